@@ -1,0 +1,33 @@
+package io.tallystick.protocol;
+
+/** The sizes that every party enforces. A later release may raise one, but never lower it. */
+public final class Limits {
+    public static final int KEY_BYTES = 4 << 10;
+    /** One byte longer than a key, so that a range can start just after any key. */
+    public static final int BOUND_BYTES = KEY_BYTES + 1;
+
+    public static final int VALUE_BYTES = 1 << 20;
+    /** Bounds a transaction as encoded and, separately, the values that it reads. */
+    public static final int TRANSACTION_BYTES = 16 << 20;
+
+    public static final int TRANSACTION_OPERATIONS = 10_000;
+    /** The keys in all the ranges that one transaction compares. */
+    public static final int COMPARED_KEYS = 100_000;
+
+    /** A scan request ends, tagged partial, once its rows take this much. */
+    public static final int SCAN_BYTES = 256 << 10;
+    /** A count request ends, tagged partial, once it has passed over cells of this size in all. */
+    public static final int COUNT_BYTES = 1 << 20;
+
+    /** The requests in one frame, unless it holds only one. */
+    public static final int SHARED_FRAME_BYTES = 64 << 10;
+    /** Once a reply is this long, no further result may be added to it. */
+    public static final int FULL_REPLY_BYTES = 256 << 10;
+    /** Any message on a connection: a full reply, then the largest result, and their headers. */
+    public static final int MESSAGE_BYTES = TRANSACTION_BYTES + 2 * FULL_REPLY_BYTES;
+
+    public static final int CLUSTER_FILE_BYTES = 1 << 20;
+    public static final int SHARDS = 1024;
+
+    private Limits() {}
+}

@@ -1,0 +1,78 @@
+package io.tallystick.protocol.bytes;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Numbers, comparisons and hex digits on plain byte arrays. */
+public final class Bytes {
+    private static final VarHandle I16 = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle I32 = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle I64 = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+    private Bytes() {}
+
+    public static int u16(byte[] bytes, int at) {
+        return Short.toUnsignedInt((short) I16.get(bytes, at));
+    }
+
+    public static int i32(byte[] bytes, int at) {
+        return (int) I32.get(bytes, at);
+    }
+
+    public static long i64(byte[] bytes, int at) {
+        return (long) I64.get(bytes, at);
+    }
+
+    public static void putU16(byte[] bytes, int at, int value) {
+        I16.set(bytes, at, (short) value);
+    }
+
+    public static void putI32(byte[] bytes, int at, int value) {
+        I32.set(bytes, at, value);
+    }
+
+    public static void putI64(byte[] bytes, int at, long value) {
+        I64.set(bytes, at, value);
+    }
+
+    /** Compares in key order: unsigned bytes, and a prefix before whatever extends it. */
+    public static int compare(byte[] a, int aAt, int aLength, byte[] b, int bAt, int bLength) {
+        if (aLength >= Long.BYTES && bLength >= Long.BYTES) {
+            // Most comparisons end in the first word, for less than the library call costs to set up.
+            int order = Long.compareUnsigned(i64(a, aAt), i64(b, bAt));
+            if (order != 0) {
+                return order;
+            }
+            if (aLength == Long.BYTES || bLength == Long.BYTES) {
+                return aLength - bLength;
+            }
+        }
+        return Arrays.compareUnsigned(a, aAt, aAt + aLength, b, bAt, bAt + bLength);
+    }
+
+    /** The first key after all those that start with {@code prefix}; empty if there is none. */
+    public static byte[] endOfPrefix(byte[] prefix) {
+        for (int i = prefix.length - 1; i >= 0; i--) {
+            if (prefix[i] != (byte) 0xff) {
+                byte[] end = Arrays.copyOf(prefix, i + 1);
+                end[i]++;
+                return end;
+            }
+        }
+        return new byte[0];
+    }
+
+    public static String hex(byte[] bytes) {
+        return org.bouncycastle.util.encoders.Hex.toHexString(bytes);
+    }
+
+    /** Parses exactly {@code length} bytes of lower-case hex digits. */
+    public static byte[] unhex(String digits, int length) {
+        if (digits.length() != 2 * length || !digits.matches("[0-9a-f]*")) {
+            throw new MalformedException("expected " + 2 * length + " hex digits");
+        }
+        return org.bouncycastle.util.encoders.Hex.decode(digits);
+    }
+}

@@ -1,0 +1,99 @@
+package io.tallystick.protocol.bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/** A cursor over bytes that nobody vouches for. Reading past their end throws {@link MalformedException}. */
+public final class Reader {
+    private byte[] array;
+    private int position;
+    private int end;
+
+    public Reader() {
+        this(new byte[0]);
+    }
+
+    public Reader(byte[] array) {
+        this.array = array;
+        this.end = array.length;
+    }
+
+    public Reader wrap(byte[] source, int from, int length) {
+        array = source;
+        position = from;
+        end = from + length;
+        return this;
+    }
+
+    public byte[] array() {
+        return array;
+    }
+
+    public int position() {
+        return position;
+    }
+
+    public int remaining() {
+        return end - position;
+    }
+
+    public boolean hasMore() {
+        return position < end;
+    }
+
+    /** Passes over {@code length} bytes and returns their offset in {@link #array}. */
+    public int skip(int length) {
+        if (length < 0 || length > end - position) {
+            throw new MalformedException("the input ends early");
+        }
+        int at = position;
+        position += length;
+        return at;
+    }
+
+    public int u8() {
+        return Byte.toUnsignedInt(array[skip(1)]);
+    }
+
+    public int u16() {
+        return Bytes.u16(array, skip(Short.BYTES));
+    }
+
+    public int i32() {
+        return Bytes.i32(array, skip(Integer.BYTES));
+    }
+
+    public long i64() {
+        return Bytes.i64(array, skip(Long.BYTES));
+    }
+
+    /** Reads an {@code i32} that must be between 0 and {@code most}. */
+    public int length(int most) {
+        int length = i32();
+        if (length < 0 || length > most) {
+            throw new MalformedException("the number " + length + " is not between 0 and " + most);
+        }
+        return length;
+    }
+
+    public byte[] raw(int length) {
+        int at = skip(length);
+        return Arrays.copyOfRange(array, at, at + length);
+    }
+
+    /** Reads {@code length:i32 | bytes}. */
+    public byte[] sized() {
+        return raw(i32());
+    }
+
+    public String text() {
+        return new String(sized(), UTF_8);
+    }
+
+    public void expectEnd() {
+        if (hasMore()) {
+            throw new MalformedException("the input goes on past its end");
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.tallystick.protocol.cell;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import java.util.Arrays;
+
+/**
+ * Reads and writes cells where they lie. A cell proves that its key is present, and that every key between it and its
+ * next key is absent. A page is cells end to end.
+ *
+ * <pre>
+ * flags:u8 | valueLength:u24 | keyLength:u16 | nextLength:u16 | era:i64 | sequence:i64 | key | next key | value
+ * </pre>
+ *
+ * No user's key is empty. The empty key belongs to the sentinel that starts the chain, and an empty next key ends it.
+ * The era and sequence are the version: they name the key's last write. No flag is defined yet.
+ */
+public final class Cell {
+    public static final int VERSION_OFFSET = 8;
+    public static final int VERSION_BYTES = 16;
+    public static final int HEADER_BYTES = VERSION_OFFSET + VERSION_BYTES;
+    public static final int MAX_BYTES = HEADER_BYTES + 2 * Limits.KEY_BYTES + Limits.VALUE_BYTES;
+
+    private static final int KEY_LENGTH_OFFSET = 4;
+    private static final int NEXT_LENGTH_OFFSET = KEY_LENGTH_OFFSET + Short.BYTES;
+    private static final int VALUE_LENGTH_MASK = 0xff_ffff;
+
+    private Cell() {}
+
+    /** Passes over a cell that nobody vouches for, bounding its lengths, and returns its offset. */
+    public static int skip(Reader in) {
+        byte[] bytes = in.array();
+        int cell = in.skip(HEADER_BYTES);
+        if (keyLength(bytes, cell) > Limits.KEY_BYTES
+                || nextLength(bytes, cell) > Limits.KEY_BYTES
+                || valueLength(bytes, cell) > Limits.VALUE_BYTES) {
+            throw new MalformedException("a cell is larger than any that was stored");
+        }
+        in.skip(length(bytes, cell) - HEADER_BYTES);
+        return cell;
+    }
+
+    /** Appends the only cell of an empty shard, and returns its offset. */
+    public static int appendSentinel(Buffer out) {
+        int cell = out.size();
+        appendHeader(out, 0, 0, 0, 0).i64(0).i64(0);
+        return cell;
+    }
+
+    /** Appends a cell up to its version. The caller appends the rest. */
+    public static Buffer appendHeader(Buffer out, int flags, int keyLength, int nextLength, int valueLength) {
+        return out.i64((long) (flags << 24 | valueLength) << 32 | (long) keyLength << 16 | nextLength);
+    }
+
+    public static int length(byte[] bytes, int cell) {
+        return HEADER_BYTES + keyLength(bytes, cell) + nextLength(bytes, cell) + valueLength(bytes, cell);
+    }
+
+    public static int flags(byte[] bytes, int cell) {
+        return Byte.toUnsignedInt(bytes[cell]);
+    }
+
+    public static int keyAt(int cell) {
+        return cell + HEADER_BYTES;
+    }
+
+    public static int keyLength(byte[] bytes, int cell) {
+        return Bytes.u16(bytes, cell + KEY_LENGTH_OFFSET);
+    }
+
+    public static int nextAt(byte[] bytes, int cell) {
+        return keyAt(cell) + keyLength(bytes, cell);
+    }
+
+    public static int nextLength(byte[] bytes, int cell) {
+        return Bytes.u16(bytes, cell + NEXT_LENGTH_OFFSET);
+    }
+
+    public static int valueAt(byte[] bytes, int cell) {
+        return nextAt(bytes, cell) + nextLength(bytes, cell);
+    }
+
+    public static int valueLength(byte[] bytes, int cell) {
+        return Bytes.i32(bytes, cell) & VALUE_LENGTH_MASK;
+    }
+
+    public static byte[] key(byte[] bytes, int cell) {
+        return Arrays.copyOfRange(bytes, keyAt(cell), nextAt(bytes, cell));
+    }
+
+    public static byte[] next(byte[] bytes, int cell) {
+        return Arrays.copyOfRange(bytes, nextAt(bytes, cell), valueAt(bytes, cell));
+    }
+
+    /** Orders the cell's key against another key. */
+    public static int compareKey(byte[] bytes, int cell, byte[] key, int at, int length) {
+        return Bytes.compare(bytes, keyAt(cell), keyLength(bytes, cell), key, at, length);
+    }
+
+    /** Orders the cell's next key against another key. The end of the chain comes after every key. */
+    public static int compareNext(byte[] bytes, int cell, byte[] key, int at, int length) {
+        int nextLength = nextLength(bytes, cell);
+        return nextLength == 0 ? 1 : Bytes.compare(bytes, nextAt(bytes, cell), nextLength, key, at, length);
+    }
+}

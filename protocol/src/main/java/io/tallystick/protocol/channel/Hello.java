@@ -1,0 +1,83 @@
+package io.tallystick.protocol.channel;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.KeyExchange;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.SigningKey;
+import java.util.Arrays;
+
+/**
+ * A client's half of the key exchange.
+ *
+ * <pre>
+ * kind:u8 | protocol:u16 | cluster id:16 | shard:i32 | cluster file version:i32 | highest final position:16
+ *         | client key:32 | key share:32 | signature:64
+ * </pre>
+ */
+public final class Hello {
+    /** A later protocol may have a longer hello, and should be told so rather than cut off. */
+    public static final int MAX_BYTES = 1024;
+
+    private static final int PROTOCOL = 1;
+
+    private final byte[] message;
+    private final byte[] clusterId;
+    private final int shard;
+    private final PublicKey client;
+    private final byte[] share;
+
+    /** Parses a hello, without checking its signature. */
+    public Hello(byte[] message) {
+        this.message = message;
+        Reader in = Message.open(message, Message.HELLO);
+        int protocol = in.u16();
+        if (protocol != PROTOCOL) {
+            throw new MalformedException("the client speaks protocol " + protocol + " and the server " + PROTOCOL);
+        }
+        clusterId = in.raw(Topology.ID_BYTES);
+        shard = in.i32();
+        in.i32();
+        Position.read(in);
+        client = new PublicKey(in.raw(PublicKey.BYTES));
+        share = in.raw(KeyExchange.SHARE_BYTES);
+        in.skip(SigningKey.SIGNATURE_BYTES);
+        in.expectEnd();
+    }
+
+    public static byte[] sign(SigningKey client, ClusterFile cluster, int shard, Position known, byte[] share) {
+        var out = new Buffer()
+                .u8(Message.HELLO)
+                .u16(PROTOCOL)
+                .raw(cluster.topology().clusterId());
+        known.write(out.i32(shard).i32(cluster.version()))
+                .raw(client.publicKey().bytes())
+                .raw(share);
+        return Message.sign(new byte[0], out, client, Purpose.HELLO);
+    }
+
+    public boolean isSignedByItsClient() {
+        return Message.isSigned(new byte[0], message, client, Purpose.HELLO);
+    }
+
+    public boolean isFor(Topology topology) {
+        return Arrays.equals(clusterId, topology.clusterId());
+    }
+
+    public int shard() {
+        return shard;
+    }
+
+    public PublicKey client() {
+        return client;
+    }
+
+    public byte[] share() {
+        return share;
+    }
+}

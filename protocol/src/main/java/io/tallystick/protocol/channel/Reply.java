@@ -1,0 +1,84 @@
+package io.tallystick.protocol.channel;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.crypto.Hmac;
+
+/**
+ * Results for the next requests of the oldest unanswered frame, or a notice that an epoch is certified. The verifier
+ * makes the header and the host adds the results, which it computed for itself.
+ *
+ * <pre>
+ * kind:u8 | notice:u8 | epoch:i64 | certified epoch:i64 | lsn:i64 | tag:32 | result*
+ * </pre>
+ *
+ * The tag covers the header, the results, and the tag of the frame that they answer. The results are final once their
+ * epoch is certified. Those that were logged are all in the record at {@code lsn}.
+ */
+public final class Reply {
+    private static final int TAG_OFFSET = 2 + 3 * Long.BYTES;
+    private static final int LSN_OFFSET = TAG_OFFSET - Long.BYTES;
+
+    public static final int HEADER_BYTES = TAG_OFFSET + Hmac.TAG_BYTES;
+
+    private final boolean notice;
+    private final long epoch;
+    private final long certifiedEpoch;
+    private final long lsn;
+    private final Reader results;
+
+    /**
+     * Parses a reply, and throws unless it is the verifier's next.
+     *
+     * @param frameTag the tag of the oldest frame not yet fully answered; empty if there is none
+     */
+    public Reply(byte[] message, ChannelKeys keys, byte[] frameTag) {
+        results = Message.open(message, Message.REPLY);
+        notice = results.u8() == 1;
+        epoch = results.i64();
+        certifiedEpoch = results.i64();
+        lsn = results.i64();
+        byte[] tag = results.raw(Hmac.TAG_BYTES);
+        Hmac mac = keys.nextReply().add(message, 0, TAG_OFFSET).add(notice ? new byte[0] : frameTag);
+        // Stops the host from changing a result, or passing off one reply as another.
+        check(mac.add(message, HEADER_BYTES, results.remaining()).matches(tag), Violation.FORGED_REPLY);
+    }
+
+    /** Makes the header of a reply, or of a notice if {@code frameTag} is empty. */
+    public static byte[] header(
+            ChannelKeys keys, byte[] frameTag, long epoch, long certifiedEpoch, long lsn, Buffer results) {
+        var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(frameTag.length == 0 ? 1 : 0);
+        out.i64(epoch).i64(certifiedEpoch).i64(lsn);
+        Hmac mac = keys.nextReply().add(out.array(), 0, TAG_OFFSET).add(frameTag);
+        return out.raw(mac.add(results.array(), 0, results.size()).tag()).toArray();
+    }
+
+    /** The LSN that the host must have synced before it sends the reply with this header. */
+    public static long lsnOf(byte[] header) {
+        return Bytes.i64(header, LSN_OFFSET);
+    }
+
+    public boolean isNotice() {
+        return notice;
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    public long certifiedEpoch() {
+        return certifiedEpoch;
+    }
+
+    public long lsn() {
+        return lsn;
+    }
+
+    public Reader results() {
+        return results;
+    }
+}

@@ -1,0 +1,111 @@
+package io.tallystick.protocol.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.Lines;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.SigningKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The owner's signed, public description of a cluster. An instance always carries a valid signature by the owner that
+ * it names; whether that is the right owner is for the holder to check.
+ *
+ * <p>The signature covers the text as {@link #text} writes it, so line endings and spacing do not matter.
+ */
+public final class ClusterFile {
+    private static final String FORMAT = "tallystick-cluster";
+    private static final int FORMAT_VERSION = 1;
+
+    private final int version;
+    private final Topology topology;
+    private final List<ClientEntry> clients;
+    private final Map<PublicKey, Integer> clientByKey = new HashMap<>();
+    private final String text;
+
+    private ClusterFile(int version, Topology topology, List<ClientEntry> clients, byte[] signature) {
+        this.version = version;
+        this.topology = topology;
+        this.clients = List.copyOf(clients);
+        var names = new HashSet<String>();
+        for (ClientEntry client : clients) {
+            if (!names.add(client.name()) || clientByKey.put(client.key(), clientByKey.size()) != null) {
+                throw new MalformedException("the name or key of client '" + client.name() + "' is listed twice");
+            }
+        }
+        String body = body(version, topology, clients);
+        text = body + "signature " + Bytes.hex(signature) + "\n";
+        if (text.length() > Limits.CLUSTER_FILE_BYTES) {
+            throw new MalformedException("a cluster file may take at most 1 MiB");
+        }
+        // Stops a host from writing itself a grant, or naming endorsers of its own.
+        if (!topology.owner().signed(Purpose.CLUSTER_FILE, body.getBytes(UTF_8), signature)) {
+            throw new MalformedException("the owner's signature does not match the cluster file");
+        }
+    }
+
+    public static ClusterFile sign(SigningKey owner, int version, Topology topology, List<ClientEntry> clients) {
+        byte[] body = body(version, topology, clients).getBytes(UTF_8);
+        return new ClusterFile(version, topology, clients, owner.sign(Purpose.CLUSTER_FILE, body));
+    }
+
+    public static ClusterFile parse(byte[] bytes) {
+        if (bytes.length > 2 * Limits.CLUSTER_FILE_BYTES) {
+            throw new MalformedException("the file is too long to be a cluster file");
+        }
+        return parse(new Lines(new String(bytes, UTF_8)));
+    }
+
+    /** Reads a cluster file from the remaining lines. */
+    public static ClusterFile parse(Lines lines) {
+        lines.header(FORMAT, FORMAT_VERSION);
+        int version = lines.number(lines.take("version"));
+        Topology topology = Topology.parse(lines);
+        var clients = new ArrayList<ClientEntry>();
+        while (lines.at("client")) {
+            clients.add(ClientEntry.parse(lines));
+        }
+        byte[] signature = lines.hex(lines.take("signature"), SigningKey.SIGNATURE_BYTES);
+        lines.expectEnd();
+        return new ClusterFile(version, topology, clients, signature);
+    }
+
+    private static String body(int version, Topology topology, List<ClientEntry> clients) {
+        return FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\n" + topology.text()
+                + clients.stream().map(client -> client + "\n").collect(Collectors.joining());
+    }
+
+    public int version() {
+        return version;
+    }
+
+    public Topology topology() {
+        return topology;
+    }
+
+    public List<ClientEntry> clients() {
+        return clients;
+    }
+
+    /** The client's index in {@link #clients}, or -1 if the key is not listed. */
+    public int indexOf(PublicKey key) {
+        return clientByKey.getOrDefault(key, -1);
+    }
+
+    public String text() {
+        return text;
+    }
+
+    public byte[] bytes() {
+        return text.getBytes(UTF_8);
+    }
+}

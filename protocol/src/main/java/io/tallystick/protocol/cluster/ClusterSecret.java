@@ -1,0 +1,80 @@
+package io.tallystick.protocol.cluster;
+
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.Lines;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.SigningKey;
+import java.security.SecureRandom;
+import java.util.Arrays;
+
+/** What the owner gives a verifier or endorser that it trusts: whom to obey, and the root of every shared key. */
+public final class ClusterSecret {
+    /** Names this secret in what it authenticates, so that a later release can rotate it. */
+    public static final int KEY_ID = 0;
+
+    private static final String FORMAT = "tallystick-secret";
+    private static final int FORMAT_VERSION = 1;
+
+    private final byte[] clusterId;
+    private final PublicKey owner;
+    private final byte[] secret;
+
+    private ClusterSecret(byte[] clusterId, PublicKey owner, byte[] secret) {
+        this.clusterId = clusterId;
+        this.owner = owner;
+        this.secret = secret;
+    }
+
+    public static ClusterSecret generate(PublicKey owner, SecureRandom random) {
+        return new ClusterSecret(Keys.random(random, Topology.ID_BYTES), owner, Keys.random(random, Keys.BYTES));
+    }
+
+    public static ClusterSecret parse(String text) {
+        var lines = new Lines(text);
+        lines.header(FORMAT, FORMAT_VERSION);
+        var parsed = new ClusterSecret(
+                lines.hex(lines.take("cluster"), Topology.ID_BYTES),
+                new PublicKey(lines.hex(lines.take("owner"), PublicKey.BYTES)),
+                lines.hex(lines.take("secret"), Keys.BYTES));
+        lines.expectEnd();
+        return parsed;
+    }
+
+    /** The secret itself, for writing to the file that keeps it. */
+    public String revealText() {
+        return FORMAT + " " + FORMAT_VERSION + "\ncluster " + Bytes.hex(clusterId) + "\nowner " + owner + "\nsecret "
+                + Bytes.hex(secret) + "\n";
+    }
+
+    public byte[] clusterId() {
+        return clusterId.clone();
+    }
+
+    public PublicKey owner() {
+        return owner;
+    }
+
+    /** Whether the file is for this cluster and from its owner. */
+    public boolean recognizes(ClusterFile file) {
+        return file.topology().owner().equals(owner)
+                && Arrays.equals(file.topology().clusterId(), clusterId);
+    }
+
+    public SigningKey shardKey(int shard) {
+        return new SigningKey(derive("shard " + shard));
+    }
+
+    public Hmac logKey(int shard) {
+        return new Hmac(derive("log " + shard));
+    }
+
+    public Hmac counterKey() {
+        return new Hmac(derive("counter"));
+    }
+
+    private byte[] derive(String purpose) {
+        return Keys.derive(secret, clusterId, purpose);
+    }
+}

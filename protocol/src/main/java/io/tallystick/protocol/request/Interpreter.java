@@ -1,0 +1,328 @@
+package io.tallystick.protocol.request;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.cluster.ClusterFile;
+import java.util.Arrays;
+
+/**
+ * Runs requests one cell at a time. After {@link #begin}, and until {@link #isDone}, the caller finds the cell with the
+ * greatest key at or before the wanted key and passes it to {@link #step}. A step needs no other cell, so a request of
+ * any size runs in bounded memory and may pause between any two steps.
+ */
+public final class Interpreter {
+    /** Stored in each log record. A release that changes what a request does must replay old records the old way. */
+    public static final int SEMANTICS = 1;
+
+    private final ShardState state;
+    private final Buffer results;
+    private final Request request = new Request();
+    private final RangeDigest rangeDigest = new RangeDigest();
+    /** In a range, the key that the last cell named as next. In a delete, the deleted cell's next key. */
+    private final Buffer carried = new Buffer();
+
+    private boolean done = true;
+    private boolean wrote;
+    private boolean unlinking;
+    private boolean pastRangeStart;
+    private int resultAt;
+    private int rangeKeys;
+    private long rangeBytes;
+
+    /** Each request's result is appended to {@code results}. */
+    public Interpreter(ShardState state, Buffer results) {
+        this.state = state;
+        this.results = results;
+    }
+
+    /**
+     * Starts a request, whose bytes must not change until it is done.
+     *
+     * @param client an index into the cluster file's clients; negative for a caller that it does not list
+     */
+    public void begin(int client, byte[] bytes, int at, int length) {
+        resultAt = results.reserve(Status.HEADER_BYTES);
+        done = false;
+        wrote = false;
+        ClusterFile cluster = state.cluster;
+        Status refusal = client < 0
+                ? Status.DENIED
+                : request.open(bytes, at, length, cluster.clients().get(client), cluster.topology(), state.shard);
+        if (refusal != null) {
+            end(refusal);
+        } else if (request.op == Op.STATUS) {
+            results.i64(state.keys).i32(cluster.version());
+            end(Status.UNCHANGED);
+        } else if (request.op == Op.UPDATE_CLUSTER) {
+            end(updateCluster());
+        } else {
+            startOperation();
+        }
+    }
+
+    public boolean isDone() {
+        return done;
+    }
+
+    /** Whether the request changed anything, and so must be logged. */
+    public boolean wrote() {
+        return wrote;
+    }
+
+    /** Where the request's result starts in the buffer of results. */
+    public int resultAt() {
+        return resultAt;
+    }
+
+    /** Whether the next step belongs to a walk over a range, which changes no cell. */
+    public boolean isInRange() {
+        return request.op.target == Op.Target.RANGE;
+    }
+
+    public byte[] wantedBytes() {
+        return pastRangeStart ? carried.array() : request.bytes;
+    }
+
+    public int wantedAt() {
+        return pastRangeStart ? 0 : request.keyAt;
+    }
+
+    public int wantedLength() {
+        return pastRangeStart ? carried.size() : request.keyLength;
+    }
+
+    /** Whether this is the cell that the next step needs. */
+    public boolean isProvedBy(byte[] bytes, int cell) {
+        return isProvedBy(bytes, cell, Cell.compareKey(bytes, cell, wantedBytes(), wantedAt(), wantedLength()));
+    }
+
+    private boolean isProvedBy(byte[] bytes, int cell, int keyOrder) {
+        if (keyOrder >= 0) {
+            return keyOrder == 0 && !unlinking;
+        }
+        int nextOrder = Cell.compareNext(bytes, cell, wantedBytes(), wantedAt(), wantedLength());
+        return unlinking ? nextOrder == 0 : nextOrder > 0;
+    }
+
+    /** Takes one step of the request on a cell. Any cells that take its place are appended to {@code made}. */
+    public Effect step(byte[] bytes, int cell, Buffer made) {
+        int keyOrder = Cell.compareKey(bytes, cell, wantedBytes(), wantedAt(), wantedLength());
+        // Stops the host from hiding a key or skipping part of a range by showing some other, genuine cell.
+        check(isProvedBy(bytes, cell, keyOrder), Violation.CELL_DOES_NOT_PROVE);
+        boolean found = keyOrder == 0;
+        switch (request.op) {
+            case GET:
+                return get(bytes, cell, found);
+            case PUT:
+            case INSERT:
+            case REPLACE:
+                return write(bytes, cell, found, made);
+            case DELETE:
+                return delete(bytes, cell, found, made);
+            case SCAN:
+            case COUNT:
+            case IF_RANGE:
+                return walk(bytes, cell, found);
+            default:
+                return conclude(holds(bytes, cell, found));
+        }
+    }
+
+    private Effect get(byte[] bytes, int cell, boolean found) {
+        if (found) {
+            appendVersionAndValue(results.u8(Item.FOUND), bytes, cell);
+        } else {
+            results.u8(Item.ABSENT);
+        }
+        if (results.size() - resultAt > Limits.TRANSACTION_BYTES) {
+            results.truncate(resultAt + Status.HEADER_BYTES);
+            end(Status.TOO_LARGE);
+            return Effect.KEPT;
+        }
+        return nextOperation(Effect.KEPT);
+    }
+
+    private Effect write(byte[] bytes, int cell, boolean found, Buffer made) {
+        if (request.op == (found ? Op.INSERT : Op.REPLACE)) {
+            return nextOperation(Effect.KEPT);
+        }
+        if (!found) {
+            appendRelinked(made, bytes, cell, request.bytes, request.keyAt, request.keyLength);
+            state.keys++;
+        }
+        int nextLength = Cell.nextLength(bytes, cell);
+        Cell.appendHeader(
+                        made,
+                        found ? Cell.flags(bytes, cell) : 0,
+                        request.keyLength,
+                        nextLength,
+                        request.argumentLength)
+                .i64(state.era)
+                .i64(state.sequence)
+                .raw(request.bytes, request.keyAt, request.keyLength)
+                .raw(bytes, Cell.nextAt(bytes, cell), nextLength)
+                .raw(request.bytes, request.argumentAt, request.argumentLength);
+        wrote = true;
+        return nextOperation(found ? Effect.REPLACED : Effect.SPLIT);
+    }
+
+    /** A delete takes two steps: it removes the key's cell, then points that cell's predecessor past it. */
+    private Effect delete(byte[] bytes, int cell, boolean found, Buffer made) {
+        if (unlinking) {
+            appendRelinked(made, bytes, cell, carried.array(), 0, carried.size());
+            unlinking = false;
+            return nextOperation(Effect.REPLACED);
+        }
+        if (!found) {
+            return nextOperation(Effect.KEPT);
+        }
+        carryNext(bytes, cell);
+        unlinking = true;
+        wrote = true;
+        state.keys--;
+        return Effect.REMOVED;
+    }
+
+    private boolean holds(byte[] bytes, int cell, boolean found) {
+        switch (request.op) {
+            case IF_ABSENT:
+                return !found;
+            case IF_VALUE:
+                return found
+                        && request.argumentEquals(0, bytes, Cell.valueAt(bytes, cell), Cell.valueLength(bytes, cell));
+            case IF_VERSION:
+                return found && request.argumentEquals(0, bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES);
+            default:
+                return found;
+        }
+    }
+
+    /** One cell of a range. The first may lie before the range; each later one is named by the one before. */
+    private Effect walk(byte[] bytes, int cell, boolean found) {
+        int keyLength = Cell.keyLength(bytes, cell);
+        if (found && keyLength > 0 && isBeforeEnd(bytes, Cell.keyAt(cell), keyLength) && !isRangeFull()) {
+            rangeKeys++;
+            rangeBytes += Cell.length(bytes, cell);
+            if (request.op == Op.SCAN) {
+                results.u8(Item.ROW).u16(keyLength).raw(bytes, Cell.keyAt(cell), keyLength);
+                appendVersionAndValue(results, bytes, cell);
+            } else if (request.op == Op.IF_RANGE) {
+                rangeDigest.add(bytes, Cell.keyAt(cell), keyLength, bytes, cell + Cell.VERSION_OFFSET);
+            }
+        }
+        carryNext(bytes, cell);
+        // The next key is revealed only if it is inside the range, and so inside the client's grant.
+        boolean more = carried.size() > 0 && isBeforeEnd(carried.array(), 0, carried.size());
+        if (more && !isRangeFull()) {
+            pastRangeStart = true;
+            return Effect.KEPT;
+        }
+        if (request.op == Op.IF_RANGE) {
+            byte[] digest = rangeDigest.finish();
+            return conclude(!more && request.argumentEquals(Integer.BYTES, digest, 0, digest.length));
+        }
+        results.u8(more ? Item.PARTIAL : Item.COMPLETE).i32(rangeKeys);
+        if (more) {
+            results.u16(carried.size()).raw(carried.array(), 0, carried.size());
+        }
+        return nextOperation(Effect.KEPT);
+    }
+
+    private boolean isBeforeEnd(byte[] key, int at, int length) {
+        return request.endLength == 0
+                || Bytes.compare(key, at, length, request.bytes, request.endAt, request.endLength) < 0;
+    }
+
+    private boolean isRangeFull() {
+        switch (request.op) {
+            case SCAN:
+                return rangeKeys > 0 && (rangeKeys >= request.number() || rangeBytes >= Limits.SCAN_BYTES);
+            case COUNT:
+                return rangeBytes >= Limits.COUNT_BYTES;
+            default:
+                return rangeKeys > request.number();
+        }
+    }
+
+    private Status updateCluster() {
+        ClusterFile offered;
+        try {
+            offered = ClusterFile.parse(
+                    Arrays.copyOfRange(request.bytes, request.argumentAt, request.argumentAt + request.argumentLength));
+        } catch (MalformedException e) {
+            return Status.BAD_CLUSTER_FILE;
+        }
+        if (offered.text().equals(state.cluster.text())) {
+            return Status.UNCHANGED;
+        }
+        // Stops a file from another owner or cluster, and an old one that would undo a revocation.
+        if (!offered.topology().text().equals(state.cluster.topology().text())
+                || offered.version() <= state.cluster.version()) {
+            return Status.BAD_CLUSTER_FILE;
+        }
+        state.cluster = offered;
+        wrote = true;
+        return Status.WRITTEN;
+    }
+
+    private Effect conclude(boolean compareHolds) {
+        if (compareHolds) {
+            return nextOperation(Effect.KEPT);
+        }
+        results.i32(request.index);
+        end(Status.COMPARE_FAILED);
+        return Effect.KEPT;
+    }
+
+    private Effect nextOperation(Effect effect) {
+        if (request.next()) {
+            startOperation();
+        } else {
+            end(wrote ? Status.WRITTEN : Status.UNCHANGED);
+        }
+        return effect;
+    }
+
+    private void startOperation() {
+        pastRangeStart = false;
+        rangeKeys = 0;
+        rangeBytes = 0;
+    }
+
+    private void end(Status status) {
+        if (wrote) {
+            results.i64(state.era).i64(state.sequence++);
+        }
+        results.array()[resultAt] = (byte) status.code;
+        Bytes.putI32(results.array(), resultAt + 1, results.size() - resultAt - Status.HEADER_BYTES);
+        done = true;
+    }
+
+    private void carryNext(byte[] bytes, int cell) {
+        carried.clear().raw(bytes, Cell.nextAt(bytes, cell), Cell.nextLength(bytes, cell));
+    }
+
+    private static void appendVersionAndValue(Buffer out, byte[] bytes, int cell) {
+        int length = Cell.valueLength(bytes, cell);
+        out.raw(bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES)
+                .i32(length)
+                .raw(bytes, Cell.valueAt(bytes, cell), length);
+    }
+
+    /** Appends a copy of a cell with another next key. Its version stays, since its key was not written. */
+    private static void appendRelinked(Buffer out, byte[] bytes, int cell, byte[] next, int nextAt, int nextLength) {
+        int keyLength = Cell.keyLength(bytes, cell);
+        int valueLength = Cell.valueLength(bytes, cell);
+        Cell.appendHeader(out, Cell.flags(bytes, cell), keyLength, nextLength, valueLength)
+                .raw(bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES + keyLength)
+                .raw(next, nextAt, nextLength)
+                .raw(bytes, Cell.valueAt(bytes, cell), valueLength);
+    }
+}

@@ -1,0 +1,95 @@
+package io.tallystick.protocol.request;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.crypto.Sha256;
+
+/**
+ * The operations that requests are made of. Each is its code and then its operands, where a key is {@code length:u16 |
+ * bytes}, a range is two keys, and an argument is {@code length:i32 | bytes}. The log stores these codes.
+ */
+public enum Op {
+    IF_ABSENT(1, Stage.COMPARE, Target.KEY, Op.NO_ARGUMENT),
+    IF_PRESENT(2, Stage.COMPARE, Target.KEY, Op.NO_ARGUMENT),
+    IF_VALUE(3, Stage.COMPARE, Target.KEY, Op.ANY_LENGTH),
+    IF_VERSION(4, Stage.COMPARE, Target.KEY, Cell.VERSION_BYTES),
+    /** The argument is the number of keys, as an {@code i32}, and their {@link RangeDigest}. */
+    IF_RANGE(5, Stage.COMPARE, Target.RANGE, Integer.BYTES + Sha256.BYTES),
+    GET(6, Stage.READ, Target.KEY, Op.NO_ARGUMENT),
+    PUT(7, Stage.WRITE, Target.KEY, Op.ANY_LENGTH),
+    DELETE(8, Stage.WRITE, Target.KEY, Op.NO_ARGUMENT),
+    INSERT(9, Stage.ALONE, Target.KEY, Op.ANY_LENGTH),
+    REPLACE(10, Stage.ALONE, Target.KEY, Op.ANY_LENGTH),
+    /** The argument is the most rows wanted, as an {@code i32}. */
+    SCAN(11, Stage.ALONE, Target.RANGE, Integer.BYTES),
+    COUNT(12, Stage.ALONE, Target.RANGE, Op.NO_ARGUMENT),
+    STATUS(13, Stage.ALONE, Target.SHARD, Op.NO_ARGUMENT),
+    /** The argument is a cluster file. */
+    UPDATE_CLUSTER(14, Stage.ALONE, Target.SHARD, Op.ANY_LENGTH);
+
+    static final int NO_ARGUMENT = -1;
+    static final int ANY_LENGTH = -2;
+
+    private static final Op[] BY_CODE = values();
+
+    /**
+     * A request's operations come in this order, so whatever can fail does so before the first write and nothing ever
+     * has to be undone.
+     */
+    enum Stage {
+        COMPARE,
+        READ,
+        WRITE,
+        /** The only operation in its request. */
+        ALONE
+    }
+
+    enum Target {
+        KEY,
+        RANGE,
+        SHARD
+    }
+
+    final int code;
+    final Stage stage;
+    final Target target;
+    final int argumentBytes;
+
+    Op(int code, Stage stage, Target target, int argumentBytes) {
+        this.code = code;
+        this.stage = stage;
+        this.target = target;
+        this.argumentBytes = argumentBytes;
+    }
+
+    static Op of(int code) {
+        if (code < 1 || code > BY_CODE.length) {
+            throw new MalformedException("there is no operation " + code);
+        }
+        return BY_CODE[code - 1];
+    }
+
+    public boolean writesKey() {
+        return stage == Stage.WRITE || this == INSERT || this == REPLACE;
+    }
+
+    /** Appends this operation, given the keys and the argument that it takes. */
+    public Buffer write(Buffer out, byte[]... operands) {
+        out.u8(code);
+        int keys = argumentBytes == NO_ARGUMENT ? operands.length : operands.length - 1;
+        for (int i = 0; i < keys; i++) {
+            out.u16(operands[i].length).raw(operands[i]);
+        }
+        return keys < operands.length ? out.sized(operands[keys]) : out;
+    }
+
+    /** A request of this operation alone. */
+    public byte[] request(byte[]... operands) {
+        int length = Byte.BYTES + 2 * Integer.BYTES;
+        for (byte[] operand : operands) {
+            length += operand.length;
+        }
+        return write(new Buffer(length), operands).toArray();
+    }
+}

@@ -1,0 +1,130 @@
+package io.tallystick.protocol.request;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClientEntry;
+import io.tallystick.protocol.cluster.Topology;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A cursor over the operations of one encoded request. The fields describe the current operation. */
+final class Request {
+    private final Reader in = new Reader();
+    private int start;
+    private int length;
+
+    byte[] bytes = new byte[0];
+    Op op = Op.STATUS;
+    /** The operation's place in the request, from 0. */
+    int index;
+    /** The key, or the first key of the range. */
+    int keyAt;
+
+    int keyLength;
+    /** The key that the range stops before; empty if it has no end. */
+    int endAt;
+
+    int endLength;
+    int argumentAt;
+    int argumentLength;
+
+    /**
+     * Checks a whole request before any of it runs. Returns why it is refused, or null with the cursor on its first
+     * operation. An authorised client may send anything, so nothing here is an alarm.
+     */
+    @Nullable
+    Status open(byte[] source, int at, int size, ClientEntry client, Topology topology, int shard) {
+        bytes = source;
+        start = at;
+        length = size;
+        if (size > Limits.TRANSACTION_BYTES) {
+            return Status.TOO_LARGE;
+        }
+        try {
+            rewind();
+            long comparedKeys = 0;
+            while (true) {
+                comparedKeys += op == Op.IF_RANGE ? number() : 0;
+                if (index >= Limits.TRANSACTION_OPERATIONS || comparedKeys > Limits.COMPARED_KEYS || isOversized()) {
+                    return Status.TOO_LARGE;
+                }
+                // Stops a client from reading or writing outside its grants.
+                if (!isGranted(client)) {
+                    return Status.DENIED;
+                }
+                // Stops one key from having a history on each of two shards.
+                if (op.target == Op.Target.KEY && topology.shardOf(bytes, keyAt, keyLength) != shard) {
+                    return Status.WRONG_SHARD;
+                }
+                Op.Stage previous = op.stage;
+                if (!next()) {
+                    break;
+                }
+                if (op.stage == Op.Stage.ALONE || op.stage.compareTo(previous) < 0) {
+                    return Status.MALFORMED;
+                }
+            }
+        } catch (MalformedException e) {
+            return Status.MALFORMED;
+        }
+        if (index > 0) {
+            rewind();
+        }
+        return null;
+    }
+
+    /** Moves to the next operation, if there is one. */
+    boolean next() {
+        if (!in.hasMore()) {
+            return false;
+        }
+        index++;
+        parse();
+        return true;
+    }
+
+    /** The count that starts the argument of a scan or a range compare, read as unsigned. */
+    long number() {
+        return Integer.toUnsignedLong(Bytes.i32(bytes, argumentAt));
+    }
+
+    boolean argumentEquals(int from, byte[] other, int at, int size) {
+        return Arrays.equals(bytes, argumentAt + from, argumentAt + argumentLength, other, at, at + size);
+    }
+
+    private void rewind() {
+        in.wrap(bytes, start, length);
+        index = 0;
+        parse();
+    }
+
+    private void parse() {
+        op = Op.of(in.u8());
+        keyLength = op.target == Op.Target.SHARD ? 0 : in.u16();
+        keyAt = in.skip(keyLength);
+        endLength = op.target == Op.Target.RANGE ? in.u16() : 0;
+        endAt = in.skip(endLength);
+        argumentLength = op.argumentBytes == Op.NO_ARGUMENT ? 0 : in.i32();
+        argumentAt = in.skip(argumentLength);
+        // The empty key is the sentinel's, which no request may touch.
+        if ((op.target == Op.Target.KEY && keyLength == 0)
+                || (op.argumentBytes >= 0 && argumentLength != op.argumentBytes)) {
+            throw new MalformedException("an operand has the wrong length");
+        }
+    }
+
+    private boolean isOversized() {
+        return keyLength > (op.target == Op.Target.KEY ? Limits.KEY_BYTES : Limits.BOUND_BYTES)
+                || endLength > Limits.BOUND_BYTES
+                || argumentLength > Limits.VALUE_BYTES;
+    }
+
+    private boolean isGranted(ClientEntry client) {
+        if (op.target == Op.Target.KEY) {
+            return client.allowsKey(op.writesKey(), bytes, keyAt, keyLength);
+        }
+        return op.target == Op.Target.SHARD || client.allowsRange(bytes, keyAt, keyLength, endAt, endLength);
+    }
+}

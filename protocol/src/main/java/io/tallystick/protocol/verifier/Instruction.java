@@ -1,0 +1,72 @@
+package io.tallystick.protocol.verifier;
+
+import io.tallystick.protocol.cell.Workspace;
+
+/**
+ * What a host can ask of its verifier: a code, then the operands given here. {@code bytes} is {@code length:i32 |
+ * bytes}; an index is a place in the {@link Workspace}; a frame is a place in the cache of page table nodes.
+ */
+public final class Instruction {
+    // Starting, in this order.
+
+    /** {@code incarnation:i32 | cluster file:bytes}. Loads the sentinel. Answers with a request to the counter. */
+    public static final int START = 1;
+    /** {@code count:u8 | endorsement:bytes*}. Answers with the challenge that {@link #GENESIS} needs signed. */
+    public static final int PROMISED = 2;
+    /** {@code record:bytes}. Its requests then run as any do, and {@link #COMMIT} compares the results. */
+    public static final int REPLAY = 3;
+    /** Ends replay. Answers with the {@link RecordSeal} of this incarnation's start. */
+    public static final int RESUME = 4;
+    /** {@code owner's signature:bytes}. Like {@link #RESUME}, for a shard that has no log yet. */
+    public static final int GENESIS = 5;
+
+    // Cells and pages.
+
+    /** {@code index:u16 | stamp:i64 | cell}. */
+    public static final int LOAD_CELL = 10;
+    /** {@code index:u16}. Defers the cell under the next stamp. */
+    public static final int STORE_CELL = 11;
+    /** {@code stamp:i64 | cell}. Loads a cell and stores it again at once. */
+    public static final int RESTAMP = 12;
+    /** {@code frame:u16 | child:u8 | page:bytes}. Adds the page's cells after those already loaded. */
+    public static final int LOAD_PAGE = 13;
+    /** {@code frame:u16 | child:u8 | count:u16}. Seals the first {@code count} loaded cells. */
+    public static final int STORE_PAGE = 14;
+    /** {@code frame:u16 | parent frame:u16 | child:u8 | node:512}. */
+    public static final int LOAD_NODE = 15;
+    /** {@code frame:u16}. */
+    public static final int EVICT_NODE = 16;
+
+    // Channels and requests.
+
+    /** {@code channel:u16 | hello:bytes}. Answers with the message for the client, also when it refuses. */
+    public static final int OPEN = 20;
+    /** {@code channel:u16}. */
+    public static final int CLOSE = 21;
+    /** {@code channel:u16 | frame:bytes}. Answers with nothing, or refuses this frame and all later ones. */
+    public static final int ADMIT = 22;
+    /** {@code channel:u16}. Starts a reply to the channel's oldest admitted frame. */
+    public static final int SERVE = 23;
+    /** Begins the next request of the frame being served or the record being replayed. */
+    public static final int NEXT = 24;
+    /** {@code index:u16}. Takes one step of the request on a loaded cell. */
+    public static final int APPLY = 25;
+    /** Ends the reply. Answers with its header. */
+    public static final int REPLY = 26;
+    /** {@code channel:u16}. Answers with a notice of the certified epoch. */
+    public static final int NOTIFY = 27;
+    /** Ends the log record. Answers with its {@link RecordSeal}. */
+    public static final int COMMIT = 28;
+
+    // Epochs.
+
+    public static final int START_EPOCH = 30;
+    /** Compares the sums of the older open epoch. */
+    public static final int CLOSE_EPOCH = 31;
+    /** Answers with {@code lsn:i64 | request to the counter}, for the epochs closed so far. */
+    public static final int BEGIN_ROUND = 32;
+    /** {@code count:u8 | endorsement:bytes*}. Answers with nothing, or refuses with the reason as text. */
+    public static final int CERTIFY = 33;
+
+    private Instruction() {}
+}
