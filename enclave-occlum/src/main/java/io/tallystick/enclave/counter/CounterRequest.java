@@ -1,0 +1,51 @@
+package io.tallystick.enclave.counter;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.crypto.Hmac;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A verifier's question to the endorsers, under a key that only the cluster's verifiers and endorsers have.
+ *
+ * <pre>
+ * kind:u8 | shard:i32 | era:i64 | nonce:16 | position:16 | log tag:32 | tag:32
+ * </pre>
+ */
+public final class CounterRequest {
+    /** Asks that the era be promised to this verifier alone. */
+    public static final int PROMISE = 1;
+    /** Asks that the mark be stored, if the era is still current. */
+    public static final int ADVANCE = 2;
+
+    public static final int NONCE_BYTES = 16;
+
+    final int kind;
+    final int shard;
+    final long era;
+    final byte[] nonce;
+    final Mark mark;
+
+    private CounterRequest(Reader in) {
+        kind = in.u8();
+        shard = in.i32();
+        era = in.i64();
+        nonce = in.raw(NONCE_BYTES);
+        mark = Mark.read(in);
+    }
+
+    public static byte[] seal(Hmac key, int kind, int shard, long era, byte[] nonce, Mark mark) {
+        Buffer out = mark.write(new Buffer().u8(kind).i32(shard).i64(era).raw(nonce));
+        return out.raw(key.add(out.toArray()).tag()).toArray();
+    }
+
+    /** The request, or null unless a verifier made it. */
+    static @Nullable CounterRequest check(Hmac key, byte[] bytes) {
+        int end = bytes.length - Hmac.TAG_BYTES;
+        // Stops the host from moving the counter past the log, or fencing a verifier, by itself.
+        return end >= 0 && key.add(bytes, 0, end).matches(Arrays.copyOfRange(bytes, end, bytes.length))
+                ? new CounterRequest(new Reader(bytes))
+                : null;
+    }
+}

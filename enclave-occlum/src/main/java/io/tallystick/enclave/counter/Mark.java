@@ -1,0 +1,40 @@
+package io.tallystick.enclave.counter;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.crypto.Hmac;
+
+/** A log position with the tag of the record there. The tag is chained, so a mark stands for a whole history. */
+public final class Mark {
+    public static final Mark NONE = new Mark(Position.NONE, new byte[Hmac.TAG_BYTES]);
+
+    private final Position position;
+    private final byte[] tag;
+
+    public Mark(Position position, byte[] tag) {
+        this.position = position;
+        this.tag = tag;
+    }
+
+    public static Mark read(Reader in) {
+        return new Mark(Position.read(in), in.raw(Hmac.TAG_BYTES));
+    }
+
+    public Buffer write(Buffer out) {
+        return position.write(out).raw(tag);
+    }
+
+    public Position position() {
+        return position;
+    }
+
+    public byte[] tag() {
+        return tag;
+    }
+
+    /** The later of the two; this one if they are level. */
+    public Mark max(Mark other) {
+        return position.compareTo(other.position) >= 0 ? this : other;
+    }
+}

@@ -1,0 +1,113 @@
+package io.tallystick.enclave.trust;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.NewerFormatException;
+import io.tallystick.protocol.bytes.Reader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+
+/**
+ * An endorser's state on disk, as two copies that are overwritten in turn. A crash can tear only the copy being
+ * written, whose answers were never sent; the other is then the state.
+ *
+ * <pre>
+ * copy := "TALLYEND" | format:i32 | serial:i64 | length:i32 | state | CRC-32C:i32 | zeros up to a multiple of 4096
+ * </pre>
+ */
+public final class EndorserFile implements Endorser.Store, Closeable {
+    private static final byte[] MAGIC = "TALLYEND".getBytes(US_ASCII);
+    private static final int FORMAT = 1;
+    private static final int SECTOR = 4096;
+
+    private final FileChannel file;
+    private byte[] state = new byte[0];
+    private long serial = -1;
+
+    /** Opens an existing file. A missing or unreadable one is an error, never a fresh counter. */
+    public EndorserFile(Path path) throws IOException {
+        byte[] bytes = Files.readAllBytes(path);
+        int half = bytes.length / 2;
+        readCopy(new Reader().wrap(bytes, 0, half));
+        readCopy(new Reader().wrap(bytes, half, half));
+        if (serial < 0) {
+            throw new MalformedException("neither copy of the counter's state is whole");
+        }
+        file = FileChannel.open(path, StandardOpenOption.WRITE);
+        // The last process may have died between writing and syncing what was just read.
+        file.force(false);
+    }
+
+    /** The contents of a new file. */
+    public static byte[] image(byte[] state) {
+        return new Buffer().raw(copy(0, state)).raw(copy(1, state)).toArray();
+    }
+
+    /** The state as it was when the file was opened. */
+    public byte[] state() {
+        return state.clone();
+    }
+
+    @Override
+    public void save(byte[] newState) throws IOException {
+        long next = serial + 1;
+        ByteBuffer copy = ByteBuffer.wrap(copy(next, newState));
+        while (copy.hasRemaining()) {
+            file.write(copy, next % 2 * copy.capacity() + copy.position());
+        }
+        file.force(false);
+        serial = next;
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+
+    private static byte[] copy(long serial, byte[] state) {
+        var out = new Buffer().raw(MAGIC).i32(FORMAT).i64(serial).sized(state);
+        out.i32(checksum(out.array(), 0, out.size()));
+        return Arrays.copyOf(out.toArray(), (out.size() + SECTOR - 1) / SECTOR * SECTOR);
+    }
+
+    private void readCopy(Reader in) {
+        int start = in.position();
+        int format;
+        long copySerial;
+        byte[] copyState;
+        try {
+            boolean ours = Arrays.equals(in.raw(MAGIC.length), MAGIC);
+            format = in.i32();
+            copySerial = in.i64();
+            copyState = in.sized();
+            if (!ours || checksum(in.array(), start, in.position() - start) != in.i32()) {
+                return;
+            }
+        } catch (MalformedException torn) {
+            return;
+        }
+        if (format > FORMAT) {
+            throw new NewerFormatException("counter", format, FORMAT);
+        }
+        if (copySerial > serial) {
+            serial = copySerial;
+            state = copyState;
+        }
+    }
+
+    private static int checksum(byte[] bytes, int from, int length) {
+        var crc = new CRC32C();
+        crc.update(bytes, from, length);
+        return (int) crc.getValue();
+    }
+}

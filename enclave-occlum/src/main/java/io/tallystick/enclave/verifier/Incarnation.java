@@ -1,0 +1,270 @@
+package io.tallystick.enclave.verifier;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.enclave.counter.CounterRequest;
+import io.tallystick.enclave.counter.Mark;
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.verifier.RecordSeal;
+import java.security.SecureRandom;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of a started verifier: it takes its number from the counter, replays the log, logs its own start, and once
+ * that is certified serves clients. This class decides what may happen when.
+ */
+final class Incarnation {
+    private enum Stage {
+        AWAITING_PROMISE,
+        REPLAYING,
+        /** Its start is logged, and the epoch that holds it is not certified yet. */
+        RESUMED,
+        SERVING
+    }
+
+    private final ShardState state;
+    private final long era;
+    private final Storage storage;
+    private final LogChain log;
+    private final Quorum quorum;
+    private final Channels channels;
+    private final Buffer results = new Buffer();
+    private final Interpreter interpreter;
+
+    private Stage stage = Stage.AWAITING_PROMISE;
+
+    /** The requests left in the frame being served or the record being replayed. */
+    private @Nullable Reader requests;
+
+    private @Nullable Channel serving;
+    private int client;
+    private int requestAt;
+    private int requestLength;
+
+    /** The epoch that holds this incarnation's start record. */
+    private long firstEpoch = Long.MAX_VALUE;
+
+    private Mark endOfOlderEpoch = Mark.NONE;
+    private Mark endOfClosedEpoch = Mark.NONE;
+    private long roundEpoch;
+    private long certifiedEpoch;
+
+    Incarnation(ClusterSecret secret, ShardState state, int number, Storage storage, SecureRandom random) {
+        this.state = state;
+        this.era = Era.of(state.cluster().topology().generation(), number);
+        this.storage = storage;
+        this.log = new LogChain(secret.logKey(state.shard()), state.shard(), state.cluster());
+        this.quorum = new Quorum(secret.counterKey(), state.cluster().topology(), state.shard(), era, random);
+        this.channels = new Channels(secret.shardKey(state.shard()), state, random);
+        this.interpreter = new Interpreter(state, results);
+    }
+
+    long era() {
+        return era;
+    }
+
+    // Starting.
+
+    Verdict askForPromise() {
+        return Verdict.done(quorum.ask(CounterRequest.PROMISE, Mark.NONE));
+    }
+
+    Verdict promised(List<byte[]> endorsements) {
+        requireTurn(stage == Stage.AWAITING_PROMISE);
+        Mark highest = quorum.count(endorsements);
+        if (highest == null) {
+            return Verdict.refused(quorum.shortfall());
+        }
+        log.mustReach(highest);
+        stage = Stage.REPLAYING;
+        return Verdict.done(genesisChallenge());
+    }
+
+    void replay(byte[] record) {
+        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
+        state.enter(log.beginReplay(record).era());
+        requests = RecordSeal.body(record);
+    }
+
+    Verdict resume() {
+        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
+        log.checkComplete();
+        // Stops the host from starting a shard that the owner never made.
+        check(log.end().position().lsn() > 0, Violation.UNSIGNED_GENESIS);
+        return logStart();
+    }
+
+    Verdict genesis(byte[] signature) {
+        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
+        log.checkComplete();
+        PublicKey owner = state.cluster().topology().owner();
+        check(owner.signed(Purpose.GENESIS, genesisChallenge(), signature), Violation.UNSIGNED_GENESIS);
+        return logStart();
+    }
+
+    /** Names this start, by its nonce, and the exact state that the log would begin from. */
+    private byte[] genesisChallenge() {
+        return log.end().write(new Buffer().raw(quorum.question())).toArray();
+    }
+
+    private Verdict logStart() {
+        Position end = log.end().position();
+        // Stops an incarnation from writing after its successor, which would repeat versions.
+        if (end.era() >= era) {
+            return Verdict.refused("the log reaches " + end + ", which is not before incarnation " + Era.toString(era)
+                    + ": another copy of the shard has started since, or the trust directory is an old copy");
+        }
+        state.enter(era);
+        stage = Stage.RESUMED;
+        firstEpoch = storage.sums().newestEpoch();
+        return Verdict.done(log.seal(era));
+    }
+
+    // Channels and requests.
+
+    Verdict open(int channel, byte[] hello) {
+        // Stops a lineage, or any result, from reaching a client before the replayed history is certified.
+        requireTurn(stage == Stage.SERVING);
+        return channels.open(channel, hello, log.lineage());
+    }
+
+    void close(int channel) {
+        requireTurn(requests == null);
+        channels.close(channel);
+    }
+
+    Verdict admit(int channel, byte[] frame) {
+        return channels.admit(channel, frame);
+    }
+
+    void serve(int channel) {
+        requireTurn(requests == null);
+        serving = channels.get(channel);
+        requests = serving.unanswered();
+    }
+
+    void next() {
+        Reader source = requests;
+        // Stops two requests from interleaving, and a reply or record from growing without bound.
+        if (source == null || !interpreter.isDone() || results.size() >= Limits.FULL_REPLY_BYTES || log.isFull()) {
+            throw new IntegrityException(Violation.OUT_OF_TURN);
+        }
+        client = serving == null ? source.i32() : serving.caller().indexIn(state.cluster());
+        requestLength = source.i32();
+        requestAt = source.skip(requestLength);
+        interpreter.begin(client, source.array(), requestAt, requestLength);
+        afterStep(source);
+    }
+
+    void apply(int index) {
+        Reader source = requests;
+        // Stops a request from being applied twice.
+        if (source == null || interpreter.isDone()) {
+            throw new IntegrityException(Violation.OUT_OF_TURN);
+        }
+        storage.apply(interpreter, index);
+        afterStep(source);
+    }
+
+    private void afterStep(Reader source) {
+        if (interpreter.isDone()) {
+            if (interpreter.wrote()) {
+                log.add(client, source.array(), requestAt, requestLength, results, interpreter.resultAt());
+            }
+            if (serving == null) {
+                results.clear();
+            }
+        }
+    }
+
+    Verdict reply() {
+        Channel channel = serving;
+        // Stops a half-done request, such as a scan cut short, from being answered.
+        if (channel == null || !interpreter.isDone()) {
+            throw new IntegrityException(Violation.OUT_OF_TURN);
+        }
+        byte[] header = header(channel, channels.endReply(channel));
+        results.clear();
+        serving = null;
+        requests = null;
+        return Verdict.done(header);
+    }
+
+    Verdict notice(int channel) {
+        requireTurn(requests == null);
+        return Verdict.done(header(channels.get(channel), new byte[0]));
+    }
+
+    private byte[] header(Channel channel, byte[] frameTag) {
+        long lsn = log.end().position().lsn() + (log.isOpen() ? 1 : 0);
+        return Reply.header(channel.keys(), frameTag, storage.sums().newestEpoch(), certifiedEpoch, lsn, results);
+    }
+
+    Verdict commit() {
+        if (stage == Stage.REPLAYING) {
+            requireTurn(requests != null && interpreter.isDone());
+            requests = null;
+            return Verdict.done(log.endReplay());
+        }
+        // With no reply under way, the logged results of any one reply are all in the record that it names.
+        requireTurn(requests == null && log.isOpen());
+        return Verdict.done(log.seal(era));
+    }
+
+    // Epochs.
+
+    void startEpoch() {
+        // Stops a result from being certified with an epoch that ended before its record, or before its cells were
+        // stored.
+        requireTurn(isBetweenRecords());
+        storage.sums().startEpoch();
+        endOfOlderEpoch = log.end();
+    }
+
+    void closeEpoch() {
+        requireTurn(isBetweenRecords());
+        storage.sums().closeEpoch();
+        endOfClosedEpoch = endOfOlderEpoch;
+    }
+
+    Verdict beginRound() {
+        // Stops the counter from being moved, or serving from starting, before all that was replayed has balanced.
+        requireTurn(storage.sums().closedEpoch() >= firstEpoch);
+        roundEpoch = storage.sums().closedEpoch();
+        var answer = new Buffer().i64(endOfClosedEpoch.position().lsn());
+        return Verdict.done(
+                answer.raw(quorum.ask(CounterRequest.ADVANCE, endOfClosedEpoch)).toArray());
+    }
+
+    Verdict certify(List<byte[]> endorsements) {
+        // Stops the promises from standing in for a round.
+        requireTurn(roundEpoch > 0);
+        if (quorum.count(endorsements) == null) {
+            return Verdict.refused(quorum.shortfall());
+        }
+        certifiedEpoch = roundEpoch;
+        stage = Stage.SERVING;
+        return Verdict.DONE;
+    }
+
+    private boolean isBetweenRecords() {
+        return requests == null && !log.isOpen() && storage.isUnloaded();
+    }
+
+    private static void requireTurn(boolean allowed) {
+        check(allowed, Violation.OUT_OF_TURN);
+    }
+}

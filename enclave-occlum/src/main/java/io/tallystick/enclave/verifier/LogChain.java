@@ -1,0 +1,113 @@
+package io.tallystick.enclave.verifier;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.enclave.counter.Mark;
+import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.verifier.RecordSeal;
+import java.util.Arrays;
+
+/**
+ * The verifier's end of the log. A record holds requests and a digest of their results, not their effects. Logging
+ * effects would launder a lie: the host could show a false balance, have the debit sealed, and crash before the epoch
+ * closed. Replay runs each request again on the true state, where it gives another result.
+ */
+final class LogChain {
+    private final Hmac key;
+    private final int shard;
+    private final Sha256 body = new Sha256();
+    private final Sha256 results = new Sha256();
+    private final Lineage lineage = new Lineage();
+
+    private Mark end;
+    private Mark counter = Mark.NONE;
+    private Mark replaying = Mark.NONE;
+    private int bodyBytes;
+
+    LogChain(Hmac key, int shard, ClusterFile first) {
+        this.key = key;
+        this.shard = shard;
+        // The chain starts from the first cluster file, so the log cannot be replayed under other grants.
+        this.end = new Mark(Position.NONE, Sha256.of(first.bytes()));
+    }
+
+    Mark end() {
+        return end;
+    }
+
+    Lineage lineage() {
+        return lineage;
+    }
+
+    /** Whether requests have been added since the last seal. */
+    boolean isOpen() {
+        return bodyBytes > 0;
+    }
+
+    boolean isFull() {
+        return bodyBytes >= RecordSeal.FULL_BODY_BYTES;
+    }
+
+    /** Adds a request that wrote, whose result is the tail of {@code result} from {@code resultAt}. */
+    void add(int client, byte[] request, int at, int length, Buffer result, int resultAt) {
+        body.addI32(client).addI32(length).add(request, at, length);
+        results.add(result.array(), resultAt, result.size() - resultAt);
+        bodyBytes += 2 * Integer.BYTES + length;
+    }
+
+    /** Ends the record, which follows the last one, and returns its seal. */
+    byte[] seal(long era) {
+        var position = new Position(era, end.position().lsn() + 1);
+        byte[] seal = RecordSeal.make(key, shard, position, end.tag(), body.finish(), results.finish());
+        bodyBytes = 0;
+        end = new Mark(position, RecordSeal.tag(seal));
+        lineage.extend(position);
+        return seal;
+    }
+
+    /** Notes how far the counter says that history is final. */
+    void mustReach(Mark certified) {
+        counter = certified;
+    }
+
+    Position beginReplay(byte[] record) {
+        // Stops the host from writing requests into history. Each shard has its own key.
+        check(RecordSeal.isAuthentic(key, record), Violation.FORGED_RECORD);
+        // Stops genuine records from being dropped, repeated, reordered, or taken from a lost tail.
+        check(Arrays.equals(RecordSeal.previousTag(record), end.tag()), Violation.BROKEN_CHAIN);
+        replaying = new Mark(RecordSeal.position(record), RecordSeal.tag(record));
+        return replaying.position();
+    }
+
+    byte[] endReplay() {
+        byte[] seal = seal(replaying.position().era());
+        // The tags agree only if every request ran again and gave the same result. Stops a laundered lie.
+        if (!Arrays.equals(end.tag(), replaying.tag())) {
+            throw new IntegrityException(Violation.REPLAY_MISMATCH, "record " + end.position());
+        }
+        // Stops the log of a copy of the whole home, counter included, which has the same positions.
+        if (end.position().equals(counter.position()) && !Arrays.equals(end.tag(), counter.tag())) {
+            throw new IntegrityException(Violation.ROLLBACK, "record " + end.position() + " is from another history");
+        }
+        return seal;
+    }
+
+    void checkComplete() {
+        // Stops an old, emptied or truncated log.
+        if (!lineage.contains(counter.position())) {
+            throw new IntegrityException(
+                    Violation.ROLLBACK,
+                    "the counter has certified record " + counter.position() + ", which is not in the log"
+                            + (end.position().lsn() == 0
+                                    ? ", for it is empty"
+                                    : " (it ends at " + end.position() + ")"));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.tallystick.enclave.verifier;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.verifier.TableShape;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The root of the page table and a bounded cache of its nodes, in frames that the host picks. Updates are lazy: a
+ * parent's hash of a cached node is stale until that node is evicted, so a change under a cached node hashes no path.
+ */
+final class PageTable {
+    private static final class Node {
+        final byte[] hashes = new byte[TableShape.NODE_BYTES];
+        int level;
+        int parentFrame;
+        int placeInParent;
+        /** One bit for each child that is cached. */
+        int cachedChildren;
+    }
+
+    private final @Nullable Node[] frames = new Node[TableShape.FRAMES];
+    private final Sha256 hash = new Sha256();
+
+    PageTable() {
+        var root = new Node();
+        root.level = TableShape.ROOT_LEVEL;
+        frames[TableShape.ROOT_FRAME] = root;
+    }
+
+    void loadNode(int frame, int parentFrame, int child, byte[] bytes, int at) {
+        Node parent = node(parentFrame);
+        // Stops a cached node from being overwritten, and a page from passing for a node.
+        check(frames[frame] == null && parent.level > 0, Violation.NODE_MISPLACED);
+        int entry = entry(child);
+        // Stops a stale copy: while a node is cached, its parent still holds the hash that it had when it was loaded.
+        check((parent.cachedChildren & 1 << child) == 0, Violation.NODE_MISPLACED);
+        // Stops a changed or outdated node.
+        check(holds(parent, entry, TableShape.hashNode(hash, bytes, at)), Violation.NODE_MISMATCH);
+        var node = new Node();
+        System.arraycopy(bytes, at, node.hashes, 0, TableShape.NODE_BYTES);
+        node.level = parent.level - 1;
+        node.parentFrame = parentFrame;
+        node.placeInParent = child;
+        parent.cachedChildren |= 1 << child;
+        frames[frame] = node;
+    }
+
+    void evictNode(int frame) {
+        Node node = node(frame);
+        // Stops the stale hashes of cached children from being written back as if they were current.
+        check(frame != TableShape.ROOT_FRAME && node.cachedChildren == 0, Violation.NODE_MISPLACED);
+        Node parent = node(node.parentFrame);
+        set(parent, entry(node.placeInParent), TableShape.hashNode(hash, node.hashes, 0));
+        parent.cachedChildren &= ~(1 << node.placeInParent);
+        frames[frame] = null;
+    }
+
+    /** Checks a page against its slot and empties the slot, so that the page cannot be loaded twice. */
+    void take(int frame, int child, byte[] pageHash) {
+        Node node = lowest(frame);
+        int entry = entry(child);
+        // Stops a changed, outdated or invented page.
+        check(holds(node, entry, pageHash), Violation.PAGE_MISMATCH);
+        Arrays.fill(node.hashes, entry, entry + Sha256.BYTES, (byte) 0);
+    }
+
+    void put(int frame, int child, byte[] pageHash) {
+        Node node = lowest(frame);
+        int entry = entry(child);
+        // Stops the cells of the page that is there from vanishing.
+        check(TableShape.isEmpty(node.hashes, entry, Sha256.BYTES), Violation.SLOT_IN_USE);
+        set(node, entry, pageHash);
+    }
+
+    private Node lowest(int frame) {
+        Node node = node(frame);
+        // Stops a node from passing for a page, and a page from being stored where a node belongs.
+        check(node.level == 0, Violation.NODE_MISPLACED);
+        return node;
+    }
+
+    private Node node(int frame) {
+        Node node = frames[frame];
+        if (node == null) {
+            throw new IntegrityException(Violation.NODE_MISPLACED);
+        }
+        return node;
+    }
+
+    private static int entry(int child) {
+        check(child < TableShape.FANOUT, Violation.NODE_MISPLACED);
+        return child * Sha256.BYTES;
+    }
+
+    private static boolean holds(Node node, int entry, byte[] expected) {
+        return Arrays.equals(node.hashes, entry, entry + Sha256.BYTES, expected, 0, Sha256.BYTES);
+    }
+
+    private static void set(Node node, int entry, byte[] value) {
+        System.arraycopy(value, 0, node.hashes, entry, Sha256.BYTES);
+    }
+}

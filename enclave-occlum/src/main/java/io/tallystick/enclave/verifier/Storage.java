@@ -1,0 +1,118 @@
+package io.tallystick.enclave.verifier;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Workspace;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.verifier.VerifierPort;
+import java.security.SecureRandom;
+
+/**
+ * Moves cells between the places where one can be: sealed in a page, deferred under a stamp, or loaded here. A cell is
+ * in exactly one of them, so there is never a second, stale copy for the host to show.
+ */
+final class Storage {
+    private final Workspace loaded = new Workspace();
+    private final Buffer memory = loaded.memory();
+    private final PageTable table = new PageTable();
+    private final EpochSums sums;
+    private final Sha256 hash = new Sha256();
+    private final Reader page = new Reader();
+
+    // The page loaded last in this batch. If it is stored as it came, its hash is already known.
+    private int pageStart;
+    private int pageEnd;
+    private byte[] pageHash = new byte[0];
+
+    Storage(SecureRandom random) {
+        sums = new EpochSums(memory, random);
+    }
+
+    PageTable table() {
+        return table;
+    }
+
+    EpochSums sums() {
+        return sums;
+    }
+
+    boolean isUnloaded() {
+        return loaded.size() == 0;
+    }
+
+    /** Returns a private copy of the batch. Cells are named by their offsets in it. */
+    byte[] beginBatch(byte[] batch, int length) {
+        pageEnd = -1;
+        return memory.clear().raw(batch, 0, length).array();
+    }
+
+    void endBatch() {
+        // Stops a cell from vanishing, and from outliving the bytes that it points into.
+        check(isUnloaded(), Violation.CELL_NOT_STORED);
+        sums.settle();
+    }
+
+    void loadSentinel() {
+        loaded.insert(0, Cell.appendSentinel(memory));
+    }
+
+    void loadCell(int index, long stamp, int cell) {
+        sums.read(cell, stamp);
+        loaded.insert(index, cell);
+    }
+
+    void storeCell(int index) {
+        sums.write(loaded.get(index));
+        loaded.remove(index, 1);
+    }
+
+    void restamp(long stamp, int cell) {
+        sums.read(cell, stamp);
+        sums.write(cell);
+    }
+
+    void loadPage(int frame, int child, Reader in) {
+        int length = in.i32();
+        pageStart = in.skip(length);
+        pageEnd = pageStart + length;
+        pageHash = hash.add(in.array(), pageStart, length).finish();
+        table.take(frame, child, pageHash);
+        loaded.addPage(page.wrap(in.array(), pageStart, length));
+    }
+
+    void storePage(int frame, int child, int count) {
+        byte[] bytes = memory.array();
+        int runStart = loaded.get(0);
+        int runEnd = runStart;
+        boolean oneRun = true;
+        for (int i = 0; i < count; i++) {
+            int cell = loaded.get(i);
+            if (cell != runEnd) {
+                hash.add(bytes, runStart, runEnd - runStart);
+                runStart = cell;
+                oneRun = false;
+            }
+            runEnd = cell + Cell.length(bytes, cell);
+        }
+        boolean unchanged = oneRun && runStart == pageStart && runEnd == pageEnd;
+        table.put(
+                frame,
+                child,
+                unchanged
+                        ? pageHash
+                        : hash.add(bytes, runStart, runEnd - runStart).finish());
+        loaded.remove(0, count);
+    }
+
+    void apply(Interpreter request, int index) {
+        int made = memory.size();
+        loaded.update(index, request.step(memory.array(), loaded.get(index), memory), made);
+        // Stops a small batch from making so many large cells that memory runs out.
+        check(memory.size() <= VerifierPort.BATCH_BYTES, Violation.MALFORMED_BATCH);
+    }
+}

@@ -1,0 +1,204 @@
+package io.tallystick.enclave.verifier;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.channel.Alarm;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.verifier.Answer;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.protocol.verifier.VerifierPort;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One incarnation of a shard's verifier. It reads the host's {@link Instruction}s, holds them to their turn, and hands
+ * each to the part that checks it. The first failed check ends it for good.
+ */
+public final class Verifier implements VerifierPort {
+    private final ClusterSecret secret;
+    private final int shard;
+    private final SecureRandom random;
+    private final Storage storage;
+    private final Reader in = new Reader();
+    private final Buffer out = new Buffer();
+
+    private @Nullable Incarnation incarnation;
+    private byte @Nullable [] lastWord;
+
+    /** {@code random} must come from the trusted side: it keys the sums and makes the nonces. */
+    public Verifier(ClusterSecret secret, int shard, SecureRandom random) {
+        this.secret = secret;
+        this.shard = shard;
+        this.random = random;
+        this.storage = new Storage(random);
+    }
+
+    @Override
+    public byte[] execute(byte[] batch, int length) {
+        if (lastWord != null) {
+            return lastWord.clone();
+        }
+        // Anything that escapes below, such as running out of memory, leaves the state half updated. This stays set.
+        lastWord = new byte[0];
+        out.clear();
+        try {
+            // The host can change its array at any moment, so only a copy is ever looked at.
+            check(length >= 0 && length <= Math.min(batch.length, BATCH_BYTES), Violation.MALFORMED_BATCH);
+            in.wrap(storage.beginBatch(batch, length), 0, length);
+            while (in.hasMore()) {
+                dispatch(in.u8());
+            }
+            storage.endBatch();
+            lastWord = null;
+        } catch (MalformedException e) {
+            halt(new IntegrityException(Violation.MALFORMED_BATCH, e.getMessage()));
+        } catch (IntegrityException e) {
+            halt(e);
+        }
+        return out.toArray();
+    }
+
+    private void halt(IntegrityException cause) {
+        byte[] alarm = Alarm.sign(secret.shardKey(shard), incarnation == null ? 0 : incarnation.era(), cause);
+        lastWord = new Buffer().u8(Answer.ALARM).sized(alarm).toArray();
+        out.raw(lastWord);
+    }
+
+    /** The instructions of every request are kept apart from the rest, so that this method stays small and fast. */
+    private void dispatch(int instruction) {
+        switch (instruction) {
+            case Instruction.NEXT:
+                started().next();
+                break;
+            case Instruction.LOAD_CELL:
+                storage.loadCell(in.u16(), in.i64(), Cell.skip(in));
+                break;
+            case Instruction.APPLY:
+                started().apply(in.u16());
+                break;
+            case Instruction.STORE_CELL:
+                storage.storeCell(in.u16());
+                break;
+            case Instruction.RESTAMP:
+                storage.restamp(in.i64(), Cell.skip(in));
+                break;
+            default:
+                dispatchOther(instruction);
+                // Stops a batch of small instructions with large answers from exhausting memory.
+                check(out.size() <= BATCH_BYTES, Violation.MALFORMED_BATCH);
+        }
+    }
+
+    private void dispatchOther(int instruction) {
+        switch (instruction) {
+            case Instruction.LOAD_PAGE:
+                storage.loadPage(in.u16(), in.u8(), in);
+                break;
+            case Instruction.STORE_PAGE:
+                storage.storePage(in.u16(), in.u8(), in.u16());
+                break;
+            case Instruction.LOAD_NODE:
+                storage.table().loadNode(in.u16(), in.u16(), in.u8(), in.array(), in.skip(TableShape.NODE_BYTES));
+                break;
+            case Instruction.EVICT_NODE:
+                storage.table().evictNode(in.u16());
+                break;
+            case Instruction.START:
+                start(in.i32(), in.sized());
+                break;
+            case Instruction.PROMISED:
+                answer(started().promised(endorsements()));
+                break;
+            case Instruction.REPLAY:
+                started().replay(in.sized());
+                break;
+            case Instruction.RESUME:
+                answer(started().resume());
+                break;
+            case Instruction.GENESIS:
+                answer(started().genesis(in.sized()));
+                break;
+            case Instruction.OPEN:
+                answer(started().open(in.u16(), in.sized()));
+                break;
+            case Instruction.CLOSE:
+                started().close(in.u16());
+                break;
+            case Instruction.ADMIT:
+                answer(started().admit(in.u16(), in.sized()));
+                break;
+            case Instruction.SERVE:
+                started().serve(in.u16());
+                break;
+            case Instruction.REPLY:
+                answer(started().reply());
+                break;
+            case Instruction.NOTIFY:
+                answer(started().notice(in.u16()));
+                break;
+            case Instruction.COMMIT:
+                answer(started().commit());
+                break;
+            case Instruction.START_EPOCH:
+                started().startEpoch();
+                break;
+            case Instruction.CLOSE_EPOCH:
+                started().closeEpoch();
+                break;
+            case Instruction.BEGIN_ROUND:
+                answer(started().beginRound());
+                break;
+            case Instruction.CERTIFY:
+                answer(started().certify(endorsements()));
+                break;
+            default:
+                throw new MalformedException("there is no instruction " + instruction);
+        }
+    }
+
+    private void start(int number, byte[] clusterFile) {
+        // Stops a second sentinel, which would prove every key absent.
+        check(incarnation == null, Violation.OUT_OF_TURN);
+        ClusterFile cluster;
+        try {
+            cluster = ClusterFile.parse(clusterFile);
+        } catch (MalformedException e) {
+            throw new IntegrityException(Violation.BAD_CLUSTER_FILE, e.getMessage());
+        }
+        // Stops a file that the host signed with an owner's key of its own making.
+        check(secret.recognizes(cluster), Violation.BAD_CLUSTER_FILE);
+        incarnation = new Incarnation(secret, new ShardState(shard, cluster), number, storage, random);
+        storage.loadSentinel();
+        answer(incarnation.askForPromise());
+    }
+
+    private Incarnation started() {
+        if (incarnation == null) {
+            throw new IntegrityException(Violation.OUT_OF_TURN);
+        }
+        return incarnation;
+    }
+
+    private List<byte[]> endorsements() {
+        var endorsements = new ArrayList<byte[]>();
+        for (int left = in.u8(); left > 0; left--) {
+            endorsements.add(in.sized());
+        }
+        return endorsements;
+    }
+
+    private void answer(Verdict verdict) {
+        out.u8(verdict.kind).sized(verdict.bytes);
+    }
+}
