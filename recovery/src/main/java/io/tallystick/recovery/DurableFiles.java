@@ -1,0 +1,62 @@
+package io.tallystick.recovery;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+
+/** File operations that have reached the disk when they return. */
+public final class DurableFiles {
+    private DurableFiles() {}
+
+    /** Replaces a file in one step: a crash leaves the old contents or the new. Only its owner can read a secret. */
+    public static void replace(Path path, byte[] contents, boolean secret) throws IOException {
+        Path temporary = path.resolveSibling(path.getFileName() + ".new");
+        Files.deleteIfExists(temporary);
+        var options = Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        try (var file = FileChannel.open(temporary, options, permissions(path, secret ? "rw-------" : "rw-r--r--"))) {
+            write(file, ByteBuffer.wrap(contents));
+            file.force(true);
+        }
+        Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
+        syncParent(path);
+    }
+
+    /** Creates a directory that only its owner can enter, unless it exists. */
+    public static void createDirectory(Path path) throws IOException {
+        if (!Files.isDirectory(path)) {
+            Files.createDirectory(path, permissions(path, "rwx------"));
+            syncParent(path);
+        }
+    }
+
+    /** Makes the creation, renaming or removal of {@code path} durable. */
+    public static void syncParent(Path path) throws IOException {
+        try (var directory =
+                FileChannel.open(requireNonNull(path.toAbsolutePath().getParent()))) {
+            directory.force(true);
+        }
+    }
+
+    static void write(FileChannel file, ByteBuffer bytes) throws IOException {
+        while (bytes.hasRemaining()) {
+            file.write(bytes);
+        }
+    }
+
+    private static FileAttribute<?>[] permissions(Path path, String permissions) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix")
+                ? new FileAttribute<?>[] {
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
+                }
+                : new FileAttribute<?>[0];
+    }
+}

@@ -1,0 +1,80 @@
+package io.tallystick.recovery;
+
+import io.tallystick.shard.Counter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The counter of a single node: one endorser, called directly. Requests that queue up during one sync share the next. */
+public final class LocalCounter implements Counter {
+    /** The endorser, as bytes in and bytes out. One thread at a time calls it. */
+    public interface Port {
+        List<byte[]> answer(List<byte[]> requests) throws IOException;
+    }
+
+    private final Port endorser;
+    private final IntToLongFunction promisedEra;
+    private final Executor thread;
+    private final Queue<Question> waiting = new ConcurrentLinkedQueue<>();
+    private @Nullable IOException failure;
+
+    private static final class Question {
+        final byte[] request;
+        final CompletableFuture<List<byte[]>> answers = new CompletableFuture<>();
+
+        Question(byte[] request) {
+            this.request = request;
+        }
+    }
+
+    public LocalCounter(Port endorser, IntToLongFunction promisedEra, Executor thread) {
+        this.endorser = endorser;
+        this.promisedEra = promisedEra;
+        this.thread = thread;
+    }
+
+    @Override
+    public synchronized long promisedEra(int shard) {
+        return promisedEra.applyAsLong(shard);
+    }
+
+    @Override
+    public CompletableFuture<List<byte[]>> ask(byte[] request) {
+        var question = new Question(request);
+        waiting.add(question);
+        thread.execute(this::answerWaiting);
+        return question.answers;
+    }
+
+    private synchronized void answerWaiting() {
+        var questions = new ArrayList<Question>();
+        for (Question question; (question = waiting.poll()) != null; ) {
+            questions.add(question);
+        }
+        try {
+            // After a failed sync nobody knows what the disk holds, so the endorser answers no more.
+            if (failure == null && !questions.isEmpty()) {
+                List<byte[]> answers = endorser.answer(
+                        questions.stream().map(question -> question.request).toList());
+                for (int i = 0; i < questions.size(); i++) {
+                    questions.get(i).answers.complete(List.of(answers.get(i)));
+                }
+            }
+        } catch (IOException e) {
+            failure = e;
+        } catch (RuntimeException e) {
+            failure = new IOException(e);
+        }
+        if (failure != null) {
+            for (Question question : questions) {
+                question.answers.completeExceptionally(failure);
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.tallystick.shard;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.request.Caller;
+import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+
+/** Runs requests on the store while the verifier follows, and gathers those that wrote into log records. */
+final class Engine {
+    private final VerifierLink link;
+    private final CellStore store;
+    private final ShardState state;
+    private final Log log;
+    private final Buffer results = new Buffer();
+    private final Interpreter interpreter;
+    /** The body of the open log record. */
+    private final Buffer body = new Buffer();
+
+    Engine(VerifierLink link, CellStore store, ShardState state, Log log) {
+        this.link = link;
+        this.store = store;
+        this.state = state;
+        this.log = log;
+        this.interpreter = new Interpreter(state, results);
+    }
+
+    /** Runs the next requests of an admitted frame, as many as fit in one reply, and returns their results. */
+    byte[] serve(int channel, Caller caller, Reader requests) {
+        link.tell(Instruction.SERVE).u16(channel);
+        results.clear();
+        while (requests.hasMore() && results.size() < Limits.FULL_REPLY_BYTES && !isRecordFull()) {
+            int client = caller.indexIn(state.cluster());
+            int start = requests.position();
+            run(client, requests);
+            if (interpreter.wrote()) {
+                body.i32(client).raw(requests.array(), start, requests.position() - start);
+            }
+        }
+        return results.toArray();
+    }
+
+    boolean isRecordFull() {
+        return body.size() >= RecordSeal.FULL_BODY_BYTES;
+    }
+
+    /** Ends the open record, if there is one. It goes to the log when the verifier has sealed it. */
+    void commit() {
+        if (body.size() > 0) {
+            byte[] requests = body.toArray();
+            body.clear();
+            link.ask(Instruction.COMMIT, (done, seal) -> append(seal, requests));
+        }
+    }
+
+    void append(byte[] seal, byte[] requests) {
+        log.append(RecordSeal.position(seal).lsn(), seal, requests);
+    }
+
+    void replay(byte[] record) {
+        link.tell(Instruction.REPLAY).sized(record);
+        // Sent at once, so that if the record is a forgery which trips up the code below, the verifier has named it.
+        link.flush();
+        Reader requests = RecordSeal.body(record);
+        state.enter(RecordSeal.position(record).era());
+        while (requests.hasMore()) {
+            results.clear();
+            run(requests.i32(), requests);
+        }
+        link.ask(Instruction.COMMIT, (done, seal) -> {});
+    }
+
+    private void run(int client, Reader requests) {
+        int length = requests.i32();
+        link.tell(Instruction.NEXT);
+        interpreter.begin(client, requests.array(), requests.skip(length), length);
+        store.run(interpreter);
+    }
+}

@@ -1,0 +1,23 @@
+package io.tallystick.shard;
+
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.shard.store.PageStore;
+import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
+
+/**
+ * Everything outside a shard that it uses. A shard starts no thread and reads no clock of its own, so a test can
+ * control all of it.
+ *
+ * @param verifierThread runs the verifier's large batches, one at a time and in order
+ * @param clock monotonic nanoseconds
+ * @param wake asks, from any thread, for {@link Shard#poll} to be called again
+ */
+public record Environment(
+        VerifierPort verifier,
+        Executor verifierThread,
+        PageStore pages,
+        Log log,
+        Counter counter,
+        LongSupplier clock,
+        Runnable wake) {}

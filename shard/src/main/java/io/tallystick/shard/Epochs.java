@@ -1,0 +1,196 @@
+package io.tallystick.shard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends epochs in the background: starts the next, sweeps the cells still stamped with the old one between requests,
+ * closes it, and takes it through a round with the counter.
+ */
+final class Epochs {
+    private static final long SLICE_WEIGHT = 256 << 10;
+
+    private final Environment environment;
+    private final VerifierLink link;
+    private final InstructionWriter writer;
+    private final CellStore store;
+    private final Pacer pacer;
+
+    private long newest = 1;
+    private long closed;
+    private long certified;
+    private long closedAt;
+    private boolean sweeping;
+
+    /** Whether anyone waits for the newest epoch, and since when. An epoch that nobody waits for is left open. */
+    private boolean awaited;
+
+    private long awaitedSince;
+    private boolean urgent;
+
+    private @Nullable Round round;
+
+    /** A round with the counter. It may go out once the verifier has made its request and the log has its record. */
+    private static final class Round {
+        final long epoch;
+        final long closedAt;
+        long lsn;
+        byte @Nullable [] request;
+
+        @Nullable
+        CompletableFuture<List<byte[]>> answers;
+
+        Round(long epoch, long closedAt) {
+            this.epoch = epoch;
+            this.closedAt = closedAt;
+        }
+    }
+
+    Epochs(Environment environment, VerifierLink link, InstructionWriter writer, CellStore store, Pacer pacer) {
+        this.environment = environment;
+        this.link = link;
+        this.writer = writer;
+        this.store = store;
+        this.pacer = pacer;
+    }
+
+    long newest() {
+        return newest;
+    }
+
+    long certified() {
+        return certified;
+    }
+
+    /** Whether nothing that was served is still provisional. */
+    boolean isSettled() {
+        return !awaited && certified == newest - 1;
+    }
+
+    /** Notes a reply to a frame with these flags. */
+    void replied(int flags, long now) {
+        if (!awaited) {
+            awaited = true;
+            awaitedSince = now;
+        }
+        urgent |= (flags & (Frame.VERIFY | Frame.ONLINE)) != 0;
+        if ((flags & Frame.ONLINE) != 0) {
+            pacer.sawOnlineClient(now);
+        }
+    }
+
+    /** Ends the newest epoch as soon as possible, if anyone waits for it. */
+    void hurry() {
+        urgent = awaited;
+    }
+
+    /** How long {@link #advance} has nothing to do, unless something wakes the shard. */
+    long idleNanos(long now) {
+        return awaited ? awaitedSince + pacer.epochNanos(store.deferredWeight()) - now : Long.MAX_VALUE;
+    }
+
+    /**
+     * Does the next piece of work, and returns whether there was any. No log record may be open.
+     *
+     * @param requestNanos the time that has gone to other work since the last call
+     */
+    boolean advance(long requestNanos) {
+        long now = now();
+        // An urgent epoch gains nothing by closing while a round is out, and more replies can share it meanwhile.
+        if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
+            link.tell(Instruction.START_EPOCH);
+            store.beginSweep(writer.lastStamp());
+            newest++;
+            sweeping = true;
+            awaited = false;
+            urgent = false;
+        }
+        boolean worked = sweeping;
+        if (sweeping) {
+            sweep(now, now + requestNanos * Pacer.SWEEP_TO_REQUEST_TIME);
+        }
+        return advanceRound() || worked;
+    }
+
+    private void sweep(long start, long until) {
+        long now = start;
+        do {
+            if (store.sweep(SLICE_WEIGHT)) {
+                link.tell(Instruction.CLOSE_EPOCH);
+                sweeping = false;
+                closed++;
+                closedAt = now;
+                return;
+            }
+            long before = now;
+            now = now();
+            pacer.swept(SLICE_WEIGHT, now - before);
+        } while (now - until < 0);
+    }
+
+    private boolean advanceRound() {
+        Round current = round;
+        if (current == null) {
+            if (closed > certified) {
+                beginRound(new Round(closed, closedAt));
+            }
+            return closed > certified;
+        }
+        // The counter must never be ahead of the disk, or an honest crash would look like a rollback.
+        if (current.request != null && environment.log().durableLsn() >= current.lsn) {
+            current.answers = environment.counter().ask(current.request);
+            current.request = null;
+            var unused = current.answers.whenComplete(
+                    (answers, failure) -> environment.wake().run());
+        }
+        if (current.answers != null && current.answers.isDone()) {
+            certify(current, current.answers);
+            current.answers = null;
+            return true;
+        }
+        return false;
+    }
+
+    private void beginRound(Round next) {
+        round = next;
+        link.ask(Instruction.BEGIN_ROUND, (done, bytes) -> {
+            var in = new Reader(bytes);
+            next.lsn = in.i64();
+            next.request = in.raw(in.remaining());
+        });
+    }
+
+    private void certify(Round current, CompletableFuture<List<byte[]>> answers) {
+        List<byte[]> endorsements;
+        try {
+            endorsements = answers.join();
+        } catch (CompletionException e) {
+            throw new ShardUnavailableException("the counter failed", Objects.requireNonNullElse(e.getCause(), e));
+        }
+        VerifierLink.appendEndorsements(
+                link.ask(Instruction.CERTIFY, (done, reason) -> {
+                    if (!done) {
+                        throw new ShardUnavailableException(new String(reason, UTF_8));
+                    }
+                    certified = current.epoch;
+                    round = null;
+                    pacer.certified(now() - current.closedAt);
+                }),
+                endorsements);
+    }
+
+    private long now() {
+        return environment.clock().getAsLong();
+    }
+}

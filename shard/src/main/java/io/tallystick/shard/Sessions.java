@@ -1,0 +1,294 @@
+package io.tallystick.shard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.channel.Hello;
+import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.request.Caller;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.shard.link.VerifierLink;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes clients' messages through the verifier and the engine, in turn, within bounded memory. A client that does not
+ * read its replies is no longer served, and is cut off only if what it holds keeps others waiting.
+ */
+final class Sessions {
+    private static final int SESSION_ADMITTED_BYTES = 256 << 10;
+    private static final int SESSION_UNSENT_BYTES = 1 << 20;
+    private static final int SHARD_UNSENT_BYTES = 64 << 20;
+    private static final int LOG_PENDING_BYTES = 32 << 20;
+    /** A session whose replies have not moved for this long gives way when memory is short. */
+    static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /** How long one turn of serving may keep the shard from its other work. */
+    private static final long TURN_NANOS = 500_000;
+
+    private static final byte[] NO_BODY = new byte[0];
+
+    private final Environment environment;
+    private final VerifierLink link;
+    private final Epochs epochs;
+    private final Outbox outbox;
+    private final Queue<Runnable> inbox = new ConcurrentLinkedQueue<>();
+    private final Set<Session> open = new LinkedHashSet<>();
+    private final BitSet channelsInUse = new BitSet();
+    private final ArrayDeque<Session> admissionQueue = new ArrayDeque<>();
+    private final ArrayDeque<Session> serviceQueue = new ArrayDeque<>();
+
+    private int admittedBytes;
+    private long notifiedEpoch;
+    private boolean shortOfMemory;
+    /** Once set, the answer to everyone. */
+    private byte @Nullable [] lastMessage;
+
+    Sessions(Environment environment, VerifierLink link, Epochs epochs) {
+        this.environment = environment;
+        this.link = link;
+        this.epochs = epochs;
+        this.outbox = new Outbox(environment, this::post, this::schedule);
+    }
+
+    /** Runs a task on the shard's thread. */
+    void post(Runnable task) {
+        inbox.add(task);
+        environment.wake().run();
+    }
+
+    /** Runs the tasks that other threads have posted, and returns whether there were any. */
+    boolean takeInbox() {
+        int taken = 0;
+        for (Runnable task; taken < VerifierPort.CHANNELS && (task = inbox.poll()) != null; taken++) {
+            task.run();
+        }
+        return taken > 0;
+    }
+
+    void receive(Session session, byte[] message) {
+        if (session.closed || lastMessage != null) {
+            session.connection.consumed(message);
+            end(session, Objects.requireNonNullElse(lastMessage, NO_BODY));
+        } else if (session.channel == Session.NO_CHANNEL) {
+            session.connection.consumed(message);
+            open(session, message);
+        } else {
+            session.received.add(message);
+            schedule(session);
+        }
+    }
+
+    private void open(Session session, byte[] hello) {
+        int channel = channelsInUse.nextClearBit(0);
+        if (channel == VerifierPort.CHANNELS || epochs.certified() == 0) {
+            end(
+                    session,
+                    Goodbye.of(epochs.certified() == 0 ? "the shard is starting" : "the shard has too many clients"));
+            return;
+        }
+        channelsInUse.set(channel);
+        session.channel = channel;
+        open.add(session);
+        link.ask(Instruction.OPEN, (opened, answer) -> opened(session, hello, opened, answer))
+                .u16(channel)
+                .sized(hello);
+        link.mayFlush(0);
+    }
+
+    private void opened(Session session, byte[] hello, boolean opened, byte[] answer) {
+        if (!opened) {
+            channelsInUse.clear(session.channel);
+            end(session, answer);
+            return;
+        }
+        session.caller = new Caller(new Hello(hello).client());
+        if (session.closed) {
+            closeChannel(session);
+        } else {
+            session.connection.send(answer, NO_BODY, () -> {});
+            schedule(session);
+        }
+    }
+
+    /** Puts the session in whichever queues it now has work for. */
+    private void schedule(Session session) {
+        if (!session.inAdmissionQueue && mayAdmit(session)) {
+            session.inAdmissionQueue = true;
+            admissionQueue.add(session);
+        }
+        if (!session.inServiceQueue && !session.admitted.isEmpty() && session.unsentBytes < SESSION_UNSENT_BYTES) {
+            session.inServiceQueue = true;
+            serviceQueue.add(session);
+        }
+    }
+
+    private static boolean mayAdmit(Session session) {
+        byte[] frame = session.received.peek();
+        return frame != null
+                && session.caller != null
+                && session.unsentBytes < SESSION_UNSENT_BYTES
+                && (session.admittedBytes == 0 || session.admittedBytes + frame.length <= SESSION_ADMITTED_BYTES);
+    }
+
+    /** Admits and serves frames for one turn, and returns whether there was anything to do. */
+    boolean serve(Engine engine, long start) {
+        shortOfMemory = false;
+        boolean worked = admit();
+        long now = start;
+        while (!serviceQueue.isEmpty()
+                && now - start < TURN_NANOS
+                && environment.log().pendingBytes() < LOG_PENDING_BYTES) {
+            if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES) {
+                shortOfMemory = true;
+                break;
+            }
+            Session session = serviceQueue.remove();
+            session.inServiceQueue = false;
+            if (!session.closed) {
+                reply(engine, session, now);
+                now = environment.clock().getAsLong();
+            }
+            worked = true;
+        }
+        if (shortOfMemory) {
+            dropStalled(now);
+        }
+        return worked;
+    }
+
+    private boolean admit() {
+        boolean any = false;
+        for (Session session; (session = admissionQueue.peek()) != null; any = true) {
+            // The queue waits for its head, or small frames would starve a large one.
+            if (mayAdmit(session) && session.received.getFirst().length > VerifierPort.ADMITTED_BYTES - admittedBytes) {
+                shortOfMemory = true;
+                break;
+            }
+            admissionQueue.remove();
+            session.inAdmissionQueue = false;
+            if (mayAdmit(session)) {
+                admit(session, session.received.remove());
+            }
+        }
+        return any;
+    }
+
+    private void admit(Session session, byte[] frame) {
+        session.admittedBytes += frame.length;
+        admittedBytes += frame.length;
+        link.ask(Instruction.ADMIT, (admitted, reason) -> {
+                    if (admitted && !session.closed) {
+                        session.admitted.add(Frame.requests(frame));
+                        schedule(session);
+                    } else {
+                        session.connection.consumed(frame);
+                        end(session, Goodbye.of(new String(reason, UTF_8)));
+                    }
+                })
+                .u16(session.channel)
+                .sized(frame);
+        link.mayFlush(0);
+        schedule(session);
+    }
+
+    private void reply(Engine engine, Session session, long now) {
+        Reader requests = session.admitted.getFirst();
+        byte[] frame = requests.array();
+        byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests);
+        outbox.reserve(session, results);
+        link.ask(Instruction.REPLY, (done, head) -> outbox.add(Reply.lsnOf(head), session, head, results));
+        if (engine.isRecordFull()) {
+            engine.commit();
+        }
+        session.lastReplyEpoch = epochs.newest();
+        epochs.replied(Frame.flags(frame), now);
+        if (!requests.hasMore()) {
+            session.admitted.remove();
+            session.admittedBytes -= frame.length;
+            admittedBytes -= frame.length;
+            session.connection.consumed(frame);
+        }
+        schedule(session);
+    }
+
+    private void dropStalled(long now) {
+        for (Session session : List.copyOf(open)) {
+            if (session.unsentBytes > 0 && session.heldMessages == 0 && now - session.lastProgressNanos > STALL_NANOS) {
+                end(session, Goodbye.of("the client was not reading its replies"));
+            }
+        }
+    }
+
+    /** Whether serving waits for memory, which the passing of time may free. */
+    boolean isShortOfMemory() {
+        return shortOfMemory;
+    }
+
+    /** Tells clients of a newly certified epoch and sends what is durable. Returns whether there was anything to do. */
+    boolean deliver() {
+        boolean certified = epochs.certified() > notifiedEpoch;
+        if (certified) {
+            notifiedEpoch = epochs.certified();
+            for (Session session : open) {
+                if (session.lastReplyEpoch > session.notifiedEpoch) {
+                    session.notifiedEpoch = notifiedEpoch;
+                    outbox.reserve(session, NO_BODY);
+                    link.ask(Instruction.NOTIFY, (done, head) -> outbox.add(0, session, head, NO_BODY))
+                            .u16(session.channel);
+                }
+            }
+        }
+        return outbox.release() || certified;
+    }
+
+    boolean hasDeliveredAll() {
+        return outbox.isEmpty() && notifiedEpoch == epochs.certified();
+    }
+
+    /** Sends every client, present and future, this message and no other. The verifier is not told. */
+    void stop(byte[] message) {
+        lastMessage = message;
+        List.copyOf(open).forEach(session -> end(session, message));
+    }
+
+    private void end(Session session, byte[] message) {
+        if (!session.closed) {
+            session.connection.send(message, NO_BODY, () -> {});
+            close(session);
+        }
+    }
+
+    void close(Session session) {
+        if (session.closed) {
+            return;
+        }
+        session.closed = true;
+        open.remove(session);
+        session.received.forEach(session.connection::consumed);
+        session.received.clear();
+        session.admitted.forEach(requests -> session.connection.consumed(requests.array()));
+        session.admitted.clear();
+        session.connection.close();
+        if (session.caller != null && lastMessage == null) {
+            closeChannel(session);
+        }
+    }
+
+    private void closeChannel(Session session) {
+        link.tell(Instruction.CLOSE).u16(session.channel);
+        channelsInUse.clear(session.channel);
+        admittedBytes -= session.admittedBytes;
+    }
+}

@@ -1,0 +1,168 @@
+package io.tallystick.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.shard.link.AlarmException;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One incarnation of a shard, on the host's side. One thread calls {@link #start} and then {@link #poll} again and
+ * again; other threads only {@link #connect}.
+ */
+public final class Shard {
+    private final int number;
+    private final Environment environment;
+    private final VerifierLink link;
+    private final Pacer pacer;
+    private final CellStore store;
+    private final Epochs epochs;
+    private final Sessions sessions;
+
+    private @Nullable Engine engine;
+    private boolean draining;
+    private boolean stopped;
+
+    public Shard(int number, ShardOptions options, Environment environment) {
+        this.number = number;
+        this.environment = environment;
+        this.link = new VerifierLink(environment.verifier(), environment.verifierThread(), environment.wake());
+        this.pacer = new Pacer(options);
+        var writer = new InstructionWriter(link, options.cachedNodes());
+        this.store = new CellStore(writer, environment.pages(), options.seed());
+        this.epochs = new Epochs(environment, link, writer, store, pacer);
+        this.sessions = new Sessions(environment, link, epochs);
+    }
+
+    /**
+     * Replays the log. The shard {@link #isServing serves} once polling has certified what was replayed.
+     *
+     * @param owner signs the genesis challenge of a shard that is being created; null for one that exists
+     * @throws AlarmException if the verifier refuses the history
+     * @throws ShardUnavailableException if the shard cannot start for another reason
+     */
+    public void start(@Nullable UnaryOperator<byte[]> owner) {
+        try {
+            store.setBudget(pacer.budget(now()));
+            engine = new Startup(environment, link, store).run(number, owner);
+            epochs.replied(Frame.VERIFY, now());
+        } catch (IOException e) {
+            throw stop(new UncheckedIOException(e));
+        } catch (RuntimeException e) {
+            throw stop(e);
+        }
+    }
+
+    /** Begins a session, whose first message must be a hello. Thread-safe. */
+    public Session connect(Connection connection) {
+        return new Session(sessions, connection);
+    }
+
+    /**
+     * Does a little of whatever there is to do. Returns how many nanoseconds may pass before the next call, unless
+     * {@link Environment#wake} runs first. It throws as {@link #start} does, once; after that it only turns clients
+     * away with the reason.
+     */
+    public long poll() {
+        if (stopped) {
+            return sessions.takeInbox() ? 0 : Long.MAX_VALUE;
+        }
+        try {
+            return work(requireNonNull(engine));
+        } catch (RuntimeException e) {
+            throw stop(e);
+        }
+    }
+
+    private long work(Engine running) {
+        long start = now();
+        boolean worked = sessions.takeInbox();
+        worked |= link.poll();
+        worked |= sessions.deliver();
+        store.setBudget(pacer.budget(start));
+        if (draining) {
+            epochs.hurry();
+        } else {
+            worked |= sessions.serve(running, start);
+            running.commit();
+            worked |= store.trim();
+        }
+        worked |= epochs.advance(now() - start);
+        link.flush();
+        if (link.poll() || worked) {
+            return 0;
+        }
+        return Math.min(
+                epochs.idleNanos(now()), sessions.isShortOfMemory() ? Sessions.STALL_NANOS / 4 : Long.MAX_VALUE);
+    }
+
+    public boolean isServing() {
+        return !stopped && epochs.certified() > 0;
+    }
+
+    /** Stops taking requests. Further polls make every result final and tell the clients so. */
+    public void drain() {
+        draining = true;
+    }
+
+    public boolean isDrained() {
+        return stopped || (epochs.isSettled() && link.isIdle() && sessions.hasDeliveredAll());
+    }
+
+    /** Ends every session. The caller closes the environment. */
+    public void close() {
+        if (!stopped) {
+            stopped = true;
+            sessions.stop(Goodbye.of("the server is shutting down"));
+        }
+    }
+
+    public int deferredCells() {
+        return store.deferredCells();
+    }
+
+    private RuntimeException stop(RuntimeException failure) {
+        RuntimeException verdict = diagnose(failure);
+        stopped = true;
+        sessions.stop(
+                verdict instanceof AlarmException alarm
+                        ? alarm.alarm().message()
+                        : Goodbye.of("the shard has stopped: " + verdict.getMessage()));
+        return verdict;
+    }
+
+    /** Only the verifier can tell tampering from a fault, so it has the last word on any data that tripped the host. */
+    private RuntimeException diagnose(RuntimeException failure) {
+        if (failure instanceof AlarmException || failure instanceof ShardUnavailableException) {
+            return failure;
+        }
+        if (failure instanceof UncheckedIOException disk) {
+            return new ShardUnavailableException("the log failed", requireNonNull(disk.getCause()));
+        }
+        try {
+            // After any other failure the batch is cut off at some arbitrary point, and would raise a false alarm.
+            if (failure instanceof IntegrityException || failure instanceof MalformedException) {
+                link.flush();
+            }
+            link.awaitSent();
+        } catch (AlarmException alarm) {
+            return alarm;
+        } catch (RuntimeException later) {
+            failure.addSuppressed(later);
+        }
+        return new ShardUnavailableException("the host failed", failure);
+    }
+
+    private long now() {
+        return environment.clock().getAsLong();
+    }
+}

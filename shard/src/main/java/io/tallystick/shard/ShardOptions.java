@@ -1,0 +1,34 @@
+package io.tallystick.shard;
+
+import io.tallystick.protocol.verifier.TableShape;
+import java.security.SecureRandom;
+import java.time.Duration;
+
+/**
+ * How a shard trades speed against delay and memory. None of it bears on what is checked.
+ *
+ * @param verifyWithin how soon after a reply its epoch should be certified
+ * @param deferredBytes the most memory for deferred cells; the delay may allow less, and 0 defers nothing
+ * @param cachedNodes how many nodes of the page table the verifier keeps
+ * @param seed for hashing and sampling
+ */
+public record ShardOptions(Duration verifyWithin, long deferredBytes, int cachedNodes, long seed) {
+    /** One path from the root to a page. */
+    public static final int FEWEST_CACHED_NODES = TableShape.ROOT_LEVEL + 1;
+
+    private static final long MOST_DEFERRED_BYTES = 2L << 30;
+
+    public ShardOptions {
+        if (cachedNodes < FEWEST_CACHED_NODES || cachedNodes > TableShape.FRAMES) {
+            throw new IllegalArgumentException(
+                    "cachedNodes must be from " + FEWEST_CACHED_NODES + " to " + TableShape.FRAMES);
+        }
+        deferredBytes = Math.min(deferredBytes, MOST_DEFERRED_BYTES);
+    }
+
+    /** The options for one of {@code shards} shards that share this JVM's heap. */
+    public static ShardOptions defaults(Duration verifyWithin, int shards) {
+        long share = Runtime.getRuntime().maxMemory() / 3 / shards;
+        return new ShardOptions(verifyWithin, share, TableShape.FRAMES, new SecureRandom().nextLong());
+    }
+}

@@ -1,0 +1,75 @@
+package io.tallystick.shard.link;
+
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.store.Witness;
+import java.util.Arrays;
+
+/** Turns the store's moves into instructions for the verifier, and predicts the stamps that the verifier will give. */
+public final class InstructionWriter implements Witness {
+    private final VerifierLink link;
+    private final TableMirror table;
+    private final Sha256 hash = new Sha256();
+    /** The hash of the page loaded last. */
+    private final byte[] taken = new byte[Sha256.BYTES];
+
+    private long clock;
+
+    public InstructionWriter(VerifierLink link, int cachedNodes) {
+        this.link = link;
+        this.table = new TableMirror(link, cachedNodes);
+    }
+
+    public long lastStamp() {
+        return clock;
+    }
+
+    @Override
+    public void loadCell(int index, long stamp, byte[] bytes, int cell) {
+        link.tell(Instruction.LOAD_CELL).u16(index).i64(stamp).raw(bytes, cell, Cell.length(bytes, cell));
+    }
+
+    @Override
+    public long storeCell(int index) {
+        link.tell(Instruction.STORE_CELL).u16(index);
+        return ++clock;
+    }
+
+    @Override
+    public long restamp(long stamp, byte[] bytes, int cell) {
+        link.tell(Instruction.RESTAMP).i64(stamp).raw(bytes, cell, Cell.length(bytes, cell));
+        return ++clock;
+    }
+
+    @Override
+    public void loadPage(int slot, byte[] page) {
+        Arrays.fill(taken, (byte) 0);
+        table.exchange(Instruction.LOAD_PAGE, slot, taken).sized(page);
+    }
+
+    @Override
+    public void storePage(int slot, int count, byte[] page) {
+        table.exchange(Instruction.STORE_PAGE, slot, hash.add(page).finish()).u16(count);
+    }
+
+    @Override
+    public void returnPage(int slot, int count) {
+        table.exchange(Instruction.STORE_PAGE, slot, taken).u16(count);
+    }
+
+    @Override
+    public void apply(int index) {
+        link.tell(Instruction.APPLY).u16(index);
+    }
+
+    @Override
+    public boolean isFull() {
+        return link.isFull();
+    }
+
+    @Override
+    public void unloaded(int madeBytes) {
+        link.mayFlush(madeBytes);
+    }
+}

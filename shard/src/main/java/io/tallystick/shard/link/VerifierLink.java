@@ -1,0 +1,154 @@
+package io.tallystick.shard.link;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Alarm;
+import io.tallystick.protocol.verifier.Answer;
+import io.tallystick.protocol.verifier.VerifierPort;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * Sends batches to the verifier and hands each answer to whoever asked for it. The host predicts everything that it
+ * needs in order to go on, so it fills the next batches while the verifier checks the last.
+ */
+public final class VerifierLink {
+    /** Small enough to stay in the processor's cache on its way to the verifier. */
+    private static final int FULL_BATCH_BYTES = 128 << 10;
+    /** A batch this small is checked sooner than another thread could be woken to do it. */
+    private static final int INLINE_BATCH_BYTES = 16 << 10;
+
+    private static final int PIPELINE_BATCHES = 16;
+
+    /** Receives the answer to one instruction. */
+    public interface Handler {
+        void answered(boolean done, byte[] bytes);
+    }
+
+    /** An answer that was waited for. */
+    public record Outcome(boolean done, byte[] bytes) {}
+
+    private final VerifierPort verifier;
+    private final Executor executor;
+    private final Runnable wake;
+    private final ArrayDeque<Handler> handlers = new ArrayDeque<>();
+    private final ArrayDeque<CompletableFuture<byte[]>> outputs = new ArrayDeque<>();
+    /** The batches that the verifier may still be reading, oldest first. */
+    private final ArrayDeque<Sent> sent = new ArrayDeque<>();
+
+    private record Sent(Buffer batch, CompletableFuture<byte[]> output) {}
+
+    private Buffer batch = new Buffer();
+    private int madeBytes;
+
+    /**
+     * @param executor runs large batches, one at a time and in order
+     * @param wake is called, from any thread, when {@link #poll} has something to do
+     */
+    public VerifierLink(VerifierPort verifier, Executor executor, Runnable wake) {
+        this.verifier = verifier;
+        this.executor = executor;
+        this.wake = wake;
+    }
+
+    /** Starts an instruction that has no answer. The caller appends its operands. */
+    public Buffer tell(int instruction) {
+        return batch.u8(instruction);
+    }
+
+    /** Starts an instruction whose answer a later {@link #poll} gives to {@code handler}. */
+    public Buffer ask(int instruction, Handler handler) {
+        handlers.add(handler);
+        return tell(instruction);
+    }
+
+    /** Sends an instruction, with whatever {@code operands} appends, and waits for its answer. */
+    public Outcome call(int instruction, Consumer<Buffer> operands) {
+        var outcome = new CompletableFuture<Outcome>();
+        operands.accept(ask(instruction, (done, bytes) -> outcome.complete(new Outcome(done, bytes))));
+        flush();
+        awaitSent();
+        return outcome.join();
+    }
+
+    /** Appends the operands of an instruction that carries the endorsers' answers. */
+    public static void appendEndorsements(Buffer out, List<byte[]> endorsements) {
+        out.u8(endorsements.size());
+        endorsements.forEach(out::sized);
+    }
+
+    boolean isFull() {
+        return batch.size() + madeBytes >= FULL_BATCH_BYTES;
+    }
+
+    /** Ends the batch here if it is full. No cell may be loaded. */
+    public void mayFlush(int newMadeBytes) {
+        madeBytes += newMadeBytes;
+        if (isFull()) {
+            flush();
+        }
+    }
+
+    /** Sends the batch. Waits only if the verifier has fallen a whole pipeline behind. */
+    public void flush() {
+        if (batch.size() == 0) {
+            return;
+        }
+        Buffer full = batch;
+        madeBytes = 0;
+        if (full.size() <= INLINE_BATCH_BYTES
+                && (sent.isEmpty() || sent.getLast().output.isDone())) {
+            outputs.add(CompletableFuture.completedFuture(verifier.execute(full.array(), full.size())));
+            full.clear();
+            return;
+        }
+        var output = CompletableFuture.supplyAsync(() -> verifier.execute(full.array(), full.size()), executor);
+        var unused = output.whenComplete((bytes, failure) -> wake.run());
+        outputs.add(output);
+        sent.add(new Sent(full, output));
+        if (sent.size() == PIPELINE_BATCHES || sent.getFirst().output.isDone()) {
+            Sent oldest = sent.remove();
+            oldest.output.join();
+            batch = oldest.batch.clear();
+        } else {
+            batch = new Buffer(2 * FULL_BATCH_BYTES);
+        }
+    }
+
+    /**
+     * Hands out the answers that have arrived, and returns whether there were any. Handlers may add instructions.
+     *
+     * @throws AlarmException if a check has failed
+     */
+    public boolean poll() {
+        boolean any = false;
+        while (!outputs.isEmpty() && outputs.getFirst().isDone()) {
+            any = true;
+            for (var in = new Reader(outputs.remove().join()); in.hasMore(); ) {
+                int kind = in.u8();
+                byte[] bytes = in.sized();
+                if (kind == Answer.ALARM) {
+                    throw new AlarmException(new Alarm(bytes));
+                }
+                handlers.remove().answered(kind == Answer.DONE, bytes);
+            }
+        }
+        return any;
+    }
+
+    /** Waits for every batch that has been sent, and hands out the answers. */
+    public void awaitSent() {
+        while (!outputs.isEmpty()) {
+            outputs.getFirst().join();
+            poll();
+        }
+    }
+
+    /** Whether every instruction so far has been answered. */
+    public boolean isIdle() {
+        return handlers.isEmpty();
+    }
+}

@@ -1,0 +1,252 @@
+package io.tallystick.shard.store;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.cell.Workspace;
+import io.tallystick.protocol.request.Interpreter;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shard's cells: it finds the cell that each step of a request needs, runs the step, and decides where the outcome is
+ * kept. Warm cells are deferred, up to a budget; the rest are sealed in pages. One thread owns it.
+ */
+public final class CellStore {
+    /** With the budget spent, one cold cell in this many is still deferred, so keys that turn hot find their way in. */
+    private static final int ADMIT_ONE_IN = 32;
+    /** What one call of {@link #trim} seals, beyond making up for what has been added. */
+    private static final int TRIM_WEIGHT = 32 << 10;
+
+    private final Witness witness;
+    private final DeferredCells deferred;
+    private final Workspace loaded = new Workspace();
+    private final Buffer memory = loaded.memory();
+    private final Layout layout;
+    private final SplittableRandom random;
+
+    private long budget;
+    private long weightAfterTrim;
+    private int trimHand = Slabs.NONE;
+
+    /** The leaf whose page is loaded. A range keeps it so from one step to the next. */
+    private @Nullable Leaf open;
+
+    private int cursor;
+
+    private int sweepHand = Slabs.NONE;
+    private long lastOldStamp;
+    private long sweepAllowance;
+
+    public CellStore(Witness witness, PageStore pages, long seed) {
+        this.witness = witness;
+        this.random = new SplittableRandom(seed);
+        this.deferred = new DeferredCells(random.nextLong());
+        this.layout = new Layout(witness, pages, deferred, loaded);
+    }
+
+    /** Stores the first cell of an empty shard, which the verifier has just made. */
+    public void storeSentinel() {
+        loaded.insert(0, Cell.appendSentinel(memory));
+        layout.seal(layout.leafOf(new byte[0], 0, 0));
+        unloaded();
+    }
+
+    /** What the deferred cells cost to sweep and to keep: their bytes, and a fixed amount for each. */
+    public long deferredWeight() {
+        return deferred.weight();
+    }
+
+    public int deferredCells() {
+        return deferred.count();
+    }
+
+    /** Sets the weight that {@link #trim} works towards. */
+    public void setBudget(long weight) {
+        budget = weight;
+    }
+
+    /** Runs a request that has begun to its end. */
+    public void run(Interpreter request) {
+        while (!request.isDone()) {
+            step(request);
+            if (open != null && (request.isDone() || !request.isInRange() || witness.isFull())) {
+                closePage();
+            }
+            if (open == null) {
+                unloaded();
+            }
+        }
+    }
+
+    private void step(Interpreter request) {
+        if (open != null && cursor + 1 < loaded.size() && request.isProvedBy(memory.array(), loaded.get(cursor + 1))) {
+            applyLoaded(request, cursor + 1);
+            return;
+        }
+        byte[] key = request.wantedBytes();
+        int at = request.wantedAt();
+        int length = request.wantedLength();
+        int ref = deferred.find(key, at, length);
+        if (ref == Slabs.NONE) {
+            Leaf leaf = layout.leafOf(key, at, length);
+            int place = leaf.floor(deferred, key, at, length);
+            ref = place < 0 ? Slabs.NONE : leaf.ref(place);
+            if (leaf.hasPage() && (place < 0 || !request.isProvedBy(deferred.bytes(ref), DeferredCells.cell(ref)))) {
+                stepSealed(request, leaf);
+                return;
+            }
+        }
+        stepDeferred(request, ref);
+    }
+
+    private void stepDeferred(Interpreter request, int ref) {
+        byte[] bytes = deferred.bytes(ref);
+        int cell = DeferredCells.cell(ref);
+        int index = loaded.size();
+        int made = memory.size();
+        // A range passes over many cells once, which says little about any of them.
+        boolean warm = !request.isInRange();
+        witness.loadCell(index, deferred.stamp(ref), bytes, cell);
+        witness.apply(index);
+        Effect effect = request.step(bytes, cell, memory);
+        if (effect == Effect.KEPT || (effect == Effect.REPLACED && deferred.overwrite(ref, memory.array(), made))) {
+            deferred.touch(ref, witness.storeCell(index), warm);
+        } else {
+            rearrange(ref, effect, made);
+        }
+    }
+
+    /** Finishes a step on a deferred cell whose outcome does not fit in that cell's slot. */
+    private void rearrange(int ref, Effect effect, int made) {
+        Leaf leaf = layout.leafOf(ref);
+        int place = leaf.placeOf(ref);
+        if (effect == Effect.REMOVED) {
+            byte[] key = Cell.key(deferred.bytes(ref), DeferredCells.cell(ref));
+            byte[] next = Cell.next(deferred.bytes(ref), DeferredCells.cell(ref));
+            leaf.remove(place);
+            deferred.remove(ref);
+            layout.shrank(leaf, key, next);
+            return;
+        }
+        if (deferred.overwrite(ref, memory.array(), made)) {
+            deferred.touch(ref, witness.storeCell(0), false);
+        } else {
+            leaf.remove(place);
+            deferred.remove(ref);
+            leaf.insert(place, deferred.add(memory.array(), made, witness.storeCell(0)));
+        }
+        if (effect == Effect.SPLIT) {
+            int inserted = made + Cell.length(memory.array(), made);
+            leaf.insert(place + 1, deferred.add(memory.array(), inserted, witness.storeCell(0)));
+            layout.grew(leaf);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void stepSealed(Interpreter request, Leaf leaf) {
+        if (open != leaf) {
+            closePage();
+            layout.load(leaf);
+            open = leaf;
+        }
+        boolean inRange = request.isInRange();
+        int index = layout.loadedUpTo(request.wantedBytes(), request.wantedAt(), request.wantedLength()) - 1;
+        int cell = loaded.get(index);
+        Effect effect = applyLoaded(request, index);
+        if (effect == Effect.REMOVED) {
+            open = null;
+            layout.seal(leaf);
+            layout.shrank(leaf, Cell.key(memory.array(), cell), Cell.next(memory.array(), cell));
+        } else if (!inRange && admits()) {
+            open = null;
+            deferLoaded(leaf, index);
+            if (effect == Effect.SPLIT) {
+                deferLoaded(leaf, index);
+            }
+            layout.seal(leaf);
+            layout.grew(leaf);
+        } else if (effect != Effect.KEPT) {
+            open = null;
+            layout.seal(leaf);
+        }
+    }
+
+    private Effect applyLoaded(Interpreter request, int index) {
+        int made = memory.size();
+        cursor = index;
+        witness.apply(index);
+        Effect effect = request.step(memory.array(), loaded.get(index), memory);
+        loaded.update(index, effect, made);
+        return effect;
+    }
+
+    private boolean admits() {
+        return deferred.weight() < budget - budget / 64 || (budget > 0 && random.nextInt(ADMIT_ONE_IN) == 0);
+    }
+
+    private void deferLoaded(Leaf leaf, int index) {
+        byte[] bytes = memory.array();
+        int cell = loaded.get(index);
+        int place = leaf.floor(deferred, bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell)) + 1;
+        leaf.insert(place, deferred.add(bytes, cell, witness.storeCell(index)));
+        loaded.remove(index, 1);
+    }
+
+    private void closePage() {
+        if (open != null) {
+            layout.putBack(open);
+            open = null;
+        }
+    }
+
+    private void unloaded() {
+        witness.unloaded(memory.size());
+        memory.clear();
+    }
+
+    /** Seals some cold cells if the deferred ones are over budget. Returns whether they were. */
+    public boolean trim() {
+        boolean over = deferred.weight() > budget;
+        if (over) {
+            long target = Math.max(budget, Math.min(deferred.weight(), weightAfterTrim) - TRIM_WEIGHT);
+            // Far over budget, as when an online client arrives, whole leaves go, which rewrites each page once.
+            boolean all = deferred.weight() / 2 > budget;
+            trimHand = deferred.walk(trimHand, (ref, slab, slot) -> {
+                if (all || deferred.isCold(ref)) {
+                    layout.sealDeferred(layout.leafOf(ref), all);
+                    unloaded();
+                } else {
+                    deferred.cool(ref);
+                }
+                return deferred.weight() > target;
+            });
+        }
+        weightAfterTrim = deferred.weight();
+        return over;
+    }
+
+    /** Starts a sweep of the cells stamped {@code lastStamp} or earlier. */
+    public void beginSweep(long lastStamp) {
+        lastOldStamp = lastStamp;
+        sweepHand = Slabs.NONE;
+    }
+
+    /** Passes over about {@code weight} of deferred cells, restamping the old ones. Returns whether none is left. */
+    public boolean sweep(long weight) {
+        sweepAllowance = weight;
+        sweepHand = deferred.walk(sweepHand, this::sweepCell);
+        unloaded();
+        return sweepHand == Slabs.NONE;
+    }
+
+    private boolean sweepCell(int ref, byte[] slab, int slot) {
+        long stamp = DeferredCells.stamp(slab, slot);
+        int cell = DeferredCells.cell(ref);
+        if (stamp <= lastOldStamp) {
+            DeferredCells.setStamp(slab, slot, witness.restamp(stamp, slab, cell));
+        }
+        sweepAllowance -= DeferredCells.WEIGHT_PER_CELL + Cell.length(slab, cell);
+        return sweepAllowance > 0;
+    }
+}

@@ -1,0 +1,191 @@
+package io.tallystick.shard.store;
+
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.cell.Cell;
+
+/**
+ * The deferred cells, found by key through a hash table. Each lies in a slot as {@code heat:u8 | stamp:u56 | cell}. The
+ * heat rises with use and falls as the eviction hand passes.
+ */
+final class DeferredCells {
+    /** Sweeping a cell costs about as much as this many more of its bytes would. */
+    static final int WEIGHT_PER_CELL = 40;
+
+    private static final int HEAT_SHIFT = 56;
+    private static final long STAMP_MASK = (1L << HEAT_SHIFT) - 1;
+    private static final int MOST_HEAT = 3;
+    private static final int SMALLEST_TABLE_BITS = 8;
+
+    private final Slabs slabs = new Slabs();
+    private final long seed;
+
+    /** Linear probing over {@code hash:i32 | ref:i32}. A key's home is its hash's top bits, so resizing is one pass. */
+    private long[] table = new long[1 << SMALLEST_TABLE_BITS];
+
+    private int shift = Long.SIZE - SMALLEST_TABLE_BITS;
+    private int count;
+    private long weight;
+
+    /** The seed keeps clients from choosing keys that collide. */
+    DeferredCells(long seed) {
+        this.seed = seed;
+    }
+
+    int count() {
+        return count;
+    }
+
+    /** What the cells cost to sweep and to keep, in bytes. */
+    long weight() {
+        return weight;
+    }
+
+    byte[] bytes(int ref) {
+        return slabs.bytes(ref);
+    }
+
+    static int cell(int ref) {
+        return Slabs.offset(ref) + Long.BYTES;
+    }
+
+    long stamp(int ref) {
+        return stamp(slabs.bytes(ref), Slabs.offset(ref));
+    }
+
+    static long stamp(byte[] slab, int slot) {
+        return Bytes.i64(slab, slot) & STAMP_MASK;
+    }
+
+    static void setStamp(byte[] slab, int slot, long stamp) {
+        Bytes.putI64(slab, slot, (Bytes.i64(slab, slot) & ~STAMP_MASK) | stamp);
+    }
+
+    /** Gives a cell that a request used its new stamp, and warms it if {@code warm}. */
+    void touch(int ref, long stamp, boolean warm) {
+        byte[] slab = slabs.bytes(ref);
+        int slot = Slabs.offset(ref);
+        long heat = Math.min(MOST_HEAT, slab[slot] + (warm ? 1 : 0));
+        Bytes.putI64(slab, slot, heat << HEAT_SHIFT | stamp);
+    }
+
+    boolean isCold(int ref) {
+        return slabs.bytes(ref)[Slabs.offset(ref)] == 0;
+    }
+
+    void cool(int ref) {
+        slabs.bytes(ref)[Slabs.offset(ref)]--;
+    }
+
+    int compareKey(int ref, byte[] key, int at, int length) {
+        return Cell.compareKey(slabs.bytes(ref), cell(ref), key, at, length);
+    }
+
+    /** The ref of the cell with this key, or {@link Slabs#NONE}. */
+    int find(byte[] key, int at, int length) {
+        long hash = hash(key, at, length);
+        for (int i = home(hash); table[i] != 0; i = after(i)) {
+            if ((table[i] ^ hash) >>> Integer.SIZE == 0 && compareKey((int) table[i], key, at, length) == 0) {
+                return (int) table[i];
+            }
+        }
+        return Slabs.NONE;
+    }
+
+    int add(byte[] source, int cell, long stamp) {
+        int length = Cell.length(source, cell);
+        int ref = slabs.allocate(Long.BYTES + length);
+        Bytes.putI64(slabs.bytes(ref), Slabs.offset(ref), 1L << HEAT_SHIFT | stamp);
+        System.arraycopy(source, cell, slabs.bytes(ref), cell(ref), length);
+        weight += WEIGHT_PER_CELL + length;
+        if (++count > table.length / 4 * 3) {
+            resize(shift - 1);
+        }
+        insert(entry(ref));
+        return ref;
+    }
+
+    /** Writes a new cell with the same key over an old one, if it takes the same size of slot. */
+    boolean overwrite(int ref, byte[] source, int cell) {
+        int length = Cell.length(source, cell);
+        int oldLength = Cell.length(slabs.bytes(ref), cell(ref));
+        if (length != oldLength
+                && Slabs.slotBytesFor(Long.BYTES + length) != Slabs.slotBytesFor(Long.BYTES + oldLength)) {
+            return false;
+        }
+        System.arraycopy(source, cell, slabs.bytes(ref), cell(ref), length);
+        weight += length - oldLength;
+        return true;
+    }
+
+    void remove(int ref) {
+        long entry = entry(ref);
+        int hole = home(entry);
+        while (table[hole] != entry) {
+            if (table[hole] == 0) {
+                throw new IllegalStateException("a deferred cell is not in the hash table; memory is damaged");
+            }
+            hole = after(hole);
+        }
+        // Entries that had probed past the hole move back into it, so no tombstone is needed.
+        int mask = table.length - 1;
+        for (int i = after(hole); table[i] != 0; i = after(i)) {
+            if ((i - home(table[i]) & mask) >= (i - hole & mask)) {
+                table[hole] = table[i];
+                hole = i;
+            }
+        }
+        table[hole] = 0;
+        weight -= WEIGHT_PER_CELL + Cell.length(slabs.bytes(ref), cell(ref));
+        slabs.free(ref);
+        if (--count < table.length / 8 && table.length > 1 << SMALLEST_TABLE_BITS) {
+            resize(shift + 1);
+        }
+    }
+
+    /** See {@link Slabs#walk}. */
+    int walk(int after, Slabs.Visitor visitor) {
+        return slabs.walk(after, visitor);
+    }
+
+    private long entry(int ref) {
+        byte[] slab = slabs.bytes(ref);
+        long hash = hash(slab, Cell.keyAt(cell(ref)), Cell.keyLength(slab, cell(ref)));
+        return hash >>> Integer.SIZE << Integer.SIZE | ref;
+    }
+
+    private void insert(long entry) {
+        int i = home(entry);
+        while (table[i] != 0) {
+            i = after(i);
+        }
+        table[i] = entry;
+    }
+
+    private void resize(int newShift) {
+        long[] old = table;
+        shift = newShift;
+        table = new long[1 << (Long.SIZE - shift)];
+        for (long entry : old) {
+            if (entry != 0) {
+                insert(entry);
+            }
+        }
+    }
+
+    private int home(long hash) {
+        return (int) (hash >>> shift);
+    }
+
+    private int after(int i) {
+        return (i + 1) & (table.length - 1);
+    }
+
+    private long hash(byte[] key, int at, int length) {
+        long hash = seed + length;
+        for (int done = 0; done < length; done += Long.BYTES) {
+            long word = hash ^ LeafIndex.prefix(key, at + done, length - done);
+            hash = word * 0x9e37_79b9_7f4a_7c15L ^ Math.multiplyHigh(word, 0x9e37_79b9_7f4a_7c15L);
+        }
+        return hash * 0xbf58_476d_1ce4_e5b9L;
+    }
+}

@@ -1,0 +1,150 @@
+package io.tallystick.shard.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Flat memory for deferred cells: large arrays, each cut into slots of one size. The garbage collector sees a few
+ * thousand arrays rather than millions of cells, and a sweep reads them front to back.
+ *
+ * <p>A slot is named by a ref, which is its slab's number and its offset. Refs are never {@link #NONE}.
+ */
+final class Slabs {
+    static final int NONE = 0;
+
+    private static final int SLAB_BITS = 18;
+    private static final int SLAB_BYTES = 1 << SLAB_BITS;
+    private static final int ALIGNMENT_BITS = 3;
+    private static final int OFFSET_BITS = SLAB_BITS - ALIGNMENT_BITS;
+    private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
+    private static final int MOST_SLABS = 1 << (Integer.SIZE - 1 - OFFSET_BITS);
+    /** A larger slot has a slab to itself. */
+    private static final int LARGEST_SHARED_SLOT = SLAB_BYTES / 4;
+
+    private static final byte[] ABSENT = new byte[0];
+
+    /** Visits one slot, and returns whether to go on. It may free any slot. */
+    interface Visitor {
+        boolean visit(int ref, byte[] bytes, int offset);
+    }
+
+    private static final class Slab {
+        final int slotBytes;
+        final int slots;
+        final BitSet used = new BitSet();
+        int live;
+        /** No slot before this one is free. */
+        int firstFree;
+
+        Slab(int slotBytes) {
+            this.slotBytes = slotBytes;
+            this.slots = slotBytes > LARGEST_SHARED_SLOT ? 1 : SLAB_BYTES / slotBytes;
+        }
+    }
+
+    private byte[][] memory = {ABSENT};
+    private @Nullable Slab[] slabs = new Slab[1];
+    private final BitSet numbersInUse = new BitSet();
+    /** For each slot size, the slabs that have a free slot. Taking the lowest lets the highest drain. */
+    private final Map<Integer, BitSet> withRoom = new HashMap<>();
+
+    /** The slab emptied last, so that a set which hovers around empty does not allocate one each time. */
+    private byte[] spare = ABSENT;
+
+    /** The slot size for a length: at most an eighth larger. */
+    static int slotBytesFor(int length) {
+        int step = Math.max(1 << ALIGNMENT_BITS, Integer.highestOneBit(length) >> 3);
+        return (length + step - 1) & -step;
+    }
+
+    byte[] bytes(int ref) {
+        return memory[ref >>> OFFSET_BITS];
+    }
+
+    static int offset(int ref) {
+        return (ref & OFFSET_MASK) << ALIGNMENT_BITS;
+    }
+
+    int allocate(int length) {
+        int slotBytes = slotBytesFor(length);
+        BitSet candidates = withRoom(slotBytes);
+        int number = candidates.nextSetBit(0);
+        if (number < 0) {
+            number = addSlab(slotBytes);
+            candidates.set(number);
+        }
+        Slab slab = requireNonNull(slabs[number]);
+        int slot = slab.used.nextClearBit(slab.firstFree);
+        slab.used.set(slot);
+        slab.firstFree = slot + 1;
+        if (++slab.live == slab.slots) {
+            candidates.clear(number);
+        }
+        return ref(number, slot * slotBytes);
+    }
+
+    void free(int ref) {
+        int number = ref >>> OFFSET_BITS;
+        Slab slab = requireNonNull(slabs[number]);
+        int slot = offset(ref) / slab.slotBytes;
+        slab.used.clear(slot);
+        slab.firstFree = Math.min(slab.firstFree, slot);
+        withRoom(slab.slotBytes).set(number, --slab.live > 0);
+        if (slab.live == 0) {
+            spare = memory[number];
+            memory[number] = ABSENT;
+            slabs[number] = null;
+            numbersInUse.clear(number);
+        }
+    }
+
+    /**
+     * Visits the slots in use that come after {@code after}, in order. Returns the one at which the visitor stopped, or
+     * {@link #NONE} at the end. A slot that stays in use is visited exactly once, however the walk is split up.
+     */
+    int walk(int after, Visitor visitor) {
+        int first = after >>> OFFSET_BITS;
+        for (int number = numbersInUse.nextSetBit(first); number >= 0; number = numbersInUse.nextSetBit(number + 1)) {
+            Slab slab = requireNonNull(slabs[number]);
+            byte[] bytes = memory[number];
+            int from = number == first ? offset(after) / slab.slotBytes + 1 : 0;
+            for (int slot = slab.used.nextSetBit(from); slot >= 0; slot = slab.used.nextSetBit(slot + 1)) {
+                int offset = slot * slab.slotBytes;
+                if (!visitor.visit(ref(number, offset), bytes, offset)) {
+                    return ref(number, offset);
+                }
+            }
+        }
+        return NONE;
+    }
+
+    private BitSet withRoom(int slotBytes) {
+        return withRoom.computeIfAbsent(slotBytes, size -> new BitSet());
+    }
+
+    private static int ref(int number, int offset) {
+        return number << OFFSET_BITS | offset >>> ALIGNMENT_BITS;
+    }
+
+    private int addSlab(int slotBytes) {
+        int number = numbersInUse.nextClearBit(1);
+        if (number == MOST_SLABS) {
+            throw new IllegalStateException("the deferred cells have outgrown " + MOST_SLABS + " slabs");
+        }
+        if (number == slabs.length) {
+            slabs = Arrays.copyOf(slabs, 2 * number);
+            memory = Arrays.copyOf(memory, 2 * number);
+        }
+        int length = slotBytes > LARGEST_SHARED_SLOT ? slotBytes : SLAB_BYTES;
+        memory[number] = spare.length == length ? spare : new byte[length];
+        spare = ABSENT;
+        slabs[number] = new Slab(slotBytes);
+        numbersInUse.set(number);
+        return number;
+    }
+}

@@ -1,0 +1,33 @@
+package io.tallystick.shard.store;
+
+/**
+ * Is told of every move that the store makes, in order. The loaded cells form a list, and an index is a place in it.
+ *
+ * @see io.tallystick.protocol.verifier.Instruction
+ */
+public interface Witness {
+    void loadCell(int index, long stamp, byte[] bytes, int cell);
+
+    /** Returns the cell's new stamp. Stamps are positive, and rise. */
+    long storeCell(int index);
+
+    /** Loads a cell and stores it again. Returns its new stamp. */
+    long restamp(long stamp, byte[] bytes, int cell);
+
+    void loadPage(int slot, byte[] page);
+
+    /** The first {@code count} cells become {@code page}. */
+    void storePage(int slot, int count, byte[] page);
+
+    /** The page loaded last goes back as it came. */
+    void returnPage(int slot, int count);
+
+    /** The current request takes a step on a cell. */
+    void apply(int index);
+
+    /** Whether the store should put everything back soon, and call {@link #unloaded}. */
+    boolean isFull();
+
+    /** No cell is loaded. The cells made since the last call took at most {@code madeBytes}. */
+    void unloaded(int madeBytes);
+}
