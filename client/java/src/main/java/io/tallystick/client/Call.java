@@ -1,0 +1,38 @@
+package io.tallystick.client;
+
+import java.util.concurrent.CompletableFuture;
+
+/** A request on its way to a result. One with no request is a barrier: it waits for all that came before it. */
+final class Call<T> {
+    /** What a call costs to keep besides its request. */
+    private static final int OVERHEAD_BYTES = 256;
+
+    final byte[] request;
+    final boolean mayWrite;
+    final Decoders.Decoder<T> decoder;
+    final long deadlineNanos;
+    final CompletableFuture<Result<T>> future = new CompletableFuture<>();
+
+    Call(byte[] request, boolean mayWrite, Decoders.Decoder<T> decoder, long deadlineNanos) {
+        this.request = request;
+        this.mayWrite = mayWrite;
+        this.decoder = decoder;
+        this.deadlineNanos = deadlineNanos;
+    }
+
+    boolean isBarrier() {
+        return request.length == 0;
+    }
+
+    boolean isOverdue(long now) {
+        return now - deadlineNanos >= 0;
+    }
+
+    int cost() {
+        return OVERHEAD_BYTES + request.length;
+    }
+
+    void fail(Throwable failure) {
+        future.completeExceptionally(failure);
+    }
+}

@@ -1,0 +1,13 @@
+package io.tallystick.client;
+
+/** The cluster file does not allow this client to do that. Nothing changed. */
+public final class DeniedException extends TallystickException {
+    DeniedException(String message) {
+        super(message);
+    }
+
+    @Override
+    TallystickException copy() {
+        return new DeniedException(text());
+    }
+}

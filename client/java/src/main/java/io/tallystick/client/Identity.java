@@ -1,0 +1,14 @@
+package io.tallystick.client;
+
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.SigningKey;
+import java.security.SecureRandom;
+import java.time.Duration;
+
+/** Who the client is, whom it trusts, and how it behaves. */
+record Identity(SigningKey key, ClusterFile cluster, Mode mode, Duration timeout, SecureRandom random) {
+    Topology topology() {
+        return cluster.topology();
+    }
+}

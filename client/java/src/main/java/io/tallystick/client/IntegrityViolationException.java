@@ -1,0 +1,32 @@
+package io.tallystick.client;
+
+/**
+ * The server, its data or the network was caught giving a wrong, stale or forged answer. Results that were not yet final
+ * must be thrown away. This client refuses the shard from now on.
+ */
+public final class IntegrityViolationException extends TallystickException {
+    private final int shard;
+    private final String code;
+    private final String description;
+
+    IntegrityViolationException(int shard, String code, String description) {
+        super("integrity violation on shard " + shard + ": " + description);
+        this.shard = shard;
+        this.code = code;
+        this.description = description;
+    }
+
+    public int shard() {
+        return shard;
+    }
+
+    /** The name of the check that failed, such as {@code ROLLBACK}. Later releases may add names. */
+    public String code() {
+        return code;
+    }
+
+    @Override
+    TallystickException copy() {
+        return new IntegrityViolationException(shard, code, description);
+    }
+}

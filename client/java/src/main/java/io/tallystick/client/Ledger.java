@@ -1,0 +1,139 @@
+package io.tallystick.client;
+
+import static io.tallystick.protocol.IntegrityException.check;
+
+import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.Violation;
+import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What one shard has told this client that is not final yet, and how far its history is known to be. */
+final class Ledger {
+    /** Results that become final, or fail to, together. */
+    static final class Promise {
+        final CompletableFuture<Void> future = new CompletableFuture<>();
+        private final long epoch;
+        private final boolean logged;
+        private long lsn;
+
+        private Promise(long epoch, boolean logged) {
+            this.epoch = epoch;
+            this.logged = logged;
+        }
+    }
+
+    private final int shard;
+    private final boolean toldBeforeFinal;
+    /** All from the incarnation of {@link #era}, in the order of their epochs. */
+    private final ArrayDeque<Promise> promises = new ArrayDeque<>();
+
+    private @Nullable Promise lastLogged;
+    private @Nullable Promise lastUnlogged;
+    private long era;
+    private volatile Position highestFinal;
+    private @Nullable UnconfirmedException broken;
+
+    Ledger(int shard, Mode mode, Position highestFinal) {
+        this.shard = shard;
+        this.toldBeforeFinal = mode == Mode.DEFERRED;
+        this.highestFinal = highestFinal;
+        this.era = highestFinal.era();
+    }
+
+    long era() {
+        return era;
+    }
+
+    /** Thread-safe. */
+    Position highestFinal() {
+        return highestFinal;
+    }
+
+    int size() {
+        return promises.size();
+    }
+
+    /**
+     * Why something that a caller was told will never be final, or null. It is never cleared: with several threads on
+     * one client, the first to verify would otherwise take the news meant for another.
+     */
+    @Nullable
+    UnconfirmedException broken() {
+        return broken;
+    }
+
+    /** Completes, one way or the other, after every promise made so far. */
+    CompletableFuture<Void> last() {
+        return promises.isEmpty() ? CompletableFuture.allOf() : promises.getLast().future;
+    }
+
+    Promise promise(long epoch, long lsn, boolean logged) {
+        Promise promise = logged ? lastLogged : lastUnlogged;
+        // A crash can keep one record and lose the next, so logged results share a promise only within a record.
+        if (promise == null || promise.future.isDone() || promise.epoch != epoch || (logged && promise.lsn != lsn)) {
+            promise = new Promise(epoch, logged);
+            promises.add(promise);
+            if (logged) {
+                lastLogged = promise;
+            } else {
+                lastUnlogged = promise;
+            }
+        }
+        promise.lsn = lsn;
+        return promise;
+    }
+
+    void certified(long epoch) {
+        while (!promises.isEmpty() && promises.getFirst().epoch <= epoch) {
+            keep(promises.remove());
+        }
+    }
+
+    /** Settles what it can against the lineage from a new channel. Returns false if that verifier has been replaced. */
+    boolean connected(Lineage lineage) {
+        // Stops a rollback that the counter missed, as when the trust directory went back too.
+        check(lineage.contains(highestFinal), Violation.ROLLBACK);
+        long newEra = lineage.end().era();
+        // Stops an old incarnation's epochs from certifying the results of a newer one.
+        if (newEra < era) {
+            return false;
+        }
+        // A verifier opens no channel before all that it replayed is certified, so what its lineage holds is final.
+        while (newEra > era && !promises.isEmpty()) {
+            Promise promise = promises.remove();
+            if (promise.logged && lineage.contains(new Position(era, promise.lsn))) {
+                keep(promise);
+            } else {
+                breakByRestart(promise);
+            }
+        }
+        era = newEra;
+        return true;
+    }
+
+    void failAll(TallystickException failure) {
+        while (!promises.isEmpty()) {
+            promises.remove().future.completeExceptionally(failure);
+        }
+    }
+
+    private void keep(Promise promise) {
+        highestFinal = highestFinal.max(new Position(era, promise.lsn));
+        promise.future.complete(null);
+    }
+
+    private void breakByRestart(Promise promise) {
+        var failure = new UnconfirmedException(
+                "shard " + shard
+                        + (promise.logged
+                                ? " restarted without a write that it had acknowledged; make the write again"
+                                : " restarted before a result that changed nothing was final; ask again"),
+                promise.logged);
+        if (toldBeforeFinal && (broken == null || promise.logged)) {
+            broken = failure;
+        }
+        promise.future.completeExceptionally(failure);
+    }
+}

@@ -1,0 +1,165 @@
+package io.tallystick.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.tallystick.protocol.Limits;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One TCP connection for each shard, all on one daemon thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
+final class NettyNetwork implements Network {
+    private final Supplier<InetSocketAddress> address;
+    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("tallystick-client", true), NioIoHandler.newFactory());
+    private final EventLoop loop = group.next();
+
+    /** {@code address} is asked at each attempt to connect, since a server may come back on another port. */
+    NettyNetwork(Supplier<InetSocketAddress> address) {
+        this.address = address;
+    }
+
+    @Override
+    public Link connect(int shard, Listener listener) {
+        InetSocketAddress target = address.get();
+        var link = new NettyLink(listener, target.getHostString() + ":" + target.getPort());
+        loop.execute(() -> link.open(target));
+        return link;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        loop.execute(task);
+    }
+
+    @Override
+    public void schedule(Runnable task, long delayNanos) {
+        loop.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public long nanos() {
+        return System.nanoTime();
+    }
+
+    @Override
+    public boolean isOwnThread() {
+        return loop.inEventLoop();
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+    }
+
+    private final class NettyLink extends SimpleChannelInboundHandler<ByteBuf> implements Link {
+        private final Listener listener;
+        private final String name;
+        private @Nullable Channel channel;
+        private boolean ended;
+
+        NettyLink(Listener listener, String name) {
+            this.listener = listener;
+            this.name = name;
+        }
+
+        void open(InetSocketAddress target) {
+            if (ended) {
+                return;
+            }
+            ChannelFuture connecting = new Bootstrap()
+                    .group(loop)
+                    .channel(NioSocketChannel.class)
+                    .option(ChannelOption.TCP_NODELAY, true)
+                    .option(ChannelOption.SO_KEEPALIVE, true)
+                    .handler(new ChannelInitializer<>() {
+                        @Override
+                        protected void initChannel(Channel opened) {
+                            opened.pipeline()
+                                    .addLast(
+                                            new LengthFieldBasedFrameDecoder(
+                                                    Limits.MESSAGE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES),
+                                            NettyLink.this);
+                        }
+                    })
+                    .connect(target);
+            channel = connecting.channel();
+            connecting.addListener(done -> {
+                if (!done.isSuccess()) {
+                    end("nothing answers at " + name + " (" + reason(done.cause())
+                            + "); start the server, or correct the address");
+                } else if (!ended) {
+                    listener.connected();
+                }
+            });
+        }
+
+        @Override
+        public void send(byte[] message) {
+            Channel open = requireNonNull(channel);
+            ByteBuf out = open.alloc().ioBuffer(Integer.BYTES + message.length);
+            open.writeAndFlush(out.writeInt(message.length).writeBytes(message), open.voidPromise());
+        }
+
+        @Override
+        public void close() {
+            ended = true;
+            if (channel != null) {
+                channel.close();
+            }
+        }
+
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, ByteBuf message) {
+            if (!ended) {
+                listener.received(ByteBufUtil.getBytes(message));
+            }
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext context) {
+            loop.execute(() -> end(name + " closed the connection"));
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            String why = cause instanceof DecoderException
+                    ? name + " is not a Tallystick server; correct the address"
+                    : "the connection to " + name + " failed (" + reason(cause) + ")";
+            // A write can fail while the listener is in the middle of sending.
+            loop.execute(() -> end(why));
+        }
+
+        private void end(String why) {
+            if (!ended) {
+                close();
+                listener.closed(why);
+            }
+        }
+    }
+
+    private static String reason(Throwable failure) {
+        Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+        return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    }
+}

@@ -1,0 +1,82 @@
+package io.tallystick.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.cluster.HashSlots;
+import io.tallystick.protocol.cluster.Topology;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The keys from one bound up to, but not including, another. Keys are ordered as unsigned bytes. */
+public final class Range {
+    private static final byte[] NO_BOUND = new byte[0];
+    /** The first key there can be. */
+    private static final byte[] FIRST = {0};
+
+    private final byte[] from;
+    private final byte[] to;
+
+    /** An empty {@code to} stands for no bound. */
+    Range(byte[] from, byte[] to) {
+        this.from = from;
+        this.to = to;
+    }
+
+    public static Range all() {
+        return new Range(NO_BOUND, NO_BOUND);
+    }
+
+    public static Range prefix(byte[] prefix) {
+        return new Range(bound(prefix), Bytes.endOfPrefix(prefix));
+    }
+
+    /** The keys that start with this text in UTF-8. */
+    public static Range prefix(String prefix) {
+        return prefix(prefix.getBytes(UTF_8));
+    }
+
+    /** The part of this range at or after {@code key}. */
+    public Range from(byte[] key) {
+        return Arrays.compareUnsigned(key, from) > 0 ? new Range(bound(key), to) : this;
+    }
+
+    /** The part of this range before {@code key}. */
+    public Range to(byte[] key) {
+        byte[] end = key.length == 0 ? FIRST : bound(key);
+        return to.length == 0 || Arrays.compareUnsigned(end, to) < 0 ? new Range(from, end) : this;
+    }
+
+    byte[] lower() {
+        return from;
+    }
+
+    byte[] upper() {
+        return to;
+    }
+
+    /** The shards that can hold a key of this range: one if all its keys share a tag, and otherwise all. */
+    List<Integer> shards(Topology topology) {
+        int close = HashSlots.tagEnd(from, 0, from.length);
+        if (close >= 0
+                && to.length > 0
+                && Arrays.compareUnsigned(to, Bytes.endOfPrefix(Arrays.copyOf(from, close + 1))) <= 0) {
+            return List.of(topology.shardOf(from, 0, from.length));
+        }
+        return IntStream.range(0, topology.shards().size()).boxed().toList();
+    }
+
+    private static byte[] bound(byte[] key) {
+        if (key.length > Limits.BOUND_BYTES) {
+            throw Operands.tooLong("a range's bound", key.length, Limits.BOUND_BYTES);
+        }
+        return key.clone();
+    }
+
+    @Override
+    public String toString() {
+        return "[" + new String(from, UTF_8) + ", " + (to.length == 0 ? "end" : new String(to, UTF_8)) + ")";
+    }
+}

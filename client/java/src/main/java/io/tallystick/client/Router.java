@@ -1,0 +1,126 @@
+package io.tallystick.client;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.cluster.Topology;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Sends each request to the shard that the client itself computes, and bounds what is waiting to go. */
+final class Router {
+    /** Past this much in unfinished calls, a new call waits for room. */
+    private static final int BACKLOG_BYTES = 64 << 20;
+
+    private final Identity identity;
+    private final Network network;
+    private final List<ShardClient> shards = new ArrayList<>();
+    private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
+    private final long timeoutNanos;
+
+    Router(Identity identity, Network network, Map<Integer, Position> highestFinal) {
+        this.identity = identity;
+        this.network = network;
+        this.timeoutNanos = identity.timeout().toNanos();
+        for (int shard = 0; shard < identity.topology().shards().size(); shard++) {
+            shards.add(new ShardClient(identity, shard, highestFinal.getOrDefault(shard, Position.NONE), network));
+        }
+    }
+
+    Topology topology() {
+        return identity.topology();
+    }
+
+    int shardOf(byte[] key) {
+        return topology().shardOf(key, 0, key.length);
+    }
+
+    <T> CompletableFuture<Result<T>> send(int shard, byte[] request, boolean mayWrite, Decoders.Decoder<T> decoder) {
+        var call = new Call<>(request, mayWrite, decoder, network.nanos() + timeoutNanos);
+        try {
+            // The network's thread is the one that makes room, so it must not wait for any.
+            if (!network.isOwnThread()) {
+                if (!backlog.tryAcquire(call.cost(), timeoutNanos, TimeUnit.NANOSECONDS)) {
+                    throw new UnavailableException("earlier calls are still waiting for the server");
+                }
+                var unused = call.future.whenComplete((result, failure) -> backlog.release(call.cost()));
+            }
+            shards.get(shard).submit(call);
+        } catch (UnavailableException e) {
+            call.fail(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            call.fail(new UnavailableException("the thread was interrupted before the call was sent"));
+        } catch (RejectedExecutionException e) {
+            call.fail(new UnavailableException("the client is closed"));
+        }
+        return call.future;
+    }
+
+    /** Completes when all the calls have. It fails with the gravest of their failures, so none hides a violation. */
+    static <T> CompletableFuture<Result<List<T>>> gather(List<CompletableFuture<Result<T>>> calls) {
+        return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
+                .handle((none, failure) -> {
+                    if (failure != null) {
+                        throw new CompletionException(calls.stream()
+                                .flatMap(call -> call.handle((result, own) -> Stream.ofNullable(own))
+                                        .join())
+                                .map(Router::unwrap)
+                                .max(Comparator.comparingInt(Router::gravity))
+                                .orElse(failure));
+                    }
+                    List<Result<T>> results =
+                            calls.stream().map(CompletableFuture::join).toList();
+                    return Result.of(results.stream().map(Result::value).toList(), results);
+                });
+    }
+
+    <T> CompletableFuture<Result<List<T>>> onEveryShard(IntFunction<CompletableFuture<Result<T>>> call) {
+        return gather(IntStream.range(0, shards.size()).mapToObj(call).toList());
+    }
+
+    /** Completes when every call made so far has ended, and all their results are final. */
+    CompletableFuture<?> barrier() {
+        return onEveryShard(shard -> send(shard, new byte[0], false, (status, payload, position) -> shard));
+    }
+
+    Map<Integer, Position> highestFinal() {
+        var positions = new TreeMap<Integer, Position>();
+        for (int shard = 0; shard < shards.size(); shard++) {
+            positions.put(shard, shards.get(shard).highestFinal());
+        }
+        return positions;
+    }
+
+    void requireMayBlock() {
+        if (network.isOwnThread()) {
+            throw new IllegalStateException("a callback on the client's own thread cannot make a blocking call;"
+                    + " use the async form, or an async stage with your own executor");
+        }
+    }
+
+    void close() {
+        network.execute(() -> shards.forEach(ShardClient::close));
+        network.close();
+    }
+
+    static Throwable unwrap(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+
+    private static int gravity(Throwable failure) {
+        if (failure instanceof UnconfirmedException unconfirmed) {
+            return unconfirmed.isWriteLost() ? 2 : 1;
+        }
+        return failure instanceof IntegrityViolationException ? 3 : 0;
+    }
+}

@@ -1,0 +1,343 @@
+package io.tallystick.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.request.Status;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries calls to one shard: it batches them into frames, reconnects, and enforces their deadlines. Apart from {@link
+ * #submit}, it runs on the network's thread.
+ */
+final class ShardClient implements SecureChannel.Owner {
+    /** Calls beyond these wait here, where a broken connection cannot make their outcome unknown. */
+    private static final int WINDOW_BYTES = 1 << 20;
+
+    private static final int WINDOW_FRAMES = 256;
+    /** A host that certifies nothing gets no more requests after this many promises. */
+    private static final int MOST_PROMISES = 100_000;
+
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** A frame's calls that have no reply yet. A barrier can only be the last. */
+    private record Sent(ArrayDeque<Call<?>> calls, int bytes) {}
+
+    private final Identity identity;
+    private final int shard;
+    private final Network network;
+    private final Ledger ledger;
+    private final Queue<Call<?>> submitted = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean pumpScheduled = new AtomicBoolean();
+    private final ArrayDeque<Call<?>> unsent = new ArrayDeque<>();
+    private final ArrayDeque<Sent> inFlight = new ArrayDeque<>();
+    private final ArrayDeque<Call<?>> awaitingFinality = new ArrayDeque<>();
+    private final Buffer frame = new Buffer();
+
+    private @Nullable SecureChannel channel;
+    private int inFlightBytes;
+    private boolean everOpened;
+    private boolean ticking;
+    private long silentSince;
+    private long reconnectAt;
+    private long pauseNanos;
+    private String trouble = "it did not answer";
+    /** Once set, the end of every call. */
+    private @Nullable TallystickException refusal;
+
+    ShardClient(Identity identity, int shard, Position highestFinal, Network network) {
+        this.identity = identity;
+        this.shard = shard;
+        this.network = network;
+        this.ledger = new Ledger(shard, identity.mode(), highestFinal);
+        this.reconnectAt = network.nanos();
+    }
+
+    /** Thread-safe. */
+    Position highestFinal() {
+        return ledger.highestFinal();
+    }
+
+    /** Thread-safe. The calls that are submitted before the network's thread gets to them share a frame. */
+    void submit(Call<?> call) {
+        submitted.add(call);
+        if (!pumpScheduled.getAndSet(true)) {
+            network.execute(this::takeSubmitted);
+        }
+    }
+
+    private void takeSubmitted() {
+        pumpScheduled.set(false);
+        for (Call<?> call; (call = submitted.poll()) != null; ) {
+            if (refusal != null) {
+                call.fail(refusal);
+            } else if (call.isBarrier() && unsent.isEmpty() && inFlight.isEmpty() && ledger.size() == 0) {
+                awaitLedger(call);
+            } else {
+                unsent.add(call);
+            }
+        }
+        pump();
+    }
+
+    private void pump() {
+        if (refusal != null || (unsent.isEmpty() && inFlight.isEmpty() && ledger.size() == 0)) {
+            return;
+        }
+        if (channel == null && network.nanos() - reconnectAt >= 0) {
+            silentSince = network.nanos();
+            channel = new SecureChannel(identity, shard, ledger, this, network);
+        }
+        while (channel != null
+                && channel.isOpen()
+                && !unsent.isEmpty()
+                && inFlightBytes < WINDOW_BYTES
+                && inFlight.size() < WINDOW_FRAMES
+                && (ledger.size() < MOST_PROMISES
+                        || (inFlight.isEmpty() && unsent.getFirst().isBarrier()))) {
+            sendFrame(channel, false);
+        }
+        if (!ticking) {
+            ticking = true;
+            network.schedule(this::tick, TICK_NANOS);
+        }
+    }
+
+    private void sendFrame(SecureChannel open, boolean verify) {
+        var calls = new ArrayDeque<Call<?>>();
+        int bytes = 0;
+        boolean barrier = false;
+        while (!barrier && !unsent.isEmpty()) {
+            int size = Integer.BYTES + unsent.getFirst().request.length;
+            if (bytes > 0 && bytes + size > Limits.SHARED_FRAME_BYTES) {
+                break;
+            }
+            barrier = unsent.getFirst().isBarrier();
+            calls.add(unsent.remove());
+            bytes += size;
+        }
+        int flags = (verify || barrier ? Frame.VERIFY : 0) | (identity.mode() == Mode.ONLINE ? Frame.ONLINE : 0);
+        Frame.start(frame.clear(), flags);
+        for (Call<?> call : calls) {
+            if (!call.isBarrier()) {
+                frame.sized(call.request);
+            }
+        }
+        if (inFlight.isEmpty() && ledger.size() == 0) {
+            silentSince = network.nanos();
+        }
+        inFlight.add(new Sent(calls, bytes));
+        inFlightBytes += bytes;
+        open.send(frame);
+    }
+
+    @Override
+    public void opened() {
+        everOpened = true;
+        pauseNanos = 0;
+        trouble = "it did not answer";
+        // The host tells a channel of certified epochs only after replying on it.
+        if (ledger.size() > 0) {
+            sendFrame(requireNonNull(channel), true);
+        }
+        pump();
+    }
+
+    @Override
+    public boolean replied(Reply reply) {
+        silentSince = network.nanos();
+        boolean finished = false;
+        if (!reply.isNotice()) {
+            Sent sent = inFlight.getFirst();
+            var position = new Position(ledger.era(), reply.lsn());
+            var payload = new Reader();
+            for (Reader results = reply.results(); results.hasMore(); ) {
+                Status status = Status.of(results.u8());
+                int length = results.i32();
+                payload.wrap(results.array(), results.skip(length), length);
+                answer(sent.calls.remove(), status, payload, position, reply.epoch());
+            }
+            if (!sent.calls.isEmpty() && sent.calls.getFirst().isBarrier()) {
+                awaitLedger(sent.calls.remove());
+            }
+            finished = sent.calls.isEmpty();
+            if (finished) {
+                inFlightBytes -= inFlight.remove().bytes;
+            }
+        }
+        ledger.certified(reply.certifiedEpoch());
+        expire(awaitingFinality, false, this::unconfirmed);
+        pump();
+        return finished;
+    }
+
+    private <T> void answer(Call<T> call, Status status, Reader payload, Position position, long epoch) {
+        RuntimeException refused = Decoders.refusal(status);
+        if (refused != null) {
+            call.fail(refused);
+        } else if (!call.future.isDone()) {
+            var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN).future;
+            var result = new Result<>(call.decoder.decode(status, payload, position), finality);
+            if (identity.mode() == Mode.DEFERRED) {
+                call.future.complete(result);
+            } else {
+                awaitingFinality.add(call);
+                var unused = finality.whenComplete((none, failure) -> finish(call, result, failure));
+            }
+        }
+    }
+
+    private <T> void awaitLedger(Call<T> barrier) {
+        var result = new Result<>(
+                barrier.decoder.decode(Status.UNCHANGED, new Reader(), Position.NONE), CompletableFuture.allOf());
+        if (ledger.size() > 0) {
+            awaitingFinality.add(barrier);
+        }
+        var unused = ledger.last()
+                .whenComplete((none, failure) -> finish(barrier, result, refusal != null ? refusal : ledger.broken()));
+    }
+
+    private static <T> void finish(Call<T> call, Result<T> result, @Nullable Throwable failure) {
+        if (failure == null) {
+            call.future.complete(result);
+        } else {
+            call.fail(failure);
+        }
+    }
+
+    @Override
+    public void ended(String reason, boolean denied) {
+        trouble = reason;
+        pauseNanos = Math.min(LONGEST_PAUSE_NANOS, 2 * pauseNanos + TICK_NANOS);
+        reconnectAt = network.nanos() + pauseNanos;
+        List<Call<?>> unanswered = disconnect();
+        for (int i = unanswered.size() - 1; i >= 0; i--) {
+            Call<?> call = unanswered.get(i);
+            // A write is never sent again: the first copy may have been applied.
+            if (call.mayWrite) {
+                call.fail(unknown(call));
+            } else {
+                unsent.addFirst(call);
+            }
+        }
+        // A server that was never there is a mistake to report at once. One that was there may be restarting.
+        if (denied || !everOpened) {
+            reconnectAt = network.nanos();
+            while (!unsent.isEmpty()) {
+                Call<?> call = unsent.remove();
+                if (call.isBarrier() && ledger.size() == 0) {
+                    awaitLedger(call);
+                } else {
+                    call.fail(denied && !call.isBarrier() ? new DeniedException(reason) : unavailable(call));
+                }
+            }
+            reconnectAt += ledger.size() > 0 ? pauseNanos : 0;
+        }
+    }
+
+    @Override
+    public void violated(IntegrityViolationException violation) {
+        refuse(violation);
+    }
+
+    /** Ends every call, present and future. */
+    void close() {
+        refuse(new UnavailableException("the client is closed"));
+    }
+
+    private void refuse(TallystickException reason) {
+        boolean closing = reason instanceof UnavailableException;
+        refusal = Objects.requireNonNullElse(refusal, reason);
+        trouble = reason.text();
+        disconnect().forEach(call -> call.fail(closing ? unknown(call) : reason));
+        unsent.forEach(call -> call.fail(reason));
+        unsent.clear();
+        ledger.failAll(closing ? unconfirmed() : reason);
+        takeSubmitted();
+    }
+
+    private List<Call<?>> disconnect() {
+        if (channel != null) {
+            channel.close();
+            channel = null;
+        }
+        var unanswered = new ArrayList<Call<?>>();
+        inFlight.forEach(sent -> unanswered.addAll(sent.calls));
+        inFlight.clear();
+        inFlightBytes = 0;
+        return unanswered;
+    }
+
+    private void tick() {
+        ticking = false;
+        long now = network.nanos();
+        expire(unsent, true, this::unavailable);
+        expire(awaitingFinality, true, this::unconfirmed);
+        for (Sent sent : inFlight) {
+            for (Call<?> call : sent.calls) {
+                if (!call.isOverdue(now)) {
+                    break;
+                }
+                if (!call.future.isDone()) {
+                    call.fail(unknown(call));
+                }
+            }
+        }
+        boolean expectsAnswer =
+                channel != null && (!channel.isOpen() || !inFlight.isEmpty() || !awaitingFinality.isEmpty());
+        if (expectsAnswer && now - silentSince > identity.timeout().toNanos()) {
+            ended("it did not answer", false);
+        }
+        pump();
+    }
+
+    /** Drops the calls at the head of a queue that have ended, and with {@code overdue} ends those out of time. */
+    private void expire(ArrayDeque<Call<?>> calls, boolean overdue, Function<Call<?>, TallystickException> failure) {
+        for (Call<?> call; (call = calls.peek()) != null; calls.remove()) {
+            if (!call.future.isDone()) {
+                if (!overdue || !call.isOverdue(network.nanos())) {
+                    return;
+                }
+                call.fail(failure.apply(call));
+            }
+        }
+    }
+
+    /** The failure of a call that was sent and not answered. */
+    private TallystickException unknown(Call<?> call) {
+        return call.mayWrite
+                ? new OutcomeUnknownException("a write to shard " + shard + " may or may not have been applied: "
+                        + trouble + "; read the key to find out")
+                : unavailable(call);
+    }
+
+    private TallystickException unavailable(Call<?> call) {
+        return call.isBarrier() && ledger.size() > 0
+                ? unconfirmed()
+                : new UnavailableException("shard " + shard + " is unavailable: " + trouble);
+    }
+
+    private TallystickException unconfirmed(Call<?> unused) {
+        return unconfirmed();
+    }
+
+    private TallystickException unconfirmed() {
+        return new UnconfirmedException("shard " + shard + " has not confirmed its results: " + trouble, false);
+    }
+}

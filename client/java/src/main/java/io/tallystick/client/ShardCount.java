@@ -1,0 +1,49 @@
+package io.tallystick.client;
+
+import io.tallystick.protocol.request.Op;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Counts a range on one shard, in as many requests as that takes. */
+final class ShardCount {
+    private final Router router;
+    private final int shard;
+    private final Range range;
+    private final List<Result<?>> parts = new ArrayList<>();
+    private final CompletableFuture<Result<Long>> future = new CompletableFuture<>();
+    private long count;
+
+    private ShardCount(Router router, int shard, Range range) {
+        this.router = router;
+        this.shard = shard;
+        this.range = range;
+    }
+
+    static CompletableFuture<Result<Long>> start(Router router, int shard, Range range) {
+        var counting = new ShardCount(router, shard, range);
+        counting.countFrom(range.lower());
+        return counting.future;
+    }
+
+    private void countFrom(byte[] key) {
+        byte[] request = Op.COUNT.request(key, range.upper());
+        var unused = router.send(shard, request, false, (status, payload, position) -> Decoders.part(payload))
+                .thenAccept(this::take)
+                .exceptionally(failure -> {
+                    future.completeExceptionally(Router.unwrap(failure));
+                    return null;
+                });
+    }
+
+    private void take(Result<Decoders.Part> part) {
+        parts.add(part);
+        count += part.value().count;
+        byte[] resumeKey = part.value().resumeKey;
+        if (resumeKey == null) {
+            future.complete(Result.of(count, parts));
+        } else {
+            countFrom(resumeKey);
+        }
+    }
+}

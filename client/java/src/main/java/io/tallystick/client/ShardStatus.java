@@ -1,0 +1,59 @@
+package io.tallystick.client;
+
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.cluster.Placement;
+
+/** A shard's state, as its verifier states it. */
+public final class ShardStatus {
+    private final int shard;
+    private final Position position;
+    private final long keys;
+    private final int clusterFileVersion;
+    private final Placement placement;
+
+    ShardStatus(int shard, Position position, long keys, int clusterFileVersion, Placement placement) {
+        this.shard = shard;
+        this.position = position;
+        this.keys = keys;
+        this.clusterFileVersion = clusterFileVersion;
+        this.placement = placement;
+    }
+
+    public int shard() {
+        return shard;
+    }
+
+    /** Rises only when the owner starts a new history. */
+    public int generation() {
+        return Era.generation(position.era());
+    }
+
+    /** Rises each time the shard starts. */
+    public long incarnation() {
+        return Integer.toUnsignedLong(Era.incarnation(position.era()));
+    }
+
+    /** The number of the last log record. */
+    public long lsn() {
+        return position.lsn();
+    }
+
+    public long keys() {
+        return keys;
+    }
+
+    public int clusterFileVersion() {
+        return clusterFileVersion;
+    }
+
+    /** Where the verifier runs, as the owner's cluster file names it. */
+    public String placement() {
+        return placement.label();
+    }
+
+    /** What a verifier in that placement catches, and what it does not, in words. */
+    public String holdsAgainst() {
+        return placement.holdsAgainst();
+    }
+}

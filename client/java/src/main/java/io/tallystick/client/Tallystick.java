@@ -1,0 +1,358 @@
+package io.tallystick.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Status;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client of a Tallystick store. It checks every answer, so it needs to trust neither the server nor the network.
+ *
+ * <pre>{@code
+ * try (Tallystick store = Tallystick.open(Path.of("client.conf"))) {
+ *     store.put("alice", "100");
+ *     String balance = store.get("alice").value().orElseThrow().text();
+ * }
+ * }</pre>
+ *
+ * <p>A client is thread-safe, and is best shared: calls that are made at the same time travel together. One thread's
+ * writes to one shard are applied in the order made, also when it does not wait between them. The client connects when
+ * it first needs a shard, and again whenever the connection breaks.
+ *
+ * <p>Each call has a blocking form and an {@code Async} form. Futures complete on the client's own thread, so their
+ * callbacks must not block. An {@code Async} call waits only if 64 MiB of earlier calls are unfinished. Invalid or
+ * oversized arguments throw at once from either form; other failures are {@link TallystickException}s.
+ */
+public final class Tallystick implements AutoCloseable {
+    private final Router router;
+    private final @Nullable StateFile stateFile;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private Tallystick(Router router, @Nullable StateFile stateFile) {
+        this.router = router;
+        this.stateFile = stateFile;
+    }
+
+    /** Opens an {@link Mode#ONLINE online} client from a {@code client.conf}. */
+    public static Tallystick open(Path config) throws IOException {
+        return builder(config).open();
+    }
+
+    public static Builder builder(Path config) {
+        return new Builder(config);
+    }
+
+    /** The key's entry, or empty if it is proved absent. */
+    public Result<Optional<Entry>> get(byte[] key) {
+        return await(false, () -> getAsync(key));
+    }
+
+    /** Like {@link #get(byte[])}, for a key in UTF-8. */
+    public Result<Optional<Entry>> get(String key) {
+        return get(key.getBytes(UTF_8));
+    }
+
+    public CompletableFuture<Result<Optional<Entry>>> getAsync(byte[] key) {
+        byte[] own = key.clone();
+        return onKey(Op.GET, (status, payload, position) -> Decoders.found(own, payload), own);
+    }
+
+    /** Sets the key's value, and returns its new version. */
+    public Result<Version> put(byte[] key, byte[] value) {
+        return await(true, () -> putAsync(key, value));
+    }
+
+    /** Like {@link #put(byte[], byte[])}, for a key and value in UTF-8. */
+    public Result<Version> put(String key, String value) {
+        return put(key.getBytes(UTF_8), value.getBytes(UTF_8));
+    }
+
+    public CompletableFuture<Result<Version>> putAsync(byte[] key, byte[] value) {
+        return onKey(Op.PUT, (status, payload, position) -> Version.read(payload), key, Operands.value(value));
+    }
+
+    /** Sets the key only if it is absent. Returns its version, or empty if it was present. */
+    public Result<Optional<Version>> insert(byte[] key, byte[] value) {
+        return await(true, () -> insertAsync(key, value));
+    }
+
+    public CompletableFuture<Result<Optional<Version>>> insertAsync(byte[] key, byte[] value) {
+        return onKey(
+                Op.INSERT,
+                (status, payload, position) -> Decoders.written(status, payload),
+                key,
+                Operands.value(value));
+    }
+
+    /** Sets the key only if it is present. Returns its new version, or empty if it was absent. */
+    public Result<Optional<Version>> replace(byte[] key, byte[] value) {
+        return await(true, () -> replaceAsync(key, value));
+    }
+
+    public CompletableFuture<Result<Optional<Version>>> replaceAsync(byte[] key, byte[] value) {
+        return onKey(
+                Op.REPLACE,
+                (status, payload, position) -> Decoders.written(status, payload),
+                key,
+                Operands.value(value));
+    }
+
+    /** Removes the key, and returns whether it was present. */
+    public Result<Boolean> delete(byte[] key) {
+        return await(true, () -> deleteAsync(key));
+    }
+
+    public CompletableFuture<Result<Boolean>> deleteAsync(byte[] key) {
+        return onKey(Op.DELETE, (status, payload, position) -> status == Status.WRITTEN, key);
+    }
+
+    /**
+     * The first {@code limit} entries of a range, from all shards in key order; fewer if they pass 32 MiB. Go on with
+     * {@link Scan#rest}. A long or multi-shard scan is a sequence of atomic requests, not a snapshot: it misses no key
+     * that was present throughout.
+     */
+    public Result<Scan> scan(Range range, int limit) {
+        return await(false, () -> scanAsync(range, limit));
+    }
+
+    public CompletableFuture<Result<Scan>> scanAsync(Range range, int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("a scan's limit must be at least 1");
+        }
+        return MergedScan.start(router(), range, limit);
+    }
+
+    /** The number of keys in a range. It checks each one, so it takes time in proportion, and is no more a snapshot than a scan. */
+    public Result<Long> count(Range range) {
+        return await(false, () -> countAsync(range));
+    }
+
+    public CompletableFuture<Result<Long>> countAsync(Range range) {
+        return Router.gather(range.shards(router().topology()).stream()
+                        .map(shard -> ShardCount.start(router, shard, range))
+                        .toList())
+                .thenApply(counts -> new Result<>(counts.value().stream().reduce(0L, Long::sum), counts.finality()));
+    }
+
+    public Result<Outcome> commit(Transaction transaction) {
+        return await(transaction.mayWrite(), () -> commitAsync(transaction));
+    }
+
+    public CompletableFuture<Result<Outcome>> commitAsync(Transaction transaction) {
+        List<Transaction.Read> gets = transaction.gets();
+        return router().send(
+                        transaction.shard(router.topology()),
+                        transaction.encode(),
+                        transaction.mayWrite(),
+                        (status, payload, position) -> Decoders.outcome(gets, status, payload));
+    }
+
+    /** Each shard's state, from its verifier and not from its host. */
+    public Result<List<ShardStatus>> status() {
+        return await(false, this::statusAsync);
+    }
+
+    public CompletableFuture<Result<List<ShardStatus>>> statusAsync() {
+        Placement placement = router().topology().placement();
+        return router.onEveryShard(shard -> router.send(
+                shard,
+                Op.STATUS.request(),
+                false,
+                (status, payload, position) ->
+                        new ShardStatus(shard, position, payload.i64(), payload.i32(), placement)));
+    }
+
+    /**
+     * Puts a newer cluster file, signed by the owner, in force on every shard. If that fails part of the way, call it
+     * again with the same file.
+     *
+     * @return whether any shard did not have the file yet
+     */
+    public Result<Boolean> updateClusterFile(byte[] signedFile) {
+        byte[] request = Op.UPDATE_CLUSTER.request(Operands.value(signedFile));
+        Result<List<Boolean>> changed = await(
+                true,
+                () -> router().onEveryShard(shard ->
+                        router.send(shard, request, true, (status, payload, position) -> status == Status.WRITTEN)));
+        return new Result<>(changed.value().contains(true), changed.finality());
+    }
+
+    /**
+     * Waits for the calls made so far, on any thread, and for all their results to be final.
+     *
+     * @throws IntegrityViolationException if a shard that this client used has been caught
+     * @throws UnconfirmedException if the time runs out, in which case a later call may succeed; or if any provisional
+     *     result that this client ever returned can no longer become final, in which case every later call throws too.
+     *     The client still works, and each new {@link Result} says whether it is final.
+     */
+    public void verify() {
+        await(false, router()::barrier);
+        saveState();
+    }
+
+    /** Like {@link #verify}, but leaves the state file for the next {@link #verify} or {@link #close} to write. */
+    public CompletableFuture<Void> verifyAsync() {
+        return CompletableFuture.allOf(router().barrier());
+    }
+
+    /** Does what {@link #verify} does, and then releases the connections even if that throws. */
+    @Override
+    public void close() {
+        router.requireMayBlock();
+        if (!closed.getAndSet(true)) {
+            try {
+                await(false, router::barrier);
+                saveState();
+            } finally {
+                router.close();
+            }
+        }
+    }
+
+    private Router router() {
+        if (closed.get()) {
+            throw new IllegalStateException("the client is closed");
+        }
+        return router;
+    }
+
+    private <T> CompletableFuture<Result<T>> onKey(Op op, Decoders.Decoder<T> decoder, byte[]... operands) {
+        return router().send(router.shardOf(Operands.key(operands[0])), op.request(operands), op.writesKey(), decoder);
+    }
+
+    private <T> T await(boolean mayWrite, Supplier<? extends CompletableFuture<? extends T>> call) {
+        router.requireMayBlock();
+        try {
+            return call.get().get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw mayWrite
+                    ? new OutcomeUnknownException("the thread was interrupted while it waited for a write")
+                    : new UnavailableException("the thread was interrupted while it waited");
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof TallystickException failure
+                    ? failure.copy()
+                    : new IllegalStateException(e.getCause());
+        }
+    }
+
+    private void saveState() {
+        try {
+            if (stateFile != null) {
+                stateFile.save(router.highestFinal());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("the results are final, but the state file could not be written: " + e, e);
+        }
+    }
+
+    /** The settings of a client. */
+    public static final class Builder {
+        private final Path config;
+        private Mode mode = Mode.ONLINE;
+        private Duration timeout = Duration.ofSeconds(30);
+        private @Nullable InetSocketAddress address;
+        private @Nullable Path stateFile;
+
+        private Builder(Path config) {
+            this.config = config;
+        }
+
+        /** The default is {@link Mode#ONLINE}. */
+        public Builder mode(Mode newMode) {
+            mode = newMode;
+            return this;
+        }
+
+        /** How long each request may take, reconnecting included. The default is 30 seconds. */
+        public Builder timeout(Duration newTimeout) {
+            if (newTimeout.isNegative() || newTimeout.isZero() || newTimeout.toDays() > 365) {
+                throw new IllegalArgumentException("the timeout must be more than zero, and at most a year");
+            }
+            timeout = newTimeout;
+            return this;
+        }
+
+        /** Connects here, rather than to the address in the configuration file. */
+        public Builder address(String host, int port) {
+            address = InetSocketAddress.createUnresolved(host, port);
+            return this;
+        }
+
+        /**
+         * Remembers in this file how far each shard's history was final, as of the last {@link Tallystick#verify} or
+         * {@link Tallystick#close}. A later run then notices a rollback even if the server's counter went back too.
+         */
+        public Builder stateFile(Path path) {
+            stateFile = path;
+            return this;
+        }
+
+        /**
+         * Reads the files. It does not connect yet.
+         *
+         * @throws IOException if the configuration or state file cannot be read, or is not valid
+         */
+        public Tallystick open() throws IOException {
+            ClientConfig loaded = read(config);
+            InetSocketAddress fixed = address;
+            Path path = config;
+            return open(
+                    loaded,
+                    () -> new NettyNetwork(() -> fixed != null ? fixed : currentAddress(path, loaded)),
+                    new SecureRandom());
+        }
+
+        Tallystick open(ClientConfig loaded, Supplier<Network> network, SecureRandom random) throws IOException {
+            StateFile state = stateFile == null
+                    ? null
+                    : new StateFile(stateFile, loaded.cluster().topology());
+            Map<Integer, Position> highestFinal = state == null ? Map.of() : state.load();
+            var identity = new Identity(loaded.key(), loaded.cluster(), mode, timeout, random);
+            return new Tallystick(new Router(identity, network.get(), highestFinal), state);
+        }
+
+        private static ClientConfig read(Path path) throws IOException {
+            try (InputStream in = Files.newInputStream(path)) {
+                return ClientConfig.parse(new String(in.readNBytes(2 * Limits.CLUSTER_FILE_BYTES), UTF_8));
+            } catch (MalformedException e) {
+                throw new IOException(
+                        path + " is not a valid client.conf (" + e.getMessage()
+                                + "); get a fresh copy from the cluster's owner",
+                        e);
+            }
+        }
+
+        /** A server writes its port into its home's file each time it starts. Nothing else is taken from a second reading. */
+        private static InetSocketAddress currentAddress(Path path, ClientConfig first) {
+            ClientConfig current;
+            try {
+                current = read(path);
+            } catch (IOException goneOrBeingReplaced) {
+                current = first;
+            }
+            return InetSocketAddress.createUnresolved(current.host(), current.port());
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package io.tallystick.client;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.RangeDigest;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares and operations that one shard runs as a single atomic step. If every compare holds, the operations run in
+ * the order given; otherwise nothing changes. Compares see the state before any operation.
+ *
+ * <p>With several shards, all the keys must be on one. Keys that contain the same {@code {tag}}, such as {@code
+ * {alice}:savings} and {@code {alice}:current}, always are.
+ *
+ * <p>A transaction copies what it is given. It is not thread-safe, but may be committed more than once.
+ */
+public final class Transaction {
+    /**
+     * A get. The shard runs all reads before any write, so a get that follows a write of its key is answered here.
+     *
+     * @param ownValue what this transaction wrote last, if {@code own}; null if it deleted the key
+     */
+    record Read(byte[] key, boolean own, byte @Nullable [] ownValue) {}
+
+    private final Buffer compares = new Buffer();
+    private final Buffer reads = new Buffer();
+    private final Buffer writes = new Buffer();
+    private final List<Read> gets = new ArrayList<>();
+    private final Map<ByteBuffer, byte @Nullable []> written = new HashMap<>();
+    private final List<byte[]> keys = new ArrayList<>();
+    private final List<Range> ranges = new ArrayList<>();
+    private int operations;
+    private int comparedKeys;
+
+    public Transaction() {}
+
+    public Transaction ifAbsent(byte[] key) {
+        return add(compares, Op.IF_ABSENT, key);
+    }
+
+    public Transaction ifPresent(byte[] key) {
+        return add(compares, Op.IF_PRESENT, key);
+    }
+
+    public Transaction ifValue(byte[] key, byte[] value) {
+        return add(compares, Op.IF_VALUE, key, Operands.value(value));
+    }
+
+    public Transaction ifVersion(byte[] key, Version version) {
+        return add(compares, Op.IF_VERSION, key, version.bytes());
+    }
+
+    /**
+     * Holds if the part of its range that the scan covered still has the same keys at the same versions. With several
+     * shards, the range must lie within a prefix that contains a {@code {tag}}.
+     */
+    public Transaction ifUnchanged(Scan scan) {
+        int count = scan.entries().size();
+        if (count > Limits.COMPARED_KEYS - comparedKeys) {
+            throw new LimitExceededException("a transaction may compare ranges of at most " + Limits.COMPARED_KEYS
+                    + " keys in all; compare less, or split the transaction");
+        }
+        var digest = new RangeDigest();
+        for (Entry entry : scan.entries()) {
+            digest.add(
+                    entry.sharedKey(),
+                    0,
+                    entry.sharedKey().length,
+                    entry.version().bytes(),
+                    0);
+        }
+        Range range = scan.covered();
+        byte[] argument = new Buffer().i32(count).raw(digest.finish()).toArray();
+        append(compares, Op.IF_RANGE.request(range.lower(), range.upper(), argument));
+        comparedKeys += count;
+        ranges.add(range);
+        return this;
+    }
+
+    /** Reads a key, seeing this transaction's earlier writes. See {@link Outcome#reads}. */
+    public Transaction get(byte[] key) {
+        ByteBuffer name = ByteBuffer.wrap(key.clone());
+        boolean own = written.containsKey(name);
+        if (own) {
+            append(reads, new byte[0]);
+        } else {
+            add(reads, Op.GET, key);
+        }
+        gets.add(new Read(key.clone(), own, written.get(name)));
+        return this;
+    }
+
+    public Transaction put(byte[] key, byte[] value) {
+        add(writes, Op.PUT, key, Operands.value(value));
+        written.put(ByteBuffer.wrap(key.clone()), value.clone());
+        return this;
+    }
+
+    /** Deletes the key if it is present. */
+    public Transaction delete(byte[] key) {
+        add(writes, Op.DELETE, key);
+        written.put(ByteBuffer.wrap(key.clone()), null);
+        return this;
+    }
+
+    private Transaction add(Buffer section, Op op, byte[]... operands) {
+        byte[] key = Operands.key(operands[0]);
+        append(section, op.request(operands));
+        keys.add(key.clone());
+        return this;
+    }
+
+    private void append(Buffer section, byte[] operation) {
+        if (operations == Limits.TRANSACTION_OPERATIONS) {
+            throw new LimitExceededException("a transaction may have at most " + Limits.TRANSACTION_OPERATIONS
+                    + " compares and operations; split it");
+        }
+        if (operation.length > Limits.TRANSACTION_BYTES - size()) {
+            throw new LimitExceededException("a transaction may take at most 16 MiB; split it");
+        }
+        section.raw(operation);
+        operations++;
+    }
+
+    private int size() {
+        return compares.size() + reads.size() + writes.size();
+    }
+
+    byte[] encode() {
+        var out = new Buffer(size());
+        for (Buffer section : List.of(compares, reads, writes)) {
+            out.raw(section.array(), 0, section.size());
+        }
+        return out.toArray();
+    }
+
+    boolean mayWrite() {
+        return writes.size() > 0;
+    }
+
+    List<Read> gets() {
+        return List.copyOf(gets);
+    }
+
+    int shard(Topology topology) {
+        var shards = new TreeSet<Integer>();
+        keys.forEach(key -> shards.add(topology.shardOf(key, 0, key.length)));
+        ranges.forEach(range -> shards.addAll(range.shards(topology)));
+        if (shards.isEmpty()) {
+            throw new IllegalArgumentException("the transaction is empty");
+        }
+        if (shards.size() > 1) {
+            throw new IllegalArgumentException("a transaction runs on one shard, and this one spans shards " + shards
+                    + "; give its keys and ranges the same tag in braces, as in {alice}:savings and {alice}:current");
+        }
+        return shards.first();
+    }
+}
