@@ -1,0 +1,46 @@
+package io.tallystick.bench;
+
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.shard.Log;
+import org.jspecify.annotations.Nullable;
+
+/** A log that is switched off. The verifier still seals every record; only the disk is left out. */
+final class DiscardingLog implements Log {
+    private final ClusterFile cluster;
+    private long lastLsn;
+
+    DiscardingLog(ClusterFile cluster) {
+        this.cluster = cluster;
+    }
+
+    @Override
+    public byte[] firstClusterFile() {
+        return cluster.bytes();
+    }
+
+    @Override
+    public byte @Nullable [] read() {
+        return null;
+    }
+
+    @Override
+    public void beginAppending() {}
+
+    @Override
+    public void append(long lsn, byte[] seal, byte[] body) {
+        lastLsn = lsn;
+    }
+
+    @Override
+    public long durableLsn() {
+        return lastLsn;
+    }
+
+    @Override
+    public long pendingBytes() {
+        return 0;
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,49 @@
+package io.tallystick.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+
+/** Conversions from the command line's text. */
+final class Arguments {
+    private static final Pattern DURATION = Pattern.compile("([0-9]{1,6}(?:\\.[0-9]{1,6})?) ?(ms|s|m|h)");
+    private static final Pattern ADDRESS = Pattern.compile("\\[?(\\S+?)]?:([0-9]{1,5})");
+
+    private Arguments() {}
+
+    static Duration duration(String text) {
+        Matcher match = DURATION.matcher(text);
+        if (!match.matches() || Double.parseDouble(match.group(1)) == 0) {
+            throw new CommandLine.TypeConversionException(
+                    "'" + text + "' is not a length of time such as 250ms, 1s or 2m");
+        }
+        double unitSeconds = switch (match.group(2)) {
+            case "ms" -> 0.001;
+            case "s" -> 1;
+            case "m" -> 60;
+            default -> 3600;
+        };
+        return Duration.ofNanos(Math.round(Double.parseDouble(match.group(1)) * unitSeconds * 1e9));
+    }
+
+    static InetSocketAddress address(String text) {
+        Matcher match = ADDRESS.matcher(text);
+        if (!match.matches() || Integer.parseInt(match.group(2)) > 0xffff) {
+            throw new IllegalArgumentException("'" + text + "' is not an address such as 127.0.0.1:7420");
+        }
+        return InetSocketAddress.createUnresolved(match.group(1), Integer.parseInt(match.group(2)));
+    }
+
+    /** The argument in UTF-8. The JVM replaces bytes that it cannot decode, which would store other text than was given. */
+    static byte[] bytes(String argument) {
+        if (argument.indexOf('\ufffd') >= 0) {
+            throw new IllegalArgumentException("an argument is not valid text in this locale;"
+                    + " use a UTF-8 locale, and --file for a binary value");
+        }
+        return argument.getBytes(UTF_8);
+    }
+}

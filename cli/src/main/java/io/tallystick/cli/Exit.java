@@ -1,0 +1,84 @@
+package io.tallystick.cli;
+
+import io.tallystick.client.DeniedException;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.LimitExceededException;
+import io.tallystick.client.TallystickException;
+import io.tallystick.node.RefusedHistoryException;
+import io.tallystick.node.SetupException;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.shard.ShardUnavailableException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import picocli.CommandLine;
+
+/** The exit codes, and the one line that a failure is reported in. */
+final class Exit {
+    static final int DONE = 0;
+    static final int NEGATIVE = 1;
+    static final int BAD_INPUT = 2;
+    static final int VIOLATION = 3;
+    static final int UNAVAILABLE = 4;
+
+    private Exit() {}
+
+    static int forUsage(CommandLine.ParameterException failure, Terminal terminal) {
+        terminal.tell(String.valueOf(failure.getMessage()));
+        CommandLine command = failure.getCommandLine();
+        if (failure instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.getSuggestions().isEmpty()) {
+            terminal.err().println("Did you mean " + unmatched.getSuggestions().get(0) + "?");
+        } else {
+            terminal.err().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return BAD_INPUT;
+    }
+
+    static int forFailure(Throwable failure, Terminal terminal) {
+        int code = code(failure);
+        terminal.tell(
+                failure instanceof FileSystemException file ? describe(file) : String.valueOf(failure.getMessage()));
+        if (code < 0) {
+            failure.printStackTrace(terminal.err());
+            return UNAVAILABLE;
+        }
+        return code;
+    }
+
+    /** Negative for a failure that nothing here expects, which is a bug. */
+    private static int code(Throwable failure) {
+        if (failure instanceof IntegrityViolationException || failure instanceof RefusedHistoryException) {
+            return VIOLATION;
+        }
+        if (failure instanceof DeniedException
+                || failure instanceof LimitExceededException
+                || failure instanceof SetupException
+                || failure instanceof MalformedException
+                || failure instanceof IllegalArgumentException
+                || failure instanceof IOException) {
+            return BAD_INPUT;
+        }
+        return failure instanceof TallystickException || failure instanceof ShardUnavailableException
+                ? UNAVAILABLE
+                : -1;
+    }
+
+    /** These exceptions often have only the path for a message. */
+    private static String describe(FileSystemException failure) {
+        String problem;
+        if (failure instanceof NoSuchFileException) {
+            problem = "no such file or directory; check the path";
+        } else if (failure instanceof AccessDeniedException) {
+            problem = "permission denied; check its owner and mode";
+        } else if (failure instanceof FileAlreadyExistsException) {
+            problem = "a file is in the way; choose another path";
+        } else {
+            problem = Objects.requireNonNullElse(failure.getReason(), "cannot be used") + "; check the path";
+        }
+        return failure.getFile() + ": " + problem;
+    }
+}

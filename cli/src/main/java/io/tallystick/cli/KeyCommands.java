@@ -1,0 +1,132 @@
+package io.tallystick.cli;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Tallystick;
+import io.tallystick.protocol.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands on one key. */
+final class KeyCommands {
+    private KeyCommands() {}
+
+    abstract static class OnKey extends ClientCommand {
+        @Parameters(
+                index = "0",
+                paramLabel = "KEY",
+                description = "Up to 4 KiB. Put -- first if it starts with a dash.")
+        String key = "";
+
+        final byte[] key() {
+            return Arguments.bytes(key);
+        }
+
+        final int doneIf(boolean done, String otherwise) {
+            if (!done) {
+                terminal().tell(otherwise + ": " + Text.escape(key()));
+            }
+            return done ? Exit.DONE : Exit.NEGATIVE;
+        }
+    }
+
+    abstract static class Write extends OnKey {
+        @Parameters(index = "1", arity = "0..1", paramLabel = "VALUE", description = "Up to 1 MiB.")
+        @Nullable
+        String value;
+
+        @Option(
+                names = "--file",
+                paramLabel = "FILE",
+                description = "Take the value from this file, or from stdin if it is -.")
+        @Nullable
+        Path file;
+
+        final byte[] value() throws IOException {
+            if (value != null && file == null) {
+                return Arguments.bytes(value);
+            }
+            if (value != null || file == null) {
+                throw new IllegalArgumentException("give the value either after the key or with --file");
+            }
+            if (Files.isDirectory(file)) {
+                throw new IllegalArgumentException(file + " is a directory; --file takes a file");
+            }
+            try (InputStream in = isStream(file) ? terminal().in() : Files.newInputStream(file)) {
+                byte[] bytes = in.readNBytes(Limits.VALUE_BYTES + 1);
+                if (bytes.length > Limits.VALUE_BYTES) {
+                    throw new IllegalArgumentException("the value is over the limit of 1 MiB (" + Limits.VALUE_BYTES
+                            + " bytes); shorten it or split it up");
+                }
+                return bytes;
+            }
+        }
+    }
+
+    @Command(name = "put", description = "Set a key's value.")
+    static final class Put extends Write {
+        @Override
+        int run(Tallystick client) throws IOException {
+            whenFinal(client, client.put(key(), value()));
+            return Exit.DONE;
+        }
+    }
+
+    @Command(name = "insert", description = "Set a key's value, unless the key exists.")
+    static final class Insert extends Write {
+        @Override
+        int run(Tallystick client) throws IOException {
+            return doneIf(whenFinal(client, client.insert(key(), value())).isPresent(), "already exists");
+        }
+    }
+
+    @Command(name = "replace", description = "Set a key's value, only if the key exists.")
+    static final class Replace extends Write {
+        @Override
+        int run(Tallystick client) throws IOException {
+            return doneIf(whenFinal(client, client.replace(key(), value())).isPresent(), "not found");
+        }
+    }
+
+    @Command(name = "delete", description = "Remove a key.")
+    static final class Delete extends OnKey {
+        @Override
+        int run(Tallystick client) {
+            return doneIf(whenFinal(client, client.delete(key())), "not found");
+        }
+    }
+
+    @Command(name = "get", description = "Print a key's value and a newline.")
+    static final class Get extends OnKey {
+        @Option(
+                names = "--file",
+                paramLabel = "FILE",
+                description = "Write exactly the value to this file, or to stdout if it is -.")
+        @Nullable
+        Path file;
+
+        @Override
+        int run(Tallystick client) throws IOException {
+            Optional<Entry> entry = whenFinal(client, client.get(key()));
+            if (entry.isPresent() && file != null && !isStream(file)) {
+                Files.write(file, entry.get().value());
+            } else if (entry.isPresent()) {
+                terminal().out().write(entry.get().value());
+                if (file == null) {
+                    terminal().println("");
+                }
+            }
+            return doneIf(entry.isPresent(), "not found");
+        }
+    }
+
+    private static boolean isStream(Path file) {
+        return file.toString().equals("-");
+    }
+}

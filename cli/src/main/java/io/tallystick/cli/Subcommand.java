@@ -1,0 +1,37 @@
+package io.tallystick.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.node.Home;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** What every command has: the shared options, and output that is flushed when it ends. */
+abstract class Subcommand implements Callable<Integer> {
+    @CommandLine.Spec
+    CommandLine.Model.@Nullable CommandSpec spec;
+
+    /** Returns the exit code. */
+    abstract int run() throws IOException;
+
+    @Override
+    public final Integer call() throws IOException {
+        int code = run();
+        terminal().out().flush();
+        return code;
+    }
+
+    final Home home() {
+        return root().home();
+    }
+
+    final Terminal terminal() {
+        return root().terminal;
+    }
+
+    private Tally root() {
+        return (Tally) requireNonNull(spec).root().userObject();
+    }
+}

@@ -1,0 +1,121 @@
+package io.tallystick.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.node.Home;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point, and the options that every command takes. */
+@Command(
+        name = "tally",
+        description = "A key-value store that catches wrong, stale and missing answers from its own server.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            ServeCommand.class,
+            KeyCommands.Put.class,
+            KeyCommands.Insert.class,
+            KeyCommands.Replace.class,
+            KeyCommands.Get.class,
+            KeyCommands.Delete.class,
+            RangeCommands.ScanCommand.class,
+            RangeCommands.Count.class,
+            VerifyCommand.class,
+            StatusCommand.class,
+            GrantCommands.class,
+            YcsbCommand.class
+        },
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:done, and final",
+            "1:a negative result: not found, or already exists",
+            "2:bad usage or input, a limit, or no permission; nothing changed",
+            "3:integrity violation: tampering or rollback",
+            "4:unavailable, unconfirmed, or outcome unknown"
+        })
+public final class Tally {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    @Option(
+            names = "--home",
+            paramLabel = "DIR",
+            scope = ScopeType.INHERIT,
+            description = "The store's directory. Default: TALLY_HOME, or else ~/.tallystick.")
+    @Nullable
+    Path home;
+
+    final Terminal terminal;
+
+    private Tally(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(run(System.in, new FileOutputStream(FileDescriptor.out), System.err, arguments));
+    }
+
+    /** Runs one command on these streams, and returns its exit code. */
+    public static int run(InputStream in, OutputStream out, PrintStream err, String... arguments) {
+        var terminal = new Terminal(in, new BufferedOutputStream(out, 1 << 16), err);
+        var command = new CommandLine(new Tally(terminal))
+                // A key or value that starts with @ is just that.
+                .setExpandAtFiles(false)
+                .registerConverter(Duration.class, Arguments::duration)
+                .setOut(new PrintWriter(out, true, UTF_8))
+                .setErr(new PrintWriter(err, true, UTF_8))
+                .setParameterExceptionHandler((failure, given) -> Exit.forUsage(failure, terminal))
+                .setExecutionExceptionHandler((failure, failed, parsed) -> Exit.forFailure(failure, terminal))
+                .setExitCodeExceptionMapper(failure -> Exit.UNAVAILABLE);
+        command.getCommandSpec()
+                .version("tally "
+                        + Objects.requireNonNullElse(
+                                Tally.class.getPackage().getImplementationVersion(), "(unpackaged)"));
+        requireNonNull(command.getSubcommands().get("ycsb"))
+                .setUnmatchedOptionsArePositionalParams(true)
+                .setPosixClusteredShortOptionsAllowed(false);
+        if (arguments.length == 0) {
+            command.usage(command.getErr());
+            return Exit.BAD_INPUT;
+        }
+        try {
+            return command.execute(arguments);
+        } catch (Error e) {
+            // The JVM would exit with 1, which scripts read as "not found".
+            return Exit.forFailure(e, terminal);
+        }
+    }
+
+    Home home() {
+        if (home != null) {
+            return new Home(home);
+        }
+        String named = System.getenv("TALLY_HOME");
+        String user = Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+        return new Home(named == null || named.isEmpty() ? Path.of(user, ".tallystick") : Path.of(named));
+    }
+}

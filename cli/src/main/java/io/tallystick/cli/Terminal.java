@@ -1,0 +1,31 @@
+package io.tallystick.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+
+/** A command's streams. Results go to {@code out} as bytes, and messages to {@code err}. */
+record Terminal(InputStream in, OutputStream out, PrintStream err) {
+    void println(String line) throws IOException {
+        out.write((line + "\n").getBytes(UTF_8));
+    }
+
+    void tell(String message) {
+        err.println("tally: " + message);
+    }
+
+    /** Writes to {@code out}, with nothing between top-level values. Closing it leaves {@code out} open. */
+    JsonGenerator json() throws IOException {
+        return JsonFactory.builder()
+                .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+                .build()
+                .setRootValueSeparator("")
+                .createGenerator(out);
+    }
+}

@@ -1,0 +1,256 @@
+package io.tallystick.node;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.channel.Hello;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.Session;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts one connection's bytes into messages for its shard, and stops reading while the shard is behind. Netty's own
+ * frame decoder reads on until a frame is whole, so it could not wait for room before taking a large one.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
+final class ClientConnection extends ChannelInboundHandlerAdapter implements Connection {
+    /** What a connection may have waiting for its shard. A larger message waits alone, in the node's shared room. */
+    private static final int WAITING_BYTES = 512 << 10;
+    /** What a message costs to keep besides its bytes. */
+    private static final int MESSAGE_OVERHEAD_BYTES = 256;
+
+    private static final int PATIENCE_SECONDS = 10;
+    private static final int LINGER_SECONDS = 2;
+    private static final int RETRY_MILLISECONDS = 20;
+    private static final int NO_LENGTH = -1;
+
+    private final SocketChannel channel;
+    private final NetworkBudget budget;
+    private final Topology topology;
+    private final Server.Shards shards;
+    private final ArrayDeque<ByteBuf> unparsed = new ArrayDeque<>();
+    private final AtomicInteger waitingBytes = new AtomicInteger();
+
+    private volatile boolean paused;
+    private @Nullable Session session;
+    private boolean counted;
+    private boolean closing;
+
+    // The message being read: first its length, then, once there is room for it, its bytes.
+    private final byte[] lengthBytes = new byte[Integer.BYTES];
+    private int length = NO_LENGTH;
+    private byte @Nullable [] message;
+    private int filled;
+    /** Counts the large messages that have been begun and ended, so it is odd while one holds shared room. */
+    private final AtomicLong largeEvents = new AtomicLong();
+
+    ClientConnection(SocketChannel channel, NetworkBudget budget, Topology topology, Server.Shards shards) {
+        this.channel = channel;
+        this.budget = budget;
+        this.topology = topology;
+        this.shards = shards;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        counted = budget.takeConnection();
+        if (!counted) {
+            refuse(Goodbye.of("it has too many connections"));
+        }
+        later(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+            if (session == null) {
+                channel.close();
+            }
+        });
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        unparsed.add((ByteBuf) bytes);
+        parse();
+    }
+
+    private void parse() {
+        for (ByteBuf in; (in = unparsed.peek()) != null; ) {
+            if (closing || !in.isReadable()) {
+                unparsed.remove().release();
+            } else if (length == NO_LENGTH) {
+                readLength(in);
+            } else if (message == null && !makeRoom()) {
+                break;
+            } else if (fill(requireNonNull(message), in)) {
+                deliver(message);
+            }
+        }
+        channel.config().setAutoRead(unparsed.isEmpty());
+    }
+
+    private void readLength(ByteBuf in) {
+        if (fill(lengthBytes, in)) {
+            length = Bytes.i32(lengthBytes, 0);
+            if (length < 1 || length > (session == null ? Hello.MAX_BYTES : Limits.MESSAGE_BYTES)) {
+                refuse(Goodbye.of(
+                        session == null ? "that is not a Tallystick hello" : "a message may take at most 16 MiB"));
+            }
+        }
+    }
+
+    /** Copies what is there, and returns whether the target is now full. */
+    private boolean fill(byte[] target, ByteBuf in) {
+        int count = Math.min(in.readableBytes(), target.length - filled);
+        in.readBytes(target, filled, count);
+        filled = (filled + count) % target.length;
+        return filled == 0;
+    }
+
+    private boolean makeRoom() {
+        // Set before the test, so that a message consumed in between is sure to resume parsing.
+        paused = true;
+        int waiting = waitingBytes.get();
+        if (waiting > 0 && waiting + cost(length) > WAITING_BYTES) {
+            return false;
+        }
+        paused = false;
+        if (isLarge(length)) {
+            if (!budget.takeLarge(length)) {
+                later(RETRY_MILLISECONDS, this::parse);
+                return false;
+            }
+            watchLarge(largeEvents.incrementAndGet());
+        }
+        waitingBytes.addAndGet(cost(length));
+        message = new byte[length];
+        return true;
+    }
+
+    /** Cuts off a client that sits on shared room, by sending slowly or not reading, while others wait for it. */
+    private void watchLarge(long event) {
+        long refusals = budget.refusals();
+        later(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+            if (largeEvents.get() == event && budget.refusals() > refusals) {
+                channel.close();
+            } else if (largeEvents.get() == event) {
+                watchLarge(event);
+            }
+        });
+    }
+
+    private void deliver(byte[] whole) {
+        message = null;
+        length = NO_LENGTH;
+        if (session == null) {
+            session = route(whole);
+        }
+        if (session != null) {
+            session.receive(whole);
+        }
+    }
+
+    private @Nullable Session route(byte[] first) {
+        try {
+            var hello = new Hello(first);
+            if (hello.isFor(topology)
+                    && hello.shard() >= 0
+                    && hello.shard() < topology.shards().size()) {
+                return shards.connect(hello.shard(), this);
+            }
+            refuse(Goodbye.foreign());
+        } catch (MalformedException e) {
+            refuse(Goodbye.of("the hello is malformed: " + e.getMessage()));
+        }
+        return null;
+    }
+
+    @Override
+    public void consumed(byte[] whole) {
+        if (isLarge(whole.length)) {
+            budget.releaseLarge(whole.length);
+            largeEvents.incrementAndGet();
+        }
+        waitingBytes.addAndGet(-cost(whole.length));
+        if (paused) {
+            paused = false;
+            later(0, this::parse);
+        }
+    }
+
+    @Override
+    public void send(byte[] head, byte[] body, Runnable gone) {
+        byte[] start = new Buffer(Integer.BYTES + head.length)
+                .i32(head.length + body.length)
+                .raw(head)
+                .toArray();
+        channel.writeAndFlush(Unpooled.wrappedBuffer(start, body)).addListener(written -> gone.run());
+    }
+
+    private void refuse(byte[] goodbye) {
+        closing = true;
+        send(goodbye, new byte[0], () -> {});
+        close();
+    }
+
+    /** Closing with input unread would reset the connection, and the client could miss the last message. */
+    @Override
+    public void close() {
+        later(0, () -> {
+            closing = true;
+            parse();
+            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
+            later(TimeUnit.SECONDS.toMillis(LINGER_SECONDS), channel::close);
+        });
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        closing = true;
+        parse();
+        if (message != null) {
+            consumed(message);
+            message = null;
+        }
+        if (counted) {
+            budget.releaseConnection();
+        }
+        if (session != null) {
+            session.disconnected();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        channel.close();
+    }
+
+    private void later(long milliseconds, Runnable task) {
+        if (channel.eventLoop().isShuttingDown()) {
+            return;
+        }
+        if (milliseconds == 0) {
+            channel.eventLoop().execute(task);
+        } else {
+            channel.eventLoop().schedule(task, milliseconds, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private static boolean isLarge(int length) {
+        return cost(length) > WAITING_BYTES;
+    }
+
+    private static int cost(int length) {
+        return MESSAGE_OVERHEAD_BYTES + length;
+    }
+}

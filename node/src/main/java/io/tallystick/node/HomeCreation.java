@@ -1,0 +1,103 @@
+package io.tallystick.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClientEntry;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Grant;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.FileLog;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Makes a new home. A marker file is written first, and removed once every shard's genesis is certified and before any
+ * client is served. So a home with the marker holds nobody's data, and can be made again from nothing.
+ */
+final class HomeCreation {
+    private final Home home;
+
+    HomeCreation(Home home) {
+        this.home = home;
+    }
+
+    /** False if any part of a finished home is there. What is missing from one is an error, never a fresh start. */
+    boolean isNeeded() {
+        return Files.exists(marker())
+                || Stream.of(home.clusterFile(), home.clientConfig(), home.data(), home.trust(), home.owner())
+                        .allMatch(HomeCreation::isAbsentOrEmpty);
+    }
+
+    /** Writes everything but the shards' first log records, which the returned owner must sign for. */
+    Owner begin(int shards, InetSocketAddress address, SecureRandom random) throws IOException {
+        DurableFiles.replace(marker(), new byte[0], false);
+        clear(home.data());
+        Owner owner = Owner.create(home, random);
+        ClusterSecret secret = ClusterSecret.generate(owner.publicKey(), random);
+        byte[] counter = Endorser.newState(shards, random);
+        DurableFiles.createDirectory(home.trust());
+        DurableFiles.replace(home.secretFile(), secret.revealText().getBytes(UTF_8), true);
+        DurableFiles.replace(home.counterFile(), EndorserFile.image(counter), true);
+
+        PublicKey endorser = new Endorser(secret, counter, state -> {}).publicKey();
+        SigningKey client = SigningKey.generate(random);
+        ClusterFile cluster = owner.sign(
+                1,
+                Topology.first(secret, Placement.EMBEDDED, shards, List.of(endorser)),
+                List.of(new ClientEntry("admin", client.publicKey(), List.of(new Grant(true, new byte[0])))));
+        owner.publish(cluster);
+        home.writeClientConfig(new ClientConfig(client, address.getHostString(), address.getPort(), cluster));
+        DurableFiles.createDirectory(home.data());
+        for (int shard = 0; shard < shards; shard++) {
+            FileLog.create(home.shard(shard), cluster);
+        }
+        return owner;
+    }
+
+    void finish() throws IOException {
+        Files.delete(marker());
+        DurableFiles.syncParent(marker());
+    }
+
+    private Path marker() {
+        return home.root().resolve("tallystick-unfinished");
+    }
+
+    /** An empty directory may be a mount point that was prepared for the store. */
+    private static boolean isAbsentOrEmpty(Path path) {
+        try (Stream<Path> entries = Files.list(path)) {
+            return entries.allMatch(entry -> entry.endsWith("lost+found"));
+        } catch (IOException e) {
+            return e instanceof NoSuchFileException;
+        }
+    }
+
+    /** Removes the shard directories of an unfinished home. */
+    private void clear(Path data) throws IOException {
+        for (int shard = 0; Files.isDirectory(data) && shard < Limits.SHARDS; shard++) {
+            if (Files.isDirectory(home.shard(shard))) {
+                try (Stream<Path> files = Files.walk(home.shard(shard))) {
+                    for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                        Files.delete(file);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package io.tallystick.node;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.recovery.LocalCounter;
+import io.tallystick.shard.Counter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+
+/** A running server in the {@code embedded} placement: its verifiers and its endorser are in this JVM. */
+public final class Node implements Closeable {
+    private final Home home;
+    private final List<ShardRunner> runners = new ArrayList<>();
+    /** What to close, last opened first. */
+    private final ArrayDeque<Closeable> resources = new ArrayDeque<>();
+
+    private InetSocketAddress address;
+
+    private Node(NodeOptions options) {
+        this.home = options.home();
+        this.address = options.address();
+    }
+
+    /**
+     * Creates the home if it is empty, recovers every shard, and returns once clients can connect.
+     *
+     * @throws SetupException if the home or the port cannot be used
+     * @throws RefusedHistoryException if a verifier refuses a shard's data
+     * @throws ShardUnavailableException if a shard cannot start for another reason
+     */
+    public static Node start(NodeOptions options) throws IOException {
+        var node = new Node(options);
+        try {
+            node.open(options);
+            return node;
+        } catch (IOException | RuntimeException e) {
+            try {
+                node.close();
+            } catch (IOException later) {
+                e.addSuppressed(later);
+            }
+            throw e;
+        }
+    }
+
+    private void open(NodeOptions options) throws IOException {
+        resources.push(home.lock());
+        // Bound first, so that a port in use is reported before a long replay rather than after it.
+        var server = new Server(options.address());
+        resources.push(server);
+        address = server.address();
+
+        var random = new SecureRandom();
+        var creation = new HomeCreation(home);
+        Owner owner = creation.isNeeded() ? creation.begin(options.shards().orElse(1), localAddress(), random) : null;
+        ClusterSecret secret = home.readSecret();
+        ClusterFile cluster = home.readClusterFile();
+        int shards = cluster.topology().shards().size();
+        if (!secret.recognizes(cluster)) {
+            throw new SetupException(home.clusterFile() + " and " + home.trust()
+                    + " belong to different clusters; put back the one that was replaced");
+        }
+        if (options.shards().orElse(shards) != shards) {
+            throw new SetupException(home.root() + " has " + shards
+                    + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
+        }
+
+        Counter counter = openCounter(secret);
+        resources.push(this::stopShards);
+        for (int shard = 0; shard < shards; shard++) {
+            var verifier = new Verifier(secret, shard, random);
+            runners.add(new ShardRunner(
+                    shard, home.shard(shard), options.shardOptions().apply(shards), verifier, counter));
+            runners.get(shard).start(owner == null ? null : owner::signGenesis);
+        }
+        runners.forEach(ShardRunner::awaitServing);
+        if (owner != null) {
+            creation.finish();
+        }
+        publishAddress();
+        server.accept(
+                cluster.topology(), (shard, connection) -> runners.get(shard).connect(connection));
+    }
+
+    private Counter openCounter(ClusterSecret secret) throws IOException {
+        EndorserFile file;
+        try {
+            file = new EndorserFile(home.counterFile());
+        } catch (NoSuchFileException | MalformedException e) {
+            throw Home.unusable(home.counterFile(), e);
+        }
+        resources.push(file);
+        ExecutorService thread = Threads.single("counter");
+        resources.push(() -> Threads.finish(thread));
+        var endorser = new Endorser(secret, file.state(), file);
+        return new LocalCounter(endorser::answer, endorser::promisedEra, thread);
+    }
+
+    /** Writes the address into the home's {@code client.conf}, which is how local clients find a port that was picked. */
+    private void publishAddress() throws IOException {
+        if (Files.exists(home.clientConfig())) {
+            ClientConfig config = home.readClientConfig();
+            String host = localAddress().getHostString();
+            if (!config.host().equals(host) || config.port() != address.getPort()) {
+                home.writeClientConfig(new ClientConfig(config.key(), host, address.getPort(), config.cluster()));
+            }
+        }
+    }
+
+    private InetSocketAddress localAddress() {
+        InetAddress host =
+                address.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address.getAddress();
+        return InetSocketAddress.createUnresolved(host.getHostAddress(), address.getPort());
+    }
+
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    public int shardCount() {
+        return runners.size();
+    }
+
+    private void stopShards() {
+        runners.forEach(ShardRunner::stop);
+        runners.forEach(ShardRunner::awaitStopped);
+    }
+
+    /** Makes every result that was served final, tells the clients so, and releases the port and the home. */
+    @Override
+    public synchronized void close() throws IOException {
+        IOException failure = null;
+        while (!resources.isEmpty()) {
+            try {
+                resources.pop().close();
+            } catch (IOException e) {
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+}

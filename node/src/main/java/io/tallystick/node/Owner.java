@@ -1,0 +1,80 @@
+package io.tallystick.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.Lines;
+import io.tallystick.protocol.cluster.ClientEntry;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.recovery.DurableFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.List;
+
+/** The owner's key, and what is done with it. A running server never reads it. */
+public final class Owner {
+    private static final String FORMAT = "tallystick-owner";
+    private static final int FORMAT_VERSION = 1;
+
+    private final Home home;
+    private final SigningKey key;
+
+    private Owner(Home home, SigningKey key) {
+        this.home = home;
+        this.key = key;
+    }
+
+    static Owner create(Home home, SecureRandom random) throws IOException {
+        SigningKey key = SigningKey.generate(random);
+        String text = FORMAT + " " + FORMAT_VERSION + "\nkey " + Bytes.hex(key.revealSeed()) + "\n";
+        DurableFiles.createDirectory(home.owner());
+        DurableFiles.replace(home.ownerKeyFile(), text.getBytes(UTF_8), true);
+        return new Owner(home, key);
+    }
+
+    public static Owner read(Home home) throws IOException {
+        return new Owner(home, Home.parse(home.ownerKeyFile(), text -> {
+            var lines = new Lines(text);
+            lines.header(FORMAT, FORMAT_VERSION);
+            return new SigningKey(lines.hex(lines.take("key"), Keys.BYTES));
+        }));
+    }
+
+    PublicKey publicKey() {
+        return key.publicKey();
+    }
+
+    byte[] signGenesis(byte[] challenge) {
+        return key.sign(Purpose.GENESIS, challenge);
+    }
+
+    /** Keeps other commands from signing a different file with the same version, until the result is closed. */
+    public Closeable lock() throws IOException {
+        return ExclusiveLock.take(
+                home.owner().resolve("lock"), "another command is changing the cluster file; try again");
+    }
+
+    /** Signs the version after {@code current}, with these clients. */
+    public ClusterFile revise(ClusterFile current, List<ClientEntry> clients) {
+        if (!current.topology().owner().equals(publicKey())) {
+            throw new SetupException(
+                    home.ownerKeyFile() + " is the key of another cluster's owner; put the true file back");
+        }
+        return sign(current.version() + 1, current.topology(), clients);
+    }
+
+    ClusterFile sign(int version, Topology topology, List<ClientEntry> clients) {
+        return ClusterFile.sign(key, version, topology, clients);
+    }
+
+    /** Makes the file the home's {@code cluster.conf}. Shards learn of it only when a client hands it to them. */
+    public void publish(ClusterFile cluster) throws IOException {
+        DurableFiles.replace(home.clusterFile(), cluster.bytes(), false);
+    }
+}

@@ -1,0 +1,158 @@
+package io.tallystick.node;
+
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.FileLog;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.Environment;
+import io.tallystick.shard.Session;
+import io.tallystick.shard.Shard;
+import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.link.AlarmException;
+import io.tallystick.shard.store.ChroniclePageStore;
+import io.tallystick.shard.store.PageStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The thread that owns one shard, and the threads for its verifier and its log. */
+final class ShardRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
+    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final int number;
+    private final Path directory;
+    private final ExecutorService verifierThread;
+    private final ExecutorService logThread;
+    private final FileLog log;
+    private final PageStore pages = new ChroniclePageStore();
+    private final Shard shard;
+    private final CompletableFuture<Void> serving = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+
+    private volatile @Nullable Thread thread;
+    private volatile boolean stopping;
+
+    ShardRunner(int number, Path directory, ShardOptions options, VerifierPort verifier, Counter counter)
+            throws IOException {
+        this.number = number;
+        this.directory = directory;
+        this.verifierThread = Threads.single("verifier-" + number);
+        this.logThread = Threads.single("log-" + number);
+        this.log = new FileLog(directory, logThread, this::wake);
+        this.shard = new Shard(
+                number,
+                options,
+                new Environment(verifier, verifierThread, pages, log, counter, System::nanoTime, this::wake));
+    }
+
+    /** See {@link Shard#start}. */
+    void start(@Nullable UnaryOperator<byte[]> owner) {
+        Thread owning = Threads.daemon("shard-" + number, () -> run(owner));
+        thread = owning;
+        owning.start();
+    }
+
+    void awaitServing() {
+        try {
+            serving.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof AlarmException alarm) {
+                throw new RefusedHistoryException(
+                        "integrity violation on shard " + number + ": " + alarm.getMessage()
+                                + log.damage().map(damage -> "; " + damage).orElse("")
+                                + ". Nothing was changed. Put the true " + directory + " back, and start again.",
+                        alarm);
+            }
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+
+    Session connect(Connection connection) {
+        return shard.connect(connection);
+    }
+
+    void stop() {
+        stopping = true;
+        wake();
+    }
+
+    void awaitStopped() {
+        stopped.join();
+    }
+
+    private void wake() {
+        LockSupport.unpark(thread);
+    }
+
+    private void run(@Nullable UnaryOperator<byte[]> owner) {
+        try {
+            shard.start(owner);
+            while (!stopping) {
+                pause(poll());
+            }
+            shard.drain();
+            long deadline = System.nanoTime() + DRAIN_NANOS;
+            for (long idle = poll(); !shard.isDrained() && deadline - System.nanoTime() > 0; idle = poll()) {
+                pause(Math.min(idle, deadline - System.nanoTime()));
+            }
+        } catch (RuntimeException | Error e) {
+            report(e);
+        } finally {
+            release();
+        }
+    }
+
+    private long poll() {
+        try {
+            long idle = shard.poll();
+            if (shard.isServing() && !serving.isDone()) {
+                serving.complete(null);
+            }
+            return idle;
+        } catch (AlarmException | ShardUnavailableException e) {
+            // The other shards go on, and this one goes on telling its clients why it has stopped.
+            report(e);
+            return 0;
+        }
+    }
+
+    private void report(Throwable failure) {
+        if (serving.completeExceptionally(failure)) {
+            return;
+        }
+        if (failure instanceof AlarmException) {
+            LOG.error("INTEGRITY VIOLATION on shard {}, which has stopped: {}", number, failure.getMessage());
+        } else {
+            LOG.error("Shard {} has stopped; restart the server once the cause is mended", number, failure);
+        }
+    }
+
+    private static void pause(long nanos) {
+        if (nanos > 0) {
+            LockSupport.parkNanos(Math.min(nanos, TimeUnit.HOURS.toNanos(1)));
+        }
+    }
+
+    private void release() {
+        try (pages;
+                log) {
+            shard.close();
+            Threads.finish(verifierThread);
+            Threads.finish(logThread);
+        } catch (IOException e) {
+            LOG.warn("Shard {} could not close its log", number, e);
+        } finally {
+            stopped.complete(null);
+        }
+    }
+}
