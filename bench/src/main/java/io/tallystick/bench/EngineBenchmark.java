@@ -2,6 +2,8 @@ package io.tallystick.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.shard.store.CellStore;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,14 +21,21 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /** YCSB A on the engine in process, with and without verification. {@link EngineRatio} runs it. */
 @State(Scope.Thread)
-@Warmup(iterations = 2, time = 5)
+@Warmup(iterations = 7, time = 5)
 @Measurement(iterations = 2, time = 5)
 public class EngineBenchmark {
     /** Three times the records, so that going round the same requests again makes no key warmer than Zipf does. */
     private static final int OPERATIONS_PER_RECORD = 3;
 
-    @Param({"true", "false"})
+    @Param("true")
     public boolean verified;
+
+    /** How many cells the unverified engine may defer. The verified one finds its own number from the delay. */
+    @Param("1000000")
+    public int unverifiedCells;
+
+    @Param("ZIPF")
+    public Skew skew = Skew.ZIPF;
 
     @Param("10000000")
     public int records;
@@ -48,8 +57,10 @@ public class EngineBenchmark {
 
     @Setup
     public void load() {
-        frames = Workload.ycsbA(records, Math.max(records * OPERATIONS_PER_RECORD, Workload.FRAME_REQUESTS));
-        engine = verified ? new VerifiedEngine(Duration.ofMillis(verifyWithinMs)) : new UnverifiedEngine();
+        frames = Workload.ycsbA(skew, records, Math.max(records * OPERATIONS_PER_RECORD, Workload.FRAME_REQUESTS));
+        engine = verified
+                ? new VerifiedEngine(Duration.ofMillis(verifyWithinMs))
+                : new UnverifiedEngine(unverifiedCells * CellStore.weightOf(Cell.HEADER_BYTES + 3 * Long.BYTES));
         Workload.load(records).forEach(engine::submit);
         requireAllRecords();
     }

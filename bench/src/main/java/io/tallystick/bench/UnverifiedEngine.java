@@ -11,8 +11,8 @@ import io.tallystick.shard.store.Witness;
 import java.security.SecureRandom;
 
 /**
- * The same store and interpreter with verification off, at their best: no verifier, instructions, MACs, sessions or
- * epochs, and so no reason ever to seal a cell.
+ * The same store and interpreter with verification off: no verifier, instructions, hashes, MACs, sessions, sweeps or
+ * epochs.
  */
 final class UnverifiedEngine implements BenchEngine {
     private final PageStore pages = new ChroniclePageStore();
@@ -22,8 +22,9 @@ final class UnverifiedEngine implements BenchEngine {
     private final Buffer results = new Buffer();
     private final Interpreter interpreter = new Interpreter(state, results);
 
-    UnverifiedEngine() {
-        store.setBudget(Long.MAX_VALUE);
+    /** Cells beyond {@code deferredWeight} are kept in pages, as in the verified engine. */
+    UnverifiedEngine(long deferredWeight) {
+        store.setBudget(deferredWeight);
         store.storeSentinel();
     }
 
@@ -35,6 +36,7 @@ final class UnverifiedEngine implements BenchEngine {
             interpreter.begin(0, requests, in.skip(length), length);
             store.run(interpreter);
         }
+        store.trim();
     }
 
     @Override

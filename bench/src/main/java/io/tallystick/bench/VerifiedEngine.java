@@ -72,7 +72,8 @@ final class VerifiedEngine implements BenchEngine, Connection {
         pollUntil(shard::isServing);
 
         var exchange = new KeyExchange(random);
-        byte[] hello = Hello.sign(cluster.client(), cluster.file(), 0, Position.NONE, exchange.share());
+        byte[] hello = Hello.sign(
+                cluster.client(), new byte[Hello.INSTANCE_BYTES], cluster.file(), 0, Position.NONE, exchange.share());
         session = shard.connect(this);
         session.receive(hello);
         pollUntil(() -> lastHead.length > 0);

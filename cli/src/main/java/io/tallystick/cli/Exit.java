@@ -13,6 +13,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
 import java.util.Objects;
 import picocli.CommandLine;
 
@@ -38,7 +39,12 @@ final class Exit {
         return BAD_INPUT;
     }
 
-    static int forFailure(Throwable failure, Terminal terminal) {
+    static int forFailure(Throwable thrown, Terminal terminal) {
+        // Closing the client verifies, and what that finds outranks the provisional refusal that came first.
+        Throwable failure = Arrays.stream(thrown.getSuppressed())
+                .filter(IntegrityViolationException.class::isInstance)
+                .findAny()
+                .orElse(thrown);
         int code = code(failure);
         terminal.tell(
                 failure instanceof FileSystemException file ? describe(file) : String.valueOf(failure.getMessage()));

@@ -168,7 +168,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
                     && hello.shard() < topology.shards().size()) {
                 return shards.connect(hello.shard(), this);
             }
-            refuse(Goodbye.foreign());
+            refuse(Goodbye.of("it serves another cluster; use the client.conf from its home"));
         } catch (MalformedException e) {
             refuse(Goodbye.of("the hello is malformed: " + e.getMessage()));
         }

@@ -14,6 +14,9 @@ public final class Limits {
     /** The keys in all the ranges that one transaction compares. */
     public static final int COMPARED_KEYS = 100_000;
 
+    /** The cells that a transaction's compares and reads pass over. This bounds how long they hold up the shard. */
+    public static final int EXAMINED_BYTES = 64 << 20;
+
     /** A scan request ends, tagged partial, once its rows take this much. */
     public static final int SCAN_BYTES = 256 << 10;
     /** A count request ends, tagged partial, once it has passed over cells of this size in all. */

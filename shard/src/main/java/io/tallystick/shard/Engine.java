@@ -13,6 +13,9 @@ import io.tallystick.shard.store.CellStore;
 
 /** Runs requests on the store while the verifier follows, and gathers those that wrote into log records. */
 final class Engine {
+    /** Ends a reply whose results are small but costly, so that other clients and the epochs get their turn. */
+    private static final int REPLY_EXAMINED_BYTES = 2 << 20;
+
     private final VerifierLink link;
     private final CellStore store;
     private final ShardState state;
@@ -34,7 +37,12 @@ final class Engine {
     byte[] serve(int channel, Caller caller, Reader requests) {
         link.tell(Instruction.SERVE).u16(channel);
         results.clear();
-        while (requests.hasMore() && results.size() < Limits.FULL_REPLY_BYTES && !isRecordFull()) {
+        for (long examined = 0;
+                requests.hasMore()
+                        && results.size() < Limits.FULL_REPLY_BYTES
+                        && !isRecordFull()
+                        && examined < REPLY_EXAMINED_BYTES;
+                examined += interpreter.examinedBytes()) {
             int client = caller.indexIn(state.cluster());
             int start = requests.position();
             run(client, requests);

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * closes it, and takes it through a round with the counter.
  */
 final class Epochs {
-    private static final long SLICE_WEIGHT = 256 << 10;
+    private static final long SLICE_WEIGHT = 128 << 10;
+    /** However far behind a sweep is, requests get a turn this often. */
+    private static final long LONGEST_TURN_NANOS = 10_000_000;
 
     private final Environment environment;
     private final VerifierLink link;
@@ -32,6 +34,8 @@ final class Epochs {
     private long certified;
     private long closedAt;
     private boolean sweeping;
+    private long sweepStart;
+    private long sweptWeight;
 
     /** Whether anyone waits for the newest epoch, and since when. An epoch that nobody waits for is left open. */
     private boolean awaited;
@@ -100,12 +104,8 @@ final class Epochs {
         return awaited ? awaitedSince + pacer.epochNanos(store.deferredWeight()) - now : Long.MAX_VALUE;
     }
 
-    /**
-     * Does the next piece of work, and returns whether there was any. No log record may be open.
-     *
-     * @param requestNanos the time that has gone to other work since the last call
-     */
-    boolean advance(long requestNanos) {
+    /** Does the next piece of work, and returns whether there was any. No log record may be open. */
+    boolean advance() {
         long now = now();
         // An urgent epoch gains nothing by closing while a round is out, and more replies can share it meanwhile.
         if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
@@ -113,19 +113,27 @@ final class Epochs {
             store.beginSweep(writer.lastStamp());
             newest++;
             sweeping = true;
+            sweepStart = now;
+            sweptWeight = 0;
             awaited = false;
             urgent = false;
         }
         boolean worked = sweeping;
         if (sweeping) {
-            sweep(now, now + requestNanos * Pacer.SWEEP_TO_REQUEST_TIME);
+            sweep(now);
         }
         return advanceRound() || worked;
     }
 
-    private void sweep(long start, long until) {
+    /** Sweeps one slice, and more while the sweep is behind its schedule. */
+    private void sweep(long start) {
+        boolean large = store.deferredWeight() > SLICE_WEIGHT;
         long now = start;
         do {
+            if (large) {
+                // A slice gets a batch to itself, so that its cost can be told from that of the requests.
+                link.flush();
+            }
             if (store.sweep(SLICE_WEIGHT)) {
                 link.tell(Instruction.CLOSE_EPOCH);
                 sweeping = false;
@@ -133,10 +141,10 @@ final class Epochs {
                 closedAt = now;
                 return;
             }
-            long before = now;
+            link.flush(nanos -> pacer.swept(SLICE_WEIGHT, nanos));
+            sweptWeight += SLICE_WEIGHT;
             now = now();
-            pacer.swept(SLICE_WEIGHT, now - before);
-        } while (now - until < 0);
+        } while (pacer.sweepNanos(sweptWeight) < now - sweepStart && now - start < LONGEST_TURN_NANOS);
     }
 
     private boolean advanceRound() {

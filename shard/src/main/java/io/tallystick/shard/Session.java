@@ -16,6 +16,7 @@ public final class Session {
     final Connection connection;
 
     int channel = NO_CHANNEL;
+    String sender = "";
     /** Known once the verifier has opened the channel. */
     @Nullable
     Caller caller;

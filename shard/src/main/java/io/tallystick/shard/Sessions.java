@@ -3,6 +3,7 @@ package io.tallystick.shard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
@@ -28,14 +29,16 @@ import org.jspecify.annotations.Nullable;
  * read its replies is no longer served, and is cut off only if what it holds keeps others waiting.
  */
 final class Sessions {
+    /** Each frame costs over 1 KiB, so this also keeps a channel within {@link VerifierPort#ADMITTED_FRAMES}. */
     private static final int SESSION_ADMITTED_BYTES = 256 << 10;
+
     private static final int SESSION_UNSENT_BYTES = 1 << 20;
     private static final int SHARD_UNSENT_BYTES = 64 << 20;
     private static final int LOG_PENDING_BYTES = 32 << 20;
     /** A session whose replies have not moved for this long gives way when memory is short. */
     static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
     /** How long one turn of serving may keep the shard from its other work. */
-    private static final long TURN_NANOS = 500_000;
+    private static final long TURN_NANOS = 2_000_000;
 
     private static final byte[] NO_BODY = new byte[0];
 
@@ -91,6 +94,7 @@ final class Sessions {
     }
 
     private void open(Session session, byte[] hello) {
+        replaceEarlier(session, hello);
         int channel = channelsInUse.nextClearBit(0);
         if (channel == VerifierPort.CHANNELS || epochs.certified() == 0) {
             end(
@@ -105,6 +109,21 @@ final class Sessions {
                 .u16(channel)
                 .sized(hello);
         link.mayFlush(0);
+    }
+
+    /** A client that reconnects has given up on its last connection, though this end may not have noticed yet. */
+    private void replaceEarlier(Session session, byte[] message) {
+        try {
+            var hello = new Hello(message);
+            session.sender = hello.sender();
+            for (Session earlier : List.copyOf(open)) {
+                if (earlier.sender.equals(session.sender) && hello.isSignedByItsClient()) {
+                    end(earlier, Goodbye.of("the client has connected again"));
+                }
+            }
+        } catch (MalformedException e) {
+            // The verifier refuses it, and says why.
+        }
     }
 
     private void opened(Session session, byte[] hello, boolean opened, byte[] answer) {
@@ -139,7 +158,7 @@ final class Sessions {
         return frame != null
                 && session.caller != null
                 && session.unsentBytes < SESSION_UNSENT_BYTES
-                && (session.admittedBytes == 0 || session.admittedBytes + frame.length <= SESSION_ADMITTED_BYTES);
+                && (session.admittedBytes == 0 || session.admittedBytes + Frame.cost(frame) <= SESSION_ADMITTED_BYTES);
     }
 
     /** Admits and serves frames for one turn, and returns whether there was anything to do. */
@@ -172,7 +191,8 @@ final class Sessions {
         boolean any = false;
         for (Session session; (session = admissionQueue.peek()) != null; any = true) {
             // The queue waits for its head, or small frames would starve a large one.
-            if (mayAdmit(session) && session.received.getFirst().length > VerifierPort.ADMITTED_BYTES - admittedBytes) {
+            if (mayAdmit(session)
+                    && Frame.cost(session.received.getFirst()) > VerifierPort.ADMITTED_BYTES - admittedBytes) {
                 shortOfMemory = true;
                 break;
             }
@@ -186,8 +206,8 @@ final class Sessions {
     }
 
     private void admit(Session session, byte[] frame) {
-        session.admittedBytes += frame.length;
-        admittedBytes += frame.length;
+        session.admittedBytes += Frame.cost(frame);
+        admittedBytes += Frame.cost(frame);
         link.ask(Instruction.ADMIT, (admitted, reason) -> {
                     if (admitted && !session.closed) {
                         session.admitted.add(Frame.requests(frame));
@@ -216,8 +236,8 @@ final class Sessions {
         epochs.replied(Frame.flags(frame), now);
         if (!requests.hasMore()) {
             session.admitted.remove();
-            session.admittedBytes -= frame.length;
-            admittedBytes -= frame.length;
+            session.admittedBytes -= Frame.cost(frame);
+            admittedBytes -= Frame.cost(frame);
             session.connection.consumed(frame);
         }
         schedule(session);

@@ -35,7 +35,8 @@ public final class Shard {
     public Shard(int number, ShardOptions options, Environment environment) {
         this.number = number;
         this.environment = environment;
-        this.link = new VerifierLink(environment.verifier(), environment.verifierThread(), environment.wake());
+        this.link = new VerifierLink(
+                environment.verifier(), environment.verifierThread(), environment.clock(), environment.wake());
         this.pacer = new Pacer(options);
         var writer = new InstructionWriter(link, options.cachedNodes());
         this.store = new CellStore(writer, environment.pages(), options.seed());
@@ -96,7 +97,7 @@ public final class Shard {
             running.commit();
             worked |= store.trim();
         }
-        worked |= epochs.advance(now() - start);
+        worked |= epochs.advance();
         link.flush();
         if (link.poll() || worked) {
             return 0;

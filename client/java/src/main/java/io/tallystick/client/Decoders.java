@@ -75,7 +75,9 @@ final class Decoders {
             case DENIED ->
                 new DeniedException(
                         "this client has no grant for that key or range, or has been revoked; ask the cluster's owner");
-            case TOO_LARGE -> new LimitExceededException("a transaction may read at most 16 MiB; split it");
+            case TOO_LARGE ->
+                new LimitExceededException(
+                        "a transaction may read at most 16 MiB, and look at 64 MiB in all; split it");
             case BAD_CLUSTER_FILE ->
                 new DeniedException("the shard refused the cluster file: it must be this cluster's,"
                         + " signed by the owner, and of a higher version than the one in force");

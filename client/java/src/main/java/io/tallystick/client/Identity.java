@@ -7,7 +7,8 @@ import java.security.SecureRandom;
 import java.time.Duration;
 
 /** Who the client is, whom it trusts, and how it behaves. */
-record Identity(SigningKey key, ClusterFile cluster, Mode mode, Duration timeout, SecureRandom random) {
+record Identity(
+        SigningKey key, byte[] instance, ClusterFile cluster, Mode mode, Duration timeout, SecureRandom random) {
     Topology topology() {
         return cluster.topology();
     }

@@ -93,7 +93,7 @@ final class Ledger {
 
     /** Settles what it can against the lineage from a new channel. Returns false if that verifier has been replaced. */
     boolean connected(Lineage lineage) {
-        // Stops a rollback that the counter missed, as when the trust directory went back too.
+        // Catches a history that is shorter than one that was final, as when the trust directory went back too.
         check(lineage.contains(highestFinal), Violation.ROLLBACK);
         long newEra = lineage.end().era();
         // Stops an old incarnation's epochs from certifying the results of a newer one.
@@ -111,6 +111,14 @@ final class Ledger {
         }
         era = newEra;
         return true;
+    }
+
+    /** Gives up on the promises, because the client has no way left to learn their fate. */
+    void abandon(UnconfirmedException failure) {
+        if (toldBeforeFinal && broken == null && !promises.isEmpty()) {
+            broken = failure;
+        }
+        failAll(failure);
     }
 
     void failAll(TallystickException failure) {

@@ -59,7 +59,7 @@ final class MergedScan {
         scan.fetch(range.shards(router.topology()).stream()
                 .map(shard -> new Cursor(shard, range.lower()))
                 .toList());
-        return scan.future;
+        return router.track(scan.future);
     }
 
     private void fetch(List<Cursor> empty) {

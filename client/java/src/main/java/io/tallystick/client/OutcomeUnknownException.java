@@ -1,8 +1,8 @@
 package io.tallystick.client;
 
 /**
- * A write was sent and no reply came. It may have been applied, or may still be, at most once; the client never sends
- * it again. Read to find out, or retry it as a transaction that compares the version.
+ * A write was sent and no reply came. It was applied at most once, and the client never sends it again. A later read
+ * through the same client tells which: once that read is answered, the write can no longer be applied.
  */
 public final class OutcomeUnknownException extends TallystickException {
     OutcomeUnknownException(String message) {

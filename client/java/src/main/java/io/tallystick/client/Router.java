@@ -6,10 +6,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
@@ -25,6 +26,7 @@ final class Router {
     private final Network network;
     private final List<ShardClient> shards = new ArrayList<>();
     private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
+    private final Set<CompletableFuture<?>> composites = ConcurrentHashMap.newKeySet();
     private final long timeoutNanos;
 
     Router(Identity identity, Network network, Map<Integer, Position> highestFinal) {
@@ -60,8 +62,6 @@ final class Router {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             call.fail(new UnavailableException("the thread was interrupted before the call was sent"));
-        } catch (RejectedExecutionException e) {
-            call.fail(new UnavailableException("the client is closed"));
         }
         return call.future;
     }
@@ -90,7 +90,17 @@ final class Router {
 
     /** Completes when every call made so far has ended, and all their results are final. */
     CompletableFuture<?> barrier() {
-        return onEveryShard(shard -> send(shard, new byte[0], false, (status, payload, position) -> shard));
+        return CompletableFuture.allOf(composites.toArray(CompletableFuture<?>[]::new))
+                .handle((none, reportedToItsCaller) -> true)
+                .thenCompose(ended ->
+                        onEveryShard(shard -> send(shard, new byte[0], false, (status, payload, position) -> shard)));
+    }
+
+    /** Notes a call that makes one request after another, so that a barrier can wait for its last. */
+    <T> CompletableFuture<T> track(CompletableFuture<T> call) {
+        composites.add(call);
+        var unused = call.whenComplete((result, failure) -> composites.remove(call));
+        return call;
     }
 
     Map<Integer, Position> highestFinal() {

@@ -58,7 +58,13 @@ final class SecureChannel implements Network.Listener {
         this.ledger = ledger;
         this.owner = owner;
         this.exchange = new KeyExchange(identity.random());
-        this.hello = Hello.sign(identity.key(), identity.cluster(), shard, ledger.highestFinal(), exchange.share());
+        this.hello = Hello.sign(
+                identity.key(),
+                identity.instance(),
+                identity.cluster(),
+                shard,
+                ledger.highestFinal(),
+                exchange.share());
         this.link = network.connect(shard, this);
     }
 
@@ -127,10 +133,7 @@ final class SecureChannel implements Network.Listener {
     }
 
     private void goodbye(Goodbye goodbye) {
-        boolean foreign = goodbye.isForeign() && keys == null;
-        owner.ended(
-                "the server says that " + goodbye.reason() + (foreign ? "; use the client.conf from its home" : ""),
-                foreign);
+        owner.ended("the server says that " + goodbye.reason(), false);
     }
 
     private void alarm(Alarm alarm) {

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -78,7 +79,14 @@ final class ShardClient implements SecureChannel.Owner {
     void submit(Call<?> call) {
         submitted.add(call);
         if (!pumpScheduled.getAndSet(true)) {
-            network.execute(this::takeSubmitted);
+            try {
+                network.execute(this::takeSubmitted);
+            } catch (RejectedExecutionException closed) {
+                pumpScheduled.set(false);
+                for (Call<?> stranded; (stranded = submitted.poll()) != null; ) {
+                    stranded.fail(new UnavailableException("the client is closed"));
+                }
+            }
         }
     }
 
@@ -139,7 +147,7 @@ final class ShardClient implements SecureChannel.Owner {
                 frame.sized(call.request);
             }
         }
-        if (inFlight.isEmpty() && ledger.size() == 0) {
+        if (inFlight.isEmpty() && awaitingFinality.isEmpty()) {
             silentSince = network.nanos();
         }
         inFlight.add(new Sent(calls, bytes));
@@ -188,18 +196,24 @@ final class ShardClient implements SecureChannel.Owner {
     }
 
     private <T> void answer(Call<T> call, Status status, Reader payload, Position position, long epoch) {
+        if (call.future.isDone()) {
+            return;
+        }
+        // A refusal is a result like any other: a lying host can cause one, so it too must become final.
+        var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN).future;
         RuntimeException refused = Decoders.refusal(status);
-        if (refused != null) {
-            call.fail(refused);
-        } else if (!call.future.isDone()) {
-            var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN).future;
+        Runnable tell;
+        if (refused == null) {
             var result = new Result<>(call.decoder.decode(status, payload, position), finality);
-            if (identity.mode() == Mode.DEFERRED) {
-                call.future.complete(result);
-            } else {
-                awaitingFinality.add(call);
-                var unused = finality.whenComplete((none, failure) -> finish(call, result, failure));
-            }
+            tell = () -> call.future.complete(result);
+        } else {
+            tell = () -> call.fail(refused);
+        }
+        if (identity.mode() == Mode.DEFERRED) {
+            tell.run();
+        } else {
+            awaitingFinality.add(call);
+            var unused = finality.whenComplete((none, failure) -> finish(call, tell, failure));
         }
     }
 
@@ -210,12 +224,13 @@ final class ShardClient implements SecureChannel.Owner {
             awaitingFinality.add(barrier);
         }
         var unused = ledger.last()
-                .whenComplete((none, failure) -> finish(barrier, result, refusal != null ? refusal : ledger.broken()));
+                .whenComplete((none, failure) -> finish(
+                        barrier, () -> barrier.future.complete(result), refusal != null ? refusal : ledger.broken()));
     }
 
-    private static <T> void finish(Call<T> call, Result<T> result, @Nullable Throwable failure) {
+    private static void finish(Call<?> call, Runnable tell, @Nullable Throwable failure) {
         if (failure == null) {
-            call.future.complete(result);
+            tell.run();
         } else {
             call.fail(failure);
         }
@@ -239,15 +254,16 @@ final class ShardClient implements SecureChannel.Owner {
         // A server that was never there is a mistake to report at once. One that was there may be restarting.
         if (denied || !everOpened) {
             reconnectAt = network.nanos();
+            ledger.abandon(new UnconfirmedException(
+                    "shard " + shard + " can no longer confirm its results: " + reason, false));
             while (!unsent.isEmpty()) {
                 Call<?> call = unsent.remove();
-                if (call.isBarrier() && ledger.size() == 0) {
+                if (call.isBarrier()) {
                     awaitLedger(call);
                 } else {
-                    call.fail(denied && !call.isBarrier() ? new DeniedException(reason) : unavailable(call));
+                    call.fail(denied ? new DeniedException(reason) : unavailable(call));
                 }
             }
-            reconnectAt += ledger.size() > 0 ? pauseNanos : 0;
         }
     }
 
@@ -301,8 +317,13 @@ final class ShardClient implements SecureChannel.Owner {
         }
         boolean expectsAnswer =
                 channel != null && (!channel.isOpen() || !inFlight.isEmpty() || !awaitingFinality.isEmpty());
-        if (expectsAnswer && now - silentSince > identity.timeout().toNanos()) {
-            ended("it did not answer", false);
+        if (channel != null && now - silentSince > identity.timeout().toNanos()) {
+            if (expectsAnswer) {
+                ended("it did not answer", false);
+            } else if (ledger.size() > 0) {
+                // Nobody is asking, so a dead connection would otherwise leave these results provisional for ever.
+                sendFrame(channel, true);
+            }
         }
         pump();
     }

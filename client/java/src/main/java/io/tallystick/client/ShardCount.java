@@ -23,7 +23,7 @@ final class ShardCount {
     static CompletableFuture<Result<Long>> start(Router router, int shard, Range range) {
         var counting = new ShardCount(router, shard, range);
         counting.countFrom(range.lower());
-        return counting.future;
+        return router.track(counting.future);
     }
 
     private void countFrom(byte[] key) {

@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import java.io.IOException;
@@ -191,15 +193,20 @@ public final class Tallystick implements AutoCloseable {
      */
     public Result<Boolean> updateClusterFile(byte[] signedFile) {
         byte[] request = Op.UPDATE_CLUSTER.request(Operands.value(signedFile));
-        Result<List<Boolean>> changed = await(
-                true,
-                () -> router().onEveryShard(shard ->
-                        router.send(shard, request, true, (status, payload, position) -> status == Status.WRITTEN)));
-        return new Result<>(changed.value().contains(true), changed.finality());
+        try {
+            Result<List<Boolean>> changed = await(
+                    true,
+                    () -> router().onEveryShard(shard -> router.send(
+                            shard, request, true, (status, payload, position) -> status == Status.WRITTEN)));
+            return new Result<>(changed.value().contains(true), changed.finality());
+        } catch (UnavailableException e) {
+            throw new OutcomeUnknownException("the cluster file may be in force on some shards only: " + e.text());
+        }
     }
 
     /**
-     * Waits for the calls made so far, on any thread, and for all their results to be final.
+     * Waits for the calls made so far, on any thread, and for all their results to be final. A call that fails has no
+     * result: only its own exception or future reports it.
      *
      * @throws IntegrityViolationException if a shard that this client used has been caught
      * @throws UnconfirmedException if the time runs out, in which case a later call may succeed; or if any provisional
@@ -207,8 +214,7 @@ public final class Tallystick implements AutoCloseable {
      *     The client still works, and each new {@link Result} says whether it is final.
      */
     public void verify() {
-        await(false, router()::barrier);
-        saveState();
+        verifyAndSave(router());
     }
 
     /** Like {@link #verify}, but leaves the state file for the next {@link #verify} or {@link #close} to write. */
@@ -222,8 +228,7 @@ public final class Tallystick implements AutoCloseable {
         router.requireMayBlock();
         if (!closed.getAndSet(true)) {
             try {
-                await(false, router::barrier);
-                saveState();
+                verifyAndSave(router);
             } finally {
                 router.close();
             }
@@ -255,6 +260,21 @@ public final class Tallystick implements AutoCloseable {
                     ? failure.copy()
                     : new IllegalStateException(e.getCause());
         }
+    }
+
+    /** What did become final is saved even if something else did not. */
+    private void verifyAndSave(Router open) {
+        try {
+            await(false, open::barrier);
+        } catch (TallystickException failure) {
+            try {
+                saveState();
+            } catch (UncheckedIOException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
+        }
+        saveState();
     }
 
     private void saveState() {
@@ -302,7 +322,8 @@ public final class Tallystick implements AutoCloseable {
 
         /**
          * Remembers in this file how far each shard's history was final, as of the last {@link Tallystick#verify} or
-         * {@link Tallystick#close}. A later run then notices a rollback even if the server's counter went back too.
+         * {@link Tallystick#close}. A later run then notices if the history is shorter, even when the server's
+         * counter went back with it. That is a second line of defence: new writes can hide such a rollback.
          */
         public Builder stateFile(Path path) {
             stateFile = path;
@@ -329,7 +350,8 @@ public final class Tallystick implements AutoCloseable {
                     ? null
                     : new StateFile(stateFile, loaded.cluster().topology());
             Map<Integer, Position> highestFinal = state == null ? Map.of() : state.load();
-            var identity = new Identity(loaded.key(), loaded.cluster(), mode, timeout, random);
+            var identity = new Identity(
+                    loaded.key(), Keys.random(random, Hello.INSTANCE_BYTES), loaded.cluster(), mode, timeout, random);
             return new Tallystick(new Router(identity, network.get(), highestFinal), state);
         }
 

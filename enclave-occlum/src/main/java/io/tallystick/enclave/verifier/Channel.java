@@ -5,20 +5,28 @@ import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.request.Caller;
+import io.tallystick.protocol.verifier.VerifierPort;
 import java.util.ArrayDeque;
 
 /** One client's channel: its keys, and the frames that are admitted and not yet fully answered. */
 final class Channel {
+    private final String sender;
     private final Caller caller;
     private final ChannelKeys keys;
     private final ArrayDeque<Reader> frames = new ArrayDeque<>();
     private int admittedBytes;
     private boolean broken;
 
-    Channel(Caller caller, ChannelKeys keys) {
-        this.caller = caller;
+    Channel(Hello hello, ChannelKeys keys) {
+        this.sender = hello.sender();
+        this.caller = new Caller(hello.client());
         this.keys = keys;
+    }
+
+    String sender() {
+        return sender;
     }
 
     Caller caller() {
@@ -34,12 +42,14 @@ final class Channel {
     }
 
     boolean admit(byte[] frame) {
+        // Stops each channel's queue in turn from being grown to the size of the whole allowance.
+        IntegrityException.check(frames.size() < VerifierPort.ADMITTED_FRAMES, Violation.OUT_OF_TURN);
         // Stops a forged, replayed or reordered frame. Staying broken stops the host from dropping one frame by
         // spending its sequence number on garbage.
         broken = broken || !Frame.isAuthentic(frame, keys);
         if (!broken) {
             frames.add(Frame.requests(frame));
-            admittedBytes += frame.length;
+            admittedBytes += Frame.cost(frame);
         }
         return !broken;
     }
@@ -58,7 +68,7 @@ final class Channel {
         Reader requests = unanswered();
         if (!requests.hasMore()) {
             frames.remove();
-            admittedBytes -= requests.array().length;
+            admittedBytes -= Frame.cost(requests.array());
         }
         return Frame.tag(requests.array());
     }

@@ -7,16 +7,18 @@ import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.SigningKey;
-import io.tallystick.protocol.request.Caller;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.VerifierPort;
 import java.security.SecureRandom;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ final class Channels {
     private final ShardState state;
     private final SecureRandom random;
     private final @Nullable Channel[] open = new Channel[VerifierPort.CHANNELS];
+    private final Set<String> senders = new HashSet<>();
     private int admittedBytes;
 
     Channels(SigningKey shardKey, ShardState state, SecureRandom random) {
@@ -45,6 +48,10 @@ final class Channels {
             if (!hello.isFor(cluster.topology()) || hello.shard() != state.shard() || !hello.isSignedByItsClient()) {
                 return Verdict.refused(Goodbye.of("the hello is not signed, or not for this shard"));
             }
+            // Stops a write whose outcome was unknown from being applied after its client has reconnected and read.
+            if (senders.contains(hello.sender())) {
+                return Verdict.refused(Goodbye.of("the client's last channel is still open"));
+            }
             var exchange = new KeyExchange(random);
             byte[] shared = exchange.agree(hello.share());
             boolean listed = cluster.indexOf(hello.client()) >= 0;
@@ -53,7 +60,8 @@ final class Channels {
             if (!listed) {
                 return Verdict.refused(welcome);
             }
-            open[number] = new Channel(new Caller(hello.client()), new ChannelKeys(shared, message, welcome));
+            senders.add(hello.sender());
+            open[number] = new Channel(hello, new ChannelKeys(shared, message, welcome));
             return Verdict.done(welcome);
         } catch (MalformedException e) {
             return Verdict.refused(Goodbye.of("the hello is malformed: " + e.getMessage()));
@@ -62,16 +70,17 @@ final class Channels {
 
     void close(int number) {
         admittedBytes -= get(number).admittedBytes();
+        senders.remove(get(number).sender());
         open[number] = null;
     }
 
     Verdict admit(int number, byte[] frame) {
         // Stops the host from filling memory with frames that it never runs.
-        check(frame.length <= VerifierPort.ADMITTED_BYTES - admittedBytes, Violation.OUT_OF_TURN);
+        check(Frame.cost(frame) <= VerifierPort.ADMITTED_BYTES - admittedBytes, Violation.OUT_OF_TURN);
         if (!get(number).admit(frame)) {
             return Verdict.refused("a frame is forged, repeated, out of order or malformed");
         }
-        admittedBytes += frame.length;
+        admittedBytes += Frame.cost(frame);
         return Verdict.DONE;
     }
 

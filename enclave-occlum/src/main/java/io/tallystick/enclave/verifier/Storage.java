@@ -9,6 +9,7 @@ import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Workspace;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.VerifierPort;
 import java.security.SecureRandom;
 
@@ -71,9 +72,14 @@ final class Storage {
         loaded.remove(index, 1);
     }
 
-    void restamp(long stamp, int cell) {
-        sums.read(cell, stamp);
-        sums.write(cell);
+    /** Restamps a cell, and those of the same instructions that follow. A sweep is millions of them in a row. */
+    void restampRun(Reader in) {
+        do {
+            long stamp = in.i64();
+            int cell = Cell.skip(in);
+            sums.read(cell, stamp);
+            sums.write(cell);
+        } while (in.skipIf(Instruction.RESTAMP));
     }
 
     void loadPage(int frame, int child, Reader in) {

@@ -91,7 +91,7 @@ public final class Verifier implements VerifierPort {
                 storage.storeCell(in.u16());
                 break;
             case Instruction.RESTAMP:
-                storage.restamp(in.i64(), Cell.skip(in));
+                storage.restampRun(in);
                 break;
             default:
                 dispatchOther(instruction);

@@ -56,6 +56,13 @@ public final class Reader {
         return Byte.toUnsignedInt(array[skip(1)]);
     }
 
+    /** Passes over the next byte if it is {@code value}, and returns whether it was. */
+    public boolean skipIf(int value) {
+        boolean matches = position < end && array[position] == (byte) value;
+        position += matches ? 1 : 0;
+        return matches;
+    }
+
     public int u16() {
         return Bytes.u16(array, skip(Short.BYTES));
     }

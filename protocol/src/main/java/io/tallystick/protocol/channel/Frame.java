@@ -5,6 +5,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.verifier.VerifierPort;
 import java.util.Arrays;
 
 /**
@@ -50,6 +51,11 @@ public final class Frame {
         } catch (MalformedException e) {
             return false;
         }
+    }
+
+    /** What a frame counts against {@link VerifierPort#ADMITTED_BYTES}: enough to bound a flood of tiny ones too. */
+    public static int cost(byte[] frame) {
+        return frame.length + 1024;
     }
 
     public static int flags(byte[] frame) {

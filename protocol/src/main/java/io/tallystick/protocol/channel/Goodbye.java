@@ -8,38 +8,24 @@ import io.tallystick.protocol.bytes.Reader;
  * result.
  *
  * <pre>
- * kind:u8 | foreign:u8 | reason:text
+ * kind:u8 | reason:text
  * </pre>
  */
 public final class Goodbye {
     private static final int REASON_CHARACTERS = 300;
 
-    private final boolean foreign;
     private final String reason;
 
     public Goodbye(byte[] message) {
         Reader in = Message.open(message, Message.GOODBYE);
-        foreign = in.u8() == 1;
+
         String text = in.text();
         // The host's words end up on terminals and in logs.
         reason = text.substring(0, Math.min(text.length(), REASON_CHARACTERS)).replaceAll("[^ -~]", "?");
     }
 
     public static byte[] of(String reason) {
-        return new Buffer().u8(Message.GOODBYE).u8(0).text(reason).toArray();
-    }
-
-    public static byte[] foreign() {
-        return new Buffer()
-                .u8(Message.GOODBYE)
-                .u8(1)
-                .text("it serves another cluster")
-                .toArray();
-    }
-
-    /** Whether the host says that the client's cluster is not its own, which trying again will not change. */
-    public boolean isForeign() {
-        return foreign;
+        return new Buffer().u8(Message.GOODBYE).text(reason).toArray();
     }
 
     public String reason() {

@@ -2,6 +2,7 @@ package io.tallystick.protocol.channel;
 
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -17,12 +18,16 @@ import java.util.Arrays;
  *
  * <pre>
  * kind:u8 | protocol:u16 | cluster id:16 | shard:i32 | cluster file version:i32 | highest final position:16
- *         | client key:32 | key share:32 | signature:64
+ *         | client key:32 | instance:16 | key share:32 | signature:64
  * </pre>
+ *
+ * The instance is a random name for one running client, which may have only one channel to a shard at a time.
  */
 public final class Hello {
     /** A later protocol may have a longer hello, and should be told so rather than cut off. */
     public static final int MAX_BYTES = 1024;
+
+    public static final int INSTANCE_BYTES = 16;
 
     private static final int PROTOCOL = 1;
 
@@ -30,6 +35,7 @@ public final class Hello {
     private final byte[] clusterId;
     private final int shard;
     private final PublicKey client;
+    private final byte[] instance;
     private final byte[] share;
 
     /** Parses a hello, without checking its signature. */
@@ -45,18 +51,21 @@ public final class Hello {
         in.i32();
         Position.read(in);
         client = new PublicKey(in.raw(PublicKey.BYTES));
+        instance = in.raw(INSTANCE_BYTES);
         share = in.raw(KeyExchange.SHARE_BYTES);
         in.skip(SigningKey.SIGNATURE_BYTES);
         in.expectEnd();
     }
 
-    public static byte[] sign(SigningKey client, ClusterFile cluster, int shard, Position known, byte[] share) {
+    public static byte[] sign(
+            SigningKey client, byte[] instance, ClusterFile cluster, int shard, Position known, byte[] share) {
         var out = new Buffer()
                 .u8(Message.HELLO)
                 .u16(PROTOCOL)
                 .raw(cluster.topology().clusterId());
         known.write(out.i32(shard).i32(cluster.version()))
                 .raw(client.publicKey().bytes())
+                .raw(instance)
                 .raw(share);
         return Message.sign(new byte[0], out, client, Purpose.HELLO);
     }
@@ -75,6 +84,11 @@ public final class Hello {
 
     public PublicKey client() {
         return client;
+    }
+
+    /** Names the running client. The key is part of the name, so no client can pass for another. */
+    public String sender() {
+        return client + "/" + Bytes.hex(instance);
     }
 
     public byte[] share() {

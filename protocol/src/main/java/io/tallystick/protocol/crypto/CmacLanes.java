@@ -75,31 +75,58 @@ public final class CmacLanes {
                 active[count++] = lane;
             }
         }
-        for (int done = 0; count > 0; done += BLOCK) {
+        // Between rounds, the state of the i-th active lane is the i-th block of the output.
+        Arrays.fill(output, 0, count * BLOCK, (byte) 0);
+        for (int done = 0; count > 0; ) {
+            int shortest = Integer.MAX_VALUE;
             for (int i = 0; i < count; i++) {
-                int lane = active[i];
-                int at = offsets[lane] + done;
-                int left = lengths[lane] - done;
-                long high = Bytes.i64(source, at);
-                long low = Bytes.i64(source, at + Long.BYTES);
-                if (left < BLOCK) {
-                    high &= firstBytes(left);
-                    low &= firstBytes(left - Long.BYTES);
-                }
-                chain(i, lane, high, low);
+                shortest = Math.min(shortest, lengths[active[i]]);
             }
-            encrypt(count);
-            int still = 0;
-            for (int i = 0; i < count; i++) {
-                int lane = active[i];
+            for (; done + BLOCK <= shortest; done += BLOCK) {
+                chainWhole(source, offsets, done, count);
+                encrypt(count);
+            }
+            if (done < shortest) {
+                chainPadded(source, offsets, lengths, done, count);
+                encrypt(count);
+                done += BLOCK;
+            }
+            count = retire(lengths, done, count);
+        }
+    }
+
+    private void chainWhole(byte[] source, int[] offsets, int done, int count) {
+        for (int i = 0; i < count; i++) {
+            int at = offsets[active[i]] + done;
+            setInput(i, tagHigh(i) ^ Bytes.i64(source, at), tagLow(i) ^ Bytes.i64(source, at + Long.BYTES));
+        }
+    }
+
+    private void chainPadded(byte[] source, int[] offsets, int[] lengths, int done, int count) {
+        for (int i = 0; i < count; i++) {
+            int at = offsets[active[i]] + done;
+            int left = lengths[active[i]] - done;
+            long high = Bytes.i64(source, at) & firstBytes(left);
+            long low = Bytes.i64(source, at + Long.BYTES) & firstBytes(left - Long.BYTES);
+            setInput(i, tagHigh(i) ^ high, tagLow(i) ^ low);
+        }
+    }
+
+    /** Keeps the states of the lanes whose bodies have ended, and closes up the rest. Returns how many are left. */
+    private int retire(int[] lengths, int done, int count) {
+        int left = 0;
+        for (int i = 0; i < count; i++) {
+            int lane = active[i];
+            if (lengths[lane] <= done) {
                 states[2 * lane] = tagHigh(i);
                 states[2 * lane + 1] = tagLow(i);
-                if (lengths[lane] > done + BLOCK) {
-                    active[still++] = lane;
-                }
+            } else {
+                Bytes.putI64(output, left * BLOCK, tagHigh(i));
+                Bytes.putI64(output, left * BLOCK + Long.BYTES, tagLow(i));
+                active[left++] = lane;
             }
-            count = still;
         }
+        return left;
     }
 
     /**
@@ -134,8 +161,12 @@ public final class CmacLanes {
     }
 
     private void chain(int block, int lane, long high, long low) {
-        Bytes.putI64(input, block * BLOCK, states[2 * lane] ^ high);
-        Bytes.putI64(input, block * BLOCK + Long.BYTES, states[2 * lane + 1] ^ low);
+        setInput(block, states[2 * lane] ^ high, states[2 * lane + 1] ^ low);
+    }
+
+    private void setInput(int block, long high, long low) {
+        Bytes.putI64(input, block * BLOCK, high);
+        Bytes.putI64(input, block * BLOCK + Long.BYTES, low);
     }
 
     private void encrypt(int blocks) {

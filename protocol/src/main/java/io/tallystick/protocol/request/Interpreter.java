@@ -35,6 +35,7 @@ public final class Interpreter {
     private int resultAt;
     private int rangeKeys;
     private long rangeBytes;
+    private long examinedBytes;
 
     /** Each request's result is appended to {@code results}. */
     public Interpreter(ShardState state, Buffer results) {
@@ -51,6 +52,7 @@ public final class Interpreter {
         resultAt = results.reserve(Status.HEADER_BYTES);
         done = false;
         wrote = false;
+        examinedBytes = 0;
         ClusterFile cluster = state.cluster;
         Status refusal = client < 0
                 ? Status.DENIED
@@ -76,6 +78,11 @@ public final class Interpreter {
         return wrote;
     }
 
+    /** The size of the cells that the request has taken steps on. */
+    public long examinedBytes() {
+        return examinedBytes;
+    }
+
     /** Where the request's result starts in the buffer of results. */
     public int resultAt() {
         return resultAt;
@@ -84,6 +91,11 @@ public final class Interpreter {
     /** Whether the next step belongs to a walk over a range, which changes no cell. */
     public boolean isInRange() {
         return request.op.target == Op.Target.RANGE;
+    }
+
+    /** Whether the wanted key is probably not there, so that the step is likely to need the cell before it. */
+    public boolean expectsAbsence() {
+        return unlinking || request.op == Op.INSERT || request.op == Op.IF_ABSENT;
     }
 
     public byte[] wantedBytes() {
@@ -116,6 +128,11 @@ public final class Interpreter {
         int keyOrder = Cell.compareKey(bytes, cell, wantedBytes(), wantedAt(), wantedLength());
         // Stops the host from hiding a key or skipping part of a range by showing some other, genuine cell.
         check(isProvedBy(bytes, cell, keyOrder), Violation.CELL_DOES_NOT_PROVE);
+        examinedBytes += Cell.length(bytes, cell);
+        if (examinedBytes > Limits.EXAMINED_BYTES && !wrote) {
+            rangeDigest.finish();
+            return refuseAsTooLarge();
+        }
         boolean found = keyOrder == 0;
         switch (request.op) {
             case GET:
@@ -141,12 +158,13 @@ public final class Interpreter {
         } else {
             results.u8(Item.ABSENT);
         }
-        if (results.size() - resultAt > Limits.TRANSACTION_BYTES) {
-            results.truncate(resultAt + Status.HEADER_BYTES);
-            end(Status.TOO_LARGE);
-            return Effect.KEPT;
-        }
-        return nextOperation(Effect.KEPT);
+        return results.size() - resultAt > Limits.TRANSACTION_BYTES ? refuseAsTooLarge() : nextOperation(Effect.KEPT);
+    }
+
+    private Effect refuseAsTooLarge() {
+        results.truncate(resultAt + Status.HEADER_BYTES);
+        end(Status.TOO_LARGE);
+        return Effect.KEPT;
     }
 
     private Effect write(byte[] bytes, int cell, boolean found, Buffer made) {

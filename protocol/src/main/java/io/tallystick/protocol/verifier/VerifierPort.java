@@ -8,6 +8,8 @@ public interface VerifierPort {
     int CHANNELS = 4096;
     /** The frames that are admitted and not yet answered, on all channels together. */
     int ADMITTED_BYTES = 24 << 20;
+    /** The frames that are admitted and not yet answered, on one channel. */
+    int ADMITTED_FRAMES = 256;
 
     /**
      * Runs a batch of {@link Instruction}s. The output has one {@code kind:u8 | length:i32 | bytes} for each that has

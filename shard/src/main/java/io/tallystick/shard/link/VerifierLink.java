@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /**
  * Sends batches to the verifier and hands each answer to whoever asked for it. The host predicts everything that it
@@ -33,22 +35,22 @@ public final class VerifierLink {
 
     private final VerifierPort verifier;
     private final Executor executor;
+    private final LongSupplier clock;
     private final Runnable wake;
     private final ArrayDeque<Handler> handlers = new ArrayDeque<>();
     private final ArrayDeque<CompletableFuture<byte[]>> outputs = new ArrayDeque<>();
-    /** The batches that the verifier may still be reading, oldest first. */
-    private final ArrayDeque<Sent> sent = new ArrayDeque<>();
+    /** The outputs that the verifier may not have finished, oldest first. */
+    private final ArrayDeque<CompletableFuture<byte[]>> running = new ArrayDeque<>();
 
-    private record Sent(Buffer batch, CompletableFuture<byte[]> output) {}
-
-    private Buffer batch = new Buffer();
+    private final Buffer batch = new Buffer();
     private int madeBytes;
 
     /**
      * @param executor runs large batches, one at a time and in order
      * @param wake is called, from any thread, when {@link #poll} has something to do
      */
-    public VerifierLink(VerifierPort verifier, Executor executor, Runnable wake) {
+    public VerifierLink(VerifierPort verifier, Executor executor, LongSupplier clock, Runnable wake) {
+        this.clock = clock;
         this.verifier = verifier;
         this.executor = executor;
         this.wake = wake;
@@ -94,28 +96,36 @@ public final class VerifierLink {
 
     /** Sends the batch. Waits only if the verifier has fallen a whole pipeline behind. */
     public void flush() {
+        flush(nanos -> {});
+    }
+
+    /** Sends the batch, and tells {@code took}, on any thread, how long the verifier spent on it. */
+    public void flush(LongConsumer took) {
         if (batch.size() == 0) {
             return;
         }
-        Buffer full = batch;
         madeBytes = 0;
-        if (full.size() <= INLINE_BATCH_BYTES
-                && (sent.isEmpty() || sent.getLast().output.isDone())) {
-            outputs.add(CompletableFuture.completedFuture(verifier.execute(full.array(), full.size())));
-            full.clear();
-            return;
+        while (!running.isEmpty() && (running.getFirst().isDone() || running.size() == PIPELINE_BATCHES)) {
+            running.remove().join();
         }
-        var output = CompletableFuture.supplyAsync(() -> verifier.execute(full.array(), full.size()), executor);
-        var unused = output.whenComplete((bytes, failure) -> wake.run());
-        outputs.add(output);
-        sent.add(new Sent(full, output));
-        if (sent.size() == PIPELINE_BATCHES || sent.getFirst().output.isDone()) {
-            Sent oldest = sent.remove();
-            oldest.output.join();
-            batch = oldest.batch.clear();
+        if (running.isEmpty() && batch.size() <= INLINE_BATCH_BYTES) {
+            outputs.add(CompletableFuture.completedFuture(execute(batch.array(), batch.size(), took)));
         } else {
-            batch = new Buffer(2 * FULL_BATCH_BYTES);
+            // One bulk copy costs less than building each batch in memory that another core has just read.
+            byte[] copy = batch.toArray();
+            var output = CompletableFuture.supplyAsync(() -> execute(copy, copy.length, took), executor);
+            var unused = output.whenComplete((bytes, failure) -> wake.run());
+            outputs.add(output);
+            running.add(output);
         }
+        batch.clear();
+    }
+
+    private byte[] execute(byte[] bytes, int length, LongConsumer took) {
+        long start = clock.getAsLong();
+        byte[] output = verifier.execute(bytes, length);
+        took.accept(clock.getAsLong() - start);
+        return output;
     }
 
     /**

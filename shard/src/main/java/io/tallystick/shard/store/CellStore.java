@@ -13,10 +13,14 @@ import org.jspecify.annotations.Nullable;
  * kept. Warm cells are deferred, up to a budget; the rest are sealed in pages. One thread owns it.
  */
 public final class CellStore {
-    /** With the budget spent, one cold cell in this many is still deferred, so keys that turn hot find their way in. */
+    /** With the budget nearly spent, one cold cell in this many is still deferred, so keys that turn hot find their way in. */
     private static final int ADMIT_ONE_IN = 32;
     /** What one call of {@link #trim} seals, beyond making up for what has been added. */
-    private static final int TRIM_WEIGHT = 32 << 10;
+    private static final int TRIM_WEIGHT = 8 << 10;
+    /** The most cells that one call of {@link #trim} looks at. */
+    private static final int TRIM_VISITS = 20_000;
+    /** Cold cells are sealed once they are one in this many, so that a page that is rewritten takes in several. */
+    private static final int COLD_ONE_IN = 8;
 
     private final Witness witness;
     private final DeferredCells deferred;
@@ -28,6 +32,8 @@ public final class CellStore {
     private long budget;
     private long weightAfterTrim;
     private int trimHand = Slabs.NONE;
+    private int trimVisits;
+    private boolean coldCellsWaiting;
 
     /** The leaf whose page is loaded. A range keeps it so from one step to the next. */
     private @Nullable Leaf open;
@@ -37,6 +43,7 @@ public final class CellStore {
     private int sweepHand = Slabs.NONE;
     private long lastOldStamp;
     private long sweepAllowance;
+    private int coldCellsSwept;
 
     public CellStore(Witness witness, PageStore pages, long seed) {
         this.witness = witness;
@@ -55,6 +62,11 @@ public final class CellStore {
     /** What the deferred cells cost to sweep and to keep: their bytes, and a fixed amount for each. */
     public long deferredWeight() {
         return deferred.weight();
+    }
+
+    /** What one cell of this length adds to {@link #deferredWeight}. */
+    public static long weightOf(int cellBytes) {
+        return DeferredCells.WEIGHT_PER_CELL + (long) cellBytes;
     }
 
     public int deferredCells() {
@@ -88,16 +100,32 @@ public final class CellStore {
         int at = request.wantedAt();
         int length = request.wantedLength();
         int ref = deferred.find(key, at, length);
-        if (ref == Slabs.NONE) {
-            Leaf leaf = layout.leafOf(key, at, length);
-            int place = leaf.floor(deferred, key, at, length);
-            ref = place < 0 ? Slabs.NONE : leaf.ref(place);
-            if (leaf.hasPage() && (place < 0 || !request.isProvedBy(deferred.bytes(ref), DeferredCells.cell(ref)))) {
-                stepSealed(request, leaf);
-                return;
-            }
+        if (ref != Slabs.NONE) {
+            stepDeferred(request, ref);
+            return;
+        }
+        Leaf leaf = layout.leafOf(key, at, length);
+        // The key is not deferred, so it is sealed or absent. Looking for a deferred cell that covers it takes several
+        // cache misses, which pays only if it is absent, or if the page would be loaded for nothing.
+        boolean pageFirst = leaf.hasPage() && !request.expectsAbsence();
+        if ((pageFirst && stepSealed(request, leaf, false)) || stepBefore(request, leaf)) {
+            return;
+        }
+        stepSealed(request, leaf, true);
+    }
+
+    /** Takes the step on the deferred cell before the wanted key, if that is the one. Returns whether it was. */
+    private boolean stepBefore(Interpreter request, Leaf leaf) {
+        int place = leaf.floor(deferred, request.wantedBytes(), request.wantedAt(), request.wantedLength());
+        int ref = place < 0 ? Slabs.NONE : leaf.ref(place);
+        if (leaf.hasPage() && (place < 0 || !request.isProvedBy(deferred.bytes(ref), DeferredCells.cell(ref)))) {
+            return false;
+        }
+        if (!request.isInRange()) {
+            closePage();
         }
         stepDeferred(request, ref);
+        return true;
     }
 
     private void stepDeferred(Interpreter request, int ref) {
@@ -106,12 +134,12 @@ public final class CellStore {
         int index = loaded.size();
         int made = memory.size();
         // A range passes over many cells once, which says little about any of them.
-        boolean warm = !request.isInRange();
+        boolean renew = !request.isInRange();
         witness.loadCell(index, deferred.stamp(ref), bytes, cell);
         witness.apply(index);
         Effect effect = request.step(bytes, cell, memory);
         if (effect == Effect.KEPT || (effect == Effect.REPLACED && deferred.overwrite(ref, memory.array(), made))) {
-            deferred.touch(ref, witness.storeCell(index), warm);
+            deferred.touch(ref, witness.storeCell(index), renew);
         } else {
             rearrange(ref, effect, made);
         }
@@ -132,19 +160,26 @@ public final class CellStore {
         if (deferred.overwrite(ref, memory.array(), made)) {
             deferred.touch(ref, witness.storeCell(0), false);
         } else {
+            int lease = effect == Effect.SPLIT ? deferred.lease(ref) : DeferredCells.FIRST_LEASE;
             leaf.remove(place);
             deferred.remove(ref);
-            leaf.insert(place, deferred.add(memory.array(), made, witness.storeCell(0)));
+            leaf.insert(place, deferred.add(memory.array(), made, witness.storeCell(0), lease));
         }
         if (effect == Effect.SPLIT) {
             int inserted = made + Cell.length(memory.array(), made);
-            leaf.insert(place + 1, deferred.add(memory.array(), inserted, witness.storeCell(0)));
+            leaf.insert(
+                    place + 1,
+                    deferred.add(memory.array(), inserted, witness.storeCell(0), DeferredCells.INSERT_LEASE));
             layout.grew(leaf);
         }
     }
 
+    /**
+     * Takes the step on a cell of the leaf's page, and returns whether it did. As the {@code lastResort} it does so even
+     * on a cell that proves nothing, since then the data is wrong and the verifier should say so.
+     */
     @SuppressWarnings("ReferenceEquality")
-    private void stepSealed(Interpreter request, Leaf leaf) {
+    private boolean stepSealed(Interpreter request, Leaf leaf, boolean lastResort) {
         if (open != leaf) {
             closePage();
             layout.load(leaf);
@@ -152,6 +187,10 @@ public final class CellStore {
         }
         boolean inRange = request.isInRange();
         int index = layout.loadedUpTo(request.wantedBytes(), request.wantedAt(), request.wantedLength()) - 1;
+        if (!lastResort && (index < 0 || !request.isProvedBy(memory.array(), loaded.get(index)))) {
+            cursor = index;
+            return false;
+        }
         int cell = loaded.get(index);
         Effect effect = applyLoaded(request, index);
         if (effect == Effect.REMOVED) {
@@ -160,9 +199,11 @@ public final class CellStore {
             layout.shrank(leaf, Cell.key(memory.array(), cell), Cell.next(memory.array(), cell));
         } else if (!inRange && admits()) {
             open = null;
-            deferLoaded(leaf, index);
             if (effect == Effect.SPLIT) {
-                deferLoaded(leaf, index);
+                deferLoaded(leaf, index, DeferredCells.INSERT_LEASE);
+                deferLoaded(leaf, index, DeferredCells.INSERT_LEASE);
+            } else {
+                deferLoaded(leaf, index, DeferredCells.FIRST_LEASE);
             }
             layout.seal(leaf);
             layout.grew(leaf);
@@ -170,6 +211,7 @@ public final class CellStore {
             open = null;
             layout.seal(leaf);
         }
+        return true;
     }
 
     private Effect applyLoaded(Interpreter request, int index) {
@@ -182,14 +224,14 @@ public final class CellStore {
     }
 
     private boolean admits() {
-        return deferred.weight() < budget - budget / 64 || (budget > 0 && random.nextInt(ADMIT_ONE_IN) == 0);
+        return deferred.weight() < budget - budget / 4 || (budget > 0 && random.nextInt(ADMIT_ONE_IN) == 0);
     }
 
-    private void deferLoaded(Leaf leaf, int index) {
+    private void deferLoaded(Leaf leaf, int index, int lease) {
         byte[] bytes = memory.array();
         int cell = loaded.get(index);
         int place = leaf.floor(deferred, bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell)) + 1;
-        leaf.insert(place, deferred.add(bytes, cell, witness.storeCell(index)));
+        leaf.insert(place, deferred.add(bytes, cell, witness.storeCell(index), lease));
         loaded.remove(index, 1);
     }
 
@@ -205,46 +247,58 @@ public final class CellStore {
         memory.clear();
     }
 
-    /** Seals some cold cells if the deferred ones are over budget. Returns whether they were. */
+    /** Seals some cold cells, if there are many or the budget is overspent. Returns whether there was any to do. */
     public boolean trim() {
         boolean over = deferred.weight() > budget;
-        if (over) {
-            long target = Math.max(budget, Math.min(deferred.weight(), weightAfterTrim) - TRIM_WEIGHT);
+        boolean due = over || coldCellsWaiting;
+        if (due) {
+            long target =
+                    Math.max(coldCellsWaiting ? 0 : budget, Math.min(deferred.weight(), weightAfterTrim) - TRIM_WEIGHT);
             // Far over budget, as when an online client arrives, whole leaves go, which rewrites each page once.
             boolean all = deferred.weight() / 2 > budget;
+            boolean cooling = !coldCellsWaiting;
+            trimVisits = 0;
             trimHand = deferred.walk(trimHand, (ref, slab, slot) -> {
                 if (all || deferred.isCold(ref)) {
                     layout.sealDeferred(layout.leafOf(ref), all);
                     unloaded();
-                } else {
+                } else if (cooling) {
                     deferred.cool(ref);
                 }
-                return deferred.weight() > target;
+                return deferred.weight() > target && ++trimVisits < TRIM_VISITS;
             });
+            coldCellsWaiting &= trimHand != Slabs.NONE;
         }
         weightAfterTrim = deferred.weight();
-        return over;
+        return due;
     }
 
     /** Starts a sweep of the cells stamped {@code lastStamp} or earlier. */
     public void beginSweep(long lastStamp) {
         lastOldStamp = lastStamp;
+        coldCellsSwept = 0;
         sweepHand = Slabs.NONE;
     }
 
-    /** Passes over about {@code weight} of deferred cells, restamping the old ones. Returns whether none is left. */
+    /**
+     * Passes over about {@code weight} of deferred cells, restamping the old ones. Returns whether none is left. It
+     * leaves no cell loaded, so the caller may end the batch.
+     */
     public boolean sweep(long weight) {
         sweepAllowance = weight;
         sweepHand = deferred.walk(sweepHand, this::sweepCell);
-        unloaded();
+        // A set that is far below its budget costs too little to be worth thinning.
+        coldCellsWaiting |= sweepHand == Slabs.NONE
+                && coldCellsSwept > deferred.count() / COLD_ONE_IN
+                && deferred.weight() > budget / COLD_ONE_IN;
         return sweepHand == Slabs.NONE;
     }
 
     private boolean sweepCell(int ref, byte[] slab, int slot) {
         long stamp = DeferredCells.stamp(slab, slot);
         int cell = DeferredCells.cell(ref);
-        if (stamp <= lastOldStamp) {
-            DeferredCells.setStamp(slab, slot, witness.restamp(stamp, slab, cell));
+        if (stamp <= lastOldStamp && DeferredCells.age(slab, slot, witness.restamp(stamp, slab, cell))) {
+            coldCellsSwept++;
         }
         sweepAllowance -= DeferredCells.WEIGHT_PER_CELL + Cell.length(slab, cell);
         return sweepAllowance > 0;

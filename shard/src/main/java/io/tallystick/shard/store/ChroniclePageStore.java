@@ -134,6 +134,19 @@ public final class ChroniclePageStore implements PageStore {
         return page == null ? new byte[0] : page;
     }
 
+    /** A page that has not grown is overwritten in the memory that reading it has just brought into the cache. */
+    @Override
+    public long replace(long handle, int length, byte[] page) {
+        Arena arena = arena(handle);
+        long freed = arena.sizeClass.charge(length) - arena.sizeClass.charge(page.length);
+        if (page.length > length || SizeClass.of(page.length) != arena.sizeClass) {
+            return PageStore.super.replace(handle, length, page);
+        }
+        arena.map.put(handle & KEY_MASK, page);
+        arena.used -= freed;
+        return handle;
+    }
+
     @Override
     public void remove(long handle, int length) {
         Arena arena = arena(handle);

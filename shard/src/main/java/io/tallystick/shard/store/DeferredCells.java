@@ -4,16 +4,21 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cell.Cell;
 
 /**
- * The deferred cells, found by key through a hash table. Each lies in a slot as {@code heat:u8 | stamp:u56 | cell}. The
- * heat rises with use and falls as the eviction hand passes.
+ * The deferred cells, found by key through a hash table. Each lies in a slot as {@code lease:u8 | stamp:u56 | cell}. The
+ * lease is how many more sweeps the cell is worth: use renews it, and a cell whose lease has run out is cold.
  */
 final class DeferredCells {
     /** Sweeping a cell costs about as much as this many more of its bytes would. */
     static final int WEIGHT_PER_CELL = 40;
 
-    private static final int HEAT_SHIFT = 56;
-    private static final long STAMP_MASK = (1L << HEAT_SHIFT) - 1;
-    private static final int MOST_HEAT = 3;
+    /** For a key that was only inserted, as most of a bulk load is. */
+    static final int INSERT_LEASE = 3;
+    /** For a key used once. Sealing and loading a cell costs about as much as sweeping it this many times. */
+    static final int FIRST_LEASE = 48;
+
+    private static final int RENEWED_LEASE = Byte.MAX_VALUE;
+    private static final int LEASE_SHIFT = 56;
+    private static final long STAMP_MASK = (1L << LEASE_SHIFT) - 1;
     private static final int SMALLEST_TABLE_BITS = 8;
 
     private final Slabs slabs = new Slabs();
@@ -56,24 +61,31 @@ final class DeferredCells {
         return Bytes.i64(slab, slot) & STAMP_MASK;
     }
 
-    static void setStamp(byte[] slab, int slot, long stamp) {
-        Bytes.putI64(slab, slot, (Bytes.i64(slab, slot) & ~STAMP_MASK) | stamp);
+    /** Gives a swept cell its new stamp, and takes one from its lease. Returns whether it is cold. */
+    static boolean age(byte[] slab, int slot, long stamp) {
+        long lease = Math.max(0, slab[slot] - 1);
+        Bytes.putI64(slab, slot, lease << LEASE_SHIFT | stamp);
+        return lease == 0;
     }
 
-    /** Gives a cell that a request used its new stamp, and warms it if {@code warm}. */
-    void touch(int ref, long stamp, boolean warm) {
+    /** Gives a cell that a request loaded its new stamp, and a new lease if {@code renew}. */
+    void touch(int ref, long stamp, boolean renew) {
         byte[] slab = slabs.bytes(ref);
         int slot = Slabs.offset(ref);
-        long heat = Math.min(MOST_HEAT, slab[slot] + (warm ? 1 : 0));
-        Bytes.putI64(slab, slot, heat << HEAT_SHIFT | stamp);
+        Bytes.putI64(slab, slot, (long) (renew ? RENEWED_LEASE : slab[slot]) << LEASE_SHIFT | stamp);
+    }
+
+    int lease(int ref) {
+        return slabs.bytes(ref)[Slabs.offset(ref)];
     }
 
     boolean isCold(int ref) {
-        return slabs.bytes(ref)[Slabs.offset(ref)] == 0;
+        return lease(ref) == 0;
     }
 
+    /** Shortens a lease, when there is not room for every cell that has one. */
     void cool(int ref) {
-        slabs.bytes(ref)[Slabs.offset(ref)]--;
+        slabs.bytes(ref)[Slabs.offset(ref)] = (byte) Math.max(0, lease(ref) - FIRST_LEASE / 2);
     }
 
     int compareKey(int ref, byte[] key, int at, int length) {
@@ -91,10 +103,10 @@ final class DeferredCells {
         return Slabs.NONE;
     }
 
-    int add(byte[] source, int cell, long stamp) {
+    int add(byte[] source, int cell, long stamp, int lease) {
         int length = Cell.length(source, cell);
         int ref = slabs.allocate(Long.BYTES + length);
-        Bytes.putI64(slabs.bytes(ref), Slabs.offset(ref), 1L << HEAT_SHIFT | stamp);
+        Bytes.putI64(slabs.bytes(ref), Slabs.offset(ref), (long) lease << LEASE_SHIFT | stamp);
         System.arraycopy(source, cell, slabs.bytes(ref), cell(ref), length);
         weight += WEIGHT_PER_CELL + length;
         if (++count > table.length / 4 * 3) {

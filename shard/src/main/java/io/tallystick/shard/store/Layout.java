@@ -17,8 +17,8 @@ final class Layout {
     /** A cold read hashes a whole page, so pages are small. A larger cell has a page to itself. */
     private static final int PAGE_BYTES = 4096;
 
-    private static final int PAGE_CELLS = 32;
-    private static final int LEAF_DEFERRED_CELLS = 64;
+    private static final int PAGE_CELLS = 16;
+    private static final int LEAF_DEFERRED_CELLS = 32;
     /** Sealing stops taking cells from a leaf once it holds this much. */
     private static final int SEAL_BYTES = 1 << 20;
 
@@ -187,24 +187,23 @@ final class Layout {
 
     /** Replaces the leaf's page, which is loaded if it has one, with the first {@code count} loaded cells. */
     private void store(Leaf leaf, int count) {
-        if (leaf.hasPage()) {
+        byte[] page = new byte[bytesOf(count)];
+        for (int i = 0, at = 0; i < count; at += lengthOf(i++)) {
+            System.arraycopy(memory.array(), loaded.get(i), page, at, lengthOf(i));
+        }
+        if (count > 0) {
+            leaf.handle = leaf.hasPage() ? pages.replace(leaf.handle, leaf.pageBytes, page) : pages.put(page);
+            leaf.slot = leaf.hasPage() ? leaf.slot : takeSlot();
+            witness.storePage(leaf.slot, count, page);
+            loaded.remove(0, count);
+        } else if (leaf.hasPage()) {
             pages.remove(leaf.handle, leaf.pageBytes);
             slotsInUse.clear(leaf.slot);
             firstFreeSlot = Math.min(firstFreeSlot, leaf.slot);
             leaf.slot = Leaf.NO_SLOT;
         }
         leaf.pageCells = count;
-        leaf.pageBytes = bytesOf(count);
-        if (count > 0) {
-            byte[] page = new byte[leaf.pageBytes];
-            for (int i = 0, at = 0; i < count; at += lengthOf(i++)) {
-                System.arraycopy(memory.array(), loaded.get(i), page, at, lengthOf(i));
-            }
-            leaf.slot = takeSlot();
-            leaf.handle = pages.put(page);
-            witness.storePage(leaf.slot, count, page);
-            loaded.remove(0, count);
-        }
+        leaf.pageBytes = page.length;
     }
 
     private int takeSlot() {

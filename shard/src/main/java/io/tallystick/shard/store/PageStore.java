@@ -8,6 +8,12 @@ public interface PageStore extends AutoCloseable {
     /** The page, or no bytes at all if the store has lost it. */
     byte[] get(long handle);
 
+    /** Frees a page and keeps another, in the same place if it can. Returns the new page's handle. */
+    default long replace(long handle, int length, byte[] page) {
+        remove(handle, length);
+        return put(page);
+    }
+
     /** Frees a page, which was {@code length} bytes long. */
     void remove(long handle, int length);
 
