@@ -17,5 +17,10 @@
       <groupId>io.tallystick</groupId>
       <artifactId>tallystick-shard</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

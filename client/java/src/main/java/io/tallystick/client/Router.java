@@ -3,14 +3,15 @@ package io.tallystick.client;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.Topology;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
@@ -26,7 +27,8 @@ final class Router {
     private final Network network;
     private final List<ShardClient> shards = new ArrayList<>();
     private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
-    private final Set<CompletableFuture<?>> composites = ConcurrentHashMap.newKeySet();
+    private final Set<CompletableFuture<?>> composites =
+            Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
     private final long timeoutNanos;
 
     Router(Identity identity, Network network, Map<Integer, Position> highestFinal) {
@@ -90,13 +92,14 @@ final class Router {
 
     /** Completes when every call made so far has ended, and all their results are final. */
     CompletableFuture<?> barrier() {
-        return CompletableFuture.allOf(composites.toArray(CompletableFuture<?>[]::new))
+        return CompletableFuture.allOf(composites.toArray(new CompletableFuture<?>[0]))
                 .handle((none, reportedToItsCaller) -> true)
                 .thenCompose(ended ->
                         onEveryShard(shard -> send(shard, new byte[0], false, (status, payload, position) -> shard)));
     }
 
     /** Notes a call that makes one request after another, so that a barrier can wait for its last. */
+    @SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.
     <T> CompletableFuture<T> track(CompletableFuture<T> call) {
         composites.add(call);
         var unused = call.whenComplete((result, failure) -> composites.remove(call));

@@ -1,0 +1,76 @@
+package io.tallystick.shard.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.cell.Cell;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ChroniclePageStoreTest {
+    private final Random random = new Random(1);
+    private final ChroniclePageStore store = new ChroniclePageStore();
+    private final List<Long> handles = new ArrayList<>();
+    private final List<byte[]> pages = new ArrayList<>();
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    @Test
+    void growsWithNoSizeGivenAndTakesPagesOfAnySize() {
+        for (int size : new int[] {Cell.HEADER_BYTES, 8192, 8193, 131_072, 131_073, Cell.MAX_BYTES}) {
+            for (int i = 0; i < Math.min(50_000, 40_000_000 / size); i++) {
+                add(page(size));
+            }
+        }
+        assertIntact();
+    }
+
+    @Test
+    void churnDoesNotGrowItAndDeletingGivesMemoryBack() {
+        for (int i = 0; i < 20_000; i++) {
+            add(page(24 + random.nextInt(4000)));
+        }
+        long loaded = store.reservedBytes();
+        for (int i = 0; i < 200_000; i++) {
+            int victim = random.nextInt(pages.size());
+            byte[] page = page(24 + random.nextInt(4000));
+            handles.set(victim, store.replace(handles.get(victim), pages.get(victim).length, page));
+            pages.set(victim, page);
+        }
+        assertIntact();
+        assertThat(store.reservedBytes())
+                .as("after rewriting everything ten times")
+                .isLessThanOrEqualTo(2 * loaded);
+
+        for (int i = 0; i < pages.size(); i++) {
+            store.remove(handles.get(i), pages.get(i).length);
+        }
+        assertThat(store.reservedBytes()).isLessThanOrEqualTo(loaded / 2);
+    }
+
+    private byte[] page(int size) {
+        byte[] page = new byte[size];
+        Bytes.putI64(page, 0, random.nextLong());
+        Bytes.putI64(page, size - Long.BYTES, random.nextLong());
+        return page;
+    }
+
+    private void add(byte[] page) {
+        handles.add(store.put(page));
+        pages.add(page);
+    }
+
+    private void assertIntact() {
+        assertThat(IntStream.range(0, pages.size())
+                        .filter(i -> !Arrays.equals(store.get(handles.get(i)), pages.get(i))))
+                .isEmpty();
+    }
+}

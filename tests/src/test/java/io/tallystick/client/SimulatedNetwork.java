@@ -1,0 +1,149 @@
+package io.tallystick.client;
+
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.tests.support.Scheduler;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.function.LongSupplier;
+
+/** Puts the real client on a {@link Scheduler}, with a server of the test's own at the other end. */
+public final class SimulatedNetwork implements Network {
+    /** One direction of a connection. */
+    public interface Wire {
+        void send(byte[] message);
+
+        void close();
+    }
+
+    public interface Server {
+        /** Returns the way in to the server, or null to refuse the connection. */
+        Wire accept(int shard, Wire toClient);
+    }
+
+    private final Scheduler scheduler;
+    private final Server server;
+    private final LongSupplier latencyNanos;
+
+    private SimulatedNetwork(Scheduler scheduler, Server server, LongSupplier latencyNanos) {
+        this.scheduler = scheduler;
+        this.server = server;
+        this.latencyNanos = latencyNanos;
+    }
+
+    /** Only the client's async calls work. Wait for them with {@link Scheduler#await}. */
+    public static Tallystick client(
+            ClientConfig config,
+            Mode mode,
+            Scheduler scheduler,
+            Server server,
+            LongSupplier latencyNanos,
+            SecureRandom random) {
+        try {
+            return Tallystick.builder(Path.of("unused"))
+                    .mode(mode)
+                    .open(config, () -> new SimulatedNetwork(scheduler, server, latencyNanos), random);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public Link connect(int shard, Listener listener) {
+        var link = new SimulatedLink(listener);
+        execute(() -> link.open(shard));
+        return link;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        scheduler.execute(task);
+    }
+
+    @Override
+    public void schedule(Runnable task, long delayNanos) {
+        scheduler.schedule(task, delayNanos);
+    }
+
+    @Override
+    public long nanos() {
+        return scheduler.now();
+    }
+
+    @Override
+    public boolean isOwnThread() {
+        return true;
+    }
+
+    @Override
+    public void close() {}
+
+    /** Delays what passes in one direction, and keeps it in order as TCP does. */
+    private final class Lane {
+        private long last;
+
+        void carry(Runnable delivery) {
+            last = Math.max(last, scheduler.now() + latencyNanos.getAsLong());
+            scheduler.schedule(delivery, last - scheduler.now());
+        }
+    }
+
+    private final class SimulatedLink implements Link {
+        private final Listener listener;
+        private final Lane up = new Lane();
+        private final Lane down = new Lane();
+        private Wire toServer;
+        private boolean ended;
+
+        SimulatedLink(Listener listener) {
+            this.listener = listener;
+        }
+
+        void open(int shard) {
+            if (ended) {
+                return;
+            }
+            toServer = server.accept(shard, new Wire() {
+                @Override
+                public void send(byte[] message) {
+                    down.carry(() -> {
+                        if (!ended) {
+                            listener.received(message);
+                        }
+                    });
+                }
+
+                @Override
+                public void close() {
+                    down.carry(() -> end("the server closed the connection"));
+                }
+            });
+            if (toServer == null) {
+                end("nothing answers");
+            } else {
+                listener.connected();
+            }
+        }
+
+        private void end(String reason) {
+            if (!ended) {
+                ended = true;
+                listener.closed(reason);
+            }
+        }
+
+        @Override
+        public void send(byte[] message) {
+            up.carry(() -> toServer.send(message));
+        }
+
+        @Override
+        public void close() {
+            if (!ended && toServer != null) {
+                up.carry(toServer::close);
+            }
+            ended = true;
+        }
+    }
+}

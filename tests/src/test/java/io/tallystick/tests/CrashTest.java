@@ -1,0 +1,191 @@
+package io.tallystick.tests;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Outcome;
+import io.tallystick.client.OutcomeUnknownException;
+import io.tallystick.client.Range;
+import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.Transaction;
+import io.tallystick.client.UnconfirmedException;
+import io.tallystick.node.Home;
+import io.tallystick.node.Node;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real server processes, killed under a load of money transfers. */
+class CrashTest {
+    private static final int KILLS = Integer.getInteger("tallystick.kills", 4);
+    private static final int THREADS = 8;
+    private static final int BANKS = 4;
+    private static final int ACCOUNTS = 5;
+    private static final int OPENING_BALANCE = 1000;
+
+    private final Map<String, Result<Outcome>> acknowledged = new ConcurrentHashMap<>();
+    private final AtomicBoolean running = new AtomicBoolean(true);
+
+    @Test
+    void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(@TempDir Path directory) throws Exception {
+        var home = new Home(directory.resolve("home"));
+        var random = new Random();
+        ExecutorService pool = Executors.newFixedThreadPool(THREADS);
+        JavaProcess server = JavaProcess.serve(home, 2);
+        try {
+            Tallystick client = Tallystick.builder(home.clientConfig())
+                    .mode(Mode.DEFERRED)
+                    .timeout(Duration.ofMinutes(2))
+                    .open();
+            for (int i = 0; i < BANKS * ACCOUNTS; i++) {
+                client.put(account(i / ACCOUNTS, i % ACCOUNTS), Integer.toString(OPENING_BALANCE));
+            }
+            var tellers = new ArrayList<Future<?>>();
+            for (int i = 0; i < THREADS; i++) {
+                int teller = i;
+                tellers.add(pool.submit(() -> transferUntilStopped(client, teller)));
+            }
+            for (int kill = 0; kill < KILLS; kill++) {
+                int target = acknowledged.size() + 100 + random.nextInt(2000);
+                while (acknowledged.size() < target && tellers.stream().noneMatch(Future::isDone)) {
+                    Thread.sleep(random.nextInt(20));
+                }
+                server.close();
+                assertThat(server.output()).doesNotContainIgnoringCase("violation");
+                server = JavaProcess.serve(home, 2);
+            }
+            running.set(false);
+            for (Future<?> teller : tellers) {
+                teller.get();
+            }
+            // The tellers' reads were provisional when the server died, and verify must not pretend otherwise.
+            assertThatThrownBy(client::close)
+                    .isInstanceOfSatisfying(
+                            UnconfirmedException.class,
+                            e -> assertThat(e.isWriteLost()).isFalse());
+            assertThat(acknowledged.values()).hasSizeGreaterThan(100 * KILLS).allMatch(Result::isFinal);
+            audit(home);
+        } finally {
+            running.set(false);
+            server.close();
+            pool.shutdown();
+        }
+    }
+
+    /** SIGKILL leaves the page cache intact, so only the system calls show that a sync comes before the reply. */
+    @Test
+    void writeIsNotAcknowledgedWhenItsSyncFails(@TempDir Path directory) throws Exception {
+        Prerequisites.program("strace");
+        var home = new Home(directory.resolve("home"));
+        Nodes.start(home, 1).close();
+        // Each thread's syncs are counted apart. The log's first is the start record, and the counter makes two.
+        List<String> failThirdSync = List.of(
+                "strace",
+                "-f",
+                "--seccomp-bpf",
+                "-o",
+                "/dev/null",
+                "-e",
+                "trace=fdatasync",
+                "-e",
+                "inject=fdatasync:error=EIO:when=3+");
+        try (JavaProcess server = JavaProcess.tallyUnder(
+                        failThirdSync, home, "serve", "--port", "0", "--verify-within", "1h")
+                .awaitOutput("ready")) {
+            Tallystick client = Tallystick.builder(home.clientConfig())
+                    .mode(Mode.DEFERRED)
+                    .timeout(Duration.ofSeconds(5))
+                    .open();
+            client.put("synced", "1");
+            assertThatThrownBy(() -> client.put("unsynced", "1"))
+                    .isInstanceOf(OutcomeUnknownException.class)
+                    .hasMessageContaining("log failed");
+            assertThatThrownBy(client::close).isInstanceOf(UnconfirmedException.class);
+        }
+        try (Node node = Nodes.start(home, 1);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            assertThat(client.get("synced").value()).isPresent();
+        }
+    }
+
+    private void transferUntilStopped(Tallystick client, int teller) {
+        var random = new Random(teller);
+        for (int serial = 0; running.get(); serial++) {
+            int bank = random.nextInt(BANKS);
+            int from = random.nextInt(ACCOUNTS);
+            int to = (from + 1 + random.nextInt(ACCOUNTS - 1)) % ACCOUNTS;
+            int amount = 1 + random.nextInt(50);
+            String id = "{" + bank + "}transfer/" + teller + "/" + serial;
+            var transfer = new Transaction()
+                    .put(bytes(id), bytes(account(bank, from) + " " + account(bank, to) + " " + amount));
+            add(transfer, client.get(account(bank, from)).value().orElseThrow(), -amount);
+            add(transfer, client.get(account(bank, to)).value().orElseThrow(), amount);
+            try {
+                Result<Outcome> result = client.commit(transfer);
+                if (result.value().succeeded()) {
+                    acknowledged.put(id, result);
+                }
+            } catch (OutcomeUnknownException e) {
+                // The audit accepts it there or not there, as long as the balances agree.
+            }
+        }
+    }
+
+    private static void add(Transaction transfer, Entry account, int amount) {
+        transfer.ifVersion(account.key(), account.version())
+                .put(account.key(), bytes(Integer.toString(Integer.parseInt(account.text()) + amount)));
+    }
+
+    /** Each balance must be exactly what the recorded transfers make it. */
+    private void audit(Home home) throws IOException {
+        var stored = new TreeMap<String, String>();
+        try (Tallystick auditor = Nodes.client(home, Mode.ONLINE)) {
+            for (Optional<Range> rest = Optional.of(Range.all()); rest.isPresent(); ) {
+                Scan scan = auditor.scan(rest.get(), 10_000).value();
+                scan.entries().forEach(entry -> stored.put(new String(entry.key(), UTF_8), entry.text()));
+                rest = scan.rest();
+            }
+        }
+        assertThat(stored.keySet().containsAll(acknowledged.keySet()))
+                .as("every acknowledged transfer is stored")
+                .isTrue();
+        var changes = new HashMap<String, Integer>();
+        stored.forEach((key, value) -> {
+            if (key.contains("transfer")) {
+                String[] parts = value.split(" ", -1);
+                changes.merge(parts[0], -Integer.parseInt(parts[2]), Integer::sum);
+                changes.merge(parts[1], Integer.parseInt(parts[2]), Integer::sum);
+            }
+        });
+        assertThat(changes).hasSize(BANKS * ACCOUNTS);
+        changes.forEach((account, change) ->
+                assertThat(stored.get(account)).isEqualTo(Integer.toString(OPENING_BALANCE + change)));
+    }
+
+    private static String account(int bank, int number) {
+        return "{" + bank + "}account/" + number;
+    }
+}

@@ -1,0 +1,172 @@
+package io.tallystick.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
+import io.tallystick.node.Home;
+import io.tallystick.node.Node;
+import io.tallystick.node.RefusedHistoryException;
+import io.tallystick.node.SetupException;
+import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Nodes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a server makes of the state that it finds its home in. */
+class HomeTest {
+    @TempDir
+    Path directory;
+
+    private Home home;
+
+    @BeforeEach
+    void storeABalance() throws IOException {
+        home = new Home(directory.resolve("home"));
+        put(home, "100");
+    }
+
+    @Test
+    void secondServerIsRefusedAndTheFirstGoesOn() throws Exception {
+        try (Node first = Nodes.start(home, 1)) {
+            assertThatThrownBy(() -> Nodes.start(home, 1))
+                    .isInstanceOf(SetupException.class)
+                    .hasMessageContaining("already running");
+            try (JavaProcess second = JavaProcess.tally(home, "serve", "--port", "0")) {
+                assertThat(second.awaitExit()).isEqualTo(2);
+                assertThat(second.output()).contains("already running");
+            }
+            try (Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+                assertThat(client.get("alice").value()).isPresent();
+            }
+        }
+    }
+
+    enum Swap {
+        OLD,
+        EMPTIED,
+        MISSING,
+        TRUNCATED,
+        FOREIGN
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void wrongDataDirectoryIsRefusedUnharmedAndTheTrueOneStillStarts(Swap swap) throws IOException {
+        Directories.copy(home.data(), directory.resolve("old"));
+        put(home, "000");
+        Directories.copy(home.data(), directory.resolve("true"));
+        switch (swap) {
+            case OLD -> Directories.copy(directory.resolve("old"), home.data());
+            case EMPTIED -> Directories.delete(home.shard(0));
+            case MISSING -> Directories.delete(home.data());
+            case TRUNCATED -> {
+                for (Path file : Directories.contents(home.data()).keySet()) {
+                    byte[] bytes = Files.readAllBytes(file);
+                    Files.write(file, Arrays.copyOf(bytes, bytes.length - 1));
+                }
+            }
+            case FOREIGN -> {
+                var other = new Home(directory.resolve("other"));
+                put(other, "999");
+                Directories.copy(other.data(), home.data());
+            }
+        }
+        Map<Path, String> before = swap == Swap.MISSING ? Map.of() : Directories.contents(home.data());
+        assertThatThrownBy(() -> Nodes.start(home, 1))
+                .isInstanceOf(RefusedHistoryException.class)
+                .hasMessageContainingAll("shard 0", "back");
+        assertThat(Files.exists(home.data()) ? Directories.contents(home.data()) : Map.of())
+                .isEqualTo(before);
+
+        Directories.copy(directory.resolve("true"), home.data());
+        assertThat(read()).isEqualTo("000");
+    }
+
+    @Test
+    void stateFileCatchesARollbackOfTheWholeServer() throws IOException {
+        Directories.copy(home.root(), directory.resolve("old"));
+        Tallystick.Builder remembering = Tallystick.builder(home.clientConfig()).stateFile(directory.resolve("state"));
+        try (Node node = Nodes.start(home, 1);
+                Tallystick client = remembering.open()) {
+            client.put("alice", "000");
+        }
+        Directories.copy(directory.resolve("old"), home.root());
+        try (Node node = Nodes.start(home, 1)) {
+            Tallystick client = remembering.open();
+            assertThatThrownBy(() -> client.get("alice")).isInstanceOf(IntegrityViolationException.class);
+            assertThatThrownBy(client::close).isInstanceOf(IntegrityViolationException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"trust/counter", "trust/secret", "cluster.conf"})
+    void missingTrustedFileIsAnErrorAndNeverAFreshStart(String name) throws IOException {
+        Path file = home.root().resolve(name);
+        Files.move(file, directory.resolve("kept"));
+        assertThatThrownBy(() -> Nodes.start(home, 1))
+                .isInstanceOf(SetupException.class)
+                .hasMessageContaining(name + " is missing");
+        Files.move(directory.resolve("kept"), file);
+        assertThat(read()).isEqualTo("100");
+    }
+
+    @Test
+    void serverNeedsNoOwnersKey() throws IOException {
+        Directories.delete(home.owner());
+        assertThat(read()).isEqualTo("100");
+    }
+
+    @Test
+    void numberOfShardsCannotChange() {
+        assertThatThrownBy(() -> Nodes.start(home, 2))
+                .isInstanceOf(SetupException.class)
+                .hasMessageContaining("--shards");
+    }
+
+    @Test
+    void homeWhoseCreationWasInterruptedIsMadeAgain() throws IOException {
+        Files.createFile(home.root().resolve("tallystick-unfinished"));
+        Files.delete(home.clusterFile());
+        try (Node node = Nodes.start(home, 2);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            assertThat(client.status().value()).hasSize(2);
+        }
+    }
+
+    @Test
+    void secretsAreReadableOnlyByTheirOwner() throws IOException {
+        for (Path secret : List.of(home.secretFile(), home.counterFile(), home.ownerKeyFile(), home.clientConfig())) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))
+                    .isEqualTo("rw-------");
+        }
+    }
+
+    private static void put(Home in, String value) throws IOException {
+        try (Node node = Nodes.start(in, 1);
+                Tallystick client = Nodes.client(in, Mode.ONLINE)) {
+            client.put("alice", value);
+        }
+    }
+
+    private String read() throws IOException {
+        try (Node node = Nodes.start(home, 1);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            return client.get("alice").value().orElseThrow().text();
+        }
+    }
+}

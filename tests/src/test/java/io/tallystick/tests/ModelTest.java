@@ -1,0 +1,329 @@
+package io.tallystick.tests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Outcome;
+import io.tallystick.client.Range;
+import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
+import io.tallystick.client.ShardStatus;
+import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.Transaction;
+import io.tallystick.client.Version;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.ShardOptions;
+import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.Scheduler;
+import io.tallystick.tests.support.SimulatedShard;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AfterTry;
+
+/** Seeded random operations on the real client, shard, verifier and log must give what a {@link TreeMap} gives. */
+class ModelTest {
+    private static final int ROUNDS = 400;
+    /** Few and awkward, so that keys collide, extend one another, and straddle the sign bit. */
+    private static final byte[] ALPHABET = {0, 1, 'a', 'b', 0x7f, (byte) 0x80, (byte) 0xff};
+
+    private record Held(byte[] value, Version version) {}
+
+    private final Scheduler scheduler = new Scheduler();
+    private final TreeMap<byte[], Held> model = new TreeMap<>(Arrays::compareUnsigned);
+    private final List<SimulatedShard> shards = new ArrayList<>();
+    private final List<Result<?>> results = new ArrayList<>();
+    private final Set<String> versions = new HashSet<>();
+    private Random random;
+    private TestCluster cluster;
+    private Tallystick client;
+    private Path directory;
+
+    @Property(tries = 6, shrinking = ShrinkingMode.OFF)
+    void withEverythingDeferred(@ForAll long seed) throws IOException {
+        run(seed, 1, Long.MAX_VALUE, TableShape.FRAMES);
+        assertThat(shards.get(0).shard.deferredCells()).isEqualTo(model.size() + 1);
+        assertThat(shards.get(0).pages.pages).isEmpty();
+    }
+
+    @Property(tries = 6, shrinking = ShrinkingMode.OFF)
+    void withNothingDeferredAndATinyNodeCache(@ForAll long seed) throws IOException {
+        run(seed, 1, 0, ShardOptions.FEWEST_CACHED_NODES);
+        assertThat(shards.get(0).shard.deferredCells()).isZero();
+        assertThat(shards.get(0).pages.pages)
+                .as("more pages than one node holds")
+                .hasSizeGreaterThan(TableShape.FANOUT);
+    }
+
+    @Property(tries = 10, shrinking = ShrinkingMode.OFF)
+    void withAMixAndATinyNodeCache(@ForAll long seed) throws IOException {
+        run(seed, 1, 30_000, ShardOptions.FEWEST_CACHED_NODES + 1);
+        assertThat(shards.get(0).pages.pages).isNotEmpty();
+    }
+
+    @Property(tries = 6, shrinking = ShrinkingMode.OFF)
+    void withAMixOnThreeShards(@ForAll long seed) throws IOException {
+        run(seed, 3, 10_000, ShardOptions.FEWEST_CACHED_NODES);
+    }
+
+    @AfterTry
+    void cleanUp() throws IOException {
+        for (SimulatedShard shard : shards) {
+            shard.crash();
+        }
+        Directories.delete(directory);
+        List.of(shards, results, versions).forEach(Collection::clear);
+        model.clear();
+    }
+
+    private void run(long seed, int shardCount, long deferredBytes, int cachedNodes) throws IOException {
+        random = new Random(seed);
+        cluster = new TestCluster(shardCount, 1, seed);
+        directory = Files.createTempDirectory("model");
+        var options = new ShardOptions(Duration.ofSeconds(1), deferredBytes, cachedNodes, seed);
+        for (int shard = 0; shard < shardCount; shard++) {
+            shards.add(start(shard, options));
+        }
+        client = SimulatedNetwork.client(
+                cluster.config(cluster.admin),
+                Mode.DEFERRED,
+                scheduler,
+                (shard, wire) -> shards.get(shard).accept(wire),
+                () -> 0,
+                cluster.random);
+        for (int round = 1; round <= ROUNDS; round++) {
+            // The store first grows, then loses most of its keys, then grows again.
+            boolean shrinking = round > ROUNDS / 2 && round < ROUNDS * 3 / 4;
+            pipeline(shrinking);
+            scan();
+            transaction();
+            scheduler.advance(Duration.ofMillis(random.nextInt(200)));
+            if (round % 130 == 0) {
+                scheduler.await(client.verifyAsync());
+                for (int shard = 0; shard < shardCount; shard++) {
+                    shards.get(shard).crash();
+                    shards.set(shard, start(shard, options));
+                }
+                scheduler.runDue();
+            }
+        }
+        assertEntries(await(client.scanAsync(Range.all(), Integer.MAX_VALUE)).entries(), model);
+        assertThat(await(client.statusAsync()).stream()
+                        .mapToLong(ShardStatus::keys)
+                        .sum())
+                .isEqualTo(model.size());
+        scheduler.advance(options.verifyWithin());
+        assertThat(results).as("final within the delay, with no call to verify").allMatch(Result::isFinal);
+    }
+
+    private SimulatedShard start(int shard, ShardOptions options) throws IOException {
+        return new SimulatedShard(cluster, shard, directory.resolve("shard-" + shard), options, scheduler);
+    }
+
+    /** Makes several calls without waiting, so that they share frames and log records, then checks them in order. */
+    private void pipeline(boolean shrinking) {
+        var checks = new ArrayList<Runnable>();
+        for (int i = random.nextInt(24); i >= 0; i--) {
+            byte[] key = key();
+            byte[] value = value();
+            switch (shrinking && random.nextInt(8) > 0 ? 0 : random.nextInt(7)) {
+                case 0 -> {
+                    byte[] victim =
+                            Objects.requireNonNullElse(random.nextInt(4) > 0 ? model.ceilingKey(key) : null, key);
+                    var call = client.deleteAsync(victim);
+                    checks.add(() -> assertThat(await(call)).isEqualTo(model.remove(victim) != null));
+                }
+                case 1 -> {
+                    var call = client.insertAsync(key, value);
+                    checks.add(() -> assertWritten(await(call), !model.containsKey(key), key, value));
+                }
+                case 2 -> {
+                    var call = client.replaceAsync(key, value);
+                    checks.add(() -> assertWritten(await(call), model.containsKey(key), key, value));
+                }
+                case 3, 4 -> {
+                    var call = client.putAsync(key, value);
+                    checks.add(() -> assertWritten(Optional.of(await(call)), true, key, value));
+                }
+                default -> {
+                    var call = client.getAsync(key);
+                    checks.add(() -> assertEntry(await(call), key));
+                }
+            }
+        }
+        checks.forEach(Runnable::run);
+    }
+
+    private void scan() {
+        byte[] from = random.nextInt(5) == 0 ? new byte[0] : key();
+        byte[] to = random.nextInt(5) == 0 ? null : key();
+        Range range =
+                to == null ? Range.all().from(from) : Range.all().from(from).to(to);
+        NavigableMap<byte[], Held> expected = to == null
+                ? model.tailMap(from, true)
+                : Arrays.compareUnsigned(from, to) < 0
+                        ? model.subMap(from, true, to, false)
+                        : new TreeMap<>(Arrays::compareUnsigned);
+        if (random.nextInt(4) == 0) {
+            assertThat(await(client.countAsync(range))).isEqualTo(expected.size());
+            return;
+        }
+        int limit = 1 + random.nextInt(60);
+        Scan scan = await(client.scanAsync(range, limit));
+        byte[] firstLeftOut = expected.keySet().stream().skip(limit).findFirst().orElse(null);
+        assertEntries(scan.entries(), firstLeftOut == null ? expected : expected.headMap(firstLeftOut, false));
+        assertThat(scan.rest().isPresent()).isEqualTo(firstLeftOut != null);
+    }
+
+    private void transaction() {
+        byte[] tag = ("{" + random.nextInt(4) + "}").getBytes(UTF_8);
+        Supplier<byte[]> tagged =
+                () -> new Buffer().raw(tag).u8(random.nextInt(12)).toArray();
+        Scan seen = await(client.scanAsync(Range.prefix(tag), Integer.MAX_VALUE));
+        boolean disturbed = random.nextInt(4) == 0;
+        if (disturbed) {
+            byte[] key = tagged.get();
+            if (model.remove(key) != null && random.nextBoolean()) {
+                await(client.deleteAsync(key));
+            } else {
+                assertWritten(Optional.of(await(client.putAsync(key, tag))), true, key, tag);
+            }
+        }
+        var transaction = new Transaction();
+        var holds = new ArrayList<Boolean>();
+        for (int i = random.nextInt(3); i > 0; i--) {
+            holds.add(addCompare(transaction, tagged.get(), seen, disturbed));
+        }
+        var after = new TreeMap<>(model);
+        var expectedReads = new ArrayList<Held>();
+        for (int i = random.nextInt(6); i >= 0; i--) {
+            byte[] key = tagged.get();
+            switch (random.nextInt(3)) {
+                case 0 -> {
+                    transaction.get(key);
+                    expectedReads.add(after.get(key));
+                }
+                case 1 -> {
+                    transaction.delete(key);
+                    after.remove(key);
+                }
+                default -> {
+                    after.put(key, new Held(value(), null));
+                    transaction.put(key, after.get(key).value());
+                }
+            }
+        }
+        Outcome outcome = await(client.commitAsync(transaction));
+        assertThat(outcome.failedCompare().orElse(-1)).isEqualTo(holds.indexOf(false));
+        if (outcome.succeeded()) {
+            model.clear();
+            after.forEach((key, held) -> model.put(
+                    key,
+                    held.version() != null
+                            ? held
+                            : new Held(held.value(), outcome.version().orElseThrow())));
+            assertThat(outcome.reads().stream()
+                            .map(read -> read.map(Entry::value).orElse(null)))
+                    .containsExactlyElementsOf(expectedReads.stream()
+                            .map(held -> held == null ? null : held.value())
+                            .toList());
+        }
+    }
+
+    /** Returns whether the compare should hold. */
+    private boolean addCompare(Transaction transaction, byte[] key, Scan seen, boolean disturbed) {
+        Held held = model.get(key);
+        boolean truthful = held != null && random.nextInt(4) > 0;
+        switch (random.nextInt(5)) {
+            case 0 -> transaction.ifValue(key, truthful ? held.value() : "never written".getBytes(UTF_8));
+            case 1 -> transaction.ifVersion(key, truthful ? held.version() : Version.parse("9.9.9"));
+            case 2 -> {
+                transaction.ifAbsent(key);
+                return held == null;
+            }
+            case 3 -> {
+                transaction.ifPresent(key);
+                return held != null;
+            }
+            default -> {
+                transaction.ifUnchanged(seen);
+                return !disturbed;
+            }
+        }
+        return truthful;
+    }
+
+    private byte[] key() {
+        // Most keys are short. Some share their first eight bytes, and a few are as long as a key can be.
+        int shared = random.nextInt(200) == 0 ? Limits.KEY_BYTES - 4 : random.nextInt(4) == 0 ? 7 : 0;
+        byte[] key = new byte[shared + 1 + random.nextInt(4)];
+        Arrays.fill(key, (byte) 'k');
+        for (int i = shared; i < key.length; i++) {
+            key[i] = ALPHABET[random.nextInt(ALPHABET.length)];
+        }
+        return key;
+    }
+
+    private byte[] value() {
+        int kind = random.nextInt(1000);
+        byte[] value =
+                new byte[kind == 0 ? Limits.VALUE_BYTES : random.nextInt(kind < 4 ? 200_000 : kind < 50 ? 5000 : 24)];
+        random.nextBytes(value);
+        return value;
+    }
+
+    private <T> T await(CompletableFuture<Result<T>> call) {
+        Result<T> result = scheduler.await(call);
+        results.add(result);
+        return result.value();
+    }
+
+    private void assertWritten(Optional<Version> version, boolean expected, byte[] key, byte[] value) {
+        assertThat(version.isPresent()).isEqualTo(expected);
+        if (expected) {
+            String name = cluster.file.topology().shardOf(key, 0, key.length) + "/" + version.get();
+            assertThat(versions.add(name)).as("version %s is new", name).isTrue();
+            model.put(key, new Held(value, version.get()));
+        }
+    }
+
+    private void assertEntry(Optional<Entry> entry, byte[] key) {
+        assertEntries(entry.stream().toList(), model.subMap(key, true, key, true));
+    }
+
+    private static void assertEntries(List<Entry> entries, NavigableMap<byte[], Held> expected) {
+        assertThat(entries).hasSize(expected.size());
+        Iterator<Entry> actual = entries.iterator();
+        expected.forEach((key, held) -> {
+            Entry entry = actual.next();
+            assertThat(Arrays.equals(entry.key(), key) && Arrays.equals(entry.value(), held.value()))
+                    .as("%s", entry)
+                    .isTrue();
+            assertThat(entry.version()).isEqualTo(held.version());
+        });
+    }
+}

@@ -1,0 +1,153 @@
+package io.tallystick.tests;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.store.Witness;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The trust boundary is the folder tree. These rules keep it so. */
+class TrustBoundaryTest {
+    private static final String PROTOCOL = "io.tallystick.protocol..";
+    private static final String ENCLAVE = "io.tallystick.enclave..";
+    private static final String CLIENT = "io.tallystick.client";
+    private static final String[] PURE = {PROTOCOL, "io.tallystick.enclave.verifier", "io.tallystick.enclave.counter"};
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.tallystick");
+
+    @Test
+    void trustedCodeDependsOnNoHostCode() {
+        assertUsesOnly(PROTOCOL, "org.bouncycastle..", "javax.crypto..");
+        assertUsesOnly(ENCLAVE, PROTOCOL);
+        assertUsesOnly(CLIENT, PROTOCOL, "io.netty..");
+    }
+
+    @Test
+    void bindingUsesOnlyThePublicApi() {
+        assertUsesOnly("io.tallystick.ycsb", CLIENT, "site.ycsb");
+    }
+
+    @Test
+    void hostReachesTheVerifierOnlyThroughBytes() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(ENCLAVE, "io.tallystick.node")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(ENCLAVE)
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.tallystick.shard..", "io.tallystick.recovery..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ClusterSecret.class, SigningKey.class, Hmac.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void verifierAndEndorserHaveNoIoThreadsOrClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(PURE)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.time..", "java.util.concurrent..")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching("java\\.(lang\\.(Thread|Runtime|Process).?|io\\.(File|Print).*|net\\..*Socket.*)")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void trustedCodeNeverUsesAssert() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(PROTOCOL, ENCLAVE, CLIENT)
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(AssertionError.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void verificationCannotBeSwitchedOffInTheProduct() {
+        classes()
+                .that()
+                .implement(Witness.class)
+                .should()
+                .be(InstructionWriter.class)
+                .check(PRODUCT);
+        classes()
+                .that()
+                .implement(VerifierPort.class)
+                .should()
+                .be(Verifier.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void publicApiShowsNoInternalType() {
+        assertThat(PRODUCT.stream()
+                        .filter(type -> type.getPackageName().equals(CLIENT)
+                                && type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(type -> type.getMembers().stream())
+                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(member -> member.getAllInvolvedRawTypes().stream()))
+                .isNotEmpty()
+                .noneMatch(type -> type.getName().matches("io\\.(netty|tallystick\\.protocol).*"));
+    }
+
+    @Test
+    void enclaveCodeRunsOnJava11() throws IOException {
+        for (Class<?> type : List.of(Verifier.class, Interpreter.class)) {
+            try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
+                assertThat(Bytes.u16(in.readNBytes(8), 6))
+                        .as("the class file's major version")
+                        .isEqualTo(55);
+            }
+        }
+    }
+
+    @Test
+    void nothingOnTheClassPathReportsUsage() {
+        assertThat(System.getProperty("java.class.path"))
+                .contains("chronicle-map")
+                .doesNotContain("analytics");
+    }
+
+    private static void assertUsesOnly(String subject, String... allowed) {
+        String[] packages = Stream.concat(Stream.of(subject, "java..", "org.jspecify..", ""), Stream.of(allowed))
+                .toArray(String[]::new);
+        classes()
+                .that()
+                .resideInAPackage(subject)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packages)
+                .check(PRODUCT);
+    }
+}

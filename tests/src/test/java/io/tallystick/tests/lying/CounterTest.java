@@ -1,0 +1,187 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.ask;
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.client.Result;
+import io.tallystick.client.Version;
+import io.tallystick.enclave.counter.CounterRequest;
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.counter.Mark;
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.tests.lying.ScriptedHost.Answered;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** R15 to R17: nothing is final without a fresh majority of the true endorsers. */
+class CounterTest extends Stage {
+    private Result<Version> write;
+    private byte[] request;
+
+    @BeforeEach
+    void closeAnEpoch() {
+        setUp(new TestCluster(1, 3, 1));
+        write = put("a", "100");
+        host.endEpoch();
+        request = host.beginRound();
+    }
+
+    @Test
+    void majorityCertifies() {
+        assertThat(host.show(Instruction.CERTIFY, List.of(new byte[0], from(0), from(2)))
+                        .done())
+                .isTrue();
+        notifyClient();
+        assertThat(write.isFinal()).isTrue();
+    }
+
+    @Test
+    void minorityDoesNot() {
+        assertNotCertified("1 of 3", from(0));
+    }
+
+    @Test
+    void oneEndorserIsNotCountedTwice() {
+        assertNotCertified("1 of 3", from(0), from(0));
+    }
+
+    @Test
+    void endorserThatTheClusterFileDoesNotListIsNotCounted() {
+        var stranger = new Endorser(cluster.secret, Endorser.newState(1, cluster.random), state -> {});
+        assertNotCertified("1 of 3", from(0), ask(stranger, request));
+    }
+
+    @Test
+    void changedEndorsementIsNotCounted() {
+        byte[] honest = from(1);
+        for (int at = 0; at < honest.length; at++) {
+            byte[] changed = honest.clone();
+            changed[at] ^= 1;
+            assertNotCertified("1 of 3", from(0), changed);
+        }
+        assertNotCertified("1 of 3", from(0), Arrays.copyOf(honest, honest.length - SigningKey.SIGNATURE_BYTES));
+    }
+
+    @Test
+    void answersToAnEarlierRoundAreNotCounted() {
+        byte[][] earlier = {from(0), from(1), from(2)};
+        request = host.beginRound();
+        assertNotCertified("0 of 3", earlier);
+    }
+
+    @Test
+    void fencedVerifierMakesNothingFinal() {
+        new ScriptedHost(cluster, 0).takePromise();
+        assertNotCertified("newer incarnation", from(0), from(1), from(2));
+    }
+
+    @Test
+    void oneIncarnationIsPromisedToOneStart() {
+        var first = new ScriptedHost(cluster, 0);
+        byte[] firstRequest = first.start(2);
+        cluster.askEndorsers(firstRequest);
+        var second = new ScriptedHost(cluster, 0);
+        assertThat(second.show(Instruction.PROMISED, cluster.askEndorsers(second.start(2)))
+                        .done())
+                .isFalse();
+        assertThat(first.show(Instruction.PROMISED, cluster.askEndorsers(firstRequest))
+                        .done())
+                .as("asking again")
+                .isTrue();
+    }
+
+    @Test
+    void startTakesTheHighestPositionOfItsMajority() {
+        from(1);
+        byte[] first = host.log.get(0);
+        for (List<Integer> order : List.of(List.of(0, 1), List.of(1, 2))) {
+            host = new ScriptedHost(cluster, 0);
+            request = host.start(2 + order.get(0));
+            host.show(Instruction.PROMISED, order.stream().map(this::from).toList());
+            host.replay(first);
+            assertCaught(Violation.ROLLBACK, host::resume);
+        }
+    }
+
+    @Test
+    void replayedRequestDoesNotLowerThePosition() {
+        List<byte[]> shorter = List.copyOf(host.log);
+        put("a", "000");
+        certify();
+        cluster.askEndorsers(request);
+        host = new ScriptedHost(cluster, 0);
+        assertCaught(Violation.ROLLBACK, () -> host.recover(shorter));
+    }
+
+    /** A record of the next epoch may be a lie that is not caught yet, and must stay voidable. */
+    @Test
+    void roundStoresOnlyTheClosedEpochsPosition() {
+        List<byte[]> closed = List.copyOf(host.log);
+        host.tell(Instruction.START_EPOCH);
+        put("b", "1");
+        host.sweepAndClose();
+        host.certifyClosed();
+        assertThat(new ScriptedHost(cluster, 0).recover(closed).log).hasSize(closed.size() + 1);
+    }
+
+    @Test
+    void hostCannotMoveTheCounterItself() {
+        var guessed = new Hmac(new byte[32]);
+        byte[] forged = CounterRequest.seal(guessed, CounterRequest.PROMISE, 0, Era.of(1, 9), new byte[16], Mark.NONE);
+        for (byte[] bad : List.of(forged, bytes("short"), new byte[Hmac.TAG_BYTES])) {
+            assertThat(ask(cluster.endorsers.get(0), bad)).isEmpty();
+        }
+        assertThat(cluster.endorsers.get(0).promisedEra(0)).isEqualTo(Era.of(1, 1));
+    }
+
+    @Test
+    void unknownShardIsNotCreated() {
+        assertThat(ask(cluster.endorsers.get(0), new ScriptedHost(cluster, 1).start(1)))
+                .isEmpty();
+    }
+
+    @Test
+    void restartedEndorsersKeepTheirPromisesAndPositions() {
+        cluster.askEndorsers(request);
+        for (int i = 0; i < 3; i++) {
+            cluster.endorsers.set(i, cluster.restartEndorser(i));
+        }
+        assertThat(cluster.endorsers.get(0).promisedEra(0)).isEqualTo(Era.of(1, 1));
+        List<byte[]> shorter = host.log.subList(0, 1);
+        host = new ScriptedHost(cluster, 0);
+        assertCaught(Violation.ROLLBACK, () -> host.recover(shorter));
+    }
+
+    @Test
+    void endorserThatCannotSaveDoesNotAnswer() {
+        var failing = new Endorser(cluster.secret, cluster.endorserStates.get(0), state -> {
+            throw new IOException("disk full");
+        });
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertThatThrownBy(() -> failing.answer(List.of(request))).hasMessage("disk full");
+        }
+    }
+
+    private byte[] from(int endorser) {
+        return ask(cluster.endorsers.get(endorser), request);
+    }
+
+    private void assertNotCertified(String reason, byte[]... endorsements) {
+        Answered answer = host.show(Instruction.CERTIFY, List.of(endorsements));
+        assertThat(answer.done()).isFalse();
+        assertThat(new String(answer.bytes(), UTF_8)).contains(reason);
+        notifyClient();
+        assertThat(write.isFinal()).isFalse();
+    }
+}

@@ -1,0 +1,224 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Status;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.tests.support.TestCluster;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** R2, R6 and R8: whatever a client with a valid key sends gets a result or ends its channel, and is never an alarm. */
+class HostileClientTest extends Stage {
+    private static final byte[] NONE = new byte[0];
+
+    private SigningKey speaker;
+    private ChannelKeys keys;
+    private int channel;
+
+    @BeforeEach
+    void openAsAdmin() {
+        openAs(cluster.admin);
+    }
+
+    @AfterEach
+    void verifierIsUnharmed() {
+        host.certify();
+    }
+
+    @Test
+    void malformedRequestsChangeNothing() {
+        byte[] put = Op.PUT.request(bytes("a"), bytes("1"));
+        for (byte[] request : List.of(
+                NONE,
+                new byte[] {0},
+                new byte[] {15},
+                Arrays.copyOf(put, put.length - 1),
+                Op.PUT.request(NONE, bytes("the sentinel")),
+                Op.DELETE.request(NONE),
+                Op.IF_VERSION.request(bytes("a"), new byte[3]),
+                join(put, Op.IF_ABSENT.request(bytes("a"))),
+                join(put, Op.GET.request(bytes("a"))),
+                join(put, Op.INSERT.request(bytes("b"), NONE)),
+                join(Op.INSERT.request(bytes("b"), NONE), put),
+                join(put, new byte[] {7, 0}))) {
+            assertThat(run(request)).as(Bytes.hex(request)).isEqualTo(Status.MALFORMED);
+        }
+        assertThat(host.log).hasSize(1);
+    }
+
+    @Test
+    void eachLimitIsExact() {
+        assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES], new byte[Limits.VALUE_BYTES])))
+                .isEqualTo(Status.WRITTEN);
+        assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES + 1], NONE))).isEqualTo(Status.TOO_LARGE);
+        assertThat(run(Op.PUT.request(bytes("a"), new byte[Limits.VALUE_BYTES + 1])))
+                .isEqualTo(Status.TOO_LARGE);
+        byte[] bound = new byte[Limits.BOUND_BYTES];
+        assertThat(run(Op.COUNT.request(bound, bound))).isEqualTo(Status.UNCHANGED);
+        assertThat(run(Op.COUNT.request(NONE, new byte[Limits.BOUND_BYTES + 1])))
+                .isEqualTo(Status.TOO_LARGE);
+        assertThat(run(Op.COUNT.request(new byte[Limits.BOUND_BYTES + 1], NONE)))
+                .isEqualTo(Status.TOO_LARGE);
+        assertThat(run(rangeCompare(Limits.COMPARED_KEYS + 1))).isEqualTo(Status.TOO_LARGE);
+        assertThat(run(rangeCompare(-1))).isEqualTo(Status.TOO_LARGE);
+        assertThat(run(rangeCompare(Limits.COMPARED_KEYS))).isEqualTo(Status.COMPARE_FAILED);
+    }
+
+    @Test
+    void transactionPastALimitChangesNothing() {
+        byte[] put = Op.PUT.request(bytes("a"), NONE);
+        assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS + 1))).isEqualTo(Status.TOO_LARGE);
+        byte[] large = Op.PUT.request(bytes("a"), new byte[Limits.VALUE_BYTES]);
+        assertThat(run(repeat(large, 16))).isEqualTo(Status.TOO_LARGE);
+        assertThat(host.log).hasSize(1);
+
+        assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS))).isEqualTo(Status.WRITTEN);
+        assertThat(run(large)).isEqualTo(Status.WRITTEN);
+        assertThat(run(join(repeat(Op.GET.request(bytes("a")), 16), put))).isEqualTo(Status.TOO_LARGE);
+        assertThat(run(join(repeat(Op.IF_PRESENT.request(bytes("a")), 64), put)))
+                .isEqualTo(Status.TOO_LARGE);
+        assertThat(host.log).hasSize(3);
+    }
+
+    @Test
+    void grantsAreCheckedOnEveryOperation() {
+        openAs(cluster.clerk);
+        assertThat(run(Op.GET.request(bytes("b1")))).isEqualTo(Status.UNCHANGED);
+        assertThat(run(Op.GET.request(bytes("c1")))).isEqualTo(Status.UNCHANGED);
+        assertThat(run(Op.PUT.request(bytes("c"), NONE))).isEqualTo(Status.WRITTEN);
+        assertThat(run(Op.COUNT.request(bytes("b"), bytes("c")))).isEqualTo(Status.UNCHANGED);
+        for (byte[] request : List.of(
+                Op.GET.request(bytes("a")),
+                Op.IF_PRESENT.request(bytes("d")),
+                Op.PUT.request(bytes("b1"), NONE),
+                Op.INSERT.request(bytes("b1"), NONE),
+                Op.REPLACE.request(bytes("b1"), NONE),
+                Op.DELETE.request(bytes("b1")),
+                join(Op.PUT.request(bytes("c2"), NONE), Op.PUT.request(bytes("b1"), NONE)),
+                Op.COUNT.request(bytes("a"), bytes("c")),
+                Op.COUNT.request(bytes("c"), bytes("d0")),
+                Op.COUNT.request(bytes("c"), NONE),
+                rangeCompare(0))) {
+            assertThat(run(request)).as(Bytes.hex(request)).isEqualTo(Status.DENIED);
+        }
+        assertThat(host.cells.keySet()).containsExactly("", "c");
+    }
+
+    @Test
+    void scanRevealsNoNeighbourOutsideTheGrant() {
+        List.of("a-secret", "b1", "z-secret").forEach(key -> run(Op.PUT.request(bytes(key), NONE)));
+        openAs(cluster.clerk);
+        byte[] reply = reply(
+                Op.SCAN.request(bytes("b"), bytes("c"), new Buffer().i32(1).toArray()));
+        assertThat(new String(reply, ISO_8859_1)).contains("b1").doesNotContain("secret");
+    }
+
+    @Test
+    void keyOfAnotherShardIsRefused() {
+        setUp(new TestCluster(2, 1, 1));
+        openAs(cluster.admin);
+        assertThat(run(Op.PUT.request(bytes("bar"), NONE))).isEqualTo(Status.WRITTEN);
+        assertThat(run(Op.PUT.request(bytes("foo"), NONE))).isEqualTo(Status.WRONG_SHARD);
+        assertThat(run(Op.GET.request(bytes("foo")))).isEqualTo(Status.WRONG_SHARD);
+    }
+
+    @Test
+    void revocationHoldsOnAnOpenChannelAndCannotBeUndone() {
+        openAs(cluster.clerk);
+        assertThat(run(Op.GET.request(bytes("b")))).isEqualTo(Status.UNCHANGED);
+        ClusterFile revoked = sign(cluster.owner, 2, cluster.file.topology(), 1);
+        assertThat(run(Op.UPDATE_CLUSTER.request(revoked.bytes()))).isEqualTo(Status.WRITTEN);
+        assertThat(run(Op.GET.request(bytes("b")))).isEqualTo(Status.DENIED);
+
+        openAs(cluster.admin);
+        assertThat(run(Op.UPDATE_CLUSTER.request(revoked.bytes()))).isEqualTo(Status.UNCHANGED);
+        var other = new TestCluster(1, 1, 2);
+        for (byte[] file : List.of(
+                cluster.file.bytes(),
+                sign(cluster.owner, 2, cluster.file.topology(), 2).bytes(),
+                sign(other.owner, 3, other.file.topology(), 2).bytes(),
+                bytes(cluster.file.text().replace("version 1", "version 3")))) {
+            assertThat(run(Op.UPDATE_CLUSTER.request(file))).isEqualTo(Status.BAD_CLUSTER_FILE);
+        }
+    }
+
+    @Test
+    void authenticFrameThatIsMalformedOrTooLargeEndsItsChannel() {
+        byte[] half = new Buffer()
+                .sized(Op.PUT.request(bytes("a"), new byte[Limits.SHARED_FRAME_BYTES / 2]))
+                .toArray();
+        for (byte[] requests : List.of(new byte[] {0, 0, 0, 9}, new byte[] {-1, -1, -1, -1}, join(half, half))) {
+            openAs(cluster.admin);
+            assertThat(admitOwn(Frame.seal(Frame.start(new Buffer(), 0).raw(requests), keys)))
+                    .isFalse();
+        }
+        assertThat(admitOwn(NONE)).isFalse();
+    }
+
+    private ClusterFile sign(SigningKey owner, int version, Topology topology, int clients) {
+        return ClusterFile.sign(owner, version, topology, cluster.file.clients().subList(0, clients));
+    }
+
+    private void openAs(SigningKey key) {
+        speaker = key;
+        keys = host.openChannel(++channel, key);
+    }
+
+    private boolean admitOwn(byte[] frame) {
+        host.tell(Instruction.ADMIT).u16(channel).sized(frame);
+        return host.flush().done();
+    }
+
+    /** The reply, having checked that the verifier came to the same result. */
+    private byte[] reply(byte[] request) {
+        byte[] frame = Frame.seal(Frame.start(new Buffer(), 0).sized(request), keys);
+        assertThat(admitOwn(frame)).isTrue();
+        host.serve(channel, Frame.requests(frame));
+        host.begin(host.state.cluster().indexOf(speaker.publicKey()));
+        host.finishRequest();
+        byte[] reply = host.reply();
+        host.commit();
+        assertThat(new Reply(reply, keys, Frame.tag(frame)).isNotice()).isFalse();
+        return reply;
+    }
+
+    private Status run(byte[] request) {
+        return Status.of(reply(request)[Reply.HEADER_BYTES]);
+    }
+
+    private static byte[] rangeCompare(int keyCount) {
+        return Op.IF_RANGE.request(
+                NONE,
+                NONE,
+                new Buffer().i32(keyCount).raw(new byte[Sha256.BYTES]).toArray());
+    }
+
+    private static byte[] join(byte[] first, byte[] second) {
+        return new Buffer().raw(first).raw(second).toArray();
+    }
+
+    private static byte[] repeat(byte[] operation, int times) {
+        var out = new Buffer();
+        for (int i = 0; i < times; i++) {
+            out.raw(operation);
+        }
+        return out.toArray();
+    }
+}

@@ -1,0 +1,372 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.channel.Alarm;
+import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.channel.Hello;
+import io.tallystick.protocol.channel.Welcome;
+import io.tallystick.protocol.crypto.KeyExchange;
+import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.verifier.Answer;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.tests.support.TestCluster;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.TreeMap;
+
+/**
+ * A host that does what a test tells it, one instruction at a time, to a real verifier. It computes results from the
+ * cells that it shows, so its lies are consistent: only the check under test can catch them.
+ */
+final class ScriptedHost {
+    /** A deferred cell as the host keeps it. */
+    record Stored(byte[] cell, long stamp) {
+        Stored withValue(String value) {
+            byte[] changed = cell.clone();
+            System.arraycopy(bytes(value), 0, changed, Cell.valueAt(cell, 0), value.length());
+            return new Stored(changed, stamp);
+        }
+    }
+
+    record Answered(boolean done, byte[] bytes) {}
+
+    /** The verifier raised an alarm. */
+    static final class Caught extends RuntimeException {
+        final transient Alarm alarm;
+
+        Caught(Alarm alarm) {
+            super(alarm.description());
+            this.alarm = alarm;
+        }
+    }
+
+    /** The frame of the node that holds slots 0 to 15. Frames 1 to 5 hold its ancestors. */
+    static final int PAGE_FRAME = TableShape.ROOT_LEVEL;
+
+    final TestCluster cluster;
+    final Verifier verifier;
+    final Buffer batch = new Buffer();
+    final TreeMap<String, Stored> cells = new TreeMap<>();
+    final List<byte[]> loaded = new ArrayList<>();
+    final List<byte[]> log = new ArrayList<>();
+    final Buffer results = new Buffer();
+    final ShardState state;
+    final Interpreter interpreter;
+    long clock;
+    byte[] clusterFile;
+
+    private final int shard;
+    private final Buffer body = new Buffer();
+    private Reader requests;
+    private byte[] entry;
+
+    ScriptedHost(TestCluster cluster, int shard) {
+        this.cluster = cluster;
+        this.shard = shard;
+        this.clusterFile = cluster.file.bytes();
+        this.verifier = new Verifier(cluster.secret, shard, cluster.random);
+        this.state = new ShardState(shard, cluster.file);
+        this.interpreter = new Interpreter(state, results);
+    }
+
+    // Batches.
+
+    Buffer tell(int instruction) {
+        return batch.u8(instruction);
+    }
+
+    /** Sends the batch, and returns its last answer, if it has any. */
+    Answered flush() {
+        var in = new Reader(verifier.execute(batch.array(), batch.size()));
+        batch.clear();
+        Answered last = null;
+        while (in.hasMore()) {
+            int kind = in.u8();
+            byte[] answer = in.sized();
+            if (kind == Answer.ALARM) {
+                throw new Caught(new Alarm(answer));
+            }
+            last = new Answered(kind == Answer.DONE, answer);
+        }
+        return last;
+    }
+
+    byte[] done() {
+        Answered answer = flush();
+        assertThat(answer.done()).as(new String(answer.bytes(), UTF_8)).isTrue();
+        return answer.bytes();
+    }
+
+    // Starting.
+
+    /** Returns the request for the counter. */
+    byte[] start(int incarnation) {
+        tell(Instruction.START).i32(incarnation).sized(clusterFile);
+        var sentinel = new Buffer();
+        Cell.appendSentinel(sentinel);
+        loaded.add(sentinel.toArray());
+        store(0);
+        return done();
+    }
+
+    Answered show(int instruction, List<byte[]> endorsements) {
+        VerifierLink.appendEndorsements(tell(instruction), endorsements);
+        return flush();
+    }
+
+    /** Takes the next incarnation, and returns the genesis challenge. */
+    byte[] takePromise() {
+        byte[] request = start(Era.incarnation(cluster.endorsers.get(0).promisedEra(shard)) + 1);
+        Answered promised = show(Instruction.PROMISED, cluster.askEndorsers(request));
+        assertThat(promised.done()).isTrue();
+        return promised.bytes();
+    }
+
+    ScriptedHost create() {
+        byte[] signature = cluster.signGenesis(takePromise());
+        tell(Instruction.GENESIS).sized(signature);
+        started(done());
+        certify();
+        return this;
+    }
+
+    /** Starts from these records, and logs the start, which is not certified yet. */
+    ScriptedHost recover(List<byte[]> records) {
+        takePromise();
+        records.forEach(this::replay);
+        resume();
+        return this;
+    }
+
+    void beginReplay(byte[] record) {
+        tell(Instruction.REPLAY).sized(record);
+        requests = RecordSeal.body(record);
+        state.enter(RecordSeal.position(record).era());
+    }
+
+    void replay(byte[] record) {
+        beginReplay(record);
+        flush();
+        while (requests.hasMore()) {
+            begin(requests.i32());
+            finishRequest();
+        }
+        tell(Instruction.COMMIT);
+        flush();
+        results.clear();
+        body.clear();
+        log.add(record);
+    }
+
+    void resume() {
+        tell(Instruction.RESUME);
+        started(done());
+    }
+
+    private void started(byte[] seal) {
+        log.add(seal);
+        state.enter(RecordSeal.position(seal).era());
+    }
+
+    // Cells and pages.
+
+    /** Loads a cell after the others, and returns its index. */
+    int load(Stored stored) {
+        tell(Instruction.LOAD_CELL).u16(loaded.size()).i64(stored.stamp()).raw(stored.cell());
+        loaded.add(stored.cell());
+        return loaded.size() - 1;
+    }
+
+    int load(String key) {
+        return load(cells.remove(key));
+    }
+
+    Stored store(int index) {
+        tell(Instruction.STORE_CELL).u16(index);
+        byte[] cell = loaded.remove(index);
+        var stored = new Stored(cell, ++clock);
+        cells.put(new String(Cell.key(cell, 0), UTF_8), stored);
+        return stored;
+    }
+
+    void storeAll() {
+        while (!loaded.isEmpty()) {
+            store(0);
+        }
+    }
+
+    void loadNode(int frame, int parent, int child, byte[] node) {
+        tell(Instruction.LOAD_NODE).u16(frame).u16(parent).u8(child).raw(node);
+    }
+
+    void loadEmptyPath() {
+        for (int frame = 1; frame <= PAGE_FRAME; frame++) {
+            loadNode(frame, frame - 1, 0, new byte[TableShape.NODE_BYTES]);
+        }
+    }
+
+    /** Seals every loaded cell, and returns the page. */
+    byte[] storePage(int slot) {
+        tell(Instruction.STORE_PAGE).u16(PAGE_FRAME).u8(slot).u16(loaded.size());
+        var page = new Buffer();
+        loaded.forEach(page::raw);
+        loaded.clear();
+        return page.toArray();
+    }
+
+    void loadPage(int slot, byte[] page) {
+        tell(Instruction.LOAD_PAGE).u16(PAGE_FRAME).u8(slot).sized(page);
+        loaded.addAll(split(page));
+    }
+
+    private static List<byte[]> split(byte[] run) {
+        var found = new ArrayList<byte[]>();
+        for (var in = new Reader(run); in.hasMore(); ) {
+            found.add(Arrays.copyOfRange(run, Cell.skip(in), in.position()));
+        }
+        return found;
+    }
+
+    // Requests.
+
+    /** Opens a channel for a client that the test plays itself. */
+    ChannelKeys openChannel(int channel, SigningKey client) {
+        var exchange = new KeyExchange(cluster.random);
+        byte[] instance = Keys.random(cluster.random, Hello.INSTANCE_BYTES);
+        byte[] hello = Hello.sign(client, instance, cluster.file, shard, Position.NONE, exchange.share());
+        tell(Instruction.OPEN).u16(channel).sized(hello);
+        byte[] welcome = done();
+        byte[] share =
+                new Welcome(hello, welcome, cluster.file.topology().shards().get(shard)).share();
+        return new ChannelKeys(exchange.agree(share), hello, welcome);
+    }
+
+    void serve(int channel, Reader frameRequests) {
+        tell(Instruction.SERVE).u16(channel);
+        requests = frameRequests;
+    }
+
+    boolean hasRequest() {
+        return requests.hasMore();
+    }
+
+    void beginReplayed() {
+        begin(requests.i32());
+    }
+
+    void begin(int client) {
+        tell(Instruction.NEXT);
+        byte[] request = requests.sized();
+        entry = new Buffer().i32(client).sized(request).toArray();
+        interpreter.begin(client, request, 0, request.length);
+        noteIfLogged();
+    }
+
+    void apply(int index) {
+        tell(Instruction.APPLY).u16(index);
+        if (interpreter.isDone() || !interpreter.isProvedBy(loaded.get(index), 0)) {
+            return;
+        }
+        var made = new Buffer();
+        if (interpreter.step(loaded.get(index), 0, made) != Effect.KEPT) {
+            loaded.remove(index);
+            loaded.addAll(index, split(made.toArray()));
+        }
+        noteIfLogged();
+    }
+
+    private void noteIfLogged() {
+        if (interpreter.isDone() && interpreter.wrote()) {
+            body.raw(entry);
+        }
+    }
+
+    /** One step on this cell, true or not. */
+    void step(Stored stored) {
+        apply(load(stored));
+        storeAll();
+    }
+
+    /** One step on the deferred cell that an honest host would pick. */
+    void step() {
+        String wanted =
+                new String(interpreter.wantedBytes(), interpreter.wantedAt(), interpreter.wantedLength(), UTF_8);
+        step(cells.remove(cells.floorKey(wanted)));
+    }
+
+    void finishRequest() {
+        while (!interpreter.isDone()) {
+            step();
+            flush();
+        }
+    }
+
+    /** Ends the reply, and returns the message for the client. */
+    byte[] reply() {
+        tell(Instruction.REPLY);
+        byte[] message = new Buffer().raw(done()).raw(results.toArray()).toArray();
+        results.clear();
+        return message;
+    }
+
+    void commit() {
+        if (body.size() > 0) {
+            tell(Instruction.COMMIT);
+            log.add(new Buffer().raw(done()).raw(body.toArray()).toArray());
+            body.clear();
+        }
+    }
+
+    // Epochs.
+
+    void restamp(String key) {
+        Stored stored = cells.get(key);
+        tell(Instruction.RESTAMP).i64(stored.stamp()).raw(stored.cell());
+        cells.put(key, new Stored(stored.cell(), ++clock));
+    }
+
+    void sweepAndClose() {
+        List.copyOf(cells.keySet()).forEach(this::restamp);
+        tell(Instruction.CLOSE_EPOCH);
+        flush();
+    }
+
+    void endEpoch() {
+        tell(Instruction.START_EPOCH);
+        sweepAndClose();
+    }
+
+    /** Returns the request for the counter. */
+    byte[] beginRound() {
+        tell(Instruction.BEGIN_ROUND);
+        byte[] answer = done();
+        return Arrays.copyOfRange(answer, Long.BYTES, answer.length);
+    }
+
+    void certifyClosed() {
+        assertThat(show(Instruction.CERTIFY, cluster.askEndorsers(beginRound())).done())
+                .isTrue();
+    }
+
+    void certify() {
+        endEpoch();
+        certifyClosed();
+    }
+}

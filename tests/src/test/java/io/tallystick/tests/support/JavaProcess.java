@@ -1,0 +1,98 @@
+package io.tallystick.tests.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.cli.Tally;
+import io.tallystick.node.Home;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** A JVM of its own, whose two output streams go to one file. */
+public final class JavaProcess implements AutoCloseable {
+    private static final long PATIENCE_SECONDS = 120;
+
+    private final Process process;
+    private final Path output;
+
+    public JavaProcess(Path directory, List<String> wrapper, String classPath, String... arguments) throws IOException {
+        var command = new ArrayList<>(wrapper);
+        command.addAll(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", classPath));
+        command.addAll(List.of(arguments));
+        output = Files.createTempFile(directory, "output", ".txt");
+        process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+    }
+
+    /** Runs the tally command with a small heap, which a flood would exhaust if nothing bounded it. */
+    public static JavaProcess tally(Home home, String... arguments) throws IOException {
+        return tallyUnder(List.of(), home, arguments);
+    }
+
+    public static JavaProcess tallyUnder(List<String> wrapper, Home home, String... arguments) throws IOException {
+        var all = new ArrayList<>(List.of(
+                "@" + Prerequisites.ROOT.resolve("bin/server.options"),
+                "-Xmx320m",
+                "-XX:+ExitOnOutOfMemoryError",
+                Tally.class.getName(),
+                "--home",
+                home.root().toString()));
+        all.addAll(List.of(arguments));
+        return new JavaProcess(
+                home.root().getParent(), wrapper, System.getProperty("java.class.path"), all.toArray(String[]::new));
+    }
+
+    public static JavaProcess serve(Home home, int shards) throws IOException, InterruptedException {
+        return tally(home, "serve", "--port", "0", "--shards", Integer.toString(shards))
+                .awaitOutput("ready");
+    }
+
+    public JavaProcess awaitOutput(String text) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        for (boolean alive = true; !output().contains(text); alive = !process.waitFor(20, TimeUnit.MILLISECONDS)) {
+            if (!alive || System.nanoTime() > deadline) {
+                close();
+                throw new AssertionError("'" + text + "' never came; the output was:\n" + output());
+            }
+        }
+        return this;
+    }
+
+    public int awaitExit() throws InterruptedException {
+        assertThat(process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS))
+                .as("the process ends")
+                .isTrue();
+        return process.exitValue();
+    }
+
+    /** Sends SIGTERM, and returns the exit code. */
+    public int terminate() throws InterruptedException {
+        process.destroy();
+        return awaitExit();
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    public String output() throws IOException {
+        return new String(Files.readAllBytes(output), UTF_8);
+    }
+
+    /** Sends SIGKILL. */
+    @Override
+    public void close() {
+        for (ProcessHandle child : process.descendants().toList()) {
+            child.destroyForcibly();
+            child.onExit().join();
+        }
+        process.destroyForcibly().onExit().join();
+    }
+}

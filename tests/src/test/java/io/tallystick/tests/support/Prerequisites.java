@@ -1,0 +1,35 @@
+package io.tallystick.tests.support;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+
+/** What a test needs from outside the checkout. Without it the test is skipped, or fails if skips are forbidden. */
+public final class Prerequisites {
+    public static final Path ROOT =
+            Path.of(System.getProperty("tallystick.root", "..")).toAbsolutePath();
+
+    private Prerequisites() {}
+
+    public static Path sharedData(String name) {
+        Path path = ROOT.resolveSibling("shared/data").resolve(name);
+        require(Files.exists(path), "needs the public test file " + path);
+        return path;
+    }
+
+    public static void program(String name) {
+        require(
+                Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                        .anyMatch(dir -> Files.isExecutable(Path.of(dir, name))),
+                "needs the program " + name);
+    }
+
+    private static void require(boolean present, String reason) {
+        if (!present && Boolean.getBoolean("tallystick.noSkips")) {
+            throw new AssertionError(reason);
+        }
+        Assumptions.assumeTrue(present, reason);
+    }
+}

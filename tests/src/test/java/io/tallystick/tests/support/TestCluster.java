@@ -1,0 +1,99 @@
+package io.tallystick.tests.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClientEntry;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Grant;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.SigningKey;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** A cluster's keys, file and endorsers, in memory. The client "admin" may do anything; "clerk" reads b and writes c. */
+public final class TestCluster {
+    public final SecureRandom random;
+    public final SigningKey owner;
+    public final SigningKey admin;
+    public final SigningKey clerk;
+    public final ClusterSecret secret;
+    public final ClusterFile file;
+    public final List<Endorser> endorsers = new ArrayList<>();
+    /** What each endorser saved last. */
+    public final List<byte[]> endorserStates = new ArrayList<>();
+
+    public TestCluster(int shards, int endorserCount, long seed) {
+        random = seeded(seed);
+        owner = SigningKey.generate(random);
+        admin = SigningKey.generate(random);
+        clerk = SigningKey.generate(random);
+        secret = ClusterSecret.generate(owner.publicKey(), random);
+        for (int i = 0; i < endorserCount; i++) {
+            endorserStates.add(Endorser.newState(shards, random));
+            endorsers.add(restartEndorser(i));
+        }
+        file = ClusterFile.sign(
+                owner,
+                1,
+                Topology.first(
+                        secret,
+                        Placement.EMBEDDED,
+                        shards,
+                        endorsers.stream().map(Endorser::publicKey).toList()),
+                List.of(
+                        new ClientEntry("admin", admin.publicKey(), List.of(new Grant(true, bytes("")))),
+                        new ClientEntry(
+                                "clerk",
+                                clerk.publicKey(),
+                                List.of(new Grant(false, bytes("b")), new Grant(true, bytes("c"))))));
+    }
+
+    /** Repeatable, and so of no use outside a test. */
+    public static SecureRandom seeded(long seed) {
+        var source = new Random(seed);
+        return new SecureRandom() {
+            @Override
+            public void nextBytes(byte[] bytes) {
+                source.nextBytes(bytes);
+            }
+        };
+    }
+
+    public static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
+    }
+
+    /** An endorser that starts from what number {@code index} saved last. */
+    public Endorser restartEndorser(int index) {
+        return new Endorser(secret, endorserStates.get(index), state -> endorserStates.set(index, state));
+    }
+
+    public ClientConfig config(SigningKey client) {
+        return new ClientConfig(client, "simulated", 0, file);
+    }
+
+    public byte[] signGenesis(byte[] challenge) {
+        return owner.sign(Purpose.GENESIS, challenge);
+    }
+
+    public List<byte[]> askEndorsers(byte[] request) {
+        return endorsers.stream().map(endorser -> ask(endorser, request)).toList();
+    }
+
+    public static byte[] ask(Endorser endorser, byte[] request) {
+        try {
+            return endorser.answer(List.of(request)).get(0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
