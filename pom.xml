@@ -320,5 +320,50 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- Breaks the verifier in every small way it can, and expects the lying hosts to notice. -->
+    <profile>
+      <id>mutation</id>
+      <properties>
+        <skipPitest>true</skipPitest>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <crossModule>true</crossModule>
+              <threads>2</threads>
+              <mutationThreshold>90</mutationThreshold>
+              <outputFormats>HTML,CSV</outputFormats>
+              <targetClasses>
+                <class>io.tallystick.enclave.verifier.*</class>
+                <class>io.tallystick.enclave.counter.*</class>
+              </targetClasses>
+              <targetTests>
+                <test>io.tallystick.tests.lying.*</test>
+              </targetTests>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

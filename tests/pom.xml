@@ -12,7 +12,17 @@
   <artifactId>tallystick-tests</artifactId>
   <description>Tests that cross modules: lying hosts, models, real servers and the trust boundary.</description>
 
+  <properties>
+    <skipPitest>false</skipPitest>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
+    <!-- Named here so that the mutation profile finds its classes. -->
+    <dependency>
+      <groupId>io.tallystick</groupId>
+      <artifactId>tallystick-enclave</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.tallystick</groupId>
       <artifactId>tallystick-cli</artifactId>
