@@ -64,6 +64,9 @@ final class UnverifiedEngine implements BenchEngine {
         public void loadCell(int index, long stamp, byte[] bytes, int cell) {}
 
         @Override
+        public void adopt(byte[] bytes, int cell) {}
+
+        @Override
         public long storeCell(int index) {
             return 1;
         }

@@ -57,14 +57,17 @@ final class VerifiedEngine implements BenchEngine, Connection {
     VerifiedEngine(Duration verifyWithin) {
         var random = new SecureRandom();
         BenchCluster cluster = BenchCluster.create(random);
+        var log = new DiscardingLog(cluster.file());
         shard = new Shard(
                 0,
-                ShardOptions.defaults(verifyWithin, 1),
+                ShardOptions.defaults(verifyWithin, 1).checkpointingAfter(Long.MAX_VALUE),
                 new Environment(
                         new Verifier(cluster.secret(), 0, random),
                         verifierThread,
                         pages,
-                        new DiscardingLog(cluster.file()),
+                        log,
+                        log,
+                        Runnable::run,
                         new LocalCounter(cluster.endorser()::answer, cluster.endorser()::promisedEra, Runnable::run),
                         System::nanoTime,
                         () -> LockSupport.unpark(thread)));

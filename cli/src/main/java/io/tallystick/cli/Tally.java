@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
             RangeCommands.Count.class,
             VerifyCommand.class,
             StatusCommand.class,
+            RecoverCommand.class,
             GrantCommands.class,
             YcsbCommand.class
         },

@@ -1,25 +1,15 @@
 package io.tallystick.node;
 
-import io.tallystick.enclave.counter.Endorser;
-import io.tallystick.enclave.trust.EndorserFile;
-import io.tallystick.enclave.verifier.Verifier;
-import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClientConfig;
-import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.recovery.LocalCounter;
-import io.tallystick.shard.Counter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
 
 /** A running server in the {@code embedded} placement: its verifiers and its endorser are in this JVM. */
 public final class Node implements Closeable {
@@ -64,27 +54,21 @@ public final class Node implements Closeable {
         resources.push(server);
         address = server.address();
 
-        var random = new SecureRandom();
         var creation = new HomeCreation(home);
-        Owner owner = creation.isNeeded() ? creation.begin(options.shards().orElse(1), localAddress(), random) : null;
-        ClusterSecret secret = home.readSecret();
-        ClusterFile cluster = home.readClusterFile();
-        int shards = cluster.topology().shards().size();
-        if (!secret.recognizes(cluster)) {
-            throw new SetupException(home.clusterFile() + " and " + home.trust()
-                    + " belong to different clusters; put back the one that was replaced");
-        }
+        Owner owner = creation.isNeeded()
+                ? creation.begin(options.shards().orElse(1), localAddress(), new SecureRandom())
+                : null;
+        var trust = new EmbeddedTrust(home);
+        resources.push(trust);
+        int shards = trust.topology().shards().size();
         if (options.shards().orElse(shards) != shards) {
             throw new SetupException(home.root() + " has " + shards
                     + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
         }
 
-        Counter counter = openCounter(secret);
         resources.push(this::stopShards);
         for (int shard = 0; shard < shards; shard++) {
-            var verifier = new Verifier(secret, shard, random);
-            runners.add(new ShardRunner(
-                    shard, home.shard(shard), options.shardOptions().apply(shards), verifier, counter));
+            runners.add(trust.runner(shard, options.shardOptions().apply(shards)));
             runners.get(shard).start(owner == null ? null : owner::signGenesis);
         }
         runners.forEach(ShardRunner::awaitServing);
@@ -93,21 +77,7 @@ public final class Node implements Closeable {
         }
         publishAddress();
         server.accept(
-                cluster.topology(), (shard, connection) -> runners.get(shard).connect(connection));
-    }
-
-    private Counter openCounter(ClusterSecret secret) throws IOException {
-        EndorserFile file;
-        try {
-            file = new EndorserFile(home.counterFile());
-        } catch (NoSuchFileException | MalformedException e) {
-            throw Home.unusable(home.counterFile(), e);
-        }
-        resources.push(file);
-        ExecutorService thread = Threads.single("counter");
-        resources.push(() -> Threads.finish(thread));
-        var endorser = new Endorser(secret, file.state(), file);
-        return new LocalCounter(endorser::answer, endorser::promisedEra, thread);
+                trust.topology(), (shard, connection) -> runners.get(shard).connect(connection));
     }
 
     /** Writes the address into the home's {@code client.conf}, which is how local clients find a port that was picked. */

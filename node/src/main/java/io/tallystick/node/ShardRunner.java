@@ -1,7 +1,9 @@
 package io.tallystick.node;
 
 import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.FileLog;
+import io.tallystick.recovery.VoidedTail;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Environment;
@@ -24,16 +26,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread that owns one shard, and the threads for its verifier and its log. */
+/** The thread that owns one shard, and the threads for its verifier, its log and its checkpoints. */
 final class ShardRunner {
     private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
-    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(10);
+    /** Long enough for the last checkpoint of a large shard. Giving up on it loses nothing but time at the next start. */
+    private static final long DRAIN_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private final int number;
     private final Path directory;
     private final ExecutorService verifierThread;
     private final ExecutorService logThread;
+    private final ExecutorService checkpointThread;
     private final FileLog log;
+    private final FileCheckpoints checkpoints;
     private final PageStore pages = new ChroniclePageStore();
     private final Shard shard;
     private final CompletableFuture<Void> serving = new CompletableFuture<>();
@@ -48,11 +53,27 @@ final class ShardRunner {
         this.directory = directory;
         this.verifierThread = Threads.single("verifier-" + number);
         this.logThread = Threads.single("log-" + number);
+        this.checkpointThread = Threads.single("checkpoint-" + number);
+        this.checkpoints = new FileCheckpoints(directory);
         this.log = new FileLog(directory, logThread, this::wake);
         this.shard = new Shard(
                 number,
                 options,
-                new Environment(verifier, verifierThread, pages, log, counter, System::nanoTime, this::wake));
+                new Environment(
+                        verifier,
+                        verifierThread,
+                        pages,
+                        log,
+                        checkpoints,
+                        checkpointThread,
+                        counter,
+                        System::nanoTime,
+                        this::wake));
+    }
+
+    /** See {@link FileLog#voidAfter}. */
+    void voidAfter(long records, VoidedTail tail) {
+        log.voidAfter(records, tail);
     }
 
     /** See {@link Shard#start}. */
@@ -68,10 +89,7 @@ final class ShardRunner {
         } catch (CompletionException e) {
             if (e.getCause() instanceof AlarmException alarm) {
                 throw new RefusedHistoryException(
-                        "integrity violation on shard " + number + ": " + alarm.getMessage()
-                                + log.damage().map(damage -> "; " + damage).orElse("")
-                                + ". Nothing was changed. Put the true " + directory + " back, and start again.",
-                        alarm);
+                        number, directory, alarm, checkpoints.damage().or(log::damage), shard.acceptedRecords());
             }
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }
@@ -149,6 +167,7 @@ final class ShardRunner {
             shard.close();
             Threads.finish(verifierThread);
             Threads.finish(logThread);
+            Threads.finish(checkpointThread);
         } catch (IOException e) {
             LOG.warn("Shard {} could not close its log", number, e);
         } finally {

@@ -16,6 +16,8 @@ public enum Violation {
     FORGED_RECORD("a log record was not written by this shard's verifier"),
     BROKEN_CHAIN("a log record is missing, repeated or from another history"),
     REPLAY_MISMATCH("a log record gives other results than it gave when it was written"),
+    FORGED_CHECKPOINT("the checkpoint has no seal from this shard's verifier"),
+    CHECKPOINT_MISMATCH("the checkpoint does not hold what was sealed"),
     ROLLBACK("history that was final is missing"),
     UNSIGNED_GENESIS("the shard was started empty without the owner's signature"),
     FORGED_REPLY("a reply did not come from the verifier, or came out of order");

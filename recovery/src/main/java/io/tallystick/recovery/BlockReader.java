@@ -7,11 +7,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file in a {@link BlockFormat} as far as it is whole. */
 final class BlockReader implements Closeable {
     private final BlockFormat format;
+    private final Path path;
     private final InputStream in;
     private final long size;
     private long wholeBytes;
@@ -19,6 +21,7 @@ final class BlockReader implements Closeable {
 
     BlockReader(BlockFormat format, Path path) throws IOException {
         this.format = format;
+        this.path = path;
         this.size = Files.size(path);
         this.in = new BufferedInputStream(Files.newInputStream(path), 1 << 16);
     }
@@ -59,6 +62,13 @@ final class BlockReader implements Closeable {
     /** Whether everything in the file has been read, and was whole. */
     boolean isAtCleanEnd() {
         return wholeBytes > 0 && wholeBytes == size;
+    }
+
+    /** Where reading stopped, if that was short of the end. */
+    Optional<String> damage() {
+        return ended && !isAtCleanEnd()
+                ? Optional.of(path + " is not whole after byte " + wholeBytes)
+                : Optional.empty();
     }
 
     @Override

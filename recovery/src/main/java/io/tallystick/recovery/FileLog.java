@@ -12,12 +12,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayDeque;
-import java.util.Locale;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,14 +30,16 @@ public final class FileLog implements Log {
     private static final BlockFormat GENESIS = new BlockFormat("genesis", "TALLYGEN", 1, Limits.CLUSTER_FILE_BYTES);
     private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);
 
-    private final Path directory;
+    private final ShardFiles files;
     private final Executor syncThread;
     private final Runnable wake;
-    private final ArrayDeque<Path> unread = new ArrayDeque<>();
+    private final NavigableMap<Long, Path> unread;
 
     private @Nullable Path segment;
     private @Nullable BlockReader reader;
     private @Nullable LogWriter writer;
+    private long recordsLeft = Long.MAX_VALUE;
+    private @Nullable VoidedTail voided;
 
     /**
      * Opens the log for reading. A missing directory is an empty log.
@@ -48,16 +48,10 @@ public final class FileLog implements Log {
      * @param wake is called when records have become durable, or a write has failed
      */
     public FileLog(Path directory, Executor syncThread, Runnable wake) throws IOException {
-        this.directory = directory;
+        this.files = new ShardFiles(directory);
         this.syncThread = syncThread;
         this.wake = wake;
-        if (Files.isDirectory(directory)) {
-            try (Stream<Path> files = Files.list(directory)) {
-                files.filter(file -> file.getFileName().toString().matches("log-[0-9]{19}"))
-                        .sorted()
-                        .forEach(unread::add);
-            }
-        }
+        this.unread = files.segments();
     }
 
     /** Makes the directory of a shard that has no history yet. */
@@ -65,16 +59,12 @@ public final class FileLog implements Log {
         DurableFiles.createDirectory(directory);
         var genesis = new Buffer().raw(GENESIS.header());
         BlockFormat.appendBlock(genesis, cluster.bytes());
-        DurableFiles.replace(directory.resolve("genesis"), genesis.toArray(), false);
-    }
-
-    static Path segmentPath(Path directory, long firstLsn) {
-        return directory.resolve(String.format(Locale.ROOT, "log-%019d", firstLsn));
+        DurableFiles.replace(new ShardFiles(directory).genesis(), genesis.toArray(), false);
     }
 
     @Override
     public byte[] firstClusterFile() throws IOException {
-        Path path = directory.resolve("genesis");
+        Path path = files.genesis();
         if (!Files.isRegularFile(path)) {
             return new byte[0];
         }
@@ -83,8 +73,26 @@ public final class FileLog implements Log {
         }
     }
 
+    /**
+     * Ends the log after this many records have been read. If the verifier accepts that history, the rest is handed to
+     * {@code tail} before it is cut off.
+     */
+    public void voidAfter(long records, VoidedTail tail) {
+        recordsLeft = records;
+        voided = tail;
+    }
+
+    @Override
+    public void skipThrough(long lsn) {
+        unread.headMap(lsn, true).clear();
+    }
+
     @Override
     public byte @Nullable [] read() throws IOException {
+        return recordsLeft-- > 0 ? readNext() : null;
+    }
+
+    private byte @Nullable [] readNext() throws IOException {
         while (true) {
             if (reader != null) {
                 byte[] record = reader.next();
@@ -98,32 +106,39 @@ public final class FileLog implements Log {
             if (reader != null) {
                 reader.close();
             }
-            segment = unread.remove();
+            segment = unread.pollFirstEntry().getValue();
             reader = new BlockReader(SEGMENT, segment);
         }
     }
 
     /** What reading found to be missing or not whole, if anything. */
     public Optional<String> damage() {
-        if (!Files.isRegularFile(directory.resolve("genesis"))) {
-            return Optional.of(directory.resolve("genesis") + " is missing");
+        if (reader == null && !Files.isRegularFile(files.genesis())) {
+            return Optional.of(files.genesis() + " is missing");
         }
-        return reader == null || reader.isAtCleanEnd()
-                ? Optional.empty()
-                : Optional.of(segment + " is not whole after byte " + reader.wholeBytes());
+        return reader == null ? Optional.empty() : reader.damage();
     }
 
     @Override
     public void beginAppending() throws IOException {
-        damage().ifPresent(damage -> LOG.info("Cutting off an unfinished write: {}", damage));
+
+        if (voided != null) {
+            if (reader != null && segment != null) {
+                voided.keep(segment, reader.wholeBytes());
+            }
+            for (Path later : unread.values()) {
+                voided.keep(later, 0);
+            }
+        }
         // Later segments go first, so that a crash in here never leaves one after a gap.
         while (!unread.isEmpty()) {
-            Path later = unread.removeLast();
+            Path later = unread.pollLastEntry().getValue();
             Files.delete(later);
             DurableFiles.syncParent(later);
         }
         if (reader != null && segment != null) {
             reader.close();
+            reader.damage().ifPresent(damage -> LOG.info("Cutting off an unfinished write: {}", damage));
             if (reader.wholeBytes() <= BlockFormat.HEADER_BYTES) {
                 Files.delete(segment);
             } else {
@@ -135,12 +150,17 @@ public final class FileLog implements Log {
             }
             DurableFiles.syncParent(segment);
         }
-        writer = new LogWriter(directory, syncThread, wake);
+        writer = new LogWriter(files, syncThread, wake);
     }
 
     @Override
     public void append(long lsn, byte[] seal, byte[] body) {
         requireNonNull(writer).append(lsn, seal, body);
+    }
+
+    @Override
+    public void startSegment() {
+        requireNonNull(writer).startSegment();
     }
 
     @Override

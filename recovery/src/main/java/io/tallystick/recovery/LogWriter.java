@@ -22,13 +22,13 @@ final class LogWriter implements Closeable {
     private static final long SEGMENT_BYTES = 64 << 20;
     private static final int WRITE_BYTES = 1 << 20;
 
-    private record Queued(long lsn, byte[] seal, byte[] body) {
+    private record Queued(long lsn, boolean startsSegment, byte[] seal, byte[] body) {
         int size() {
             return seal.length + body.length;
         }
     }
 
-    private final Path directory;
+    private final ShardFiles files;
     private final Executor syncThread;
     private final Runnable wake;
     private final Queue<Queued> queue = new ConcurrentLinkedQueue<>();
@@ -36,23 +36,30 @@ final class LogWriter implements Closeable {
     private final AtomicLong pendingBytes = new AtomicLong();
     private final Buffer blocks = new Buffer();
 
+    private boolean nextStartsSegment;
     private volatile long durableLsn;
     private volatile @Nullable IOException failure;
     private @Nullable FileChannel segment;
+    private long segmentLsn;
 
-    LogWriter(Path directory, Executor syncThread, Runnable wake) {
-        this.directory = directory;
+    LogWriter(ShardFiles files, Executor syncThread, Runnable wake) {
+        this.files = files;
         this.syncThread = syncThread;
         this.wake = wake;
     }
 
     void append(long lsn, byte[] seal, byte[] body) {
-        var record = new Queued(lsn, seal, body);
+        var record = new Queued(lsn, nextStartsSegment, seal, body);
+        nextStartsSegment = false;
         pendingBytes.addAndGet(record.size());
         queue.add(record);
         if (!scheduled.getAndSet(true)) {
             syncThread.execute(this::commitQueued);
         }
+    }
+
+    void startSegment() {
+        nextStartsSegment = true;
     }
 
     long durableLsn() {
@@ -92,6 +99,12 @@ final class LogWriter implements Closeable {
     private void commit(List<Queued> group) throws IOException {
         FileChannel file = segment == null || segment.position() >= SEGMENT_BYTES ? roll(group.get(0).lsn) : segment;
         for (Queued record : group) {
+            if (record.startsSegment && record.lsn != segmentLsn) {
+                // A segment is whole on disk before the next exists, so only the last can be torn.
+                write(file);
+                file.force(false);
+                file = roll(record.lsn);
+            }
             BlockFormat.appendBlock(blocks, record.seal, record.body);
             if (blocks.size() >= WRITE_BYTES) {
                 write(file);
@@ -110,7 +123,8 @@ final class LogWriter implements Closeable {
         if (segment != null) {
             segment.close();
         }
-        Path path = FileLog.segmentPath(directory, firstLsn);
+        segmentLsn = firstLsn;
+        Path path = files.segment(firstLsn);
         segment = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
         DurableFiles.syncParent(path);
         blocks.raw(FileLog.SEGMENT.header());

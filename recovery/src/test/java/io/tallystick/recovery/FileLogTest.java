@@ -41,7 +41,7 @@ class FileLogTest {
     void tailTornAtAnyByteIsCutOffAndTheLogGoesOn() throws IOException {
         reopenAndAppend(1);
         reopenAndAppend(2, 3);
-        Path last = FileLog.segmentPath(directory, 2);
+        Path last = new ShardFiles(directory).segment(2);
         byte[] whole = Files.readAllBytes(last);
         int recordBytes = (whole.length - BlockFormat.HEADER_BYTES) / 2;
         for (int kept = 0; kept < whole.length; kept++) {
@@ -50,7 +50,7 @@ class FileLogTest {
                 List<Integer> expected = kept < whole.length - recordBytes ? List.of(1) : List.of(1, 2);
                 assertThat(reopenAndAppend(9)).as("%d bytes kept", kept).isEqualTo(expected);
                 assertThat(reopenAndAppend()).hasSize(expected.size() + 1).endsWith(9);
-                Files.delete(FileLog.segmentPath(directory, 9));
+                Files.delete(new ShardFiles(directory).segment(9));
             }
         }
     }
@@ -59,7 +59,7 @@ class FileLogTest {
     void failedWriteNeverBecomesDurable() throws IOException {
         try (FileLog log = open()) {
             log.beginAppending();
-            Files.createDirectory(FileLog.segmentPath(directory, 1));
+            Files.createDirectory(new ShardFiles(directory).segment(1));
             for (int lsn = 1; lsn <= 2; lsn++) {
                 log.append(lsn, new byte[1], new byte[0]);
                 syncs.remove().run();
@@ -70,7 +70,7 @@ class FileLogTest {
 
     @Test
     void newerFormatIsRefusedByName() throws IOException {
-        Files.write(FileLog.segmentPath(directory, 1), new BlockFormat("log", "TALLYLOG", 2, 0).header());
+        Files.write(new ShardFiles(directory).segment(1), new BlockFormat("log", "TALLYLOG", 2, 0).header());
         try (FileLog log = open()) {
             assertThatThrownBy(log::read)
                     .isInstanceOf(NewerFormatException.class)

@@ -3,6 +3,7 @@ package io.tallystick.shard;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.request.Caller;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
@@ -24,6 +25,8 @@ final class Engine {
     private final Interpreter interpreter;
     /** The body of the open log record. */
     private final Buffer body = new Buffer();
+
+    private long loggedBytes;
 
     Engine(VerifierLink link, CellStore store, ShardState state, Log log) {
         this.link = link;
@@ -53,6 +56,15 @@ final class Engine {
         return results.toArray();
     }
 
+    ClusterFile cluster() {
+        return state.cluster();
+    }
+
+    /** The size of the records with requests that have been replayed or written since the shard started. */
+    long loggedBytes() {
+        return loggedBytes;
+    }
+
     boolean isRecordFull() {
         return body.size() >= RecordSeal.FULL_BODY_BYTES;
     }
@@ -62,6 +74,7 @@ final class Engine {
         if (body.size() > 0) {
             byte[] requests = body.toArray();
             body.clear();
+            loggedBytes += RecordSeal.BYTES + requests.length;
             link.ask(Instruction.COMMIT, (done, seal) -> append(seal, requests));
         }
     }
@@ -70,17 +83,19 @@ final class Engine {
         log.append(RecordSeal.position(seal).lsn(), seal, requests);
     }
 
-    void replay(byte[] record) {
+    /** Runs {@code accepted} once the verifier has found that the record replays as it was written. */
+    void replay(byte[] record, Runnable accepted) {
         link.tell(Instruction.REPLAY).sized(record);
         // Sent at once, so that if the record is a forgery which trips up the code below, the verifier has named it.
         link.flush();
         Reader requests = RecordSeal.body(record);
         state.enter(RecordSeal.position(record).era());
+        loggedBytes += requests.hasMore() ? record.length : 0;
         while (requests.hasMore()) {
             results.clear();
             run(requests.i32(), requests);
         }
-        link.ask(Instruction.COMMIT, (done, seal) -> {});
+        link.ask(Instruction.COMMIT, (done, seal) -> accepted.run());
     }
 
     private void run(int client, Reader requests) {

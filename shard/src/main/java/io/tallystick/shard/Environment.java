@@ -1,6 +1,7 @@
 package io.tallystick.shard;
 
 import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.store.PageStore;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
@@ -10,6 +11,7 @@ import java.util.function.LongSupplier;
  * control all of it.
  *
  * @param verifierThread runs the verifier's large batches, one at a time and in order
+ * @param checkpointThread writes checkpoints, one task at a time and in order
  * @param clock monotonic nanoseconds
  * @param wake asks, from any thread, for {@link Shard#poll} to be called again
  */
@@ -18,6 +20,8 @@ public record Environment(
         Executor verifierThread,
         PageStore pages,
         Log log,
+        CheckpointStore checkpoints,
+        Executor checkpointThread,
         Counter counter,
         LongSupplier clock,
         Runnable wake) {}

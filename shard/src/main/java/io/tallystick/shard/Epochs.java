@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,7 @@ final class Epochs {
     private boolean urgent;
 
     private @Nullable Round round;
+    private @Nullable LongConsumer nextStart;
 
     /** A round with the counter. It may go out once the verifier has made its request and the log has its record. */
     private static final class Round {
@@ -94,6 +96,12 @@ final class Epochs {
         }
     }
 
+    /** Starts the next epoch soon, and by calling {@code start} with the last stamp rather than in the usual way. */
+    void startNextWith(LongConsumer start) {
+        nextStart = start;
+        replied(Frame.VERIFY, now());
+    }
+
     /** Ends the newest epoch as soon as possible, if anyone waits for it. */
     void hurry() {
         urgent = awaited;
@@ -109,7 +117,12 @@ final class Epochs {
         long now = now();
         // An urgent epoch gains nothing by closing while a round is out, and more replies can share it meanwhile.
         if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
-            link.tell(Instruction.START_EPOCH);
+            if (nextStart == null) {
+                link.tell(Instruction.START_EPOCH);
+            } else {
+                nextStart.accept(writer.lastStamp());
+                nextStart = null;
+            }
             store.beginSweep(writer.lastStamp());
             newest++;
             sweeping = true;

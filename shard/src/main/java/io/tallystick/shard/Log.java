@@ -6,8 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A shard's durable history. It is read to its end once, and from then on appended to, by the shard's thread. */
 public interface Log extends Closeable {
-    /** The cluster file that the history starts from; no bytes if it is missing. */
+    /** The cluster file that the shard was created with; no bytes if it is missing. */
     byte[] firstClusterFile() throws IOException;
+
+    /** Passes over the records up to {@code lsn}, which a checkpoint covers. Call it before the first {@link #read}. */
+    void skipThrough(long lsn);
 
     /** The next record, or null where the whole records end. Reading changes nothing. */
     byte @Nullable [] read() throws IOException;
@@ -17,6 +20,9 @@ public interface Log extends Closeable {
 
     /** Queues the record {@code seal | body}. It is synced in the background, together with any others queued. */
     void append(long lsn, byte[] seal, byte[] body);
+
+    /** Keeps the records from here on apart from those before, which a checkpoint is about to cover. */
+    void startSegment();
 
     /**
      * The last record appended that would survive a power cut, or 0.

@@ -36,7 +36,7 @@ final class Sessions {
     private static final int SHARD_UNSENT_BYTES = 64 << 20;
     private static final int LOG_PENDING_BYTES = 32 << 20;
     /** A session whose replies have not moved for this long gives way when memory is short. */
-    static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
     /** How long one turn of serving may keep the shard from its other work. */
     private static final long TURN_NANOS = 2_000_000;
 
@@ -249,11 +249,6 @@ final class Sessions {
                 end(session, Goodbye.of("the client was not reading its replies"));
             }
         }
-    }
-
-    /** Whether serving waits for memory, which the passing of time may free. */
-    boolean isShortOfMemory() {
-        return shortOfMemory;
     }
 
     /** Tells clients of a newly certified epoch and sends what is durable. Returns whether there was anything to do. */

@@ -12,6 +12,7 @@ import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +21,24 @@ import org.jspecify.annotations.Nullable;
  * again; other threads only {@link #connect}.
  */
 public final class Shard {
+    /** At this pace a scrub of ten million small records takes about an hour and a half. */
+    private static final int SCRUB_LEAVES = 128;
+
+    private static final long SCRUB_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final int number;
     private final Environment environment;
     private final VerifierLink link;
+    private final ShardOptions options;
+    private final Startup startup;
     private final Pacer pacer;
     private final CellStore store;
     private final Epochs epochs;
     private final Sessions sessions;
 
     private @Nullable Engine engine;
+    private @Nullable Checkpointer checkpointer;
+    private long scrubAt;
     private boolean draining;
     private boolean stopped;
 
@@ -38,14 +48,16 @@ public final class Shard {
         this.link = new VerifierLink(
                 environment.verifier(), environment.verifierThread(), environment.clock(), environment.wake());
         this.pacer = new Pacer(options);
+        this.options = options;
         var writer = new InstructionWriter(link, options.cachedNodes());
         this.store = new CellStore(writer, environment.pages(), options.seed());
+        this.startup = new Startup(environment, link, writer, store);
         this.epochs = new Epochs(environment, link, writer, store, pacer);
         this.sessions = new Sessions(environment, link, epochs);
     }
 
     /**
-     * Replays the log. The shard {@link #isServing serves} once polling has certified what was replayed.
+     * Loads the checkpoint and replays the log. The shard {@link #isServing serves} once polling has certified what was replayed.
      *
      * @param owner signs the genesis challenge of a shard that is being created; null for one that exists
      * @throws AlarmException if the verifier refuses the history
@@ -54,8 +66,12 @@ public final class Shard {
     public void start(@Nullable UnaryOperator<byte[]> owner) {
         try {
             store.setBudget(pacer.budget(now()));
-            engine = new Startup(environment, link, store).run(number, owner);
+
+            engine = startup.run(number, owner);
+            checkpointer = new Checkpointer(
+                    environment, link, store, epochs, engine, options.checkpointLogBytes(), startup.checkpointBytes());
             epochs.replied(Frame.VERIFY, now());
+            scrubAt = now() + SCRUB_PERIOD_NANOS;
         } catch (IOException e) {
             throw stop(new UncheckedIOException(e));
         } catch (RuntimeException e) {
@@ -96,35 +112,48 @@ public final class Shard {
             worked |= sessions.serve(running, start);
             running.commit();
             worked |= store.trim();
+            if (start - scrubAt >= 0) {
+                store.scrub(SCRUB_LEAVES);
+                scrubAt = start + SCRUB_PERIOD_NANOS;
+            }
         }
+        worked |= requireNonNull(checkpointer).advance(draining);
         worked |= epochs.advance();
         link.flush();
         if (link.poll() || worked) {
             return 0;
         }
-        return Math.min(
-                epochs.idleNanos(now()), sessions.isShortOfMemory() ? Sessions.STALL_NANOS / 4 : Long.MAX_VALUE);
+        // Waking for the scrub also gives a stalled client the chance to be noticed.
+        return Math.min(epochs.idleNanos(now()), draining ? Long.MAX_VALUE : scrubAt - now());
     }
 
     public boolean isServing() {
         return !stopped && epochs.certified() > 0;
     }
 
-    /** Stops taking requests. Further polls make every result final and tell the clients so. */
+    /** Stops taking requests. Further polls make every result final, tell the clients so, and take a checkpoint. */
     public void drain() {
         draining = true;
     }
 
     public boolean isDrained() {
-        return stopped || (epochs.isSettled() && link.isIdle() && sessions.hasDeliveredAll());
+        return stopped
+                || (epochs.isSettled()
+                        && link.isIdle()
+                        && sessions.hasDeliveredAll()
+                        && requireNonNull(checkpointer).isIdle());
     }
 
     /** Ends every session. The caller closes the environment. */
     public void close() {
         if (!stopped) {
-            stopped = true;
-            sessions.stop(Goodbye.of("the server is shutting down"));
+            halt(Goodbye.of("the server is shutting down"));
         }
+    }
+
+    /** How many log records the verifier accepted in {@link #start}, whether or not that then failed. */
+    public long acceptedRecords() {
+        return startup.acceptedRecords();
     }
 
     public int deferredCells() {
@@ -133,12 +162,19 @@ public final class Shard {
 
     private RuntimeException stop(RuntimeException failure) {
         RuntimeException verdict = diagnose(failure);
-        stopped = true;
-        sessions.stop(
+        halt(
                 verdict instanceof AlarmException alarm
                         ? alarm.alarm().message()
                         : Goodbye.of("the shard has stopped: " + verdict.getMessage()));
         return verdict;
+    }
+
+    private void halt(byte[] lastMessage) {
+        stopped = true;
+        sessions.stop(lastMessage);
+        if (checkpointer != null) {
+            checkpointer.abandon();
+        }
     }
 
     /** Only the verifier can tell tampering from a fault, so it has the last word on any data that tripped the host. */

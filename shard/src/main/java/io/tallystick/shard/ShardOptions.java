@@ -10,13 +10,17 @@ import java.time.Duration;
  * @param verifyWithin how soon after a reply its epoch should be certified
  * @param deferredBytes the most memory for deferred cells; the delay may allow less, and 0 defers nothing
  * @param cachedNodes how many nodes of the page table the verifier keeps
+ * @param checkpointLogBytes the least that the log grows between checkpoints
  * @param seed for hashing and sampling
  */
-public record ShardOptions(Duration verifyWithin, long deferredBytes, int cachedNodes, long seed) {
+public record ShardOptions(
+        Duration verifyWithin, long deferredBytes, int cachedNodes, long checkpointLogBytes, long seed) {
     /** One path from the root to a page. */
     public static final int FEWEST_CACHED_NODES = TableShape.ROOT_LEVEL + 1;
 
     private static final long MOST_DEFERRED_BYTES = 2L << 30;
+
+    private static final long CHECKPOINT_LOG_BYTES = Long.getLong("tallystick.checkpointLogBytes", 32 << 20);
 
     public ShardOptions {
         if (cachedNodes < FEWEST_CACHED_NODES || cachedNodes > TableShape.FRAMES) {
@@ -26,9 +30,14 @@ public record ShardOptions(Duration verifyWithin, long deferredBytes, int cached
         deferredBytes = Math.min(deferredBytes, MOST_DEFERRED_BYTES);
     }
 
+    public ShardOptions checkpointingAfter(long logBytes) {
+        return new ShardOptions(verifyWithin, deferredBytes, cachedNodes, logBytes, seed);
+    }
+
     /** The options for one of {@code shards} shards that share this JVM's heap. */
     public static ShardOptions defaults(Duration verifyWithin, int shards) {
         long share = Runtime.getRuntime().maxMemory() / 3 / shards;
-        return new ShardOptions(verifyWithin, share, TableShape.FRAMES, new SecureRandom().nextLong());
+        return new ShardOptions(
+                verifyWithin, share, TableShape.FRAMES, CHECKPOINT_LOG_BYTES, new SecureRandom().nextLong());
     }
 }

@@ -8,6 +8,10 @@ import io.tallystick.cli.Tally;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.recovery.FileLog;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Nodes;
 import java.io.ByteArrayInputStream;
@@ -221,6 +225,34 @@ class CommandTest {
         node.close();
         Directories.copy(directory.resolve("old"), home.data());
         assertFails(3, "history that was final is missing", "serve", "--port", "0");
+        assertThat(tally("recover").code()).isEqualTo(3);
+    }
+
+    @Test
+    void recoverVoidsOnlyWhatWasNeverFinalAndKeepsTheEvidence() throws IOException {
+        tally("put", "bar", "final");
+        node.close();
+        assertPrints("shard 0: complete\nshard 1: complete\n", "recover");
+
+        // A record with a good checksum, which no verifier wrote.
+        byte[] request = Op.PUT.request(bytes("bar"), bytes("forged"));
+        try (var log = new FileLog(home.shard(0), Runnable::run, () -> {})) {
+            while (log.read() != null) {}
+            log.beginAppending();
+            log.append(
+                    99,
+                    new byte[RecordSeal.BYTES],
+                    new Buffer().i32(0).sized(request).toArray());
+        }
+        assertFails(3, "tally recover", "serve", "--port", "0");
+        Ran recovered = tally("recover");
+        assertThat(recovered.code()).as(recovered.err()).isZero();
+        assertThat(recovered.out())
+                .contains("shard 0: every final write is kept", "\nlost\tput\tbar\n", "shard 1: complete");
+        assertThat(Directories.contents(home.shard(0)).keySet())
+                .anyMatch(file -> file.toString().contains("evidence"));
+        node = Nodes.start(home, 2);
+        assertPrints("final\n", "get", "bar");
     }
 
     @Test
@@ -233,8 +265,8 @@ class CommandTest {
     @Test
     void everyCommandHasHelp() {
         for (String command : List.of(
-                "serve", "put", "insert", "replace", "get", "delete", "scan", "count", "verify", "status", "ycsb",
-                "client")) {
+                "serve", "put", "insert", "replace", "get", "delete", "scan", "count", "verify", "status", "recover",
+                "ycsb", "client")) {
             Ran help = tally(command, "--help");
             assertThat(help.code()).isZero();
             assertThat(help.out()).startsWith("Usage: tally " + command);

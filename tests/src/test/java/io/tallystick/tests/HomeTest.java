@@ -5,21 +5,31 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
+import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.node.NodeOptions;
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
+import io.tallystick.shard.ShardOptions;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.Prerequisites;
+import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -95,6 +105,43 @@ class HomeTest {
 
         Directories.copy(directory.resolve("true"), home.data());
         assertThat(read()).isEqualTo("000");
+    }
+
+    @Test
+    void diskUseFollowsTheDataAndNotItsHistory() throws IOException {
+        var options = new NodeOptions(
+                home,
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                OptionalInt.empty(),
+                count -> ShardOptions.defaults(Duration.ofSeconds(1), count).checkpointingAfter(1 << 20));
+        try (Node node = Node.start(options);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            for (int i = 0; i < 500; i++) {
+                client.put(new byte[] {(byte) (i % 10)}, new byte[100_000]);
+            }
+            assertThat(bytesIn(home.shard(0)))
+                    .as("while serving, after 50 MB of writes")
+                    .isLessThan(20_000_000);
+        }
+        assertThat(bytesIn(home.shard(0))).as("after a clean stop").isBetween(1_000_000L, 1_100_000L);
+        assertThat(read()).isEqualTo("100");
+    }
+
+    private static long bytesIn(Path directory) {
+        return Stream.of(directory.toFile().listFiles()).mapToLong(File::length).sum();
+    }
+
+    @Test
+    void homeOfTheFirstFormatsOpens() throws IOException {
+        Directories.copy(Prerequisites.ROOT.resolve("tests/src/test/fixtures/home-1"), home.root());
+        try (Node node = Nodes.start(home, 2);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            assertThat(client.count(Range.prefix("usertable:")).value()).isEqualTo(300);
+            assertThat(client.get("checkpointed").value().orElseThrow().text()).isEqualTo("before");
+            assertThat(client.get("logged").value().orElseThrow().text()).isEqualTo("after");
+            assertThat(client.get("deleted").value()).isEmpty();
+            assertThat(client.status().value()).allMatch(shard -> shard.clusterFileVersion() == 3);
+        }
     }
 
     @Test

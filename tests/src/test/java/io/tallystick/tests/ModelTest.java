@@ -104,7 +104,8 @@ class ModelTest {
         random = new Random(seed);
         cluster = new TestCluster(shardCount, 1, seed);
         directory = Files.createTempDirectory("model");
-        var options = new ShardOptions(Duration.ofSeconds(1), deferredBytes, cachedNodes, seed);
+        var options = new ShardOptions(
+                Duration.ofSeconds(1), deferredBytes, cachedNodes, seed % 3 == 0 ? Long.MAX_VALUE : 20_000, seed);
         for (int shard = 0; shard < shardCount; shard++) {
             shards.add(start(shard, options));
         }

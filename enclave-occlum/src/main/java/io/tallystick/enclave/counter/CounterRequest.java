@@ -3,7 +3,6 @@ package io.tallystick.enclave.counter;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,10 +41,7 @@ public final class CounterRequest {
 
     /** The request, or null unless a verifier made it. */
     static @Nullable CounterRequest check(Hmac key, byte[] bytes) {
-        int end = bytes.length - Hmac.TAG_BYTES;
         // Stops the host from moving the counter past the log, or fencing a verifier, by itself.
-        return end >= 0 && key.add(bytes, 0, end).matches(Arrays.copyOfRange(bytes, end, bytes.length))
-                ? new CounterRequest(new Reader(bytes))
-                : null;
+        return key.endsWithTag(bytes) ? new CounterRequest(new Reader(bytes)) : null;
     }
 }

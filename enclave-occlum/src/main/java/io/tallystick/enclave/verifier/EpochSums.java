@@ -70,6 +70,10 @@ final class EpochSums {
         return newestEpoch;
     }
 
+    long lastStamp() {
+        return clock;
+    }
+
     long closedEpoch() {
         return closedEpoch;
     }

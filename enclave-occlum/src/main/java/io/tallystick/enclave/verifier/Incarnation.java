@@ -23,11 +23,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of a started verifier: it takes its number from the counter, replays the log, logs its own start, and once
+ * The life of a started verifier: it loads any checkpoint, takes its number from the counter, replays the log, logs its own start, and once
  * that is certified serves clients. This class decides what may happen when.
  */
 final class Incarnation {
     private enum Stage {
+        LOADING_CHECKPOINT,
         AWAITING_PROMISE,
         REPLAYING,
         /** Its start is logged, and the epoch that holds it is not certified yet. */
@@ -39,6 +40,7 @@ final class Incarnation {
     private final long era;
     private final Storage storage;
     private final LogChain log;
+    private final Checkpoints checkpoints;
     private final Quorum quorum;
     private final Channels channels;
     private final Buffer results = new Buffer();
@@ -67,6 +69,7 @@ final class Incarnation {
         this.era = Era.of(state.cluster().topology().generation(), number);
         this.storage = storage;
         this.log = new LogChain(secret.logKey(state.shard()), state.shard(), state.cluster());
+        this.checkpoints = new Checkpoints(secret.checkpointKey(state.shard()), state, storage, log);
         this.quorum = new Quorum(secret.counterKey(), state.cluster().topology(), state.shard(), era, random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
         this.interpreter = new Interpreter(state, results);
@@ -78,8 +81,27 @@ final class Incarnation {
 
     // Starting.
 
-    Verdict askForPromise() {
+    Verdict startEmpty() {
+        storage.loadSentinel();
         return Verdict.done(quorum.ask(CounterRequest.PROMISE, Mark.NONE));
+    }
+
+    Verdict startFrom(byte[] seal, byte[] rootNode) {
+        checkpoints.beginLoad(seal, rootNode);
+        stage = Stage.LOADING_CHECKPOINT;
+        return Verdict.done(quorum.ask(CounterRequest.PROMISE, Mark.NONE));
+    }
+
+    void adopt(int cell) {
+        // Stops a cell from being made out of nothing once the checkpoint's have been checked.
+        requireTurn(stage == Stage.LOADING_CHECKPOINT);
+        storage.adopt(cell);
+    }
+
+    void endLoad() {
+        requireTurn(stage == Stage.LOADING_CHECKPOINT);
+        checkpoints.endLoad();
+        stage = Stage.AWAITING_PROMISE;
     }
 
     Verdict promised(List<byte[]> endorsements) {
@@ -238,6 +260,18 @@ final class Incarnation {
         requireTurn(isBetweenRecords());
         storage.sums().closeEpoch();
         endOfClosedEpoch = endOfOlderEpoch;
+    }
+
+    Verdict beginCheckpoint() {
+        // Stops a state from being sealed while it is half loaded or half replayed.
+        requireTurn(stage == Stage.SERVING);
+        startEpoch();
+        checkpoints.begin();
+        return Verdict.DONE;
+    }
+
+    Verdict sealCheckpoint() {
+        return Verdict.done(checkpoints.seal());
     }
 
     Verdict beginRound() {

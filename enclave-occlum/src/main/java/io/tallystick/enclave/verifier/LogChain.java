@@ -24,7 +24,7 @@ final class LogChain {
     private final int shard;
     private final Sha256 body = new Sha256();
     private final Sha256 results = new Sha256();
-    private final Lineage lineage = new Lineage();
+    private Lineage lineage = new Lineage();
 
     private Mark end;
     private Mark counter = Mark.NONE;
@@ -75,6 +75,13 @@ final class LogChain {
     /** Notes how far the counter says that history is final. */
     void mustReach(Mark certified) {
         counter = certified;
+        compareWithCounter();
+    }
+
+    /** Goes on from a checkpoint. */
+    void startAt(Lineage sealed, byte[] tag) {
+        lineage = sealed;
+        end = new Mark(sealed.end(), tag);
     }
 
     Position beginReplay(byte[] record) {
@@ -92,11 +99,17 @@ final class LogChain {
         if (!Arrays.equals(end.tag(), replaying.tag())) {
             throw new IntegrityException(Violation.REPLAY_MISMATCH, "record " + end.position());
         }
+        compareWithCounter();
+        return seal;
+    }
+
+    private void compareWithCounter() {
         // Stops the log of a copy of the whole home, counter included, which has the same positions.
-        if (end.position().equals(counter.position()) && !Arrays.equals(end.tag(), counter.tag())) {
+        if (end.position().lsn() > 0
+                && end.position().equals(counter.position())
+                && !Arrays.equals(end.tag(), counter.tag())) {
             throw new IntegrityException(Violation.ROLLBACK, "record " + end.position() + " is from another history");
         }
-        return seal;
     }
 
     void checkComplete() {

@@ -32,6 +32,26 @@ final class PageTable {
         frames[TableShape.ROOT_FRAME] = root;
     }
 
+    void setRoot(byte[] hashes) {
+        System.arraycopy(hashes, 0, node(TableShape.ROOT_FRAME).hashes, 0, TableShape.NODE_BYTES);
+    }
+
+    /** The hash of the table as it is now, for which every cached node is first written through to its parent. */
+    byte[] rootHash() {
+        for (int level = 0; level < TableShape.ROOT_LEVEL; level++) {
+            for (Node node : frames) {
+                if (node != null && node.level == level) {
+                    writeThrough(node);
+                }
+            }
+        }
+        return TableShape.hashNode(hash, node(TableShape.ROOT_FRAME).hashes, 0);
+    }
+
+    private void writeThrough(Node node) {
+        set(node(node.parentFrame), entry(node.placeInParent), TableShape.hashNode(hash, node.hashes, 0));
+    }
+
     void loadNode(int frame, int parentFrame, int child, byte[] bytes, int at) {
         Node parent = node(parentFrame);
         // Stops a cached node from being overwritten, and a page from passing for a node.
@@ -54,9 +74,8 @@ final class PageTable {
         Node node = node(frame);
         // Stops the stale hashes of cached children from being written back as if they were current.
         check(frame != TableShape.ROOT_FRAME && node.cachedChildren == 0, Violation.NODE_MISPLACED);
-        Node parent = node(node.parentFrame);
-        set(parent, entry(node.placeInParent), TableShape.hashNode(hash, node.hashes, 0));
-        parent.cachedChildren &= ~(1 << node.placeInParent);
+        writeThrough(node);
+        node(node.parentFrame).cachedChildren &= ~(1 << node.placeInParent);
         frames[frame] = null;
     }
 

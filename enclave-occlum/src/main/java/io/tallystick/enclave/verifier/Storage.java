@@ -30,6 +30,11 @@ final class Storage {
     private int pageEnd;
     private byte[] pageHash = new byte[0];
 
+    /** Of the cells that cross into a checkpoint, or are adopted from one. */
+    private final Sha256 cellsDigest = new Sha256();
+    /** A cell stamped this or earlier has not been loaded since a checkpoint began. */
+    private long lastCrossingStamp;
+
     Storage(SecureRandom random) {
         sums = new EpochSums(memory, random);
     }
@@ -63,8 +68,34 @@ final class Storage {
     }
 
     void loadCell(int index, long stamp, int cell) {
-        sums.read(cell, stamp);
+        read(cell, stamp);
         loaded.insert(index, cell);
+    }
+
+    private void read(int cell, long stamp) {
+        sums.read(cell, stamp);
+        if (stamp <= lastCrossingStamp) {
+            digest(cell);
+        }
+    }
+
+    void adopt(int cell) {
+        digest(cell);
+        loaded.insert(0, cell);
+    }
+
+    /** Starts a digest of the cells that are deferred now. Once their epoch has closed, each is in it exactly once. */
+    void beginCrossing() {
+        cellsDigest.finish();
+        lastCrossingStamp = sums.lastStamp();
+    }
+
+    byte[] takeCellsDigest() {
+        return cellsDigest.finish();
+    }
+
+    private void digest(int cell) {
+        cellsDigest.add(memory.array(), cell, Cell.length(memory.array(), cell));
     }
 
     void storeCell(int index) {
@@ -77,7 +108,7 @@ final class Storage {
         do {
             long stamp = in.i64();
             int cell = Cell.skip(in);
-            sums.read(cell, stamp);
+            read(cell, stamp);
             sums.write(cell);
         } while (in.skipIf(Instruction.RESTAMP));
     }

@@ -115,7 +115,22 @@ public final class Verifier implements VerifierPort {
                 storage.table().evictNode(in.u16());
                 break;
             case Instruction.START:
-                start(in.i32(), in.sized());
+                answer(start(in.i32(), in.sized()).startEmpty());
+                break;
+            case Instruction.START_FROM_CHECKPOINT:
+                answer(start(in.i32(), in.sized()).startFrom(in.sized(), in.raw(TableShape.NODE_BYTES)));
+                break;
+            case Instruction.ADOPT_CELL:
+                started().adopt(Cell.skip(in));
+                break;
+            case Instruction.END_CHECKPOINT:
+                started().endLoad();
+                break;
+            case Instruction.BEGIN_CHECKPOINT:
+                answer(started().beginCheckpoint());
+                break;
+            case Instruction.SEAL_CHECKPOINT:
+                answer(started().sealCheckpoint());
                 break;
             case Instruction.PROMISED:
                 answer(started().promised(endorsements()));
@@ -167,7 +182,7 @@ public final class Verifier implements VerifierPort {
         }
     }
 
-    private void start(int number, byte[] clusterFile) {
+    private Incarnation start(int number, byte[] clusterFile) {
         // Stops a second sentinel, which would prove every key absent.
         check(incarnation == null, Violation.OUT_OF_TURN);
         ClusterFile cluster;
@@ -179,8 +194,7 @@ public final class Verifier implements VerifierPort {
         // Stops a file that the host signed with an owner's key of its own making.
         check(secret.recognizes(cluster), Violation.BAD_CLUSTER_FILE);
         incarnation = new Incarnation(secret, new ShardState(shard, cluster), number, storage, random);
-        storage.loadSentinel();
-        answer(incarnation.askForPromise());
+        return incarnation;
     }
 
     private Incarnation started() {

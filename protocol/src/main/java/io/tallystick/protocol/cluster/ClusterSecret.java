@@ -70,6 +70,10 @@ public final class ClusterSecret {
         return new Hmac(derive("log " + shard));
     }
 
+    public Hmac checkpointKey(int shard) {
+        return new Hmac(derive("checkpoint " + shard));
+    }
+
     public Hmac counterKey() {
         return new Hmac(derive("counter"));
     }

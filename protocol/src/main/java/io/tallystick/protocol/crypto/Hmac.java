@@ -3,6 +3,7 @@ package io.tallystick.protocol.crypto;
 import io.tallystick.protocol.bytes.Bytes;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
+import java.util.Arrays;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -44,5 +45,11 @@ public final class Hmac {
     /** Compares the tag of what was added with {@code claimed} in constant time, and starts afresh. */
     public boolean matches(byte[] claimed) {
         return MessageDigest.isEqual(tag(), claimed);
+    }
+
+    /** Whether the message ends with the tag of the rest of it. */
+    public boolean endsWithTag(byte[] message) {
+        int end = message.length - TAG_BYTES;
+        return end >= 0 && add(message, 0, end).matches(Arrays.copyOfRange(message, end, message.length));
     }
 }

@@ -7,10 +7,11 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.Topology;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over the operations of one encoded request. The fields describe the current operation. */
-final class Request {
+public final class Request {
     private final Reader in = new Reader();
     private int start;
     private int length;
@@ -29,6 +30,22 @@ final class Request {
     int endLength;
     int argumentAt;
     int argumentLength;
+
+    Request() {}
+
+    /** Tells {@code visitor} each operation of a request that writes, with its key. Throws if the request is malformed. */
+    public static void forEachWrite(byte[] encoded, BiConsumer<Op, byte[]> visitor) {
+        var request = new Request();
+        request.bytes = encoded;
+        request.length = encoded.length;
+        request.rewind();
+        do {
+            if (request.op.writesKey() || request.op == Op.UPDATE_CLUSTER) {
+                visitor.accept(
+                        request.op, Arrays.copyOfRange(encoded, request.keyAt, request.keyAt + request.keyLength));
+            }
+        } while (request.next());
+    }
 
     /**
      * Checks a whole request before any of it runs. Returns why it is refused, or null with the cursor on its first

@@ -2,7 +2,7 @@ package io.tallystick.protocol.request;
 
 import io.tallystick.protocol.cluster.ClusterFile;
 
-/** All that requests read and change besides cells. Replaying the log rebuilds it. */
+/** All that requests read and change besides cells. A checkpoint and the log after it rebuild it. */
 public final class ShardState {
     final int shard;
     ClusterFile cluster;
@@ -27,6 +27,15 @@ public final class ShardState {
 
     public long keys() {
         return keys;
+    }
+
+    public long sequence() {
+        return sequence;
+    }
+
+    public void restore(long savedSequence, long savedKeys) {
+        sequence = savedSequence;
+        keys = savedKeys;
     }
 
     /** Versions carry the era that wrote them, so those of a lost log tail are never given out again. */

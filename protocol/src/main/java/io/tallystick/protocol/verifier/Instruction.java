@@ -20,6 +20,15 @@ public final class Instruction {
     /** {@code owner's signature:bytes}. Like {@link #RESUME}, for a shard that has no log yet. */
     public static final int GENESIS = 5;
 
+    // Starting from a checkpoint: these come in place of START.
+
+    /** {@code incarnation:i32 | cluster file:bytes | seal:bytes | root node:512}. Answers as {@link #START} does. */
+    public static final int START_FROM_CHECKPOINT = 6;
+    /** {@code cell}. Loads one of the checkpoint's deferred cells, before any others that are loaded. */
+    public static final int ADOPT_CELL = 7;
+    /** Compares the adopted cells with the seal. */
+    public static final int END_CHECKPOINT = 8;
+
     // Cells and pages.
 
     /** {@code index:u16 | stamp:i64 | cell}. */
@@ -67,6 +76,11 @@ public final class Instruction {
     public static final int BEGIN_ROUND = 32;
     /** {@code count:u8 | endorsement:bytes*}. Answers with nothing, or refuses with the reason as text. */
     public static final int CERTIFY = 33;
+
+    /** Does what {@link #START_EPOCH} does, and begins a checkpoint of that instant. Answers with nothing. */
+    public static final int BEGIN_CHECKPOINT = 34;
+    /** Answers with the {@link CheckpointSeal}, once the epoch that the checkpoint ended has closed. */
+    public static final int SEAL_CHECKPOINT = 35;
 
     private Instruction() {}
 }

@@ -30,6 +30,16 @@ public final class InstructionWriter implements Witness {
         link.tell(Instruction.LOAD_CELL).u16(index).i64(stamp).raw(bytes, cell, Cell.length(bytes, cell));
     }
 
+    /** Takes on the page table of a checkpoint. */
+    public void restore(PageHashes hashes) {
+        table.restore(hashes);
+    }
+
+    @Override
+    public void adopt(byte[] bytes, int cell) {
+        link.tell(Instruction.ADOPT_CELL).raw(bytes, cell, Cell.length(bytes, cell));
+    }
+
     @Override
     public long storeCell(int index) {
         link.tell(Instruction.STORE_CELL).u16(index);

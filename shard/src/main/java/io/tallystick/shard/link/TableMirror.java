@@ -64,6 +64,24 @@ final class TableMirror {
         return link.tell(instruction).u16(node.frame).u8(child);
     }
 
+    /** Fills a table that is still empty. */
+    void restore(PageHashes hashes) {
+        restore(hashes, root, TableShape.ROOT_LEVEL, 0, hashes.root());
+    }
+
+    private static void restore(PageHashes hashes, Node node, int level, int place, byte[] contents) {
+        System.arraycopy(contents, 0, node.hashes, 0, TableShape.NODE_BYTES);
+        for (int child = 0; child < node.children.length; child++) {
+            int childPlace = place << TableShape.CHILD_BITS | child;
+            byte[] childContents = hashes.node(level - 1, childPlace);
+            if (childContents != null) {
+                var below = new Node(level - 1, node, child);
+                node.children[child] = below;
+                restore(hashes, below, level - 1, childPlace, childContents);
+            }
+        }
+    }
+
     private Node cachedChild(Node parent, int level, int place) {
         Node node = parent.children[place];
         if (node == null) {

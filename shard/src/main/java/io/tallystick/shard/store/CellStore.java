@@ -26,6 +26,7 @@ public final class CellStore {
     private final DeferredCells deferred;
     private final Workspace loaded = new Workspace();
     private final Buffer memory = loaded.memory();
+    private final SnapshotCopier copier;
     private final Layout layout;
     private final SplittableRandom random;
 
@@ -40,6 +41,8 @@ public final class CellStore {
 
     private int cursor;
 
+    private byte[] scrubKey = new byte[0];
+
     private int sweepHand = Slabs.NONE;
     private long lastOldStamp;
     private long sweepAllowance;
@@ -49,7 +52,8 @@ public final class CellStore {
         this.witness = witness;
         this.random = new SplittableRandom(seed);
         this.deferred = new DeferredCells(random.nextLong());
-        this.layout = new Layout(witness, pages, deferred, loaded);
+        this.copier = new SnapshotCopier(pages);
+        this.layout = new Layout(witness, pages, copier, deferred, loaded);
     }
 
     /** Stores the first cell of an empty shard, which the verifier has just made. */
@@ -57,6 +61,39 @@ public final class CellStore {
         loaded.insert(0, Cell.appendSentinel(memory));
         layout.seal(layout.leafOf(new byte[0], 0, 0));
         unloaded();
+    }
+
+    /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
+    public void restorePage(int slot, byte[] page) {
+        layout.restore(slot, page);
+    }
+
+    /** Takes in a deferred cell of a checkpoint. */
+    public void restoreCell(byte[] bytes, int cell) {
+        witness.adopt(bytes, cell);
+        loaded.insert(0, memory.size());
+        memory.raw(bytes, cell, Cell.length(bytes, cell));
+        Leaf leaf = layout.leafOf(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+        deferLoaded(leaf, 0, DeferredCells.FIRST_LEASE);
+        layout.grew(leaf);
+        unloaded();
+    }
+
+    /**
+     * Starts giving {@code snapshot} the store as it is now, when no cell is loaded and the last stamp is {@code
+     * lastStamp}. It has everything once a sweep has ended and {@link #copyPages} has returned false.
+     */
+    public void beginSnapshot(Snapshot snapshot, long lastStamp) {
+        copier.begin(snapshot, lastStamp, layout.copyOfSlotsInUse());
+    }
+
+    /** Gives the snapshot about this much of the pages that it lacks. Returns whether there were any. */
+    public boolean copyPages(int bytes) {
+        return copier.copyPages(bytes);
+    }
+
+    public void endSnapshot() {
+        copier.end();
     }
 
     /** What the deferred cells cost to sweep and to keep: their bytes, and a fixed amount for each. */
@@ -135,6 +172,7 @@ public final class CellStore {
         int made = memory.size();
         // A range passes over many cells once, which says little about any of them.
         boolean renew = !request.isInRange();
+        copier.loading(deferred.stamp(ref), bytes, cell);
         witness.loadCell(index, deferred.stamp(ref), bytes, cell);
         witness.apply(index);
         Effect effect = request.step(bytes, cell, memory);
@@ -273,6 +311,15 @@ public final class CellStore {
         return due;
     }
 
+    /** Has the verifier check the pages of the next few leaves, so that damage is found even where nobody reads. */
+    public void scrub(int leafCount) {
+        int left = leafCount;
+        do {
+            scrubKey = layout.scrub(scrubKey);
+            unloaded();
+        } while (--left > 0 && scrubKey.length > 0);
+    }
+
     /** Starts a sweep of the cells stamped {@code lastStamp} or earlier. */
     public void beginSweep(long lastStamp) {
         lastOldStamp = lastStamp;
@@ -297,8 +344,9 @@ public final class CellStore {
     private boolean sweepCell(int ref, byte[] slab, int slot) {
         long stamp = DeferredCells.stamp(slab, slot);
         int cell = DeferredCells.cell(ref);
-        if (stamp <= lastOldStamp && DeferredCells.age(slab, slot, witness.restamp(stamp, slab, cell))) {
-            coldCellsSwept++;
+        if (stamp <= lastOldStamp) {
+            copier.loading(stamp, slab, cell);
+            coldCellsSwept += DeferredCells.age(slab, slot, witness.restamp(stamp, slab, cell)) ? 1 : 0;
         }
         sweepAllowance -= DeferredCells.WEIGHT_PER_CELL + Cell.length(slab, cell);
         return sweepAllowance > 0;

@@ -24,6 +24,7 @@ final class Layout {
 
     private final Witness witness;
     private final PageStore pages;
+    private final SnapshotCopier copier;
     private final DeferredCells deferred;
     private final Workspace loaded;
     private final Buffer memory;
@@ -33,7 +34,8 @@ final class Layout {
     /** No slot before this one is free. Taking the lowest keeps the page table dense. */
     private int firstFreeSlot;
 
-    Layout(Witness witness, PageStore pages, DeferredCells deferred, Workspace loaded) {
+    Layout(Witness witness, PageStore pages, SnapshotCopier copier, DeferredCells deferred, Workspace loaded) {
+        this.copier = copier;
         this.witness = witness;
         this.pages = pages;
         this.deferred = deferred;
@@ -51,6 +53,27 @@ final class Layout {
         return leaves.floor(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
     }
 
+    BitSet copyOfSlotsInUse() {
+        return (BitSet) slotsInUse.clone();
+    }
+
+    /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
+    void restore(int slot, byte[] page) {
+        byte[] low = Cell.key(page, 0);
+        Leaf leaf = low.length == 0 ? leafOf(low, 0, 0) : new Leaf(low);
+        leaf.slot = slot;
+        leaf.handle = pages.put(page);
+        leaf.pageBytes = page.length;
+        for (int at = 0; at < page.length; at += Cell.length(page, at)) {
+            leaf.pageCells++;
+        }
+        slotsInUse.set(slot);
+        copier.stored(slot, leaf.handle);
+        if (low.length > 0) {
+            leaves.add(leaf);
+        }
+    }
+
     /** Loads the leaf's page, if it has one. It must then be {@link #seal sealed} or {@link #putBack put back}. */
     void load(Leaf leaf) {
         if (leaf.hasPage()) {
@@ -59,6 +82,17 @@ final class Layout {
             int at = memory.size();
             loaded.addPage(reader.wrap(memory.raw(page).array(), at, page.length));
         }
+    }
+
+    /** Shows the verifier the page of the leaf that holds {@code key}. Returns the next leaf's key, or the first's. */
+    byte[] scrub(byte[] key) {
+        Leaf leaf = leafOf(key, 0, key.length);
+        if (leaf.hasPage()) {
+            load(leaf);
+            putBack(leaf);
+        }
+        Leaf next = leaves.after(leaf);
+        return next == null ? new byte[0] : next.low;
     }
 
     void putBack(Leaf leaf) {
@@ -101,6 +135,7 @@ final class Layout {
                 byte[] bytes = deferred.bytes(ref);
                 int cell = DeferredCells.cell(ref);
                 int index = loadedUpTo(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+                copier.loading(deferred.stamp(ref), bytes, cell);
                 witness.loadCell(index, deferred.stamp(ref), bytes, cell);
                 loaded.insert(index, memory.size());
                 memory.raw(bytes, cell, Cell.length(bytes, cell));
@@ -191,9 +226,13 @@ final class Layout {
         for (int i = 0, at = 0; i < count; at += lengthOf(i++)) {
             System.arraycopy(memory.array(), loaded.get(i), page, at, lengthOf(i));
         }
+        if (leaf.hasPage()) {
+            copier.changing(leaf.slot);
+        }
         if (count > 0) {
             leaf.handle = leaf.hasPage() ? pages.replace(leaf.handle, leaf.pageBytes, page) : pages.put(page);
             leaf.slot = leaf.hasPage() ? leaf.slot : takeSlot();
+            copier.stored(leaf.slot, leaf.handle);
             witness.storePage(leaf.slot, count, page);
             loaded.remove(0, count);
         } else if (leaf.hasPage()) {

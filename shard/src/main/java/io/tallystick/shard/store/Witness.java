@@ -8,6 +8,9 @@ package io.tallystick.shard.store;
 public interface Witness {
     void loadCell(int index, long stamp, byte[] bytes, int cell);
 
+    /** Loads a cell of the checkpoint that the shard is starting from, before any others that are loaded. */
+    void adopt(byte[] bytes, int cell);
+
     /** Returns the cell's new stamp. Stamps are positive, and rise. */
     long storeCell(int index);
 

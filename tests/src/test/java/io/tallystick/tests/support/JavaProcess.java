@@ -31,7 +31,8 @@ public final class JavaProcess implements AutoCloseable {
                 .start();
     }
 
-    /** Runs the tally command with a small heap, which a flood would exhaust if nothing bounded it. */
+    /** Runs the tally command with a small heap, which a flood would exhaust if nothing bounded it, and frequent
+     * checkpoints, so that a kill often falls in one. */
     public static JavaProcess tally(Home home, String... arguments) throws IOException {
         return tallyUnder(List.of(), home, arguments);
     }
@@ -40,6 +41,7 @@ public final class JavaProcess implements AutoCloseable {
         var all = new ArrayList<>(List.of(
                 "@" + Prerequisites.ROOT.resolve("bin/server.options"),
                 "-Xmx320m",
+                "-Dtallystick.checkpointLogBytes=20000",
                 "-XX:+ExitOnOutOfMemoryError",
                 Tally.class.getName(),
                 "--home",

@@ -4,6 +4,8 @@ import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.FileLog;
 import io.tallystick.recovery.LocalCounter;
 import io.tallystick.shard.Connection;
@@ -18,38 +20,88 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 
 /** One incarnation of the real shard, verifier and log, driven by a {@link Scheduler}. */
 public final class SimulatedShard {
     public final MemoryPages pages = new MemoryPages();
     public final Shard shard;
+    public final FileLog log;
     /** What stopped the shard, if anything has. */
     public RuntimeException failure;
 
     private final Scheduler scheduler;
-    private final FileLog log;
+    private final LongSupplier diskNanos;
+    private final UnaryOperator<byte[]> owner;
     private final List<SimulatedNetwork.Wire> clients = new ArrayList<>();
     private long pollDue = Long.MAX_VALUE;
+    private boolean started;
     private boolean crashed;
 
     public SimulatedShard(TestCluster cluster, int number, Path directory, ShardOptions options, Scheduler scheduler)
             throws IOException {
+        this(
+                cluster,
+                number,
+                directory,
+                options,
+                scheduler,
+                cluster.endorsers.get(0),
+                new Verifier(cluster.secret, number, cluster.random),
+                () -> 100_000);
+        start();
+        scheduler.runUntil(() -> shard.isServing() || failure != null);
+    }
+
+    /** Each write to the disk waits for {@code diskNanos} first. The caller must {@link #start} it. */
+    public SimulatedShard(
+            TestCluster cluster,
+            int number,
+            Path directory,
+            ShardOptions options,
+            Scheduler scheduler,
+            Endorser endorser,
+            VerifierPort verifier,
+            LongSupplier diskNanos)
+            throws IOException {
         this.scheduler = scheduler;
+        this.diskNanos = diskNanos;
         boolean isNew = !Files.exists(directory);
+        owner = isNew ? cluster::signGenesis : null;
         if (isNew) {
             FileLog.create(directory, cluster.file);
         }
-        log = new FileLog(directory, this::later, this::wake);
-        Endorser endorser = cluster.endorsers.get(0);
-        var counter = new LocalCounter(endorser::answer, endorser::promisedEra, Runnable::run);
-        var verifier = new Verifier(cluster.secret, number, cluster.random);
+        log = new FileLog(directory, new Worker(), this::wake);
+        var counterThread = new Worker();
+        // A start waits for its promise, so that one round cannot be left to the scheduler.
+        var counter = new LocalCounter(endorser::answer, endorser::promisedEra, task -> {
+            if (started) {
+                counterThread.execute(task);
+            } else {
+                task.run();
+            }
+        });
         shard = new Shard(
                 number,
                 options,
-                new Environment(verifier, Runnable::run, pages, log, counter, scheduler::now, this::wake));
-        shard.start(isNew ? cluster::signGenesis : null);
+                new Environment(
+                        verifier,
+                        Runnable::run,
+                        pages,
+                        log,
+                        new FileCheckpoints(directory),
+                        new Worker(),
+                        counter,
+                        scheduler::now,
+                        this::wake));
+    }
+
+    public void start() {
+        shard.start(owner);
+        started = true;
         wake();
-        scheduler.runUntil(() -> shard.isServing() || failure != null);
     }
 
     public SimulatedNetwork.Wire accept(SimulatedNetwork.Wire toClient) {
@@ -88,8 +140,21 @@ public final class SimulatedShard {
         clients.forEach(SimulatedNetwork.Wire::close);
     }
 
-    private void later(Runnable task) {
-        scheduler.schedule(task, 100_000);
+    /** A background thread: its tasks run in order, each after a delay, and none after a crash. */
+    private final class Worker implements Executor {
+        private long last;
+
+        @Override
+        public void execute(Runnable task) {
+            last = Math.max(last, scheduler.now()) + diskNanos.getAsLong();
+            scheduler.schedule(
+                    () -> {
+                        if (!crashed) {
+                            task.run();
+                        }
+                    },
+                    last - scheduler.now());
+        }
     }
 
     private void wake() {

@@ -1,0 +1,97 @@
+package io.tallystick.recovery;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.shard.checkpoint.Blocks;
+import io.tallystick.shard.checkpoint.CheckpointStore;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Checkpoints as files beside the log. One gets its name only when it is whole and synced. */
+public final class FileCheckpoints implements CheckpointStore {
+    static final BlockFormat FORMAT = new BlockFormat("checkpoint", "TALLYCKP", 1, Blocks.MAX_BYTES);
+
+    /** Synced this often, since one huge sync at the end would hold up the log's. */
+    private static final int SYNC_BYTES = 8 << 20;
+
+    private final ShardFiles files;
+    private Optional<String> damage = Optional.empty();
+
+    public FileCheckpoints(Path directory) {
+        this.files = new ShardFiles(directory);
+    }
+
+    @Override
+    public boolean exists() throws IOException {
+        return !files.checkpoints().isEmpty();
+    }
+
+    @Override
+    public void read(Consumer<byte[]> reader) throws IOException {
+        Path newest = files.checkpoints().lastEntry().getValue();
+        try (var blocks = new BlockReader(FORMAT, newest)) {
+            for (byte[] block = blocks.next(); block != null; block = blocks.next()) {
+                reader.accept(block);
+            }
+            damage = blocks.damage();
+        }
+    }
+
+    /** Where reading stopped short of the end of the file, if it did. */
+    public Optional<String> damage() {
+        return damage;
+    }
+
+    @Override
+    public Draft create() throws IOException {
+        Files.deleteIfExists(files.draft());
+        return new FileDraft(FileChannel.open(files.draft(), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
+    }
+
+    private final class FileDraft implements Draft {
+        private final FileChannel file;
+        private final Buffer unwritten = new Buffer().raw(FORMAT.header());
+        private long syncedBytes;
+
+        FileDraft(FileChannel file) {
+            this.file = file;
+        }
+
+        @Override
+        public void append(byte[] block) throws IOException {
+            BlockFormat.appendBlock(unwritten, block);
+            DurableFiles.write(file, ByteBuffer.wrap(unwritten.array(), 0, unwritten.size()));
+            unwritten.clear();
+            if (file.position() - syncedBytes >= SYNC_BYTES) {
+                file.force(false);
+                syncedBytes = file.position();
+            }
+        }
+
+        @Override
+        public void publish(long lsn) throws IOException {
+            file.force(true);
+            Files.move(files.draft(), files.checkpoint(lsn), StandardCopyOption.ATOMIC_MOVE);
+            DurableFiles.syncParent(files.draft());
+            for (Path old : files.checkpoints().headMap(lsn, false).values()) {
+                Files.delete(old);
+            }
+            // A segment begins at each checkpoint, so one that starts at or before this one ends there too.
+            for (Path old : files.segments().headMap(lsn, true).values()) {
+                Files.delete(old);
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            file.close();
+            Files.deleteIfExists(files.draft());
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.tallystick.shard;
+
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.checkpoint.CheckpointWriter;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a checkpoint whenever the log has grown enough, without stopping requests. It begins at an epoch boundary. The
+ * sweep brings in the deferred cells, and each page is copied in the background or just before it changes.
+ */
+final class Checkpointer {
+    private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
+    /** The pages copied between two turns of serving. */
+    private static final int SLICE_BYTES = 128 << 10;
+
+    private final Environment environment;
+    private final VerifierLink link;
+    private final CellStore store;
+    private final Epochs epochs;
+    private final Engine engine;
+    private final long leastLogBytes;
+
+    private long lastBytes;
+    /** The engine's count of logged bytes at the last checkpoint that was begun, and at the last that was published. */
+    private long loggedAtBegin;
+
+    private long loggedAtPublish;
+    private boolean requested;
+    private boolean triedLast;
+
+    private @Nullable CheckpointWriter writer;
+    private long epoch;
+    private boolean sealing;
+
+    /** {@code lastBytes} is the size of the checkpoint that the shard started from. */
+    Checkpointer(
+            Environment environment,
+            VerifierLink link,
+            CellStore store,
+            Epochs epochs,
+            Engine engine,
+            long leastLogBytes,
+            long lastBytes) {
+        this.environment = environment;
+        this.link = link;
+        this.store = store;
+        this.epochs = epochs;
+        this.engine = engine;
+        this.leastLogBytes = leastLogBytes;
+        this.lastBytes = lastBytes;
+    }
+
+    boolean isIdle() {
+        return !requested;
+    }
+
+    /**
+     * Does the next piece of work, and returns whether there was any.
+     *
+     * @param last whether the shard is stopping, so that any write at all is worth a checkpoint
+     */
+    boolean advance(boolean last) {
+        if (!requested) {
+            // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
+            boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
+            boolean leaving = last && !triedLast && engine.loggedBytes() > loggedAtPublish;
+            if ((grown || leaving) && epochs.certified() > 0) {
+                requested = true;
+                triedLast = last;
+                epochs.startNextWith(this::begin);
+            }
+            return requested;
+        }
+        CheckpointWriter current = writer;
+        if (current == null) {
+            return false;
+        }
+        if (current.outcome().isDone()) {
+            end(current);
+            return true;
+        }
+        if (sealing || current.isBusy()) {
+            return false;
+        }
+        if (store.copyPages(SLICE_BYTES)) {
+            return true;
+        }
+        // The old checkpoint and log stay until the counter has reached the new one.
+        sealing = epochs.certified() >= epoch;
+        if (sealing) {
+            link.ask(Instruction.SEAL_CHECKPOINT, (done, seal) -> current.publish(seal));
+        }
+        return sealing;
+    }
+
+    private void begin(long lastStamp) {
+        // Answers come in order, so this one falls exactly between the records before the boundary and those after.
+        link.ask(Instruction.BEGIN_CHECKPOINT, (done, none) -> environment.log().startSegment());
+        writer = new CheckpointWriter(
+                environment.checkpoints(), engine.cluster(), environment.checkpointThread(), environment.wake());
+        store.beginSnapshot(writer, lastStamp);
+        epoch = epochs.newest();
+        loggedAtBegin = engine.loggedBytes();
+    }
+
+    private void end(CheckpointWriter finished) {
+        store.endSnapshot();
+        writer = null;
+        requested = false;
+        sealing = false;
+        try {
+            lastBytes = finished.outcome().join();
+            loggedAtPublish = loggedAtBegin;
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof CheckpointWriter.DamagedException damaged) {
+                throw new ShardUnavailableException(
+                        "a checkpoint was refused, and a restart will rebuild the shard from its log", damaged);
+            }
+            LOG.warn("A checkpoint failed, so the log is kept: {}", String.valueOf(e.getCause()));
+        }
+    }
+
+    void abandon() {
+        if (writer != null) {
+            writer.abandon();
+        }
+    }
+}

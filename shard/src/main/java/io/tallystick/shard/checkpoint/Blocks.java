@@ -1,0 +1,22 @@
+package io.tallystick.shard.checkpoint;
+
+import io.tallystick.protocol.verifier.CheckpointSeal;
+
+/** The first byte of each block of a checkpoint. The cluster file is first, the seal last, and the rest in any order. */
+public final class Blocks {
+    static final int CLUSTER_FILE = 1;
+    /** {@code (slot:i32 | page:bytes)*}. */
+    static final int PAGES = 2;
+    /** Cells, end to end. */
+    static final int CELLS = 3;
+    /** A {@link CheckpointSeal}. */
+    static final int SEAL = 4;
+
+    /** A block of pages or cells is ended once it is this long. */
+    static final int FULL_BYTES = 256 << 10;
+
+    /** Room for a seal whose lineage has a million incarnations. */
+    public static final int MAX_BYTES = 16 << 20;
+
+    private Blocks() {}
+}

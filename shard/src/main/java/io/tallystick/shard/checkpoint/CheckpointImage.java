@@ -1,0 +1,105 @@
+package io.tallystick.shard.checkpoint;
+
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.link.PageHashes;
+import io.tallystick.shard.store.Snapshot;
+import java.util.Arrays;
+
+/**
+ * What a checkpoint's blocks add up to. The host works this out for itself, so that it neither publishes a checkpoint
+ * that the verifier would refuse nor builds its index from one.
+ */
+public final class CheckpointImage {
+    private final PageHashes pageHashes = new PageHashes();
+    private final Sha256 pageHash = new Sha256();
+    private final Sha256 cellsHash = new Sha256();
+
+    private byte[] clusterFile = new byte[0];
+    private byte[] seal = new byte[0];
+    private boolean malformed;
+    private boolean matchesSeal;
+    private long bytes;
+
+    /** Gives the pages and cells of a block to {@code contents}. Throws if the block is malformed. */
+    public static void unpack(byte[] block, Snapshot contents) {
+        var in = new Reader(block);
+        int kind = in.u8();
+        while (kind == Blocks.PAGES && in.hasMore()) {
+            contents.page(in.length(TableShape.SLOTS - 1), in.sized());
+        }
+        while (kind == Blocks.CELLS && in.hasMore()) {
+            contents.cell(block, Cell.skip(in));
+        }
+    }
+
+    public static boolean holdsPages(byte[] block) {
+        return block[0] == Blocks.PAGES;
+    }
+
+    public void add(byte[] block) {
+        bytes += block.length;
+        try {
+            var in = new Reader(block);
+            switch (in.u8()) {
+                case Blocks.CLUSTER_FILE -> clusterFile = in.raw(in.remaining());
+                case Blocks.SEAL -> seal = in.raw(in.remaining());
+                default -> unpack(block, new Hashing());
+            }
+        } catch (MalformedException e) {
+            malformed = true;
+        }
+    }
+
+    /** Call it after the last block. */
+    public void finish() {
+        byte[] rootHash = TableShape.hashNode(pageHash, pageHashes.finish(), 0);
+        try {
+            var sealed = new CheckpointSeal(seal);
+            matchesSeal = !malformed
+                    && Arrays.equals(rootHash, sealed.rootHash())
+                    && Arrays.equals(cellsHash.finish(), sealed.cellsDigest());
+        } catch (MalformedException e) {
+            matchesSeal = false;
+        }
+    }
+
+    /** Whether the pages and cells are those that the seal names. Only a verifier can tell if the seal is its own. */
+    public boolean matchesSeal() {
+        return matchesSeal;
+    }
+
+    /** No bytes if the block is missing. */
+    public byte[] clusterFile() {
+        return clusterFile;
+    }
+
+    /** No bytes if the block is missing. */
+    public byte[] seal() {
+        return seal;
+    }
+
+    public PageHashes pageHashes() {
+        return pageHashes;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    private final class Hashing implements Snapshot {
+        @Override
+        public void page(int slot, byte[] page) {
+            malformed |= !pageHashes.add(slot, pageHash.add(page).finish());
+        }
+
+        @Override
+        public void cell(byte[] source, int cell) {
+            cellsHash.add(source, cell, Cell.length(source, cell));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.tallystick.shard.checkpoint;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.shard.store.Snapshot;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** Packs one checkpoint into blocks on the shard's thread, and hashes and writes them on another. */
+public final class CheckpointWriter implements Snapshot {
+    /** Past this, the shard's thread waits for the disk. */
+    private static final int MOST_PENDING_BYTES = 64 << 20;
+    /** Past this, work that can wait does. */
+    private static final int BUSY_BYTES = 4 << 20;
+
+    /** The pages or cells in memory are not what the verifier sealed. */
+    public static final class DamagedException extends IOException {
+        DamagedException() {
+            super("the pages in memory do not match the verifier's seal");
+        }
+    }
+
+    private interface Task {
+        void run() throws IOException;
+    }
+
+    private final Executor thread;
+    private final Runnable wake;
+    private final Semaphore room = new Semaphore(MOST_PENDING_BYTES);
+    private final CompletableFuture<Long> outcome = new CompletableFuture<>();
+    private final Buffer pages = new Buffer().u8(Blocks.PAGES);
+    private final Buffer cells = new Buffer().u8(Blocks.CELLS);
+
+    // The writing thread's.
+    private final CheckpointImage image = new CheckpointImage();
+    private CheckpointStore.@Nullable Draft draft;
+
+    /** {@code thread} runs one task at a time, in order, and {@code wake} is called after each. */
+    public CheckpointWriter(CheckpointStore store, ClusterFile cluster, Executor thread, Runnable wake) {
+        this.thread = thread;
+        this.wake = wake;
+        submit(0, () -> draft = store.create());
+        append(new Buffer().u8(Blocks.CLUSTER_FILE).raw(cluster.bytes()).toArray());
+    }
+
+    @Override
+    public void page(int slot, byte[] page) {
+        endBlock(pages.i32(slot).sized(page), Blocks.FULL_BYTES);
+    }
+
+    @Override
+    public void cell(byte[] bytes, int cell) {
+        endBlock(cells.raw(bytes, cell, Cell.length(bytes, cell)), Blocks.FULL_BYTES);
+    }
+
+    public boolean isBusy() {
+        return MOST_PENDING_BYTES - room.availablePermits() > BUSY_BYTES;
+    }
+
+    /** Adds the seal and, if everything written matches it, publishes the checkpoint. */
+    public void publish(byte[] seal) {
+        endBlock(pages, 2);
+        endBlock(cells, 2);
+        append(new Buffer().u8(Blocks.SEAL).raw(seal).toArray());
+        submit(0, () -> {
+            image.finish();
+            // Publishing removes the log, which is the only good copy of a page that was damaged in memory.
+            if (!image.matchesSeal()) {
+                throw new DamagedException();
+            }
+            try (CheckpointStore.Draft finished = requireNonNull(draft)) {
+                finished.publish(new CheckpointSeal(seal).lineage().end().lsn());
+            }
+            outcome.complete(image.bytes());
+        });
+    }
+
+    public void abandon() {
+        submit(0, () -> {
+            throw new IOException("the shard has stopped");
+        });
+    }
+
+    /** Completes with the size of the published checkpoint, or exceptionally if it was thrown away. */
+    public CompletableFuture<Long> outcome() {
+        return outcome;
+    }
+
+    private void endBlock(Buffer block, int ifAtLeast) {
+        if (block.size() >= ifAtLeast) {
+            append(block.toArray());
+            block.truncate(1);
+        }
+    }
+
+    private void append(byte[] block) {
+        submit(block.length, () -> {
+            image.add(block);
+            requireNonNull(draft).append(block);
+        });
+    }
+
+    private void submit(int bytes, Task task) {
+        room.acquireUninterruptibly(bytes);
+        thread.execute(() -> {
+            try {
+                if (!outcome.isDone()) {
+                    task.run();
+                }
+            } catch (IOException | RuntimeException e) {
+                discard(e);
+            } finally {
+                room.release(bytes);
+                wake.run();
+            }
+        });
+    }
+
+    private void discard(Exception cause) {
+        try {
+            if (draft != null) {
+                draft.close();
+            }
+        } catch (IOException e) {
+            cause.addSuppressed(e);
+        }
+        outcome.completeExceptionally(cause);
+    }
+}

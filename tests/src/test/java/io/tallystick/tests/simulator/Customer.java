@@ -1,0 +1,167 @@
+package io.tallystick.tests.simulator;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Range;
+import io.tallystick.client.Result;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.TallystickException;
+import io.tallystick.client.Transaction;
+import io.tallystick.client.UnconfirmedException;
+import io.tallystick.client.Version;
+import io.tallystick.tests.simulator.History.Event;
+import io.tallystick.tests.support.Scheduler;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
+/** One real client, making random calls a few at a time and noting what it is told. */
+final class Customer {
+    private static final int REGISTERS = 40;
+
+    private final String name;
+    private final History history;
+    private final Scheduler scheduler;
+    private final Random random;
+    private final Supplier<Tallystick> connect;
+    private final Map<String, Version> seen = new HashMap<>();
+    private final ArrayDeque<String> deletable = new ArrayDeque<>();
+
+    private Tallystick client;
+    private int serial;
+    int callsLeft;
+    int unfinished;
+    int violations;
+
+    Customer(String name, History history, Scheduler scheduler, Random random, Supplier<Tallystick> connect) {
+        this.name = name;
+        this.history = history;
+        this.scheduler = scheduler;
+        this.random = random;
+        this.connect = connect;
+        this.client = connect.get();
+    }
+
+    void start(int calls) {
+        callsLeft = calls;
+        for (int i = random.nextInt(4); i >= 0; i--) {
+            next();
+        }
+    }
+
+    private void next() {
+        if (callsLeft == 0) {
+            return;
+        }
+        callsLeft--;
+        unfinished++;
+        Tallystick used = client;
+        var unused = call().whenComplete((result, failure) -> {
+            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+            if (cause instanceof IntegrityViolationException && used.equals(client)) {
+                violations++;
+                client = connect.get();
+            }
+            scheduler.schedule(
+                    () -> {
+                        if (cause != null && !(cause instanceof TallystickException)) {
+                            throw new AssertionError(cause);
+                        }
+                        unfinished--;
+                        next();
+                    },
+                    random.nextInt(cause == null ? 4_000_000 : 100_000_000));
+        });
+    }
+
+    private CompletableFuture<?> call() {
+        String key = "r" + random.nextInt(1 + random.nextInt(REGISTERS));
+        String value = name + "/" + serial++ + ".".repeat(random.nextInt(random.nextInt(20) == 0 ? 3000 : 30));
+        int kind = random.nextInt(100);
+        if (kind < 30) {
+            return get(key);
+        } else if (kind < 50) {
+            return put(key, value);
+        } else if (kind < 80) {
+            return exchange(key, value, random.nextBoolean() ? seen.get(key) : null);
+        } else if (kind < 88) {
+            String once = key + "/" + name + serial;
+            return put(once, value).thenRun(() -> deletable.add(once));
+        } else if (kind < 95 && !deletable.isEmpty()) {
+            Event delete = history.addWrite(deletable.remove(), null);
+            return client.deleteAsync(bytes(delete.key)).thenAccept(result -> answered(delete, result));
+        }
+        return kind < 99 ? scan(key) : client.verifyAsync();
+    }
+
+    private CompletableFuture<?> get(String key) {
+        long invoked = history.tick();
+        return client.getAsync(bytes(key))
+                .thenAccept(result -> read(key, invoked, result.value().orElse(null), result));
+    }
+
+    private CompletableFuture<?> put(String key, String value) {
+        Event write = history.addWrite(key, value);
+        return client.putAsync(bytes(key), bytes(value)).thenAccept(result -> {
+            write.version = History.number(result.value());
+            answered(write, result);
+        });
+    }
+
+    /** Reads and writes a key in one logged request, and only if it is at {@code expected}, when that is given. */
+    private CompletableFuture<?> exchange(String key, String value, Version expected) {
+        Event write = history.addWrite(key, value);
+        var transaction = expected == null ? new Transaction() : new Transaction().ifVersion(bytes(key), expected);
+        return client.commitAsync(transaction.get(bytes(key)).put(bytes(key), bytes(value)))
+                .thenAccept(result -> {
+                    if (!result.value().succeeded()) {
+                        write.reportedLost = true;
+                        return;
+                    }
+                    Entry old = result.value().reads().get(0).orElse(null);
+                    write.replaced = old == null ? 0 : History.number(expected == null ? old.version() : expected);
+                    write.version = History.number(result.value().version().orElseThrow());
+                    read(key, write.invoked, old, result);
+                    answered(write, result);
+                });
+    }
+
+    /** Reads every key with this prefix: those that it returns as present, and all the others as absent. */
+    CompletableFuture<?> scan(String prefix) {
+        long invoked = history.tick();
+        return client.scanAsync(Range.prefix(prefix), Integer.MAX_VALUE).thenAccept(result -> {
+            var found = new TreeMap<String, Entry>();
+            history.keys().stream().filter(key -> key.startsWith(prefix)).forEach(key -> found.put(key, null));
+            result.value().entries().forEach(entry -> found.put(new String(entry.key(), UTF_8), entry));
+            found.forEach((key, entry) -> read(key, invoked, entry, result));
+        });
+    }
+
+    private void read(String key, long invoked, Entry entry, Result<?> result) {
+        Event read = history.add(key, invoked);
+        if (entry != null) {
+            read.value = entry.text();
+            read.version = History.number(entry.version());
+            seen.put(key, entry.version());
+        }
+        read.answered = history.tick();
+        read.isFinal = result::isFinal;
+    }
+
+    private void answered(Event write, Result<?> result) {
+        write.answered = history.tick();
+        write.isFinal = result::isFinal;
+        var unused = result.whenFinal()
+                .whenComplete((value, failure) -> write.reportedLost = failure != null
+                        && failure.getCause() instanceof UnconfirmedException lost
+                        && lost.isWriteLost());
+    }
+}

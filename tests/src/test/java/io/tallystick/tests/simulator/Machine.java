@@ -1,0 +1,205 @@
+package io.tallystick.tests.simulator;
+
+import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.VoidedTail;
+import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.link.AlarmException;
+import io.tallystick.tests.support.Scheduler;
+import io.tallystick.tests.support.SimulatedShard;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/** The server: a real shard, verifier, log and endorser on a simulated disk, and the things that can befall them. */
+final class Machine implements SimulatedNetwork.Server {
+    static final String DATA = "/data";
+
+    final SimulatedDisk disk = new SimulatedDisk();
+    final List<AlarmException> alarms = new ArrayList<>();
+    int crashes;
+    int voidedTails;
+
+    private final TestCluster cluster;
+    private final Scheduler scheduler;
+    private final Random random;
+    private final ShardOptions options;
+    private final Path counterPath = disk.path("/trust/counter");
+    private SimulatedShard running;
+    private boolean garbleNextBatch;
+    private boolean garbleNextMessage;
+
+    Machine(TestCluster cluster, Scheduler scheduler, Random random) throws IOException {
+        this.cluster = cluster;
+        this.scheduler = scheduler;
+        this.random = random;
+        this.options = new ShardOptions(
+                Duration.ofMillis(20 + random.nextInt(300)),
+                List.of(0L, 3000L, 1L << 30).get(random.nextInt(3)),
+                ShardOptions.FEWEST_CACHED_NODES + random.nextInt(3),
+                4000 + random.nextInt(40_000),
+                random.nextLong());
+        DurableFiles.createDirectory(counterPath.getParent());
+        DurableFiles.replace(counterPath, EndorserFile.image(cluster.endorserStates.get(0)), true);
+        start();
+        scheduler.runUntil(this::isServing);
+    }
+
+    boolean isServing() {
+        return running != null && running.shard.isServing();
+    }
+
+    /** Whether it needs a restart, by its own account or because its disk has failed. */
+    boolean isDown() {
+        return running == null || running.failure != null || disk.hasFailed();
+    }
+
+    /** Starts as {@code tally recover} would. If the history is refused or the disk fails, it stays down. */
+    void start() throws IOException {
+        long accepted = tryStart(-1);
+        if (accepted >= 0 && tryStart(accepted) < 0 && running != null) {
+            voidedTails++;
+        }
+    }
+
+    /** Returns how many records were accepted before an alarm, or -1 if there was none. */
+    private long tryStart(long voidAfter) throws IOException {
+        SimulatedShard starting = null;
+        try {
+            var file = new EndorserFile(counterPath);
+            var verifier = new Verifier(cluster.secret, 0, cluster.random);
+            starting = new SimulatedShard(
+                    cluster,
+                    0,
+                    disk.path(DATA),
+                    options,
+                    scheduler,
+                    new Endorser(cluster.secret, file.state(), file),
+                    (batch, length) -> verifier.execute(garbleNextBatch ? garble(batch, length) : batch, length),
+                    () -> random.nextInt(2_000_000));
+            if (voidAfter >= 0) {
+                starting.log.voidAfter(voidAfter, new VoidedTail(disk.path(DATA + "/evidence")));
+            }
+            starting.start();
+            running = starting;
+        } catch (AlarmException e) {
+            alarms.add(e);
+            return starting.shard.acceptedRecords();
+        } catch (IOException | ShardUnavailableException e) {
+            if (!disk.hasFailed()) {
+                throw e;
+            }
+        }
+        return -1;
+    }
+
+    /** Kills the process. A power cut also loses what was not synced. */
+    void crash(boolean powerCut) throws IOException {
+        if (running != null) {
+            if (running.failure instanceof AlarmException alarm) {
+                alarms.add(alarm);
+            }
+            running.crash();
+            running = null;
+            crashes++;
+        }
+        garbleNextBatch = false;
+        disk.mend();
+        if (powerCut) {
+            disk.cutPower(random);
+        }
+    }
+
+    /** Why the shard stopped by itself, or null. */
+    RuntimeException failure() {
+        return running == null ? null : running.failure;
+    }
+
+    @Override
+    public SimulatedNetwork.Wire accept(int shard, SimulatedNetwork.Wire toClient) {
+        return isServing() ? unreliable(running.accept(unreliable(toClient))) : null;
+    }
+
+    private SimulatedNetwork.Wire unreliable(SimulatedNetwork.Wire wire) {
+        return new SimulatedNetwork.Wire() {
+            private boolean broken;
+
+            @Override
+            public void send(byte[] message) {
+                if (!broken && random.nextInt(1500) == 0) {
+                    broken = true;
+                    wire.close();
+                }
+                // Once the disk has failed under a crash, the process is dead and says no more.
+                if (broken || disk.hasFailed()) {
+                    return;
+                }
+                int lie = garbleNextMessage ? random.nextInt(3) : -1;
+                garbleNextMessage = false;
+                for (int copies = lie == 0 ? 0 : lie == 1 ? 2 : 1; copies > 0; copies--) {
+                    wire.send(lie == 2 ? garble(message, message.length) : message);
+                }
+            }
+
+            @Override
+            public void close() {
+                wire.close();
+            }
+        };
+    }
+
+    // Lies.
+
+    void garbleABatch() {
+        garbleNextBatch = true;
+    }
+
+    void garbleAMessage() {
+        garbleNextMessage = true;
+    }
+
+    /** Changes a digit of some values in the host's memory, which the host then believes and builds on. */
+    void damageMemory() throws ReflectiveOperationException {
+        if (running == null) {
+            return;
+        }
+        var places = new ArrayList<>(random.nextBoolean() ? running.pages.pages.values() : List.<byte[]>of());
+        places.addAll(Arrays.asList((byte[][]) field(running.shard, "store", "deferred", "slabs", "memory")));
+        for (byte[] place : places) {
+            for (int at = 0; place != null && at < Math.min(place.length - 3, 2000); at++) {
+                if (place[at] == '#' && place[at + 2] == '/' && random.nextInt(3) == 0) {
+                    place[at + 1] = '9';
+                }
+            }
+        }
+    }
+
+    byte[] garble(byte[] bytes, int length) {
+        garbleNextBatch = false;
+        byte[] changed = Arrays.copyOf(bytes, length);
+        if (length > 0) {
+            changed[random.nextInt(length)] ^= (byte) (1 << random.nextInt(Byte.SIZE));
+        }
+        return changed;
+    }
+
+    private static Object field(Object from, String... path) throws ReflectiveOperationException {
+        Object object = from;
+        for (String name : path) {
+            Field field = object.getClass().getDeclaredField(name);
+            field.setAccessible(true);
+            object = field.get(object);
+        }
+        return object;
+    }
+}

@@ -1,0 +1,66 @@
+package io.tallystick.tests.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Runs {@code -Dtallystick.seeds} seeds from {@code -Dtallystick.firstSeed}. A failure names the seed that replays it. */
+class SimulatorTest {
+    private static final int SEEDS = Integer.getInteger("tallystick.seeds", 500);
+    private static final long FIRST_SEED = Long.getLong("tallystick.firstSeed", 0);
+
+    @Test
+    @org.junit.jupiter.api.Timeout(value = 3, unit = TimeUnit.HOURS)
+    void finalResultsAreLinearizableWhateverTheHostDoes() {
+        Simulation.Tally total = LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS)
+                .parallel()
+                .mapToObj(SimulatorTest::run)
+                .reduce(Simulation.Tally::plus)
+                .orElseThrow();
+        System.out.println(SEEDS + " seeds: " + total);
+        if (SEEDS >= 100) {
+            assertThat(total.requests()).isGreaterThan(1000L * SEEDS);
+            assertThat(total.finalResults()).isGreaterThan(total.requests() / 2);
+            assertThat(List.of(total.crashes(), total.checkpoints())).allMatch(count -> count > SEEDS);
+            assertThat(List.of(total.alarms(), total.voidedTails())).allMatch(count -> count > 0);
+        }
+    }
+
+    @Test
+    void seedDecidesTheRun() {
+        assertThat(run(7)).isEqualTo(run(7)).isNotEqualTo(run(9));
+    }
+
+    @Test
+    void checkerRejectsAStaleReadAndALostWrite() {
+        for (String seen : Arrays.asList("old", null, "invented")) {
+            var history = new History();
+            finish(history, history.addWrite("k", "old"), 1);
+            finish(history, history.addWrite("k", "new"), 2);
+            assertThat(history.check()).isEqualTo(2);
+            History.Event read = history.add("k", history.tick());
+            read.value = seen;
+            finish(history, read, 1);
+            assertThatThrownBy(history::check).hasMessageContaining("not linearizable");
+        }
+    }
+
+    private static void finish(History history, History.Event event, long version) {
+        event.version = version;
+        event.answered = history.tick();
+        event.isFinal = () -> true;
+    }
+
+    private static Simulation.Tally run(long seed) {
+        try {
+            return new Simulation(seed).run();
+        } catch (Exception | AssertionError e) {
+            throw new AssertionError("seed " + seed + " failed: " + e.getMessage(), e);
+        }
+    }
+}
