@@ -76,7 +76,13 @@ final class VerifiedEngine implements BenchEngine, Connection {
 
         var exchange = new KeyExchange(random);
         byte[] hello = Hello.sign(
-                cluster.client(), new byte[Hello.INSTANCE_BYTES], cluster.file(), 0, Position.NONE, exchange.share());
+                cluster.client(),
+                new byte[Hello.INSTANCE_BYTES],
+                1,
+                cluster.file(),
+                0,
+                Position.NONE,
+                exchange.share());
         session = shard.connect(this);
         session.receive(hello);
         pollUntil(() -> lastHead.length > 0);

@@ -122,6 +122,14 @@ public final class FileLog implements Log {
     @Override
     public void beginAppending() throws IOException {
 
+        // Only the last segment can be torn, so a bad block before it is damage, and what follows is worth keeping.
+        if (voided == null && !unread.isEmpty()) {
+            voided = new VoidedTail(files.evidence(unread.firstKey()));
+            LOG.warn(
+                    "The log is damaged after its last final record: {}. The writes from there on are lost; their files are kept in {}",
+                    damage().orElse(""),
+                    voided.evidence());
+        }
         if (voided != null) {
             if (reader != null && segment != null) {
                 voided.keep(segment, reader.wholeBytes());

@@ -27,6 +27,10 @@ record ShardFiles(Path directory) {
         return numbered(CHECKPOINT, lsn);
     }
 
+    Path evidence(long lsn) {
+        return numbered("evidence-", lsn);
+    }
+
     Path draft() {
         return directory.resolve("checkpoint.new");
     }

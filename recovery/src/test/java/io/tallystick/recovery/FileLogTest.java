@@ -56,6 +56,19 @@ class FileLogTest {
     }
 
     @Test
+    void segmentsAfterADamagedOneAreKeptAsEvidence() throws IOException {
+        reopenAndAppend(1, 2);
+        reopenAndAppend(3);
+        var files = new ShardFiles(directory);
+        byte[] damaged = Files.readAllBytes(files.segment(1));
+        damaged[damaged.length - 1] ^= 1;
+        Files.write(files.segment(1), damaged);
+        assertThat(reopenAndAppend()).containsExactly(1);
+        assertThat(files.evidence(3).resolve(files.segment(1).getFileName())).hasBinaryContent(damaged);
+        assertThat(files.evidence(3).resolve(files.segment(3).getFileName())).exists();
+    }
+
+    @Test
     void failedWriteNeverBecomesDurable() throws IOException {
         try (FileLog log = open()) {
             log.beginAppending();

@@ -55,8 +55,13 @@ final class Checkpointer {
         this.lastBytes = lastBytes;
     }
 
-    boolean isIdle() {
-        return !requested;
+    /** Whether a shard that is stopping has no more to do here. */
+    boolean isFinished() {
+        return !requested && !isLastDue();
+    }
+
+    private boolean isLastDue() {
+        return !triedLast && engine.loggedBytes() > loggedAtPublish;
     }
 
     /**
@@ -68,8 +73,7 @@ final class Checkpointer {
         if (!requested) {
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
-            boolean leaving = last && !triedLast && engine.loggedBytes() > loggedAtPublish;
-            if ((grown || leaving) && epochs.certified() > 0) {
+            if ((grown || (last && isLastDue())) && epochs.certified() > 0) {
                 requested = true;
                 triedLast = last;
                 epochs.startNextWith(this::begin);

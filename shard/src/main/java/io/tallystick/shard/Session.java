@@ -17,6 +17,7 @@ public final class Session {
 
     int channel = NO_CHANNEL;
     String sender = "";
+    long attempt;
     /** Known once the verifier has opened the channel. */
     @Nullable
     Caller caller;

@@ -116,8 +116,11 @@ final class Sessions {
         try {
             var hello = new Hello(message);
             session.sender = hello.sender();
+            session.attempt = hello.attempt();
             for (Session earlier : List.copyOf(open)) {
-                if (earlier.sender.equals(session.sender) && hello.isSignedByItsClient()) {
+                if (earlier.sender.equals(session.sender)
+                        && earlier.attempt < session.attempt
+                        && hello.isSignedByItsClient()) {
                     end(earlier, Goodbye.of("the client has connected again"));
                 }
             }

@@ -141,7 +141,7 @@ public final class Shard {
                 || (epochs.isSettled()
                         && link.isIdle()
                         && sessions.hasDeliveredAll()
-                        && requireNonNull(checkpointer).isIdle());
+                        && requireNonNull(checkpointer).isFinished());
     }
 
     /** Ends every session. The caller closes the environment. */

@@ -70,6 +70,17 @@ class ServerTest {
     }
 
     @Test
+    void replayedHelloDoesNotDisturbItsClient() throws IOException {
+        try (RawClient first = new RawClient(home).open();
+                var eavesdropper = new RawClient(home)) {
+            eavesdropper.send(first.hello());
+            assertThat(eavesdropper.goodbye()).contains("still open");
+            first.send(first.frame(List.of()));
+            assertThat(Message.kind(first.receive())).isEqualTo(Message.REPLY);
+        }
+    }
+
+    @Test
     void oversizedMessageIsRefusedBeforeItIsRead() throws IOException {
         try (RawClient rude = new RawClient(home).open()) {
             rude.write(new Buffer().i32(Integer.MAX_VALUE).toArray());

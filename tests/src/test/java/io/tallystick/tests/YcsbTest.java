@@ -154,8 +154,8 @@ class YcsbTest {
             node.close();
             Directories.copy(directory.resolve("old"), home.root());
             node = Nodes.start(home, 2);
-            assertThat(ycsb.awaitExit()).as(ycsb.output()).isIn(3, 4);
-            assertThat(ycsb.output()).contains("the run has failed");
+            assertThat(ycsb.awaitExit()).as(ycsb.output()).isEqualTo(3);
+            assertThat(ycsb.output()).contains("the run has failed: integrity violation");
         }
     }
 

@@ -51,7 +51,7 @@ final class SecureChannel implements Network.Listener {
 
     private @Nullable ChannelKeys keys;
 
-    SecureChannel(Identity identity, int shard, Ledger ledger, Owner owner, Network network) {
+    SecureChannel(Identity identity, int shard, long attempt, Ledger ledger, Owner owner, Network network) {
 
         this.shard = shard;
         this.shardKey = identity.topology().shards().get(shard);
@@ -61,6 +61,7 @@ final class SecureChannel implements Network.Listener {
         this.hello = Hello.sign(
                 identity.key(),
                 identity.instance(),
+                attempt,
                 identity.cluster(),
                 shard,
                 ledger.highestFinal(),

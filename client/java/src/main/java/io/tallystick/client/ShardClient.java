@@ -52,6 +52,7 @@ final class ShardClient implements SecureChannel.Owner {
     private final Buffer frame = new Buffer();
 
     private @Nullable SecureChannel channel;
+    private long attempts;
     private int inFlightBytes;
     private boolean everOpened;
     private boolean ticking;
@@ -110,7 +111,7 @@ final class ShardClient implements SecureChannel.Owner {
         }
         if (channel == null && network.nanos() - reconnectAt >= 0) {
             silentSince = network.nanos();
-            channel = new SecureChannel(identity, shard, ledger, this, network);
+            channel = new SecureChannel(identity, shard, ++attempts, ledger, this, network);
         }
         while (channel != null
                 && channel.isOpen()

@@ -75,6 +75,14 @@ final class LogChain {
     /** Notes how far the counter says that history is final. */
     void mustReach(Mark certified) {
         counter = certified;
+        // Stops a checkpoint from another history from leaping over the record whose tag would give it away. An honest
+        // host publishes one only after the counter has reached it.
+        if (end.position().compareTo(counter.position()) > 0) {
+            throw new IntegrityException(
+                    Violation.ROLLBACK,
+                    "the checkpoint is at " + end.position() + " and the counter only at " + counter.position()
+                            + ", so the trust directory is old, or the data is from a copy of this home");
+        }
         compareWithCounter();
     }
 

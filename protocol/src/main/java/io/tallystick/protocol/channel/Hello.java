@@ -18,10 +18,11 @@ import java.util.Arrays;
  *
  * <pre>
  * kind:u8 | protocol:u16 | cluster id:16 | shard:i32 | cluster file version:i32 | highest final position:16
- *         | client key:32 | instance:16 | key share:32 | signature:64
+ *         | client key:32 | instance:16 | attempt:i64 | key share:32 | signature:64
  * </pre>
  *
- * The instance is a random name for one running client, which may have only one channel to a shard at a time.
+ * The instance is a random name for one running client, which may have only one channel to a shard at a time. Its
+ * attempts are numbered, so that the host can tell a reconnection from an old hello sent again.
  */
 public final class Hello {
     /** A later protocol may have a longer hello, and should be told so rather than cut off. */
@@ -36,6 +37,7 @@ public final class Hello {
     private final int shard;
     private final PublicKey client;
     private final byte[] instance;
+    private final long attempt;
     private final byte[] share;
 
     /** Parses a hello, without checking its signature. */
@@ -52,13 +54,20 @@ public final class Hello {
         Position.read(in);
         client = new PublicKey(in.raw(PublicKey.BYTES));
         instance = in.raw(INSTANCE_BYTES);
+        attempt = in.i64();
         share = in.raw(KeyExchange.SHARE_BYTES);
         in.skip(SigningKey.SIGNATURE_BYTES);
         in.expectEnd();
     }
 
     public static byte[] sign(
-            SigningKey client, byte[] instance, ClusterFile cluster, int shard, Position known, byte[] share) {
+            SigningKey client,
+            byte[] instance,
+            long attempt,
+            ClusterFile cluster,
+            int shard,
+            Position known,
+            byte[] share) {
         var out = new Buffer()
                 .u8(Message.HELLO)
                 .u16(PROTOCOL)
@@ -66,6 +75,7 @@ public final class Hello {
         known.write(out.i32(shard).i32(cluster.version()))
                 .raw(client.publicKey().bytes())
                 .raw(instance)
+                .i64(attempt)
                 .raw(share);
         return Message.sign(new byte[0], out, client, Purpose.HELLO);
     }
@@ -89,6 +99,10 @@ public final class Hello {
     /** Names the running client. The key is part of the name, so no client can pass for another. */
     public String sender() {
         return client + "/" + Bytes.hex(instance);
+    }
+
+    public long attempt() {
+        return attempt;
     }
 
     public byte[] share() {

@@ -61,6 +61,7 @@ public final class CheckpointImage {
         try {
             var sealed = new CheckpointSeal(seal);
             matchesSeal = !malformed
+                    && Arrays.equals(Sha256.of(clusterFile), sealed.clusterFileHash())
                     && Arrays.equals(rootHash, sealed.rootHash())
                     && Arrays.equals(cellsHash.finish(), sealed.cellsDigest());
         } catch (MalformedException e) {
@@ -68,7 +69,7 @@ public final class CheckpointImage {
         }
     }
 
-    /** Whether the pages and cells are those that the seal names. Only a verifier can tell if the seal is its own. */
+    /** Whether the contents are those that the seal names. Only a verifier can tell if the seal is its own. */
     public boolean matchesSeal() {
         return matchesSeal;
     }

@@ -114,7 +114,8 @@ public final class CheckpointWriter implements Snapshot {
                 if (!outcome.isDone()) {
                     task.run();
                 }
-            } catch (IOException | RuntimeException e) {
+            } catch (IOException | RuntimeException | Error e) {
+                // Whatever went wrong, a block may be missing, and nothing may be published after that.
                 discard(e);
             } finally {
                 room.release(bytes);
@@ -123,7 +124,7 @@ public final class CheckpointWriter implements Snapshot {
         });
     }
 
-    private void discard(Exception cause) {
+    private void discard(Throwable cause) {
         try {
             if (draft != null) {
                 draft.close();

@@ -78,6 +78,15 @@ class CheckpointTest extends Stage {
     }
 
     @Test
+    void checkpointOfACopyOfTheWholeHomeThatRanAhead() {
+        setUp(new TestCluster(1, 1, 1));
+        put("x", "1");
+        certify();
+        load(seal, page, crossing);
+        assertCaught(Violation.ROLLBACK, () -> finishStart(List.of()));
+    }
+
+    @Test
     void sealWithAnyByteChanged() {
         for (int at = 0; at < seal.length; at++) {
             byte[] changed = seal.clone();

@@ -54,6 +54,14 @@ class DeferredCellsTest extends Stage {
     }
 
     @Test
+    void cellStoredJustBeforeABoundaryCountsInTheOlderEpoch() {
+        var read = honestly(get("a"));
+        host.store(host.load("a"));
+        certify();
+        assertThat(read.isFinal()).isTrue();
+    }
+
+    @Test
     void changedCell() {
         var lie = answer(get("a"), () -> host.step(host.cells.get("a").withValue("999")));
         assertBelievedButNeverFinal(lie, "999");

@@ -185,7 +185,7 @@ class MessagesTest extends Stage {
 
     @Test
     void keyShareOfSmallOrderIsRefused() {
-        assertThat(open(Hello.sign(cluster.admin, new byte[16], cluster.file, 0, Position.NONE, new byte[32])))
+        assertThat(open(Hello.sign(cluster.admin, new byte[16], 1, cluster.file, 0, Position.NONE, new byte[32])))
                 .isFalse();
     }
 
@@ -282,7 +282,7 @@ class MessagesTest extends Stage {
 
     private byte[] hello(TestCluster of, int shard) {
         byte[] share = new KeyExchange(cluster.random).share();
-        return Hello.sign(cluster.admin, new byte[Hello.INSTANCE_BYTES], of.file, shard, Position.NONE, share);
+        return Hello.sign(cluster.admin, new byte[Hello.INSTANCE_BYTES], 1, of.file, shard, Position.NONE, share);
     }
 
     private boolean open(byte[] hello) {

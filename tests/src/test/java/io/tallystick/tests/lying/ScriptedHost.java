@@ -250,7 +250,7 @@ final class ScriptedHost {
     ChannelKeys openChannel(int channel, SigningKey client) {
         var exchange = new KeyExchange(cluster.random);
         byte[] instance = Keys.random(cluster.random, Hello.INSTANCE_BYTES);
-        byte[] hello = Hello.sign(client, instance, cluster.file, shard, Position.NONE, exchange.share());
+        byte[] hello = Hello.sign(client, instance, 1, cluster.file, shard, Position.NONE, exchange.share());
         tell(Instruction.OPEN).u16(channel).sized(hello);
         byte[] welcome = done();
         byte[] share =

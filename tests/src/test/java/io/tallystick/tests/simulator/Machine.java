@@ -15,7 +15,6 @@ import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,31 +23,29 @@ import java.util.Random;
 /** The server: a real shard, verifier, log and endorser on a simulated disk, and the things that can befall them. */
 final class Machine implements SimulatedNetwork.Server {
     static final String DATA = "/data";
+    static final String TRUST = "/trust";
 
     final SimulatedDisk disk = new SimulatedDisk();
     final List<AlarmException> alarms = new ArrayList<>();
     int crashes;
     int voidedTails;
+    /** Whether connections break now and then. */
+    boolean flaky;
 
     private final TestCluster cluster;
     private final Scheduler scheduler;
     private final Random random;
     private final ShardOptions options;
-    private final Path counterPath = disk.path("/trust/counter");
+    private final Path counterPath = disk.path(TRUST + "/counter");
     private SimulatedShard running;
     private boolean garbleNextBatch;
     private boolean garbleNextMessage;
 
-    Machine(TestCluster cluster, Scheduler scheduler, Random random) throws IOException {
+    Machine(TestCluster cluster, Scheduler scheduler, Random random, ShardOptions options) throws IOException {
         this.cluster = cluster;
         this.scheduler = scheduler;
         this.random = random;
-        this.options = new ShardOptions(
-                Duration.ofMillis(20 + random.nextInt(300)),
-                List.of(0L, 3000L, 1L << 30).get(random.nextInt(3)),
-                ShardOptions.FEWEST_CACHED_NODES + random.nextInt(3),
-                4000 + random.nextInt(40_000),
-                random.nextLong());
+        this.options = options;
         DurableFiles.createDirectory(counterPath.getParent());
         DurableFiles.replace(counterPath, EndorserFile.image(cluster.endorserStates.get(0)), true);
         start();
@@ -136,7 +133,7 @@ final class Machine implements SimulatedNetwork.Server {
 
             @Override
             public void send(byte[] message) {
-                if (!broken && random.nextInt(1500) == 0) {
+                if (flaky && !broken && random.nextInt(1500) == 0) {
                     broken = true;
                     wire.close();
                 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Mode;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.TallystickException;
+import io.tallystick.shard.ShardOptions;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
@@ -50,7 +51,14 @@ final class Simulation {
         random = new Random(new SplittableRandom(seed).nextLong());
         lying = seed % 2 != 0;
         cluster = new TestCluster(1, 1, seed);
-        machine = new Machine(cluster, scheduler, random);
+        var options = new ShardOptions(
+                Duration.ofMillis(20 + random.nextInt(300)),
+                List.of(0L, 3000L, 1L << 30).get(random.nextInt(3)),
+                ShardOptions.FEWEST_CACHED_NODES + random.nextInt(3),
+                4000 + random.nextInt(40_000),
+                random.nextLong());
+        machine = new Machine(cluster, scheduler, random, options);
+        machine.flaky = true;
         oldData = machine.disk.image(Machine.DATA);
     }
 

@@ -26,6 +26,7 @@ public final class RawClient implements Closeable {
     private final Socket socket;
     private final ClientConfig config;
     private ChannelKeys keys;
+    private byte[] hello;
 
     public RawClient(Home home) throws IOException {
         config = home.readClientConfig();
@@ -36,9 +37,10 @@ public final class RawClient implements Closeable {
     public RawClient open() throws IOException {
         var random = new SecureRandom();
         var exchange = new KeyExchange(random);
-        byte[] hello = Hello.sign(
+        hello = Hello.sign(
                 config.key(),
                 Keys.random(random, Hello.INSTANCE_BYTES),
+                1,
                 config.cluster(),
                 0,
                 Position.NONE,
@@ -49,6 +51,10 @@ public final class RawClient implements Closeable {
                 new Welcome(hello, welcome, config.cluster().topology().shards().get(0)).share();
         keys = new ChannelKeys(exchange.agree(share), hello, welcome);
         return this;
+    }
+
+    public byte[] hello() {
+        return hello;
     }
 
     public byte[] frame(List<byte[]> requests) {

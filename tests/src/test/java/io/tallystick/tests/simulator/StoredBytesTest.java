@@ -1,0 +1,117 @@
+package io.tallystick.tests.simulator;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.client.Range;
+import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.client.Tallystick;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.ShardOptions;
+import io.tallystick.tests.support.Scheduler;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Damage to a stopped store's files gives an alarm or the right data, and never other data. */
+class StoredBytesTest {
+    private final Scheduler scheduler = new Scheduler();
+    private final TestCluster cluster = new TestCluster(1, 1, 1);
+    private final TreeMap<String, String> expected = new TreeMap<>();
+    private Machine machine;
+    private Map<String, byte[]> data;
+    private Map<String, byte[]> trust;
+
+    /** Leaves a checkpoint with pages and deferred cells, and a log after it, all of it final. */
+    @BeforeEach
+    void storeAndStop() throws IOException {
+        var options = new ShardOptions(Duration.ofSeconds(1), 600, TableShape.FRAMES, 3000, 1);
+        machine = new Machine(cluster, scheduler, new Random(1), options);
+        Tallystick client = connect();
+        for (int i = 0; i < 24; i++) {
+            expected.put("k" + i, "v" + i);
+            scheduler.await(client.putAsync(bytes("k" + i), bytes("v" + i)));
+        }
+        scheduler.advance(Duration.ofSeconds(1));
+        machine.crash(false);
+        data = machine.disk.image(Machine.DATA);
+        trust = machine.disk.image(Machine.TRUST);
+        assertThat(data.keySet().stream().map(name -> name.replaceAll("-.*", "")))
+                .containsExactly("/data/checkpoint", "/data/genesis", "/data/log");
+    }
+
+    @Test
+    void anyOneByteChanged() throws IOException {
+        for (Map.Entry<String, byte[]> file : data.entrySet()) {
+            for (int at = 0; at < file.getValue().length; at++) {
+                byte[] changed = file.getValue().clone();
+                changed[at] ^= 1;
+                assertThat(startsWith(file.getKey(), changed))
+                        .as("%s, byte %d", file.getKey(), at)
+                        .isEqualTo(file.getKey().endsWith("genesis"));
+            }
+        }
+    }
+
+    /** Someone who means to tamper mends the checksum too, which leaves only the verifier's checks. */
+    @Test
+    void anyOneByteChangedUnderAGoodChecksum() throws IOException {
+        for (Map.Entry<String, byte[]> file : data.entrySet()) {
+            byte[] whole = file.getValue();
+            for (int block = 16;
+                    block < whole.length && !file.getKey().endsWith("genesis");
+                    block += 8 + Bytes.i32(whole, block)) {
+                int length = Bytes.i32(whole, block);
+                for (int at = block + 8; at < block + 8 + length; at++) {
+                    byte[] changed = whole.clone();
+                    changed[at] ^= 0x41;
+                    var crc = new CRC32C();
+                    crc.update(changed, block, Integer.BYTES);
+                    crc.update(changed, block + 8, length);
+                    Bytes.putI32(changed, block + Integer.BYTES, (int) crc.getValue());
+                    assertThat(startsWith(file.getKey(), changed))
+                            .as("%s, byte %d", file.getKey(), at)
+                            .isFalse();
+                }
+            }
+        }
+    }
+
+    /** Returns whether the store starts, having checked its data if it does and its alarm if it does not. */
+    private boolean startsWith(String name, byte[] contents) throws IOException {
+        var files = new TreeMap<>(data);
+        files.put(name, contents);
+        machine.disk.restore(Machine.DATA, files);
+        machine.disk.restore(Machine.TRUST, trust);
+        machine.alarms.clear();
+        machine.start();
+        if (machine.isDown()) {
+            assertThat(machine.alarms).isNotEmpty();
+            return false;
+        }
+        scheduler.runUntil(machine::isServing);
+        var found = new TreeMap<String, String>();
+        scheduler
+                .await(connect().scanAsync(Range.all(), 100))
+                .value()
+                .entries()
+                .forEach(entry -> found.put(new String(entry.key(), UTF_8), entry.text()));
+        assertThat(found).isEqualTo(expected);
+        machine.crash(false);
+        return true;
+    }
+
+    private Tallystick connect() {
+        return SimulatedNetwork.client(
+                cluster.config(cluster.admin), Mode.ONLINE, scheduler, machine, () -> 0, cluster.random);
+    }
+}
