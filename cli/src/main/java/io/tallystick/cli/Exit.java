@@ -45,6 +45,10 @@ final class Exit {
                 .filter(IntegrityViolationException.class::isInstance)
                 .findAny()
                 .orElse(thrown);
+        // The reader has had enough, as with `tally scan | head`, and all that it got was final.
+        if (failure instanceof IOException && "Broken pipe".equals(failure.getMessage())) {
+            return DONE;
+        }
         int code = code(failure);
         terminal.tell(
                 failure instanceof FileSystemException file ? describe(file) : String.valueOf(failure.getMessage()));

@@ -137,6 +137,9 @@ final class Simulation {
             machine.disk.failAfter(random.nextInt(12));
         }
         machine.start();
+        assertThat(machine.isDown() && !machine.disk.hasFailed())
+                .as("its true data refused, with %s", machine.alarms)
+                .isFalse();
     }
 
     /** Starts on an old or damaged directory. If that is refused, the true one is put back. */
