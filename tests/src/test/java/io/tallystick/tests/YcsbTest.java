@@ -132,6 +132,7 @@ class YcsbTest {
         node.close();
         Directories.copy(home.root(), directory.resolve("old"));
         node = Nodes.start(home, 2);
+        // Without retries, a load stops at the write that the restart interrupts, before it can meet the rollback.
         String[] arguments = {
             "site.ycsb.Client",
             "-load",
@@ -144,6 +145,10 @@ class YcsbTest {
             "recordcount=10000000",
             "-p",
             "status.interval=1",
+            "-p",
+            "core_workload_insertion_retry_limit=100",
+            "-p",
+            "core_workload_insertion_retry_interval=1",
             "-p",
             "tallystick.mode=online",
             "-p",
