@@ -1,5 +1,8 @@
 package io.tallystick.bench;
 
+import io.tallystick.protocol.verifier.Genesis;
+import io.tallystick.shard.Origin;
+
 import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
@@ -71,7 +74,7 @@ final class VerifiedEngine implements BenchEngine, Connection {
                         new LocalCounter(cluster.endorser()::answer, cluster.endorser()::promisedEra, Runnable::run),
                         System::nanoTime,
                         () -> LockSupport.unpark(thread)));
-        shard.start(challenge -> cluster.owner().sign(Purpose.GENESIS, challenge));
+        shard.start(new Origin(cluster.file(), log, log, (request, reached) -> cluster.owner().sign(Purpose.GENESIS, Genesis.statement(request, cluster.file(), reached))));
         pollUntil(shard::isServing);
 
         var exchange = new KeyExchange(random);

@@ -4,6 +4,7 @@ import io.tallystick.client.DeniedException;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.TallystickException;
+import io.tallystick.node.BadBackupException;
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -61,7 +62,9 @@ final class Exit {
 
     /** Negative for a failure that nothing here expects, which is a bug. */
     private static int code(Throwable failure) {
-        if (failure instanceof IntegrityViolationException || failure instanceof RefusedHistoryException) {
+        if (failure instanceof IntegrityViolationException
+                || failure instanceof RefusedHistoryException
+                || failure instanceof BadBackupException) {
             return VIOLATION;
         }
         if (failure instanceof DeniedException

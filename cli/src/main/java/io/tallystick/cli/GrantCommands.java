@@ -33,6 +33,7 @@ import picocli.CommandLine.Parameters;
             GrantCommands.Add.class,
             GrantCommands.Revoke.class,
             GrantCommands.Sync.class,
+            GrantCommands.Update.class,
             GrantCommands.ListClients.class
         })
 final class GrantCommands {
@@ -153,6 +154,41 @@ final class GrantCommands {
             ClusterFile cluster = home().readClusterFile();
             whenFinal(client, client.updateClusterFile(cluster.bytes()));
             terminal().tell("version " + cluster.version() + " of the cluster file is in force");
+            return Exit.DONE;
+        }
+    }
+
+    @Command(
+            name = "update",
+            description =
+                    "Put the home's cluster.conf into a client's configuration, which then accepts a new generation.")
+    static final class Update extends Subcommand {
+        @Parameters(paramLabel = "FILE", description = "The client's configuration.")
+        Path file = Path.of("");
+
+        @Option(names = "--cluster", paramLabel = "FILE", description = "Take this cluster file instead.")
+        @Nullable
+        Path source;
+
+        @Override
+        int run() throws IOException {
+            ClientConfig old = ClientConfig.parse(Files.readString(file));
+            ClusterFile cluster =
+                    source == null ? home().readClusterFile() : ClusterFile.parse(Files.readAllBytes(source));
+            if (!cluster.supersedes(old.cluster())
+                    && !cluster.text().equals(old.cluster().text())) {
+                throw new IllegalArgumentException("that cluster file is older than the one in " + file
+                        + ", or is another cluster's; get the newest from the owner");
+            }
+            DurableFiles.replace(
+                    file,
+                    new ClientConfig(old.key(), old.host(), old.port(), cluster)
+                            .revealText()
+                            .getBytes(UTF_8),
+                    true);
+            terminal()
+                    .tell(file + " has version " + cluster.version() + " of the cluster file, of generation "
+                            + cluster.topology().generation());
             return Exit.DONE;
         }
     }

@@ -25,7 +25,7 @@ final class ServeCommand extends Subcommand {
             names = "--port",
             paramLabel = "N",
             description = "Default: 7420. With 0 a free one is picked, which clients on this home then find.")
-    int port = 7420;
+    int port = NodeOptions.DEFAULT_PORT;
 
     @Option(
             names = "--bind",
@@ -55,7 +55,10 @@ final class ServeCommand extends Subcommand {
     @Override
     int run() throws IOException {
         NodeOptions options = options();
-        Node node = Node.start(options);
+        Node node;
+        try (var ticker = new Ticker(terminal(), "starting")) {
+            node = Node.start(options);
+        }
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));
         terminal()
                 .println("ready on " + bind + ":" + node.address().getPort() + " with " + node.shardCount()

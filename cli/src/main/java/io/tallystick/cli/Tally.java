@@ -36,6 +36,8 @@ import picocli.CommandLine.ScopeType;
             RangeCommands.Count.class,
             VerifyCommand.class,
             StatusCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
             RecoverCommand.class,
             GrantCommands.class,
             YcsbCommand.class
@@ -45,7 +47,7 @@ import picocli.CommandLine.ScopeType;
             "0:done, and final",
             "1:a negative result: not found, or already exists",
             "2:bad usage or input, a limit, or no permission; nothing changed",
-            "3:integrity violation: tampering or rollback",
+            "3:integrity violation: tampering, rollback or a bad backup",
             "4:unavailable, unconfirmed, or outcome unknown"
         })
 public final class Tally {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Prints users' keys and values so that none can pass for a line, a column or a terminal command. */
@@ -36,6 +37,10 @@ final class Text {
             }
         });
         return out.toString();
+    }
+
+    static String size(long bytes) {
+        return bytes < 1_000_000 ? bytes + " bytes" : String.format(Locale.ROOT, "%.1f MB", bytes / 1e6);
     }
 
     /** Writes the field {@code name} if the bytes are UTF-8, and otherwise {@code name_base64}. */

@@ -14,7 +14,10 @@ final class VerifyCommand extends ClientCommand {
     @Override
     int run(Tallystick client) throws IOException {
         // A count has the verifier check each cell that it passes, and the key chain lets it skip none.
-        String checked = full ? "; checked all " + whenFinal(client, client.count(Range.all())) + " key(s)" : "";
+        String checked;
+        try (var ticker = new Ticker(terminal(), "checking every key")) {
+            checked = full ? "; checked all " + whenFinal(client, client.count(Range.all())) + " key(s)" : "";
+        }
         terminal().println("verified " + whenFinal(client, client.status()).size() + " shard(s)" + checked);
         return Exit.DONE;
     }

@@ -3,54 +3,104 @@ package io.tallystick.node;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.LocalCounter;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.ShardOptions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
+import java.util.stream.IntStream;
 
 /** The trusted side of the {@code embedded} placement: verifiers and an endorser in this JVM, from the trust directory. */
 final class EmbeddedTrust implements Closeable {
-    private final Home home;
+    /** A read that spans two of the endorser's writes finds both copies torn. */
+    private static final int PEEKS = 5;
+
     private final ClusterSecret secret;
-    private final Topology topology;
+    private final ClusterFile cluster;
     private final EndorserFile counterFile;
     private final ExecutorService counterThread = Threads.single("counter");
     private final Counter counter;
     private final SecureRandom random = new SecureRandom();
 
-    EmbeddedTrust(Home home) throws IOException {
-        this.home = home;
-        secret = home.readSecret();
+    EmbeddedTrust(ClusterSecret secret, ClusterFile cluster, Path counterPath) throws IOException {
+        this.secret = secret;
+        this.cluster = cluster;
+        try {
+            counterFile = new EndorserFile(counterPath);
+        } catch (NoSuchFileException | MalformedException e) {
+            throw Home.unusable(counterPath, e);
+        }
+        var endorser = new Endorser(secret, counterFile.state(), counterFile);
+        counter = new LocalCounter(endorser::answer, endorser::promisedEra, counterThread);
+        try {
+            requireListed(endorser, cluster, counterPath);
+        } catch (SetupException e) {
+            close();
+            throw e;
+        }
+    }
+
+    static EmbeddedTrust open(Home home) throws IOException {
+        ClusterSecret secret = home.readSecret();
+        return new EmbeddedTrust(secret, readOwnClusterFile(home, secret), home.counterFile());
+    }
+
+    static ClusterFile readOwnClusterFile(Home home, ClusterSecret secret) throws IOException {
         ClusterFile cluster = home.readClusterFile();
         if (!secret.recognizes(cluster)) {
             throw new SetupException(home.clusterFile() + " and " + home.trust()
                     + " belong to different clusters; put back the one that was replaced");
         }
-        topology = cluster.topology();
-        try {
-            counterFile = new EndorserFile(home.counterFile());
-        } catch (NoSuchFileException | MalformedException e) {
-            throw Home.unusable(home.counterFile(), e);
-        }
-        var endorser = new Endorser(secret, counterFile.state(), counterFile);
-        counter = new LocalCounter(endorser::answer, endorser::promisedEra, counterThread);
+        return cluster;
     }
 
-    Topology topology() {
-        return topology;
+    /** How far each shard's history is final. The server may be running. */
+    static List<Mark> certified(Home home, ClusterSecret secret, ClusterFile cluster) throws IOException {
+        for (int peek = 1; ; peek++) {
+            try {
+                var endorser = new Endorser(secret, EndorserFile.peek(home.counterFile()), state -> {});
+                requireListed(endorser, cluster, home.counterFile());
+                return IntStream.range(0, cluster.topology().shards().size())
+                        .mapToObj(endorser::mark)
+                        .toList();
+            } catch (NoSuchFileException | MalformedException e) {
+                if (peek == PEEKS) {
+                    throw Home.unusable(home.counterFile(), e);
+                }
+            }
+        }
+    }
+
+    private static void requireListed(Endorser endorser, ClusterFile cluster, Path counterPath) {
+        if (!cluster.topology().endorsers().contains(endorser.publicKey())) {
+            throw new SetupException(counterPath + " is not the counter of generation "
+                    + cluster.topology().generation()
+                    + ", which cluster.conf names; put back the one that was replaced");
+        }
+    }
+
+    ClusterFile cluster() {
+        return cluster;
     }
 
     /** A shard with a fresh verifier, not yet started. */
-    ShardRunner runner(int shard, ShardOptions options) throws IOException {
-        return new ShardRunner(shard, home.shard(shard), options, new Verifier(secret, shard, random), counter);
+    ShardRunner runner(int shard, Path directory, ShardOptions options) throws IOException {
+        return new ShardRunner(shard, directory, options, new Verifier(secret, shard, random), counter);
+    }
+
+    /** Like {@link #runner}, for a shard that will serve no client. */
+    ShardRunner offlineRunner(int shard, Path directory) throws IOException {
+        return runner(shard, directory, ShardOptions.defaults(Duration.ofSeconds(1), 1));
     }
 
     @Override

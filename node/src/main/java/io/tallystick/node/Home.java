@@ -49,6 +49,16 @@ public record Home(Path root) {
         return owner().resolve("key");
     }
 
+    /** The owner's own copy of the secret, without which no backup could be restored once the machine is lost. */
+    public Path ownerSecretFile() {
+        return owner().resolve("secret");
+    }
+
+    /** The file that the owner signed last. */
+    public Path ownerClusterFile() {
+        return owner().resolve("cluster.conf");
+    }
+
     public Path clusterFile() {
         return root.resolve("cluster.conf");
     }
@@ -58,11 +68,29 @@ public record Home(Path root) {
     }
 
     public ClusterFile readClusterFile() throws IOException {
-        return parse(clusterFile(), text -> ClusterFile.parse(new Lines(text)));
+        return readClusterFile(clusterFile());
+    }
+
+    static ClusterFile readClusterFile(Path path) throws IOException {
+        return parse(path, text -> ClusterFile.parse(new Lines(text)));
     }
 
     public ClusterSecret readSecret() throws IOException {
         return parse(secretFile(), ClusterSecret::parse);
+    }
+
+    /** The secret from the owner's files, or from the trust directory where those are kept elsewhere. */
+    ClusterSecret readAnySecret() throws IOException {
+        if (!Files.exists(ownerSecretFile()) && !Files.exists(secretFile())) {
+            throw new SetupException(
+                    "there is no store in " + root + "; check --home, or copy the owner's files to " + owner());
+        }
+        return parse(Files.exists(ownerSecretFile()) ? ownerSecretFile() : secretFile(), ClusterSecret::parse);
+    }
+
+    /** Left in a home until its creation has ended. */
+    Path unfinishedMarker() {
+        return root.resolve("tallystick-unfinished");
     }
 
     public ClientConfig readClientConfig() throws IOException {

@@ -22,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -39,17 +38,18 @@ final class HomeCreation {
 
     /** False if any part of a finished home is there. What is missing from one is an error, never a fresh start. */
     boolean isNeeded() {
-        return Files.exists(marker())
+        return Files.exists(home.unfinishedMarker())
                 || Stream.of(home.clusterFile(), home.clientConfig(), home.data(), home.trust(), home.owner())
                         .allMatch(HomeCreation::isAbsentOrEmpty);
     }
 
     /** Writes everything but the shards' first log records, which the returned owner must sign for. */
     Owner begin(int shards, InetSocketAddress address, SecureRandom random) throws IOException {
-        DurableFiles.replace(marker(), new byte[0], false);
+        DurableFiles.replace(home.unfinishedMarker(), new byte[0], false);
         clear(home.data());
         Owner owner = Owner.create(home, random);
         ClusterSecret secret = ClusterSecret.generate(owner.publicKey(), random);
+        DurableFiles.replace(home.ownerSecretFile(), secret.revealText().getBytes(UTF_8), true);
         byte[] counter = Endorser.newState(shards, random);
         DurableFiles.createDirectory(home.trust());
         DurableFiles.replace(home.secretFile(), secret.revealText().getBytes(UTF_8), true);
@@ -71,12 +71,8 @@ final class HomeCreation {
     }
 
     void finish() throws IOException {
-        Files.delete(marker());
-        DurableFiles.syncParent(marker());
-    }
-
-    private Path marker() {
-        return home.root().resolve("tallystick-unfinished");
+        Files.delete(home.unfinishedMarker());
+        DurableFiles.syncParent(home.unfinishedMarker());
     }
 
     /** An empty directory may be a mount point that was prepared for the store. */
@@ -91,13 +87,7 @@ final class HomeCreation {
     /** Removes the shard directories of an unfinished home. */
     private void clear(Path data) throws IOException {
         for (int shard = 0; Files.isDirectory(data) && shard < Limits.SHARDS; shard++) {
-            if (Files.isDirectory(home.shard(shard))) {
-                try (Stream<Path> files = Files.walk(home.shard(shard))) {
-                    for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                        Files.delete(file);
-                    }
-                }
-            }
+            DurableFiles.deleteTree(home.shard(shard));
         }
     }
 }

@@ -1,6 +1,9 @@
 package io.tallystick.node;
 
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.shard.Origin;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -49,6 +52,7 @@ public final class Node implements Closeable {
 
     private void open(NodeOptions options) throws IOException {
         resources.push(home.lock());
+        GenerationSwap.finish(home);
         // Bound first, so that a port in use is reported before a long replay rather than after it.
         var server = new Server(options.address());
         resources.push(server);
@@ -58,18 +62,23 @@ public final class Node implements Closeable {
         Owner owner = creation.isNeeded()
                 ? creation.begin(options.shards().orElse(1), localAddress(), new SecureRandom())
                 : null;
-        var trust = new EmbeddedTrust(home);
+        EmbeddedTrust trust = EmbeddedTrust.open(home);
         resources.push(trust);
-        int shards = trust.topology().shards().size();
+        int shards = trust.cluster().topology().shards().size();
         if (options.shards().orElse(shards) != shards) {
             throw new SetupException(home.root() + " has " + shards
                     + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
         }
 
         resources.push(this::stopShards);
+        ClusterFile cluster = trust.cluster();
+        Origin.Signer signer = owner == null
+                ? null
+                : (request, reached) -> owner.signGenesis(request, cluster, Mark.start(cluster.bytes()));
         for (int shard = 0; shard < shards; shard++) {
-            runners.add(trust.runner(shard, options.shardOptions().apply(shards)));
-            runners.get(shard).start(owner == null ? null : owner::signGenesis);
+            runners.add(trust.runner(
+                    shard, home.shard(shard), options.shardOptions().apply(shards)));
+            runners.get(shard).start(cluster, signer);
         }
         runners.forEach(ShardRunner::awaitServing);
         if (owner != null) {
@@ -77,7 +86,8 @@ public final class Node implements Closeable {
         }
         publishAddress();
         server.accept(
-                trust.topology(), (shard, connection) -> runners.get(shard).connect(connection));
+                trust.cluster().topology(),
+                (shard, connection) -> runners.get(shard).connect(connection));
     }
 
     /** Writes the address into the home's {@code client.conf}, which is how local clients find a port that was picked. */

@@ -13,4 +13,6 @@ import java.util.function.IntFunction;
  * @param shardOptions the options of each shard, given how many there are
  */
 public record NodeOptions(
-        Home home, InetSocketAddress address, OptionalInt shards, IntFunction<ShardOptions> shardOptions) {}
+        Home home, InetSocketAddress address, OptionalInt shards, IntFunction<ShardOptions> shardOptions) {
+    public static final int DEFAULT_PORT = 7420;
+}

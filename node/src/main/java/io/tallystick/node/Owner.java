@@ -2,6 +2,7 @@ package io.tallystick.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.cluster.ClientEntry;
@@ -11,6 +12,7 @@ import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.recovery.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -50,8 +52,9 @@ public final class Owner {
         return key.publicKey();
     }
 
-    byte[] signGenesis(byte[] challenge) {
-        return key.sign(Purpose.GENESIS, challenge);
+    /** Lets one start of one shard begin the generation of {@code cluster}, from the history that ends at {@code from}. */
+    byte[] signGenesis(byte[] counterRequest, ClusterFile cluster, Mark from) {
+        return key.sign(Purpose.GENESIS, Genesis.statement(counterRequest, cluster, from));
     }
 
     /** Keeps other commands from signing a different file with the same version, until the result is closed. */
@@ -62,11 +65,15 @@ public final class Owner {
 
     /** Signs the version after {@code current}, with these clients. */
     public ClusterFile revise(ClusterFile current, List<ClientEntry> clients) {
+        return revise(current, current.topology(), clients);
+    }
+
+    ClusterFile revise(ClusterFile current, Topology topology, List<ClientEntry> clients) {
         if (!current.topology().owner().equals(publicKey())) {
             throw new SetupException(
                     home.ownerKeyFile() + " is the key of another cluster's owner; put the true file back");
         }
-        return sign(current.version() + 1, current.topology(), clients);
+        return sign(current.version() + 1, topology, clients);
     }
 
     ClusterFile sign(int version, Topology topology, List<ClientEntry> clients) {
@@ -75,6 +82,12 @@ public final class Owner {
 
     /** Makes the file the home's {@code cluster.conf}. Shards learn of it only when a client hands it to them. */
     public void publish(ClusterFile cluster) throws IOException {
+        remember(cluster);
         DurableFiles.replace(home.clusterFile(), cluster.bytes(), false);
+    }
+
+    /** Keeps a copy, so that a restore neither repeats a generation nor brings back a revoked client. */
+    void remember(ClusterFile cluster) throws IOException {
+        DurableFiles.replace(home.ownerClusterFile(), cluster.bytes(), false);
     }
 }

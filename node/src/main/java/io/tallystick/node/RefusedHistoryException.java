@@ -15,27 +15,47 @@ public final class RefusedHistoryException extends RuntimeException {
             Violation.REPLAY_MISMATCH.name(),
             Violation.MALFORMED_BATCH.name());
 
-    private final boolean ofOneRecord;
+    private final String reason;
+    /** Negative unless one record was refused. */
     private final long acceptedRecords;
 
-    RefusedHistoryException(
-            int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) {
-        super(
-                "integrity violation on shard " + shard + ": " + alarm.getMessage()
-                        + damage.map(where -> "; " + where).orElse("") + ". Nothing was changed. Put the true "
-                        + directory + " back"
-                        + (isOfOneRecord(alarm) ? ", or run 'tally recover'." : ", and start again."),
-                alarm);
-        this.ofOneRecord = isOfOneRecord(alarm);
+    private RefusedHistoryException(int shard, String reason, String remedy, long acceptedRecords) {
+        super("integrity violation on shard " + shard + ": " + reason + ". " + remedy);
+        this.reason = reason;
         this.acceptedRecords = acceptedRecords;
     }
 
-    private static boolean isOfOneRecord(AlarmException alarm) {
-        return OF_ONE_RECORD.contains(alarm.alarm().violation());
+    static RefusedHistoryException atStart(
+            int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) {
+        return new RefusedHistoryException(
+                shard,
+                alarm.getMessage() + damage.map(where -> "; " + where).orElse(""),
+                "Nothing was changed. Put the true " + directory
+                        + " back; if it is lost, run 'tally restore' with a backup, or 'tally recover' to go on from what is left.",
+                OF_ONE_RECORD.contains(alarm.alarm().violation()) ? acceptedRecords : -1);
+    }
+
+    static RefusedHistoryException beyondRecovery(int shard, Path directory, String reason) {
+        return new RefusedHistoryException(
+                shard,
+                reason,
+                "Nothing in " + directory
+                        + " can be recovered. Put the true directory back, restore a backup, or give up the shard's keys with --discard "
+                        + shard + ".",
+                -1);
+    }
+
+    String reason() {
+        return reason;
+    }
+
+    /** Whether all that was wrong is that the owner did not sign for the history. */
+    boolean isUnsigned() {
+        return reason.startsWith(Violation.UNSIGNED_GENESIS.description());
     }
 
     /** If a record was refused, how many before it were accepted. */
     OptionalLong recordsBeforeTheRefusedOne() {
-        return ofOneRecord ? OptionalLong.of(acceptedRecords) : OptionalLong.empty();
+        return acceptedRecords >= 0 ? OptionalLong.of(acceptedRecords) : OptionalLong.empty();
     }
 }

@@ -1,5 +1,6 @@
 package io.tallystick.node;
 
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.FileLog;
@@ -7,6 +8,7 @@ import io.tallystick.recovery.VoidedTail;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Environment;
+import io.tallystick.shard.Origin;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
@@ -21,7 +23,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,11 +77,30 @@ final class ShardRunner {
         log.voidAfter(records, tail);
     }
 
-    /** See {@link Shard#start}. */
-    void start(@Nullable UnaryOperator<byte[]> owner) {
-        Thread owning = Threads.daemon("shard-" + number, () -> run(owner));
+    /** Starts from the shard's own directory. {@code owner} is null unless the shard is being created. */
+    void start(ClusterFile cluster, Origin.@Nullable Signer owner) {
+        start(new Origin(cluster, checkpoints, log, owner), false);
+    }
+
+    /** Starts from another history, which reaches the shard's own directory as a checkpoint before the shard stops. */
+    void startFrom(Origin origin) {
+        start(origin, true);
+    }
+
+    private void start(Origin origin, boolean foreign) {
+        Thread owning = Threads.daemon("shard-" + number, () -> run(origin, foreign));
         thread = owning;
         owning.start();
+    }
+
+    /** Waits for the start to be certified, and then stops the shard. Throws as {@link #awaitServing} does. */
+    void stopOnceServing() {
+        try {
+            awaitServing();
+        } finally {
+            stop();
+            awaitStopped();
+        }
     }
 
     void awaitServing() {
@@ -88,7 +108,7 @@ final class ShardRunner {
             serving.join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof AlarmException alarm) {
-                throw new RefusedHistoryException(
+                throw RefusedHistoryException.atStart(
                         number, directory, alarm, checkpoints.damage().or(log::damage), shard.acceptedRecords());
             }
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
@@ -112,9 +132,12 @@ final class ShardRunner {
         LockSupport.unpark(thread);
     }
 
-    private void run(@Nullable UnaryOperator<byte[]> owner) {
+    private void run(Origin origin, boolean foreign) {
         try {
-            shard.start(owner);
+            shard.start(origin);
+            if (foreign) {
+                shard.checkpoint();
+            }
             while (!stopping) {
                 pause(poll());
             }

@@ -19,7 +19,7 @@ public enum Violation {
     FORGED_CHECKPOINT("the checkpoint has no seal from this shard's verifier"),
     CHECKPOINT_MISMATCH("the checkpoint does not hold what was sealed"),
     ROLLBACK("history that was final is missing"),
-    UNSIGNED_GENESIS("the shard was started empty without the owner's signature"),
+    UNSIGNED_GENESIS("a generation of the shard was begun without the owner's signature"),
     FORGED_REPLY("a reply did not come from the verifier, or came out of order");
 
     private final String description;

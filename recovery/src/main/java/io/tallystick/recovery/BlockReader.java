@@ -20,10 +20,20 @@ final class BlockReader implements Closeable {
     private boolean ended;
 
     BlockReader(BlockFormat format, Path path) throws IOException {
+        this(format, path, 0);
+    }
+
+    /** Starts at {@code offset}, which is 0 or what {@link #wholeBytes} once was. */
+    BlockReader(BlockFormat format, Path path, long offset) throws IOException {
         this.format = format;
         this.path = path;
         this.size = Files.size(path);
         this.in = new BufferedInputStream(Files.newInputStream(path), 1 << 16);
+        this.wholeBytes = in.skip(offset);
+    }
+
+    long size() {
+        return size;
     }
 
     /** The next block's payload, or null at the end of the file or at the first thing that is not a whole block. */

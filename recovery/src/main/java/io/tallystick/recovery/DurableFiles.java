@@ -6,12 +6,16 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** File operations that have reached the disk when they return. */
 public final class DurableFiles {
@@ -21,13 +25,37 @@ public final class DurableFiles {
     public static void replace(Path path, byte[] contents, boolean secret) throws IOException {
         Path temporary = path.resolveSibling(path.getFileName() + ".new");
         Files.deleteIfExists(temporary);
-        var options = Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-        try (var file = FileChannel.open(temporary, options, permissions(path, secret ? "rw-------" : "rw-r--r--"))) {
+        try (FileChannel file = create(temporary, secret)) {
             write(file, ByteBuffer.wrap(contents));
             file.force(true);
         }
-        Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
-        syncParent(path);
+        rename(temporary, path);
+    }
+
+    /** Renames in one step, over any file that is there. */
+    public static void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        syncParent(to);
+        if (!Objects.equals(from.getParent(), to.getParent())) {
+            syncParent(from);
+        }
+    }
+
+    /** Removes a file, or a directory and all in it, if it exists. Links are not followed. */
+    public static void deleteTree(Path root) throws IOException {
+        if (Files.exists(root, LinkOption.NOFOLLOW_LINKS)) {
+            try (Stream<Path> files = Files.walk(root)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+            syncParent(root);
+        }
+    }
+
+    static FileChannel create(Path path, boolean secret) throws IOException {
+        var options = Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        return FileChannel.open(path, options, permissions(path, secret ? "rw-------" : "rw-r--r--"));
     }
 
     /** Creates a directory that only its owner can enter, unless it exists. */

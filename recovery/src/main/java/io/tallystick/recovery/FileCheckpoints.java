@@ -8,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -77,8 +76,7 @@ public final class FileCheckpoints implements CheckpointStore {
         @Override
         public void publish(long lsn) throws IOException {
             file.force(true);
-            Files.move(files.draft(), files.checkpoint(lsn), StandardCopyOption.ATOMIC_MOVE);
-            DurableFiles.syncParent(files.draft());
+            DurableFiles.rename(files.draft(), files.checkpoint(lsn));
             for (Path old : files.checkpoints().headMap(lsn, false).values()) {
                 Files.delete(old);
             }

@@ -12,6 +12,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -64,7 +66,11 @@ public final class FileLog implements Log {
 
     @Override
     public byte[] firstClusterFile() throws IOException {
-        Path path = files.genesis();
+        return readGenesis(files.directory());
+    }
+
+    static byte[] readGenesis(Path directory) throws IOException {
+        Path path = new ShardFiles(directory).genesis();
         if (!Files.isRegularFile(path)) {
             return new byte[0];
         }
@@ -119,6 +125,20 @@ public final class FileLog implements Log {
         return reader == null ? Optional.empty() : reader.damage();
     }
 
+    /** Lists in {@code tail} the writes after the last record read, and returns the segments that were not read through. */
+    public List<Path> listUnread(VoidedTail tail) throws IOException {
+        var segments = new ArrayList<Path>();
+        if (reader != null && segment != null) {
+            tail.list(segment, reader.wholeBytes());
+            segments.add(segment);
+        }
+        for (Path later : unread.values()) {
+            tail.list(later, 0);
+            segments.add(later);
+        }
+        return segments;
+    }
+
     @Override
     public void beginAppending() throws IOException {
 
@@ -131,13 +151,11 @@ public final class FileLog implements Log {
                     voided.evidence());
         }
         if (voided != null) {
-            if (reader != null && segment != null) {
-                voided.keep(segment, reader.wholeBytes());
-            }
-            for (Path later : unread.values()) {
-                voided.keep(later, 0);
+            for (Path cut : listUnread(voided)) {
+                voided.keep(cut);
             }
         }
+
         // Later segments go first, so that a crash in here never leaves one after a gap.
         while (!unread.isEmpty()) {
             Path later = unread.pollLastEntry().getValue();

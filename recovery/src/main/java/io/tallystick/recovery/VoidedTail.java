@@ -1,20 +1,27 @@
 package io.tallystick.recovery;
 
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.verifier.RecordSeal;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** The end of a log that is being cut off because it does not replay: a copy as evidence, and the writes that it held. */
 public final class VoidedTail {
     /** A write that is not in the history. The key is empty for an update of the cluster file. */
     public record Write(Op op, byte[] key) {}
+
+    /** More than any segment that a server writes. */
+    private static final int MOST_LISTED_BYTES = 160 << 20;
 
     private final Path evidence;
     private final List<Write> writes = new ArrayList<>();
@@ -39,18 +46,36 @@ public final class VoidedTail {
         return unreadable;
     }
 
-    /** Copies a segment, and lists the writes of the records that end after byte {@code keptBytes}. */
-    void keep(Path segment, long keptBytes) throws IOException {
+    void keep(Path segment) throws IOException {
         DurableFiles.createDirectory(evidence);
         DurableFiles.replace(evidence.resolve(segment.getFileName().toString()), Files.readAllBytes(segment), false);
-        try (var reader = new BlockReader(FileLog.SEGMENT, segment)) {
-            for (byte[] record = reader.next(); record != null; record = reader.next()) {
-                if (reader.wholeBytes() > keptBytes) {
-                    list(record);
-                }
-            }
-            unreadable |= !reader.isAtCleanEnd();
+    }
+
+    /** Lists the writes of the records from byte {@code from} on, also of those that follow a damaged one. */
+    void list(Path segment, long from) throws IOException {
+        byte[] bytes;
+        try (InputStream in = Files.newInputStream(segment)) {
+            bytes = in.readNBytes(MOST_LISTED_BYTES);
         }
+        // Bounds the search, in a file that was made to look like the start of a record everywhere.
+        long allowance = 4L * bytes.length;
+        int at = (int) Math.min(Math.max(from, BlockFormat.HEADER_BYTES), bytes.length);
+        while (at < bytes.length - BlockFormat.BLOCK_HEADER_BYTES && allowance > 0) {
+            int length = Bytes.i32(bytes, at);
+            int start = at + BlockFormat.BLOCK_HEADER_BYTES;
+            boolean plausible = length >= RecordSeal.BYTES
+                    && length <= bytes.length - start
+                    && Bytes.u16(bytes, start) == Interpreter.SEMANTICS;
+            allowance -= plausible ? length : 0;
+            if (plausible && BlockFormat.blockChecksum(bytes, start, length) == Bytes.i32(bytes, at + Integer.BYTES)) {
+                list(Arrays.copyOfRange(bytes, start, start + length));
+                at = start + length;
+            } else {
+                unreadable = true;
+                at++;
+            }
+        }
+        unreadable |= at < Files.size(segment);
     }
 
     private void list(byte[] record) {

@@ -30,6 +30,7 @@ final class Checkpointer {
     private long loggedAtBegin;
 
     private long loggedAtPublish;
+    private boolean demanded;
     private boolean requested;
     private boolean triedLast;
 
@@ -57,7 +58,11 @@ final class Checkpointer {
 
     /** Whether a shard that is stopping has no more to do here. */
     boolean isFinished() {
-        return !requested && !isLastDue();
+        return !demanded && !requested && !isLastDue();
+    }
+
+    void demand() {
+        demanded = true;
     }
 
     private boolean isLastDue() {
@@ -73,7 +78,8 @@ final class Checkpointer {
         if (!requested) {
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
-            if ((grown || (last && isLastDue())) && epochs.certified() > 0) {
+            if ((grown || demanded || (last && isLastDue())) && epochs.certified() > 0) {
+                demanded = false;
                 requested = true;
                 triedLast = last;
                 epochs.startNextWith(this::begin);

@@ -1,6 +1,7 @@
 package io.tallystick.shard;
 
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -11,6 +12,7 @@ import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
+import java.util.function.Consumer;
 
 /** Runs requests on the store while the verifier follows, and gathers those that wrote into log records. */
 final class Engine {
@@ -83,8 +85,8 @@ final class Engine {
         log.append(RecordSeal.position(seal).lsn(), seal, requests);
     }
 
-    /** Runs {@code accepted} once the verifier has found that the record replays as it was written. */
-    void replay(byte[] record, Runnable accepted) {
+    /** Tells {@code accepted} once the verifier has found that the record replays as it was written. */
+    void replay(byte[] record, Consumer<Mark> accepted) {
         link.tell(Instruction.REPLAY).sized(record);
         // Sent at once, so that if the record is a forgery which trips up the code below, the verifier has named it.
         link.flush();
@@ -95,7 +97,7 @@ final class Engine {
             results.clear();
             run(requests.i32(), requests);
         }
-        link.ask(Instruction.COMMIT, (done, seal) -> accepted.run());
+        link.ask(Instruction.COMMIT, (done, seal) -> accepted.accept(RecordSeal.mark(seal)));
     }
 
     private void run(int client, Reader requests) {

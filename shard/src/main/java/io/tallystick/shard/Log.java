@@ -2,19 +2,9 @@ package io.tallystick.shard;
 
 import java.io.Closeable;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** A shard's durable history. It is read to its end once, and from then on appended to, by the shard's thread. */
-public interface Log extends Closeable {
-    /** The cluster file that the shard was created with; no bytes if it is missing. */
-    byte[] firstClusterFile() throws IOException;
-
-    /** Passes over the records up to {@code lsn}, which a checkpoint covers. Call it before the first {@link #read}. */
-    void skipThrough(long lsn);
-
-    /** The next record, or null where the whole records end. Reading changes nothing. */
-    byte @Nullable [] read() throws IOException;
-
+public interface Log extends LogSource, Closeable {
     /** Cuts off whatever follows the last record read. Call it only once the verifier has accepted the history. */
     void beginAppending() throws IOException;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.shard.link.AlarmException;
@@ -13,7 +14,6 @@ import io.tallystick.shard.store.CellStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,15 +59,15 @@ public final class Shard {
     /**
      * Loads the checkpoint and replays the log. The shard {@link #isServing serves} once polling has certified what was replayed.
      *
-     * @param owner signs the genesis challenge of a shard that is being created; null for one that exists
+     *
      * @throws AlarmException if the verifier refuses the history
      * @throws ShardUnavailableException if the shard cannot start for another reason
      */
-    public void start(@Nullable UnaryOperator<byte[]> owner) {
+    public void start(Origin origin) {
         try {
             store.setBudget(pacer.budget(now()));
 
-            engine = startup.run(number, owner);
+            engine = startup.run(number, origin);
             checkpointer = new Checkpointer(
                     environment, link, store, epochs, engine, options.checkpointLogBytes(), startup.checkpointBytes());
             epochs.replied(Frame.VERIFY, now());
@@ -136,6 +136,11 @@ public final class Shard {
         draining = true;
     }
 
+    /** Takes a checkpoint soon, however little the log has grown. */
+    public void checkpoint() {
+        requireNonNull(checkpointer).demand();
+    }
+
     public boolean isDrained() {
         return stopped
                 || (epochs.isSettled()
@@ -179,7 +184,9 @@ public final class Shard {
 
     /** Only the verifier can tell tampering from a fault, so it has the last word on any data that tripped the host. */
     private RuntimeException diagnose(RuntimeException failure) {
-        if (failure instanceof AlarmException || failure instanceof ShardUnavailableException) {
+        if (failure instanceof AlarmException
+                || failure instanceof ShardUnavailableException
+                || failure instanceof NewerFormatException) {
             return failure;
         }
         if (failure instanceof UncheckedIOException disk) {

@@ -1,29 +1,21 @@
 package io.tallystick.tests;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.cli.Tally;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.request.Op;
-import io.tallystick.protocol.verifier.RecordSeal;
-import io.tallystick.recovery.FileLog;
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.Commands.Ran;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Nodes;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -31,11 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The command's contract: its outputs and exit codes, against a real server of two shards. */
 class CommandTest {
-    private record Ran(int code, byte[] bytes, String err) {
-        String out() {
-            return new String(bytes, UTF_8);
-        }
-    }
 
     @TempDir
     Path directory;
@@ -229,33 +216,6 @@ class CommandTest {
     }
 
     @Test
-    void recoverVoidsOnlyWhatWasNeverFinalAndKeepsTheEvidence() throws IOException {
-        tally("put", "bar", "final");
-        node.close();
-        assertPrints("shard 0: complete\nshard 1: complete\n", "recover");
-
-        // A record with a good checksum, which no verifier wrote.
-        byte[] request = Op.PUT.request(bytes("bar"), bytes("forged"));
-        try (var log = new FileLog(home.shard(0), Runnable::run, () -> {})) {
-            while (log.read() != null) {}
-            log.beginAppending();
-            log.append(
-                    99,
-                    new byte[RecordSeal.BYTES],
-                    new Buffer().i32(0).sized(request).toArray());
-        }
-        assertFails(3, "tally recover", "serve", "--port", "0");
-        Ran recovered = tally("recover");
-        assertThat(recovered.code()).as(recovered.err()).isZero();
-        assertThat(recovered.out())
-                .contains("shard 0: every final write is kept", "\nlost\tput\tbar\n", "shard 1: complete");
-        assertThat(Directories.contents(home.shard(0)).keySet())
-                .anyMatch(file -> file.toString().contains("evidence"));
-        node = Nodes.start(home, 2);
-        assertPrints("final\n", "get", "bar");
-    }
-
-    @Test
     void configurationSurvivesAWindowsEditor() throws IOException {
         Path copy = directory.resolve("copy.conf");
         Files.write(copy, bytes("\ufeff" + Files.readString(home.clientConfig()).replace("\n", " \r\n")));
@@ -266,7 +226,7 @@ class CommandTest {
     void everyCommandHasHelp() {
         for (String command : List.of(
                 "serve", "put", "insert", "replace", "get", "delete", "scan", "count", "verify", "status", "recover",
-                "ycsb", "client")) {
+                "backup", "restore", "ycsb", "client")) {
             Ran help = tally(command, "--help");
             assertThat(help.code()).isZero();
             assertThat(help.out()).startsWith("Usage: tally " + command);
@@ -276,29 +236,18 @@ class CommandTest {
     }
 
     private void assertPrints(String expected, String... arguments) {
-        Ran ran = tally(arguments);
-        assertThat(ran.code()).as(ran.err()).isZero();
-        assertThat(ran.out()).isEqualTo(expected);
+        assertThat(new Commands(home).succeed(arguments)).isEqualTo(expected);
     }
 
     private void assertFails(int code, String message, String... arguments) {
-        Ran ran = tally(arguments);
-        assertThat(ran.err()).contains(message);
-        assertThat(ran.err().lines()).hasSizeBetween(1, 2);
-        assertThat(ran.code()).as(ran.err()).isEqualTo(code);
-        assertThat(ran.out()).isEmpty();
+        new Commands(home).assertFails(code, message, arguments);
     }
 
     private Ran tally(String... arguments) {
-        return tally(new byte[0], arguments);
+        return new Commands(home).run(arguments);
     }
 
     private Ran tally(byte[] in, String... arguments) {
-        var out = new ByteArrayOutputStream();
-        var err = new ByteArrayOutputStream();
-        String[] all = Stream.concat(Stream.of("--home", home.root().toString()), Stream.of(arguments))
-                .toArray(String[]::new);
-        int code = Tally.run(new ByteArrayInputStream(in), out, new PrintStream(err, true, UTF_8), all);
-        return new Ran(code, out.toByteArray(), err.toString(UTF_8));
+        return new Commands(home).run(in, arguments);
     }
 }

@@ -4,8 +4,10 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tallystick.client.Entry;
+import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Outcome;
 import io.tallystick.client.OutcomeUnknownException;
@@ -17,10 +19,12 @@ import io.tallystick.client.Transaction;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -128,6 +132,55 @@ class CrashTest {
         try (Node node = Nodes.start(home, 1);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             assertThat(client.get("synced").value()).isPresent();
+        }
+    }
+
+    /** The server runs in a mount namespace of its own, where data/ is a file system of 4 MiB. */
+    @Test
+    void fullDiskLosesNothingThatWasAcknowledged(@TempDir Path directory) throws Exception {
+        Prerequisites.privateMounts();
+        var home = new Home(directory.resolve("home"));
+        Files.createDirectories(home.data());
+        Path kept = directory.resolve("kept");
+        String script =
+                "data=$1 kept=$2; shift 2; mount -t tmpfs -o size=4m tmpfs \"$data\" && \"$@\"; cp -R \"$data\" \"$kept\"";
+        List<String> onSmallDisk = List.of(
+                "unshare",
+                "--map-root-user",
+                "--mount",
+                "sh",
+                "-c",
+                script,
+                "sh",
+                home.data().toString(),
+                kept.toString());
+        var acknowledgedKeys = new ArrayList<byte[]>();
+        try (JavaProcess server = JavaProcess.tallyUnder(onSmallDisk, home, "serve", "--port", "0")
+                .awaitOutput("ready")) {
+            Tallystick client = Tallystick.builder(home.clientConfig())
+                    .mode(Mode.DEFERRED)
+                    .timeout(Duration.ofSeconds(5))
+                    .open();
+            assertThatThrownBy(() -> {
+                        for (int i = 0; i < 100; i++) {
+                            client.put(bytes("key" + i), new byte[100_000]);
+                            acknowledgedKeys.add(bytes("key" + i));
+                        }
+                    })
+                    .isInstanceOf(OutcomeUnknownException.class)
+                    .hasMessageContaining("No space left");
+            assertThat(catchThrowable(client::close) instanceof IntegrityViolationException)
+                    .isFalse();
+            server.killWrapped();
+            assertThat(server.awaitExit()).isZero();
+            assertThat(server.output()).doesNotContainIgnoringCase("violation");
+        }
+        Directories.copy(kept, home.data());
+        try (Node node = Nodes.start(home, 1);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            assertThat(acknowledgedKeys)
+                    .isNotEmpty()
+                    .allMatch(key -> client.get(key).value().isPresent());
         }
     }
 

@@ -1,10 +1,8 @@
 package io.tallystick.client;
 
-import static io.tallystick.protocol.IntegrityException.check;
-
+import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Position;
-import io.tallystick.protocol.Violation;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +33,12 @@ final class Ledger {
     private volatile Position highestFinal;
     private @Nullable UnconfirmedException broken;
 
-    Ledger(int shard, Mode mode, Position highestFinal) {
+    Ledger(int shard, Mode mode, int generation, Position seen) {
         this.shard = shard;
         this.toldBeforeFinal = mode == Mode.DEFERRED;
-        this.highestFinal = highestFinal;
-        this.era = highestFinal.era();
+        // Whoever gave this client a cluster file of a later generation has accepted what the owner dropped.
+        this.highestFinal = Era.generation(seen.era()) < generation ? Position.NONE : seen;
+        this.era = Math.max(highestFinal.era(), Era.of(generation, 0));
     }
 
     long era() {
@@ -91,10 +90,13 @@ final class Ledger {
         }
     }
 
+    /** Whether the history still has everything that this client knows to be final. */
+    boolean isContainedIn(Lineage lineage) {
+        return lineage.contains(highestFinal);
+    }
+
     /** Settles what it can against the lineage from a new channel. Returns false if that verifier has been replaced. */
     boolean connected(Lineage lineage) {
-        // Catches a history that is shorter than one that was final, as when the trust directory went back too.
-        check(lineage.contains(highestFinal), Violation.ROLLBACK);
         long newEra = lineage.end().era();
         // Stops an old incarnation's epochs from certifying the results of a newer one.
         if (newEra < era) {

@@ -2,7 +2,9 @@ package io.tallystick.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.protocol.Era;
 import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -14,6 +16,7 @@ import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Message;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.channel.Welcome;
+import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.PublicKey;
 import java.util.ArrayDeque;
@@ -41,6 +44,7 @@ final class SecureChannel implements Network.Listener {
     private static final byte[] NO_FRAME = new byte[0];
 
     private final int shard;
+    private final Topology topology;
     private final PublicKey shardKey;
     private final Ledger ledger;
     private final Owner owner;
@@ -54,7 +58,8 @@ final class SecureChannel implements Network.Listener {
     SecureChannel(Identity identity, int shard, long attempt, Ledger ledger, Owner owner, Network network) {
 
         this.shard = shard;
-        this.shardKey = identity.topology().shards().get(shard);
+        this.topology = identity.topology();
+        this.shardKey = topology.shards().get(shard);
         this.ledger = ledger;
         this.owner = owner;
         this.exchange = new KeyExchange(identity.random());
@@ -107,13 +112,13 @@ final class SecureChannel implements Network.Listener {
                 unansweredTags.remove();
             }
         } catch (IntegrityException e) {
-            violated(e.violation());
+            violated(e.violation(), "");
         } catch (MalformedException e) {
             if (keys == null) {
                 // Before the key exchange, this is what a wrong port looks like.
                 owner.ended("the other end is not a Tallystick server; correct the address", false);
             } else {
-                violated(Violation.FORGED_REPLY);
+                violated(Violation.FORGED_REPLY, "");
             }
         }
     }
@@ -125,6 +130,15 @@ final class SecureChannel implements Network.Listener {
                     "this client is not in version " + welcome.clusterVersion()
                             + " of the cluster file, so it was revoked or never added; ask the cluster's owner",
                     true);
+        } else if (!welcome.isOfOrAfter(topology)) {
+            // Stops the host from serving a generation that the owner has left behind.
+            violated(
+                    Violation.ROLLBACK,
+                    ": this client's cluster file is of generation " + topology.generation()
+                            + ", and the server runs one that the owner has replaced");
+        } else if (!ledger.isContainedIn(welcome.lineage())) {
+            // Catches a history that is shorter than one that was final, as when the trust directory went back too.
+            violated(Violation.ROLLBACK, whatIsMissing(welcome.lineage()));
         } else if (!ledger.connected(welcome.lineage())) {
             owner.ended("an incarnation that has been replaced answered", false);
         } else {
@@ -146,8 +160,16 @@ final class SecureChannel implements Network.Listener {
         }
     }
 
-    private void violated(Violation violation) {
-        String detail = violation == Violation.ROLLBACK ? ": this client saw record " + ledger.highestFinal() : "";
+    private String whatIsMissing(Lineage lineage) {
+        int generation = Era.generation(lineage.end().era());
+        String seen = ": this client saw record " + ledger.highestFinal();
+        return generation > topology.generation()
+                ? seen + ", and the owner has begun generation " + generation
+                        + " without it; to accept that, get the new cluster file from the owner"
+                : seen;
+    }
+
+    private void violated(Violation violation, String detail) {
         owner.violated(new IntegrityViolationException(shard, violation.name(), violation.description() + detail));
     }
 }

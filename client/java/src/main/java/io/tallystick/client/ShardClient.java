@@ -67,7 +67,7 @@ final class ShardClient implements SecureChannel.Owner {
         this.identity = identity;
         this.shard = shard;
         this.network = network;
-        this.ledger = new Ledger(shard, identity.mode(), highestFinal);
+        this.ledger = new Ledger(shard, identity.mode(), identity.topology().generation(), highestFinal);
         this.reconnectAt = network.nanos();
     }
 

@@ -1,5 +1,6 @@
 package io.tallystick.enclave.counter;
 
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;

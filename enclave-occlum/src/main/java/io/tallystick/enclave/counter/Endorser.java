@@ -1,5 +1,6 @@
 package io.tallystick.enclave.counter;
 
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -67,6 +68,11 @@ public final class Endorser {
     /** The era promised last. The host needs it to pick the next, and gains nothing by picking another. */
     public long promisedEra(int shard) {
         return shards.get(shard).era;
+    }
+
+    /** How far the shard's history is final. */
+    public Mark mark(int shard) {
+        return shards.get(shard).mark;
     }
 
     /**

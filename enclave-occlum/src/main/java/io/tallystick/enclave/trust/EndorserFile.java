@@ -30,22 +30,40 @@ public final class EndorserFile implements Endorser.Store, Closeable {
     private static final int FORMAT = 1;
     private static final int SECTOR = 4096;
 
+    private static final class Copy {
+        long serial = -1;
+        byte[] state = new byte[0];
+    }
+
     private final FileChannel file;
-    private byte[] state = new byte[0];
-    private long serial = -1;
+    private final byte[] state;
+    private long serial;
 
     /** Opens an existing file. A missing or unreadable one is an error, never a fresh counter. */
     public EndorserFile(Path path) throws IOException {
-        byte[] bytes = Files.readAllBytes(path);
-        int half = bytes.length / 2;
-        readCopy(new Reader().wrap(bytes, 0, half));
-        readCopy(new Reader().wrap(bytes, half, half));
-        if (serial < 0) {
-            throw new MalformedException("neither copy of the counter's state is whole");
-        }
+        Copy newest = newestCopy(path);
+        state = newest.state;
+        serial = newest.serial;
         file = FileChannel.open(path, StandardOpenOption.WRITE);
         // The last process may have died between writing and syncing what was just read.
         file.force(false);
+    }
+
+    /** The state of an endorser that may be running, which may not be synced yet. */
+    public static byte[] peek(Path path) throws IOException {
+        return newestCopy(path).state;
+    }
+
+    private static Copy newestCopy(Path path) throws IOException {
+        byte[] bytes = Files.readAllBytes(path);
+        int half = bytes.length / 2;
+        var newest = new Copy();
+        readCopy(new Reader().wrap(bytes, 0, half), newest);
+        readCopy(new Reader().wrap(bytes, half, half), newest);
+        if (newest.serial < 0) {
+            throw new MalformedException("neither copy of the counter's state is whole");
+        }
+        return newest;
     }
 
     /** The contents of a new file. */
@@ -80,7 +98,7 @@ public final class EndorserFile implements Endorser.Store, Closeable {
         return Arrays.copyOf(out.toArray(), (out.size() + SECTOR - 1) / SECTOR * SECTOR);
     }
 
-    private void readCopy(Reader in) {
+    private static void readCopy(Reader in, Copy newest) {
         int start = in.position();
         int format;
         long copySerial;
@@ -99,9 +117,9 @@ public final class EndorserFile implements Endorser.Store, Closeable {
         if (format > FORMAT) {
             throw new NewerFormatException("counter", format, FORMAT);
         }
-        if (copySerial > serial) {
-            serial = copySerial;
-            state = copyState;
+        if (copySerial > newest.serial) {
+            newest.serial = copySerial;
+            newest.state = copyState;
         }
     }
 

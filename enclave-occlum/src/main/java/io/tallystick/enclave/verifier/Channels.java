@@ -56,7 +56,7 @@ final class Channels {
             byte[] shared = exchange.agree(hello.share());
             boolean listed = cluster.indexOf(hello.client()) >= 0;
             byte[] welcome = Welcome.sign(
-                    shardKey, message, listed, cluster.version(), exchange.share(), listed ? lineage : new Lineage());
+                    shardKey, message, listed, cluster, exchange.share(), listed ? lineage : new Lineage());
             if (!listed) {
                 return Verdict.refused(welcome);
             }

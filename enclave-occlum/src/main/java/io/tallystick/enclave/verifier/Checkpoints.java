@@ -62,7 +62,7 @@ final class Checkpoints {
         // Stops changed, outdated or missing pages.
         check(Arrays.equals(storage.table().rootHash(), seal.rootHash()), Violation.CHECKPOINT_MISMATCH);
         seal.restore(state);
-        log.startAt(seal.lineage(), seal.logTag());
+        log.startAt(seal);
         expectedCells = seal.cellsDigest();
     }
 

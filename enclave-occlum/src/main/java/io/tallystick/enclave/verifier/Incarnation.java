@@ -3,20 +3,21 @@ package io.tallystick.enclave.verifier;
 import static io.tallystick.protocol.IntegrityException.check;
 
 import io.tallystick.enclave.counter.CounterRequest;
-import io.tallystick.enclave.counter.Mark;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.protocol.verifier.RecordSeal;
 import java.security.SecureRandom;
 import java.util.List;
@@ -35,6 +36,9 @@ final class Incarnation {
         RESUMED,
         SERVING
     }
+
+    /** Names the generation that this incarnation belongs to. The state may still be an earlier one's. */
+    private final ClusterFile current;
 
     private final ShardState state;
     private final long era;
@@ -64,13 +68,20 @@ final class Incarnation {
     private long roundEpoch;
     private long certifiedEpoch;
 
-    Incarnation(ClusterSecret secret, ShardState state, int number, Storage storage, SecureRandom random) {
+    Incarnation(
+            ClusterSecret secret,
+            ClusterFile current,
+            int number,
+            ShardState state,
+            Storage storage,
+            SecureRandom random) {
+        this.current = current;
         this.state = state;
-        this.era = Era.of(state.cluster().topology().generation(), number);
+        this.era = Era.of(current.topology().generation(), number);
         this.storage = storage;
         this.log = new LogChain(secret.logKey(state.shard()), state.shard(), state.cluster());
         this.checkpoints = new Checkpoints(secret.checkpointKey(state.shard()), state, storage, log);
-        this.quorum = new Quorum(secret.counterKey(), state.cluster().topology(), state.shard(), era, random);
+        this.quorum = new Quorum(secret.counterKey(), current.topology(), state.shard(), era, random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
         this.interpreter = new Interpreter(state, results);
     }
@@ -110,9 +121,18 @@ final class Incarnation {
         if (highest == null) {
             return Verdict.refused(quorum.shortfall());
         }
-        log.mustReach(highest);
+        if (isOfThisGeneration()) {
+            log.mustReach(highest);
+        } else if (!highest.equals(Mark.NONE) || generation(state.cluster()) >= generation(current)) {
+            // Stops a generation that has begun from going back to the one before, or to another of the same number.
+            throw new IntegrityException(
+                    Violation.ROLLBACK,
+                    "the data is from " + (generation(state.cluster()) == generation(current) ? "another " : "")
+                            + "generation " + generation(state.cluster()) + ", and the cluster file from generation "
+                            + generation(current));
+        }
         stage = Stage.REPLAYING;
-        return Verdict.done(genesisChallenge());
+        return Verdict.DONE;
     }
 
     void replay(byte[] record) {
@@ -124,22 +144,30 @@ final class Incarnation {
     Verdict resume() {
         requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
         log.checkComplete();
-        // Stops the host from starting a shard that the owner never made.
-        check(log.end().position().lsn() > 0, Violation.UNSIGNED_GENESIS);
+        // Stops the host from beginning a shard, or a generation, by itself.
+        check(log.end().position().lsn() > 0 && isOfThisGeneration(), Violation.UNSIGNED_GENESIS);
         return logStart();
     }
 
+    /** The only way to begin from nothing, or from a state that the counter does not vouch for. */
     Verdict genesis(byte[] signature) {
         requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
         log.checkComplete();
-        PublicKey owner = state.cluster().topology().owner();
-        check(owner.signed(Purpose.GENESIS, genesisChallenge(), signature), Violation.UNSIGNED_GENESIS);
+        byte[] statement = Genesis.statement(quorum.question(), current, log.end());
+        // Stops the host from choosing the state that a generation begins with, or using the owner's leave twice.
+        check(current.topology().owner().signed(Purpose.GENESIS, statement, signature), Violation.UNSIGNED_GENESIS);
+        if (!isOfThisGeneration()) {
+            state.beginGeneration(current);
+        }
         return logStart();
     }
 
-    /** Names this start, by its nonce, and the exact state that the log would begin from. */
-    private byte[] genesisChallenge() {
-        return log.end().write(new Buffer().raw(quorum.question())).toArray();
+    private boolean isOfThisGeneration() {
+        return state.cluster().topology().text().equals(current.topology().text());
+    }
+
+    private static int generation(ClusterFile cluster) {
+        return cluster.topology().generation();
     }
 
     private Verdict logStart() {

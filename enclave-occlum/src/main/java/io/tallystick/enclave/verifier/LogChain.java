@@ -2,15 +2,16 @@ package io.tallystick.enclave.verifier;
 
 import static io.tallystick.protocol.IntegrityException.check;
 
-import io.tallystick.enclave.counter.Mark;
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.RecordSeal;
 import java.util.Arrays;
 
@@ -34,8 +35,7 @@ final class LogChain {
     LogChain(Hmac key, int shard, ClusterFile first) {
         this.key = key;
         this.shard = shard;
-        // The chain starts from the first cluster file, so the log cannot be replayed under other grants.
-        this.end = new Mark(Position.NONE, Sha256.of(first.bytes()));
+        this.end = Mark.start(first.bytes());
     }
 
     Mark end() {
@@ -87,9 +87,9 @@ final class LogChain {
     }
 
     /** Goes on from a checkpoint. */
-    void startAt(Lineage sealed, byte[] tag) {
-        lineage = sealed;
-        end = new Mark(sealed.end(), tag);
+    void startAt(CheckpointSeal seal) {
+        lineage = seal.lineage();
+        end = seal.mark();
     }
 
     Position beginReplay(byte[] record) {
@@ -97,7 +97,7 @@ final class LogChain {
         check(RecordSeal.isAuthentic(key, record), Violation.FORGED_RECORD);
         // Stops genuine records from being dropped, repeated, reordered, or taken from a lost tail.
         check(Arrays.equals(RecordSeal.previousTag(record), end.tag()), Violation.BROKEN_CHAIN);
-        replaying = new Mark(RecordSeal.position(record), RecordSeal.tag(record));
+        replaying = RecordSeal.mark(record);
         return replaying.position();
     }
 

@@ -2,7 +2,7 @@ package io.tallystick.enclave.verifier;
 
 import io.tallystick.enclave.counter.CounterRequest;
 import io.tallystick.enclave.counter.Endorsement;
-import io.tallystick.enclave.counter.Mark;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Keys;

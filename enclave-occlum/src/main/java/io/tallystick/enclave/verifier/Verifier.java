@@ -115,10 +115,10 @@ public final class Verifier implements VerifierPort {
                 storage.table().evictNode(in.u16());
                 break;
             case Instruction.START:
-                answer(start(in.i32(), in.sized()).startEmpty());
+                answer(start().startEmpty());
                 break;
             case Instruction.START_FROM_CHECKPOINT:
-                answer(start(in.i32(), in.sized()).startFrom(in.sized(), in.raw(TableShape.NODE_BYTES)));
+                answer(start().startFrom(in.sized(), in.raw(TableShape.NODE_BYTES)));
                 break;
             case Instruction.ADOPT_CELL:
                 started().adopt(Cell.skip(in));
@@ -182,19 +182,26 @@ public final class Verifier implements VerifierPort {
         }
     }
 
-    private Incarnation start(int number, byte[] clusterFile) {
+    private Incarnation start() {
         // Stops a second sentinel, which would prove every key absent.
         check(incarnation == null, Violation.OUT_OF_TURN);
+        int number = in.i32();
+        ClusterFile current = clusterFile();
+        incarnation = new Incarnation(secret, current, number, new ShardState(shard, clusterFile()), storage, random);
+        return incarnation;
+    }
+
+    private ClusterFile clusterFile() {
+        byte[] bytes = in.sized();
         ClusterFile cluster;
         try {
-            cluster = ClusterFile.parse(clusterFile);
+            cluster = ClusterFile.parse(bytes);
         } catch (MalformedException e) {
             throw new IntegrityException(Violation.BAD_CLUSTER_FILE, e.getMessage());
         }
         // Stops a file that the host signed with an owner's key of its own making.
         check(secret.recognizes(cluster), Violation.BAD_CLUSTER_FILE);
-        incarnation = new Incarnation(secret, new ShardState(shard, cluster), number, storage, random);
-        return incarnation;
+        return cluster;
     }
 
     private Incarnation started() {

@@ -2,26 +2,32 @@ package io.tallystick.protocol.channel;
 
 import static io.tallystick.protocol.IntegrityException.check;
 
+import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.crypto.SigningKey;
+import java.util.Arrays;
 
 /**
  * A verifier's half of the key exchange. Its signature also covers the hello, so it is fresh, and names the cluster and
  * shard. The lineage ends at the verifier's position.
  *
  * <pre>
- * kind:u8 | accepted:u8 | cluster file version:i32 | key share:32 | lineage | signature:64
+ * kind:u8 | accepted:u8 | cluster file version:i32 | topology's hash:32 | key share:32 | lineage | signature:64
  * </pre>
  */
 public final class Welcome {
     private final boolean accepted;
     private final int clusterVersion;
+    private final byte[] topologyHash;
     private final byte[] share;
     private final Lineage lineage;
 
@@ -30,6 +36,7 @@ public final class Welcome {
         Reader in = Message.open(message, Message.WELCOME);
         accepted = in.u8() == 1;
         clusterVersion = in.i32();
+        topologyHash = in.raw(Sha256.BYTES);
         share = in.raw(KeyExchange.SHARE_BYTES);
         lineage = Lineage.read(in);
         in.skip(SigningKey.SIGNATURE_BYTES);
@@ -39,11 +46,12 @@ public final class Welcome {
     }
 
     public static byte[] sign(
-            SigningKey shardKey, byte[] hello, boolean accepted, int clusterVersion, byte[] share, Lineage lineage) {
+            SigningKey shardKey, byte[] hello, boolean accepted, ClusterFile cluster, byte[] share, Lineage lineage) {
         var out = new Buffer()
                 .u8(Message.WELCOME)
                 .u8(accepted ? 1 : 0)
-                .i32(clusterVersion)
+                .i32(cluster.version())
+                .raw(cluster.topology().hash())
                 .raw(share);
         return Message.sign(hello, lineage.write(out), shardKey, Purpose.WELCOME);
     }
@@ -55,6 +63,12 @@ public final class Welcome {
 
     public int clusterVersion() {
         return clusterVersion;
+    }
+
+    /** Whether the verifier runs in this generation, or in one that the owner began later. */
+    public boolean isOfOrAfter(Topology topology) {
+        return Arrays.equals(topologyHash, topology.hash())
+                || Era.generation(lineage.end().era()) > topology.generation();
     }
 
     public byte[] share() {

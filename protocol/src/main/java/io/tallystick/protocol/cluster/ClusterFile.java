@@ -10,6 +10,7 @@ import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -99,6 +100,14 @@ public final class ClusterFile {
     /** The client's index in {@link #clients}, or -1 if the key is not listed. */
     public int indexOf(PublicKey key) {
         return clientByKey.getOrDefault(key, -1);
+    }
+
+    /** Whether the same owner signed this file for the same cluster, and later. */
+    public boolean supersedes(ClusterFile other) {
+        int order = Integer.compare(topology.generation(), other.topology.generation());
+        return topology.owner().equals(other.topology.owner())
+                && Arrays.equals(topology.clusterId(), other.topology.clusterId())
+                && (order > 0 || (order == 0 && version > other.version));
     }
 
     public String text() {

@@ -74,6 +74,10 @@ public final class ClusterSecret {
         return new Hmac(derive("checkpoint " + shard));
     }
 
+    public Hmac backupKey() {
+        return new Hmac(derive("backup"));
+    }
+
     public Hmac counterKey() {
         return new Hmac(derive("counter"));
     }

@@ -1,9 +1,12 @@
 package io.tallystick.protocol.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.Sha256;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -90,6 +93,11 @@ public final class Topology {
         return keys;
     }
 
+    /** The same shards in a later generation, which has endorsers of its own. */
+    public Topology inGeneration(int later, List<PublicKey> newEndorsers) {
+        return new Topology(clusterId, later, owner, placement, shards, shardBySlot, newEndorsers);
+    }
+
     public byte[] clusterId() {
         return clusterId.clone();
     }
@@ -137,5 +145,10 @@ public final class Topology {
             text.append("endorser " + endorser + " " + endorsers.get(endorser) + "\n");
         }
         return text.toString();
+    }
+
+    /** Names the generation. Its number would not do: a backup that is restored in two places gives the same one twice. */
+    public byte[] hash() {
+        return Sha256.of(text().getBytes(UTF_8));
     }
 }

@@ -38,6 +38,11 @@ public final class ShardState {
         keys = savedKeys;
     }
 
+    /** Puts the first cluster file of a new generation in force. */
+    public void beginGeneration(ClusterFile first) {
+        cluster = first;
+    }
+
     /** Versions carry the era that wrote them, so those of a lost log tail are never given out again. */
     public void enter(long newEra) {
         era = newEra;

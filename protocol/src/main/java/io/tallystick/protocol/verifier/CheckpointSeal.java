@@ -1,6 +1,7 @@
 package io.tallystick.protocol.verifier;
 
 import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -69,8 +70,9 @@ public final class CheckpointSeal {
         return clusterFileHash;
     }
 
-    public byte[] logTag() {
-        return logTag;
+    /** The last record that the checkpoint covers. */
+    public Mark mark() {
+        return new Mark(lineage.end(), logTag);
     }
 
     public Lineage lineage() {

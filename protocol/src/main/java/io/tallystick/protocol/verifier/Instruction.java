@@ -9,20 +9,23 @@ import io.tallystick.protocol.cell.Workspace;
 public final class Instruction {
     // Starting, in this order.
 
-    /** {@code incarnation:i32 | cluster file:bytes}. Loads the sentinel. Answers with a request to the counter. */
+    /**
+     * {@code incarnation:i32 | current cluster file:bytes | the log's first cluster file:bytes}. The current file names the
+     * generation to run in, and its endorsers. Loads the sentinel. Answers with a request to the counter.
+     */
     public static final int START = 1;
-    /** {@code count:u8 | endorsement:bytes*}. Answers with the challenge that {@link #GENESIS} needs signed. */
+    /** {@code count:u8 | endorsement:bytes*}. Answers with nothing, or refuses with the reason as text. */
     public static final int PROMISED = 2;
     /** {@code record:bytes}. Its requests then run as any do, and {@link #COMMIT} compares the results. */
     public static final int REPLAY = 3;
     /** Ends replay. Answers with the {@link RecordSeal} of this incarnation's start. */
     public static final int RESUME = 4;
-    /** {@code owner's signature:bytes}. Like {@link #RESUME}, for a shard that has no log yet. */
+    /** {@code owner's signature:bytes}. Like {@link #RESUME}, for a shard that begins a generation. See {@link Genesis}. */
     public static final int GENESIS = 5;
 
     // Starting from a checkpoint: these come in place of START.
 
-    /** {@code incarnation:i32 | cluster file:bytes | seal:bytes | root node:512}. Answers as {@link #START} does. */
+    /** The operands of {@link #START} with the checkpoint's cluster file, then {@code seal:bytes | root node:512}. */
     public static final int START_FROM_CHECKPOINT = 6;
     /** {@code cell}. Loads one of the checkpoint's deferred cells, before any others that are loaded. */
     public static final int ADOPT_CELL = 7;

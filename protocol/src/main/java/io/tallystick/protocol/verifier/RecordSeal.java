@@ -1,6 +1,7 @@
 package io.tallystick.protocol.verifier;
 
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
@@ -63,6 +64,10 @@ public final class RecordSeal {
 
     public static Position position(byte[] record) {
         return new Position(Bytes.i64(record, POSITION_OFFSET), Bytes.i64(record, POSITION_OFFSET + Long.BYTES));
+    }
+
+    public static Mark mark(byte[] record) {
+        return new Mark(position(record), tag(record));
     }
 
     public static byte[] previousTag(byte[] record) {

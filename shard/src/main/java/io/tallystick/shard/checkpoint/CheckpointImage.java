@@ -46,13 +46,20 @@ public final class CheckpointImage {
         try {
             var in = new Reader(block);
             switch (in.u8()) {
-                case Blocks.CLUSTER_FILE -> clusterFile = in.raw(in.remaining());
-                case Blocks.SEAL -> seal = in.raw(in.remaining());
-                default -> unpack(block, new Hashing());
+                case Blocks.CLUSTER_FILE -> clusterFile = only(clusterFile, in);
+                case Blocks.SEAL -> seal = only(seal, in);
+                case Blocks.PAGES, Blocks.CELLS -> unpack(block, new Hashing());
+                default -> malformed = true;
             }
+
         } catch (MalformedException e) {
             malformed = true;
         }
+    }
+
+    private byte[] only(byte[] earlier, Reader block) {
+        malformed |= earlier.length > 0;
+        return block.raw(block.remaining());
     }
 
     /** Call it after the last block. */

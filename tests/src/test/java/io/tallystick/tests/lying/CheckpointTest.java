@@ -199,6 +199,7 @@ class CheckpointTest extends Stage {
         int incarnation = Era.incarnation(cluster.endorsers.get(0).promisedEra(0)) + 1;
         host.tell(Instruction.START_FROM_CHECKPOINT)
                 .i32(incarnation)
+                .sized(host.current.bytes())
                 .sized(host.clusterFile)
                 .sized(shownSeal)
                 .raw(table.finish());

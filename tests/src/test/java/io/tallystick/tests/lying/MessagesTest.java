@@ -157,7 +157,12 @@ class MessagesTest extends Stage {
     void hostCannotStandInForTheVerifier() {
         var impostor = SigningKey.generate(cluster.random);
         tamperWithWelcome = real -> Welcome.sign(
-                impostor, lines.get(0).hello, true, 1, new KeyExchange(cluster.random).share(), new Lineage());
+                impostor,
+                lines.get(0).hello,
+                true,
+                cluster.file,
+                new KeyExchange(cluster.random).share(),
+                new Lineage());
         assertViolation(get("a"), Violation.FORGED_REPLY);
     }
 

@@ -1,5 +1,6 @@
 package io.tallystick.tests.lying;
 
+import static io.tallystick.tests.lying.ScriptedHost.PAGE_FRAME;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +16,7 @@ import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Welcome;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.crypto.SigningKey;
@@ -71,6 +73,8 @@ final class ScriptedHost {
     final Interpreter interpreter;
     long clock;
     byte[] clusterFile;
+    /** The file that names the generation to run in. */
+    ClusterFile current;
 
     private final int shard;
     private final Buffer body = new Buffer();
@@ -81,6 +85,7 @@ final class ScriptedHost {
         this.cluster = cluster;
         this.shard = shard;
         this.clusterFile = cluster.file.bytes();
+        this.current = cluster.file;
         this.verifier = new Verifier(cluster.secret, shard, cluster.random);
         this.state = new ShardState(shard, cluster.file);
         this.interpreter = new Interpreter(state, results);
@@ -118,7 +123,7 @@ final class ScriptedHost {
 
     /** Returns the request for the counter. */
     byte[] start(int incarnation) {
-        tell(Instruction.START).i32(incarnation).sized(clusterFile);
+        tell(Instruction.START).i32(incarnation).sized(current.bytes()).sized(clusterFile);
         var sentinel = new Buffer();
         Cell.appendSentinel(sentinel);
         loaded.add(sentinel.toArray());
@@ -131,20 +136,25 @@ final class ScriptedHost {
         return flush();
     }
 
-    /** Takes the next incarnation, and returns the genesis challenge. */
+    /** Takes the next incarnation, and returns the request that the counter granted. */
     byte[] takePromise() {
         byte[] request = start(Era.incarnation(cluster.endorsers.get(0).promisedEra(shard)) + 1);
         Answered promised = show(Instruction.PROMISED, cluster.askEndorsers(request));
         assertThat(promised.done()).isTrue();
-        return promised.bytes();
+        return request;
     }
 
     ScriptedHost create() {
         byte[] signature = cluster.signGenesis(takePromise());
-        tell(Instruction.GENESIS).sized(signature);
-        started(done());
+        genesis(signature);
         certify();
         return this;
+    }
+
+    void genesis(byte[] signature) {
+        tell(Instruction.GENESIS).sized(signature);
+        started(done());
+        state.beginGeneration(current);
     }
 
     /** Starts from these records, and logs the start, which is not certified yet. */

@@ -16,6 +16,7 @@ import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Hello;
+import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.lying.ScriptedHost.Answered;
@@ -88,8 +89,12 @@ abstract class Stage {
     }
 
     Tallystick connect(SigningKey key, Mode mode) {
+        return connect(cluster.config(key), mode);
+    }
+
+    Tallystick connect(ClientConfig config, Mode mode) {
         return SimulatedNetwork.client(
-                cluster.config(key),
+                config,
                 mode,
                 scheduler,
                 (shard, toClient) -> {

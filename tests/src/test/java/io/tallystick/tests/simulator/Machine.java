@@ -10,6 +10,7 @@ import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.tests.support.Scheduler;
+import io.tallystick.tests.support.SimulatedDisk;
 import io.tallystick.tests.support.SimulatedShard;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;

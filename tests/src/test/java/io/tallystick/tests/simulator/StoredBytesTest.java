@@ -8,17 +8,17 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
-import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.shard.ShardOptions;
+import io.tallystick.tests.support.BlockFiles;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -66,20 +66,11 @@ class StoredBytesTest {
     @Test
     void anyOneByteChangedUnderAGoodChecksum() throws IOException {
         for (Map.Entry<String, byte[]> file : data.entrySet()) {
-            byte[] whole = file.getValue();
-            for (int block = 16;
-                    block < whole.length && !file.getKey().endsWith("genesis");
-                    block += 8 + Bytes.i32(whole, block)) {
-                int length = Bytes.i32(whole, block);
-                for (int at = block + 8; at < block + 8 + length; at++) {
-                    byte[] changed = whole.clone();
-                    changed[at] ^= 0x41;
-                    var crc = new CRC32C();
-                    crc.update(changed, block, Integer.BYTES);
-                    crc.update(changed, block + 8, length);
-                    Bytes.putI32(changed, block + Integer.BYTES, (int) crc.getValue());
+            if (!file.getKey().endsWith("genesis")) {
+                for (byte[] changed :
+                        BlockFiles.withEachByteChanged(file.getValue()).toList()) {
                     assertThat(startsWith(file.getKey(), changed))
-                            .as("%s, byte %d", file.getKey(), at)
+                            .as("%s, byte %d", file.getKey(), Arrays.mismatch(changed, file.getValue()))
                             .isFalse();
                 }
             }

@@ -88,13 +88,18 @@ public final class JavaProcess implements AutoCloseable {
         return new String(Files.readAllBytes(output), UTF_8);
     }
 
-    /** Sends SIGKILL. */
-    @Override
-    public void close() {
+    /** Sends SIGKILL to what the wrapper runs, and lets the wrapper go on. */
+    public void killWrapped() {
         for (ProcessHandle child : process.descendants().toList()) {
             child.destroyForcibly();
             child.onExit().join();
         }
+    }
+
+    /** Sends SIGKILL. */
+    @Override
+    public void close() {
+        killWrapped();
         process.destroyForcibly().onExit().join();
     }
 }

@@ -1,6 +1,7 @@
 package io.tallystick.tests.support;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -24,6 +25,12 @@ public final class Prerequisites {
                 Stream.of(System.getenv("PATH").split(File.pathSeparator))
                         .anyMatch(dir -> Files.isExecutable(Path.of(dir, name))),
                 "needs the program " + name);
+    }
+
+    public static void privateMounts() throws IOException, InterruptedException {
+        program("unshare");
+        Process probe = new ProcessBuilder("unshare", "--map-root-user", "--mount", "true").start();
+        require(probe.waitFor() == 0, "needs leave to make user and mount namespaces");
     }
 
     private static void require(boolean present, String reason) {

@@ -10,6 +10,7 @@ import io.tallystick.recovery.FileLog;
 import io.tallystick.recovery.LocalCounter;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Environment;
+import io.tallystick.shard.Origin;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
-import java.util.function.UnaryOperator;
 
 /** One incarnation of the real shard, verifier and log, driven by a {@link Scheduler}. */
 public final class SimulatedShard {
@@ -34,7 +34,7 @@ public final class SimulatedShard {
 
     private final Scheduler scheduler;
     private final LongSupplier diskNanos;
-    private final UnaryOperator<byte[]> owner;
+    private final Origin origin;
     private final List<SimulatedNetwork.Wire> clients = new ArrayList<>();
     private long pollDue = Long.MAX_VALUE;
     private boolean started;
@@ -69,11 +69,14 @@ public final class SimulatedShard {
         this.scheduler = scheduler;
         this.diskNanos = diskNanos;
         boolean isNew = !Files.exists(directory);
-        owner = isNew ? cluster::signGenesis : null;
+
         if (isNew) {
             FileLog.create(directory, cluster.file);
         }
         log = new FileLog(directory, new Worker(), this::wake);
+        var checkpoints = new FileCheckpoints(directory);
+        origin = new Origin(
+                cluster.file, checkpoints, log, isNew ? (request, reached) -> cluster.signGenesis(request) : null);
         var counterThread = new Worker();
         // A start waits for its promise, so that one round cannot be left to the scheduler.
         var counter = new LocalCounter(endorser::answer, endorser::promisedEra, task -> {
@@ -91,7 +94,7 @@ public final class SimulatedShard {
                         Runnable::run,
                         pages,
                         log,
-                        new FileCheckpoints(directory),
+                        checkpoints,
                         new Worker(),
                         counter,
                         scheduler::now,
@@ -99,7 +102,7 @@ public final class SimulatedShard {
     }
 
     public void start() {
-        shard.start(owner);
+        shard.start(origin);
         started = true;
         wake();
     }

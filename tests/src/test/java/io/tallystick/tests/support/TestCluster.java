@@ -3,6 +3,7 @@ package io.tallystick.tests.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -12,6 +13,7 @@ import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.verifier.Genesis;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
@@ -81,8 +83,27 @@ public final class TestCluster {
         return new ClientConfig(client, "simulated", 0, file);
     }
 
-    public byte[] signGenesis(byte[] challenge) {
-        return owner.sign(Purpose.GENESIS, challenge);
+    /** The owner's leave to begin an empty shard. */
+    public byte[] signGenesis(byte[] counterRequest) {
+        return signGenesis(counterRequest, file, Mark.start(file.bytes()));
+    }
+
+    public byte[] signGenesis(byte[] counterRequest, ClusterFile first, Mark from) {
+        return owner.sign(Purpose.GENESIS, Genesis.statement(counterRequest, first, from));
+    }
+
+    /** Replaces the endorsers with a new one, and returns the first cluster file of that generation. */
+    public ClusterFile beginGeneration(int generation, List<ClientEntry> clients) {
+        endorsers.clear();
+        endorserStates.clear();
+        endorserStates.add(Endorser.newState(file.topology().shards().size(), random));
+        endorsers.add(restartEndorser(0));
+        return ClusterFile.sign(
+                owner,
+                generation,
+                file.topology()
+                        .inGeneration(generation, List.of(endorsers.get(0).publicKey())),
+                clients);
     }
 
     public List<byte[]> askEndorsers(byte[] request) {

@@ -1,4 +1,4 @@
-package io.tallystick.tests.simulator;
+package io.tallystick.tests.support;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -46,7 +46,7 @@ import java.util.stream.Stream;
  * A file system in memory that keeps only what was synced. The product's file code runs on it unchanged. A power cut
  * keeps or loses each unsynced sector, length and name independently. Directories themselves always survive.
  */
-final class SimulatedDisk extends FileSystemProvider {
+public final class SimulatedDisk extends FileSystemProvider {
     private static final int SECTOR = 512;
 
     private static final class Inode {
@@ -59,26 +59,26 @@ final class SimulatedDisk extends FileSystemProvider {
     private final TreeMap<String, Inode> names = new TreeMap<>();
     private final TreeMap<String, Inode> syncedNames = new TreeMap<>();
     private long changesUntilFailure = Long.MAX_VALUE;
-    int checkpointsPublished;
+    public int checkpointsPublished;
 
-    Path path(String name) {
+    public Path path(String name) {
         return wrap(Path.of(name));
     }
 
     /** After this many more changes, every change fails until {@link #mend}. */
-    void failAfter(int changes) {
+    public void failAfter(int changes) {
         changesUntilFailure = changes;
     }
 
-    boolean hasFailed() {
+    public boolean hasFailed() {
         return changesUntilFailure < 0;
     }
 
-    void mend() {
+    public void mend() {
         changesUntilFailure = Long.MAX_VALUE;
     }
 
-    void cutPower(Random random) {
+    public void cutPower(Random random) {
         var all = new TreeSet<>(names.keySet());
         all.addAll(syncedNames.keySet());
         for (String name : all) {
@@ -103,13 +103,13 @@ final class SimulatedDisk extends FileSystemProvider {
     }
 
     /** The files under a directory. The arrays are never changed in place, by this class or its callers. */
-    Map<String, byte[]> image(String directory) {
+    public Map<String, byte[]> image(String directory) {
         var image = new TreeMap<String, byte[]>();
         under(names, directory).forEach((name, inode) -> image.put(name, inode.bytes));
         return image;
     }
 
-    void restore(String directory, Map<String, byte[]> image) {
+    public void restore(String directory, Map<String, byte[]> image) {
         under(names, directory).clear();
         image.forEach((name, bytes) -> {
             var inode = new Inode();

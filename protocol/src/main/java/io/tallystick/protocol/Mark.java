@@ -1,9 +1,11 @@
-package io.tallystick.enclave.counter;
+package io.tallystick.protocol;
 
-import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.Sha256;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A log position with the tag of the record there. The tag is chained, so a mark stands for a whole history. */
 public final class Mark {
@@ -15,6 +17,11 @@ public final class Mark {
     public Mark(Position position, byte[] tag) {
         this.position = position;
         this.tag = tag;
+    }
+
+    /** Where a log begins. Its chain starts from the first cluster file, so it cannot be replayed under other grants. */
+    public static Mark start(byte[] firstClusterFile) {
+        return new Mark(Position.NONE, Sha256.of(firstClusterFile));
     }
 
     public static Mark read(Reader in) {
@@ -36,5 +43,17 @@ public final class Mark {
     /** The later of the two; this one if they are level. */
     public Mark max(Mark other) {
         return position.compareTo(other.position) >= 0 ? this : other;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Mark
+                && position.equals(((Mark) other).position)
+                && Arrays.equals(tag, ((Mark) other).tag);
+    }
+
+    @Override
+    public int hashCode() {
+        return position.hashCode();
     }
 }

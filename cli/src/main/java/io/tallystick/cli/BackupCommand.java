@@ -1,0 +1,65 @@
+package io.tallystick.cli;
+
+import io.tallystick.node.Backup;
+import io.tallystick.node.BackupCheck;
+import io.tallystick.node.Manifest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "backup",
+        description = {
+            "Copy all that is final to one file, and check it. The server may be running.",
+            "It reads the home's files, so run it on the server's machine."
+        })
+final class BackupCommand extends Subcommand {
+    @Parameters(paramLabel = "FILE")
+    Path file = Path.of("");
+
+    @Option(
+            names = "--check",
+            description = "Only check an existing backup. That needs no server, and of the home only owner/.")
+    boolean check;
+
+    @Option(names = "--force", description = "Replace the file if it exists.")
+    boolean force;
+
+    @Override
+    int run() throws IOException {
+        if (!check) {
+            requireRoom();
+        }
+        Manifest manifest;
+        try (var ticker = new Ticker(terminal(), "opening the files")) {
+            manifest = check ? BackupCheck.run(home(), file, ticker) : Backup.take(home(), file, ticker);
+        }
+        terminal()
+                .println(file + ": a good backup of " + manifest.marks().size() + " shard(s), taken "
+                        + manifest.takenAt().truncatedTo(ChronoUnit.SECONDS) + ", " + Text.size(Files.size(file)));
+        for (int shard = 0; shard < manifest.marks().size(); shard++) {
+            terminal()
+                    .println("shard " + shard + ": up to record "
+                            + manifest.marks().get(shard).position());
+        }
+        return Exit.DONE;
+    }
+
+    private void requireRoom() {
+        Path parent = file.toAbsolutePath().getParent();
+        if (parent == null || (Files.exists(file) && !Files.isRegularFile(file))) {
+            throw new IllegalArgumentException(file + " is not a plain file; name the file to write");
+        }
+        if (!Files.isDirectory(parent)) {
+            throw new IllegalArgumentException(
+                    "there is no directory " + parent + "; create it, or choose another path");
+        }
+        if (Files.exists(file) && !force) {
+            throw new IllegalArgumentException(file + " exists; choose another name, or replace it with --force");
+        }
+    }
+}

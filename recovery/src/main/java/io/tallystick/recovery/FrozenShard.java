@@ -1,0 +1,97 @@
+package io.tallystick.recovery;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A shard's newest checkpoint and the log after it, held open so that a running server can delete them meanwhile. */
+public final class FrozenShard implements Closeable {
+    private final Path directory;
+    private final List<BlockReader> segments = new ArrayList<>();
+    private @Nullable BlockReader checkpoint;
+    private long checkpointLsn;
+
+    private FrozenShard(Path directory) {
+        this.directory = directory;
+    }
+
+    /** Holds every record that was durable before the call. Empty if a new checkpoint got in the way; try again. */
+    public static Optional<FrozenShard> tryOpen(Path directory) throws IOException {
+        var frozen = new FrozenShard(directory);
+        boolean whole = false;
+        try {
+            whole = frozen.open(new ShardFiles(directory));
+        } catch (NoSuchFileException deletedMeanwhile) {
+            return Optional.empty();
+        } finally {
+            if (!whole) {
+                frozen.close();
+            }
+        }
+        return whole ? Optional.of(frozen) : Optional.empty();
+    }
+
+    private boolean open(ShardFiles files) throws IOException {
+        Map.Entry<Long, Path> newest = files.checkpoints().lastEntry();
+        if (newest != null) {
+            checkpointLsn = newest.getKey();
+            checkpoint = new BlockReader(FileCheckpoints.FORMAT, newest.getValue());
+        }
+        for (Path segment : files.segments().tailMap(checkpointLsn, false).values()) {
+            segments.add(new BlockReader(FileLog.SEGMENT, segment));
+        }
+        // Segments are deleted only after a newer checkpoint has its name.
+        return Objects.equals(newest, files.checkpoints().lastEntry());
+    }
+
+    /** The last record that the checkpoint covers, or 0. */
+    public long checkpointLsn() {
+        return checkpointLsn;
+    }
+
+    public long bytes() {
+        return Stream.concat(Stream.ofNullable(checkpoint), segments.stream())
+                .mapToLong(BlockReader::size)
+                .sum();
+    }
+
+    /** Copies the history up to record {@code lastLsn}, or as much of it as is whole, as one section of a backup. */
+    void copyTo(BackupWriter backup, long lastLsn) throws IOException {
+        backup.add(checkpoint == null ? FileLog.readGenesis(directory) : new byte[0]);
+        if (checkpoint != null) {
+            copy(checkpoint, Long.MAX_VALUE, backup);
+        }
+        backup.add(new byte[0]);
+        long left = lastLsn - checkpointLsn;
+        for (BlockReader segment : segments) {
+            left -= copy(segment, left, backup);
+        }
+        backup.add(new byte[0]);
+    }
+
+    private static long copy(BlockReader from, long most, BackupWriter backup) throws IOException {
+        long copied = 0;
+        for (byte[] block; copied < most && (block = from.next()) != null; copied++) {
+            backup.add(block);
+        }
+        return copied;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (checkpoint != null) {
+            checkpoint.close();
+        }
+        for (BlockReader segment : segments) {
+            segment.close();
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.client.DeniedException;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.UnavailableException;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.channel.Alarm;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.tests.support.TestCluster;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** R14: only the owner can go back past the counter, only to the state that it signed for, and clients are told. */
+class GenerationTest extends Stage {
+    /** The genesis and a=100. The first generation went on to a=050, which was final too. */
+    private List<byte[]> backup;
+
+    private ScriptedHost first;
+    private ClusterFile second;
+
+    @BeforeEach
+    void backUpAndGoOn() {
+        put("a", "100");
+        certify();
+        backup = List.copyOf(host.log);
+        put("a", "050");
+        certify();
+        first = host;
+        second = cluster.beginGeneration(2, cluster.file.clients().subList(0, 1));
+    }
+
+    @Test
+    void restoredStateIsServedUnderTheNewFileWithNewVersions() {
+        restore();
+        client = connectUnder(second);
+        assertThat(text(honestly(get("a")))).isEqualTo("100");
+        assertThat(put("a", "1").value().toString()).startsWith("2.1.");
+        assertThat(honestly(client.statusAsync()).value().get(0).clusterFileVersion())
+                .isEqualTo(2);
+        assertThatThrownBy(() ->
+                        scheduler.await(connect(cluster.clerk, Mode.DEFERRED).getAsync(bytes("b"))))
+                .isInstanceOf(DeniedException.class);
+    }
+
+    @Test
+    void clientThatSawMoreIsTold() {
+        restore();
+        reconnect();
+        assertThatThrownBy(() -> scheduler.await(get("a")))
+                .isInstanceOf(IntegrityViolationException.class)
+                .hasMessageContainingAll("saw record 1.1.3", "generation 2");
+    }
+
+    @Test
+    void clientThatSawNoMoreGoesOnUnderItsOldFile() {
+        restore();
+        client = connect(cluster.admin, Mode.DEFERRED);
+        assertThat(text(honestly(get("a")))).isEqualTo("100");
+    }
+
+    @Test
+    void oldGenerationServedToAClientOfTheNew() {
+        restore();
+        host = first;
+        assertViolation(connectUnder(second).getAsync(bytes("a")), Violation.ROLLBACK);
+    }
+
+    @Test
+    void anotherGenerationOfTheSameNumberServedToAClient() {
+        restore();
+        ClusterFile twin = cluster.beginGeneration(2, second.clients());
+        assertViolation(connectUnder(twin).getAsync(bytes("a")), Violation.ROLLBACK);
+    }
+
+    @Test
+    void oldGenerationsAlarmMeansNothingToAClientOfTheNew() {
+        Alarm old = assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.END_CHECKPOINT));
+        restore();
+        tamperWithWelcome = welcome -> old.message();
+        assertThatThrownBy(() -> scheduler.await(connectUnder(second).getAsync(bytes("a"))))
+                .isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void generationBegunWithoutTheOwner() {
+        replay(backup);
+        assertCaught(Violation.UNSIGNED_GENESIS, host::resume);
+    }
+
+    @Test
+    void shorterOrLongerStateThanTheOwnerSignedFor() {
+        for (List<byte[]> shown : List.of(backup.subList(0, 1), List.copyOf(first.log))) {
+            byte[] signature = cluster.signGenesis(replay(shown), second, endOf(backup));
+            assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+        }
+    }
+
+    @Test
+    void otherGrantsThanTheOwnerSignedFor() {
+        ClusterFile meant = second;
+        second = ClusterFile.sign(cluster.owner, 3, meant.topology(), cluster.file.clients());
+        byte[] signature = cluster.signGenesis(replay(backup), meant, endOf(backup));
+        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+    }
+
+    @Test
+    void signatureOfAnEarlierAttempt() {
+        byte[] signature = cluster.signGenesis(replay(backup), second, endOf(backup));
+        replay(backup);
+        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+    }
+
+    @Test
+    void oldDataOnceTheGenerationHasBegun() {
+        restore();
+        assertThat(assertCaught(Violation.ROLLBACK, () -> replay(backup)).description())
+                .contains("from generation 1", "from generation 2");
+    }
+
+    @Test
+    void generationThatDoesNotRise() {
+        second = cluster.beginGeneration(1, second.clients());
+        assertThat(assertCaught(Violation.ROLLBACK, () -> replay(backup)).description())
+                .contains("another generation 1");
+    }
+
+    @Test
+    void currentFileThatTheOwnerDidNotSign() {
+        host = new ScriptedHost(cluster, 0);
+        host.current = new TestCluster(1, 1, 2).file;
+        assertCaught(Violation.BAD_CLUSTER_FILE, () -> host.start(1));
+    }
+
+    @Test
+    void falseStateUnderATrueSignatureIsNeverCertified() {
+        byte[] request = replay(backup);
+        host.cells.put("a", host.cells.get("a").withValue("999"));
+        host.genesis(cluster.signGenesis(request, second, endOf(backup)));
+        assertCaught(Violation.EPOCH_UNBALANCED, host::certify);
+    }
+
+    private void restore() {
+        byte[] request = replay(backup);
+        host.genesis(cluster.signGenesis(request, second, endOf(backup)));
+        host.certify();
+    }
+
+    /** Starts a verifier in the second generation, and returns its request to the counter. */
+    private byte[] replay(List<byte[]> records) {
+        host = new ScriptedHost(cluster, 0);
+        host.current = second;
+        byte[] request = host.takePromise();
+        records.forEach(host::replay);
+        return request;
+    }
+
+    private Tallystick connectUnder(ClusterFile file) {
+        return connect(new ClientConfig(cluster.admin, "simulated", 0, file), Mode.DEFERRED);
+    }
+
+    private static Mark endOf(List<byte[]> log) {
+        return RecordSeal.mark(log.get(log.size() - 1));
+    }
+}
