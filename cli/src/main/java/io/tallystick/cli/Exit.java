@@ -7,6 +7,7 @@ import io.tallystick.client.TallystickException;
 import io.tallystick.node.BadBackupException;
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
+import io.tallystick.node.UnfinishedSwapException;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.shard.ShardUnavailableException;
 import java.io.IOException;
@@ -75,7 +76,9 @@ final class Exit {
                 || failure instanceof IOException) {
             return BAD_INPUT;
         }
-        return failure instanceof TallystickException || failure instanceof ShardUnavailableException
+        return failure instanceof TallystickException
+                        || failure instanceof ShardUnavailableException
+                        || failure instanceof UnfinishedSwapException
                 ? UNAVAILABLE
                 : -1;
     }

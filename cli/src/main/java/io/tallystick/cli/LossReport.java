@@ -1,56 +1,71 @@
 package io.tallystick.cli;
 
 import io.tallystick.node.Home;
-import io.tallystick.node.Rebirth;
+import io.tallystick.node.LossListener;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
 import io.tallystick.recovery.VoidedTail;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
-/** Says what a recovery or a restore kept, and what it did not. */
-record LossReport(Terminal terminal) {
-    void printVoided(int shard, VoidedTail tail) throws IOException {
-        terminal.println("shard " + shard + ": every final write is kept; "
-                + tail.writes().size() + " that never became final were voided"
-                + (tail.isPartlyUnreadable() ? ", with more that cannot be read" : "") + "; the evidence is in "
-                + tail.evidence());
-        printWrites(tail);
+/** Says what a recovery or a restore keeps, and what it does not. Each line is flushed, since the next step may fail. */
+record LossReport(Terminal terminal, Home home) implements LossListener {
+    @Override
+    public void complete(int shard) throws IOException {
+        print(shard, "complete", Optional.empty());
     }
 
-    void print(Rebirth rebirth, Home home) throws IOException {
-        for (int shard = 0; shard < rebirth.shards().size(); shard++) {
-            Rebirth.Shard outcome = rebirth.shards().get(shard);
-            terminal.println("shard " + shard + ": " + verdict(outcome));
-            if (outcome.tail().isPresent()) {
-                printWrites(outcome.tail().get());
-            }
+    @Override
+    public void voided(int shard, VoidedTail tail) throws IOException {
+        print(
+                shard,
+                "every final write is kept; " + tail.writes().size() + " that never became final were voided"
+                        + (tail.isPartlyUnreadable() ? ", with more that cannot be read" : "")
+                        + "; the evidence is in the shard's directory, in "
+                        + tail.evidence().getFileName(),
+                Optional.of(tail));
+    }
+
+    @Override
+    public void carried(int shard, Mark kept, Optional<Mark> certified, Optional<VoidedTail> tail) throws IOException {
+        String start = kept.equals(Mark.NONE) ? "begins empty" : "goes on from record " + kept.position();
+        if (certified.isEmpty()) {
+            print(shard, start + "; there is no counter to show whether anything later was final", tail);
+        } else if (certified.get().equals(kept)) {
+            print(shard, "complete", tail);
+        } else {
+            Position last = certified.get().position();
+            boolean unlisted = tail.filter(
+                            found -> found.isPartlyUnreadable() || found.last().compareTo(last) < 0)
+                    .isPresent();
+            print(
+                    shard,
+                    start + "; history was final up to record " + last
+                            + (last.compareTo(kept.position()) > 0
+                                    ? ", so any writes between are lost"
+                                            + (unlisted ? ", and some cannot be listed" : "")
+                                    : ", and may have been another"),
+                    tail);
         }
-        terminal.println("generation " + rebirth.cluster().topology().generation() + " has begun");
+    }
+
+    @Override
+    public void begun(int generation, Optional<Path> replacedData) throws IOException {
+        terminal.println("generation " + generation + " has begun");
+        terminal.out().flush();
         terminal.tell(home.clientConfig() + " accepts it; for any other client, run 'tally client update FILE'");
-        rebirth.replacedData()
-                .ifPresent(
-                        path -> terminal.tell("the old data is in " + path + "; delete it when you no longer need it"));
+        replacedData.ifPresent(
+                path -> terminal.tell("the old data is in " + path + "; delete it when you no longer need it"));
     }
 
-    private static String verdict(Rebirth.Shard shard) {
-        String kept = shard.kept().equals(Position.NONE) ? "begins empty" : "goes on from record " + shard.kept();
-        String unlisted =
-                shard.tail().filter(VoidedTail::isPartlyUnreadable).isPresent() ? ", and some cannot be listed" : "";
-        if (shard.certified().isEmpty()) {
-            return kept + "; there is no counter to show whether anything later was final";
-        }
-        Position certified = shard.certified().get();
-        if (certified.equals(shard.kept())) {
-            return "complete";
-        }
-        return certified.compareTo(shard.kept()) > 0
-                ? kept + "; history was final up to record " + certified + ", so any writes between are lost" + unlisted
-                : kept + "; the counter vouches only for record " + certified;
-    }
-
-    private void printWrites(VoidedTail tail) throws IOException {
-        for (VoidedTail.Write write : tail.writes()) {
+    private void print(int shard, String verdict, Optional<VoidedTail> tail) throws IOException {
+        terminal.println("shard " + shard + ": " + verdict);
+        for (VoidedTail.Write write : tail.map(VoidedTail::writes).orElse(List.of())) {
             terminal.println("lost\t" + write.op().name().toLowerCase(Locale.ROOT) + "\t" + Text.escape(write.key()));
         }
+        terminal.out().flush();
     }
 }

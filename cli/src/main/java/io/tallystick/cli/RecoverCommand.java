@@ -1,11 +1,10 @@
 package io.tallystick.cli;
 
 import io.tallystick.node.Recovery;
-import io.tallystick.recovery.VoidedTail;
+import io.tallystick.node.Salvage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,27 +25,24 @@ final class RecoverCommand extends Subcommand {
             description = "Begin this shard empty, when nothing of it is left. May be repeated.")
     List<Integer> discarded = new ArrayList<>();
 
+    @Option(
+            names = "--other-history",
+            description = "Go on even from data of an earlier generation, or of a copy of this home.")
+    boolean otherHistory;
+
     @Override
     int run() throws IOException {
-        if (keepGeneration && !discarded.isEmpty()) {
-            throw new IllegalArgumentException("--discard begins a new generation; leave out --keep-generation");
+        if (keepGeneration && (otherHistory || !discarded.isEmpty())) {
+            throw new IllegalArgumentException(
+                    "--discard and --other-history begin a new generation; leave out --keep-generation");
         }
-        Recovery.Report report;
         try (var ticker = new Ticker(terminal(), "recovering")) {
-            var recovery = new Recovery(home(), ticker);
-            report = keepGeneration ? recovery.keepingTheGeneration() : recovery.acceptingLoss(Set.copyOf(discarded));
-        }
-        var out = new LossReport(terminal());
-        for (int shard = 0; shard < report.tails().size(); shard++) {
-            Optional<VoidedTail> tail = report.tails().get(shard);
-            if (tail.isPresent()) {
-                out.printVoided(shard, tail.get());
-            } else if (report.rebirth().isEmpty()) {
-                terminal().println("shard " + shard + ": complete");
+            var recovery = new Recovery(home(), ticker, new LossReport(terminal(), home()));
+            if (keepGeneration) {
+                recovery.keepingTheGeneration();
+            } else {
+                recovery.acceptingLoss(new Salvage.Leave(Set.copyOf(discarded), otherHistory));
             }
-        }
-        if (report.rebirth().isPresent()) {
-            out.print(report.rebirth().get(), home());
         }
         return Exit.DONE;
     }

@@ -1,6 +1,5 @@
 package io.tallystick.cli;
 
-import io.tallystick.node.Rebirth;
 import io.tallystick.node.Restore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,11 +18,9 @@ final class RestoreCommand extends Subcommand {
 
     @Override
     int run() throws IOException {
-        Rebirth rebirth;
         try (var ticker = new Ticker(terminal(), "restoring")) {
-            rebirth = Restore.run(home(), file, ticker);
+            Restore.run(home(), file, ticker, new LossReport(terminal(), home()));
         }
-        new LossReport(terminal()).print(rebirth, home());
         return Exit.DONE;
     }
 }

@@ -42,6 +42,7 @@ import picocli.CommandLine.ScopeType;
             GrantCommands.class,
             YcsbCommand.class
         },
+        footer = "%nSee also 'tally bench --help'.",
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
             "0:done, and final",

@@ -28,6 +28,7 @@ public final class Backup implements Closeable {
     private final List<Mark> marks = new ArrayList<>();
 
     private Backup(Home home) throws IOException {
+        GenerationSwap.requireNonePending(home);
         this.home = home;
         this.secret = home.readAnySecret();
         this.cluster = EmbeddedTrust.readOwnClusterFile(home, secret);
@@ -89,6 +90,11 @@ public final class Backup implements Closeable {
         try {
             return BackupCheck.check(secret, draft, progress);
         } catch (MalformedException e) {
+            GenerationSwap.requireNonePending(home);
+            if (home.readClusterFile().topology().generation()
+                    != cluster.topology().generation()) {
+                throw new IOException("the home was restored meanwhile; take the backup again", e);
+            }
             throw new BadBackupException(
                     "no backup was made, because " + home.data() + " is damaged or old: " + e.getMessage()
                             + ". If the server is running, write a key and stop it, which takes a new checkpoint.",

@@ -5,6 +5,7 @@ import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.recovery.LocalCounter;
@@ -62,6 +63,17 @@ final class EmbeddedTrust implements Closeable {
                     + " belong to different clusters; put back the one that was replaced");
         }
         return cluster;
+    }
+
+    /** False if the counter's file is missing or damaged. */
+    static boolean hasCounter(Home home) throws IOException {
+        try {
+            return EndorserFile.peek(home.counterFile()).length > 0;
+        } catch (NewerFormatException e) {
+            throw Home.unusable(home.counterFile(), e);
+        } catch (NoSuchFileException | MalformedException e) {
+            return false;
+        }
     }
 
     /** How far each shard's history is final. The server may be running. */

@@ -42,7 +42,18 @@ final class GenerationSwap {
         }
     }
 
-    static void prepare(Home home) throws IOException {
+    /** Refuses now what would make the swap fail once it is committed. */
+    static void prepare(Home home, ClusterFile next) throws IOException {
+        if (Files.exists(replacedData(home, next), LinkOption.NOFOLLOW_LINKS)) {
+            throw new SetupException(replacedData(home, next) + " is in the way; move it elsewhere");
+        }
+        for (int shard = 0; shard < next.topology().shards().size(); shard++) {
+            if (Files.isDirectory(home.shard(shard), LinkOption.NOFOLLOW_LINKS)
+                    && !Files.getFileStore(home.shard(shard)).equals(Files.getFileStore(home.data()))) {
+                throw new SetupException(home.shard(shard)
+                        + " is a mount point, and cannot be replaced; mount it elsewhere, and make this a link to it");
+            }
+        }
         discard(home);
         for (Path directory : List.of(home.trust(), home.data(), stagedData(home))) {
             DurableFiles.createDirectory(directory);
@@ -60,10 +71,24 @@ final class GenerationSwap {
     }
 
     /** Does nothing unless a swap was committed. Each step can be repeated. The caller holds the home's lock. */
-    static void finish(Home home) throws IOException {
-        if (!isCommitted(home)) {
-            return;
+    static void finish(Home home) {
+        try {
+            if (isCommitted(home)) {
+                swap(home);
+            }
+        } catch (IOException e) {
+            throw new UnfinishedSwapException(home, " (" + e + ")");
         }
+    }
+
+    /** For a command that reads the home without its lock. */
+    static void requireNonePending(Home home) {
+        if (isCommitted(home)) {
+            throw new UnfinishedSwapException(home, "");
+        }
+    }
+
+    private static void swap(Home home) throws IOException {
         ClusterFile next = Home.readClusterFile(staged(home.clusterFile()));
         DurableFiles.deleteTree(home.unfinishedMarker());
         for (int shard = 0; shard < next.topology().shards().size(); shard++) {

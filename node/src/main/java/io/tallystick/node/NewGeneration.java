@@ -24,8 +24,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -35,10 +38,17 @@ import java.util.stream.IntStream;
  * the exact state to go on from. Closing it without a commit leaves the home's generation as it was.
  */
 final class NewGeneration implements Closeable {
+    /** Generations that are numbered by the clock count minutes from here. */
+    private static final Instant CLOCK_START = Instant.parse("2025-01-01T00:00:00Z");
+
     private final Home home;
     private final Owner owner;
     private final ClusterSecret secret;
     private final SecureRandom random = new SecureRandom();
+    private final int replacedGeneration;
+    /** How far that generation was final, if its counter is in this home. */
+    private final Optional<List<Mark>> certified;
+
     private final byte[] counter;
     private final ClientConfig client;
     private final ClusterFile cluster;
@@ -54,7 +64,15 @@ final class NewGeneration implements Closeable {
         this.secret = secret;
         ClusterFile last = newest(known);
         Topology topology = last.topology();
-        int generation = topology.generation() + 1;
+        replacedGeneration = topology.generation();
+        certified = readCounter(last);
+        // Without its counter, nothing shows that this generation was the last: the owner's files may be an old copy. A
+        // number from the clock is still a new one, so versions do not repeat and clients see it as later.
+        int generation = (int) Math.max(
+                replacedGeneration + 1L,
+                certified.isPresent()
+                        ? 0
+                        : Duration.between(CLOCK_START, Instant.now()).toMinutes());
         counter = Endorser.newState(topology.shards().size(), random);
         PublicKey endorser = new Endorser(secret, counter, state -> {}).publicKey();
 
@@ -65,7 +83,7 @@ final class NewGeneration implements Closeable {
             requireOurs(home.clientConfig(), own.cluster());
         } else {
             own = new ClientConfig(SigningKey.generate(random), "127.0.0.1", NodeOptions.DEFAULT_PORT, last);
-            String name = IntStream.iterate(generation, n -> n + 1)
+            String name = IntStream.iterate(2, n -> n + 1)
                     .mapToObj(n -> "admin-" + n)
                     .filter(free ->
                             clients.stream().noneMatch(listed -> listed.name().equals(free)))
@@ -86,6 +104,17 @@ final class NewGeneration implements Closeable {
         return newest;
     }
 
+    private Optional<List<Mark>> readCounter(ClusterFile last) throws IOException {
+        if (!EmbeddedTrust.hasCounter(home)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(EmbeddedTrust.certified(home, secret, last));
+        } catch (SetupException ofAnotherGeneration) {
+            return Optional.empty();
+        }
+    }
+
     private ClusterFile requireOurs(Path path, ClusterFile file) {
         if (!secret.recognizes(file)) {
             throw new SetupException(path + " belongs to another cluster than the files in " + home.owner()
@@ -98,9 +127,17 @@ final class NewGeneration implements Closeable {
         return cluster;
     }
 
+    int replacedGeneration() {
+        return replacedGeneration;
+    }
+
+    Optional<Mark> certified(int shard) {
+        return certified.map(marks -> marks.get(shard));
+    }
+
     /** Call it before the first {@link #carry}. */
     void prepare() throws IOException {
-        GenerationSwap.prepare(home);
+        GenerationSwap.prepare(home, cluster);
         DurableFiles.replace(GenerationSwap.staged(home.counterFile()), EndorserFile.image(counter), true);
     }
 
@@ -130,7 +167,7 @@ final class NewGeneration implements Closeable {
     }
 
     /** Begins a shard with no keys. */
-    void carryNothing(int shard) throws IOException {
+    Mark carryNothing(int shard) throws IOException {
         Path directory = GenerationSwap.stagedShard(home, shard);
         DurableFiles.deleteTree(directory);
         FileLog.create(directory, cluster);
@@ -140,16 +177,20 @@ final class NewGeneration implements Closeable {
                     cluster, (request, reached) -> owner.signGenesis(request, cluster, Mark.start(cluster.bytes())));
             runner.stopOnceServing();
         }
+        return Mark.NONE;
     }
 
     /** Puts this generation in place. Every shard must have been carried. */
-    void commit() throws IOException {
+    void commit(LossListener listener) throws IOException {
         DurableFiles.replace(
                 GenerationSwap.staged(home.secretFile()), secret.revealText().getBytes(UTF_8), true);
         DurableFiles.replace(
                 GenerationSwap.staged(home.clientConfig()), client.revealText().getBytes(UTF_8), true);
         owner.remember(cluster);
         GenerationSwap.commit(home, cluster);
+        listener.begun(
+                cluster.topology().generation(),
+                Optional.of(GenerationSwap.replacedData(home, cluster)).filter(Files::exists));
     }
 
     @Override

@@ -1,174 +1,115 @@
 package io.tallystick.node;
 
-import io.tallystick.protocol.Mark;
-import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.recovery.FileCheckpoints;
-import io.tallystick.recovery.FileLog;
 import io.tallystick.recovery.Progress;
 import io.tallystick.recovery.VoidedTail;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
+import java.util.BitSet;
+import java.util.TreeMap;
 
 /**
  * Brings a stopped home's shards up and down again, cutting off a log at the first record that does not replay. A fresh
  * verifier accepts the shorter log only if it still holds all that was final. If it does not, only the owner can go on,
- * by beginning a new generation from what is left.
+ * with a {@link Salvage}.
  */
 public final class Recovery {
-    /**
-     * How it came out.
-     *
-     * @param tails for each shard, what was cut off its log within its generation
-     * @param rebirth present if a new generation was begun
-     */
-    public record Report(List<Optional<VoidedTail>> tails, Optional<Rebirth> rebirth) {}
-
     private final Home home;
     private final Progress progress;
-    private final List<Optional<VoidedTail>> tails = new ArrayList<>();
+    private final LossListener listener;
+    private final BitSet whole = new BitSet();
+    private final TreeMap<Integer, RefusedHistoryException> refused = new TreeMap<>();
 
-    public Recovery(Home home, Progress progress) {
+    public Recovery(Home home, Progress progress, LossListener listener) {
         this.home = home;
         this.progress = progress;
+        this.listener = listener;
     }
 
     /** Throws a {@link RefusedHistoryException}, after trying every shard, if final history is missing from any. */
-    public Report keepingTheGeneration() throws IOException {
-        home.readAnySecret();
-        try (Closeable lock = home.lock()) {
-            GenerationSwap.finish(home);
-            recoverInPlace();
-            return new Report(tails, Optional.empty());
-        }
-    }
-
-    /**
-     * Begins a new generation if final history, or the counter, is missing.
-     *
-     * @param discarded the shards that are to begin it empty, whatever they hold
-     */
-    public Report acceptingLoss(Set<Integer> discarded) throws IOException {
+    public void keepingTheGeneration() throws IOException {
         ClusterSecret secret = home.readAnySecret();
         try (Closeable lock = home.lock()) {
-            GenerationSwap.finish(home);
-            ClusterFile cluster = EmbeddedTrust.readOwnClusterFile(home, secret);
+            recoverInPlace(secret, open(secret));
+            finishInPlace();
+        }
+    }
+
+    /** Begins a new generation if final history, or the counter, is missing and the owner's key is at hand. */
+    public void acceptingLoss(Salvage.Leave leave) throws IOException {
+        ClusterSecret secret = home.readAnySecret();
+        try (Closeable lock = home.lock()) {
+            ClusterFile cluster = open(secret);
             int count = cluster.topology().shards().size();
-            if (discarded.stream().anyMatch(shard -> shard < 0 || shard >= count)) {
+            if (leave.discarded().stream().anyMatch(shard -> shard < 0 || shard >= count)) {
                 throw new SetupException("the shards of " + home.root() + " are numbered from 0 to " + (count - 1));
             }
-            if (discarded.isEmpty()
-                    && Files.exists(home.secretFile())
-                    && Rebirth.certifiedIn(home, secret).isPresent()) {
-                try {
-                    recoverInPlace();
-                    return new Report(tails, Optional.empty());
-                } catch (RefusedHistoryException e) {
-                    if (!Files.exists(home.ownerKeyFile())) {
-                        throw e;
-                    }
+            boolean hasCounter = EmbeddedTrust.hasCounter(home);
+            if (hasCounter) {
+                recoverInPlace(secret, cluster);
+            }
+            for (int shard : leave.discarded()) {
+                if (hasCounter && !refused.containsKey(shard)) {
+                    throw new SetupException(
+                            "shard " + shard + " has all of its final history; leave out --discard " + shard);
                 }
             }
-            return new Report(tails, Optional.of(beginGeneration(secret, cluster, discarded)));
+            if (hasCounter
+                    && Files.exists(home.secretFile())
+                    && (refused.isEmpty() || !Files.exists(home.ownerKeyFile()))) {
+                finishInPlace();
+            } else {
+                new Salvage(home, leave, progress).run(secret, cluster, listener);
+            }
         }
     }
 
-    private void recoverInPlace() throws IOException {
-        RefusedHistoryException refusal = null;
-        try (EmbeddedTrust trust = EmbeddedTrust.open(home)) {
-            for (int shard = 0; shard < trust.cluster().topology().shards().size(); shard++) {
+    private ClusterFile open(ClusterSecret secret) throws IOException {
+        GenerationSwap.finish(home);
+        if (Files.exists(home.unfinishedMarker())) {
+            throw new SetupException(home.root() + " has never been served; run 'tally serve'");
+        }
+        return EmbeddedTrust.readOwnClusterFile(home, secret);
+    }
+
+    private void finishInPlace() throws IOException {
+        for (int shard : whole.stream().toArray()) {
+            listener.complete(shard);
+        }
+        if (!refused.isEmpty()) {
+            throw refused.firstEntry().getValue();
+        }
+    }
+
+    private void recoverInPlace(ClusterSecret secret, ClusterFile cluster) throws IOException {
+        try (var trust = new EmbeddedTrust(secret, cluster, home.counterFile())) {
+            for (int shard = 0; shard < cluster.topology().shards().size(); shard++) {
                 progress.begin("rebuilding shard " + shard, 0);
                 try {
-                    tails.add(recoverInPlace(trust, shard));
+                    recoverInPlace(trust, shard);
                 } catch (RefusedHistoryException e) {
-                    tails.add(Optional.empty());
-                    refusal = Objects.requireNonNullElse(refusal, e);
+                    refused.put(shard, e);
                 }
             }
         }
-        if (refusal != null) {
-            throw refusal;
-        }
     }
 
-    private Optional<VoidedTail> recoverInPlace(EmbeddedTrust trust, int shard) throws IOException {
+    private void recoverInPlace(EmbeddedTrust trust, int shard) throws IOException {
         ShardRunner runner = trust.offlineRunner(shard, home.shard(shard));
         try {
             runner.start(trust.cluster(), null);
             runner.stopOnceServing();
-            return Optional.empty();
-        } catch (RefusedHistoryException refused) {
+            whole.set(shard);
+        } catch (RefusedHistoryException refusal) {
             var tail = new VoidedTail(home.shard(shard).resolve("evidence-" + System.currentTimeMillis()));
-            long records = refused.recordsBeforeTheRefusedOne().orElseThrow(() -> refused);
+            long records = refusal.recordsBeforeTheRefusedOne().orElseThrow(() -> refusal);
             runner = trust.offlineRunner(shard, home.shard(shard));
             runner.voidAfter(records, tail);
             runner.start(trust.cluster(), null);
             runner.stopOnceServing();
-            return Optional.of(tail);
-        }
-    }
-
-    private Rebirth beginGeneration(ClusterSecret secret, ClusterFile cluster, Set<Integer> discarded)
-            throws IOException {
-        Owner owner = Owner.read(home);
-        Optional<List<Mark>> certified = Rebirth.certifiedIn(home, secret);
-        try (Closeable lock = owner.lock();
-                var next = new NewGeneration(home, owner, secret, cluster)) {
-            next.prepare();
-            var shards = new ArrayList<Rebirth.Shard>();
-            for (int shard = 0; shard < cluster.topology().shards().size(); shard++) {
-                int number = shard;
-                progress.begin(
-                        "carrying shard " + shard + " into generation "
-                                + next.cluster().topology().generation(),
-                        0);
-                var tail = new VoidedTail(GenerationSwap.replacedShard(home, next.cluster(), shard));
-                Position kept = Position.NONE;
-                if (discarded.contains(shard)) {
-                    next.carryNothing(shard);
-                } else {
-                    kept = salvage(next, shard, tail);
-                }
-                shards.add(new Rebirth.Shard(
-                        kept, certified.map(marks -> marks.get(number).position()), Optional.of(tail)));
-            }
-            next.commit();
-            return Rebirth.of(home, next.cluster(), shards);
-        }
-    }
-
-    /** Carries as much of the shard's history as replays, and lists the rest in {@code tail}. */
-    private Position salvage(NewGeneration next, int shard, VoidedTail tail) throws IOException {
-        try {
-            try {
-                return salvage(next, shard, Long.MAX_VALUE, tail);
-            } catch (RefusedHistoryException refused) {
-                return salvage(next, shard, refused.recordsBeforeTheRefusedOne().orElseThrow(() -> refused), tail);
-            }
-        } catch (RefusedHistoryException refused) {
-            throw RefusedHistoryException.beyondRecovery(
-                    shard, home.shard(shard), refused.isUnsigned() ? "none of its history is left" : refused.reason());
-        }
-    }
-
-    private Position salvage(NewGeneration next, int shard, long records, VoidedTail tail) throws IOException {
-        try (var log = new FileLog(home.shard(shard), Runnable::run, () -> {})) {
-            log.voidAfter(records, tail);
-            // Emptying a shard must be asked for by name.
-            Mark kept = next.carry(
-                    shard,
-                    new FileCheckpoints(home.shard(shard)),
-                    log,
-                    reached -> reached.position().lsn() > 0);
-            log.listUnread(tail);
-            return kept.position();
+            listener.voided(shard, tail);
         }
     }
 }

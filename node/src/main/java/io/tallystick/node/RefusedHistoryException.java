@@ -1,5 +1,6 @@
 package io.tallystick.node;
 
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.shard.link.AlarmException;
 import java.nio.file.Path;
@@ -45,13 +46,18 @@ public final class RefusedHistoryException extends RuntimeException {
                 -1);
     }
 
-    String reason() {
-        return reason;
+    static RefusedHistoryException otherHistory(int shard, Path directory, Position end) {
+        return new RefusedHistoryException(
+                shard,
+                "its history, which ends at record " + end
+                        + ", is from an earlier generation or a copy of this home, or the trust directory is old",
+                "Put the true " + directory
+                        + " back, restore a backup, or, if you are sure of this data, add --other-history.",
+                -1);
     }
 
-    /** Whether all that was wrong is that the owner did not sign for the history. */
-    boolean isUnsigned() {
-        return reason.startsWith(Violation.UNSIGNED_GENESIS.description());
+    String reason() {
+        return reason;
     }
 
     /** If a record was refused, how many before it were accepted. */

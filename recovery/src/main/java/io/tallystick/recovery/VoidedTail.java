@@ -1,5 +1,6 @@
 package io.tallystick.recovery;
 
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
@@ -26,6 +27,7 @@ public final class VoidedTail {
     private final Path evidence;
     private final List<Write> writes = new ArrayList<>();
     private boolean unreadable;
+    private Position last = Position.NONE;
 
     /** The segments are copied into {@code evidence}, which is created if there are any. */
     public VoidedTail(Path evidence) {
@@ -39,6 +41,11 @@ public final class VoidedTail {
     /** As the voided records state them. Nothing vouches for those. */
     public List<Write> writes() {
         return writes;
+    }
+
+    /** The last record that was listed. */
+    public Position last() {
+        return last;
     }
 
     /** Whether part of the tail was too damaged to list. */
@@ -68,7 +75,9 @@ public final class VoidedTail {
                     && Bytes.u16(bytes, start) == Interpreter.SEMANTICS;
             allowance -= plausible ? length : 0;
             if (plausible && BlockFormat.blockChecksum(bytes, start, length) == Bytes.i32(bytes, at + Integer.BYTES)) {
-                list(Arrays.copyOfRange(bytes, start, start + length));
+                byte[] record = Arrays.copyOfRange(bytes, start, start + length);
+                list(record);
+                last = RecordSeal.position(record);
                 at = start + length;
             } else {
                 unreadable = true;

@@ -50,6 +50,7 @@ final class Engine {
                 examined += interpreter.examinedBytes()) {
             int client = caller.indexIn(state.cluster());
             int start = requests.position();
+            link.tell(Instruction.NEXT);
             run(client, requests);
             if (interpreter.wrote()) {
                 body.i32(client).raw(requests.array(), start, requests.position() - start);
@@ -95,6 +96,8 @@ final class Engine {
         loggedBytes += requests.hasMore() ? record.length : 0;
         while (requests.hasMore()) {
             results.clear();
+            // Told first, so that the verifier too meets a body that ends early.
+            link.tell(Instruction.NEXT);
             run(requests.i32(), requests);
         }
         link.ask(Instruction.COMMIT, (done, seal) -> accepted.accept(RecordSeal.mark(seal)));
@@ -102,7 +105,6 @@ final class Engine {
 
     private void run(int client, Reader requests) {
         int length = requests.i32();
-        link.tell(Instruction.NEXT);
         interpreter.begin(client, requests.array(), requests.skip(length), length);
         store.run(interpreter);
     }

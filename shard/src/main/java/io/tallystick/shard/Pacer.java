@@ -43,7 +43,7 @@ final class Pacer {
         }
     }
 
-    private final long delayNanos;
+    private long delayNanos;
     private final long mostWeight;
     /** Sets the schedule, which must follow a machine that slows down. */
     private final Cost recent = new Cost(Duration.ofMillis(500));
@@ -57,6 +57,10 @@ final class Pacer {
     Pacer(ShardOptions options) {
         delayNanos = options.verifyWithin().toNanos();
         mostWeight = options.deferredBytes();
+    }
+
+    void setDelay(Duration delay) {
+        delayNanos = delay.toNanos();
     }
 
     void sawOnlineClient(long now) {

@@ -13,6 +13,7 @@ import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -141,12 +142,18 @@ public final class Shard {
         requireNonNull(checkpointer).demand();
     }
 
+    /** Whether every result so far is final, and its client has been told. */
+    public boolean isSettled() {
+        return epochs.isSettled() && link.isIdle() && sessions.hasDeliveredAll();
+    }
+
     public boolean isDrained() {
-        return stopped
-                || (epochs.isSettled()
-                        && link.isIdle()
-                        && sessions.hasDeliveredAll()
-                        && requireNonNull(checkpointer).isFinished());
+        return stopped || (isSettled() && requireNonNull(checkpointer).isFinished());
+    }
+
+    /** Changes {@link ShardOptions#verifyWithin}. */
+    public void setVerifyWithin(Duration delay) {
+        pacer.setDelay(delay);
     }
 
     /** Ends every session. The caller closes the environment. */

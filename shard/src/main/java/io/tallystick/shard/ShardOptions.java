@@ -18,7 +18,7 @@ public record ShardOptions(
     /** One path from the root to a page. */
     public static final int FEWEST_CACHED_NODES = TableShape.ROOT_LEVEL + 1;
 
-    private static final long MOST_DEFERRED_BYTES = 2L << 30;
+    public static final long MOST_DEFERRED_BYTES = 2L << 30;
 
     private static final long CHECKPOINT_LOG_BYTES = Long.getLong("tallystick.checkpointLogBytes", 32 << 20);
 

@@ -105,8 +105,11 @@ class BackupTest {
         fresh.assertFails(2, "copy the owner's files", "restore", backup.toString());
         Directories.copy(home.owner(), fresh.home().owner());
         assertThat(fresh.succeed("backup", "--check", backup.toString())).contains("a good backup");
-        assertThat(fresh.succeed("restore", backup.toString())).contains("generation 2");
-        assertThat(fresh.succeed("restore", backup.toString())).contains("generation 3");
+        fresh.succeed("restore", backup.toString());
+        int generation = fresh.home().readClusterFile().topology().generation();
+        assertThat(generation)
+                .as("a number that the lost machine cannot have reached")
+                .isGreaterThan(100_000);
         try (Node node = Nodes.start(fresh.home(), 2)) {
             assertHoldsTheBackup(fresh);
             fresh.succeed(
@@ -119,7 +122,7 @@ class BackupTest {
                     directory.resolve("clerk.conf").toString());
             fresh.succeed("backup", backup.toString(), "--force");
         }
-        assertThat(fresh.succeed("restore", backup.toString())).contains("generation 4");
+        assertThat(fresh.succeed("restore", backup.toString())).contains("generation " + (generation + 1));
     }
 
     @Test
@@ -183,6 +186,59 @@ class BackupTest {
     }
 
     @Test
+    void backupOfACopyOfTheHomeUnderThisOnesManifestIsRefused() throws IOException {
+        var copy = new Commands(new Home(directory.resolve("copy")));
+        Directories.copy(home.root(), copy.home().root());
+        var files = new ArrayList<byte[]>();
+        for (Commands each : List.of(tally, copy)) {
+            try (Node node = Nodes.start(each.home(), 2)) {
+                each.succeed("put", "foo", each.home().root().toString());
+                each.succeed("backup", backup.toString(), "--force");
+                files.add(Files.readAllBytes(backup));
+            }
+        }
+        List<byte[]> mixed = BlockFiles.split(files.get(1));
+        mixed.set(0, BlockFiles.split(files.get(0)).get(0));
+        assertRefused(BlockFiles.join(files.get(0), mixed));
+    }
+
+    @Test
+    void clientTakesOnlyANewerFileOfItsOwnCluster() throws IOException {
+        String old =
+                Files.copy(home.clusterFile(), directory.resolve("old.conf")).toString();
+        tally.succeed("restore", backup.toString());
+        tally.assertFails(
+                2, "older than", "client", "update", home.clientConfig().toString(), "--cluster", old);
+
+        var other = new Home(directory.resolve("other"));
+        Nodes.start(other, 2).close();
+        tally.assertFails(
+                2, "another cluster's", "client", "update", other.clientConfig().toString());
+    }
+
+    /** The second shard's checkpoint has nowhere to go, as on a disk that has just filled. */
+    @Test
+    void generationWhoseCheckpointFailedIsNotCommitted() throws IOException {
+        Map<Path, String> before = Directories.contents(home.data());
+        Path staged = home.data().resolve("next/shard-1");
+        var obstacle = new Progress() {
+            @Override
+            public void begin(String task, long totalBytes) {}
+
+            @Override
+            public void advance(long bytes) {
+                if (Files.exists(staged)) {
+                    staged.resolve("checkpoint.new/full").toFile().mkdirs();
+                }
+            }
+        };
+        assertThatThrownBy(() -> Restore.run(home, backup, obstacle, null))
+                .hasMessageContaining("could not write its checkpoint");
+        assertThat(Directories.contents(home.data())).isEqualTo(before);
+        assertThat(home.readClusterFile().topology().generation()).isEqualTo(1);
+    }
+
+    @Test
     void badBackupLeavesTheHomeAsItWas() throws IOException {
         var other = new Commands(new Home(directory.resolve("other")));
         Nodes.start(other.home(), 2).close();
@@ -220,7 +276,7 @@ class BackupTest {
             @Override
             public void advance(long bytes) {}
         };
-        assertThatThrownBy(() -> Restore.run(home, backup, swapper))
+        assertThatThrownBy(() -> Restore.run(home, backup, swapper, null))
                 .isInstanceOf(BadBackupException.class)
                 .hasMessageContaining("changed while");
         assertThat(Directories.contents(home.data())).isEqualTo(before);
@@ -293,6 +349,7 @@ class BackupTest {
                 Files.copy(old.resolve(names[0]), home.root().resolve(names[0]));
             }
         }
+        tally.assertFails(4, "has not finished", "backup", backup.toString(), "--force");
         try (Node node = Nodes.start(home, 2)) {
             assertHoldsTheBackup(tally);
         }

@@ -89,7 +89,7 @@ class RecoverTest {
         }
         Files.write(file("log-"), changed);
 
-        tally.assertFails(3, "shard 0", "recover", "--keep-generation");
+        assertRefusesShard0("recover", "--keep-generation");
         assertThat(tally.succeed("recover"))
                 .isEqualTo(
                         "shard 0: goes on from record 1.2.4; history was final up to record 1.2.6, so any writes between are lost"
@@ -105,14 +105,14 @@ class RecoverTest {
     void finalHistoryIsNotGivenUpWithoutTheOwnersKey() throws IOException {
         Files.delete(file("log-"));
         Directories.delete(home.owner());
-        tally.assertFails(3, "history that was final is missing", "recover");
+        assertRefusesShard0("recover");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"trust", "trust/counter"})
     void lostCounterTakesANewGeneration(String lost) throws IOException {
         Directories.delete(home.root().resolve(lost));
-        assertThat(tally.succeed("recover")).contains("no counter to show", "generation 2");
+        assertThat(tally.succeed("recover")).contains("no counter to show", "has begun");
         assertKeys("foo {bar}a {bar}b {bar}c {bar}d");
     }
 
@@ -128,6 +128,7 @@ class RecoverTest {
         assertThat(home.readClusterFile().topology().generation()).isEqualTo(1);
         assertThat(home.data().resolve("next")).doesNotExist();
 
+        tally.assertFails(2, "all of its final history", "recover", "--discard", "1");
         tally.assertFails(2, "from 0 to 1", "recover", "--discard", "2");
         assertThat(tally.succeed("recover", "--discard", "0")).contains("shard 0: begins empty");
         assertKeys("foo");
@@ -143,6 +144,59 @@ class RecoverTest {
             Files.write(name, Arrays.copyOf(log, length));
             assertKeys("foo {bar}a {bar}b {bar}c {bar}d");
         }
+    }
+
+    @Test
+    void logCutAtARecordSaysThatItsListIsNotWhole() throws IOException {
+        byte[] log = Files.readAllBytes(file("log-"));
+        Files.write(file("log-"), BlockFiles.join(log, BlockFiles.split(log).subList(0, 2)));
+        assertThat(tally.succeed("recover")).contains("some cannot be listed");
+    }
+
+    @Test
+    void earlierGenerationIsTakenBackOnlyOnRequest() throws IOException {
+        Directories.copy(home.data(), directory.resolve("old"));
+        Files.delete(file("log-"));
+        tally.succeed("recover");
+        Directories.copy(directory.resolve("old"), home.data());
+        tally.assertFails(3, "--other-history", "recover");
+        assertThat(tally.succeed("recover", "--other-history")).contains("generation 3");
+        assertKeys("foo {bar}a {bar}b {bar}c {bar}d");
+    }
+
+    @Test
+    void copyOfTheHomeAtTheSamePositionIsNotCalledComplete() throws IOException {
+        var copy = new Commands(new Home(directory.resolve("copy")));
+        Directories.copy(home.root(), copy.home().root());
+        for (Commands each : List.of(tally, copy)) {
+            try (Node node = Nodes.start(each.home(), 2)) {
+                each.succeed("put", "{bar}" + each.home().root().getFileName(), "1");
+            }
+        }
+        Directories.copy(copy.home().shard(0), home.shard(0));
+        tally.assertFails(3, "--other-history", "recover");
+        assertThat(tally.succeed("recover", "--other-history"))
+                .contains("may have been another")
+                .doesNotContain("shard 0: complete");
+    }
+
+    @Test
+    void oldClusterFileDoesNotCostTheCounter() throws IOException {
+        byte[] old = Files.readAllBytes(home.clusterFile());
+        Files.delete(file("log-"));
+        tally.succeed("recover");
+        Files.write(home.clusterFile(), old);
+        byte[] counter = Files.readAllBytes(home.counterFile());
+        tally.assertFails(2, "is not the counter of generation 1", "recover");
+        tally.assertFails(2, "is not the counter of generation 1", "serve", "--port", "0");
+        assertThat(home.counterFile()).hasBinaryContent(counter);
+    }
+
+    private void assertRefusesShard0(String... arguments) {
+        Commands.Ran ran = tally.run(arguments);
+        assertThat(ran.code()).isEqualTo(3);
+        assertThat(ran.err()).contains("violation on shard 0");
+        assertThat(ran.out()).isEqualTo("shard 1: complete\n");
     }
 
     private Path file(String prefix) throws IOException {

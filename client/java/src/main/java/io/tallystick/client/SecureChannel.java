@@ -125,17 +125,17 @@ final class SecureChannel implements Network.Listener {
 
     private void welcome(byte[] message) {
         var welcome = new Welcome(hello, message, shardKey);
-        if (!welcome.accepted()) {
-            owner.ended(
-                    "this client is not in version " + welcome.clusterVersion()
-                            + " of the cluster file, so it was revoked or never added; ask the cluster's owner",
-                    true);
-        } else if (!welcome.isOfOrAfter(topology)) {
+        if (!welcome.isOfOrAfter(topology)) {
             // Stops the host from serving a generation that the owner has left behind.
             violated(
                     Violation.ROLLBACK,
                     ": this client's cluster file is of generation " + topology.generation()
                             + ", and the server runs one that the owner has replaced");
+        } else if (!welcome.accepted()) {
+            owner.ended(
+                    "this client is not in version " + welcome.clusterVersion()
+                            + " of the cluster file, so it was revoked or never added; ask the cluster's owner",
+                    true);
         } else if (!ledger.isContainedIn(welcome.lineage())) {
             // Catches a history that is shorter than one that was final, as when the trust directory went back too.
             violated(Violation.ROLLBACK, whatIsMissing(welcome.lineage()));

@@ -2,7 +2,6 @@ package io.tallystick.protocol.channel;
 
 import static io.tallystick.protocol.IntegrityException.check;
 
-import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
@@ -21,12 +20,14 @@ import java.util.Arrays;
  * shard. The lineage ends at the verifier's position.
  *
  * <pre>
- * kind:u8 | accepted:u8 | cluster file version:i32 | topology's hash:32 | key share:32 | lineage | signature:64
+ * kind:u8 | accepted:u8 | cluster file version:i32 | generation:i32 | topology's hash:32 | key share:32
+ * | lineage | signature:64
  * </pre>
  */
 public final class Welcome {
     private final boolean accepted;
     private final int clusterVersion;
+    private final int generation;
     private final byte[] topologyHash;
     private final byte[] share;
     private final Lineage lineage;
@@ -36,6 +37,7 @@ public final class Welcome {
         Reader in = Message.open(message, Message.WELCOME);
         accepted = in.u8() == 1;
         clusterVersion = in.i32();
+        generation = in.i32();
         topologyHash = in.raw(Sha256.BYTES);
         share = in.raw(KeyExchange.SHARE_BYTES);
         lineage = Lineage.read(in);
@@ -51,6 +53,7 @@ public final class Welcome {
                 .u8(Message.WELCOME)
                 .u8(accepted ? 1 : 0)
                 .i32(cluster.version())
+                .i32(cluster.topology().generation())
                 .raw(cluster.topology().hash())
                 .raw(share);
         return Message.sign(hello, lineage.write(out), shardKey, Purpose.WELCOME);
@@ -67,8 +70,7 @@ public final class Welcome {
 
     /** Whether the verifier runs in this generation, or in one that the owner began later. */
     public boolean isOfOrAfter(Topology topology) {
-        return Arrays.equals(topologyHash, topology.hash())
-                || Era.generation(lineage.end().era()) > topology.generation();
+        return Arrays.equals(topologyHash, topology.hash()) || generation > topology.generation();
     }
 
     public byte[] share() {

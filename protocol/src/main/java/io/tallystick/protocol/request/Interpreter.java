@@ -54,7 +54,7 @@ public final class Interpreter {
         wrote = false;
         examinedBytes = 0;
         ClusterFile cluster = state.cluster;
-        Status refusal = client < 0
+        Status refusal = client < 0 || client >= cluster.clients().size()
                 ? Status.DENIED
                 : request.open(bytes, at, length, cluster.clients().get(client), cluster.topology(), state.shard);
         if (refusal != null) {

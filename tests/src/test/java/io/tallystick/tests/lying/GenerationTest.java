@@ -14,6 +14,8 @@ import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.tests.support.TestCluster;
@@ -104,6 +106,32 @@ class GenerationTest extends Stage {
             byte[] signature = cluster.signGenesis(replay(shown), second, endOf(backup));
             assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
         }
+    }
+
+    @Test
+    void otherHistoryAtThePositionThatTheOwnerSignedFor() {
+        var meant = new Mark(endOf(backup).position(), new byte[Hmac.TAG_BYTES]);
+        byte[] signature = cluster.signGenesis(replay(backup), second, meant);
+        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+    }
+
+    @Test
+    void dataOfALaterGenerationThanTheCurrentFile() {
+        host = new ScriptedHost(cluster, 0);
+        host.clusterFile = ClusterFile.sign(
+                        cluster.owner,
+                        3,
+                        second.topology().inGeneration(3, second.topology().endorsers()),
+                        List.of())
+                .bytes();
+        host.current = second;
+        assertCaught(Violation.ROLLBACK, host::takePromise);
+    }
+
+    @Test
+    void oldGenerationThatDoesNotKnowTheClientIsNoMereDenial() {
+        var added = new ClientConfig(SigningKey.generate(cluster.random), "simulated", 0, second);
+        assertViolation(connect(added, Mode.DEFERRED).getAsync(bytes("a")), Violation.ROLLBACK);
     }
 
     @Test

@@ -1,5 +1,7 @@
-package io.tallystick.bench;
+package io.tallystick.bench.engine;
 
+import io.tallystick.bench.load.Operations;
+import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.request.Interpreter;
@@ -14,7 +16,9 @@ import java.security.SecureRandom;
  * The same store and interpreter with verification off: no verifier, instructions, hashes, MACs, sessions, sweeps or
  * epochs.
  */
-final class UnverifiedEngine implements BenchEngine {
+public final class UnverifiedEngine implements Store {
+    private final Requests requests = new Requests();
+    private final Buffer frame = new Buffer();
     private final PageStore pages = new ChroniclePageStore();
     private final CellStore store = new CellStore(new NoWitness(), pages, 1);
     private final ShardState state =
@@ -23,39 +27,41 @@ final class UnverifiedEngine implements BenchEngine {
     private final Interpreter interpreter = new Interpreter(state, results);
 
     /** Cells beyond {@code deferredWeight} are kept in pages, as in the verified engine. */
-    UnverifiedEngine(long deferredWeight) {
+    public UnverifiedEngine(long deferredWeight) {
         store.setBudget(deferredWeight);
         store.storeSentinel();
     }
 
+    public long defer(long weight) {
+        store.setBudget(weight);
+        return weight;
+    }
+
     @Override
-    public void submit(byte[] requests) {
+    public void submit(Operations batch) {
         results.clear();
-        for (var in = new Reader(requests); in.hasMore(); ) {
+        requests.encode(batch, frame.clear());
+        for (var in = new Reader().wrap(frame.array(), 0, frame.size()); in.hasMore(); ) {
             int length = in.i32();
-            interpreter.begin(0, requests, in.skip(length), length);
+            interpreter.begin(0, in.array(), in.skip(length), length);
             store.run(interpreter);
+            if (results.size() >= Limits.FULL_REPLY_BYTES) {
+                requests.received(results.size());
+                results.clear();
+            }
         }
+        requests.received(results.size());
         store.trim();
     }
 
     @Override
     public long settle() {
-        return state.keys();
-    }
-
-    @Override
-    public long takeWorstDelayNanos() {
+        requests.requireAllFound();
         return 0;
     }
 
     @Override
-    public int deferredCells() {
-        return store.deferredCells();
-    }
-
-    @Override
-    public void release() {
+    public void close() {
         pages.close();
     }
 

@@ -1,4 +1,4 @@
-package io.tallystick.bench;
+package io.tallystick.bench.engine;
 
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.shard.Log;

@@ -1,4 +1,4 @@
-package io.tallystick.bench;
+package io.tallystick.bench.engine;
 
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.cluster.ClientEntry;

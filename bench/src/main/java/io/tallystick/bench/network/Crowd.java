@@ -1,0 +1,99 @@
+package io.tallystick.bench.network;
+
+import io.tallystick.bench.load.Mix;
+import io.tallystick.bench.load.Operations;
+import io.tallystick.bench.load.Sample;
+import io.tallystick.bench.load.Skew;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.HdrHistogram.Recorder;
+
+/** A contender over the network: connections to one server, each with a thread and a generator of its own. */
+public final class Crowd implements Closeable {
+    private final int records;
+    private final List<Line> lines = new ArrayList<>();
+    private final List<Operations> generators = new ArrayList<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final LongAdder operations = new LongAdder();
+
+    /** Crowds that share a server must not share a stream, of which each takes {@code count} from {@code firstStream}. */
+    public Crowd(int records, int count, int firstStream, Line.Dialler dialler) throws IOException {
+        this.records = records;
+        for (int i = 0; i < count; i++) {
+            lines.add(dialler.open());
+            generators.add(new Operations(records, firstStream + i));
+        }
+    }
+
+    /** Stores every record, in scattered order. */
+    public Sample load() {
+        var next = new AtomicInteger();
+        return drive(generator -> {
+            int first = next.getAndAdd(Operations.BATCH);
+            return first < records ? Optional.of(generator.load(first, false)) : Optional.empty();
+        });
+    }
+
+    public Sample run(Mix mix, int batch, Duration time) {
+        long end = System.nanoTime() + time.toNanos();
+        return runWhile(mix, batch, () -> System.nanoTime() - end < 0);
+    }
+
+    public Sample runWhile(Mix mix, int batch, BooleanSupplier goOn) {
+        return drive(generator ->
+                goOn.getAsBoolean() ? Optional.of(generator.next(mix, Skew.ZIPF, batch)) : Optional.empty());
+    }
+
+    /** The operations answered so far in this turn. Thread-safe. */
+    public long operations() {
+        return operations.sum();
+    }
+
+    private Sample drive(Function<Operations, Optional<Operations>> source) {
+        operations.reset();
+        var latency = new Recorder(3);
+        long start = System.nanoTime();
+        List<CompletableFuture<Long>> running = IntStream.range(0, lines.size())
+                .mapToObj(i -> CompletableFuture.supplyAsync(
+                        () -> drive(lines.get(i), () -> source.apply(generators.get(i)), latency), threads))
+                .toList();
+        long worstDelay =
+                running.stream().mapToLong(CompletableFuture::join).max().orElseThrow();
+        return new Sample(
+                operations.sum(),
+                System.nanoTime() - start,
+                worstDelay,
+                latency.getIntervalHistogram().getValueAtPercentile(50));
+    }
+
+    private long drive(Line line, Supplier<Optional<Operations>> source, Recorder latency) {
+        for (Optional<Operations> batch = source.get(); batch.isPresent(); batch = source.get()) {
+            long sent = System.nanoTime();
+            line.run(batch.get());
+            latency.recordValue(System.nanoTime() - sent);
+            operations.add(batch.get().size());
+        }
+        return line.settle();
+    }
+
+    @Override
+    public void close() throws IOException {
+        threads.shutdown();
+        for (Line line : lines) {
+            line.close();
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package io.tallystick.bench.network;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** A server that this run started, and that ends with it. Its memory is read from Linux's /proc. */
+public final class ServerProcess implements Closeable {
+    private static final Duration QUIET = Duration.ofMillis(150);
+
+    private final Process process;
+    private final Thread killer;
+
+    private ServerProcess(String readyText, String... command) throws IOException {
+        process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        killer = new Thread(this::kill);
+        Runtime.getRuntime().addShutdownHook(killer);
+        BufferedReader output = process.inputReader(UTF_8);
+        var said = new StringBuilder();
+        for (String line = ""; !line.contains(readyText); said.append(line).append('\n')) {
+            line = output.readLine();
+            if (line == null) {
+                throw new IOException(command[0] + " did not start:\n" + said);
+            }
+        }
+        var drain = new Thread(() -> drain(output));
+        drain.setDaemon(true);
+        drain.start();
+    }
+
+    /** The real launcher, with its own JVM options. */
+    public static ServerProcess tallystick(Path home) throws IOException {
+        return new ServerProcess(
+                "ready on",
+                Path.of(System.getProperty("tallystick.root", "."), "bin", "tally")
+                        .toString(),
+                "serve",
+                "--home",
+                home.toString(),
+                "--port",
+                "0");
+    }
+
+    /** Syncs each write before its reply, and takes no snapshots besides. */
+    public static ServerProcess redis(Path directory, int port) throws IOException {
+        return new ServerProcess(
+                "Ready to accept",
+                "redis-server",
+                "--bind",
+                "127.0.0.1",
+                "--port",
+                Integer.toString(port),
+                "--dir",
+                Files.createDirectories(directory).toString(),
+                "--appendonly",
+                "yes",
+                "--appendfsync",
+                "always",
+                "--save",
+                "",
+                "--loglevel",
+                "notice");
+    }
+
+    public static void requireRedis() throws IOException {
+        try {
+            new ProcessBuilder("redis-server", "--version").start().onExit().join();
+        } catch (IOException e) {
+            throw new IOException(
+                    "these suites need redis-server on the PATH; install it, as with 'apt-get install redis-server'",
+                    e);
+        }
+    }
+
+    public static int freePort() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    private static void drain(BufferedReader output) {
+        try {
+            output.lines()
+                    .filter(line -> line.contains("ERROR") || line.contains("WARN"))
+                    .forEach(System.err::println);
+        } catch (UncheckedIOException ended) {
+            // The process is gone.
+        }
+    }
+
+    /** Waits out a checkpoint or a rewrite of the log, which would otherwise slow the other contender's turn. */
+    public void awaitQuiet() {
+        Duration before;
+        do {
+            before = cpuTime();
+            LockSupport.parkNanos(QUIET.toNanos());
+        } while (cpuTime().minus(before).compareTo(QUIET.dividedBy(10)) > 0
+                || process.children().findAny().isPresent());
+    }
+
+    private Duration cpuTime() {
+        return process.info().totalCpuDuration().orElse(Duration.ZERO);
+    }
+
+    public long residentBytes() throws IOException {
+        return status("VmRSS:");
+    }
+
+    public long peakResidentBytes() throws IOException {
+        return status("VmHWM:");
+    }
+
+    private long status(String field) throws IOException {
+        return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
+                .filter(line -> line.startsWith(field))
+                .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("[^0-9]", "")))
+                .sum();
+    }
+
+    /** Sends SIGTERM, and waits. */
+    public void stop() {
+        process.toHandle().destroy();
+        process.onExit().join();
+    }
+
+    private void kill() {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly().onExit().join();
+    }
+
+    /** Sends SIGKILL. */
+    @Override
+    public void close() {
+        kill();
+        Runtime.getRuntime().removeShutdownHook(killer);
+    }
+}

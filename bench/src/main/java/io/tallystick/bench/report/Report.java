@@ -1,0 +1,81 @@
+package io.tallystick.bench.report;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Prints each row as it comes, as a Markdown table, and keeps them all for the JSON file. */
+public final class Report {
+    private static final String LINE = "| %-62s | %16s | %16s | %6s | %-7s | %-3s | %11s |%n";
+
+    private final PrintStream out;
+    private final List<Row> rows = new ArrayList<>();
+
+    public Report(PrintStream out) {
+        this.out = out;
+    }
+
+    public void add(Row row) {
+        if (rows.isEmpty()) {
+            out.printf(Locale.ROOT, LINE, "name", "ours", "baseline", "ratio", "target", "met", "worst delay");
+            out.print(
+                    String.format(Locale.ROOT, LINE, "", "", "", "", "", "", "").replace(' ', '-'));
+        }
+        rows.add(row);
+        out.printf(
+                Locale.ROOT,
+                LINE,
+                row.name(),
+                figure(row.ours()) + " " + row.unit(),
+                figure(row.baseline()) + " " + row.unit(),
+                String.format(Locale.ROOT, "%.2f", row.ratio()),
+                row.target().text(),
+                !row.target().exists() ? "" : row.target().isMetBy(row.ratio()) ? "yes" : "no",
+                row.worstDelayNanos() == 0 ? "" : figure(row.worstDelayNanos() / 1e6) + " ms");
+        out.flush();
+    }
+
+    /** Three digits, which is more than a shared machine repeats. */
+    private static String figure(double value) {
+        BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
+        return value < 1000 ? rounded.toPlainString() : String.format(Locale.ROOT, "%,d", rounded.longValue());
+    }
+
+    /** An array of objects. The target and met are null in a row that is only reported. */
+    public void writeJson(Path file) throws IOException {
+        try (JsonGenerator json =
+                new JsonFactory().createGenerator(Files.newOutputStream(file)).useDefaultPrettyPrinter()) {
+            json.writeStartArray();
+            for (Row row : rows) {
+                json.writeStartObject();
+                json.writeStringField("name", row.name());
+                json.writeNumberField("ours", row.ours());
+                json.writeNumberField("baseline", row.baseline());
+                json.writeNumberField("ratio", row.ratio());
+                if (row.target().exists()) {
+                    json.writeNumberField("target", row.target().bound());
+                    json.writeBooleanField("met", row.target().isMetBy(row.ratio()));
+                    json.writeStringField("better", row.target().upper() ? "lower" : "higher");
+                } else {
+                    json.writeNullField("target");
+                    json.writeNullField("met");
+                }
+                json.writeStringField("unit", row.unit());
+                if (row.worstDelayNanos() > 0) {
+                    json.writeNumberField("worst_delay_ms", row.worstDelayNanos() / 1e6);
+                }
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+            json.writeRaw('\n');
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.tallystick.bench.suite;
+
+import io.tallystick.bench.engine.PlainChronicle;
+import io.tallystick.bench.engine.PlainRocks;
+import io.tallystick.bench.engine.Stores;
+import io.tallystick.bench.load.Mix;
+import io.tallystick.bench.load.Skew;
+import io.tallystick.bench.report.Report;
+import io.tallystick.bench.report.Row;
+import io.tallystick.bench.report.Target;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One shard in process, with its log off, against the same engine unverified and against other embedded stores. */
+public record EngineSuite(Plan plan, Report report) {
+    /** Small enough that loading stays in the processor's cache. */
+    private static final long LOADING_WEIGHT = 1 << 20;
+
+    private static final int VERIFIER_MEBIBYTES = 96;
+
+    public void zipf() throws IOException {
+        int records = plan.records();
+        String rocksDirectory = plan.scratch().resolve("rocksdb").toString();
+        try (var ours = Engines.verified(records, 1, false);
+                var matched = Engines.unverified(records, LOADING_WEIGHT);
+                var roomy = Engines.unverified(records, Engines.MOST_WEIGHT);
+                var chronicle = Engines.loaded(() -> new Stores<>(records, List.of(new PlainChronicle(records))));
+                var rocks = Engines.loaded(() -> new Stores<>(records, List.of(new PlainRocks(rocksDirectory))));
+                var merkle = Engines.merkleTree(records)) {
+            Engines.awaitLoaded(ours, matched, roomy, chronicle, rocks, merkle);
+            for (Mix mix : plan.mixes()) {
+                List<Turns.Contender> paged =
+                        List.of(Engines.under(ours, mix, Skew.ZIPF), Engines.matching(ours, matched, mix, Skew.ZIPF));
+                List<Turns.Contender> others = List.of(
+                        Engines.under(roomy, mix, Skew.ZIPF),
+                        Engines.under(chronicle, mix, Skew.ZIPF),
+                        Engines.under(rocks, mix, Skew.ZIPF),
+                        Engines.under(merkle, mix, Skew.ZIPF));
+                List<Turns> turns = measure(mix, paged, others);
+                addUnverified("engine " + mix, turns, 0.7);
+                report.add(
+                        turns.get(0).against(turns.get(3), "engine " + mix + " vs Chronicle Map", Target.atLeast(0.8)));
+                report.add(turns.get(0).against(turns.get(4), "engine " + mix + " vs RocksDB", Target.atLeast(5)));
+                report.add(turns.get(0).against(turns.get(5), "engine " + mix + " vs a Merkle tree", Target.NONE));
+            }
+        }
+    }
+
+    public void uniform() throws IOException {
+        againstUnverified("uniform", plan.mixes(), Skew.UNIFORM);
+    }
+
+    public void scans() throws IOException {
+        againstUnverified("scans", List.of(Mix.E), Skew.ZIPF);
+    }
+
+    private void againstUnverified(String name, List<Mix> mixes, Skew skew) throws IOException {
+        try (var ours = Engines.verified(plan.records(), 1, false);
+                var matched = Engines.unverified(plan.records(), LOADING_WEIGHT);
+                var roomy = Engines.unverified(plan.records(), Engines.MOST_WEIGHT)) {
+            Engines.awaitLoaded(ours, matched, roomy);
+            for (Mix mix : mixes) {
+                addUnverified(
+                        name + " " + mix,
+                        measure(
+                                mix,
+                                List.of(Engines.under(ours, mix, skew), Engines.matching(ours, matched, mix, skew)),
+                                List.of(Engines.under(roomy, mix, skew))),
+                        0.6);
+            }
+        }
+    }
+
+    /** Two engines of this size fill the machine, so one plays both baselines, one after the other. */
+    public void large() throws IOException {
+        int records = 10 * plan.records();
+        String name = Plan.label(records) + " records ";
+        try (var ours = Engines.verified(records, 1, false);
+                var unverified = Engines.unverified(records, LOADING_WEIGHT)) {
+            Engines.awaitLoaded(ours, unverified);
+            for (Mix mix : plan.mixes()) {
+                List<Turns> turns = measure(
+                        mix,
+                        List.of(
+                                Engines.under(ours, mix, Skew.ZIPF),
+                                Engines.matching(ours, unverified, mix, Skew.ZIPF)),
+                        List.of());
+                report.add(turns.get(0)
+                        .against(turns.get(1), name + mix + " vs unverified, as much deferred", Target.atLeast(0.5)));
+            }
+            unverified.call(stores -> stores.first().defer(Engines.MOST_WEIGHT));
+            Engines.under(unverified, Mix.A, Skew.ZIPF).run(plan.warmUp().multipliedBy(2));
+            for (Mix mix : plan.mixes()) {
+                List<Turns> turns = measure(
+                        mix,
+                        List.of(Engines.under(ours, mix, Skew.ZIPF), Engines.under(unverified, mix, Skew.ZIPF)),
+                        List.of());
+                report.add(turns.get(0)
+                        .against(turns.get(1), name + mix + " vs unverified, 2 GiB deferred", Target.atLeast(0.5)));
+            }
+            long bytes = ours.call(stores -> stores.first().verifierBytes());
+            report.add(new Row(
+                    name + "verifier state vs its allowance",
+                    bytes / (double) (1 << 20),
+                    VERIFIER_MEBIBYTES,
+                    "MiB",
+                    Target.atMost(1)));
+        }
+    }
+
+    /** The second pair shows how shards scale when each has a core to itself. */
+    public void shards() throws IOException {
+        for (boolean oneThread : List.of(false, true)) {
+            try (var two = Engines.verified(plan.records(), 2, oneThread);
+                    var one = Engines.verified(plan.records(), 1, oneThread)) {
+                Engines.awaitLoaded(two, one);
+                for (Mix mix : oneThread ? plan.mixes().subList(0, 1) : plan.mixes()) {
+                    List<Turns> turns = measure(
+                            mix,
+                            List.of(Engines.under(two, mix, Skew.ZIPF), Engines.under(one, mix, Skew.ZIPF)),
+                            List.of());
+                    report.add(turns.get(0)
+                            .against(
+                                    turns.get(1),
+                                    "two shards " + mix + " vs one" + (oneThread ? ", one thread a shard" : ""),
+                                    oneThread ? Target.NONE : Target.atLeast(1.6)));
+                }
+            }
+        }
+    }
+
+    /** Only the {@code paged} contenders have warm cells to find, so the others warm up for less time. */
+    private List<Turns> measure(Mix mix, List<Turns.Contender> paged, List<Turns.Contender> others) throws IOException {
+        for (Turns.Contender contender : paged) {
+            contender.run(plan.warmUp(mix));
+        }
+        for (Turns.Contender contender : others) {
+            contender.run(plan.warmUp(mix).dividedBy(3));
+        }
+        return Turns.alternate(
+                plan.turn(), Stream.concat(paged.stream(), others.stream()).toList());
+    }
+
+    private void addUnverified(String name, List<Turns> turns, double target) {
+        report.add(
+                turns.get(0).against(turns.get(1), name + " vs unverified, as much deferred", Target.atLeast(target)));
+        report.add(turns.get(0).against(turns.get(2), name + " vs unverified, all deferred", Target.atLeast(target)));
+    }
+}

@@ -1,0 +1,154 @@
+package io.tallystick.bench.suite;
+
+import io.tallystick.bench.load.Mix;
+import io.tallystick.bench.load.Operations;
+import io.tallystick.bench.load.Sample;
+import io.tallystick.bench.load.Worker;
+import io.tallystick.bench.network.Crowd;
+import io.tallystick.bench.network.RedisHashes;
+import io.tallystick.bench.network.RedisLine;
+import io.tallystick.bench.network.ServerProcess;
+import io.tallystick.bench.network.StockYcsb;
+import io.tallystick.bench.network.TallyLine;
+import io.tallystick.bench.report.Report;
+import io.tallystick.bench.report.Row;
+import io.tallystick.bench.report.Target;
+import io.tallystick.client.Mode;
+import io.tallystick.ycsb.TallystickBinding;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A real server against Redis, both syncing each write before its reply. Clients and servers share the machine. */
+public record NetworkSuite(Plan plan, Report report) {
+    static final int PIPELINES = 8;
+    static final int CLIENT_HEAP_MEGABYTES = 1 << 10;
+    private static final int BLOCKING_CLIENTS = 64;
+
+    /** Our server and Redis, each on an empty directory. */
+    private static final class Servers implements Closeable {
+        final int port = ServerProcess.freePort();
+        final String config;
+        final ServerProcess ours;
+        final ServerProcess redis;
+
+        Servers(Path directory) throws IOException {
+            config = directory.resolve("home/client.conf").toString();
+            ours = ServerProcess.tallystick(directory.resolve("home"));
+            redis = ServerProcess.redis(directory.resolve("redis"), port);
+        }
+
+        Turns.Contender quietly(Turns.Contender contender) {
+            return time -> {
+                ours.awaitQuiet();
+                redis.awaitQuiet();
+                return contender.run(time);
+            };
+        }
+
+        @Override
+        public void close() {
+            ours.close();
+            redis.close();
+        }
+    }
+
+    /** The same number of connections to each server. */
+    private record Crowds(Servers servers, Worker<Crowd> ours, Worker<Crowd> redis) implements Closeable {
+        List<Turns.Contender> under(Mix mix, int batch) {
+            return Stream.of(ours, redis)
+                    .map(worker -> servers.quietly(time -> worker.call(crowd -> crowd.run(mix, batch, time))))
+                    .toList();
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (ours;
+                    redis) {
+                servers.ours.awaitQuiet();
+            }
+        }
+    }
+
+    public void smallRecords() throws IOException {
+        try (var servers = new Servers(plan.scratch().resolve("network"))) {
+            try (Crowds crowds = crowds(servers, PIPELINES, Mode.DEFERRED)) {
+                crowds.ours.call(Crowd::load);
+                crowds.redis.call(Crowd::load);
+                for (Mix mix : plan.mixes()) {
+                    compare("pipelined " + mix + " vs Redis", mix, crowds.under(mix, Operations.BATCH), 1.0);
+                    if (mix == plan.mixes().get(0)) {
+                        report.add(new Row(
+                                "memory for a record vs Redis",
+                                (double) servers.ours.residentBytes() / plan.records(),
+                                (double) servers.redis.residentBytes() / plan.records(),
+                                "bytes",
+                                Target.atMost(1)));
+                    }
+                }
+            }
+            try (Crowds crowds = crowds(servers, BLOCKING_CLIENTS, Mode.ONLINE)) {
+                for (Mix mix : plan.mixes()) {
+                    compare("online " + mix + ", 64 clients vs Redis", mix, crowds.under(mix, 1), 0.5);
+                }
+            }
+            try (Crowds crowds = crowds(servers, 1, Mode.ONLINE)) {
+                List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), crowds.under(Mix.PUTS, 1));
+                report.add(new Row(
+                        "median latency of an online put vs Redis",
+                        turns.get(0).median(Sample::medianNanos) / 1e3,
+                        turns.get(1).median(Sample::medianNanos) / 1e3,
+                        "us",
+                        Target.atMost(3)));
+            }
+        }
+    }
+
+    public void ycsb() throws IOException {
+        int records = plan.ycsbRecords();
+        try (var servers = new Servers(plan.scratch().resolve("ycsb"))) {
+            String config = servers.config;
+            String port = Integer.toString(servers.port);
+            try (var ours = new Worker<>(
+                            CLIENT_HEAP_MEGABYTES,
+                            () -> new StockYcsb(
+                                    TallystickBinding.class.getName(), records, "tallystick.config", config));
+                    var redis = new Worker<>(
+                            CLIENT_HEAP_MEGABYTES,
+                            () -> new StockYcsb(RedisHashes.class.getName(), records, "redis.port", port))) {
+                ours.call(StockYcsb::load);
+                redis.call(StockYcsb::load);
+                for (Mix mix : List.of(Mix.A, Mix.C)) {
+                    compare(
+                            "stock YCSB " + mix + " vs Redis hashes",
+                            Mix.A,
+                            Stream.of(ours, redis)
+                                    .map(worker -> servers.quietly(time -> worker.call(ycsb -> ycsb.run(mix, time))))
+                                    .toList(),
+                            0.8);
+                }
+            }
+        }
+    }
+
+    private Crowds crowds(Servers servers, int count, Mode mode) throws IOException {
+        int records = plan.records();
+        String config = servers.config;
+        int port = servers.port;
+        // The count is also the first stream, which keeps these crowds' inserts apart.
+        return new Crowds(
+                servers,
+                new Worker<>(
+                        CLIENT_HEAP_MEGABYTES,
+                        () -> new Crowd(records, count, count, () -> new TallyLine(config, mode))),
+                new Worker<>(CLIENT_HEAP_MEGABYTES, () -> new Crowd(records, count, count, () -> new RedisLine(port))));
+    }
+
+    private void compare(String name, Mix warmingLike, List<Turns.Contender> contenders, double target)
+            throws IOException {
+        List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(warmingLike), plan.turn(), contenders);
+        report.add(turns.get(0).against(turns.get(1), name, Target.atLeast(target)));
+    }
+}
