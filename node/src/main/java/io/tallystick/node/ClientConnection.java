@@ -8,7 +8,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.Goodbye;
@@ -17,6 +16,8 @@ import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Session;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -38,12 +39,21 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private static final int RETRY_MILLISECONDS = 20;
     private static final int NO_LENGTH = -1;
 
+    private record Outgoing(byte[] head, byte[] body, Runnable gone) {
+        int length() {
+            return head.length + body.length;
+        }
+    }
+
     private final SocketChannel channel;
     private final NetworkBudget budget;
     private final Topology topology;
     private final Server.Shards shards;
     private final ArrayDeque<ByteBuf> unparsed = new ArrayDeque<>();
     private final AtomicInteger waitingBytes = new AtomicInteger();
+
+    /** It belongs to the shard's thread. */
+    private final List<Outgoing> queued = new ArrayList<>();
 
     private volatile boolean paused;
     private @Nullable Session session;
@@ -190,22 +200,43 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     @Override
     public void send(byte[] head, byte[] body, Runnable gone) {
-        byte[] start = new Buffer(Integer.BYTES + head.length)
-                .i32(head.length + body.length)
-                .raw(head)
-                .toArray();
-        channel.writeAndFlush(Unpooled.wrappedBuffer(start, body)).addListener(written -> gone.run());
+        queued.add(new Outgoing(head, body, gone));
+    }
+
+    @Override
+    public void flush() {
+        if (!queued.isEmpty()) {
+            List<Outgoing> messages = List.copyOf(queued);
+            queued.clear();
+            later(0, () -> write(messages));
+        }
+    }
+
+    private void write(List<Outgoing> messages) {
+        int bytes = 0;
+        for (Outgoing each : messages) {
+            bytes += Integer.BYTES + each.length();
+        }
+        ByteBuf out = channel.alloc().ioBuffer(bytes);
+        messages.forEach(
+                each -> out.writeInt(each.length()).writeBytes(each.head).writeBytes(each.body));
+        channel.writeAndFlush(out).addListener(written -> messages.forEach(each -> each.gone.run()));
     }
 
     private void refuse(byte[] goodbye) {
         closing = true;
-        send(goodbye, new byte[0], () -> {});
-        close();
+        write(List.of(new Outgoing(goodbye, new byte[0], () -> {})));
+        linger();
+    }
+
+    @Override
+    public void close() {
+        flush();
+        linger();
     }
 
     /** Closing with input unread would reset the connection, and the client could miss the last message. */
-    @Override
-    public void close() {
+    private void linger() {
         later(0, () -> {
             closing = true;
             parse();

@@ -42,6 +42,7 @@ final class Engine {
     byte[] serve(int channel, Caller caller, Reader requests) {
         link.tell(Instruction.SERVE).u16(channel);
         results.clear();
+        int warm = 0;
         for (long examined = 0;
                 requests.hasMore()
                         && results.size() < Limits.FULL_REPLY_BYTES
@@ -50,6 +51,7 @@ final class Engine {
                 examined += interpreter.examinedBytes()) {
             int client = caller.indexIn(state.cluster());
             int start = requests.position();
+            warm = start < warm ? warm : store.lookAhead(requests, 0);
             link.tell(Instruction.NEXT);
             run(client, requests);
             if (interpreter.wrote()) {
@@ -94,7 +96,8 @@ final class Engine {
         Reader requests = RecordSeal.body(record);
         state.enter(RecordSeal.position(record).era());
         loggedBytes += requests.hasMore() ? record.length : 0;
-        while (requests.hasMore()) {
+        for (int warm = 0; requests.hasMore(); ) {
+            warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);
             results.clear();
             // Told first, so that the verifier too meets a body that ends early.
             link.tell(Instruction.NEXT);

@@ -1,7 +1,9 @@
 package io.tallystick.shard;
 
 import java.util.ArrayDeque;
-import java.util.concurrent.Executor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
 import java.util.function.Consumer;
 
 /**
@@ -12,17 +14,22 @@ final class Outbox {
     /** What a message costs to keep besides its bytes, so that a flood of tiny ones is bounded too. */
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
 
-    private record Held(long lsn, Session session, byte[] head, byte[] body) {}
+    /** A session with less than this unsent is not waiting for room, and all such sessions together cannot fill it. */
+    private static final int FEW_BYTES = 8 << 10;
+
+    private record Held(long lsn, Session session, byte[] head, byte[] body, boolean awaited) {}
 
     private final Environment environment;
-    private final Executor shardThread;
+    private final Queue<Runnable> inbox;
     private final Consumer<Session> progressed;
     private final ArrayDeque<Held> held = new ArrayDeque<>();
+    private final List<Session> unflushed = new ArrayList<>();
     private long unsentBytes;
 
-    Outbox(Environment environment, Executor shardThread, Consumer<Session> progressed) {
+    /** {@code inbox} is thread-safe, and the shard's thread runs its tasks when it is next awake. */
+    Outbox(Environment environment, Queue<Runnable> inbox, Consumer<Session> progressed) {
         this.environment = environment;
-        this.shardThread = shardThread;
+        this.inbox = inbox;
         this.progressed = progressed;
     }
 
@@ -43,13 +50,18 @@ final class Outbox {
         unsentBytes += cost(body);
     }
 
-    /** Sends a reserved message once {@code lsn} is durable and the session's earlier messages have gone. */
-    void add(long lsn, Session session, byte[] head, byte[] body) {
+    /**
+     * Sends a reserved message once {@code lsn} is durable and the session's earlier messages have gone.
+     *
+     * @param awaited false if the client can do nothing with it before a later message, whose write it may then share
+     */
+    void add(long lsn, Session session, byte[] head, byte[] body, boolean awaited) {
+        var message = new Held(lsn, session, head, body, awaited);
         if (session.heldMessages == 0 && lsn <= environment.log().durableLsn()) {
-            send(session, head, body);
+            send(message);
         } else {
             session.heldMessages++;
-            held.add(new Held(lsn, session, head, body));
+            held.add(message);
         }
     }
 
@@ -60,23 +72,40 @@ final class Outbox {
         while (!held.isEmpty() && held.getFirst().lsn <= durable) {
             Held message = held.remove();
             message.session.heldMessages--;
-            send(message.session, message.head, message.body);
+            send(message);
             any = true;
         }
         return any;
     }
 
-    private void send(Session session, byte[] head, byte[] body) {
-        int cost = cost(body);
-        session.connection.send(
-                head,
-                body,
-                () -> shardThread.execute(() -> {
-                    session.unsentBytes -= cost;
-                    unsentBytes -= cost;
-                    session.lastProgressNanos = environment.clock().getAsLong();
-                    progressed.accept(session);
-                }));
+    /** Has the connections write what they have been sent. */
+    void flush() {
+        for (Session session : unflushed) {
+            session.unflushed = false;
+            session.connection.flush();
+        }
+        unflushed.clear();
+    }
+
+    private void send(Held message) {
+        Session session = message.session;
+        int cost = cost(message.body);
+        boolean wake = session.unsentBytes >= FEW_BYTES;
+        session.connection.send(message.head, message.body, () -> {
+            inbox.add(() -> {
+                session.unsentBytes -= cost;
+                unsentBytes -= cost;
+                session.lastProgressNanos = environment.clock().getAsLong();
+                progressed.accept(session);
+            });
+            if (wake) {
+                environment.wake().run();
+            }
+        });
+        if ((message.awaited || wake || session.closed) && !session.unflushed) {
+            session.unflushed = true;
+            unflushed.add(session);
+        }
     }
 
     private static int cost(byte[] body) {

@@ -41,6 +41,8 @@ public final class Session {
     /** The messages that are waiting for the log. Later ones must not overtake them. */
     int heldMessages;
 
+    boolean unflushed;
+
     long lastReplyEpoch;
     long notifiedEpoch;
 

@@ -62,7 +62,7 @@ final class Sessions {
         this.environment = environment;
         this.link = link;
         this.epochs = epochs;
-        this.outbox = new Outbox(environment, this::post, this::schedule);
+        this.outbox = new Outbox(environment, inbox, this::schedule);
     }
 
     /** Runs a task on the shard's thread. */
@@ -140,6 +140,7 @@ final class Sessions {
             closeChannel(session);
         } else {
             session.connection.send(answer, NO_BODY, () -> {});
+            session.connection.flush();
             schedule(session);
         }
     }
@@ -231,7 +232,8 @@ final class Sessions {
         byte[] frame = requests.array();
         byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests);
         outbox.reserve(session, results);
-        link.ask(Instruction.REPLY, (done, head) -> outbox.add(Reply.lsnOf(head), session, head, results));
+        boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
+        link.ask(Instruction.REPLY, (done, head) -> outbox.add(Reply.lsnOf(head), session, head, results, awaited));
         if (engine.isRecordFull()) {
             engine.commit();
         }
@@ -263,12 +265,14 @@ final class Sessions {
                 if (session.lastReplyEpoch > session.notifiedEpoch) {
                     session.notifiedEpoch = notifiedEpoch;
                     outbox.reserve(session, NO_BODY);
-                    link.ask(Instruction.NOTIFY, (done, head) -> outbox.add(0, session, head, NO_BODY))
+                    link.ask(Instruction.NOTIFY, (done, head) -> outbox.add(0, session, head, NO_BODY, true))
                             .u16(session.channel);
                 }
             }
         }
-        return outbox.release() || certified;
+        boolean released = outbox.release();
+        outbox.flush();
+        return released || certified;
     }
 
     boolean hasDeliveredAll() {

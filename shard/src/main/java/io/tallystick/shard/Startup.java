@@ -132,8 +132,8 @@ final class Startup {
     private void restore(CheckpointSource checkpoint, boolean pages) throws IOException {
         Snapshot target = new Snapshot() {
             @Override
-            public void page(int slot, byte[] page) {
-                store.restorePage(slot, page);
+            public void page(int slot, byte[] bytes, int at, int length) {
+                store.restorePage(slot, bytes, at, length);
             }
 
             @Override

@@ -8,6 +8,7 @@ import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.ChroniclePageStore;
+import io.tallystick.shard.store.PageSlots;
 import io.tallystick.shard.store.PageStore;
 import io.tallystick.shard.store.Witness;
 import java.security.SecureRandom;
@@ -20,7 +21,7 @@ public final class UnverifiedEngine implements Store {
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
     private final PageStore pages = new ChroniclePageStore();
-    private final CellStore store = new CellStore(new NoWitness(), pages, 1);
+    private final CellStore store = new CellStore(new NoWitness(), new PageSlots(pages), 1);
     private final ShardState state =
             new ShardState(0, BenchCluster.create(new SecureRandom()).file());
     private final Buffer results = new Buffer();
@@ -41,7 +42,9 @@ public final class UnverifiedEngine implements Store {
     public void submit(Operations batch) {
         results.clear();
         requests.encode(batch, frame.clear());
+        int warm = 0;
         for (var in = new Reader().wrap(frame.array(), 0, frame.size()); in.hasMore(); ) {
+            warm = in.position() < warm ? warm : store.lookAhead(in, 0);
             int length = in.i32();
             interpreter.begin(0, in.array(), in.skip(length), length);
             store.run(interpreter);
@@ -83,10 +86,10 @@ public final class UnverifiedEngine implements Store {
         }
 
         @Override
-        public void loadPage(int slot, byte[] page) {}
+        public void loadPage(int slot, byte[] bytes, int at, int length) {}
 
         @Override
-        public void storePage(int slot, int count, byte[] page) {}
+        public void storePage(int slot, int count, Buffer page) {}
 
         @Override
         public void returnPage(int slot, int count) {}

@@ -35,6 +35,7 @@ public final class Endorser {
     }
 
     private final Hmac requestKey;
+    private final Hmac answerKey;
     private final Store store;
     private final SigningKey key;
     private final List<Entry> shards = new ArrayList<>();
@@ -43,6 +44,7 @@ public final class Endorser {
     /** Resumes from the last state that {@code store} saved, or from a {@link #newState}. */
     public Endorser(ClusterSecret secret, byte[] state, Store store) {
         this.requestKey = secret.counterKey();
+        this.answerKey = secret.endorsementKey();
         this.store = store;
         this.saved = state.clone();
         var in = new Reader(state);
@@ -88,7 +90,7 @@ public final class Endorser {
             } else {
                 Entry entry = shards.get(request.shard);
                 boolean granted = grant(entry, request);
-                answers.add(Endorsement.sign(key, bytes, granted, entry.mark));
+                answers.add(Endorsement.seal(answerKey, key.publicKey(), bytes, granted, entry.mark));
             }
         }
         byte[] state = encode(key, shards);

@@ -81,7 +81,7 @@ final class Incarnation {
         this.storage = storage;
         this.log = new LogChain(secret.logKey(state.shard()), state.shard(), state.cluster());
         this.checkpoints = new Checkpoints(secret.checkpointKey(state.shard()), state, storage, log);
-        this.quorum = new Quorum(secret.counterKey(), current.topology(), state.shard(), era, random);
+        this.quorum = new Quorum(secret, current.topology(), state.shard(), era, random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
         this.interpreter = new Interpreter(state, results);
     }

@@ -3,6 +3,7 @@ package io.tallystick.enclave.verifier;
 import io.tallystick.enclave.counter.CounterRequest;
 import io.tallystick.enclave.counter.Endorsement;
 import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Keys;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The verifier's side of the counter: it asks a fresh question, and believes only a majority that answers that one. */
 final class Quorum {
-    private final Hmac key;
+    private final Hmac requestKey;
+    private final Hmac answerKey;
     private final List<PublicKey> endorsers;
     private final int shard;
     private final long era;
@@ -23,8 +25,9 @@ final class Quorum {
     private byte[] question = new byte[0];
     private String shortfall = "";
 
-    Quorum(Hmac key, Topology topology, int shard, long era, SecureRandom random) {
-        this.key = key;
+    Quorum(ClusterSecret secret, Topology topology, int shard, long era, SecureRandom random) {
+        this.requestKey = secret.counterKey();
+        this.answerKey = secret.endorsementKey();
         this.endorsers = topology.endorsers();
         this.shard = shard;
         this.era = era;
@@ -34,7 +37,8 @@ final class Quorum {
     /** Begins a round, which replaces any earlier one, and returns the request for the endorsers. */
     byte[] ask(int kind, Mark mark) {
         // The nonce stops the answers to an earlier round from being shown again after this verifier was fenced.
-        question = CounterRequest.seal(key, kind, shard, era, Keys.random(random, CounterRequest.NONCE_BYTES), mark);
+        question = CounterRequest.seal(
+                requestKey, kind, shard, era, Keys.random(random, CounterRequest.NONCE_BYTES), mark);
         return question;
     }
 
@@ -53,7 +57,7 @@ final class Quorum {
         Mark highest = Mark.NONE;
         boolean fenced = false;
         for (byte[] answer : answers) {
-            Endorsement endorsement = Endorsement.check(question, answer, endorsers);
+            Endorsement endorsement = Endorsement.check(answerKey, question, answer, endorsers);
             if (endorsement == null) {
                 continue;
             }

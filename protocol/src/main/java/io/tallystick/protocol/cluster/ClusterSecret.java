@@ -82,6 +82,10 @@ public final class ClusterSecret {
         return new Hmac(derive("counter"));
     }
 
+    public Hmac endorsementKey() {
+        return new Hmac(derive("endorsement"));
+    }
+
     private byte[] derive(String purpose) {
         return Keys.derive(secret, clusterId, purpose);
     }

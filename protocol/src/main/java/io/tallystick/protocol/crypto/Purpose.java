@@ -8,8 +8,7 @@ public enum Purpose {
     GENESIS("genesis"),
     HELLO("hello"),
     WELCOME("welcome"),
-    ALARM("alarm"),
-    ENDORSEMENT("endorsement");
+    ALARM("alarm");
 
     private final String label;
 

@@ -50,6 +50,16 @@ public final class Sha256 {
         return digest.digest();
     }
 
+    /** Writes the hash into {@code out}, and starts afresh. */
+    public void finish(byte[] out, int at) {
+        drain();
+        try {
+            digest.digest(out, at, BYTES);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("there is room for a whole hash", e);
+        }
+    }
+
     private int room(int length) {
         if (length > waiting.length - waitingBytes) {
             drain();
@@ -59,7 +69,9 @@ public final class Sha256 {
     }
 
     private void drain() {
-        digest.update(waiting, 0, waitingBytes);
-        waitingBytes = 0;
+        if (waitingBytes > 0) {
+            digest.update(waiting, 0, waitingBytes);
+            waitingBytes = 0;
+        }
     }
 }

@@ -30,7 +30,9 @@ public final class CheckpointImage {
         var in = new Reader(block);
         int kind = in.u8();
         while (kind == Blocks.PAGES && in.hasMore()) {
-            contents.page(in.length(TableShape.SLOTS - 1), in.sized());
+            int slot = in.length(TableShape.SLOTS - 1);
+            int length = in.i32();
+            contents.page(slot, block, in.skip(length), length);
         }
         while (kind == Blocks.CELLS && in.hasMore()) {
             contents.cell(block, Cell.skip(in));
@@ -101,8 +103,8 @@ public final class CheckpointImage {
 
     private final class Hashing implements Snapshot {
         @Override
-        public void page(int slot, byte[] page) {
-            malformed |= !pageHashes.add(slot, pageHash.add(page).finish());
+        public void page(int slot, byte[] source, int at, int length) {
+            malformed |= !pageHashes.add(slot, pageHash.add(source, at, length).finish());
         }
 
         @Override

@@ -51,8 +51,8 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     @Override
-    public void page(int slot, byte[] page) {
-        endBlock(pages.i32(slot).sized(page), Blocks.FULL_BYTES);
+    public void page(int slot, byte[] bytes, int at, int length) {
+        endBlock(pages.i32(slot).i32(length).raw(bytes, at, length), Blocks.FULL_BYTES);
     }
 
     @Override

@@ -1,24 +1,21 @@
 package io.tallystick.shard.link;
 
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
-import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.store.PageSlots;
 import io.tallystick.shard.store.Witness;
-import java.util.Arrays;
 
 /** Turns the store's moves into instructions for the verifier, and predicts the stamps that the verifier will give. */
 public final class InstructionWriter implements Witness {
     private final VerifierLink link;
     private final TableMirror table;
-    private final Sha256 hash = new Sha256();
-    /** The hash of the page loaded last. */
-    private final byte[] taken = new byte[Sha256.BYTES];
 
     private long clock;
 
-    public InstructionWriter(VerifierLink link, int cachedNodes) {
+    public InstructionWriter(VerifierLink link, PageSlots pages, int cachedNodes) {
         this.link = link;
-        this.table = new TableMirror(link, cachedNodes);
+        this.table = new TableMirror(link, pages, cachedNodes);
     }
 
     public long lastStamp() {
@@ -53,19 +50,18 @@ public final class InstructionWriter implements Witness {
     }
 
     @Override
-    public void loadPage(int slot, byte[] page) {
-        Arrays.fill(taken, (byte) 0);
-        table.exchange(Instruction.LOAD_PAGE, slot, taken).sized(page);
+    public void loadPage(int slot, byte[] bytes, int at, int length) {
+        table.take(slot).i32(length).raw(bytes, at, length);
     }
 
     @Override
-    public void storePage(int slot, int count, byte[] page) {
-        table.exchange(Instruction.STORE_PAGE, slot, hash.add(page).finish()).u16(count);
+    public void storePage(int slot, int count, Buffer page) {
+        table.put(slot, page).u16(count);
     }
 
     @Override
     public void returnPage(int slot, int count) {
-        table.exchange(Instruction.STORE_PAGE, slot, taken).u16(count);
+        table.putBack(slot).u16(count);
     }
 
     @Override

@@ -1,34 +1,44 @@
 package io.tallystick.shard.link;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.store.PageSlots;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The host's whole copy of the page table. It chooses which nodes the verifier caches, and repeats the verifier's lazy
- * updates, so that it can show any evicted node exactly as the verifier left it.
+ * updates, so that it can show any evicted node exactly as the verifier left it. A page's hash is needed only for that, so while the whole table fits in
+ * the cache the host hashes nothing.
  */
 final class TableMirror {
     private static final int NOT_CACHED = -1;
+    private static final int CHILD_MASK = TableShape.FANOUT - 1;
+    private static final @Nullable Node[] NO_CHILDREN = new Node[0];
 
     private static final class Node {
         final byte[] hashes = new byte[TableShape.NODE_BYTES];
         final @Nullable Node[] children;
         final @Nullable Node parent;
-        final int placeInParent;
+        /** Among all the nodes of its level. */
+        final int place;
+
         int frame = NOT_CACHED;
         int cachedChildren;
         boolean usedLately;
+        /** One bit for each slot whose page is loaded or gone, which the verifier has as empty whatever the hash here. */
+        int taken;
+        /** One bit for each slot whose hash here is not that of its page. */
+        int unhashed;
 
-        Node(int level, @Nullable Node parent, int placeInParent) {
-            this.children = new Node[level == 0 ? 0 : TableShape.FANOUT];
+        Node(int level, @Nullable Node parent, int child) {
+            this.children = level == 0 ? NO_CHILDREN : new Node[TableShape.FANOUT];
             this.parent = parent;
-            this.placeInParent = placeInParent;
+            this.place = parent == null ? 0 : parent.place << TableShape.CHILD_BITS | child;
         }
     }
 
@@ -37,47 +47,105 @@ final class TableMirror {
     private final Node root = new Node(TableShape.ROOT_LEVEL, null, 0);
     private final List<Node> frames = new ArrayList<>();
     private final Sha256 hash = new Sha256();
+    private final PageSlots pages;
+    private final Buffer page = new Buffer();
+    /** The nodes of level 0 by their places, which saves walking down to one that is cached. */
+    private @Nullable Node[] lowest = new Node[1];
+
     private int hand;
 
-    TableMirror(VerifierLink link, int capacity) {
+    TableMirror(VerifierLink link, PageSlots pages, int capacity) {
         this.link = link;
+        this.pages = pages;
         this.capacity = capacity;
         root.frame = TableShape.ROOT_FRAME;
         frames.add(root);
     }
 
-    /**
-     * Starts an instruction on a slot, after any that are needed to bring the slot's node into the cache. Swaps the
-     * slot's hash with {@code pageHash}.
-     */
-    Buffer exchange(int instruction, int slot, byte[] pageHash) {
-        Node node = root;
-        for (int level = TableShape.ROOT_LEVEL; level > 0; level--) {
-            node = cachedChild(node, level, slot >>> (level * TableShape.CHILD_BITS) & (TableShape.FANOUT - 1));
+    /** Starts the instruction that loads a slot's page, after any that bring the slot's node into the cache. */
+    Buffer take(int slot) {
+        Node node = cached(slot);
+        node.taken |= bit(slot);
+        return tell(Instruction.LOAD_PAGE, node, slot);
+    }
+
+    /** Starts the instruction that stores the page as it was taken. */
+    Buffer putBack(int slot) {
+        Node node = cached(slot);
+        node.taken &= ~bit(slot);
+        return tell(Instruction.STORE_PAGE, node, slot);
+    }
+
+    /** Starts the instruction that stores a new page. */
+    Buffer put(int slot, Buffer contents) {
+        Node node = cached(slot);
+        node.taken &= ~bit(slot);
+        node.unhashed |= bit(slot);
+        // Once nodes are being evicted, it is cheaper to hash a page while it is at hand.
+        if (frames.size() == capacity) {
+            setHash(node, slot, contents);
         }
-        int child = slot & (TableShape.FANOUT - 1);
-        for (int i = 0; i < Sha256.BYTES; i += Long.BYTES) {
-            long old = Bytes.i64(node.hashes, child * Sha256.BYTES + i);
-            Bytes.putI64(node.hashes, child * Sha256.BYTES + i, Bytes.i64(pageHash, i));
-            Bytes.putI64(pageHash, i, old);
+        return tell(Instruction.STORE_PAGE, node, slot);
+    }
+
+    private Buffer tell(int instruction, Node node, int slot) {
+        return link.tell(instruction).u16(node.frame).u8(slot & CHILD_MASK);
+    }
+
+    private Node cached(int slot) {
+        int place = slot >>> TableShape.CHILD_BITS;
+        if (place >= lowest.length) {
+            lowest = Arrays.copyOf(lowest, 2 * place);
         }
-        return link.tell(instruction).u16(node.frame).u8(child);
+        Node node = lowest[place];
+        if (node == null || node.frame == NOT_CACHED) {
+            node = root;
+            for (int level = TableShape.ROOT_LEVEL; level > 0; level--) {
+                node = cachedChild(node, level, slot >>> (level * TableShape.CHILD_BITS) & CHILD_MASK);
+            }
+            lowest[place] = node;
+        }
+        node.usedLately = true;
+        return node;
+    }
+
+    /** Makes the node's hashes what the verifier's are. */
+    private void bringUpToDate(Node node) {
+        for (int left = node.taken | node.unhashed; left != 0; left &= left - 1) {
+            int child = Integer.numberOfTrailingZeros(left);
+            int slot = node.place << TableShape.CHILD_BITS | child;
+            if ((node.taken & bit(slot)) != 0) {
+                Arrays.fill(node.hashes, child * Sha256.BYTES, (child + 1) * Sha256.BYTES, (byte) 0);
+                node.unhashed |= bit(slot);
+            } else {
+                pages.read(slot, page.clear());
+                setHash(node, slot, page);
+            }
+        }
+    }
+
+    private void setHash(Node node, int slot, Buffer contents) {
+        hash.add(contents.array(), 0, contents.size()).finish(node.hashes, (slot & CHILD_MASK) * Sha256.BYTES);
+        node.unhashed &= ~bit(slot);
+    }
+
+    private static int bit(int slot) {
+        return 1 << (slot & CHILD_MASK);
     }
 
     /** Fills a table that is still empty. */
     void restore(PageHashes hashes) {
-        restore(hashes, root, TableShape.ROOT_LEVEL, 0, hashes.root());
+        restore(hashes, root, TableShape.ROOT_LEVEL, hashes.root());
     }
 
-    private static void restore(PageHashes hashes, Node node, int level, int place, byte[] contents) {
+    private static void restore(PageHashes hashes, Node node, int level, byte[] contents) {
         System.arraycopy(contents, 0, node.hashes, 0, TableShape.NODE_BYTES);
         for (int child = 0; child < node.children.length; child++) {
-            int childPlace = place << TableShape.CHILD_BITS | child;
-            byte[] childContents = hashes.node(level - 1, childPlace);
+            byte[] childContents = hashes.node(level - 1, node.place << TableShape.CHILD_BITS | child);
             if (childContents != null) {
                 var below = new Node(level - 1, node, child);
                 node.children[child] = below;
-                restore(hashes, below, level - 1, childPlace, childContents);
+                restore(hashes, below, level - 1, childContents);
             }
         }
     }
@@ -114,8 +182,10 @@ final class TableMirror {
             hand = (hand + 1) % frames.size();
             Node node = frames.get(hand);
             if (node.parent != null && node.cachedChildren == 0 && !node.usedLately) {
+                bringUpToDate(node);
                 byte[] nodeHash = TableShape.hashNode(hash, node.hashes, 0);
-                System.arraycopy(nodeHash, 0, node.parent.hashes, node.placeInParent * Sha256.BYTES, Sha256.BYTES);
+                System.arraycopy(
+                        nodeHash, 0, node.parent.hashes, (node.place & CHILD_MASK) * Sha256.BYTES, Sha256.BYTES);
                 node.parent.cachedChildren--;
                 node.frame = NOT_CACHED;
                 link.tell(Instruction.EVICT_NODE).u16(hand);

@@ -1,6 +1,7 @@
 package io.tallystick.shard.store;
 
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
 import io.tallystick.protocol.cell.Workspace;
@@ -28,6 +29,7 @@ public final class CellStore {
     private final Buffer memory = loaded.memory();
     private final SnapshotCopier copier;
     private final Layout layout;
+    private final Lookahead lookahead;
     private final SplittableRandom random;
 
     private long budget;
@@ -48,12 +50,14 @@ public final class CellStore {
     private long sweepAllowance;
     private int coldCellsSwept;
 
-    public CellStore(Witness witness, PageStore pages, long seed) {
+    public CellStore(Witness witness, PageSlots pages, long seed) {
         this.witness = witness;
         this.random = new SplittableRandom(seed);
         this.deferred = new DeferredCells(random.nextLong());
         this.copier = new SnapshotCopier(pages);
-        this.layout = new Layout(witness, pages, copier, deferred, loaded);
+        var leaves = new LeafIndex(new Leaf(new byte[0]));
+        this.layout = new Layout(witness, pages, leaves, copier, deferred, loaded);
+        this.lookahead = new Lookahead(deferred, leaves, pages);
     }
 
     /** Stores the first cell of an empty shard, which the verifier has just made. */
@@ -64,8 +68,8 @@ public final class CellStore {
     }
 
     /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
-    public void restorePage(int slot, byte[] page) {
-        layout.restore(slot, page);
+    public void restorePage(int slot, byte[] bytes, int at, int length) {
+        layout.restore(slot, bytes, at, length);
     }
 
     /** Takes in a deferred cell of a checkpoint. */
@@ -84,7 +88,7 @@ public final class CellStore {
      * lastStamp}. It has everything once a sweep has ended and {@link #copyPages} has returned false.
      */
     public void beginSnapshot(Snapshot snapshot, long lastStamp) {
-        copier.begin(snapshot, lastStamp, layout.copyOfSlotsInUse());
+        copier.begin(snapshot, lastStamp);
     }
 
     /** Gives the snapshot about this much of the pages that it lacks. Returns whether there were any. */
@@ -113,6 +117,15 @@ public final class CellStore {
     /** Sets the weight that {@link #trim} works towards. */
     public void setBudget(long weight) {
         budget = weight;
+    }
+
+    /**
+     * Warms the processor's cache for the next few requests, without moving the reader. Returns the position up to which it did.
+     *
+     * @param gap the bytes that come before each request's length
+     */
+    public int lookAhead(Reader requests, int gap) {
+        return lookahead.run(requests, gap);
     }
 
     /** Runs a request that has begun to its end. */

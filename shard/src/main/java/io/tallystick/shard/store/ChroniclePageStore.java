@@ -2,17 +2,30 @@ package io.tallystick.shard.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
+import net.openhft.chronicle.core.Memory;
+import net.openhft.chronicle.core.OS;
+import net.openhft.chronicle.hash.Data;
 import net.openhft.chronicle.map.ChronicleMap;
 
 /**
  * Pages in off-heap Chronicle Maps. A Chronicle Map neither grows nor takes values much larger than those it was sized
  * for, so pages are sorted into three classes by size, and each class adds maps as it fills and closes them as they
- * empty. A handle is a map's number and a key in that map.
+ * empty.
+ *
+ * <p>A look-up in a map costs more than all the rest of a cold read. But Chronicle moves an entry only when its value is
+ * replaced through the map, which never happens here. So a handle is the value's address, and a page is read, fetched
+ * ahead and overwritten where it lies.
+ *
+ * <pre>
+ * value := map's number:i32 | key:i32 | room:i32 | length:i32 | page | the rest of the room
+ * </pre>
  */
 public final class ChroniclePageStore implements PageStore {
     static {
@@ -21,15 +34,22 @@ public final class ChroniclePageStore implements PageStore {
         System.setProperty("chronicle.announcer.disable", "true");
     }
 
-    private static final int KEY_BITS = 44;
-    private static final long KEY_MASK = (1L << KEY_BITS) - 1;
+    private static final Memory MEMORY = OS.memory();
+    private static final int KEY_OFFSET = Integer.BYTES;
+    private static final int ROOM_OFFSET = KEY_OFFSET + Integer.BYTES;
+    private static final int LENGTH_OFFSET = ROOM_OFFSET + Integer.BYTES;
+    private static final int PAGE_OFFSET = LENGTH_OFFSET + Integer.BYTES;
+    private static final int CACHE_LINE_BYTES = 64;
+    /** Past this, the processor sees that a page is being read in order and fetches ahead by itself. */
+    private static final int PREFETCHED_BYTES = 1024;
+
     private static final long LARGEST_MAP_BYTES = 128 << 20;
-    /** An entry's key and lengths. */
-    private static final int ENTRY_OVERHEAD_BYTES = 16;
+    /** An entry's key, the length of its value, and the start of that value. */
+    private static final int ENTRY_OVERHEAD_BYTES = 8 + PAGE_OFFSET;
 
     /** Chronicle allocates an entry as a run of chunks within one segment, so a segment holds many large pages. */
     private enum SizeClass {
-        SMALL(8 << 10, 64, 1 << 20, 4),
+        SMALL(8 << 10, 32, 1 << 20, 8),
         MEDIUM(128 << 10, 1 << 10, 4 << 20, 8),
         LARGE(Cell.MAX_BYTES, 16 << 10, 16 << 20, 8);
 
@@ -49,10 +69,14 @@ public final class ChroniclePageStore implements PageStore {
             return length <= SMALL.largestPage ? SMALL : length <= MEDIUM.largestPage ? MEDIUM : LARGE;
         }
 
+        /** The longest page that fits in the chunks which one of this length takes. */
+        int roomFor(int length) {
+            return (length + ENTRY_OVERHEAD_BYTES + chunkBytes - 1) / chunkBytes * chunkBytes - ENTRY_OVERHEAD_BYTES;
+        }
+
         /** What a page counts against its map's capacity; tiny pages run out of entries before they do of chunks. */
         long charge(int length) {
-            int chunks = (length + ENTRY_OVERHEAD_BYTES + chunkBytes - 1) / chunkBytes;
-            return (long) Math.max(chunks, fewestChunksOnAverage) * chunkBytes;
+            return Math.max(roomFor(length) + ENTRY_OVERHEAD_BYTES, fewestChunksOnAverage * chunkBytes);
         }
     }
 
@@ -60,12 +84,12 @@ public final class ChroniclePageStore implements PageStore {
         final int number;
         final SizeClass sizeClass;
         final long capacity;
-        final ChronicleMap<Long, byte[]> map;
+        final ChronicleMap<Integer, byte[]> map;
         /** Short of the capacity, since keys do not spread evenly over segments and free chunks are not contiguous. */
         long limit;
 
         long used;
-        long nextKey;
+        int nextKey;
 
         Arena(int number, SizeClass sizeClass, long capacity) {
             this.number = number;
@@ -75,7 +99,7 @@ public final class ChroniclePageStore implements PageStore {
             int segments = (int) (capacity / sizeClass.segmentBytes);
             int chunks = sizeClass.segmentBytes / sizeClass.chunkBytes;
             int entries = chunks / sizeClass.fewestChunksOnAverage;
-            this.map = ChronicleMap.of(Long.class, byte[].class)
+            this.map = ChronicleMap.of(Integer.class, byte[].class)
                     .name("pages")
                     .entries((long) segments * entries)
                     .averageValueSize(sizeClass.fewestChunksOnAverage * sizeClass.chunkBytes)
@@ -93,11 +117,14 @@ public final class ChroniclePageStore implements PageStore {
         }
 
         long fullLimit() {
-            return capacity / 8 * 7;
+            return capacity / 16 * 15;
         }
     }
 
     private final Map<Integer, Arena> arenas = new LinkedHashMap<>();
+    /** Keeps the compiler from dropping loads that are made only to fill the cache. */
+    @SuppressWarnings("unused")
+    private int touched;
 
     /** Makes the first map at once, since Chronicle takes a second or so to load. */
     public ChroniclePageStore() {
@@ -105,53 +132,87 @@ public final class ChroniclePageStore implements PageStore {
     }
 
     @Override
-    public long put(byte[] page) {
-        SizeClass sizeClass = SizeClass.of(page.length);
-        long charge = sizeClass.charge(page.length);
+    public long put(byte[] bytes, int at, int length) {
+        SizeClass sizeClass = SizeClass.of(length);
+        long charge = sizeClass.charge(length);
         for (Arena arena : arenas.values()) {
             if (arena.sizeClass == sizeClass && arena.used + charge <= arena.limit) {
                 try {
-                    return put(arena, page, charge);
+                    return write(allocate(arena, length), bytes, at, length);
                 } catch (IllegalStateException segmentIsFull) {
                     // Chronicle has no way to ask first. Leave this map alone until some of it has been freed.
                     arena.limit = arena.used - arena.used / 16;
                 }
             }
         }
-        return put(addArena(sizeClass), page, charge);
+        return write(allocate(addArena(sizeClass), length), bytes, at, length);
     }
 
-    private static long put(Arena arena, byte[] page, long charge) {
-        long key = arena.nextKey++ & KEY_MASK;
-        arena.map.put(key, page);
-        arena.used += charge;
-        return (long) arena.number << KEY_BITS | key;
-    }
-
-    @Override
-    public byte[] get(long handle) {
-        byte[] page = arena(handle).map.get(handle & KEY_MASK);
-        return page == null ? new byte[0] : page;
-    }
-
-    /** A page that has not grown is overwritten in the memory that reading it has just brought into the cache. */
-    @Override
-    public long replace(long handle, int length, byte[] page) {
-        Arena arena = arena(handle);
-        long freed = arena.sizeClass.charge(length) - arena.sizeClass.charge(page.length);
-        if (page.length > length || SizeClass.of(page.length) != arena.sizeClass) {
-            return PageStore.super.replace(handle, length, page);
+    private static long allocate(Arena arena, int length) {
+        int room = arena.sizeClass.roomFor(length);
+        while (true) {
+            int key = arena.nextKey++;
+            try (var query = arena.map.queryContext(key)) {
+                query.updateLock().lock();
+                var absent = query.absentEntry();
+                // Keys come round again, after four billion pages.
+                if (absent != null) {
+                    query.insert(absent, query.wrapValueAsData(new byte[PAGE_OFFSET + room]));
+                    Data<byte[]> value = requireNonNull(query.entry()).value();
+                    long address = value.bytes().addressForRead(value.offset());
+                    MEMORY.writeInt(address, arena.number);
+                    MEMORY.writeInt(address + KEY_OFFSET, key);
+                    MEMORY.writeInt(address + ROOM_OFFSET, room);
+                    arena.used += arena.sizeClass.charge(room);
+                    return address;
+                }
+            }
         }
-        arena.map.put(handle & KEY_MASK, page);
-        arena.used -= freed;
-        return handle;
+    }
+
+    private static long write(long address, byte[] bytes, int at, int length) {
+        MEMORY.writeInt(address + LENGTH_OFFSET, length);
+        MEMORY.writeBytes(address + PAGE_OFFSET, bytes, Objects.checkFromIndexSize(at, length, bytes.length), length);
+        return address;
     }
 
     @Override
-    public void remove(long handle, int length) {
-        Arena arena = arena(handle);
-        arena.map.remove(handle & KEY_MASK);
-        arena.used -= arena.sizeClass.charge(length);
+    public void read(long handle, Buffer out) {
+        int length = MEMORY.readInt(handle + LENGTH_OFFSET);
+        // A damaged length gives no page, which the verifier refuses, rather than a read of other memory.
+        if (length >= 0 && length <= MEMORY.readInt(handle + ROOM_OFFSET)) {
+            int at = out.reserve(length);
+            MEMORY.readBytes(handle + PAGE_OFFSET, out.array(), at, length);
+        }
+    }
+
+    @Override
+    public void prefetch(long[] handles, int[] lengths, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            int last = PAGE_OFFSET + Math.min(lengths[i], PREFETCHED_BYTES) - 1;
+            for (int at = last; at > 0; at -= CACHE_LINE_BYTES) {
+                sum += MEMORY.readByte(handles[i] + at);
+            }
+            sum += MEMORY.readByte(handles[i]);
+        }
+        touched = sum;
+    }
+
+    /** A page keeps its room as it shrinks a little, since the cells that are deferred from it mostly come back. */
+    @Override
+    public long replace(long handle, byte[] bytes, int at, int length) {
+        int room = MEMORY.readInt(handle + ROOM_OFFSET);
+        return length <= room && length > room / 2
+                ? write(handle, bytes, at, length)
+                : PageStore.super.replace(handle, bytes, at, length);
+    }
+
+    @Override
+    public void remove(long handle) {
+        Arena arena = requireNonNull(arenas.get(MEMORY.readInt(handle)));
+        arena.used -= arena.sizeClass.charge(MEMORY.readInt(handle + ROOM_OFFSET));
+        arena.map.remove(MEMORY.readInt(handle + KEY_OFFSET));
         if (arena.used < arena.limit / 2) {
             arena.limit = arena.fullLimit();
         }
@@ -172,10 +233,6 @@ public final class ChroniclePageStore implements PageStore {
     public void close() {
         arenas.values().forEach(arena -> arena.map.close());
         arenas.clear();
-    }
-
-    private Arena arena(long handle) {
-        return requireNonNull(arenas.get((int) (handle >>> KEY_BITS)));
     }
 
     private Stream<Arena> of(SizeClass sizeClass) {

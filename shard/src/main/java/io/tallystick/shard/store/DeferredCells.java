@@ -20,6 +20,8 @@ final class DeferredCells {
     private static final int LEASE_SHIFT = 56;
     private static final long STAMP_MASK = (1L << LEASE_SHIFT) - 1;
     private static final int SMALLEST_TABLE_BITS = 8;
+    /** As much of a slot as is fetched ahead: all of it for 8-byte keys and values. */
+    private static final int SMALL_SLOT_BYTES = 56;
 
     private final Slabs slabs = new Slabs();
     private final long seed;
@@ -28,6 +30,12 @@ final class DeferredCells {
     private long[] table = new long[1 << SMALLEST_TABLE_BITS];
 
     private int shift = Long.SIZE - SMALLEST_TABLE_BITS;
+    private final long[] hashes = new long[Lookahead.REQUESTS];
+    private final long[] entries = new long[Lookahead.REQUESTS];
+    /** Keeps the compiler from dropping loads that are made only to fill the cache. */
+    @SuppressWarnings("unused")
+    private int touched;
+
     private int count;
     private long weight;
 
@@ -101,6 +109,38 @@ final class DeferredCells {
             }
         }
         return Slabs.NONE;
+    }
+
+    /** Brings the cells with these keys into the cache, and leaves only the keys that seem to have none. */
+    void prefetchAndDropFound(Lookahead.Keys keys) {
+        int wanted = keys.count;
+        for (int i = 0; i < wanted; i++) {
+            hashes[i] = hash(keys.bytes, keys.offsets[i], keys.lengths[i]);
+        }
+        for (int i = 0; i < wanted; i++) {
+            entries[i] = table[home(hashes[i])];
+        }
+        int found = 0;
+        keys.count = 0;
+        for (int i = 0; i < wanted; i++) {
+            long entry = entries[i];
+            for (int at = home(hashes[i]); entry != 0 && (entry ^ hashes[i]) >>> Integer.SIZE != 0; entry = table[at]) {
+                at = after(at);
+            }
+            if (entry != 0) {
+                entries[found++] = entry;
+            } else {
+                keys.offsets[keys.count] = keys.offsets[i];
+                keys.lengths[keys.count++] = keys.lengths[i];
+            }
+        }
+        int sum = 0;
+        for (int i = 0; i < found; i++) {
+            byte[] slab = slabs.bytes((int) entries[i]);
+            int slot = Slabs.offset((int) entries[i]);
+            sum += slab[slot] + slab[Math.min(slot + SMALL_SLOT_BYTES - 1, slab.length - 1)];
+        }
+        touched = sum;
     }
 
     int add(byte[] source, int cell, long stamp, int lease) {
@@ -195,7 +235,7 @@ final class DeferredCells {
     private long hash(byte[] key, int at, int length) {
         long hash = seed + length;
         for (int done = 0; done < length; done += Long.BYTES) {
-            long word = hash ^ LeafIndex.prefix(key, at + done, length - done);
+            long word = hash ^ LeafRun.word(key, at + done, length - done);
             hash = word * 0x9e37_79b9_7f4a_7c15L ^ Math.multiplyHigh(word, 0x9e37_79b9_7f4a_7c15L);
         }
         return hash * 0xbf58_476d_1ce4_e5b9L;

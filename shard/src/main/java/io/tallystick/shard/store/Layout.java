@@ -4,9 +4,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Workspace;
-import io.tallystick.protocol.verifier.TableShape;
 import java.util.Arrays;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,18 +21,23 @@ final class Layout {
     private static final int SEAL_BYTES = 1 << 20;
 
     private final Witness witness;
-    private final PageStore pages;
+    private final PageSlots pages;
     private final SnapshotCopier copier;
     private final DeferredCells deferred;
     private final Workspace loaded;
     private final Buffer memory;
-    private final LeafIndex leaves = new LeafIndex(new Leaf(new byte[0]));
+    private final LeafIndex leaves;
     private final Reader reader = new Reader();
-    private final BitSet slotsInUse = new BitSet();
-    /** No slot before this one is free. Taking the lowest keeps the page table dense. */
-    private int firstFreeSlot;
+    private final Buffer page = new Buffer();
 
-    Layout(Witness witness, PageStore pages, SnapshotCopier copier, DeferredCells deferred, Workspace loaded) {
+    Layout(
+            Witness witness,
+            PageSlots pages,
+            LeafIndex leaves,
+            SnapshotCopier copier,
+            DeferredCells deferred,
+            Workspace loaded) {
+        this.leaves = leaves;
         this.copier = copier;
         this.witness = witness;
         this.pages = pages;
@@ -53,22 +56,16 @@ final class Layout {
         return leaves.floor(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
     }
 
-    BitSet copyOfSlotsInUse() {
-        return (BitSet) slotsInUse.clone();
-    }
-
     /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
-    void restore(int slot, byte[] page) {
-        byte[] low = Cell.key(page, 0);
+    void restore(int slot, byte[] bytes, int at, int length) {
+        byte[] low = Cell.key(bytes, at);
         Leaf leaf = low.length == 0 ? leafOf(low, 0, 0) : new Leaf(low);
         leaf.slot = slot;
-        leaf.handle = pages.put(page);
-        leaf.pageBytes = page.length;
-        for (int at = 0; at < page.length; at += Cell.length(page, at)) {
+        leaf.pageBytes = length;
+        for (int cell = at; cell < at + length; cell += Cell.length(bytes, cell)) {
             leaf.pageCells++;
         }
-        slotsInUse.set(slot);
-        copier.stored(slot, leaf.handle);
+        pages.write(slot, bytes, at, length);
         if (low.length > 0) {
             leaves.add(leaf);
         }
@@ -77,10 +74,10 @@ final class Layout {
     /** Loads the leaf's page, if it has one. It must then be {@link #seal sealed} or {@link #putBack put back}. */
     void load(Leaf leaf) {
         if (leaf.hasPage()) {
-            byte[] page = pages.get(leaf.handle);
-            witness.loadPage(leaf.slot, page);
             int at = memory.size();
-            loaded.addPage(reader.wrap(memory.raw(page).array(), at, page.length));
+            pages.read(leaf.slot, memory);
+            witness.loadPage(leaf.slot, memory.array(), at, memory.size() - at);
+            loaded.addPage(reader.wrap(memory.array(), at, memory.size() - at));
         }
     }
 
@@ -222,37 +219,34 @@ final class Layout {
 
     /** Replaces the leaf's page, which is loaded if it has one, with the first {@code count} loaded cells. */
     private void store(Leaf leaf, int count) {
-        byte[] page = new byte[bytesOf(count)];
-        for (int i = 0, at = 0; i < count; at += lengthOf(i++)) {
-            System.arraycopy(memory.array(), loaded.get(i), page, at, lengthOf(i));
-        }
+        gather(count);
         if (leaf.hasPage()) {
             copier.changing(leaf.slot);
         }
         if (count > 0) {
-            leaf.handle = leaf.hasPage() ? pages.replace(leaf.handle, leaf.pageBytes, page) : pages.put(page);
-            leaf.slot = leaf.hasPage() ? leaf.slot : takeSlot();
-            copier.stored(leaf.slot, leaf.handle);
+            leaf.slot = leaf.hasPage() ? leaf.slot : pages.free();
+            pages.write(leaf.slot, page.array(), 0, page.size());
             witness.storePage(leaf.slot, count, page);
             loaded.remove(0, count);
         } else if (leaf.hasPage()) {
-            pages.remove(leaf.handle, leaf.pageBytes);
-            slotsInUse.clear(leaf.slot);
-            firstFreeSlot = Math.min(firstFreeSlot, leaf.slot);
+            pages.remove(leaf.slot);
             leaf.slot = Leaf.NO_SLOT;
         }
         leaf.pageCells = count;
-        leaf.pageBytes = page.length;
+        leaf.pageBytes = page.size();
     }
 
-    private int takeSlot() {
-        int slot = slotsInUse.nextClearBit(firstFreeSlot);
-        if (slot == TableShape.SLOTS) {
-            throw new IllegalStateException("the shard has filled all " + TableShape.SLOTS + " of its pages");
+    /** Copies the first loaded cells into {@link #page}, a run of neighbours at a time. */
+    private void gather(int count) {
+        page.clear();
+        for (int i = 0; i < count; ) {
+            int start = loaded.get(i);
+            int end = start;
+            while (i < count && loaded.get(i) == end) {
+                end += lengthOf(i++);
+            }
+            page.raw(memory.array(), start, end - start);
         }
-        slotsInUse.set(slot);
-        firstFreeSlot = slot + 1;
-        return slot;
     }
 
     private int bytesOf(int count) {

@@ -12,10 +12,9 @@ final class Leaf {
     private static final int[] NO_REFS = new int[0];
 
     byte[] low;
-    /** The page's slot in the page table. The three fields below mean nothing without one. */
+    /** The page's slot in the page table. The two fields below mean nothing without one. */
     int slot = NO_SLOT;
 
-    long handle;
     int pageBytes;
     int pageCells;
 

@@ -1,97 +1,69 @@
 package io.tallystick.shard.store;
 
-import io.tallystick.protocol.bytes.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The leaves in key order, as a two-level tree of sorted arrays. Each array holds the first eight bytes of its keys, so
- * a search mostly compares neighbouring longs; a tree of objects would miss the cache at every level.
- */
+/** The leaves in key order, as a two-level tree of {@link LeafRun}s. */
 final class LeafIndex {
     private static final int BLOCK_LEAVES = 256;
 
-    private static final class Run {
-        long[] prefixes = new long[4];
-        Leaf[] leaves = new Leaf[4];
-        int size;
-
-        /** The place of the last leaf that starts at or before the key. The first leaf always does. */
-        int floor(long prefix, byte[] key, int at, int length) {
-            int from = 1;
-            int to = size;
-            while (from < to) {
-                int middle = (from + to) >>> 1;
-                int order = Long.compareUnsigned(prefixes[middle], prefix);
-                if (order == 0) {
-                    order = Bytes.compare(leaves[middle].low, 0, leaves[middle].low.length, key, at, length);
-                }
-                if (order <= 0) {
-                    from = middle + 1;
-                } else {
-                    to = middle;
-                }
-            }
-            return from - 1;
-        }
-
-        int floor(byte[] key) {
-            return floor(prefix(key, 0, key.length), key, 0, key.length);
-        }
-
-        void insert(int place, Leaf leaf) {
-            if (size == leaves.length) {
-                prefixes = Arrays.copyOf(prefixes, 2 * size);
-                leaves = Arrays.copyOf(leaves, 2 * size);
-            }
-            System.arraycopy(prefixes, place, prefixes, place + 1, size - place);
-            System.arraycopy(leaves, place, leaves, place + 1, size - place);
-            size++;
-            set(place, leaf);
-        }
-
-        void set(int place, Leaf leaf) {
-            prefixes[place] = prefix(leaf.low, 0, leaf.low.length);
-            leaves[place] = leaf;
-        }
-
-        void remove(int place) {
-            size--;
-            System.arraycopy(prefixes, place + 1, prefixes, place, size - place);
-            System.arraycopy(leaves, place + 1, leaves, place, size - place);
-        }
-    }
-
-    private final List<Run> blocks = new ArrayList<>();
+    private final List<LeafRun> blocks = new ArrayList<>();
     /** The first leaf of each block. */
-    private final Run firsts = new Run();
+    private final LeafRun firsts = new LeafRun();
+
+    // The searches of floorAll.
+    private final LeafRun[] runs = new LeafRun[Lookahead.REQUESTS];
+    private final long[] words = new long[Lookahead.REQUESTS];
+    private final int[] places = new int[Lookahead.REQUESTS];
+    private final int[] spans = new int[Lookahead.REQUESTS];
 
     /** Starts with the sentinel's leaf, which is never removed. */
     LeafIndex(Leaf first) {
-        var block = new Run();
+        var block = new LeafRun();
         block.insert(0, first);
         blocks.add(block);
         firsts.insert(0, first);
     }
 
-    /** Up to eight bytes as a number, padded with zeros. */
-    static long prefix(byte[] key, int at, int length) {
-        if (length >= Long.BYTES) {
-            return Bytes.i64(key, at);
-        }
-        long prefix = 0;
-        for (int i = 0; i < length; i++) {
-            prefix |= Byte.toUnsignedLong(key[at + i]) << (Long.SIZE - Byte.SIZE * (i + 1));
-        }
-        return prefix;
+    Leaf floor(byte[] key, int at, int length) {
+        LeafRun block = blocks.get(firsts.floor(key, at, length));
+        return block.get(block.floor(key, at, length));
     }
 
-    Leaf floor(byte[] key, int at, int length) {
-        long prefix = prefix(key, at, length);
-        Run block = blocks.get(firsts.floor(prefix, key, at, length));
-        return block.leaves[block.floor(prefix, key, at, length)];
+    /** Does {@link #floor} for each key. The searches go in step, so that their cache misses overlap. */
+    void floorAll(Lookahead.Keys keys, Leaf[] found) {
+        Arrays.fill(runs, 0, keys.count, firsts);
+        searchAll(keys, firsts.size());
+        for (int i = 0; i < keys.count; i++) {
+            runs[i] = blocks.get(places[i]);
+        }
+        searchAll(keys, BLOCK_LEAVES);
+        for (int i = 0; i < keys.count; i++) {
+            found[i] = runs[i].get(places[i]);
+        }
+    }
+
+    private void searchAll(Lookahead.Keys keys, int longestRun) {
+        int count = keys.count;
+        for (int i = 0; i < count; i++) {
+            spans[i] = runs[i].size();
+            places[i] = 0;
+        }
+        for (int i = 0; i < count; i++) {
+            words[i] = runs[i].wordOf(keys.bytes, keys.offsets[i], keys.lengths[i]);
+        }
+        for (int left = longestRun; left > 1; left -= left >>> 1) {
+            for (int i = 0; i < count; i++) {
+                int stride = spans[i] >>> 1;
+                places[i] = runs[i].step(places[i], stride, words[i]);
+                spans[i] -= stride;
+            }
+        }
+        for (int i = 0; i < count; i++) {
+            places[i] = runs[i].settle(places[i], words[i], keys.bytes, keys.offsets[i], keys.lengths[i]);
+        }
     }
 
     @Nullable
@@ -99,56 +71,54 @@ final class LeafIndex {
         int number = firsts.floor(leaf.low);
         int place = blocks.get(number).floor(leaf.low);
         if (place > 0) {
-            return blocks.get(number).leaves[place - 1];
+            return blocks.get(number).get(place - 1);
         }
-        return number == 0 ? null : blocks.get(number - 1).leaves[blocks.get(number - 1).size - 1];
+        return number == 0
+                ? null
+                : blocks.get(number - 1).get(blocks.get(number - 1).size() - 1);
     }
 
     @Nullable
     Leaf after(Leaf leaf) {
         int number = firsts.floor(leaf.low);
-        Run block = blocks.get(number);
+        LeafRun block = blocks.get(number);
         int place = block.floor(leaf.low) + 1;
-        if (place < block.size) {
-            return block.leaves[place];
+        if (place < block.size()) {
+            return block.get(place);
         }
-        return number + 1 < firsts.size ? firsts.leaves[number + 1] : null;
+        return number + 1 < firsts.size() ? firsts.get(number + 1) : null;
     }
 
     void add(Leaf leaf) {
         int number = firsts.floor(leaf.low);
-        Run block = blocks.get(number);
+        LeafRun block = blocks.get(number);
         block.insert(block.floor(leaf.low) + 1, leaf);
-        if (block.size == BLOCK_LEAVES) {
-            var upper = new Run();
-            for (int place = BLOCK_LEAVES / 2; place < BLOCK_LEAVES; place++) {
-                upper.insert(upper.size, block.leaves[place]);
-            }
-            block.size = BLOCK_LEAVES / 2;
+        if (block.size() == BLOCK_LEAVES) {
+            LeafRun upper = block.split();
             blocks.add(number + 1, upper);
-            firsts.insert(number + 1, upper.leaves[0]);
+            firsts.insert(number + 1, upper.get(0));
         }
     }
 
     void remove(Leaf leaf) {
         int number = firsts.floor(leaf.low);
-        Run block = blocks.get(number);
+        LeafRun block = blocks.get(number);
         block.remove(block.floor(leaf.low));
-        if (block.size == 0) {
+        if (block.size() == 0) {
             blocks.remove(number);
             firsts.remove(number);
         } else {
-            firsts.set(number, block.leaves[0]);
+            firsts.set(number, block.get(0));
         }
     }
 
     /** Raises a leaf's low key to one that is still before the next leaf. */
     void raise(Leaf leaf, byte[] low) {
         int number = firsts.floor(leaf.low);
-        Run block = blocks.get(number);
+        LeafRun block = blocks.get(number);
         int place = block.floor(leaf.low);
         leaf.low = low;
         block.set(place, leaf);
-        firsts.set(number, block.leaves[0]);
+        firsts.set(number, block.get(0));
     }
 }

@@ -1,21 +1,25 @@
 package io.tallystick.shard.store;
 
-/** Keeps immutable pages. It need not be honest: the verifier checks each page that is read. One thread uses it. */
+import io.tallystick.protocol.bytes.Buffer;
+
+/** Keeps pages. It need not be honest: the verifier checks each page that is read. One thread uses it. */
 public interface PageStore extends AutoCloseable {
     /** Keeps a page, and returns the handle to ask for it by. */
-    long put(byte[] page);
+    long put(byte[] bytes, int at, int length);
 
-    /** The page, or no bytes at all if the store has lost it. */
-    byte[] get(long handle);
+    /** Appends the page, or nothing if the store has lost it. */
+    void read(long handle, Buffer out);
 
     /** Frees a page and keeps another, in the same place if it can. Returns the new page's handle. */
-    default long replace(long handle, int length, byte[] page) {
-        remove(handle, length);
-        return put(page);
+    default long replace(long handle, byte[] bytes, int at, int length) {
+        remove(handle);
+        return put(bytes, at, length);
     }
 
-    /** Frees a page, which was {@code length} bytes long. */
-    void remove(long handle, int length);
+    void remove(long handle);
+
+    /** A hint that the first {@code count} of these pages, of these lengths, are about to be read. */
+    default void prefetch(long[] handles, int[] lengths, int count) {}
 
     @Override
     void close();

@@ -2,28 +2,27 @@ package io.tallystick.shard.store;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
+import io.tallystick.protocol.bytes.Buffer;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds a {@link Snapshot}: each deferred cell as it is next loaded, and each page before it changes, if not sooner. */
 final class SnapshotCopier {
-    private final PageStore pages;
-    private long[] handleBySlot = new long[16];
-
+    private final PageSlots pages;
+    private final Buffer page = new Buffer();
     private @Nullable Snapshot snapshot;
     private long lastStamp;
     private BitSet uncopied = new BitSet();
     private int nextSlot;
 
-    SnapshotCopier(PageStore pages) {
+    SnapshotCopier(PageSlots pages) {
         this.pages = pages;
     }
 
-    void begin(Snapshot target, long lastStampNow, BitSet slotsInUse) {
+    void begin(Snapshot target, long lastStampNow) {
         snapshot = target;
         lastStamp = lastStampNow;
-        uncopied = slotsInUse;
+        uncopied = pages.copyOfSlotsInUse();
         nextSlot = 0;
     }
 
@@ -44,13 +43,6 @@ final class SnapshotCopier {
         }
     }
 
-    void stored(int slot, long handle) {
-        if (slot >= handleBySlot.length) {
-            handleBySlot = Arrays.copyOf(handleBySlot, slot + slot / 2);
-        }
-        handleBySlot[slot] = handle;
-    }
-
     /** Returns whether there was any page left to copy. */
     boolean copyPages(int bytes) {
         int copied = 0;
@@ -62,9 +54,9 @@ final class SnapshotCopier {
     }
 
     private int copy(Snapshot target, int slot) {
-        byte[] page = pages.get(handleBySlot[slot]);
+        pages.read(slot, page.clear());
         uncopied.clear(slot);
-        target.page(slot, page);
-        return page.length;
+        target.page(slot, page.array(), 0, page.size());
+        return page.size();
     }
 }

@@ -1,5 +1,7 @@
 package io.tallystick.shard.store;
 
+import io.tallystick.protocol.bytes.Buffer;
+
 /**
  * Is told of every move that the store makes, in order. The loaded cells form a list, and an index is a place in it.
  *
@@ -17,10 +19,10 @@ public interface Witness {
     /** Loads a cell and stores it again. Returns its new stamp. */
     long restamp(long stamp, byte[] bytes, int cell);
 
-    void loadPage(int slot, byte[] page);
+    void loadPage(int slot, byte[] bytes, int at, int length);
 
     /** The first {@code count} cells become {@code page}. */
-    void storePage(int slot, int count, byte[] page);
+    void storePage(int slot, int count, Buffer page);
 
     /** The page loaded last goes back as it came. */
     void returnPage(int slot, int count);

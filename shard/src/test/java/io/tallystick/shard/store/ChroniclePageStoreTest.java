@@ -2,6 +2,7 @@ package io.tallystick.shard.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cell.Cell;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ class ChroniclePageStoreTest {
         for (int i = 0; i < 200_000; i++) {
             int victim = random.nextInt(pages.size());
             byte[] page = page(24 + random.nextInt(4000));
-            handles.set(victim, store.replace(handles.get(victim), pages.get(victim).length, page));
+            handles.set(victim, store.replace(handles.get(victim), page, 0, page.length));
             pages.set(victim, page);
         }
         assertIntact();
@@ -51,7 +52,7 @@ class ChroniclePageStoreTest {
                 .isLessThanOrEqualTo(2 * loaded);
 
         for (int i = 0; i < pages.size(); i++) {
-            store.remove(handles.get(i), pages.get(i).length);
+            store.remove(handles.get(i));
         }
         assertThat(store.reservedBytes()).isLessThanOrEqualTo(loaded / 2);
     }
@@ -64,13 +65,18 @@ class ChroniclePageStoreTest {
     }
 
     private void add(byte[] page) {
-        handles.add(store.put(page));
+        handles.add(store.put(page, 0, page.length));
         pages.add(page);
     }
 
     private void assertIntact() {
-        assertThat(IntStream.range(0, pages.size())
-                        .filter(i -> !Arrays.equals(store.get(handles.get(i)), pages.get(i))))
+        assertThat(IntStream.range(0, pages.size()).filter(i -> !Arrays.equals(read(handles.get(i)), pages.get(i))))
                 .isEmpty();
+    }
+
+    private byte[] read(long handle) {
+        var out = new Buffer();
+        store.read(handle, out);
+        return out.toArray();
     }
 }

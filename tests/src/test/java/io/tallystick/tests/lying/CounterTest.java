@@ -13,8 +13,9 @@ import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Hmac;
-import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.lying.ScriptedHost.Answered;
 import io.tallystick.tests.support.TestCluster;
@@ -70,7 +71,14 @@ class CounterTest extends Stage {
             changed[at] ^= 1;
             assertNotCertified("1 of 3", from(0), changed);
         }
-        assertNotCertified("1 of 3", from(0), Arrays.copyOf(honest, honest.length - SigningKey.SIGNATURE_BYTES));
+        assertNotCertified("1 of 3", from(0), Arrays.copyOf(honest, honest.length - Hmac.TAG_BYTES));
+        assertNotCertified(
+                "1 of 3",
+                from(0),
+                new Buffer()
+                        .raw(cluster.endorsers.get(1).publicKey().bytes())
+                        .raw(from(0), PublicKey.BYTES, honest.length - PublicKey.BYTES)
+                        .toArray());
     }
 
     @Test

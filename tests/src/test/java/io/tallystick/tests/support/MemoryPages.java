@@ -1,6 +1,8 @@
 package io.tallystick.tests.support;
 
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.shard.store.PageStore;
+import java.util.Arrays;
 import java.util.TreeMap;
 
 /** A page store that a test can look into and change. */
@@ -9,18 +11,18 @@ public final class MemoryPages implements PageStore {
     private long next;
 
     @Override
-    public long put(byte[] page) {
-        pages.put(next, page);
+    public long put(byte[] bytes, int at, int length) {
+        pages.put(next, Arrays.copyOfRange(bytes, at, at + length));
         return next++;
     }
 
     @Override
-    public byte[] get(long handle) {
-        return pages.getOrDefault(handle, new byte[0]);
+    public void read(long handle, Buffer out) {
+        out.raw(pages.getOrDefault(handle, new byte[0]));
     }
 
     @Override
-    public void remove(long handle, int length) {
+    public void remove(long handle) {
         pages.remove(handle);
     }
 
