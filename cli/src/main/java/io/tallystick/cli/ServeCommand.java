@@ -56,7 +56,7 @@ final class ServeCommand extends Subcommand {
     int run() throws IOException {
         NodeOptions options = options();
         Node node;
-        try (var ticker = new Ticker(terminal(), "starting")) {
+        try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
             node = Node.start(options);
         }
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));

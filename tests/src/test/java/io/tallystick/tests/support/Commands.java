@@ -29,7 +29,7 @@ public record Commands(Home home) {
         String[] all = Stream.concat(Stream.of("--home", home.root().toString()), Stream.of(arguments))
                 .toArray(String[]::new);
         int code = Tally.run(new ByteArrayInputStream(in), out, new PrintStream(err, true, UTF_8), all);
-        return new Ran(code, out.toByteArray(), err.toString(UTF_8).replaceAll("(?m)^.* s so far\\)\n", ""));
+        return new Ran(code, out.toByteArray(), withoutProgress(err.toString(UTF_8)));
     }
 
     /** Returns what the command printed. */
@@ -46,4 +46,6 @@ public record Commands(Home home) {
         assertThat(ran.code()).as(ran.err()).isEqualTo(code);
         assertThat(ran.out()).isEmpty();
     }
+
+static String withoutProgress(String messages) { return messages.replaceAll("(?m)^.* s so far\\)\n", ""); }
 }

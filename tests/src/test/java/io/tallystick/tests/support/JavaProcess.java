@@ -84,8 +84,8 @@ public final class JavaProcess implements AutoCloseable {
         return process.isAlive();
     }
 
-    public String output() throws IOException {
-        return new String(Files.readAllBytes(output), UTF_8);
+    /** Without the progress lines, which depend on how slow the machine is. */
+public String output() throws IOException { return Commands.withoutProgress(new String(Files.readAllBytes(output), UTF_8));
     }
 
     /** Sends SIGKILL to what the wrapper runs, and lets the wrapper go on. */
