@@ -13,6 +13,7 @@ import io.tallystick.node.NodeOptions;
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
 import io.tallystick.shard.ShardOptions;
+import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
@@ -134,14 +135,27 @@ class HomeTest {
     @Test
     void homeOfTheFirstFormatsOpens() throws IOException {
         Directories.copy(Prerequisites.ROOT.resolve("tests/src/test/fixtures/home-1"), home.root());
+        assertHoldsTheFixture(3);
+    }
+
+    private void assertHoldsTheFixture(int clusterFileVersion) throws IOException {
         try (Node node = Nodes.start(home, 2);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             assertThat(client.count(Range.prefix("usertable:")).value()).isEqualTo(300);
             assertThat(client.get("checkpointed").value().orElseThrow().text()).isEqualTo("before");
             assertThat(client.get("logged").value().orElseThrow().text()).isEqualTo("after");
             assertThat(client.get("deleted").value()).isEmpty();
-            assertThat(client.status().value()).allMatch(shard -> shard.clusterFileVersion() == 3);
+            assertThat(client.status().value()).allMatch(shard -> shard.clusterFileVersion() == clusterFileVersion);
         }
+    }
+
+    @Test
+    void backupOfTheFirstFormatRestores() throws IOException {
+        Path fixtures = Prerequisites.ROOT.resolve("tests/src/test/fixtures");
+        Directories.copy(fixtures.resolve("home-1"), home.root());
+        Directories.delete(home.data());
+        new Commands(home).succeed("restore", fixtures.resolve("home-1.backup").toString());
+        assertHoldsTheFixture(4);
     }
 
     @Test

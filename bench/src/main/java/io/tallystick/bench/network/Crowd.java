@@ -28,14 +28,20 @@ public final class Crowd implements Closeable {
     private final List<Operations> generators = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final LongAdder operations = new LongAdder();
+    private int streams;
 
-    /** Crowds that share a server must not share a stream, of which each takes {@code count} from {@code firstStream}. */
-    public Crowd(int records, int count, int firstStream, Line.Dialler dialler) throws IOException {
+    public Crowd(int records) {
         this.records = records;
+    }
+
+    /** Replaces the connections with {@code count} new ones. */
+    public int dial(int count, Line.Dialler dialler) throws IOException {
+        hangUp();
         for (int i = 0; i < count; i++) {
             lines.add(dialler.open());
-            generators.add(new Operations(records, firstStream + i));
+            generators.add(new Operations(records, streams++));
         }
+        return count;
     }
 
     /** Stores every record, in scattered order. */
@@ -92,8 +98,14 @@ public final class Crowd implements Closeable {
     @Override
     public void close() throws IOException {
         threads.shutdown();
+        hangUp();
+    }
+
+    private void hangUp() throws IOException {
         for (Line line : lines) {
             line.close();
         }
+        lines.clear();
+        generators.clear();
     }
 }

@@ -56,52 +56,55 @@ public record NetworkSuite(Plan plan, Report report) {
     }
 
     /** The same number of connections to each server. */
-    private record Crowds(Servers servers, Worker<Crowd> ours, Worker<Crowd> redis) implements Closeable {
+    private record Crowds(Servers servers, Worker<Crowd> ours, Worker<Crowd> redis) {
+        void dial(int count, Mode mode) throws IOException {
+            String config = servers.config;
+            int port = servers.port;
+            ours.call(crowd -> crowd.dial(count, () -> new TallyLine(config, mode)));
+            redis.call(crowd -> crowd.dial(count, () -> new RedisLine(port)));
+        }
+
         List<Turns.Contender> under(Mix mix, int batch) {
             return Stream.of(ours, redis)
                     .map(worker -> servers.quietly(time -> worker.call(crowd -> crowd.run(mix, batch, time))))
                     .toList();
         }
-
-        @Override
-        public void close() throws IOException {
-            try (ours;
-                    redis) {
-                servers.ours.awaitQuiet();
-            }
-        }
     }
 
     public void smallRecords() throws IOException {
-        try (var servers = new Servers(plan.scratch().resolve("network"))) {
-            try (Crowds crowds = crowds(servers, PIPELINES, Mode.DEFERRED)) {
-                crowds.ours.call(Crowd::load);
-                crowds.redis.call(Crowd::load);
-                for (Mix mix : plan.mixes()) {
-                    compare("pipelined " + mix + " vs Redis", mix, crowds.under(mix, Operations.BATCH), 1.0);
-                    if (mix == plan.mixes().get(0)) {
-                        report.add(new Row(
-                                "memory for a record vs Redis",
-                                (double) servers.ours.residentBytes() / plan.records(),
-                                (double) servers.redis.residentBytes() / plan.records(),
-                                "bytes",
-                                Target.atMost(1)));
-                    }
+        int records = plan.records();
+        try (var servers = new Servers(plan.scratch().resolve("network"));
+                var ours = new Worker<>(CLIENT_HEAP_MEGABYTES, () -> new Crowd(records));
+                var redis = new Worker<>(CLIENT_HEAP_MEGABYTES, () -> new Crowd(records))) {
+            var crowds = new Crowds(servers, ours, redis);
+            crowds.dial(PIPELINES, Mode.DEFERRED);
+            ours.call(Crowd::load);
+            redis.call(Crowd::load);
+            for (Mix mix : plan.mixes()) {
+                compare("pipelined " + mix + " vs Redis", mix, crowds.under(mix, Operations.BATCH), 1.0);
+                if (mix == plan.mixes().get(0)) {
+                    report.add(new Row(
+                            "memory for a record vs Redis",
+                            (double) servers.ours.residentBytes() / records,
+                            (double) servers.redis.residentBytes() / records,
+                            "bytes",
+                            Target.atMost(1)));
                 }
             }
-            try (Crowds crowds = crowds(servers, BLOCKING_CLIENTS, Mode.ONLINE)) {
-                for (Mix mix : plan.mixes()) {
-                    compare("online " + mix + ", 64 clients vs Redis", mix, crowds.under(mix, 1), 0.5);
-                }
-            }
-            try (Crowds crowds = crowds(servers, 1, Mode.ONLINE)) {
-                List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), crowds.under(Mix.PUTS, 1));
-                report.add(new Row(
-                        "median latency of an online put vs Redis",
-                        turns.get(0).median(Sample::medianNanos) / 1e3,
-                        turns.get(1).median(Sample::medianNanos) / 1e3,
-                        "us",
-                        Target.atMost(3)));
+
+            // One client goes first, which leaves the compilers a core to do their work on.
+            crowds.dial(1, Mode.ONLINE);
+            List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), crowds.under(Mix.PUTS, 1));
+            report.add(new Row(
+                    "median latency of an online put vs Redis",
+                    turns.get(0).median(Sample::medianNanos) / 1e3,
+                    turns.get(1).median(Sample::medianNanos) / 1e3,
+                    "us",
+                    Target.atMost(3)));
+
+            crowds.dial(BLOCKING_CLIENTS, Mode.ONLINE);
+            for (Mix mix : plan.mixes()) {
+                compare("online " + mix + ", 64 clients vs Redis", mix, crowds.under(mix, 1), 0.5);
             }
         }
     }
@@ -131,19 +134,6 @@ public record NetworkSuite(Plan plan, Report report) {
                 }
             }
         }
-    }
-
-    private Crowds crowds(Servers servers, int count, Mode mode) throws IOException {
-        int records = plan.records();
-        String config = servers.config;
-        int port = servers.port;
-        // The count is also the first stream, which keeps these crowds' inserts apart.
-        return new Crowds(
-                servers,
-                new Worker<>(
-                        CLIENT_HEAP_MEGABYTES,
-                        () -> new Crowd(records, count, count, () -> new TallyLine(config, mode))),
-                new Worker<>(CLIENT_HEAP_MEGABYTES, () -> new Crowd(records, count, count, () -> new RedisLine(port))));
     }
 
     private void compare(String name, Mix warmingLike, List<Turns.Contender> contenders, double target)

@@ -88,9 +88,9 @@ public record RecoverySuite(Plan plan, Report report) {
 
     private static Worker<Crowd> crowd(Path home, int records) throws IOException {
         String config = home.resolve("client.conf").toString();
-        return new Worker<>(
-                NetworkSuite.CLIENT_HEAP_MEGABYTES,
-                () -> new Crowd(records, NetworkSuite.PIPELINES, 0, () -> new TallyLine(config, Mode.DEFERRED)));
+        var worker = new Worker<>(NetworkSuite.CLIENT_HEAP_MEGABYTES, () -> new Crowd(records));
+        worker.call(crowd -> crowd.dial(NetworkSuite.PIPELINES, () -> new TallyLine(config, Mode.DEFERRED)));
+        return worker;
     }
 
     private static Restart restart(Path home) throws IOException {

@@ -4,6 +4,7 @@ import static io.tallystick.protocol.IntegrityException.check;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.TableShape;
 import java.util.Arrays;
@@ -25,6 +26,9 @@ final class PageTable {
 
     private final @Nullable Node[] frames = new Node[TableShape.FRAMES];
     private final Sha256 hash = new Sha256();
+    /** Keeps the compiler from dropping loads that are made only to fill the cache. */
+    @SuppressWarnings("unused")
+    private int touched;
 
     PageTable() {
         var root = new Node();
@@ -77,6 +81,15 @@ final class PageTable {
         writeThrough(node);
         node(node.parentFrame).cachedChildren &= ~(1 << node.placeInParent);
         frames[frame] = null;
+    }
+
+    /** Reads several slots in one loop, so that their cache misses overlap. */
+    void prefetch(Reader slots) {
+        for (int left = slots.u8(); left > 0; left--) {
+            Node node = lowest(slots.u16());
+            int entry = entry(slots.u8());
+            touched = node.hashes[entry] + node.hashes[entry + Sha256.BYTES - 1] + touched;
+        }
     }
 
     /** Checks a page against its slot and empties the slot, so that the page cannot be loaded twice. */

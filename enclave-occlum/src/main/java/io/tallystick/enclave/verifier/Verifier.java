@@ -114,6 +114,9 @@ public final class Verifier implements VerifierPort {
             case Instruction.EVICT_NODE:
                 storage.table().evictNode(in.u16());
                 break;
+            case Instruction.PREFETCH:
+                storage.table().prefetch(in);
+                break;
             case Instruction.START:
                 answer(start().startEmpty());
                 break;

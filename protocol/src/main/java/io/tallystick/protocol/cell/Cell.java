@@ -56,7 +56,11 @@ public final class Cell {
     }
 
     public static int length(byte[] bytes, int cell) {
-        return HEADER_BYTES + keyLength(bytes, cell) + nextLength(bytes, cell) + valueLength(bytes, cell);
+        long header = Bytes.i64(bytes, cell);
+        return HEADER_BYTES
+                + ((int) (header >>> 32) & VALUE_LENGTH_MASK)
+                + ((int) header >>> 16)
+                + ((int) header & 0xffff);
     }
 
     public static int flags(byte[] bytes, int cell) {

@@ -55,7 +55,12 @@ public final class ClientEntry {
 
     /** Whether one grant covers the whole range. */
     public boolean allowsRange(byte[] bounds, int fromAt, int fromLength, int toAt, int toLength) {
-        return grants.stream().anyMatch(grant -> grant.allowsRange(bounds, fromAt, fromLength, toAt, toLength));
+        for (int i = 0; i < grants.size(); i++) {
+            if (grants.get(i).allowsRange(bounds, fromAt, fromLength, toAt, toLength)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

@@ -49,6 +49,9 @@ public final class Instruction {
     /** {@code frame:u16}. */
     public static final int EVICT_NODE = 16;
 
+    /** {@code count:u8 | (frame:u16 | child:u8)*}. Changes nothing: it brings these slots into the processor's cache. */
+    public static final int PREFETCH = 17;
+
     // Channels and requests.
 
     /** {@code channel:u16 | hello:bytes}. Answers with the message for the client, also when it refuses. */

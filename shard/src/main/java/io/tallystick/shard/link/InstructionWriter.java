@@ -55,6 +55,11 @@ public final class InstructionWriter implements Witness {
     }
 
     @Override
+    public void prefetch(int[] slots, int count) {
+        table.prefetch(slots, count);
+    }
+
+    @Override
     public void storePage(int slot, int count, Buffer page) {
         table.put(slot, page).u16(count);
     }

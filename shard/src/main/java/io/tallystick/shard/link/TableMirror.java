@@ -52,6 +52,10 @@ final class TableMirror {
     /** The nodes of level 0 by their places, which saves walking down to one that is cached. */
     private @Nullable Node[] lowest = new Node[1];
 
+    /** Keeps the compiler from dropping loads that are made only to fill the cache. */
+    @SuppressWarnings("unused")
+    private int touched;
+
     private int hand;
 
     TableMirror(VerifierLink link, PageSlots pages, int capacity) {
@@ -60,6 +64,28 @@ final class TableMirror {
         this.capacity = capacity;
         root.frame = TableShape.ROOT_FRAME;
         frames.add(root);
+    }
+
+    /** Brings the nodes of slots that are in use into the processor's cache, on this side and on the verifier's. */
+    void prefetch(int[] slots, int count) {
+        Buffer out = link.tell(Instruction.PREFETCH);
+        int countAt = out.reserve(1);
+        int cached = 0;
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            int place = slots[i] >>> TableShape.CHILD_BITS;
+            Node node = place < lowest.length ? lowest[place] : null;
+            if (node != null && node.frame != NOT_CACHED) {
+                out.u16(node.frame).u8(slots[i] & CHILD_MASK);
+                cached++;
+            } else if (node != null) {
+                for (int at = 0; at < TableShape.NODE_BYTES; at += 2 * Sha256.BYTES) {
+                    sum += node.hashes[at];
+                }
+            }
+        }
+        out.array()[countAt] = (byte) cached;
+        touched = sum;
     }
 
     /** Starts the instruction that loads a slot's page, after any that bring the slot's node into the cache. */
@@ -94,19 +120,23 @@ final class TableMirror {
 
     private Node cached(int slot) {
         int place = slot >>> TableShape.CHILD_BITS;
-        if (place >= lowest.length) {
-            lowest = Arrays.copyOf(lowest, 2 * place);
-        }
-        Node node = lowest[place];
+        Node node = place < lowest.length ? lowest[place] : null;
         if (node == null || node.frame == NOT_CACHED) {
             node = root;
             for (int level = TableShape.ROOT_LEVEL; level > 0; level--) {
                 node = cachedChild(node, level, slot >>> (level * TableShape.CHILD_BITS) & CHILD_MASK);
             }
-            lowest[place] = node;
+            remember(node);
         }
         node.usedLately = true;
         return node;
+    }
+
+    private void remember(Node node) {
+        if (node.place >= lowest.length) {
+            lowest = Arrays.copyOf(lowest, 2 * node.place);
+        }
+        lowest[node.place] = node;
     }
 
     /** Makes the node's hashes what the verifier's are. */
@@ -138,7 +168,10 @@ final class TableMirror {
         restore(hashes, root, TableShape.ROOT_LEVEL, hashes.root());
     }
 
-    private static void restore(PageHashes hashes, Node node, int level, byte[] contents) {
+    private void restore(PageHashes hashes, Node node, int level, byte[] contents) {
+        if (level == 0) {
+            remember(node);
+        }
         System.arraycopy(contents, 0, node.hashes, 0, TableShape.NODE_BYTES);
         for (int child = 0; child < node.children.length; child++) {
             byte[] childContents = hashes.node(level - 1, node.place << TableShape.CHILD_BITS | child);

@@ -57,7 +57,7 @@ public final class CellStore {
         this.copier = new SnapshotCopier(pages);
         var leaves = new LeafIndex(new Leaf(new byte[0]));
         this.layout = new Layout(witness, pages, leaves, copier, deferred, loaded);
-        this.lookahead = new Lookahead(deferred, leaves, pages);
+        this.lookahead = new Lookahead(deferred, leaves, pages, witness);
     }
 
     /** Stores the first cell of an empty shard, which the verifier has just made. */
@@ -151,7 +151,7 @@ public final class CellStore {
         int length = request.wantedLength();
         int ref = deferred.find(key, at, length);
         if (ref != Slabs.NONE) {
-            stepDeferred(request, ref);
+            stepDeferred(request, ref, null);
             return;
         }
         Leaf leaf = layout.leafOf(key, at, length);
@@ -174,11 +174,12 @@ public final class CellStore {
         if (!request.isInRange()) {
             closePage();
         }
-        stepDeferred(request, ref);
+        stepDeferred(request, ref, leaf);
         return true;
     }
 
-    private void stepDeferred(Interpreter request, int ref) {
+    /** {@code leaf} is the cell's, if the caller knows it. */
+    private void stepDeferred(Interpreter request, int ref, @Nullable Leaf leaf) {
         byte[] bytes = deferred.bytes(ref);
         int cell = DeferredCells.cell(ref);
         int index = loaded.size();
@@ -192,13 +193,12 @@ public final class CellStore {
         if (effect == Effect.KEPT || (effect == Effect.REPLACED && deferred.overwrite(ref, memory.array(), made))) {
             deferred.touch(ref, witness.storeCell(index), renew);
         } else {
-            rearrange(ref, effect, made);
+            rearrange(leaf != null ? leaf : layout.leafOf(ref), ref, effect, made);
         }
     }
 
     /** Finishes a step on a deferred cell whose outcome does not fit in that cell's slot. */
-    private void rearrange(int ref, Effect effect, int made) {
-        Leaf leaf = layout.leafOf(ref);
+    private void rearrange(Leaf leaf, int ref, Effect effect, int made) {
         int place = leaf.placeOf(ref);
         if (effect == Effect.REMOVED) {
             byte[] key = Cell.key(deferred.bytes(ref), DeferredCells.cell(ref));

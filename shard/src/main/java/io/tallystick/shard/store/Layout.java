@@ -114,6 +114,10 @@ final class Layout {
 
     /** Makes the loaded cells, of which there may be none, the leaf's page. What does not fit goes to new leaves. */
     void seal(Leaf leaf) {
+        if (loaded.size() <= PAGE_CELLS && gather(loaded.size()) <= PAGE_BYTES) {
+            storeGathered(leaf, loaded.size());
+            return;
+        }
         Leaf part = leaf;
         store(part, cellsForOnePage());
         while (loaded.size() > 0) {
@@ -220,6 +224,10 @@ final class Layout {
     /** Replaces the leaf's page, which is loaded if it has one, with the first {@code count} loaded cells. */
     private void store(Leaf leaf, int count) {
         gather(count);
+        storeGathered(leaf, count);
+    }
+
+    private void storeGathered(Leaf leaf, int count) {
         if (leaf.hasPage()) {
             copier.changing(leaf.slot);
         }
@@ -236,8 +244,8 @@ final class Layout {
         leaf.pageBytes = page.size();
     }
 
-    /** Copies the first loaded cells into {@link #page}, a run of neighbours at a time. */
-    private void gather(int count) {
+    /** Copies the first loaded cells into {@link #page}, a run of neighbours at a time. Returns their size. */
+    private int gather(int count) {
         page.clear();
         for (int i = 0; i < count; ) {
             int start = loaded.get(i);
@@ -247,6 +255,7 @@ final class Layout {
             }
             page.raw(memory.array(), start, end - start);
         }
+        return page.size();
     }
 
     private int bytesOf(int count) {

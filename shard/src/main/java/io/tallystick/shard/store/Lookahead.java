@@ -27,12 +27,14 @@ final class Lookahead {
     private final DeferredCells deferred;
     private final LeafIndex leaves;
     private final PageSlots pages;
+    private final Witness witness;
     private final Keys keys = new Keys();
     private final Leaf[] found = new Leaf[REQUESTS];
     private final int[] slots = new int[REQUESTS];
     private final int[] pageLengths = new int[REQUESTS];
 
-    Lookahead(DeferredCells deferred, LeafIndex leaves, PageSlots pages) {
+    Lookahead(DeferredCells deferred, LeafIndex leaves, PageSlots pages, Witness witness) {
+        this.witness = witness;
         this.deferred = deferred;
         this.leaves = leaves;
         this.pages = pages;
@@ -51,7 +53,10 @@ final class Lookahead {
                 pageLengths[count] = found[i].pageBytes;
                 count += found[i].slot >>> 31 ^ 1;
             }
-            pages.prefetch(slots, pageLengths, count);
+            if (count > 1) {
+                witness.prefetch(slots, count);
+                pages.prefetch(slots, pageLengths, count);
+            }
         }
         return end;
     }

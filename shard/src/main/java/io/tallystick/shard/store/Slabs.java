@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +19,9 @@ final class Slabs {
     private static final int SLAB_BITS = 18;
     private static final int SLAB_BYTES = 1 << SLAB_BITS;
     private static final int ALIGNMENT_BITS = 3;
+    /** There are this many bits of slot sizes between one power of two and the next. */
+    private static final int STEP_BITS = 3;
+
     private static final int OFFSET_BITS = SLAB_BITS - ALIGNMENT_BITS;
     private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
     private static final int MOST_SLABS = 1 << (Integer.SIZE - 1 - OFFSET_BITS);
@@ -51,14 +53,15 @@ final class Slabs {
     private @Nullable Slab[] slabs = new Slab[1];
     private final BitSet numbersInUse = new BitSet();
     /** For each slot size, the slabs that have a free slot. Taking the lowest lets the highest drain. */
-    private final Map<Integer, BitSet> withRoom = new HashMap<>();
+    private final BitSet[] withRoom =
+            Stream.generate(BitSet::new).limit(Integer.SIZE << STEP_BITS).toArray(BitSet[]::new);
 
     /** The slab emptied last, so that a set which hovers around empty does not allocate one each time. */
     private byte[] spare = ABSENT;
 
     /** The slot size for a length: at most an eighth larger. */
     static int slotBytesFor(int length) {
-        int step = Math.max(1 << ALIGNMENT_BITS, Integer.highestOneBit(length) >> 3);
+        int step = Math.max(1 << ALIGNMENT_BITS, Integer.highestOneBit(length) >> STEP_BITS);
         return (length + step - 1) & -step;
     }
 
@@ -124,7 +127,8 @@ final class Slabs {
     }
 
     private BitSet withRoom(int slotBytes) {
-        return withRoom.computeIfAbsent(slotBytes, size -> new BitSet());
+        int shift = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(slotBytes) - STEP_BITS;
+        return withRoom[(shift << STEP_BITS) + (slotBytes >>> shift)];
     }
 
     private static int ref(int number, int offset) {

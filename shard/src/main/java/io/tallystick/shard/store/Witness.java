@@ -21,6 +21,9 @@ public interface Witness {
 
     void loadPage(int slot, byte[] bytes, int at, int length);
 
+    /** A hint that the pages in the first {@code count} of these slots are about to be loaded. */
+    default void prefetch(int[] slots, int count) {}
+
     /** The first {@code count} cells become {@code page}. */
     void storePage(int slot, int count, Buffer page);
 

@@ -210,6 +210,20 @@ class PagesTest extends Stage {
     }
 
     @Test
+    void prefetchChangesNothing() {
+        host.tell(Instruction.PREFETCH)
+                .u8(2)
+                .u16(PAGE_FRAME)
+                .u8(0)
+                .u16(PAGE_FRAME)
+                .u8(TableShape.FANOUT - 1);
+        assertThat(text(answer(get("b"), () -> applyToPage(1)))).isEqualTo("200");
+        assertCaught(
+                Violation.NODE_MISPLACED,
+                () -> host.tell(Instruction.PREFETCH).u8(1).u16(PAGE_FRAME + 1).u8(0));
+    }
+
+    @Test
     void pageOfNoCells() {
         host.load("");
         assertCaught(Violation.MALFORMED_BATCH, () -> {

@@ -47,5 +47,7 @@ public record Commands(Home home) {
         assertThat(ran.out()).isEmpty();
     }
 
-static String withoutProgress(String messages) { return messages.replaceAll("(?m)^.* s so far\\)\n", ""); }
+    static String withoutProgress(String messages) {
+        return messages.replaceAll("(?m)^.* s so far\\)\n", "");
+    }
 }

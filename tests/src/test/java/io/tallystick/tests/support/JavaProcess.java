@@ -85,7 +85,8 @@ public final class JavaProcess implements AutoCloseable {
     }
 
     /** Without the progress lines, which depend on how slow the machine is. */
-public String output() throws IOException { return Commands.withoutProgress(new String(Files.readAllBytes(output), UTF_8));
+    public String output() throws IOException {
+        return Commands.withoutProgress(new String(Files.readAllBytes(output), UTF_8));
     }
 
     /** Sends SIGKILL to what the wrapper runs, and lets the wrapper go on. */
