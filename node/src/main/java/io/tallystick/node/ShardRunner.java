@@ -15,6 +15,7 @@ import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.shard.store.ChroniclePageStore;
+import io.tallystick.shard.store.PackedPages;
 import io.tallystick.shard.store.PageStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ final class ShardRunner {
     private final ExecutorService checkpointThread;
     private final FileLog log;
     private final FileCheckpoints checkpoints;
-    private final PageStore pages = new ChroniclePageStore();
+    private final PageStore pages = new PackedPages(new ChroniclePageStore());
     private final Shard shard;
     private final CompletableFuture<Void> serving = new CompletableFuture<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();

@@ -8,6 +8,7 @@ import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.ChroniclePageStore;
+import io.tallystick.shard.store.PackedPages;
 import io.tallystick.shard.store.PageSlots;
 import io.tallystick.shard.store.PageStore;
 import io.tallystick.shard.store.Witness;
@@ -20,7 +21,7 @@ import java.security.SecureRandom;
 public final class UnverifiedEngine implements Store {
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
-    private final PageStore pages = new ChroniclePageStore();
+    private final PageStore pages = new PackedPages(new ChroniclePageStore());
     private final CellStore store = new CellStore(new NoWitness(), new PageSlots(pages), 1);
     private final ShardState state =
             new ShardState(0, BenchCluster.create(new SecureRandom()).file());

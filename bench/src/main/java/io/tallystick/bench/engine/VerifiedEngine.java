@@ -23,6 +23,7 @@ import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.ChroniclePageStore;
+import io.tallystick.shard.store.PackedPages;
 import io.tallystick.shard.store.PageStore;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -45,7 +46,7 @@ public final class VerifiedEngine implements Store {
     private static final Duration LOADING_DELAY = Duration.ofMillis(20);
 
     private final ExecutorService verifierThread = Executors.newSingleThreadExecutor();
-    private final PageStore pages = new ChroniclePageStore();
+    private final PageStore pages = new PackedPages(new ChroniclePageStore());
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
     /** For each epoch that is not yet certified, when its first reply was sent. */

@@ -37,6 +37,16 @@ public final class Bytes {
         I64.set(bytes, at, value);
     }
 
+    /** Copies between ranges that do not overlap. A key or small value takes less than the library call costs to set up. */
+    public static void copy(byte[] from, int at, byte[] to, int toAt, int length) {
+        if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+            putI64(to, toAt, i64(from, at));
+            putI64(to, toAt + length - Long.BYTES, i64(from, at + length - Long.BYTES));
+        } else {
+            System.arraycopy(from, at, to, toAt, length);
+        }
+    }
+
     /** Compares in key order: unsigned bytes, and a prefix before whatever extends it. */
     public static int compare(byte[] a, int aAt, int aLength, byte[] b, int bAt, int bLength) {
         if (aLength >= Long.BYTES && bLength >= Long.BYTES) {

@@ -56,11 +56,15 @@ public final class Cell {
     }
 
     public static int length(byte[] bytes, int cell) {
-        long header = Bytes.i64(bytes, cell);
+        return length(Bytes.i64(bytes, cell));
+    }
+
+    /** {@code start} is a cell's first eight bytes, here and below. */
+    public static int length(long start) {
         return HEADER_BYTES
-                + ((int) (header >>> 32) & VALUE_LENGTH_MASK)
-                + ((int) header >>> 16)
-                + ((int) header & 0xffff);
+                + ((int) (start >>> Integer.SIZE) & VALUE_LENGTH_MASK)
+                + keyLength(start)
+                + nextLength(start);
     }
 
     public static int flags(byte[] bytes, int cell) {
@@ -75,12 +79,20 @@ public final class Cell {
         return Bytes.u16(bytes, cell + KEY_LENGTH_OFFSET);
     }
 
+    public static int keyLength(long start) {
+        return (int) start >>> Short.SIZE;
+    }
+
     public static int nextAt(byte[] bytes, int cell) {
         return keyAt(cell) + keyLength(bytes, cell);
     }
 
     public static int nextLength(byte[] bytes, int cell) {
         return Bytes.u16(bytes, cell + NEXT_LENGTH_OFFSET);
+    }
+
+    public static int nextLength(long start) {
+        return (int) start & 0xffff;
     }
 
     public static int valueAt(byte[] bytes, int cell) {

@@ -41,7 +41,9 @@ public final class ChroniclePageStore implements PageStore {
     private static final int PAGE_OFFSET = LENGTH_OFFSET + Integer.BYTES;
     private static final int CACHE_LINE_BYTES = 64;
     /** Past this, the processor sees that a page is being read in order and fetches ahead by itself. */
-    private static final int PREFETCHED_BYTES = 1024;
+    private static final int PREFETCHED_LINES = 16;
+    /** The top byte of a handle is how many cache lines to fetch ahead. */
+    private static final int LINES_SHIFT = 56;
 
     private static final long LARGEST_MAP_BYTES = 128 << 20;
     /** An entry's key, the length of its value, and the start of that value. */
@@ -49,7 +51,7 @@ public final class ChroniclePageStore implements PageStore {
 
     /** Chronicle allocates an entry as a run of chunks within one segment, so a segment holds many large pages. */
     private enum SizeClass {
-        SMALL(8 << 10, 32, 1 << 20, 8),
+        SMALL(8 << 10, 64, 1 << 20, 4),
         MEDIUM(128 << 10, 1 << 10, 4 << 20, 8),
         LARGE(Cell.MAX_BYTES, 16 << 10, 16 << 20, 8);
 
@@ -173,28 +175,32 @@ public final class ChroniclePageStore implements PageStore {
     private static long write(long address, byte[] bytes, int at, int length) {
         MEMORY.writeInt(address + LENGTH_OFFSET, length);
         MEMORY.writeBytes(address + PAGE_OFFSET, bytes, Objects.checkFromIndexSize(at, length, bytes.length), length);
-        return address;
+        long lines = (address + PAGE_OFFSET + length - 1) / CACHE_LINE_BYTES - address / CACHE_LINE_BYTES + 1;
+        return Math.min(lines, PREFETCHED_LINES) << LINES_SHIFT | address;
+    }
+
+    private static long address(long handle) {
+        return handle & ((1L << LINES_SHIFT) - 1);
     }
 
     @Override
     public void read(long handle, Buffer out) {
-        int length = MEMORY.readInt(handle + LENGTH_OFFSET);
+        int length = MEMORY.readInt(address(handle) + LENGTH_OFFSET);
         // A damaged length gives no page, which the verifier refuses, rather than a read of other memory.
-        if (length >= 0 && length <= MEMORY.readInt(handle + ROOM_OFFSET)) {
+        if (length >= 0 && length <= MEMORY.readInt(address(handle) + ROOM_OFFSET)) {
             int at = out.reserve(length);
-            MEMORY.readBytes(handle + PAGE_OFFSET, out.array(), at, length);
+            MEMORY.readBytes(address(handle) + PAGE_OFFSET, out.array(), at, length);
         }
     }
 
     @Override
-    public void prefetch(long[] handles, int[] lengths, int count) {
+    public void prefetch(long[] handles, int count) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
-            int last = PAGE_OFFSET + Math.min(lengths[i], PREFETCHED_BYTES) - 1;
-            for (int at = last; at > 0; at -= CACHE_LINE_BYTES) {
-                sum += MEMORY.readByte(handles[i] + at);
+            long first = address(handles[i]) & -CACHE_LINE_BYTES;
+            for (long line = (handles[i] >>> LINES_SHIFT) - 1; line >= 0; line--) {
+                sum += MEMORY.readByte(first + line * CACHE_LINE_BYTES);
             }
-            sum += MEMORY.readByte(handles[i]);
         }
         touched = sum;
     }
@@ -202,17 +208,17 @@ public final class ChroniclePageStore implements PageStore {
     /** A page keeps its room as it shrinks a little, since the cells that are deferred from it mostly come back. */
     @Override
     public long replace(long handle, byte[] bytes, int at, int length) {
-        int room = MEMORY.readInt(handle + ROOM_OFFSET);
+        int room = MEMORY.readInt(address(handle) + ROOM_OFFSET);
         return length <= room && length > room / 2
-                ? write(handle, bytes, at, length)
+                ? write(address(handle), bytes, at, length)
                 : PageStore.super.replace(handle, bytes, at, length);
     }
 
     @Override
     public void remove(long handle) {
-        Arena arena = requireNonNull(arenas.get(MEMORY.readInt(handle)));
-        arena.used -= arena.sizeClass.charge(MEMORY.readInt(handle + ROOM_OFFSET));
-        arena.map.remove(MEMORY.readInt(handle + KEY_OFFSET));
+        Arena arena = requireNonNull(arenas.get(MEMORY.readInt(address(handle))));
+        arena.used -= arena.sizeClass.charge(MEMORY.readInt(address(handle) + ROOM_OFFSET));
+        arena.map.remove(MEMORY.readInt(address(handle) + KEY_OFFSET));
         if (arena.used < arena.limit / 2) {
             arena.limit = arena.fullLimit();
         }

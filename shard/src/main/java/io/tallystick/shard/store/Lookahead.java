@@ -31,7 +31,6 @@ final class Lookahead {
     private final Keys keys = new Keys();
     private final Leaf[] found = new Leaf[REQUESTS];
     private final int[] slots = new int[REQUESTS];
-    private final int[] pageLengths = new int[REQUESTS];
 
     Lookahead(DeferredCells deferred, LeafIndex leaves, PageSlots pages, Witness witness) {
         this.witness = witness;
@@ -50,12 +49,12 @@ final class Lookahead {
             int count = 0;
             for (int i = 0; i < keys.count; i++) {
                 slots[count] = found[i].slot;
-                pageLengths[count] = found[i].pageBytes;
+
                 count += found[i].slot >>> 31 ^ 1;
             }
             if (count > 1) {
                 witness.prefetch(slots, count);
-                pages.prefetch(slots, pageLengths, count);
+                pages.prefetch(slots, count);
             }
         }
         return end;

@@ -23,11 +23,11 @@ public final class PageSlots {
         pages.read(handles[slot], out);
     }
 
-    void prefetch(int[] slots, int[] lengths, int count) {
+    void prefetch(int[] slots, int count) {
         for (int i = 0; i < count; i++) {
             wanted[i] = handles[slots[i]];
         }
-        pages.prefetch(wanted, lengths, count);
+        pages.prefetch(wanted, count);
     }
 
     /** A slot that stays free until it is {@link #write written}. */

@@ -18,8 +18,8 @@ public interface PageStore extends AutoCloseable {
 
     void remove(long handle);
 
-    /** A hint that the first {@code count} of these pages, of these lengths, are about to be read. */
-    default void prefetch(long[] handles, int[] lengths, int count) {}
+    /** A hint that the first {@code count} of these pages are about to be read. */
+    default void prefetch(long[] handles, int count) {}
 
     @Override
     void close();
