@@ -11,29 +11,24 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tallystick.protocol.Limits;
 import java.net.InetSocketAddress;
 import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One TCP connection for each shard, all on one daemon thread. */
+/** One TCP connection for each shard, all on one daemon thread, which other clients in this JVM may share. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
 final class NettyNetwork implements Network {
     private final Supplier<InetSocketAddress> address;
-    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(
-            1, new DefaultThreadFactory("tallystick-client", true), NioIoHandler.newFactory());
-    private final EventLoop loop = group.next();
-
+    private final EventLoop loop = SharedThreads.acquire();
+    private volatile boolean closed;
     /** {@code address} is asked at each attempt to connect, since a server may come back on another port. */
     NettyNetwork(Supplier<InetSocketAddress> address) {
         this.address = address;
@@ -49,6 +44,9 @@ final class NettyNetwork implements Network {
 
     @Override
     public void execute(Runnable task) {
+        if (closed) {
+            throw new RejectedExecutionException();
+        }
         loop.execute(task);
     }
 
@@ -69,7 +67,8 @@ final class NettyNetwork implements Network {
 
     @Override
     public void close() {
-        group.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+        closed = true;
+        SharedThreads.release();
     }
 
     private final class NettyLink extends SimpleChannelInboundHandler<ByteBuf> implements Link {

@@ -248,7 +248,7 @@ public final class CellStore {
             open = null;
             layout.seal(leaf);
             layout.shrank(leaf, Cell.key(memory.array(), cell), Cell.next(memory.array(), cell));
-        } else if (!inRange && admits()) {
+        } else if (!inRange && admits(effect)) {
             open = null;
             if (effect == Effect.SPLIT) {
                 deferLoaded(leaf, index, DeferredCells.INSERT_LEASE);
@@ -274,8 +274,10 @@ public final class CellStore {
         return effect;
     }
 
-    private boolean admits() {
-        return deferred.weight() < budget - budget / 4 || (budget > 0 && random.nextInt(ADMIT_ONE_IN) == 0);
+    /** A key that was only inserted is seldom used again soon, and deferring it would rewrite its page twice. */
+    private boolean admits(Effect effect) {
+        long room = effect == Effect.SPLIT ? budget / (2 * COLD_ONE_IN) : budget - budget / 4;
+        return deferred.weight() < room || (budget > 0 && random.nextInt(ADMIT_ONE_IN) == 0);
     }
 
     private void deferLoaded(Leaf leaf, int index, int lease) {
