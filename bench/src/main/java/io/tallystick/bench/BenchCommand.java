@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
         name = "tally bench",
         description = {
             "Measure Tallystick against its baselines, and print a row for each comparison.",
-            "Run nothing else meanwhile. All the suites take about 45 minutes and 18 GiB."
+            "Run nothing else meanwhile. All the suites take about 50 minutes and 18 GiB."
         })
 public final class BenchCommand implements Callable<Integer> {
     private static final int BAD_INPUT = 2;

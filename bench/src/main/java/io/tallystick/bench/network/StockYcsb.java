@@ -7,6 +7,7 @@ import io.tallystick.bench.load.Sample;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.htrace.core.HTraceConfiguration;
 import org.apache.htrace.core.Tracer;
+import org.jspecify.annotations.Nullable;
 import site.ycsb.ClientThread;
 import site.ycsb.DB;
 import site.ycsb.DBFactory;
@@ -45,6 +47,15 @@ public final class StockYcsb implements Closeable {
                 "requestdistribution",
                 "zipfian"));
         Measurements.setProperties(properties);
+        // Each thread would say this at each turn.
+        System.setErr(new PrintStream(System.err, true, UTF_8) {
+            @Override
+            public void println(@Nullable String line) {
+                if (line == null || !line.startsWith("DBWrapper: report latency")) {
+                    super.println(line);
+                }
+            }
+        });
     }
 
     public Sample load() throws Exception {

@@ -28,7 +28,7 @@ final class Storage {
     // The page loaded last in this batch. If it is stored as it came, its hash is already known.
     private int pageStart;
     private int pageEnd;
-    private byte[] pageHash = new byte[0];
+    private final byte[] pageHash = new byte[Sha256.BYTES];
 
     /** Of the cells that cross into a checkpoint, or are adopted from one. */
     private final Sha256 cellsDigest = new Sha256();
@@ -117,7 +117,7 @@ final class Storage {
         int length = in.i32();
         pageStart = in.skip(length);
         pageEnd = pageStart + length;
-        pageHash = hash.add(in.array(), pageStart, length).finish();
+        hash.add(in.array(), pageStart, length).finish(pageHash, 0);
         table.take(frame, child, pageHash);
         loaded.addPage(page.wrap(in.array(), pageStart, length));
     }

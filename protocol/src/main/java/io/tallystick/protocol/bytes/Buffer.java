@@ -83,7 +83,7 @@ public final class Buffer {
 
     public Buffer raw(byte[] source, int from, int length) {
         int at = reserve(length);
-        System.arraycopy(source, from, array, at, length);
+        Bytes.copy(source, from, array, at, length);
         return this;
     }
 

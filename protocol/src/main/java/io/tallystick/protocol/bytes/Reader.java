@@ -20,7 +20,10 @@ public final class Reader {
     }
 
     public Reader wrap(byte[] source, int from, int length) {
-        array = source;
+        // Storing a reference costs a memory fence under G1, even if it is the same one.
+        if (array != source) {
+            array = source;
+        }
         position = from;
         end = from + length;
         return this;

@@ -71,6 +71,10 @@ public final class Cell {
         return Byte.toUnsignedInt(bytes[cell]);
     }
 
+    public static long sequence(byte[] bytes, int cell) {
+        return Bytes.i64(bytes, cell + VERSION_OFFSET + Long.BYTES);
+    }
+
     public static int keyAt(int cell) {
         return cell + HEADER_BYTES;
     }

@@ -34,7 +34,7 @@ public final class Sha256 {
             drain();
             digest.update(bytes, from, length);
         } else {
-            System.arraycopy(bytes, from, waiting, room(length), length);
+            Bytes.copy(bytes, from, waiting, room(length), length);
         }
         return this;
     }

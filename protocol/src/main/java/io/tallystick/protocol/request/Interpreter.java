@@ -59,10 +59,10 @@ public final class Interpreter {
                 : request.open(bytes, at, length, cluster.clients().get(client), cluster.topology(), state.shard);
         if (refusal != null) {
             end(refusal);
-        } else if (request.op == Op.STATUS) {
+        } else if (request.op() == Op.STATUS) {
             results.i64(state.keys).i32(cluster.version());
             end(Status.UNCHANGED);
-        } else if (request.op == Op.UPDATE_CLUSTER) {
+        } else if (request.op() == Op.UPDATE_CLUSTER) {
             end(updateCluster());
         } else {
             startOperation();
@@ -90,12 +90,12 @@ public final class Interpreter {
 
     /** Whether the next step belongs to a walk over a range, which changes no cell. */
     public boolean isInRange() {
-        return request.op.target == Op.Target.RANGE;
+        return request.op().target == Op.Target.RANGE;
     }
 
     /** Whether the wanted key is probably not there, so that the step is likely to need the cell before it. */
     public boolean expectsAbsence() {
-        return unlinking || request.op == Op.INSERT || request.op == Op.IF_ABSENT;
+        return unlinking || request.op() == Op.INSERT || request.op() == Op.IF_ABSENT;
     }
 
     public byte[] wantedBytes() {
@@ -134,7 +134,7 @@ public final class Interpreter {
             return refuseAsTooLarge();
         }
         boolean found = keyOrder == 0;
-        switch (request.op) {
+        switch (request.op()) {
             case GET:
                 return get(bytes, cell, found);
             case PUT:
@@ -168,7 +168,7 @@ public final class Interpreter {
     }
 
     private Effect write(byte[] bytes, int cell, boolean found, Buffer made) {
-        if (request.op == (found ? Op.INSERT : Op.REPLACE)) {
+        if (request.op() == (found ? Op.INSERT : Op.REPLACE)) {
             return nextOperation(Effect.KEPT);
         }
         if (!found) {
@@ -209,7 +209,7 @@ public final class Interpreter {
     }
 
     private boolean holds(byte[] bytes, int cell, boolean found) {
-        switch (request.op) {
+        switch (request.op()) {
             case IF_ABSENT:
                 return !found;
             case IF_VALUE:
@@ -228,10 +228,10 @@ public final class Interpreter {
         if (found && keyLength > 0 && isBeforeEnd(bytes, Cell.keyAt(cell), keyLength) && !isRangeFull()) {
             rangeKeys++;
             rangeBytes += Cell.length(bytes, cell);
-            if (request.op == Op.SCAN) {
+            if (request.op() == Op.SCAN) {
                 results.u8(Item.ROW).u16(keyLength).raw(bytes, Cell.keyAt(cell), keyLength);
                 appendVersionAndValue(results, bytes, cell);
-            } else if (request.op == Op.IF_RANGE) {
+            } else if (request.op() == Op.IF_RANGE) {
                 rangeDigest.add(bytes, Cell.keyAt(cell), keyLength, bytes, cell + Cell.VERSION_OFFSET);
             }
         }
@@ -242,7 +242,7 @@ public final class Interpreter {
             pastRangeStart = true;
             return Effect.KEPT;
         }
-        if (request.op == Op.IF_RANGE) {
+        if (request.op() == Op.IF_RANGE) {
             byte[] digest = rangeDigest.finish();
             return conclude(!more && request.argumentEquals(Integer.BYTES, digest, 0, digest.length));
         }
@@ -259,7 +259,7 @@ public final class Interpreter {
     }
 
     private boolean isRangeFull() {
-        switch (request.op) {
+        switch (request.op()) {
             case SCAN:
                 return rangeKeys > 0 && (rangeKeys >= request.number() || rangeBytes >= Limits.SCAN_BYTES);
             case COUNT:

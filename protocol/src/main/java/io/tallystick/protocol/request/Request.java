@@ -17,7 +17,8 @@ public final class Request {
     private int length;
 
     byte[] bytes = new byte[0];
-    Op op = Op.STATUS;
+    /** The operation. Storing the constant itself would cost a memory fence under G1. */
+    private int code = Op.STATUS.code;
     /** The operation's place in the request, from 0. */
     int index;
     /** The key, or the first key of the range. */
@@ -40,9 +41,9 @@ public final class Request {
         request.length = encoded.length;
         request.rewind();
         do {
-            if (request.op.writesKey() || request.op == Op.UPDATE_CLUSTER) {
+            if (request.op().writesKey() || request.op() == Op.UPDATE_CLUSTER) {
                 visitor.accept(
-                        request.op, Arrays.copyOfRange(encoded, request.keyAt, request.keyAt + request.keyLength));
+                        request.op(), Arrays.copyOfRange(encoded, request.keyAt, request.keyAt + request.keyLength));
             }
         } while (request.next());
     }
@@ -53,7 +54,9 @@ public final class Request {
      */
     @Nullable
     Status open(byte[] source, int at, int size, ClientEntry client, Topology topology, int shard) {
-        bytes = source;
+        if (bytes != source) {
+            bytes = source;
+        }
         start = at;
         length = size;
         if (size > Limits.TRANSACTION_BYTES) {
@@ -63,7 +66,7 @@ public final class Request {
             rewind();
             long comparedKeys = 0;
             while (true) {
-                comparedKeys += op == Op.IF_RANGE ? number() : 0;
+                comparedKeys += op() == Op.IF_RANGE ? number() : 0;
                 if (index >= Limits.TRANSACTION_OPERATIONS || comparedKeys > Limits.COMPARED_KEYS || isOversized()) {
                     return Status.TOO_LARGE;
                 }
@@ -72,14 +75,14 @@ public final class Request {
                     return Status.DENIED;
                 }
                 // Stops one key from having a history on each of two shards.
-                if (op.target == Op.Target.KEY && topology.shardOf(bytes, keyAt, keyLength) != shard) {
+                if (op().target == Op.Target.KEY && topology.shardOf(bytes, keyAt, keyLength) != shard) {
                     return Status.WRONG_SHARD;
                 }
-                Op.Stage previous = op.stage;
+                Op.Stage previous = op().stage;
                 if (!next()) {
                     break;
                 }
-                if (op.stage == Op.Stage.ALONE || op.stage.compareTo(previous) < 0) {
+                if (op().stage == Op.Stage.ALONE || op().stage.compareTo(previous) < 0) {
                     return Status.MALFORMED;
                 }
             }
@@ -90,6 +93,10 @@ public final class Request {
             rewind();
         }
         return null;
+    }
+
+    Op op() {
+        return Op.of(code);
     }
 
     /** Moves to the next operation, if there is one. */
@@ -118,7 +125,8 @@ public final class Request {
     }
 
     private void parse() {
-        op = Op.of(in.u8());
+        Op op = Op.of(in.u8());
+        code = op.code;
         keyLength = op.target == Op.Target.SHARD ? 0 : in.u16();
         keyAt = in.skip(keyLength);
         endLength = op.target == Op.Target.RANGE ? in.u16() : 0;
@@ -133,15 +141,15 @@ public final class Request {
     }
 
     private boolean isOversized() {
-        return keyLength > (op.target == Op.Target.KEY ? Limits.KEY_BYTES : Limits.BOUND_BYTES)
+        return keyLength > (op().target == Op.Target.KEY ? Limits.KEY_BYTES : Limits.BOUND_BYTES)
                 || endLength > Limits.BOUND_BYTES
                 || argumentLength > Limits.VALUE_BYTES;
     }
 
     private boolean isGranted(ClientEntry client) {
-        if (op.target == Op.Target.KEY) {
-            return client.allowsKey(op.writesKey(), bytes, keyAt, keyLength);
+        if (op().target == Op.Target.KEY) {
+            return client.allowsKey(op().writesKey(), bytes, keyAt, keyLength);
         }
-        return op.target == Op.Target.SHARD || client.allowsRange(bytes, keyAt, keyLength, endAt, endLength);
+        return op().target == Op.Target.SHARD || client.allowsRange(bytes, keyAt, keyLength, endAt, endLength);
     }
 }

@@ -7,7 +7,10 @@ import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.VerifierPort;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -41,6 +44,9 @@ public final class VerifierLink {
     private final ArrayDeque<CompletableFuture<byte[]>> outputs = new ArrayDeque<>();
     /** The outputs that the verifier may not have finished, oldest first. */
     private final ArrayDeque<CompletableFuture<byte[]>> running = new ArrayDeque<>();
+
+    /** Copies that the verifier has finished with. Fresh ones would flush the processor's cache as they went by. */
+    private final Queue<Buffer> spareCopies = new ConcurrentLinkedQueue<>();
 
     private final Buffer batch = new Buffer();
     private int madeBytes;
@@ -112,13 +118,22 @@ public final class VerifierLink {
             outputs.add(CompletableFuture.completedFuture(execute(batch.array(), batch.size(), took)));
         } else {
             // One bulk copy costs less than building each batch in memory that another core has just read.
-            byte[] copy = batch.toArray();
-            var output = CompletableFuture.supplyAsync(() -> execute(copy, copy.length, took), executor);
+            Buffer copy = Objects.requireNonNullElseGet(spareCopies.poll(), Buffer::new)
+                    .raw(batch.array(), 0, batch.size());
+            var output = CompletableFuture.supplyAsync(() -> executeCopy(copy, took), executor);
             var unused = output.whenComplete((bytes, failure) -> wake.run());
             outputs.add(output);
             running.add(output);
         }
         batch.clear();
+    }
+
+    private byte[] executeCopy(Buffer copy, LongConsumer took) {
+        byte[] output = execute(copy.array(), copy.size(), took);
+        if (copy.size() <= 2 * FULL_BATCH_BYTES) {
+            spareCopies.add(copy.clear());
+        }
+        return output;
     }
 
     private byte[] execute(byte[] bytes, int length, LongConsumer took) {

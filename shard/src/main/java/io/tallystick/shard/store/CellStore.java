@@ -14,8 +14,12 @@ import org.jspecify.annotations.Nullable;
  * kept. Warm cells are deferred, up to a budget; the rest are sealed in pages. One thread owns it.
  */
 public final class CellStore {
-    /** With the budget nearly spent, one cold cell in this many is still deferred, so keys that turn hot find their way in. */
-    private static final int ADMIT_ONE_IN = 32;
+    /** One cold use in this many defers its cell. Most are of keys that will not be used again soon, and hot ones get in all the same. */
+    private static final int ADMIT_ONE_IN = 8;
+    /** The same for an insert, and for any use once the budget is nearly spent. */
+    private static final int SELDOM_ONE_IN = 32;
+    /** A cell that is used again within this many of the shard's writes of its own last write is deferred at once. */
+    private static final int RECENT_WRITES = 1 << 16;
     /** What one call of {@link #trim} seals, beyond making up for what has been added. */
     private static final int TRIM_WEIGHT = 8 << 10;
     /** The most cells that one call of {@link #trim} looks at. */
@@ -35,6 +39,7 @@ public final class CellStore {
     private long budget;
     private long weightAfterTrim;
     private int trimHand = Slabs.NONE;
+    private long newestSequence;
     private int trimVisits;
     private boolean coldCellsWaiting;
 
@@ -154,7 +159,7 @@ public final class CellStore {
             stepDeferred(request, ref, null);
             return;
         }
-        Leaf leaf = layout.leafOf(key, at, length);
+        Leaf leaf = lookahead.leafOf(key, at, length);
         // The key is not deferred, so it is sealed or absent. Looking for a deferred cell that covers it takes several
         // cache misses, which pays only if it is absent, or if the page would be loaded for nothing.
         boolean pageFirst = leaf.hasPage() && !request.expectsAbsence();
@@ -248,7 +253,7 @@ public final class CellStore {
             open = null;
             layout.seal(leaf);
             layout.shrank(leaf, Cell.key(memory.array(), cell), Cell.next(memory.array(), cell));
-        } else if (!inRange && admits(effect)) {
+        } else if (!inRange && admits(effect, cell)) {
             open = null;
             if (effect == Effect.SPLIT) {
                 deferLoaded(leaf, index, DeferredCells.INSERT_LEASE);
@@ -271,13 +276,25 @@ public final class CellStore {
         witness.apply(index);
         Effect effect = request.step(memory.array(), loaded.get(index), memory);
         loaded.update(index, effect, made);
+        if (effect == Effect.REPLACED || effect == Effect.SPLIT) {
+            newestSequence = Math.max(
+                    newestSequence,
+                    Cell.sequence(memory.array(), loaded.get(effect == Effect.SPLIT ? index + 1 : index)));
+        }
         return effect;
     }
 
-    /** A key that was only inserted is seldom used again soon, and deferring it would rewrite its page twice. */
-    private boolean admits(Effect effect) {
-        long room = effect == Effect.SPLIT ? budget / (2 * COLD_ONE_IN) : budget - budget / 4;
-        return deferred.weight() < room || (budget > 0 && random.nextInt(ADMIT_ONE_IN) == 0);
+    /** Deferring a cell and sealing it again rewrites its page twice, so it must be likely to pay, or the set be tiny. */
+    private boolean admits(Effect effect, int cell) {
+        if (deferred.weight() < budget / (2 * COLD_ONE_IN)) {
+            return true;
+        }
+        long age = newestSequence - Cell.sequence(memory.array(), cell);
+        if (effect != Effect.SPLIT && age >= 0 && age < RECENT_WRITES && deferred.weight() < budget) {
+            return true;
+        }
+        boolean seldom = effect == Effect.SPLIT || deferred.weight() >= budget - budget / 4;
+        return budget > 0 && random.nextInt(seldom ? SELDOM_ONE_IN : ADMIT_ONE_IN) == 0;
     }
 
     private void deferLoaded(Leaf leaf, int index, int lease) {

@@ -45,7 +45,7 @@ public final class ChroniclePageStore implements PageStore {
     /** The top byte of a handle is how many cache lines to fetch ahead. */
     private static final int LINES_SHIFT = 56;
 
-    private static final long LARGEST_MAP_BYTES = 128 << 20;
+    private static final long LARGEST_MAP_BYTES = 32 << 20;
     /** An entry's key, the length of its value, and the start of that value. */
     private static final int ENTRY_OVERHEAD_BYTES = 8 + PAGE_OFFSET;
 

@@ -13,10 +13,10 @@ final class DeferredCells {
 
     /** For a key that was only inserted, as most of a bulk load is. */
     static final int INSERT_LEASE = 3;
-    /** For a key used once. Sealing and loading a cell costs about as much as sweeping it this many times. */
-    static final int FIRST_LEASE = 48;
+    /** For a key used once. A cold use costs about as much as this many sweeps of its cell. */
+    static final int FIRST_LEASE = 14;
 
-    private static final int RENEWED_LEASE = Byte.MAX_VALUE;
+    private static final int RENEWED_LEASE = 3 * FIRST_LEASE;
     private static final int LEASE_SHIFT = 56;
     private static final long STAMP_MASK = (1L << LEASE_SHIFT) - 1;
     private static final int SMALLEST_TABLE_BITS = 8;

@@ -13,8 +13,10 @@ final class LeafIndex {
     /** The first leaf of each block. */
     private final LeafRun firsts = new LeafRun();
 
+    private long changes;
+
     // The searches of floorAll.
-    private final LeafRun[] runs = new LeafRun[Lookahead.REQUESTS];
+
     private final long[] words = new long[Lookahead.REQUESTS];
     private final int[] places = new int[Lookahead.REQUESTS];
     private final int[] spans = new int[Lookahead.REQUESTS];
@@ -27,25 +29,35 @@ final class LeafIndex {
         firsts.insert(0, first);
     }
 
+    /** Rises whenever some key may have got another leaf. */
+    long changes() {
+        return changes;
+    }
+
     Leaf floor(byte[] key, int at, int length) {
         LeafRun block = blocks.get(firsts.floor(key, at, length));
         return block.get(block.floor(key, at, length));
     }
 
     /** Does {@link #floor} for each key. The searches go in step, so that their cache misses overlap. */
-    void floorAll(Lookahead.Keys keys, Leaf[] found) {
-        Arrays.fill(runs, 0, keys.count, firsts);
-        searchAll(keys, firsts.size());
+    Leaf[] floorAll(Lookahead.Keys keys) {
+        // New arrays, because under G1 a store into an old one takes a memory fence, and no miss would overlap with the
+        // next.
+        var runs = new LeafRun[keys.count];
+        var found = new Leaf[keys.count];
+        Arrays.fill(runs, firsts);
+        searchAll(keys, runs, firsts.size());
         for (int i = 0; i < keys.count; i++) {
             runs[i] = blocks.get(places[i]);
         }
-        searchAll(keys, BLOCK_LEAVES);
+        searchAll(keys, runs, BLOCK_LEAVES);
         for (int i = 0; i < keys.count; i++) {
             found[i] = runs[i].get(places[i]);
         }
+        return found;
     }
 
-    private void searchAll(Lookahead.Keys keys, int longestRun) {
+    private void searchAll(Lookahead.Keys keys, LeafRun[] runs, int longestRun) {
         int count = keys.count;
         for (int i = 0; i < count; i++) {
             spans[i] = runs[i].size();
@@ -90,6 +102,7 @@ final class LeafIndex {
     }
 
     void add(Leaf leaf) {
+        changes++;
         int number = firsts.floor(leaf.low);
         LeafRun block = blocks.get(number);
         block.insert(block.floor(leaf.low) + 1, leaf);
@@ -101,6 +114,7 @@ final class LeafIndex {
     }
 
     void remove(Leaf leaf) {
+        changes++;
         int number = firsts.floor(leaf.low);
         LeafRun block = blocks.get(number);
         block.remove(block.floor(leaf.low));
@@ -114,6 +128,7 @@ final class LeafIndex {
 
     /** Raises a leaf's low key to one that is still before the next leaf. */
     void raise(Leaf leaf, byte[] low) {
+        changes++;
         int number = firsts.floor(leaf.low);
         LeafRun block = blocks.get(number);
         int place = block.floor(leaf.low);

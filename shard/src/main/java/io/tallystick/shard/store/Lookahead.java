@@ -7,7 +7,7 @@ import io.tallystick.protocol.bytes.Reader;
 /**
  * Brings into the processor's cache what the next few requests will need. Finding one cell is a chain of cache misses,
  * each waiting for the last. Here each link is taken for many requests in one tight loop, so that their misses overlap.
- * It only reads, and nothing depends on what it finds.
+ * It only reads.
  */
 final class Lookahead {
     /** Enough to keep the memory busy, and few enough that their pages are still in the cache when they are used. */
@@ -29,7 +29,12 @@ final class Lookahead {
     private final PageSlots pages;
     private final Witness witness;
     private final Keys keys = new Keys();
-    private final Leaf[] found = new Leaf[REQUESTS];
+
+    /** The leaves of {@link #keys}, which hold for as long as the index has had this many changes. */
+    private Leaf[] found = new Leaf[0];
+
+    private long foundAtChanges;
+    private int nextFound;
     private final int[] slots = new int[REQUESTS];
 
     Lookahead(DeferredCells deferred, LeafIndex leaves, PageSlots pages, Witness witness) {
@@ -42,10 +47,13 @@ final class Lookahead {
     /** See {@link CellStore#lookAhead}. */
     int run(Reader requests, int gap) {
         int end = takeKeys(requests.array(), requests.position(), requests.position() + requests.remaining(), gap);
+        nextFound = REQUESTS;
         // A lone request has nothing to overlap with.
         if (keys.count > 1) {
             deferred.prefetchAndDropFound(keys);
-            leaves.floorAll(keys, found);
+            found = leaves.floorAll(keys);
+            foundAtChanges = leaves.changes();
+            nextFound = 0;
             int count = 0;
             for (int i = 0; i < keys.count; i++) {
                 slots[count] = found[i].slot;
@@ -58,6 +66,19 @@ final class Lookahead {
             }
         }
         return end;
+    }
+
+    /** The key's leaf, without a second search if the last {@link #run} found it. The requests must not have changed since. */
+    Leaf leafOf(byte[] key, int at, int length) {
+        if (key == keys.bytes && leaves.changes() == foundAtChanges) {
+            while (nextFound < keys.count && keys.offsets[nextFound] < at) {
+                nextFound++;
+            }
+            if (nextFound < keys.count && keys.offsets[nextFound] == at && keys.lengths[nextFound] == length) {
+                return found[nextFound];
+            }
+        }
+        return leaves.floor(key, at, length);
     }
 
     /** A request may be any bytes at all. */

@@ -34,9 +34,7 @@ class LeafIndexTest {
             keys.bytes = key;
             keys.lengths[0] = key.length;
             keys.count = 1;
-            var found = new Leaf[1];
-            index.floorAll(keys, found);
-            assertThat(found[0]).isSameAs(floor);
+            assertThat(index.floorAll(keys)).containsExactly(floor);
             assertThat(index.before(floor)).isSameAs(value(model.lowerEntry(floor.low)));
             assertThat(index.after(floor)).isSameAs(value(model.higherEntry(floor.low)));
             if (step % 20_000 < 8_000 && !model.containsKey(key)) {
