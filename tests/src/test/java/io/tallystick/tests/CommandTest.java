@@ -212,7 +212,7 @@ class CommandTest {
         node.close();
         Directories.copy(directory.resolve("old"), home.data());
         assertFails(3, "history that was final is missing", "serve", "--port", "0");
-        assertThat(tally("recover").code()).isEqualTo(3);
+        assertThat(tally("recover", "--keep-generation").code()).isEqualTo(3);
     }
 
     @Test

@@ -138,7 +138,8 @@ public record NetworkSuite(Plan plan, Report report) {
 
     private void compare(String name, Mix warmingLike, List<Turns.Contender> contenders, double target)
             throws IOException {
-        List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(warmingLike).multipliedBy(3).dividedBy(2), plan.turn(), contenders);
+        List<Turns> turns = Turns.warmUpAndAlternate(
+                plan.warmUp(warmingLike).multipliedBy(3).dividedBy(2), plan.turn(), contenders);
         report.add(turns.get(0).against(turns.get(1), name, Target.atLeast(target)));
     }
 }

@@ -35,7 +35,11 @@ public record Plan(
 
     /** Small enough to show that everything runs. Its figures say little about the targets. */
     public static Plan quick(Path scratch) {
-        return new Plan(100_000, 10_000, Duration.ofMillis(600), Duration.ofMillis(250),
+        return new Plan(
+                100_000,
+                10_000,
+                Duration.ofMillis(600),
+                Duration.ofMillis(250),
                 List.of(Mix.A),
                 millis(10, 100),
                 scratch);
