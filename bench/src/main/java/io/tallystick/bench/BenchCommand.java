@@ -5,6 +5,7 @@ import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.report.Report;
 import io.tallystick.bench.suite.DelaySuite;
 import io.tallystick.bench.suite.EngineSuite;
+import io.tallystick.bench.suite.LargeEngine;
 import io.tallystick.bench.suite.NetworkSuite;
 import io.tallystick.bench.suite.Plan;
 import io.tallystick.bench.suite.RecoverySuite;
@@ -30,26 +31,26 @@ import picocli.CommandLine.Parameters;
         name = "tally bench",
         description = {
             "Measure Tallystick against its baselines, and print a row for each comparison.",
-            "Run nothing else meanwhile. All the suites take about 50 minutes and 18 GiB."
+            "Run nothing else meanwhile. All the suites take about 45 minutes and 12 GiB."
         })
 public final class BenchCommand implements Callable<Integer> {
     private static final int BAD_INPUT = 2;
 
     enum Suite {
+        RECOVERY,
+        NETWORK,
+        YCSB,
         ENGINE,
         UNIFORM,
         SCANS,
-        LARGE,
         SHARDS,
-        NETWORK,
-        YCSB,
-        RECOVERY,
+        LARGE,
         DELAY
     }
 
     @Parameters(
             paramLabel = "SUITE",
-            description = "engine, uniform, scans, large, shards, network, ycsb, recovery or delay. Default: all.")
+            description = "recovery, network, ycsb, engine, uniform, scans, shards, large or delay. Default: all.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(names = "--quick", description = "Use little data and short turns, for under five minutes in all.")
@@ -101,8 +102,8 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try {
-            run();
+        try (var large = new LargeEngine()) {
+            run(large);
             return 0;
         } catch (IOException | IllegalArgumentException e) {
             System.err.println("tally: " + e.getMessage());
@@ -110,7 +111,7 @@ public final class BenchCommand implements Callable<Integer> {
         }
     }
 
-    private void run() throws IOException {
+    private void run(LargeEngine large) throws IOException {
         List<Suite> chosen = suites.isEmpty() ? List.of(Suite.values()) : suites;
         checkArguments(chosen);
         var report = new Report(System.out);
@@ -124,7 +125,8 @@ public final class BenchCommand implements Callable<Integer> {
                         plan.with(
                                 Objects.requireNonNullElse(records, plan.records()),
                                 mixes.isEmpty() ? plan.mixes() : mixes),
-                        report);
+                        report,
+                        large);
             } finally {
                 DurableFiles.deleteTree(scratch);
             }
@@ -158,17 +160,17 @@ public final class BenchCommand implements Callable<Integer> {
         }
     }
 
-    private void run(Suite suite, Plan plan, Report report) throws IOException {
+    private void run(Suite suite, Plan plan, Report report, LargeEngine large) throws IOException {
         switch (suite) {
             case ENGINE -> new EngineSuite(plan, report).zipf();
             case UNIFORM -> new EngineSuite(plan, report).uniform();
             case SCANS -> new EngineSuite(plan, report).scans();
-            case LARGE -> new EngineSuite(plan, report).large();
+            case LARGE -> new EngineSuite(plan, report).large(large);
             case SHARDS -> new EngineSuite(plan, report).shards();
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case RECOVERY -> new RecoverySuite(plan, report).run();
-            case DELAY -> new DelaySuite(plan, report, Optional.ofNullable(charts)).run();
+            case DELAY -> new DelaySuite(plan, report).run(large, Optional.ofNullable(charts));
         }
     }
 }

@@ -34,6 +34,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     /** What a message costs to keep besides its bytes. */
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
 
+    /** Messages share a buffer up to this size, so that a slow reader is still seen to make progress. */
+    private static final int WRITE_BYTES = 64 << 10;
+
     private static final int PATIENCE_SECONDS = 10;
     private static final int LINGER_SECONDS = 2;
     private static final int RETRY_MILLISECONDS = 20;
@@ -213,14 +216,18 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     }
 
     private void write(List<Outgoing> messages) {
-        int bytes = 0;
-        for (Outgoing each : messages) {
-            bytes += Integer.BYTES + each.length();
+        for (int from = 0, to = 0; from < messages.size(); from = to) {
+            int bytes = 0;
+            while (to < messages.size() && bytes < WRITE_BYTES) {
+                bytes += Integer.BYTES + messages.get(to++).length();
+            }
+            List<Outgoing> some = messages.subList(from, to);
+            ByteBuf out = channel.alloc().ioBuffer(bytes);
+            some.forEach(
+                    each -> out.writeInt(each.length()).writeBytes(each.head).writeBytes(each.body));
+            channel.write(out).addListener(written -> some.forEach(each -> each.gone.run()));
         }
-        ByteBuf out = channel.alloc().ioBuffer(bytes);
-        messages.forEach(
-                each -> out.writeInt(each.length()).writeBytes(each.head).writeBytes(each.body));
-        channel.writeAndFlush(out).addListener(written -> messages.forEach(each -> each.gone.run()));
+        channel.flush();
     }
 
     private void refuse(byte[] goodbye) {

@@ -64,12 +64,14 @@ final class NewGeneration implements Closeable {
         this.secret = secret;
         ClusterFile last = newest(known);
         Topology topology = last.topology();
-        replacedGeneration = topology.generation();
-        certified = readCounter(last);
+        // An attempt that failed at its last step leaves the owner's file a generation ahead of the home's.
+        ClusterFile replaced = Files.exists(home.clusterFile()) ? home.readClusterFile() : last;
+        replacedGeneration = replaced.topology().generation();
+        certified = readCounter(replaced);
         // Without its counter, nothing shows that this generation was the last: the owner's files may be an old copy. A
         // number from the clock is still a new one, so versions do not repeat and clients see it as later.
         int generation = (int) Math.max(
-                replacedGeneration + 1L,
+                topology.generation() + 1L,
                 certified.isPresent()
                         ? 0
                         : Duration.between(CLOCK_START, Instant.now()).toMinutes());
@@ -104,12 +106,12 @@ final class NewGeneration implements Closeable {
         return newest;
     }
 
-    private Optional<List<Mark>> readCounter(ClusterFile last) throws IOException {
+    private Optional<List<Mark>> readCounter(ClusterFile replaced) throws IOException {
         if (!EmbeddedTrust.hasCounter(home)) {
             return Optional.empty();
         }
         try {
-            return Optional.of(EmbeddedTrust.certified(home, secret, last));
+            return Optional.of(EmbeddedTrust.certified(home, secret, replaced));
         } catch (SetupException ofAnotherGeneration) {
             return Optional.empty();
         }

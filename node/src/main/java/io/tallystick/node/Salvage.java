@@ -93,10 +93,15 @@ public final class Salvage {
         }
         boolean other = Era.generation(reached.position().era()) != next.replacedGeneration()
                 || next.certified(shard)
-                        .filter(mark -> !mark.equals(reached) && mark.position().compareTo(reached.position()) <= 0)
+                        .filter(mark -> !mark.equals(reached) && !mayPrecede(reached.position(), mark.position()))
                         .isPresent();
         return other && !leave.otherHistory()
                 ? Optional.of(RefusedHistoryException.otherHistory(shard, home.shard(shard), reached.position()))
                 : Optional.empty();
+    }
+
+    /** A tail that a later incarnation voided is in an earlier era, but can have higher LSNs. */
+    private static boolean mayPrecede(Position earlier, Position later) {
+        return earlier.era() <= later.era() && earlier.lsn() < later.lsn();
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -17,6 +18,11 @@ final class Outbox {
     /** A session with less than this unsent is not waiting for room, and all such sessions together cannot fill it. */
     private static final int FEW_BYTES = 8 << 10;
 
+    /** A reply that waits to share a write goes alone after this long, once the shard is next awake. */
+    private static final long WITHHELD_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private record Withheld(Session session, long since) {}
+
     private record Held(long lsn, Session session, byte[] head, byte[] body, boolean awaited) {}
 
     private final Environment environment;
@@ -24,6 +30,7 @@ final class Outbox {
     private final Consumer<Session> progressed;
     private final ArrayDeque<Held> held = new ArrayDeque<>();
     private final List<Session> unflushed = new ArrayList<>();
+    private final ArrayDeque<Withheld> withheld = new ArrayDeque<>();
     private long unsentBytes;
 
     /** {@code inbox} is thread-safe, and the shard's thread runs its tasks when it is next awake. */
@@ -85,6 +92,12 @@ final class Outbox {
             session.connection.flush();
         }
         unflushed.clear();
+        while (!withheld.isEmpty() && environment.clock().getAsLong() - withheld.getFirst().since > WITHHELD_NANOS) {
+            Withheld oldest = withheld.remove();
+            if (oldest.session.withheldSince == oldest.since) {
+                oldest.session.connection.flush();
+            }
+        }
     }
 
     private void send(Held message) {
@@ -102,7 +115,10 @@ final class Outbox {
                 environment.wake().run();
             }
         });
-        if ((message.awaited || wake || session.closed) && !session.unflushed) {
+        if (!message.awaited && !wake && !session.closed) {
+            session.withheldSince = environment.clock().getAsLong();
+            withheld.add(new Withheld(session, session.withheldSince));
+        } else if (!session.unflushed) {
             session.unflushed = true;
             unflushed.add(session);
         }

@@ -42,6 +42,8 @@ public final class Session {
     int heldMessages;
 
     boolean unflushed;
+    /** When the last reply was left to share a later write. */
+    long withheldSince;
 
     long lastReplyEpoch;
     long notifiedEpoch;

@@ -170,6 +170,11 @@ public final class Shard {
         return startup.acceptedRecords();
     }
 
+    /** The weight of cells that may be deferred just now. */
+    public long deferredBudget() {
+        return pacer.budget(now());
+    }
+
     public int deferredCells() {
         return store.deferredCells();
     }

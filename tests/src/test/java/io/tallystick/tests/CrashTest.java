@@ -38,6 +38,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,6 +55,7 @@ class CrashTest {
     private final AtomicBoolean running = new AtomicBoolean(true);
 
     @Test
+    @org.junit.jupiter.api.Timeout(value = 30, unit = TimeUnit.MINUTES)
     void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(@TempDir Path directory) throws Exception {
         var home = new Home(directory.resolve("home"));
         var random = new Random();

@@ -181,6 +181,31 @@ class RecoverTest {
     }
 
     @Test
+    void attemptThatFailedAtItsLastStepCanBeMadeAgain() throws IOException {
+        Files.delete(file("log-"));
+        Directories.copy(home.root(), directory.resolve("before"));
+        tally.succeed("recover");
+        byte[] remembered = Files.readAllBytes(home.ownerClusterFile());
+        Directories.copy(directory.resolve("before"), home.root());
+        Files.write(home.ownerClusterFile(), remembered);
+        assertThat(tally.succeed("recover")).contains("history was final up to record 1.2.6", "generation 3");
+    }
+
+    @Test
+    void tailThatALaterIncarnationVoidedIsNotTakenBackUnasked() throws IOException {
+
+        Home running = new Home(directory.resolve("running"));
+        try (Node node = Nodes.start(running, 2)) {
+            Directories.copy(running.root(), home.root());
+            List.of("e", "f", "g").forEach(key -> new Commands(running).succeed("put", "{bar}" + key, "1"));
+            Directories.copy(running.shard(0), directory.resolve("ahead"));
+        }
+        Nodes.start(home, 2).close();
+        Directories.copy(directory.resolve("ahead"), home.shard(0));
+        tally.assertFails(3, "--other-history", "recover");
+    }
+
+    @Test
     void oldClusterFileDoesNotCostTheCounter() throws IOException {
         byte[] old = Files.readAllBytes(home.clusterFile());
         Files.delete(file("log-"));

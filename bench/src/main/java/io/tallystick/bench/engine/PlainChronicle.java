@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.tallystick.bench.load.Operations;
 import net.openhft.chronicle.map.ChronicleMap;
 
-/** A Chronicle Map in memory, sized in advance, with no checksums. It keeps no order, so it cannot scan. */
+/** A Chronicle Map in memory, sized in advance for the inserts of D, with no checksums. It keeps no order, so it cannot scan. */
 public final class PlainChronicle implements Store {
     private final ChronicleMap<Long, Long> map;
 
     public PlainChronicle(int records) {
         System.setProperty("chronicle.analytics.disable", "true");
         map = ChronicleMap.of(Long.class, Long.class)
-                .entries(records + 10_000_000L)
+                .entries(records + records / 4 + 500_000L)
+                .maxBloatFactor(4)
                 .checksumEntries(false)
                 .putReturnsNull(true)
                 .create();

@@ -5,7 +5,6 @@ import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
-import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Hello;
@@ -21,7 +20,6 @@ import io.tallystick.shard.Origin;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
-import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.ChroniclePageStore;
 import io.tallystick.shard.store.PackedPages;
 import io.tallystick.shard.store.PageStore;
@@ -120,9 +118,9 @@ public final class VerifiedEngine implements Store {
         return delay;
     }
 
-    /** What the deferred cells weigh, as {@link UnverifiedEngine#defer} takes it. */
-    public long deferredWeight() {
-        return shard.deferredCells() * CellStore.weightOf(Cell.HEADER_BYTES + 3 * Long.BYTES);
+    /** What the delay lets it defer, as {@link UnverifiedEngine#defer} takes it. */
+    public long deferredBudget() {
+        return shard.deferredBudget();
     }
 
     /** All that the verifier can reach, by JOL. */

@@ -29,11 +29,22 @@ public final class Worker<C extends Closeable> implements Closeable {
     private final ObjectOutputStream requests;
     private final ObjectInputStream answers;
 
-    /** Returns at once. The first {@link #call} waits for the factory. */
+    /** With the JVM's own heap sizing. */
     public Worker(int heapMegabytes, Factory<C> factory) throws IOException {
+        this(heapMegabytes, false, factory);
+    }
+
+    /**
+     * Returns at once. The first {@link #call} waits for the factory.
+     *
+     * @param likeAServer whether to keep the options that hold a server's heap small, which could slow anything else
+     */
+    public Worker(int heapMegabytes, boolean likeAServer, Factory<C> factory) throws IOException {
         var command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.removeIf(option -> !likeAServer
+                && option.matches("-Xms.*|-XX:(MaxNewSize|MaxTenuringThreshold|GCTimeRatio|M..HeapFreeRatio)=.*"));
         command.addAll(List.of(
                 "-Xmx" + heapMegabytes + "m", "-cp", System.getProperty("java.class.path"), Worker.class.getName()));
         process = new ProcessBuilder(command)

@@ -25,8 +25,8 @@ public record EngineSuite(Plan plan, Report report) {
         try (var ours = Engines.verified(records, 1, false);
                 var matched = Engines.unverified(records, LOADING_WEIGHT);
                 var roomy = Engines.unverified(records, Engines.MOST_WEIGHT);
-                var chronicle = Engines.loaded(() -> new Stores<>(records, List.of(new PlainChronicle(records))));
-                var rocks = Engines.loaded(() -> new Stores<>(records, List.of(new PlainRocks(rocksDirectory))));
+                var chronicle = Engines.plain(() -> new Stores<>(records, List.of(new PlainChronicle(records))));
+                var rocks = Engines.plain(() -> new Stores<>(records, List.of(new PlainRocks(rocksDirectory))));
                 var merkle = Engines.merkleTree(records)) {
             Engines.awaitLoaded(ours, matched, roomy, chronicle, rocks, merkle);
             for (Mix mix : plan.mixes()) {
@@ -73,11 +73,11 @@ public record EngineSuite(Plan plan, Report report) {
     }
 
     /** Two engines of this size fill the machine, so one plays both baselines, one after the other. */
-    public void large() throws IOException {
+    public void large(LargeEngine engine) throws IOException {
         int records = 10 * plan.records();
         String name = Plan.label(records) + " records ";
-        try (var ours = Engines.verified(records, 1, false);
-                var unverified = Engines.unverified(records, LOADING_WEIGHT)) {
+        var ours = engine.get(plan);
+        try (var unverified = Engines.unverified(records, LOADING_WEIGHT)) {
             Engines.awaitLoaded(ours, unverified);
             for (Mix mix : plan.mixes()) {
                 List<Turns> turns = measure(
@@ -87,7 +87,7 @@ public record EngineSuite(Plan plan, Report report) {
                                 Engines.matching(ours, unverified, mix, Skew.ZIPF)),
                         List.of());
                 report.add(turns.get(0)
-                        .against(turns.get(1), name + mix + " vs unverified, as much deferred", Target.atLeast(0.5)));
+                        .against(turns.get(1), name + mix + " vs unverified, same budget", Target.atLeast(0.5)));
             }
             unverified.call(stores -> stores.first().defer(Engines.MOST_WEIGHT));
             Engines.under(unverified, Mix.A, Skew.ZIPF).run(plan.warmUp().multipliedBy(2));
@@ -97,7 +97,7 @@ public record EngineSuite(Plan plan, Report report) {
                         List.of(Engines.under(ours, mix, Skew.ZIPF), Engines.under(unverified, mix, Skew.ZIPF)),
                         List.of());
                 report.add(turns.get(0)
-                        .against(turns.get(1), name + mix + " vs unverified, 2 GiB deferred", Target.atLeast(0.5)));
+                        .against(turns.get(1), name + mix + " vs unverified, 2 GiB budget", Target.atLeast(0.5)));
             }
             long bytes = ours.call(stores -> stores.first().verifierBytes());
             report.add(new Row(
@@ -143,8 +143,7 @@ public record EngineSuite(Plan plan, Report report) {
     }
 
     private void addUnverified(String name, List<Turns> turns, double target) {
-        report.add(
-                turns.get(0).against(turns.get(1), name + " vs unverified, as much deferred", Target.atLeast(target)));
+        report.add(turns.get(0).against(turns.get(1), name + " vs unverified, same budget", Target.atLeast(target)));
         report.add(turns.get(0).against(turns.get(2), name + " vs unverified, all deferred", Target.atLeast(target)));
     }
 }

@@ -41,8 +41,12 @@ final class Engines {
         return loaded(() -> new Stores<>(records, List.of(new UnverifiedEngine(weight))));
     }
 
-    static <S extends Store> Worker<Stores<S>> loaded(Worker.Factory<Stores<S>> factory) throws IOException {
+    static <S extends Store> Worker<Stores<S>> plain(Worker.Factory<Stores<S>> factory) throws IOException {
         return new Worker<>(HEAP_MEGABYTES, factory);
+    }
+
+    private static <S extends Store> Worker<Stores<S>> loaded(Worker.Factory<Stores<S>> factory) throws IOException {
+        return new Worker<>(HEAP_MEGABYTES, true, factory);
     }
 
     /** Waits for the workers to load, which they do side by side. */
@@ -56,11 +60,11 @@ final class Engines {
         return time -> worker.call(stores -> stores.run(mix, skew, time));
     }
 
-    /** The unverified engine, deferring at each turn as much as the verified one does by then. */
+    /** The unverified engine, allowed at each turn to defer as much as the verified one is by then. */
     static Turns.Contender matching(
             Worker<Stores<VerifiedEngine>> ours, Worker<Stores<UnverifiedEngine>> unverified, Mix mix, Skew skew) {
         return time -> {
-            long weight = ours.call(stores -> stores.first().deferredWeight());
+            long weight = ours.call(stores -> stores.first().deferredBudget());
             unverified.call(stores -> stores.first().defer(weight));
             return under(unverified, mix, skew).run(time);
         };

@@ -27,7 +27,7 @@ public record Plan(
                 10_000_000,
                 1_000_000,
                 Duration.ofSeconds(12),
-                Duration.ofSeconds(3),
+                Duration.ofSeconds(2),
                 List.of(Mix.A, Mix.B, Mix.C, Mix.D),
                 millis(10, 100, 1000, 10_000),
                 scratch);

@@ -12,6 +12,9 @@ final class Ledger {
     /** Results that become final, or fail to, together. */
     static final class Promise {
         final CompletableFuture<Void> future = new CompletableFuture<>();
+        /** Completes after all that depends on {@link #future} has, such as the finality of a scan of several parts. */
+        private final CompletableFuture<Void> settled = new CompletableFuture<>();
+
         private final long epoch;
         private final boolean logged;
         private long lsn;
@@ -19,6 +22,11 @@ final class Ledger {
         private Promise(long epoch, boolean logged) {
             this.epoch = epoch;
             this.logged = logged;
+        }
+
+        private void fail(TallystickException failure) {
+            future.completeExceptionally(failure);
+            settled.complete(null);
         }
     }
 
@@ -63,9 +71,9 @@ final class Ledger {
         return broken;
     }
 
-    /** Completes, one way or the other, after every promise made so far. */
+    /** Completes after every promise made so far has been kept or broken. */
     CompletableFuture<Void> last() {
-        return promises.isEmpty() ? CompletableFuture.allOf() : promises.getLast().future;
+        return promises.isEmpty() ? CompletableFuture.allOf() : promises.getLast().settled;
     }
 
     Promise promise(long epoch, long lsn, boolean logged) {
@@ -125,13 +133,14 @@ final class Ledger {
 
     void failAll(TallystickException failure) {
         while (!promises.isEmpty()) {
-            promises.remove().future.completeExceptionally(failure);
+            promises.remove().fail(failure);
         }
     }
 
     private void keep(Promise promise) {
         highestFinal = highestFinal.max(new Position(era, promise.lsn));
         promise.future.complete(null);
+        promise.settled.complete(null);
     }
 
     private void breakByRestart(Promise promise) {
@@ -144,6 +153,6 @@ final class Ledger {
         if (toldBeforeFinal && (broken == null || promise.logged)) {
             broken = failure;
         }
-        promise.future.completeExceptionally(failure);
+        promise.fail(failure);
     }
 }

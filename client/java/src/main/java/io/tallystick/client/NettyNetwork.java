@@ -62,7 +62,7 @@ final class NettyNetwork implements Network {
 
     @Override
     public boolean isOwnThread() {
-        return loop.inEventLoop();
+        return SharedThreads.isCurrent();
     }
 
     @Override

@@ -116,7 +116,7 @@ final class Router {
 
     void requireMayBlock() {
         if (network.isOwnThread()) {
-            throw new IllegalStateException("a callback on the client's own thread cannot make a blocking call;"
+            throw new IllegalStateException("a callback on a client's network thread cannot make a blocking call;"
                     + " use the async form, or an async stage with your own executor");
         }
     }

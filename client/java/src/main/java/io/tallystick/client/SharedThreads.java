@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * blocking call, which costs more than the rest of the call does. They end when the last client closes.
  */
 final class SharedThreads {
+    private static final ThreadLocal<Boolean> IS_OURS = ThreadLocal.withInitial(() -> false);
     private static @Nullable EventLoopGroup group;
     private static int users;
 
@@ -28,7 +29,14 @@ final class SharedThreads {
                     NioIoHandler.newFactory());
         }
         users++;
-        return group.next();
+        EventLoop loop = group.next();
+        loop.execute(() -> IS_OURS.set(true));
+        return loop;
+    }
+
+    /** Whether this is any of them, so that what a callback may do does not depend on which clients share a thread. */
+    static boolean isCurrent() {
+        return IS_OURS.get();
     }
 
     static synchronized void release() {

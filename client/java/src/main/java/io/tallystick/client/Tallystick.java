@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * writes to one shard are applied in the order made, also when it does not wait between them. The client connects when
  * it first needs a shard, and again whenever the connection breaks.
  *
- * <p>Each call has a blocking form and an {@code Async} form. Futures complete on the client's own thread, so their
+ * <p>Each call has a blocking form and an {@code Async} form. Futures complete on a thread that clients share, so their
  * callbacks must not block. An {@code Async} call waits only if 64 MiB of earlier calls are unfinished. Invalid or
  * oversized arguments throw at once from either form; other failures are {@link TallystickException}s.
  */
