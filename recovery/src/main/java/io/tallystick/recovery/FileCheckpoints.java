@@ -17,7 +17,7 @@ public final class FileCheckpoints implements CheckpointStore {
     static final BlockFormat FORMAT = new BlockFormat("checkpoint", "TALLYCKP", 1, Blocks.MAX_BYTES);
 
     /** Synced this often, since one huge sync at the end would hold up the log's. */
-    private static final int SYNC_BYTES = 8 << 20;
+    private static final int SYNC_BYTES = 4 << 20;
 
     private final ShardFiles files;
     private Optional<String> damage = Optional.empty();

@@ -5,6 +5,7 @@ import io.tallystick.shard.checkpoint.CheckpointWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +18,15 @@ final class Checkpointer {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
     /** The pages copied between two turns of serving. */
     private static final int SLICE_BYTES = 128 << 10;
+
+    /** The pace while clients are being served. At full speed a checkpoint would take most of a small machine from them. */
+    private static final double BYTES_PER_NANO = 0.03;
+    /** Whatever that pace, the checkpoint ends before the log has grown by a third of its size. */
+    private static final int BYTES_PER_LOGGED_BYTE = 3;
+    /** A checkpoint this small is not worth spreading out. */
+    private static final int UNPACED_BYTES = 1 << 20;
+
+    private static final long PACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Environment environment;
     private final VerifierLink link;
@@ -36,6 +46,7 @@ final class Checkpointer {
 
     private @Nullable CheckpointWriter writer;
     private long epoch;
+    private long beganAt;
     private boolean sealing;
 
     /** {@code lastBytes} is the size of the checkpoint that the shard started from. */
@@ -73,8 +84,9 @@ final class Checkpointer {
      * Does the next piece of work, and returns whether there was any.
      *
      * @param last whether the shard is stopping, so that any write at all is worth a checkpoint
+     * @param serving whether clients have been served lately, and should not be held up
      */
-    boolean advance(boolean last) {
+    boolean advance(boolean last, boolean serving) {
         if (!requested) {
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
@@ -94,7 +106,7 @@ final class Checkpointer {
             end(current);
             return true;
         }
-        if (sealing || current.isBusy()) {
+        if (sealing || current.isBusy() || (serving && !last && isAhead(current))) {
             return false;
         }
         if (store.copyPages(SLICE_BYTES)) {
@@ -108,6 +120,17 @@ final class Checkpointer {
         return sealing;
     }
 
+    private boolean isAhead(CheckpointWriter current) {
+        double byTime = (environment.clock().getAsLong() - beganAt) * BYTES_PER_NANO;
+        long byLog = (engine.loggedBytes() - loggedAtBegin) * BYTES_PER_LOGGED_BYTE;
+        return current.bytes() > UNPACED_BYTES + Math.max(byTime, (double) byLog);
+    }
+
+    /** How long {@link #advance} has nothing to do, unless something wakes the shard. */
+    long idleNanos() {
+        return writer == null || sealing ? Long.MAX_VALUE : PACING_NANOS;
+    }
+
     private void begin(long lastStamp) {
         // Answers come in order, so this one falls exactly between the records before the boundary and those after.
         link.ask(Instruction.BEGIN_CHECKPOINT, (done, none) -> environment.log().startSegment());
@@ -115,6 +138,7 @@ final class Checkpointer {
                 environment.checkpoints(), engine.cluster(), environment.checkpointThread(), environment.wake());
         store.beginSnapshot(writer, lastStamp);
         epoch = epochs.newest();
+        beganAt = environment.clock().getAsLong();
         loggedAtBegin = engine.loggedBytes();
     }
 

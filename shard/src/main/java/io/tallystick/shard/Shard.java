@@ -28,6 +28,8 @@ public final class Shard {
 
     private static final long SCRUB_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
     private final int number;
     private final Environment environment;
     private final VerifierLink link;
@@ -41,6 +43,7 @@ public final class Shard {
     private @Nullable Engine engine;
     private @Nullable Checkpointer checkpointer;
     private long scrubAt;
+    private long servedAt;
     private boolean draining;
     private boolean stopped;
 
@@ -75,6 +78,7 @@ public final class Shard {
                     environment, link, store, epochs, engine, options.checkpointLogBytes(), startup.checkpointBytes());
             epochs.replied(Frame.VERIFY, now());
             scrubAt = now() + SCRUB_PERIOD_NANOS;
+            servedAt = now() - QUIET_NANOS;
         } catch (IOException e) {
             throw stop(new UncheckedIOException(e));
         } catch (RuntimeException e) {
@@ -112,7 +116,10 @@ public final class Shard {
         if (draining) {
             epochs.hurry();
         } else {
-            worked |= sessions.serve(running, start);
+            if (sessions.serve(running, start)) {
+                worked = true;
+                servedAt = start;
+            }
             running.commit();
             worked |= store.trim();
             if (start - scrubAt >= 0) {
@@ -120,14 +127,16 @@ public final class Shard {
                 scrubAt = start + SCRUB_PERIOD_NANOS;
             }
         }
-        worked |= requireNonNull(checkpointer).advance(draining);
+        worked |= requireNonNull(checkpointer).advance(draining, start - servedAt < QUIET_NANOS);
         worked |= epochs.advance();
         link.flush();
         if (link.poll() || worked) {
             return 0;
         }
         // Waking for the scrub also gives a stalled client the chance to be noticed.
-        return Math.min(epochs.idleNanos(now()), draining ? Long.MAX_VALUE : scrubAt - now());
+        return Math.min(
+                Math.min(epochs.idleNanos(now()), checkpointer.idleNanos()),
+                draining ? Long.MAX_VALUE : scrubAt - now());
     }
 
     public boolean isServing() {

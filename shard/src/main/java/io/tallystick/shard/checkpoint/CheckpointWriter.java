@@ -38,6 +38,8 @@ public final class CheckpointWriter implements Snapshot {
     private final Buffer pages = new Buffer().u8(Blocks.PAGES);
     private final Buffer cells = new Buffer().u8(Blocks.CELLS);
 
+    private long bytes;
+
     // The writing thread's.
     private final CheckpointImage image = new CheckpointImage();
     private CheckpointStore.@Nullable Draft draft;
@@ -58,6 +60,11 @@ public final class CheckpointWriter implements Snapshot {
     @Override
     public void cell(byte[] bytes, int cell) {
         endBlock(cells.raw(bytes, cell, Cell.length(bytes, cell)), Blocks.FULL_BYTES);
+    }
+
+    /** The size of the blocks so far. */
+    public long bytes() {
+        return bytes;
     }
 
     public boolean isBusy() {
@@ -101,14 +108,15 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     private void append(byte[] block) {
+        bytes += block.length;
         submit(block.length, () -> {
             image.add(block);
             requireNonNull(draft).append(block);
         });
     }
 
-    private void submit(int bytes, Task task) {
-        room.acquireUninterruptibly(bytes);
+    private void submit(int size, Task task) {
+        room.acquireUninterruptibly(size);
         thread.execute(() -> {
             try {
                 if (!outcome.isDone()) {
@@ -118,7 +126,7 @@ public final class CheckpointWriter implements Snapshot {
                 // Whatever went wrong, a block may be missing, and nothing may be published after that.
                 discard(e);
             } finally {
-                room.release(bytes);
+                room.release(size);
                 wake.run();
             }
         });
