@@ -40,6 +40,7 @@
     <errorprone.options>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tallystick -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
     <jmh.version>1.37</jmh.version>
+    <ratis.version>3.3.0</ratis.version>
   </properties>
 
   <dependencyManagement>
@@ -109,6 +110,26 @@
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
         <version>1.87</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpkix-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.ratis</groupId>
+        <artifactId>ratis-server</artifactId>
+        <version>${ratis.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.ratis</groupId>
+        <artifactId>ratis-grpc</artifactId>
+        <version>${ratis.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.ratis</groupId>
+        <artifactId>ratis-metrics-default</artifactId>
+        <version>${ratis.version}</version>
       </dependency>
       <dependency>
         <groupId>net.openhft</groupId>
@@ -363,6 +384,7 @@
               <targetClasses>
                 <class>io.tallystick.enclave.verifier.*</class>
                 <class>io.tallystick.enclave.counter.*</class>
+                <class>io.tallystick.protocol.counter.*</class>
               </targetClasses>
               <targetTests>
                 <test>io.tallystick.tests.lying.*</test>

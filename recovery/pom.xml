@@ -10,12 +10,24 @@
   </parent>
 
   <artifactId>tallystick-recovery</artifactId>
-  <description>Host, internal: the log and the link to the counter.</description>
+  <description>Host, internal: the log, checkpoints, backups, replicas and the counter, with Ratis under the last two.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.tallystick</groupId>
       <artifactId>tallystick-shard</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-grpc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -43,6 +43,7 @@
           <systemPropertyVariables>
             <!-- The simulator tears thousands of writes, and each would be reported. -->
             <org.slf4j.simpleLogger.log.io.tallystick>error</org.slf4j.simpleLogger.log.io.tallystick>
+            <org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>off</org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>
           </systemPropertyVariables>
         </configuration>
       </plugin>

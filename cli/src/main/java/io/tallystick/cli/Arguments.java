@@ -2,14 +2,18 @@ package io.tallystick.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.node.admin.Host;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 
 /** Conversions from the command line's text. */
 final class Arguments {
+    static final int MOST_SHARDS = 256;
+
     private static final Pattern DURATION = Pattern.compile("([0-9]{1,6}(?:\\.[0-9]{1,6})?) ?(ms|s|m|h)");
     private static final Pattern ADDRESS = Pattern.compile("\\[?(\\S+?)]?:([0-9]{1,5})");
 
@@ -45,5 +49,27 @@ final class Arguments {
                     + " use a UTF-8 locale, and --file for a binary value");
         }
         return argument.getBytes(UTF_8);
+    }
+
+    static int shards(int count) {
+        if (count < 1 || count > MOST_SHARDS) {
+            throw new IllegalArgumentException("--shards must be from 1 to " + MOST_SHARDS);
+        }
+        return count;
+    }
+
+    static Host host(String text) {
+        try {
+            return Host.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** What {@link #duration} reads. */
+    static String text(Duration duration) {
+        return duration.toMinutes() > 0
+                ? String.format(Locale.ROOT, "%.6fm", duration.toMillis() / 6e4)
+                : String.format(Locale.ROOT, "%.6fms", duration.toNanos() / 1e6);
     }
 }

@@ -3,6 +3,8 @@ package io.tallystick.cli;
 import io.tallystick.node.Backup;
 import io.tallystick.node.BackupCheck;
 import io.tallystick.node.Manifest;
+import io.tallystick.node.admin.ClusterBackup;
+import io.tallystick.recovery.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +17,7 @@ import picocli.CommandLine.Parameters;
         name = "backup",
         description = {
             "Copy all that is final to one file, and check it. The server may be running.",
-            "It reads the home's files, so run it on the server's machine."
+            "Run it on a single server's machine, or on the home of a cluster's owner."
         })
 final class BackupCommand extends Subcommand {
     @Parameters(paramLabel = "FILE")
@@ -36,7 +38,7 @@ final class BackupCommand extends Subcommand {
         }
         Manifest manifest;
         try (var ticker = new Ticker(terminal(), "opening the files")) {
-            manifest = check ? BackupCheck.run(home(), file, ticker) : Backup.take(home(), file, ticker);
+            manifest = check ? BackupCheck.run(home(), file, ticker) : take(ticker);
         }
         terminal()
                 .println(file + ": a good backup of " + manifest.marks().size() + " shard(s), taken "
@@ -47,6 +49,12 @@ final class BackupCommand extends Subcommand {
                             + manifest.marks().get(shard).position());
         }
         return Exit.DONE;
+    }
+
+    private Manifest take(Progress progress) throws IOException {
+        return home().isClusterOwners() || home().isClusterNode()
+                ? ClusterBackup.take(home(), file, progress)
+                : Backup.take(home(), file, progress);
     }
 
     private void requireRoom() {

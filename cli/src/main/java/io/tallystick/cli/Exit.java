@@ -8,6 +8,7 @@ import io.tallystick.node.BadBackupException;
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
 import io.tallystick.node.UnfinishedSwapException;
+import io.tallystick.node.admin.ClusterUnavailableException;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.shard.ShardUnavailableException;
 import java.io.IOException;
@@ -78,6 +79,7 @@ final class Exit {
         }
         return failure instanceof TallystickException
                         || failure instanceof ShardUnavailableException
+                        || failure instanceof ClusterUnavailableException
                         || failure instanceof UnfinishedSwapException
                 ? UNAVAILABLE
                 : -1;

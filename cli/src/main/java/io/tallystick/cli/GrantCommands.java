@@ -8,6 +8,7 @@ import io.tallystick.node.Owner;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.recovery.DurableFiles;
@@ -114,9 +115,7 @@ final class GrantCommands {
             ClientConfig own = ownConfig();
             DurableFiles.replace(
                     file,
-                    new ClientConfig(key, own.host(), own.port(), next)
-                            .revealText()
-                            .getBytes(UTF_8),
+                    new ClientConfig(key, own.contact(), next).revealText().getBytes(UTF_8),
                     true);
             terminal().println(file.toString());
             return next;
@@ -161,7 +160,7 @@ final class GrantCommands {
     @Command(
             name = "update",
             description =
-                    "Put the home's cluster.conf into a client's configuration, which then accepts a new generation.")
+                    "Put the home's cluster.conf, and a cluster's addresses, into a client's configuration. It then accepts a new generation.")
     static final class Update extends Subcommand {
         @Parameters(paramLabel = "FILE", description = "The client's configuration.")
         Path file = Path.of("");
@@ -180,11 +179,13 @@ final class GrantCommands {
                 throw new IllegalArgumentException("that cluster file is older than the one in " + file
                         + ", or is another cluster's; get the newest from the owner");
             }
+            // A cluster's nodes come and go, while a single server's address may have been set for this client.
+            Contact contact = source == null && home().isClusterOwners()
+                    ? home().readClientConfig().contact()
+                    : old.contact();
             DurableFiles.replace(
                     file,
-                    new ClientConfig(old.key(), old.host(), old.port(), cluster)
-                            .revealText()
-                            .getBytes(UTF_8),
+                    new ClientConfig(old.key(), contact, cluster).revealText().getBytes(UTF_8),
                     true);
             terminal()
                     .tell(file + " has version " + cluster.version() + " of the cluster file, of generation "

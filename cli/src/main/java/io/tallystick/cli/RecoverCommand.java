@@ -32,6 +32,7 @@ final class RecoverCommand extends Subcommand {
 
     @Override
     int run() throws IOException {
+        home().requireSingle("a cluster rebuilds a replica by itself, and if none is whole, run 'tally restore'");
         if (keepGeneration && (otherHistory || !discarded.isEmpty())) {
             throw new IllegalArgumentException(
                     "--discard and --other-history begin a new generation; leave out --keep-generation");

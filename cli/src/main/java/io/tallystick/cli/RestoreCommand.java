@@ -1,25 +1,57 @@
 package io.tallystick.cli;
 
 import io.tallystick.node.Restore;
+import io.tallystick.node.admin.Generations;
+import io.tallystick.node.admin.Host;
+import io.tallystick.node.admin.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "restore",
         description = {
             "Make a backup the state of a stopped home, in a new generation that the owner signs.",
-            "On a new machine, first copy the owner's files to owner/ in an empty home."
+            "On a new machine, first copy the owner's files to owner/ in an empty home.",
+            "For a cluster, it makes a new bundle for each node."
         })
 final class RestoreCommand extends Subcommand {
     @Parameters(paramLabel = "FILE")
     Path file = Path.of("");
 
+    @Option(
+            names = "--hosts",
+            paramLabel = "HOST[:PORT[:PEERPORT]]",
+            split = ",",
+            description = "Make it a cluster of these nodes. Default: what the home was before.")
+    List<Host> hosts = new ArrayList<>();
+
+    @CommandLine.Mixin
+    ShapeOptions shape = new ShapeOptions();
+
     @Override
     int run() throws IOException {
+        if (hosts.isEmpty() && shape.areGiven()) {
+            throw new IllegalArgumentException("--replicas, --counter and --tls go with --hosts");
+        }
+        var report = new LossReport(terminal(), home());
         try (var ticker = new Ticker(terminal(), "restoring")) {
-            Restore.run(home(), file, ticker, new LossReport(terminal(), home()));
+            if (hosts.isEmpty() && !home().isClusterOwners() && !home().isClusterNode()) {
+                Restore.run(home(), file, ticker, report);
+            } else {
+                Optional<Shape> wanted = hosts.isEmpty() ? Optional.empty() : Optional.of(shape.on(hosts));
+                ClusterCommands.printBundles(
+                        terminal(),
+                        home(),
+                        Generations.restore(home(), file, wanted, ticker, report)
+                                .sites());
+            }
         }
         return Exit.DONE;
     }

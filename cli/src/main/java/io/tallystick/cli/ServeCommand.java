@@ -2,10 +2,18 @@ package io.tallystick.cli;
 
 import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
+import io.tallystick.node.admin.Host;
+import io.tallystick.node.cluster.ClusterNode;
+import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.Site;
 import io.tallystick.shard.ShardOptions;
+import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -16,22 +24,28 @@ import picocli.CommandLine.Option;
         name = "serve",
         description = {
             "Run the server until it is signalled.",
-            "Creates the home if it is empty, replays the log, and prints a line starting 'ready'."
+            "Creates the home if it is empty, replays the log, and prints a line starting 'ready'.",
+            "On the bundle of a cluster's node, it runs that node."
         })
 final class ServeCommand extends Subcommand {
-    private static final int MOST_SHARDS = 256;
 
     @Option(
             names = "--port",
             paramLabel = "N",
             description = "Default: 7420. With 0 a free one is picked, which clients on this home then find.")
-    int port = NodeOptions.DEFAULT_PORT;
+    @Nullable
+    Integer port;
+
+    @Option(names = "--bind", paramLabel = "HOST", description = "The address to listen on. Default: 127.0.0.1.")
+    @Nullable
+    String bind;
 
     @Option(
-            names = "--bind",
-            paramLabel = "HOST",
-            description = "The address to listen on. Default: 127.0.0.1. Traffic is authenticated, but not encrypted.")
-    String bind = "127.0.0.1";
+            names = "--tls",
+            negatable = true,
+            description = "Encrypt clients' traffic. Default: on, unless the address is loopback.")
+    @Nullable
+    Boolean tls;
 
     @Option(
             names = "--shards",
@@ -54,22 +68,79 @@ final class ServeCommand extends Subcommand {
 
     @Override
     int run() throws IOException {
-        NodeOptions options = options();
-        Node node;
-        try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
-            node = Node.start(options);
+        if (!store.equals("chronicle")) {
+            throw new IllegalArgumentException(
+                    "this release has no store '" + store.replaceFirst(":.*", "") + "'; use --store chronicle");
         }
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));
-        terminal()
-                .println("ready on " + bind + ":" + node.address().getPort() + " with " + node.shardCount()
-                        + " shard(s), placement embedded, home "
-                        + options.home().root());
+        String ready;
+        try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
+            ready = home().isClusterNode() ? startClusterNode() : startSingleNode();
+        }
+        terminal().println("ready on " + ready + ", placement embedded, home " + home().root());
         terminal().out().flush();
         return new CompletableFuture<Integer>().join();
     }
 
+    private String startSingleNode() throws IOException {
+        home().requireSingle("run 'tally cluster up', or 'tally serve' on each node's bundle");
+        int number = Objects.requireNonNullElse(port, NodeOptions.DEFAULT_PORT);
+        if (number < 0 || number > 0xffff) {
+            throw new IllegalArgumentException("--port must be from 0 to 65535");
+        }
+        OptionalInt count = shards == null ? OptionalInt.empty() : OptionalInt.of(Arguments.shards(shards));
+        String host = Objects.requireNonNullElse(bind, "127.0.0.1");
+        InetAddress address = resolve(host);
+        Node node = Node.start(new NodeOptions(
+                home(),
+                new InetSocketAddress(address, number),
+                Objects.requireNonNullElse(tls, !address.isLoopbackAddress()),
+                count,
+                this::shardOptions));
+        stopOnSignal(node);
+        return host + ":" + node.address().getPort() + " with " + node.shardCount() + " shard(s)";
+    }
+
+    private String startClusterNode() throws IOException {
+        if (port != null || shards != null || tls != null) {
+            throw new IllegalArgumentException(
+                    "the owner has set this node's ports, shards and TLS; leave out --port, --shards and --tls");
+        }
+        NodeConfig config = NodeConfig.read(home());
+        Site site = config.site();
+        boolean local = Host.of(site).isLoopback();
+        if (bind == null && !local) {
+            throw new IllegalArgumentException(
+                    "other hosts must reach " + site + "; give --bind with an address of this machine, or 0.0.0.0");
+        }
+        String host = Objects.requireNonNullElse(bind, site.client().host());
+        InetAddress address = resolve(host);
+        if (local && !config.layout().tls() && !address.isLoopbackAddress()) {
+            throw new IllegalArgumentException(
+                    "this cluster was made for loopback, without TLS, so anyone could join it; leave out --bind");
+        }
+        stopOnSignal(ClusterNode.start(home(), config, address, this::shardOptions));
+        return host + ":" + site.client().port() + " as node " + site.number();
+    }
+
+    private ShardOptions shardOptions(int count) {
+        return ShardOptions.defaults(verifyWithin, count);
+    }
+
+    private static InetAddress resolve(String host) {
+        try {
+            return InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException(
+                    "--bind " + host + " is not a known host; give an address of this machine", e);
+        }
+    }
+
+    private void stopOnSignal(Closeable node) {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));
+    }
+
     /** Halts, because a signal is how a server is meant to end, and the JVM's own exit code for one is a failure. */
-    private void stop(Node node) {
+    private void stop(Closeable node) {
         int code = Exit.DONE;
         try {
             node.close();
@@ -78,28 +149,5 @@ final class ServeCommand extends Subcommand {
             code = Exit.UNAVAILABLE;
         }
         Runtime.getRuntime().halt(code);
-    }
-
-    private NodeOptions options() {
-        if (port < 0 || port > 0xffff) {
-            throw new IllegalArgumentException("--port must be from 0 to 65535");
-        }
-        if (shards != null && (shards < 1 || shards > MOST_SHARDS)) {
-            throw new IllegalArgumentException("--shards must be from 1 to " + MOST_SHARDS);
-        }
-        if (!store.equals("chronicle")) {
-            throw new IllegalArgumentException(
-                    "this release has no store '" + store.replaceFirst(":.*", "") + "'; use --store chronicle");
-        }
-        var address = new InetSocketAddress(bind, port);
-        if (address.isUnresolved()) {
-            throw new IllegalArgumentException(
-                    "--bind " + bind + " is not a known host; give an address of this machine");
-        }
-        return new NodeOptions(
-                home(),
-                address,
-                shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
-                count -> ShardOptions.defaults(verifyWithin, count));
     }
 }

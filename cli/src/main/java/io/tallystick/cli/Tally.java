@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.Home;
+import io.tallystick.node.admin.Host;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -40,6 +41,7 @@ import picocli.CommandLine.ScopeType;
             RestoreCommand.class,
             RecoverCommand.class,
             GrantCommands.class,
+            ClusterCommands.class,
             YcsbCommand.class
         },
         footer = "%nSee also 'tally bench --help'.",
@@ -90,6 +92,7 @@ public final class Tally {
                 // A key or value that starts with @ is just that.
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Arguments::duration)
+                .registerConverter(Host.class, Arguments::host)
                 .setOut(new PrintWriter(out, true, UTF_8))
                 .setErr(new PrintWriter(err, true, UTF_8))
                 .setParameterExceptionHandler((failure, given) -> Exit.forUsage(failure, terminal))

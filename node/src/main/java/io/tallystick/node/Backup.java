@@ -31,17 +31,31 @@ public final class Backup implements Closeable {
         GenerationSwap.requireNonePending(home);
         this.home = home;
         this.secret = home.readAnySecret();
-        this.cluster = EmbeddedTrust.readOwnClusterFile(home, secret);
+        this.cluster = home.readClusterFileOf(secret);
     }
 
     /** The file gets its name only once it is synced and has passed {@link BackupCheck}. */
     public static Manifest take(Home home, Path file, Progress progress) throws IOException {
+        try (var backup = new Backup(home)) {
+            return publish(file, draft -> {
+                backup.write(draft, progress);
+                return backup.check(draft, progress);
+            });
+        }
+    }
+
+    /** Writes a backup to a path where there is no file, and checks it. */
+    public interface Maker {
+        Manifest make(Path draft) throws IOException;
+    }
+
+    /** Gives a backup its name once it has been made. */
+    public static Manifest publish(Path file, Maker maker) throws IOException {
         Path draft = file.resolveSibling(
                 file.getFileName() + "." + ProcessHandle.current().pid() + ".partial");
-        try (var backup = new Backup(home)) {
+        try {
             Files.deleteIfExists(draft);
-            backup.write(draft, progress);
-            Manifest manifest = backup.check(draft, progress);
+            Manifest manifest = maker.make(draft);
             DurableFiles.rename(draft, file);
             return manifest;
         } finally {

@@ -35,13 +35,13 @@ public final class BackupCheck {
         }
     }
 
-    static BadBackupException bad(Path file, String reason, RuntimeException cause) {
+    public static BadBackupException bad(Path file, String reason, RuntimeException cause) {
         return new BadBackupException(
                 file + " is not a good backup: " + reason + ". Nothing was changed; use another copy.", cause);
     }
 
     /** Throws a {@link MalformedException} that says what is wrong. */
-    static Manifest check(ClusterSecret secret, Path file, Progress progress) throws IOException {
+    public static Manifest check(ClusterSecret secret, Path file, Progress progress) throws IOException {
         if (Files.isDirectory(file)) {
             throw new SetupException(file + " is a directory, and a backup is one file");
         }

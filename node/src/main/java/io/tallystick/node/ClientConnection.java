@@ -18,6 +18,7 @@ import io.tallystick.shard.Session;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -179,7 +180,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
             if (hello.isFor(topology)
                     && hello.shard() >= 0
                     && hello.shard() < topology.shards().size()) {
-                return shards.connect(hello.shard(), this);
+                Optional<Session> begun = shards.connect(hello.shard(), this);
+                closing = begun.isEmpty();
+                return begun.orElse(null);
             }
             refuse(Goodbye.of("it serves another cluster; use the client.conf from its home"));
         } catch (MalformedException e) {

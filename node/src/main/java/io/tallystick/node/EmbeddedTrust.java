@@ -53,16 +53,7 @@ final class EmbeddedTrust implements Closeable {
 
     static EmbeddedTrust open(Home home) throws IOException {
         ClusterSecret secret = home.readSecret();
-        return new EmbeddedTrust(secret, readOwnClusterFile(home, secret), home.counterFile());
-    }
-
-    static ClusterFile readOwnClusterFile(Home home, ClusterSecret secret) throws IOException {
-        ClusterFile cluster = home.readClusterFile();
-        if (!secret.recognizes(cluster)) {
-            throw new SetupException(home.clusterFile() + " and " + home.trust()
-                    + " belong to different clusters; put back the one that was replaced");
-        }
-        return cluster;
+        return new EmbeddedTrust(secret, home.readClusterFileOf(secret), home.counterFile());
     }
 
     /** False if the counter's file is missing or damaged. */

@@ -2,6 +2,7 @@ package io.tallystick.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
@@ -14,11 +15,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The files of a store on one machine. {@code data/} is the untrusted host's, {@code trust/} is the verifiers' and the
- * endorser's, and {@code owner/} is the owner's.
+ * endorser's, and {@code owner/} is the owner's. A cluster has one home for its owner, and one for each node.
  */
 public record Home(Path root) {
     public Path data() {
@@ -27,6 +30,21 @@ public record Home(Path root) {
 
     public Path shard(int number) {
         return data().resolve("shard-" + number);
+    }
+
+    /** The Raft logs of a cluster's node. */
+    public Path raft() {
+        return data().resolve("raft");
+    }
+
+    /** The last layout that a cluster's node saw. */
+    public Path layoutFile() {
+        return data().resolve("layout");
+    }
+
+    /** Holds the process id of a cluster's node while it runs. */
+    public Path pidFile() {
+        return root.resolve("pid");
     }
 
     public Path trust() {
@@ -67,12 +85,64 @@ public record Home(Path root) {
         return root.resolve("client.conf");
     }
 
+    public Path tls() {
+        return root.resolve("tls");
+    }
+
+    /** The certificate with which the owner's commands talk to nodes. */
+    public Path ownerTls() {
+        return owner().resolve("tls");
+    }
+
+    /** The last layout that the owner saw. Only a cluster's owner has one. */
+    public Path ownerLayoutFile() {
+        return owner().resolve("layout");
+    }
+
+    /** Only a node of a cluster has one. */
+    public Path nodeConfig() {
+        return root.resolve("node.conf");
+    }
+
+    /** Where the owner makes a node's home, which is copied to its machine or run in place. */
+    public Home node(int number) {
+        return new Home(root.resolve("node-" + number));
+    }
+
+    /** The nodes' homes that are in this one. */
+    public List<Home> nodes() throws IOException {
+        try (Stream<Path> entries = Files.list(root)) {
+            return entries.filter(entry -> entry.getFileName().toString().matches("node-[0-9]+"))
+                    .sorted()
+                    .map(Home::new)
+                    .toList();
+        }
+    }
+
+    public boolean isClusterOwners() {
+        return Files.exists(ownerLayoutFile());
+    }
+
+    public boolean isClusterNode() {
+        return Files.exists(nodeConfig());
+    }
+
     public ClusterFile readClusterFile() throws IOException {
         return readClusterFile(clusterFile());
     }
 
-    static ClusterFile readClusterFile(Path path) throws IOException {
+    public static ClusterFile readClusterFile(Path path) throws IOException {
         return parse(path, text -> ClusterFile.parse(new Lines(text)));
+    }
+
+    /** Like {@link #readClusterFile()}, and it must go with the secret. */
+    public ClusterFile readClusterFileOf(ClusterSecret secret) throws IOException {
+        ClusterFile cluster = readClusterFile();
+        if (!secret.recognizes(cluster)) {
+            throw new SetupException(clusterFile() + " and " + trust()
+                    + " belong to different clusters; put back the one that was replaced");
+        }
+        return cluster;
     }
 
     public ClusterSecret readSecret() throws IOException {
@@ -80,7 +150,7 @@ public record Home(Path root) {
     }
 
     /** The secret from the owner's files, or from the trust directory where those are kept elsewhere. */
-    ClusterSecret readAnySecret() throws IOException {
+    public ClusterSecret readAnySecret() throws IOException {
         if (!Files.exists(ownerSecretFile()) && !Files.exists(secretFile())) {
             throw new SetupException(
                     "there is no store in " + root + "; check --home, or copy the owner's files to " + owner());
@@ -89,7 +159,7 @@ public record Home(Path root) {
     }
 
     /** Left in a home until its creation has ended. */
-    Path unfinishedMarker() {
+    public Path unfinishedMarker() {
         return root.resolve("tallystick-unfinished");
     }
 
@@ -101,6 +171,20 @@ public record Home(Path root) {
         DurableFiles.replace(clientConfig(), config.revealText().getBytes(UTF_8), true);
     }
 
+    public void writeTrust(ClusterSecret secret, byte[] endorserState) throws IOException {
+        DurableFiles.createDirectory(trust());
+        DurableFiles.replace(secretFile(), secret.revealText().getBytes(UTF_8), true);
+        DurableFiles.replace(counterFile(), EndorserFile.image(endorserState), true);
+    }
+
+    /** Refuses a home that belongs to a cluster, for a command that knows only a single node. */
+    public void requireSingle(String remedy) {
+        if (isClusterOwners() || isClusterNode()) {
+            throw new SetupException(root + " is the home of "
+                    + (isClusterNode() ? "a cluster's node; " : "a cluster's owner; ") + remedy);
+        }
+    }
+
     /** Keeps other servers out until the result is closed, or this process ends. */
     public Closeable lock() throws IOException {
         Files.createDirectories(root);
@@ -109,7 +193,7 @@ public record Home(Path root) {
                 "another server is already running on " + root + "; stop it, or use another --home");
     }
 
-    static <T> T parse(Path path, Function<String, T> parser) throws IOException {
+    public static <T> T parse(Path path, Function<String, T> parser) throws IOException {
         try {
             return parser.apply(new String(Files.readAllBytes(path), UTF_8));
         } catch (NoSuchFileException | MalformedException e) {
@@ -117,7 +201,7 @@ public record Home(Path root) {
         }
     }
 
-    static SetupException unusable(Path path, Exception cause) {
+    public static SetupException unusable(Path path, Exception cause) {
         if (cause instanceof NewerFormatException) {
             return new SetupException(path + ": " + cause.getMessage(), cause);
         }

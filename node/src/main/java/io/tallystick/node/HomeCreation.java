@@ -1,15 +1,11 @@
 package io.tallystick.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tallystick.enclave.counter.Endorser;
-import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.cluster.ClientConfig;
-import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.protocol.cluster.Grant;
+import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.PublicKey;
@@ -29,40 +25,43 @@ import java.util.stream.Stream;
  * Makes a new home. A marker file is written first, and removed once every shard's genesis is certified and before any
  * client is served. So a home with the marker holds nobody's data, and can be made again from nothing.
  */
-final class HomeCreation {
+public final class HomeCreation {
     private final Home home;
 
-    HomeCreation(Home home) {
+    public HomeCreation(Home home) {
         this.home = home;
     }
 
     /** False if any part of a finished home is there. What is missing from one is an error, never a fresh start. */
-    boolean isNeeded() {
+    public boolean isNeeded() {
         return Files.exists(home.unfinishedMarker())
                 || Stream.of(home.clusterFile(), home.clientConfig(), home.data(), home.trust(), home.owner())
                         .allMatch(HomeCreation::isAbsentOrEmpty);
     }
 
-    /** Writes everything but the shards' first log records, which the returned owner must sign for. */
-    Owner begin(int shards, InetSocketAddress address, SecureRandom random) throws IOException {
+    /** Marks the home as unfinished, and removes what an earlier attempt left. */
+    public void mark() throws IOException {
         DurableFiles.replace(home.unfinishedMarker(), new byte[0], false);
         clear(home.data());
+    }
+
+    /** Writes everything but the shards' first log records, which the returned owner must sign for. */
+    Owner begin(int shards, InetSocketAddress address, SecureRandom random) throws IOException {
+        mark();
         Owner owner = Owner.create(home, random);
-        ClusterSecret secret = ClusterSecret.generate(owner.publicKey(), random);
-        DurableFiles.replace(home.ownerSecretFile(), secret.revealText().getBytes(UTF_8), true);
+        ClusterSecret secret = owner.createSecret(random);
         byte[] counter = Endorser.newState(shards, random);
-        DurableFiles.createDirectory(home.trust());
-        DurableFiles.replace(home.secretFile(), secret.revealText().getBytes(UTF_8), true);
-        DurableFiles.replace(home.counterFile(), EndorserFile.image(counter), true);
+        home.writeTrust(secret, counter);
 
         PublicKey endorser = new Endorser(secret, counter, state -> {}).publicKey();
         SigningKey client = SigningKey.generate(random);
         ClusterFile cluster = owner.sign(
                 1,
                 Topology.first(secret, Placement.EMBEDDED, shards, List.of(endorser)),
-                List.of(new ClientEntry("admin", client.publicKey(), List.of(new Grant(true, new byte[0])))));
+                List.of(Owner.administrator("admin", client)));
         owner.publish(cluster);
-        home.writeClientConfig(new ClientConfig(client, address.getHostString(), address.getPort(), cluster));
+        home.writeClientConfig(
+                new ClientConfig(client, Contact.plain(address.getHostString(), address.getPort()), cluster));
         DurableFiles.createDirectory(home.data());
         for (int shard = 0; shard < shards; shard++) {
             FileLog.create(home.shard(shard), cluster);
@@ -70,7 +69,7 @@ final class HomeCreation {
         return owner;
     }
 
-    void finish() throws IOException {
+    public void finish() throws IOException {
         Files.delete(home.unfinishedMarker());
         DurableFiles.syncParent(home.unfinishedMarker());
     }

@@ -6,15 +6,9 @@ import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClientConfig;
-import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.protocol.cluster.Grant;
-import io.tallystick.protocol.cluster.Topology;
-import io.tallystick.protocol.crypto.PublicKey;
-import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.recovery.DurableFiles;
-import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.FileLog;
 import io.tallystick.shard.LogSource;
 import io.tallystick.shard.Origin;
@@ -24,27 +18,21 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /**
  * The owner's way past the counter: a new endorser, a cluster file that names it, and for each shard a signature over
  * the exact state to go on from. Closing it without a commit leaves the home's generation as it was.
  */
 final class NewGeneration implements Closeable {
-    /** Generations that are numbered by the clock count minutes from here. */
-    private static final Instant CLOCK_START = Instant.parse("2025-01-01T00:00:00Z");
 
     private final Home home;
     private final Owner owner;
     private final ClusterSecret secret;
-    private final SecureRandom random = new SecureRandom();
+
     private final int replacedGeneration;
     /** How far that generation was final, if its counter is in this home. */
     private final Optional<List<Mark>> certified;
@@ -62,48 +50,15 @@ final class NewGeneration implements Closeable {
         this.home = home;
         this.owner = owner;
         this.secret = secret;
-        ClusterFile last = newest(known);
-        Topology topology = last.topology();
+        var file = new GenerationFile(home, secret, known);
         // An attempt that failed at its last step leaves the owner's file a generation ahead of the home's.
-        ClusterFile replaced = Files.exists(home.clusterFile()) ? home.readClusterFile() : last;
+        ClusterFile replaced = Files.exists(home.clusterFile()) ? home.readClusterFile() : file.last();
         replacedGeneration = replaced.topology().generation();
         certified = readCounter(replaced);
-        // Without its counter, nothing shows that this generation was the last: the owner's files may be an old copy. A
-        // number from the clock is still a new one, so versions do not repeat and clients see it as later.
-        int generation = (int) Math.max(
-                topology.generation() + 1L,
-                certified.isPresent()
-                        ? 0
-                        : Duration.between(CLOCK_START, Instant.now()).toMinutes());
-        counter = Endorser.newState(topology.shards().size(), random);
-        PublicKey endorser = new Endorser(secret, counter, state -> {}).publicKey();
-
-        var clients = new ArrayList<>(last.clients());
-        ClientConfig own;
-        if (Files.exists(home.clientConfig())) {
-            own = home.readClientConfig();
-            requireOurs(home.clientConfig(), own.cluster());
-        } else {
-            own = new ClientConfig(SigningKey.generate(random), "127.0.0.1", NodeOptions.DEFAULT_PORT, last);
-            String name = IntStream.iterate(2, n -> n + 1)
-                    .mapToObj(n -> "admin-" + n)
-                    .filter(free ->
-                            clients.stream().noneMatch(listed -> listed.name().equals(free)))
-                    .findFirst()
-                    .orElseThrow();
-            clients.add(new ClientEntry(name, own.key().publicKey(), List.of(new Grant(true, new byte[0]))));
-        }
-        cluster = owner.revise(last, topology.inGeneration(generation, List.of(endorser)), clients);
-        client = new ClientConfig(own.key(), own.host(), own.port(), cluster);
-    }
-
-    private ClusterFile newest(ClusterFile known) throws IOException {
-        ClusterFile newest = known;
-        for (Path path : List.of(home.clusterFile(), home.ownerClusterFile())) {
-            ClusterFile file = Files.exists(path) ? requireOurs(path, Home.readClusterFile(path)) : newest;
-            newest = file.supersedes(newest) ? file : newest;
-        }
-        return newest;
+        counter = Endorser.newState(file.last().topology().shards().size(), new SecureRandom());
+        client = file.sign(
+                owner, List.of(new Endorser(secret, counter, state -> {}).publicKey()), certified.isPresent());
+        cluster = client.cluster();
     }
 
     private Optional<List<Mark>> readCounter(ClusterFile replaced) throws IOException {
@@ -115,14 +70,6 @@ final class NewGeneration implements Closeable {
         } catch (SetupException ofAnotherGeneration) {
             return Optional.empty();
         }
-    }
-
-    private ClusterFile requireOurs(Path path, ClusterFile file) {
-        if (!secret.recognizes(file)) {
-            throw new SetupException(path + " belongs to another cluster than the files in " + home.owner()
-                    + "; use a home that holds only the owner's files");
-        }
-        return file;
     }
 
     ClusterFile cluster() {
@@ -155,16 +102,12 @@ final class NewGeneration implements Closeable {
         var signed = new CompletableFuture<Mark>();
         try (var trust = new EmbeddedTrust(secret, cluster, GenerationSwap.staged(home.counterFile()))) {
             ShardRunner runner = trust.offlineRunner(shard, directory);
-            runner.startFrom(new Origin(cluster, checkpoint, log, (request, reached) -> {
+            runner.seal(new Origin(cluster, checkpoint, log, (request, reached) -> {
                 signed.complete(reached);
                 return approval.test(reached) ? owner.signGenesis(request, cluster, reached) : new byte[0];
             }));
-            runner.stopOnceServing();
         }
-        if (!new FileCheckpoints(directory).exists()) {
-            throw new IOException("shard " + shard + " could not write its checkpoint in " + directory
-                    + "; make room on that disk, and try again");
-        }
+
         return signed.join();
     }
 

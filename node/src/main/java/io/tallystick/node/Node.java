@@ -1,8 +1,11 @@
 package io.tallystick.node;
 
 import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.Origin;
 import java.io.Closeable;
 import java.io.IOException;
@@ -10,16 +13,15 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.security.SecureRandom;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A running server in the {@code embedded} placement: its verifiers and its endorser are in this JVM. */
 public final class Node implements Closeable {
     private final Home home;
     private final List<ShardRunner> runners = new ArrayList<>();
-    /** What to close, last opened first. */
-    private final ArrayDeque<Closeable> resources = new ArrayDeque<>();
+    private final Resources resources = new Resources();
 
     private InetSocketAddress address;
 
@@ -41,21 +43,17 @@ public final class Node implements Closeable {
             node.open(options);
             return node;
         } catch (IOException | RuntimeException e) {
-            try {
-                node.close();
-            } catch (IOException later) {
-                e.addSuppressed(later);
-            }
+            node.resources.closeAfter(e);
             throw e;
         }
     }
 
     private void open(NodeOptions options) throws IOException {
-        resources.push(home.lock());
+        resources.add(home.lock());
         GenerationSwap.finish(home);
         // Bound first, so that a port in use is reported before a long replay rather than after it.
         var server = new Server(options.address());
-        resources.push(server);
+        resources.add(server);
         address = server.address();
 
         var creation = new HomeCreation(home);
@@ -63,14 +61,14 @@ public final class Node implements Closeable {
                 ? creation.begin(options.shards().orElse(1), localAddress(), new SecureRandom())
                 : null;
         EmbeddedTrust trust = EmbeddedTrust.open(home);
-        resources.push(trust);
+        resources.add(trust);
         int shards = trust.cluster().topology().shards().size();
         if (options.shards().orElse(shards) != shards) {
             throw new SetupException(home.root() + " has " + shards
                     + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
         }
 
-        resources.push(this::stopShards);
+        resources.<Closeable>add(this::stopShards);
         ClusterFile cluster = trust.cluster();
         Origin.Signer signer = owner == null
                 ? null
@@ -84,19 +82,32 @@ public final class Node implements Closeable {
         if (owner != null) {
             creation.finish();
         }
-        publishAddress();
+        Optional<Credentials> tls = options.tls() ? Optional.of(credentials()) : Optional.empty();
+        publishAddress(tls);
         server.accept(
-                trust.cluster().topology(),
-                (shard, connection) -> runners.get(shard).connect(connection));
+                cluster.topology(),
+                tls,
+                (shard, connection) -> Optional.of(runners.get(shard).connect(connection)));
+    }
+
+    /** A single node has no peers, so the authority signs its one certificate and is then forgotten. */
+    private Credentials credentials() throws IOException {
+        if (!TlsFiles.exist(home.tls())) {
+            TlsFiles.write(home.tls(), Authority.generate().issue("node", "localhost"));
+        }
+        return TlsFiles.read(home.tls());
     }
 
     /** Writes the address into the home's {@code client.conf}, which is how local clients find a port that was picked. */
-    private void publishAddress() throws IOException {
+    private void publishAddress(Optional<Credentials> tls) throws IOException {
         if (Files.exists(home.clientConfig())) {
             ClientConfig config = home.readClientConfig();
-            String host = localAddress().getHostString();
-            if (!config.host().equals(host) || config.port() != address.getPort()) {
-                home.writeClientConfig(new ClientConfig(config.key(), host, address.getPort(), config.cluster()));
+            var contact = new Contact(
+                    List.of(new Address(localAddress().getHostString(), address.getPort())),
+                    false,
+                    TlsFiles.authorityOf(tls));
+            if (!config.contact().text().equals(contact.text())) {
+                home.writeClientConfig(new ClientConfig(config.key(), contact, config.cluster()));
             }
         }
     }
@@ -122,17 +133,7 @@ public final class Node implements Closeable {
 
     /** Makes every result that was served final, tells the clients so, and releases the port and the home. */
     @Override
-    public synchronized void close() throws IOException {
-        IOException failure = null;
-        while (!resources.isEmpty()) {
-            try {
-                resources.pop().close();
-            } catch (IOException e) {
-                failure = e;
-            }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+    public void close() throws IOException {
+        resources.close();
     }
 }

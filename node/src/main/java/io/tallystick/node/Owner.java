@@ -7,7 +7,11 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.counter.EndorserSet;
+import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
@@ -32,7 +36,7 @@ public final class Owner {
         this.key = key;
     }
 
-    static Owner create(Home home, SecureRandom random) throws IOException {
+    public static Owner create(Home home, SecureRandom random) throws IOException {
         SigningKey key = SigningKey.generate(random);
         String text = FORMAT + " " + FORMAT_VERSION + "\nkey " + Bytes.hex(key.revealSeed()) + "\n";
         DurableFiles.createDirectory(home.owner());
@@ -48,13 +52,30 @@ public final class Owner {
         }));
     }
 
-    PublicKey publicKey() {
+    /** A client that may write every key. */
+    public static ClientEntry administrator(String name, SigningKey key) {
+        return new ClientEntry(name, key.publicKey(), List.of(new Grant(true, new byte[0])));
+    }
+
+    /** Makes the cluster's secret, and keeps the owner's copy. */
+    public ClusterSecret createSecret(SecureRandom random) throws IOException {
+        ClusterSecret secret = ClusterSecret.generate(publicKey(), random);
+        DurableFiles.replace(home.ownerSecretFile(), secret.revealText().getBytes(UTF_8), true);
+        return secret;
+    }
+
+    public PublicKey publicKey() {
         return key.publicKey();
     }
 
     /** Lets one start of one shard begin the generation of {@code cluster}, from the history that ends at {@code from}. */
-    byte[] signGenesis(byte[] counterRequest, ClusterFile cluster, Mark from) {
+    public byte[] signGenesis(byte[] counterRequest, ClusterFile cluster, Mark from) {
         return key.sign(Purpose.GENESIS, Genesis.statement(counterRequest, cluster, from));
+    }
+
+    /** Lets one set of endorsers hand the counter over to these. */
+    public Succession signSuccession(EndorserSet from, List<PublicKey> members) {
+        return Succession.sign(key, from, members);
     }
 
     /** Keeps other commands from signing a different file with the same version, until the result is closed. */
@@ -68,7 +89,7 @@ public final class Owner {
         return revise(current, current.topology(), clients);
     }
 
-    ClusterFile revise(ClusterFile current, Topology topology, List<ClientEntry> clients) {
+    public ClusterFile revise(ClusterFile current, Topology topology, List<ClientEntry> clients) {
         if (!current.topology().owner().equals(publicKey())) {
             throw new SetupException(
                     home.ownerKeyFile() + " is the key of another cluster's owner; put the true file back");
@@ -76,7 +97,7 @@ public final class Owner {
         return sign(current.version() + 1, topology, clients);
     }
 
-    ClusterFile sign(int version, Topology topology, List<ClientEntry> clients) {
+    public ClusterFile sign(int version, Topology topology, List<ClientEntry> clients) {
         return ClusterFile.sign(key, version, topology, clients);
     }
 
@@ -87,7 +108,7 @@ public final class Owner {
     }
 
     /** Keeps a copy, so that a restore neither repeats a generation nor brings back a revoked client. */
-    void remember(ClusterFile cluster) throws IOException {
+    public void remember(ClusterFile cluster) throws IOException {
         DurableFiles.replace(home.ownerClusterFile(), cluster.bytes(), false);
     }
 }

@@ -71,7 +71,7 @@ public final class Recovery {
         if (Files.exists(home.unfinishedMarker())) {
             throw new SetupException(home.root() + " has never been served; run 'tally serve'");
         }
-        return EmbeddedTrust.readOwnClusterFile(home, secret);
+        return home.readClusterFileOf(secret);
     }
 
     private void finishInPlace() throws IOException {

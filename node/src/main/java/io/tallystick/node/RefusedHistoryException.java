@@ -1,21 +1,13 @@
 package io.tallystick.node;
 
 import io.tallystick.protocol.Position;
-import io.tallystick.protocol.Violation;
 import io.tallystick.shard.link.AlarmException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 
 /** A verifier refused a shard's stored history at start. Nothing in that shard's directory was changed. */
 public final class RefusedHistoryException extends RuntimeException {
-    private static final Set<String> OF_ONE_RECORD = Set.of(
-            Violation.FORGED_RECORD.name(),
-            Violation.BROKEN_CHAIN.name(),
-            Violation.REPLAY_MISMATCH.name(),
-            Violation.MALFORMED_BATCH.name());
-
     private final String reason;
     /** Negative unless one record was refused. */
     private final long acceptedRecords;
@@ -26,6 +18,13 @@ public final class RefusedHistoryException extends RuntimeException {
         this.acceptedRecords = acceptedRecords;
     }
 
+    /** For a cluster whose nodes have refused their data. */
+    public RefusedHistoryException(String message) {
+        super("integrity violation: " + message);
+        this.reason = message;
+        this.acceptedRecords = -1;
+    }
+
     static RefusedHistoryException atStart(
             int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) {
         return new RefusedHistoryException(
@@ -33,7 +32,7 @@ public final class RefusedHistoryException extends RuntimeException {
                 alarm.getMessage() + damage.map(where -> "; " + where).orElse(""),
                 "Nothing was changed. Put the true " + directory
                         + " back; if it is lost, run 'tally restore' with a backup, or 'tally recover' to go on from what is left.",
-                OF_ONE_RECORD.contains(alarm.alarm().violation()) ? acceptedRecords : -1);
+                alarm.mayConcernOneRecord() ? acceptedRecords : -1);
     }
 
     static RefusedHistoryException beyondRecovery(int shard, Path directory, String reason) {

@@ -1,14 +1,18 @@
 package io.tallystick.node;
 
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.recovery.BackupFile;
 import io.tallystick.recovery.Progress;
+import io.tallystick.shard.LogSource;
+import io.tallystick.shard.checkpoint.CheckpointSource;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Makes a backup the state of a stopped home, or of one that holds only the owner's files, in a new generation. */
 public final class Restore {
@@ -24,7 +28,7 @@ public final class Restore {
             GenerationSwap.finish(home);
             try (var next = new NewGeneration(home, owner, secret, manifest.cluster())) {
                 next.prepare();
-                carry(next, file, manifest, progress);
+                carry(next::carry, file, manifest, progress);
                 for (int shard = 0; shard < manifest.marks().size(); shard++) {
                     listener.carried(shard, manifest.marks().get(shard), next.certified(shard), Optional.empty());
                 }
@@ -33,7 +37,13 @@ public final class Restore {
         }
     }
 
-    private static void carry(NewGeneration next, Path file, Manifest manifest, Progress progress) throws IOException {
+    /** Begins one shard's next generation. The owner may sign only for a history whose end {@code approval} accepts. */
+    public interface Carrier {
+        void carry(int shard, CheckpointSource checkpoint, LogSource log, Predicate<Mark> approval) throws IOException;
+    }
+
+    /** Gives {@code next} each shard of a backup that has been checked. */
+    public static void carry(Carrier next, Path file, Manifest manifest, Progress progress) throws IOException {
         progress.begin("restoring", Files.size(file));
         try (var backup = new BackupFile(file, progress)) {
             backup.manifest();

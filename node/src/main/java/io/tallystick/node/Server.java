@@ -12,21 +12,28 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Session;
 import java.io.Closeable;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The node's port. It is bound at once, and accepts connections from {@link #accept} on. */
-final class Server implements Closeable {
+public final class Server implements Closeable {
     /** Gives a connection to the shard that its hello names. */
-    interface Shards {
-        Session connect(int shard, Connection connection);
+    public interface Shards {
+        /** Empty if it has turned the client away. */
+        Optional<Session> connect(int shard, Connection connection);
     }
 
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(
@@ -35,9 +42,10 @@ final class Server implements Closeable {
             NioIoHandler.newFactory());
     private final NetworkBudget budget = new NetworkBudget();
     private final Channel listener;
+    private volatile @Nullable SslContext tls;
     private volatile @Nullable Function<SocketChannel, ClientConnection> connections;
 
-    Server(InetSocketAddress address) {
+    public Server(InetSocketAddress address) {
         ChannelFuture bound = new ServerBootstrap()
                 .group(group)
                 .channel(NioServerSocketChannel.class)
@@ -47,6 +55,9 @@ final class Server implements Closeable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
+                        if (tls != null) {
+                            channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+                        }
                         channel.pipeline().addLast(requireNonNull(connections).apply(channel));
                     }
                 })
@@ -55,18 +66,39 @@ final class Server implements Closeable {
         listener = bound.channel();
         if (!bound.isSuccess()) {
             close();
-            throw new SetupException(
-                    "cannot listen on " + address.getHostString() + ":" + address.getPort() + " ("
-                            + bound.cause().getMessage() + "); choose another --port or --bind",
-                    bound.cause());
+            throw cannotListen(address, bound.cause());
         }
+    }
+
+    /** For a port that a library is about to bind, and would end the process over. */
+    public static void requireFree(InetSocketAddress address) {
+        try (var probe = new ServerSocket()) {
+            probe.setReuseAddress(true);
+            probe.bind(address);
+        } catch (IOException e) {
+            throw cannotListen(address, e);
+        }
+    }
+
+    private static SetupException cannotListen(InetSocketAddress address, Throwable cause) {
+        return new SetupException(
+                "cannot listen on " + address.getHostString() + ":" + address.getPort() + " (" + cause.getMessage()
+                        + "); stop what uses it, or choose another --port or --bind",
+                cause);
     }
 
     InetSocketAddress address() {
         return (InetSocketAddress) listener.localAddress();
     }
 
-    void accept(Topology topology, Shards shards) {
+    public void accept(Topology topology, Optional<Credentials> credentials, Shards shards) throws IOException {
+        if (credentials.isPresent()) {
+            // A client has no certificate: its hello, which the verifier checks, says who it is.
+            tls = SslContextBuilder.forServer(
+                            credentials.get().key(), credentials.get().certificate())
+                    .protocols("TLSv1.3")
+                    .build();
+        }
         connections = channel -> new ClientConnection(channel, budget, topology, shards);
         listener.config().setAutoRead(true);
     }

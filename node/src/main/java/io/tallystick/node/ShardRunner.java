@@ -7,16 +7,12 @@ import io.tallystick.recovery.FileLog;
 import io.tallystick.recovery.VoidedTail;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Counter;
-import io.tallystick.shard.Environment;
 import io.tallystick.shard.Origin;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.link.AlarmException;
-import io.tallystick.shard.store.ChroniclePageStore;
-import io.tallystick.shard.store.PackedPages;
-import io.tallystick.shard.store.PageStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -29,19 +25,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The thread that owns one shard, and the threads for its verifier, its log and its checkpoints. */
-final class ShardRunner {
+public final class ShardRunner {
     private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
     /** Long enough for the last checkpoint of a large shard. Giving up on it loses nothing but time at the next start. */
     private static final long DRAIN_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private final int number;
     private final Path directory;
-    private final ExecutorService verifierThread;
+    private final ShardResources resources;
     private final ExecutorService logThread;
-    private final ExecutorService checkpointThread;
+
     private final FileLog log;
     private final FileCheckpoints checkpoints;
-    private final PageStore pages = new PackedPages(new ChroniclePageStore());
+
     private final Shard shard;
     private final CompletableFuture<Void> serving = new CompletableFuture<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
@@ -49,28 +45,16 @@ final class ShardRunner {
     private volatile @Nullable Thread thread;
     private volatile boolean stopping;
 
-    ShardRunner(int number, Path directory, ShardOptions options, VerifierPort verifier, Counter counter)
+    public ShardRunner(int number, Path directory, ShardOptions options, VerifierPort verifier, Counter counter)
             throws IOException {
         this.number = number;
         this.directory = directory;
-        this.verifierThread = Threads.single("verifier-" + number);
+        this.resources = new ShardResources(number);
         this.logThread = Threads.single("log-" + number);
-        this.checkpointThread = Threads.single("checkpoint-" + number);
+
         this.checkpoints = new FileCheckpoints(directory);
         this.log = new FileLog(directory, logThread, this::wake);
-        this.shard = new Shard(
-                number,
-                options,
-                new Environment(
-                        verifier,
-                        verifierThread,
-                        pages,
-                        log,
-                        checkpoints,
-                        checkpointThread,
-                        counter,
-                        System::nanoTime,
-                        this::wake));
+        this.shard = new Shard(number, options, resources.environment(verifier, log, checkpoints, counter, this::wake));
     }
 
     /** See {@link FileLog#voidAfter}. */
@@ -79,13 +63,22 @@ final class ShardRunner {
     }
 
     /** Starts from the shard's own directory. {@code owner} is null unless the shard is being created. */
-    void start(ClusterFile cluster, Origin.@Nullable Signer owner) {
-        start(new Origin(cluster, checkpoints, log, owner), false);
+    public void start(ClusterFile cluster, Origin.@Nullable Signer owner) {
+        start(origin(cluster, owner), false);
     }
 
-    /** Starts from another history, which reaches the shard's own directory as a checkpoint before the shard stops. */
-    void startFrom(Origin origin) {
+    public Origin origin(ClusterFile cluster, Origin.@Nullable Signer owner) {
+        return new Origin(cluster, checkpoints, log, owner);
+    }
+
+    /** Starts from another history, leaves it in the shard's own directory as a checkpoint, and stops. */
+    public void seal(Origin origin) throws IOException {
         start(origin, true);
+        stopOnceServing();
+        if (!checkpoints.exists()) {
+            throw new IOException("shard " + number + " could not write its checkpoint in " + directory
+                    + "; make room on that disk, and try again");
+        }
     }
 
     private void start(Origin origin, boolean foreign) {
@@ -95,7 +88,7 @@ final class ShardRunner {
     }
 
     /** Waits for the start to be certified, and then stops the shard. Throws as {@link #awaitServing} does. */
-    void stopOnceServing() {
+    public void stopOnceServing() {
         try {
             awaitServing();
         } finally {
@@ -140,12 +133,12 @@ final class ShardRunner {
                 shard.checkpoint();
             }
             while (!stopping) {
-                pause(poll());
+                Threads.pause(poll());
             }
             shard.drain();
             long deadline = System.nanoTime() + DRAIN_NANOS;
             for (long idle = poll(); !shard.isDrained() && deadline - System.nanoTime() > 0; idle = poll()) {
-                pause(Math.min(idle, deadline - System.nanoTime()));
+                Threads.pause(Math.min(idle, deadline - System.nanoTime()));
             }
         } catch (RuntimeException | Error e) {
             report(e);
@@ -179,19 +172,11 @@ final class ShardRunner {
         }
     }
 
-    private static void pause(long nanos) {
-        if (nanos > 0) {
-            LockSupport.parkNanos(Math.min(nanos, TimeUnit.HOURS.toNanos(1)));
-        }
-    }
-
     private void release() {
-        try (pages;
-                log) {
+        try (log;
+                resources) {
             shard.close();
-            Threads.finish(verifierThread);
             Threads.finish(logThread);
-            Threads.finish(checkpointThread);
         } catch (IOException e) {
             LOG.warn("Shard {} could not close its log", number, e);
         } finally {

@@ -8,7 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
 /** Writes a {@link BackupFile}. */
-public final class BackupWriter implements Closeable {
+public final class BackupWriter implements BlockSink, Closeable {
     /** Synced this often, since one huge sync at the end would hold up a server's log on the same disk. */
     private static final int SYNC_BYTES = 8 << 20;
 
@@ -31,12 +31,34 @@ public final class BackupWriter implements Closeable {
         shard.copyTo(this, lastLsn);
     }
 
-    void add(byte[] block) throws IOException {
+    @Override
+    public void add(byte[] block) throws IOException {
         BlockFormat.appendBlock(unwritten, block);
         progress.advance(BlockFormat.BLOCK_HEADER_BYTES + block.length);
         if (unwritten.size() >= WRITE_BYTES) {
             write();
         }
+    }
+
+    /** A place that {@link #rewind} can go back to. */
+    public long size() throws IOException {
+        write();
+        return file.position();
+    }
+
+    public void rewind(long size) throws IOException {
+        unwritten.clear();
+        file.truncate(size);
+        syncedBytes = Math.min(syncedBytes, size);
+    }
+
+    /** Puts another manifest, of the same length, in the place of the first. */
+    public void replaceManifest(byte[] manifest) throws IOException {
+        long end = size();
+        file.position(BlockFormat.HEADER_BYTES);
+        BlockFormat.appendBlock(unwritten, manifest);
+        write();
+        file.position(end);
     }
 
     /** Makes the file durable. */

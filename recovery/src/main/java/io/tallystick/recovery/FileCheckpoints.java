@@ -9,6 +9,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -51,6 +52,45 @@ public final class FileCheckpoints implements CheckpointStore {
     public Draft create() throws IOException {
         Files.deleteIfExists(files.draft());
         return new FileDraft(FileChannel.open(files.draft(), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
+    }
+
+    /** Moves the newest checkpoint of {@code other} here, in place of all that are here, whether older or newer. */
+    public void replaceWith(FileCheckpoints other) throws IOException {
+        Map.Entry<Long, Path> newest = other.files.checkpoints().lastEntry();
+        Path target = files.checkpoint(newest.getKey());
+        DurableFiles.rename(newest.getValue(), target);
+        for (Path old : files.checkpoints().values()) {
+            if (!old.equals(target)) {
+                Files.delete(old);
+            }
+        }
+        DurableFiles.syncParent(target);
+    }
+
+    /** Copies the newest checkpoint into another directory, which is made if need be. */
+    public void copyTo(Path directory) throws IOException {
+        Map.Entry<Long, Path> newest = files.checkpoints().lastEntry();
+        DurableFiles.createDirectory(directory);
+        Path target = Files.copy(newest.getValue(), new ShardFiles(directory).checkpoint(newest.getKey()));
+        try (var copy = FileChannel.open(target, StandardOpenOption.WRITE)) {
+            copy.force(true);
+        }
+        DurableFiles.syncParent(target);
+    }
+
+    public void clear() throws IOException {
+        for (Path checkpoint : files.checkpoints().values()) {
+            Files.delete(checkpoint);
+        }
+    }
+
+    /** Renames the newest checkpoint, if there is one, so that it is kept as evidence and not read again. */
+    public void setAside() throws IOException {
+        if (exists()) {
+            DurableFiles.rename(
+                    files.checkpoints().lastEntry().getValue(),
+                    files.directory().resolve("refused-checkpoint"));
+        }
     }
 
     private final class FileDraft implements Draft {

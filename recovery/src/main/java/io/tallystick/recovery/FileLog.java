@@ -7,6 +7,8 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.shard.Log;
+import io.tallystick.shard.LogSource;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -26,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * A shard's log as a directory of segments, each named for its first LSN. The log ends at the first record that is not
  * whole. Whether that is a torn write or lost history is not decided here: the verifier asks the counter.
  */
-public final class FileLog implements Log {
+public final class FileLog implements Log, LogSource, Closeable {
     static final BlockFormat SEGMENT = new BlockFormat("log", "TALLYLOG", 1, RecordSeal.MAX_RECORD_BYTES);
 
     private static final BlockFormat GENESIS = new BlockFormat("genesis", "TALLYGEN", 1, Limits.CLUSTER_FILE_BYTES);

@@ -64,11 +64,9 @@ public final class FrozenShard implements Closeable {
     }
 
     /** Copies the history up to record {@code lastLsn}, or as much of it as is whole, as one section of a backup. */
-    void copyTo(BackupWriter backup, long lastLsn) throws IOException {
+    void copyTo(BlockSink backup, long lastLsn) throws IOException {
         backup.add(checkpoint == null ? FileLog.readGenesis(directory) : new byte[0]);
-        if (checkpoint != null) {
-            copy(checkpoint, Long.MAX_VALUE, backup);
-        }
+        copyCheckpoint(backup);
         backup.add(new byte[0]);
         long left = lastLsn - checkpointLsn;
         for (BlockReader segment : segments) {
@@ -77,7 +75,13 @@ public final class FrozenShard implements Closeable {
         backup.add(new byte[0]);
     }
 
-    private static long copy(BlockReader from, long most, BackupWriter backup) throws IOException {
+    public void copyCheckpoint(BlockSink sink) throws IOException {
+        if (checkpoint != null) {
+            copy(checkpoint, Long.MAX_VALUE, sink);
+        }
+    }
+
+    private static long copy(BlockReader from, long most, BlockSink backup) throws IOException {
         long copied = 0;
         for (byte[] block; copied < most && (block = from.next()) != null; copied++) {
             backup.add(block);

@@ -40,16 +40,21 @@ public final class LocalCounter implements Counter {
     }
 
     @Override
-    public synchronized long promisedEra(int shard) {
-        return promisedEra.applyAsLong(shard);
+    public synchronized CompletableFuture<Long> promisedEra(int shard) {
+        return CompletableFuture.completedFuture(promisedEra.applyAsLong(shard));
     }
 
     @Override
     public CompletableFuture<List<byte[]>> ask(byte[] request) {
-        var question = new Question(request);
-        waiting.add(question);
+        return askAll(List.of(request)).get(0);
+    }
+
+    /** Like {@link #ask}, for requests that are to share a sync. */
+    public List<CompletableFuture<List<byte[]>>> askAll(List<byte[]> requests) {
+        List<Question> questions = requests.stream().map(Question::new).toList();
+        waiting.addAll(questions);
         thread.execute(this::answerWaiting);
-        return question.answers;
+        return questions.stream().map(question -> question.answers).toList();
     }
 
     private synchronized void answerWaiting() {

@@ -1,5 +1,6 @@
 package io.tallystick.shard;
 
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.shard.checkpoint.CheckpointWriter;
 import io.tallystick.shard.link.VerifierLink;
@@ -46,7 +47,10 @@ final class Checkpointer {
 
     private @Nullable CheckpointWriter writer;
     private long epoch;
+    private Position replayedAtBegin = Position.NONE;
+    private Position certified = Position.NONE;
     private long beganAt;
+    private boolean servedAtBegin;
     private boolean sealing;
 
     /** {@code lastBytes} is the size of the checkpoint that the shard started from. */
@@ -90,7 +94,7 @@ final class Checkpointer {
         if (!requested) {
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
-            if ((grown || demanded || (last && isLastDue())) && epochs.certified() > 0) {
+            if ((grown || demanded || (last && isLastDue())) && (epochs.certified() > 0 || !epochs.isLeading())) {
                 demanded = false;
                 requested = true;
                 triedLast = last;
@@ -113,11 +117,20 @@ final class Checkpointer {
             return true;
         }
         // The old checkpoint and log stay until the counter has reached the new one.
-        sealing = epochs.certified() >= epoch;
+        sealing = epochs.certified() >= epoch || (epochs.closed() >= epoch && !awaitsCounter());
         if (sealing) {
             link.ask(Instruction.SEAL_CHECKPOINT, (done, seal) -> current.publish(seal));
         }
         return sealing;
+    }
+
+    /** A follower makes no rounds of its own, so it must be told how far its history is final. */
+    void certifiedThrough(Position position) {
+        certified = certified.max(position);
+    }
+
+    boolean awaitsCounter() {
+        return writer != null && (servedAtBegin || replayedAtBegin.compareTo(certified) > 0);
     }
 
     private boolean isAhead(CheckpointWriter current) {
@@ -138,6 +151,8 @@ final class Checkpointer {
                 environment.checkpoints(), engine.cluster(), environment.checkpointThread(), environment.wake());
         store.beginSnapshot(writer, lastStamp);
         epoch = epochs.newest();
+        replayedAtBegin = engine.replayed();
+        servedAtBegin = epochs.isLeading();
         beganAt = environment.clock().getAsLong();
         loggedAtBegin = engine.loggedBytes();
     }

@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 /** The way to the endorsers. Requests and answers are opaque here: only verifiers and endorsers can make them. */
 public interface Counter {
     /** The newest era that has been promised for the shard, so that a start can ask for the next. */
-    long promisedEra(int shard);
+    CompletableFuture<Long> promisedEra(int shard);
 
     /** Puts a request to the endorsers. Completes with the answers that came, or exceptionally if none can. */
     CompletableFuture<List<byte[]>> ask(byte[] request);

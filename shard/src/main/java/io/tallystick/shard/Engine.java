@@ -2,6 +2,7 @@ package io.tallystick.shard;
 
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -29,8 +30,10 @@ final class Engine {
     private final Buffer body = new Buffer();
 
     private long loggedBytes;
+    private Position replayed;
 
-    Engine(VerifierLink link, CellStore store, ShardState state, Log log) {
+    Engine(VerifierLink link, CellStore store, ShardState state, Position base, Log log) {
+        this.replayed = base;
         this.link = link;
         this.store = store;
         this.state = state;
@@ -84,7 +87,22 @@ final class Engine {
         }
     }
 
-    void append(byte[] seal, byte[] requests) {
+    void beginGeneration(ClusterFile first) {
+        state.beginGeneration(first);
+    }
+
+    /** Logs the start of this incarnation. */
+    void begin(byte[] seal) {
+        state.enter(RecordSeal.position(seal).era());
+        append(seal, new byte[0]);
+    }
+
+    /** The last record that was given to the verifier to replay, or else the checkpoint's. */
+    Position replayed() {
+        return replayed;
+    }
+
+    private void append(byte[] seal, byte[] requests) {
         log.append(RecordSeal.position(seal).lsn(), seal, requests);
     }
 
@@ -94,7 +112,8 @@ final class Engine {
         // Sent at once, so that if the record is a forgery which trips up the code below, the verifier has named it.
         link.flush();
         Reader requests = RecordSeal.body(record);
-        state.enter(RecordSeal.position(record).era());
+        replayed = RecordSeal.position(record);
+        state.enter(replayed.era());
         loggedBytes += requests.hasMore() ? record.length : 0;
         for (int warm = 0; requests.hasMore(); ) {
             warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);

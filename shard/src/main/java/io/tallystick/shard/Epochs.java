@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,8 @@ final class Epochs {
     private static final long SLICE_WEIGHT = 128 << 10;
     /** However far behind a sweep is, requests get a turn this often. */
     private static final long LONGEST_TURN_NANOS = 10_000_000;
+    /** Nobody waits for a follower, which ends epochs only to find damage before it is promoted. */
+    private static final long FOLLOWER_EPOCH_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Environment environment;
     private final VerifierLink link;
@@ -33,6 +36,9 @@ final class Epochs {
     private long newest = 1;
     private long closed;
     private long certified;
+    /** The epoch that holds the start record. Earlier ones are only closed. */
+    private long first = Long.MAX_VALUE;
+
     private long closedAt;
     private boolean sweeping;
     private long sweepStart;
@@ -79,6 +85,20 @@ final class Epochs {
         return certified;
     }
 
+    long closed() {
+        return closed;
+    }
+
+    boolean isLeading() {
+        return newest >= first;
+    }
+
+    /** Notes that the start record is in the newest epoch, and has that certified soon. */
+    void lead(long now) {
+        first = newest;
+        replied(Frame.VERIFY, now);
+    }
+
     /** Whether nothing that was served is still provisional. */
     boolean isSettled() {
         return !awaited && certified == newest - 1;
@@ -109,7 +129,8 @@ final class Epochs {
 
     /** How long {@link #advance} has nothing to do, unless something wakes the shard. */
     long idleNanos(long now) {
-        return awaited ? awaitedSince + pacer.epochNanos(store.deferredWeight()) - now : Long.MAX_VALUE;
+        long length = isLeading() ? pacer.epochNanos(store.deferredWeight()) : FOLLOWER_EPOCH_NANOS;
+        return awaited ? awaitedSince + length - now : Long.MAX_VALUE;
     }
 
     /** Does the next piece of work, and returns whether there was any. No log record may be open. */
@@ -163,10 +184,11 @@ final class Epochs {
     private boolean advanceRound() {
         Round current = round;
         if (current == null) {
-            if (closed > certified) {
+            boolean due = closed > certified && closed >= first;
+            if (due) {
                 beginRound(new Round(closed, closedAt));
             }
-            return closed > certified;
+            return due;
         }
         // The counter must never be ahead of the disk, or an honest crash would look like a rollback.
         if (current.request != null && environment.log().durableLsn() >= current.lsn) {
@@ -213,5 +235,12 @@ final class Epochs {
 
     private long now() {
         return environment.clock().getAsLong();
+    }
+
+    /** Lets go of a round that is still out, so that the counter does not go on trying it. */
+    void abandon() {
+        if (round != null && round.answers != null) {
+            round.answers.cancel(false);
+        }
     }
 }

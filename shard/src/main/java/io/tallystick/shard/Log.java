@@ -1,10 +1,9 @@
 package io.tallystick.shard;
 
-import java.io.Closeable;
 import java.io.IOException;
 
-/** A shard's durable history. It is read to its end once, and from then on appended to, by the shard's thread. */
-public interface Log extends LogSource, Closeable {
+/** The end of a shard's durable history, which the shard's thread appends to once it has replayed the rest. */
+public interface Log {
     /** Cuts off whatever follows the last record read. Call it only once the verifier has accepted the history. */
     void beginAppending() throws IOException;
 

@@ -5,6 +5,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A stored log, read once from its start. Reading changes nothing. */
 public interface LogSource {
+    LogSource EMPTY = new LogSource() {
+        @Override
+        public byte[] firstClusterFile() {
+            return new byte[0];
+        }
+
+        @Override
+        public void skipThrough(long lsn) {}
+
+        @Override
+        public byte @Nullable [] read() {
+            return null;
+        }
+    };
+
     /** The cluster file that the log starts from; no bytes if it is missing. */
     byte[] firstClusterFile() throws IOException;
 

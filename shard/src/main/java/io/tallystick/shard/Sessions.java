@@ -56,7 +56,7 @@ final class Sessions {
     private long notifiedEpoch;
     private boolean shortOfMemory;
     /** Once set, the answer to everyone. */
-    private byte @Nullable [] lastMessage;
+    private volatile byte @Nullable [] lastMessage;
 
     Sessions(Environment environment, VerifierLink link, Epochs epochs) {
         this.environment = environment;
@@ -65,14 +65,24 @@ final class Sessions {
         this.outbox = new Outbox(environment, inbox, this::schedule);
     }
 
-    /** Runs a task on the shard's thread. */
+    /** Runs a task on the shard's thread. Once the shard has stopped, that thread may be gone, and the caller runs it. */
     void post(Runnable task) {
         inbox.add(task);
-        environment.wake().run();
+        if (lastMessage == null) {
+            environment.wake().run();
+        } else {
+            emptyInbox();
+        }
+    }
+
+    private void emptyInbox() {
+        while (!inbox.isEmpty()) {
+            takeInbox();
+        }
     }
 
     /** Runs the tasks that other threads have posted, and returns whether there were any. */
-    boolean takeInbox() {
+    synchronized boolean takeInbox() {
         int taken = 0;
         for (Runnable task; taken < VerifierPort.CHANNELS && (task = inbox.poll()) != null; taken++) {
             task.run();
@@ -279,10 +289,22 @@ final class Sessions {
         return outbox.isEmpty() && notifiedEpoch == epochs.certified();
     }
 
+    /** Tells each client that its unanswered requests have not run, so that it can take them to the next leader. */
+    void dismiss() {
+        for (Session session : open) {
+            if (session.caller != null) {
+                link.ask(Instruction.DISMISS, (done, farewell) -> session.connection.send(farewell, NO_BODY, () -> {}))
+                        .u16(session.channel);
+                session.caller = null;
+            }
+        }
+    }
+
     /** Sends every client, present and future, this message and no other. The verifier is not told. */
-    void stop(byte[] message) {
+    synchronized void stop(byte[] message) {
         lastMessage = message;
         List.copyOf(open).forEach(session -> end(session, message));
+        emptyInbox();
     }
 
     private void end(Session session, byte[] message) {

@@ -3,10 +3,14 @@ package io.tallystick.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
-import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
@@ -15,12 +19,12 @@ import io.tallystick.shard.store.PageSlots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One incarnation of a shard, on the host's side. One thread calls {@link #start} and then {@link #poll} again and
- * again; other threads only {@link #connect}.
+ * One incarnation of a shard, on the host's side. One thread calls {@link #start} or {@link #follow}, and then {@link #poll} again and again; other threads only {@link #connect}.
  */
 public final class Shard {
     /** At this pace a scrub of ten million small records takes about an hour and a half. */
@@ -29,6 +33,10 @@ public final class Shard {
     private static final long SCRUB_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private interface Step<T> {
+        T run() throws IOException;
+    }
 
     private final int number;
     private final Environment environment;
@@ -45,6 +53,7 @@ public final class Shard {
     private long scrubAt;
     private long servedAt;
     private boolean draining;
+    private boolean lastCheckpoint;
     private boolean stopped;
 
     public Shard(int number, ShardOptions options, Environment environment) {
@@ -70,15 +79,86 @@ public final class Shard {
      * @throws ShardUnavailableException if the shard cannot start for another reason
      */
     public void start(Origin origin) {
-        try {
-            store.setBudget(pacer.budget(now()));
+        guarded(() -> {
+            Engine loaded = load(origin);
+            startup.promiseAndReplay(number, loaded, origin.log());
+            resume(origin);
+            return loaded;
+        });
+    }
 
-            engine = startup.run(number, origin);
-            checkpointer = new Checkpointer(
-                    environment, link, store, epochs, engine, options.checkpointLogBytes(), startup.checkpointBytes());
-            epochs.replied(Frame.VERIFY, now());
-            scrubAt = now() + SCRUB_PERIOD_NANOS;
-            servedAt = now() - QUIET_NANOS;
+    /** Loads the checkpoint, for a replica that will be given the records as they are committed. Throws as {@link #start} does. */
+    public Follower follow(ClusterFile cluster, CheckpointSource checkpoint) {
+        var origin = new Origin(cluster, checkpoint, LogSource.EMPTY, null);
+        Engine loaded = guarded(() -> load(origin));
+        return new Follower() {
+            @Override
+            public Lineage lineage() {
+                return startup.lineage();
+            }
+
+            @Override
+            public Mark accepted() {
+                return startup.reached();
+            }
+
+            @Override
+            public void replay(byte[] record) {
+                guarded(() -> {
+                    startup.replay(loaded, record);
+                    servedAt = now();
+                    epochs.replied(0, servedAt);
+                    return record;
+                });
+            }
+
+            @Override
+            public boolean awaitsCounter() {
+                return requireNonNull(checkpointer).awaitsCounter();
+            }
+
+            @Override
+            public void certifiedThrough(Position position) {
+                requireNonNull(checkpointer).certifiedThrough(position);
+            }
+
+            @Override
+            public byte[] claim(long promisedEra) {
+                return guarded(() -> startup.claim(promisedEra));
+            }
+
+            @Override
+            public boolean promised(List<byte[]> promises) {
+                return guarded(() -> startup.promised(promises).done());
+            }
+
+            @Override
+            public void lead() {
+                guarded(() -> resume(origin));
+            }
+        };
+    }
+
+    private Engine load(Origin origin) throws IOException {
+        store.setBudget(pacer.budget(now()));
+        Engine loaded = startup.load(number, origin);
+        engine = loaded;
+        checkpointer = new Checkpointer(
+                environment, link, store, epochs, loaded, options.checkpointLogBytes(), startup.checkpointBytes());
+        scrubAt = now() + SCRUB_PERIOD_NANOS;
+        servedAt = now() - QUIET_NANOS;
+        return loaded;
+    }
+
+    private Engine resume(Origin origin) throws IOException {
+        startup.resume(requireNonNull(engine), origin);
+        epochs.lead(now());
+        return engine;
+    }
+
+    private <T> T guarded(Step<T> step) {
+        try {
+            return step.run();
         } catch (IOException e) {
             throw stop(new UncheckedIOException(e));
         } catch (RuntimeException e) {
@@ -98,7 +178,7 @@ public final class Shard {
      */
     public long poll() {
         if (stopped) {
-            return sessions.takeInbox() ? 0 : Long.MAX_VALUE;
+            return Long.MAX_VALUE;
         }
         try {
             return work(requireNonNull(engine));
@@ -127,7 +207,7 @@ public final class Shard {
                 scrubAt = start + SCRUB_PERIOD_NANOS;
             }
         }
-        worked |= requireNonNull(checkpointer).advance(draining, start - servedAt < QUIET_NANOS);
+        worked |= requireNonNull(checkpointer).advance(draining && lastCheckpoint, start - servedAt < QUIET_NANOS);
         worked |= epochs.advance();
         link.flush();
         if (link.poll() || worked) {
@@ -146,6 +226,25 @@ public final class Shard {
     /** Stops taking requests. Further polls make every result final, tell the clients so, and take a checkpoint. */
     public void drain() {
         draining = true;
+        lastCheckpoint = true;
+    }
+
+    /** Like {@link #drain} with no checkpoint, for a leader that is to {@link #dismiss} its clients once it is settled. */
+    public void pause() {
+        draining = true;
+    }
+
+    /** Sends every client away with {@code goodbye}, and with the verifier's word that its other requests have not run. */
+    public void dismiss(byte[] goodbye) {
+        guarded(() -> {
+            link.flush();
+            link.awaitSent();
+            sessions.dismiss();
+            link.flush();
+            link.awaitSent();
+            return goodbye;
+        });
+        halt(goodbye);
     }
 
     /** Takes a checkpoint soon, however little the log has grown. */
@@ -169,8 +268,12 @@ public final class Shard {
 
     /** Ends every session. The caller closes the environment. */
     public void close() {
+        close(Goodbye.of("the server is shutting down"));
+    }
+
+    public void close(byte[] goodbye) {
         if (!stopped) {
-            halt(Goodbye.of("the server is shutting down"));
+            halt(goodbye);
         }
     }
 
@@ -200,6 +303,7 @@ public final class Shard {
     private void halt(byte[] lastMessage) {
         stopped = true;
         sessions.stop(lastMessage);
+        epochs.abandon();
         if (checkpointer != null) {
             checkpointer.abandon();
         }

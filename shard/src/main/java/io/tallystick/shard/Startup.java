@@ -3,12 +3,12 @@ package io.tallystick.shard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.shard.checkpoint.CheckpointImage;
 import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.link.InstructionWriter;
@@ -18,18 +18,21 @@ import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** Brings a new verifier from nothing, or from the newest checkpoint, to the end of the log, and logs its start. */
 final class Startup {
-    /** Where replay begins, and the verifier's request for an incarnation. */
-    private record Base(ShardState state, Mark mark, byte[] counterRequest) {}
+    /** Where replay begins. */
+    private record Base(ShardState state, Mark mark) {}
 
     private final Environment environment;
     private final VerifierLink link;
     private final InstructionWriter writer;
     private final CellStore store;
 
+    private byte[] counterRequest = new byte[0];
+    private Lineage lineage = new Lineage();
     private long checkpointBytes;
     private long acceptedRecords;
     private Mark reached = Mark.NONE;
@@ -41,43 +44,57 @@ final class Startup {
         this.store = store;
     }
 
-    /** Nothing that is stored changes unless the verifier accepts it. */
-    Engine run(int shard, Origin origin) throws IOException {
-        int incarnation = Era.incarnation(environment.counter().promisedEra(shard)) + 1;
-        Base base = origin.checkpoint().exists()
-                ? loadCheckpoint(shard, incarnation, origin)
-                : startEmpty(shard, incarnation, origin);
-        List<byte[]> promises = askCounter(base.counterRequest);
-        require(link.call(Instruction.PROMISED, out -> VerifierLink.appendEndorsements(out, promises)));
-
-        var engine = new Engine(link, store, base.state, environment.log());
+    /** Gives the verifier the checkpoint, or else an empty shard. Nothing that is stored changes before {@link #resume}. */
+    Engine load(int shard, Origin origin) throws IOException {
+        Base base = origin.checkpoint().exists() ? loadCheckpoint(shard, origin) : startEmpty(shard, origin);
         reached = base.mark;
-        for (byte[] record = origin.log().read();
-                record != null;
-                record = origin.log().read()) {
-            engine.replay(record, mark -> {
-                acceptedRecords++;
-                reached = mark;
-            });
-            store.trim();
-            link.poll();
-        }
-        byte[] seal = require(endReplay(base, origin));
-        base.state.enter(RecordSeal.position(seal).era());
-        environment.log().beginAppending();
-        engine.append(seal, new byte[0]);
-        return engine;
+        return new Engine(link, store, base.state, base.mark.position(), environment.log());
     }
 
-    private VerifierLink.Outcome endReplay(Base base, Origin origin) {
+    /** Returns the verifier's request for the incarnation after {@code promisedEra}. */
+    byte[] claim(long promisedEra) {
+        counterRequest = require(link.call(Instruction.CLAIM, out -> out.i32(Era.incarnation(promisedEra) + 1)));
+        return counterRequest;
+    }
+
+    VerifierLink.Outcome promised(List<byte[]> promises) {
+        return link.call(Instruction.PROMISED, out -> VerifierLink.appendEndorsements(out, promises));
+    }
+
+    /** Waits for the counter's promise, and then replays the whole log. */
+    void promiseAndReplay(int shard, Engine engine, LogSource log) throws IOException {
+        Counter counter = environment.counter();
+        require(promised(await(counter.ask(claim(await(counter.promisedEra(shard)))))));
+        for (byte[] record = log.read(); record != null; record = log.read()) {
+            replay(engine, record);
+        }
+    }
+
+    void replay(Engine engine, byte[] record) {
+        engine.replay(record, mark -> {
+            acceptedRecords++;
+            reached = mark;
+        });
+        store.trim();
+        link.poll();
+    }
+
+    /** Ends replay, and logs this incarnation's start. */
+    void resume(Engine engine, Origin origin) throws IOException {
+        byte[] seal = require(endReplay(engine, origin));
+        environment.log().beginAppending();
+        engine.begin(seal);
+    }
+
+    private VerifierLink.Outcome endReplay(Engine engine, Origin origin) {
         Origin.Signer owner = origin.owner();
         if (owner == null) {
             return link.call(Instruction.RESUME, out -> {});
         }
         link.flush();
         link.awaitSent();
-        byte[] signature = owner.sign(base.counterRequest, reached);
-        base.state.beginGeneration(origin.cluster());
+        byte[] signature = owner.sign(counterRequest, reached);
+        engine.beginGeneration(origin.cluster());
         return link.call(Instruction.GENESIS, out -> out.sized(signature));
     }
 
@@ -85,28 +102,37 @@ final class Startup {
         return acceptedRecords;
     }
 
+    /** The last record that the verifier has accepted, or else the checkpoint's. */
+    Mark reached() {
+        return reached;
+    }
+
+    /** The lineage of the checkpoint that was loaded. */
+    Lineage lineage() {
+        return lineage;
+    }
+
     /** The size of the checkpoint that was loaded, or 0. */
     long checkpointBytes() {
         return checkpointBytes;
     }
 
-    private Base startEmpty(int shard, int incarnation, Origin origin) throws IOException {
+    private Base startEmpty(int shard, Origin origin) throws IOException {
         byte[] clusterFile = origin.log().firstClusterFile();
-        byte[] request = require(link.call(Instruction.START, out -> {
-            out.i32(incarnation).sized(origin.cluster().bytes()).sized(clusterFile);
+        require(link.call(Instruction.START, out -> {
+            out.sized(origin.cluster().bytes()).sized(clusterFile);
             store.storeSentinel();
         }));
-        return new Base(new ShardState(shard, ClusterFile.parse(clusterFile)), Mark.start(clusterFile), request);
+        return new Base(new ShardState(shard, ClusterFile.parse(clusterFile)), Mark.start(clusterFile));
     }
 
-    private Base loadCheckpoint(int shard, int incarnation, Origin origin) throws IOException {
+    private Base loadCheckpoint(int shard, Origin origin) throws IOException {
         var image = new CheckpointImage();
         origin.checkpoint().read(image::add);
         image.finish();
-        byte[] request = require(link.call(
+        require(link.call(
                 Instruction.START_FROM_CHECKPOINT,
-                out -> out.i32(incarnation)
-                        .sized(origin.cluster().bytes())
+                out -> out.sized(origin.cluster().bytes())
                         .sized(image.clusterFile())
                         .sized(image.seal())
                         .raw(image.pageHashes().root())));
@@ -125,7 +151,8 @@ final class Startup {
         seal.restore(state);
         origin.log().skipThrough(seal.lineage().end().lsn());
         checkpointBytes = image.bytes();
-        return new Base(state, seal.mark(), request);
+        lineage = seal.lineage();
+        return new Base(state, seal.mark());
     }
 
     /** Reads the checkpoint for its pages, or for its cells, which are placed among the pages and so come second. */
@@ -150,9 +177,9 @@ final class Startup {
         });
     }
 
-    private List<byte[]> askCounter(byte[] request) {
+    private static <T> T await(CompletableFuture<T> answer) {
         try {
-            return environment.counter().ask(request).join();
+            return answer.join();
         } catch (CompletionException e) {
             throw new ShardUnavailableException("the counter failed", Objects.requireNonNullElse(e.getCause(), e));
         }

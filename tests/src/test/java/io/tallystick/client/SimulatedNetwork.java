@@ -1,11 +1,14 @@
 package io.tallystick.client;
 
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.tests.support.Scheduler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** Puts the real client on a {@link Scheduler}, with a server of the test's own at the other end. */
@@ -23,12 +26,18 @@ public final class SimulatedNetwork implements Network {
     }
 
     private final Scheduler scheduler;
-    private final Server server;
+    private final List<Address> addresses;
+    private final Function<Address, Server> servers;
     private final LongSupplier latencyNanos;
 
-    private SimulatedNetwork(Scheduler scheduler, Server server, LongSupplier latencyNanos) {
+    private SimulatedNetwork(
+            Scheduler scheduler,
+            List<Address> addresses,
+            Function<Address, Server> servers,
+            LongSupplier latencyNanos) {
         this.scheduler = scheduler;
-        this.server = server;
+        this.addresses = addresses;
+        this.servers = servers;
         this.latencyNanos = latencyNanos;
     }
 
@@ -40,19 +49,38 @@ public final class SimulatedNetwork implements Network {
             Server server,
             LongSupplier latencyNanos,
             SecureRandom random) {
+        return clientOfMany(config, mode, scheduler, address -> server, latencyNanos, random);
+    }
+
+    public static Tallystick clientOfMany(
+            ClientConfig config,
+            Mode mode,
+            Scheduler scheduler,
+            Function<Address, Server> servers,
+            LongSupplier latencyNanos,
+            SecureRandom random) {
         try {
             return Tallystick.builder(Path.of("unused"))
                     .mode(mode)
-                    .open(config, () -> new SimulatedNetwork(scheduler, server, latencyNanos), random);
+                    .open(
+                            config,
+                            () -> new SimulatedNetwork(
+                                    scheduler, config.contact().addresses(), servers, latencyNanos),
+                            random);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     @Override
-    public Link connect(int shard, Listener listener) {
+    public List<Address> addresses() {
+        return addresses;
+    }
+
+    @Override
+    public Link connect(Address address, int shard, Listener listener) {
         var link = new SimulatedLink(listener);
-        execute(() -> link.open(shard));
+        execute(() -> link.open(servers.apply(address), shard));
         return link;
     }
 
@@ -100,7 +128,7 @@ public final class SimulatedNetwork implements Network {
             this.listener = listener;
         }
 
-        void open(int shard) {
+        void open(Server server, int shard) {
             if (ended) {
                 return;
             }

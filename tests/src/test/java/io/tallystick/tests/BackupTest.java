@@ -360,6 +360,7 @@ class BackupTest {
         var options = new NodeOptions(
                 home,
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                false,
                 OptionalInt.empty(),
                 count -> ShardOptions.defaults(Duration.ofSeconds(1), count).checkpointingAfter(2000));
         var written = new AtomicInteger();

@@ -113,6 +113,7 @@ class HomeTest {
         var options = new NodeOptions(
                 home,
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                false,
                 OptionalInt.empty(),
                 count -> ShardOptions.defaults(Duration.ofSeconds(1), count).checkpointingAfter(1 << 20));
         try (Node node = Node.start(options);

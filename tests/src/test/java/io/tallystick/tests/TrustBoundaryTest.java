@@ -38,7 +38,7 @@ class TrustBoundaryTest {
     void trustedCodeDependsOnNoHostCode() {
         assertUsesOnly(PROTOCOL, "org.bouncycastle..", "javax.crypto..");
         assertUsesOnly(ENCLAVE, PROTOCOL);
-        assertUsesOnly(CLIENT, PROTOCOL, "io.netty..");
+        assertUsesOnly(CLIENT, PROTOCOL, "io.netty..", "javax.net.ssl..");
     }
 
     @Test
@@ -50,7 +50,7 @@ class TrustBoundaryTest {
     void hostReachesTheVerifierOnlyThroughBytes() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ENCLAVE, "io.tallystick.node")
+                .resideOutsideOfPackages(ENCLAVE, "io.tallystick.node..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(ENCLAVE)

@@ -2,13 +2,14 @@ package io.tallystick.bench.engine;
 
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.shard.Log;
+import io.tallystick.shard.LogSource;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A log that is switched off. The verifier still seals every record; only the disk is left out. */
-final class DiscardingLog implements Log, CheckpointStore {
+final class DiscardingLog implements Log, LogSource, CheckpointStore {
     private final ClusterFile cluster;
     private long lastLsn;
 
@@ -62,7 +63,4 @@ final class DiscardingLog implements Log, CheckpointStore {
     public long pendingBytes() {
         return 0;
     }
-
-    @Override
-    public void close() {}
 }

@@ -1,6 +1,7 @@
 package io.tallystick.client;
 
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.SigningKey;
 import java.security.SecureRandom;
@@ -8,7 +9,13 @@ import java.time.Duration;
 
 /** Who the client is, whom it trusts, and how it behaves. */
 record Identity(
-        SigningKey key, byte[] instance, ClusterFile cluster, Mode mode, Duration timeout, SecureRandom random) {
+        SigningKey key,
+        byte[] instance,
+        ClusterFile cluster,
+        Contact contact,
+        Mode mode,
+        Duration timeout,
+        SecureRandom random) {
     Topology topology() {
         return cluster.topology();
     }

@@ -2,7 +2,7 @@ package io.tallystick.client;
 
 /**
  * The server, its data or the network was caught giving a wrong, stale or forged answer. Results that were not yet final
- * must be thrown away. This client refuses the shard from now on.
+ * must be thrown away. This client refuses the shard from now on, unless the verifier itself raised the alarm and another replica can take over; a write that failed this way may then still have been applied.
  */
 public final class IntegrityViolationException extends TallystickException {
     private final int shard;

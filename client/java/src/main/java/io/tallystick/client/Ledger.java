@@ -39,7 +39,7 @@ final class Ledger {
     private @Nullable Promise lastUnlogged;
     private long era;
     private volatile Position highestFinal;
-    private @Nullable UnconfirmedException broken;
+    private @Nullable TallystickException broken;
 
     Ledger(int shard, Mode mode, int generation, Position seen) {
         this.shard = shard;
@@ -67,7 +67,7 @@ final class Ledger {
      * one client, the first to verify would otherwise take the news meant for another.
      */
     @Nullable
-    UnconfirmedException broken() {
+    TallystickException broken() {
         return broken;
     }
 
@@ -124,8 +124,10 @@ final class Ledger {
     }
 
     /** Gives up on the promises, because the client has no way left to learn their fate. */
-    void abandon(UnconfirmedException failure) {
-        if (toldBeforeFinal && broken == null && !promises.isEmpty()) {
+    void abandon(TallystickException failure) {
+        if (toldBeforeFinal
+                && (broken == null || failure instanceof IntegrityViolationException)
+                && !promises.isEmpty()) {
             broken = failure;
         }
         failAll(failure);
@@ -150,7 +152,7 @@ final class Ledger {
                                 ? " restarted without a write that it had acknowledged; make the write again"
                                 : " restarted before a result that changed nothing was final; ask again"),
                 promise.logged);
-        if (toldBeforeFinal && (broken == null || promise.logged)) {
+        if (toldBeforeFinal && (broken == null || (promise.logged && broken instanceof UnconfirmedException))) {
             broken = failure;
         }
         promise.fail(failure);

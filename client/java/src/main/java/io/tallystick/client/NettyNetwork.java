@@ -15,30 +15,65 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.cluster.Contact;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** One TCP connection for each shard, all on one daemon thread, which other clients in this JVM may share. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
 final class NettyNetwork implements Network {
-    private final Supplier<InetSocketAddress> address;
+    private final Supplier<List<Address>> addresses;
+    private final @Nullable SslContext tls;
     private final EventLoop loop = SharedThreads.acquire();
     private volatile boolean closed;
-    /** {@code address} is asked at each attempt to connect, since a server may come back on another port. */
-    NettyNetwork(Supplier<InetSocketAddress> address) {
-        this.address = address;
+
+    NettyNetwork(Supplier<List<Address>> addresses, @Nullable SslContext tls) {
+        this.addresses = addresses;
+        this.tls = tls;
+    }
+
+    /** Trusts only the cluster's own authority, and any node that it vouches for: names and addresses are only hints. */
+    static @Nullable SslContext tls(Contact contact) throws IOException {
+        try {
+            return contact.usesTls()
+                    ? SslContextBuilder.forClient()
+                            .trustManager((X509Certificate) CertificateFactory.getInstance("X.509")
+                                    .generateCertificate(new ByteArrayInputStream(contact.authority())))
+                            .endpointIdentificationAlgorithm(null)
+                            .protocols("TLSv1.3")
+                            .build()
+                    : null;
+        } catch (CertificateException e) {
+            throw new IOException(
+                    "the tls line of the client's configuration is not a certificate; get a fresh copy from the cluster's owner",
+                    e);
+        }
     }
 
     @Override
-    public Link connect(int shard, Listener listener) {
-        InetSocketAddress target = address.get();
-        var link = new NettyLink(listener, target.getHostString() + ":" + target.getPort());
-        loop.execute(() -> link.open(target));
+    public List<Address> addresses() {
+        return addresses.get();
+    }
+
+    @Override
+    public Link connect(Address address, int shard, Listener listener) {
+        var link = new NettyLink(listener, address.toString());
+        loop.execute(() -> link.open(InetSocketAddress.createUnresolved(address.host(), address.port())));
         return link;
     }
 
@@ -94,6 +129,9 @@ final class NettyNetwork implements Network {
                     .handler(new ChannelInitializer<>() {
                         @Override
                         protected void initChannel(Channel opened) {
+                            if (tls != null) {
+                                opened.pipeline().addLast(tls.newHandler(opened.alloc()));
+                            }
                             opened.pipeline()
                                     .addLast(
                                             new LengthFieldBasedFrameDecoder(
@@ -142,9 +180,12 @@ final class NettyNetwork implements Network {
 
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            String why = cause instanceof DecoderException
-                    ? name + " is not a Tallystick server; correct the address"
-                    : "the connection to " + name + " failed (" + reason(cause) + ")";
+            String why = cause.getCause() instanceof SSLException
+                    ? "TLS with " + name
+                            + " failed, so it is not a node of this store or does not use TLS; get a fresh client.conf from the owner"
+                    : cause instanceof DecoderException
+                            ? name + " is not a Tallystick server; correct the address"
+                            : "the connection to " + name + " failed (" + reason(cause) + ")";
             // A write can fail while the listener is in the middle of sending.
             loop.execute(() -> end(why));
         }

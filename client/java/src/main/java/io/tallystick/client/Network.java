@@ -1,5 +1,8 @@
 package io.tallystick.client;
 
+import io.tallystick.protocol.cluster.Address;
+import java.util.List;
+
 /** The client's one thread, its clock and its connections. Tests put a network of their own here. */
 interface Network {
     interface Link {
@@ -19,7 +22,10 @@ interface Network {
         void closed(String reason);
     }
 
-    Link connect(int shard, Listener listener);
+    /** Where the nodes are. It is asked at each attempt to connect, since a server may come back on another port. */
+    List<Address> addresses();
+
+    Link connect(Address address, int shard, Listener listener);
 
     /** Runs a task on the network's thread. Thread-safe. */
     void execute(Runnable task);

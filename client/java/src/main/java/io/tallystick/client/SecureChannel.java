@@ -16,11 +16,13 @@ import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Message;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.channel.Welcome;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.PublicKey;
 import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,17 +30,39 @@ import org.jspecify.annotations.Nullable;
  * that the verifier did not sign or MAC.
  */
 final class SecureChannel implements Network.Listener {
-    /** Hears what happens on the channel. After {@link #ended} or {@link #violated} it hears no more. */
+    /** Hears what happens on the channel. After any of the last four it hears no more. */
     interface Owner {
         void opened();
 
         /** Returns whether the frame that the reply answers is now fully answered. */
         boolean replied(Reply reply);
 
-        /** {@code denied} says that connecting again will not help. */
-        void ended(String reason, boolean denied);
+        /** The verifier has closed the channel, and vouches that the unanswered requests have not run. */
+        void dismissed();
 
+        void ended(Ending ending);
+
+        /** The verifier has caught its host. */
+        void alarmed(long era, IntegrityViolationException violation);
+
+        /** This client has caught the host. */
         void violated(IntegrityViolationException violation);
+    }
+
+    /** Why a channel ended, when nobody was caught. */
+    record Ending(String reason, Kind kind, Optional<Address> elsewhere) {
+        enum Kind {
+            /** No server of this store answered, or the connection broke. */
+            LOST,
+            /** A node answered that it cannot serve the shard just now. */
+            TURNED_AWAY,
+            /** Connecting again will not help. */
+            DENIED
+        }
+
+        Ending(String reason, Kind kind) {
+            this(reason, kind, Optional.empty());
+        }
     }
 
     private static final byte[] NO_FRAME = new byte[0];
@@ -47,20 +71,27 @@ final class SecureChannel implements Network.Listener {
     private final Topology topology;
     private final PublicKey shardKey;
     private final Ledger ledger;
-    private final Owner owner;
+    private final boolean replicated;
     private final KeyExchange exchange;
     private final byte[] hello;
     private final Network.Link link;
     private final ArrayDeque<byte[]> unansweredTags = new ArrayDeque<>();
 
+    private Owner owner;
     private @Nullable ChannelKeys keys;
+    /** Set while this channel only waits to see whether an earlier incarnation can still certify. */
+    private boolean probing;
 
-    SecureChannel(Identity identity, int shard, long attempt, Ledger ledger, Owner owner, Network network) {
+    private long probedEpoch = Long.MAX_VALUE;
+
+    SecureChannel(
+            Identity identity, Address address, int shard, long attempt, Ledger ledger, Owner owner, Network network) {
 
         this.shard = shard;
         this.topology = identity.topology();
         this.shardKey = topology.shards().get(shard);
         this.ledger = ledger;
+        this.replicated = identity.contact().isReplicated();
         this.owner = owner;
         this.exchange = new KeyExchange(identity.random());
         this.hello = Hello.sign(
@@ -71,11 +102,11 @@ final class SecureChannel implements Network.Listener {
                 shard,
                 ledger.highestFinal(),
                 exchange.share());
-        this.link = network.connect(shard, this);
+        this.link = network.connect(address, shard, this);
     }
 
-    boolean isOpen() {
-        return keys != null;
+    void passTo(Owner newOwner) {
+        owner = newOwner;
     }
 
     void send(Buffer frame) {
@@ -95,7 +126,7 @@ final class SecureChannel implements Network.Listener {
 
     @Override
     public void closed(String reason) {
-        owner.ended(reason, false);
+        owner.ended(new Ending(reason, Ending.Kind.LOST));
     }
 
     @Override
@@ -107,19 +138,36 @@ final class SecureChannel implements Network.Listener {
                 alarm(new Alarm(message));
             } else if (keys == null) {
                 welcome(message);
-            } else if (owner.replied(
-                    new Reply(message, keys, Objects.requireNonNullElse(unansweredTags.peek(), NO_FRAME)))) {
-                unansweredTags.remove();
+            } else {
+                reply(new Reply(message, keys, Objects.requireNonNullElse(unansweredTags.peek(), NO_FRAME)));
             }
         } catch (IntegrityException e) {
             violated(e.violation(), "");
         } catch (MalformedException e) {
             if (keys == null) {
                 // Before the key exchange, this is what a wrong port looks like.
-                owner.ended("the other end is not a Tallystick server; correct the address", false);
+                closed("the other end is not a Tallystick server; correct the address");
             } else {
                 violated(Violation.FORGED_REPLY, "");
             }
+        }
+    }
+
+    private void reply(Reply reply) {
+        if (probing) {
+            probed(reply);
+        } else if (reply.isFarewell()) {
+            owner.dismissed();
+        } else if (owner.replied(reply)) {
+            unansweredTags.remove();
+        }
+    }
+
+    /** A deposed leader has been fenced, and can certify nothing. One that can has a counter that went back with it. */
+    private void probed(Reply reply) {
+        probedEpoch = reply.isNotice() || reply.isFarewell() ? probedEpoch : reply.epoch();
+        if (reply.certifiedEpoch() >= probedEpoch) {
+            violated(Violation.ROLLBACK, ": this client saw record " + ledger.highestFinal());
         }
     }
 
@@ -132,15 +180,20 @@ final class SecureChannel implements Network.Listener {
                     ": this client's cluster file is of generation " + topology.generation()
                             + ", and the server runs one that the owner has replaced");
         } else if (!welcome.accepted()) {
-            owner.ended(
+            owner.ended(new Ending(
                     "this client is not in version " + welcome.clusterVersion()
                             + " of the cluster file, so it was revoked or never added; ask the cluster's owner",
-                    true);
+                    Ending.Kind.DENIED));
+        } else if (replicated
+                && welcome.lineage().end().era() < ledger.highestFinal().era()) {
+            keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
+            probing = true;
+            send(Frame.start(new Buffer(), Frame.VERIFY));
         } else if (!ledger.isContainedIn(welcome.lineage())) {
             // Catches a history that is shorter than one that was final, as when the trust directory went back too.
             violated(Violation.ROLLBACK, whatIsMissing(welcome.lineage()));
         } else if (!ledger.connected(welcome.lineage())) {
-            owner.ended("an incarnation that has been replaced answered", false);
+            turnedAway("an incarnation that has been replaced answered");
         } else {
             keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
             owner.opened();
@@ -148,15 +201,20 @@ final class SecureChannel implements Network.Listener {
     }
 
     private void goodbye(Goodbye goodbye) {
-        owner.ended("the server says that " + goodbye.reason(), false);
+        owner.ended(
+                new Ending("the server says that " + goodbye.reason(), Ending.Kind.TURNED_AWAY, goodbye.elsewhere()));
+    }
+
+    private void turnedAway(String reason) {
+        owner.ended(new Ending(reason, Ending.Kind.TURNED_AWAY));
     }
 
     private void alarm(Alarm alarm) {
         // An alarm from before the shard was recovered, or one that the host made up, says nothing about the data.
         if (alarm.isSignedBy(shardKey) && alarm.era() >= ledger.era()) {
-            owner.violated(new IntegrityViolationException(shard, alarm.violation(), alarm.description()));
+            owner.alarmed(alarm.era(), new IntegrityViolationException(shard, alarm.violation(), alarm.description()));
         } else {
-            owner.ended("the server sent an alarm that is not this verifier's", false);
+            turnedAway("the server sent an alarm that is not this verifier's");
         }
     }
 

@@ -8,11 +8,13 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.request.Status;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Carries calls to one shard: it batches them into frames, reconnects, and enforces their deadlines. Apart from {@link
  * #submit}, it runs on the network's thread.
  */
-final class ShardClient implements SecureChannel.Owner {
+final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     /** Calls beyond these wait here, where a broken connection cannot make their outcome unknown. */
     private static final int WINDOW_BYTES = 1 << 20;
 
@@ -35,7 +37,10 @@ final class ShardClient implements SecureChannel.Owner {
     private static final int MOST_PROMISES = 100_000;
 
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    /** After this much silence from a leader, the client keeps its channel but also looks for a successor. */
+    private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** How long calls wait for another replica to take over from one that was caught. */
+    private static final long TAKEOVER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** A frame's calls that have no reply yet. A barrier can only be the last. */
     private record Sent(ArrayDeque<Call<?>> calls, int bytes) {}
@@ -44,6 +49,7 @@ final class ShardClient implements SecureChannel.Owner {
     private final int shard;
     private final Network network;
     private final Ledger ledger;
+    private final Dialler dialler;
     private final Queue<Call<?>> submitted = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean pumpScheduled = new AtomicBoolean();
     private final ArrayDeque<Call<?>> unsent = new ArrayDeque<>();
@@ -52,23 +58,26 @@ final class ShardClient implements SecureChannel.Owner {
     private final Buffer frame = new Buffer();
 
     private @Nullable SecureChannel channel;
-    private long attempts;
+    private Optional<Address> address = Optional.empty();
     private int inFlightBytes;
     private boolean everOpened;
     private boolean ticking;
     private long silentSince;
-    private long reconnectAt;
-    private long pauseNanos;
+
     private String trouble = "it did not answer";
     /** Once set, the end of every call. */
     private @Nullable TallystickException refusal;
+    /** A verifier's alarm, until a later incarnation is reached. */
+    private @Nullable IntegrityViolationException alarm;
+
+    private long alarmedAt;
 
     ShardClient(Identity identity, int shard, Position highestFinal, Network network) {
         this.identity = identity;
         this.shard = shard;
         this.network = network;
         this.ledger = new Ledger(shard, identity.mode(), identity.topology().generation(), highestFinal);
-        this.reconnectAt = network.nanos();
+        this.dialler = new Dialler(identity, shard, ledger, network, this);
     }
 
     /** Thread-safe. */
@@ -109,12 +118,10 @@ final class ShardClient implements SecureChannel.Owner {
         if (refusal != null || (unsent.isEmpty() && inFlight.isEmpty() && ledger.size() == 0)) {
             return;
         }
-        if (channel == null && network.nanos() - reconnectAt >= 0) {
-            silentSince = network.nanos();
-            channel = new SecureChannel(identity, shard, ++attempts, ledger, this, network);
+        if (channel == null || isInDoubt()) {
+            dialler.dial(address);
         }
         while (channel != null
-                && channel.isOpen()
                 && !unsent.isEmpty()
                 && inFlightBytes < WINDOW_BYTES
                 && inFlight.size() < WINDOW_FRAMES
@@ -126,6 +133,14 @@ final class ShardClient implements SecureChannel.Owner {
             ticking = true;
             network.schedule(this::tick, TICK_NANOS);
         }
+    }
+
+    private boolean expectsAnswer() {
+        return !inFlight.isEmpty() || !awaitingFinality.isEmpty();
+    }
+
+    private boolean isInDoubt() {
+        return identity.contact().isReplicated() && expectsAnswer() && network.nanos() - silentSince > DOUBT_NANOS;
     }
 
     private void sendFrame(SecureChannel open, boolean verify) {
@@ -148,7 +163,7 @@ final class ShardClient implements SecureChannel.Owner {
                 frame.sized(call.request);
             }
         }
-        if (inFlight.isEmpty() && awaitingFinality.isEmpty()) {
+        if (!expectsAnswer()) {
             silentSince = network.nanos();
         }
         inFlight.add(new Sent(calls, bytes));
@@ -157,9 +172,20 @@ final class ShardClient implements SecureChannel.Owner {
     }
 
     @Override
+    public void reached(Address where, SecureChannel opened) {
+        trouble = "another replica took over";
+        requeue(disconnect(), false);
+        channel = opened;
+        address = Optional.of(where);
+        opened.passTo(this);
+        opened();
+    }
+
+    @Override
     public void opened() {
         everOpened = true;
-        pauseNanos = 0;
+        alarm = null;
+        silentSince = network.nanos();
         trouble = "it did not answer";
         // The host tells a channel of certified epochs only after replying on it.
         if (ledger.size() > 0) {
@@ -171,6 +197,7 @@ final class ShardClient implements SecureChannel.Owner {
     @Override
     public boolean replied(Reply reply) {
         silentSince = network.nanos();
+        dialler.hangUp();
         boolean finished = false;
         if (!reply.isNotice()) {
             Sent sent = inFlight.getFirst();
@@ -238,33 +265,72 @@ final class ShardClient implements SecureChannel.Owner {
     }
 
     @Override
-    public void ended(String reason, boolean denied) {
-        trouble = reason;
-        pauseNanos = Math.min(LONGEST_PAUSE_NANOS, 2 * pauseNanos + TICK_NANOS);
-        reconnectAt = network.nanos() + pauseNanos;
-        List<Call<?>> unanswered = disconnect();
+    public void dismissed() {
+        trouble = "its leader is changing";
+        requeue(disconnect(), true);
+        pump();
+    }
+
+    @Override
+    public void ended(SecureChannel.Ending ending) {
+        trouble = ending.reason();
+        dialler.lost(ending);
+        requeue(disconnect(), false);
+    }
+
+    private void requeue(List<Call<?>> unanswered, boolean knownNotToHaveRun) {
         for (int i = unanswered.size() - 1; i >= 0; i--) {
             Call<?> call = unanswered.get(i);
-            // A write is never sent again: the first copy may have been applied.
-            if (call.mayWrite) {
+            // A write that may have been applied is never sent again, and nor is one whose caller was told so.
+            if (call.mayWrite && !knownNotToHaveRun) {
                 call.fail(unknown(call));
-            } else {
+            } else if (!call.future.isDone()) {
                 unsent.addFirst(call);
             }
         }
+    }
+
+    @Override
+    public void missed(SecureChannel.Ending ending, boolean exhausted) {
+        if (channel != null) {
+            return;
+        }
+        trouble = ending.reason();
+        boolean denied = ending.kind() == SecureChannel.Ending.Kind.DENIED;
         // A server that was never there is a mistake to report at once. One that was there may be restarting.
-        if (denied || !everOpened) {
-            reconnectAt = network.nanos();
+        if (denied || (exhausted && !everOpened)) {
+            dialler.hangUp();
             ledger.abandon(new UnconfirmedException(
-                    "shard " + shard + " can no longer confirm its results: " + reason, false));
-            while (!unsent.isEmpty()) {
-                Call<?> call = unsent.remove();
-                if (call.isBarrier()) {
-                    awaitLedger(call);
-                } else {
-                    call.fail(denied ? new DeniedException(reason) : unavailable(call));
-                }
+                    "shard " + shard + " can no longer confirm its results: " + trouble, false));
+            failUnsent(call -> denied ? new DeniedException(trouble) : unavailable(call));
+        } else {
+            network.execute(this::pump);
+        }
+    }
+
+    private void failUnsent(Function<Call<?>, TallystickException> failure) {
+        while (!unsent.isEmpty()) {
+            Call<?> call = unsent.remove();
+            if (call.isBarrier() && ledger.size() == 0) {
+                awaitLedger(call);
+            } else {
+                call.fail(failure.apply(call));
             }
+        }
+    }
+
+    @Override
+    public void alarmed(long era, IntegrityViolationException violation) {
+        if (!identity.contact().isReplicated()) {
+            refuse(violation);
+            return;
+        }
+        alarmedAt = alarm == null ? network.nanos() : alarmedAt;
+        alarm = violation;
+        // What that incarnation said is suspect. What an earlier one said, a later one can still settle.
+        if (era == ledger.era()) {
+            disconnect().forEach(call -> call.fail(violation));
+            ledger.abandon(violation);
         }
     }
 
@@ -282,6 +348,7 @@ final class ShardClient implements SecureChannel.Owner {
         boolean closing = reason instanceof UnavailableException;
         refusal = Objects.requireNonNullElse(refusal, reason);
         trouble = reason.text();
+        dialler.hangUp();
         disconnect().forEach(call -> call.fail(closing ? unknown(call) : reason));
         unsent.forEach(call -> call.fail(reason));
         unsent.clear();
@@ -293,6 +360,7 @@ final class ShardClient implements SecureChannel.Owner {
         if (channel != null) {
             channel.close();
             channel = null;
+            address = Optional.empty();
         }
         var unanswered = new ArrayList<Call<?>>();
         inFlight.forEach(sent -> unanswered.addAll(sent.calls));
@@ -316,11 +384,13 @@ final class ShardClient implements SecureChannel.Owner {
                 }
             }
         }
-        boolean expectsAnswer =
-                channel != null && (!channel.isOpen() || !inFlight.isEmpty() || !awaitingFinality.isEmpty());
+        if (alarm != null && channel == null && now - alarmedAt > TAKEOVER_NANOS) {
+            failUnsent(this::unavailable);
+            alarmedAt = now;
+        }
         if (channel != null && now - silentSince > identity.timeout().toNanos()) {
-            if (expectsAnswer) {
-                ended("it did not answer", false);
+            if (expectsAnswer()) {
+                ended(new SecureChannel.Ending("it did not answer", SecureChannel.Ending.Kind.LOST));
             } else if (ledger.size() > 0) {
                 // Nobody is asking, so a dead connection would otherwise leave these results provisional for ever.
                 sendFrame(channel, true);
@@ -350,13 +420,16 @@ final class ShardClient implements SecureChannel.Owner {
     }
 
     private TallystickException unavailable(Call<?> call) {
+        if (alarm != null) {
+            return alarm;
+        }
         return call.isBarrier() && ledger.size() > 0
                 ? unconfirmed()
                 : new UnavailableException("shard " + shard + " is unavailable: " + trouble);
     }
 
     private TallystickException unconfirmed(Call<?> unused) {
-        return unconfirmed();
+        return alarm != null ? alarm : unconfirmed();
     }
 
     private TallystickException unconfirmed() {

@@ -2,10 +2,12 @@ package io.tallystick.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.handler.ssl.SslContext;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.Hello;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.crypto.Keys;
@@ -14,7 +16,6 @@ import io.tallystick.protocol.request.Status;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -292,7 +293,7 @@ public final class Tallystick implements AutoCloseable {
         private final Path config;
         private Mode mode = Mode.ONLINE;
         private Duration timeout = Duration.ofSeconds(30);
-        private @Nullable InetSocketAddress address;
+        private @Nullable Address address;
         private @Nullable Path stateFile;
 
         private Builder(Path config) {
@@ -314,9 +315,13 @@ public final class Tallystick implements AutoCloseable {
             return this;
         }
 
-        /** Connects here, rather than to the address in the configuration file. */
+        /** Connects here, rather than to the addresses in the configuration file. A node of a cluster may send the client on to another. */
         public Builder address(String host, int port) {
-            address = InetSocketAddress.createUnresolved(host, port);
+            try {
+                address = new Address(host, port);
+            } catch (MalformedException e) {
+                throw new IllegalArgumentException(e.getMessage(), e);
+            }
             return this;
         }
 
@@ -337,11 +342,12 @@ public final class Tallystick implements AutoCloseable {
          */
         public Tallystick open() throws IOException {
             ClientConfig loaded = read(config);
-            InetSocketAddress fixed = address;
+            SslContext tls = NettyNetwork.tls(loaded.contact());
+            Address fixed = address;
             Path path = config;
             return open(
                     loaded,
-                    () -> new NettyNetwork(() -> fixed != null ? fixed : currentAddress(path, loaded)),
+                    () -> new NettyNetwork(() -> fixed != null ? List.of(fixed) : currentAddresses(path, loaded), tls),
                     new SecureRandom());
         }
 
@@ -351,7 +357,13 @@ public final class Tallystick implements AutoCloseable {
                     : new StateFile(stateFile, loaded.cluster().topology());
             Map<Integer, Position> highestFinal = state == null ? Map.of() : state.load();
             var identity = new Identity(
-                    loaded.key(), Keys.random(random, Hello.INSTANCE_BYTES), loaded.cluster(), mode, timeout, random);
+                    loaded.key(),
+                    Keys.random(random, Hello.INSTANCE_BYTES),
+                    loaded.cluster(),
+                    loaded.contact(),
+                    mode,
+                    timeout,
+                    random);
             return new Tallystick(new Router(identity, network.get(), highestFinal), state);
         }
 
@@ -367,14 +379,14 @@ public final class Tallystick implements AutoCloseable {
         }
 
         /** A server writes its port into its home's file each time it starts. Nothing else is taken from a second reading. */
-        private static InetSocketAddress currentAddress(Path path, ClientConfig first) {
+        private static List<Address> currentAddresses(Path path, ClientConfig first) {
             ClientConfig current;
             try {
                 current = read(path);
             } catch (IOException goneOrBeingReplaced) {
                 current = first;
             }
-            return InetSocketAddress.createUnresolved(current.host(), current.port());
+            return current.contact().addresses();
         }
     }
 }

@@ -2,8 +2,13 @@ package io.tallystick.enclave.counter;
 
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.counter.CounterRequest;
+import io.tallystick.protocol.counter.Endorsement;
+import io.tallystick.protocol.counter.EndorserSet;
+import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.crypto.PublicKey;
@@ -12,12 +17,21 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One member of the counter. For each shard it holds the era that it has promised and the highest mark that it was
  * given. Its key is part of its state, so there is no endorser with the old key and an empty memory. Not thread-safe.
+ *
+ * <p>The members change by a handover, as in Nimble (OSDI 2023). A majority of the old set stop, each for exactly one
+ * successor set, and leave a testament; the new set starts from the maxima of those.
+ *
+ * <pre>
+ * state     := key's seed:32 | notch* | [ -1:i64 | set joined:bytes | set stopped for:bytes ]
+ * testament := endorser's public key:32 | has joined:u8 | notch* | tag over the succession and all that:32
+ * </pre>
  */
 public final class Endorser {
     /** Where the state outlives the process. */
@@ -26,41 +40,46 @@ public final class Endorser {
         void save(byte[] state) throws IOException;
     }
 
-    private static final class Entry {
-        long era;
-        /** The nonce of the verifier start that the era was promised to. */
-        byte[] holder = new byte[CounterRequest.NONCE_BYTES];
-
-        Mark mark = Mark.NONE;
-    }
+    private static final long END_OF_NOTCHES = -1;
+    private static final byte[] NO_ANSWER = new byte[0];
 
     private final Hmac requestKey;
     private final Hmac answerKey;
+    private final Hmac handoverKey;
+    private final PublicKey owner;
     private final Store store;
     private final SigningKey key;
-    private final List<Entry> shards = new ArrayList<>();
+    private final List<Notch> shards = new ArrayList<>();
+
+    /** Null until it joins a later set. Only the cluster file can say whether it is in the first. */
+    private @Nullable EndorserSet joined;
+
+    private @Nullable EndorserSet stoppedFor;
     private byte[] saved;
 
     /** Resumes from the last state that {@code store} saved, or from a {@link #newState}. */
     public Endorser(ClusterSecret secret, byte[] state, Store store) {
         this.requestKey = secret.counterKey();
         this.answerKey = secret.endorsementKey();
+        this.handoverKey = secret.handoverKey();
+        this.owner = secret.owner();
         this.store = store;
         this.saved = state.clone();
         var in = new Reader(state);
         key = new SigningKey(in.raw(Keys.BYTES));
-        while (in.hasMore()) {
-            var entry = new Entry();
-            entry.era = in.i64();
-            entry.holder = in.raw(CounterRequest.NONCE_BYTES);
-            entry.mark = Mark.read(in);
-            shards.add(entry);
+        while (in.hasMore() && Bytes.i64(state, in.position()) != END_OF_NOTCHES) {
+            shards.add(Notch.read(in));
+        }
+        if (in.hasMore()) {
+            in.i64();
+            joined = EndorserSet.readOptional(in);
+            stoppedFor = EndorserSet.readOptional(in);
         }
     }
 
     /** The state of an endorser with a new key, which has promised nothing. */
     public static byte[] newState(int shardCount, SecureRandom random) {
-        return encode(SigningKey.generate(random), Collections.nCopies(shardCount, new Entry()));
+        return Arrays.copyOf(SigningKey.generate(random).revealSeed(), Keys.BYTES + shardCount * Notch.BYTES);
     }
 
     public PublicKey publicKey() {
@@ -72,9 +91,14 @@ public final class Endorser {
         return shards.get(shard).era;
     }
 
-    /** How far the shard's history is final. */
+    /** How far the shard's history is final, if a majority agrees. */
     public Mark mark(int shard) {
         return shards.get(shard).mark;
+    }
+
+    /** The number of the set that it joined last; 0 if it has joined none. */
+    public int setNumber() {
+        return joined == null ? 0 : joined.number();
     }
 
     /**
@@ -85,46 +109,90 @@ public final class Endorser {
         var answers = new ArrayList<byte[]>();
         for (byte[] bytes : requests) {
             CounterRequest request = CounterRequest.check(requestKey, bytes);
-            if (request == null || request.shard >= shards.size()) {
-                answers.add(new byte[0]);
+            // Once stopped it grants nothing, or the old set could certify what the new one never hears of.
+            if (request == null || request.shard >= shards.size() || stoppedFor != null) {
+                answers.add(NO_ANSWER);
             } else {
-                Entry entry = shards.get(request.shard);
-                boolean granted = grant(entry, request);
-                answers.add(Endorsement.seal(answerKey, key.publicKey(), bytes, granted, entry.mark));
+                Notch notch = shards.get(request.shard);
+                boolean granted = notch.grant(request);
+                answers.add(Endorsement.seal(answerKey, publicKey(), joined, bytes, granted, notch.mark));
             }
         }
-        byte[] state = encode(key, shards);
-        // No answer leaves before the state is safe: a crash must not take back a promise.
+        save();
+        return answers;
+    }
+
+    /** Leaves the old set for good and returns its testament, or returns no bytes if it may not. It can be asked again. */
+    public byte[] bequeath(Succession succession) throws IOException {
+        // Stops the host from choosing endorsers of its own.
+        if (!succession.isSignedBy(owner)) {
+            return NO_ANSWER;
+        }
+        boolean hasJoined = succession.to().equals(joined);
+        if (!hasJoined) {
+            // One successor only: two sets that each had a majority's testaments would be two counters.
+            if (!isIn(succession.from()) || (stoppedFor != null && !stoppedFor.equals(succession.to()))) {
+                return NO_ANSWER;
+            }
+            stoppedFor = succession.to();
+        }
+        save();
+        Buffer out = writeNotches(new Buffer().raw(publicKey().bytes()).u8(hasJoined ? 1 : 0));
+        return out.raw(handoverKey.add(succession.bytes()).add(out.toArray()).tag())
+                .toArray();
+    }
+
+    private boolean isIn(EndorserSet set) {
+        return (joined == null ? set.number() == 0 : joined.equals(set))
+                && set.members().contains(publicKey());
+    }
+
+    /** Joins the new set, given the testaments of a majority of the old one or of an endorser that has joined. */
+    public boolean inherit(Succession succession, List<byte[]> testaments) throws IOException {
+        EndorserSet next = succession.to();
+        // Stops an endorser from being brought back to a set that it has left.
+        if (next.number() <= setNumber() || !next.members().contains(publicKey())) {
+            return false;
+        }
+        var testators = new HashSet<PublicKey>();
+        var legacies = new ArrayList<Reader>();
+        boolean begun = false;
+        for (byte[] testament : testaments) {
+            // Stops a forged testament, or one for another succession. A true one also vouches for the owner's
+            // signature.
+            if (handoverKey.add(succession.bytes()).endsWithTag(testament)) {
+                var in = new Reader(testament);
+                testators.add(new PublicKey(in.raw(PublicKey.BYTES)));
+                begun |= in.u8() == 1;
+                legacies.add(in);
+            }
+        }
+        // Stops the new set from starting while the old one can still certify, or without all that it certified.
+        if (!begun && !succession.from().hasMajorityIn(testators)) {
+            return false;
+        }
+        legacies.forEach(in -> shards.forEach(notch -> notch.inherit(Notch.read(in))));
+        joined = next;
+        stoppedFor = null;
+        save();
+        return true;
+    }
+
+    /** No answer leaves before the state is safe: a crash must not take back a promise. */
+    private void save() throws IOException {
+        Buffer out = writeNotches(new Buffer().raw(key.revealSeed()));
+        if (joined != null || stoppedFor != null) {
+            EndorserSet.writeOptional(stoppedFor, EndorserSet.writeOptional(joined, out.i64(END_OF_NOTCHES)));
+        }
+        byte[] state = out.toArray();
         if (!Arrays.equals(state, saved)) {
             store.save(state);
             saved = state;
         }
-        return answers;
     }
 
-    private static boolean grant(Entry entry, CounterRequest request) {
-        // Stops a fenced verifier from making anything final.
-        if (request.era < entry.era) {
-            return false;
-        }
-        if (request.era > entry.era) {
-            entry.era = request.era;
-            entry.holder = request.nonce;
-        }
-        if (request.kind == CounterRequest.PROMISE) {
-            // Stops two verifiers from sharing an era. The holder may ask again, since its answer can be lost.
-            return Arrays.equals(entry.holder, request.nonce);
-        }
-        // Stops an old request, played again, from lowering the mark.
-        entry.mark = entry.mark.max(request.mark);
-        return true;
-    }
-
-    private static byte[] encode(SigningKey key, List<Entry> shards) {
-        var out = new Buffer().raw(key.revealSeed());
-        for (Entry entry : shards) {
-            entry.mark.write(out.i64(entry.era).raw(entry.holder));
-        }
-        return out.toArray();
+    private Buffer writeNotches(Buffer out) {
+        shards.forEach(notch -> notch.write(out));
+        return out;
     }
 }

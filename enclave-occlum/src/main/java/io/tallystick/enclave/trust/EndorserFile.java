@@ -29,6 +29,8 @@ public final class EndorserFile implements Endorser.Store, Closeable {
     private static final byte[] MAGIC = "TALLYEND".getBytes(US_ASCII);
     private static final int FORMAT = 1;
     private static final int SECTOR = 4096;
+    /** Kept free in a new file, for the two sets of endorsers that a handover adds to the state. */
+    private static final int SPARE_BYTES = 1024;
 
     private static final class Copy {
         long serial = -1;
@@ -37,6 +39,7 @@ public final class EndorserFile implements Endorser.Store, Closeable {
 
     private final FileChannel file;
     private final byte[] state;
+    private final int copyBytes;
     private long serial;
 
     /** Opens an existing file. A missing or unreadable one is an error, never a fresh counter. */
@@ -45,6 +48,7 @@ public final class EndorserFile implements Endorser.Store, Closeable {
         state = newest.state;
         serial = newest.serial;
         file = FileChannel.open(path, StandardOpenOption.WRITE);
+        copyBytes = (int) (file.size() / 2);
         // The last process may have died between writing and syncing what was just read.
         file.force(false);
     }
@@ -68,7 +72,11 @@ public final class EndorserFile implements Endorser.Store, Closeable {
 
     /** The contents of a new file. */
     public static byte[] image(byte[] state) {
-        return new Buffer().raw(copy(0, state)).raw(copy(1, state)).toArray();
+        int size = (copy(0, state).length + SPARE_BYTES + SECTOR - 1) / SECTOR * SECTOR;
+        return new Buffer()
+                .raw(Arrays.copyOf(copy(0, state), size))
+                .raw(Arrays.copyOf(copy(1, state), size))
+                .toArray();
     }
 
     /** The state as it was when the file was opened. */
@@ -79,7 +87,11 @@ public final class EndorserFile implements Endorser.Store, Closeable {
     @Override
     public void save(byte[] newState) throws IOException {
         long next = serial + 1;
-        ByteBuffer copy = ByteBuffer.wrap(copy(next, newState));
+        byte[] bytes = copy(next, newState);
+        if (bytes.length > copyBytes) {
+            throw new IOException("the endorser's state has outgrown its file");
+        }
+        ByteBuffer copy = ByteBuffer.wrap(Arrays.copyOf(bytes, copyBytes));
         while (copy.hasRemaining()) {
             file.write(copy, next % 2 * copy.capacity() + copy.position());
         }
@@ -94,8 +106,7 @@ public final class EndorserFile implements Endorser.Store, Closeable {
 
     private static byte[] copy(long serial, byte[] state) {
         var out = new Buffer().raw(MAGIC).i32(FORMAT).i64(serial).sized(state);
-        out.i32(checksum(out.array(), 0, out.size()));
-        return Arrays.copyOf(out.toArray(), (out.size() + SECTOR - 1) / SECTOR * SECTOR);
+        return out.i32(checksum(out.array(), 0, out.size())).toArray();
     }
 
     private static void readCopy(Reader in, Copy newest) {

@@ -2,7 +2,7 @@ package io.tallystick.enclave.verifier;
 
 import static io.tallystick.protocol.IntegrityException.check;
 
-import io.tallystick.enclave.counter.CounterRequest;
+import io.tallystick.enclave.counter.Quorum;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Limits;
@@ -11,9 +11,11 @@ import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.counter.CounterRequest;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
@@ -24,13 +26,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of a started verifier: it loads any checkpoint, takes its number from the counter, replays the log, logs its own start, and once
- * that is certified serves clients. This class decides what may happen when.
+ * The life of a started verifier: it loads any checkpoint, replays the log, takes its number from the counter, logs its
+ * own start, and once that is certified serves clients. A follower stays at replaying until it is promoted. This class
+ * decides what may happen when.
  */
 final class Incarnation {
     private enum Stage {
         LOADING_CHECKPOINT,
-        AWAITING_PROMISE,
         REPLAYING,
         /** Its start is logged, and the epoch that holds it is not certified yet. */
         RESUMED,
@@ -41,7 +43,7 @@ final class Incarnation {
     private final ClusterFile current;
 
     private final ShardState state;
-    private final long era;
+
     private final Storage storage;
     private final LogChain log;
     private final Checkpoints checkpoints;
@@ -50,7 +52,11 @@ final class Incarnation {
     private final Buffer results = new Buffer();
     private final Interpreter interpreter;
 
-    private Stage stage = Stage.AWAITING_PROMISE;
+    private Stage stage = Stage.REPLAYING;
+    /** The era that was claimed last. Before that, its incarnation is 0. */
+    private long era;
+
+    private boolean promised;
 
     /** The requests left in the frame being served or the record being replayed. */
     private @Nullable Reader requests;
@@ -68,20 +74,15 @@ final class Incarnation {
     private long roundEpoch;
     private long certifiedEpoch;
 
-    Incarnation(
-            ClusterSecret secret,
-            ClusterFile current,
-            int number,
-            ShardState state,
-            Storage storage,
-            SecureRandom random) {
+    Incarnation(ClusterSecret secret, ClusterFile current, ShardState state, Storage storage, SecureRandom random) {
         this.current = current;
+        this.era = Era.of(generation(current), 0);
         this.state = state;
-        this.era = Era.of(current.topology().generation(), number);
+
         this.storage = storage;
         this.log = new LogChain(secret.logKey(state.shard()), state.shard(), state.cluster());
         this.checkpoints = new Checkpoints(secret.checkpointKey(state.shard()), state, storage, log);
-        this.quorum = new Quorum(secret, current.topology(), state.shard(), era, random);
+        this.quorum = new Quorum(secret, current.topology(), state.shard(), random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
         this.interpreter = new Interpreter(state, results);
     }
@@ -94,13 +95,13 @@ final class Incarnation {
 
     Verdict startEmpty() {
         storage.loadSentinel();
-        return Verdict.done(quorum.ask(CounterRequest.PROMISE, Mark.NONE));
+        return Verdict.DONE;
     }
 
     Verdict startFrom(byte[] seal, byte[] rootNode) {
         checkpoints.beginLoad(seal, rootNode);
         stage = Stage.LOADING_CHECKPOINT;
-        return Verdict.done(quorum.ask(CounterRequest.PROMISE, Mark.NONE));
+        return Verdict.DONE;
     }
 
     void adopt(int cell) {
@@ -112,17 +113,29 @@ final class Incarnation {
     void endLoad() {
         requireTurn(stage == Stage.LOADING_CHECKPOINT);
         checkpoints.endLoad();
-        stage = Stage.AWAITING_PROMISE;
+        stage = Stage.REPLAYING;
+    }
+
+    Verdict claim(int number) {
+        // Stops a serving verifier from taking a new era without a start record, as if it had never been fenced.
+        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
+        era = Era.of(generation(current), number);
+        // Stops one era's promise from being used for another.
+        promised = false;
+        return Verdict.done(quorum.ask(CounterRequest.PROMISE, era, Mark.NONE));
     }
 
     Verdict promised(List<byte[]> endorsements) {
-        requireTurn(stage == Stage.AWAITING_PROMISE);
+        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
         Mark highest = quorum.count(endorsements);
         if (highest == null) {
             return Verdict.refused(quorum.shortfall());
         }
         if (isOfThisGeneration()) {
-            log.mustReach(highest);
+            if (!log.mustReach(highest)) {
+                return Verdict.refused(
+                        "replay has run too far past the counter; load the checkpoint again, and claim first");
+            }
         } else if (!highest.equals(Mark.NONE) || generation(state.cluster()) >= generation(current)) {
             // Stops a generation that has begun from going back to the one before, or to another of the same number.
             throw new IntegrityException(
@@ -131,7 +144,7 @@ final class Incarnation {
                             + "generation " + generation(state.cluster()) + ", and the cluster file from generation "
                             + generation(current));
         }
-        stage = Stage.REPLAYING;
+        promised = true;
         return Verdict.DONE;
     }
 
@@ -142,8 +155,7 @@ final class Incarnation {
     }
 
     Verdict resume() {
-        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
-        log.checkComplete();
+        endReplay();
         // Stops the host from beginning a shard, or a generation, by itself.
         check(log.end().position().lsn() > 0 && isOfThisGeneration(), Violation.UNSIGNED_GENESIS);
         return logStart();
@@ -151,8 +163,7 @@ final class Incarnation {
 
     /** The only way to begin from nothing, or from a state that the counter does not vouch for. */
     Verdict genesis(byte[] signature) {
-        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
-        log.checkComplete();
+        endReplay();
         byte[] statement = Genesis.statement(quorum.question(), current, log.end());
         // Stops the host from choosing the state that a generation begins with, or using the owner's leave twice.
         check(current.topology().owner().signed(Purpose.GENESIS, statement, signature), Violation.UNSIGNED_GENESIS);
@@ -160,6 +171,12 @@ final class Incarnation {
             state.beginGeneration(current);
         }
         return logStart();
+    }
+
+    private void endReplay() {
+        // Without the promise, nothing says how far the log must reach.
+        requireTurn(stage == Stage.REPLAYING && promised && isBetweenRecords());
+        log.checkComplete();
     }
 
     private boolean isOfThisGeneration() {
@@ -194,6 +211,13 @@ final class Incarnation {
     void close(int channel) {
         requireTurn(requests == null);
         channels.close(channel);
+    }
+
+    Verdict dismiss(int channel) {
+        ChannelKeys keys = channels.get(channel).keys();
+        // The farewell lets the client send its unanswered writes elsewhere, so none of them may run here afterwards.
+        close(channel);
+        return Verdict.done(Reply.farewell(keys));
     }
 
     Verdict admit(int channel, byte[] frame) {
@@ -291,8 +315,8 @@ final class Incarnation {
     }
 
     Verdict beginCheckpoint() {
-        // Stops a state from being sealed while it is half loaded or half replayed.
-        requireTurn(stage == Stage.SERVING);
+        // Stops a state from being sealed while it is half loaded, or before the owner has signed for any history.
+        requireTurn(stage != Stage.LOADING_CHECKPOINT && log.end().position().lsn() > 0);
         startEpoch();
         checkpoints.begin();
         return Verdict.DONE;
@@ -307,8 +331,8 @@ final class Incarnation {
         requireTurn(storage.sums().closedEpoch() >= firstEpoch);
         roundEpoch = storage.sums().closedEpoch();
         var answer = new Buffer().i64(endOfClosedEpoch.position().lsn());
-        return Verdict.done(
-                answer.raw(quorum.ask(CounterRequest.ADVANCE, endOfClosedEpoch)).toArray());
+        return Verdict.done(answer.raw(quorum.ask(CounterRequest.ADVANCE, era, endOfClosedEpoch))
+                .toArray());
     }
 
     Verdict certify(List<byte[]> endorsements) {

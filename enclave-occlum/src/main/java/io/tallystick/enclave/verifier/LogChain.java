@@ -13,6 +13,7 @@ import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.RecordSeal;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 
 /**
@@ -21,13 +22,18 @@ import java.util.Arrays;
  * closed. Replay runs each request again on the true state, where it gives another result.
  */
 final class LogChain {
+    /** A follower is promoted some records past the counter's position. This is how many it can look back over. */
+    private static final int REMEMBERED_RECORDS = 1 << 14;
+
     private final Hmac key;
     private final int shard;
     private final Sha256 body = new Sha256();
     private final Sha256 results = new Sha256();
+    private final ArrayDeque<Mark> recent = new ArrayDeque<>();
     private Lineage lineage = new Lineage();
 
     private Mark end;
+    private Position base = Position.NONE;
     private Mark counter = Mark.NONE;
     private Mark replaying = Mark.NONE;
     private int bodyBytes;
@@ -72,24 +78,28 @@ final class LogChain {
         return seal;
     }
 
-    /** Notes how far the counter says that history is final. */
-    void mustReach(Mark certified) {
+    /** Notes how far the counter says that history is final. Returns false if that is too far back to compare. */
+    boolean mustReach(Mark certified) {
         counter = certified;
         // Stops a checkpoint from another history from leaping over the record whose tag would give it away. An honest
         // host publishes one only after the counter has reached it.
-        if (end.position().compareTo(counter.position()) > 0) {
+        if (base.compareTo(counter.position()) > 0) {
             throw new IntegrityException(
                     Violation.ROLLBACK,
-                    "the checkpoint is at " + end.position() + " and the counter only at " + counter.position()
+                    "the checkpoint is at " + base + " and the counter only at " + counter.position()
                             + ", so the trust directory is old, or the data is from a copy of this home");
         }
-        compareWithCounter();
+        recent.forEach(this::compareWithCounter);
+        return recent.size() < REMEMBERED_RECORDS
+                || recent.getFirst().position().compareTo(counter.position()) <= 0;
     }
 
     /** Goes on from a checkpoint. */
     void startAt(CheckpointSeal seal) {
         lineage = seal.lineage();
         end = seal.mark();
+        base = end.position();
+        recent.add(end);
     }
 
     Position beginReplay(byte[] record) {
@@ -107,16 +117,18 @@ final class LogChain {
         if (!Arrays.equals(end.tag(), replaying.tag())) {
             throw new IntegrityException(Violation.REPLAY_MISMATCH, "record " + end.position());
         }
-        compareWithCounter();
+        compareWithCounter(end);
+        if (recent.size() == REMEMBERED_RECORDS) {
+            recent.remove();
+        }
+        recent.add(end);
         return seal;
     }
 
-    private void compareWithCounter() {
+    private void compareWithCounter(Mark own) {
         // Stops the log of a copy of the whole home, counter included, which has the same positions.
-        if (end.position().lsn() > 0
-                && end.position().equals(counter.position())
-                && !Arrays.equals(end.tag(), counter.tag())) {
-            throw new IntegrityException(Violation.ROLLBACK, "record " + end.position() + " is from another history");
+        if (own.position().equals(counter.position()) && !Arrays.equals(own.tag(), counter.tag())) {
+            throw new IntegrityException(Violation.ROLLBACK, "record " + own.position() + " is from another history");
         }
     }
 

@@ -135,6 +135,9 @@ public final class Verifier implements VerifierPort {
             case Instruction.SEAL_CHECKPOINT:
                 answer(started().sealCheckpoint());
                 break;
+            case Instruction.CLAIM:
+                answer(started().claim(in.i32()));
+                break;
             case Instruction.PROMISED:
                 answer(started().promised(endorsements()));
                 break;
@@ -152,6 +155,9 @@ public final class Verifier implements VerifierPort {
                 break;
             case Instruction.CLOSE:
                 started().close(in.u16());
+                break;
+            case Instruction.DISMISS:
+                answer(started().dismiss(in.u16()));
                 break;
             case Instruction.ADMIT:
                 answer(started().admit(in.u16(), in.sized()));
@@ -188,9 +194,9 @@ public final class Verifier implements VerifierPort {
     private Incarnation start() {
         // Stops a second sentinel, which would prove every key absent.
         check(incarnation == null, Violation.OUT_OF_TURN);
-        int number = in.i32();
+
         ClusterFile current = clusterFile();
-        incarnation = new Incarnation(secret, current, number, new ShardState(shard, clusterFile()), storage, random);
+        incarnation = new Incarnation(secret, current, new ShardState(shard, clusterFile()), storage, random);
         return incarnation;
     }
 

@@ -1,5 +1,6 @@
 package io.tallystick.protocol.bytes;
 
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -63,6 +64,14 @@ public final class Lines {
             return Bytes.unhex(field, length);
         } catch (MalformedException e) {
             throw error(String.valueOf(e.getMessage()));
+        }
+    }
+
+    public byte[] base64(String field) {
+        try {
+            return Base64.getDecoder().decode(field);
+        } catch (IllegalArgumentException e) {
+            throw error("expected Base64");
         }
     }
 

@@ -9,23 +9,28 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
 
 /**
- * Results for the next requests of the oldest unanswered frame, or a notice that an epoch is certified. The verifier
- * makes the header and the host adds the results, which it computed for itself.
+ * Results for the next requests of the oldest unanswered frame, a notice that an epoch is certified, or a farewell: the
+ * verifier has closed the channel, and no request that it has not answered has run or ever will. The verifier makes the
+ * header and the host adds the results, which it computed for itself.
  *
  * <pre>
- * kind:u8 | notice:u8 | epoch:i64 | certified epoch:i64 | lsn:i64 | tag:32 | result*
+ * kind:u8 | results 0, notice 1 or farewell 2:u8 | epoch:i64 | certified epoch:i64 | lsn:i64 | tag:32 | result*
  * </pre>
  *
  * The tag covers the header, the results, and the tag of the frame that they answer. The results are final once their
  * epoch is certified. Those that were logged are all in the record at {@code lsn}.
  */
 public final class Reply {
+    private static final int RESULTS = 0;
+    private static final int NOTICE = 1;
+    private static final int FAREWELL = 2;
+
     private static final int TAG_OFFSET = 2 + 3 * Long.BYTES;
     private static final int LSN_OFFSET = TAG_OFFSET - Long.BYTES;
 
     public static final int HEADER_BYTES = TAG_OFFSET + Hmac.TAG_BYTES;
 
-    private final boolean notice;
+    private final int sort;
     private final long epoch;
     private final long certifiedEpoch;
     private final long lsn;
@@ -38,12 +43,12 @@ public final class Reply {
      */
     public Reply(byte[] message, ChannelKeys keys, byte[] frameTag) {
         results = Message.open(message, Message.REPLY);
-        notice = results.u8() == 1;
+        sort = results.u8();
         epoch = results.i64();
         certifiedEpoch = results.i64();
         lsn = results.i64();
         byte[] tag = results.raw(Hmac.TAG_BYTES);
-        Hmac mac = keys.nextReply().add(message, 0, TAG_OFFSET).add(notice ? new byte[0] : frameTag);
+        Hmac mac = keys.nextReply().add(message, 0, TAG_OFFSET).add(sort == RESULTS ? frameTag : new byte[0]);
         // Stops the host from changing a result, or passing off one reply as another.
         check(mac.add(message, HEADER_BYTES, results.remaining()).matches(tag), Violation.FORGED_REPLY);
     }
@@ -51,8 +56,16 @@ public final class Reply {
     /** Makes the header of a reply, or of a notice if {@code frameTag} is empty. */
     public static byte[] header(
             ChannelKeys keys, byte[] frameTag, long epoch, long certifiedEpoch, long lsn, Buffer results) {
-        var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(frameTag.length == 0 ? 1 : 0);
-        out.i64(epoch).i64(certifiedEpoch).i64(lsn);
+        var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(frameTag.length == 0 ? NOTICE : RESULTS);
+        return seal(out.i64(epoch).i64(certifiedEpoch).i64(lsn), keys, frameTag, results);
+    }
+
+    public static byte[] farewell(ChannelKeys keys) {
+        var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(FAREWELL);
+        return seal(out.i64(0).i64(0).i64(0), keys, new byte[0], new Buffer());
+    }
+
+    private static byte[] seal(Buffer out, ChannelKeys keys, byte[] frameTag, Buffer results) {
         Hmac mac = keys.nextReply().add(out.array(), 0, TAG_OFFSET).add(frameTag);
         return out.raw(mac.add(results.array(), 0, results.size()).tag()).toArray();
     }
@@ -63,7 +76,11 @@ public final class Reply {
     }
 
     public boolean isNotice() {
-        return notice;
+        return sort == NOTICE;
+    }
+
+    public boolean isFarewell() {
+        return sort == FAREWELL;
     }
 
     public long epoch() {

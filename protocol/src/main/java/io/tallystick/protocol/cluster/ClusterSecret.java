@@ -86,6 +86,10 @@ public final class ClusterSecret {
         return new Hmac(derive("endorsement"));
     }
 
+    public Hmac handoverKey() {
+        return new Hmac(derive("handover"));
+    }
+
     private byte[] derive(String purpose) {
         return Keys.derive(secret, clusterId, purpose);
     }

@@ -47,9 +47,9 @@ public final class Hmac {
         return MessageDigest.isEqual(tag(), claimed);
     }
 
-    /** Whether the message ends with the tag of the rest of it. */
+    /** Whether the message ends with the tag of what was added and the rest of the message. Starts afresh. */
     public boolean endsWithTag(byte[] message) {
-        int end = message.length - TAG_BYTES;
-        return end >= 0 && add(message, 0, end).matches(Arrays.copyOfRange(message, end, message.length));
+        int end = Math.max(0, message.length - TAG_BYTES);
+        return add(message, 0, end).matches(Arrays.copyOfRange(message, end, message.length));
     }
 }

@@ -6,6 +6,7 @@ import io.tallystick.protocol.bytes.Buffer;
 public enum Purpose {
     CLUSTER_FILE("cluster file"),
     GENESIS("genesis"),
+    SUCCESSION("succession"),
     HELLO("hello"),
     WELCOME("welcome"),
     ALARM("alarm");

@@ -7,13 +7,15 @@ import io.tallystick.protocol.cell.Workspace;
  * bytes}; an index is a place in the {@link Workspace}; a frame is a place in the cache of page table nodes.
  */
 public final class Instruction {
-    // Starting, in this order.
+    // Starting. A follower replays before it claims an incarnation, and a single node after.
 
     /**
-     * {@code incarnation:i32 | current cluster file:bytes | the log's first cluster file:bytes}. The current file names the
-     * generation to run in, and its endorsers. Loads the sentinel. Answers with a request to the counter.
+     * {@code current cluster file:bytes | the log's first cluster file:bytes}. The current file names the generation to run
+     * in, and its first endorsers. Loads the sentinel. Answers with nothing.
      */
     public static final int START = 1;
+    /** {@code incarnation:i32}. Gives up any earlier claim, and answers with a request to the counter. */
+    public static final int CLAIM = 9;
     /** {@code count:u8 | endorsement:bytes*}. Answers with nothing, or refuses with the reason as text. */
     public static final int PROMISED = 2;
     /** {@code record:bytes}. Its requests then run as any do, and {@link #COMMIT} compares the results. */
@@ -72,6 +74,8 @@ public final class Instruction {
     public static final int NOTIFY = 27;
     /** Ends the log record. Answers with its {@link RecordSeal}. */
     public static final int COMMIT = 28;
+    /** {@code channel:u16}. Does what {@link #CLOSE} does, and answers with a farewell for the client. */
+    public static final int DISMISS = 29;
 
     // Epochs.
 

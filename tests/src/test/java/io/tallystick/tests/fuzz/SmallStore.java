@@ -97,7 +97,7 @@ final class SmallStore implements SimulatedNetwork.Wire {
             sent.add(Arrays.copyOf(batch, length));
             return verifier.execute(batch, length);
         };
-        return new SimulatedShard(cluster, 0, on.path("/data"), OPTIONS, time, endorser, recorder, () -> 1000);
+        return new SimulatedShard(cluster, 0, on.path("/data"), OPTIONS, time, List.of(endorser), recorder, () -> 1000);
     }
 
     void sendFrame(int flags, byte[] requests) {

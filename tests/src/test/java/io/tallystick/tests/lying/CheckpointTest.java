@@ -3,7 +3,6 @@ package io.tallystick.tests.lying;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Version;
-import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.Sha256;
@@ -17,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** R11: lies while a checkpoint is taken, and lies about one at the next start. */
 class CheckpointTest extends Stage {
-    private byte[] counterRequest;
+
     private byte[] page;
     /** The sentinel and b, as they were at the checkpoint. */
     private List<byte[]> crossing;
@@ -196,14 +195,13 @@ class CheckpointTest extends Stage {
     private void startFrom(byte[] shownSeal, byte[] shownPage) {
         var table = new PageHashes();
         table.add(0, Sha256.of(shownPage));
-        int incarnation = Era.incarnation(cluster.endorsers.get(0).promisedEra(0)) + 1;
+
         host.tell(Instruction.START_FROM_CHECKPOINT)
-                .i32(incarnation)
                 .sized(host.current.bytes())
                 .sized(host.clusterFile)
                 .sized(shownSeal)
                 .raw(table.finish());
-        counterRequest = host.done();
+        host.done();
         new CheckpointSeal(shownSeal).restore(host.state);
     }
 
@@ -226,7 +224,7 @@ class CheckpointTest extends Stage {
     }
 
     private void finishStart(List<byte[]> records) {
-        host.show(Instruction.PROMISED, cluster.askEndorsers(counterRequest));
+        host.promote();
         records.forEach(host::replay);
         host.resume();
         host.certify();

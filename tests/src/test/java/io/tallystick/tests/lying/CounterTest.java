@@ -8,15 +8,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Result;
 import io.tallystick.client.Version;
-import io.tallystick.enclave.counter.CounterRequest;
 import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.counter.Quorum;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.counter.CounterRequest;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.tests.lying.ScriptedHost.Answered;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
@@ -150,6 +153,15 @@ class CounterTest extends Stage {
         for (byte[] bad : List.of(forged, bytes("short"), new byte[Hmac.TAG_BYTES])) {
             assertThat(ask(cluster.endorsers.get(0), bad)).isEmpty();
         }
+        assertThat(cluster.endorsers.get(0).promisedEra(0)).isEqualTo(Era.of(1, 1));
+    }
+
+    @Test
+    void readChangesNothing() {
+        var quorum = new Quorum(cluster.secret, cluster.file.topology(), 0, cluster.random);
+        byte[] read =
+                quorum.ask(CounterRequest.READ, Era.of(1, 9), new Mark(new Position(Era.of(1, 9), 9), new byte[32]));
+        assertThat(quorum.count(cluster.askEndorsers(read))).isEqualTo(RecordSeal.mark(host.log.get(0)));
         assertThat(cluster.endorsers.get(0).promisedEra(0)).isEqualTo(Era.of(1, 1));
     }
 

@@ -14,6 +14,7 @@ import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
@@ -130,7 +131,7 @@ class GenerationTest extends Stage {
 
     @Test
     void oldGenerationThatDoesNotKnowTheClientIsNoMereDenial() {
-        var added = new ClientConfig(SigningKey.generate(cluster.random), "simulated", 0, second);
+        var added = new ClientConfig(SigningKey.generate(cluster.random), Contact.plain("simulated", 0), second);
         assertViolation(connect(added, Mode.DEFERRED).getAsync(bytes("a")), Violation.ROLLBACK);
     }
 
@@ -194,7 +195,7 @@ class GenerationTest extends Stage {
     }
 
     private Tallystick connectUnder(ClusterFile file) {
-        return connect(new ClientConfig(cluster.admin, "simulated", 0, file), Mode.DEFERRED);
+        return connect(new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file), Mode.DEFERRED);
     }
 
     private static Mark endOf(List<byte[]> log) {

@@ -123,12 +123,27 @@ final class ScriptedHost {
 
     /** Returns the request for the counter. */
     byte[] start(int incarnation) {
-        tell(Instruction.START).i32(incarnation).sized(current.bytes()).sized(clusterFile);
+        return follow().claim(incarnation);
+    }
+
+    byte[] claim(int incarnation) {
+        tell(Instruction.CLAIM).i32(incarnation);
+        return done();
+    }
+
+    int nextIncarnation() {
+        return Era.incarnation(cluster.endorsers.get(0).promisedEra(shard)) + 1;
+    }
+
+    /** Starts from nothing, without asking for an incarnation. */
+    ScriptedHost follow() {
+        tell(Instruction.START).sized(current.bytes()).sized(clusterFile);
         var sentinel = new Buffer();
         Cell.appendSentinel(sentinel);
         loaded.add(sentinel.toArray());
         store(0);
-        return done();
+        done();
+        return this;
     }
 
     Answered show(int instruction, List<byte[]> endorsements) {
@@ -138,7 +153,11 @@ final class ScriptedHost {
 
     /** Takes the next incarnation, and returns the request that the counter granted. */
     byte[] takePromise() {
-        byte[] request = start(Era.incarnation(cluster.endorsers.get(0).promisedEra(shard)) + 1);
+        return follow().promote();
+    }
+
+    byte[] promote() {
+        byte[] request = claim(nextIncarnation());
         Answered promised = show(Instruction.PROMISED, cluster.askEndorsers(request));
         assertThat(promised.done()).isTrue();
         return request;

@@ -68,14 +68,6 @@ class TurnsTest extends Stage {
         assertOutOfTurn(() -> host.tell(Instruction.GENESIS).sized(new byte[64]));
     }
 
-    @Test
-    void replayBeforeThePromise() {
-        byte[] first = host.log.get(0);
-        host = new ScriptedHost(cluster, 0);
-        host.start(2);
-        assertOutOfTurn(() -> host.beginReplay(first));
-    }
-
     @ParameterizedTest
     @ValueSource(ints = {Instruction.REPLAY, Instruction.RESUME, Instruction.GENESIS, Instruction.COMMIT})
     void recordLeftHalfReplayed(int instruction) {

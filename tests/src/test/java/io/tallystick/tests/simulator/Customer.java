@@ -21,6 +21,8 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /** One real client, making random calls a few at a time and noting what it is told. */
@@ -29,7 +31,8 @@ final class Customer {
 
     private final String name;
     private final History history;
-    private final Scheduler scheduler;
+    private final Executor thread;
+    private final BiConsumer<Runnable, Long> later;
     private final Random random;
     private final Supplier<Tallystick> connect;
     private final Map<String, Version> seen = new HashMap<>();
@@ -42,9 +45,21 @@ final class Customer {
     int violations;
 
     Customer(String name, History history, Scheduler scheduler, Random random, Supplier<Tallystick> connect) {
+        this(name, history, Runnable::run, scheduler::schedule, random, connect);
+    }
+
+    /** Only {@code thread} touches it and the history, and {@code later} runs a task there after some nanoseconds. */
+    Customer(
+            String name,
+            History history,
+            Executor thread,
+            BiConsumer<Runnable, Long> later,
+            Random random,
+            Supplier<Tallystick> connect) {
         this.name = name;
         this.history = history;
-        this.scheduler = scheduler;
+        this.thread = thread;
+        this.later = later;
         this.random = random;
         this.connect = connect;
         this.client = connect.get();
@@ -64,22 +79,24 @@ final class Customer {
         callsLeft--;
         unfinished++;
         Tallystick used = client;
-        var unused = call().whenComplete((result, failure) -> {
-            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-            if (cause instanceof IntegrityViolationException && used.equals(client)) {
-                violations++;
-                client = connect.get();
-            }
-            scheduler.schedule(
-                    () -> {
-                        if (cause != null && !(cause instanceof TallystickException)) {
-                            throw new AssertionError(cause);
-                        }
-                        unfinished--;
-                        next();
-                    },
-                    random.nextInt(cause == null ? 4_000_000 : 100_000_000));
-        });
+        var unused = call().whenCompleteAsync(
+                        (result, failure) -> {
+                            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+                            if (cause instanceof IntegrityViolationException && used.equals(client)) {
+                                violations++;
+                                client = connect.get();
+                            }
+                            later.accept(
+                                    () -> {
+                                        if (cause != null && !(cause instanceof TallystickException)) {
+                                            throw new AssertionError(cause);
+                                        }
+                                        unfinished--;
+                                        next();
+                                    },
+                                    (long) random.nextInt(cause == null ? 4_000_000 : 100_000_000));
+                        },
+                        thread);
     }
 
     private CompletableFuture<?> call() {
@@ -94,10 +111,10 @@ final class Customer {
             return exchange(key, value, random.nextBoolean() ? seen.get(key) : null);
         } else if (kind < 88) {
             String once = key + "/" + name + serial;
-            return put(once, value).thenRun(() -> deletable.add(once));
+            return put(once, value).thenRunAsync(() -> deletable.add(once), thread);
         } else if (kind < 95 && !deletable.isEmpty()) {
             Event delete = history.addWrite(deletable.remove(), null);
-            return client.deleteAsync(bytes(delete.key)).thenAccept(result -> answered(delete, result));
+            return client.deleteAsync(bytes(delete.key)).thenAcceptAsync(result -> answered(delete, result), thread);
         }
         return kind < 99 ? scan(key) : client.verifyAsync();
     }
@@ -105,15 +122,18 @@ final class Customer {
     private CompletableFuture<?> get(String key) {
         long invoked = history.tick();
         return client.getAsync(bytes(key))
-                .thenAccept(result -> read(key, invoked, result.value().orElse(null), result));
+                .thenAcceptAsync(result -> read(key, invoked, result.value().orElse(null), result), thread);
     }
 
     private CompletableFuture<?> put(String key, String value) {
         Event write = history.addWrite(key, value);
-        return client.putAsync(bytes(key), bytes(value)).thenAccept(result -> {
-            write.version = History.number(result.value());
-            answered(write, result);
-        });
+        return client.putAsync(bytes(key), bytes(value))
+                .thenAcceptAsync(
+                        result -> {
+                            write.version = History.number(result.value());
+                            answered(write, result);
+                        },
+                        thread);
     }
 
     /** Reads and writes a key in one logged request, and only if it is at {@code expected}, when that is given. */
@@ -121,28 +141,37 @@ final class Customer {
         Event write = history.addWrite(key, value);
         var transaction = expected == null ? new Transaction() : new Transaction().ifVersion(bytes(key), expected);
         return client.commitAsync(transaction.get(bytes(key)).put(bytes(key), bytes(value)))
-                .thenAccept(result -> {
-                    if (!result.value().succeeded()) {
-                        write.reportedLost = true;
-                        return;
-                    }
-                    Entry old = result.value().reads().get(0).orElse(null);
-                    write.replaced = old == null ? 0 : History.number(expected == null ? old.version() : expected);
-                    write.version = History.number(result.value().version().orElseThrow());
-                    read(key, write.invoked, old, result);
-                    answered(write, result);
-                });
+                .thenAcceptAsync(
+                        result -> {
+                            if (!result.value().succeeded()) {
+                                write.reportedLost = true;
+                                return;
+                            }
+                            Entry old = result.value().reads().get(0).orElse(null);
+                            write.replaced =
+                                    old == null ? 0 : History.number(expected == null ? old.version() : expected);
+                            write.version =
+                                    History.number(result.value().version().orElseThrow());
+                            read(key, write.invoked, old, result);
+                            answered(write, result);
+                        },
+                        thread);
     }
 
     /** Reads every key with this prefix: those that it returns as present, and all the others as absent. */
     CompletableFuture<?> scan(String prefix) {
         long invoked = history.tick();
-        return client.scanAsync(Range.prefix(prefix), Integer.MAX_VALUE).thenAccept(result -> {
-            var found = new TreeMap<String, Entry>();
-            history.keys().stream().filter(key -> key.startsWith(prefix)).forEach(key -> found.put(key, null));
-            result.value().entries().forEach(entry -> found.put(new String(entry.key(), UTF_8), entry));
-            found.forEach((key, entry) -> read(key, invoked, entry, result));
-        });
+        return client.scanAsync(Range.prefix(prefix), Integer.MAX_VALUE)
+                .thenAcceptAsync(
+                        result -> {
+                            var found = new TreeMap<String, Entry>();
+                            history.keys().stream()
+                                    .filter(key -> key.startsWith(prefix))
+                                    .forEach(key -> found.put(key, null));
+                            result.value().entries().forEach(entry -> found.put(new String(entry.key(), UTF_8), entry));
+                            found.forEach((key, entry) -> read(key, invoked, entry, result));
+                        },
+                        thread);
     }
 
     private void read(String key, long invoked, Entry entry, Result<?> result) {
@@ -160,8 +189,14 @@ final class Customer {
         write.answered = history.tick();
         write.isFinal = result::isFinal;
         var unused = result.whenFinal()
-                .whenComplete((value, failure) -> write.reportedLost = failure != null
-                        && failure.getCause() instanceof UnconfirmedException lost
-                        && lost.isWriteLost());
+                .whenCompleteAsync(
+                        (value, failure) -> write.reportedLost = failure != null
+                                && failure.getCause() instanceof UnconfirmedException lost
+                                && lost.isWriteLost(),
+                        thread);
+    }
+
+    Tallystick client() {
+        return client;
     }
 }

@@ -71,6 +71,13 @@ final class History {
         return byKey.keySet();
     }
 
+    long writesReportedLost() {
+        return byKey.values().stream()
+                .flatMap(List::stream)
+                .filter(event -> event.reportedLost && event.answered != NEVER)
+                .count();
+    }
+
     static long number(Version version) {
         String[] parts = version.toString().split("\\.", -1);
         return Long.parseLong(parts[1]) << 32 | Long.parseLong(parts[2]);

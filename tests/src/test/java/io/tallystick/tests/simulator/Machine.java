@@ -14,10 +14,8 @@ import io.tallystick.tests.support.SimulatedDisk;
 import io.tallystick.tests.support.SimulatedShard;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 
@@ -82,7 +80,7 @@ final class Machine implements SimulatedNetwork.Server {
                     disk.path(DATA),
                     options,
                     scheduler,
-                    new Endorser(cluster.secret, file.state(), file),
+                    List.of(new Endorser(cluster.secret, file.state(), file)),
                     (batch, length) -> verifier.execute(garbleNextBatch ? garble(batch, length) : batch, length),
                     () -> random.nextInt(2_000_000));
             if (voidAfter >= 0) {
@@ -167,37 +165,14 @@ final class Machine implements SimulatedNetwork.Server {
     }
 
     /** Changes a digit of some values in the host's memory, which the host then believes and builds on. */
-    void damageMemory() throws ReflectiveOperationException {
-        if (running == null) {
-            return;
-        }
-        var places = new ArrayList<>(random.nextBoolean() ? running.pages.pages.values() : List.<byte[]>of());
-        places.addAll(Arrays.asList((byte[][]) field(running.shard, "store", "deferred", "slabs", "memory")));
-        for (byte[] place : places) {
-            for (int at = 0; place != null && at < Math.min(place.length - 3, 2000); at++) {
-                if (place[at] == '#' && place[at + 2] == '/' && random.nextInt(3) == 0) {
-                    place[at + 1] = '9';
-                }
-            }
+    void damageMemory() {
+        if (running != null) {
+            Damage.toMemory(running.shard, running.pages, random);
         }
     }
 
     byte[] garble(byte[] bytes, int length) {
         garbleNextBatch = false;
-        byte[] changed = Arrays.copyOf(bytes, length);
-        if (length > 0) {
-            changed[random.nextInt(length)] ^= (byte) (1 << random.nextInt(Byte.SIZE));
-        }
-        return changed;
-    }
-
-    private static Object field(Object from, String... path) throws ReflectiveOperationException {
-        Object object = from;
-        for (String name : path) {
-            Field field = object.getClass().getDeclaredField(name);
-            field.setAccessible(true);
-            object = field.get(object);
-        }
-        return object;
+        return Damage.garble(bytes, length, random);
     }
 }

@@ -37,8 +37,21 @@ public final class JavaProcess implements AutoCloseable {
         return tallyUnder(List.of(), home, arguments);
     }
 
+    /** With more options for the JVM, and its output in {@code directory}. */
+    public static JavaProcess tally(List<String> options, Path directory, Home home, String... arguments)
+            throws IOException {
+        return launch(List.of(), options, directory, home, arguments);
+    }
+
     public static JavaProcess tallyUnder(List<String> wrapper, Home home, String... arguments) throws IOException {
-        var all = new ArrayList<>(List.of(
+        return launch(wrapper, List.of(), home.root().getParent(), home, arguments);
+    }
+
+    private static JavaProcess launch(
+            List<String> wrapper, List<String> options, Path directory, Home home, String... arguments)
+            throws IOException {
+        var all = new ArrayList<>(options);
+        all.addAll(List.of(
                 "@" + Prerequisites.ROOT.resolve("bin/server.options"),
                 "-Xmx320m",
                 "-Dtallystick.checkpointLogBytes=20000",
@@ -47,8 +60,7 @@ public final class JavaProcess implements AutoCloseable {
                 "--home",
                 home.root().toString()));
         all.addAll(List.of(arguments));
-        return new JavaProcess(
-                home.root().getParent(), wrapper, System.getProperty("java.class.path"), all.toArray(String[]::new));
+        return new JavaProcess(directory, wrapper, System.getProperty("java.class.path"), all.toArray(String[]::new));
     }
 
     public static JavaProcess serve(Home home, int shards) throws IOException, InterruptedException {
@@ -78,6 +90,10 @@ public final class JavaProcess implements AutoCloseable {
     public int terminate() throws InterruptedException {
         process.destroy();
         return awaitExit();
+    }
+
+    public long pid() {
+        return process.pid();
     }
 
     public boolean isAlive() {

@@ -24,6 +24,7 @@ public final class Nodes {
         return Node.start(new NodeOptions(
                 home,
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                false,
                 OptionalInt.of(shards),
                 count -> ShardOptions.defaults(verifyWithin, count)));
     }

@@ -11,6 +11,7 @@ import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Message;
 import io.tallystick.protocol.channel.Welcome;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.Keys;
@@ -30,7 +31,8 @@ public final class RawClient implements Closeable {
 
     public RawClient(Home home) throws IOException {
         config = home.readClientConfig();
-        socket = new Socket(config.host(), config.port());
+        Address address = config.contact().addresses().get(0);
+        socket = new Socket(address.host(), address.port());
         socket.setSoTimeout(60_000);
     }
 

@@ -3,15 +3,14 @@ package io.tallystick.tests.support;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.verifier.Verifier;
-import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.FileLog;
 import io.tallystick.recovery.LocalCounter;
-import io.tallystick.shard.Connection;
+import io.tallystick.recovery.counter.JointCounter;
+import io.tallystick.shard.Counter;
 import io.tallystick.shard.Environment;
 import io.tallystick.shard.Origin;
-import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.ShardUnavailableException;
@@ -36,7 +35,7 @@ public final class SimulatedShard {
     private final LongSupplier diskNanos;
     private final Origin origin;
     private final List<SimulatedNetwork.Wire> clients = new ArrayList<>();
-    private long pollDue = Long.MAX_VALUE;
+    private final Poller poller;
     private boolean started;
     private boolean crashed;
 
@@ -48,7 +47,7 @@ public final class SimulatedShard {
                 directory,
                 options,
                 scheduler,
-                cluster.endorsers.get(0),
+                cluster.endorsers,
                 new Verifier(cluster.secret, number, cluster.random),
                 () -> 100_000);
         start();
@@ -62,11 +61,12 @@ public final class SimulatedShard {
             Path directory,
             ShardOptions options,
             Scheduler scheduler,
-            Endorser endorser,
+            List<Endorser> endorsers,
             VerifierPort verifier,
             LongSupplier diskNanos)
             throws IOException {
         this.scheduler = scheduler;
+        this.poller = new Poller(scheduler, Runnable::run, this::poll);
         this.diskNanos = diskNanos;
         boolean isNew = !Files.exists(directory);
 
@@ -79,13 +79,16 @@ public final class SimulatedShard {
                 cluster.file, checkpoints, log, isNew ? (request, reached) -> cluster.signGenesis(request) : null);
         var counterThread = new Worker();
         // A start waits for its promise, so that one round cannot be left to the scheduler.
-        var counter = new LocalCounter(endorser::answer, endorser::promisedEra, task -> {
+        Executor thread = task -> {
             if (started) {
                 counterThread.execute(task);
             } else {
                 task.run();
             }
-        });
+        };
+        var counter = new JointCounter(endorsers.stream()
+                .<Counter>map(endorser -> new LocalCounter(endorser::answer, endorser::promisedEra, thread))
+                .toList());
         shard = new Shard(
                 number,
                 options,
@@ -109,32 +112,7 @@ public final class SimulatedShard {
 
     public SimulatedNetwork.Wire accept(SimulatedNetwork.Wire toClient) {
         clients.add(toClient);
-        Session session = shard.connect(new Connection() {
-            @Override
-            public void send(byte[] head, byte[] body, Runnable gone) {
-                toClient.send(new Buffer().raw(head).raw(body).toArray());
-                gone.run();
-            }
-
-            @Override
-            public void consumed(byte[] message) {}
-
-            @Override
-            public void close() {
-                toClient.close();
-            }
-        });
-        return new SimulatedNetwork.Wire() {
-            @Override
-            public void send(byte[] message) {
-                session.receive(message);
-            }
-
-            @Override
-            public void close() {
-                session.disconnected();
-            }
-        };
+        return Wires.to(shard.connect(Wires.connection(toClient)));
     }
 
     public void crash() throws IOException {
@@ -161,26 +139,15 @@ public final class SimulatedShard {
     }
 
     private void wake() {
-        pollIn(0);
+        poller.wake();
     }
 
-    private void pollIn(long nanos) {
-        long due = scheduler.now() + Math.max(nanos, 1000);
-        if (nanos < Long.MAX_VALUE && due < pollDue) {
-            pollDue = due;
-            scheduler.schedule(() -> poll(due), due - scheduler.now());
-        }
-    }
-
-    private void poll(long due) {
-        if (!crashed && due == pollDue) {
-            pollDue = Long.MAX_VALUE;
-            try {
-                pollIn(shard.poll());
-            } catch (AlarmException | ShardUnavailableException e) {
-                failure = e;
-                wake();
-            }
+    private long poll() {
+        try {
+            return crashed ? Long.MAX_VALUE : shard.poll();
+        } catch (AlarmException | ShardUnavailableException e) {
+            failure = e;
+            return Long.MAX_VALUE;
         }
     }
 }

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
@@ -20,6 +22,7 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 /** A cluster's keys, file and endorsers, in memory. The client "admin" may do anything; "clerk" reads b and writes c. */
 public final class TestCluster {
@@ -80,7 +83,20 @@ public final class TestCluster {
     }
 
     public ClientConfig config(SigningKey client) {
-        return new ClientConfig(client, "simulated", 0, file);
+        return new ClientConfig(client, Contact.plain("simulated", 0), file);
+    }
+
+    /** For nodes that are numbered by their ports. */
+    public ClientConfig replicatedConfig(SigningKey client, int nodes) {
+        return new ClientConfig(
+                client,
+                new Contact(
+                        IntStream.range(0, nodes)
+                                .mapToObj(node -> new Address("simulated", node))
+                                .toList(),
+                        true,
+                        new byte[0]),
+                file);
     }
 
     /** The owner's leave to begin an empty shard. */

@@ -1,4 +1,4 @@
-package io.tallystick.enclave.counter;
+package io.tallystick.protocol.counter;
 
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
@@ -18,14 +18,16 @@ public final class CounterRequest {
     public static final int PROMISE = 1;
     /** Asks that the mark be stored, if the era is still current. */
     public static final int ADVANCE = 2;
+    /** Asks for the stored mark, and changes nothing. A backup is checked against it. */
+    public static final int READ = 3;
 
     public static final int NONCE_BYTES = 16;
 
-    final int kind;
-    final int shard;
-    final long era;
-    final byte[] nonce;
-    final Mark mark;
+    public final int kind;
+    public final int shard;
+    public final long era;
+    public final byte[] nonce;
+    public final Mark mark;
 
     private CounterRequest(Reader in) {
         kind = in.u8();
@@ -41,8 +43,13 @@ public final class CounterRequest {
     }
 
     /** The request, or null unless a verifier made it. */
-    static @Nullable CounterRequest check(Hmac key, byte[] bytes) {
+    public static @Nullable CounterRequest check(Hmac key, byte[] bytes) {
         // Stops the host from moving the counter past the log, or fencing a verifier, by itself.
-        return key.endsWithTag(bytes) ? new CounterRequest(new Reader(bytes)) : null;
+        return key.endsWithTag(bytes) ? unchecked(bytes) : null;
+    }
+
+    /** For the host, which has no key and only routes the request. */
+    public static CounterRequest unchecked(byte[] bytes) {
+        return new CounterRequest(new Reader(bytes));
     }
 }

@@ -1,0 +1,183 @@
+package io.tallystick.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.node.Home;
+import io.tallystick.node.admin.Admin;
+import io.tallystick.node.admin.Generations;
+import io.tallystick.node.admin.Host;
+import io.tallystick.node.admin.Membership;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Site;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The owner's commands that make a cluster and change its nodes. */
+@Command(
+        name = "cluster",
+        description = "Make, run, watch and change a cluster of several nodes.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            ClusterCommands.Create.class, ClusterUpCommand.class, ClusterStatusCommand.class,
+                    ClusterStatusCommand.Health.class,
+            ClusterCommands.Add.class, ClusterCommands.Drain.class, ClusterCommands.Replace.class,
+                    ClusterCommands.MoveCounter.class
+        })
+final class ClusterCommands {
+    private static final String HOST = "HOST[:PORT[:PEERPORT]]";
+    private static final int SHARDS_PER_NODE = 2;
+
+    /** The number of shards for a new cluster: the one given, or enough to share with some more nodes. */
+    static int shards(@Nullable Integer given, int nodes) {
+        return given == null ? Math.min(Arguments.MOST_SHARDS, SHARDS_PER_NODE * nodes) : Arguments.shards(given);
+    }
+
+    /** Prints a line for each node's bundle, and says what to do with it. */
+    static void printBundles(Terminal terminal, Home home, List<Site> sites) throws IOException {
+        for (Site site : sites) {
+            terminal.println(home.node(site.number()).root() + "\t" + site.client());
+        }
+        terminal.out().flush();
+        terminal.tell(
+                sites.stream().map(Host::of).allMatch(Host::isLoopback)
+                        ? "start with 'tally cluster up', or one node with 'tally serve --home BUNDLE'"
+                        : "a bundle holds the cluster's secret: move it to its host, and there run 'tally serve --home BUNDLE --bind ADDRESS'");
+    }
+
+    @Command(
+            name = "create",
+            description = "Make an empty home that of a new cluster's owner, with a bundle for each node.")
+    static final class Create extends Subcommand {
+        @Parameters(
+                paramLabel = HOST,
+                arity = "1..*",
+                description = "Each node, as clients and the other nodes reach it. Default ports: 7420 and the next.")
+        List<Host> hosts = new ArrayList<>();
+
+        @Option(
+                names = "--shards",
+                paramLabel = "N",
+                description = "It cannot be changed later. Default: two for each node.")
+        @Nullable
+        Integer shards;
+
+        @CommandLine.Mixin
+        ShapeOptions shape = new ShapeOptions();
+
+        @Override
+        int run() throws IOException {
+            Layout layout;
+            try (var ticker = new Ticker(terminal(), "creating")) {
+                layout = Generations.create(home(), shape.on(hosts), shards(shards, hosts.size()), ticker);
+            }
+            printBundles(terminal(), home(), layout.sites());
+            return Exit.DONE;
+        }
+    }
+
+    abstract static class Change extends Subcommand {
+        abstract void change(Membership membership) throws IOException;
+
+        /** Whether the command may end. */
+        boolean isDone(Census census) {
+            return true;
+        }
+
+        @Override
+        int run() throws IOException {
+            try (var admin = new Admin(home())) {
+                try (var membership = new Membership(admin)) {
+                    change(membership);
+                }
+                try (var ticker = new Ticker(
+                        terminal(),
+                        "waiting for the nodes, which go on if this is interrupted; see 'tally cluster status'",
+                        Duration.ofSeconds(20))) {
+                    admin.await(this::isDone, Duration.ofDays(365));
+                }
+            }
+            return Exit.DONE;
+        }
+    }
+
+    @Command(
+            name = "add",
+            description = "Make a bundle for another node. Once it runs, its share of the shards moves to it.")
+    static final class Add extends Change {
+        @Parameters(paramLabel = HOST)
+        @Nullable
+        Host host;
+
+        @Override
+        void change(Membership membership) throws IOException {
+            printBundles(terminal(), home(), List.of(membership.add(requireNonNull(host))));
+        }
+    }
+
+    @Command(
+            name = "drain",
+            description = "Move everything off a node, and wait until it is no longer part of the cluster.")
+    static final class Drain extends Change {
+        @Parameters(paramLabel = "NODE", description = "Its number.")
+        int node;
+
+        @Override
+        void change(Membership membership) throws IOException {
+            membership.drain(node);
+        }
+
+        @Override
+        boolean isDone(Census census) {
+            return census.layout().site(node).isEmpty();
+        }
+
+        @Override
+        int run() throws IOException {
+            int code = super.run();
+            terminal()
+                    .tell("node " + node + " has left; stop it, and erase its home, which holds the cluster's secret");
+            return code;
+        }
+    }
+
+    @Command(name = "replace", description = "Make a bundle for a node that takes the place of one that is lost.")
+    static final class Replace extends Change {
+        @Parameters(index = "0", paramLabel = "NODE", description = "The lost node's number.")
+        int node;
+
+        @Parameters(index = "1", paramLabel = HOST, description = "It may be the lost node's.")
+        @Nullable
+        Host host;
+
+        @Override
+        void change(Membership membership) throws IOException {
+            printBundles(terminal(), home(), List.of(membership.replace(node, requireNonNull(host))));
+        }
+    }
+
+    @Command(
+            name = "counter",
+            description = "Hand the counter over to these nodes, and wait until a majority of them have it.")
+    static final class MoveCounter extends Change {
+        @Parameters(paramLabel = "NODE", arity = "1..*", description = "Three or five numbers.")
+        List<Integer> nodes = new ArrayList<>();
+
+        @Override
+        void change(Membership membership) throws IOException {
+            membership.moveCounter(nodes);
+        }
+
+        @Override
+        boolean isDone(Census census) {
+            return census.endorsersAtWork() > nodes.size() / 2;
+        }
+    }
+}

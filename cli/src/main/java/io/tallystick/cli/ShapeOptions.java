@@ -1,0 +1,39 @@
+package io.tallystick.cli;
+
+import io.tallystick.node.admin.Host;
+import io.tallystick.node.admin.Shape;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say what a new cluster is like. */
+final class ShapeOptions {
+    @Option(
+            names = "--replicas",
+            paramLabel = "N",
+            description = "How many nodes keep each shard. Default: 3, or all if there are fewer.")
+    @Nullable
+    Integer replicas;
+
+    @Option(
+            names = "--counter",
+            paramLabel = "N",
+            description = "How many nodes make up the counter: 3 or 5. Default: 3, or 1 if there are fewer.")
+    @Nullable
+    Integer counter;
+
+    @Option(
+            names = "--tls",
+            negatable = true,
+            description = "Use TLS for clients and between nodes. Default: on, unless every host is loopback.")
+    @Nullable
+    Boolean tls;
+
+    Shape on(List<Host> hosts) {
+        return Shape.of(hosts, replicas, counter, tls);
+    }
+
+    boolean areGiven() {
+        return replicas != null || counter != null || tls != null;
+    }
+}

@@ -1,0 +1,190 @@
+package io.tallystick.client;
+
+import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.cluster.Address;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for the node that leads a shard, one attempt at a time: where the last node pointed, or else the next address.
+ * It pauses after each time round.
+ */
+final class Dialler {
+    /** Hears how each attempt ends. */
+    interface Caller {
+        void reached(Address address, SecureChannel channel);
+
+        /** {@code exhausted} says that no node of a cluster has answered at any address, or that the one node has not. */
+        void missed(SecureChannel.Ending ending, boolean exhausted);
+
+        void alarmed(long era, IntegrityViolationException violation);
+
+        void violated(IntegrityViolationException violation);
+    }
+
+    /** A node that is frozen or cut off accepts a connection and says nothing. The next may be fine. */
+    private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    /** How long a node that said nothing is left alone, though others point to it. */
+    private static final long SHUN_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private final Identity identity;
+    private final int shard;
+    private final Ledger ledger;
+    private final Network network;
+    private final Caller caller;
+    private final Map<Address, Long> shunnedUntil = new HashMap<>();
+
+    private @Nullable Attempt attempt;
+    private @Nullable Address hint;
+    private long attempts;
+    private int next;
+    private int untilPause;
+    private int lostInARow;
+    private long dialAt;
+    private long pauseNanos;
+
+    Dialler(Identity identity, int shard, Ledger ledger, Network network, Caller caller) {
+        this.identity = identity;
+        this.shard = shard;
+        this.ledger = ledger;
+        this.network = network;
+        this.caller = caller;
+        this.next = shard;
+        this.dialAt = network.nanos();
+    }
+
+    /** Begins an attempt if one is due. It leaves out {@code inUse}, where a new channel would replace the open one. */
+    void dial(Optional<Address> inUse) {
+        long now = network.nanos();
+        if (attempt != null && now - attempt.deadline > 0) {
+            if (identity.contact().isReplicated()) {
+                shunnedUntil.put(attempt.address, now + SHUN_NANOS);
+            }
+            attempt.ended(new SecureChannel.Ending(
+                    attempt.address + " did not answer", SecureChannel.Ending.Kind.TURNED_AWAY));
+        }
+        if (attempt != null || now - dialAt < 0) {
+            return;
+        }
+        shunnedUntil.values().removeIf(until -> now - until >= 0);
+        Predicate<Address> worthTrying =
+                address -> !inUse.equals(Optional.of(address)) && !shunnedUntil.containsKey(address);
+        List<Address> addresses = network.addresses();
+        Address target = hint != null && mayFollow(hint, addresses) && worthTrying.test(hint) ? hint : null;
+        hint = null;
+        for (int tried = 0; target == null && tried < addresses.size(); tried++) {
+            next = next % addresses.size();
+            target = worthTrying.test(addresses.get(next)) ? addresses.get(next) : null;
+            next++;
+        }
+        if (target == null) {
+            dialAt = now + LONGEST_PAUSE_NANOS;
+        } else {
+            attempt = new Attempt(target, addresses.size());
+        }
+    }
+
+    /** Without TLS, nothing but the configuration says that a host is one of the store's. */
+    private boolean mayFollow(Address pointed, List<Address> addresses) {
+        return identity.contact().isReplicated()
+                && (identity.contact().usesTls()
+                        || addresses.stream().anyMatch(known -> known.host().equals(pointed.host())));
+    }
+
+    /** Notes that an open channel has ended. */
+    void lost(SecureChannel.Ending ending) {
+        hint = ending.elsewhere().orElse(null);
+        pause();
+    }
+
+    private void pause() {
+        pauseNanos = Math.min(LONGEST_PAUSE_NANOS, 2 * pauseNanos + FIRST_PAUSE_NANOS);
+        dialAt = network.nanos() + pauseNanos;
+    }
+
+    /** Gives up any attempt. The next may begin at once. */
+    void hangUp() {
+        if (attempt != null) {
+            attempt.channel.close();
+            attempt = null;
+        }
+        dialAt = network.nanos();
+        lostInARow = 0;
+    }
+
+    private final class Attempt implements SecureChannel.Owner {
+        final Address address;
+        final SecureChannel channel;
+        final long deadline;
+        private final int addressCount;
+
+        Attempt(Address address, int addressCount) {
+            this.address = address;
+            this.addressCount = addressCount;
+            // A slow path gets more time with each round that fails.
+            long patience = identity.contact().isReplicated()
+                    ? FIRST_PATIENCE_NANOS + 2 * pauseNanos
+                    : identity.timeout().toNanos();
+            this.deadline = network.nanos() + patience;
+            this.channel = new SecureChannel(identity, address, shard, ++attempts, ledger, this, network);
+        }
+
+        @Override
+        public void opened() {
+            attempt = null;
+            pauseNanos = 0;
+            untilPause = 0;
+            lostInARow = 0;
+            caller.reached(address, channel);
+        }
+
+        @Override
+        public boolean replied(Reply reply) {
+            throw new IllegalStateException("a reply came before the channel was open");
+        }
+
+        @Override
+        public void dismissed() {
+            throw new IllegalStateException("a farewell came before the channel was open");
+        }
+
+        @Override
+        public void ended(SecureChannel.Ending ending) {
+            fail();
+            hint = ending.elsewhere().orElse(null);
+            lostInARow = ending.kind() == SecureChannel.Ending.Kind.LOST ? lostInARow + 1 : 0;
+            caller.missed(
+                    ending, lostInARow >= addressCount || !identity.contact().isReplicated());
+        }
+
+        @Override
+        public void alarmed(long era, IntegrityViolationException violation) {
+            fail();
+            lostInARow = 0;
+            caller.alarmed(era, violation);
+        }
+
+        @Override
+        public void violated(IntegrityViolationException violation) {
+            fail();
+            caller.violated(violation);
+        }
+
+        private void fail() {
+            channel.close();
+            attempt = null;
+            if (++untilPause >= addressCount) {
+                untilPause = 0;
+                pause();
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.tallystick.node.admin;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.node.Authority;
+import io.tallystick.node.Home;
+import io.tallystick.node.TlsFiles;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.recovery.DurableFiles;
+import java.io.IOException;
+import java.security.SecureRandom;
+
+/** A node's home in the making, and its endorser until then. */
+final class Bundle {
+    final Site site;
+    final Endorser endorser;
+    private final ClusterSecret secret;
+    private byte[] state;
+
+    Bundle(int number, Host host, ClusterSecret secret, int shards) {
+        this.secret = secret;
+        this.state = Endorser.newState(shards, new SecureRandom());
+        this.endorser = new Endorser(secret, state, saved -> state = saved);
+        this.site = new Site(number, host.client(), host.peer(), endorser.publicKey(), false);
+    }
+
+    /** Writes all but its data, with the file that makes it a node's home last. The endorser must not be used again. */
+    void write(Home node, Home owners, ClusterFile cluster, Layout layout) throws IOException {
+        DurableFiles.createDirectory(node.root());
+        node.writeTrust(secret, state);
+        DurableFiles.replace(node.clusterFile(), cluster.bytes(), false);
+        if (layout.tls()) {
+            TlsFiles.write(
+                    node.tls(),
+                    Authority.of(owners)
+                            .issue("node " + site.number(), site.peer().host()));
+        }
+        new NodeConfig(site.number(), layout).write(node);
+    }
+}

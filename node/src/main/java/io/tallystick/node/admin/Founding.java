@@ -1,0 +1,156 @@
+package io.tallystick.node.admin;
+
+import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.node.Home;
+import io.tallystick.node.Owner;
+import io.tallystick.node.Restore;
+import io.tallystick.node.ShardRunner;
+import io.tallystick.node.cluster.Seats;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.FileCheckpoints;
+import io.tallystick.recovery.FileLog;
+import io.tallystick.recovery.LocalCounter;
+import io.tallystick.recovery.counter.JointCounter;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.Origin;
+import io.tallystick.shard.ShardOptions;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Begins a generation of a cluster on the owner's machine, where the owner's key and all the first endorsers are at
+ * hand. Each shard's first checkpoint goes into the bundles, so that a node never needs the owner in order to start.
+ * The bundles are made aside, and closing it without a commit removes them.
+ */
+final class Founding implements Closeable {
+    private final Home home;
+    private final Home stage;
+    private final Owner owner;
+    private final ClusterSecret secret;
+    private final List<Bundle> bundles;
+    private final Layout layout;
+
+    Founding(Home home, Owner owner, ClusterSecret secret, Shape shape, int shards) throws IOException {
+        this.home = home;
+        this.stage = new Home(home.root().resolve("next-nodes"));
+        this.owner = owner;
+        this.secret = secret;
+        this.bundles = IntStream.range(0, shape.hosts().size())
+                .mapToObj(node -> new Bundle(node, shape.hosts().get(node), secret, shards))
+                .toList();
+        this.layout = Layout.first(
+                bundles.stream().map(bundle -> bundle.site).toList(),
+                shape.tls(),
+                shards,
+                shape.replicas(),
+                shape.counterSize());
+        DurableFiles.deleteTree(stage.root());
+        DurableFiles.createDirectory(stage.root());
+        for (Site site : layout.sites()) {
+            DurableFiles.createDirectory(stage.node(site.number()).root());
+            DurableFiles.createDirectory(stage.node(site.number()).data());
+        }
+    }
+
+    List<PublicKey> endorsers() {
+        return layout.counter().stream()
+                .map(node -> bundles.get(node).site.endorser())
+                .toList();
+    }
+
+    /** Begins a shard with no keys. */
+    void begin(ClusterFile cluster, int shard) throws IOException {
+        ShardRunner runner = runner(cluster, shard);
+        runner.seal(runner.origin(
+                cluster, (request, reached) -> owner.signGenesis(request, cluster, Mark.start(cluster.bytes()))));
+        distribute(shard);
+    }
+
+    Restore.Carrier carrier(ClusterFile cluster) {
+        return (shard, checkpoint, log, approval) -> {
+            runner(cluster, shard)
+                    .seal(new Origin(
+                            cluster,
+                            checkpoint,
+                            log,
+                            (request, reached) -> approval.test(reached)
+                                    ? owner.signGenesis(request, cluster, reached)
+                                    : new byte[0]));
+            distribute(shard);
+        };
+    }
+
+    private ShardRunner runner(ClusterFile cluster, int shard) throws IOException {
+        DurableFiles.createDirectory(stage.data());
+        FileLog.create(stage.shard(shard), cluster);
+        List<Counter> members = layout.counter().stream()
+                .map(node -> bundles.get(node).endorser)
+                .<Counter>map(endorser -> new LocalCounter(endorser::answer, endorser::promisedEra, Runnable::run))
+                .toList();
+        return new ShardRunner(
+                shard,
+                stage.shard(shard),
+                ShardOptions.defaults(Duration.ofSeconds(1), 1),
+                new Verifier(secret, shard, new SecureRandom()),
+                new JointCounter(members));
+    }
+
+    private void distribute(int shard) throws IOException {
+        for (int node : layout.nodesOf(shard)) {
+            new FileCheckpoints(stage.shard(shard)).copyTo(stage.node(node).shard(shard));
+        }
+        DurableFiles.deleteTree(stage.shard(shard));
+    }
+
+    /** Puts the bundles in the home, and returns where any that were there have gone. Every shard must have begun. */
+    Optional<Path> commit(SigningKey client, ClusterFile cluster) throws IOException {
+        for (int group : layout.groups()) {
+            for (int node : layout.nodesOf(group)) {
+                Seats.markFounder(stage.node(node), group);
+            }
+        }
+        for (Bundle bundle : bundles) {
+            bundle.write(stage.node(bundle.site.number()), home, cluster, layout);
+        }
+        // From here on, an attempt that fails is mended by making another, which takes the generation after this.
+        owner.remember(cluster);
+        Path replaced =
+                home.root().resolve("before-generation-" + cluster.topology().generation());
+        for (Home old : home.nodes()) {
+            DurableFiles.createDirectory(replaced);
+            DurableFiles.rename(old.root(), replaced.resolve(old.root().getFileName()));
+        }
+        for (Site site : layout.sites()) {
+            DurableFiles.rename(
+                    stage.node(site.number()).root(), home.node(site.number()).root());
+        }
+        DurableFiles.replace(home.ownerLayoutFile(), layout.bytes(), false);
+        owner.publish(cluster);
+        home.writeClientConfig(new ClientConfig(client, Admin.contact(home, layout), cluster));
+        return Optional.of(replaced).filter(Files::exists);
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    @Override
+    public void close() throws IOException {
+        DurableFiles.deleteTree(stage.root());
+    }
+}

@@ -1,0 +1,53 @@
+package io.tallystick.node.admin;
+
+import io.tallystick.node.peer.Layout;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a new cluster is to be like.
+ *
+ * @param replicas how many nodes keep each shard
+ * @param counterSize how many nodes make up the counter
+ */
+public record Shape(List<Host> hosts, int replicas, int counterSize, boolean tls) {
+    public static final int MOST_NODES = 1000;
+
+    private static final int USUAL_SIZE = 3;
+    private static final int MOST_REPLICAS = 7;
+
+    public Shape {
+        if (hosts.isEmpty() || hosts.size() > MOST_NODES) {
+            throw new IllegalArgumentException("a cluster has from 1 to " + MOST_NODES + " nodes");
+        }
+        Host.requireDistinct(hosts);
+        if (replicas < 1 || replicas > Math.min(MOST_REPLICAS, hosts.size())) {
+            throw new IllegalArgumentException("--replicas must be from 1 to " + Math.min(MOST_REPLICAS, hosts.size())
+                    + " with " + hosts.size() + " node(s)");
+        }
+        if (counterSize > hosts.size() || !Set.of(1, 3, 5).contains(counterSize)) {
+            throw new IllegalArgumentException("--counter must be 1, 3 or 5, and no more than the number of nodes");
+        }
+    }
+
+    /** Takes the usual value for each that is null: three of each if there are three hosts, and TLS off loopback. */
+    public static Shape of(
+            List<Host> hosts, @Nullable Integer replicas, @Nullable Integer counterSize, @Nullable Boolean tls) {
+        return new Shape(
+                hosts,
+                Objects.requireNonNullElse(replicas, Math.min(USUAL_SIZE, hosts.size())),
+                Objects.requireNonNullElse(counterSize, hosts.size() < USUAL_SIZE ? 1 : USUAL_SIZE),
+                Objects.requireNonNullElse(tls, !hosts.stream().allMatch(Host::isLoopback)));
+    }
+
+    /** That of a cluster as it is. */
+    static Shape of(Layout layout) {
+        return new Shape(
+                layout.activeSites().stream().map(Host::of).toList(),
+                layout.replicas(),
+                layout.counter().size(),
+                layout.tls());
+    }
+}

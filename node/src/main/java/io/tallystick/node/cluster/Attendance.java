@@ -1,0 +1,153 @@
+package io.tallystick.node.cluster;
+
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.ratis.RatisServer;
+import io.tallystick.recovery.replica.Group;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps this node in one group, or out of it, as the layout says. A seat whose Raft log is lost, damaged or at odds
+ * with the leader's comes back as a newcomer: the leader first takes it out of the group, so that no vote or entry that
+ * it has forgotten is counted on. Files are deleted only while a leader serves without them.
+ */
+final class Attendance {
+    private static final Logger LOG = LoggerFactory.getLogger(Attendance.class);
+    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(Long.getLong("tallystick.stallSeconds", 20));
+    private static final long REOPEN_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final int group;
+    private final Services services;
+    private final Seats seats;
+    private final RatisServer ratis;
+    private final Map<Integer, Address> founders = new TreeMap<>();
+
+    /** Its files have failed it, and are tried again only while no leader can take it back. */
+    private boolean broken;
+
+    private long brokenAt;
+    private boolean toldOfLoss;
+    private Group.Point applied = Group.Point.START;
+    private long inStepAt;
+
+    Attendance(int group, Services services, Seats seats, RatisServer ratis, Layout first) {
+        this.group = group;
+        this.services = services;
+        this.seats = seats;
+        this.ratis = ratis;
+        first.nodesOf(group)
+                .forEach(node ->
+                        founders.put(node, first.site(node).orElseThrow().peer()));
+    }
+
+    /** Whether this node has the group's files, or should have. */
+    boolean isConcerned(Layout layout) {
+        return isWanted(layout) || hasFiles();
+    }
+
+    private boolean isWanted(Layout layout) {
+        return layout.nodesOf(group).contains(services.self());
+    }
+
+    private boolean hasFiles() {
+        return Files.exists(ratis.directoryOf(group)) || seats.isFounder(group);
+    }
+
+    /** Opens the seat if it has files. */
+    void resume() {
+        if (hasFiles()) {
+            open(seats.isFounder(group) ? founders : Map.of());
+        }
+    }
+
+    /** Takes one step. The census must have begun after the last step ended. */
+    void tend(Census census) throws IOException {
+        Optional<Seat> seat = seats.get(group);
+        Optional<NodeStatus.Part> leading = census.leadersPart(group);
+        boolean isOut = leading.filter(part -> !part.members().contains(services.self()))
+                .isPresent();
+        if (!isWanted(census.layout()) && isOut) {
+            leave();
+        } else if (seat.isPresent()) {
+            watch(seat.get(), leading);
+        } else if (isOut) {
+            LOG.info("This node joins {}", Layout.name(group));
+            forget();
+            open(Map.of());
+        } else if (leading.isPresent()) {
+            var unused = services.peers().evict(census.leader(group).orElseThrow(), group, services.self());
+        } else if (broken && System.nanoTime() - brokenAt > REOPEN_NANOS) {
+            resume();
+        } else if (!hasFiles() && !toldOfLoss) {
+            toldOfLoss = true;
+            LOG.warn("This node has no files for {}, and waits for a leader to take it in", Layout.name(group));
+        }
+    }
+
+    private void watch(Seat seat, Optional<NodeStatus.Part> leading) throws IOException {
+        if (!seat.isAlive()) {
+            giveUp("it has stopped");
+            return;
+        }
+        Group.Point now = seat.member().applied();
+        if (!now.equals(applied)
+                || leading.filter(part -> !part.applied().equals(now)).isEmpty()
+                || seat.isFetching()) {
+            inStepAt = System.nanoTime();
+        }
+        applied = now;
+        if (now.index() >= 0) {
+            seats.founded(group);
+        }
+        if (System.nanoTime() - inStepAt > STALL_NANOS) {
+            giveUp("its Raft log does not follow the leader's");
+        }
+    }
+
+    private void open(Map<Integer, Address> members) {
+        try {
+            seats.open(ratis, group, members);
+            broken = false;
+            inStepAt = System.nanoTime();
+        } catch (IOException e) {
+            noteBroken(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void giveUp(String reason) throws IOException {
+        noteBroken(reason);
+        seats.close(ratis, group);
+    }
+
+    private void noteBroken(String reason) {
+        LOG.warn("This node's part in {} is closed until a leader takes it in again: {}", Layout.name(group), reason);
+        broken = true;
+        brokenAt = System.nanoTime();
+    }
+
+    private void leave() throws IOException {
+        seats.close(ratis, group);
+        if (group != Member.COUNTER) {
+            DurableFiles.deleteTree(services.home().shard(group));
+        }
+        forget();
+        LOG.info("This node has left {}", Layout.name(group));
+    }
+
+    /** The checkpoint stays, since a verifier checks it whatever log comes with it. */
+    private void forget() throws IOException {
+        seats.founded(group);
+        DurableFiles.deleteTree(ratis.directoryOf(group));
+    }
+}

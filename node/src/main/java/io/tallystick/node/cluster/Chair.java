@@ -1,0 +1,78 @@
+package io.tallystick.node.cluster;
+
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.replica.Replica;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a group's leader does to bring the group into line with the layout. Newcomers are added, and have loaded the
+ * shard, before anyone is removed, so a move never leaves fewer copies.
+ */
+final class Chair {
+    private static final Logger LOG = LoggerFactory.getLogger(Chair.class);
+
+    /** A node that has only just come back may be about to fail again, and each change of leader stalls clients. */
+    private static final long STEADY_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long HAND_OVER_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final int group;
+    private final int self;
+    private CompletableFuture<?> change = CompletableFuture.allOf();
+    private long handOverAt = System.nanoTime();
+
+    Chair(int group, int self) {
+        this.group = group;
+        this.self = self;
+    }
+
+    void tend(Seat seat, Census census) {
+        List<Integer> wanted = census.layout().nodesOf(group);
+        if (!census.isFit(wanted.get(0), group)) {
+            postponeHandOver(STEADY_NANOS);
+        }
+        if (seat.role() != Replica.Role.LEADING || !change.isDone()) {
+            return;
+        }
+        Set<Integer> members = seat.member().members();
+        Optional<Integer> newcomer = wanted.stream()
+                .filter(node ->
+                        !members.contains(node) && census.part(node, group).isPresent())
+                .findFirst();
+        Optional<Integer> leaver = members.stream()
+                .filter(node -> !wanted.contains(node) && node != self)
+                .findFirst();
+        if (newcomer.isPresent()) {
+            LOG.info("Node {} is being added to {}", newcomer.get(), Layout.name(group));
+            change = seat.member()
+                    .admit(
+                            newcomer.get(),
+                            census.layout().site(newcomer.get()).orElseThrow().peer());
+        } else if (leaver.isPresent() && wanted.stream().allMatch(node -> census.isFit(node, group))) {
+            LOG.info("Node {} is being removed from {}", leaver.get(), Layout.name(group));
+            change = seat.member().evict(leaver.get());
+        } else if (shouldYield(wanted) && System.nanoTime() - handOverAt >= 0) {
+            LOG.info("The lead of {} is passed to node {}", Layout.name(group), wanted.get(0));
+            seat.handOver(wanted.get(0));
+            postponeHandOver(HAND_OVER_PAUSE_NANOS);
+        }
+    }
+
+    /** Any of its members may lead the counter. */
+    private boolean shouldYield(List<Integer> wanted) {
+        return group == Member.COUNTER ? !wanted.contains(self) : wanted.get(0) != self;
+    }
+
+    private void postponeHandOver(long nanos) {
+        long earliest = System.nanoTime() + nanos;
+        handOverAt = earliest - handOverAt > 0 ? earliest : handOverAt;
+    }
+}

@@ -1,0 +1,166 @@
+package io.tallystick.node.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.node.Home;
+import io.tallystick.node.Resources;
+import io.tallystick.node.Server;
+import io.tallystick.node.SetupException;
+import io.tallystick.node.Threads;
+import io.tallystick.node.TlsFiles;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.Peers;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.counter.ClusterCounter;
+import io.tallystick.recovery.ratis.Credentials;
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.ratis.RatisServer;
+import io.tallystick.recovery.replica.Replica;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.Session;
+import io.tallystick.shard.ShardOptions;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running node of a cluster, in the {@code embedded} placement. */
+public final class ClusterNode implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
+    private static final long RETIRE_SECONDS = 8;
+
+    private final Resources resources = new Resources();
+
+    private ClusterNode() {}
+
+    /**
+     * Returns once it listens. Its shards serve when enough other nodes do too.
+     *
+     * @param options those of each shard, given how many the node has
+     * @throws SetupException if the home or a port cannot be used
+     */
+    public static ClusterNode start(Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options)
+            throws IOException {
+        var node = new ClusterNode();
+        try {
+            node.open(home, config, bind, options);
+            return node;
+        } catch (IOException | RuntimeException e) {
+            node.resources.closeAfter(e);
+            throw e;
+        }
+    }
+
+    private void open(Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options)
+            throws IOException {
+        resources.add(home.lock());
+        DurableFiles.createDirectory(home.data());
+        DurableFiles.createDirectory(home.raft());
+        NodeTrust trust = resources.add(new NodeTrust(home, config.site()));
+        Topology topology = trust.cluster().topology();
+        Optional<Credentials> tls = TlsFiles.readIf(config.layout().tls(), home.tls());
+        Server server = resources.add(
+                new Server(new InetSocketAddress(bind, config.site().client().port())));
+        Peers peers = resources.add(new Peers(topology, config.layout(), tls));
+        lastLayout(home).ifPresent(peers::offer);
+
+        ScheduledExecutorService timer = Threads.timer("retries");
+        ExecutorService transfers = Threads.many("transfer");
+        resources.<Closeable>add(timer::shutdownNow);
+        resources.<Closeable>add(transfers::shutdown);
+        var services = new Services(
+                config.number(),
+                home,
+                trust,
+                peers,
+                new ClusterCounter(peers, Threads.later(timer)),
+                options,
+                transfers,
+                new AlarmCount());
+        var seats = new Seats(services);
+        var answers = new PeerService(services, seats);
+        peers.answerLocally(config.number(), answers);
+
+        var peerAddress = new InetSocketAddress(bind, config.site().peer().port());
+        Server.requireFree(peerAddress);
+        RatisServer ratis = resources.add(new RatisServer(
+                config.number(),
+                peerAddress,
+                home.raft(),
+                topology.hash(),
+                tls,
+                services.shardOptions().checkpointLogBytes(),
+                answers,
+                transfers));
+        resources.<Closeable>add(() -> retire(seats));
+        var steward = new Steward(services, seats, ratis, config.layout());
+        ScheduledExecutorService rounds = Threads.timer("steward");
+        resources.<Closeable>add(() -> Threads.finish(rounds));
+        var unused = rounds.scheduleWithFixedDelay(steward::tend, 0, Steward.PERIOD.toNanos(), TimeUnit.NANOSECONDS);
+
+        server.accept(topology, tls, (shard, connection) -> connect(services, seats, shard, connection));
+        DurableFiles.replace(home.pidFile(), (ProcessHandle.current().pid() + "\n").getBytes(UTF_8), false);
+        resources.<Closeable>add(() -> Files.deleteIfExists(home.pidFile()));
+    }
+
+    /** It is only a copy of what the other nodes have, so a damaged one is passed over. */
+    public static Optional<Layout> lastLayout(Home home) throws IOException {
+        try {
+            return Files.exists(home.layoutFile())
+                    ? Optional.of(Home.parse(home.layoutFile(), Layout::parse))
+                    : Optional.empty();
+        } catch (SetupException e) {
+            LOG.warn("{} cannot be read, so the layout will be taken from another node", home.layoutFile());
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<Session> connect(Services services, Seats seats, int shard, Connection connection) {
+        Optional<Replica> replica = seats.replica(shard);
+        if (replica.isPresent()) {
+            return replica.get().connect(connection);
+        }
+        // Any of the shard's nodes knows its leader, and the first may be down.
+        List<Integer> holders = services.peers().layout().nodesOf(shard);
+        int holder = holders.get(ThreadLocalRandom.current().nextInt(holders.size()));
+        connection.send(services.goodbye("it does not keep the shard", holder), new byte[0], () -> {});
+        connection.close();
+        return Optional.empty();
+    }
+
+    /** The shards go first, since they need the counter to make their last results final. */
+    private static void retire(Seats seats) {
+        Map<Integer, Seat> all = seats.all();
+        for (boolean counter : List.of(false, true)) {
+            CompletableFuture<?>[] passed = all.entrySet().stream()
+                    .filter(seat -> (seat.getKey() == Member.COUNTER) == counter)
+                    .map(seat -> seat.getValue().retire(seats.successor(seat.getKey())))
+                    .toArray(CompletableFuture<?>[]::new);
+            CompletableFuture.allOf(passed)
+                    .orTimeout(RETIRE_SECONDS, TimeUnit.SECONDS)
+                    .exceptionally(failure -> null)
+                    .join();
+        }
+        all.values().forEach(Seat::stop);
+    }
+
+    /** Makes every result that it served final, passes on what it leads, and releases the ports and the home. */
+    @Override
+    public void close() throws IOException {
+        resources.close();
+    }
+}

@@ -1,0 +1,118 @@
+package io.tallystick.node.cluster;
+
+import io.tallystick.node.Threads;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.node.peer.PeerCall;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.recovery.BlockSink;
+import io.tallystick.recovery.ratis.CounterMember;
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.ratis.Rpc;
+import io.tallystick.recovery.replica.Donor;
+import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.Replica;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Answers each {@link PeerCall}. */
+final class PeerService implements Rpc.Handler {
+    private static final int CHECKPOINT_ATTEMPTS = 4;
+
+    private final Services services;
+    private final Seats seats;
+    private final byte[] generation;
+
+    PeerService(Services services, Seats seats) {
+        this.services = services;
+        this.seats = seats;
+        this.generation = services.trust().cluster().topology().hash();
+    }
+
+    @Override
+    public CompletableFuture<byte[]> call(byte[] request) throws IOException {
+        var in = new Reader(request);
+        NodeTrust trust = services.trust();
+        return switch (PeerCall.open(in, generation)) {
+            case STATUS -> CompletableFuture.completedFuture(seats.status().bytes());
+            case LAYOUT ->
+                CompletableFuture.completedFuture(services.peers().layout().bytes());
+            case ENDORSE ->
+                trust.endorse(PeerCall.readAll(in))
+                        .thenApply(answers ->
+                                PeerCall.writeAll(answers, new Buffer()).toArray());
+            case SURVEY ->
+                trust.survey(in.i32())
+                        .thenApply(standing -> standing.certified()
+                                .write(new Buffer().i32(standing.setNumber()).i64(standing.promisedEra()))
+                                .toArray());
+            case ORDER -> order(in.raw(in.remaining()));
+            case COUNTER_SNAPSHOT ->
+                CompletableFuture.completedFuture(seats.counter()
+                        .orElseThrow(() -> noSeat(Member.COUNTER))
+                        .snapshot());
+            case BEQUEATH -> trust.bequeath(Succession.parse(in.raw(in.remaining())));
+            case EVICT -> evict(in.i32(), in.i32());
+            case CHECKPOINT, HISTORY -> throw new IOException("that call gives a stream");
+        };
+    }
+
+    private CompletableFuture<byte[]> order(byte[] entry) throws IOException {
+        CounterMember member = seats.counter().orElseThrow(() -> noSeat(Member.COUNTER));
+        if (member.leadingTerm() == 0) {
+            return CompletableFuture.completedFuture(new Buffer()
+                    .u8(0)
+                    .i32(member.leader().orElse(NodeStatus.NOBODY))
+                    .toArray());
+        }
+        return member.propose(entry)
+                .thenApply(taken -> new Buffer().u8(1).u8(taken ? 1 : 0).toArray());
+    }
+
+    private CompletableFuture<byte[]> evict(int group, int node) throws IOException {
+        Seat seat = seats.get(group)
+                .filter(own -> own.role() == Replica.Role.LEADING)
+                .orElseThrow(() -> new IOException("it does not lead " + Layout.name(group)));
+        return seat.member().evict(node).thenApply(done -> new byte[0]);
+    }
+
+    @Override
+    public void stream(byte[] request, BlockSink sink) throws IOException {
+        var in = new Reader(request);
+        PeerCall call = PeerCall.open(in, generation);
+        int shard = in.i32();
+        Donor donor = seats.replica(shard).orElseThrow(() -> noSeat(shard)).donor();
+        switch (call) {
+            case HISTORY -> donor.copyHistory(Mark.read(in), sink);
+            case CHECKPOINT -> {
+                Group.Point base = copyCheckpoint(donor, in.i64(), in.i64(), sink);
+                sink.add(new byte[0]);
+                sink.add(new Buffer().i64(base.term()).i64(base.index()).toArray());
+            }
+            default -> throw new IOException("that call gives no stream");
+        }
+    }
+
+    /** Waits a little for a checkpoint that the replica must take first. The caller comes back for a large one. */
+    private static Group.Point copyCheckpoint(Donor donor, long leastIndex, long leastLsn, BlockSink sink)
+            throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return donor.copyCheckpoint(leastIndex, leastLsn, sink);
+            } catch (Donor.NotYetException e) {
+                if (attempt == CHECKPOINT_ATTEMPTS) {
+                    throw e;
+                }
+                Threads.pause(TimeUnit.SECONDS.toNanos(1));
+            }
+        }
+    }
+
+    private static IOException noSeat(int group) {
+        return new IOException("it has no part in " + Layout.name(group));
+    }
+}

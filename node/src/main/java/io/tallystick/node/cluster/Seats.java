@@ -1,0 +1,126 @@
+package io.tallystick.node.cluster;
+
+import io.tallystick.node.Home;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.ratis.CounterMember;
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.ratis.RatisServer;
+import io.tallystick.recovery.replica.Replica;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The node's open seats, and their files. One thread opens and closes them, and any may look. */
+public final class Seats {
+    private final Services services;
+    private final Map<Integer, Seat> open = new ConcurrentHashMap<>();
+    private volatile Census census;
+
+    Seats(Services services) {
+        this.services = services;
+        this.census = new Census(services.peers().layout(), Map.of());
+    }
+
+    /**
+     * Lets a new node begin a group with the others of the first layout. Without this mark a node that has no files
+     * for a group has lost them, votes and all, and may come back only through a leader.
+     */
+    public static void markFounder(Home home, int group) throws IOException {
+        DurableFiles.createDirectory(home.raft());
+        DurableFiles.replace(founderMark(home, group), new byte[0], false);
+    }
+
+    private static Path founderMark(Home home, int group) {
+        return home.raft().resolve(group == Member.COUNTER ? "founder-of-counter" : "founder-of-shard-" + group);
+    }
+
+    boolean isFounder(int group) {
+        return Files.exists(founderMark(services.home(), group));
+    }
+
+    /** For when the group's own log says who belongs to it. */
+    void founded(int group) throws IOException {
+        DurableFiles.deleteTree(founderMark(services.home(), group));
+    }
+
+    Optional<Seat> get(int group) {
+        return Optional.ofNullable(open.get(group));
+    }
+
+    Optional<Replica> replica(int shard) {
+        return open.get(shard) instanceof ShardSeat seat ? Optional.of(seat.replica()) : Optional.empty();
+    }
+
+    Optional<CounterMember> counter() {
+        return open.get(Member.COUNTER) instanceof CounterSeat seat ? Optional.of(seat.member()) : Optional.empty();
+    }
+
+    Map<Integer, Seat> all() {
+        return new TreeMap<>(open);
+    }
+
+    NodeStatus status() {
+        var parts = new TreeMap<Integer, NodeStatus.Part>();
+        open.forEach((group, seat) -> {
+            if (seat.isAlive()) {
+                parts.put(group, seat.part());
+            }
+        });
+        return new NodeStatus(
+                services.peers().layout().version(),
+                services.trust().endorserSet(),
+                services.alarms().count(),
+                services.alarms().last(),
+                parts);
+    }
+
+    void note(Census latest) {
+        census = latest;
+    }
+
+    Census census() {
+        return census;
+    }
+
+    /** The other node that was best placed to lead the group at the last census. */
+    OptionalInt successor(int group) {
+        Census last = census;
+        return last.layout().nodesOf(group).stream()
+                .filter(node -> node != services.self()
+                        && last.part(node, group)
+                                .filter(part -> part.role() == Replica.Role.FOLLOWING)
+                                .isPresent())
+                .mapToInt(Integer::intValue)
+                .findFirst();
+    }
+
+    /** Without {@code founders}, it starts from its files, or else waits for a leader to add it. */
+    void open(RatisServer ratis, int group, Map<Integer, Address> founders) throws IOException {
+        Seat seat;
+        if (group == Member.COUNTER) {
+            seat = new CounterSeat(services, ratis);
+        } else {
+            DurableFiles.createDirectory(services.home().shard(group));
+            seat = new ShardSeat(group, services, ratis, () -> successor(group));
+        }
+        ratis.open(seat.member(), founders);
+        seat.start();
+        open.put(group, seat);
+    }
+
+    void close(RatisServer ratis, int group) throws IOException {
+        Seat seat = open.remove(group);
+        if (seat != null) {
+            seat.stop();
+            ratis.close(seat.member());
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package io.tallystick.node.cluster;
+
+import io.tallystick.node.ShardResources;
+import io.tallystick.node.Threads;
+import io.tallystick.recovery.BlockSink;
+import io.tallystick.recovery.ratis.RatisServer;
+import io.tallystick.recovery.ratis.ShardMember;
+import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.Replica;
+import io.tallystick.recovery.replica.Surroundings;
+import io.tallystick.shard.Environment;
+import io.tallystick.shard.Log;
+import io.tallystick.shard.Shard;
+import io.tallystick.shard.checkpoint.CheckpointStore;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A seat in a shard's group: the replica, and the thread that owns it. */
+final class ShardSeat implements Seat {
+    private static final Logger LOG = LoggerFactory.getLogger(ShardSeat.class);
+
+    private final int shard;
+    private final Services services;
+    private final ShardMember member;
+    private final Replica replica;
+    private final Thread thread;
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private final AtomicInteger fetches = new AtomicInteger();
+    private volatile boolean stopping;
+
+    /** {@code successor} names a node that is fit to lead the shard, if there is one. */
+    ShardSeat(int shard, Services services, RatisServer ratis, Supplier<OptionalInt> successor) {
+        this.shard = shard;
+        this.services = services;
+        this.thread = Threads.daemon("shard-" + shard, this::run);
+        this.member = new ShardMember(ratis, shard, this::wake, successor);
+        this.replica = new Replica(
+                shard,
+                new Surroundings(
+                        services.trust().cluster(),
+                        services.home().shard(shard),
+                        member,
+                        services.counter(),
+                        this::fetch,
+                        this::lease,
+                        this::goodbye,
+                        System::nanoTime,
+                        this::wake),
+                services.alarms());
+    }
+
+    Replica replica() {
+        return replica;
+    }
+
+    @Override
+    public ShardMember member() {
+        return member;
+    }
+
+    @Override
+    public void start() {
+        thread.start();
+    }
+
+    private void wake() {
+        LockSupport.unpark(thread);
+    }
+
+    private void run() {
+        try {
+            while (!stopping) {
+                Threads.pause(replica.poll());
+            }
+        } catch (RuntimeException | Error e) {
+            LOG.error("Shard {} has failed here", shard, e);
+        } finally {
+            try {
+                replica.close();
+            } finally {
+                ended.complete(null);
+            }
+        }
+    }
+
+    private Surroundings.Lease lease(Log log, CheckpointStore checkpoints) {
+        var resources = new ShardResources(shard);
+        Environment environment = resources.environment(
+                services.trust().newVerifier(shard), log, checkpoints, services.counter(), this::wake);
+        return new Surroundings.Lease(new Shard(shard, services.shardOptions(), environment), resources::close);
+    }
+
+    private CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink) {
+        List<Integer> others = Stream.concat(
+                        member.members().stream(), services.peers().layout().nodesOf(shard).stream())
+                .filter(node -> node != services.self())
+                .distinct()
+                .toList();
+        if (others.isEmpty()) {
+            return CompletableFuture.failedFuture(new IOException("there is no other replica"));
+        }
+        int donor = others.get(Math.floorMod(fetches.getAndIncrement(), others.size()));
+        return Threads.supply(
+                () -> services.peers().copyCheckpoint(donor, shard, leastIndex, leastLsn, sink), services.transfers());
+    }
+
+    private byte[] goodbye(String reason) {
+        int leader = member.leader().orElse(services.self());
+        return services.goodbye(reason, leader);
+    }
+
+    @Override
+    public Replica.Role role() {
+        // A replica notices only at its next turn that it has been deposed.
+        Replica.Role role = replica.role();
+        return role == Replica.Role.LEADING && member.leadingTerm() == 0 ? Replica.Role.LOADING : role;
+    }
+
+    @Override
+    public boolean isAlive() {
+        return !ended.isDone() && member.isAlive();
+    }
+
+    @Override
+    public boolean isFetching() {
+        return member.neededBase().isPresent();
+    }
+
+    @Override
+    public void handOver(int successor) {
+        replica.handOver(() -> {
+            var unused = member.passOn(OptionalInt.of(successor));
+        });
+    }
+
+    @Override
+    public CompletableFuture<?> retire(OptionalInt successor) {
+        var passed = new CompletableFuture<CompletableFuture<?>>();
+        replica.retire(() -> passed.complete(member.passOn(successor)));
+        return CompletableFuture.anyOf(ended, passed.thenCompose(transfer -> transfer));
+    }
+
+    @Override
+    public void stop() {
+        stopping = true;
+        wake();
+        ended.join();
+    }
+}

@@ -1,0 +1,139 @@
+package io.tallystick.node.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Peers;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.ratis.RatisServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks at the node's neighbours twice a second, and does what an operator otherwise would. One thread runs it. */
+final class Steward {
+    static final Duration PERIOD = Duration.ofMillis(500);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
+    private static final Duration CENSUS_TIMEOUT = Duration.ofSeconds(1);
+
+    private final Services services;
+    private final Peers peers;
+    private final Seats seats;
+    private final Map<Integer, Attendance> attendances = new TreeMap<>();
+    private final Map<Integer, Chair> chairs = new TreeMap<>();
+    private int savedVersion;
+    private int rounds;
+
+    /** Opens every seat that has files. */
+    Steward(Services services, Seats seats, RatisServer ratis, Layout first) {
+        this.services = services;
+        this.peers = services.peers();
+        this.seats = seats;
+        this.savedVersion = peers.layout().version();
+        for (int group : first.groups()) {
+            attendances.put(group, new Attendance(group, services, seats, ratis, first));
+            chairs.put(group, new Chair(group, services.self()));
+        }
+        attendances.values().forEach(Attendance::resume);
+    }
+
+    void tend() {
+        Layout layout = peers.layout();
+        Census census = peers.census(neighbours(layout), CENSUS_TIMEOUT);
+        seats.note(census);
+        attempt(() -> save(layout));
+        // What this node has been told to do may no longer hold.
+        if (peers.layout().version() != layout.version()) {
+            return;
+        }
+        attempt(() -> joinEndorsers(layout));
+        attendances.forEach((group, attendance) -> {
+            if (attendance.isConcerned(layout)) {
+                attempt(() -> attendance.tend(census));
+            }
+        });
+        seats.all()
+                .forEach((group, seat) ->
+                        attempt(() -> requireNonNull(chairs.get(group)).tend(seat, census)));
+        if (seesLeaversOff(layout) && census.hasMoved()) {
+            var unused = peers.publish(layout.withoutLeavers().nextVersion());
+        }
+    }
+
+    private interface Chore {
+        void run() throws IOException;
+    }
+
+    /** One group's trouble must not keep the others waiting. */
+    private static void attempt(Chore chore) {
+        try {
+            chore.run();
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("The node could not tend one of its groups, and will try again", e);
+        }
+    }
+
+    /** Those that share a group with it, the counter's, and each other node in turn, in case all those have gone. */
+    private Set<Integer> neighbours(Layout layout) {
+        var nodes = new TreeSet<>(layout.counter());
+        nodes.add(services.self());
+        nodes.add(layout.sites()
+                .get(Math.floorMod(rounds++, layout.sites().size()))
+                .number());
+        attendances.forEach((group, attendance) -> {
+            if (attendance.isConcerned(layout) || seesLeaversOff(layout)) {
+                nodes.addAll(layout.nodesOf(group));
+                // A leader that is on its way out is no longer in the layout.
+                nodes.addAll(seats.census().namedLeaders(group));
+            }
+        });
+        seats.all().values().forEach(seat -> nodes.addAll(seat.member().members()));
+
+        return nodes;
+    }
+
+    private boolean seesLeaversOff(Layout layout) {
+        return layout.sites().stream().anyMatch(Site::leaving)
+                && seats.counter().filter(member -> member.leadingTerm() != 0).isPresent();
+    }
+
+    private void save(Layout layout) throws IOException {
+        if (layout.version() > savedVersion) {
+            DurableFiles.replace(services.home().layoutFile(), layout.bytes(), false);
+            savedVersion = layout.version();
+            if (layout.site(services.self()).isEmpty()) {
+                LOG.info(
+                        "This node is no longer part of the cluster. Stop it, and erase its home, which holds the cluster's secret");
+            }
+        }
+    }
+
+    /** A new member of the counter collects the testaments itself, and the first to ask stops the old set. */
+    private void joinEndorsers(Layout layout) {
+        Succession succession = layout.succession().orElse(null);
+        if (succession != null
+                && layout.counter().contains(services.self())
+                && services.trust().endorserSet() < layout.endorserSet()) {
+            List<Integer> testators = layout.sites().stream()
+                    .filter(site -> succession.from().members().contains(site.endorser())
+                            || layout.counter().contains(site.number()))
+                    .map(Site::number)
+                    .toList();
+            if (services.trust()
+                    .inherit(succession, peers.testaments(testators, succession))
+                    .join()) {
+                LOG.info("This node's endorser has joined set {} of the counter", layout.endorserSet());
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.tallystick.node.peer;
+
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.replica.Replica;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What the nodes that answered said at one moment, held against a layout. */
+public record Census(Layout layout, Map<Integer, NodeStatus> nodes) {
+    /** A follower that is this many entries behind its leader still counts as keeping up. */
+    private static final long NEAR_ENTRIES = 1000;
+
+    public Optional<NodeStatus.Part> part(int node, int group) {
+        return Optional.ofNullable(nodes.get(node))
+                .map(status -> status.groups().get(group));
+    }
+
+    /** The node that serves the group. One that has been deposed may not know yet, so the latest term counts. */
+    public Optional<Integer> leader(int group) {
+        return nodes.keySet().stream()
+                .filter(node -> part(node, group)
+                        .filter(part -> part.role() == Replica.Role.LEADING)
+                        .isPresent())
+                .max(Comparator.comparingLong(
+                        node -> part(node, group).orElseThrow().applied().term()));
+    }
+
+    /** Those that some node takes for the group's leader. */
+    public Set<Integer> namedLeaders(int group) {
+        return nodes.keySet().stream()
+                .flatMap(node -> part(node, group).stream())
+                .map(NodeStatus.Part::leader)
+                .filter(node -> node != NodeStatus.NOBODY)
+                .collect(Collectors.toSet());
+    }
+
+    public Optional<NodeStatus.Part> leadersPart(int group) {
+        return leader(group).flatMap(node -> part(node, group));
+    }
+
+    /** Whether the node leads the group, or could take it over at once. */
+    public boolean isFit(int node, int group) {
+        NodeStatus.Part own = part(node, group).orElse(null);
+        NodeStatus.Part leading = leadersPart(group).orElse(null);
+        return own != null
+                && leading != null
+                && (own.role() == Replica.Role.FOLLOWING || own.role() == Replica.Role.LEADING)
+                && own.leader() == leading.leader()
+                && leading.members().contains(node)
+                && own.applied().index() >= leading.applied().index() - NEAR_ENTRIES;
+    }
+
+    /** How many of the counter's nodes are up, with their endorsers in the present set. */
+    public long endorsersAtWork() {
+        return layout.counter().stream().filter(this::hasJoined).count();
+    }
+
+    private boolean hasJoined(int node) {
+        NodeStatus status = nodes.get(node);
+        return status != null && status.endorserSet() == layout.endorserSet();
+    }
+
+    /** The node that has the newest layout, if that is newer than this one. */
+    public Optional<Integer> betterInformed() {
+        return nodes.entrySet().stream()
+                .filter(node -> node.getValue().layoutVersion() > layout.version())
+                .max(Comparator.comparingInt(node -> node.getValue().layoutVersion()))
+                .map(Map.Entry::getKey);
+    }
+
+    /** Whether the counter and every shard can give service, if perhaps with nothing to spare. */
+    public boolean isServing() {
+        return endorsersAtWork() > layout.counter().size() / 2
+                && layout.groups().stream().allMatch(group -> leader(group).isPresent());
+    }
+
+    /** Whether every group has just the nodes that it should, so that the leaving ones are needed no more. */
+    public boolean hasMoved() {
+        return isServing() && layout.groups().stream().allMatch(this::hasItsNodes);
+    }
+
+    private boolean hasItsNodes(int group) {
+        return leadersPart(group)
+                .filter(part -> part.members().equals(Set.copyOf(layout.nodesOf(group))))
+                .isPresent();
+    }
+
+    /** The last alarm of some node that has had one since it started. */
+    public Optional<String> alarm() {
+        return nodes.entrySet().stream()
+                .filter(node -> node.getValue().alarms() > 0)
+                .map(node -> "a verifier on node " + node.getKey() + " raised an alarm: "
+                        + node.getValue().lastAlarm())
+                .findFirst();
+    }
+
+    /** Every way in which the cluster differs from its layout. */
+    public List<String> troubles() {
+        var troubles = new ArrayList<String>();
+        for (Site site : layout.sites()) {
+            troubles.addAll(site.leaving() ? List.of(site + " is leaving") : troublesOf(site));
+        }
+        for (int group : layout.groups()) {
+            Optional<Integer> leader = leader(group);
+            if (leader.isEmpty()) {
+                troubles.add(Layout.name(group) + " has no leader");
+            } else if (!hasItsNodes(group)) {
+                troubles.add(Layout.name(group) + " is moving to nodes " + layout.nodesOf(group));
+            } else if (group != Member.COUNTER
+                    && !leader.get().equals(layout.nodesOf(group).get(0))) {
+                troubles.add(Layout.name(group) + " is led by node " + leader.get() + " in place of node "
+                        + layout.nodesOf(group).get(0));
+            }
+        }
+        return troubles;
+    }
+
+    /** What keeps one node from doing its share. */
+    public List<String> troublesOf(Site site) {
+        int node = site.number();
+        if (!nodes.containsKey(node)) {
+            return List.of(site + " does not answer");
+        }
+        var troubles = new ArrayList<String>();
+        if (layout.counter().contains(node) && !hasJoined(node)) {
+            troubles.add(site + " has not taken over its part of the counter");
+        }
+        for (int group : layout.groups()) {
+            if (layout.nodesOf(group).contains(node) && !isFit(node, group)) {
+                troubles.add(site + " is not in step with " + Layout.name(group));
+            }
+        }
+        return troubles;
+    }
+}

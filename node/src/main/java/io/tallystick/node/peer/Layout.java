@@ -1,0 +1,172 @@
+package io.tallystick.node.peer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.protocol.bytes.Lines;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.recovery.ratis.Member;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Where everything should run. Nodes bring the Raft groups into line with it by themselves. It is not signed: a false
+ * one can stop the service, but every verifier and endorser that it points to must still prove what it is.
+ *
+ * @param nextNode the number of the next node to be added
+ * @param counter the nodes whose endorsers make up the counter
+ * @param succession how they came by it, unless they are the generation's first set
+ * @param shards the nodes that keep each shard, of which the first should lead it
+ */
+public record Layout(
+        int version,
+        boolean tls,
+        int nextNode,
+        List<Site> sites,
+        List<Integer> counter,
+        Optional<Succession> succession,
+        List<List<Integer>> shards) {
+    private static final String FORMAT = "tallystick-layout";
+    private static final int FORMAT_VERSION = 1;
+
+    /** The first nodes make up the counter. */
+    public static Layout first(List<Site> sites, boolean tls, int shardCount, int replicas, int counterSize) {
+        List<Integer> nodes = sites.stream().map(Site::number).toList();
+        return new Layout(
+                1,
+                tls,
+                sites.size(),
+                sites,
+                nodes.subList(0, counterSize),
+                Optional.empty(),
+                Spread.first(nodes, shardCount, replicas));
+    }
+
+    public static Layout parse(String text) {
+        return parse(new Lines(text));
+    }
+
+    static Layout parse(Lines lines) {
+        lines.header(FORMAT, FORMAT_VERSION);
+        int version = lines.number(lines.take("version"));
+        boolean tls = !lines.take("tls").equals("no");
+        int nextNode = lines.number(lines.take("next-node"));
+        var sites = new ArrayList<Site>();
+        do {
+            sites.add(Site.parse(lines));
+        } while (lines.at("node"));
+        List<Integer> counter = nodes(lines, lines.fields("counter", 1), sites);
+        Optional<Succession> succession = lines.at("succession")
+                ? Optional.of(Succession.parse(lines.base64(lines.take("succession"))))
+                : Optional.empty();
+        var shards = new ArrayList<List<Integer>>();
+        do {
+            List<String> fields = lines.fields("shard", 2);
+            if (lines.number(fields.get(0)) != shards.size()) {
+                throw lines.error("each shard needs the next number");
+            }
+            shards.add(nodes(lines, fields.subList(1, fields.size()), sites));
+        } while (lines.at("shard"));
+        lines.expectEnd();
+        return new Layout(version, tls, nextNode, sites, counter, succession, shards);
+    }
+
+    private static List<Integer> nodes(Lines lines, List<String> fields, List<Site> sites) {
+        List<Integer> nodes = fields.stream().map(lines::number).toList();
+        if (sites.stream().filter(site -> nodes.contains(site.number())).count() != nodes.size()) {
+            throw lines.error("expected different nodes, each of them listed");
+        }
+        return nodes;
+    }
+
+    public String text() {
+        var text = new StringBuilder(FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\ntls "
+                + (tls ? "yes" : "no") + "\nnext-node " + nextNode + "\n");
+        sites.forEach(site -> text.append(site.line()));
+        text.append("counter " + words(counter) + "\n");
+        succession.ifPresent(
+                last -> text.append("succession " + Base64.getEncoder().encodeToString(last.bytes()) + "\n"));
+        for (int shard = 0; shard < shards.size(); shard++) {
+            text.append("shard " + shard + " " + words(shards.get(shard)) + "\n");
+        }
+        return text.toString();
+    }
+
+    public byte[] bytes() {
+        return text().getBytes(UTF_8);
+    }
+
+    private static String words(List<Integer> nodes) {
+        return nodes.stream().map(String::valueOf).collect(Collectors.joining(" "));
+    }
+
+    public Optional<Site> site(int node) {
+        return sites.stream().filter(site -> site.number() == node).findAny();
+    }
+
+    public List<Site> activeSites() {
+        return sites.stream().filter(site -> !site.leaving()).toList();
+    }
+
+    public int replicas() {
+        return shards.get(0).size();
+    }
+
+    /** The counter's group, and then each shard's. */
+    public List<Integer> groups() {
+        return IntStream.range(Member.COUNTER, shards.size()).boxed().toList();
+    }
+
+    /** The nodes that a group should have. */
+    public List<Integer> nodesOf(int group) {
+        return group == Member.COUNTER ? counter : shards.get(group);
+    }
+
+    public static String name(int group) {
+        return group == Member.COUNTER ? "the counter" : "shard " + group;
+    }
+
+    public int endorserSet() {
+        return succession.map(last -> last.to().number()).orElse(0);
+    }
+
+    // Changes. Each result still needs the next version.
+
+    public Layout nextVersion() {
+        return new Layout(version + 1, tls, nextNode, sites, counter, succession, shards);
+    }
+
+    /** Lists a node, and gives it nothing yet. */
+    public Layout adding(Site site) {
+        List<Site> more = Stream.concat(sites.stream(), Stream.of(site)).toList();
+        return new Layout(version, tls, site.number() + 1, more, counter, succession, shards);
+    }
+
+    public Layout withLeaving(int node) {
+        return withSites(sites.stream()
+                .map(site -> site.number() == node ? site.toLeave() : site)
+                .toList());
+    }
+
+    public Layout withoutLeavers() {
+        return withSites(activeSites());
+    }
+
+    private Layout withSites(List<Site> listed) {
+        return new Layout(version, tls, nextNode, listed, counter, succession, shards);
+    }
+
+    public Layout withCounter(List<Integer> nodes, Succession signed) {
+        return new Layout(version, tls, nextNode, sites, nodes, Optional.of(signed), shards);
+    }
+
+    /** Shares the shards out evenly among the active nodes. */
+    public Layout rebalanced() {
+        List<Integer> nodes = activeSites().stream().map(Site::number).toList();
+        return new Layout(version, tls, nextNode, sites, counter, succession, Spread.even(nodes, shards));
+    }
+}

@@ -1,0 +1,36 @@
+package io.tallystick.node.peer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.node.Home;
+import io.tallystick.protocol.bytes.Lines;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.recovery.DurableFiles;
+import java.io.IOException;
+
+/** A node's {@code node.conf}: which node it is, and the layout at the time that it was made. */
+public record NodeConfig(int number, Layout layout) {
+    private static final String FORMAT = "tallystick-node";
+    private static final int FORMAT_VERSION = 1;
+
+    public static NodeConfig read(Home home) throws IOException {
+        return Home.parse(home.nodeConfig(), text -> {
+            var lines = new Lines(text);
+            lines.header(FORMAT, FORMAT_VERSION);
+            var config = new NodeConfig(lines.number(lines.take("number")), Layout.parse(lines));
+            if (config.layout.site(config.number).isEmpty()) {
+                throw new MalformedException("its layout does not list node " + config.number);
+            }
+            return config;
+        });
+    }
+
+    public void write(Home home) throws IOException {
+        String text = FORMAT + " " + FORMAT_VERSION + "\nnumber " + number + "\n\n" + layout.text();
+        DurableFiles.replace(home.nodeConfig(), text.getBytes(UTF_8), false);
+    }
+
+    public Site site() {
+        return layout.site(number).orElseThrow();
+    }
+}

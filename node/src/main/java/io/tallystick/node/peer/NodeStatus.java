@@ -1,0 +1,70 @@
+package io.tallystick.node.peer;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.Replica;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * What a node's host says of itself. It guides the running of the cluster, and no result rests on it.
+ *
+ * @param endorserSet the last set that its endorser has joined
+ * @param alarms how many its verifiers have raised since the node started
+ * @param groups its part in each group that it has opened
+ */
+public record NodeStatus(int layoutVersion, int endorserSet, int alarms, String lastAlarm, Map<Integer, Part> groups) {
+    public static final int NOBODY = -1;
+
+    /**
+     * A node's part in one group.
+     *
+     * @param leader the node that it takes for the group's leader, or {@link #NOBODY}
+     * @param members the group's nodes, by its own log
+     */
+    public record Part(Replica.Role role, int leader, Set<Integer> members, Group.Point applied) {}
+
+    public byte[] bytes() {
+        Buffer out = new Buffer()
+                .i32(layoutVersion)
+                .i32(endorserSet)
+                .i32(alarms)
+                .text(lastAlarm)
+                .i32(groups.size());
+        groups.forEach((group, part) -> {
+            out.i32(group)
+                    .text(part.role.name())
+                    .i32(part.leader)
+                    .i64(part.applied.term())
+                    .i64(part.applied.index())
+                    .u8(part.members.size());
+            part.members.forEach(out::i32);
+        });
+        return out.toArray();
+    }
+
+    /** A later release may add fields at the end, and roles. */
+    static NodeStatus read(Reader in) {
+        var status = new NodeStatus(in.i32(), in.i32(), in.i32(), in.text().replaceAll("[^ -~]", "?"), new TreeMap<>());
+        for (int left = in.i32(); left > 0; left--) {
+            int group = in.i32();
+            String name = in.text();
+            Replica.Role role = Stream.of(Replica.Role.values())
+                    .filter(known -> known.name().equals(name))
+                    .findAny()
+                    .orElse(Replica.Role.LOADING);
+            int leader = in.i32();
+            var applied = new Group.Point(in.i64(), in.i64());
+            var members = new TreeSet<Integer>();
+            for (int count = in.u8(); count > 0; count--) {
+                members.add(in.i32());
+            }
+            status.groups.put(group, new Part(role, leader, members, applied));
+        }
+        return status;
+    }
+}

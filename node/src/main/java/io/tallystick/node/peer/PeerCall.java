@@ -1,0 +1,75 @@
+package io.tallystick.node.peer;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What nodes and the owner ask of a node, besides Raft's own calls. A request starts with its generation, so that a
+ * node left over from another is never heard.
+ *
+ * <pre>
+ * request := topology's hash:32 | call:u8 | arguments
+ * </pre>
+ */
+public enum PeerCall {
+    /** Gives a {@link NodeStatus}. */
+    STATUS(1),
+    /** Gives the text of a {@link Layout}. */
+    LAYOUT(2),
+    /** {@code request:bytes*} gives the endorser's {@code answer:bytes*}. */
+    ENDORSE(3),
+    /** {@code shard:i32} gives {@code set:i32 | promised era:i64 | position}. */
+    SURVEY(4),
+    /** An entry for the counter's log gives {@code 1:u8 | taken:u8}, or from a follower {@code 0:u8 | leader:i32}. */
+    ORDER(5),
+    /** Gives the snapshot of the counter's log. */
+    COUNTER_SNAPSHOT(6),
+    /** A succession gives the endorser's testament. */
+    BEQUEATH(7),
+    /** {@code group:i32 | node:i32} has the leader take that node out of the group. */
+    EVICT(8),
+    /** {@code shard:i32 | index:i64 | lsn:i64} streams a checkpoint, an empty block, and {@code term:i64 | index:i64}. */
+    CHECKPOINT(9),
+    /** {@code shard:i32 | mark} streams a section of a backup. */
+    HISTORY(10);
+
+    private final int code;
+
+    PeerCall(int code) {
+        this.code = code;
+    }
+
+    Buffer request(byte[] generation) {
+        return new Buffer().raw(generation).u8(code);
+    }
+
+    /** Reads a request up to its arguments. */
+    public static PeerCall open(Reader in, byte[] generation) throws IOException {
+        if (!Arrays.equals(in.raw(generation.length), generation)) {
+            throw new IOException("it belongs to another cluster, or another generation");
+        }
+        int asked = in.u8();
+        return Stream.of(values())
+                .filter(call -> call.code == asked)
+                .findAny()
+                .orElseThrow(() -> new IOException("its release has no call " + asked));
+    }
+
+    public static Buffer writeAll(List<byte[]> messages, Buffer out) {
+        messages.forEach(out::sized);
+        return out;
+    }
+
+    public static List<byte[]> readAll(Reader in) {
+        var messages = new ArrayList<byte[]>();
+        while (in.hasMore()) {
+            messages.add(in.sized());
+        }
+        return messages;
+    }
+}

@@ -1,0 +1,221 @@
+package io.tallystick.node.peer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.recovery.BlockSink;
+import io.tallystick.recovery.counter.Members;
+import io.tallystick.recovery.counter.Standing;
+import io.tallystick.recovery.ratis.CounterMember;
+import io.tallystick.recovery.ratis.Credentials;
+import io.tallystick.recovery.ratis.Rpc;
+import io.tallystick.recovery.ratis.RpcClient;
+import io.tallystick.recovery.replica.Donor;
+import io.tallystick.recovery.replica.Group;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each {@link PeerCall} to a node by its number, and keeps the newest layout that it has seen. Thread-safe. */
+public final class Peers implements Members, Closeable {
+    private record Self(int node, Rpc.Handler handler) {}
+
+    /** For calls that decide how soon a failed node is given up. Making one again does no harm. */
+    private static final Duration BRIEF = Duration.ofSeconds(1);
+
+    private static final Duration PATIENT = Duration.ofSeconds(5);
+
+    private final byte[] generation;
+    private final RpcClient rpc;
+    private final AtomicReference<Layout> layout;
+    private final AtomicInteger turn = new AtomicInteger();
+    private volatile int counterLeader = NodeStatus.NOBODY;
+    private volatile @Nullable Self self;
+
+    public Peers(Topology topology, Layout known, Optional<Credentials> credentials) throws IOException {
+        this.generation = topology.hash();
+        this.rpc = new RpcClient(credentials);
+        this.layout = new AtomicReference<>(known);
+    }
+
+    /** Calls to this node then skip the network. */
+    public void answerLocally(int node, Rpc.Handler handler) {
+        self = new Self(node, handler);
+    }
+
+    public Layout layout() {
+        return requireNonNull(layout.get());
+    }
+
+    /** Keeps a layout if it is newer. */
+    public void offer(Layout offered) {
+        layout.updateAndGet(known -> offered.version() > known.version()
+                        && offered.shards().size() == known.shards().size()
+                ? offered
+                : known);
+    }
+
+    /** Asks these nodes how they are, and takes over any newer layout for the next time. It blocks. */
+    public Census census(Collection<Integer> nodes, Duration timeout) {
+        Layout known = layout();
+        var answers = new ConcurrentHashMap<Integer, NodeStatus>();
+        settle(nodes.stream()
+                .map(node -> call(node, request(PeerCall.STATUS), timeout)
+                        .thenAccept(in -> answers.put(node, NodeStatus.read(in)))));
+        var census = new Census(known, new TreeMap<>(answers));
+        settle(census.betterInformed().stream()
+                .map(node -> call(node, request(PeerCall.LAYOUT), timeout)
+                        .thenAccept(in -> offer(Layout.parse(new String(in.array(), UTF_8))))));
+        return census;
+    }
+
+    /** Waits for calls that have all been made, whether they succeed or not. */
+    private static void settle(Stream<CompletableFuture<?>> calls) {
+        CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
+                .exceptionally(silence -> null)
+                .join();
+    }
+
+    /** Completes with whether this layout, and not another of its version, is the one that was published. */
+    public CompletableFuture<Boolean> publish(Layout next) {
+        return propose(CounterMember.layoutEntry(next.version(), next.bytes()), PATIENT, true);
+    }
+
+    @Override
+    public Roster roster() {
+        Layout known = layout();
+        return new Roster(known.endorserSet(), known.counter());
+    }
+
+    @Override
+    public CompletableFuture<?> order(List<byte[]> requests) {
+        return propose(CounterMember.requestsEntry(requests), BRIEF, true);
+    }
+
+    private CompletableFuture<Boolean> propose(byte[] entry, Duration timeout, boolean mayFollow) {
+        List<Integer> counter = layout().counter();
+        int guess = counterLeader;
+        int node =
+                guess != NodeStatus.NOBODY ? guess : counter.get(Math.floorMod(turn.getAndIncrement(), counter.size()));
+        return call(node, request(PeerCall.ORDER).raw(entry), timeout)
+                .whenComplete((answer, failure) -> counterLeader = failure == null ? node : NodeStatus.NOBODY)
+                .thenCompose(in -> {
+                    if (in.u8() == 1) {
+                        return CompletableFuture.completedFuture(in.u8() == 1);
+                    }
+                    int leader = in.i32();
+                    counterLeader = leader;
+                    return mayFollow && leader != NodeStatus.NOBODY
+                            ? propose(entry, timeout, false)
+                            : CompletableFuture.failedFuture(new IOException("the counter has no leader"));
+                });
+    }
+
+    @Override
+    public CompletableFuture<List<byte[]>> endorse(int node, List<byte[]> requests) {
+        return call(node, PeerCall.writeAll(requests, request(PeerCall.ENDORSE)), BRIEF.multipliedBy(2))
+                .thenApply(PeerCall::readAll);
+    }
+
+    @Override
+    public CompletableFuture<Standing> survey(int node, int shard) {
+        return call(node, request(PeerCall.SURVEY).i32(shard), BRIEF.multipliedBy(2))
+                .thenApply(in -> new Standing(in.i32(), in.i64(), Position.read(in)));
+    }
+
+    public CompletableFuture<byte[]> counterSnapshot(int node) {
+        return call(node, request(PeerCall.COUNTER_SNAPSHOT), PATIENT).thenApply(Reader::array);
+    }
+
+    /** The testaments of those that give one. It blocks. */
+    public List<byte[]> testaments(Collection<Integer> nodes, Succession succession) {
+        var testaments = new CopyOnWriteArrayList<byte[]>();
+        settle(nodes.stream()
+                .map(node -> call(node, request(PeerCall.BEQUEATH).raw(succession.bytes()), BRIEF)
+                        .thenAccept(in -> testaments.add(in.array()))));
+        return testaments;
+    }
+
+    public CompletableFuture<?> evict(int leader, int group, int node) {
+        return call(leader, request(PeerCall.EVICT).i32(group).i32(node), PATIENT);
+    }
+
+    /** See {@link Donor#copyCheckpoint}. It blocks. */
+    public Group.Point copyCheckpoint(int node, int shard, long leastIndex, long leastLsn, BlockSink sink)
+            throws IOException {
+        var ended = new AtomicBoolean();
+        var base = new Buffer();
+        rpc.stream(
+                address(node),
+                request(PeerCall.CHECKPOINT)
+                        .i32(shard)
+                        .i64(leastIndex)
+                        .i64(leastLsn)
+                        .toArray(),
+                block -> {
+                    if (ended.get()) {
+                        base.clear().raw(block);
+                    } else if (block.length == 0) {
+                        ended.set(true);
+                    } else {
+                        sink.add(block);
+                    }
+                });
+        var in = new Reader(base.toArray());
+        return new Group.Point(in.i64(), in.i64());
+    }
+
+    /** See {@link Donor#copyHistory}. It blocks. */
+    public void copyHistory(int node, int shard, Mark end, BlockSink sink) throws IOException {
+        rpc.stream(
+                address(node), end.write(request(PeerCall.HISTORY).i32(shard)).toArray(), sink);
+    }
+
+    private Buffer request(PeerCall call) {
+        return call.request(generation);
+    }
+
+    private CompletableFuture<Reader> call(int node, Buffer request, Duration timeout) {
+        Self own = self;
+        try {
+            return (own != null && own.node == node
+                            ? own.handler.call(request.toArray()).orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+                            : rpc.call(address(node), request.toArray(), timeout))
+                    .thenApply(Reader::new);
+        } catch (IOException | RejectedExecutionException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private Address address(int node) throws IOException {
+        return layout().site(node)
+                .orElseThrow(() -> new IOException("there is no node " + node))
+                .peer();
+    }
+
+    @Override
+    public void close() {
+        rpc.close();
+    }
+}

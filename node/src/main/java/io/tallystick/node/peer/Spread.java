@@ -1,0 +1,98 @@
+package io.tallystick.node.peer;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Chooses the nodes of each shard, so that no node has more than one replica, or one leader, more than another needs to. */
+final class Spread {
+    private final List<Integer> nodes;
+    private final List<List<Integer>> shards = new ArrayList<>();
+
+    private Spread(List<Integer> nodes) {
+        this.nodes = nodes;
+    }
+
+    /** Each shard goes to nodes that are next to each other, so that a node has few others to keep in touch with. */
+    static List<List<Integer>> first(List<Integer> nodes, int shardCount, int replicas) {
+        return even(
+                nodes,
+                IntStream.range(0, shardCount)
+                        .mapToObj(shard -> IntStream.range(shard, shard + replicas)
+                                .mapToObj(at -> nodes.get(at % nodes.size()))
+                                .toList())
+                        .toList());
+    }
+
+    /** Moves the replicas of other nodes to {@code nodes}, and then only as many more as evens them out. */
+    static List<List<Integer>> even(List<Integer> nodes, List<List<Integer>> present) {
+        var spread = new Spread(nodes);
+        present.forEach(holders -> spread.shards.add(new ArrayList<>(holders)));
+        spread.shards.forEach(spread::replaceStrangers);
+        while (spread.moveAReplica()) {
+            // Each move narrows the widest gap.
+        }
+        while (nodes.stream().anyMatch(node -> spread.shedALeader(node, spread.leads(node) - 2, new HashSet<>()))) {
+            // Likewise.
+        }
+        return spread.shards.stream().map(List::copyOf).toList();
+    }
+
+    private void replaceStrangers(List<Integer> holders) {
+        for (int i = 0; i < holders.size(); i++) {
+            if (!nodes.contains(holders.get(i))) {
+                holders.set(
+                        i,
+                        nodes.stream()
+                                .filter(node -> !holders.contains(node))
+                                .min(byLoad())
+                                .orElseThrow());
+            }
+        }
+    }
+
+    private boolean moveAReplica() {
+        Integer fullest = Collections.max(nodes, byLoad());
+        Integer emptiest = Collections.min(nodes, byLoad());
+        if (load(fullest) - load(emptiest) < 2) {
+            return false;
+        }
+        List<Integer> holders = shards.stream()
+                .filter(some -> some.contains(fullest) && !some.contains(emptiest))
+                .findFirst()
+                .orElseThrow();
+        holders.set(holders.indexOf(fullest), emptiest);
+        return true;
+    }
+
+    /** Passes one of a node's leads on, along a chain of shards if need be, to a node that has {@code most} or fewer. */
+    private boolean shedALeader(int node, long most, Set<Integer> seen) {
+        seen.add(node);
+        for (List<Integer> holders : shards) {
+            for (int i = 1; holders.get(0) == node && i < holders.size(); i++) {
+                int other = holders.get(i);
+                if (!seen.contains(other) && (leads(other) <= most || shedALeader(other, most, seen))) {
+                    Collections.swap(holders, 0, i);
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private Comparator<Integer> byLoad() {
+        return Comparator.comparingLong(this::load);
+    }
+
+    private long load(int node) {
+        return shards.stream().filter(holders -> holders.contains(node)).count();
+    }
+
+    private long leads(int node) {
+        return shards.stream().filter(holders -> holders.get(0) == node).count();
+    }
+}

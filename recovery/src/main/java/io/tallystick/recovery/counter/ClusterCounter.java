@@ -1,0 +1,206 @@
+package io.tallystick.recovery.counter;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.counter.CounterRequest;
+import io.tallystick.protocol.counter.Endorsement;
+import io.tallystick.shard.Counter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's way to a replicated counter. The requests that its shards make during one round share the next. A request
+ * that changes anything is ordered by Raft first; then the endorsers are asked directly, since only their own answers to
+ * a fresh nonce convince a verifier. Without a majority it keeps trying, until the caller cancels. Thread-safe.
+ */
+public final class ClusterCounter implements Counter {
+    public interface Timer {
+        void schedule(Runnable task, long delayNanos);
+    }
+
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private record Question(byte[] request, CounterRequest fields, CompletableFuture<List<byte[]>> answers) {}
+
+    private final Members members;
+    private final Timer timer;
+    private final Lane ordered = new Lane(true);
+    private final Lane direct = new Lane(false);
+    /** For each shard, the last position that a majority stored. Its era is the one that it was stored under. */
+    private final Map<Integer, Position> stored = new HashMap<>();
+
+    public ClusterCounter(Members members, Timer timer) {
+        this.members = members;
+        this.timer = timer;
+    }
+
+    @Override
+    public CompletableFuture<Long> promisedEra(int shard) {
+        CompletableFuture<Standing> survey = survey(shard);
+        CompletableFuture<Long> era = survey.thenApply(Standing::promisedEra);
+        var unused = era.whenComplete((value, cancelled) -> survey.cancel(false));
+        return era;
+    }
+
+    /** Completes with what a majority of the endorsers say. */
+    public CompletableFuture<Standing> survey(int shard) {
+        var agreed = new CompletableFuture<Standing>();
+        survey(shard, agreed);
+        return agreed;
+    }
+
+    private synchronized void survey(int shard, CompletableFuture<Standing> agreed) {
+        if (agreed.isDone()) {
+            return;
+        }
+        Members.Roster roster = members.roster();
+        var answers = new ArrayList<Standing>();
+        CompletableFuture<?>[] calls = roster.nodes().stream()
+                .map(node -> members.survey(node, shard).thenAccept(answer -> {
+                    synchronized (this) {
+                        if (answer.setNumber() == roster.setNumber()) {
+                            answers.add(answer);
+                        }
+                        if (answers.size() >= roster.majority()) {
+                            agreed.complete(Standing.agreed(answers, roster.majority()));
+                        }
+                    }
+                }))
+                .toArray(CompletableFuture<?>[]::new);
+        var unused = CompletableFuture.allOf(calls).whenComplete((none, failure) -> {
+            if (!agreed.isDone()) {
+                timer.schedule(() -> survey(shard, agreed), RETRY_NANOS);
+            }
+        });
+    }
+
+    @Override
+    public synchronized CompletableFuture<List<byte[]>> ask(byte[] request) {
+        CounterRequest fields = CounterRequest.unchecked(request);
+        boolean onlyConfirms = fields.kind == CounterRequest.READ
+                || (fields.kind == CounterRequest.ADVANCE
+                        && fields.mark.position().equals(stored.get(fields.shard)));
+        var question = new Question(request, fields, new CompletableFuture<>());
+        (onlyConfirms ? direct : ordered).add(List.of(question));
+        return question.answers;
+    }
+
+    /** Rounds, one at a time. Those that only confirm have their own, so that they never wait for Raft. */
+    private final class Lane {
+        private final boolean throughRaft;
+        private final List<Question> waiting = new ArrayList<>();
+        private @Nullable Round current;
+
+        Lane(boolean throughRaft) {
+            this.throughRaft = throughRaft;
+        }
+
+        void add(List<Question> questions) {
+            synchronized (ClusterCounter.this) {
+                waiting.addAll(questions);
+                waiting.removeIf(question -> question.answers.isDone());
+                if (current == null && !waiting.isEmpty()) {
+                    current = new Round(this, List.copyOf(waiting));
+                    waiting.clear();
+                    current.begin();
+                }
+            }
+        }
+
+        void makeWay(Round finished) {
+            if (current == finished) {
+                current = null;
+                add(List.of());
+            }
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Each failure is handled by trying again.
+    private final class Round {
+        private final Lane lane;
+        private final List<Question> questions;
+        private final List<byte[]> requests;
+        private final Members.Roster roster = members.roster();
+        private final List<List<byte[]>> replies = new ArrayList<>();
+        private int ended;
+
+        Round(Lane lane, List<Question> questions) {
+            this.lane = lane;
+            this.questions = questions;
+            this.requests = questions.stream().map(Question::request).toList();
+        }
+
+        void begin() {
+            (lane.throughRaft ? members.order(requests) : CompletableFuture.allOf()).whenComplete((none, failure) -> {
+                if (failure == null) {
+                    roster.nodes()
+                            .forEach(node ->
+                                    members.endorse(node, requests).whenComplete((reply, silent) -> heard(reply)));
+                } else {
+                    retry();
+                }
+            });
+        }
+
+        private void heard(@Nullable List<byte[]> reply) {
+            synchronized (ClusterCounter.this) {
+                if (reply != null && reply.size() == questions.size()) {
+                    replies.add(reply);
+                }
+                if (replies.size() >= roster.majority()) {
+                    for (int i = 0; i < questions.size(); i++) {
+                        decide(i);
+                    }
+                    lane.makeWay(this);
+                }
+                if (++ended == roster.nodes().size()) {
+                    retry();
+                }
+            }
+        }
+
+        /** A refusal decides it too: the verifier has been fenced, and asking again would not change that. */
+        private void decide(int index) {
+            var answers = new ArrayList<byte[]>();
+            boolean refused = false;
+            for (List<byte[]> reply : replies) {
+                Optional<Endorsement> answer =
+                        parse(reply.get(index)).filter(parsed -> parsed.setNumber() == roster.setNumber());
+                if (answer.isPresent()) {
+                    answers.add(reply.get(index));
+                    refused |= !answer.get().granted();
+                }
+            }
+            Question question = questions.get(index);
+            if ((refused || answers.size() >= roster.majority()) && !question.answers.isDone()) {
+                if (!refused && question.fields.kind == CounterRequest.ADVANCE) {
+                    stored.put(question.fields.shard, question.fields.mark.position());
+                }
+                question.answers.complete(answers);
+            }
+        }
+
+        private void retry() {
+            synchronized (ClusterCounter.this) {
+                if (questions.stream().anyMatch(question -> !question.answers.isDone())) {
+                    timer.schedule(() -> lane.add(questions), RETRY_NANOS);
+                }
+                lane.makeWay(this);
+            }
+        }
+    }
+
+    private static Optional<Endorsement> parse(byte[] answer) {
+        try {
+            return Optional.of(Endorsement.unchecked(answer));
+        } catch (MalformedException noAnswer) {
+            return Optional.empty();
+        }
+    }
+}

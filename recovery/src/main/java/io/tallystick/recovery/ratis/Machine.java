@@ -1,0 +1,118 @@
+package io.tallystick.recovery.ratis;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.replica.Group;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.util.LifeCycle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the state machines of shards and of the counter share: one snapshot, in a file of their own.
+ *
+ * <pre>
+ * "TALLYRFT" | format:i32 | term:i64 | index:i64 | contents
+ * </pre>
+ */
+abstract class Machine extends BaseStateMachine {
+    record Snapshot(Group.Point point, byte[] contents) implements SnapshotInfo {
+        private static final byte[] HEADER =
+                new Buffer().raw("TALLYRFT".getBytes(US_ASCII)).i32(1).toArray();
+
+        static Snapshot parse(byte[] bytes) {
+            var in = new Reader(bytes);
+            if (!Arrays.equals(in.raw(HEADER.length), HEADER)) {
+                throw new MalformedException("the snapshot is damaged, or from a later release");
+            }
+            return new Snapshot(new Group.Point(in.i64(), in.i64()), in.raw(in.remaining()));
+        }
+
+        byte[] bytes() {
+            return new Buffer()
+                    .raw(HEADER)
+                    .i64(point.term())
+                    .i64(point.index())
+                    .raw(contents)
+                    .toArray();
+        }
+
+        @Override
+        public TermIndex getTermIndex() {
+            return TermIndex.valueOf(point.term(), point.index());
+        }
+
+        @Override
+        public List<FileInfo> getFiles() {
+            return List.of();
+        }
+    }
+
+    private volatile Snapshot snapshot = new Snapshot(Group.Point.START, new byte[0]);
+    private volatile @Nullable Path file;
+
+    /** Takes on the contents of a snapshot. */
+    abstract void restore(byte[] contents) throws IOException;
+
+    final Snapshot snapshot() {
+        return snapshot;
+    }
+
+    /** Makes it durable, unless there is a later one. */
+    final synchronized void save(Snapshot newer) throws IOException {
+        if (newer.point.index() > snapshot.point.index()) {
+            DurableFiles.replace(requireNonNull(file), newer.bytes(), false);
+            snapshot = newer;
+        }
+    }
+
+    @Override
+    public final void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
+        super.initialize(server, group, storage);
+        Path path = storage.getStorageDir().getRoot().toPath().resolve("snapshot");
+        file = path;
+        if (Files.exists(path)) {
+            snapshot = Snapshot.parse(Files.readAllBytes(path));
+        }
+        reinitialize();
+    }
+
+    @Override
+    public final void reinitialize() throws IOException {
+        Snapshot latest = snapshot;
+        if (latest.point.index() >= 0) {
+            restore(latest.contents);
+            setLastAppliedTermIndex(latest.getTermIndex());
+        }
+        getLifeCycle().compareAndTransition(LifeCycle.State.PAUSED, LifeCycle.State.STARTING);
+        getLifeCycle().compareAndTransition(LifeCycle.State.NEW, LifeCycle.State.STARTING);
+        getLifeCycle().compareAndTransition(LifeCycle.State.STARTING, LifeCycle.State.RUNNING);
+    }
+
+    @Override
+    public final void pause() {
+        getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING);
+        getLifeCycle().compareAndTransition(LifeCycle.State.PAUSING, LifeCycle.State.PAUSED);
+    }
+
+    @Override
+    public final @Nullable SnapshotInfo getLatestSnapshot() {
+        Snapshot latest = snapshot;
+        return latest.point.index() < 0 ? null : latest;
+    }
+}

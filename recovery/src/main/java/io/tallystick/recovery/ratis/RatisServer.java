@@ -1,0 +1,172 @@
+package io.tallystick.recovery.ratis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.recovery.replica.Entries;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.GroupManagementRequest;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.statemachine.StateMachine;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/** A node's one Ratis server, which has a member in each of the node's groups. */
+public final class RatisServer implements Closeable {
+    static final int MESSAGE_BYTES = 64 << 20;
+
+    /** A failover takes this long at least, and twice as long at most. Less would mistake a busy leader for a dead one. */
+    private static final int ELECTION_MILLISECONDS = 1000;
+
+    private static final int LARGEST_ENTRY_BYTES = Entries.MAX_BYTES + 4096;
+    private static final int SEGMENT_BYTES = 8 << 20;
+
+    final RaftServer server;
+
+    private final Path directory;
+    private final byte[] generation;
+    private final Map<RaftGroupId, Member> members = new ConcurrentHashMap<>();
+
+    /**
+     * Listens at once, with no groups.
+     *
+     * @param generation names the groups, so that those of different clusters and generations never meet
+     * @param checkpointLogBytes the least that a shard's log grows between checkpoints
+     * @param streams runs each of {@code handler}'s streams
+     */
+    public RatisServer(
+            int node,
+            InetSocketAddress bind,
+            Path directory,
+            byte[] generation,
+            Optional<Credentials> tls,
+            long checkpointLogBytes,
+            Rpc.Handler handler,
+            Executor streams)
+            throws IOException {
+        this.directory = directory;
+        this.generation = generation;
+        RaftProperties properties = properties(bind, Math.min(SEGMENT_BYTES, checkpointLogBytes));
+        var parameters = new Parameters();
+        tls.ifPresent(own -> GrpcConfigKeys.TLS.setConf(
+                parameters, new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true)));
+        GrpcConfigKeys.Server.setServicesCustomizer(
+                parameters,
+                (builder, types) -> builder.addService(Rpc.service(handler, streams))
+                        .permitKeepAliveTime(Rpc.KEEP_ALIVE_SECONDS / 2, TimeUnit.SECONDS)
+                        .keepAliveTime(Rpc.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS));
+        // Ratis opens every group that it finds while it is built, and one damaged group would stop them all. So it is
+        // shown the directory only afterwards, and each group is opened by itself.
+        RaftServerConfigKeys.setStorageDir(
+                properties, List.of(directory.resolve("none").toFile()));
+        server = RaftServer.newBuilder()
+                .setServerId(Member.peerId(node))
+                .setStateMachineRegistry(this::machineOf)
+                .setProperties(properties)
+                .setParameters(parameters)
+                .build();
+        RaftServerConfigKeys.setStorageDir(server.getProperties(), List.of(directory.toFile()));
+        server.start();
+    }
+
+    private StateMachine machineOf(RaftGroupId group) {
+        return requireNonNull(members.get(group), "this node is not in that group")
+                .machine();
+    }
+
+    private static RaftProperties properties(InetSocketAddress bind, long segmentBytes) {
+        var properties = new RaftProperties();
+        GrpcConfigKeys.Server.setHost(properties, bind.getAddress().getHostAddress());
+        GrpcConfigKeys.Server.setPort(properties, bind.getPort());
+        GrpcConfigKeys.Server.setAsyncRequestThreadPoolCached(properties, true);
+        GrpcConfigKeys.Server.setHeartbeatChannel(properties, false);
+        GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(MESSAGE_BYTES));
+
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, milliseconds(ELECTION_MILLISECONDS));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, milliseconds(2 * ELECTION_MILLISECONDS));
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(
+                properties, milliseconds(2 * ELECTION_MILLISECONDS));
+        // By default Ratis shuts down after a pause of a minute, and waits five seconds to try a member again.
+        RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
+        RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "10ms,10, 300ms," + Integer.MAX_VALUE / 2);
+        RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
+        RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.ONE_SECOND);
+
+        RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(LARGEST_ENTRY_BYTES));
+        RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(LARGEST_ENTRY_BYTES + Long.BYTES));
+        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes));
+        RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf(segmentBytes / 8));
+        RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
+        RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(3L * SEGMENT_BYTES));
+
+        // A member that is down must not make the others' logs grow. It fetches a checkpoint when it is back.
+        RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
+        RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
+        RaftServerConfigKeys.Log.Appender.setInstallSnapshotEnabled(properties, false);
+        return properties;
+    }
+
+    private static TimeDuration milliseconds(int count) {
+        return TimeDuration.valueOf(count, TimeUnit.MILLISECONDS);
+    }
+
+    /** The same on every node. */
+    RaftGroupId groupId(int group) {
+        return RaftGroupId.valueOf(
+                UUID.nameUUIDFromBytes(new Buffer().raw(generation).i32(group).toArray()));
+    }
+
+    public Path directoryOf(int group) {
+        return directory.resolve(groupId(group).getUuid().toString());
+    }
+
+    /** Starts a member from its files, or with none. Without {@code founders} a new one waits until a leader adds it. */
+    public void open(Member member, Map<Integer, Address> founders) throws IOException {
+        members.put(member.id, member);
+        try {
+            Member.await(server.groupManagementAsync(GroupManagementRequest.newAdd(
+                    ClientId.randomId(),
+                    server.getId(),
+                    0,
+                    RaftGroup.valueOf(member.id, Member.peers(founders)),
+                    !Files.exists(directoryOf(member.group)))));
+            member.opened(server.getDivision(member.id));
+        } catch (IOException e) {
+            members.remove(member.id);
+            throw e;
+        }
+    }
+
+    /** Stops a member, and leaves its files. */
+    public void close(Member member) throws IOException {
+        if (members.remove(member.id, member)) {
+            Member.await(server.groupManagementAsync(
+                    GroupManagementRequest.newRemove(ClientId.randomId(), server.getId(), 0, member.id, false, false)));
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+    }
+}

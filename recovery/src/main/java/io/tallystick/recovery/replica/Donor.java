@@ -1,0 +1,87 @@
+package io.tallystick.recovery.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.recovery.BlockSink;
+import io.tallystick.recovery.FrozenShard;
+import io.tallystick.shard.checkpoint.CheckpointImage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Copies a replica's state for another replica, or for a backup. It reads only files, so any thread may call it. */
+public final class Donor {
+    /** The replica is taking the checkpoint that was asked for. */
+    public static final class NotYetException extends IOException {
+        NotYetException() {
+            super("the replica has no checkpoint that is new enough yet");
+        }
+    }
+
+    private final Group group;
+    private final Path directory;
+    private final Runnable demandCheckpoint;
+
+    Donor(Group group, Path directory, Runnable demandCheckpoint) {
+        this.group = group;
+        this.directory = directory;
+        this.demandCheckpoint = demandCheckpoint;
+    }
+
+    /** Copies a checkpoint that covers this entry and this record, and returns the base that goes with it. */
+    public Group.Point copyCheckpoint(long leastIndex, long leastLsn, BlockSink sink) throws IOException {
+        // The base moves only after a checkpoint is published, so it is read first.
+        Group.Point base = group.base();
+        try (FrozenShard frozen = FrozenShard.tryOpen(directory).orElseThrow(NotYetException::new)) {
+            if (base.index() < leastIndex || frozen.checkpointLsn() < Math.max(1, leastLsn)) {
+                demandCheckpoint.run();
+                throw new NotYetException();
+            }
+            frozen.copyCheckpoint(sink);
+        }
+        return base;
+    }
+
+    /** Copies the history that ends at {@code end}, as one section of a backup. */
+    public void copyHistory(Mark end, BlockSink sink) throws IOException {
+        var lastBlock = new AtomicReference<>(new byte[0]);
+        sink.add(new byte[0]);
+        long after = copyCheckpoint(-1, 0, block -> {
+                    sink.add(block);
+                    lastBlock.set(block);
+                })
+                .index();
+        sink.add(new byte[0]);
+        Mark reached = sealIn(requireNonNull(lastBlock.get())).mark();
+        long last = group.committed();
+        Lineage branch = Ancestry.trace(group, last, end.tag(), reached, Set.of())
+                .orElseThrow(() -> new IOException("the replica's history does not lead to record " + end.position()));
+        for (long index = after + 1; index <= last && !reached.equals(end); index++) {
+            for (byte[] record : Entries.records(group.entry(index))) {
+                if (Arrays.equals(RecordSeal.previousTag(record), reached.tag())
+                        && branch.contains(RecordSeal.position(record))) {
+                    sink.add(record);
+                    reached = RecordSeal.mark(record);
+                }
+            }
+        }
+        sink.add(new byte[0]);
+    }
+
+    static CheckpointSeal sealIn(byte[] lastBlock) throws IOException {
+        var image = new CheckpointImage();
+        image.add(lastBlock);
+        try {
+            return new CheckpointSeal(image.seal());
+        } catch (MalformedException e) {
+            throw new IOException("the checkpoint has no seal", e);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.tallystick.recovery.replica;
+
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.recovery.BlockSink;
+import io.tallystick.recovery.counter.ClusterCounter;
+import io.tallystick.shard.Log;
+import io.tallystick.shard.Shard;
+import io.tallystick.shard.checkpoint.CheckpointStore;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/**
+ * Everything outside a replica that it uses. Like a shard, it starts no thread and reads no clock of its own.
+ *
+ * @param cluster any cluster file of the generation
+ * @param directory where its checkpoints are
+ * @param goodbye makes the message that turns a client away for a reason, and perhaps names the leader
+ * @param clock monotonic nanoseconds
+ * @param wake asks, from any thread, for {@link Replica#poll} to be called again
+ */
+public record Surroundings(
+        ClusterFile cluster,
+        Path directory,
+        Group group,
+        ClusterCounter counter,
+        Donors donors,
+        Shards shards,
+        Function<String, byte[]> goodbye,
+        LongSupplier clock,
+        Runnable wake) {
+    /** The other replicas. */
+    public interface Donors {
+        /** Has one of them {@link Donor#copyCheckpoint copy its checkpoint} to {@code sink}. Each call tries another. */
+        CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink);
+    }
+
+    /** Makes shards, each with a fresh verifier. */
+    public interface Shards {
+        Lease open(Log log, CheckpointStore checkpoints);
+    }
+
+    /** {@code release} frees what the shard used, and returns when none of its background work is left. */
+    public record Lease(Shard shard, Runnable release) {}
+
+    long now() {
+        return clock.getAsLong();
+    }
+}

@@ -1,0 +1,193 @@
+package io.tallystick.tests.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.node.Authority;
+import io.tallystick.node.Home;
+import io.tallystick.node.TlsFiles;
+import io.tallystick.node.admin.Host;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Peers;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.recovery.ratis.Credentials;
+import io.tallystick.tests.simulator.LiveLoad;
+import io.tallystick.tests.support.Eventually;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.ratis.client.RaftClient;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.retry.RetryPolicies;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real nodes, with TLS, that come and go while the cluster serves. */
+class MembershipTest {
+    private static Processes cluster;
+
+    @BeforeAll
+    static void start(@TempDir Path directory) throws Exception {
+        cluster = new Processes(directory, 3, "--shards", "4", "--tls");
+        cluster.restore();
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void nodesAreAddedDrainedAndReplacedUnderLoad(@TempDir Path directory) throws Exception {
+        cluster.tally.assertFails(2, "add a node first", "cluster", "drain", "0");
+        try (var load = new LiveLoad(cluster.home)) {
+            load.await(200);
+            assertThat(cluster.tally.succeed(
+                            "cluster", "add", Host.local(1).get(0).client().toString()))
+                    .contains("node-3");
+            cluster.tally.assertFails(4, "no running node", "cluster", "drain", "0");
+            cluster.restore();
+            Census four = cluster.census();
+            assertThat(IntStream.range(0, 4)
+                            .mapToObj(shard -> four.leader(shard).orElseThrow()))
+                    .containsExactlyInAnyOrder(0, 1, 2, 3);
+
+            load.await(200);
+            cluster.tally.succeed("cluster", "drain", "0");
+            Eventually.holds(
+                    "node 0 has let go",
+                    () -> cluster.log(0).contains("no longer part of the cluster")
+                            && IntStream.range(0, 4)
+                                    .noneMatch(shard ->
+                                            Files.exists(cluster.home.node(0).shard(shard))));
+            cluster.stop(0);
+
+            load.await(200);
+            String address =
+                    cluster.census().layout().site(1).orElseThrow().client().toString();
+            cluster.kill(1);
+            assertThat(cluster.tally.succeed("cluster", "replace", "1", address))
+                    .contains("node-4");
+            cluster.restore();
+            assertThat(cluster.census().layout().counter()).containsExactlyInAnyOrder(2, 3, 4);
+
+            // None of the first nodes is left, and the counter has changed hands twice.
+            cluster.kill(2);
+            cluster.awaitService("SIGKILL of the last founder");
+            load.await(200);
+            assertThat(cluster.tally.succeed(
+                            "backup", directory.resolve("backup").toString()))
+                    .contains("a good backup of 4 shard(s)");
+            load.audit();
+        }
+        cluster.assertNoAlarm();
+    }
+
+    @Test
+    void peerWithoutANodeCertificateIsNotHeard() throws IOException {
+        Layout layout = cluster.census().layout();
+        Site site =
+                layout.site(cluster.census().nodes().keySet().iterator().next()).orElseThrow();
+        Credentials own = TlsFiles.read(cluster.home.ownerTls());
+        Credentials foreign = Authority.generate().issue("node 9", "127.0.0.1");
+        var stranger = new Credentials(own.authority(), foreign.certificate(), foreign.key());
+
+        assertThat(isHeard(layout, site, Optional.of(own))).isTrue();
+        assertThat(isHeard(layout, site, Optional.of(stranger))).isFalse();
+        assertThat(isHeard(layout, site, Optional.empty())).isFalse();
+
+        assertThat(listRaftGroups(site, new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true)))
+                .isPositive();
+        assertThatThrownBy(() -> listRaftGroups(
+                        site, new GrpcTlsConfig(stranger.key(), stranger.certificate(), own.authority(), true)))
+                .hasStackTraceContaining("UNAVAILABLE");
+        assertThatThrownBy(() -> listRaftGroups(site, new GrpcTlsConfig(null, null, own.authority(), false)))
+                .hasStackTraceContaining("UNAVAILABLE");
+    }
+
+    private static boolean isHeard(Layout layout, Site site, Optional<Credentials> credentials) throws IOException {
+        try (var peers = new Peers(cluster.home.readClusterFile().topology(), layout, credentials)) {
+            return !peers.census(List.of(site.number()), Duration.ofSeconds(20))
+                    .nodes()
+                    .isEmpty();
+        }
+    }
+
+    private static int listRaftGroups(Site site, GrpcTlsConfig tls) throws IOException {
+        var parameters = new org.apache.ratis.conf.Parameters();
+        GrpcConfigKeys.TLS.setConf(parameters, tls);
+        RaftPeer peer = RaftPeer.newBuilder()
+                .setId("" + site.number())
+                .setAddress(site.peer().toString())
+                .build();
+        try (RaftClient client = RaftClient.newBuilder()
+                .setProperties(new RaftProperties())
+                .setParameters(parameters)
+                .setRetryPolicy(RetryPolicies.noRetry())
+                .setRaftGroup(RaftGroup.valueOf(RaftGroupId.randomId(), peer))
+                .build()) {
+            return client.getGroupManagementApi(peer.getId())
+                    .list()
+                    .getGroupIds()
+                    .size();
+        }
+    }
+
+    @Test
+    void clientTalksOnlyToNodesOfItsOwnAuthority(@TempDir Path directory) throws IOException {
+        ClientConfig config = cluster.home.readClientConfig();
+        byte[] other = TlsFiles.authorityOf(Optional.of(Authority.generate().issue("node", "127.0.0.1")));
+        for (byte[] authority : List.of(other, new byte[0])) {
+            Path file = Files.writeString(
+                    directory.resolve("client.conf"),
+                    new ClientConfig(
+                                    config.key(),
+                                    new Contact(config.contact().addresses(), true, authority),
+                                    config.cluster())
+                            .revealText());
+            cluster.tally.assertFails(4, "unavailable", "get", "key", "--config", file.toString(), "--timeout", "2s");
+        }
+        cluster.tally.assertFails(1, "not found", "get", "key");
+    }
+
+    @Test
+    void secretsAreForTheirOwnerAloneAndAreNeverLogged() throws IOException {
+        Home node = cluster.home.node(2);
+        for (Path secret : List.of(
+                node.secretFile(),
+                node.counterFile(),
+                node.tls().resolve("key.pem"),
+                cluster.home.ownerKeyFile(),
+                cluster.home.ownerSecretFile(),
+                cluster.home.owner().resolve("authority.key"),
+                cluster.home.ownerTls().resolve("key.pem"),
+                cluster.home.clientConfig())) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))
+                    .as(secret.toString())
+                    .isEqualTo("rw-------");
+        }
+        assertThat(node.owner()).doesNotExist();
+        String secret = Files.readString(node.secretFile())
+                .replaceAll("(?s).*secret ", "")
+                .strip();
+        assertThat(cluster.logs())
+                .doesNotContain(
+                        secret,
+                        Files.readAllLines(node.tls().resolve("key.pem")).get(1));
+    }
+}

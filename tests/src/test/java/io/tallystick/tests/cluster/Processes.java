@@ -1,0 +1,166 @@
+package io.tallystick.tests.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
+import io.tallystick.node.Home;
+import io.tallystick.node.admin.Admin;
+import io.tallystick.node.admin.Host;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.JavaProcess;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A cluster made by {@code tally cluster create}, with each node a process that a test can signal. */
+final class Processes implements Closeable {
+    /** Short logs, so that a node that was away finds them purged. The rest makes a JVM start sooner. */
+    static final List<String> OPTIONS = List.of(
+            "-Dtallystick.counterSnapshotEntries=200",
+            "-Dtallystick.stallSeconds=8",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote");
+
+    final Home home;
+    final Commands tally;
+    private final Map<Integer, JavaProcess> running = new TreeMap<>();
+    private final List<JavaProcess> all = new ArrayList<>();
+
+    Processes(Path directory, int nodes, String... options) {
+        home = new Home(directory.resolve("home"));
+        tally = new Commands(home);
+        tally.succeed(Stream.of(
+                        Stream.of("cluster", "create"),
+                        Stream.of(options),
+                        Host.local(nodes).stream().map(host -> host.client().toString()))
+                .flatMap(words -> words)
+                .toArray(String[]::new));
+    }
+
+    void start(int... nodes) throws IOException, InterruptedException {
+        for (int node : nodes) {
+            JavaProcess process = JavaProcess.tally(OPTIONS, home.root().getParent(), home.node(node), "serve");
+            running.put(node, process);
+            all.add(process);
+        }
+        for (int node : nodes) {
+            running.get(node).awaitOutput("ready on");
+        }
+    }
+
+    void kill(int... nodes) {
+        IntStream.of(nodes).forEach(node -> running.remove(node).close());
+    }
+
+    void stop(int node) throws InterruptedException {
+        assertThat(running.remove(node).terminate()).isZero();
+    }
+
+    /** Goes by the node's {@code pid} file, as an operator would. */
+    void signal(int node, String name) throws IOException, InterruptedException {
+        String pid = Files.readString(home.node(node).pidFile()).strip();
+        assertThat(pid).isEqualTo(Long.toString(running.get(node).pid()));
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid)
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
+    /** Brings back whatever an earlier test left stopped, and waits until all is as the layout says. */
+    void restore() throws IOException, InterruptedException {
+        start(census().layout().activeSites().stream()
+                .mapToInt(Site::number)
+                .filter(node -> !running.containsKey(node))
+                .toArray());
+        awaitSettled();
+    }
+
+    void awaitSettled() throws IOException {
+        Commands.Ran status = tally.run("cluster", "status", "--wait", "2m");
+        assertThat(status.code()).as(status.out() + status.err() + logs()).isZero();
+    }
+
+    Census census() throws IOException {
+        try (var admin = new Admin(home)) {
+            return admin.census();
+        }
+    }
+
+    int leaderOf(int group) throws IOException {
+        return census().leader(group).orElseThrow();
+    }
+
+    Tallystick client(Mode mode, Duration timeout) throws IOException {
+        return Tallystick.builder(home.clientConfig())
+                .mode(mode)
+                .timeout(timeout)
+                .open();
+    }
+
+    Tallystick client() throws IOException {
+        return client(Mode.ONLINE, Duration.ofSeconds(60));
+    }
+
+    /** A key that starts with {@code prefix} and lies on this shard. */
+    String keyOn(int shard, String prefix) throws IOException {
+        Topology topology = home.readClusterFile().topology();
+        return IntStream.iterate(0, n -> n + 1)
+                .mapToObj(n -> prefix + n)
+                .filter(key -> topology.shardOf(key.getBytes(UTF_8), 0, key.length()) == shard)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Waits until every shard has given a new client a final result, and prints how long that took. */
+    void awaitService(String after) throws IOException {
+        long start = System.nanoTime();
+        try (Tallystick client = client()) {
+            Eventually.holds(
+                    "every shard serves",
+                    () -> client.statusAsync()
+                            .handle((status, failure) -> failure == null)
+                            .join());
+        }
+        System.out.printf(
+                Locale.ROOT, "Every shard served %.1f s after %s%n", (System.nanoTime() - start) / 1e9, after);
+    }
+
+    String log(int node) throws IOException {
+        return running.get(node).output();
+    }
+
+    /** Of every process that it has started. */
+    String logs() throws IOException {
+        var text = new StringBuilder();
+        for (JavaProcess process : all) {
+            text.append("\n").append(process.output());
+        }
+        return text.toString();
+    }
+
+    void assertNoAlarm() throws IOException {
+        assertThat(logs()).doesNotContain("INTEGRITY VIOLATION");
+    }
+
+    @Override
+    public void close() {
+        all.forEach(JavaProcess::close);
+    }
+}

@@ -1,0 +1,103 @@
+package io.tallystick.tests.cluster;
+
+import io.tallystick.node.Home;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.Contact;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A proxy in front of each node for clients, and one on the way from each node to each other. */
+final class Wiring implements Closeable {
+    private record Link(int from, int to) {}
+
+    final List<Proxy> fronts = new ArrayList<>();
+    private final Map<Link, Proxy> links = new HashMap<>();
+
+    /** Addresses are only hints, so each node can be given its own. They hold until the layout changes. */
+    Wiring(Home owners) throws IOException {
+        Layout layout = NodeConfig.read(owners.node(0)).layout();
+        for (Site site : layout.sites()) {
+            fronts.add(new Proxy(site.client()));
+        }
+        for (Site own : layout.sites()) {
+            var sites = new ArrayList<>(layout.sites());
+            for (Site other : layout.sites()) {
+                if (!other.equals(own)) {
+                    var link = new Proxy(other.peer());
+                    links.put(new Link(own.number(), other.number()), link);
+                    sites.set(
+                            other.number(),
+                            new Site(
+                                    other.number(),
+                                    fronts.get(other.number()).address(),
+                                    link.address(),
+                                    other.endorser(),
+                                    false));
+                }
+            }
+            new NodeConfig(
+                            own.number(),
+                            new Layout(
+                                    layout.version(),
+                                    layout.tls(),
+                                    layout.nextNode(),
+                                    sites,
+                                    layout.counter(),
+                                    layout.succession(),
+                                    layout.shards()))
+                    .write(owners.node(own.number()));
+        }
+        ClientConfig config = owners.readClientConfig();
+        owners.writeClientConfig(new ClientConfig(
+                config.key(),
+                new Contact(
+                        fronts.stream().map(Proxy::address).toList(),
+                        true,
+                        config.contact().authority()),
+                config.cluster()));
+    }
+
+    /** Cuts a node off from the others. Clients still reach it. */
+    void isolate(int node) {
+        cutWhere(link -> link.from == node || link.to == node);
+    }
+
+    void separate(int one, int other) {
+        cutWhere(link -> Set.of(link.from, link.to).equals(Set.of(one, other)));
+    }
+
+    /** Loses whatever a node has sent that a cut is holding up. */
+    void dropWhatIsFrom(int node) throws IOException {
+        for (Map.Entry<Link, Proxy> link : links.entrySet()) {
+            if (link.getKey().from == node) {
+                link.getValue().reset();
+            }
+        }
+    }
+
+    void mend() {
+        cutWhere(link -> false);
+    }
+
+    private void cutWhere(Predicate<Link> isCut) {
+        links.forEach((link, proxy) -> proxy.cut(isCut.test(link)));
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Proxy proxy :
+                Stream.concat(fronts.stream(), links.values().stream()).toList()) {
+            proxy.close();
+        }
+    }
+}

@@ -1,0 +1,233 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Result;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.UnavailableException;
+import io.tallystick.client.Version;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.tests.lying.ScriptedHost.Answered;
+import io.tallystick.tests.support.TestCluster;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** R12 for a follower, which replays first and asks the counter afterwards; and what a leader that is deposed can do. */
+class PromotionTest extends Stage {
+    private ScriptedHost leader;
+
+    @BeforeEach
+    void writeToAReplicatedShard() {
+        setUp(new TestCluster(1, 3, 1));
+        client = connectToCluster();
+        put("a", "100");
+        certify();
+        leader = host;
+    }
+
+    @Test
+    void followerTakesOverWithWritesThatWereNotFinalYet() {
+        Result<Version> write = put("a", "000");
+        takeOver(leader.log);
+        reconnect();
+        assertThat(write.isFinal()).isTrue();
+        assertThat(text(honestly(get("a")))).isEqualTo("000");
+    }
+
+    @Test
+    void followerThatLacksAFinalRecord() {
+        follow(leader.log.subList(0, 1)).promote();
+        assertCaught(Violation.ROLLBACK, host::resume);
+    }
+
+    @Test
+    void followerThatReplayedACopyOfTheWholeCluster() {
+        put("b", "1");
+        List<byte[]> copy = leader.log;
+        setUp(new TestCluster(1, 3, 1));
+        put("a", "999");
+        certify();
+        follow(copy);
+        assertCaught(Violation.ROLLBACK, host::promote);
+    }
+
+    /** Otherwise a long enough tail would hide the record whose tag gives another history away. */
+    @Test
+    void followerTooFarPastTheCounterMustStartAgain() {
+        for (int i = 0; i < 1 << 14; i++) {
+            put("a", "000");
+        }
+        follow(leader.log);
+        Answered answer = host.show(Instruction.PROMISED, cluster.askEndorsers(host.claim(2)));
+        assertThat(answer.done()).isFalse();
+        assertCaught(Violation.OUT_OF_TURN, host::resume);
+
+        follow(leader.log.subList(0, leader.log.size() - 1)).promote();
+        host.resume();
+        assertThat(host.log).hasSameSizeAs(leader.log);
+    }
+
+    @Test
+    void startWithoutAPromise() {
+        follow(leader.log.subList(0, 1)).claim(2);
+        assertCaught(Violation.OUT_OF_TURN, host::resume);
+    }
+
+    @Test
+    void promiseUsedForAnotherIncarnation() {
+        follow(leader.log).promote();
+        host.claim(9);
+        assertCaught(Violation.OUT_OF_TURN, host::resume);
+    }
+
+    @Test
+    void fencedLeaderClaimsANewIncarnationAndGoesOn() {
+        assertCaught(Violation.OUT_OF_TURN, () -> host.claim(9));
+    }
+
+    @Test
+    void claimOrPromiseInsideARecord() {
+        follow(List.of()).beginReplay(leader.log.get(0));
+        assertCaught(Violation.OUT_OF_TURN, () -> host.claim(2));
+        byte[] request = follow(List.of()).claim(2);
+        host.beginReplay(leader.log.get(0));
+        assertCaught(Violation.OUT_OF_TURN, () -> host.show(Instruction.PROMISED, cluster.askEndorsers(request)));
+    }
+
+    @Test
+    void checkpointOfAShardThatTheOwnerNeverBegan() {
+        follow(List.of());
+        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.BEGIN_CHECKPOINT));
+    }
+
+    @Test
+    void deposedLeaderThatGoesOnAnsweringMakesNothingFinal() {
+        takeOver(leader.log);
+        host = leader;
+        Result<Optional<Entry>> stale = honestly(get("a"));
+        host.endEpoch();
+        assertThat(host.show(Instruction.CERTIFY, cluster.askEndorsers(host.beginRound()))
+                        .done())
+                .isFalse();
+        notifyClient();
+        assertThat(stale.isFinal()).isFalse();
+    }
+
+    @Test
+    void deposedLeaderIsUnavailableToAClientThatHasSeenItsSuccessor() {
+        seeASuccessor();
+        host = leader;
+        CompletableFuture<?> read = get("a");
+        line().toClient.close();
+        deliver(runProbe());
+        host.endEpoch();
+        host.show(Instruction.CERTIFY, cluster.askEndorsers(host.beginRound()));
+        notifyClient();
+        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void earlierIncarnationThatCanCertifyHadItsCounterRolledBack() {
+        List<byte[]> oldStates = List.copyOf(cluster.endorserStates);
+        seeASuccessor();
+        for (int i = 0; i < 3; i++) {
+            cluster.endorserStates.set(i, oldStates.get(i));
+            cluster.endorsers.set(i, cluster.restartEndorser(i));
+        }
+        host = leader;
+        CompletableFuture<?> read = get("a");
+        line().toClient.close();
+        deliver(runProbe());
+        assertThat(read).isNotDone();
+        certify();
+        assertViolation(read, Violation.ROLLBACK);
+    }
+
+    @Test
+    void writeThatWasDismissedIsSentToTheNextLeader() {
+        CompletableFuture<Result<Version>> write = client.putAsync(bytes("b"), bytes("1"));
+        assertThat(admit(takeFrame())).isTrue();
+        byte[] farewell = dismiss();
+        takeOver(leader.log);
+        deliver(farewell);
+        honestly(write);
+        assertThat(honestly(client.statusAsync()).value().get(0).keys()).isEqualTo(2);
+    }
+
+    @Test
+    void writeRunAfterItsFarewell() {
+        var unused = client.putAsync(bytes("b"), bytes("1"));
+        assertThat(admit(takeFrame())).isTrue();
+        int channel = line().channel;
+        dismiss();
+        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.SERVE).u16(channel));
+    }
+
+    @Test
+    void farewellInTheMiddleOfAWrite() {
+        var unused = begin(client.putAsync(bytes("b"), bytes("1")));
+        assertCaught(Violation.OUT_OF_TURN, this::dismiss);
+    }
+
+    /** If the client believed it, the write would be applied twice. */
+    @Test
+    void farewellInPlaceOfTheReplyToAWrite() {
+        CompletableFuture<?> write = client.putAsync(bytes("b"), bytes("1"));
+        runFrame();
+        deliver(dismiss());
+        assertViolation(write, Violation.FORGED_REPLY);
+    }
+
+    @Test
+    void alarmEndsWhatItsIncarnationSaidButNotTheClient() {
+        Result<Version> suspect = put("a", "000");
+        List<byte[]> log = List.copyOf(leader.log);
+        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.CLOSE_EPOCH));
+        assertNeverFinal(suspect, Violation.OUT_OF_TURN);
+        takeOver(log);
+        assertThat(text(honestly(get("a")))).isEqualTo("000");
+    }
+
+    private Tallystick connectToCluster() {
+        return connect(cluster.replicatedConfig(cluster.admin, 1), Mode.DEFERRED);
+    }
+
+    private ScriptedHost follow(List<byte[]> records) {
+        host = new ScriptedHost(cluster, 0).follow();
+        records.forEach(host::replay);
+        return host;
+    }
+
+    private void takeOver(List<byte[]> records) {
+        follow(records).promote();
+        host.resume();
+        host.certify();
+    }
+
+    private void seeASuccessor() {
+        leader.tell(Instruction.CLOSE).u16(line().channel);
+        takeOver(leader.log);
+        reconnect();
+        put("a", "000");
+        certify();
+    }
+
+    private byte[] runProbe() {
+        scheduler.advance(Duration.ofMillis(100));
+        return runFrame();
+    }
+
+    private byte[] dismiss() {
+        host.tell(Instruction.DISMISS).u16(line().channel);
+        return host.done();
+    }
+}

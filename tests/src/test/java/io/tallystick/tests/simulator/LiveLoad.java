@@ -1,0 +1,127 @@
+package io.tallystick.tests.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.TallystickException;
+import io.tallystick.node.Home;
+import io.tallystick.tests.support.Eventually;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** The simulator's customers and its check of their history, in real time and against real servers. */
+public final class LiveLoad implements AutoCloseable {
+    /** Keeps the history short enough for a check that compares every pair of a key's events. */
+    private static final int SLOWDOWN = 12;
+
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+    private final History history = new History();
+    private final List<Customer> customers = new ArrayList<>();
+    private final List<Throwable> bugs = new CopyOnWriteArrayList<>();
+    private final Home home;
+
+    public LiveLoad(Home home) {
+        this.home = home;
+        onThread(() -> {
+            for (Mode mode : List.of(Mode.DEFERRED, Mode.DEFERRED, Mode.ONLINE)) {
+                var customer = new Customer(
+                        "#" + customers.size(), history, thread, this::later, new Random(), () -> client(mode));
+                customers.add(customer);
+                customer.start(Integer.MAX_VALUE);
+            }
+            return null;
+        });
+    }
+
+    private Tallystick client(Mode mode) {
+        try {
+            return Tallystick.builder(home.clientConfig())
+                    .mode(mode)
+                    .timeout(Duration.ofSeconds(20))
+                    .open();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void later(Runnable task, long nanos) {
+        var unused = thread.schedule(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (AssertionError | RuntimeException e) {
+                        bugs.add(e);
+                    }
+                },
+                Math.min(SLOWDOWN * nanos, 100_000_000),
+                TimeUnit.NANOSECONDS);
+    }
+
+    /** Returns once this many more calls have been made. */
+    public void await(int calls) {
+        long target = callsLeft() - calls;
+        Eventually.holds("the load goes on", () -> !bugs.isEmpty() || callsLeft() <= target);
+        assertThat(bugs).isEmpty();
+    }
+
+    private long callsLeft() {
+        return onThread(() ->
+                customers.stream().mapToLong(customer -> customer.callsLeft).sum());
+    }
+
+    /** Stops the load, reads every key back, and checks the history. No client may have seen a violation. */
+    public void audit() {
+        auditDespiteAlarms();
+        assertThat(customers).as("violations that clients saw").allMatch(customer -> customer.violations == 0);
+        assertThat(history.writesReportedLost())
+                .as("acknowledged writes that were lost")
+                .isZero();
+    }
+
+    public void auditDespiteAlarms() {
+        onThread(() ->
+                customers.stream().mapToInt(customer -> customer.callsLeft = 0).sum());
+        Eventually.holds(
+                "every call ends",
+                () -> !bugs.isEmpty()
+                        || onThread(() -> customers.stream().allMatch(customer -> customer.unfinished == 0)));
+        assertThat(bugs).isEmpty();
+        // Results that were in doubt get their verdict, whichever it is.
+        customers.forEach(customer -> customer.client()
+                .verifyAsync()
+                .exceptionally(unconfirmed -> null)
+                .join());
+        var auditor = new Customer("auditor", history, thread, this::later, new Random(), () -> client(Mode.ONLINE));
+        try (Tallystick client = auditor.client()) {
+            onThread(() -> auditor.scan("r")).join();
+        }
+        assertThat(onThread(history::check)).as("final results").isGreaterThan(100);
+    }
+
+    private <T> T onThread(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, thread).join();
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+        for (Customer customer : customers) {
+            try {
+                customer.client().close();
+            } catch (TallystickException unconfirmed) {
+                // The audit has dealt with those.
+            }
+        }
+    }
+}

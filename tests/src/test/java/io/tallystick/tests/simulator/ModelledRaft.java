@@ -1,0 +1,248 @@
+package io.tallystick.tests.simulator;
+
+import io.tallystick.recovery.replica.Group;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/**
+ * Stands in for one Ratis group, keeping Raft's promises and no more. A committed entry is never lost. A leader that
+ * was replaced goes on believing that it leads for a while, and an entry whose append failed may be committed anyway.
+ */
+final class ModelledRaft {
+    private static final long TICK_NANOS = 20_000_000;
+
+    private record Entry(long term, byte[] bytes) {}
+
+    private record Append(byte[] entry, CompletableFuture<Long> index) {}
+
+    final List<Member> members = new ArrayList<>();
+    int elections;
+    int rebases;
+    /** Wins the next election if it can. */
+    Member favourite;
+
+    private final World world;
+    private final List<Entry> log = new ArrayList<>();
+    private Member leader;
+    private long term;
+    private long electionAt;
+
+    ModelledRaft(World world, int size) {
+        this.world = world;
+        IntStream.range(0, size).forEach(node -> members.add(new Member(node)));
+        tick();
+    }
+
+    Optional<Member> leader() {
+        return Optional.ofNullable(leader);
+    }
+
+    private List<Member> reachedBy(Member member) {
+        return members.stream()
+                .filter(other -> world.reaches(member.node, other.node))
+                .toList();
+    }
+
+    private boolean hasMajority(Member member) {
+        return reachedBy(member).size() > members.size() / 2;
+    }
+
+    private void tick() {
+        world.scheduler.schedule(this::tick, TICK_NANOS);
+        long now = world.scheduler.now();
+        if (leader != null && leader.believedTerm == term && hasMajority(leader)) {
+            electionAt = now + world.millis(50, 400);
+            leader.doubtAt = now + world.millis(100, 1500);
+            replicate();
+        } else if (now > electionAt) {
+            elect();
+        }
+        for (Member member : members) {
+            boolean superseded = member != leader && leader != null && world.reaches(leader.node, member.node);
+            if (member.believedTerm != 0 && world.isRunning(member.node) && (superseded || now > member.doubtAt)) {
+                member.stepDown();
+            }
+        }
+    }
+
+    private void elect() {
+        var able = new ArrayList<>(members.stream()
+                .filter(member -> member.stored == log.size() - 1 && hasMajority(member))
+                .toList());
+        if (able.size() > 1) {
+            able.remove(leader);
+        }
+        if (able.isEmpty()) {
+            return;
+        }
+        Member winner = able.contains(favourite) ? favourite : able.get(world.random.nextInt(able.size()));
+        if (leader != null && leader.undecided != null && world.random.nextBoolean()) {
+            log.add(new Entry(term, leader.undecided));
+        }
+        members.forEach(member -> member.undecided = null);
+        winner.stepDown();
+        winner.undecided = null;
+        favourite = null;
+        leader = winner;
+        winner.believedTerm = ++term;
+        winner.doubtAt = world.scheduler.now() + world.millis(100, 1500);
+        elections++;
+        commit(new byte[0]);
+    }
+
+    private long commit(byte[] entry) {
+        log.add(new Entry(term, entry));
+        leader.stored = log.size() - 1L;
+        leader.known = leader.stored;
+        spread();
+        return leader.stored;
+    }
+
+    /** Members store entries at once, and learn that they are committed a little later. */
+    private void spread() {
+        for (Member member : reachedBy(leader)) {
+            if (member.stored >= leader.base.index()) {
+                member.stored = leader.stored;
+                member.needed = OptionalLong.empty();
+            } else if (member.needed.isEmpty()) {
+                member.needed = OptionalLong.of(leader.base.index());
+                member.wake.run();
+            }
+        }
+    }
+
+    private void replicate() {
+        spread();
+        for (Member member : reachedBy(leader)) {
+            if (member.known < member.stored && world.random.nextInt(4) > 0) {
+                member.known = member.stored;
+                member.wake.run();
+            }
+        }
+        leader.drain();
+    }
+
+    final class Member implements Group {
+        final int node;
+        Runnable wake = () -> {};
+        /** A lie: it shows its replica no records in the entries from this one on. */
+        long blindFrom = Long.MAX_VALUE;
+        /** A lie: it commits a changed copy of its next entry, and then this runs. */
+        Runnable garbleNextEntryThen;
+
+        private final ArrayDeque<Append> appends = new ArrayDeque<>();
+        private Point base = Point.START;
+        private long stored = -1;
+        private long known = -1;
+        private long believedTerm;
+        private long doubtAt;
+        private byte[] undecided;
+        private OptionalLong needed = OptionalLong.empty();
+
+        Member(int node) {
+            this.node = node;
+        }
+
+        void crash() {
+            wake = () -> {};
+            stepDown();
+            known = base.index();
+            needed = OptionalLong.empty();
+            blindFrom = Long.MAX_VALUE;
+            garbleNextEntryThen = null;
+        }
+
+        private void stepDown() {
+            undecided = believedTerm == term && !appends.isEmpty() ? appends.getFirst().entry : undecided;
+            believedTerm = 0;
+            while (!appends.isEmpty()) {
+                appends.remove().index.completeExceptionally(new IOException("not the leader"));
+            }
+            wake.run();
+        }
+
+        private void drain() {
+            long holders = reachedBy(this).stream()
+                    .filter(member -> member.stored == log.size() - 1)
+                    .count();
+            while (!appends.isEmpty() && this == leader && believedTerm == term && holders > members.size() / 2) {
+                Append next = appends.remove();
+                if (garbleNextEntryThen == null) {
+                    next.index.complete(commit(next.entry));
+                } else {
+                    commit(Damage.garble(next.entry, next.entry.length, world.random));
+                    garbleNextEntryThen.run();
+                }
+            }
+        }
+
+        @Override
+        public Point base() {
+            return base;
+        }
+
+        @Override
+        public long committed() {
+            return known;
+        }
+
+        @Override
+        public byte[] entry(long index) throws IOException {
+            if (index <= base.index() || index > known) {
+                throw new IOException("entry " + index + " is purged or not committed");
+            }
+            byte[] bytes = log.get((int) index).bytes;
+            return index >= blindFrom && believedTerm != log.get((int) index).term ? new byte[0] : bytes;
+        }
+
+        @Override
+        public long leadingTerm() {
+            return believedTerm;
+        }
+
+        @Override
+        public CompletableFuture<Long> append(byte[] entry) {
+            if (believedTerm == 0) {
+                return CompletableFuture.failedFuture(new IOException("not the leader"));
+            }
+            appends.add(new Append(entry, new CompletableFuture<>()));
+            world.scheduler.schedule(this::drain, world.random.nextInt(4_000_000));
+            return appends.getLast().index;
+        }
+
+        @Override
+        public void release(long index) {
+            if (index > base.index()) {
+                base = new Point(log.get((int) index).term, index);
+            }
+        }
+
+        @Override
+        public OptionalLong neededBase() {
+            return needed;
+        }
+
+        @Override
+        public void rebase(Point point) {
+            base = point;
+            stored = Math.max(stored, point.index());
+            known = Math.max(known, point.index());
+            needed = OptionalLong.empty();
+            rebases++;
+        }
+
+        @Override
+        public void abdicate() {
+            blindFrom = Long.MAX_VALUE;
+            if (believedTerm != 0) {
+                stepDown();
+            }
+        }
+    }
+}

@@ -1,0 +1,288 @@
+package io.tallystick.tests.simulator;
+
+import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.BlockSink;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.counter.ClusterCounter;
+import io.tallystick.recovery.counter.Members;
+import io.tallystick.recovery.counter.Standing;
+import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.Replica;
+import io.tallystick.recovery.replica.Surroundings;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.Environment;
+import io.tallystick.shard.Log;
+import io.tallystick.shard.Session;
+import io.tallystick.shard.Shard;
+import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.tests.support.MemoryPages;
+import io.tallystick.tests.support.Poller;
+import io.tallystick.tests.support.SimulatedDisk;
+import io.tallystick.tests.support.Wires;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+
+/** One node of a {@link World}: an endorser and a real replica of each shard, in a process that can pause or die. */
+final class SimulatedNode implements SimulatedNetwork.Server, Members {
+    final int number;
+    final SimulatedDisk disk = new SimulatedDisk();
+    int rebuilds;
+
+    private final World world;
+    private final List<Replica> replicas = new ArrayList<>();
+    private final List<SimulatedNetwork.Wire> clients = new ArrayList<>();
+    private final Map<Integer, Runnable> memoryDamage = new HashMap<>();
+    private final ArrayDeque<Runnable> frozen = new ArrayDeque<>();
+    private int life;
+    private boolean alive;
+    private boolean paused;
+    private boolean garbleNextBatch;
+
+    /** {@code owners} has the first checkpoint of each shard. */
+    SimulatedNode(World world, int number, SimulatedDisk owners) throws IOException {
+        this.world = world;
+        this.number = number;
+        for (int shard = 0; shard < World.SHARDS; shard++) {
+            DurableFiles.createDirectory(disk.path("/" + shard));
+            for (Map.Entry<String, byte[]> file : owners.image("/" + shard).entrySet()) {
+                if (file.getKey().contains("checkpoint-")) {
+                    DurableFiles.replace(disk.path(file.getKey()), file.getValue(), false);
+                }
+            }
+        }
+    }
+
+    boolean isAlive() {
+        return alive;
+    }
+
+    boolean isRunning() {
+        return alive && !paused;
+    }
+
+    Replica.Role role(int shard) {
+        return alive ? replicas.get(shard).role() : Replica.Role.LOADING;
+    }
+
+    /** Runs tasks in the present process: late if it is paused, and never once it has died. */
+    Executor process() {
+        int own = life;
+        return task -> {
+            if (alive && life == own) {
+                if (paused) {
+                    frozen.add(task);
+                } else {
+                    task.run();
+                }
+            }
+        };
+    }
+
+    void start() {
+        life++;
+        alive = true;
+        world.cluster.endorsers.set(number, world.cluster.restartEndorser(number));
+        Executor process = process();
+        var counter =
+                new ClusterCounter(this, (task, delay) -> world.scheduler.schedule(() -> process.execute(task), delay));
+        replicas.clear();
+        for (int shard = 0; shard < World.SHARDS; shard++) {
+            start(shard, counter);
+        }
+    }
+
+    private void start(int shard, ClusterCounter counter) {
+        var poller =
+                new Poller(world.scheduler, process(), () -> replicas.get(shard).poll());
+        ModelledRaft raft = world.groups.get(shard);
+        raft.members.get(number).wake = poller::wake;
+        replicas.add(new Replica(
+                shard,
+                new Surroundings(
+                        world.cluster.file,
+                        disk.path("/" + shard),
+                        raft.members.get(number),
+                        counter,
+                        (index, lsn, sink) -> fetch(shard, index, lsn, sink),
+                        (log, checkpoints) -> open(shard, log, checkpoints, counter, poller),
+                        reason -> raft.leader()
+                                .map(leader -> Goodbye.of(reason, new Address("simulated", leader.node)))
+                                .orElse(Goodbye.of(reason)),
+                        world.scheduler::now,
+                        poller::wake),
+                world.alarms::add));
+        poller.wake();
+    }
+
+    private Surroundings.Lease open(int shard, Log log, CheckpointStore checkpoints, Counter counter, Poller poller) {
+        var verifier = new Verifier(world.cluster.secret, shard, world.cluster.random);
+        var pages = new MemoryPages();
+        var background = new ArrayDeque<Runnable>();
+        Executor process = process();
+        Executor checkpointThread = task -> {
+            background.add(task);
+            world.scheduler.schedule(
+                    () -> process.execute(
+                            () -> Optional.ofNullable(background.poll()).ifPresent(Runnable::run)),
+                    world.random.nextInt(8_000_000));
+        };
+        VerifierPort port = (batch, length) -> {
+            boolean lie = garbleNextBatch;
+            garbleNextBatch = false;
+            return verifier.execute(lie ? Damage.garble(batch, length, world.random) : batch, length);
+        };
+        var opened = new Shard(
+                shard,
+                world.options,
+                new Environment(
+                        port,
+                        Runnable::run,
+                        pages,
+                        log,
+                        checkpoints,
+                        checkpointThread,
+                        counter,
+                        world.scheduler::now,
+                        poller::wake));
+        memoryDamage.put(shard, () -> Damage.toMemory(opened, pages, world.random));
+        return new Surroundings.Lease(opened, () -> {
+            while (!background.isEmpty()) {
+                background.remove().run();
+            }
+        });
+    }
+
+    private CompletableFuture<Group.Point> fetch(int shard, long index, long lsn, BlockSink sink) {
+        SimulatedNode donor = world.nodes.get((number + 1 + world.random.nextInt(World.NODES - 1)) % World.NODES);
+        var blocks = new ArrayList<byte[]>();
+        return world.call(
+                        number,
+                        donor.number,
+                        () -> donor.replicas.get(shard).donor().copyCheckpoint(index, lsn, blocks::add))
+                .thenApply(base -> {
+                    try {
+                        for (byte[] block : blocks) {
+                            sink.add(block);
+                        }
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                    rebuilds++;
+                    return base;
+                });
+    }
+
+    @Override
+    public Roster roster() {
+        return new Roster(0, IntStream.range(0, World.NODES).boxed().toList());
+    }
+
+    /** The counter's own Raft log needs a majority, and reaches each endorser in its own time. */
+    @Override
+    public CompletableFuture<?> order(List<byte[]> requests) {
+        List<Integer> reached = roster().nodes().stream()
+                .filter(node -> world.reaches(number, node))
+                .toList();
+        if (reached.size() <= World.NODES / 2) {
+            return CompletableFuture.failedFuture(new IOException("the counter has no leader"));
+        }
+        List<CompletableFuture<List<byte[]>>> applied =
+                reached.stream().map(node -> endorse(node, requests)).toList();
+        return applied.get(world.random.nextInt(applied.size()));
+    }
+
+    @Override
+    public CompletableFuture<List<byte[]>> endorse(int node, List<byte[]> requests) {
+        return world.call(number, node, () -> world.cluster.endorsers.get(node).answer(requests));
+    }
+
+    @Override
+    public CompletableFuture<Standing> survey(int node, int shard) {
+        return world.call(number, node, () -> {
+            Endorser endorser = world.cluster.endorsers.get(node);
+            return new Standing(
+                    0, endorser.promisedEra(shard), endorser.mark(shard).position());
+        });
+    }
+
+    @Override
+    public SimulatedNetwork.Wire accept(int shard, SimulatedNetwork.Wire toClient) {
+        if (!alive) {
+            return null;
+        }
+        clients.add(toClient);
+        Executor process = process();
+        var session = new AtomicReference<Optional<Session>>();
+        process.execute(() -> session.set(replicas.get(shard).connect(Wires.connection(toClient))));
+        return Wires.of(
+                message -> process.execute(() -> session.get().ifPresent(open -> open.receive(message))),
+                () -> process.execute(() -> session.get().ifPresent(Session::disconnected)));
+    }
+
+    // What can befall it.
+
+    void crash(boolean powerCut) {
+        alive = false;
+        paused = false;
+        garbleNextBatch = false;
+        frozen.clear();
+        world.groups.forEach(raft -> raft.members.get(number).crash());
+        clients.forEach(SimulatedNetwork.Wire::close);
+        clients.clear();
+        if (powerCut) {
+            disk.cutPower(world.random);
+        }
+    }
+
+    void pause() {
+        paused = alive;
+    }
+
+    void resume() {
+        paused = false;
+        while (!frozen.isEmpty() && isRunning()) {
+            frozen.remove().run();
+        }
+    }
+
+    void handOver(int shard) {
+        if (isRunning()) {
+            replicas.get(shard).handOver(world.groups.get(shard).members.get(number)::abdicate);
+        }
+    }
+
+    void garbleABatch() {
+        garbleNextBatch = true;
+    }
+
+    void damageMemory(int shard) {
+        memoryDamage.getOrDefault(shard, () -> {}).run();
+    }
+
+    /** It finds out at its next start. */
+    void damageCheckpoint(int shard) throws IOException {
+        for (Map.Entry<String, byte[]> file : disk.image("/" + shard).entrySet()) {
+            if (file.getKey().startsWith("/" + shard + "/checkpoint-")) {
+                DurableFiles.replace(
+                        disk.path(file.getKey()),
+                        Damage.garble(file.getValue(), file.getValue().length, world.random),
+                        false);
+            }
+        }
+    }
+}

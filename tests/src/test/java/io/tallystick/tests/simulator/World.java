@@ -1,0 +1,145 @@
+package io.tallystick.tests.simulator;
+
+import io.tallystick.client.Mode;
+import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.client.Tallystick;
+import io.tallystick.recovery.replica.Replica;
+import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.link.AlarmException;
+import io.tallystick.tests.support.Scheduler;
+import io.tallystick.tests.support.SimulatedDisk;
+import io.tallystick.tests.support.SimulatedShard;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+
+/** Simulated nodes, the network between them, and a modelled Raft group for each shard. */
+final class World {
+    static final int NODES = 3;
+    static final int SHARDS = 2;
+
+    private static final long CALL_TIMEOUT_NANOS = 500_000_000;
+
+    final Scheduler scheduler = new Scheduler();
+    final Random random;
+    final TestCluster cluster;
+    final ShardOptions options;
+    final List<SimulatedNode> nodes = new ArrayList<>();
+    final List<ModelledRaft> groups = new ArrayList<>();
+    final List<AlarmException> alarms = new ArrayList<>();
+
+    private final boolean[][] cut = new boolean[NODES][NODES];
+
+    World(long seed) throws IOException {
+        random = new Random(new SplittableRandom(seed).nextLong());
+        cluster = new TestCluster(SHARDS, NODES, seed);
+        options = new ShardOptions(
+                Duration.ofMillis(20 + random.nextInt(300)),
+                List.of(0L, 3000L, 1L << 30).get(random.nextInt(3)),
+                ShardOptions.FEWEST_CACHED_NODES + random.nextInt(3),
+                2000 + random.nextInt(20_000),
+                random.nextLong());
+        var owners = new SimulatedDisk();
+        for (int shard = 0; shard < SHARDS; shard++) {
+            var first = new SimulatedShard(cluster, shard, owners.path("/" + shard), options, scheduler);
+            first.shard.checkpoint();
+            scheduler.runUntil(first.shard::isDrained);
+            first.crash();
+        }
+        for (int node = 0; node < NODES; node++) {
+            nodes.add(new SimulatedNode(this, node, owners));
+        }
+        IntStream.range(0, SHARDS).forEach(shard -> groups.add(new ModelledRaft(this, NODES)));
+        nodes.forEach(SimulatedNode::start);
+    }
+
+    long millis(int least, int most) {
+        return 1_000_000L * (least + random.nextInt(most - least));
+    }
+
+    boolean isRunning(int node) {
+        return nodes.get(node).isRunning();
+    }
+
+    boolean reaches(int from, int to) {
+        return isRunning(from) && isRunning(to) && !cut[from][to];
+    }
+
+    void cut(int one, int other) {
+        cut[one][other] = one != other;
+        cut[other][one] = one != other;
+    }
+
+    void isolate(int node) {
+        IntStream.range(0, NODES).forEach(other -> cut(node, other));
+    }
+
+    void mendNetwork() {
+        Arrays.stream(cut).forEach(row -> Arrays.fill(row, false));
+    }
+
+    /** Runs {@code work} on another node. The request or its answer can be lost, or wait for a pause to end. */
+    <T> CompletableFuture<T> call(int from, int to, Callable<T> work) {
+        var answer = new CompletableFuture<T>();
+        Executor caller = nodes.get(from).process();
+        carry(from, to, nodes.get(to).process(), () -> {
+            try {
+                T value = work.call();
+                carry(to, from, caller, () -> answer.complete(value));
+            } catch (IOException e) {
+                carry(to, from, caller, () -> answer.completeExceptionally(e));
+            } catch (Exception e) {
+                throw new AssertionError(e);
+            }
+        });
+        scheduler.schedule(
+                () -> caller.execute(() -> {
+                    if (!answer.isDone()) {
+                        answer.completeExceptionally(new IOException("no answer"));
+                    }
+                }),
+                CALL_TIMEOUT_NANOS);
+        return answer;
+    }
+
+    private void carry(int from, int to, Executor process, Runnable delivery) {
+        if (!cut[from][to]) {
+            scheduler.schedule(() -> process.execute(delivery), random.nextInt(1_000_000));
+        }
+    }
+
+    Optional<SimulatedNode> leaderOf(int shard) {
+        return nodes.stream()
+                .filter(node -> node.isRunning() && node.role(shard) == Replica.Role.LEADING)
+                .findFirst();
+    }
+
+    boolean isHealthy() {
+        return IntStream.range(0, SHARDS)
+                .allMatch(shard -> leaderOf(shard).isPresent()
+                        && nodes.stream()
+                                        .filter(node -> node.role(shard) == Replica.Role.FOLLOWING)
+                                        .count()
+                                == NODES - 1);
+    }
+
+    Tallystick client(Mode mode) {
+        return SimulatedNetwork.clientOfMany(
+                cluster.replicatedConfig(cluster.admin, NODES),
+                mode,
+                scheduler,
+                address -> nodes.get(address.port()),
+                () -> random.nextInt(1_000_000),
+                cluster.random);
+    }
+}
