@@ -3,6 +3,7 @@ package io.tallystick.bench;
 import io.tallystick.bench.load.Mix;
 import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.report.Report;
+import io.tallystick.bench.suite.ClusterSuite;
 import io.tallystick.bench.suite.DelaySuite;
 import io.tallystick.bench.suite.EngineSuite;
 import io.tallystick.bench.suite.LargeEngine;
@@ -31,7 +32,7 @@ import picocli.CommandLine.Parameters;
         name = "tally bench",
         description = {
             "Measure Tallystick against its baselines, and print a row for each comparison.",
-            "Run nothing else meanwhile. All the suites take about 45 minutes and 12 GiB."
+            "Run nothing else meanwhile. All the suites take about 50 minutes and 12 GiB."
         })
 public final class BenchCommand implements Callable<Integer> {
     private static final int BAD_INPUT = 2;
@@ -40,6 +41,7 @@ public final class BenchCommand implements Callable<Integer> {
         RECOVERY,
         NETWORK,
         YCSB,
+        CLUSTER,
         ENGINE,
         UNIFORM,
         SCANS,
@@ -50,7 +52,8 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "SUITE",
-            description = "recovery, network, ycsb, engine, uniform, scans, shards, large or delay. Default: all.")
+            description =
+                    "recovery, network, ycsb, cluster, engine, uniform, scans, shards, large or delay. Default: all.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(names = "--quick", description = "Use little data and short turns, for under five minutes in all.")
@@ -169,6 +172,7 @@ public final class BenchCommand implements Callable<Integer> {
             case SHARDS -> new EngineSuite(plan, report).shards();
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
+            case CLUSTER -> new ClusterSuite(plan, report).run();
             case RECOVERY -> new RecoverySuite(plan, report).run();
             case DELAY -> new DelaySuite(plan, report).run(large, Optional.ofNullable(charts));
         }

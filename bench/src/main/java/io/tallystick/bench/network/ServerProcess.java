@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** A server that this run started, and that ends with it. Its memory is read from Linux's /proc. */
 public final class ServerProcess implements Closeable {
@@ -39,15 +40,27 @@ public final class ServerProcess implements Closeable {
 
     /** The real launcher, with its own JVM options. */
     public static ServerProcess tallystick(Path home) throws IOException {
+        return new ServerProcess("ready on", launcher(), "serve", "--home", home.toString(), "--port", "0");
+    }
+
+    /** Three nodes that each keep every shard. Each is a child of this process. */
+    public static ServerProcess cluster(Path home, int shards) throws IOException {
         return new ServerProcess(
-                "ready on",
-                Path.of(System.getProperty("tallystick.root", "."), "bin", "tally")
-                        .toString(),
-                "serve",
+                "ready with",
+                launcher(),
+                "cluster",
+                "up",
                 "--home",
                 home.toString(),
-                "--port",
-                "0");
+                "--nodes",
+                "3",
+                "--shards",
+                Integer.toString(shards));
+    }
+
+    private static String launcher() {
+        return Path.of(System.getProperty("tallystick.root", "."), "bin", "tally")
+                .toString();
     }
 
     /** Syncs each write before its reply, and takes no snapshots besides. */
@@ -103,12 +116,24 @@ public final class ServerProcess implements Closeable {
         do {
             before = cpuTime();
             LockSupport.parkNanos(QUIET.toNanos());
-        } while (cpuTime().minus(before).compareTo(QUIET.dividedBy(10)) > 0
-                || process.children().findAny().isPresent());
+        } while (cpuTime().minus(before).compareTo(QUIET.dividedBy(10).multipliedBy(family().count())) > 0
+                || isRewriting());
     }
 
-    private Duration cpuTime() {
-        return process.info().totalCpuDuration().orElse(Duration.ZERO);
+    /** Redis forks to rewrite its log, and the child mostly waits for the disk. */
+    private boolean isRewriting() {
+        return process.children()
+                .anyMatch(child -> child.info().command().orElse("").contains("redis"));
+    }
+
+    private Stream<ProcessHandle> family() {
+        return Stream.concat(Stream.of(process.toHandle()), process.children());
+    }
+
+    /** That of its children too. */
+    public Duration cpuTime() {
+        return family().map(each -> each.info().totalCpuDuration().orElse(Duration.ZERO))
+                .reduce(Duration.ZERO, Duration::plus);
     }
 
     public long residentBytes() throws IOException {

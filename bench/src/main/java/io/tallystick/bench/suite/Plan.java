@@ -9,6 +9,7 @@ import java.util.stream.LongStream;
 /**
  * How large and how long a run is.
  *
+ * @param restarts how many restarts and checkpoints the recovery suite times
  * @param scratch an empty directory, on the disk that is to be measured
  */
 public record Plan(
@@ -18,6 +19,7 @@ public record Plan(
         Duration turn,
         List<Mix> mixes,
         List<Duration> delays,
+        int restarts,
         Path scratch) {
     static final int ROUNDS = 3;
     static final Duration VERIFY_WITHIN = Duration.ofSeconds(1);
@@ -30,6 +32,7 @@ public record Plan(
                 Duration.ofSeconds(2),
                 List.of(Mix.A, Mix.B, Mix.C, Mix.D),
                 millis(10, 100, 1000, 10_000),
+                ROUNDS,
                 scratch);
     }
 
@@ -42,6 +45,7 @@ public record Plan(
                 Duration.ofMillis(250),
                 List.of(Mix.A),
                 millis(10, 100),
+                1,
                 scratch);
     }
 
@@ -50,7 +54,7 @@ public record Plan(
     }
 
     public Plan with(int newRecords, List<Mix> newMixes) {
-        return new Plan(newRecords, ycsbRecords, warmUp, turn, newMixes, delays, scratch);
+        return new Plan(newRecords, ycsbRecords, warmUp, turn, newMixes, delays, restarts, scratch);
     }
 
     /** The first mix, and the first of another popularity, must find their warm cells. The rest only compile some code. */

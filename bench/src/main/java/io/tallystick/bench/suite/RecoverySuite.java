@@ -74,9 +74,10 @@ public record RecoverySuite(Plan plan, Report report) {
     private void measureCheckpoints(Path home) throws IOException {
         String draft = home.resolve("data/shard-0/checkpoint.new").toString();
         Duration warmUp = plan.warmUp();
+        int count = plan.restarts();
         try (var crowd = crowd(home, plan.records())) {
             crowd.call(clients -> clients.run(Mix.A, Operations.BATCH, warmUp));
-            List<Cycle> cycles = crowd.call(clients -> watchCheckpoints(clients, Path.of(draft)));
+            List<Cycle> cycles = crowd.call(clients -> watchCheckpoints(clients, Path.of(draft), count));
             report.add(new Row(
                     "pipelined A during a checkpoint vs between them",
                     Turns.median(cycles.stream().mapToDouble(Cycle::during)),
@@ -93,9 +94,9 @@ public record RecoverySuite(Plan plan, Report report) {
         return worker;
     }
 
-    private static Restart restart(Path home) throws IOException {
+    private Restart restart(Path home) throws IOException {
         var restarts = new ArrayList<Restart>();
-        for (int round = 0; round < Plan.ROUNDS; round++) {
+        for (int round = 0; round < plan.restarts(); round++) {
             long start = System.nanoTime();
             try (var server = ServerProcess.tallystick(home)) {
                 restarts.add(new Restart((System.nanoTime() - start) / 1e9, server.peakResidentBytes() / 1e6));
@@ -108,13 +109,13 @@ public record RecoverySuite(Plan plan, Report report) {
 
     /** Keeps the load on until the server has taken some checkpoints by itself. The draft exists while it takes one. */
     @SuppressWarnings("NonApiType") // It must be serializable.
-    private static ArrayList<Cycle> watchCheckpoints(Crowd crowd, Path draft) {
+    private static ArrayList<Cycle> watchCheckpoints(Crowd crowd, Path draft, int count) {
         var running = new AtomicBoolean(true);
         CompletableFuture<Sample> load = CompletableFuture.supplyAsync(
                 () -> crowd.runWhile(Mix.A, Operations.BATCH, running::get), task -> new Thread(task).start());
         var cycles = new ArrayList<Cycle>();
         rateWhile(crowd, load, () -> crowd.operations() == 0 || Files.exists(draft));
-        while (cycles.size() < Plan.ROUNDS) {
+        while (cycles.size() < count) {
             double before = rateWhile(crowd, load, () -> !Files.exists(draft));
             cycles.add(new Cycle(rateWhile(crowd, load, () -> Files.exists(draft)), before));
         }
