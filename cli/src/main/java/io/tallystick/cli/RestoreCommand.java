@@ -4,6 +4,7 @@ import io.tallystick.node.Restore;
 import io.tallystick.node.admin.Generations;
 import io.tallystick.node.admin.Host;
 import io.tallystick.node.admin.Shape;
+import io.tallystick.node.peer.Layout;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,11 +47,11 @@ final class RestoreCommand extends Subcommand {
                 Restore.run(home(), file, ticker, report);
             } else {
                 Optional<Shape> wanted = hosts.isEmpty() ? Optional.empty() : Optional.of(shape.on(hosts));
-                ClusterCommands.printBundles(
-                        terminal(),
-                        home(),
-                        Generations.restore(home(), file, wanted, ticker, report)
-                                .sites());
+                Layout layout = Generations.restore(home(), file, wanted, ticker, report);
+                terminal()
+                        .tell("the cluster has " + layout.replicas() + " replica(s) of each shard, a counter of "
+                                + layout.counter().size() + " node(s), and " + (layout.tls() ? "TLS" : "no TLS"));
+                ClusterCommands.printBundles(terminal(), home(), layout.sites());
             }
         }
         return Exit.DONE;

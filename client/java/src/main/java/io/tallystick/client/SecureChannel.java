@@ -72,6 +72,7 @@ final class SecureChannel implements Network.Listener {
     private final PublicKey shardKey;
     private final Ledger ledger;
     private final boolean replicated;
+    private final int clusterVersion;
     private final KeyExchange exchange;
     private final byte[] hello;
     private final Network.Link link;
@@ -92,6 +93,7 @@ final class SecureChannel implements Network.Listener {
         this.shardKey = topology.shards().get(shard);
         this.ledger = ledger;
         this.replicated = identity.contact().isReplicated();
+        this.clusterVersion = identity.cluster().version();
         this.owner = owner;
         this.exchange = new KeyExchange(identity.random());
         this.hello = Hello.sign(
@@ -179,6 +181,9 @@ final class SecureChannel implements Network.Listener {
                     Violation.ROLLBACK,
                     ": this client's cluster file is of generation " + topology.generation()
                             + ", and the server runs one that the owner has replaced");
+        } else if (!welcome.accepted() && replicated && welcome.clusterVersion() < clusterVersion) {
+            turnedAway(
+                    "it has not heard of this client yet, perhaps because it has been deposed; or have the owner run 'tally client sync'");
         } else if (!welcome.accepted()) {
             owner.ended(new Ending(
                     "this client is not in version " + welcome.clusterVersion()

@@ -126,7 +126,8 @@ final class Incarnation {
     }
 
     Verdict promised(List<byte[]> endorsements) {
-        requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
+        // Before a claim there is no nonce, and so nothing that makes an answer fresh.
+        requireTurn(stage == Stage.REPLAYING && isBetweenRecords() && quorum.question().length > 0);
         Mark highest = quorum.count(endorsements);
         if (highest == null) {
             return Verdict.refused(quorum.shortfall());

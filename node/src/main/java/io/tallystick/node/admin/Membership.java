@@ -5,8 +5,6 @@ import io.tallystick.node.SetupException;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
-import io.tallystick.protocol.counter.EndorserSet;
-import io.tallystick.protocol.counter.Succession;
 import io.tallystick.recovery.ratis.Member;
 import java.io.Closeable;
 import java.io.IOException;
@@ -106,25 +104,15 @@ public final class Membership implements Closeable {
                 || nodes.stream().anyMatch(node -> site(node).leaving())) {
             throw new IllegalArgumentException("name one, three or five different nodes, none of them leaving");
         }
-        if (!Set.copyOf(nodes).equals(Set.copyOf(census.layout().counter()))) {
-            publish(withCounter(census.layout(), nodes));
+        Layout next = withCounter(census.layout(), nodes);
+        if (!next.equals(census.layout())) {
+            publish(next);
         }
     }
 
-    private Layout withCounter(Layout next, List<Integer> nodes) {
-        // The old set stops for good as soon as one of the new asks it to.
-        if (nodes.stream().filter(census.nodes()::containsKey).count() <= nodes.size() / 2) {
-            throw new ClusterUnavailableException("a majority of the counter's next nodes, " + nodes
-                    + ", must be running first; nothing was changed");
-        }
-        EndorserSet present = next.succession().map(Succession::to).orElse(EndorserSet.first(admin.cluster.topology()));
-        return next.withCounter(
-                nodes,
-                owner.signSuccession(
-                        present,
-                        nodes.stream()
-                                .map(node -> next.site(node).orElseThrow().endorser())
-                                .toList()));
+    private Layout withCounter(Layout next, List<Integer> nodes) throws IOException {
+        return new CounterChange(owner, admin.home.readAnySecret(), admin.cluster.topology(), admin.peers)
+                .apply(next, nodes);
     }
 
     private static List<Integer> swap(List<Integer> nodes, int old, int successor) {

@@ -134,6 +134,14 @@ public record Layout(
         return succession.map(last -> last.to().number()).orElse(0);
     }
 
+    /** Whether it is a later layout of the same cluster. What only the owner chooses, once, no host may change. */
+    public boolean supersedes(Layout other) {
+        return version > other.version
+                && tls == other.tls
+                && shards.size() == other.shards.size()
+                && shards.stream().allMatch(nodes -> nodes.size() == other.replicas());
+    }
+
     // Changes. Each result still needs the next version.
 
     public Layout nextVersion() {

@@ -70,10 +70,7 @@ public final class Peers implements Members, Closeable {
 
     /** Keeps a layout if it is newer. */
     public void offer(Layout offered) {
-        layout.updateAndGet(known -> offered.version() > known.version()
-                        && offered.shards().size() == known.shards().size()
-                ? offered
-                : known);
+        layout.updateAndGet(known -> offered.supersedes(known) ? offered : known);
     }
 
     /** Asks these nodes how they are, and takes over any newer layout for the next time. It blocks. */

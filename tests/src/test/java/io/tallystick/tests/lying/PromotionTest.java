@@ -6,15 +6,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Entry;
 import io.tallystick.client.Mode;
+import io.tallystick.client.OutcomeUnknownException;
 import io.tallystick.client.Result;
+import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.Version;
+import io.tallystick.node.Owner;
 import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.lying.ScriptedHost.Answered;
 import io.tallystick.tests.support.TestCluster;
+import io.tallystick.tests.support.Wires;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -195,6 +205,79 @@ class PromotionTest extends Stage {
         assertNeverFinal(suspect, Violation.OUT_OF_TURN);
         takeOver(log);
         assertThat(text(honestly(get("a")))).isEqualTo("000");
+    }
+
+    @Test
+    void promisesBeforeAnyClaim() {
+        byte[] others = follow(leader.log).claim(2);
+        follow(leader.log);
+        assertCaught(Violation.OUT_OF_TURN, () -> host.show(Instruction.PROMISED, cluster.askEndorsers(others)));
+    }
+
+    /** The old leader may have applied it, so sending it on would apply it twice. */
+    @Test
+    void writeInFlightToASilentLeaderIsNotSentToItsSuccessor() {
+        client = connect(cluster.replicatedConfig(cluster.admin, 2), Mode.DEFERRED);
+        CompletableFuture<?> write = client.putAsync(bytes("b"), bytes("1"));
+        runFrame();
+        takeOver(leader.log);
+        scheduler.advance(Duration.ofSeconds(2));
+        assertThat(line().at).isSameAs(host);
+        assertThat(line().frames).isEmpty();
+        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
+    }
+
+    /** Its caller has been told that the outcome is unknown, and may have read the key since. */
+    @Test
+    void writeThatTimedOutIsNotSentAgainAfterAFarewell() {
+        CompletableFuture<?> write = client.putAsync(bytes("b"), bytes("1"));
+        assertThat(admit(takeFrame())).isTrue();
+        scheduler.advance(Duration.ofSeconds(20));
+        notifyClient();
+        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
+        byte[] farewell = dismiss();
+        takeOver(leader.log);
+        deliver(farewell);
+        assertThat(text(honestly(get("b")))).isEqualTo("absent");
+    }
+
+    @Test
+    void farewellFromADeposedLeaderIsNoRollback() {
+        seeASuccessor();
+        host = leader;
+        CompletableFuture<?> read = get("a");
+        line().toClient.close();
+        scheduler.advance(Duration.ofMillis(100));
+        deliver(dismiss());
+        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void leaderThatHasNotHeardOfANewClientDoesNotDenyIt() {
+        SigningKey key = SigningKey.generate(cluster.random);
+        ClusterFile newer =
+                ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), List.of(Owner.administrator("new", key)));
+        client = connect(new ClientConfig(key, cluster.replicatedConfig(key, 1).contact(), newer), Mode.DEFERRED);
+        assertThatThrownBy(() -> scheduler.await(get("a"))).isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void clientWithoutTlsIsNotSentToAHostThatItDoesNotKnow() {
+        var dialled = new HashSet<Address>();
+        Tallystick led = SimulatedNetwork.clientOfMany(
+                cluster.replicatedConfig(cluster.admin, 1),
+                Mode.DEFERRED,
+                scheduler,
+                address -> (shard, toClient) -> {
+                    dialled.add(address);
+                    toClient.send(Goodbye.of(
+                            "it does not lead", new Address(address.port() == 0 ? "simulated" : "elsewhere", 7)));
+                    return Wires.of(message -> {}, () -> {});
+                },
+                () -> 0,
+                cluster.random);
+        assertThatThrownBy(() -> scheduler.await(led.getAsync(bytes("a")))).isInstanceOf(UnavailableException.class);
+        assertThat(dialled).containsExactlyInAnyOrder(new Address("simulated", 0), new Address("simulated", 7));
     }
 
     private Tallystick connectToCluster() {
