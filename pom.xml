@@ -384,7 +384,9 @@
               <targetClasses>
                 <class>io.tallystick.enclave.verifier.*</class>
                 <class>io.tallystick.enclave.counter.*</class>
+                <class>io.tallystick.enclave.side.*</class>
                 <class>io.tallystick.protocol.counter.*</class>
+                <class>io.tallystick.protocol.enclave.Challenge</class>
               </targetClasses>
               <targetTests>
                 <test>io.tallystick.tests.lying.*</test>

@@ -13,6 +13,7 @@ RUN groupadd --gid 7420 tally \
 COPY --from=build /src/bin /opt/tallystick/bin
 COPY --from=build /src/cli/target/tally.jar /opt/tallystick/cli/target/tally.jar
 COPY --from=build /src/cli/target/lib /opt/tallystick/cli/target/lib
+COPY --from=build /src/enclave-occlum/target/tallystick-enclave.jar /opt/tallystick/enclave-occlum/target/tallystick-enclave.jar
 COPY docker/entrypoint /opt/tallystick/docker/entrypoint
 USER 7420:7420
 WORKDIR /var/lib/tallystick

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>tallystick-enclave</artifactId>
-  <description>Trusted, internal: the verifier and the endorser.</description>
+  <description>Trusted, internal: the verifier, the endorser, and their process.</description>
 
   <properties>
     <!-- The newest Java that Occlum is known to run. -->
@@ -23,4 +23,45 @@
       <artifactId>tallystick-protocol</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The whole trusted process: this module, the protocol, and the classes of Bouncy Castle that they use. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <minimizeJar>true</minimizeJar>
+              <outputFile>${project.build.directory}/tallystick-enclave.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>io.tallystick:tallystick-protocol</include>
+                  <include>org.bouncycastle:bcprov-jdk18on</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>org.bouncycastle:*</artifact>
+                  <includes>
+                    <include>org/bouncycastle/**/*.class</include>
+                    <include>META-INF/LICENSE*</include>
+                  </includes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>io.tallystick.enclave.process.Main</mainClass>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

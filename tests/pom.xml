@@ -15,6 +15,8 @@
   <properties>
     <skipPitest>false</skipPitest>
     <maven.install.skip>true</maven.install.skip>
+    <tallystick.placement>embedded</tallystick.placement>
+    <tallystick.leftOut>long</tallystick.leftOut>
   </properties>
 
   <dependencies>
@@ -40,7 +42,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <excludedGroups>${tallystick.leftOut}</excludedGroups>
           <systemPropertyVariables>
+            <tallystick.placement>${tallystick.placement}</tallystick.placement>
             <!-- The simulator tears thousands of writes, and each would be reported. -->
             <org.slf4j.simpleLogger.log.io.tallystick>error</org.slf4j.simpleLogger.log.io.tallystick>
             <org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>off</org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>
@@ -51,6 +55,21 @@
   </build>
 
   <profiles>
+    <!-- Adds the cluster tests that take minutes. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <tallystick.leftOut>none-of-them</tallystick.leftOut>
+      </properties>
+    </profile>
+    <!-- The lying-host, crash and cluster tests, with each verifier in a trusted process. -->
+    <profile>
+      <id>process</id>
+      <properties>
+        <tallystick.placement>process</tallystick.placement>
+        <test>**/lying/*Test,CrashTest,**/cluster/*Test</test>
+      </properties>
+    </profile>
     <!-- Writes the tests' class path, with Jazzer on it, for the script tests/fuzz. -->
     <profile>
       <id>fuzz</id>

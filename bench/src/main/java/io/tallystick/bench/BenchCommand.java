@@ -9,6 +9,7 @@ import io.tallystick.bench.suite.EngineSuite;
 import io.tallystick.bench.suite.LargeEngine;
 import io.tallystick.bench.suite.NetworkSuite;
 import io.tallystick.bench.suite.Plan;
+import io.tallystick.bench.suite.ProcessSuite;
 import io.tallystick.bench.suite.RecoverySuite;
 import io.tallystick.recovery.DurableFiles;
 import java.io.IOException;
@@ -32,7 +33,7 @@ import picocli.CommandLine.Parameters;
         name = "tally bench",
         description = {
             "Measure Tallystick against its baselines, and print a row for each comparison.",
-            "Run nothing else meanwhile. All the suites take about 50 minutes and 12 GiB."
+            "Run nothing else meanwhile. All the suites take about an hour and 12 GiB."
         })
 public final class BenchCommand implements Callable<Integer> {
     private static final int BAD_INPUT = 2;
@@ -42,6 +43,7 @@ public final class BenchCommand implements Callable<Integer> {
         NETWORK,
         YCSB,
         CLUSTER,
+        PROCESS,
         ENGINE,
         UNIFORM,
         SCANS,
@@ -53,7 +55,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "recovery, network, ycsb, cluster, engine, uniform, scans, shards, large or delay. Default: all.")
+                    "recovery, network, ycsb, cluster, process, engine, uniform, scans, shards, large or delay. Default: all.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(names = "--quick", description = "Use little data and short turns, for under five minutes in all.")
@@ -173,6 +175,7 @@ public final class BenchCommand implements Callable<Integer> {
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case CLUSTER -> new ClusterSuite(plan, report).run();
+            case PROCESS -> new ProcessSuite(plan, report).run();
             case RECOVERY -> new RecoverySuite(plan, report).run();
             case DELAY -> new DelaySuite(plan, report).run(large, Optional.ofNullable(charts));
         }

@@ -3,11 +3,16 @@ package io.tallystick.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.node.admin.Host;
+import io.tallystick.protocol.cluster.Placement;
 import java.net.InetSocketAddress;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /** Conversions from the command line's text. */
@@ -71,5 +76,34 @@ final class Arguments {
         return duration.toMinutes() > 0
                 ? String.format(Locale.ROOT, "%.6fm", duration.toMillis() / 6e4)
                 : String.format(Locale.ROOT, "%.6fms", duration.toNanos() / 1e6);
+    }
+
+    static Placement placement(String text) {
+        return Stream.of(Placement.values())
+                .filter(known -> known.label().equals(text))
+                .findAny()
+                .orElseThrow(() ->
+                        new CommandLine.TypeConversionException("'" + text + "' is not embedded, process or occlum"));
+    }
+
+    /** A time with its offset, or the start of a day in UTC. */
+    static Instant instant(String text) {
+        try {
+            return OffsetDateTime.parse(text.contains("T") ? text : text + "T00:00Z")
+                    .toInstant();
+        } catch (DateTimeException e) {
+            throw new CommandLine.TypeConversionException("'" + text + "' is not a time such as 2025-07-01T00:00:00Z");
+        }
+    }
+
+    static long heapBytes(String text) {
+        Matcher match = Pattern.compile("([0-9]{1,6})([mMgG])").matcher(text);
+        long bytes = match.matches()
+                ? Long.parseLong(match.group(1)) << (match.group(2).equalsIgnoreCase("m") ? 20 : 30)
+                : 0;
+        if (bytes < 64 << 20) {
+            throw new IllegalArgumentException("--verifier-heap must be a size such as 96m or 1g, and at least 64m");
+        }
+        return bytes;
     }
 }

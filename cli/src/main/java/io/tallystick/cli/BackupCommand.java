@@ -31,6 +31,12 @@ final class BackupCommand extends Subcommand {
     @Option(names = "--force", description = "Replace the file if it exists.")
     boolean force;
 
+    @Option(
+            names = "--unconfirmed",
+            description =
+                    "For a cluster whose counter is lost: take the longest history that any replica shows. Nothing vouches that it is the latest.")
+    boolean unconfirmed;
+
     @Override
     int run() throws IOException {
         if (!check) {
@@ -52,9 +58,14 @@ final class BackupCommand extends Subcommand {
     }
 
     private Manifest take(Progress progress) throws IOException {
-        return home().isClusterOwners() || home().isClusterNode()
-                ? ClusterBackup.take(home(), file, progress)
-                : Backup.take(home(), file, progress);
+        if (home().isClusterOwners() || home().isClusterNode()) {
+            return ClusterBackup.take(home(), file, unconfirmed, progress);
+        }
+        if (unconfirmed) {
+            throw new IllegalArgumentException(
+                    "--unconfirmed is for a cluster; a single server that has lost its counter needs 'tally recover'");
+        }
+        return Backup.take(home(), file, progress);
     }
 
     private void requireRoom() {

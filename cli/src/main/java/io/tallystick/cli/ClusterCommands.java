@@ -10,6 +10,7 @@ import io.tallystick.node.admin.Membership;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.cluster.Placement;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,10 +27,16 @@ import picocli.CommandLine.Parameters;
         description = "Make, run, watch and change a cluster of several nodes.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
-            ClusterCommands.Create.class, ClusterUpCommand.class, ClusterStatusCommand.class,
-                    ClusterStatusCommand.Health.class,
-            ClusterCommands.Add.class, ClusterCommands.Drain.class, ClusterCommands.Replace.class,
-                    ClusterCommands.MoveCounter.class
+            ClusterCommands.Create.class,
+            ClusterUpCommand.class,
+            ClusterStatusCommand.class,
+            ClusterStatusCommand.Health.class,
+            ClusterCommands.Add.class,
+            ClusterCommands.Drain.class,
+            ClusterCommands.Replace.class,
+            ClusterCommands.MoveCounter.class,
+            EnclaveCommands.Admit.class,
+            EnclaveCommands.Provision.class
         })
 final class ClusterCommands {
     private static final String HOST = "HOST[:PORT[:PEERPORT]]";
@@ -46,6 +53,11 @@ final class ClusterCommands {
             terminal.println(home.node(site.number()).root() + "\t" + site.client());
         }
         terminal.out().flush();
+        if (home.readClusterFile().topology().placement() == Placement.OCCLUM) {
+            terminal.tell(
+                    "on each host start the enclave, and 'tally serve --home BUNDLE --bind ADDRESS --verifier HOST:PORT'; then here 'tally cluster admit', once, and 'tally cluster provision'");
+            return;
+        }
         terminal.tell(
                 sites.stream().map(Host::of).allMatch(Host::isLoopback)
                         ? "start with 'tally cluster up', or one node with 'tally serve --home BUNDLE'"
@@ -72,11 +84,17 @@ final class ClusterCommands {
         @CommandLine.Mixin
         ShapeOptions shape = new ShapeOptions();
 
+        @Option(
+                names = "--placement",
+                paramLabel = "WHERE",
+                description = "Where the verifiers run: embedded, process or occlum. Default: embedded.")
+        Placement placement = Placement.EMBEDDED;
+
         @Override
         int run() throws IOException {
             Layout layout;
             try (var ticker = new Ticker(terminal(), "creating")) {
-                layout = Generations.create(home(), shape.on(hosts), shards(shards, hosts.size()), ticker);
+                layout = Generations.create(home(), shape.on(hosts), placement, shards(shards, hosts.size()), ticker);
             }
             printBundles(terminal(), home(), layout.sites());
             return Exit.DONE;

@@ -2,18 +2,22 @@ package io.tallystick.cli;
 
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
+import io.tallystick.node.Threads;
 import io.tallystick.node.admin.Admin;
 import io.tallystick.node.admin.ClusterUnavailableException;
 import io.tallystick.node.admin.Generations;
 import io.tallystick.node.admin.Host;
 import io.tallystick.node.admin.LocalCluster;
+import io.tallystick.node.admin.Provisioning;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
+import io.tallystick.protocol.cluster.Placement;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -48,8 +52,19 @@ final class ClusterUpCommand extends Subcommand {
     @CommandLine.Mixin
     ShapeOptions shape = new ShapeOptions();
 
+    @Option(
+            names = "--placement",
+            paramLabel = "WHERE",
+            description = "Where a new home's verifiers run: embedded or process. Default: embedded.")
+    @Nullable
+    Placement placement;
+
     @Override
     int run() throws IOException {
+        if (placement == Placement.OCCLUM || (home().isClusterOwners() && placement() == Placement.OCCLUM)) {
+            throw new IllegalArgumentException(
+                    "'cluster up' starts no enclaves; use 'tally cluster create', and 'tally serve --verifier' on each bundle");
+        }
         if (!home().isClusterOwners()) {
             create();
         }
@@ -71,13 +86,22 @@ final class ClusterUpCommand extends Subcommand {
         }
     }
 
+    private Placement placement() throws IOException {
+        return home().readClusterFile().topology().placement();
+    }
+
     private void create() throws IOException {
         int count = Objects.requireNonNullElse(nodes, 3);
         if (count < 1 || count > MOST_NODES) {
             throw new IllegalArgumentException("--nodes must be from 1 to " + MOST_NODES);
         }
         try (var ticker = new Ticker(terminal(), "creating")) {
-            Generations.create(home(), shape.on(Host.local(count)), ClusterCommands.shards(shards, count), ticker);
+            Generations.create(
+                    home(),
+                    shape.on(Host.local(count)),
+                    Objects.requireNonNullElse(placement, Placement.EMBEDDED),
+                    ClusterCommands.shards(shards, count),
+                    ticker);
         }
     }
 
@@ -102,6 +126,19 @@ final class ClusterUpCommand extends Subcommand {
                                 + LocalCluster.logOf(node));
                 anyEnded.set(true);
             });
+            if (layout.diskless()) {
+                Census started = admin.await(
+                        now -> anyEnded.get()
+                                || now.endorsersReady() == layout.counter().size(),
+                        SETTLING.multipliedBy(4));
+                if (!layout.awaitsFirstHandover()
+                        && started.endorsersAtWork() <= layout.counter().size() / 2) {
+                    terminal()
+                            .tell(
+                                    "a majority of the endorsers have restarted, so the counter is lost. While the nodes run, 'tally backup --unconfirmed' saves what they have; then stop them, and restore that");
+                }
+                Threads.daemon("provision", () -> provisionUntil(allEnded)).start();
+            }
             admin.await(
                     census -> anyEnded.get()
                             || census.troubles().isEmpty()
@@ -115,7 +152,8 @@ final class ClusterUpCommand extends Subcommand {
             requireServing(census);
             terminal()
                     .println("ready with " + layout.sites().size() + " node(s) and "
-                            + layout.shards().size() + " shard(s), placement embedded, home " + home().root());
+                            + layout.shards().size() + " shard(s), placement "
+                            + placement().label() + ", home " + home().root());
             terminal().out().flush();
             return allEnded;
         }
@@ -133,14 +171,26 @@ final class ClusterUpCommand extends Subcommand {
                 "the cluster did not start: " + census.troubles().get(0));
     }
 
-    private void requireAsGiven(Layout layout) {
-        var given = Arrays.asList(nodes, shards, shape.replicas, shape.counter, shape.tls);
+    /** While this command runs, it stands in for the owner of endorsers without a disk. */
+    private void provisionUntil(CompletableFuture<?> end) {
+        try (var admin = new Admin(home())) {
+            EnclaveCommands.watch(new Provisioning(admin, Optional.empty(), terminal()::tell), terminal(), end::isDone);
+        } catch (IOException e) {
+            terminal().tell("no endorser will be taken into the counter: " + e.getMessage());
+        }
+    }
+
+    private void requireAsGiven(Layout layout) throws IOException {
+        var given = Arrays.asList(
+                nodes, shards, shape.replicas, shape.counter, shape.tls, placement, shape.diskless ? true : null);
         var actual = List.of(
                 layout.activeSites().size(),
                 layout.shards().size(),
                 layout.replicas(),
                 layout.counter().size(),
-                layout.tls());
+                layout.tls(),
+                placement(),
+                layout.diskless());
         if (IntStream.range(0, given.size())
                 .anyMatch(i -> given.get(i) != null && !given.get(i).equals(actual.get(i)))) {
             throw new SetupException(home().root() + " holds a cluster of "

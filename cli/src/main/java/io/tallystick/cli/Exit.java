@@ -9,6 +9,7 @@ import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
 import io.tallystick.node.UnfinishedSwapException;
 import io.tallystick.node.admin.ClusterUnavailableException;
+import io.tallystick.node.attest.RefusedQuoteException;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.shard.ShardUnavailableException;
 import java.io.IOException;
@@ -66,7 +67,8 @@ final class Exit {
     private static int code(Throwable failure) {
         if (failure instanceof IntegrityViolationException
                 || failure instanceof RefusedHistoryException
-                || failure instanceof BadBackupException) {
+                || failure instanceof BadBackupException
+                || failure instanceof RefusedQuoteException) {
             return VIOLATION;
         }
         if (failure instanceof DeniedException

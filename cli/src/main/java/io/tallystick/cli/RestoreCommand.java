@@ -39,7 +39,7 @@ final class RestoreCommand extends Subcommand {
     @Override
     int run() throws IOException {
         if (hosts.isEmpty() && shape.areGiven()) {
-            throw new IllegalArgumentException("--replicas, --counter and --tls go with --hosts");
+            throw new IllegalArgumentException("--replicas, --counter, --tls and --diskless go with --hosts");
         }
         var report = new LossReport(terminal(), home());
         try (var ticker = new Ticker(terminal(), "restoring")) {

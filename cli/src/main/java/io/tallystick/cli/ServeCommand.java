@@ -6,6 +6,9 @@ import io.tallystick.node.admin.Host;
 import io.tallystick.node.cluster.ClusterNode;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.trust.TrustOptions;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.shard.ShardOptions;
 import java.io.Closeable;
 import java.io.IOException;
@@ -14,7 +17,9 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -66,6 +71,28 @@ final class ServeCommand extends Subcommand {
             description = "Where sealed pages are kept. Default, and the only one: chronicle.")
     String store = "chronicle";
 
+    @Option(
+            names = "--placement",
+            paramLabel = "WHERE",
+            description = "Where a new home's verifiers run: embedded or process. Default: embedded.")
+    @Nullable
+    Placement placement;
+
+    @Option(
+            names = "--verifier",
+            paramLabel = "HOST:PORT",
+            description =
+                    "Where the verifier's process or enclave listens. Default: the server starts a process itself.")
+    @Nullable
+    String verifier;
+
+    @Option(
+            names = "--verifier-heap",
+            paramLabel = "SIZE",
+            description = "The heap of that process, such as 96m. Default: 64m, and as much again for each shard.")
+    @Nullable
+    String verifierHeap;
+
     @Override
     int run() throws IOException {
         if (!store.equals("chronicle")) {
@@ -76,7 +103,9 @@ final class ServeCommand extends Subcommand {
         try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
             ready = home().isClusterNode() ? startClusterNode() : startSingleNode();
         }
-        terminal().println("ready on " + ready + ", placement embedded, home " + home().root());
+        terminal()
+                .println("ready on " + ready + ", placement "
+                        + home().readClusterFile().topology().placement().label() + ", home " + home().root());
         terminal().out().flush();
         return new CompletableFuture<Integer>().join();
     }
@@ -95,15 +124,18 @@ final class ServeCommand extends Subcommand {
                 new InetSocketAddress(address, number),
                 Objects.requireNonNullElse(tls, !address.isLoopbackAddress()),
                 count,
-                this::shardOptions));
+                this::shardOptions,
+                Optional.ofNullable(placement),
+                trustOptions()));
         stopOnSignal(node);
-        return host + ":" + node.address().getPort() + " with " + node.shardCount() + " shard(s)";
+        return host + ":" + node.address().getPort() + " with "
+                + node.topology().shards().size() + " shard(s)";
     }
 
     private String startClusterNode() throws IOException {
-        if (port != null || shards != null || tls != null) {
+        if (port != null || shards != null || tls != null || placement != null) {
             throw new IllegalArgumentException(
-                    "the owner has set this node's ports, shards and TLS; leave out --port, --shards and --tls");
+                    "the owner has set this node's ports, shards, TLS and placement; leave out --port, --shards, --tls and --placement");
         }
         NodeConfig config = NodeConfig.read(home());
         Site site = config.site();
@@ -118,8 +150,16 @@ final class ServeCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "this cluster was made for loopback, without TLS, so anyone could join it; leave out --bind");
         }
-        stopOnSignal(ClusterNode.start(home(), config, address, this::shardOptions));
+        stopOnSignal(ClusterNode.start(home(), config, address, this::shardOptions, trustOptions()));
         return host + ":" + site.client().port() + " as node " + site.number();
+    }
+
+    private TrustOptions trustOptions() {
+        return new TrustOptions(
+                Optional.ofNullable(verifier)
+                        .map(Arguments::address)
+                        .map(where -> new Address(where.getHostString(), where.getPort())),
+                verifierHeap == null ? OptionalLong.empty() : OptionalLong.of(Arguments.heapBytes(verifierHeap)));
     }
 
     private ShardOptions shardOptions(int count) {

@@ -29,11 +29,17 @@ final class ShapeOptions {
     @Nullable
     Boolean tls;
 
+    @Option(
+            names = "--diskless",
+            description =
+                    "Keep the endorsers only in memory, as in an enclave. Each restart then takes 'cluster provision'.")
+    boolean diskless;
+
     Shape on(List<Host> hosts) {
-        return Shape.of(hosts, replicas, counter, tls);
+        return Shape.of(hosts, replicas, counter, tls, diskless);
     }
 
     boolean areGiven() {
-        return replicas != null || counter != null || tls != null;
+        return replicas != null || counter != null || tls != null || diskless;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.Home;
 import io.tallystick.node.admin.Host;
+import io.tallystick.protocol.cluster.Placement;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -14,6 +15,7 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -42,6 +44,7 @@ import picocli.CommandLine.ScopeType;
             RecoverCommand.class,
             GrantCommands.class,
             ClusterCommands.class,
+            AttestCommand.class,
             YcsbCommand.class
         },
         footer = "%nSee also 'tally bench --help'.",
@@ -50,7 +53,7 @@ import picocli.CommandLine.ScopeType;
             "0:done, and final",
             "1:a negative result: not found, or already exists",
             "2:bad usage or input, a limit, or no permission; nothing changed",
-            "3:integrity violation: tampering, rollback or a bad backup",
+            "3:integrity violation: tampering, rollback, or a bad backup or quote",
             "4:unavailable, unconfirmed, or outcome unknown"
         })
 public final class Tally {
@@ -93,6 +96,8 @@ public final class Tally {
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Arguments::duration)
                 .registerConverter(Host.class, Arguments::host)
+                .registerConverter(Placement.class, Arguments::placement)
+                .registerConverter(Instant.class, Arguments::instant)
                 .setOut(new PrintWriter(out, true, UTF_8))
                 .setErr(new PrintWriter(err, true, UTF_8))
                 .setParameterExceptionHandler((failure, given) -> Exit.forUsage(failure, terminal))

@@ -3,6 +3,7 @@ package io.tallystick.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.enclave.trust.TrustDirectory;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
@@ -45,6 +46,26 @@ public record Home(Path root) {
     /** Holds the process id of a cluster's node while it runs. */
     public Path pidFile() {
         return root.resolve("pid");
+    }
+
+    /** Likewise for the verifier's process, if the server started it. */
+    public Path verifierPidFile() {
+        return root.resolve("verifier.pid");
+    }
+
+    /** The secret, as this node's enclave has sealed it. */
+    public Path sealedFile() {
+        return data().resolve("sealed");
+    }
+
+    /** In place of the secret and the counter, for an endorser without a disk. */
+    public Path charterFile() {
+        return trust().resolve("charter");
+    }
+
+    /** The endorser that began a cluster whose own have no disk. It is not in {@link #owner}, since it must never be copied. */
+    public Path foundingCounterFile() {
+        return root.resolve("founding-counter");
     }
 
     public Path trust() {
@@ -191,6 +212,21 @@ public record Home(Path root) {
         return ExclusiveLock.take(
                 root.resolve("lock"),
                 "another server is already running on " + root + "; stop it, or use another --home");
+    }
+
+    /** Like {@link #lock}, for a command that uses or replaces the counter, and so also keeps a verifier's process out. */
+    public Closeable lockWithTrust() throws IOException {
+        var locks = new Resources();
+        try {
+            locks.add(lock());
+            if (Files.exists(trust().resolve("lock"))) {
+                locks.add(TrustDirectory.lock(trust()));
+            }
+            return locks;
+        } catch (IOException | RuntimeException e) {
+            locks.closeAfter(e);
+            throw e;
+        }
     }
 
     public static <T> T parse(Path path, Function<String, T> parser) throws IOException {

@@ -46,7 +46,7 @@ public final class HomeCreation {
     }
 
     /** Writes everything but the shards' first log records, which the returned owner must sign for. */
-    Owner begin(int shards, InetSocketAddress address, SecureRandom random) throws IOException {
+    Owner begin(int shards, Placement placement, InetSocketAddress address, SecureRandom random) throws IOException {
         mark();
         Owner owner = Owner.create(home, random);
         ClusterSecret secret = owner.createSecret(random);
@@ -57,7 +57,7 @@ public final class HomeCreation {
         SigningKey client = SigningKey.generate(random);
         ClusterFile cluster = owner.sign(
                 1,
-                Topology.first(secret, Placement.EMBEDDED, shards, List.of(endorser)),
+                Topology.first(secret, placement, shards, List.of(endorser)),
                 List.of(Owner.administrator("admin", client)));
         owner.publish(cluster);
         home.writeClientConfig(

@@ -1,10 +1,15 @@
 package io.tallystick.node;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.Origin;
 import java.io.Closeable;
@@ -13,17 +18,18 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.security.SecureRandom;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** A running server in the {@code embedded} placement: its verifiers and its endorser are in this JVM. */
+/** A running single server. */
 public final class Node implements Closeable {
     private final Home home;
-    private final List<ShardRunner> runners = new ArrayList<>();
+
     private final Resources resources = new Resources();
 
     private InetSocketAddress address;
+    private @Nullable Topology topology;
 
     private Node(NodeOptions options) {
         this.home = options.home();
@@ -57,37 +63,69 @@ public final class Node implements Closeable {
         address = server.address();
 
         var creation = new HomeCreation(home);
-        Owner owner = creation.isNeeded()
-                ? creation.begin(options.shards().orElse(1), localAddress(), new SecureRandom())
-                : null;
-        EmbeddedTrust trust = EmbeddedTrust.open(home);
-        resources.add(trust);
-        int shards = trust.cluster().topology().shards().size();
-        if (options.shards().orElse(shards) != shards) {
-            throw new SetupException(home.root() + " has " + shards
-                    + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
+        Owner owner = null;
+        if (creation.isNeeded()) {
+            Placement placement = options.placement().orElse(Placement.EMBEDDED);
+            if (placement == Placement.OCCLUM || options.trust().verifier().isPresent()) {
+                throw new SetupException(
+                        "there is no store in " + home.root()
+                                + " for that verifier; make one with 'tally cluster create', or by serving once with --placement process and no --verifier");
+            }
+            options.trust().requireFit(placement);
+            owner = creation.begin(options.shards().orElse(1), placement, localAddress(), new SecureRandom());
         }
-
-        resources.<Closeable>add(this::stopShards);
-        ClusterFile cluster = trust.cluster();
-        Origin.Signer signer = owner == null
-                ? null
-                : (request, reached) -> owner.signGenesis(request, cluster, Mark.start(cluster.bytes()));
-        for (int shard = 0; shard < shards; shard++) {
-            runners.add(trust.runner(
-                    shard, home.shard(shard), options.shardOptions().apply(shards)));
-            runners.get(shard).start(cluster, signer);
-        }
-        runners.forEach(ShardRunner::awaitServing);
+        ClusterFile cluster = home.readClusterFile();
+        topology = cluster.topology();
+        requireAsGiven(options, topology);
+        ShardSet shards = resources.add(new ShardSet(cluster, maker(options, cluster)));
+        shards.start(owner == null ? null : genesis(owner, cluster));
         if (owner != null) {
             creation.finish();
         }
         Optional<Credentials> tls = options.tls() ? Optional.of(credentials()) : Optional.empty();
         publishAddress(tls);
-        server.accept(
-                cluster.topology(),
-                tls,
-                (shard, connection) -> Optional.of(runners.get(shard).connect(connection)));
+        server.accept(cluster.topology(), tls, shards::connect);
+    }
+
+    private static Origin.Signer genesis(Owner owner, ClusterFile cluster) {
+        return (request, reached) -> owner.signGenesis(request, cluster, Mark.start(cluster.bytes()));
+    }
+
+    private void requireAsGiven(NodeOptions options, Topology fixed) {
+        int shards = fixed.shards().size();
+        if (options.shards().orElse(shards) != shards) {
+            throw new SetupException(home.root() + " has " + shards
+                    + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
+        }
+        if (options.placement().orElse(fixed.placement()) != fixed.placement()) {
+            throw new SetupException(
+                    home.root() + " has the placement " + fixed.placement().label()
+                            + ", which was fixed when it was created; leave out --placement, or use a new --home");
+        }
+        options.trust().requireFit(fixed.placement());
+    }
+
+    private ShardSet.Maker maker(NodeOptions options, ClusterFile cluster) throws IOException {
+        int shards = cluster.topology().shards().size();
+        if (cluster.topology().placement() == Placement.EMBEDDED) {
+            EmbeddedTrust trust = resources.add(EmbeddedTrust.open(home));
+            return shard -> trust.runner(
+                    shard, home.shard(shard), options.shardOptions().apply(shards));
+        }
+        Trust trust = resources.add(new Trust(home, cluster, options.trust(), shards));
+        return shard -> {
+            // Another store's verifier would raise a false alarm.
+            if (!cluster.topology().endorsers().contains(trust.inquire().endorser)) {
+                throw new SetupException("the verifier's process does not have the counter of generation "
+                        + cluster.topology().generation() + " of this store; start it on this store's trust directory");
+            }
+            return new ShardRunner(
+                    shard,
+                    home.shard(shard),
+                    trust.fit(options.shardOptions().apply(shards), shards),
+                    trust.newVerifier(shard),
+                    trust.counter());
+        };
     }
 
     /** A single node has no peers, so the authority signs its one certificate and is then forgotten. */
@@ -122,13 +160,8 @@ public final class Node implements Closeable {
         return address;
     }
 
-    public int shardCount() {
-        return runners.size();
-    }
-
-    private void stopShards() {
-        runners.forEach(ShardRunner::stop);
-        runners.forEach(ShardRunner::awaitStopped);
+    public Topology topology() {
+        return requireNonNull(topology);
     }
 
     /** Makes every result that was served final, tells the clients so, and releases the port and the home. */

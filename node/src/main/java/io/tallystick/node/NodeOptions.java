@@ -1,7 +1,10 @@
 package io.tallystick.node;
 
+import io.tallystick.node.trust.TrustOptions;
+import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.shard.ShardOptions;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.IntFunction;
 
@@ -12,8 +15,24 @@ import java.util.function.IntFunction;
  * @param tls whether clients connect over TLS
  * @param shards how many a new home gets, and an existing one must have; empty for one, or for whatever it has
  * @param shardOptions the options of each shard, given how many there are
+ * @param placement that of a new home, and of an existing one; empty for embedded, or for whatever it has
  */
 public record NodeOptions(
-        Home home, InetSocketAddress address, boolean tls, OptionalInt shards, IntFunction<ShardOptions> shardOptions) {
+        Home home,
+        InetSocketAddress address,
+        boolean tls,
+        OptionalInt shards,
+        IntFunction<ShardOptions> shardOptions,
+        Optional<Placement> placement,
+        TrustOptions trust) {
     public static final int DEFAULT_PORT = 7420;
+
+    public NodeOptions(
+            Home home,
+            InetSocketAddress address,
+            boolean tls,
+            OptionalInt shards,
+            IntFunction<ShardOptions> shardOptions) {
+        this(home, address, tls, shards, shardOptions, Optional.empty(), TrustOptions.DEFAULT);
+    }
 }

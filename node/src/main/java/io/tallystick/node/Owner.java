@@ -8,6 +8,7 @@ import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.EnclavePolicy;
 import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.counter.EndorserSet;
@@ -16,6 +17,8 @@ import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.enclave.Challenge;
+import io.tallystick.protocol.enclave.Charter;
 import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.recovery.DurableFiles;
 import java.io.Closeable;
@@ -94,7 +97,18 @@ public final class Owner {
             throw new SetupException(
                     home.ownerKeyFile() + " is the key of another cluster's owner; put the true file back");
         }
-        return sign(current.version() + 1, topology, clients);
+        return ClusterFile.sign(key, current.version() + 1, topology, current.policy(), clients);
+    }
+
+    /** Signs the version after {@code current}, with this policy. */
+    public ClusterFile revise(ClusterFile current, EnclavePolicy policy) {
+        ClusterFile next = revise(current, current.clients());
+        return ClusterFile.sign(key, next.version(), next.topology(), policy, next.clients());
+    }
+
+    /** Gives the secret to the holder of {@code enclaveShare}, whose quote must have passed. */
+    public byte[] wrap(Challenge challenge, Charter charter, byte[] enclaveShare) {
+        return challenge.wrap(charter, enclaveShare, key, new SecureRandom());
     }
 
     public ClusterFile sign(int version, Topology topology, List<ClientEntry> clients) {

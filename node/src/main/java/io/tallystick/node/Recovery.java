@@ -31,7 +31,7 @@ public final class Recovery {
     /** Throws a {@link RefusedHistoryException}, after trying every shard, if final history is missing from any. */
     public void keepingTheGeneration() throws IOException {
         ClusterSecret secret = home.readAnySecret();
-        try (Closeable lock = home.lock()) {
+        try (Closeable lock = home.lockWithTrust()) {
             recoverInPlace(secret, open(secret));
             finishInPlace();
         }
@@ -40,7 +40,7 @@ public final class Recovery {
     /** Begins a new generation if final history, or the counter, is missing and the owner's key is at hand. */
     public void acceptingLoss(Salvage.Leave leave) throws IOException {
         ClusterSecret secret = home.readAnySecret();
-        try (Closeable lock = home.lock()) {
+        try (Closeable lock = home.lockWithTrust()) {
             ClusterFile cluster = open(secret);
             int count = cluster.topology().shards().size();
             if (leave.discarded().stream().anyMatch(shard -> shard < 0 || shard >= count)) {

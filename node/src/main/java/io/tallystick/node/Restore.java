@@ -22,7 +22,7 @@ public final class Restore {
     public static void run(Home home, Path file, Progress progress, LossListener listener) throws IOException {
         ClusterSecret secret = home.readAnySecret();
         Owner owner = Owner.read(home);
-        try (Closeable lock = home.lock();
+        try (Closeable lock = home.lockWithTrust();
                 Closeable ownersLock = owner.lock()) {
             Manifest manifest = BackupCheck.run(home, file, progress);
             GenerationSwap.finish(home);

@@ -5,6 +5,7 @@ import io.tallystick.shard.Counter;
 import io.tallystick.shard.Environment;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.link.VerifierPipeline;
 import io.tallystick.shard.store.ChroniclePageStore;
 import io.tallystick.shard.store.PackedPages;
 import io.tallystick.shard.store.PageStore;
@@ -16,19 +17,24 @@ public final class ShardResources implements AutoCloseable {
     private final ExecutorService checkpointThread;
     private final PageStore pages = new PackedPages(new ChroniclePageStore());
 
-    public ShardResources(int shard) {
+    private final VerifierPort verifier;
+
+    public ShardResources(int shard, VerifierPort verifier) {
+        this.verifier = verifier;
         this.verifierThread = Threads.single("verifier-" + shard);
         this.checkpointThread = Threads.single("checkpoint-" + shard);
     }
 
-    public Environment environment(
-            VerifierPort verifier, Log log, CheckpointStore checkpoints, Counter counter, Runnable wake) {
+    public Environment environment(Log log, CheckpointStore checkpoints, Counter counter, Runnable wake) {
         return new Environment(
                 verifier, verifierThread, pages, log, checkpoints, checkpointThread, counter, System::nanoTime, wake);
     }
 
     @Override
     public void close() {
+        if (verifier instanceof VerifierPipeline remote) {
+            remote.close();
+        }
         Threads.finish(verifierThread);
         Threads.finish(checkpointThread);
         pages.close();

@@ -44,17 +44,18 @@ public final class ShardRunner {
 
     private volatile @Nullable Thread thread;
     private volatile boolean stopping;
+    private volatile boolean verifierLost;
 
     public ShardRunner(int number, Path directory, ShardOptions options, VerifierPort verifier, Counter counter)
             throws IOException {
         this.number = number;
         this.directory = directory;
-        this.resources = new ShardResources(number);
+        this.resources = new ShardResources(number, verifier);
         this.logThread = Threads.single("log-" + number);
 
         this.checkpoints = new FileCheckpoints(directory);
         this.log = new FileLog(directory, logThread, this::wake);
-        this.shard = new Shard(number, options, resources.environment(verifier, log, checkpoints, counter, this::wake));
+        this.shard = new Shard(number, options, resources.environment(log, checkpoints, counter, this::wake));
     }
 
     /** See {@link FileLog#voidAfter}. */
@@ -161,11 +162,19 @@ public final class ShardRunner {
         }
     }
 
+    /** Whether it has stopped only because its verifier's process was out of reach. */
+    boolean hasLostVerifier() {
+        return verifierLost;
+    }
+
     private void report(Throwable failure) {
+        verifierLost = failure instanceof ShardUnavailableException unavailable && unavailable.isVerifierLost();
         if (serving.completeExceptionally(failure)) {
             return;
         }
-        if (failure instanceof AlarmException) {
+        if (verifierLost) {
+            LOG.warn("Shard {} waits: {}", number, failure.getMessage());
+        } else if (failure instanceof AlarmException) {
             LOG.error("INTEGRITY VIOLATION on shard {}, which has stopped: {}", number, failure.getMessage());
         } else {
             LOG.error("Shard {} has stopped; restart the server once the cause is mended", number, failure);

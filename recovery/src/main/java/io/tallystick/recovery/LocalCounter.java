@@ -1,6 +1,7 @@
 package io.tallystick.recovery;
 
 import io.tallystick.shard.Counter;
+import io.tallystick.shard.ShardUnavailableException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,6 +74,9 @@ public final class LocalCounter implements Counter {
             }
         } catch (IOException e) {
             failure = e;
+        } catch (ShardUnavailableException lost) {
+            // An endorser in another process may be back for the next question.
+            questions.forEach(question -> question.answers.completeExceptionally(lost));
         } catch (RuntimeException e) {
             failure = new IOException(e);
         }

@@ -34,6 +34,15 @@ public record ShardOptions(
         return new ShardOptions(verifyWithin, deferredBytes, cachedNodes, logBytes, seed);
     }
 
+    public ShardOptions cachingAtMost(long nodes) {
+        return new ShardOptions(
+                verifyWithin,
+                deferredBytes,
+                (int) Math.max(FEWEST_CACHED_NODES, Math.min(cachedNodes, nodes)),
+                checkpointLogBytes,
+                seed);
+    }
+
     /** The options for one of {@code shards} shards that share this JVM's heap. */
     public static ShardOptions defaults(Duration verifyWithin, int shards) {
         long share = Runtime.getRuntime().maxMemory() / 3 / shards;

@@ -9,6 +9,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.node.trust.RemoteVerifier;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.Hmac;
@@ -28,7 +29,9 @@ class TrustBoundaryTest {
     private static final String PROTOCOL = "io.tallystick.protocol..";
     private static final String ENCLAVE = "io.tallystick.enclave..";
     private static final String CLIENT = "io.tallystick.client";
-    private static final String[] PURE = {PROTOCOL, "io.tallystick.enclave.verifier", "io.tallystick.enclave.counter"};
+    private static final String[] PURE = {
+        PROTOCOL, "io.tallystick.enclave.verifier", "io.tallystick.enclave.counter", "io.tallystick.enclave.side"
+    };
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -106,6 +109,8 @@ class TrustBoundaryTest {
                 .implement(VerifierPort.class)
                 .should()
                 .be(Verifier.class)
+                .orShould()
+                .be(RemoteVerifier.class)
                 .check(PRODUCT);
     }
 

@@ -39,8 +39,13 @@ public final class ServerProcess implements Closeable {
     }
 
     /** The real launcher, with its own JVM options. */
-    public static ServerProcess tallystick(Path home) throws IOException {
-        return new ServerProcess("ready on", launcher(), "serve", "--home", home.toString(), "--port", "0");
+    public static ServerProcess tallystick(Path home, String... options) throws IOException {
+        return new ServerProcess(
+                "ready on",
+                Stream.concat(
+                                Stream.of(launcher(), "serve", "--home", home.toString(), "--port", "0"),
+                                Stream.of(options))
+                        .toArray(String[]::new));
     }
 
     /** Three nodes that each keep every shard. Each is a child of this process. */
@@ -103,7 +108,7 @@ public final class ServerProcess implements Closeable {
     private static void drain(BufferedReader output) {
         try {
             output.lines()
-                    .filter(line -> line.contains("ERROR") || line.contains("WARN"))
+                    .filter(line -> line.contains("ERROR") || line.contains("WARN") || line.contains("out of memory"))
                     .forEach(System.err::println);
         } catch (UncheckedIOException ended) {
             // The process is gone.

@@ -86,6 +86,10 @@ public final class Endorser {
         return key.publicKey();
     }
 
+    public int shardCount() {
+        return shards.size();
+    }
+
     /** The era promised last. The host needs it to pick the next, and gains nothing by picking another. */
     public long promisedEra(int shard) {
         return shards.get(shard).era;

@@ -41,6 +41,7 @@ public final class EndorserFile implements Endorser.Store, Closeable {
     private final byte[] state;
     private final int copyBytes;
     private long serial;
+    private boolean failed;
 
     /** Opens an existing file. A missing or unreadable one is an error, never a fresh counter. */
     public EndorserFile(Path path) throws IOException {
@@ -86,6 +87,12 @@ public final class EndorserFile implements Endorser.Store, Closeable {
 
     @Override
     public void save(byte[] newState) throws IOException {
+        // After a failed sync nobody knows what the disk holds, and a later one could succeed without writing it.
+        if (failed) {
+            throw new IOException(
+                    "the endorser has stopped, because it could not save its state; restart it once its disk is mended");
+        }
+        failed = true;
         long next = serial + 1;
         byte[] bytes = copy(next, newState);
         if (bytes.length > copyBytes) {
@@ -97,6 +104,7 @@ public final class EndorserFile implements Endorser.Store, Closeable {
         }
         file.force(false);
         serial = next;
+        failed = false;
     }
 
     @Override

@@ -30,7 +30,7 @@ public final class Admin implements Closeable {
     private static final Duration POLL = Duration.ofMillis(200);
 
     final Home home;
-    final ClusterFile cluster;
+    public final ClusterFile cluster;
     final Peers peers;
     private int savedVersion;
 

@@ -1,6 +1,7 @@
 package io.tallystick.node.admin;
 
 import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.node.Authority;
 import io.tallystick.node.Home;
 import io.tallystick.node.TlsFiles;
@@ -9,8 +10,11 @@ import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Site;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.enclave.Charter;
 import io.tallystick.recovery.DurableFiles;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 
 /** A node's home in the making, and its endorser until then. */
@@ -30,7 +34,13 @@ final class Bundle {
     /** Writes all but its data, with the file that makes it a node's home last. The endorser must not be used again. */
     void write(Home node, Home owners, ClusterFile cluster, Layout layout) throws IOException {
         DurableFiles.createDirectory(node.root());
-        node.writeTrust(secret, state);
+        if (!layout.diskless()) {
+            node.writeTrust(secret, state);
+        } else if (cluster.topology().placement() != Placement.OCCLUM) {
+            DurableFiles.createDirectory(node.trust());
+            DurableFiles.replace(
+                    node.charterFile(), new Charter(secret, layout.shards().size()).revealBytes(), true);
+        }
         DurableFiles.replace(node.clusterFile(), cluster.bytes(), false);
         if (layout.tls()) {
             TlsFiles.write(
@@ -39,5 +49,10 @@ final class Bundle {
                             .issue("node " + site.number(), site.peer().host()));
         }
         new NodeConfig(site.number(), layout).write(node);
+    }
+
+    /** For an endorser that stays with the owner. */
+    void writeEndorser(Path file) throws IOException {
+        DurableFiles.replace(file, EndorserFile.image(state), true);
     }
 }

@@ -44,21 +44,29 @@ public final class ClusterBackup {
     private final ClusterCounter counter;
     private final Progress progress;
 
-    private ClusterBackup(Admin admin, ClusterCounter counter, Progress progress) throws IOException {
+    private final boolean unconfirmed;
+
+    private ClusterBackup(Admin admin, ClusterCounter counter, boolean unconfirmed, Progress progress)
+            throws IOException {
         this.admin = admin;
         this.secret = admin.home.readAnySecret();
         this.counter = counter;
+        this.unconfirmed = unconfirmed;
         this.progress = progress;
     }
 
-    /** The file gets its name only once it is synced and has passed {@link BackupCheck}. */
-    public static Manifest take(Home home, Path file, Progress progress) throws IOException {
+    /** The file gets its name only once it is synced and has passed {@link BackupCheck}.
+     *
+     * @param unconfirmed whether to take the longest history that any replica shows, for when the counter is lost
+     */
+    public static Manifest take(Home home, Path file, boolean unconfirmed, Progress progress) throws IOException {
         ScheduledExecutorService timer = Threads.timer("retries");
         try (var admin = new Admin(home)) {
             admin.requireOwner();
             return Backup.publish(
                     file,
-                    new ClusterBackup(admin, new ClusterCounter(admin.peers, Threads.later(timer)), progress)::make);
+                    new ClusterBackup(
+                            admin, new ClusterCounter(admin.peers, Threads.later(timer)), unconfirmed, progress)::make);
         } finally {
             timer.shutdownNow();
         }
@@ -112,7 +120,7 @@ public final class ClusterBackup {
         long size = writer.size();
         long start = System.nanoTime();
         for (int attempt = 0; ; attempt++) {
-            Mark end = certified(shard);
+            Mark end = unconfirmed ? longest(shard, donors) : certified(shard);
             try {
                 admin.peers.copyHistory(
                         donors.get((shard + round + attempt / 3) % donors.size()),
@@ -139,6 +147,15 @@ public final class ClusterBackup {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private Mark longest(int shard, List<Integer> donors) {
+        return donors.stream()
+                .map(node -> admin.peers
+                        .lastMark(node, shard)
+                        .exceptionally(silence -> Mark.NONE)
+                        .join())
+                .reduce(Mark.NONE, Mark::max);
     }
 
     private Mark certified(int shard) {

@@ -81,7 +81,7 @@ public final class CounterChange {
 
     private static PublicKey lastKnown(Layout layout, EndorserSet present, int node) {
         int place = layout.counter().indexOf(node);
-        return place >= 0 && place < present.members().size()
+        return place >= 0 && layout.counter().size() == present.members().size()
                 ? present.members().get(place)
                 : layout.site(node).orElseThrow().endorser();
     }

@@ -43,6 +43,10 @@ final class Founding implements Closeable {
     private final Owner owner;
     private final ClusterSecret secret;
     private final List<Bundle> bundles;
+
+    /** Endorsers without a disk do not exist yet, so one of the owner's stands in until it can hand over to them. */
+    private final List<Bundle> firstSet;
+
     private final Layout layout;
 
     Founding(Home home, Owner owner, ClusterSecret secret, Shape shape, int shards) throws IOException {
@@ -56,9 +60,13 @@ final class Founding implements Closeable {
         this.layout = Layout.first(
                 bundles.stream().map(bundle -> bundle.site).toList(),
                 shape.tls(),
+                shape.diskless(),
                 shards,
                 shape.replicas(),
                 shape.counterSize());
+        this.firstSet = shape.diskless()
+                ? List.of(new Bundle(0, shape.hosts().get(0), secret, shards))
+                : layout.counter().stream().map(bundles::get).toList();
         DurableFiles.deleteTree(stage.root());
         DurableFiles.createDirectory(stage.root());
         for (Site site : layout.sites()) {
@@ -68,9 +76,7 @@ final class Founding implements Closeable {
     }
 
     List<PublicKey> endorsers() {
-        return layout.counter().stream()
-                .map(node -> bundles.get(node).site.endorser())
-                .toList();
+        return firstSet.stream().map(bundle -> bundle.site.endorser()).toList();
     }
 
     /** Begins a shard with no keys. */
@@ -98,8 +104,8 @@ final class Founding implements Closeable {
     private ShardRunner runner(ClusterFile cluster, int shard) throws IOException {
         DurableFiles.createDirectory(stage.data());
         FileLog.create(stage.shard(shard), cluster);
-        List<Counter> members = layout.counter().stream()
-                .map(node -> bundles.get(node).endorser)
+        List<Counter> members = firstSet.stream()
+                .map(bundle -> bundle.endorser)
                 .<Counter>map(endorser -> new LocalCounter(endorser::answer, endorser::promisedEra, Runnable::run))
                 .toList();
         return new ShardRunner(
@@ -138,6 +144,9 @@ final class Founding implements Closeable {
         for (Site site : layout.sites()) {
             DurableFiles.rename(
                     stage.node(site.number()).root(), home.node(site.number()).root());
+        }
+        if (layout.diskless()) {
+            firstSet.get(0).writeEndorser(home.foundingCounterFile());
         }
         DurableFiles.replace(home.ownerLayoutFile(), layout.bytes(), false);
         owner.publish(cluster);

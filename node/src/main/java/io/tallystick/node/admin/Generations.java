@@ -31,7 +31,9 @@ public final class Generations {
     private Generations() {}
 
     /** Makes an empty home that of a new cluster's owner. */
-    public static Layout create(Home home, Shape shape, int shards, Progress progress) throws IOException {
+    public static Layout create(Home home, Shape given, Placement placement, int shards, Progress progress)
+            throws IOException {
+        Shape shape = given.in(placement);
         try (Closeable lock = home.lock()) {
             var creation = new HomeCreation(home);
             // A bundle may have been copied and run, whatever the marker says.
@@ -46,7 +48,7 @@ public final class Generations {
             try (var founding = new Founding(home, owner, secret, shape, shards)) {
                 ClusterFile cluster = owner.sign(
                         1,
-                        Topology.first(secret, Placement.EMBEDDED, shards, founding.endorsers()),
+                        Topology.first(secret, placement, shards, founding.endorsers()),
                         List.of(Owner.administrator("admin", client)));
                 for (int shard = 0; shard < shards; shard++) {
                     progress.begin("creating shard " + shard, 0);
@@ -79,7 +81,8 @@ public final class Generations {
             int shards = manifest.marks().size();
             Shape wanted =
                     shape.isPresent() ? shape.get() : Shape.of(Home.parse(home.ownerLayoutFile(), Layout::parse));
-            try (var founding = new Founding(home, owner, secret, wanted, shards)) {
+            try (var founding = new Founding(
+                    home, owner, secret, wanted.in(manifest.cluster().topology().placement()), shards)) {
                 ClientConfig client =
                         new GenerationFile(home, secret, manifest.cluster()).sign(owner, founding.endorsers(), false);
                 Restore.carry(founding.carrier(client.cluster()), file, manifest, progress);

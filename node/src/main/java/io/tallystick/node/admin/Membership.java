@@ -1,14 +1,21 @@
 package io.tallystick.node.admin;
 
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.node.Home;
 import io.tallystick.node.Owner;
 import io.tallystick.node.SetupException;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.counter.Succession;
 import io.tallystick.recovery.ratis.Member;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +43,10 @@ public final class Membership implements Closeable {
             if (!counterWorks(census)) {
                 throw new ClusterUnavailableException(
                         "a majority of the counter's nodes, " + census.layout().counter()
-                                + ", must be up for that; nothing was changed. See 'tally cluster status'");
+                                + ", must be up for that; nothing was changed. See 'tally cluster status'"
+                                + (census.layout().diskless()
+                                        ? ". If a majority have restarted, the counter is lost: run 'tally backup --unconfirmed', and restore that"
+                                        : ""));
             }
         } catch (IOException | RuntimeException e) {
             lock.close();
@@ -46,7 +56,8 @@ public final class Membership implements Closeable {
 
     private static boolean counterWorks(Census census) {
         return census.leader(Member.COUNTER).isPresent()
-                && census.endorsersAtWork() > census.layout().counter().size() / 2;
+                && (census.layout().awaitsFirstHandover()
+                        || census.endorsersAtWork() > census.layout().counter().size() / 2);
     }
 
     /** Makes a bundle for a new node, which takes its share of the shards once it runs. */
@@ -110,9 +121,28 @@ public final class Membership implements Closeable {
         }
     }
 
-    private Layout withCounter(Layout next, List<Integer> nodes) throws IOException {
-        return new CounterChange(owner, admin.home.readAnySecret(), admin.cluster.topology(), admin.peers)
-                .apply(next, nodes);
+    private Layout withCounter(Layout layout, List<Integer> nodes) throws IOException {
+        if (layout.diskless() && nodes.size() == 1) {
+            throw new IllegalArgumentException("endorsers without a disk need a counter of three or five nodes");
+        }
+        ClusterSecret secret = admin.home.readAnySecret();
+        Layout next = new CounterChange(owner, secret, admin.cluster.topology(), admin.peers).apply(layout, nodes);
+        return layout.awaitsFirstHandover()
+                ? next.withTestament(foundersTestament(secret, next.succession().orElseThrow()))
+                : next;
+    }
+
+    private byte[] foundersTestament(ClusterSecret secret, Succession succession) throws IOException {
+        try (var file = new EndorserFile(admin.home.foundingCounterFile())) {
+            byte[] testament = new Endorser(secret, file.state(), file).bequeath(succession);
+            if (testament.length == 0) {
+                throw new ClusterUnavailableException(
+                        "the counter has been handed to other endorsers than those that are running; create or restore the cluster again");
+            }
+            return testament;
+        } catch (NoSuchFileException | MalformedException e) {
+            throw Home.unusable(admin.home.foundingCounterFile(), e);
+        }
     }
 
     private static List<Integer> swap(List<Integer> nodes, int old, int successor) {

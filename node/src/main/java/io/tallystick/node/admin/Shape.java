@@ -1,6 +1,7 @@
 package io.tallystick.node.admin;
 
 import io.tallystick.node.peer.Layout;
+import io.tallystick.protocol.cluster.Placement;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas how many nodes keep each shard
  * @param counterSize how many nodes make up the counter
  */
-public record Shape(List<Host> hosts, int replicas, int counterSize, boolean tls) {
+public record Shape(List<Host> hosts, int replicas, int counterSize, boolean tls, boolean diskless) {
     public static final int MOST_NODES = 1000;
 
     private static final int USUAL_SIZE = 3;
@@ -34,12 +35,30 @@ public record Shape(List<Host> hosts, int replicas, int counterSize, boolean tls
 
     /** Takes the usual value for each that is null: three of each if there are three hosts, and TLS off loopback. */
     public static Shape of(
-            List<Host> hosts, @Nullable Integer replicas, @Nullable Integer counterSize, @Nullable Boolean tls) {
+            List<Host> hosts,
+            @Nullable Integer replicas,
+            @Nullable Integer counterSize,
+            @Nullable Boolean tls,
+            boolean diskless) {
         return new Shape(
                 hosts,
                 Objects.requireNonNullElse(replicas, Math.min(USUAL_SIZE, hosts.size())),
                 Objects.requireNonNullElse(counterSize, hosts.size() < USUAL_SIZE ? 1 : USUAL_SIZE),
-                Objects.requireNonNullElse(tls, !hosts.stream().allMatch(Host::isLoopback)));
+                Objects.requireNonNullElse(tls, !hosts.stream().allMatch(Host::isLoopback)),
+                diskless);
+    }
+
+    /** Endorsers in an enclave never have a disk, and embedded ones always do. */
+    Shape in(Placement placement) {
+        if (placement == Placement.EMBEDDED && diskless) {
+            throw new IllegalArgumentException("--diskless needs the placement process");
+        }
+        boolean inMemory = diskless || placement == Placement.OCCLUM;
+        if (inMemory && counterSize < USUAL_SIZE) {
+            throw new IllegalArgumentException(
+                    "endorsers without a disk need a counter of three or five nodes, or any restart would end it");
+        }
+        return new Shape(hosts, replicas, counterSize, tls, inMemory);
     }
 
     /** That of a cluster as it is. */
@@ -48,6 +67,7 @@ public record Shape(List<Host> hosts, int replicas, int counterSize, boolean tls
                 layout.activeSites().stream().map(Host::of).toList(),
                 layout.replicas(),
                 layout.counter().size(),
-                layout.tls());
+                layout.tls(),
+                layout.diskless());
     }
 }

@@ -82,9 +82,7 @@ final class Attendance {
         } else if (seat.isPresent()) {
             watch(seat.get(), leading);
         } else if (isOut) {
-            LOG.info("This node joins {}", Layout.name(group));
-            forget();
-            open(Map.of());
+            join(census);
         } else if (leading.isPresent()) {
             var unused = services.peers().evict(census.leader(group).orElseThrow(), group, services.self());
         } else if (broken && System.nanoTime() - brokenAt > REOPEN_NANOS) {
@@ -92,6 +90,14 @@ final class Attendance {
         } else if (!hasFiles() && !toldOfLoss) {
             toldOfLoss = true;
             LOG.warn("This node has no files for {}, and waits for a leader to take it in", Layout.name(group));
+        }
+    }
+
+    private void join(Census census) throws IOException {
+        if (census.leadersPart(group).orElseThrow().members().stream().noneMatch(census.layout()::isDisplaced)) {
+            LOG.info("This node joins {}", Layout.name(group));
+            forget();
+            open(Map.of());
         }
     }
 

@@ -50,7 +50,12 @@ final class Chair {
         Optional<Integer> leaver = members.stream()
                 .filter(node -> !wanted.contains(node) && node != self)
                 .findFirst();
-        if (newcomer.isPresent()) {
+        Optional<Integer> displaced = members.stream()
+                .filter(node -> node != self && census.layout().isDisplaced(node))
+                .findFirst();
+        if (displaced.isPresent()) {
+            change = seat.member().evict(displaced.get());
+        } else if (newcomer.isPresent()) {
             LOG.info("Node {} is being added to {}", newcomer.get(), Layout.name(group));
             change = seat.member()
                     .admit(

@@ -11,6 +11,9 @@ import io.tallystick.node.TlsFiles;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Peers;
+import io.tallystick.node.trust.Trust;
+import io.tallystick.node.trust.TrustOptions;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.DurableFiles;
 import io.tallystick.recovery.counter.ClusterCounter;
@@ -38,7 +41,7 @@ import java.util.function.IntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running node of a cluster, in the {@code embedded} placement. */
+/** A running node of a cluster. */
 public final class ClusterNode implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
     private static final long RETIRE_SECONDS = 8;
@@ -53,11 +56,12 @@ public final class ClusterNode implements Closeable {
      * @param options those of each shard, given how many the node has
      * @throws SetupException if the home or a port cannot be used
      */
-    public static ClusterNode start(Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options)
+    public static ClusterNode start(
+            Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options, TrustOptions trusted)
             throws IOException {
         var node = new ClusterNode();
         try {
-            node.open(home, config, bind, options);
+            node.open(home, config, bind, options, trusted);
             return node;
         } catch (IOException | RuntimeException e) {
             node.resources.closeAfter(e);
@@ -65,18 +69,29 @@ public final class ClusterNode implements Closeable {
         }
     }
 
-    private void open(Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options)
+    private void open(
+            Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options, TrustOptions trusted)
             throws IOException {
         resources.add(home.lock());
         DurableFiles.createDirectory(home.data());
         DurableFiles.createDirectory(home.raft());
-        NodeTrust trust = resources.add(new NodeTrust(home, config.site()));
-        Topology topology = trust.cluster().topology();
+        ClusterFile cluster = home.readClusterFile();
+        Topology topology = cluster.topology();
         Optional<Credentials> tls = TlsFiles.readIf(config.layout().tls(), home.tls());
         Server server = resources.add(
                 new Server(new InetSocketAddress(bind, config.site().client().port())));
         Peers peers = resources.add(new Peers(topology, config.layout(), tls));
         lastLayout(home).ifPresent(peers::offer);
+        Trust trust =
+                resources.add(new Trust(home, cluster, trusted, peers.layout().shardsOn(config.number())));
+        // One that runs elsewhere may come later, or have no secret yet.
+        if (trusted.verifier().isEmpty()
+                && !config.layout().diskless()
+                && !config.site().endorser().equals(trust.inquire().endorser)) {
+            throw new SetupException(home.counterFile() + " is not the counter of " + config.site()
+                    + "; put back the one that was replaced");
+        }
+        trust.refresh();
 
         ScheduledExecutorService timer = Threads.timer("retries");
         ExecutorService transfers = Threads.many("transfer");

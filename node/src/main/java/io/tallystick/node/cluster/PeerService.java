@@ -4,10 +4,11 @@ import io.tallystick.node.Threads;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.node.peer.PeerCall;
+import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
-import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.enclave.Call;
 import io.tallystick.recovery.BlockSink;
 import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.Member;
@@ -36,26 +37,24 @@ final class PeerService implements Rpc.Handler {
     @Override
     public CompletableFuture<byte[]> call(byte[] request) throws IOException {
         var in = new Reader(request);
-        NodeTrust trust = services.trust();
+        Trust trust = services.trust();
         return switch (PeerCall.open(in, generation)) {
             case STATUS -> CompletableFuture.completedFuture(seats.status().bytes());
             case LAYOUT ->
                 CompletableFuture.completedFuture(services.peers().layout().bytes());
             case ENDORSE ->
-                trust.endorse(PeerCall.readAll(in))
-                        .thenApply(answers ->
-                                PeerCall.writeAll(answers, new Buffer()).toArray());
-            case SURVEY ->
-                trust.survey(in.i32())
-                        .thenApply(standing -> standing.certified()
-                                .write(new Buffer().i32(standing.setNumber()).i64(standing.promisedEra()))
-                                .toArray());
+                trust.endorse(in.allSized())
+                        .thenApply(answers -> new Buffer().allSized(answers).toArray());
+            case SURVEY -> trust.relay(Call.SURVEY, in.raw(in.remaining()));
+            case CHALLENGE -> trust.relay(Call.CHALLENGE, in.raw(in.remaining()));
+            case PROVISION -> trust.provision(in.raw(in.remaining())).thenApply(done -> new byte[0]);
+            case LAST_MARK -> lastMark(in.i32());
             case ORDER -> order(in.raw(in.remaining()));
             case COUNTER_SNAPSHOT ->
                 CompletableFuture.completedFuture(seats.counter()
                         .orElseThrow(() -> noSeat(Member.COUNTER))
                         .snapshot());
-            case BEQUEATH -> trust.bequeath(Succession.parse(in.raw(in.remaining())));
+            case BEQUEATH -> trust.relay(Call.BEQUEATH, in.raw(in.remaining()));
             case EVICT -> evict(in.i32(), in.i32());
             case CHECKPOINT, HISTORY -> throw new IOException("that call gives a stream");
         };
@@ -71,6 +70,11 @@ final class PeerService implements Rpc.Handler {
         }
         return member.propose(entry)
                 .thenApply(taken -> new Buffer().u8(1).u8(taken ? 1 : 0).toArray());
+    }
+
+    private CompletableFuture<byte[]> lastMark(int shard) throws IOException {
+        Donor donor = seats.replica(shard).orElseThrow(() -> noSeat(shard)).donor();
+        return Threads.supply(() -> donor.lastMark().write(new Buffer()).toArray(), services.transfers());
     }
 
     private CompletableFuture<byte[]> evict(int group, int node) throws IOException {

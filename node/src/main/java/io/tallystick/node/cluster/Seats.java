@@ -75,8 +75,9 @@ public final class Seats {
             }
         });
         return new NodeStatus(
+                services.self(),
                 services.peers().layout().version(),
-                services.trust().endorserSet(),
+                services.trust().about().map(about -> about.endorserSet).orElse(NodeStatus.NOT_READY),
                 services.alarms().count(),
                 services.alarms().last(),
                 parts);

@@ -1,10 +1,15 @@
 package io.tallystick.node.cluster;
 
 import io.tallystick.node.Home;
+import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Peers;
+import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.counter.ClusterCounter;
 import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.ShardUnavailableException;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 
@@ -18,17 +23,31 @@ import java.util.function.IntFunction;
 record Services(
         int self,
         Home home,
-        NodeTrust trust,
+        Trust trust,
         Peers peers,
         ClusterCounter counter,
         IntFunction<ShardOptions> options,
         Executor transfers,
         AlarmCount alarms) {
     ShardOptions shardOptions() {
-        long shards = peers.layout().shards().stream()
-                .filter(nodes -> nodes.contains(self))
-                .count();
-        return options.apply((int) Math.max(1, shards));
+        int shards = peers.layout().shardsOn(self);
+        return trust.fit(options.apply(shards), shards);
+    }
+
+    /** A verifier of another store, or one with a counter that is not this node's, would raise a false alarm. */
+    VerifierPort newVerifier(int shard) {
+        Layout layout = peers.layout();
+        PublicKey endorser = trust.about()
+                .map(about -> about.endorser)
+                .orElseThrow(() -> ShardUnavailableException.verifierLost("its verifier is not ready"));
+        if (!layout.diskless()
+                && layout.site(self)
+                        .filter(site -> !site.endorser().equals(endorser))
+                        .isPresent()) {
+            throw ShardUnavailableException.verifierLost(
+                    "the verifier's process does not have this node's trust directory");
+        }
+        return trust.newVerifier(shard);
     }
 
     /** Turns a client away, and points it to {@code node} if that is another. */

@@ -92,9 +92,8 @@ final class ShardSeat implements Seat {
     }
 
     private Surroundings.Lease lease(Log log, CheckpointStore checkpoints) {
-        var resources = new ShardResources(shard);
-        Environment environment = resources.environment(
-                services.trust().newVerifier(shard), log, checkpoints, services.counter(), this::wake);
+        var resources = new ShardResources(shard, services.newVerifier(shard));
+        Environment environment = resources.environment(log, checkpoints, services.counter(), this::wake);
         return new Surroundings.Lease(new Shard(shard, services.shardOptions(), environment), resources::close);
     }
 

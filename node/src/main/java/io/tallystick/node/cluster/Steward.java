@@ -7,11 +7,12 @@ import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.node.peer.Site;
 import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.enclave.About;
 import io.tallystick.recovery.DurableFiles;
 import io.tallystick.recovery.ratis.RatisServer;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -48,6 +49,7 @@ final class Steward {
     }
 
     void tend() {
+        services.trust().refresh();
         Layout layout = peers.layout();
         Census census = peers.census(neighbours(layout), CENSUS_TIMEOUT);
         seats.note(census);
@@ -121,17 +123,15 @@ final class Steward {
     /** A new member of the counter collects the testaments itself, and the first to ask stops the old set. */
     private void joinEndorsers(Layout layout) {
         Succession succession = layout.succession().orElse(null);
+        About own = services.trust().about().orElse(null);
         if (succession != null
-                && layout.counter().contains(services.self())
-                && services.trust().endorserSet() < layout.endorserSet()) {
-            List<Integer> testators = layout.sites().stream()
-                    .filter(site -> succession.from().members().contains(site.endorser())
-                            || layout.counter().contains(site.number()))
-                    .map(Site::number)
-                    .toList();
-            if (services.trust()
-                    .inherit(succession, peers.testaments(testators, succession))
-                    .join()) {
+                && own != null
+                && own.endorserSet < layout.endorserSet()
+                && succession.to().members().contains(own.endorser)) {
+            var testaments = new ArrayList<>(layout.testaments());
+            testaments.addAll(
+                    peers.testaments(layout.sites().stream().map(Site::number).toList(), succession));
+            if (services.trust().inherit(succession, testaments).join()) {
                 LOG.info("This node's endorser has joined set {} of the counter", layout.endorserSet());
             }
         }

@@ -60,6 +60,14 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes) {
         return layout.counter().stream().filter(this::hasJoined).count();
     }
 
+    /** How many of the counter's nodes are up with an endorser, of whichever set. */
+    public long endorsersReady() {
+        return layout.counter().stream()
+                .map(nodes::get)
+                .filter(status -> status != null && status.endorserSet() != NodeStatus.NOT_READY)
+                .count();
+    }
+
     private boolean hasJoined(int node) {
         NodeStatus status = nodes.get(node);
         return status != null && status.endorserSet() == layout.endorserSet();
@@ -126,9 +134,13 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes) {
         if (!nodes.containsKey(node)) {
             return List.of(site + " does not answer");
         }
+        if (nodes.get(node).endorserSet() == NodeStatus.NOT_READY) {
+            return List.of(site + " has no verifier, or one that waits for 'tally cluster provision'");
+        }
         var troubles = new ArrayList<String>();
         if (layout.counter().contains(node) && !hasJoined(node)) {
-            troubles.add(site + " has not taken over its part of the counter");
+            troubles.add(site + " has not taken over its part of the counter"
+                    + (layout.diskless() ? "; after a restart that takes 'tally cluster provision'" : ""));
         }
         for (int group : layout.groups()) {
             if (layout.nodesOf(group).contains(node) && !isFit(node, group)) {

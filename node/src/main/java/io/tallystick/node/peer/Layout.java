@@ -17,32 +17,40 @@ import java.util.stream.Stream;
  * Where everything should run. Nodes bring the Raft groups into line with it by themselves. It is not signed: a false
  * one can stop the service, but every verifier and endorser that it points to must still prove what it is.
  *
+ * @param diskless whether the endorsers keep their keys and state only in memory. The generation's first set is then one
+ *     endorser of the owner's, and a site's key means nothing.
  * @param nextNode the number of the next node to be added
  * @param counter the nodes whose endorsers make up the counter
  * @param succession how they came by it, unless they are the generation's first set
+ * @param testaments any that the succession needs and no node can give, which is that of the owner's endorser
  * @param shards the nodes that keep each shard, of which the first should lead it
  */
 public record Layout(
         int version,
         boolean tls,
+        boolean diskless,
         int nextNode,
         List<Site> sites,
         List<Integer> counter,
         Optional<Succession> succession,
+        List<byte[]> testaments,
         List<List<Integer>> shards) {
     private static final String FORMAT = "tallystick-layout";
     private static final int FORMAT_VERSION = 1;
 
     /** The first nodes make up the counter. */
-    public static Layout first(List<Site> sites, boolean tls, int shardCount, int replicas, int counterSize) {
+    public static Layout first(
+            List<Site> sites, boolean tls, boolean diskless, int shardCount, int replicas, int counterSize) {
         List<Integer> nodes = sites.stream().map(Site::number).toList();
         return new Layout(
                 1,
                 tls,
+                diskless,
                 sites.size(),
                 sites,
                 nodes.subList(0, counterSize),
                 Optional.empty(),
+                List.of(),
                 Spread.first(nodes, shardCount, replicas));
     }
 
@@ -54,6 +62,7 @@ public record Layout(
         lines.header(FORMAT, FORMAT_VERSION);
         int version = lines.number(lines.take("version"));
         boolean tls = !lines.take("tls").equals("no");
+        boolean diskless = lines.take("diskless").equals("yes");
         int nextNode = lines.number(lines.take("next-node"));
         var sites = new ArrayList<Site>();
         do {
@@ -63,6 +72,10 @@ public record Layout(
         Optional<Succession> succession = lines.at("succession")
                 ? Optional.of(Succession.parse(lines.base64(lines.take("succession"))))
                 : Optional.empty();
+        var testaments = new ArrayList<byte[]>();
+        while (lines.at("testament")) {
+            testaments.add(lines.base64(lines.take("testament")));
+        }
         var shards = new ArrayList<List<Integer>>();
         do {
             List<String> fields = lines.fields("shard", 2);
@@ -72,7 +85,7 @@ public record Layout(
             shards.add(nodes(lines, fields.subList(1, fields.size()), sites));
         } while (lines.at("shard"));
         lines.expectEnd();
-        return new Layout(version, tls, nextNode, sites, counter, succession, shards);
+        return new Layout(version, tls, diskless, nextNode, sites, counter, succession, testaments, shards);
     }
 
     private static List<Integer> nodes(Lines lines, List<String> fields, List<Site> sites) {
@@ -85,11 +98,13 @@ public record Layout(
 
     public String text() {
         var text = new StringBuilder(FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\ntls "
-                + (tls ? "yes" : "no") + "\nnext-node " + nextNode + "\n");
+                + (tls ? "yes" : "no") + "\ndiskless " + (diskless ? "yes" : "no") + "\nnext-node " + nextNode + "\n");
         sites.forEach(site -> text.append(site.line()));
         text.append("counter " + words(counter) + "\n");
         succession.ifPresent(
                 last -> text.append("succession " + Base64.getEncoder().encodeToString(last.bytes()) + "\n"));
+        testaments.forEach(
+                testament -> text.append("testament " + Base64.getEncoder().encodeToString(testament) + "\n"));
         for (int shard = 0; shard < shards.size(); shard++) {
             text.append("shard " + shard + " " + words(shards.get(shard)) + "\n");
         }
@@ -106,6 +121,17 @@ public record Layout(
 
     public Optional<Site> site(int node) {
         return sites.stream().filter(site -> site.number() == node).findAny();
+    }
+
+    /**
+     * Whether a newer node has this one's address. Raft would then hear the newer one under both names, and count it twice,
+     * so this one must be out of a group before that one enters.
+     */
+    public boolean isDisplaced(int node) {
+        return site(node)
+                .filter(old -> sites.stream()
+                        .anyMatch(other -> other.number() > node && other.peer().equals(old.peer())))
+                .isPresent();
     }
 
     public List<Site> activeSites() {
@@ -130,14 +156,27 @@ public record Layout(
         return group == Member.COUNTER ? "the counter" : "shard " + group;
     }
 
+    /** The set that the counter's nodes must have joined. */
     public int endorserSet() {
-        return succession.map(last -> last.to().number()).orElse(0);
+        return succession.map(last -> last.to().number()).orElse(diskless ? 1 : 0);
+    }
+
+    /** Whether the owner's endorser still has the counter. */
+    public boolean awaitsFirstHandover() {
+        return diskless && succession.isEmpty();
+    }
+
+    /** How many shards a node should keep; one if none, since it is used to share memory out. */
+    public int shardsOn(int node) {
+        return (int) Math.max(
+                1, shards.stream().filter(nodes -> nodes.contains(node)).count());
     }
 
     /** Whether it is a later layout of the same cluster. What only the owner chooses, once, no host may change. */
     public boolean supersedes(Layout other) {
         return version > other.version
                 && tls == other.tls
+                && diskless == other.diskless
                 && shards.size() == other.shards.size()
                 && shards.stream().allMatch(nodes -> nodes.size() == other.replicas());
     }
@@ -145,13 +184,13 @@ public record Layout(
     // Changes. Each result still needs the next version.
 
     public Layout nextVersion() {
-        return new Layout(version + 1, tls, nextNode, sites, counter, succession, shards);
+        return new Layout(version + 1, tls, diskless, nextNode, sites, counter, succession, testaments, shards);
     }
 
     /** Lists a node, and gives it nothing yet. */
     public Layout adding(Site site) {
         List<Site> more = Stream.concat(sites.stream(), Stream.of(site)).toList();
-        return new Layout(version, tls, site.number() + 1, more, counter, succession, shards);
+        return new Layout(version, tls, diskless, site.number() + 1, more, counter, succession, testaments, shards);
     }
 
     public Layout withLeaving(int node) {
@@ -164,17 +203,22 @@ public record Layout(
         return withSites(activeSites());
     }
 
-    private Layout withSites(List<Site> listed) {
-        return new Layout(version, tls, nextNode, listed, counter, succession, shards);
+    public Layout withSites(List<Site> listed) {
+        return new Layout(version, tls, diskless, nextNode, listed, counter, succession, testaments, shards);
     }
 
     public Layout withCounter(List<Integer> nodes, Succession signed) {
-        return new Layout(version, tls, nextNode, sites, nodes, Optional.of(signed), shards);
+        return new Layout(version, tls, diskless, nextNode, sites, nodes, Optional.of(signed), List.of(), shards);
+    }
+
+    public Layout withTestament(byte[] testament) {
+        return new Layout(version, tls, diskless, nextNode, sites, counter, succession, List.of(testament), shards);
     }
 
     /** Shares the shards out evenly among the active nodes. */
     public Layout rebalanced() {
         List<Integer> nodes = activeSites().stream().map(Site::number).toList();
-        return new Layout(version, tls, nextNode, sites, counter, succession, Spread.even(nodes, shards));
+        return new Layout(
+                version, tls, diskless, nextNode, sites, counter, succession, testaments, Spread.even(nodes, shards));
     }
 }

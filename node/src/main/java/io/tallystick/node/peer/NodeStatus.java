@@ -13,12 +13,17 @@ import java.util.stream.Stream;
 /**
  * What a node's host says of itself. It guides the running of the cluster, and no result rests on it.
  *
+ * @param node its number, which may not be that of the node that had its address before
  * @param endorserSet the last set that its endorser has joined
  * @param alarms how many its verifiers have raised since the node started
  * @param groups its part in each group that it has opened
  */
-public record NodeStatus(int layoutVersion, int endorserSet, int alarms, String lastAlarm, Map<Integer, Part> groups) {
+public record NodeStatus(
+        int node, int layoutVersion, int endorserSet, int alarms, String lastAlarm, Map<Integer, Part> groups) {
     public static final int NOBODY = -1;
+
+    /** In place of a set, if the trusted side is out of reach or has no secret. */
+    public static final int NOT_READY = -1;
 
     /**
      * A node's part in one group.
@@ -30,6 +35,7 @@ public record NodeStatus(int layoutVersion, int endorserSet, int alarms, String 
 
     public byte[] bytes() {
         Buffer out = new Buffer()
+                .i32(node)
                 .i32(layoutVersion)
                 .i32(endorserSet)
                 .i32(alarms)
@@ -49,7 +55,8 @@ public record NodeStatus(int layoutVersion, int endorserSet, int alarms, String 
 
     /** A later release may add fields at the end, and roles. */
     static NodeStatus read(Reader in) {
-        var status = new NodeStatus(in.i32(), in.i32(), in.i32(), in.text().replaceAll("[^ -~]", "?"), new TreeMap<>());
+        var status = new NodeStatus(
+                in.i32(), in.i32(), in.i32(), in.i32(), in.text().replaceAll("[^ -~]", "?"), new TreeMap<>());
         for (int left = in.i32(); left > 0; left--) {
             int group = in.i32();
             String name = in.text();

@@ -3,9 +3,7 @@ package io.tallystick.node.peer;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -36,7 +34,13 @@ public enum PeerCall {
     /** {@code shard:i32 | index:i64 | lsn:i64} streams a checkpoint, an empty block, and {@code term:i64 | index:i64}. */
     CHECKPOINT(9),
     /** {@code shard:i32 | mark} streams a section of a backup. */
-    HISTORY(10);
+    HISTORY(10),
+    /** {@code shard:i32} gives the mark at which the replica's history ends. */
+    LAST_MARK(11),
+    /** Passes the owner's challenge to the node's enclave, and its answer back. */
+    CHALLENGE(12),
+    /** Passes it the wrapped secret. */
+    PROVISION(13);
 
     private final int code;
 
@@ -58,18 +62,5 @@ public enum PeerCall {
                 .filter(call -> call.code == asked)
                 .findAny()
                 .orElseThrow(() -> new IOException("its release has no call " + asked));
-    }
-
-    public static Buffer writeAll(List<byte[]> messages, Buffer out) {
-        messages.forEach(out::sized);
-        return out;
-    }
-
-    public static List<byte[]> readAll(Reader in) {
-        var messages = new ArrayList<byte[]>();
-        while (in.hasMore()) {
-            messages.add(in.sized());
-        }
-        return messages;
     }
 }

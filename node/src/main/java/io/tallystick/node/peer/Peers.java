@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.Mark;
-import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.enclave.Challenge;
 import io.tallystick.recovery.BlockSink;
 import io.tallystick.recovery.counter.Members;
 import io.tallystick.recovery.counter.Standing;
@@ -46,6 +46,9 @@ public final class Peers implements Members, Closeable {
 
     private static final Duration PATIENT = Duration.ofSeconds(5);
 
+    /** For calls that read a whole checkpoint, or wait for a quoting service. */
+    private static final Duration SLOW = Duration.ofMinutes(2);
+
     private final byte[] generation;
     private final RpcClient rpc;
     private final AtomicReference<Layout> layout;
@@ -80,6 +83,8 @@ public final class Peers implements Members, Closeable {
         settle(nodes.stream()
                 .map(node -> call(node, request(PeerCall.STATUS), timeout)
                         .thenAccept(in -> answers.put(node, NodeStatus.read(in)))));
+        answers.entrySet()
+                .removeIf(answer -> answer.getKey() != answer.getValue().node());
         var census = new Census(known, new TreeMap<>(answers));
         settle(census.betterInformed().stream()
                 .map(node -> call(node, request(PeerCall.LAYOUT), timeout)
@@ -131,14 +136,14 @@ public final class Peers implements Members, Closeable {
 
     @Override
     public CompletableFuture<List<byte[]>> endorse(int node, List<byte[]> requests) {
-        return call(node, PeerCall.writeAll(requests, request(PeerCall.ENDORSE)), BRIEF.multipliedBy(2))
-                .thenApply(PeerCall::readAll);
+        return call(node, request(PeerCall.ENDORSE).allSized(requests), BRIEF.multipliedBy(2))
+                .thenApply(Reader::allSized);
     }
 
     @Override
     public CompletableFuture<Standing> survey(int node, int shard) {
         return call(node, request(PeerCall.SURVEY).i32(shard), BRIEF.multipliedBy(2))
-                .thenApply(in -> new Standing(in.i32(), in.i64(), Position.read(in)));
+                .thenApply(Standing::read);
     }
 
     public CompletableFuture<byte[]> counterSnapshot(int node) {
@@ -152,6 +157,18 @@ public final class Peers implements Members, Closeable {
                 .map(node -> call(node, request(PeerCall.BEQUEATH).raw(succession.bytes()), BRIEF)
                         .thenAccept(in -> testaments.add(in.array()))));
         return testaments;
+    }
+
+    public CompletableFuture<Mark> lastMark(int node, int shard) {
+        return call(node, request(PeerCall.LAST_MARK).i32(shard), SLOW).thenApply(Mark::read);
+    }
+
+    public CompletableFuture<Reader> challenge(int node, Challenge challenge) {
+        return call(node, request(PeerCall.CHALLENGE).raw(challenge.bytes()), SLOW);
+    }
+
+    public CompletableFuture<?> provision(int node, byte[] wrapped) {
+        return call(node, request(PeerCall.PROVISION).raw(wrapped), SLOW);
     }
 
     public CompletableFuture<?> evict(int leader, int group, int node) {

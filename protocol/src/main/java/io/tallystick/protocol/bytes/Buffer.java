@@ -3,6 +3,7 @@ package io.tallystick.protocol.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.List;
 
 /** Bytes that grow at the end. An offset stays valid as they grow, but {@link #array} may change. */
 public final class Buffer {
@@ -90,6 +91,11 @@ public final class Buffer {
     /** Appends {@code length:i32 | bytes}. */
     public Buffer sized(byte[] source) {
         return i32(source.length).raw(source);
+    }
+
+    public Buffer allSized(List<byte[]> sources) {
+        sources.forEach(this::sized);
+        return this;
     }
 
     public Buffer text(String text) {

@@ -2,7 +2,9 @@ package io.tallystick.protocol.bytes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** A cursor over bytes that nobody vouches for. Reading past their end throws {@link MalformedException}. */
 public final class Reader {
@@ -95,6 +97,15 @@ public final class Reader {
     /** Reads {@code length:i32 | bytes}. */
     public byte[] sized() {
         return raw(i32());
+    }
+
+    /** Reads {@link #sized} to the end. */
+    public List<byte[]> allSized() {
+        var all = new ArrayList<byte[]>();
+        while (hasMore()) {
+            all.add(sized());
+        }
+        return all;
     }
 
     public String text() {

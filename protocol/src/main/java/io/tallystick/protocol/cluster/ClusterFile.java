@@ -29,13 +29,16 @@ public final class ClusterFile {
 
     private final int version;
     private final Topology topology;
+    private final EnclavePolicy policy;
     private final List<ClientEntry> clients;
     private final Map<PublicKey, Integer> clientByKey = new HashMap<>();
     private final String text;
 
-    private ClusterFile(int version, Topology topology, List<ClientEntry> clients, byte[] signature) {
+    private ClusterFile(
+            int version, Topology topology, EnclavePolicy policy, List<ClientEntry> clients, byte[] signature) {
         this.version = version;
         this.topology = topology;
+        this.policy = policy;
         this.clients = List.copyOf(clients);
         var names = new HashSet<String>();
         for (ClientEntry client : clients) {
@@ -43,7 +46,7 @@ public final class ClusterFile {
                 throw new MalformedException("the name or key of client '" + client.name() + "' is listed twice");
             }
         }
-        String body = body(version, topology, clients);
+        String body = body(version, topology, policy, clients);
         text = body + "signature " + Bytes.hex(signature) + "\n";
         if (text.length() > Limits.CLUSTER_FILE_BYTES) {
             throw new MalformedException("a cluster file may take at most 1 MiB");
@@ -55,8 +58,13 @@ public final class ClusterFile {
     }
 
     public static ClusterFile sign(SigningKey owner, int version, Topology topology, List<ClientEntry> clients) {
-        byte[] body = body(version, topology, clients).getBytes(UTF_8);
-        return new ClusterFile(version, topology, clients, owner.sign(Purpose.CLUSTER_FILE, body));
+        return sign(owner, version, topology, EnclavePolicy.NONE, clients);
+    }
+
+    public static ClusterFile sign(
+            SigningKey owner, int version, Topology topology, EnclavePolicy policy, List<ClientEntry> clients) {
+        byte[] body = body(version, topology, policy, clients).getBytes(UTF_8);
+        return new ClusterFile(version, topology, policy, clients, owner.sign(Purpose.CLUSTER_FILE, body));
     }
 
     public static ClusterFile parse(byte[] bytes) {
@@ -71,17 +79,18 @@ public final class ClusterFile {
         lines.header(FORMAT, FORMAT_VERSION);
         int version = lines.number(lines.take("version"));
         Topology topology = Topology.parse(lines);
+        EnclavePolicy policy = EnclavePolicy.parse(lines);
         var clients = new ArrayList<ClientEntry>();
         while (lines.at("client")) {
             clients.add(ClientEntry.parse(lines));
         }
         byte[] signature = lines.hex(lines.take("signature"), SigningKey.SIGNATURE_BYTES);
         lines.expectEnd();
-        return new ClusterFile(version, topology, clients, signature);
+        return new ClusterFile(version, topology, policy, clients, signature);
     }
 
-    private static String body(int version, Topology topology, List<ClientEntry> clients) {
-        return FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\n" + topology.text()
+    private static String body(int version, Topology topology, EnclavePolicy policy, List<ClientEntry> clients) {
+        return FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\n" + topology.text() + policy.text()
                 + clients.stream().map(client -> client + "\n").collect(Collectors.joining());
     }
 
@@ -91,6 +100,10 @@ public final class ClusterFile {
 
     public Topology topology() {
         return topology;
+    }
+
+    public EnclavePolicy policy() {
+        return policy;
     }
 
     public List<ClientEntry> clients() {

@@ -32,7 +32,10 @@ public final class ClusterSecret {
     }
 
     public static ClusterSecret parse(String text) {
-        var lines = new Lines(text);
+        return parse(new Lines(text));
+    }
+
+    public static ClusterSecret parse(Lines lines) {
         lines.header(FORMAT, FORMAT_VERSION);
         var parsed = new ClusterSecret(
                 lines.hex(lines.take("cluster"), Topology.ID_BYTES),

@@ -7,6 +7,7 @@ public enum Purpose {
     CLUSTER_FILE("cluster file"),
     GENESIS("genesis"),
     SUCCESSION("succession"),
+    PROVISION("provision"),
     HELLO("hello"),
     WELCOME("welcome"),
     ALARM("alarm");

@@ -1,6 +1,7 @@
 package io.tallystick.recovery.counter;
 
 import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Reader;
 import java.util.List;
 
 /**
@@ -10,6 +11,11 @@ import java.util.List;
  */
 public record Standing(int setNumber, long promisedEra, Position certified) {
     public static final Standing NONE = new Standing(0, 0, Position.NONE);
+
+    /** Reads an endorser's answer to a survey. */
+    public static Standing read(Reader in) {
+        return new Standing(in.i32(), in.i64(), Position.read(in));
+    }
 
     /**
      * The highest promise among {@code answers}, and the highest position that {@code majority} of them hold in one era.

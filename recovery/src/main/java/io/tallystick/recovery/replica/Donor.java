@@ -13,6 +13,7 @@ import io.tallystick.shard.checkpoint.CheckpointImage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -47,6 +48,19 @@ public final class Donor {
             frozen.copyCheckpoint(sink);
         }
         return base;
+    }
+
+    /** Where this replica's history ends, whether or not that is final. */
+    public Mark lastMark() throws IOException {
+        for (long index = group.committed(); index > group.base().index(); index--) {
+            List<byte[]> records = Entries.records(group.entry(index));
+            if (!records.isEmpty()) {
+                return RecordSeal.mark(records.get(records.size() - 1));
+            }
+        }
+        var lastBlock = new AtomicReference<>(new byte[0]);
+        copyCheckpoint(-1, 0, lastBlock::set);
+        return sealIn(requireNonNull(lastBlock.get())).mark();
     }
 
     /** Copies the history that ends at {@code end}, as one section of a backup. */

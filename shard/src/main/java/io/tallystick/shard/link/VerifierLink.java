@@ -5,11 +5,13 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.shard.ShardUnavailableException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -112,20 +114,33 @@ public final class VerifierLink {
         }
         madeBytes = 0;
         while (!running.isEmpty() && (running.getFirst().isDone() || running.size() == PIPELINE_BATCHES)) {
-            running.remove().join();
+            await(running.remove());
         }
-        if (running.isEmpty() && batch.size() <= INLINE_BATCH_BYTES) {
+        if (verifier instanceof VerifierPipeline pipeline) {
+            expect(pipeline.send(batch.array(), batch.size(), took));
+        } else if (running.isEmpty() && batch.size() <= INLINE_BATCH_BYTES) {
             outputs.add(CompletableFuture.completedFuture(execute(batch.array(), batch.size(), took)));
         } else {
             // One bulk copy costs less than building each batch in memory that another core has just read.
             Buffer copy = Objects.requireNonNullElseGet(spareCopies.poll(), Buffer::new)
                     .raw(batch.array(), 0, batch.size());
-            var output = CompletableFuture.supplyAsync(() -> executeCopy(copy, took), executor);
-            var unused = output.whenComplete((bytes, failure) -> wake.run());
-            outputs.add(output);
-            running.add(output);
+            expect(CompletableFuture.supplyAsync(() -> executeCopy(copy, took), executor));
         }
         batch.clear();
+    }
+
+    private void expect(CompletableFuture<byte[]> output) {
+        var unused = output.whenComplete((bytes, failure) -> wake.run());
+        outputs.add(output);
+        running.add(output);
+    }
+
+    static byte[] await(CompletableFuture<byte[]> output) {
+        try {
+            return output.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof ShardUnavailableException lost ? lost : e;
+        }
     }
 
     private byte[] executeCopy(Buffer copy, LongConsumer took) {
@@ -152,7 +167,7 @@ public final class VerifierLink {
         boolean any = false;
         while (!outputs.isEmpty() && outputs.getFirst().isDone()) {
             any = true;
-            for (var in = new Reader(outputs.remove().join()); in.hasMore(); ) {
+            for (var in = new Reader(await(outputs.remove())); in.hasMore(); ) {
                 int kind = in.u8();
                 byte[] bytes = in.sized();
                 if (kind == Answer.ALARM) {
@@ -167,7 +182,7 @@ public final class VerifierLink {
     /** Waits for every batch that has been sent, and hands out the answers. */
     public void awaitSent() {
         while (!outputs.isEmpty()) {
-            outputs.getFirst().join();
+            await(outputs.getFirst());
             poll();
         }
     }

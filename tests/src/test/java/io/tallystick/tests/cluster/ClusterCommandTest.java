@@ -11,6 +11,7 @@ import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.Placements;
 import io.tallystick.tests.support.Prerequisites;
 import io.tallystick.tests.support.RawClient;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,6 +33,7 @@ class ClusterCommandTest {
     Path directory;
 
     @Test
+    @Tag("long")
     void upRunsARestoredSingleNodeAsAClusterThatPassesStockYcsb() throws Exception {
         Path workloads = Prerequisites.sharedData("ycsb");
         var single = new Home(directory.resolve("single"));
@@ -81,7 +84,8 @@ class ClusterCommandTest {
     void upMakesAClusterReportsADeadNodeAndStopsTheRest() throws Exception {
         var home = new Home(directory.resolve("home"));
         var tally = new Commands(home);
-        try (JavaProcess up = up(home, "--nodes", "3", "--shards", "2").awaitOutput("ready with")) {
+        try (JavaProcess up = up(home, "--placement", Placements.UNDER_TEST, "--nodes", "3", "--shards", "2")
+                .awaitOutput("ready with")) {
             tally.succeed("put", "alice", "100");
             assertThat(tally.succeed("cluster", "status", "--json", "--wait", "1m"))
                     .contains("\"serving\":true", "\"role\":\"leading\"", "\"troubles\":[]");
@@ -126,6 +130,9 @@ class ClusterCommandTest {
         tally.assertFails(2, "--replicas", "cluster", "create", "db1", "db2", "--replicas", "3");
         tally.assertFails(2, "--counter", "cluster", "create", "db1", "db2", "db3", "--counter", "2");
         tally.assertFails(2, "--shards", "cluster", "create", "db1", "--shards", "0");
+        tally.assertFails(2, "needs the placement process", "cluster", "create", "db1", "db2", "db3", "--diskless");
+        tally.assertFails(2, "three or five nodes", "cluster", "create", "db1", "--placement", "occlum");
+        tally.assertFails(2, "starts no enclaves", "cluster", "up", "--placement", "occlum");
         tally.assertFails(2, "--nodes", "cluster", "up", "--nodes", "0");
         tally.assertFails(2, "there is no cluster", "cluster", "status");
         assertThat(home.root()).doesNotExist();
@@ -175,7 +182,7 @@ class ClusterCommandTest {
                     cluster.home.node(1).counterFile(), node.home().counterFile(), StandardCopyOption.REPLACE_EXISTING);
             node.assertFails(2, "is not the counter of node 0", "serve");
             Files.delete(node.home().counterFile());
-            node.assertFails(2, "cluster replace 0", "serve");
+            node.assertFails(2, "counter is missing", "serve");
         }
     }
 

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,6 +93,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void frozenLeaderIsReplaced() throws Exception {
         try (var load = new LiveLoad(cluster.home)) {
             load.await(200);
@@ -110,6 +112,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void rollingRestartLosesNothing() throws Exception {
         try (var load = new LiveLoad(cluster.home)) {
             for (int node = 0; node < 3; node++) {
@@ -147,6 +150,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void partitionsLoseNothing() throws Exception {
         try (var load = new LiveLoad(cluster.home)) {
             load.await(200);

@@ -74,14 +74,14 @@ class LayoutTest {
         for (String wrong : List.of("counter 0 1 7", "counter 0 1 1")) {
             assertThatThrownBy(() -> Layout.parse(layout.text().replace("counter 0 1 2", wrong)))
                     .isInstanceOf(MalformedException.class)
-                    .hasMessageContaining("line 9");
+                    .hasMessageContaining("line 10");
         }
         assertThatThrownBy(() -> Layout.parse(layout.text().replace("layout 1", "layout 2")))
                 .isInstanceOf(NewerFormatException.class);
     }
 
     private static Layout layout(int nodes, int shards) {
-        return Layout.first(IntStream.range(0, nodes).mapToObj(LayoutTest::site).toList(), true, shards, 3, 3);
+        return Layout.first(IntStream.range(0, nodes).mapToObj(LayoutTest::site).toList(), true, false, shards, 3, 3);
     }
 
     private static Site site(int number) {

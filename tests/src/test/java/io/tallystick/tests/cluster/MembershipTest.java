@@ -34,6 +34,7 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.retry.RetryPolicies;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -53,6 +54,7 @@ class MembershipTest {
     }
 
     @Test
+    @Tag("long")
     void nodesAreAddedDrainedAndReplacedUnderLoad(@TempDir Path directory) throws Exception {
         cluster.tally.assertFails(2, "add a node first", "cluster", "drain", "0");
         try (var load = new LiveLoad(cluster.home)) {

@@ -14,6 +14,7 @@ import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Placements;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -40,6 +42,7 @@ final class Processes implements Closeable {
 
     final Home home;
     final Commands tally;
+    IntFunction<List<String>> serveOptions = node -> List.of();
     private final Map<Integer, JavaProcess> running = new TreeMap<>();
     private final List<JavaProcess> all = new ArrayList<>();
 
@@ -49,6 +52,9 @@ final class Processes implements Closeable {
         tally.succeed(Stream.of(
                         Stream.of("cluster", "create"),
                         Stream.of(options),
+                        List.of(options).contains("--placement")
+                                ? Stream.<String>empty()
+                                : Stream.of("--placement", Placements.UNDER_TEST),
                         Host.local(nodes).stream().map(host -> host.client().toString()))
                 .flatMap(words -> words)
                 .toArray(String[]::new));
@@ -56,7 +62,12 @@ final class Processes implements Closeable {
 
     void start(int... nodes) throws IOException, InterruptedException {
         for (int node : nodes) {
-            JavaProcess process = JavaProcess.tally(OPTIONS, home.root().getParent(), home.node(node), "serve");
+            JavaProcess process = JavaProcess.tally(
+                    OPTIONS,
+                    home.root().getParent(),
+                    home.node(node),
+                    Stream.concat(Stream.of("serve"), serveOptions.apply(node).stream())
+                            .toArray(String[]::new));
             running.put(node, process);
             all.add(process);
         }

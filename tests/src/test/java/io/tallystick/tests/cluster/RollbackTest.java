@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +43,7 @@ class RollbackTest {
     }
 
     @Test
+    @Tag("long")
     void oneNodeRolledBackWhileAnotherIsCutOffIsCaught() throws Exception {
         snapshot(0);
         wiring.isolate(2);
@@ -95,6 +97,7 @@ class RollbackTest {
     }
 
     @Test
+    @Tag("long")
     void damagedReplicasAreRebuiltWhileTheShardServes() throws Exception {
         try (var load = new LiveLoad(cluster.home)) {
             load.await(200);

@@ -45,17 +45,7 @@ final class Wiring implements Closeable {
                                     false));
                 }
             }
-            new NodeConfig(
-                            own.number(),
-                            new Layout(
-                                    layout.version(),
-                                    layout.tls(),
-                                    layout.nextNode(),
-                                    sites,
-                                    layout.counter(),
-                                    layout.succession(),
-                                    layout.shards()))
-                    .write(owners.node(own.number()));
+            new NodeConfig(own.number(), layout.withSites(sites)).write(owners.node(own.number()));
         }
         ClientConfig config = owners.readClientConfig();
         owners.writeClientConfig(new ClientConfig(

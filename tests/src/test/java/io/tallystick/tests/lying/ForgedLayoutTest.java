@@ -70,6 +70,7 @@ class ForgedLayoutTest implements Members {
                                 false))
                         .toList(),
                 true,
+                false,
                 1,
                 3,
                 3);

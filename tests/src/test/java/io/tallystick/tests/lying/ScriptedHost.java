@@ -5,7 +5,6 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
@@ -26,7 +25,9 @@ import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.tests.support.Placements;
 import io.tallystick.tests.support.TestCluster;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,7 +64,7 @@ final class ScriptedHost {
     static final int PAGE_FRAME = TableShape.ROOT_LEVEL;
 
     final TestCluster cluster;
-    final Verifier verifier;
+    final VerifierPort verifier;
     final Buffer batch = new Buffer();
     final TreeMap<String, Stored> cells = new TreeMap<>();
     final List<byte[]> loaded = new ArrayList<>();
@@ -86,7 +87,7 @@ final class ScriptedHost {
         this.shard = shard;
         this.clusterFile = cluster.file.bytes();
         this.current = cluster.file;
-        this.verifier = new Verifier(cluster.secret, shard, cluster.random);
+        this.verifier = Placements.newVerifier(cluster, shard);
         this.state = new ShardState(shard, cluster.file);
         this.interpreter = new Interpreter(state, results);
     }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A JVM of its own, whose two output streams go to one file. */
 public final class JavaProcess implements AutoCloseable {
@@ -20,10 +21,26 @@ public final class JavaProcess implements AutoCloseable {
     private final Path output;
 
     public JavaProcess(Path directory, List<String> wrapper, String classPath, String... arguments) throws IOException {
-        var command = new ArrayList<>(wrapper);
-        command.addAll(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", classPath));
-        command.addAll(List.of(arguments));
+        this(
+                directory,
+                Stream.of(
+                                wrapper,
+                                List.of(
+                                        Path.of(System.getProperty("java.home"), "bin", "java")
+                                                .toString(),
+                                        "-cp",
+                                        classPath),
+                                List.of(arguments))
+                        .flatMap(List::stream)
+                        .toList());
+    }
+
+    /** Any command. */
+    public static JavaProcess of(Path directory, List<String> command) throws IOException {
+        return new JavaProcess(directory, command);
+    }
+
+    private JavaProcess(Path directory, List<String> command) throws IOException {
         output = Files.createTempFile(directory, "output", ".txt");
         process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
@@ -60,6 +77,9 @@ public final class JavaProcess implements AutoCloseable {
                 "--home",
                 home.root().toString()));
         all.addAll(List.of(arguments));
+        if (Placements.isProcess() && arguments[0].equals("serve") && !Files.exists(home.clusterFile())) {
+            all.addAll(List.of("--placement", "process"));
+        }
         return new JavaProcess(directory, wrapper, System.getProperty("java.class.path"), all.toArray(String[]::new));
     }
 

@@ -27,6 +27,20 @@ public final class Prerequisites {
                 "needs the program " + name);
     }
 
+    public static Path java11() {
+        String home = System.getenv("JAVA11_HOME");
+        require(
+                home != null && Files.isExecutable(Path.of(home, "bin", "java")),
+                "needs a JDK 11, named by JAVA11_HOME");
+        return Path.of(home);
+    }
+
+    public static Path enclaveJar() {
+        Path jar = ROOT.resolve("enclave-occlum/target/tallystick-enclave.jar");
+        require(Files.exists(jar), "needs the enclave's jar, which 'mvn package' builds");
+        return jar;
+    }
+
     public static void privateMounts() throws IOException, InterruptedException {
         program("unshare");
         Process probe = new ProcessBuilder("unshare", "--map-root-user", "--mount", "true").start();

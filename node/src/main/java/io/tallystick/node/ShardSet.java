@@ -1,0 +1,88 @@
+package io.tallystick.node;
+
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.Origin;
+import io.tallystick.shard.Session;
+import io.tallystick.shard.ShardUnavailableException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A single node's shards. One that has lost its verifier's process is started again once that is back. */
+final class ShardSet implements Closeable {
+    /** Makes a shard with a fresh verifier, not yet started. */
+    interface Maker {
+        ShardRunner runner(int shard) throws IOException;
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(ShardSet.class);
+    private static final long CHECK_MILLISECONDS = 300;
+
+    private final ClusterFile cluster;
+    private final Maker maker;
+    private final List<ShardRunner> runners = new CopyOnWriteArrayList<>();
+    private final ScheduledExecutorService keeper = Threads.timer("keeper");
+
+    ShardSet(ClusterFile cluster, Maker maker) {
+        this.cluster = cluster;
+        this.maker = maker;
+    }
+
+    /** Returns once every shard serves. {@code owner} is null unless they are being created. */
+    void start(Origin.@Nullable Signer owner) throws IOException {
+        for (int shard = 0; shard < cluster.topology().shards().size(); shard++) {
+            runners.add(maker.runner(shard));
+            runners.get(shard).start(cluster, owner);
+        }
+        runners.forEach(ShardRunner::awaitServing);
+        var unused = keeper.scheduleWithFixedDelay(
+                () -> IntStream.range(0, runners.size()).forEach(this::keep),
+                CHECK_MILLISECONDS,
+                CHECK_MILLISECONDS,
+                TimeUnit.MILLISECONDS);
+    }
+
+    /** The stopped shard goes on telling clients why, until the next one serves or has its own reason. */
+    private void keep(int shard) {
+        ShardRunner old = runners.get(shard);
+        if (!old.hasLostVerifier()) {
+            return;
+        }
+        old.stop();
+        old.awaitStopped();
+        ShardRunner next = old;
+        try {
+            next = maker.runner(shard);
+            next.start(cluster, null);
+            next.awaitServing();
+            LOG.info("Shard {} has a verifier again", shard);
+        } catch (RefusedHistoryException e) {
+            LOG.error("INTEGRITY VIOLATION: {}", e.getMessage());
+        } catch (IOException | RuntimeException e) {
+            if (!(e instanceof ShardUnavailableException unavailable && unavailable.isVerifierLost())) {
+                LOG.error("Shard {} could not start again: {}", shard, e.getMessage());
+            }
+        }
+        runners.set(shard, next);
+    }
+
+    Optional<Session> connect(int shard, Connection connection) {
+        return Optional.of(runners.get(shard).connect(connection));
+    }
+
+    @Override
+    public void close() {
+        Threads.finish(keeper);
+        runners.forEach(ShardRunner::stop);
+        runners.forEach(ShardRunner::awaitStopped);
+    }
+}

@@ -1,0 +1,47 @@
+package io.tallystick.tests.enclave;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Prerequisites;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Checks every interleaving of the model in {@code src/test/spin}. */
+class SpinTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void counterAndHandoverHold() throws Exception {
+        assertThat(check("ALL_RULES")).contains("errors: 0").doesNotContain("Search not completed", "too small");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NO_ONE_SUCCESSOR", "NO_STOPPING", "NO_MAXIMA"})
+    void theyFailWithoutARule(String macro) throws Exception {
+        assertThat(check(macro)).contains("assertion violated", "errors: 1");
+    }
+
+    private String check(String macro) throws Exception {
+        Prerequisites.program("spin");
+        Prerequisites.program("gcc");
+        Files.copy(Prerequisites.ROOT.resolve("tests/src/test/spin/counter.pml"), directory.resolve("counter.pml"));
+        try (JavaProcess spin = JavaProcess.of(
+                directory,
+                List.of(
+                        "sh",
+                        "-c",
+                        "cd \"$0\" && spin -a -D$1 counter.pml && gcc -O1 -w -DSAFETY -o pan pan.c && ./pan -n",
+                        directory.toString(),
+                        macro))) {
+            assertThat(spin.awaitExit()).as(spin.output()).isZero();
+            return spin.output();
+        }
+    }
+}
