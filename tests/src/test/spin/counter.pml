@@ -131,7 +131,9 @@ end:
     :: d_step { ask(4) }
     :: d_step {
         /* A verifier does not write after its successor. */
-        (MAJORITY(granted[0]) || MAJORITY(granted[1]) || MAJORITY(granted[2])) && base[me] < own ->
+        (MAJORITY(granted[0]) || MAJORITY(granted[1]) || MAJORITY(granted[2])) && base[me] <= own ->
+        /* No era is promised to two starts. */
+        assert(base[me] != own);
         if
         :: round == ADVANCE ->
             certified[me] = own;

@@ -58,7 +58,9 @@ public final class BenchCommand implements Callable<Integer> {
                     "recovery, network, ycsb, cluster, process, engine, uniform, scans, shards, large or delay. Default: all.")
     List<Suite> suites = new ArrayList<>();
 
-    @Option(names = "--quick", description = "Use little data and short turns, for under five minutes in all.")
+    @Option(
+            names = "--quick",
+            description = "Use little data and short turns, and leave out cluster and process unless they are named.")
     boolean quick;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the rows to this file.")
@@ -117,7 +119,11 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private void run(LargeEngine large) throws IOException {
-        List<Suite> chosen = suites.isEmpty() ? List.of(Suite.values()) : suites;
+        List<Suite> chosen = suites.isEmpty()
+                ? Stream.of(Suite.values())
+                        .filter(suite -> !quick || (suite != Suite.CLUSTER && suite != Suite.PROCESS))
+                        .toList()
+                : suites;
         checkArguments(chosen);
         var report = new Report(System.out);
         for (Suite suite : chosen) {

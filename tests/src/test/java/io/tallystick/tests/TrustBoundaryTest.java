@@ -40,7 +40,7 @@ class TrustBoundaryTest {
     @Test
     void trustedCodeDependsOnNoHostCode() {
         assertUsesOnly(PROTOCOL, "org.bouncycastle..", "javax.crypto..");
-        assertUsesOnly(ENCLAVE, PROTOCOL);
+        assertUsesOnly(ENCLAVE, PROTOCOL, "jdk.net");
         assertUsesOnly(CLIENT, PROTOCOL, "io.netty..", "javax.net.ssl..");
     }
 

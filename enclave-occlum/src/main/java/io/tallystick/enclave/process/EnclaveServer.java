@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import jdk.net.ExtendedSocketOptions;
 
 /**
  * Serves a {@link TrustedSide} over TCP, with a thread for each connection. Whoever connects is the host, and is
@@ -35,7 +36,12 @@ public final class EnclaveServer implements Closeable {
     private static final int SMALL_BYTES = 256 << 10;
 
     private static final int STREAM_BYTES = 16 << 10;
-    private static final int OPENING_MILLISECONDS = 10_000;
+
+    /** How long a host may be silent in its opening, or in a large message while others may be waiting. */
+    private static final int SILENCE_MILLISECONDS = 5000;
+
+    /** A host whose machine has lost power never closes its connections, and their verifiers take memory. */
+    private static final int KEEP_ALIVE_SECONDS = 5;
 
     private final TrustedSide side;
     private final ServerSocket listener = new ServerSocket();
@@ -89,6 +95,10 @@ public final class EnclaveServer implements Closeable {
         try (socket) {
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
+            if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
+                socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, KEEP_ALIVE_SECONDS);
+                socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, KEEP_ALIVE_SECONDS);
+            }
             new Conversation(socket).run();
         } catch (IOException gone) {
             // The host has died, or has no more use for it.
@@ -101,7 +111,32 @@ public final class EnclaveServer implements Closeable {
     }
 
     private interface Handler {
-        void handle(byte[] message, int length) throws IOException;
+        /** Returns the answer, which begins with its kind. */
+        Buffer handle(byte[] message, int length);
+    }
+
+    private Buffer call(byte[] request, int length) {
+        try {
+            return done().raw(side.call(Arrays.copyOf(request, length)));
+        } catch (MalformedException | IOException e) {
+            return refusal(e);
+        }
+    }
+
+    private static Buffer execute(VerifierPort verifier, byte[] batch, int length) {
+        long start = System.nanoTime();
+        byte[] output = verifier.execute(batch, length);
+        return done().i64(System.nanoTime() - start).raw(output);
+    }
+
+    private static Buffer done() {
+        return new Buffer().u8(Answer.DONE);
+    }
+
+    private static Buffer refusal(Exception reason) {
+        return new Buffer()
+                .u8(Answer.REFUSED)
+                .raw(String.valueOf(reason.getMessage()).getBytes(UTF_8));
     }
 
     private final class Conversation {
@@ -118,35 +153,25 @@ public final class EnclaveServer implements Closeable {
 
         void run() throws IOException {
             try {
-                socket.setSoTimeout(OPENING_MILLISECONDS);
+                socket.setSoTimeout(SILENCE_MILLISECONDS);
                 int shard = Opening.parse(in.readNBytes(length(Opening.BYTES)));
                 socket.setSoTimeout(0);
                 if (shard == Opening.CALLS) {
-                    converse(Call.MAX_BYTES, (message, length) -> call(Arrays.copyOf(message, length)));
+                    converse(Call.MAX_BYTES, EnclaveServer.this::call);
                 } else {
                     VerifierPort verifier = side.newVerifier(shard);
-                    converse(VerifierPort.BATCH_BYTES, (message, length) -> execute(verifier, message, length));
+                    converse(VerifierPort.BATCH_BYTES, (batch, length) -> execute(verifier, batch, length));
                 }
             } catch (MalformedException e) {
-                refuse(e);
+                send(refusal(e));
             }
         }
 
         private void converse(int mostBytes, Handler handler) throws IOException {
-            send(Answer.DONE, new byte[0], new byte[0]);
+            send(done());
             while (true) {
                 int length = length(mostBytes);
-                if (length <= SMALL_BYTES) {
-                    small = length <= small.length ? small : new byte[Math.min(SMALL_BYTES, 2 * length)];
-                    take(small, length, handler);
-                } else {
-                    largeTurn.acquireUninterruptibly();
-                    try {
-                        take(new byte[length], length, handler);
-                    } finally {
-                        largeTurn.release();
-                    }
-                }
+                send(length <= SMALL_BYTES ? takeSmall(length, handler) : takeLarge(length, handler));
             }
         }
 
@@ -159,43 +184,29 @@ public final class EnclaveServer implements Closeable {
             return length;
         }
 
-        private void take(byte[] room, int length, Handler handler) throws IOException {
-            in.readFully(room, 0, length);
-            handler.handle(room, length);
+        private Buffer takeSmall(int length, Handler handler) throws IOException {
+            small = length <= small.length ? small : new byte[Math.min(SMALL_BYTES, 2 * length)];
+            in.readFully(small, 0, length);
+            return handler.handle(small, length);
         }
 
-        private void call(byte[] request) throws IOException {
-            byte[] answer;
+        /** The turn ends before the answer is sent, which a host could put off for ever. */
+        private Buffer takeLarge(int length, Handler handler) throws IOException {
+            largeTurn.acquireUninterruptibly();
             try {
-                answer = side.call(request);
-            } catch (MalformedException | IOException e) {
-                refuse(e);
-                return;
+                byte[] message = new byte[length];
+                socket.setSoTimeout(SILENCE_MILLISECONDS);
+                in.readFully(message);
+                socket.setSoTimeout(0);
+                return handler.handle(message, length);
+            } finally {
+                largeTurn.release();
             }
-            send(Answer.DONE, new byte[0], answer);
         }
 
-        private void execute(VerifierPort verifier, byte[] batch, int length) throws IOException {
-            long start = System.nanoTime();
-            byte[] output = verifier.execute(batch, length);
-            send(
-                    Answer.DONE,
-                    new Buffer(Long.BYTES).i64(System.nanoTime() - start).toArray(),
-                    output);
-        }
-
-        private void refuse(Exception reason) throws IOException {
-            send(
-                    Answer.REFUSED,
-                    new byte[0],
-                    String.valueOf(reason.getMessage()).getBytes(UTF_8));
-        }
-
-        private void send(int kind, byte[] head, byte[] body) throws IOException {
-            out.writeInt(1 + head.length + body.length);
-            out.write(kind);
-            out.write(head);
-            out.write(body);
+        private void send(Buffer answer) throws IOException {
+            out.writeInt(answer.size());
+            out.write(answer.array(), 0, answer.size());
             out.flush();
         }
     }

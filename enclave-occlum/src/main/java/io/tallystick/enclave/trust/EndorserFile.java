@@ -92,13 +92,13 @@ public final class EndorserFile implements Endorser.Store, Closeable {
             throw new IOException(
                     "the endorser has stopped, because it could not save its state; restart it once its disk is mended");
         }
-        failed = true;
         long next = serial + 1;
         byte[] bytes = copy(next, newState);
         if (bytes.length > copyBytes) {
             throw new IOException("the endorser's state has outgrown its file");
         }
         ByteBuffer copy = ByteBuffer.wrap(Arrays.copyOf(bytes, copyBytes));
+        failed = true;
         while (copy.hasRemaining()) {
             file.write(copy, next % 2 * copy.capacity() + copy.position());
         }

@@ -34,12 +34,9 @@ final class Bundle {
     /** Writes all but its data, with the file that makes it a node's home last. The endorser must not be used again. */
     void write(Home node, Home owners, ClusterFile cluster, Layout layout) throws IOException {
         DurableFiles.createDirectory(node.root());
-        if (!layout.diskless()) {
-            node.writeTrust(secret, state);
-        } else if (cluster.topology().placement() != Placement.OCCLUM) {
-            DurableFiles.createDirectory(node.trust());
-            DurableFiles.replace(
-                    node.charterFile(), new Charter(secret, layout.shards().size()).revealBytes(), true);
+        // By the signed file, and not by the layout: an enclave's host never gets the secret.
+        if (cluster.topology().placement() != Placement.OCCLUM) {
+            writeTrust(node, layout);
         }
         DurableFiles.replace(node.clusterFile(), cluster.bytes(), false);
         if (layout.tls()) {
@@ -49,6 +46,16 @@ final class Bundle {
                             .issue("node " + site.number(), site.peer().host()));
         }
         new NodeConfig(site.number(), layout).write(node);
+    }
+
+    private void writeTrust(Home node, Layout layout) throws IOException {
+        if (layout.diskless()) {
+            DurableFiles.createDirectory(node.trust());
+            DurableFiles.replace(
+                    node.charterFile(), new Charter(secret, layout.shards().size()).revealBytes(), true);
+        } else {
+            node.writeTrust(secret, state);
+        }
     }
 
     /** For an endorser that stays with the owner. */

@@ -11,6 +11,7 @@ import io.tallystick.node.Manifest;
 import io.tallystick.node.Threads;
 import io.tallystick.node.peer.Census;
 import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.counter.CounterRequest;
@@ -26,10 +27,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -104,7 +108,8 @@ public final class ClusterBackup {
         }
     }
 
-    private static List<Integer> donors(Census census, int shard) {
+    /** In the order to try them. Each is held only to its own claim, so one that claims too much blocks no other. */
+    private List<Integer> donors(Census census, int shard) {
         List<Integer> donors = census.nodes().keySet().stream()
                 .filter(node -> census.part(node, shard).isPresent())
                 .toList();
@@ -112,7 +117,16 @@ public final class ClusterBackup {
             throw new ClusterUnavailableException("no backup was made, because no node that keeps shard " + shard
                     + " answers; see 'tally cluster status'");
         }
-        return donors;
+        var ordered = new ArrayList<>(donors);
+        Collections.rotate(ordered, shard);
+        if (unconfirmed) {
+            Map<Integer, Position> claims = donors.stream()
+                    .collect(Collectors.toMap(
+                            node -> node, node -> lastMark(node, shard).position()));
+            ordered.sort(Comparator.comparing((Integer node) -> claims.getOrDefault(node, Position.NONE))
+                    .reversed());
+        }
+        return ordered;
     }
 
     /** A copy also fails if the replica is a little behind, or has just put a newer checkpoint in place. */
@@ -120,13 +134,10 @@ public final class ClusterBackup {
         long size = writer.size();
         long start = System.nanoTime();
         for (int attempt = 0; ; attempt++) {
-            Mark end = unconfirmed ? longest(shard, donors) : certified(shard);
+            int donor = donors.get((round + attempt / 3) % donors.size());
+            Mark end = unconfirmed ? lastMark(donor, shard) : certified(shard);
             try {
-                admin.peers.copyHistory(
-                        donors.get((shard + round + attempt / 3) % donors.size()),
-                        shard,
-                        end,
-                        block -> add(writer, block));
+                admin.peers.copyHistory(donor, shard, end, block -> add(writer, block));
                 return end;
             } catch (UncheckedIOException ownDisk) {
                 throw requireNonNull(ownDisk.getCause());
@@ -149,13 +160,11 @@ public final class ClusterBackup {
         }
     }
 
-    private Mark longest(int shard, List<Integer> donors) {
-        return donors.stream()
-                .map(node -> admin.peers
-                        .lastMark(node, shard)
-                        .exceptionally(silence -> Mark.NONE)
-                        .join())
-                .reduce(Mark.NONE, Mark::max);
+    private Mark lastMark(int node, int shard) {
+        return admin.peers
+                .lastMark(node, shard)
+                .exceptionally(silence -> Mark.NONE)
+                .join();
     }
 
     private Mark certified(int shard) {

@@ -1,5 +1,6 @@
 package io.tallystick.node.admin;
 
+import io.tallystick.node.SetupException;
 import io.tallystick.node.attest.RefusedQuoteException;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
@@ -39,9 +40,12 @@ public final class Provisioning {
                     attestation.get().provision(attestation.get().challenge(site));
                     listener.accept(site + " has passed attestation, and has the secret");
                 }
-            } catch (RefusedQuoteException | ClusterUnavailableException e) {
+            } catch (RefusedQuoteException | ClusterUnavailableException | IOException e) {
                 listener.accept(site + " has not been given the secret");
-                failures.add(e);
+                failures.add(
+                        e instanceof RuntimeException failure
+                                ? failure
+                                : new SetupException("there is no collateral for " + site + ": " + e, e));
             }
         }
         try {
@@ -56,7 +60,10 @@ public final class Provisioning {
 
     private void renewCounter(Census census) throws IOException {
         Layout layout = census.layout();
-        if (layout.diskless() && census.endorsersReady() > census.endorsersAtWork()) {
+        // The owner's endorser can name only one successor, so the set that it names should not be about to change.
+        boolean early = layout.awaitsFirstHandover()
+                && census.endorsersReady() < layout.counter().size();
+        if (layout.diskless() && !early && census.endorsersReady() > census.endorsersAtWork()) {
             try (var membership = new Membership(admin)) {
                 membership.moveCounter(layout.counter());
             }

@@ -34,6 +34,7 @@ public final class Appraiser {
 
     /** No option or file leads here, so a quote from anything but Intel's hardware satisfies only a test. */
     Appraiser(String root, Collateral collateral, EnclavePolicy policy, InstantSource clock) {
+        Certificates.requireSoundEcdsa(Runtime.version());
         this.root = root;
         this.collateral = collateral;
         this.policy = policy;

@@ -1,5 +1,6 @@
 package io.tallystick.node.attest;
 
+import io.tallystick.node.SetupException;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Sha256;
 import java.io.ByteArrayInputStream;
@@ -15,7 +16,6 @@ import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
 import java.security.spec.X509EncodedKeySpec;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
@@ -28,6 +28,14 @@ final class Certificates {
             HexFormat.of().parseHex("3059301306072a8648ce3d020106082a8648ce3d03010703420004");
 
     private Certificates() {}
+
+    /** Some JDKs accept a signature of zeros for any message, certificates included (CVE-2022-21449). */
+    static void requireSoundEcdsa(Runtime.Version java) {
+        if ((java.feature() == 17 && java.update() < 3) || (java.feature() == 18 && java.update() < 1)) {
+            throw new SetupException(
+                    "Java " + java + " accepts forged signatures, and so any quote; use 17.0.3 or later");
+        }
+    }
 
     static List<X509Certificate> parse(byte[] pem) {
         try {
@@ -109,10 +117,7 @@ final class Certificates {
             Signature check = Signature.getInstance("SHA256withECDSAinP1363Format");
             check.initVerify(KeyFactory.getInstance("EC").generatePublic(new X509EncodedKeySpec(encodedKey)));
             check.update(message);
-            // JDK 17.0.2 and earlier accept a signature of zeros for any message.
-            return signature.length == 64
-                    && !Arrays.equals(signature, 0, 32, new byte[32], 0, 32)
-                    && check.verify(signature);
+            return check.verify(signature);
         } catch (GeneralSecurityException e) {
             return false;
         }

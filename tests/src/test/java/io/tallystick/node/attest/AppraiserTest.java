@@ -1,12 +1,14 @@
 package io.tallystick.node.attest;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.protocol.cluster.EnclavePolicy;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -109,6 +111,15 @@ class AppraiserTest {
     void quoteOverOtherData() throws IOException {
         report = FakeIntel.report(BUILD, FakeEnclave.SIGNER, 0, 1, 5, new byte[] {1});
         assertRefused(Refusal.WRONG_REPORT_DATA);
+    }
+
+    @Test
+    void javaThatAcceptsASignatureOfZerosChecksNoQuote() {
+        for (String broken : List.of("17", "17.0.2", "18")) {
+            assertThatThrownBy(() -> Certificates.requireSoundEcdsa(Runtime.Version.parse(broken)))
+                    .hasMessageContaining("17.0.3");
+        }
+        Stream.of("17.0.3", "18.0.1", "21").map(Runtime.Version::parse).forEach(Certificates::requireSoundEcdsa);
     }
 
     private Appraisal appraise() throws IOException {

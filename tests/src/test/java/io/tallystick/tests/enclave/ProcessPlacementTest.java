@@ -22,6 +22,7 @@ import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.enclave.Call;
 import io.tallystick.protocol.enclave.Opening;
+import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.tests.support.Commands;
@@ -31,6 +32,7 @@ import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
 import io.tallystick.tests.support.TestCluster;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -205,6 +207,18 @@ class ProcessPlacementTest {
         }
         server();
         tally.succeed("put", "balance", "100");
+    }
+
+    @Test
+    void senderThatStallsInALargeBatchDoesNotHoldUpTheOthersForGood() throws Exception {
+        verifier("-Xmx64m");
+        try (Caller stalled = new Caller(address).open(0);
+                Caller other = new Caller(address).open(0)) {
+            assertThatThrownBy(
+                            () -> stalled.askRaw(new Buffer().i32(1 << 20).u8(0).toArray()))
+                    .isInstanceOf(EOFException.class);
+            assertThat(other.ask(new byte[1 << 20])[Long.BYTES]).isEqualTo((byte) Answer.ALARM);
+        }
     }
 
     @Test

@@ -122,6 +122,9 @@ class ForgedLayoutTest implements Members {
     void layoutThatDropsTlsOrReplicasIsNotTaken() {
         String next = layout.nextVersion().text();
         assertThat(Layout.parse(next).supersedes(layout)).isTrue();
+        assertThat(Layout.parse(next.replace("diskless no", "diskless yes")).supersedes(layout))
+                .isFalse();
+        assertThat(Layout.parse(next + "shard 1 0 1 2\n").supersedes(layout)).isFalse();
         assertThat(Layout.parse(next.replace("tls yes", "tls no")).supersedes(layout))
                 .isFalse();
         assertThat(Layout.parse(next.replaceFirst("shard 0 .*", "shard 0 3")).supersedes(layout))
