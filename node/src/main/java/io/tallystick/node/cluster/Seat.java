@@ -18,6 +18,10 @@ interface Seat {
     /** False once it has failed in a way that it cannot mend by itself. */
     boolean isAlive();
 
+    default boolean isRolledBack() {
+        return false;
+    }
+
     /** Whether its log waits for a checkpoint from another node, which may take long. */
     default boolean isFetching() {
         return false;
@@ -34,6 +38,10 @@ interface Seat {
 
     default NodeStatus.Part part() {
         return new NodeStatus.Part(
-                role(), member().leader().orElse(NodeStatus.NOBODY), member().members(), member().applied());
+                role(),
+                isRolledBack(),
+                member().leader().orElse(NodeStatus.NOBODY),
+                member().members(),
+                member().applied());
     }
 }

@@ -110,7 +110,7 @@ public final class Seats {
             seat = new CounterSeat(services, ratis);
         } else {
             DurableFiles.createDirectory(services.home().shard(group));
-            seat = new ShardSeat(group, services, ratis, () -> successor(group));
+            seat = new ShardSeat(group, services, ratis, this);
         }
         ratis.open(seat.member(), founders);
         seat.start();

@@ -2,6 +2,7 @@ package io.tallystick.node.cluster;
 
 import io.tallystick.node.ShardResources;
 import io.tallystick.node.Threads;
+import io.tallystick.protocol.Violation;
 import io.tallystick.recovery.BlockSink;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.ratis.ShardMember;
@@ -18,7 +19,6 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +29,7 @@ final class ShardSeat implements Seat {
 
     private final int shard;
     private final Services services;
+    private final Seats seats;
     private final ShardMember member;
     private final Replica replica;
     private final Thread thread;
@@ -36,12 +37,12 @@ final class ShardSeat implements Seat {
     private final AtomicInteger fetches = new AtomicInteger();
     private volatile boolean stopping;
 
-    /** {@code successor} names a node that is fit to lead the shard, if there is one. */
-    ShardSeat(int shard, Services services, RatisServer ratis, Supplier<OptionalInt> successor) {
+    ShardSeat(int shard, Services services, RatisServer ratis, Seats seats) {
+        this.seats = seats;
         this.shard = shard;
         this.services = services;
         this.thread = Threads.daemon("shard-" + shard, this::run);
-        this.member = new ShardMember(ratis, shard, this::wake, successor);
+        this.member = new ShardMember(ratis, shard, this::wake, () -> seats.successor(shard));
         this.replica = new Replica(
                 shard,
                 new Surroundings(
@@ -98,6 +99,11 @@ final class ShardSeat implements Seat {
     }
 
     private CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink) {
+        if (isFetching() && seats.census().mayHoldTheOnlyCopy(services.self(), shard)) {
+            return CompletableFuture.failedFuture(
+                    new IOException(
+                            "other replicas have been rolled back, so this one keeps its history; take a backup, and restore it"));
+        }
         List<Integer> others = Stream.concat(
                         member.members().stream(), services.peers().layout().nodesOf(shard).stream())
                 .filter(node -> node != services.self())
@@ -126,6 +132,13 @@ final class ShardSeat implements Seat {
     @Override
     public boolean isAlive() {
         return !ended.isDone() && member.isAlive();
+    }
+
+    @Override
+    public boolean isRolledBack() {
+        return replica.alarm()
+                .filter(alarm -> alarm.violation().equals(Violation.ROLLBACK.name()))
+                .isPresent();
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /** What the nodes that answered said at one moment, held against a layout. */
@@ -53,6 +54,18 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes) {
                 && own.leader() == leading.leader()
                 && leading.members().contains(node)
                 && own.applied().index() >= leading.applied().index() - NEAR_ENTRIES;
+    }
+
+    /**
+     * Whether the node may have the only copy of final history: others have been found without it, and no leader has shown
+     * that it has it. Raft goes by the majority, and would have the node take on their state.
+     */
+    public boolean mayHoldTheOnlyCopy(int node, int shard) {
+        IntPredicate rolledBack =
+                any -> part(any, shard).filter(NodeStatus.Part::rolledBack).isPresent();
+        return leader(shard).isEmpty()
+                && !rolledBack.test(node)
+                && nodes.keySet().stream().anyMatch(rolledBack::test);
     }
 
     /** How many of the counter's nodes are up, with their endorsers in the present set. */

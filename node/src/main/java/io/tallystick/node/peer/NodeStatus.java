@@ -28,10 +28,11 @@ public record NodeStatus(
     /**
      * A node's part in one group.
      *
+     * @param rolledBack whether its verifier found final history missing, and no later one has put that right
      * @param leader the node that it takes for the group's leader, or {@link #NOBODY}
      * @param members the group's nodes, by its own log
      */
-    public record Part(Replica.Role role, int leader, Set<Integer> members, Group.Point applied) {}
+    public record Part(Replica.Role role, boolean rolledBack, int leader, Set<Integer> members, Group.Point applied) {}
 
     public byte[] bytes() {
         Buffer out = new Buffer()
@@ -44,6 +45,7 @@ public record NodeStatus(
         groups.forEach((group, part) -> {
             out.i32(group)
                     .text(part.role.name())
+                    .u8(part.rolledBack ? 1 : 0)
                     .i32(part.leader)
                     .i64(part.applied.term())
                     .i64(part.applied.index())
@@ -64,13 +66,14 @@ public record NodeStatus(
                     .filter(known -> known.name().equals(name))
                     .findAny()
                     .orElse(Replica.Role.LOADING);
+            boolean rolledBack = in.u8() == 1;
             int leader = in.i32();
             var applied = new Group.Point(in.i64(), in.i64());
             var members = new TreeSet<Integer>();
             for (int count = in.u8(); count > 0; count--) {
                 members.add(in.i32());
             }
-            status.groups.put(group, new Part(role, leader, members, applied));
+            status.groups.put(group, new Part(role, rolledBack, leader, members, applied));
         }
         return status;
     }

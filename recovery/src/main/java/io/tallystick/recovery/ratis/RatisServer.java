@@ -45,6 +45,7 @@ public final class RatisServer implements Closeable {
 
     private final Path directory;
     private final byte[] generation;
+    private final OpeningGate gate = new OpeningGate();
     private final Map<RaftGroupId, Member> members = new ConcurrentHashMap<>();
 
     /**
@@ -73,6 +74,7 @@ public final class RatisServer implements Closeable {
         GrpcConfigKeys.Server.setServicesCustomizer(
                 parameters,
                 (builder, types) -> builder.addService(Rpc.service(handler, streams))
+                        .intercept(gate)
                         .permitKeepAliveTime(Rpc.KEEP_ALIVE_SECONDS / 2, TimeUnit.SECONDS)
                         .keepAliveTime(Rpc.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS));
         // Ratis opens every group that it finds while it is built, and one damaged group would stop them all. So it is
@@ -143,6 +145,7 @@ public final class RatisServer implements Closeable {
     /** Starts a member from its files, or with none. Without {@code founders} a new one waits until a leader adds it. */
     public void open(Member member, Map<Integer, Address> founders) throws IOException {
         members.put(member.id, member);
+        gate.shut();
         try {
             Member.await(server.groupManagementAsync(GroupManagementRequest.newAdd(
                     ClientId.randomId(),
@@ -154,6 +157,8 @@ public final class RatisServer implements Closeable {
         } catch (IOException e) {
             members.remove(member.id);
             throw e;
+        } finally {
+            gate.lift();
         }
     }
 

@@ -14,7 +14,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import org.apache.ratis.thirdparty.io.grpc.CallOptions;
 import org.apache.ratis.thirdparty.io.grpc.ClientCall;
+import org.apache.ratis.thirdparty.io.grpc.Context;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 import org.apache.ratis.thirdparty.io.grpc.Status;
 import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
 import org.apache.ratis.thirdparty.io.grpc.netty.GrpcSslContexts;
@@ -51,7 +53,7 @@ public final class RpcClient implements Closeable {
         CallOptions options = CallOptions.DEFAULT
                 .withDeadlineAfter(timeout.toNanos(), TimeUnit.NANOSECONDS)
                 .withExecutor(Runnable::run);
-        ClientCalls.asyncUnaryCall(channel(address).newCall(Rpc.CALL, options), request, new StreamObserver<byte[]>() {
+        ClientCalls.asyncUnaryCall(newCall(address, Rpc.CALL, options), request, new StreamObserver<byte[]>() {
             @Override
             public void onNext(byte[] message) {
                 answer.complete(message);
@@ -70,7 +72,7 @@ public final class RpcClient implements Closeable {
 
     /** Returns when the node has sent its last block. */
     public void stream(Address address, byte[] request, BlockSink sink) throws IOException {
-        ClientCall<byte[], byte[]> call = channel(address).newCall(Rpc.STREAM, CallOptions.DEFAULT);
+        ClientCall<byte[], byte[]> call = newCall(address, Rpc.STREAM, CallOptions.DEFAULT);
         try {
             for (Iterator<byte[]> blocks = ClientCalls.blockingServerStreamingCall(call, request); blocks.hasNext(); ) {
                 sink.add(blocks.next());
@@ -79,6 +81,17 @@ public final class RpcClient implements Closeable {
             throw explain(address, e);
         } finally {
             call.cancel("no more is wanted", null);
+        }
+    }
+
+    /** gRPC would otherwise cancel it along with whichever incoming call this thread happens to be handling. */
+    private ClientCall<byte[], byte[]> newCall(
+            Address address, MethodDescriptor<byte[], byte[]> method, CallOptions options) {
+        Context own = Context.ROOT.attach();
+        try {
+            return channel(address).newCall(method, options);
+        } finally {
+            Context.ROOT.detach(own);
         }
     }
 

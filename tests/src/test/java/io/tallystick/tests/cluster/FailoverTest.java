@@ -65,6 +65,8 @@ class FailoverTest {
     @AfterEach
     void nothingRaisedAnAlarm() throws IOException {
         cluster.assertNoAlarm();
+        // Joining afresh would hide it.
+        assertThat(cluster.logs()).as("a sound Raft log that did not open").doesNotContain("takes it in again: java.");
     }
 
     @AfterAll

@@ -80,7 +80,7 @@ class LayoutTest {
                 .isInstanceOf(NewerFormatException.class);
     }
 
-    private static Layout layout(int nodes, int shards) {
+    static Layout layout(int nodes, int shards) {
         return Layout.first(IntStream.range(0, nodes).mapToObj(LayoutTest::site).toList(), true, false, shards, 3, 3);
     }
 

@@ -4,6 +4,7 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Transaction;
+import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
@@ -289,7 +290,8 @@ class TurnsTest extends Stage {
     void lengthThatIsNotTheBatchs(int length) {
         byte[] batch = new byte[length > 2 ? length : 1];
         batch[0] = Instruction.NEXT;
-        var output = new Reader(host.verifier.execute(batch, length));
+        // Only a host in the same JVM can tell this lie. Over TCP the length is what delimits the batch.
+        var output = new Reader(new Verifier(cluster.secret, 0, cluster.random).execute(batch, length));
         assertThat(output.u8()).isEqualTo(Answer.ALARM);
         assertThat(new Alarm(output.sized()).violation()).isEqualTo("MALFORMED_BATCH");
     }
