@@ -11,6 +11,7 @@ import io.tallystick.node.TlsFiles;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Peers;
+import io.tallystick.node.peer.Site;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.node.trust.TrustOptions;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -38,6 +39,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -121,6 +123,9 @@ public final class ClusterNode implements Closeable {
                 services.shardOptions().checkpointLogBytes(),
                 answers,
                 transfers));
+        ratis.introduce(peers.layout().sites().stream()
+                .filter(site -> site.number() != config.number())
+                .collect(Collectors.toMap(Site::number, Site::peer)));
         resources.<Closeable>add(() -> retire(seats));
         var steward = new Steward(services, seats, ratis, config.layout());
         ScheduledExecutorService rounds = Threads.timer("steward");

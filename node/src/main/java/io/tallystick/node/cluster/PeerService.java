@@ -2,7 +2,6 @@ package io.tallystick.node.cluster;
 
 import io.tallystick.node.Threads;
 import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.node.peer.PeerCall;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.Mark;
@@ -49,7 +48,7 @@ final class PeerService implements Rpc.Handler {
             case CHALLENGE -> trust.relay(Call.CHALLENGE, in.raw(in.remaining()));
             case PROVISION -> trust.provision(in.raw(in.remaining())).thenApply(done -> new byte[0]);
             case LAST_MARK -> lastMark(in.i32());
-            case ORDER -> order(in.raw(in.remaining()));
+            case ORDER -> order(in.u8() == 1, in.raw(in.remaining()));
             case COUNTER_SNAPSHOT ->
                 CompletableFuture.completedFuture(seats.counter()
                         .orElseThrow(() -> noSeat(Member.COUNTER))
@@ -60,16 +59,19 @@ final class PeerService implements Rpc.Handler {
         };
     }
 
-    private CompletableFuture<byte[]> order(byte[] entry) throws IOException {
+    /** A follower passes it on, since the caller may be cut off from the leader alone. */
+    private CompletableFuture<byte[]> order(boolean mayPassOn, byte[] entry) throws IOException {
         CounterMember member = seats.counter().orElseThrow(() -> noSeat(Member.COUNTER));
-        if (member.leadingTerm() == 0) {
-            return CompletableFuture.completedFuture(new Buffer()
-                    .u8(0)
-                    .i32(member.leader().orElse(NodeStatus.NOBODY))
-                    .toArray());
+        if (member.leadingTerm() != 0) {
+            return member.propose(entry)
+                    .thenApply(taken ->
+                            new Buffer().u8(taken ? 1 : 0).i32(services.self()).toArray());
         }
-        return member.propose(entry)
-                .thenApply(taken -> new Buffer().u8(1).u8(taken ? 1 : 0).toArray());
+        int leader = member.leader().orElse(services.self());
+        if (!mayPassOn || leader == services.self()) {
+            throw new IOException("it does not lead the counter");
+        }
+        return services.peers().passOn(leader, entry);
     }
 
     private CompletableFuture<byte[]> lastMark(int shard) throws IOException {

@@ -23,7 +23,7 @@ public enum PeerCall {
     ENDORSE(3),
     /** {@code shard:i32} gives {@code set:i32 | promised era:i64 | position}. */
     SURVEY(4),
-    /** An entry for the counter's log gives {@code 1:u8 | taken:u8}, or from a follower {@code 0:u8 | leader:i32}. */
+    /** {@code may pass on:u8 | entry for the counter's log} gives {@code taken:u8 | leader:i32}. */
     ORDER(5),
     /** Gives the snapshot of the counter's log. */
     COUNTER_SNAPSHOT(6),

@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +47,9 @@ public final class Peers implements Members, Closeable {
 
     private static final Duration PATIENT = Duration.ofSeconds(5);
 
+    /** How long entries go through a follower, after a call to the counter's leader has failed. */
+    private static final Duration DETOUR = Duration.ofSeconds(10);
+
     /** For calls that read a whole checkpoint, or wait for a quoting service. */
     private static final Duration SLOW = Duration.ofMinutes(2);
 
@@ -53,7 +57,11 @@ public final class Peers implements Members, Closeable {
     private final RpcClient rpc;
     private final AtomicReference<Layout> layout;
     private final AtomicInteger turn = new AtomicInteger();
-    private volatile int counterLeader = NodeStatus.NOBODY;
+    private final Map<Integer, Long> failedAt = new ConcurrentHashMap<>();
+
+    /** The counter's leader, or a member that can reach it. */
+    private volatile int wayToCounter = NodeStatus.NOBODY;
+
     private volatile @Nullable Self self;
 
     public Peers(Topology topology, Layout known, Optional<Credentials> credentials) throws IOException {
@@ -101,7 +109,7 @@ public final class Peers implements Members, Closeable {
 
     /** Completes with whether this layout, and not another of its version, is the one that was published. */
     public CompletableFuture<Boolean> publish(Layout next) {
-        return propose(CounterMember.layoutEntry(next.version(), next.bytes()), PATIENT, true);
+        return propose(CounterMember.layoutEntry(next.version(), next.bytes()), PATIENT);
     }
 
     @Override
@@ -112,26 +120,33 @@ public final class Peers implements Members, Closeable {
 
     @Override
     public CompletableFuture<?> order(List<byte[]> requests) {
-        return propose(CounterMember.requestsEntry(requests), BRIEF, true);
+        return propose(CounterMember.requestsEntry(requests), BRIEF);
     }
 
-    private CompletableFuture<Boolean> propose(byte[] entry, Duration timeout, boolean mayFollow) {
+    private CompletableFuture<Boolean> propose(byte[] entry, Duration timeout) {
         List<Integer> counter = layout().counter();
-        int guess = counterLeader;
+        int guess = wayToCounter;
         int node =
                 guess != NodeStatus.NOBODY ? guess : counter.get(Math.floorMod(turn.getAndIncrement(), counter.size()));
-        return call(node, request(PeerCall.ORDER).raw(entry), timeout)
-                .whenComplete((answer, failure) -> counterLeader = failure == null ? node : NodeStatus.NOBODY)
-                .thenCompose(in -> {
-                    if (in.u8() == 1) {
-                        return CompletableFuture.completedFuture(in.u8() == 1);
+        return call(node, request(PeerCall.ORDER).u8(1).raw(entry), timeout)
+                .whenComplete((answer, failure) -> {
+                    if (failure != null) {
+                        wayToCounter = NodeStatus.NOBODY;
+                        failedAt.put(node, System.nanoTime());
                     }
+                })
+                .thenApply(in -> {
+                    boolean taken = in.u8() == 1;
                     int leader = in.i32();
-                    counterLeader = leader;
-                    return mayFollow && leader != NodeStatus.NOBODY
-                            ? propose(entry, timeout, false)
-                            : CompletableFuture.failedFuture(new IOException("the counter has no leader"));
+                    Long failed = failedAt.get(leader);
+                    wayToCounter = failed != null && System.nanoTime() - failed < DETOUR.toNanos() ? node : leader;
+                    return taken;
                 });
+    }
+
+    /** Gives another node's entry to the counter's leader, and returns that one's answer. */
+    public CompletableFuture<byte[]> passOn(int leader, byte[] entry) {
+        return call(leader, request(PeerCall.ORDER).u8(0).raw(entry), PATIENT).thenApply(Reader::array);
     }
 
     @Override

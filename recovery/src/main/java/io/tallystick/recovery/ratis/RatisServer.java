@@ -138,6 +138,11 @@ public final class RatisServer implements Closeable {
                 UUID.nameUUIDFromBytes(new Buffer().raw(generation).i32(group).toArray()));
     }
 
+    /** Says how this node reaches others. Ratis would otherwise use the addresses that some leader once wrote in a log. */
+    public void introduce(Map<Integer, Address> others) {
+        server.getServerRpc().addRaftPeers(Member.peers(others));
+    }
+
     public Path directoryOf(int group) {
         return directory.resolve(groupId(group).getUuid().toString());
     }

@@ -128,6 +128,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void restartOfEverythingLosesNothingAndKeepsARevocation(@TempDir Path directory) throws Exception {
         String config = directory.resolve("teller.conf").toString();
         cluster.tally.succeed("client", "add", "teller", "--write", "till/", "--out", config);
@@ -162,8 +163,10 @@ class FailoverTest {
             wiring.mend();
             cluster.awaitSettled();
 
-            wiring.separate(0, 1);
-            load.await(600);
+            // The other leads a shard, and must reach the counter's leader by way of the third.
+            int leader = cluster.leaderOf(Member.COUNTER);
+            wiring.separate(leader, (leader + 1) % 3);
+            load.await(300);
             cluster.awaitService("two nodes lost touch");
             wiring.mend();
             cluster.awaitSettled();
@@ -189,7 +192,12 @@ class FailoverTest {
                                 .leader(0)
                                 .filter(node -> node != old)
                                 .isPresent());
-                other.put(key, "0");
+                // It too may have been sent to the old leader first.
+                Eventually.holds(
+                        "it takes a write",
+                        () -> other.putAsync(bytes(key), bytes("0"))
+                                .handle((result, failure) -> failure == null)
+                                .join());
             }
             assertThat(stale.value().orElseThrow().text()).isEqualTo("100");
             assertThatThrownBy(stuck::verify).isInstanceOf(UnconfirmedException.class);

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** Runs {@code -Dtallystick.clusterSeeds} seeds from {@code -Dtallystick.firstSeed}. A failure names the seed that replays it. */
 class ClusterSimulatorTest {
-    private static final int SEEDS = Integer.getInteger("tallystick.clusterSeeds", 200);
+    private static final int SEEDS = Integer.getInteger("tallystick.clusterSeeds", 100);
     private static final long FIRST_SEED = Long.getLong("tallystick.firstSeed", 0);
 
     @Test

@@ -80,7 +80,8 @@ final class History {
 
     static long number(Version version) {
         String[] parts = version.toString().split("\\.", -1);
-        return Long.parseLong(parts[1]) << 32 | Long.parseLong(parts[2]);
+        // A lying host can claim any incarnation up to 2^32, and the number must stay positive.
+        return Long.parseLong(parts[1]) << 31 | Long.parseLong(parts[2]);
     }
 
     /** Returns the number of final events. */

@@ -136,7 +136,12 @@ public final class JavaProcess implements AutoCloseable {
     /** Sends SIGKILL. */
     @Override
     public void close() {
-        killWrapped();
-        process.destroyForcibly().onExit().join();
+        // The id of one that has ended may be another's by now.
+        if (process.isAlive()) {
+            List<ProcessHandle> children = process.descendants().toList();
+            process.destroyForcibly().onExit().join();
+            children.forEach(ProcessHandle::destroyForcibly);
+            children.forEach(child -> child.onExit().join());
+        }
     }
 }
