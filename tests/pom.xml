@@ -55,7 +55,7 @@
   </build>
 
   <profiles>
-    <!-- Adds the cluster tests that take minutes. -->
+    <!-- Adds the tests that would take "mvn verify" past a quarter of an hour. -->
     <profile>
       <id>long</id>
       <properties>

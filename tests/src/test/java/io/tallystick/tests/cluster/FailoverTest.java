@@ -76,6 +76,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void killedLeaderIsReplacedAndCatchesUpFromACheckpoint() throws Exception {
         try (var load = new LiveLoad(cluster.home)) {
             load.await(200);

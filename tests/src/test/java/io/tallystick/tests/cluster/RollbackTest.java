@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three real nodes whose hosts change, delete and roll back all that is in {@code data/}, Raft's logs included. */
+@Tag("long")
 class RollbackTest {
     @TempDir
     Path directory;
@@ -44,7 +45,6 @@ class RollbackTest {
     }
 
     @Test
-    @Tag("long")
     void oneNodeRolledBackWhileAnotherIsCutOffIsCaught() throws Exception {
         snapshot(0);
         wiring.isolate(2);
@@ -99,7 +99,6 @@ class RollbackTest {
     }
 
     @Test
-    @Tag("long")
     void damagedReplicasAreRebuiltWhileTheShardServes() throws Exception {
         try (var load = new LiveLoad(cluster.home)) {
             load.await(200);

@@ -47,6 +47,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -147,6 +148,7 @@ class ProcessPlacementTest {
     }
 
     @Test
+    @Tag("long")
     void largestTransactionFitsA96MebibyteHeap() throws Exception {
         JavaProcess verifier = verifier("-Xmx96m");
         server();

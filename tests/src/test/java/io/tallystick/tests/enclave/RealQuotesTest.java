@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -158,6 +159,7 @@ class RealQuotesTest {
     }
 
     @Test
+    @Tag("long")
     void noByteBeforeTheCertificatesCanChangeAndNoneBeCutOff() throws IOException {
         var appraiser = new Appraiser(
                 Collateral.in(samples.resolve("processor-ca")),

@@ -7,12 +7,14 @@ import io.tallystick.tests.support.Prerequisites;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Checks every interleaving of the model in {@code src/test/spin}. */
+@Tag("long")
 class SpinTest {
     @TempDir
     Path directory;
