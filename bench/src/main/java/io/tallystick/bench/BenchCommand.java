@@ -5,6 +5,7 @@ import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.report.Report;
 import io.tallystick.bench.suite.ClusterSuite;
 import io.tallystick.bench.suite.DelaySuite;
+import io.tallystick.bench.suite.DiskSuite;
 import io.tallystick.bench.suite.EngineSuite;
 import io.tallystick.bench.suite.LargeEngine;
 import io.tallystick.bench.suite.NetworkSuite;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,7 @@ import picocli.CommandLine.Parameters;
         name = "tally bench",
         description = {
             "Measure Tallystick against its baselines, and print a row for each comparison.",
-            "Run nothing else meanwhile. All the suites take about an hour and 12 GiB."
+            "Run nothing else meanwhile. All the suites take about two hours, 12 GiB of memory and 40 GB of disk."
         })
 public final class BenchCommand implements Callable<Integer> {
     private static final int BAD_INPUT = 2;
@@ -49,18 +51,21 @@ public final class BenchCommand implements Callable<Integer> {
         SCANS,
         SHARDS,
         LARGE,
-        DELAY
+        DELAY,
+        DISK,
+        OVERWRITES
     }
 
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "recovery, network, ycsb, cluster, process, engine, uniform, scans, shards, large or delay. Default: all.")
+                    "recovery, network, ycsb, cluster, process, engine, uniform, scans, shards, large, delay, disk or overwrites. Default: all.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(
             names = "--quick",
-            description = "Use little data and short turns, and leave out cluster and process unless they are named.")
+            description =
+                    "Use little data and short turns, and leave out cluster, process, disk and overwrites unless they are named.")
     boolean quick;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the rows to this file.")
@@ -121,7 +126,9 @@ public final class BenchCommand implements Callable<Integer> {
     private void run(LargeEngine large) throws IOException {
         List<Suite> chosen = suites.isEmpty()
                 ? Stream.of(Suite.values())
-                        .filter(suite -> !quick || (suite != Suite.CLUSTER && suite != Suite.PROCESS))
+                        .filter(suite -> !quick
+                                || !Set.of(Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES)
+                                        .contains(suite))
                         .toList()
                 : suites;
         checkArguments(chosen);
@@ -182,6 +189,8 @@ public final class BenchCommand implements Callable<Integer> {
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case CLUSTER -> new ClusterSuite(plan, report).run();
             case PROCESS -> new ProcessSuite(plan, report).run();
+            case DISK -> new DiskSuite(plan, report).reads();
+            case OVERWRITES -> new DiskSuite(plan, report).overwrites();
             case RECOVERY -> new RecoverySuite(plan, report).run();
             case DELAY -> new DelaySuite(plan, report).run(large, Optional.ofNullable(charts));
         }

@@ -96,13 +96,14 @@ final class Arguments {
         }
     }
 
-    static long heapBytes(String text) {
+    static long size(String option, String text, long least) {
         Matcher match = Pattern.compile("([0-9]{1,6})([mMgG])").matcher(text);
         long bytes = match.matches()
                 ? Long.parseLong(match.group(1)) << (match.group(2).equalsIgnoreCase("m") ? 20 : 30)
                 : 0;
-        if (bytes < 64 << 20) {
-            throw new IllegalArgumentException("--verifier-heap must be a size such as 96m or 1g, and at least 64m");
+        if (bytes < least) {
+            throw new IllegalArgumentException(
+                    option + " must be a size such as 768m or 2g, and at least " + (least >> 20) + "m");
         }
         return bytes;
     }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -52,6 +53,9 @@ final class ClusterUpCommand extends Subcommand {
     @CommandLine.Mixin
     ShapeOptions shape = new ShapeOptions();
 
+    @CommandLine.Mixin
+    StoreFlags store = new StoreFlags();
+
     @Option(
             names = "--placement",
             paramLabel = "WHERE",
@@ -66,6 +70,8 @@ final class ClusterUpCommand extends Subcommand {
                     "'cluster up' starts no enclaves; use 'tally cluster create', and 'tally serve --verifier' on each bundle");
         }
         if (!home().isClusterOwners()) {
+            // Refused before anything is made.
+            store.options(1);
             create();
         }
         var local = new LocalCluster();
@@ -118,7 +124,14 @@ final class ClusterUpCommand extends Subcommand {
             local.start(
                     home(),
                     layout,
-                    List.of(Tally.class.getName(), "serve", "--verify-within", Arguments.text(verifyWithin)));
+                    Stream.concat(
+                                    Stream.of(
+                                            Tally.class.getName(),
+                                            "serve",
+                                            "--verify-within",
+                                            Arguments.text(verifyWithin)),
+                                    store.arguments(layout.sites().size()).stream())
+                            .toList());
             var anyEnded = new AtomicBoolean();
             CompletableFuture<?> allEnded = local.watch((node, code) -> {
                 terminal()

@@ -1,5 +1,6 @@
 package io.tallystick.cli;
 
+import io.tallystick.client.DataKeyException;
 import io.tallystick.client.DeniedException;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.LimitExceededException;
@@ -72,6 +73,7 @@ final class Exit {
             return VIOLATION;
         }
         if (failure instanceof DeniedException
+                || failure instanceof DataKeyException
                 || failure instanceof LimitExceededException
                 || failure instanceof SetupException
                 || failure instanceof MalformedException

@@ -183,10 +183,7 @@ final class GrantCommands {
             Contact contact = source == null && home().isClusterOwners()
                     ? home().readClientConfig().contact()
                     : old.contact();
-            DurableFiles.replace(
-                    file,
-                    new ClientConfig(old.key(), contact, cluster).revealText().getBytes(UTF_8),
-                    true);
+            DurableFiles.replace(file, old.with(contact, cluster).revealText().getBytes(UTF_8), true);
             terminal()
                     .tell(file + " has version " + cluster.version() + " of the cluster file, of generation "
                             + cluster.topology().generation());

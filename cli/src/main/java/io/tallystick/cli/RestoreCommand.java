@@ -36,6 +36,9 @@ final class RestoreCommand extends Subcommand {
     @CommandLine.Mixin
     ShapeOptions shape = new ShapeOptions();
 
+    @CommandLine.Mixin
+    StoreFlags store = new StoreFlags();
+
     @Override
     int run() throws IOException {
         if (hosts.isEmpty() && shape.areGiven()) {
@@ -44,10 +47,10 @@ final class RestoreCommand extends Subcommand {
         var report = new LossReport(terminal(), home());
         try (var ticker = new Ticker(terminal(), "restoring")) {
             if (hosts.isEmpty() && !home().isClusterOwners() && !home().isClusterNode()) {
-                Restore.run(home(), file, ticker, report);
+                Restore.run(home(), file, store.options(1), ticker, report);
             } else {
                 Optional<Shape> wanted = hosts.isEmpty() ? Optional.empty() : Optional.of(shape.on(hosts));
-                Layout layout = Generations.restore(home(), file, wanted, ticker, report);
+                Layout layout = Generations.restore(home(), file, wanted, store.options(1), ticker, report);
                 terminal()
                         .tell("the cluster has " + layout.replicas() + " replica(s) of each shard, a counter of "
                                 + layout.counter().size() + " node(s), and " + (layout.tls() ? "TLS" : "no TLS"));

@@ -22,6 +22,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -65,11 +66,8 @@ final class ServeCommand extends Subcommand {
             description = "How soon a provisional result should become final. Default: 1s.")
     Duration verifyWithin = Duration.ofSeconds(1);
 
-    @Option(
-            names = "--store",
-            paramLabel = "STORE",
-            description = "Where sealed pages are kept. Default, and the only one: chronicle.")
-    String store = "chronicle";
+    @CommandLine.Mixin
+    StoreFlags store = new StoreFlags();
 
     @Option(
             names = "--placement",
@@ -95,10 +93,6 @@ final class ServeCommand extends Subcommand {
 
     @Override
     int run() throws IOException {
-        if (!store.equals("chronicle")) {
-            throw new IllegalArgumentException(
-                    "this release has no store '" + store.replaceFirst(":.*", "") + "'; use --store chronicle");
-        }
         String ready;
         try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
             ready = home().isClusterNode() ? startClusterNode() : startSingleNode();
@@ -126,7 +120,8 @@ final class ServeCommand extends Subcommand {
                 count,
                 this::shardOptions,
                 Optional.ofNullable(placement),
-                trustOptions()));
+                trustOptions(),
+                store.options(1)));
         stopOnSignal(node);
         return host + ":" + node.address().getPort() + " with "
                 + node.topology().shards().size() + " shard(s)";
@@ -150,7 +145,7 @@ final class ServeCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "this cluster was made for loopback, without TLS, so anyone could join it; leave out --bind");
         }
-        stopOnSignal(ClusterNode.start(home(), config, address, this::shardOptions, trustOptions()));
+        stopOnSignal(ClusterNode.start(home(), config, address, this::shardOptions, trustOptions(), store.options(1)));
         return host + ":" + site.client().port() + " as node " + site.number();
     }
 
@@ -159,7 +154,9 @@ final class ServeCommand extends Subcommand {
                 Optional.ofNullable(verifier)
                         .map(Arguments::address)
                         .map(where -> new Address(where.getHostString(), where.getPort())),
-                verifierHeap == null ? OptionalLong.empty() : OptionalLong.of(Arguments.heapBytes(verifierHeap)));
+                verifierHeap == null
+                        ? OptionalLong.empty()
+                        : OptionalLong.of(Arguments.size("--verifier-heap", verifierHeap, 64 << 20)));
     }
 
     private ShardOptions shardOptions(int count) {

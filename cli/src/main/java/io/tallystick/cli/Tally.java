@@ -43,6 +43,7 @@ import picocli.CommandLine.ScopeType;
             RestoreCommand.class,
             RecoverCommand.class,
             GrantCommands.class,
+            DataKeyCommands.class,
             ClusterCommands.class,
             AttestCommand.class,
             YcsbCommand.class

@@ -18,7 +18,7 @@ import java.util.List;
 
 /** Copies all that is final in a home to one file. The server may be running, and is neither asked nor stopped. */
 public final class Backup implements Closeable {
-    /** An attempt fails only if a checkpoint is published within it, and it takes about a millisecond. */
+    /** An attempt fails only if a checkpoint is published while its files are being opened. */
     private static final int ATTEMPTS = 100;
 
     private final Home home;

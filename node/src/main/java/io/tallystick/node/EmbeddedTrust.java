@@ -3,6 +3,7 @@ package io.tallystick.node;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
@@ -97,13 +98,13 @@ final class EmbeddedTrust implements Closeable {
     }
 
     /** A shard with a fresh verifier, not yet started. */
-    ShardRunner runner(int shard, Path directory, ShardOptions options) throws IOException {
-        return new ShardRunner(shard, directory, options, new Verifier(secret, shard, random), counter);
+    ShardRunner runner(int shard, Path directory, int shards, Paging paging, ShardOptions options) throws IOException {
+        return new ShardRunner(shard, directory, shards, paging, options, new Verifier(secret, shard, random), counter);
     }
 
     /** Like {@link #runner}, for a shard that will serve no client. */
-    ShardRunner offlineRunner(int shard, Path directory) throws IOException {
-        return runner(shard, directory, ShardOptions.defaults(Duration.ofSeconds(1), 1));
+    ShardRunner offlineRunner(int shard, Path directory, Paging paging) throws IOException {
+        return runner(shard, directory, 1, paging, ShardOptions.defaults(Duration.ofSeconds(1), 1));
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A lock on a file, which the operating system releases if the process dies. */
-final class ExclusiveLock implements Closeable {
+public final class ExclusiveLock implements Closeable {
     /** POSIX drops a process's lock when it closes any handle on the file, so a second one must not even be opened. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
@@ -24,7 +24,7 @@ final class ExclusiveLock implements Closeable {
     }
 
     /** Throws a {@link SetupException} with {@code refusal} if the lock is taken. */
-    static ExclusiveLock take(Path path, String refusal) throws IOException {
+    public static ExclusiveLock take(Path path, String refusal) throws IOException {
         var lock = new ExclusiveLock(
                 requireNonNull(path.toAbsolutePath().getParent()).toRealPath().resolve(path.getFileName()));
         if (!HELD.add(lock.path)) {

@@ -72,8 +72,7 @@ public final class GenerationFile {
                     .orElseThrow();
             clients.add(Owner.administrator(name, own.key()));
         }
-        return new ClientConfig(
-                own.key(), own.contact(), owner.revise(last, topology.inGeneration(generation, endorsers), clients));
+        return own.with(own.contact(), owner.revise(last, topology.inGeneration(generation, endorsers), clients));
     }
 
     private ClusterFile requireOurs(Path path, ClusterFile file) {

@@ -106,6 +106,11 @@ public record Home(Path root) {
         return root.resolve("client.conf");
     }
 
+    /** Names the page store. A home without one uses the default. */
+    public Path storeFile() {
+        return root.resolve("store.conf");
+    }
+
     public Path tls() {
         return root.resolve("tls");
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -32,6 +33,7 @@ final class NewGeneration implements Closeable {
     private final Home home;
     private final Owner owner;
     private final ClusterSecret secret;
+    private final Paging paging;
 
     private final int replacedGeneration;
     /** How far that generation was final, if its counter is in this home. */
@@ -46,7 +48,8 @@ final class NewGeneration implements Closeable {
      *
      * @param known a cluster file to go by, unless the home or the owner has a newer one
      */
-    NewGeneration(Home home, Owner owner, ClusterSecret secret, ClusterFile known) throws IOException {
+    NewGeneration(Home home, Owner owner, ClusterSecret secret, ClusterFile known, Paging paging) throws IOException {
+        this.paging = paging;
         this.home = home;
         this.owner = owner;
         this.secret = secret;
@@ -101,7 +104,7 @@ final class NewGeneration implements Closeable {
         FileLog.create(directory, cluster);
         var signed = new CompletableFuture<Mark>();
         try (var trust = new EmbeddedTrust(secret, cluster, GenerationSwap.staged(home.counterFile()))) {
-            ShardRunner runner = trust.offlineRunner(shard, directory);
+            ShardRunner runner = trust.offlineRunner(shard, directory, paging);
             runner.seal(new Origin(cluster, checkpoint, log, (request, reached) -> {
                 signed.complete(reached);
                 return approval.test(reached) ? owner.signGenesis(request, cluster, reached) : new byte[0];
@@ -117,7 +120,7 @@ final class NewGeneration implements Closeable {
         DurableFiles.deleteTree(directory);
         FileLog.create(directory, cluster);
         try (var trust = new EmbeddedTrust(secret, cluster, GenerationSwap.staged(home.counterFile()))) {
-            ShardRunner runner = trust.offlineRunner(shard, directory);
+            ShardRunner runner = trust.offlineRunner(shard, directory, paging);
             runner.start(
                     cluster, (request, reached) -> owner.signGenesis(request, cluster, Mark.start(cluster.bytes())));
             runner.stopOnceServing();
@@ -131,6 +134,8 @@ final class NewGeneration implements Closeable {
                 GenerationSwap.staged(home.secretFile()), secret.revealText().getBytes(UTF_8), true);
         DurableFiles.replace(
                 GenerationSwap.staged(home.clientConfig()), client.revealText().getBytes(UTF_8), true);
+        // Any store can start from any checkpoint, so this need not be part of the swap.
+        paging.file().write(home);
         owner.remember(cluster);
         GenerationSwap.commit(home, cluster);
         listener.begun(

@@ -2,6 +2,7 @@ package io.tallystick.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.node.store.Paging;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.Address;
@@ -63,6 +64,7 @@ public final class Node implements Closeable {
         address = server.address();
 
         var creation = new HomeCreation(home);
+        Paging paging = Paging.of(home, options.store(), creation.isNeeded());
         Owner owner = null;
         if (creation.isNeeded()) {
             Placement placement = options.placement().orElse(Placement.EMBEDDED);
@@ -77,8 +79,10 @@ public final class Node implements Closeable {
         ClusterFile cluster = home.readClusterFile();
         topology = cluster.topology();
         requireAsGiven(options, topology);
-        ShardSet shards = resources.add(new ShardSet(cluster, maker(options, cluster)));
+        ShardSet shards = resources.add(new ShardSet(cluster, maker(options, cluster, paging)));
         shards.start(owner == null ? null : genesis(owner, cluster));
+        // Only now, so that a mistyped URL is not remembered.
+        paging.file().write(home);
         if (owner != null) {
             creation.finish();
         }
@@ -105,12 +109,16 @@ public final class Node implements Closeable {
         options.trust().requireFit(fixed.placement());
     }
 
-    private ShardSet.Maker maker(NodeOptions options, ClusterFile cluster) throws IOException {
+    private ShardSet.Maker maker(NodeOptions options, ClusterFile cluster, Paging paging) throws IOException {
         int shards = cluster.topology().shards().size();
         if (cluster.topology().placement() == Placement.EMBEDDED) {
             EmbeddedTrust trust = resources.add(EmbeddedTrust.open(home));
             return shard -> trust.runner(
-                    shard, home.shard(shard), options.shardOptions().apply(shards));
+                    shard,
+                    home.shard(shard),
+                    shards,
+                    paging,
+                    options.shardOptions().apply(shards));
         }
         Trust trust = resources.add(new Trust(home, cluster, options.trust(), shards));
         return shard -> {
@@ -122,6 +130,8 @@ public final class Node implements Closeable {
             return new ShardRunner(
                     shard,
                     home.shard(shard),
+                    shards,
+                    paging,
                     trust.fit(options.shardOptions().apply(shards), shards),
                     trust.newVerifier(shard),
                     trust.counter());
@@ -145,7 +155,7 @@ public final class Node implements Closeable {
                     false,
                     TlsFiles.authorityOf(tls));
             if (!config.contact().text().equals(contact.text())) {
-                home.writeClientConfig(new ClientConfig(config.key(), contact, config.cluster()));
+                home.writeClientConfig(config.with(contact, config.cluster()));
             }
         }
     }

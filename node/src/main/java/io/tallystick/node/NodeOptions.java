@@ -1,5 +1,6 @@
 package io.tallystick.node;
 
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.node.trust.TrustOptions;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.shard.ShardOptions;
@@ -24,7 +25,8 @@ public record NodeOptions(
         OptionalInt shards,
         IntFunction<ShardOptions> shardOptions,
         Optional<Placement> placement,
-        TrustOptions trust) {
+        TrustOptions trust,
+        StoreOptions store) {
     public static final int DEFAULT_PORT = 7420;
 
     public NodeOptions(
@@ -33,6 +35,6 @@ public record NodeOptions(
             boolean tls,
             OptionalInt shards,
             IntFunction<ShardOptions> shardOptions) {
-        this(home, address, tls, shards, shardOptions, Optional.empty(), TrustOptions.DEFAULT);
+        this(home, address, tls, shards, shardOptions, Optional.empty(), TrustOptions.DEFAULT, StoreOptions.defaults());
     }
 }

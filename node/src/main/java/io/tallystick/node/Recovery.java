@@ -1,5 +1,6 @@
 package io.tallystick.node;
 
+import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.recovery.Progress;
@@ -97,17 +98,17 @@ public final class Recovery {
     }
 
     private void recoverInPlace(EmbeddedTrust trust, int shard) throws IOException {
-        ShardRunner runner = trust.offlineRunner(shard, home.shard(shard));
+        ShardRunner runner = trust.offlineRunner(shard, home.shard(shard), Paging.offline(home));
         try {
-            runner.start(trust.cluster(), null);
+            runner.rebuild(trust.cluster());
             runner.stopOnceServing();
             whole.set(shard);
         } catch (RefusedHistoryException refusal) {
             var tail = new VoidedTail(home.shard(shard).resolve("evidence-" + System.currentTimeMillis()));
             long records = refusal.recordsBeforeTheRefusedOne().orElseThrow(() -> refusal);
-            runner = trust.offlineRunner(shard, home.shard(shard));
+            runner = trust.offlineRunner(shard, home.shard(shard), Paging.offline(home));
             runner.voidAfter(records, tail);
-            runner.start(trust.cluster(), null);
+            runner.rebuild(trust.cluster());
             runner.stopOnceServing();
             listener.voided(shard, tail);
         }

@@ -1,5 +1,8 @@
 package io.tallystick.node;
 
+import io.tallystick.node.store.Paging;
+import io.tallystick.node.store.StoreFile;
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -19,14 +22,16 @@ public final class Restore {
     private Restore() {}
 
     /** Throws a {@link BadBackupException} before it has touched the home, unless the backup is whole. */
-    public static void run(Home home, Path file, Progress progress, LossListener listener) throws IOException {
+    public static void run(Home home, Path file, StoreOptions store, Progress progress, LossListener listener)
+            throws IOException {
         ClusterSecret secret = home.readAnySecret();
         Owner owner = Owner.read(home);
         try (Closeable lock = home.lockWithTrust();
                 Closeable ownersLock = owner.lock()) {
             Manifest manifest = BackupCheck.run(home, file, progress);
             GenerationSwap.finish(home);
-            try (var next = new NewGeneration(home, owner, secret, manifest.cluster())) {
+            try (var next = new NewGeneration(
+                    home, owner, secret, manifest.cluster(), new Paging(StoreFile.of(home, store.store()), store))) {
                 next.prepare();
                 carry(next::carry, file, manifest, progress);
                 for (int shard = 0; shard < manifest.marks().size(); shard++) {

@@ -1,5 +1,6 @@
 package io.tallystick.node;
 
+import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
@@ -41,7 +42,7 @@ public final class Salvage {
     void run(ClusterSecret secret, ClusterFile cluster, LossListener listener) throws IOException {
         Owner owner = Owner.read(home);
         try (Closeable lock = owner.lock();
-                var next = new NewGeneration(home, owner, secret, cluster)) {
+                var next = new NewGeneration(home, owner, secret, cluster, Paging.offline(home))) {
             next.prepare();
             var kept = new ArrayList<Mark>();
             var tails = new ArrayList<VoidedTail>();
@@ -76,7 +77,7 @@ public final class Salvage {
     private Mark carry(NewGeneration next, int shard, long records, VoidedTail tail) throws IOException {
         try (var log = new FileLog(home.shard(shard), Runnable::run, () -> {})) {
             log.voidAfter(records, tail);
-            Mark kept = next.carry(shard, new FileCheckpoints(home.shard(shard)), log, reached -> {
+            Mark kept = next.carry(shard, new FileCheckpoints(home.shard(shard)).whole(), log, reached -> {
                 objection = objectTo(reached, shard, next);
                 return objection.isEmpty();
             });

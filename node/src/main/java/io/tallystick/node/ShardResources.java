@@ -1,25 +1,34 @@
 package io.tallystick.node;
 
+import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Environment;
 import io.tallystick.shard.Log;
+import io.tallystick.shard.Room;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.link.VerifierPipeline;
-import io.tallystick.shard.store.ChroniclePageStore;
-import io.tallystick.shard.store.PackedPages;
-import io.tallystick.shard.store.PageStore;
+import io.tallystick.shard.store.PageSlots;
+import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 
 /** What one verifier's shard needs in a server besides its log: pages, and threads for the verifier and for checkpoints. */
 public final class ShardResources implements AutoCloseable {
+    private static final int PAGE_THREADS = 18;
+
     private final ExecutorService verifierThread;
     private final ExecutorService checkpointThread;
-    private final PageStore pages = new PackedPages(new ChroniclePageStore());
+    private final ExecutorService pageThreads;
+    private final PageSlots pages;
+    private final Room room;
 
     private final VerifierPort verifier;
 
-    public ShardResources(int shard, VerifierPort verifier) {
+    /** For one of {@code shards} shards on this node. */
+    public ShardResources(int shard, Path directory, int shards, Paging paging, VerifierPort verifier) {
+        this.pageThreads = Threads.atMost(PAGE_THREADS, "pages-" + shard);
+        this.pages = paging.pages(shard, directory, shards, pageThreads);
+        this.room = paging.room();
         this.verifier = verifier;
         this.verifierThread = Threads.single("verifier-" + shard);
         this.checkpointThread = Threads.single("checkpoint-" + shard);
@@ -27,7 +36,16 @@ public final class ShardResources implements AutoCloseable {
 
     public Environment environment(Log log, CheckpointStore checkpoints, Counter counter, Runnable wake) {
         return new Environment(
-                verifier, verifierThread, pages, log, checkpoints, checkpointThread, counter, System::nanoTime, wake);
+                verifier,
+                verifierThread,
+                pages,
+                room,
+                log,
+                checkpoints,
+                checkpointThread,
+                counter,
+                System::nanoTime,
+                wake);
     }
 
     @Override
@@ -38,5 +56,6 @@ public final class ShardResources implements AutoCloseable {
         Threads.finish(verifierThread);
         Threads.finish(checkpointThread);
         pages.close();
+        Threads.finish(pageThreads);
     }
 }

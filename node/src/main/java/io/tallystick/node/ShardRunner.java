@@ -1,5 +1,6 @@
 package io.tallystick.node;
 
+import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.FileCheckpoints;
@@ -44,18 +45,27 @@ public final class ShardRunner {
 
     private volatile @Nullable Thread thread;
     private volatile boolean stopping;
-    private volatile boolean verifierLost;
+    private volatile boolean outage;
 
-    public ShardRunner(int number, Path directory, ShardOptions options, VerifierPort verifier, Counter counter)
+    /** One of {@code shards} that run at once. */
+    public ShardRunner(
+            int number,
+            Path directory,
+            int shards,
+            Paging paging,
+            ShardOptions options,
+            VerifierPort verifier,
+            Counter counter)
             throws IOException {
         this.number = number;
         this.directory = directory;
-        this.resources = new ShardResources(number, verifier);
+        this.resources = new ShardResources(number, directory, shards, paging, verifier);
         this.logThread = Threads.single("log-" + number);
 
         this.checkpoints = new FileCheckpoints(directory);
         this.log = new FileLog(directory, logThread, this::wake);
-        this.shard = new Shard(number, options, resources.environment(log, checkpoints, counter, this::wake));
+        this.shard = new Shard(
+                number, paging.fit(options, shards), resources.environment(log, checkpoints, counter, this::wake));
     }
 
     /** See {@link FileLog#voidAfter}. */
@@ -66,6 +76,11 @@ public final class ShardRunner {
     /** Starts from the shard's own directory. {@code owner} is null unless the shard is being created. */
     public void start(ClusterFile cluster, Origin.@Nullable Signer owner) {
         start(origin(cluster, owner), false);
+    }
+
+    /** Like {@link #start}, but reads and checks every page, and takes nothing else from a frozen page store. */
+    void rebuild(ClusterFile cluster) {
+        start(new Origin(cluster, checkpoints.whole(), log, null), false);
     }
 
     public Origin origin(ClusterFile cluster, Origin.@Nullable Signer owner) {
@@ -162,17 +177,17 @@ public final class ShardRunner {
         }
     }
 
-    /** Whether it has stopped only because its verifier's process was out of reach. */
-    boolean hasLostVerifier() {
-        return verifierLost;
+    /** Whether it has stopped only because its verifier's process or its page store was out of reach. */
+    boolean isInOutage() {
+        return outage;
     }
 
     private void report(Throwable failure) {
-        verifierLost = failure instanceof ShardUnavailableException unavailable && unavailable.isVerifierLost();
+        outage = failure instanceof ShardUnavailableException unavailable && unavailable.isOutage();
         if (serving.completeExceptionally(failure)) {
             return;
         }
-        if (verifierLost) {
+        if (outage) {
             LOG.warn("Shard {} waits: {}", number, failure.getMessage());
         } else if (failure instanceof AlarmException) {
             LOG.error("INTEGRITY VIOLATION on shard {}, which has stopped: {}", number, failure.getMessage());

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A single node's shards. One that has lost its verifier's process is started again once that is back. */
+/** A single node's shards. One that has lost its verifier's process or its page store is started again once that is back. */
 final class ShardSet implements Closeable {
     /** Makes a shard with a fresh verifier, not yet started. */
     interface Maker {
@@ -54,7 +54,7 @@ final class ShardSet implements Closeable {
     /** The stopped shard goes on telling clients why, until the next one serves or has its own reason. */
     private void keep(int shard) {
         ShardRunner old = runners.get(shard);
-        if (!old.hasLostVerifier()) {
+        if (!old.isInOutage()) {
             return;
         }
         old.stop();
@@ -64,11 +64,11 @@ final class ShardSet implements Closeable {
             next = maker.runner(shard);
             next.start(cluster, null);
             next.awaitServing();
-            LOG.info("Shard {} has a verifier again", shard);
+            LOG.info("Shard {} serves again", shard);
         } catch (RefusedHistoryException e) {
             LOG.error("INTEGRITY VIOLATION: {}", e.getMessage());
         } catch (IOException | RuntimeException e) {
-            if (!(e instanceof ShardUnavailableException unavailable && unavailable.isVerifierLost())) {
+            if (!(e instanceof ShardUnavailableException unavailable && unavailable.isOutage())) {
                 LOG.error("Shard {} could not start again: {}", shard, e.getMessage());
             }
         }

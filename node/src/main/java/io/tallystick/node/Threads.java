@@ -7,8 +7,10 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -38,6 +40,14 @@ public final class Threads {
 
     public static ExecutorService many(String name) {
         return Executors.newCachedThreadPool(task -> daemon(name, task));
+    }
+
+    /** Threads are made when there is work, and end when there has been none for a while. */
+    public static ExecutorService atMost(int threads, String name) {
+        var pool = new ThreadPoolExecutor(
+                threads, threads, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> daemon(name, task));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     public static ScheduledExecutorService timer(String name) {

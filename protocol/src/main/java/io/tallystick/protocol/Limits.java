@@ -7,6 +7,10 @@ public final class Limits {
     public static final int BOUND_BYTES = KEY_BYTES + 1;
 
     public static final int VALUE_BYTES = 1 << 20;
+
+    /** A value with what the client adds to encrypt it. */
+    public static final int STORED_VALUE_BYTES = VALUE_BYTES + 64;
+
     /** Bounds a transaction as encoded and, separately, the values that it reads. */
     public static final int TRANSACTION_BYTES = 16 << 20;
 

@@ -1,8 +1,11 @@
 package io.tallystick.recovery;
 
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.recovery.store.FrozenRocks;
 import io.tallystick.shard.checkpoint.Blocks;
+import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.checkpoint.FrozenPages;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -34,13 +37,34 @@ public final class FileCheckpoints implements CheckpointStore {
 
     @Override
     public void read(Consumer<byte[]> reader) throws IOException {
-        Path newest = files.checkpoints().lastEntry().getValue();
-        try (var blocks = new BlockReader(FORMAT, newest)) {
-            for (byte[] block = blocks.next(); block != null; block = blocks.next()) {
-                reader.accept(block);
-            }
-            damage = blocks.damage();
+        copy(true, reader::accept);
+    }
+
+    @Override
+    public void readFrozen(Consumer<byte[]> reader) throws IOException {
+        copy(false, reader::accept);
+    }
+
+    private void copy(boolean whole, BlockSink sink) throws IOException {
+        try (var newest = new OpenCheckpoint(files.checkpoints().lastEntry().getValue(), whole)) {
+            newest.copyTo(sink);
+            damage = newest.damage();
         }
+    }
+
+    /** The same checkpoints, for a reader that is to get every page even if it could do without. */
+    public CheckpointSource whole() {
+        return new CheckpointSource() {
+            @Override
+            public boolean exists() throws IOException {
+                return FileCheckpoints.this.exists();
+            }
+
+            @Override
+            public void read(Consumer<byte[]> reader) throws IOException {
+                FileCheckpoints.this.read(reader);
+            }
+        };
     }
 
     /** Where reading stopped short of the end of the file, if it did. */
@@ -67,15 +91,13 @@ public final class FileCheckpoints implements CheckpointStore {
         DurableFiles.syncParent(target);
     }
 
-    /** Copies the newest checkpoint into another directory, which is made if need be. */
+    /** Copies the newest checkpoint, with its pages, into another directory, which is made if need be. */
     public void copyTo(Path directory) throws IOException {
-        Map.Entry<Long, Path> newest = files.checkpoints().lastEntry();
         DurableFiles.createDirectory(directory);
-        Path target = Files.copy(newest.getValue(), new ShardFiles(directory).checkpoint(newest.getKey()));
-        try (var copy = FileChannel.open(target, StandardOpenOption.WRITE)) {
-            copy.force(true);
+        try (Draft draft = new FileCheckpoints(directory).create()) {
+            copy(true, draft::append);
+            draft.publish(files.checkpoints().lastKey());
         }
-        DurableFiles.syncParent(target);
     }
 
     public void clear() throws IOException {
@@ -97,6 +119,8 @@ public final class FileCheckpoints implements CheckpointStore {
         private final FileChannel file;
         private final Buffer unwritten = new Buffer().raw(FORMAT.header());
         private long syncedBytes;
+        private String frozenPages = "";
+        private boolean named;
 
         FileDraft(FileChannel file) {
             this.file = file;
@@ -104,6 +128,7 @@ public final class FileCheckpoints implements CheckpointStore {
 
         @Override
         public void append(byte[] block) throws IOException {
+            frozenPages = FrozenPages.in(block).map(FrozenPages::name).orElse(frozenPages);
             BlockFormat.appendBlock(unwritten, block);
             DurableFiles.write(file, ByteBuffer.wrap(unwritten.array(), 0, unwritten.size()));
             unwritten.clear();
@@ -116,9 +141,15 @@ public final class FileCheckpoints implements CheckpointStore {
         @Override
         public void publish(long lsn) throws IOException {
             file.force(true);
+            // Even if this fails, the file may have its name.
+            named = true;
             DurableFiles.rename(files.draft(), files.checkpoint(lsn));
             for (Path old : files.checkpoints().headMap(lsn, false).values()) {
                 Files.delete(old);
+            }
+            // A checkpoint that is still newer than this one would be the one that is read.
+            if (files.checkpoints().lastKey() == lsn) {
+                FrozenRocks.remove(files.directory(), name -> !name.equals(frozenPages));
             }
             // A segment begins at each checkpoint, so one that starts at or before this one ends there too.
             for (Path old : files.segments().headMap(lsn, true).values()) {
@@ -130,6 +161,9 @@ public final class FileCheckpoints implements CheckpointStore {
         public void close() throws IOException {
             file.close();
             Files.deleteIfExists(files.draft());
+            if (!named) {
+                FrozenRocks.remove(files.directory(), frozenPages::equals);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@ package io.tallystick.recovery;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,14 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A shard's newest checkpoint and the log after it, held open so that a running server can delete them meanwhile. */
 public final class FrozenShard implements Closeable {
     private final Path directory;
     private final List<BlockReader> segments = new ArrayList<>();
-    private @Nullable BlockReader checkpoint;
+    private @Nullable OpenCheckpoint checkpoint;
     private long checkpointLsn;
 
     private FrozenShard(Path directory) {
@@ -41,15 +41,24 @@ public final class FrozenShard implements Closeable {
 
     private boolean open(ShardFiles files) throws IOException {
         Map.Entry<Long, Path> newest = files.checkpoints().lastEntry();
+        Object identity = null;
         if (newest != null) {
             checkpointLsn = newest.getKey();
-            checkpoint = new BlockReader(FileCheckpoints.FORMAT, newest.getValue());
+            identity = identityOf(newest);
+            checkpoint = new OpenCheckpoint(newest.getValue(), true);
         }
         for (Path segment : files.segments().tailMap(checkpointLsn, false).values()) {
             segments.add(new BlockReader(FileLog.SEGMENT, segment));
         }
-        // Segments are deleted only after a newer checkpoint has its name.
-        return Objects.equals(newest, files.checkpoints().lastEntry());
+        // Segments and frozen pages are deleted only after a newer checkpoint has its name.
+        return Objects.equals(identity, identityOf(files.checkpoints().lastEntry()));
+    }
+
+    /** A checkpoint may be replaced by one of the same name, with other frozen pages. */
+    private static @Nullable Object identityOf(Map.@Nullable Entry<Long, Path> checkpoint) throws IOException {
+        return checkpoint == null
+                ? null
+                : List.of(checkpoint.getKey(), Files.getLastModifiedTime(checkpoint.getValue()));
     }
 
     /** The last record that the checkpoint covers, or 0. */
@@ -58,9 +67,8 @@ public final class FrozenShard implements Closeable {
     }
 
     public long bytes() {
-        return Stream.concat(Stream.ofNullable(checkpoint), segments.stream())
-                .mapToLong(BlockReader::size)
-                .sum();
+        return (checkpoint == null ? 0 : checkpoint.bytes())
+                + segments.stream().mapToLong(BlockReader::size).sum();
     }
 
     /** Copies the history up to record {@code lastLsn}, or as much of it as is whole, as one section of a backup. */
@@ -77,7 +85,7 @@ public final class FrozenShard implements Closeable {
 
     public void copyCheckpoint(BlockSink sink) throws IOException {
         if (checkpoint != null) {
-            copy(checkpoint, Long.MAX_VALUE, sink);
+            checkpoint.copyTo(sink);
         }
     }
 

@@ -1,10 +1,14 @@
 package io.tallystick.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.shard.checkpoint.CheckpointWriter;
+import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.FreezingBacking;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes a checkpoint whenever the log has grown enough, without stopping requests. It begins at an epoch boundary. The
- * sweep brings in the deferred cells, and each page is copied in the background or just before it changes.
+ * sweep brings in the deferred cells, and each page is copied in the background or just before it changes, unless the page store can freeze them all where they lie.
  */
 final class Checkpointer {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
@@ -29,9 +33,12 @@ final class Checkpointer {
 
     private static final long PACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    private static final long TIDYING_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     private final Environment environment;
     private final VerifierLink link;
     private final CellStore store;
+    private final InstructionWriter instructions;
     private final Epochs epochs;
     private final Engine engine;
     private final long leastLogBytes;
@@ -52,11 +59,13 @@ final class Checkpointer {
     private long beganAt;
     private boolean servedAtBegin;
     private boolean sealing;
+    private long tidiedAt;
 
     /** {@code lastBytes} is the size of the checkpoint that the shard started from. */
     Checkpointer(
             Environment environment,
             VerifierLink link,
+            InstructionWriter instructions,
             CellStore store,
             Epochs epochs,
             Engine engine,
@@ -64,6 +73,8 @@ final class Checkpointer {
             long lastBytes) {
         this.environment = environment;
         this.link = link;
+        this.instructions = instructions;
+        this.tidiedAt = environment.clock().getAsLong();
         this.store = store;
         this.epochs = epochs;
         this.engine = engine;
@@ -92,6 +103,9 @@ final class Checkpointer {
      */
     boolean advance(boolean last, boolean serving) {
         if (!requested) {
+            if (!last) {
+                tidy(serving);
+            }
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
             if ((grown || demanded || (last && isLastDue())) && (epochs.certified() > 0 || !epochs.isLeading())) {
@@ -124,6 +138,18 @@ final class Checkpointer {
         return sealing;
     }
 
+    /** Frees the disk that dead pages take, which the last checkpoint may be holding on to. */
+    private void tidy(boolean serving) {
+        FreezingBacking backing = environment.freezing();
+        if (backing != null && environment.clock().getAsLong() - tidiedAt > TIDYING_NANOS) {
+            tidiedAt = environment.clock().getAsLong();
+            if (!serving) {
+                backing.reclaim(store.sealedBytes());
+            }
+            demanded |= backing.holdsDeadPages();
+        }
+    }
+
     /** A follower makes no rounds of its own, so it must be told how far its history is final. */
     void certifiedThrough(Position position) {
         certified = certified.max(position);
@@ -149,6 +175,10 @@ final class Checkpointer {
         link.ask(Instruction.BEGIN_CHECKPOINT, (done, none) -> environment.log().startSegment());
         writer = new CheckpointWriter(
                 environment.checkpoints(), engine.cluster(), environment.checkpointThread(), environment.wake());
+        if (environment.freezing() != null) {
+            byte[] root = instructions.settleTable();
+            writer.frozen(root, requireNonNull(environment.pages().outside()).freeze());
+        }
         store.beginSnapshot(writer, lastStamp);
         epoch = epochs.newest();
         replayedAtBegin = engine.replayed();

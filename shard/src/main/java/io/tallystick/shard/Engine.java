@@ -4,15 +4,19 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.request.Caller;
 import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** Runs requests on the store while the verifier follows, and gathers those that wrote into log records. */
@@ -24,6 +28,7 @@ final class Engine {
     private final CellStore store;
     private final ShardState state;
     private final Log log;
+    private final Room.Share share;
     private final Buffer results = new Buffer();
     private final Interpreter interpreter;
     /** The body of the open log record. */
@@ -32,7 +37,8 @@ final class Engine {
     private long loggedBytes;
     private Position replayed;
 
-    Engine(VerifierLink link, CellStore store, ShardState state, Position base, Log log) {
+    Engine(VerifierLink link, CellStore store, ShardState state, Position base, Log log, Room.Share share) {
+        this.share = share;
         this.replayed = base;
         this.link = link;
         this.store = store;
@@ -41,13 +47,15 @@ final class Engine {
         this.interpreter = new Interpreter(state, results);
     }
 
-    /** Runs the next requests of an admitted frame, as many as fit in one reply, and returns their results. */
-    byte[] serve(int channel, Caller caller, Reader requests) {
+    /** Runs the next requests of an admitted frame, as many as fit in one reply and start before {@code end}, and returns their results. */
+    byte[] serve(int channel, Caller caller, Reader requests, int end) {
+        boolean full = share.update(store.memoryBytes(), store.heapBytes());
         link.tell(Instruction.SERVE).u16(channel);
         results.clear();
         int warm = 0;
         for (long examined = 0;
                 requests.hasMore()
+                        && requests.position() < end
                         && results.size() < Limits.FULL_REPLY_BYTES
                         && !isRecordFull()
                         && examined < REPLY_EXAMINED_BYTES;
@@ -55,6 +63,12 @@ final class Engine {
             int client = caller.indexIn(state.cluster());
             int start = requests.position();
             warm = start < warm ? warm : store.lookAhead(requests, 0);
+            if (full && storesValues(requests)) {
+                link.tell(Instruction.DECLINE);
+                requests.skip(requests.i32());
+                interpreter.decline();
+                continue;
+            }
             link.tell(Instruction.NEXT);
             run(client, requests);
             if (interpreter.wrote()) {
@@ -62,6 +76,23 @@ final class Engine {
             }
         }
         return results.toArray();
+    }
+
+    /** Of the next request, without moving the reader. */
+    private static boolean storesValues(Reader requests) {
+        var stores = new AtomicBoolean();
+        var in = new Reader().wrap(requests.array(), requests.position(), requests.remaining());
+        try {
+            int length = in.i32();
+            Request.forEach(
+                    in.array(),
+                    in.skip(length),
+                    length,
+                    (op, at, size) -> stores.compareAndSet(false, op.writesKey() && op != Op.DELETE));
+        } catch (MalformedException refusedWhenItRuns) {
+            return false;
+        }
+        return stores.get();
     }
 
     ClusterFile cluster() {

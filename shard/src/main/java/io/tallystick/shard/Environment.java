@@ -2,9 +2,12 @@ package io.tallystick.shard;
 
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.checkpoint.CheckpointStore;
-import io.tallystick.shard.store.PageStore;
+import io.tallystick.shard.store.FreezingBacking;
+import io.tallystick.shard.store.OutsidePages;
+import io.tallystick.shard.store.PageSlots;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything outside a shard that it uses. A shard starts no thread and reads no clock of its own, so a test can
@@ -18,10 +21,18 @@ import java.util.function.LongSupplier;
 public record Environment(
         VerifierPort verifier,
         Executor verifierThread,
-        PageStore pages,
+        PageSlots pages,
+        Room room,
         Log log,
         CheckpointStore checkpoints,
         Executor checkpointThread,
         Counter counter,
         LongSupplier clock,
-        Runnable wake) {}
+        Runnable wake) {
+    /** The page store, if it can freeze its state for a checkpoint. */
+    @Nullable
+    FreezingBacking freezing() {
+        OutsidePages outside = pages.outside();
+        return outside == null ? null : outside.freezing();
+    }
+}

@@ -1,6 +1,5 @@
 package io.tallystick.shard;
 
-import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.request.Caller;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +25,8 @@ public final class Session {
 
     /** Frames not yet shown to the verifier. */
     final ArrayDeque<byte[]> received = new ArrayDeque<>();
-    /** Frames that the verifier has admitted, each as its requests that have not run. */
-    final ArrayDeque<Reader> admitted = new ArrayDeque<>();
+
+    final ArrayDeque<AdmittedFrame> admitted = new ArrayDeque<>();
     /** The size of the frames that the verifier holds or is about to. */
     int admittedBytes;
 

@@ -13,6 +13,7 @@ import io.tallystick.protocol.request.Caller;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
@@ -44,6 +45,7 @@ final class Sessions {
 
     private final Environment environment;
     private final VerifierLink link;
+    private final CellStore store;
     private final Epochs epochs;
     private final Outbox outbox;
     private final Queue<Runnable> inbox = new ConcurrentLinkedQueue<>();
@@ -58,7 +60,8 @@ final class Sessions {
     /** Once set, the answer to everyone. */
     private volatile byte @Nullable [] lastMessage;
 
-    Sessions(Environment environment, VerifierLink link, Epochs epochs) {
+    Sessions(Environment environment, VerifierLink link, CellStore store, Epochs epochs) {
+        this.store = store;
         this.environment = environment;
         this.link = link;
         this.epochs = epochs;
@@ -161,7 +164,10 @@ final class Sessions {
             session.inAdmissionQueue = true;
             admissionQueue.add(session);
         }
-        if (!session.inServiceQueue && !session.admitted.isEmpty() && session.unsentBytes < SESSION_UNSENT_BYTES) {
+        if (!session.inServiceQueue
+                && !session.admitted.isEmpty()
+                && !session.admitted.getFirst().isWaiting()
+                && session.unsentBytes < SESSION_UNSENT_BYTES) {
             session.inServiceQueue = true;
             serviceQueue.add(session);
         }
@@ -224,7 +230,7 @@ final class Sessions {
         admittedBytes += Frame.cost(frame);
         link.ask(Instruction.ADMIT, (admitted, reason) -> {
                     if (admitted && !session.closed) {
-                        session.admitted.add(Frame.requests(frame));
+                        session.admitted.add(fetching(session, new AdmittedFrame(frame)));
                         schedule(session);
                     } else {
                         session.connection.consumed(frame);
@@ -237,10 +243,21 @@ final class Sessions {
         schedule(session);
     }
 
+    /** Starts reading the frame's pages. Other sessions are served until they have come. */
+    private AdmittedFrame fetching(Session session, AdmittedFrame frame) {
+        CellStore.Fetched fetched = store.fetch(frame.requests);
+        frame.fetched = fetched;
+        if (fetched != null && frame.isWaiting()) {
+            var unused = fetched.arrived().whenComplete((none, failure) -> post(() -> schedule(session)));
+        }
+        return frame;
+    }
+
     private void reply(Engine engine, Session session, long now) {
-        Reader requests = session.admitted.getFirst();
+        AdmittedFrame admitted = session.admitted.getFirst();
+        Reader requests = admitted.requests;
         byte[] frame = requests.array();
-        byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests);
+        byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests, admitted.end());
         outbox.reserve(session, results);
         boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
         link.ask(Instruction.REPLY, (done, head) -> outbox.add(Reply.lsnOf(head), session, head, results, awaited));
@@ -254,6 +271,8 @@ final class Sessions {
             session.admittedBytes -= Frame.cost(frame);
             admittedBytes -= Frame.cost(frame);
             session.connection.consumed(frame);
+        } else if (requests.position() >= admitted.end()) {
+            fetching(session, admitted);
         }
         schedule(session);
     }
@@ -322,7 +341,7 @@ final class Sessions {
         open.remove(session);
         session.received.forEach(session.connection::consumed);
         session.received.clear();
-        session.admitted.forEach(requests -> session.connection.consumed(requests.array()));
+        session.admitted.forEach(admitted -> session.connection.consumed(admitted.requests.array()));
         session.admitted.clear();
         session.connection.close();
         if (session.caller != null && lastMessage == null) {

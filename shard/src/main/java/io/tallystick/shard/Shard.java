@@ -15,7 +15,7 @@ import io.tallystick.shard.link.AlarmException;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
-import io.tallystick.shard.store.PageSlots;
+import io.tallystick.shard.store.OutsidePages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -45,6 +45,8 @@ public final class Shard {
     private final Startup startup;
     private final Pacer pacer;
     private final CellStore store;
+    private final InstructionWriter writer;
+    private final Room.Share share;
     private final Epochs epochs;
     private final Sessions sessions;
 
@@ -63,12 +65,12 @@ public final class Shard {
                 environment.verifier(), environment.verifierThread(), environment.clock(), environment.wake());
         this.pacer = new Pacer(options);
         this.options = options;
-        var pages = new PageSlots(environment.pages());
-        var writer = new InstructionWriter(link, pages, options.cachedNodes());
-        this.store = new CellStore(writer, pages, options.seed());
+        this.share = environment.room().new Share();
+        this.writer = new InstructionWriter(link, environment.pages(), options.cachedNodes());
+        this.store = new CellStore(writer, environment.pages(), options.seed());
         this.startup = new Startup(environment, link, writer, store);
         this.epochs = new Epochs(environment, link, writer, store, pacer);
-        this.sessions = new Sessions(environment, link, epochs);
+        this.sessions = new Sessions(environment, link, store, epochs);
     }
 
     /**
@@ -141,10 +143,20 @@ public final class Shard {
 
     private Engine load(Origin origin) throws IOException {
         store.setBudget(pacer.budget(now()));
-        Engine loaded = startup.load(number, origin);
+        Engine loaded = startup.load(number, origin, share);
         engine = loaded;
         checkpointer = new Checkpointer(
-                environment, link, store, epochs, loaded, options.checkpointLogBytes(), startup.checkpointBytes());
+                environment,
+                link,
+                writer,
+                store,
+                epochs,
+                loaded,
+                options.checkpointLogBytes(),
+                startup.checkpointBytes());
+        if (startup.wantsCheckpoint()) {
+            checkpointer.demand();
+        }
         scrubAt = now() + SCRUB_PERIOD_NANOS;
         servedAt = now() - QUIET_NANOS;
         return loaded;
@@ -189,6 +201,11 @@ public final class Shard {
 
     private long work(Engine running) {
         long start = now();
+        OutsidePages outside = environment.pages().outside();
+        if (outside != null) {
+            outside.poll();
+        }
+        share.update(store.memoryBytes(), store.heapBytes());
         boolean worked = sessions.takeInbox();
         worked |= link.poll();
         worked |= sessions.deliver();
@@ -204,6 +221,9 @@ public final class Shard {
             worked |= store.trim();
             if (start - scrubAt >= 0) {
                 store.scrub(SCRUB_LEAVES);
+                if (outside != null) {
+                    outside.flush();
+                }
                 scrubAt = start + SCRUB_PERIOD_NANOS;
             }
         }
@@ -302,6 +322,7 @@ public final class Shard {
 
     private void halt(byte[] lastMessage) {
         stopped = true;
+        share.update(0, 0);
         sessions.stop(lastMessage);
         epochs.abandon();
         if (checkpointer != null) {

@@ -1,6 +1,7 @@
 package io.tallystick.shard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
@@ -14,17 +15,25 @@ import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.FreezingBacking;
+import io.tallystick.shard.store.OutsidePages;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 
 /** Brings a new verifier from nothing, or from the newest checkpoint, to the end of the log, and logs its start. */
 final class Startup {
     /** Where replay begins. */
     private record Base(ShardState state, Mark mark) {}
+
+    /** One of the ways to read a {@link CheckpointSource}. */
+    private interface Blocks {
+        void read(Consumer<byte[]> reader) throws IOException;
+    }
 
     private final Environment environment;
     private final VerifierLink link;
@@ -34,6 +43,7 @@ final class Startup {
     private byte[] counterRequest = new byte[0];
     private Lineage lineage = new Lineage();
     private long checkpointBytes;
+    private boolean pagesCopied;
     private long acceptedRecords;
     private Mark reached = Mark.NONE;
 
@@ -45,10 +55,10 @@ final class Startup {
     }
 
     /** Gives the verifier the checkpoint, or else an empty shard. Nothing that is stored changes before {@link #resume}. */
-    Engine load(int shard, Origin origin) throws IOException {
+    Engine load(int shard, Origin origin, Room.Share share) throws IOException {
         Base base = origin.checkpoint().exists() ? loadCheckpoint(shard, origin) : startEmpty(shard, origin);
         reached = base.mark;
-        return new Engine(link, store, base.state, base.mark.position(), environment.log());
+        return new Engine(link, store, base.state, base.mark.position(), environment.log(), share);
     }
 
     /** Returns the verifier's request for the incarnation after {@code promisedEra}. */
@@ -117,7 +127,20 @@ final class Startup {
         return checkpointBytes;
     }
 
+    /** Whether the pages were copied into a store that could have started without, given a checkpoint of its own. */
+    boolean wantsCheckpoint() {
+        return pagesCopied && environment.freezing() != null;
+    }
+
+    private void openPages() {
+        OutsidePages outside = environment.pages().outside();
+        if (outside != null) {
+            outside.open();
+        }
+    }
+
     private Base startEmpty(int shard, Origin origin) throws IOException {
+        openPages();
         byte[] clusterFile = origin.log().firstClusterFile();
         require(link.call(Instruction.START, out -> {
             out.sized(origin.cluster().bytes()).sized(clusterFile);
@@ -127,20 +150,35 @@ final class Startup {
     }
 
     private Base loadCheckpoint(int shard, Origin origin) throws IOException {
-        var image = new CheckpointImage();
-        origin.checkpoint().read(image::add);
+        FreezingBacking backing = environment.freezing();
+        Blocks blocks = backing == null ? origin.checkpoint()::read : origin.checkpoint()::readFrozen;
+        var image = new CheckpointImage(backing != null);
+        blocks.read(image::add);
         image.finish();
+        boolean thawed = backing != null
+                && image.frozen().filter(frozen -> backing.thaw(frozen.name())).isPresent();
+        if (!thawed) {
+            openPages();
+        }
+        // Without its pages the table is empty, and the verifier refuses that.
+        byte[] root = thawed ? image.root() : image.pageHashes().root();
         require(link.call(
                 Instruction.START_FROM_CHECKPOINT,
                 out -> out.sized(origin.cluster().bytes())
                         .sized(image.clusterFile())
                         .sized(image.seal())
-                        .raw(image.pageHashes().root())));
+                        .raw(root)));
         // Cells that do not match are kept out of the index, where they could do anything. The verifier then refuses.
         if (image.matchesSeal()) {
-            writer.restore(image.pageHashes());
-            restore(origin.checkpoint(), true);
-            restore(origin.checkpoint(), false);
+            if (thawed) {
+                writer.restoreRoot(root);
+                requireNonNull(backing).list(store::adoptPage);
+            } else {
+                writer.restore(image.pageHashes());
+                restore(blocks, true);
+                pagesCopied = true;
+            }
+            restore(blocks, false);
         }
         link.tell(Instruction.END_CHECKPOINT);
         link.flush();
@@ -156,7 +194,7 @@ final class Startup {
     }
 
     /** Reads the checkpoint for its pages, or for its cells, which are placed among the pages and so come second. */
-    private void restore(CheckpointSource checkpoint, boolean pages) throws IOException {
+    private void restore(Blocks checkpoint, boolean pages) throws IOException {
         Snapshot target = new Snapshot() {
             @Override
             public void page(int slot, byte[] bytes, int at, int length) {

@@ -13,6 +13,7 @@ import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
 import io.tallystick.node.Restore;
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.recovery.Progress;
 import io.tallystick.shard.ShardOptions;
@@ -232,7 +233,7 @@ class BackupTest {
                 }
             }
         };
-        assertThatThrownBy(() -> Restore.run(home, backup, obstacle, null))
+        assertThatThrownBy(() -> Restore.run(home, backup, StoreOptions.defaults(), obstacle, null))
                 .hasMessageContaining("could not write its checkpoint");
         assertThat(Directories.contents(home.data())).isEqualTo(before);
         assertThat(home.readClusterFile().topology().generation()).isEqualTo(1);
@@ -276,7 +277,7 @@ class BackupTest {
             @Override
             public void advance(long bytes) {}
         };
-        assertThatThrownBy(() -> Restore.run(home, backup, swapper, null))
+        assertThatThrownBy(() -> Restore.run(home, backup, StoreOptions.defaults(), swapper, null))
                 .isInstanceOf(BadBackupException.class)
                 .hasMessageContaining("changed while");
         assertThat(Directories.contents(home.data())).isEqualTo(before);

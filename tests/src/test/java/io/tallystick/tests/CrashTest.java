@@ -19,10 +19,12 @@ import io.tallystick.client.Transaction;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.node.store.StoreChoice;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +32,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -40,8 +43,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real server processes, killed under a load of money transfers. */
 class CrashTest {
@@ -53,14 +59,31 @@ class CrashTest {
 
     private final Map<String, Result<Outcome>> acknowledged = new ConcurrentHashMap<>();
     private final AtomicBoolean running = new AtomicBoolean(true);
+    private RedisServer redis;
 
-    @Test
+    @AfterEach
+    void stopRedis() {
+        if (redis != null) {
+            redis.close();
+        }
+    }
+
+    private String named(StoreChoice.Kind store, Path directory) throws Exception {
+        redis = store == StoreChoice.Kind.REDIS ? new RedisServer(directory) : null;
+        return redis != null ? redis.url() : store.name().toLowerCase(Locale.ROOT);
+    }
+
+    @ParameterizedTest
+    @EnumSource
     @org.junit.jupiter.api.Timeout(value = 30, unit = TimeUnit.MINUTES)
-    void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(@TempDir Path directory) throws Exception {
+    void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(
+            StoreChoice.Kind store, @TempDir Path directory) throws Exception {
         var home = new Home(directory.resolve("home"));
         var random = new Random();
         ExecutorService pool = Executors.newFixedThreadPool(THREADS);
-        JavaProcess server = JavaProcess.serve(home, 2);
+        JavaProcess server = JavaProcess.tally(
+                        home, "serve", "--port", "0", "--shards", "2", "--store", named(store, directory))
+                .awaitOutput("ready");
         try {
             Tallystick client = Tallystick.builder(home.clientConfig())
                     .mode(Mode.DEFERRED)
@@ -80,6 +103,10 @@ class CrashTest {
                     Thread.sleep(random.nextInt(20));
                 }
                 server.close();
+                if (redis != null && kill % 2 == 0) {
+                    redis.close();
+                    redis.start();
+                }
                 assertThat(server.output()).doesNotContainIgnoringCase("violation");
                 server = JavaProcess.serve(home, 2);
             }
@@ -138,8 +165,9 @@ class CrashTest {
     }
 
     /** The server runs in a mount namespace of its own, where data/ is a file system of 4 MiB. */
-    @Test
-    void fullDiskLosesNothingThatWasAcknowledged(@TempDir Path directory) throws Exception {
+    @ParameterizedTest
+    @EnumSource
+    void fullDiskLosesNothingThatWasAcknowledged(StoreChoice.Kind store, @TempDir Path directory) throws Exception {
         Prerequisites.privateMounts();
         var home = new Home(directory.resolve("home"));
         Files.createDirectories(home.data());
@@ -157,7 +185,8 @@ class CrashTest {
                 home.data().toString(),
                 kept.toString());
         var acknowledgedKeys = new ArrayList<byte[]>();
-        try (JavaProcess server = JavaProcess.tallyUnder(onSmallDisk, home, "serve", "--port", "0")
+        try (JavaProcess server = JavaProcess.tallyUnder(
+                        onSmallDisk, home, "serve", "--port", "0", "--store", named(store, directory))
                 .awaitOutput("ready")) {
             Tallystick client = Tallystick.builder(home.clientConfig())
                     .mode(Mode.DEFERRED)

@@ -41,7 +41,7 @@ class TrustBoundaryTest {
     void trustedCodeDependsOnNoHostCode() {
         assertUsesOnly(PROTOCOL, "org.bouncycastle..", "javax.crypto..");
         assertUsesOnly(ENCLAVE, PROTOCOL, "jdk.net");
-        assertUsesOnly(CLIENT, PROTOCOL, "io.netty..", "javax.net.ssl..");
+        assertUsesOnly(CLIENT + "..", PROTOCOL, "io.netty..", "javax.net.ssl..", "javax.crypto..");
     }
 
     @Test
@@ -123,7 +123,7 @@ class TrustBoundaryTest {
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(member -> member.getAllInvolvedRawTypes().stream()))
                 .isNotEmpty()
-                .noneMatch(type -> type.getName().matches("io\\.(netty|tallystick\\.protocol).*"));
+                .noneMatch(type -> type.getName().matches("io\\.(netty|tallystick\\.(protocol|client\\.secrecy)).*"));
     }
 
     @Test

@@ -9,8 +9,8 @@ import io.tallystick.protocol.request.ShardState;
 import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.ChroniclePageStore;
 import io.tallystick.shard.store.PackedPages;
-import io.tallystick.shard.store.PageSlots;
 import io.tallystick.shard.store.PageStore;
+import io.tallystick.shard.store.ResidentPages;
 import io.tallystick.shard.store.Witness;
 import java.security.SecureRandom;
 
@@ -22,7 +22,7 @@ public final class UnverifiedEngine implements Store {
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
     private final PageStore pages = new PackedPages(new ChroniclePageStore());
-    private final CellStore store = new CellStore(new NoWitness(), new PageSlots(pages), 1);
+    private final CellStore store = new CellStore(new NoWitness(), new ResidentPages(pages), 1);
     private final ShardState state =
             new ShardState(0, BenchCluster.create(new SecureRandom()).file());
     private final Buffer results = new Buffer();

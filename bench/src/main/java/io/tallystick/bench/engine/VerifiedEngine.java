@@ -17,12 +17,14 @@ import io.tallystick.recovery.LocalCounter;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Environment;
 import io.tallystick.shard.Origin;
+import io.tallystick.shard.Room;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.store.ChroniclePageStore;
 import io.tallystick.shard.store.PackedPages;
 import io.tallystick.shard.store.PageStore;
+import io.tallystick.shard.store.ResidentPages;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Map;
@@ -74,7 +76,8 @@ public final class VerifiedEngine implements Store {
                 new Environment(
                         verifier,
                         oneThread ? Runnable::run : verifierThread,
-                        pages,
+                        new ResidentPages(pages),
+                        Room.unlimited(),
                         log,
                         log,
                         Runnable::run,

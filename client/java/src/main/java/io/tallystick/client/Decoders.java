@@ -1,5 +1,6 @@
 package io.tallystick.client;
 
+import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.request.Item;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the verifier's results into the API's values. */
@@ -27,33 +29,40 @@ final class Decoders {
 
     private Decoders() {}
 
-    static Optional<Entry> found(byte[] key, Reader payload) {
-        return payload.u8() == Item.FOUND ? Optional.of(Entry.read(key, payload)) : Optional.empty();
+    static Optional<Entry> found(byte[] key, Reader payload, Veil veil) {
+        if (payload.u8() != Item.FOUND) {
+            return Optional.empty();
+        }
+        Version version = Version.read(payload);
+        return Optional.of(new Entry(key, veil.open(veil.key(key), payload.sized()), version));
     }
 
     static Optional<Version> written(Status status, Reader payload) {
         return status == Status.WRITTEN ? Optional.of(Version.read(payload)) : Optional.empty();
     }
 
-    static Part part(Reader payload) {
+    /** {@code opener} is given each key and value as stored. */
+    static Part part(Reader payload, BinaryOperator<byte[]> opener) {
         var part = new Part();
         int item = payload.u8();
         for (; item == Item.ROW; item = payload.u8()) {
-            part.entries.add(Entry.read(payload.raw(payload.u16()), payload));
+            byte[] key = payload.raw(payload.u16());
+            Version version = Version.read(payload);
+            part.entries.add(new Entry(key, opener.apply(key, payload.sized()), version));
         }
         part.count = payload.i32();
         part.resumeKey = item == Item.PARTIAL ? payload.raw(payload.u16()) : null;
         return part;
     }
 
-    static Outcome outcome(List<Transaction.Read> gets, Status status, Reader payload) {
+    static Outcome outcome(List<Transaction.Read> gets, Status status, Reader payload, Veil veil) {
         if (status == Status.COMPARE_FAILED) {
             return new Outcome(OptionalInt.of(payload.i32()), List.of(), Optional.empty());
         }
         var stored = new ArrayDeque<Optional<Entry>>();
         for (Transaction.Read get : gets) {
             if (!get.own()) {
-                stored.add(found(get.key(), payload));
+                stored.add(found(get.key(), payload, veil));
             }
         }
         Optional<Version> version = written(status, payload);
@@ -81,6 +90,9 @@ final class Decoders {
             case BAD_CLUSTER_FILE ->
                 new DeniedException("the shard refused the cluster file: it must be this cluster's,"
                         + " signed by the owner, and of a higher version than the one in force");
+            case DECLINED ->
+                new LimitExceededException(
+                        "the server has reached its memory setting, and stores no more; delete some keys, or restart it with a larger --memory, or move to --store rocksdb");
             case WRONG_SHARD, MALFORMED -> new IllegalStateException("the verifier refused a request as " + status);
         };
     }

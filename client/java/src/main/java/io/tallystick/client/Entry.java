@@ -2,8 +2,6 @@ package io.tallystick.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tallystick.protocol.bytes.Reader;
-
 /** A key with its value and version. Immutable: the arrays that it returns are copies. */
 public final class Entry {
     private final byte[] key;
@@ -14,12 +12,6 @@ public final class Entry {
         this.key = key;
         this.value = value;
         this.version = version;
-    }
-
-    /** Reads {@code version | value}. */
-    static Entry read(byte[] key, Reader in) {
-        Version version = Version.read(in);
-        return new Entry(key, in.sized(), version);
     }
 
     public byte[] key() {

@@ -1,6 +1,8 @@
 package io.tallystick.client;
 
+import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.request.Op;
 
 /** Checks keys and values before they are sent. The verifier checks again; this gives the better message. */
 final class Operands {
@@ -21,6 +23,14 @@ final class Operands {
             throw tooLong("the value", value.length, Limits.VALUE_BYTES);
         }
         return value;
+    }
+
+    /** The operands of an operation on one key, as the store is to have them. */
+    static byte[][] stored(Veil veil, Op op, byte[]... operands) {
+        byte[] key = veil.key(operands[0]);
+        return operands.length == 1
+                ? new byte[][] {key}
+                : new byte[][] {key, op == Op.IF_VERSION ? operands[1] : veil.seal(key, operands[1])};
     }
 
     static LimitExceededException tooLong(String what, int length, int limit) {

@@ -2,6 +2,7 @@ package io.tallystick.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
@@ -62,6 +63,10 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     private int inFlightBytes;
     private boolean everOpened;
     private boolean ticking;
+
+    /** Whether a deferred call has begun to wait for its result to be final. */
+    private boolean hurried;
+
     private long silentSince;
 
     private String trouble = "it did not answer";
@@ -128,6 +133,10 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
                 && (ledger.size() < MOST_PROMISES
                         || (inFlight.isEmpty() && unsent.getFirst().isBarrier()))) {
             sendFrame(channel, false);
+        }
+        if (hurried && channel != null) {
+            hurried = false;
+            sendFrame(channel, true);
         }
         if (!ticking) {
             ticking = true;
@@ -230,14 +239,24 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         // A refusal is a result like any other: a lying host can cause one, so it too must become final.
         var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN).future;
         RuntimeException refused = Decoders.refusal(status);
-        Runnable tell;
-        if (refused == null) {
-            var result = new Result<>(call.decoder.decode(status, payload, position), finality);
-            tell = () -> call.future.complete(result);
-        } else {
-            tell = () -> call.fail(refused);
+        boolean early = identity.mode() == Mode.DEFERRED;
+        Runnable outcome;
+        try {
+            if (refused == null) {
+                var result = new Result<>(call.decoder.decode(status, payload, position), finality);
+                outcome = () -> call.future.complete(result);
+            } else {
+                outcome = () -> call.fail(refused);
+            }
+        } catch (Veil.UnreadableException e) {
+            // Until it is final, the value may be a lie, which must not pass for a mistake with the data key.
+            outcome = () -> call.fail(new DataKeyException(
+                    e.getMessage() + (status == Status.WRITTEN ? ". The transaction's writes were made" : "")));
+            hurried |= early;
+            early = false;
         }
-        if (identity.mode() == Mode.DEFERRED) {
+        Runnable tell = outcome;
+        if (early) {
             tell.run();
         } else {
             awaitingFinality.add(call);

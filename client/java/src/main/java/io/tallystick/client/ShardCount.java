@@ -28,7 +28,11 @@ final class ShardCount {
 
     private void countFrom(byte[] key) {
         byte[] request = Op.COUNT.request(key, range.upper());
-        var unused = router.send(shard, request, false, (status, payload, position) -> Decoders.part(payload))
+        var unused = router.send(
+                        shard,
+                        request,
+                        false,
+                        (status, payload, position) -> Decoders.part(payload, (name, stored) -> stored))
                 .thenAccept(this::take)
                 .exceptionally(failure -> {
                     future.completeExceptionally(Router.unwrap(failure));

@@ -3,12 +3,15 @@ package io.tallystick.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.handler.ssl.SslContext;
+import io.tallystick.client.secrecy.DataKeys;
+import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.DataKeyName;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.request.Op;
@@ -49,10 +52,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tallystick implements AutoCloseable {
     private final Router router;
+    private final Veil veil;
     private final @Nullable StateFile stateFile;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Tallystick(Router router, @Nullable StateFile stateFile) {
+    private Tallystick(Router router, Veil veil, @Nullable StateFile stateFile) {
+        this.veil = veil;
         this.router = router;
         this.stateFile = stateFile;
     }
@@ -78,7 +83,7 @@ public final class Tallystick implements AutoCloseable {
 
     public CompletableFuture<Result<Optional<Entry>>> getAsync(byte[] key) {
         byte[] own = key.clone();
-        return onKey(Op.GET, (status, payload, position) -> Decoders.found(own, payload), own);
+        return onKey(Op.GET, (status, payload, position) -> Decoders.found(own, payload, veil), own);
     }
 
     /** Sets the key's value, and returns its new version. */
@@ -143,7 +148,10 @@ public final class Tallystick implements AutoCloseable {
         if (limit < 1) {
             throw new IllegalArgumentException("a scan's limit must be at least 1");
         }
-        return MergedScan.start(router(), range, limit);
+        if (veil.hidesKeys()) {
+            throw noRanges();
+        }
+        return MergedScan.start(router(), range, limit, veil::open);
     }
 
     /** The number of keys in a range. It checks each one, so it takes time in proportion, and is no more a snapshot than a scan. */
@@ -152,6 +160,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Long>> countAsync(Range range) {
+        requireAllIfHidden(range);
         return Router.gather(range.shards(router().topology()).stream()
                         .map(shard -> ShardCount.start(router, shard, range))
                         .toList())
@@ -163,12 +172,43 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Outcome>> commitAsync(Transaction transaction) {
-        List<Transaction.Read> gets = transaction.gets();
-        return router().send(
-                        transaction.shard(router.topology()),
-                        transaction.encode(),
-                        transaction.mayWrite(),
-                        (status, payload, position) -> Decoders.outcome(gets, status, payload));
+        return veil.encrypts() && transaction.comparesValues()
+                ? ValueCompares.commit(router(), veil, transaction)
+                : transaction.send(router(), veil, transaction.compares());
+    }
+
+    /**
+     * Encrypts again, under the newest data key, each value of a range that is under an older one or none. That gives it a new version. It may be run beside other calls, and again if it fails.
+     *
+     * @return how many values it changed
+     */
+    public Result<Long> reencrypt(Range range) {
+        if (!veil.encrypts()) {
+            throw new DataKeyException("this client has no data key; make one with 'tally data-key create FILE'");
+        }
+        requireAllIfHidden(range);
+        return await(true, () -> Reencryption.start(router(), veil, range));
+    }
+
+    /** Whether the data key hides keys as well as values, so that there are no scans. */
+    public boolean hidesKeys() {
+        return veil.hidesKeys();
+    }
+
+    /** The shard that a key is on. Keys can share a {@link Transaction} exactly if they share this. */
+    public int shardOf(byte[] key) {
+        return router.shardOf(veil.key(key));
+    }
+
+    private void requireAllIfHidden(Range range) {
+        if (veil.hidesKeys() && range.lower().length + range.upper().length > 0) {
+            throw noRanges();
+        }
+    }
+
+    private static DataKeyException noRanges() {
+        return new DataKeyException(
+                "the data key hides keys, so they have no order and cannot be listed; ask for each by name");
     }
 
     /** Each shard's state, from its verifier and not from its host. */
@@ -244,7 +284,9 @@ public final class Tallystick implements AutoCloseable {
     }
 
     private <T> CompletableFuture<Result<T>> onKey(Op op, Decoders.Decoder<T> decoder, byte[]... operands) {
-        return router().send(router.shardOf(Operands.key(operands[0])), op.request(operands), op.writesKey(), decoder);
+        Operands.key(operands[0]);
+        byte[][] stored = Operands.stored(veil, op, operands);
+        return router().send(router.shardOf(stored[0]), op.request(stored), op.writesKey(), decoder);
     }
 
     private <T> T await(boolean mayWrite, Supplier<? extends CompletableFuture<? extends T>> call) {
@@ -339,6 +381,7 @@ public final class Tallystick implements AutoCloseable {
          * Reads the files. It does not connect yet.
          *
          * @throws IOException if the configuration or state file cannot be read, or is not valid
+         * @throws DataKeyException if the configuration names a data key, and that file is missing or is another
          */
         public Tallystick open() throws IOException {
             ClientConfig loaded = read(config);
@@ -352,6 +395,7 @@ public final class Tallystick implements AutoCloseable {
         }
 
         Tallystick open(ClientConfig loaded, Supplier<Network> network, SecureRandom random) throws IOException {
+            Veil veil = loaded.dataKey().map(this::veil).orElse(Veil.NONE);
             StateFile state = stateFile == null
                     ? null
                     : new StateFile(stateFile, loaded.cluster().topology());
@@ -364,7 +408,21 @@ public final class Tallystick implements AutoCloseable {
                     mode,
                     timeout,
                     random);
-            return new Tallystick(new Router(identity, network.get(), highestFinal), state);
+            return new Tallystick(new Router(identity, network.get(), highestFinal), veil, state);
+        }
+
+        private Veil veil(DataKeyName name) {
+            Path file = config.resolveSibling(name.path());
+            try {
+                DataKeys keys = DataKeys.read(file);
+                if (!name.accepts(keys.id())) {
+                    throw new DataKeyException(file + " is not the data key that " + config
+                            + " was set up with; put that file back, or run 'tally data-key use FILE'");
+                }
+                return new Veil(file, keys);
+            } catch (IOException e) {
+                throw new DataKeyException(String.valueOf(e.getMessage()));
+            }
         }
 
         private static ClientConfig read(Path path) throws IOException {

@@ -1,5 +1,6 @@
 package io.tallystick.client;
 
+import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cluster.Topology;
@@ -11,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,13 +33,16 @@ public final class Transaction {
      */
     record Read(byte[] key, boolean own, byte @Nullable [] ownValue) {}
 
-    private final Buffer compares = new Buffer();
-    private final Buffer reads = new Buffer();
-    private final Buffer writes = new Buffer();
+    /** An operation, with the caller's own key and value. */
+    record Step(Op op, byte[]... operands) {}
+
+    private final List<Step> compares = new ArrayList<>();
+    private final List<Step> reads = new ArrayList<>();
+    private final List<Step> writes = new ArrayList<>();
     private final List<Read> gets = new ArrayList<>();
     private final Map<ByteBuffer, byte @Nullable []> written = new HashMap<>();
-    private final List<byte[]> keys = new ArrayList<>();
     private final List<Range> ranges = new ArrayList<>();
+    private int size;
     private int operations;
     private int comparedKeys;
 
@@ -50,6 +56,7 @@ public final class Transaction {
         return add(compares, Op.IF_PRESENT, key);
     }
 
+    /** With a data key this takes a read before the commit, so a write that is made without waiting for it may overtake it. */
     public Transaction ifValue(byte[] key, byte[] value) {
         return add(compares, Op.IF_VALUE, key, Operands.value(value));
     }
@@ -79,7 +86,7 @@ public final class Transaction {
         }
         Range range = scan.covered();
         byte[] argument = new Buffer().i32(count).raw(digest.finish()).toArray();
-        append(compares, Op.IF_RANGE.request(range.lower(), range.upper(), argument));
+        append(compares, new Step(Op.IF_RANGE, range.lower(), range.upper(), argument));
         comparedKeys += count;
         ranges.add(range);
         return this;
@@ -90,7 +97,7 @@ public final class Transaction {
         ByteBuffer name = ByteBuffer.wrap(key.clone());
         boolean own = written.containsKey(name);
         if (own) {
-            append(reads, new byte[0]);
+            count(0);
         } else {
             add(reads, Op.GET, key);
         }
@@ -100,7 +107,7 @@ public final class Transaction {
 
     public Transaction put(byte[] key, byte[] value) {
         add(writes, Op.PUT, key, Operands.value(value));
-        written.put(ByteBuffer.wrap(key.clone()), value.clone());
+        written.put(ByteBuffer.wrap(key.clone()), writes.get(writes.size() - 1).operands[1]);
         return this;
     }
 
@@ -111,48 +118,88 @@ public final class Transaction {
         return this;
     }
 
-    private Transaction add(Buffer section, Op op, byte[]... operands) {
-        byte[] key = Operands.key(operands[0]);
-        append(section, op.request(operands));
-        keys.add(key.clone());
+    private Transaction add(List<Step> section, Op op, byte[]... operands) {
+        Operands.key(operands[0]);
+        append(section, new Step(op, Stream.of(operands).map(byte[]::clone).toArray(byte[][]::new)));
         return this;
     }
 
-    private void append(Buffer section, byte[] operation) {
+    private void append(List<Step> section, Step step) {
+        int bytes = step.op.framingBytes()
+                + Stream.of(step.operands).mapToInt(operand -> operand.length).sum();
+        count(bytes);
+        section.add(step);
+    }
+
+    private void count(int bytes) {
         if (operations == Limits.TRANSACTION_OPERATIONS) {
             throw new LimitExceededException("a transaction may have at most " + Limits.TRANSACTION_OPERATIONS
                     + " compares and operations; split it");
         }
-        if (operation.length > Limits.TRANSACTION_BYTES - size()) {
-            throw new LimitExceededException("a transaction may take at most 16 MiB; split it");
-        }
-        section.raw(operation);
+        requireFits(size + bytes);
+        size += bytes;
         operations++;
     }
 
-    private int size() {
-        return compares.size() + reads.size() + writes.size();
+    private static void requireFits(int bytes) {
+        if (bytes > Limits.TRANSACTION_BYTES) {
+            throw new LimitExceededException("a transaction may take at most 16 MiB; split it");
+        }
     }
 
-    byte[] encode() {
-        var out = new Buffer(size());
-        for (Buffer section : List.of(compares, reads, writes)) {
-            out.raw(section.array(), 0, section.size());
+    /** One that can be sent later, whatever the caller does with this one. */
+    Transaction copy() {
+        var copy = new Transaction();
+        copy.compares.addAll(compares);
+        copy.reads.addAll(reads);
+        copy.writes.addAll(writes);
+        copy.gets.addAll(gets);
+        copy.ranges.addAll(ranges);
+        copy.size = size;
+        return copy;
+    }
+
+    List<Step> compares() {
+        return compares;
+    }
+
+    boolean comparesValues() {
+        return compares.stream().anyMatch(step -> step.op == Op.IF_VALUE);
+    }
+
+    /** Sends it with these compares, which are its own or stand for them. */
+    CompletableFuture<Result<Outcome>> send(Router router, Veil veil, List<Step> guards) {
+        int shard = shard(router.topology(), veil);
+        var out = new Buffer(size);
+        for (List<Step> section : List.of(guards, reads, writes)) {
+            for (Step step : section) {
+                step.op.write(
+                        out, step.op == Op.IF_RANGE ? step.operands : Operands.stored(veil, step.op, step.operands));
+            }
         }
-        return out.toArray();
+        requireFits(out.size());
+        List<Read> asked = List.copyOf(gets);
+        return router.send(
+                shard,
+                out.toArray(),
+                mayWrite(),
+                (status, payload, position) -> Decoders.outcome(asked, status, payload, veil));
     }
 
     boolean mayWrite() {
-        return writes.size() > 0;
+        return !writes.isEmpty();
     }
 
-    List<Read> gets() {
-        return List.copyOf(gets);
-    }
-
-    int shard(Topology topology) {
+    int shard(Topology topology, Veil veil) {
         var shards = new TreeSet<Integer>();
-        keys.forEach(key -> shards.add(topology.shardOf(key, 0, key.length)));
+        for (List<Step> section : List.of(compares, reads, writes)) {
+            for (Step step : section) {
+                if (step.op != Op.IF_RANGE) {
+                    byte[] key = veil.key(step.operands[0]);
+                    shards.add(topology.shardOf(key, 0, key.length));
+                }
+            }
+        }
         ranges.forEach(range -> shards.addAll(range.shards(topology)));
         if (shards.isEmpty()) {
             throw new IllegalArgumentException("the transaction is empty");

@@ -231,7 +231,8 @@ final class Incarnation {
         requests = serving.unanswered();
     }
 
-    void next() {
+    /** A host can always refuse service, so it may have a request passed over. Replay would then miss its digest. */
+    void next(boolean run) {
         Reader source = requests;
         // Stops two requests from interleaving, and a reply or record from growing without bound.
         if (source == null || !interpreter.isDone() || results.size() >= Limits.FULL_REPLY_BYTES || log.isFull()) {
@@ -240,7 +241,11 @@ final class Incarnation {
         client = serving == null ? source.i32() : serving.caller().indexIn(state.cluster());
         requestLength = source.i32();
         requestAt = source.skip(requestLength);
-        interpreter.begin(client, source.array(), requestAt, requestLength);
+        if (run) {
+            interpreter.begin(client, source.array(), requestAt, requestLength);
+        } else {
+            interpreter.decline();
+        }
         afterStep(source);
     }
 

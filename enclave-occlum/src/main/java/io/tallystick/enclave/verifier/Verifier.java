@@ -79,7 +79,7 @@ public final class Verifier implements VerifierPort {
     private void dispatch(int instruction) {
         switch (instruction) {
             case Instruction.NEXT:
-                started().next();
+                started().next(true);
                 break;
             case Instruction.LOAD_CELL:
                 storage.loadCell(in.u16(), in.i64(), Cell.skip(in));
@@ -164,6 +164,9 @@ public final class Verifier implements VerifierPort {
                 break;
             case Instruction.SERVE:
                 started().serve(in.u16());
+                break;
+            case Instruction.DECLINE:
+                started().next(false);
                 break;
             case Instruction.REPLY:
                 answer(started().reply());

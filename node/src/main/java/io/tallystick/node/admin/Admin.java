@@ -94,7 +94,7 @@ public final class Admin implements Closeable {
         if (home.isClusterOwners() && layout.version() > savedVersion) {
             if (Files.exists(home.clientConfig())) {
                 ClientConfig own = home.readClientConfig();
-                home.writeClientConfig(new ClientConfig(own.key(), contact(home, layout), own.cluster()));
+                home.writeClientConfig(own.with(contact(home, layout), own.cluster()));
             }
             DurableFiles.replace(home.ownerLayoutFile(), layout.bytes(), false);
             savedVersion = layout.version();

@@ -8,12 +8,15 @@ import io.tallystick.node.ShardRunner;
 import io.tallystick.node.cluster.Seats;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.store.Paging;
+import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.store.StoreFile;
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.PublicKey;
-import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.recovery.DurableFiles;
 import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.FileLog;
@@ -48,8 +51,16 @@ final class Founding implements Closeable {
     private final List<Bundle> firstSet;
 
     private final Layout layout;
+    private final StoreOptions store;
+    private final Paging paging;
 
-    Founding(Home home, Owner owner, ClusterSecret secret, Shape shape, int shards) throws IOException {
+    /** The bundles remember {@code store}, if it names one. Otherwise each node chooses when it is first served. */
+    Founding(Home home, Owner owner, ClusterSecret secret, Shape shape, int shards, StoreOptions store)
+            throws IOException {
+        this.store = store;
+        // The nodes' Redis may be out of reach from here, and its data too large for memory.
+        boolean fits = store.store().orElse(StoreChoice.CHRONICLE).equals(StoreChoice.CHRONICLE);
+        this.paging = new Paging(StoreFile.fresh(fits ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
         this.home = home;
         this.stage = new Home(home.root().resolve("next-nodes"));
         this.owner = owner;
@@ -111,6 +122,8 @@ final class Founding implements Closeable {
         return new ShardRunner(
                 shard,
                 stage.shard(shard),
+                1,
+                paging,
                 ShardOptions.defaults(Duration.ofSeconds(1), 1),
                 new Verifier(secret, shard, new SecureRandom()),
                 new JointCounter(members));
@@ -124,7 +137,8 @@ final class Founding implements Closeable {
     }
 
     /** Puts the bundles in the home, and returns where any that were there have gone. Every shard must have begun. */
-    Optional<Path> commit(SigningKey client, ClusterFile cluster) throws IOException {
+    Optional<Path> commit(ClientConfig client) throws IOException {
+        ClusterFile cluster = client.cluster();
         for (int group : layout.groups()) {
             for (int node : layout.nodesOf(group)) {
                 Seats.markFounder(stage.node(node), group);
@@ -132,6 +146,9 @@ final class Founding implements Closeable {
         }
         for (Bundle bundle : bundles) {
             bundle.write(stage.node(bundle.site.number()), home, cluster, layout);
+            if (store.store().isPresent()) {
+                StoreFile.fresh(store.store().get()).write(stage.node(bundle.site.number()));
+            }
         }
         // From here on, an attempt that fails is mended by making another, which takes the generation after this.
         owner.remember(cluster);
@@ -150,7 +167,7 @@ final class Founding implements Closeable {
         }
         DurableFiles.replace(home.ownerLayoutFile(), layout.bytes(), false);
         owner.publish(cluster);
-        home.writeClientConfig(new ClientConfig(client, Admin.contact(home, layout), cluster));
+        home.writeClientConfig(client.with(Admin.contact(home, layout), cluster));
         return Optional.of(replaced).filter(Files::exists);
     }
 

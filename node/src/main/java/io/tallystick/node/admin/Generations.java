@@ -6,13 +6,16 @@ import io.tallystick.node.Home;
 import io.tallystick.node.HomeCreation;
 import io.tallystick.node.LossListener;
 import io.tallystick.node.Manifest;
+import io.tallystick.node.NodeOptions;
 import io.tallystick.node.Owner;
 import io.tallystick.node.Restore;
 import io.tallystick.node.SetupException;
 import io.tallystick.node.peer.Layout;
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.SigningKey;
@@ -45,7 +48,7 @@ public final class Generations {
             Owner owner = Owner.create(home, random);
             ClusterSecret secret = owner.createSecret(random);
             SigningKey client = SigningKey.generate(random);
-            try (var founding = new Founding(home, owner, secret, shape, shards)) {
+            try (var founding = new Founding(home, owner, secret, shape, shards, StoreOptions.defaults())) {
                 ClusterFile cluster = owner.sign(
                         1,
                         Topology.first(secret, placement, shards, founding.endorsers()),
@@ -55,7 +58,8 @@ public final class Generations {
                     founding.begin(cluster, shard);
                 }
                 creation.finish();
-                founding.commit(client, cluster);
+                founding.commit(
+                        new ClientConfig(client, Contact.plain("127.0.0.1", NodeOptions.DEFAULT_PORT), cluster));
                 return founding.layout();
             }
         }
@@ -66,7 +70,8 @@ public final class Generations {
      *
      * @param shape empty for the hosts that the cluster has
      */
-    public static Layout restore(Home home, Path file, Optional<Shape> shape, Progress progress, LossListener listener)
+    public static Layout restore(
+            Home home, Path file, Optional<Shape> shape, StoreOptions store, Progress progress, LossListener listener)
             throws IOException {
         if (Files.exists(home.trust())) {
             throw new SetupException(home.root()
@@ -82,15 +87,14 @@ public final class Generations {
             Shape wanted =
                     shape.isPresent() ? shape.get() : Shape.of(Home.parse(home.ownerLayoutFile(), Layout::parse));
             try (var founding = new Founding(
-                    home, owner, secret, wanted.in(manifest.cluster().topology().placement()), shards)) {
+                    home, owner, secret, wanted.in(manifest.cluster().topology().placement()), shards, store)) {
                 ClientConfig client =
                         new GenerationFile(home, secret, manifest.cluster()).sign(owner, founding.endorsers(), false);
                 Restore.carry(founding.carrier(client.cluster()), file, manifest, progress);
                 for (int shard = 0; shard < shards; shard++) {
                     listener.carried(shard, manifest.marks().get(shard), Optional.empty(), Optional.empty());
                 }
-                listener.begun(
-                        client.cluster().topology().generation(), founding.commit(client.key(), client.cluster()));
+                listener.begun(client.cluster().topology().generation(), founding.commit(client));
                 return founding.layout();
             }
         }

@@ -12,6 +12,8 @@ import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.store.Paging;
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.node.trust.TrustOptions;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -59,11 +61,16 @@ public final class ClusterNode implements Closeable {
      * @throws SetupException if the home or a port cannot be used
      */
     public static ClusterNode start(
-            Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options, TrustOptions trusted)
+            Home home,
+            NodeConfig config,
+            InetAddress bind,
+            IntFunction<ShardOptions> options,
+            TrustOptions trusted,
+            StoreOptions store)
             throws IOException {
         var node = new ClusterNode();
         try {
-            node.open(home, config, bind, options, trusted);
+            node.open(home, config, bind, options, trusted, store);
             return node;
         } catch (IOException | RuntimeException e) {
             node.resources.closeAfter(e);
@@ -72,11 +79,18 @@ public final class ClusterNode implements Closeable {
     }
 
     private void open(
-            Home home, NodeConfig config, InetAddress bind, IntFunction<ShardOptions> options, TrustOptions trusted)
+            Home home,
+            NodeConfig config,
+            InetAddress bind,
+            IntFunction<ShardOptions> options,
+            TrustOptions trusted,
+            StoreOptions store)
             throws IOException {
         resources.add(home.lock());
         DurableFiles.createDirectory(home.data());
         DurableFiles.createDirectory(home.raft());
+        Paging paging = Paging.of(home, store, !Files.exists(home.storeFile()));
+        paging.file().write(home);
         ClusterFile cluster = home.readClusterFile();
         Topology topology = cluster.topology();
         Optional<Credentials> tls = TlsFiles.readIf(config.layout().tls(), home.tls());
@@ -106,6 +120,7 @@ public final class ClusterNode implements Closeable {
                 peers,
                 new ClusterCounter(peers, Threads.later(timer)),
                 options,
+                paging,
                 transfers,
                 new AlarmCount());
         var seats = new Seats(services);

@@ -3,6 +3,7 @@ package io.tallystick.node.cluster;
 import io.tallystick.node.Home;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Peers;
+import io.tallystick.node.store.Paging;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.crypto.PublicKey;
@@ -27,11 +28,12 @@ record Services(
         Peers peers,
         ClusterCounter counter,
         IntFunction<ShardOptions> options,
+        Paging paging,
         Executor transfers,
         AlarmCount alarms) {
     ShardOptions shardOptions() {
         int shards = peers.layout().shardsOn(self);
-        return trust.fit(options.apply(shards), shards);
+        return paging.fit(trust.fit(options.apply(shards), shards), shards);
     }
 
     /** A verifier of another store, or one with a counter that is not this node's, would raise a false alarm. */
@@ -39,13 +41,12 @@ record Services(
         Layout layout = peers.layout();
         PublicKey endorser = trust.about()
                 .map(about -> about.endorser)
-                .orElseThrow(() -> ShardUnavailableException.verifierLost("its verifier is not ready"));
+                .orElseThrow(() -> ShardUnavailableException.outage("its verifier is not ready"));
         if (!layout.diskless()
                 && layout.site(self)
                         .filter(site -> !site.endorser().equals(endorser))
                         .isPresent()) {
-            throw ShardUnavailableException.verifierLost(
-                    "the verifier's process does not have this node's trust directory");
+            throw ShardUnavailableException.outage("the verifier's process does not have this node's trust directory");
         }
         return trust.newVerifier(shard);
     }

@@ -93,7 +93,12 @@ final class ShardSeat implements Seat {
     }
 
     private Surroundings.Lease lease(Log log, CheckpointStore checkpoints) {
-        var resources = new ShardResources(shard, services.newVerifier(shard));
+        var resources = new ShardResources(
+                shard,
+                services.home().shard(shard),
+                services.peers().layout().shardsOn(services.self()),
+                services.paging(),
+                services.newVerifier(shard));
         Environment environment = resources.environment(log, checkpoints, services.counter(), this::wake);
         return new Surroundings.Lease(new Shard(shard, services.shardOptions(), environment), resources::close);
     }

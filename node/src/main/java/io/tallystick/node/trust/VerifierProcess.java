@@ -104,7 +104,7 @@ public final class VerifierProcess implements Closeable {
             }
             return address;
         } catch (IOException e) {
-            throw ShardUnavailableException.verifierLost(String.valueOf(e.getMessage()));
+            throw ShardUnavailableException.outage(String.valueOf(e.getMessage()));
         }
     }
 

@@ -69,13 +69,13 @@ final class Wire {
             int length = in.readInt();
             if (length < 1 || length > LARGEST_ANSWER) {
                 close();
-                throw ShardUnavailableException.verifierLost(address + " is no verifier's process; correct --verifier");
+                throw ShardUnavailableException.outage(address + " is no verifier's process; correct --verifier");
             }
             int kind = in.readUnsignedByte();
             byte[] answer = new byte[length - 1];
             in.readFully(answer);
             if (kind != Answer.DONE) {
-                throw ShardUnavailableException.verifierLost(
+                throw ShardUnavailableException.outage(
                         "the verifier's process refuses: " + new String(answer, UTF_8).replaceAll("[^ -~]", "?"));
             }
             return answer;
@@ -86,7 +86,7 @@ final class Wire {
 
     private ShardUnavailableException lost() {
         close();
-        return ShardUnavailableException.verifierLost("the verifier's process at " + address + " does not answer");
+        return ShardUnavailableException.outage("the verifier's process at " + address + " does not answer");
     }
 
     boolean isClosed() {

@@ -22,7 +22,7 @@ public final class Cell {
     public static final int VERSION_OFFSET = 8;
     public static final int VERSION_BYTES = 16;
     public static final int HEADER_BYTES = VERSION_OFFSET + VERSION_BYTES;
-    public static final int MAX_BYTES = HEADER_BYTES + 2 * Limits.KEY_BYTES + Limits.VALUE_BYTES;
+    public static final int MAX_BYTES = HEADER_BYTES + 2 * Limits.KEY_BYTES + Limits.STORED_VALUE_BYTES;
 
     private static final int KEY_LENGTH_OFFSET = 4;
     private static final int NEXT_LENGTH_OFFSET = KEY_LENGTH_OFFSET + Short.BYTES;
@@ -36,7 +36,7 @@ public final class Cell {
         int cell = in.skip(HEADER_BYTES);
         if (keyLength(bytes, cell) > Limits.KEY_BYTES
                 || nextLength(bytes, cell) > Limits.KEY_BYTES
-                || valueLength(bytes, cell) > Limits.VALUE_BYTES) {
+                || valueLength(bytes, cell) > Limits.STORED_VALUE_BYTES) {
             throw new MalformedException("a cell is larger than any that was stored");
         }
         in.skip(length(bytes, cell) - HEADER_BYTES);

@@ -49,10 +49,7 @@ public final class Interpreter {
      * @param client an index into the cluster file's clients; negative for a caller that it does not list
      */
     public void begin(int client, byte[] bytes, int at, int length) {
-        resultAt = results.reserve(Status.HEADER_BYTES);
-        done = false;
-        wrote = false;
-        examinedBytes = 0;
+        reset();
         ClusterFile cluster = state.cluster;
         Status refusal = client < 0 || client >= cluster.clients().size()
                 ? Status.DENIED
@@ -67,6 +64,19 @@ public final class Interpreter {
         } else {
             startOperation();
         }
+    }
+
+    /** Gives a request that is not to be run its result. */
+    public void decline() {
+        reset();
+        end(Status.DECLINED);
+    }
+
+    private void reset() {
+        resultAt = results.reserve(Status.HEADER_BYTES);
+        done = false;
+        wrote = false;
+        examinedBytes = 0;
     }
 
     public boolean isDone() {

@@ -74,6 +74,13 @@ public enum Op {
         return stage == Stage.WRITE || this == INSERT || this == REPLACE;
     }
 
+    /** What {@link #write} adds to the operands. */
+    public int framingBytes() {
+        return Byte.BYTES
+                + (target == Target.SHARD ? 0 : target == Target.KEY ? 1 : 2) * Short.BYTES
+                + (argumentBytes == NO_ARGUMENT ? 0 : Integer.BYTES);
+    }
+
     /** Appends this operation, given the keys and the argument that it takes. */
     public Buffer write(Buffer out, byte[]... operands) {
         out.u8(code);

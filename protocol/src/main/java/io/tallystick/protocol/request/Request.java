@@ -34,18 +34,30 @@ public final class Request {
 
     Request() {}
 
-    /** Tells {@code visitor} each operation of a request that writes, with its key. Throws if the request is malformed. */
-    public static void forEachWrite(byte[] encoded, BiConsumer<Op, byte[]> visitor) {
+    /** Is told an operation, and where its key, or the first key of its range, lies. */
+    public interface Visitor {
+        void visit(Op op, int keyAt, int keyLength);
+    }
+
+    /** Tells {@code visitor} each operation of a request. Throws at one that is malformed. */
+    public static void forEach(byte[] bytes, int at, int length, Visitor visitor) {
         var request = new Request();
-        request.bytes = encoded;
-        request.length = encoded.length;
+        request.bytes = bytes;
+        request.start = at;
+        request.length = length;
         request.rewind();
         do {
-            if (request.op().writesKey() || request.op() == Op.UPDATE_CLUSTER) {
-                visitor.accept(
-                        request.op(), Arrays.copyOfRange(encoded, request.keyAt, request.keyAt + request.keyLength));
-            }
+            visitor.visit(request.op(), request.keyAt, request.keyLength);
         } while (request.next());
+    }
+
+    /** Tells {@code visitor} each operation of a request that writes, with its key. Throws if the request is malformed. */
+    public static void forEachWrite(byte[] encoded, BiConsumer<Op, byte[]> visitor) {
+        forEach(encoded, 0, encoded.length, (op, keyAt, keyLength) -> {
+            if (op.writesKey() || op == Op.UPDATE_CLUSTER) {
+                visitor.accept(op, Arrays.copyOfRange(encoded, keyAt, keyAt + keyLength));
+            }
+        });
     }
 
     /**
@@ -143,7 +155,7 @@ public final class Request {
     private boolean isOversized() {
         return keyLength > (op().target == Op.Target.KEY ? Limits.KEY_BYTES : Limits.BOUND_BYTES)
                 || endLength > Limits.BOUND_BYTES
-                || argumentLength > Limits.VALUE_BYTES;
+                || argumentLength > Limits.STORED_VALUE_BYTES;
     }
 
     private boolean isGranted(ClientEntry client) {

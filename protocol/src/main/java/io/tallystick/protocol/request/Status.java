@@ -17,7 +17,9 @@ public enum Status {
     WRONG_SHARD(4),
     TOO_LARGE(5),
     MALFORMED(6),
-    BAD_CLUSTER_FILE(7);
+    BAD_CLUSTER_FILE(7),
+    /** The host had the request passed over, and says that it is out of memory. */
+    DECLINED(8);
 
     public static final int HEADER_BYTES = 1 + Integer.BYTES;
 

@@ -77,6 +77,9 @@ public final class Instruction {
     /** {@code channel:u16}. Does what {@link #CLOSE} does, and answers with a farewell for the client. */
     public static final int DISMISS = 29;
 
+    /** In place of {@link #NEXT}: passes over the request, whose result says that it has not run. */
+    public static final int DECLINE = 36;
+
     // Epochs.
 
     public static final int START_EPOCH = 30;

@@ -4,6 +4,7 @@ import io.tallystick.recovery.DurableFiles;
 import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.counter.Standing;
 import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.checkpoint.FrozenPages;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -59,6 +60,9 @@ final class Rebuild implements Closeable {
     }
 
     private void add(byte[] block) throws IOException {
+        if (FrozenPages.in(block).isPresent()) {
+            throw new IOException("the other replica sent no pages");
+        }
         draft.append(block);
         lastBlock = block;
     }

@@ -27,6 +27,11 @@ final class ReleasingCheckpoints implements CheckpointStore {
     }
 
     @Override
+    public void readFrozen(Consumer<byte[]> reader) throws IOException {
+        files.readFrozen(reader);
+    }
+
+    @Override
     public Draft create() throws IOException {
         Draft draft = files.create();
         return new Draft() {

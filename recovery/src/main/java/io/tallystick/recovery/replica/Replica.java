@@ -39,7 +39,7 @@ public final class Replica {
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(8);
-    private static final long VERIFIER_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long OUTAGE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long HAND_OVER_NANOS = TimeUnit.SECONDS.toNanos(3);
     /** A follower this close to the end of the log can be promoted at once. */
     private static final long NEAR_ENTRIES = 200;
@@ -59,7 +59,7 @@ public final class Replica {
     private boolean ownCheckpointRefused;
     private long retryAt;
     private long pauseNanos;
-    private String verifierTrouble = "";
+    private String outage = "";
 
     private volatile Role role = Role.LOADING;
     private volatile @Nullable Shard serving;
@@ -225,7 +225,7 @@ public final class Replica {
     private void load(CheckpointSource checkpoint, long index) {
         tenure = new Tenure(number, around);
         tenure.load(checkpoint, index, detours);
-        verifierTrouble = "";
+        outage = "";
     }
 
     private void install(Rebuild fetched, Group.Point base) throws IOException {
@@ -274,24 +274,24 @@ public final class Replica {
         }
     }
 
-    /** Its files are not at fault, so it only keeps out of the way until there is a verifier again. */
-    private void awaitVerifier(String reason) {
-        if (!reason.equals(verifierTrouble)) {
+    /** Its files are not at fault, so it only keeps out of the way until its verifier and its page store are back. */
+    private void sitOut(String reason) {
+        if (!reason.equals(outage)) {
             LOG.warn("Shard {} waits here: {}", number, reason);
         }
-        verifierTrouble = reason;
+        outage = reason;
         ownCheckpointRefused &= rebuild != null;
         boolean wanted = wantsRebuild;
         endTenure(reason);
         endRebuild();
         wantsRebuild = wanted;
         group.abdicate();
-        retryAt = around.now() + VERIFIER_PAUSE_NANOS;
+        retryAt = around.now() + OUTAGE_PAUSE_NANOS;
     }
 
     private void failed(Exception failure) {
-        if (failure instanceof ShardUnavailableException unavailable && unavailable.isVerifierLost()) {
-            awaitVerifier(String.valueOf(failure.getMessage()));
+        if (failure instanceof ShardUnavailableException unavailable && unavailable.isOutage()) {
+            sitOut(String.valueOf(failure.getMessage()));
             return;
         }
         boolean routine = failure instanceof ShardUnavailableException && failure.getCause() == null;

@@ -12,6 +12,9 @@ public final class Blocks {
     /** A {@link CheckpointSeal}. */
     static final int SEAL = 4;
 
+    /** {@link FrozenPages}, as the second block, in place of any that hold pages. */
+    static final int FROZEN_PAGES = 5;
+
     /** A block of pages or cells is ended once it is this long. */
     static final int FULL_BYTES = 256 << 10;
 

@@ -9,6 +9,7 @@ import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.shard.link.PageHashes;
 import io.tallystick.shard.store.Snapshot;
 import java.util.Arrays;
+import java.util.Optional;
 
 /**
  * What a checkpoint's blocks add up to. The host works this out for itself, so that it neither publishes a checkpoint
@@ -24,6 +25,18 @@ public final class CheckpointImage {
     private boolean malformed;
     private boolean matchesSeal;
     private long bytes;
+    private final boolean mayBeFrozen;
+    private Optional<FrozenPages> frozen = Optional.empty();
+
+    /** For a checkpoint that must hold its pages. */
+    public CheckpointImage() {
+        this(false);
+    }
+
+    /** The pages of one that is frozen are not checked here, but by the verifier as they are read. */
+    public CheckpointImage(boolean mayBeFrozen) {
+        this.mayBeFrozen = mayBeFrozen;
+    }
 
     /** Gives the pages and cells of a block to {@code contents}. Throws if the block is malformed. */
     public static void unpack(byte[] block, Snapshot contents) {
@@ -51,6 +64,10 @@ public final class CheckpointImage {
                 case Blocks.CLUSTER_FILE -> clusterFile = only(clusterFile, in);
                 case Blocks.SEAL -> seal = only(seal, in);
                 case Blocks.PAGES, Blocks.CELLS -> unpack(block, new Hashing());
+                case Blocks.FROZEN_PAGES -> {
+                    malformed |= !mayBeFrozen || frozen.isPresent();
+                    frozen = FrozenPages.in(block).filter(pages -> mayBeFrozen);
+                }
                 default -> malformed = true;
             }
 
@@ -66,7 +83,9 @@ public final class CheckpointImage {
 
     /** Call it after the last block. */
     public void finish() {
-        byte[] rootHash = TableShape.hashNode(pageHash, pageHashes.finish(), 0);
+        byte[] ofPages = pageHashes.finish();
+        malformed |= frozen.isPresent() && !TableShape.isEmpty(ofPages, 0, ofPages.length);
+        byte[] rootHash = TableShape.hashNode(pageHash, root(), 0);
         try {
             var sealed = new CheckpointSeal(seal);
             matchesSeal = !malformed
@@ -91,6 +110,15 @@ public final class CheckpointImage {
     /** No bytes if the block is missing. */
     public byte[] seal() {
         return seal;
+    }
+
+    public Optional<FrozenPages> frozen() {
+        return frozen;
+    }
+
+    /** The root node of the page table. */
+    public byte[] root() {
+        return frozen.map(FrozenPages::root).orElseGet(pageHashes::root);
     }
 
     public PageHashes pageHashes() {

@@ -9,4 +9,9 @@ public interface CheckpointSource {
 
     /** Gives the checkpoint's blocks to {@code reader}, as far as they are whole. It may be called again. */
     void read(Consumer<byte[]> reader) throws IOException;
+
+    /** Like {@link #read}, but may give {@link FrozenPages} in place of the pages. */
+    default void readFrozen(Consumer<byte[]> reader) throws IOException {
+        read(reader);
+    }
 }

@@ -35,13 +35,13 @@ public final class CheckpointWriter implements Snapshot {
     private final Runnable wake;
     private final Semaphore room = new Semaphore(MOST_PENDING_BYTES);
     private final CompletableFuture<Long> outcome = new CompletableFuture<>();
-    private final Buffer pages = new Buffer().u8(Blocks.PAGES);
+    private final PageBlocks pages = new PageBlocks();
     private final Buffer cells = new Buffer().u8(Blocks.CELLS);
 
     private long bytes;
 
     // The writing thread's.
-    private final CheckpointImage image = new CheckpointImage();
+    private final CheckpointImage image = new CheckpointImage(true);
     private CheckpointStore.@Nullable Draft draft;
 
     /** {@code thread} runs one task at a time, in order, and {@code wake} is called after each. */
@@ -54,12 +54,17 @@ public final class CheckpointWriter implements Snapshot {
 
     @Override
     public void page(int slot, byte[] bytes, int at, int length) {
-        endBlock(pages.i32(slot).i32(length).raw(bytes, at, length), Blocks.FULL_BYTES);
+        pages.add(slot, bytes, at, length).ifPresent(this::append);
     }
 
     @Override
     public void cell(byte[] bytes, int cell) {
         endBlock(cells.raw(bytes, cell, Cell.length(bytes, cell)), Blocks.FULL_BYTES);
+    }
+
+    /** Call it first, and give it no pages. */
+    public void frozen(byte[] root, CompletableFuture<String> name) {
+        submit(0, () -> write(new FrozenPages(root, name.join()).block()));
     }
 
     /** The size of the blocks so far. */
@@ -73,7 +78,7 @@ public final class CheckpointWriter implements Snapshot {
 
     /** Adds the seal and, if everything written matches it, publishes the checkpoint. */
     public void publish(byte[] seal) {
-        endBlock(pages, 2);
+        pages.finish().ifPresent(this::append);
         endBlock(cells, 2);
         append(new Buffer().u8(Blocks.SEAL).raw(seal).toArray());
         submit(0, () -> {
@@ -109,10 +114,12 @@ public final class CheckpointWriter implements Snapshot {
 
     private void append(byte[] block) {
         bytes += block.length;
-        submit(block.length, () -> {
-            image.add(block);
-            requireNonNull(draft).append(block);
-        });
+        submit(block.length, () -> write(block));
+    }
+
+    private void write(byte[] block) throws IOException {
+        image.add(block);
+        requireNonNull(draft).append(block);
     }
 
     private void submit(int size, Task task) {

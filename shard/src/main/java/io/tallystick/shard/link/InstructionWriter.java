@@ -27,6 +27,21 @@ public final class InstructionWriter implements Witness {
         link.tell(Instruction.LOAD_CELL).u16(index).i64(stamp).raw(bytes, cell, Cell.length(bytes, cell));
     }
 
+    @Override
+    public void want(int slot) {
+        table.want(slot);
+    }
+
+    /** Takes on a page table whose other nodes are with the pages. */
+    public void restoreRoot(byte[] root) {
+        table.restoreRoot(root);
+    }
+
+    /** Puts the whole page table, as it is now, with the pages, and returns its root. No cell may be loaded. */
+    public byte[] settleTable() {
+        return table.settle();
+    }
+
     /** Takes on the page table of a checkpoint. */
     public void restore(PageHashes hashes) {
         table.restore(hashes);

@@ -40,6 +40,18 @@ public final class PageHashes {
         return Objects.requireNonNullElseGet(node(TableShape.ROOT_LEVEL, 0), () -> new byte[TableShape.NODE_BYTES]);
     }
 
+    interface Visitor {
+        void node(int level, int place, byte[] hashes);
+    }
+
+    void forEachBelowRoot(Visitor visitor) {
+        for (int level = 0; level < TableShape.ROOT_LEVEL; level++) {
+            for (Map.Entry<Integer, byte[]> node : levels.get(level).entrySet()) {
+                visitor.node(level, node.getKey(), node.getValue());
+            }
+        }
+    }
+
     byte @Nullable [] node(int level, int place) {
         return levels.get(level).get(place);
     }

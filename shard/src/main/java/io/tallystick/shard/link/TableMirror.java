@@ -1,9 +1,12 @@
 package io.tallystick.shard.link;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.store.OutsidePages;
 import io.tallystick.shard.store.PageSlots;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,9 +14,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The host's whole copy of the page table. It chooses which nodes the verifier caches, and repeats the verifier's lazy
+ * The host's copy of the page table. It chooses which nodes the verifier caches, and repeats the verifier's lazy
  * updates, so that it can show any evicted node exactly as the verifier left it. A page's hash is needed only for that, so while the whole table fits in
  * the cache the host hashes nothing.
+ *
+ * <p>With pages outside memory, it holds only the nodes that the verifier does, and keeps the others with the pages.
  */
 final class TableMirror {
     private static final int NOT_CACHED = -1;
@@ -24,12 +29,16 @@ final class TableMirror {
         final byte[] hashes = new byte[TableShape.NODE_BYTES];
         final @Nullable Node[] children;
         final @Nullable Node parent;
+        final int level;
         /** Among all the nodes of its level. */
         final int place;
 
         int frame = NOT_CACHED;
         int cachedChildren;
         boolean usedLately;
+
+        /** Whether its hashes have changed since its parent's hash of it was made. */
+        boolean changed;
         /** One bit for each slot whose page is loaded or gone, which the verifier has as empty whatever the hash here. */
         int taken;
         /** One bit for each slot whose hash here is not that of its page. */
@@ -38,6 +47,7 @@ final class TableMirror {
         Node(int level, @Nullable Node parent, int child) {
             this.children = level == 0 ? NO_CHILDREN : new Node[TableShape.FANOUT];
             this.parent = parent;
+            this.level = level;
             this.place = parent == null ? 0 : parent.place << TableShape.CHILD_BITS | child;
         }
     }
@@ -48,6 +58,7 @@ final class TableMirror {
     private final List<Node> frames = new ArrayList<>();
     private final Sha256 hash = new Sha256();
     private final PageSlots pages;
+    private final @Nullable OutsidePages outside;
     private final Buffer page = new Buffer();
     /** The nodes of level 0 by their places, which saves walking down to one that is cached. */
     private @Nullable Node[] lowest = new Node[1];
@@ -61,6 +72,7 @@ final class TableMirror {
     TableMirror(VerifierLink link, PageSlots pages, int capacity) {
         this.link = link;
         this.pages = pages;
+        this.outside = pages.outside();
         this.capacity = capacity;
         root.frame = TableShape.ROOT_FRAME;
         frames.add(root);
@@ -88,6 +100,18 @@ final class TableMirror {
         touched = sum;
     }
 
+    /** Adds the nodes that lead to a slot, and are not cached, to the next fetch from outside memory. */
+    void want(int slot) {
+        Node node = root;
+        for (int level = TableShape.ROOT_LEVEL - 1; level >= 0; level--) {
+            int place = slot >>> ((level + 1) * TableShape.CHILD_BITS);
+            node = node == null ? null : node.children[place & CHILD_MASK];
+            if (node == null) {
+                requireNonNull(outside).wantNode(level, place);
+            }
+        }
+    }
+
     /** Starts the instruction that loads a slot's page, after any that bring the slot's node into the cache. */
     Buffer take(int slot) {
         Node node = cached(slot);
@@ -99,6 +123,10 @@ final class TableMirror {
     Buffer putBack(int slot) {
         Node node = cached(slot);
         node.taken &= ~bit(slot);
+        // The node was evicted while the page was loaded.
+        if (outside != null && isEmpty(node, slot & CHILD_MASK)) {
+            node.unhashed |= bit(slot);
+        }
         return tell(Instruction.STORE_PAGE, node, slot);
     }
 
@@ -107,8 +135,8 @@ final class TableMirror {
         Node node = cached(slot);
         node.taken &= ~bit(slot);
         node.unhashed |= bit(slot);
-        // Once nodes are being evicted, it is cheaper to hash a page while it is at hand.
-        if (frames.size() == capacity) {
+        // Once nodes are being evicted or written out, it is cheaper to hash a page while it is at hand.
+        if (outside != null || frames.size() == capacity) {
             setHash(node, slot, contents);
         }
         return tell(Instruction.STORE_PAGE, node, slot);
@@ -147,6 +175,7 @@ final class TableMirror {
             if ((node.taken & bit(slot)) != 0) {
                 Arrays.fill(node.hashes, child * Sha256.BYTES, (child + 1) * Sha256.BYTES, (byte) 0);
                 node.unhashed |= bit(slot);
+                node.changed = true;
             } else {
                 pages.read(slot, page.clear());
                 setHash(node, slot, page);
@@ -157,6 +186,7 @@ final class TableMirror {
     private void setHash(Node node, int slot, Buffer contents) {
         hash.add(contents.array(), 0, contents.size()).finish(node.hashes, (slot & CHILD_MASK) * Sha256.BYTES);
         node.unhashed &= ~bit(slot);
+        node.changed = true;
     }
 
     private static int bit(int slot) {
@@ -165,7 +195,32 @@ final class TableMirror {
 
     /** Fills a table that is still empty. */
     void restore(PageHashes hashes) {
-        restore(hashes, root, TableShape.ROOT_LEVEL, hashes.root());
+        if (outside == null) {
+            restore(hashes, root, TableShape.ROOT_LEVEL, hashes.root());
+        } else {
+            restoreRoot(hashes.root());
+            hashes.forEachBelowRoot(outside::writeNode);
+        }
+    }
+
+    void restoreRoot(byte[] hashes) {
+        System.arraycopy(hashes, 0, root.hashes, 0, TableShape.NODE_BYTES);
+    }
+
+    /** See {@link InstructionWriter#settleTable}. */
+    byte[] settle() {
+        for (int level = 0; level < TableShape.ROOT_LEVEL; level++) {
+            for (Node node : frames) {
+                if (node.level == level) {
+                    writeThrough(node);
+                }
+            }
+        }
+        return root.hashes.clone();
+    }
+
+    private static boolean isEmpty(Node node, int child) {
+        return TableShape.isEmpty(node.hashes, child * Sha256.BYTES, Sha256.BYTES);
     }
 
     private void restore(PageHashes hashes, Node node, int level, byte[] contents) {
@@ -188,6 +243,11 @@ final class TableMirror {
         if (node == null) {
             node = new Node(level - 1, parent, place);
             parent.children[place] = node;
+            if (outside != null && !isEmpty(parent, place)) {
+                outside.readNode(node.level, node.place, page.clear());
+                // The verifier refuses one that is lost or cut short.
+                System.arraycopy(page.array(), 0, node.hashes, 0, Math.min(page.size(), TableShape.NODE_BYTES));
+            }
         }
         if (node.frame == NOT_CACHED) {
             // Counted first, which keeps the parent from being evicted to make room.
@@ -215,16 +275,45 @@ final class TableMirror {
             hand = (hand + 1) % frames.size();
             Node node = frames.get(hand);
             if (node.parent != null && node.cachedChildren == 0 && !node.usedLately) {
-                bringUpToDate(node);
-                byte[] nodeHash = TableShape.hashNode(hash, node.hashes, 0);
-                System.arraycopy(
-                        nodeHash, 0, node.parent.hashes, (node.place & CHILD_MASK) * Sha256.BYTES, Sha256.BYTES);
+                writeThrough(node);
+                if (outside != null) {
+                    forget(node, node.parent);
+                }
                 node.parent.cachedChildren--;
                 node.frame = NOT_CACHED;
                 link.tell(Instruction.EVICT_NODE).u16(hand);
                 return hand;
             }
             node.usedLately = false;
+        }
+    }
+
+    /** Gives the node's parent its hash, and the store its contents, if they have changed. */
+    private void writeThrough(Node node) {
+        bringUpToDate(node);
+        if (node.changed) {
+            Node parent = requireNonNull(node.parent);
+            System.arraycopy(
+                    TableShape.hashNode(hash, node.hashes, 0),
+                    0,
+                    parent.hashes,
+                    (node.place & CHILD_MASK) * Sha256.BYTES,
+                    Sha256.BYTES);
+            parent.changed = true;
+            node.changed = false;
+            if (outside != null) {
+                outside.writeNode(node.level, node.place, node.hashes);
+                // An empty slot now shows in the hashes themselves.
+                node.taken = 0;
+                node.unhashed = 0;
+            }
+        }
+    }
+
+    private void forget(Node node, Node parent) {
+        parent.children[node.place & CHILD_MASK] = null;
+        if (node.level == 0) {
+            lowest[node.place] = null;
         }
     }
 }

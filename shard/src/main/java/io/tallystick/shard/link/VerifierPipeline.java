@@ -7,7 +7,7 @@ import java.util.function.LongConsumer;
 
 /**
  * A verifier in another process, which is sent each batch without waiting for the one before. When it cannot be reached,
- * every batch fails with a {@link ShardUnavailableException} that {@link ShardUnavailableException#isVerifierLost says so}.
+ * every batch fails with a {@link ShardUnavailableException} that {@link ShardUnavailableException#isOutage says so}.
  */
 public interface VerifierPipeline extends VerifierPort {
     /** The array is free again on return. {@code took} hears, on any thread, how long the verifier spent. */

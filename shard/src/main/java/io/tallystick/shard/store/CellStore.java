@@ -1,5 +1,7 @@
 package io.tallystick.shard.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
@@ -7,6 +9,7 @@ import io.tallystick.protocol.cell.Effect;
 import io.tallystick.protocol.cell.Workspace;
 import io.tallystick.protocol.request.Interpreter;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +30,25 @@ public final class CellStore {
     /** Cold cells are sealed once they are one in this many, so that a page that is rewritten takes in several. */
     private static final int COLD_ONE_IN = 8;
 
+    /** How many pages a range, or sealing, reads ahead from outside memory. */
+    private static final int PAGES_AHEAD = 16;
+
+    /** Pages are on their way for the requests before the position {@code end}. */
+    public record Fetched(int end, CompletableFuture<?> arrived) {}
+
     private final Witness witness;
     private final DeferredCells deferred;
     private final Workspace loaded = new Workspace();
     private final Buffer memory = loaded.memory();
     private final SnapshotCopier copier;
     private final Layout layout;
-    private final Lookahead lookahead;
+    private final PageSlots pages;
+    private final LeafIndex leaves;
+
+    // One of these, by where the pages are.
+    private final @Nullable Lookahead lookahead;
+    private final @Nullable ReadAhead readAhead;
+
     private final SplittableRandom random;
 
     private long budget;
@@ -60,9 +75,13 @@ public final class CellStore {
         this.random = new SplittableRandom(seed);
         this.deferred = new DeferredCells(random.nextLong());
         this.copier = new SnapshotCopier(pages);
-        var leaves = new LeafIndex(new Leaf(new byte[0]));
+        this.pages = pages;
+        this.leaves = new LeafIndex(new Leaf(new byte[0]));
         this.layout = new Layout(witness, pages, leaves, copier, deferred, loaded);
-        this.lookahead = new Lookahead(deferred, leaves, pages, witness);
+        this.lookahead =
+                pages instanceof ResidentPages resident ? new Lookahead(deferred, leaves, resident, witness) : null;
+        this.readAhead =
+                pages instanceof OutsidePages outside ? new ReadAhead(outside, leaves, deferred, witness) : null;
     }
 
     /** Stores the first cell of an empty shard, which the verifier has just made. */
@@ -75,6 +94,11 @@ public final class CellStore {
     /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
     public void restorePage(int slot, byte[] bytes, int at, int length) {
         layout.restore(slot, bytes, at, length);
+    }
+
+    /** Like {@link #restorePage}, for a page that was frozen where it lies. */
+    public void adoptPage(int slot, byte[] firstKey, int bytes, int cells) {
+        layout.adopt(slot, firstKey, bytes, cells);
     }
 
     /** Takes in a deferred cell of a checkpoint. */
@@ -115,6 +139,21 @@ public final class CellStore {
         return DeferredCells.WEIGHT_PER_CELL + (long) cellBytes;
     }
 
+    /** The size of all the pages, wherever they are. */
+    public long sealedBytes() {
+        return layout.sealedBytes();
+    }
+
+    /** The heap that grows with the data. */
+    public long heapBytes() {
+        return leaves.bytes() + deferred.weight();
+    }
+
+    /** All the memory that does. The index counts twice, for the page table or the collector's sake. */
+    public long memoryBytes() {
+        return heapBytes() + leaves.bytes() + pages.residentBytes();
+    }
+
     public int deferredCells() {
         return deferred.count();
     }
@@ -125,12 +164,19 @@ public final class CellStore {
     }
 
     /**
-     * Warms the processor's cache for the next few requests, without moving the reader. Returns the position up to which it did.
+     * Warms the processor's cache, or the page cache, for the next few requests, without moving the reader. Returns the position up to which it did.
      *
      * @param gap the bytes that come before each request's length
      */
     public int lookAhead(Reader requests, int gap) {
-        return lookahead.run(requests, gap);
+        return lookahead != null
+                ? lookahead.run(requests, gap)
+                : requireNonNull(readAhead).requests(requests, gap).end();
+    }
+
+    /** Starts reading the pages of the next requests of a frame, without moving the reader. Null if pages are all in memory, or enough are on their way. */
+    public @Nullable Fetched fetch(Reader requests) {
+        return readAhead == null || readAhead.isBusy() ? null : readAhead.requests(requests, 0);
     }
 
     /** Runs a request that has begun to its end. */
@@ -159,7 +205,7 @@ public final class CellStore {
             stepDeferred(request, ref, null);
             return;
         }
-        Leaf leaf = lookahead.leafOf(key, at, length);
+        Leaf leaf = lookahead != null ? lookahead.leafOf(key, at, length) : layout.leafOf(key, at, length);
         // The key is not deferred, so it is sealed or absent. Looking for a deferred cell that covers it takes several
         // cache misses, which pays only if it is absent, or if the page would be loaded for nothing.
         boolean pageFirst = leaf.hasPage() && !request.expectsAbsence();
@@ -237,6 +283,9 @@ public final class CellStore {
     @SuppressWarnings("ReferenceEquality")
     private boolean stepSealed(Interpreter request, Leaf leaf, boolean lastResort) {
         if (open != leaf) {
+            if (readAhead != null && request.isInRange()) {
+                readAhead.after(leaf, PAGES_AHEAD);
+            }
             closePage();
             layout.load(leaf);
             open = leaf;
@@ -286,12 +335,16 @@ public final class CellStore {
 
     /** Deferring a cell and sealing it again rewrites its page twice, so it must be likely to pay, or the set be tiny. */
     private boolean admits(Effect effect, int cell) {
-        if (deferred.weight() < budget / (2 * COLD_ONE_IN)) {
+        if (readAhead == null && deferred.weight() < budget / (2 * COLD_ONE_IN)) {
             return true;
         }
         long age = newestSequence - Cell.sequence(memory.array(), cell);
         if (effect != Effect.SPLIT && age >= 0 && age < RECENT_WRITES && deferred.weight() < budget) {
             return true;
+        }
+        // Outside memory, a cell that is taken on a chance would turn a read into writes.
+        if (readAhead != null && effect != Effect.SPLIT) {
+            return false;
         }
         boolean seldom = effect == Effect.SPLIT || deferred.weight() >= budget - budget / 4;
         return budget > 0 && random.nextInt(seldom ? SELDOM_ONE_IN : ADMIT_ONE_IN) == 0;
@@ -327,6 +380,9 @@ public final class CellStore {
             // Far over budget, as when an online client arrives, whole leaves go, which rewrites each page once.
             boolean all = deferred.weight() / 2 > budget;
             boolean cooling = !coldCellsWaiting;
+            if (readAhead != null) {
+                readAheadOfTrim(readAhead, all);
+            }
             trimVisits = 0;
             trimHand = deferred.walk(trimHand, (ref, slab, slot) -> {
                 if (all || deferred.isCold(ref)) {
@@ -343,6 +399,18 @@ public final class CellStore {
         return due;
     }
 
+    private void readAheadOfTrim(ReadAhead ahead, boolean all) {
+        trimVisits = 0;
+        deferred.walk(trimHand, (ref, slab, slot) -> {
+            if (all || deferred.isCold(ref)) {
+                ahead.want(layout.leafOf(ref));
+                trimVisits += TRIM_VISITS / PAGES_AHEAD;
+            }
+            return ++trimVisits < TRIM_VISITS;
+        });
+        ahead.start();
+    }
+
     /** Has the verifier check the pages of the next few leaves, so that damage is found even where nobody reads. */
     public void scrub(int leafCount) {
         int left = leafCount;
@@ -350,6 +418,9 @@ public final class CellStore {
             scrubKey = layout.scrub(scrubKey);
             unloaded();
         } while (--left > 0 && scrubKey.length > 0);
+        if (readAhead != null) {
+            readAhead.from(layout.leafOf(scrubKey, 0, scrubKey.length), leafCount);
+        }
     }
 
     /** Starts a sweep of the cells stamped {@code lastStamp} or earlier. */

@@ -124,6 +124,7 @@ public final class ChroniclePageStore implements PageStore {
     }
 
     private final Map<Integer, Arena> arenas = new LinkedHashMap<>();
+    private long usedBytes;
     /** Keeps the compiler from dropping loads that are made only to fill the cache. */
     @SuppressWarnings("unused")
     private int touched;
@@ -150,7 +151,7 @@ public final class ChroniclePageStore implements PageStore {
         return write(allocate(addArena(sizeClass), length), bytes, at, length);
     }
 
-    private static long allocate(Arena arena, int length) {
+    private long allocate(Arena arena, int length) {
         int room = arena.sizeClass.roomFor(length);
         while (true) {
             int key = arena.nextKey++;
@@ -166,6 +167,7 @@ public final class ChroniclePageStore implements PageStore {
                     MEMORY.writeInt(address + KEY_OFFSET, key);
                     MEMORY.writeInt(address + ROOM_OFFSET, room);
                     arena.used += arena.sizeClass.charge(room);
+                    usedBytes += arena.sizeClass.charge(room);
                     return address;
                 }
             }
@@ -217,7 +219,9 @@ public final class ChroniclePageStore implements PageStore {
     @Override
     public void remove(long handle) {
         Arena arena = requireNonNull(arenas.get(MEMORY.readInt(address(handle))));
-        arena.used -= arena.sizeClass.charge(MEMORY.readInt(address(handle) + ROOM_OFFSET));
+        long charge = arena.sizeClass.charge(MEMORY.readInt(address(handle) + ROOM_OFFSET));
+        arena.used -= charge;
+        usedBytes -= charge;
         arena.map.remove(MEMORY.readInt(address(handle) + KEY_OFFSET));
         if (arena.used < arena.limit / 2) {
             arena.limit = arena.fullLimit();
@@ -228,6 +232,11 @@ public final class ChroniclePageStore implements PageStore {
             arena.map.close();
             arenas.remove(arena.number);
         }
+    }
+
+    @Override
+    public long usedBytes() {
+        return usedBytes;
     }
 
     /** The off-heap memory taken, whether or not pages fill it. */

@@ -29,6 +29,7 @@ final class Layout {
     private final LeafIndex leaves;
     private final Reader reader = new Reader();
     private final Buffer page = new Buffer();
+    private long sealedBytes;
 
     Layout(
             Witness witness,
@@ -58,17 +59,30 @@ final class Layout {
 
     /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
     void restore(int slot, byte[] bytes, int at, int length) {
-        byte[] low = Cell.key(bytes, at);
-        Leaf leaf = low.length == 0 ? leafOf(low, 0, 0) : new Leaf(low);
-        leaf.slot = slot;
-        leaf.pageBytes = length;
+        int cells = 0;
         for (int cell = at; cell < at + length; cell += Cell.length(bytes, cell)) {
-            leaf.pageCells++;
+            cells++;
         }
         pages.write(slot, bytes, at, length);
+        adopt(slot, Cell.key(bytes, at), length, cells);
+    }
+
+    /** Like {@link #restore}, for a page that the store has already. */
+    void adopt(int slot, byte[] low, int bytes, int cells) {
+        Leaf leaf = low.length == 0 ? leafOf(low, 0, 0) : new Leaf(low);
+        leaf.slot = slot;
+        leaf.pageBytes = bytes;
+        leaf.pageCells = cells;
+        pages.adopt(slot);
+        sealedBytes += bytes;
         if (low.length > 0) {
             leaves.add(leaf);
         }
+    }
+
+    /** The size of all the pages. */
+    long sealedBytes() {
+        return sealedBytes;
     }
 
     /** Loads the leaf's page, if it has one. It must then be {@link #seal sealed} or {@link #putBack put back}. */
@@ -240,6 +254,7 @@ final class Layout {
             pages.remove(leaf.slot);
             leaf.slot = Leaf.NO_SLOT;
         }
+        sealedBytes += page.size() - leaf.pageBytes;
         leaf.pageCells = count;
         leaf.pageBytes = page.size();
     }

@@ -9,11 +9,15 @@ import org.jspecify.annotations.Nullable;
 final class LeafIndex {
     private static final int BLOCK_LEAVES = 256;
 
+    /** A leaf, the header of its key, and its places in a run and among the slots. */
+    private static final int LEAF_BYTES = 72;
+
     private final List<LeafRun> blocks = new ArrayList<>();
     /** The first leaf of each block. */
     private final LeafRun firsts = new LeafRun();
 
     private long changes;
+    private long bytes;
 
     // The searches of floorAll.
 
@@ -32,6 +36,11 @@ final class LeafIndex {
     /** Rises whenever some key may have got another leaf. */
     long changes() {
         return changes;
+    }
+
+    /** About how much of the heap it takes. */
+    long bytes() {
+        return bytes;
     }
 
     Leaf floor(byte[] key, int at, int length) {
@@ -102,6 +111,7 @@ final class LeafIndex {
     }
 
     void add(Leaf leaf) {
+        bytes += LEAF_BYTES + leaf.low.length;
         changes++;
         int number = firsts.floor(leaf.low);
         LeafRun block = blocks.get(number);
@@ -114,6 +124,7 @@ final class LeafIndex {
     }
 
     void remove(Leaf leaf) {
+        bytes -= LEAF_BYTES + leaf.low.length;
         changes++;
         int number = firsts.floor(leaf.low);
         LeafRun block = blocks.get(number);
@@ -128,6 +139,7 @@ final class LeafIndex {
 
     /** Raises a leaf's low key to one that is still before the next leaf. */
     void raise(Leaf leaf, byte[] low) {
+        bytes += low.length - leaf.low.length;
         changes++;
         int number = firsts.floor(leaf.low);
         LeafRun block = blocks.get(number);

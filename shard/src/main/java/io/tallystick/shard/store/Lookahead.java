@@ -26,7 +26,7 @@ final class Lookahead {
 
     private final DeferredCells deferred;
     private final LeafIndex leaves;
-    private final PageSlots pages;
+    private final ResidentPages pages;
     private final Witness witness;
     private final Keys keys = new Keys();
 
@@ -37,7 +37,7 @@ final class Lookahead {
     private int nextFound;
     private final int[] slots = new int[REQUESTS];
 
-    Lookahead(DeferredCells deferred, LeafIndex leaves, PageSlots pages, Witness witness) {
+    Lookahead(DeferredCells deferred, LeafIndex leaves, ResidentPages pages, Witness witness) {
         this.witness = witness;
         this.deferred = deferred;
         this.leaves = leaves;

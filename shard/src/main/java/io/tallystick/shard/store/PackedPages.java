@@ -59,6 +59,11 @@ public final class PackedPages implements PageStore {
     }
 
     @Override
+    public long usedBytes() {
+        return store.usedBytes();
+    }
+
+    @Override
     public void prefetch(long[] handles, int count) {
         store.prefetch(handles, count);
     }

@@ -2,36 +2,38 @@ package io.tallystick.shard.store;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.verifier.TableShape;
-import java.util.Arrays;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
-/** The pages, by their slots in the page table. */
-public final class PageSlots {
-    private final PageStore pages;
+/** The pages, by their slots in the page table. One thread uses it. */
+public abstract class PageSlots implements AutoCloseable {
     private final BitSet inUse = new BitSet();
-    private final long[] wanted = new long[Lookahead.REQUESTS];
-    private long[] handles = new long[16];
+
     /** No slot before this one is free. Taking the lowest keeps the page table dense. */
     private int firstFree;
 
-    public PageSlots(PageStore pages) {
-        this.pages = pages;
+    PageSlots() {}
+
+    /** Appends the page in a slot that is in use, or nothing if it has been lost. */
+    public abstract void read(int slot, Buffer out);
+
+    /** The memory that grows with the pages. */
+    abstract long residentBytes();
+
+    abstract void keep(int slot, boolean replacing, byte[] bytes, int at, int length);
+
+    abstract void drop(int slot);
+
+    /** This, if the pages are not all in memory. */
+    public @Nullable OutsidePages outside() {
+        return null;
     }
 
-    /** Appends the page in a slot that is in use. */
-    public void read(int slot, Buffer out) {
-        pages.read(handles[slot], out);
-    }
-
-    void prefetch(int[] slots, int count) {
-        for (int i = 0; i < count; i++) {
-            wanted[i] = handles[slots[i]];
-        }
-        pages.prefetch(wanted, count);
-    }
+    @Override
+    public abstract void close();
 
     /** A slot that stays free until it is {@link #write written}. */
-    int free() {
+    final int free() {
         firstFree = inUse.nextClearBit(firstFree);
         if (firstFree == TableShape.SLOTS) {
             throw new IllegalStateException("the shard has filled all " + TableShape.SLOTS + " of its pages");
@@ -39,25 +41,23 @@ public final class PageSlots {
         return firstFree;
     }
 
-    void write(int slot, byte[] bytes, int at, int length) {
-        if (slot >= handles.length) {
-            handles = Arrays.copyOf(handles, slot + slot / 2);
-        }
-        if (inUse.get(slot)) {
-            handles[slot] = pages.replace(handles[slot], bytes, at, length);
-        } else {
-            handles[slot] = pages.put(bytes, at, length);
-            inUse.set(slot);
-        }
+    final void write(int slot, byte[] bytes, int at, int length) {
+        keep(slot, inUse.get(slot), bytes, at, length);
+        inUse.set(slot);
     }
 
-    void remove(int slot) {
-        pages.remove(handles[slot]);
+    /** Notes a slot whose page the store has already. */
+    final void adopt(int slot) {
+        inUse.set(slot);
+    }
+
+    final void remove(int slot) {
+        drop(slot);
         inUse.clear(slot);
         firstFree = Math.min(firstFree, slot);
     }
 
-    BitSet copyOfSlotsInUse() {
+    final BitSet copyOfSlotsInUse() {
         return (BitSet) inUse.clone();
     }
 }

@@ -2,7 +2,7 @@ package io.tallystick.shard.store;
 
 import io.tallystick.protocol.bytes.Buffer;
 
-/** Keeps pages. It need not be honest: the verifier checks each page that is read. One thread uses it. */
+/** Keeps pages in memory. It need not be honest: the verifier checks each page that is read. One thread uses it. */
 public interface PageStore extends AutoCloseable {
     /** Keeps a page, and returns the handle to ask for it by. */
     long put(byte[] bytes, int at, int length);
@@ -17,6 +17,11 @@ public interface PageStore extends AutoCloseable {
     }
 
     void remove(long handle);
+
+    /** The memory that the pages take. */
+    default long usedBytes() {
+        return 0;
+    }
 
     /** A hint that the first {@code count} of these pages are about to be read. */
     default void prefetch(long[] handles, int count) {}

@@ -3,11 +3,14 @@ package io.tallystick.shard.store;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cell.Cell;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds a {@link Snapshot}: each deferred cell as it is next loaded, and each page before it changes, if not sooner. */
+/** Feeds a {@link Snapshot}: each deferred cell as it is next loaded, and each page before it changes, if not sooner. Pages that are frozen where they lie are left out. */
 final class SnapshotCopier {
+    private static final int PAGES_AHEAD = 128;
+
     private final PageSlots pages;
     private final Buffer page = new Buffer();
     private @Nullable Snapshot snapshot;
@@ -22,7 +25,8 @@ final class SnapshotCopier {
     void begin(Snapshot target, long lastStampNow) {
         snapshot = target;
         lastStamp = lastStampNow;
-        uncopied = pages.copyOfSlotsInUse();
+        OutsidePages outside = pages.outside();
+        uncopied = outside != null && outside.freezing() != null ? new BitSet() : pages.copyOfSlotsInUse();
         nextSlot = 0;
     }
 
@@ -47,10 +51,23 @@ final class SnapshotCopier {
     boolean copyPages(int bytes) {
         int copied = 0;
         for (int slot = uncopied.nextSetBit(nextSlot); slot >= 0 && copied < bytes; slot = uncopied.nextSetBit(slot)) {
+            readAhead(slot);
             copied += Integer.BYTES + copy(requireNonNull(snapshot), slot);
             nextSlot = slot;
         }
         return copied > 0;
+    }
+
+    private void readAhead(int first) {
+        OutsidePages outside = pages.outside();
+        if (outside != null && !outside.isNear(first)) {
+            for (int slot = first, left = PAGES_AHEAD;
+                    slot >= 0 && left > 0 && outside.mayWant();
+                    slot = uncopied.nextSetBit(slot + 1), left--) {
+                outside.want(slot, Math.max(page.size(), Cell.HEADER_BYTES));
+            }
+            var unused = outside.fetch();
+        }
     }
 
     private int copy(Snapshot target, int slot) {

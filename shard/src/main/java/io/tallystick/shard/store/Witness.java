@@ -24,6 +24,9 @@ public interface Witness {
     /** A hint that the pages in the first {@code count} of these slots are about to be loaded. */
     default void prefetch(int[] slots, int count) {}
 
+    /** A hint that a page is being read from outside memory, and whatever else loading it takes should be read with it. */
+    default void want(int slot) {}
+
     /** The first {@code count} cells become {@code page}. */
     void storePage(int slot, int count, Buffer page);
 

@@ -6,6 +6,7 @@ import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Site;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.tests.support.Proxy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -14,6 +14,7 @@ import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
 import io.tallystick.node.Resources;
 import io.tallystick.node.admin.Host;
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.node.trust.TrustOptions;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
@@ -73,7 +74,8 @@ class ProcessPlacementTest {
                         OptionalInt.of(1),
                         count -> ShardOptions.defaults(Duration.ofSeconds(1), count),
                         Optional.of(Placement.PROCESS),
-                        TrustOptions.DEFAULT))
+                        TrustOptions.DEFAULT,
+                        StoreOptions.defaults()))
                 .close();
         trust = Files.move(home.trust(), directory.resolve("trust"));
         Files.move(home.owner(), directory.resolve("owner"));

@@ -123,6 +123,24 @@ class HistoryTest extends Stage {
     }
 
     @Test
+    void requestDeclinedInAReplayedRecord() {
+        host = new ScriptedHost(cluster, 0);
+        host.takePromise();
+        host.replay(log.get(0));
+        host.beginReplay(log.get(1));
+        host.tell(Instruction.DECLINE);
+        assertCaught(Violation.REPLAY_MISMATCH, () -> host.tell(Instruction.COMMIT));
+    }
+
+    @Test
+    void declinedRequestCannotBeAppliedAfterAll() {
+        var unused = client.putAsync(bytes("a"), bytes("999"));
+        serveFrame();
+        host.tell(Instruction.DECLINE);
+        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.APPLY).u16(0));
+    }
+
+    @Test
     void falseBalanceThenACrashIsNotLaundered() {
         var debit = lieToADebit();
         assertRefused(Violation.REPLAY_MISMATCH, List.copyOf(host.log));

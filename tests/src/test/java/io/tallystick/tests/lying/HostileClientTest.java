@@ -68,7 +68,7 @@ class HostileClientTest extends Stage {
         assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES], new byte[Limits.VALUE_BYTES])))
                 .isEqualTo(Status.WRITTEN);
         assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES + 1], NONE))).isEqualTo(Status.TOO_LARGE);
-        assertThat(run(Op.PUT.request(bytes("a"), new byte[Limits.VALUE_BYTES + 1])))
+        assertThat(run(Op.PUT.request(bytes("a"), new byte[Limits.STORED_VALUE_BYTES + 1])))
                 .isEqualTo(Status.TOO_LARGE);
         byte[] bound = new byte[Limits.BOUND_BYTES];
         assertThat(run(Op.COUNT.request(bound, bound))).isEqualTo(Status.UNCHANGED);

@@ -17,9 +17,11 @@ import io.tallystick.recovery.replica.Surroundings;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Environment;
 import io.tallystick.shard.Log;
+import io.tallystick.shard.Room;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.store.ResidentPages;
 import io.tallystick.tests.support.MemoryPages;
 import io.tallystick.tests.support.Poller;
 import io.tallystick.tests.support.SimulatedDisk;
@@ -152,7 +154,8 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
                 new Environment(
                         port,
                         Runnable::run,
-                        pages,
+                        new ResidentPages(pages),
+                        Room.unlimited(),
                         log,
                         checkpoints,
                         checkpointThread,

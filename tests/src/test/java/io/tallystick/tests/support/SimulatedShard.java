@@ -11,10 +11,12 @@ import io.tallystick.recovery.counter.JointCounter;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Environment;
 import io.tallystick.shard.Origin;
+import io.tallystick.shard.Room;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.link.AlarmException;
+import io.tallystick.shard.store.ResidentPages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,7 +97,8 @@ public final class SimulatedShard {
                 new Environment(
                         verifier,
                         Runnable::run,
-                        pages,
+                        new ResidentPages(pages),
+                        Room.unlimited(),
                         log,
                         checkpoints,
                         new Worker(),

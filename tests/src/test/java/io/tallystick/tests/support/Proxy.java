@@ -1,4 +1,4 @@
-package io.tallystick.tests.cluster;
+package io.tallystick.tests.support;
 
 import io.tallystick.node.Threads;
 import io.tallystick.protocol.cluster.Address;
@@ -7,49 +7,56 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** A loopback port that passes connections on to another, and can be told to misbehave. */
-final class Proxy implements Closeable {
+public final class Proxy implements Closeable {
     private final ServerSocket listener;
     private final Address target;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private volatile boolean cut;
     private volatile boolean droppingReplies;
     private volatile Consumer<byte[]> forger = first -> {};
+    private volatile Consumer<byte[]> recorder = passed -> {};
 
-    Proxy(Address target) throws IOException {
+    public Proxy(Address target) throws IOException {
         this.target = target;
         this.listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         spawn(this::accept);
     }
 
-    Address address() {
+    public Address address() {
         return new Address("127.0.0.1", listener.getLocalPort());
     }
 
     /** Like a pulled cable: nothing gets through and nothing is refused, and what was sent arrives once it is mended. */
-    void cut(boolean now) {
+    public void cut(boolean now) {
         cut = now;
     }
 
     /** Ends every connection, and loses what was held up on it. */
-    void reset() throws IOException {
+    public void reset() throws IOException {
         for (Socket socket : sockets) {
             socket.close();
         }
     }
 
     /** While it holds, the next bytes to come back on a connection end it instead. */
-    void dropReplies(boolean now) {
+    public void dropReplies(boolean now) {
         droppingReplies = now;
     }
 
     /** Lets {@code change} alter the first bytes of each new connection. */
-    void forgeOpenings(Consumer<byte[]> change) {
+    public void forgeOpenings(Consumer<byte[]> change) {
         forger = change;
+    }
+
+    /** Tells {@code listener} all that passes, in either direction. */
+    public void record(Consumer<byte[]> listener) {
+        recorder = listener;
     }
 
     private void accept() throws IOException {
@@ -87,6 +94,7 @@ final class Proxy implements Closeable {
                 if (first) {
                     forger.accept(bytes);
                 }
+                recorder.accept(Arrays.copyOf(bytes, count));
                 to.getOutputStream().write(bytes, 0, count);
             }
         }

@@ -1,0 +1,122 @@
+package io.tallystick.bench.disk;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.PrimitiveIterator;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** Plain RocksDB in this process, with direct I/O, its log on and unsynced, and all its memory for write buffers and cache. */
+public final class DirectRocks implements DiskStore {
+    /** As many as ours has reading. Each waits for the disk in turn. */
+    private static final int THREADS = 16;
+
+    private static final long BUFFER_BYTES = 64 << 20;
+
+    private final RocksDB database;
+    private final WriteOptions logged;
+    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+
+    public DirectRocks(Path directory, long memoryBytes) throws IOException {
+        RocksDB.loadLibrary();
+        var table = new BlockBasedTableConfig()
+                .setBlockCache(new LRUCache(memoryBytes - 2 * BUFFER_BYTES, -1, false, 0.5))
+                .setFilterPolicy(new BloomFilter(10))
+                .setCacheIndexAndFilterBlocks(true)
+                .setPinL0FilterAndIndexBlocksInCache(true);
+        try {
+            database = RocksDB.open(
+                    new Options()
+                            .setCreateIfMissing(true)
+                            .setUseDirectReads(true)
+                            .setUseDirectIoForFlushAndCompaction(true)
+                            .setWriteBufferSize(BUFFER_BYTES)
+                            .setCompressionType(CompressionType.NO_COMPRESSION)
+                            .setTableFormatConfig(table),
+                    directory.toString());
+        } catch (RocksDBException e) {
+            throw new IOException("RocksDB cannot use " + directory + " with direct I/O; choose another --dir", e);
+        }
+        logged = new WriteOptions();
+    }
+
+    @Override
+    public void write(PrimitiveIterator.OfInt numbers) {
+        var random = new SplittableRandom();
+        while (numbers.hasNext()) {
+            try (var batch = new WriteBatch()) {
+                for (int i = 0; i < BATCH && numbers.hasNext(); i++) {
+                    int number = numbers.nextInt();
+                    batch.put(Records.key(number), Records.value(number, random));
+                }
+                database.write(logged, batch);
+            } catch (RocksDBException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    }
+
+    @Override
+    public double run(int records, int readPercent, Duration time) {
+        long start = System.nanoTime();
+        long done = Stream.generate(() -> CompletableFuture.supplyAsync(
+                        () -> work(records, readPercent, start + time.toNanos()), threads))
+                .limit(THREADS)
+                .toList()
+                .stream()
+                .mapToLong(CompletableFuture::join)
+                .sum();
+        return done * 1e9 / (System.nanoTime() - start);
+    }
+
+    private long work(int records, int readPercent, long deadline) {
+        var random = new SplittableRandom();
+        long done = 0;
+        try {
+            for (; System.nanoTime() - deadline < 0; done++) {
+                int number = random.nextInt(records);
+                if (random.nextInt(100) < readPercent) {
+                    Records.check(number, database.get(Records.key(number)));
+                } else {
+                    database.put(logged, Records.key(number), Records.value(number, random));
+                }
+            }
+        } catch (RocksDBException e) {
+            throw new IllegalStateException(e);
+        }
+        return done;
+    }
+
+    @Override
+    public void settle() {
+        try {
+            while (database.getLongProperty("rocksdb.num-running-compactions")
+                            + database.getLongProperty("rocksdb.num-running-flushes")
+                    > 0) {
+                LockSupport.parkNanos(100_000_000);
+            }
+        } catch (RocksDBException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.shutdown();
+        database.close();
+    }
+}

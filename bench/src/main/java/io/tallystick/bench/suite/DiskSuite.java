@@ -1,0 +1,140 @@
+package io.tallystick.bench.suite;
+
+import io.tallystick.bench.disk.DirectRocks;
+import io.tallystick.bench.disk.DiskStore;
+import io.tallystick.bench.disk.EncryptedNode;
+import io.tallystick.bench.report.Report;
+import io.tallystick.bench.report.Row;
+import io.tallystick.bench.report.Target;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** Far more data than memory, encrypted and verified, against plain RocksDB. */
+public record DiskSuite(Plan plan, Report report) {
+    private static final long MEMORY_BYTES = 2L << 30;
+    private static final int OVERWRITES = 5;
+
+    /** The node looks for dead pages every five seconds. */
+    private static final Duration SETTLING = Duration.ofSeconds(12);
+
+    /** 16 GB, unless the plan has other than ten million records. */
+    private int records() {
+        return plan.records() / 10 * 16;
+    }
+
+    public void reads() throws IOException {
+        Path home = plan.scratch().resolve("ours");
+        Path plain = plan.scratch().resolve("plain");
+        int tenth = records() / 10;
+        try (var ours = new EncryptedNode(home, MEMORY_BYTES);
+                var baseline = new DirectRocks(plain, MEMORY_BYTES)) {
+            double loadSeconds = load(ours, 0, tenth);
+            ours.run(tenth, 80, plan.warmUp());
+            memory(ours, tenth);
+            loadSeconds += load(ours, tenth, records());
+            report.add(new Row(
+                    "loading " + size(records()) + " in key order vs plain RocksDB",
+                    loadSeconds,
+                    load(baseline, 0, records()),
+                    "s",
+                    Target.NONE));
+            for (DiskStore store : List.of(ours, baseline)) {
+                store.run(records(), 100, plan.warmUp().multipliedBy(3));
+            }
+            for (int percent : List.of(100, 90, 80)) {
+                compare(ours, baseline, percent);
+            }
+            report.add(new Row(
+                    "disk for " + size(records()) + " vs plain RocksDB",
+                    settledBytes(ours, home) / 1e9,
+                    DiskStore.bytesOnDisk(plain) / 1e9,
+                    "GB",
+                    Target.atMost(1.5)));
+            memory(ours, records());
+            report.add(new Row(
+                    "restart on " + size(records()) + " vs loading, once",
+                    ours.restart().toMillis() / 1e3,
+                    loadSeconds,
+                    "s",
+                    Target.NONE));
+            ours.run(records(), 80, plan.turn());
+        }
+    }
+
+    /** Returns the seconds that it took. */
+    private static double load(DiskStore store, int from, int to) {
+        long start = System.nanoTime();
+        store.write(IntStream.range(from, to).iterator());
+        store.settle();
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    private void compare(DiskStore ours, DiskStore baseline, int percent) {
+        double[][] rates = new double[2][Plan.ROUNDS];
+        for (int turn = 0; turn < 2 * Plan.ROUNDS; turn++) {
+            DiskStore store = turn % 2 == 0 ? ours : baseline;
+            rates[turn % 2][turn / 2] =
+                    store.run(records(), percent, plan.turn().multipliedBy(4));
+            store.settle();
+        }
+        report.add(new Row(
+                percent + "% uniform reads of " + size(records()) + " vs plain RocksDB",
+                Turns.median(Arrays.stream(rates[0])),
+                Turns.median(Arrays.stream(rates[1])),
+                "ops/s",
+                Target.atLeast(0.5)));
+    }
+
+    private void memory(EncryptedNode ours, int records) throws IOException {
+        report.add(new Row(
+                "peak memory with " + size(records) + " vs the setting",
+                (double) (ours.peakResidentBytes() >> 20),
+                (double) (MEMORY_BYTES >> 20),
+                "MiB",
+                Target.atMost(1)));
+    }
+
+    public void overwrites() throws IOException {
+        Path home = plan.scratch().resolve("ours");
+        int records = records() / 10;
+        try (var ours = new EncryptedNode(home, MEMORY_BYTES)) {
+            ours.write(IntStream.range(0, records).iterator());
+            for (int pass = 0; pass < OVERWRITES; pass++) {
+                // Every record once, a few neighbours at a time, in an order that scatters them over all the store's
+                // files.
+                int runs = records / 16;
+                ours.write(IntStream.range(0, records)
+                        .map(i -> i / 16 < runs ? (int) (i / 16 * 2_147_483_647L % runs) * 16 + i % 16 : i)
+                        .iterator());
+            }
+            report.add(new Row(
+                    "disk after overwriting " + size(records) + " five times vs the data",
+                    settledBytes(ours, home) / 1e9,
+                    records / 1e6,
+                    "GB",
+                    Target.atMost(2)));
+            memory(ours, records);
+        }
+    }
+
+    private static long settledBytes(DiskStore store, Path home) {
+        long bytes = DiskStore.bytesOnDisk(home);
+        for (long before = 0; Math.abs(bytes - before) > before / 100; ) {
+            before = bytes;
+            LockSupport.parkNanos(SETTLING.toNanos());
+            store.settle();
+            bytes = DiskStore.bytesOnDisk(home);
+        }
+        return bytes;
+    }
+
+    private static String size(int records) {
+        return BigDecimal.valueOf(records, 6).stripTrailingZeros().toPlainString() + " GB";
+    }
+}

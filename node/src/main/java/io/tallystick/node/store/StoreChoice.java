@@ -1,0 +1,44 @@
+package io.tallystick.node.store;
+
+import io.tallystick.recovery.store.RedisUrl;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Where a node keeps its pages.
+ *
+ * @param redis present only for that kind
+ */
+public record StoreChoice(Kind kind, Optional<RedisUrl> redis) {
+    public enum Kind {
+        CHRONICLE,
+        ROCKSDB,
+        REDIS
+    }
+
+    public static final StoreChoice CHRONICLE = new StoreChoice(Kind.CHRONICLE, Optional.empty());
+    public static final StoreChoice ROCKSDB = new StoreChoice(Kind.ROCKSDB, Optional.empty());
+
+    public static StoreChoice parse(String text) {
+        if (text.startsWith("redis://") || text.startsWith("rediss://")) {
+            return new StoreChoice(Kind.REDIS, Optional.of(new RedisUrl(text)));
+        }
+        return switch (text) {
+            case "chronicle" -> CHRONICLE;
+            case "rocksdb" -> ROCKSDB;
+            default ->
+                throw new IllegalArgumentException("there is no store '" + text.replaceFirst(":.*", "")
+                        + "'; use --store chronicle, rocksdb or redis://HOST:PORT");
+        };
+    }
+
+    /** What {@link #parse} reads, with any password. */
+    String reveal() {
+        return redis.map(RedisUrl::reveal).orElseGet(this::toString);
+    }
+
+    @Override
+    public String toString() {
+        return redis.map(RedisUrl::toString).orElse(kind.name().toLowerCase(Locale.ROOT));
+    }
+}

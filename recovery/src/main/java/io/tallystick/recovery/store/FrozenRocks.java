@@ -1,0 +1,154 @@
+package io.tallystick.recovery.store;
+
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.recovery.BlockSink;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.checkpoint.PageBlocks;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/** A frozen state of a {@link RocksBacking}: a directory of hard links beside the checkpoint that names it. Any process may read one. */
+public final class FrozenRocks implements Closeable {
+    private static final String PREFIX = "pages-";
+
+    private final @Nullable Rocks rocks;
+    private final long bytes;
+    private Optional<String> damage = Optional.empty();
+
+    /** One that is damaged or missing gives fewer pages, which then do not match the checkpoint's seal. */
+    public FrozenRocks(Path shard, String name) throws IOException {
+        Rocks opened = null;
+        try {
+            Path path = path(shard, name);
+            opened = new Rocks(path, RocksOptions.FOR_ONE_PASS, false);
+        } catch (RocksDBException e) {
+            noteDamage(e);
+        } catch (NoSuchFileException e) {
+            damage = Optional.of(e.getFile() + " is missing");
+        }
+        this.rocks = opened;
+        this.bytes = opened == null
+                ? 0
+                : opened.db.getColumnFamilyMetaData(opened.pages()).size();
+    }
+
+    static String newName() {
+        return PREFIX + Bytes.hex(Keys.random(new SecureRandom(), Long.BYTES));
+    }
+
+    /** The name comes from an untrusted file, so it may lead nowhere else. */
+    static Path path(Path shard, String name) throws NoSuchFileException {
+        if (!name.matches(PREFIX + "[0-9a-f]{16}") || !Files.isDirectory(shard.resolve(name))) {
+            throw new NoSuchFileException(shard.resolve(PREFIX + "*").toString());
+        }
+        return shard.resolve(name);
+    }
+
+    /** Removes a shard's frozen states whose names match. */
+    public static void remove(Path shard, Predicate<String> which) throws IOException {
+        for (Path entry : entries(shard)) {
+            String name = entry.getFileName().toString();
+            if (name.startsWith(PREFIX) && which.test(name)) {
+                DurableFiles.deleteTree(entry);
+            }
+        }
+    }
+
+    /** Makes {@code target} a database of its own, which shares the table files since those never change. */
+    static void copy(Path frozen, Path target) throws IOException {
+        DurableFiles.createDirectory(target);
+        for (Path file : entries(frozen)) {
+            Path copy = target.resolve(file.getFileName());
+            if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+                continue;
+            }
+            if (isTable(file)) {
+                Files.createLink(copy, file);
+            } else {
+                Files.copy(file, copy);
+            }
+        }
+    }
+
+    /** The size of the table files that nothing else links to, and of all of them. */
+    record Usage(long unshared, long all) {}
+
+    static Usage usage(Path frozen, Path working) throws IOException {
+        long unshared = 0;
+        long all = 0;
+        for (Path file : entries(frozen)) {
+            long size = isTable(file) ? Files.size(file) : 0;
+            all += size;
+            unshared += Files.exists(working.resolve(file.getFileName())) ? 0 : size;
+        }
+        return new Usage(unshared, all);
+    }
+
+    private static boolean isTable(Path file) {
+        return file.toString().endsWith(".sst");
+    }
+
+    private static List<Path> entries(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.toList();
+        }
+    }
+
+    /** About the size of the pages. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Gives {@code sink} the pages, as a checkpoint's blocks. */
+    public void copyTo(BlockSink sink) throws IOException {
+        if (rocks == null) {
+            return;
+        }
+        var blocks = new PageBlocks();
+        try {
+            rocks.forEach(
+                    rocks.pages(),
+                    (slot, page) -> add(blocks.add(slot, page, 0, Math.min(page.length, Cell.MAX_BYTES + 1)), sink));
+        } catch (RocksDBException e) {
+            noteDamage(e);
+        }
+        add(blocks.finish(), sink);
+    }
+
+    private static void add(Optional<byte[]> block, BlockSink sink) throws IOException {
+        if (block.isPresent()) {
+            sink.add(block.get());
+        }
+    }
+
+    private void noteDamage(RocksDBException failure) throws IOException {
+        if (!Rocks.isDamage(failure)) {
+            throw new IOException("RocksDB failed: " + failure.getMessage(), failure);
+        }
+        damage = Optional.of("RocksDB reports " + failure.getMessage());
+    }
+
+    public Optional<String> damage() {
+        return damage;
+    }
+
+    @Override
+    public void close() {
+        if (rocks != null) {
+            rocks.close();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.tallystick.shard;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The memory that a node's shards share for what grows with their data. While it is used up, they store no new values. */
+public final class Room {
+    /** The rest of the heap is for requests, and for the collector to work in. */
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory() / 10 * 7;
+
+    private final long bytes;
+    private final AtomicLong taken = new AtomicLong();
+    private final AtomicLong takenOfHeap = new AtomicLong();
+
+    public Room(long bytes) {
+        this.bytes = bytes;
+    }
+
+    public static Room unlimited() {
+        return new Room(Long.MAX_VALUE);
+    }
+
+    /** One shard's part. One thread uses it. */
+    final class Share {
+        private long own;
+        private long ownOfHeap;
+
+        /** Notes what the shard takes now, and returns whether the node is full. */
+        boolean update(long all, long heap) {
+            if (all != own || heap != ownOfHeap) {
+                taken.addAndGet(all - own);
+                takenOfHeap.addAndGet(heap - ownOfHeap);
+                own = all;
+                ownOfHeap = heap;
+            }
+            return taken.get() >= bytes || takenOfHeap.get() >= HEAP_BYTES;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.tallystick.shard.store;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.request.Request;
+
+/** Starts reading the pages, and their table nodes, that the shard will soon need, so that their waits overlap. */
+final class ReadAhead {
+    private static final int REQUESTS = 256;
+
+    private final OutsidePages pages;
+    private final LeafIndex leaves;
+    private final DeferredCells deferred;
+    private final Witness witness;
+
+    ReadAhead(OutsidePages pages, LeafIndex leaves, DeferredCells deferred, Witness witness) {
+        this.pages = pages;
+        this.leaves = leaves;
+        this.deferred = deferred;
+        this.witness = witness;
+    }
+
+    boolean isBusy() {
+        return pages.isBusy();
+    }
+
+    /** See {@link CellStore#fetch}. A request may be any bytes at all. */
+    CellStore.Fetched requests(Reader requests, int gap) {
+        byte[] bytes = requests.array();
+        int at = requests.position();
+        int end = at + requests.remaining();
+        try {
+            for (int seen = 0; seen < REQUESTS && at < end && pages.mayWant(); seen++) {
+                var in = new Reader().wrap(bytes, at, end - at);
+                in.skip(gap);
+                int length = in.i32();
+                Request.forEach(bytes, in.skip(length), length, (op, keyAt, keyLength) -> key(bytes, keyAt, keyLength));
+                at = in.position();
+            }
+        } catch (MalformedException refusedWhenItRuns) {
+            at = end;
+        }
+        return new CellStore.Fetched(at, pages.fetch());
+    }
+
+    private void key(byte[] key, int at, int length) {
+        if (length <= Limits.KEY_BYTES && deferred.find(key, at, length) == Slabs.NONE) {
+            want(leaves.floor(key, at, length));
+        }
+    }
+
+    /** For a walk in key order that has reached this leaf: if the next is not near, reads this many that follow. */
+    void after(Leaf leaf, int count) {
+        Leaf next = leaves.after(leaf);
+        if (next != null && next.hasPage() && !pages.isNear(next.slot)) {
+            from(leaf, count + 1);
+        }
+    }
+
+    void from(Leaf first, int count) {
+        Leaf leaf = first;
+        for (int i = 0; i < count && leaf != null; i++, leaf = leaves.after(leaf)) {
+            want(leaf);
+        }
+        start();
+    }
+
+    void want(Leaf leaf) {
+        if (leaf.hasPage() && pages.mayWant()) {
+            pages.want(leaf.slot, leaf.pageBytes);
+            witness.want(leaf.slot);
+        }
+    }
+
+    void start() {
+        var unused = pages.fetch();
+    }
+}

@@ -1,0 +1,208 @@
+package io.tallystick.tests.stores;
+import java.io.ByteArrayOutputStream;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Range;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.Transaction;
+import io.tallystick.node.store.StoreChoice;
+import io.tallystick.protocol.Limits;
+import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.Proxy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import redis.clients.jedis.Jedis;
+
+/** Data keys, through the command and the library. */
+class EncryptionTest {
+    private static final String MARKER = "marker-7f3a-that-no-host-may-see";
+
+    @TempDir
+    Path directory;
+
+    private Stores stores;
+    private Path keyFile;
+    private String plain;
+
+    private void start(StoreChoice.Kind kind, String... options) throws Exception {
+        stores = new Stores(directory, kind).start();
+        keyFile = directory.resolve("data.key");
+        plain = Files.copy(stores.home.clientConfig(), directory.resolve("plain.conf"))
+                .toString();
+        stores.tally.succeed(Stream.concat(Stream.of("data-key", "create", keyFile.toString()), Stream.of(options))
+                .toArray(String[]::new));
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        if (stores != null) {
+            stores.close();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void markerReachesNoFileBackupOrFrame(StoreChoice.Kind kind) throws Exception {
+        start(kind);
+        String control = "control-9c1e-that-is-sent-in-the-clear";
+        var frames = new ByteArrayOutputStream();
+        try (var proxy =
+                new Proxy(stores.home.readClientConfig().contact().addresses().get(0))) {
+            proxy.record(frames::writeBytes);
+            stores.tally.succeed(
+                    "put",
+                    "control",
+                    control,
+                    "--config",
+                    plain,
+                    "--address",
+                    "127.0.0.1:" + proxy.address().port());
+            try (Tallystick client = Tallystick.builder(stores.home.clientConfig())
+                    .address("127.0.0.1", proxy.address().port())
+                    .open()) {
+                client.put("a", MARKER);
+                client.insert(bytes("b"), bytes(MARKER));
+                assertThat(client.commit(new Transaction()
+                                        .ifValue(bytes("a"), bytes(MARKER))
+                                        .get(bytes("b"))
+                                        .put(bytes("c"), bytes(MARKER)))
+                                .value()
+                                .reads()
+                                .get(0)
+                                .orElseThrow()
+                                .text())
+                        .isEqualTo(MARKER);
+                assertThat(client.scan(Range.all(), 3).value().entries())
+                        .extracting(Entry::text)
+                        .containsExactly(MARKER, MARKER, MARKER);
+            }
+        }
+        assertThat(frames.toString(ISO_8859_1)).contains(control).doesNotContain(MARKER);
+        // Once with the log, and once with a checkpoint.
+        for (int round = 0; round < 2; round++) {
+            Path backup = directory.resolve("backup" + round);
+            stores.tally.succeed("backup", backup.toString());
+            if (stores.redis != null) {
+                try (Jedis redis = stores.redis.connect()) {
+                    redis.save();
+                }
+            }
+            assertThat(Files.readString(backup, ISO_8859_1)).contains(control);
+            assertThat(everyFile()).doesNotContain(MARKER);
+            stores.stop();
+        }
+        assertThat(stores.start().tally.succeed("get", "c")).isEqualTo(MARKER + "\n");
+    }
+
+    private String everyFile() throws IOException {
+        var all = new StringBuilder();
+        for (Path file : Directories.contents(directory).keySet()) {
+            all.append(Files.readString(file, ISO_8859_1));
+        }
+        return all.toString();
+    }
+
+    @Test
+    void missingOrWrongKeyIsItsOwnErrorAndNoAlarm() throws Exception {
+        start(StoreChoice.Kind.CHRONICLE);
+        stores.tally.succeed("put", "a", MARKER);
+        stores.tally.assertFails(2, "has no data key", "get", "a", "--config", plain);
+        stores.tally.assertFails(2, "has no data key", "scan", "--config", plain);
+        Path other = directory.resolve("other.key");
+        stores.tally.succeed("data-key", "create", other.toString(), "--config", plain);
+        stores.tally.assertFails(2, "under a data key that", "get", "a", "--config", plain);
+        Path kept = Files.move(keyFile, directory.resolve("kept.key"));
+        stores.tally.assertFails(2, "is missing", "get", "a");
+        Files.copy(other, keyFile);
+        stores.tally.assertFails(2, "is not the data key", "get", "a");
+        stores.tally.assertFails(
+                2,
+                "data-key rotate",
+                "data-key",
+                "create",
+                directory.resolve("third.key").toString());
+        stores.tally.succeed("data-key", "use", kept.toString());
+        assertThat(stores.tally.succeed("get", "a")).isEqualTo(MARKER + "\n");
+    }
+
+    @Test
+    void oldValuesOutliveARotationUntilTheyAreEncryptedAgain() throws Exception {
+        start(StoreChoice.Kind.CHRONICLE);
+        stores.tally.succeed("put", "before", "0", "--config", plain);
+        stores.fill(1200, 0);
+        try (Tallystick running = stores.client()) {
+            stores.tally.succeed("data-key", "rotate");
+            stores.tally.succeed("put", "after", "2");
+            assertThat(running.get("after").value().orElseThrow().text()).isEqualTo("2");
+        }
+        stores.assertHolds(1200, 0);
+        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("1201\n");
+        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("0\n");
+        Files.writeString(keyFile, Files.readString(keyFile).replaceFirst("(?m)^key .*\n", ""));
+        stores.assertHolds(1200, 0);
+        stores.tally.assertFails(2, "has no data key", "get", "before", "--config", plain);
+    }
+
+    @Test
+    void comparesOfValuesHoldUnderContention() throws Exception {
+        start(StoreChoice.Kind.CHRONICLE);
+        try (Tallystick client = stores.client()) {
+            client.put(bytes("large"), new byte[Limits.VALUE_BYTES]);
+            assertThat(client.get("large").value().orElseThrow().value()).hasSize(Limits.VALUE_BYTES);
+            client.put("n", "0");
+            assertThat(client.commit(new Transaction()
+                                    .ifPresent(bytes("n"))
+                                    .ifValue(bytes("n"), bytes("1"))
+                                    .delete(bytes("n")))
+                            .value()
+                            .failedCompare())
+                    .hasValue(1);
+            assertThat(client.commit(new Transaction().ifValue(bytes("absent"), bytes("")))
+                            .value()
+                            .failedCompare())
+                    .hasValue(0);
+            // Each writes the same value under a new version, which must fail no other's compare.
+            var same = new Transaction().ifValue(bytes("n"), bytes("0")).put(bytes("n"), bytes("0"));
+            assertThat(IntStream.range(0, 20)
+                            .mapToObj(i -> client.commitAsync(same))
+                            .toList())
+                    .allMatch(call -> call.join().value().succeeded());
+            var once = new Transaction().ifValue(bytes("n"), bytes("0")).put(bytes("n"), bytes("1"));
+            assertThat(IntStream.range(0, 20).mapToObj(i -> client.commitAsync(once)).toList().stream()
+                            .filter(call -> call.join().value().succeeded()))
+                    .hasSize(1);
+        }
+    }
+
+    @Test
+    void hiddenKeysKeepTheirTagsAndHaveNoRanges() throws Exception {
+        start(StoreChoice.Kind.CHRONICLE, "--hide-keys");
+        try (Tallystick client = stores.client()) {
+            client.commit(new Transaction()
+                    .put(bytes("{" + MARKER + "}a"), bytes("1"))
+                    .put(bytes("b{" + MARKER + "}"), bytes("2")));
+            Entry entry = client.get("{" + MARKER + "}a").value().orElseThrow();
+            assertThat(entry.key()).isEqualTo(bytes("{" + MARKER + "}a"));
+            assertThat(entry.text()).isEqualTo("1");
+            assertThat(client.count(Range.all()).value()).isEqualTo(2);
+        }
+        stores.tally.assertFails(2, "hides keys", "scan");
+        stores.tally.assertFails(2, "hides keys", "count", "--prefix", "b");
+        stores.tally.succeed("data-key", "rotate");
+        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("2\n");
+        assertThat(stores.tally.succeed("get", "b{" + MARKER + "}")).isEqualTo("2\n");
+        assertThat(everyFile()).doesNotContain(MARKER);
+    }
+}

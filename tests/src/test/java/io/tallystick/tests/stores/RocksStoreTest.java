@@ -1,0 +1,235 @@
+package io.tallystick.tests.stores;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Tallystick;
+import io.tallystick.node.RefusedHistoryException;
+import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.store.StoreOptions;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.recovery.FileCheckpoints;
+import io.tallystick.shard.checkpoint.CheckpointImage;
+import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.Eventually;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.RocksDB;
+
+/** Pages in RocksDB: what is done to them behind the node's back, and what they cost. */
+class RocksStoreTest {
+    private static final int KEYS = 600;
+
+    private interface Edit {
+        void apply(RocksDB db, List<ColumnFamilyHandle> families) throws Exception;
+    }
+
+    enum Tampering {
+        EDITED,
+        DELETED,
+        SWAPPED,
+        OLD,
+        NODE_DELETED,
+        CATALOGUE_ENTRY_DELETED,
+        CATALOGUE_ENTRIES_SWAPPED
+    }
+
+    @TempDir
+    Path directory;
+
+    private Stores stores;
+
+    @BeforeEach
+    void load() throws Exception {
+        stores = new Stores(directory, StoreChoice.Kind.ROCKSDB).start();
+        stores.fill(KEYS, 0);
+        stores.stop();
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        stores.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void pageChangedInRocksDbGivesAViolation(Tampering tampering) throws Exception {
+        byte[] slot = new Buffer().i32(100).toArray();
+        byte[] other = new Buffer().i32(50).toArray();
+        var old = new AtomicReference<byte[]>();
+        edit((db, families) -> old.set(db.get(slot)));
+        stores.start().fill(KEYS, 1);
+        stores.stop();
+        edit((db, families) -> {
+            byte[] page = db.get(slot);
+            switch (tampering) {
+                case EDITED -> {
+                    page[page.length - 1] ^= 1;
+                    db.put(slot, page);
+                }
+                case DELETED -> db.delete(slot);
+                case SWAPPED -> {
+                    db.put(slot, db.get(other));
+                    db.put(other, page);
+                }
+                case OLD -> db.put(slot, old.get());
+                case NODE_DELETED ->
+                    db.delete(families.get(1), new Buffer().u8(0).i32(3).toArray());
+                case CATALOGUE_ENTRY_DELETED -> db.delete(families.get(2), slot);
+                case CATALOGUE_ENTRIES_SWAPPED -> {
+                    byte[] entry = db.get(families.get(2), slot);
+                    db.put(families.get(2), slot, db.get(families.get(2), other));
+                    db.put(families.get(2), other, entry);
+                }
+            }
+        });
+        // It starts, which shows that starting reads no page.
+        stores.start();
+        assertThatThrownBy(() -> stores.assertHolds(KEYS, 1)).isInstanceOf(IntegrityViolationException.class);
+        stores.stop();
+        if (tampering.name().contains("_")) {
+            // All but the pages can be made again from them.
+            stores.tally.succeed("recover");
+            stores.start().assertHolds(KEYS, 1);
+        } else {
+            assertThat(stores.tally
+                            .run("backup", directory.resolve("backup").toString())
+                            .code())
+                    .isEqualTo(3);
+            assertThat(stores.tally.run("recover").code()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void oldMissingOrDamagedFilesGiveAViolation() throws Exception {
+        Path old = directory.resolve("old");
+        Path good = directory.resolve("good");
+        Directories.copy(stores.frozen(), old);
+        stores.start().fill(KEYS, 1);
+        stores.stop();
+        Path frozen = stores.frozen();
+        Directories.copy(frozen, good);
+
+        Directories.copy(old, frozen);
+        assertCaught();
+        Directories.delete(frozen);
+        assertCaught();
+        Directories.copy(good, frozen);
+        for (Path table : tables(frozen)) {
+            byte[] bytes = Files.readAllBytes(table);
+            bytes[bytes.length / 3] ^= 1;
+            Files.write(table, bytes);
+        }
+        assertCaught();
+
+        Directories.copy(good, frozen);
+        stores.start().assertHolds(KEYS, 1);
+    }
+
+    private void assertCaught() throws IOException {
+        assertThatThrownBy(() -> stores.start().assertHolds(KEYS, 1))
+                .isInstanceOfAny(IntegrityViolationException.class, RefusedHistoryException.class);
+        stores.stop();
+    }
+
+    @Test
+    void checkpointWritesOnlyWhatHasChanged() throws Exception {
+        Map<Object, Long> before = tableSizes();
+        stores.start().fill(1, 1);
+        stores.stop();
+        long added = tableSizes().entrySet().stream()
+                .filter(table -> !before.containsKey(table.getKey()))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+        assertThat(added).isBetween(1000L, KEYS * 1000L / 10);
+    }
+
+    @Test
+    void deletedPagesGiveTheirDiskBack() throws Exception {
+        stores.memory = StoreOptions.LEAST_MEMORY_BYTES;
+        try (Tallystick client = stores.start().client()) {
+            for (int i = 0; i < 30; i++) {
+                client.put(bytes("large" + i), Keys.random(new SecureRandom(), 1_000_000));
+            }
+        }
+        stores.stop();
+        assertThat(diskBytes()).isGreaterThan(30_000_000);
+        try (Tallystick client = stores.start().client()) {
+            for (int i = 0; i < 30; i++) {
+                client.delete(bytes("large" + i));
+            }
+        }
+        Eventually.holds("the disk is free", () -> {
+            try {
+                return diskBytes() < 10_000_000;
+            } catch (UncheckedIOException | IOException changing) {
+                return false;
+            }
+        });
+        stores.assertHolds(KEYS, 0);
+    }
+
+    /** Another replica's checkpoint, or a backup, that only named its pages would pass for whole. */
+    @Test
+    void checkpointThatOnlyNamesItsPagesIsNotWhole() throws IOException {
+        for (boolean mayBeFrozen : List.of(true, false)) {
+            var image = new CheckpointImage(mayBeFrozen);
+            new FileCheckpoints(stores.home.shard(0)).readFrozen(image::add);
+            image.finish();
+            assertThat(image.matchesSeal()).isEqualTo(mayBeFrozen);
+        }
+    }
+
+    private long diskBytes() throws IOException {
+        try (Stream<Path> files = Files.walk(stores.home.data())) {
+            return files.mapToLong(file -> file.toFile().length()).sum();
+        }
+    }
+
+    private Map<Object, Long> tableSizes() throws IOException {
+        var sizes = new HashMap<Object, Long>();
+        for (Path table : tables(stores.frozen())) {
+            sizes.put(table.getFileName(), Files.size(table));
+        }
+        return sizes;
+    }
+
+    private static List<Path> tables(Path database) throws IOException {
+        try (Stream<Path> files = Files.list(database)) {
+            return files.filter(file -> file.toString().endsWith(".sst")).toList();
+        }
+    }
+
+    private void edit(Edit edit) throws Exception {
+        var families = new ArrayList<ColumnFamilyHandle>();
+        List<ColumnFamilyDescriptor> names = Stream.of("default", "nodes", "catalogue")
+                .map(name -> new ColumnFamilyDescriptor(bytes(name)))
+                .toList();
+        try (RocksDB db = RocksDB.open(stores.frozen().toString(), names, families);
+                var waiting = new FlushOptions()) {
+            edit.apply(db, families);
+            db.flush(waiting.setWaitForFlush(true), families);
+        }
+    }
+}

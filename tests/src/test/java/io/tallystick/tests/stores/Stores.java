@@ -1,0 +1,139 @@
+package io.tallystick.tests.stores;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Result;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.TallystickException;
+import io.tallystick.node.Home;
+import io.tallystick.node.Node;
+import io.tallystick.node.NodeOptions;
+import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.store.StoreOptions;
+import io.tallystick.node.trust.TrustOptions;
+import io.tallystick.shard.ShardOptions;
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.RedisServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A home on one of the page stores, served from this JVM with so little memory that nearly every read is cold. */
+final class Stores implements AutoCloseable {
+    static final long TINY = 8 << 20;
+
+    final Home home;
+    final Commands tally;
+    final RedisServer redis;
+    final String name;
+    long memory;
+    private Node node;
+
+    Stores(Path directory, StoreChoice.Kind kind) throws IOException, InterruptedException {
+        home = new Home(directory.resolve("home-" + kind));
+        tally = new Commands(home);
+        redis = kind == StoreChoice.Kind.REDIS ? new RedisServer(directory) : null;
+        name = redis != null ? redis.url() : kind.name().toLowerCase(Locale.ROOT);
+        memory = kind == StoreChoice.Kind.CHRONICLE ? StoreOptions.LEAST_MEMORY_BYTES : TINY;
+    }
+
+    /** With no deferred cells, so that every value is in a page. */
+    Stores start() throws IOException {
+        return start(0);
+    }
+
+    Stores start(long deferredBytes) throws IOException {
+        node = Node.start(new NodeOptions(
+                home,
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                false,
+                OptionalInt.empty(),
+                count -> new ShardOptions(
+                        Duration.ofMillis(100), deferredBytes, ShardOptions.FEWEST_CACHED_NODES + 2, 100_000, 1),
+                Optional.empty(),
+                TrustOptions.DEFAULT,
+                new StoreOptions(Optional.of(StoreChoice.parse(name)), memory, false)));
+        return this;
+    }
+
+    void stop() throws IOException {
+        if (node != null) {
+            node.close();
+        }
+    }
+
+    Tallystick client() throws IOException {
+        return Nodes.client(home, Mode.DEFERRED);
+    }
+
+    static byte[] key(int number) {
+        return bytes("key" + (100_000 + number));
+    }
+
+    /** A kilobyte that does not compress, and is the same each time. */
+    static byte[] value(int number, int round) {
+        byte[] value = new byte[1000];
+        new Random(number * 31L + round).nextBytes(value);
+        return value;
+    }
+
+    void fill(int keys, int round) throws IOException {
+        try (Tallystick client = client()) {
+            IntStream.range(0, keys)
+                    .mapToObj(i -> client.putAsync(key(i), value(i, round)))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+    }
+
+    /** Reads every key, and throws the client's own exception unless all are final. */
+    void assertHolds(int keys, int round) throws IOException {
+        List<Result<Optional<Entry>>> found = new ArrayList<>();
+        try (Tallystick client = client()) {
+            IntStream.range(0, keys)
+                    .mapToObj(i -> client.getAsync(key(i)))
+                    .toList()
+                    .forEach(call -> found.add(call.join()));
+        } catch (CompletionException e) {
+            throw (TallystickException) e.getCause();
+        }
+        for (int i = 0; i < keys; i++) {
+            assertThat(found.get(i).value().map(Entry::value)).as("key %d", i).contains(value(i, round));
+        }
+    }
+
+    /** The directory of RocksDB's frozen pages. */
+    Path frozen() throws IOException {
+        try (Stream<Path> entries = Files.list(home.shard(0))) {
+            List<Path> frozen = entries.filter(
+                            entry -> entry.getFileName().toString().startsWith("pages-"))
+                    .toList();
+            assertThat(frozen).hasSize(1);
+            return frozen.get(0);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (redis) {
+            stop();
+        }
+    }
+}
