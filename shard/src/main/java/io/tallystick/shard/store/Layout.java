@@ -164,11 +164,17 @@ final class Layout {
     /** Splits a leaf that has gained too many deferred cells. No cell may be loaded. */
     void grew(Leaf leaf) {
         if (leaf.deferredCount() > LEAF_DEFERRED_CELLS) {
-            int middle = leaf.ref(leaf.deferredCount() / 2);
+            // Outside memory, a run of inserts is sealed as it grows, into full pages that are written once and in
+            // order.
+            boolean sealing = pages.outside() != null;
+            int middle = leaf.ref(sealing ? leaf.deferredCount() - 1 : leaf.deferredCount() / 2);
             byte[] low = Cell.key(deferred.bytes(middle), DeferredCells.cell(middle));
             load(leaf);
             store(leaf, loadedUpTo(low, 0, low.length));
             store(split(leaf, low), loaded.size());
+            if (sealing) {
+                sealDeferred(leaf, true);
+            }
         }
     }
 

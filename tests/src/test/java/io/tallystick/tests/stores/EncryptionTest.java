@@ -1,5 +1,4 @@
 package io.tallystick.tests.stores;
-import java.io.ByteArrayOutputStream;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -13,6 +12,7 @@ import io.tallystick.node.store.StoreChoice;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Proxy;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

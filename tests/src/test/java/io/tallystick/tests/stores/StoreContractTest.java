@@ -1,5 +1,4 @@
 package io.tallystick.tests.stores;
-import java.util.SortedMap;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert;
