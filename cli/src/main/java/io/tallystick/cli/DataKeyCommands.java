@@ -89,6 +89,9 @@ final class DataKeyCommands {
             terminal()
                     .tell("keep a copy of " + file
                             + " away from the servers: without it, nobody can read what this client now writes");
+            if (hideKeys) {
+                terminal().tell("this client no longer finds the keys that were stored before");
+            }
             return Exit.DONE;
         }
     }

@@ -117,6 +117,12 @@ final class GrantCommands {
                     file,
                     new ClientConfig(key, own.contact(), next).revealText().getBytes(UTF_8),
                     true);
+            if (own.dataKey().isPresent()) {
+                terminal()
+                        .tell(
+                                "the new client has no data key, and writes in the clear until you run 'tally data-key use --config "
+                                        + file + " FILE'");
+            }
             terminal().println(file.toString());
             return next;
         }

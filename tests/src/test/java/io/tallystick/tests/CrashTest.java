@@ -20,6 +20,7 @@ import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.node.store.StoreChoice;
+import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
@@ -28,6 +29,7 @@ import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -194,7 +196,7 @@ class CrashTest {
                     .open();
             assertThatThrownBy(() -> {
                         for (int i = 0; i < 100; i++) {
-                            client.put(bytes("key" + i), new byte[100_000]);
+                            client.put(bytes("key" + i), Keys.random(new SecureRandom(), 100_000));
                             acknowledgedKeys.add(bytes("key" + i));
                         }
                     })

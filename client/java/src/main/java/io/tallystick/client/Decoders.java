@@ -3,6 +3,7 @@ package io.tallystick.client;
 import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.request.Item;
 import io.tallystick.protocol.request.Status;
 import java.util.ArrayDeque;
@@ -35,6 +36,15 @@ final class Decoders {
         }
         Version version = Version.read(payload);
         return Optional.of(new Entry(key, veil.open(veil.key(key), payload.sized()), version));
+    }
+
+    /** The value that a get found, as it is stored. */
+    static Optional<byte[]> stored(Reader payload) {
+        if (payload.u8() != Item.FOUND) {
+            return Optional.empty();
+        }
+        payload.skip(Cell.VERSION_BYTES);
+        return Optional.of(payload.sized());
     }
 
     static Optional<Version> written(Status status, Reader payload) {

@@ -28,9 +28,11 @@ final class Operands {
     /** The operands of an operation on one key, as the store is to have them. */
     static byte[][] stored(Veil veil, Op op, byte[]... operands) {
         byte[] key = veil.key(operands[0]);
+        // An encrypted value is compared in the form that ValueCompares read it in.
+        boolean asGiven = op == Op.IF_VERSION || (op == Op.IF_VALUE && veil.encrypts());
         return operands.length == 1
                 ? new byte[][] {key}
-                : new byte[][] {key, op == Op.IF_VERSION ? operands[1] : veil.seal(key, operands[1])};
+                : new byte[][] {key, asGiven ? operands[1] : veil.seal(key, operands[1])};
     }
 
     static LimitExceededException tooLong(String what, int length, int limit) {

@@ -22,20 +22,17 @@ final class Reencryption {
     }
 
     static CompletableFuture<Result<Long>> start(Router router, Veil veil, Range range) {
+        veil.refresh();
         var work = new Reencryption(router, veil);
         work.next(range);
         return router.track(work.future);
     }
 
     private void next(Range range) {
-        // Opened as it is decoded, so that one which cannot be is blamed only once it is final.
-        var unused = MergedScan.start(
-                        router,
-                        range,
-                        KEYS_AT_ONCE,
-                        (key, stored) -> veil.isCurrent(stored) ? new byte[0] : veil.seal(key, veil.open(key, stored)))
+
+        var unused = MergedScan.start(router, range, KEYS_AT_ONCE, this::requireReadable)
                 .thenCompose(scan -> Router.gather(scan.value().entries().stream()
-                                .filter(entry -> entry.size() > entry.sharedKey().length)
+                                .filter(entry -> veil.isOutdated(entry.sharedKey(), entry.value()))
                                 .map(this::rewrite)
                                 .toList())
                         .thenAccept(written -> {
@@ -53,16 +50,22 @@ final class Reencryption {
                 });
     }
 
+    /** Runs as a value is decoded, so that one which cannot be opened is blamed only once it is final. */
+    private byte[] requireReadable(byte[] key, byte[] stored) {
+        if (veil.isOutdated(key, stored)) {
+            veil.open(key, stored);
+        }
+        return stored;
+    }
+
     private CompletableFuture<Result<Boolean>> rewrite(Entry entry) {
-        Buffer request = Op.PUT.write(
-                Op.IF_VERSION.write(
-                        new Buffer(), entry.sharedKey(), entry.version().bytes()),
-                entry.sharedKey(),
-                entry.value());
+        byte[] key = entry.sharedKey();
+        // Stops a host from having a false value encrypted and stored. Comparing the version would not: the host could
+        // show
+        // the true one, and crash before its lie was found.
+        Buffer request = Op.IF_VALUE.write(new Buffer(), key, entry.value());
+        Op.PUT.write(request, key, veil.seal(key, veil.open(key, entry.value())));
         return router.send(
-                router.shardOf(entry.sharedKey()),
-                request.toArray(),
-                true,
-                (status, payload, position) -> status == Status.WRITTEN);
+                router.shardOf(key), request.toArray(), true, (status, payload, position) -> status == Status.WRITTEN);
     }
 }

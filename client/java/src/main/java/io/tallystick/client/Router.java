@@ -44,12 +44,21 @@ final class Router {
         return identity.topology();
     }
 
+    /** When a call that starts now is out of time. */
+    long deadline() {
+        return network.nanos() + timeoutNanos;
+    }
+
+    boolean isPast(long deadline) {
+        return network.nanos() - deadline > 0;
+    }
+
     int shardOf(byte[] key) {
         return topology().shardOf(key, 0, key.length);
     }
 
     <T> CompletableFuture<Result<T>> send(int shard, byte[] request, boolean mayWrite, Decoders.Decoder<T> decoder) {
-        var call = new Call<>(request, mayWrite, decoder, network.nanos() + timeoutNanos);
+        var call = new Call<>(request, mayWrite, decoder, deadline());
         try {
             // The network's thread is the one that makes room, so it must not wait for any.
             if (!network.isOwnThread()) {

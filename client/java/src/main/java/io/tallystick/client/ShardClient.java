@@ -238,7 +238,9 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         }
         // A refusal is a result like any other: a lying host can cause one, so it too must become final.
         var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN).future;
-        RuntimeException refused = Decoders.refusal(status);
+        RuntimeException refused = status == Status.DECLINED && !call.mayWrite
+                ? new UnavailableException("the host of shard " + shard + " declined a read")
+                : Decoders.refusal(status);
         boolean early = identity.mode() == Mode.DEFERRED;
         Runnable outcome;
         try {

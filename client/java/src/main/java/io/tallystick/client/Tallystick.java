@@ -43,7 +43,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>A client is thread-safe, and is best shared: calls that are made at the same time travel together. One thread's
- * writes to one shard are applied in the order made, also when it does not wait between them. The client connects when
+ * writes to one shard are applied in the order made, also when it does not wait between them; one that
+ * fails does not stop the next. The client connects when
  * it first needs a shard, and again whenever the connection breaks.
  *
  * <p>Each call has a blocking form and an {@code Async} form. Futures complete on a thread that clients share, so their
@@ -183,11 +184,15 @@ public final class Tallystick implements AutoCloseable {
      * @return how many values it changed
      */
     public Result<Long> reencrypt(Range range) {
+        return await(true, () -> reencryptAsync(range));
+    }
+
+    public CompletableFuture<Result<Long>> reencryptAsync(Range range) {
         if (!veil.encrypts()) {
             throw new DataKeyException("this client has no data key; make one with 'tally data-key create FILE'");
         }
         requireAllIfHidden(range);
-        return await(true, () -> Reencryption.start(router(), veil, range));
+        return Reencryption.start(router(), veil, range);
     }
 
     /** Whether the data key hides keys as well as values, so that there are no scans. */

@@ -2,11 +2,13 @@ package io.tallystick.client;
 
 import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.request.Op;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /**
  * Commits a transaction that compares encrypted values. No two encryptions are alike, so it reads those keys first, compares here, and has the shard check that what it read is still there.
@@ -19,12 +21,14 @@ final class ValueCompares {
     private final Veil veil;
     private final Transaction transaction;
     private final int shard;
+    private final long deadline;
     private final List<Transaction.Step> compares;
     private final List<Result<?>> parts = new ArrayList<>();
 
     private ValueCompares(Router router, Veil veil, Transaction transaction) {
         this.router = router;
         this.veil = veil;
+        this.deadline = router.deadline();
         this.transaction = transaction;
         this.shard = transaction.shard(router.topology(), veil);
         this.compares = transaction.compares();
@@ -45,41 +49,53 @@ final class ValueCompares {
         });
     }
 
-    /** What a compare's key held. */
-    private record Seen(Optional<Version> version, boolean equal) {}
+    /** What a compare's key held, as stored; empty if it was absent. */
+    private record Seen(Optional<ByteBuffer> stored, boolean equal) {}
 
     private CompletableFuture<Result<Seen>> read(Transaction.Step compare) {
         if (compare.op() != Op.IF_VALUE) {
             return CompletableFuture.completedFuture(
                     new Result<>(new Seen(Optional.empty(), true), CompletableFuture.allOf()));
         }
-        byte[] key = compare.operands()[0];
-        return router.send(shard, Op.GET.request(veil.key(key)), false, (status, payload, position) -> {
-            Optional<Entry> entry = Decoders.found(key, payload, veil);
+        byte[] key = veil.key(compare.operands()[0]);
+        return router.send(shard, Op.GET.request(key), false, (status, payload, position) -> {
+            Optional<byte[]> stored = Decoders.stored(payload);
             return new Seen(
-                    entry.map(Entry::version),
-                    entry.filter(found -> MessageDigest.isEqual(found.value(), compare.operands()[1]))
+                    stored.map(ByteBuffer::wrap),
+                    stored.filter(found -> MessageDigest.isEqual(veil.open(key, found), compare.operands()[1]))
                             .isPresent());
         });
     }
 
-    private CompletableFuture<Result<Outcome>> attempt(List<Seen> seen) {
-        var replaced = new ArrayList<Transaction.Step>();
-        for (int i = 0; i < compares.size(); i++) {
-            Transaction.Step compare = compares.get(i);
-            byte[] version =
-                    seen.get(i).equal ? seen.get(i).version.map(Version::bytes).orElse(NO_MATCH) : NO_MATCH;
-            replaced.add(
-                    compare.op() == Op.IF_VALUE
-                            ? new Transaction.Step(Op.IF_VERSION, compare.operands()[0], version)
-                            : compare);
+    private static Transaction.Step guard(Transaction.Step compare, Seen seen) {
+        if (compare.op() != Op.IF_VALUE) {
+            return compare;
         }
-        return transaction.send(router, veil, replaced).thenCompose(result -> {
-            parts.add(result);
+        // Stops a host from making a compare hold with an old value. Comparing the version would not: the host could
+        // show
+        // the true one, and crash before its lie was found.
+        return seen.equal
+                ? new Transaction.Step(
+                        Op.IF_VALUE,
+                        compare.operands()[0],
+                        seen.stored.orElseThrow().array())
+                : new Transaction.Step(Op.IF_VERSION, compare.operands()[0], NO_MATCH);
+    }
+
+    private CompletableFuture<Result<Outcome>> attempt(List<Seen> seen) {
+        if (router.isPast(deadline)) {
+            throw new UnavailableException("the compared values kept changing; try again");
+        }
+        List<Transaction.Step> guards = IntStream.range(0, compares.size())
+                .mapToObj(i -> guard(compares.get(i), seen.get(i)))
+                .toList();
+        return transaction.send(router, veil, guards).thenCompose(result -> {
             int failed = result.value().failedCompare().orElse(-1);
+            // The shard has itself checked every compare that the outcome rests on.
             if (failed < 0 || compares.get(failed).op() != Op.IF_VALUE) {
-                return CompletableFuture.completedFuture(Result.of(result.value(), parts));
+                return CompletableFuture.completedFuture(result);
             }
+            parts.add(result);
             // A first compare has failed if its value differs now. A later one must have differed when those before it
             // held.
             return read().thenCompose(now ->

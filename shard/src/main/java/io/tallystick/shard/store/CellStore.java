@@ -3,6 +3,7 @@ package io.tallystick.shard.store;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
@@ -224,6 +225,11 @@ public final class CellStore {
         }
         if (!request.isInRange()) {
             closePage();
+        }
+        if (ref == Slabs.NONE) {
+            // Some cell covers every key, so the store has lost one. The verifier is shown that there is none.
+            witness.apply(loaded.size());
+            throw new MalformedException("no cell covers a key");
         }
         stepDeferred(request, ref, leaf);
         return true;

@@ -144,11 +144,12 @@ class EncryptionTest {
         stores.fill(1200, 0);
         try (Tallystick running = stores.client()) {
             stores.tally.succeed("data-key", "rotate");
+            assertThat(running.reencrypt(Range.prefix("before")).value()).isOne();
             stores.tally.succeed("put", "after", "2");
             assertThat(running.get("after").value().orElseThrow().text()).isEqualTo("2");
         }
         stores.assertHolds(1200, 0);
-        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("1201\n");
+        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("1200\n");
         assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("0\n");
         Files.writeString(keyFile, Files.readString(keyFile).replaceFirst("(?m)^key .*\n", ""));
         stores.assertHolds(1200, 0);

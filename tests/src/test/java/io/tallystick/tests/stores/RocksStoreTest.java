@@ -155,14 +155,18 @@ class RocksStoreTest {
 
     @Test
     void checkpointWritesOnlyWhatHasChanged() throws Exception {
+        // Now and then RocksDB merges its files, but not twice running.
+        assertThat(Math.min(bytesAddedByOneWrite(), bytesAddedByOneWrite())).isBetween(1000L, KEYS * 1000L / 10);
+    }
+
+    private long bytesAddedByOneWrite() throws Exception {
         Map<Object, Long> before = tableSizes();
         stores.start().fill(1, 1);
         stores.stop();
-        long added = tableSizes().entrySet().stream()
+        return tableSizes().entrySet().stream()
                 .filter(table -> !before.containsKey(table.getKey()))
                 .mapToLong(Map.Entry::getValue)
                 .sum();
-        assertThat(added).isBetween(1000L, KEYS * 1000L / 10);
     }
 
     @Test

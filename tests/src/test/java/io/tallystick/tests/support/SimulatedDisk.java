@@ -28,6 +28,7 @@ import java.nio.file.WatchService;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileAttributeView;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.UserPrincipalLookupService;
 import java.nio.file.spi.FileSystemProvider;
 import java.util.Arrays;
@@ -211,7 +212,15 @@ public final class SimulatedDisk extends FileSystemProvider {
             throws IOException {
         boolean directory = directories.contains(path.toString());
         long size = directory ? 0 : existing(path).bytes.length;
-        Map<String, Object> answers = Map.of("isDirectory", directory, "isRegularFile", !directory, "size", size);
+        Map<String, Object> answers = Map.of(
+                "isDirectory",
+                directory,
+                "isRegularFile",
+                !directory,
+                "size",
+                size,
+                "lastModifiedTime",
+                FileTime.fromMillis(0));
         return proxy(type, (self, method, arguments) -> answers.get(method.getName()));
     }
 

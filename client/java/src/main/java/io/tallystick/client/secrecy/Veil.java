@@ -1,6 +1,7 @@
 package io.tallystick.client.secrecy;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
@@ -14,6 +15,8 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import javax.crypto.Cipher;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +51,8 @@ public final class Veil {
     private static final int HEADER_BYTES = NONCE_AT + Xaes.NONCE_BYTES;
     private static final int HIDDEN_TAG_BYTES = 8;
     private static final int HIDDEN_KEY_BYTES = 24;
+    private static final Pattern HIDDEN = Pattern.compile("(\\{[\\w-]{11}})?[\\w-]{32}");
+    private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private static final class Key {
         final int number;
@@ -74,13 +79,15 @@ public final class Veil {
     /** The newest is last. */
     private volatile List<Key> keys = List.of();
 
+    private volatile long refreshedAt = System.nanoTime();
+
     private Veil() {
         file = null;
         id = "";
         hiding = null;
     }
 
-    /** {@code loaded} is what the file holds now. It is read again when a value is under a key that it lacked. */
+    /** {@code loaded} is what the file holds now. It is read again now and then, and for a key that it lacked. */
     public Veil(Path file, DataKeys loaded) {
         byte[] secret = loaded.hiding();
         this.file = file;
@@ -131,6 +138,9 @@ public final class Veil {
                     ? new Buffer().raw(MARK).u8(ESCAPED).raw(value).toArray()
                     : value;
         }
+        if (System.nanoTime() - refreshedAt > REFRESH_NANOS) {
+            refresh();
+        }
         Key key = newest();
         byte[] stored = Arrays.copyOf(MARK, HEADER_BYTES + value.length + Xaes.TAG_BYTES);
         stored[MARK.length] = ENCRYPTED;
@@ -164,12 +174,25 @@ public final class Veil {
         }
     }
 
-    /** Whether a stored value is under the newest data key. */
-    public boolean isCurrent(byte[] stored) {
-        return isMarked(stored)
-                && stored.length >= HEADER_BYTES
-                && stored[MARK.length] == ENCRYPTED
-                && Bytes.i32(stored, NUMBER_AT) == newest().number;
+    /** Whether a stored value is one that this client could ask for, and is not under the newest data key. */
+    public boolean isOutdated(byte[] storedKey, byte[] stored) {
+        if (hiding != null && !HIDDEN.matcher(new String(storedKey, US_ASCII)).matches()) {
+            return false;
+        }
+        return !isMarked(stored)
+                || stored.length < HEADER_BYTES
+                || stored[MARK.length] != ENCRYPTED
+                || Bytes.i32(stored, NUMBER_AT) != newest().number;
+    }
+
+    /** Takes up a rotation. If the file cannot be read just now, the keys at hand are still good. */
+    public void refresh() {
+        refreshedAt = System.nanoTime();
+        try {
+            reload(requireNonNull(file));
+        } catch (UnreadableException beingReplaced) {
+            // The next value under an unknown key reports it.
+        }
     }
 
     private static Cipher start(Key key, int mode, byte[] storedKey, byte[] stored) throws GeneralSecurityException {
@@ -200,7 +223,7 @@ public final class Veil {
         }
         if (key == null) {
             throw new UnreadableException("the value is encrypted under a data key that " + file
-                    + " does not have; copy the writer's file over it, or use that");
+                    + " does not have; add the key lines of the writer's file to it");
         }
         return key;
     }
