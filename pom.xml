@@ -23,6 +23,7 @@
     <module>enclave-occlum</module>
     <module>client/java</module>
     <module>client/ycsb</module>
+    <module>client/redis</module>
     <module>shard</module>
     <module>recovery</module>
     <module>node</module>
@@ -63,6 +64,11 @@
       <dependency>
         <groupId>io.tallystick</groupId>
         <artifactId>tallystick-ycsb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tallystick</groupId>
+        <artifactId>tallystick-redis</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

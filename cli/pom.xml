@@ -26,6 +26,10 @@
       <artifactId>tallystick-ycsb</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.tallystick</groupId>
+      <artifactId>tallystick-redis</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

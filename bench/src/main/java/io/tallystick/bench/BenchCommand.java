@@ -7,6 +7,7 @@ import io.tallystick.bench.suite.ClusterSuite;
 import io.tallystick.bench.suite.DelaySuite;
 import io.tallystick.bench.suite.DiskSuite;
 import io.tallystick.bench.suite.EngineSuite;
+import io.tallystick.bench.suite.GatewaySuite;
 import io.tallystick.bench.suite.LargeEngine;
 import io.tallystick.bench.suite.NetworkSuite;
 import io.tallystick.bench.suite.Plan;
@@ -44,6 +45,7 @@ public final class BenchCommand implements Callable<Integer> {
         RECOVERY,
         NETWORK,
         YCSB,
+        GATEWAY,
         CLUSTER,
         PROCESS,
         ENGINE,
@@ -59,13 +61,13 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "recovery, network, ycsb, cluster, process, engine, uniform, scans, shards, large, delay, disk or overwrites. Default: all.")
+                    "recovery, network, ycsb, gateway, cluster, process, engine, uniform, scans, shards, large, delay, disk or overwrites. Default: all.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(
             names = "--quick",
             description =
-                    "Use little data and short turns, and leave out cluster, process, disk and overwrites unless they are named.")
+                    "Use little data and short turns, and leave out gateway, cluster, process, disk and overwrites unless they are named.")
     boolean quick;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the rows to this file.")
@@ -127,7 +129,7 @@ public final class BenchCommand implements Callable<Integer> {
         List<Suite> chosen = suites.isEmpty()
                 ? Stream.of(Suite.values())
                         .filter(suite -> !quick
-                                || !Set.of(Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES)
+                                || !Set.of(Suite.GATEWAY, Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES)
                                         .contains(suite))
                         .toList()
                 : suites;
@@ -156,7 +158,7 @@ public final class BenchCommand implements Callable<Integer> {
 
     /** A mistake must not show only after half an hour. */
     private void checkArguments(List<Suite> chosen) throws IOException {
-        if (chosen.contains(Suite.NETWORK) || chosen.contains(Suite.YCSB)) {
+        if (chosen.contains(Suite.NETWORK) || chosen.contains(Suite.YCSB) || chosen.contains(Suite.GATEWAY)) {
             ServerProcess.requireRedis();
         }
         if (records != null && (records < 100_000 || records > 100_000_000)) {
@@ -187,6 +189,7 @@ public final class BenchCommand implements Callable<Integer> {
             case SHARDS -> new EngineSuite(plan, report).shards();
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
+            case GATEWAY -> new GatewaySuite(plan, report).run();
             case CLUSTER -> new ClusterSuite(plan, report).run();
             case PROCESS -> new ProcessSuite(plan, report).run();
             case DISK -> new DiskSuite(plan, report).reads();

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.node.admin.Host;
 import io.tallystick.protocol.cluster.Placement;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -106,5 +108,21 @@ final class Arguments {
                     option + " must be a size such as 768m or 2g, and at least " + (least >> 20) + "m");
         }
         return bytes;
+    }
+
+    static InetAddress bind(String host) {
+        try {
+            return InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException(
+                    "--bind " + host + " is not a known host; give an address of this machine", e);
+        }
+    }
+
+    static int port(String flag, int number) {
+        if (number < 0 || number > 0xffff) {
+            throw new IllegalArgumentException(flag + " must be from 0 to 65535");
+        }
+        return number;
     }
 }

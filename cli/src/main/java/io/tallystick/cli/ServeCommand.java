@@ -10,11 +10,9 @@ import io.tallystick.node.trust.TrustOptions;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.shard.ShardOptions;
-import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -106,13 +104,10 @@ final class ServeCommand extends Subcommand {
 
     private String startSingleNode() throws IOException {
         home().requireSingle("run 'tally cluster up', or 'tally serve' on each node's bundle");
-        int number = Objects.requireNonNullElse(port, NodeOptions.DEFAULT_PORT);
-        if (number < 0 || number > 0xffff) {
-            throw new IllegalArgumentException("--port must be from 0 to 65535");
-        }
+        int number = Arguments.port("--port", Objects.requireNonNullElse(port, NodeOptions.DEFAULT_PORT));
         OptionalInt count = shards == null ? OptionalInt.empty() : OptionalInt.of(Arguments.shards(shards));
         String host = Objects.requireNonNullElse(bind, "127.0.0.1");
-        InetAddress address = resolve(host);
+        InetAddress address = Arguments.bind(host);
         Node node = Node.start(new NodeOptions(
                 home(),
                 new InetSocketAddress(address, number),
@@ -140,7 +135,7 @@ final class ServeCommand extends Subcommand {
                     "other hosts must reach " + site + "; give --bind with an address of this machine, or 0.0.0.0");
         }
         String host = Objects.requireNonNullElse(bind, site.client().host());
-        InetAddress address = resolve(host);
+        InetAddress address = Arguments.bind(host);
         if (local && !config.layout().tls() && !address.isLoopbackAddress()) {
             throw new IllegalArgumentException(
                     "this cluster was made for loopback, without TLS, so anyone could join it; leave out --bind");
@@ -161,30 +156,5 @@ final class ServeCommand extends Subcommand {
 
     private ShardOptions shardOptions(int count) {
         return ShardOptions.defaults(verifyWithin, count);
-    }
-
-    private static InetAddress resolve(String host) {
-        try {
-            return InetAddress.getByName(host);
-        } catch (UnknownHostException e) {
-            throw new IllegalArgumentException(
-                    "--bind " + host + " is not a known host; give an address of this machine", e);
-        }
-    }
-
-    private void stopOnSignal(Closeable node) {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));
-    }
-
-    /** Halts, because a signal is how a server is meant to end, and the JVM's own exit code for one is a failure. */
-    private void stop(Closeable node) {
-        int code = Exit.DONE;
-        try {
-            node.close();
-        } catch (IOException e) {
-            terminal().tell("the server did not stop cleanly: " + e.getMessage());
-            code = Exit.UNAVAILABLE;
-        }
-        Runtime.getRuntime().halt(code);
     }
 }

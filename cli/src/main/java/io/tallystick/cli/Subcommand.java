@@ -3,6 +3,7 @@ package io.tallystick.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.Home;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -33,5 +34,21 @@ abstract class Subcommand implements Callable<Integer> {
 
     private Tally root() {
         return (Tally) requireNonNull(spec).root().userObject();
+    }
+
+    final void stopOnSignal(Closeable node) {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));
+    }
+
+    /** Halts, because a signal is how a server is meant to end, and the JVM's own exit code for one is a failure. */
+    private void stop(Closeable node) {
+        int code = Exit.DONE;
+        try {
+            node.close();
+        } catch (IOException e) {
+            terminal().tell("the server did not stop cleanly: " + e.getMessage());
+            code = Exit.UNAVAILABLE;
+        }
+        Runtime.getRuntime().halt(code);
     }
 }

@@ -46,6 +46,7 @@ import picocli.CommandLine.ScopeType;
             DataKeyCommands.class,
             ClusterCommands.class,
             AttestCommand.class,
+            GatewayCommand.class,
             YcsbCommand.class
         },
         footer = "%nSee also 'tally bench --help'.",

@@ -41,10 +41,10 @@ final class YcsbCommand extends ClientCommand {
         super.run();
         var all = new ArrayList<>(
                 List.of(phase.equals("load") ? "-load" : "-t", "-db", TallystickBinding.class.getName()));
-        all.addAll(
-                List.of("-p", "tallystick.config=" + configPath(), "-p", "tallystick.timeoutms=" + timeout.toMillis()));
-        if (address != null) {
-            InetSocketAddress target = Arguments.address(address);
+        all.addAll(List.of(
+                "-p", "tallystick.config=" + configPath(), "-p", "tallystick.timeoutms=" + flags.timeout.toMillis()));
+        if (flags.address != null) {
+            InetSocketAddress target = Arguments.address(flags.address);
             all.addAll(List.of(
                     "-p", "tallystick.host=" + target.getHostString(), "-p", "tallystick.port=" + target.getPort()));
         }

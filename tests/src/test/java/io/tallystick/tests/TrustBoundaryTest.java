@@ -45,7 +45,8 @@ class TrustBoundaryTest {
     }
 
     @Test
-    void bindingUsesOnlyThePublicApi() {
+    void frontEndsUseOnlyThePublicApi() {
+        assertUsesOnly("io.tallystick.redis..", CLIENT, "io.netty..", "javax.net.ssl", "org.slf4j");
         assertUsesOnly("io.tallystick.ycsb", CLIENT, "site.ycsb");
     }
 

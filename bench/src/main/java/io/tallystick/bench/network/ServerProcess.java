@@ -63,6 +63,11 @@ public final class ServerProcess implements Closeable {
                 Integer.toString(shards));
     }
 
+    public static ServerProcess gateway(Path home, int port) throws IOException {
+        return new ServerProcess(
+                "ready on", launcher(), "gateway", "--home", home.toString(), "--port", Integer.toString(port));
+    }
+
     private static String launcher() {
         return Path.of(System.getProperty("tallystick.root", "."), "bin", "tally")
                 .toString();

@@ -14,8 +14,7 @@ import io.tallystick.recovery.store.RedisUrl;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
-import io.tallystick.tests.support.JavaProcess;
-import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Programs;
 import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -166,28 +165,10 @@ class RedisStoreTest {
 
     @Test
     void tlsChecksTheServersCertificateAndName() throws Exception {
-        Prerequisites.program("openssl");
+
         String certificate = directory.resolve("redis.pem").toString();
         String key = directory.resolve("redis.key").toString();
-        try (var openssl = JavaProcess.of(
-                directory,
-                List.of(
-                        "openssl",
-                        "req",
-                        "-x509",
-                        "-newkey",
-                        "rsa:2048",
-                        "-nodes",
-                        "-subj",
-                        "/CN=localhost",
-                        "-addext",
-                        "subjectAltName=DNS:localhost",
-                        "-keyout",
-                        key,
-                        "-out",
-                        certificate))) {
-            assertThat(openssl.awaitExit()).isZero();
-        }
+        Programs.selfSign(directory, certificate, key);
         int port = RedisServer.freePort();
         try (var secure = new RedisServer(
                 directory,

@@ -53,4 +53,13 @@ public final class Prerequisites {
         }
         Assumptions.assumeTrue(present, reason);
     }
+
+    /** A Python that has redis-py 8. */
+    public static String redisPy() {
+        String python = System.getenv("REDIS_PY");
+        require(
+                python != null && Files.isExecutable(Path.of(python)),
+                "needs a Python with redis-py, named by REDIS_PY");
+        return python;
+    }
 }

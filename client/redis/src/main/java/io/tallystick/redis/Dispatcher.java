@@ -1,0 +1,237 @@
+package io.tallystick.redis;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tallystick.redis.command.Client;
+import io.tallystick.redis.command.Command;
+import io.tallystick.redis.command.CommandTable;
+import io.tallystick.redis.command.Services;
+import io.tallystick.redis.data.Failures;
+import io.tallystick.redis.data.Layout;
+import io.tallystick.redis.data.Store;
+import io.tallystick.redis.data.Task;
+import io.tallystick.redis.data.Value;
+import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Reply;
+import io.tallystick.redis.wire.Request;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * Starts one connection's requests, so that on each shard they take effect in the order sent. Plain GETs and SETs go
+ * straight to the store, whose client keeps their order. From the first other command on, all that have come make a
+ * batch, and nothing further starts until it is done.
+ */
+final class Dispatcher {
+    private final Services services;
+    private final Store store;
+    private final Client client;
+    private final Outbox outbox;
+    private final Runnable progressed;
+    private final ArrayDeque<Request> waiting = new ArrayDeque<>();
+    private final Map<Integer, List<Task>> batch = new HashMap<>();
+    private long waitingBytes;
+
+    /** How many things must end before another request may start. */
+    private int blockers;
+
+    private int plainCalls;
+    private boolean ended;
+
+    Dispatcher(Services services, Client client, Outbox outbox, Runnable progressed) {
+        this.services = services;
+        this.store = services.store();
+        this.client = client;
+        this.outbox = outbox;
+        this.progressed = progressed;
+    }
+
+    void add(Request request) {
+        if (!ended) {
+            waiting.add(request);
+            waitingBytes += request.size();
+        }
+    }
+
+    long held() {
+        return waitingBytes;
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    void end() {
+        ended = true;
+        waiting.clear();
+        waitingBytes = 0;
+        if (blockers == 0) {
+            client.multi().reset();
+        }
+    }
+
+    void run() {
+        if (blockers > 0) {
+            return;
+        }
+        boolean more = true;
+        while (more && !waiting.isEmpty() && outbox.hasRoom()) {
+            more = startNext();
+        }
+        batch.values().forEach(services.combiner()::submit);
+        batch.clear();
+    }
+
+    /** Returns whether the request after it may be looked at too. */
+    private boolean startNext() {
+        Request request = waiting.getFirst();
+        Command command;
+        List<String> keys;
+        try {
+            command = CommandTable.find(request);
+            client.requireMayRun(command);
+            keys = command.keys(request);
+            keys.forEach(Layout::requireName);
+            if (client.multi().takes(command)) {
+                Reply queued = client.multi().add(command, request);
+                take().fill(queued);
+                return true;
+            }
+        } catch (ErrorReply e) {
+            client.multi().spoil();
+            take().fill(e.reply());
+            if (request.isFatal() || isHttp(request)) {
+                end();
+            }
+            return true;
+        }
+        if (command.action() instanceof Command.Local local) {
+            runLocal(local, request);
+        } else if (command.action() instanceof Command.Alone alone) {
+            if (blockers + plainCalls == 0) {
+                startAlone(alone, request);
+            }
+            return false;
+        } else if (command.action() instanceof Command.EachKey each) {
+            addForEachKey(each, keys, take());
+        } else if (command.action() instanceof Command.Atomic atomic) {
+            Outbox.Slot slot = take();
+            if (!startedPlain(command, request, keys.get(0), slot)) {
+                addToBatch(new Task(keys, database -> atomic.body().apply(database, request), slot::fill));
+            }
+        } else {
+            exec(take());
+        }
+        return true;
+    }
+
+    /** Stops a web page from having a browser post commands to a gateway on loopback. */
+    private static boolean isHttp(Request request) {
+        return request.count() > 0
+                && (request.keyword(0).equals("post") || request.keyword(0).equals("host:"));
+    }
+
+    private Outbox.Slot take() {
+        Request request = waiting.remove();
+        waitingBytes -= request.size();
+        return outbox.reserve(request, client.speaksResp3());
+    }
+
+    private void runLocal(Command.Local local, Request request) {
+        Reply reply;
+        try {
+            reply = local.body().apply(client, request);
+        } catch (ErrorReply e) {
+            reply = e.reply();
+        }
+        // HELLO is answered in the protocol that it chose.
+        take().fill(reply);
+        if (client.isQuitting()) {
+            end();
+        }
+    }
+
+    private void startAlone(Command.Alone alone, Request request) {
+        Outbox.Slot slot = take();
+        blockers++;
+        var unused = completedFuture(request)
+                .thenCompose(same -> alone.body().apply(client, same))
+                .exceptionally(Failures::reply)
+                .thenAcceptAsync(reply -> unblock(slot::fill, reply), store.thread());
+    }
+
+    private boolean startedPlain(Command command, Request request, String key, Outbox.Slot slot) {
+        if (blockers > 0) {
+            return false;
+        }
+        CompletableFuture<Reply> call;
+        if (command.name().equals("get")) {
+            call = store.get(key)
+                    .thenApply(entry ->
+                            Reply.bulk(Value.stringOf(entry.map(found -> Value.live(found.value(), store.now()))
+                                    .orElse(null))));
+        } else if (command.name().equals("set")
+                && request.count() == 3
+                && !services.combiner().isBusy(key)) {
+            services.watches().touch(key);
+            call = store.set(key, request.bytes(2)).thenApply(version -> Reply.OK);
+        } else {
+            return false;
+        }
+        plainCalls++;
+        var unused = call.whenComplete((reply, failure) -> {
+            plainCalls--;
+            slot.fill(failure == null ? reply : Failures.reply(failure));
+            progressed.run();
+        });
+        return true;
+    }
+
+    private void addForEachKey(Command.EachKey each, List<String> keys, Outbox.Slot slot) {
+        var parts = new TreeMap<Integer, Reply>();
+        for (int i = 0; i < keys.size(); i++) {
+            int index = i;
+            addToBatch(new Task(
+                    List.of(keys.get(i)), database -> each.body().apply(database, keys.get(index)), part -> {
+                        parts.put(index, part);
+                        if (parts.size() == keys.size()) {
+                            slot.fill(each.reply(List.copyOf(parts.values())));
+                        }
+                    }));
+        }
+    }
+
+    private void exec(Outbox.Slot slot) {
+        try {
+            addToBatch(client.multi().exec(client, slot::fill));
+        } catch (ErrorReply e) {
+            slot.fill(e.reply());
+        }
+    }
+
+    private void addToBatch(Task task) {
+        int shard = task.keys().isEmpty() ? 0 : store.shardOf(task.keys().get(0));
+        if (task.keys().stream().skip(1).anyMatch(key -> store.shardOf(key) != shard)) {
+            task.done()
+                    .accept(
+                            Reply.error(
+                                    "CROSSSLOT Keys in request are on different shards; give them one tag, as in {alice}:a and {alice}:b"));
+            return;
+        }
+        blockers++;
+        batch.computeIfAbsent(shard, unused -> new ArrayList<>())
+                .add(new Task(task.keys(), task.body(), reply -> unblock(task.done(), reply)));
+    }
+
+    private void unblock(Consumer<Reply> done, Reply reply) {
+        blockers--;
+        done.accept(reply);
+        progressed.run();
+    }
+}

@@ -1,0 +1,143 @@
+package io.tallystick.redis;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.tallystick.redis.command.Client;
+import io.tallystick.redis.command.Services;
+import io.tallystick.redis.wire.Reply;
+import io.tallystick.redis.wire.Request;
+import io.tallystick.redis.wire.RequestDecoder;
+
+/** One connection's traffic: it takes in requests while there is room, and writes replies a batch at a time. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
+final class Session extends ChannelInboundHandlerAdapter {
+    private static final long WAITING_BYTES = 1 << 20;
+
+    /** Many clients send a whole pipeline before they read any of it, so a full socket is no reason to stop. */
+    private static final long UNREAD_BYTES = 128 << 20;
+
+    private final Channel channel;
+    private final Sessions sessions;
+    private final Client client;
+    private final RequestDecoder decoder;
+    private final Outbox outbox = new Outbox();
+    private final Dispatcher dispatcher;
+    private long unreadBytes;
+    private boolean scheduled;
+    private boolean inputEnded;
+
+    Session(Channel channel, Services services, Sessions sessions) {
+        this.channel = channel;
+        this.sessions = sessions;
+        this.client = new Client(services, sessions.newId());
+        this.decoder = new RequestDecoder(client::isLoggedIn);
+        this.dispatcher = new Dispatcher(services, client, outbox, this::schedule);
+    }
+
+    void install() {
+        channel.pipeline().addLast(decoder, this);
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        if (!sessions.add(this)) {
+            ByteBuf out = channel.alloc().ioBuffer();
+            Reply.error("ERR max number of clients reached").write(out, false);
+            channel.writeAndFlush(out);
+            close();
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object request) {
+        dispatcher.add((Request) request);
+        // The decoder's limits depend on a login that may be in this very packet.
+        if (!client.isLoggedIn()) {
+            dispatcher.run();
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        advance();
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            inputEnded = true;
+            advance();
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        sessions.remove(this);
+        dispatcher.end();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        close();
+    }
+
+    void close() {
+        channel.close();
+    }
+
+    /** Replies that come together are written together. */
+    private void schedule() {
+        if (!scheduled) {
+            scheduled = true;
+            channel.eventLoop().execute(() -> {
+                scheduled = false;
+                advance();
+            });
+        }
+    }
+
+    private void advance() {
+        if (!channel.isActive()) {
+            dispatcher.end();
+            return;
+        }
+        do {
+            write();
+            if (unreadBytes < UNREAD_BYTES) {
+                dispatcher.run();
+            }
+        } while (outbox.hasReady());
+        if (isEnding() && outbox.isEmpty() && unreadBytes == 0) {
+            close();
+        }
+        channel.config().setAutoRead(dispatcher.held() < WAITING_BYTES);
+        sessions.holds(this, decoder.held() + dispatcher.held() + client.multi().held() + outbox.held() + unreadBytes);
+    }
+
+    private boolean isEnding() {
+        return dispatcher.hasEnded() || (inputEnded && dispatcher.held() == 0);
+    }
+
+    private void write() {
+        if (!outbox.hasReady()) {
+            return;
+        }
+        ByteBuf out = channel.alloc().ioBuffer();
+        outbox.drainTo(out);
+        int size = out.capacity();
+        unreadBytes += size;
+        ChannelFuture written = channel.writeAndFlush(out);
+        if (written.isDone()) {
+            unreadBytes -= size;
+        } else {
+            written.addListener(done -> {
+                unreadBytes -= size;
+                schedule();
+            });
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.tallystick.redis.command;
+
+import io.tallystick.redis.data.Database;
+import io.tallystick.redis.wire.Reply;
+import io.tallystick.redis.wire.Request;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/**
+ * An entry of the table of commands.
+ *
+ * @param arity how many words it takes with its name; if negative, the least
+ * @param lastKey the index of its last key, the first being 1; 0 if it has none, and -1 if they go on to the end
+ */
+public record Command(String name, int arity, boolean writes, int lastKey, int keyStep, Action action) {
+    /** How a command is run. */
+    public sealed interface Action {}
+
+    /** By the gateway, without the store. */
+    public record Local(BiFunction<Client, Request, Reply> body, boolean queues) implements Action {}
+
+    /** As one atomic step on its keys. */
+    public record Atomic(BiFunction<Database, Request, Reply> body) implements Action {}
+
+    /** On each key by itself, so they may be on different shards. */
+    public record EachKey(BiFunction<Database, String, Reply> body, Function<List<Reply>, Reply> combine)
+            implements Action {
+        /** The command's reply, from those for its keys. An error for any of them stands for the whole. */
+        public Reply reply(List<Reply> parts) {
+            return parts.stream().filter(Reply::isError).findFirst().orElseGet(() -> combine.apply(parts));
+        }
+    }
+
+    /** When nothing else of its connection's is running. It cannot be part of a transaction. */
+    public record Alone(BiFunction<Client, Request, CompletableFuture<Reply>> body) implements Action {}
+
+    /** EXEC. */
+    public record Exec() implements Action {}
+
+    static Command reading(String name, int arity, BiFunction<Database, Request, Reply> body) {
+        return new Command(name, arity, false, 1, 1, new Atomic(body));
+    }
+
+    static Command writing(String name, int arity, BiFunction<Database, Request, Reply> body) {
+        return new Command(name, arity, true, 1, 1, new Atomic(body));
+    }
+
+    static Command local(String name, int arity, BiFunction<Client, Request, Reply> body) {
+        return keyless(name, arity, new Local(body, true));
+    }
+
+    /** One that acts at once, even after MULTI. */
+    static Command immediate(String name, int arity, BiFunction<Client, Request, Reply> body) {
+        return keyless(name, arity, new Local(body, false));
+    }
+
+    static Command keyless(String name, int arity, Action action) {
+        return new Command(name, arity, false, 0, 0, action);
+    }
+
+    public List<String> keys(Request request) {
+        return switch (lastKey) {
+            case 0 -> List.of();
+            case 1 -> List.of(request.text(1));
+            case 2 -> List.of(request.text(1), request.text(2));
+            default -> request.texts(1, keyStep);
+        };
+    }
+
+    /** As COMMAND gives it. */
+    Reply describe() {
+        Reply none = Reply.array();
+        Reply flags = lastKey == 0 && !writes ? none : Reply.array(Reply.status(writes ? "write" : "readonly"));
+        return Reply.array(
+                Reply.bulk(name),
+                Reply.number(arity),
+                flags,
+                Reply.flag(lastKey != 0),
+                Reply.number(lastKey),
+                Reply.number(keyStep),
+                none,
+                none,
+                none,
+                none);
+    }
+}

@@ -1,0 +1,54 @@
+package io.tallystick.redis.command;
+
+import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Request;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Every command that the gateway has. */
+public final class CommandTable {
+    private static final int QUOTED_BYTES = 128;
+    private static final Map<String, Command> BY_NAME = Stream.of(
+                    ConnectionCommands.all(),
+                    ServerCommands.all(),
+                    StringCommands.all(),
+                    HashCommands.all(),
+                    KeyCommands.all(),
+                    ExpiryCommands.all(),
+                    KeyspaceCommands.all(),
+                    Multi.all())
+            .flatMap(List::stream)
+            .collect(Collectors.toUnmodifiableMap(Command::name, command -> command));
+
+    private CommandTable() {}
+
+    /** The command, if the request is one that can be run. */
+    public static Command find(Request request) {
+        request.requireRead();
+        Command command = BY_NAME.get(request.keyword(0));
+        if (command == null) {
+            var arguments = new StringBuilder();
+            for (int i = 1; i < request.count() && arguments.length() < QUOTED_BYTES; i++) {
+                arguments.append('\'').append(request.quoted(i)).append("' ");
+            }
+            throw new ErrorReply(
+                    "ERR unknown command '" + request.quoted(0) + "', with args beginning with: " + arguments);
+        }
+        if (command.arity() < 0 ? request.count() < -command.arity() : request.count() != command.arity()) {
+            throw ErrorReply.arity(command.name());
+        }
+        return command;
+    }
+
+    public static SortedMap<String, Command> byName() {
+        return new TreeMap<>(BY_NAME);
+    }
+
+    static ErrorReply unknownSubcommand(Request request) {
+        return new ErrorReply("ERR unknown command '" + request.quoted(0) + " " + request.quoted(1) + "'");
+    }
+}

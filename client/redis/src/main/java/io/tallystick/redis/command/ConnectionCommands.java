@@ -1,0 +1,142 @@
+package io.tallystick.redis.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Numbers;
+import io.tallystick.redis.wire.Reply;
+import io.tallystick.redis.wire.Request;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Logging in, choosing a protocol, and the other commands about the connection itself. */
+final class ConnectionCommands {
+    private static final String ONLY_USER = "default";
+    private static final Pattern NAME = Pattern.compile("[!-~]{0,1024}");
+
+    private ConnectionCommands() {}
+
+    static List<Command> all() {
+        return List.of(
+                Command.local("ping", -1, (client, request) -> switch (request.count()) {
+                    case 1 -> Reply.status("PONG");
+                    case 2 -> Reply.bulk(request.bytes(1));
+                    default -> throw ErrorReply.arity("ping");
+                }),
+                Command.local("echo", 2, (client, request) -> Reply.bulk(request.bytes(1))),
+                Command.local(
+                        "select",
+                        2,
+                        (client, request) ->
+                                request.integer(1) == 0 ? Reply.OK : Reply.error("ERR DB index is out of range")),
+                Command.local("auth", -2, ConnectionCommands::auth),
+                Command.local("hello", -1, ConnectionCommands::hello),
+                Command.local("client", -2, ConnectionCommands::client),
+                Command.immediate("quit", -1, (client, request) -> {
+                    client.quitting = true;
+                    return Reply.OK;
+                }),
+                Command.immediate("reset", 1, (client, request) -> {
+                    client.multi.reset();
+                    client.resp3 = false;
+                    client.name = null;
+                    client.loggedIn = client.services.password().isEmpty();
+                    return Reply.status("RESET");
+                }));
+    }
+
+    private static Reply auth(Client client, Request request) {
+        if (request.count() > 3) {
+            throw ErrorReply.syntax();
+        }
+        if (request.count() == 2 && client.services.password().isEmpty()) {
+            throw new ErrorReply("ERR AUTH <password> called without any password configured for the default user");
+        }
+        logIn(client, request.count() == 2 ? ONLY_USER : request.text(1), request.bytes(request.count() - 1));
+        return Reply.OK;
+    }
+
+    private static void logIn(Client client, String user, byte[] password) {
+        // The time that this takes depends only on the length of the guess.
+        boolean right = client.services
+                .password()
+                .map(known -> MessageDigest.isEqual(password, known.getBytes(UTF_8)))
+                .orElse(true);
+        if (!right || !user.equals(ONLY_USER)) {
+            throw new ErrorReply("WRONGPASS invalid username-password pair or user is disabled.");
+        }
+        client.loggedIn = true;
+    }
+
+    private static Reply hello(Client client, Request request) {
+        long version = client.resp3 ? 3 : 2;
+        if (request.count() > 1) {
+            version = Numbers.parse(request.bytes(1))
+                    .orElseThrow(() -> new ErrorReply("ERR Protocol version is not an integer or out of range"));
+        }
+        if (version != 2 && version != 3) {
+            throw new ErrorReply("NOPROTO unsupported protocol version");
+        }
+        String name = null;
+        int at = 2;
+        while (at < request.count()) {
+            if (request.keyword(at).equals("auth") && at + 2 < request.count()) {
+                logIn(client, request.text(at + 1), request.bytes(at + 2));
+                at += 3;
+            } else if (request.keyword(at).equals("setname") && at + 1 < request.count()) {
+                name = request.text(at + 1);
+                at += 2;
+            } else {
+                throw new ErrorReply("ERR Syntax error in HELLO option '" + request.quoted(at) + "'");
+            }
+        }
+        if (!client.loggedIn) {
+            throw new ErrorReply("NOAUTH give the password, as in HELLO 3 AUTH default <password>");
+        }
+        if (name != null) {
+            rename(client, name);
+        }
+        client.resp3 = version == 3;
+        return Reply.map(List.of(
+                Reply.bulk("server"), Reply.bulk("redis"),
+                Reply.bulk("version"), Reply.bulk(ServerCommands.REDIS_VERSION),
+                Reply.bulk("proto"), Reply.number(version),
+                Reply.bulk("id"), Reply.number(client.id),
+                Reply.bulk("mode"), Reply.bulk("standalone"),
+                Reply.bulk("role"), Reply.bulk("master"),
+                Reply.bulk("modules"), Reply.array()));
+    }
+
+    private static Reply client(Client client, Request request) {
+        String subcommand = request.keyword(1);
+        int arity = switch (subcommand) {
+            case "id", "getname" -> 2;
+            case "setname" -> 3;
+            case "setinfo" -> 4;
+            default -> throw CommandTable.unknownSubcommand(request);
+        };
+        if (request.count() != arity) {
+            throw ErrorReply.arity("client|" + subcommand);
+        }
+        return switch (subcommand) {
+            case "id" -> Reply.number(client.id);
+            case "getname" -> Reply.bulk(client.name);
+            case "setname" -> rename(client, request.text(2));
+            // No command shows a library's name, so it is not kept.
+            default ->
+                Set.of("lib-name", "lib-ver").contains(request.keyword(2))
+                        ? Reply.OK
+                        : Reply.error("ERR Unrecognized option '" + request.quoted(2) + "'");
+        };
+    }
+
+    private static Reply rename(Client client, String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw new ErrorReply("ERR Client names cannot contain spaces, newlines or special characters.");
+        }
+        client.name = name.isEmpty() ? null : name;
+        return Reply.OK;
+    }
+}

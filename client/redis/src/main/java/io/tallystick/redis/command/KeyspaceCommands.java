@@ -1,0 +1,111 @@
+package io.tallystick.redis.command;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tallystick.redis.data.Layout;
+import io.tallystick.redis.data.Page;
+import io.tallystick.redis.data.Value;
+import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Glob;
+import io.tallystick.redis.wire.Reply;
+import io.tallystick.redis.wire.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Commands that go over all keys. Each is a sequence of requests to every shard, and not a snapshot. */
+final class KeyspaceCommands {
+    private static final long LISTED_BYTES = 32 << 20;
+    private static final int REMOVED_TOGETHER = 1000;
+
+    private KeyspaceCommands() {}
+
+    static List<Command> all() {
+        return List.of(
+                Command.keyless("scan", -2, new Command.Alone(KeyspaceCommands::scan)),
+                Command.keyless("keys", 2, new Command.Alone(KeyspaceCommands::keys)),
+                Command.keyless("dbsize", 1, new Command.Alone((client, request) -> count(client))),
+                new Command("flushdb", -1, true, 0, 0, new Command.Alone(KeyspaceCommands::flush)),
+                new Command("flushall", -1, true, 0, 0, new Command.Alone(KeyspaceCommands::flush)));
+    }
+
+    private static CompletableFuture<Reply> scan(Client client, Request request) {
+        long cursor = ScanOptions.cursor(request, 1);
+        var options = new ScanOptions(request, 2, true);
+        return client.store()
+                .page(Layout.KEYS, cursor, options.count)
+                .thenApply(
+                        page -> ScanOptions.reply(page.next(), matching(client, page, options.pattern, options.type)));
+    }
+
+    private static CompletableFuture<Reply> keys(Client client, Request request) {
+        var pattern = new Glob(request.text(1));
+        var found = new ArrayList<Reply>();
+        var bytes = new AtomicLong();
+        return eachPage(client, 0, ScanOptions.LARGEST_COUNT, page -> {
+                    List<Reply> more = matching(client, page, pattern, null);
+                    if (bytes.addAndGet(Reply.array(more).size()) > LISTED_BYTES) {
+                        throw new ErrorReply("ERR too many keys match for one reply; use SCAN");
+                    }
+                    return completedFuture(found.addAll(more));
+                })
+                .thenApply(done -> Reply.array(found));
+    }
+
+    /** The store can count without sending the values, but it cannot tell which of them have expired. */
+    private static CompletableFuture<Reply> count(Client client) {
+        var live = new AtomicLong();
+        var any = new Glob("*");
+        return client.store()
+                .page(Layout.EXPIRIES, 0, 1)
+                .thenCompose(notes -> notes.records().isEmpty()
+                        ? client.store().countKeys().thenApply(Reply::number)
+                        : eachPage(
+                                        client,
+                                        0,
+                                        ScanOptions.LARGEST_COUNT,
+                                        page -> completedFuture(live.addAndGet(matching(client, page, any, null)
+                                                .size())))
+                                .thenApply(done -> Reply.number(live.get())));
+    }
+
+    private static CompletableFuture<Reply> flush(Client client, Request request) {
+        if (request.count() > 2
+                || (request.count() == 2 && !Set.of("sync", "async").contains(request.keyword(1)))) {
+            throw ErrorReply.syntax();
+        }
+        return eachPage(
+                client,
+                0,
+                REMOVED_TOGETHER,
+                page -> CompletableFuture.allOf(page.records().keySet().stream()
+                        .map(record -> client.store().remove(Layout.KEYS.name(record)))
+                        .toArray(CompletableFuture<?>[]::new)));
+    }
+
+    private static CompletableFuture<Reply> eachPage(
+            Client client, long cursor, int count, Function<Page, CompletableFuture<?>> action) {
+        return client.store().page(Layout.KEYS, cursor, count).thenCompose(page -> {
+            long next = page.next();
+            return action.apply(page)
+                    .thenCompose(done -> next == 0 ? completedFuture(Reply.OK) : eachPage(client, next, count, action));
+        });
+    }
+
+    private static List<Reply> matching(Client client, Page page, Glob pattern, @Nullable String type) {
+        long now = client.store().now();
+        var keys = new ArrayList<Reply>();
+        page.records().forEach((record, stored) -> {
+            String key = Layout.KEYS.name(record);
+            Value value = pattern.matches(key) ? Value.live(stored, now) : null;
+            if (value != null && (type == null || type.equals(value.kind().type))) {
+                keys.add(Reply.bulk(key));
+            }
+        });
+        return keys;
+    }
+}

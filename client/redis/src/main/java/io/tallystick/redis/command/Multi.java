@@ -1,0 +1,176 @@
+package io.tallystick.redis.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.redis.data.Database;
+import io.tallystick.redis.data.Store;
+import io.tallystick.redis.data.Task;
+import io.tallystick.redis.data.Watches;
+import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Reply;
+import io.tallystick.redis.wire.Request;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's watched keys, and the commands that it has queued since MULTI. */
+public final class Multi {
+    private static final long QUEUED_BYTES = 32 << 20;
+
+    private record Queued(Command command, Request request) {}
+
+    private final Watches watches;
+    private Watches.Watch watch;
+    private @Nullable List<Queued> queue;
+    private long bytes;
+    private boolean spoiled;
+
+    Multi(Watches watches) {
+        this.watches = watches;
+        this.watch = watches.new Watch();
+    }
+
+    static List<Command> all() {
+        return List.of(
+                Command.immediate("multi", 1, (client, request) -> client.multi.begin()),
+                Command.immediate("discard", 1, (client, request) -> {
+                    client.multi.requireOpen("DISCARD");
+                    client.multi.reset();
+                    return Reply.OK;
+                }),
+                Command.keyless("exec", 1, new Command.Exec()),
+                new Command(
+                        "watch",
+                        -2,
+                        false,
+                        -1,
+                        1,
+                        new Command.Alone((client, request) -> client.multi.watch(client.store(), request))),
+                Command.local("unwatch", 1, (client, request) -> {
+                    client.multi.take().end();
+                    return Reply.OK;
+                }));
+    }
+
+    /** Whether the command is to be queued rather than run. */
+    public boolean takes(Command command) {
+        return queue != null
+                && !(command.action() instanceof Command.Exec)
+                && !(command.action() instanceof Command.Local local && !local.queues());
+    }
+
+    public Reply add(Command command, Request request) {
+        if (command.name().equals("watch")) {
+            return Reply.error("ERR WATCH inside MULTI is not allowed");
+        }
+        if (command.action() instanceof Command.Alone
+                || command.name().equals("hello")
+                || command.name().equals("auth")) {
+            throw new ErrorReply("ERR Command not allowed inside a transaction");
+        }
+        if (bytes + request.size() > QUEUED_BYTES) {
+            throw new ErrorReply("ERR this transaction is too large; split it");
+        }
+        bytes += request.size();
+        requireNonNull(queue).add(new Queued(command, request));
+        return Reply.status("QUEUED");
+    }
+
+    /** A command was refused, so a transaction that it was meant for must not run. */
+    public void spoil() {
+        spoiled = queue != null;
+    }
+
+    public long held() {
+        return bytes + watch.bytes();
+    }
+
+    /** Ends the transaction, and returns it as one task. */
+    public Task exec(Client client, Consumer<Reply> done) {
+        List<Queued> commands = requireOpen("EXEC");
+        boolean refused = spoiled;
+        Watches.Watch watched = take();
+        reset();
+        var keys = new LinkedHashSet<>(watched.keys());
+        commands.forEach(queued -> keys.addAll(queued.command.keys(queued.request)));
+        if (refused) {
+            watched.end();
+            throw new ErrorReply("EXECABORT Transaction discarded because of previous errors.");
+        }
+        // These leave the store alone, and must not be repeated after a conflict.
+        var local = new HashMap<Integer, Reply>();
+        return new Task(
+                List.copyOf(keys),
+                database -> watched.holds(database)
+                        ? Reply.array(IntStream.range(0, commands.size())
+                                .mapToObj(i -> run(commands.get(i), client, database, local, i))
+                                .toList())
+                        : Reply.NIL_ARRAY,
+                reply -> {
+                    watched.end();
+                    done.accept(reply);
+                });
+    }
+
+    private static Reply run(Queued queued, Client client, Database database, Map<Integer, Reply> local, int index) {
+        Command.Action action = queued.command.action();
+        if (action instanceof Command.Atomic atomic) {
+            return database.run(same -> atomic.body().apply(same, queued.request));
+        }
+        if (action instanceof Command.EachKey each) {
+            return each.reply(queued.command.keys(queued.request).stream()
+                    .map(key -> database.run(same -> each.body().apply(same, key)))
+                    .toList());
+        }
+        return local.computeIfAbsent(
+                index,
+                unused -> database.run(same -> ((Command.Local) action).body().apply(client, queued.request)));
+    }
+
+    public void reset() {
+        take().end();
+        queue = null;
+        bytes = 0;
+        spoiled = false;
+    }
+
+    private Reply begin() {
+        if (queue != null) {
+            throw new ErrorReply("ERR MULTI calls can not be nested");
+        }
+        queue = new ArrayList<>();
+        return Reply.OK;
+    }
+
+    private List<Queued> requireOpen(String command) {
+        if (queue == null) {
+            throw new ErrorReply("ERR " + command + " without MULTI");
+        }
+        return queue;
+    }
+
+    private Watches.Watch take() {
+        Watches.Watch taken = watch;
+        watch = watches.new Watch();
+        return taken;
+    }
+
+    private CompletableFuture<Reply> watch(Store store, Request request) {
+        Watches.Watch current = watch;
+        return CompletableFuture.allOf(request.texts(1, 1).stream()
+                        .map(key -> store.get(key).thenAccept(entry -> current.add(key, entry, store.now())))
+                        .toArray(CompletableFuture<?>[]::new))
+                .whenComplete((none, failure) -> {
+                    if (failure != null) {
+                        current.spoil();
+                    }
+                })
+                .thenApply(none -> Reply.OK);
+    }
+}

@@ -1,0 +1,83 @@
+package io.tallystick.redis.data;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Lets one {@link Group} at a time work on a key, and makes the next group of all the tasks that waited for it. So a
+ * gateway never conflicts with itself, and the busier a key is, the more commands share each of its commits.
+ */
+public final class Combiner {
+    /** One connection's tasks for one shard, in order. */
+    private record Job(List<Task> tasks, Set<String> keys) {}
+
+    private final Store store;
+    private final Watches watches;
+    private final Set<String> busy = new HashSet<>();
+    private List<Job> waiting = new ArrayList<>();
+    private boolean scheduled;
+
+    public Combiner(Store store, Watches watches) {
+        this.store = store;
+        this.watches = watches;
+    }
+
+    public boolean isBusy(String key) {
+        return busy.contains(key);
+    }
+
+    public void submit(List<Task> tasks) {
+        var keys = new HashSet<String>();
+        tasks.forEach(task -> keys.addAll(task.keys()));
+        waiting.add(new Job(tasks, keys));
+        schedule();
+    }
+
+    private void schedule() {
+        if (!scheduled && !waiting.isEmpty()) {
+            scheduled = true;
+            store.thread().execute(this::startGroups);
+        }
+    }
+
+    private void startGroups() {
+        scheduled = false;
+        var groups = new ArrayList<Job>();
+        var groupOf = new HashMap<String, Integer>();
+        // No later job may take these, or one with several keys might wait for ever.
+        var awaited = new HashSet<String>();
+        var left = new ArrayList<Job>();
+        for (Job job : waiting) {
+            List<Integer> met = job.keys.stream()
+                    .map(groupOf::get)
+                    .filter(Objects::nonNull)
+                    .distinct()
+                    .toList();
+            if (met.size() > 1 || job.keys.stream().anyMatch(key -> busy.contains(key) || awaited.contains(key))) {
+                awaited.addAll(job.keys);
+                left.add(job);
+                continue;
+            }
+            int index = met.isEmpty() ? groups.size() : met.get(0);
+            if (met.isEmpty()) {
+                groups.add(new Job(new ArrayList<>(), new HashSet<>()));
+            }
+            groups.get(index).tasks.addAll(job.tasks);
+            groups.get(index).keys.addAll(job.keys);
+            job.keys.forEach(key -> groupOf.put(key, index));
+        }
+        waiting = left;
+        busy.addAll(groupOf.keySet());
+        for (Job group : groups) {
+            new Group(store, watches, group.tasks, () -> {
+                        busy.removeAll(group.keys);
+                        schedule();
+                    })
+                    .next();
+        }
+    }
+}

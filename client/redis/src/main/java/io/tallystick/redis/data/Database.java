@@ -1,0 +1,121 @@
+package io.tallystick.redis.data;
+
+import io.tallystick.client.Version;
+import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Reply;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Redis's keys at one instant. A command may be run on one many times, so it must have no other effect. */
+public final class Database {
+    private final Records records;
+    private final long now;
+    private final Set<String> changed = new HashSet<>();
+
+    Database(Records records, long now) {
+        this.records = records;
+        this.now = now;
+    }
+
+    /** Runs a command. If it lacked a record the reply is of no use, but the next command can say what it lacks. */
+    public Reply run(Function<Database, Reply> command) {
+        try {
+            return command.apply(this);
+        } catch (ErrorReply e) {
+            return e.reply();
+        } catch (NotLoaded e) {
+            return Reply.NIL;
+        }
+    }
+
+    public long now() {
+        return now;
+    }
+
+    /** Has these keys fetched together. */
+    public void need(Collection<String> keys) {
+        records.need(keys.stream().map(Layout.KEYS::key).toList());
+    }
+
+    public @Nullable Value get(String key) {
+        return records.get(Layout.KEYS.key(key))
+                .map(stored -> Value.live(stored, now))
+                .orElse(null);
+    }
+
+    public byte @Nullable [] string(String key) {
+        return Value.stringOf(get(key));
+    }
+
+    /** An absent key is an empty hash. */
+    public Hash hash(String key) {
+        return new Hash(this, records, key, get(key));
+    }
+
+    /** Whether the key exists in just this version, or with none does not exist. */
+    boolean isAt(String key, Optional<Version> version) {
+        String record = Layout.KEYS.key(key);
+        return !records.isWritten(record)
+                && Watches.versionOf(records.entry(record), now).equals(version);
+    }
+
+    public void put(String key, Value value) {
+        noteExpiry(key, value.expiresAt());
+        records.put(Layout.KEYS.key(key), value.encode());
+        changed.add(key);
+    }
+
+    /** Sets the string that a key holds, and keeps its expiry. */
+    public void update(String key, byte[] string) {
+        Value old = get(key);
+        put(key, Value.string(string, old == null ? Value.NEVER : old.expiresAt()));
+    }
+
+    /** Returns whether the key existed. */
+    public boolean delete(String key) {
+        if (get(key) == null) {
+            return false;
+        }
+        noteExpiry(key, Value.NEVER);
+        records.delete(Layout.KEYS.key(key));
+        changed.add(key);
+        return true;
+    }
+
+    public void move(String from, String to, Value value) {
+        delete(from);
+        put(to, value);
+        if (value.kind() == Value.Kind.LARGE_HASH) {
+            records.put(Layout.OWNERS + Hash.id(value), Layout.bytes(to));
+        }
+    }
+
+    /** A key that expires always has a note of when. One that no longer does may keep its note until that time. */
+    private void noteExpiry(String key, long time) {
+        String record = Layout.KEYS.key(key);
+        long noted = records.isKnown(record)
+                ? records.get(record)
+                        .map(stored -> Value.decode(stored).expiresAt())
+                        .orElse(Value.NEVER)
+                : Value.NEVER;
+        if (time == noted) {
+            return;
+        }
+        if (time == Value.NEVER) {
+            records.delete(Layout.EXPIRIES.key(key));
+        } else {
+            records.put(
+                    Layout.EXPIRIES.key(key),
+                    ByteBuffer.allocate(Long.BYTES).putLong(time).array());
+        }
+    }
+
+    Set<String> changed() {
+        return changed;
+    }
+}

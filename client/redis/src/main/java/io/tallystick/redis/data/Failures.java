@@ -1,0 +1,65 @@
+package io.tallystick.redis.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.client.DataKeyException;
+import io.tallystick.client.DeniedException;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.LimitExceededException;
+import io.tallystick.client.OutcomeUnknownException;
+import io.tallystick.client.TallystickException;
+import io.tallystick.client.UnavailableException;
+import io.tallystick.client.UnconfirmedException;
+import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Reply;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each way that a call can fail its error code. */
+public final class Failures {
+    private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+
+    private Failures() {}
+
+    static Throwable cause(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+
+    public static Reply reply(Throwable thrown) {
+        Throwable failure = cause(thrown);
+        if (failure instanceof ErrorReply error) {
+            return error.reply();
+        }
+        if (!(failure instanceof TallystickException)) {
+            LOG.error("a command failed unexpectedly", failure);
+            return Reply.error("UNKNOWN the gateway failed; see its log");
+        }
+        return Reply.error(code(failure) + " "
+                + Layout.text(String.valueOf(failure.getMessage()).getBytes(UTF_8)));
+    }
+
+    private static String code(Throwable failure) {
+        if (failure instanceof IntegrityViolationException) {
+            return "INTEGRITY";
+        }
+        if (failure instanceof UnconfirmedException) {
+            return "UNCONFIRMED";
+        }
+        if (failure instanceof OutcomeUnknownException) {
+            return "UNKNOWN";
+        }
+        if (failure instanceof UnavailableException) {
+            return "TRYAGAIN";
+        }
+        return failure instanceof DeniedException ? "NOPERM" : "ERR";
+    }
+
+    /** Whether nothing changed, and one command may have been the cause for all that shared its transaction. */
+    static boolean isOneCommandsFault(Throwable thrown) {
+        Throwable failure = cause(thrown);
+        return failure instanceof LimitExceededException
+                || failure instanceof DeniedException
+                || failure instanceof DataKeyException;
+    }
+}

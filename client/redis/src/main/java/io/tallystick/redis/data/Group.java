@@ -1,0 +1,122 @@
+package io.tallystick.redis.data;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tallystick.redis.wire.Reply;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs tasks in order, as many to a transaction as will go: it loads what they read, runs them, and commits if none of
+ * that has changed. If another gateway got there first, it runs them again.
+ */
+final class Group {
+    private static final int MOST_TASKS = 4096;
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final int CONFLICTS_BEFORE_PAUSING = 3;
+    private static final int LONGEST_PAUSE_MICROS = 5000;
+
+    private final Store store;
+    private final Watches watches;
+    private final Runnable ended;
+    private List<Task> left;
+    private int mostTasks = MOST_TASKS;
+    private int mostKeys = Integer.MAX_VALUE;
+    private int conflicts;
+    private long progressAt = System.nanoTime();
+
+    Group(Store store, Watches watches, List<Task> tasks, Runnable ended) {
+        this.store = store;
+        this.watches = watches;
+        this.left = tasks;
+        this.ended = ended;
+    }
+
+    void next() {
+        if (left.isEmpty()) {
+            ended.run();
+            return;
+        }
+        var keys = new HashSet<>(left.get(0).keys());
+        int count = 1;
+        while (count < Math.min(left.size(), mostTasks)
+                && (keys.size() < mostKeys || keys.containsAll(left.get(count).keys()))) {
+            keys.addAll(left.get(count++).keys());
+        }
+        List<Task> slice = left.subList(0, count);
+        var unused = completedFuture(new Records(store))
+                .thenCompose(records -> attempt(slice, records))
+                .whenCompleteAsync(
+                        (replies, failure) -> {
+                            if (failure != null) {
+                                failed(slice.size(), failure);
+                            } else if (replies.isEmpty()) {
+                                conflicted(slice.size(), keys.size());
+                            } else {
+                                finish(replies);
+                            }
+                        },
+                        store.thread());
+    }
+
+    /** Completes with a reply for each task, or with none after a conflict. */
+    private CompletableFuture<List<Reply>> attempt(List<Task> slice, Records records) {
+        var database = new Database(records, store.now());
+        List<Reply> replies =
+                slice.stream().map(task -> database.run(task.body())).toList();
+        if (!records.isComplete()) {
+            return records.load().thenCompose(loaded -> attempt(slice, records));
+        }
+        return records.commit().thenApply(committed -> {
+            if (!committed) {
+                return List.of();
+            }
+            database.changed().forEach(watches::touch);
+            return replies;
+        });
+    }
+
+    private void failed(int tasks, Throwable failure) {
+        if (!Failures.isOneCommandsFault(failure)) {
+            // The rest would each wait as long for the same outage.
+            finish(Collections.nCopies(left.size(), Failures.reply(failure)));
+        } else if (tasks == 1) {
+            finish(List.of(Failures.reply(failure)));
+        } else {
+            mostTasks = tasks / 2;
+            next();
+        }
+    }
+
+    private void conflicted(int tasks, int keys) {
+        if (System.nanoTime() - progressAt > PATIENCE_NANOS) {
+            finish(Collections.nCopies(
+                    tasks, Reply.error("TRYAGAIN other gateways kept changing this key; nothing was done")));
+        } else if (++conflicts < CONFLICTS_BEFORE_PAUSING) {
+            next();
+        } else {
+            // Fewer keys are a smaller target. Fewer commands on the same key would only take longer.
+            mostKeys = keys / 2;
+            var unused = store.thread()
+                    .schedule(
+                            this::next,
+                            ThreadLocalRandom.current().nextInt(LONGEST_PAUSE_MICROS),
+                            TimeUnit.MICROSECONDS);
+        }
+    }
+
+    private void finish(List<Reply> replies) {
+        for (int i = 0; i < replies.size(); i++) {
+            left.get(i).done().accept(replies.get(i));
+        }
+        left = left.subList(replies.size(), left.size());
+        mostTasks = Math.min(MOST_TASKS, mostTasks + mostTasks / 4 + 1);
+        conflicts = 0;
+        progressAt = System.nanoTime();
+        next();
+    }
+}

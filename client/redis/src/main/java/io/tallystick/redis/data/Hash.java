@@ -1,0 +1,168 @@
+package io.tallystick.redis.data;
+
+import io.tallystick.redis.wire.ErrorReply;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash. A small one lies in its key's body, in the order in which its fields came, as {@code length:i32 | bytes} for
+ * each name and value. A large one has a record for each field, and {@code fields:i64 | id} for a body. Every change
+ * writes the key, so the key's version stands for the whole hash.
+ */
+public final class Hash {
+    private static final int SMALL_FIELDS = 128;
+    private static final int SMALL_BYTES = 16 << 10;
+    private static final int EVERY_FIELD = 1 << 29;
+
+    private final Database database;
+    private final Records records;
+    private final String key;
+    private final long expiresAt;
+    private final Map<String, byte[]> small = new LinkedHashMap<>();
+
+    /** Null while it is small. */
+    private @Nullable String id;
+
+    private long largeSize;
+
+    /** Some fields, and the cursor that follows them. */
+    public record Part(Map<String, byte[]> fields, long next) {}
+
+    Hash(Database database, Records records, String key, @Nullable Value value) {
+        this.database = database;
+        this.records = records;
+        this.key = key;
+        this.expiresAt = value == null ? Value.NEVER : value.expiresAt();
+        if (value == null) {
+            return;
+        }
+        ByteBuffer body = ByteBuffer.wrap(value.body());
+        switch (value.kind()) {
+            case STRING -> throw ErrorReply.wrongType();
+            case LARGE_HASH -> {
+                largeSize = body.getLong();
+                id = id(value);
+            }
+            case SMALL_HASH -> {
+                while (body.hasRemaining()) {
+                    small.put(Layout.text(sized(body)), sized(body));
+                }
+            }
+        }
+    }
+
+    static String id(Value large) {
+        return Layout.text(large.body()).substring(Long.BYTES);
+    }
+
+    private static byte[] sized(ByteBuffer in) {
+        int length = in.getInt();
+        int start = in.position();
+        return Arrays.copyOfRange(in.array(), start, in.position(start + length).position());
+    }
+
+    public long size() {
+        return id == null ? small.size() : largeSize;
+    }
+
+    /** Has these fields fetched together. */
+    public Hash need(List<String> fields) {
+        fields.forEach(Layout::requireName);
+        if (id != null) {
+            records.need(fields.stream().map(Layout.fields(id)::key).toList());
+        }
+        return this;
+    }
+
+    public byte @Nullable [] get(String field) {
+        Layout.requireName(field);
+        return id == null
+                ? small.get(field)
+                : records.get(Layout.fields(id).key(field)).orElse(null);
+    }
+
+    /** Returns whether the field is new. */
+    public boolean put(String field, byte[] value) {
+        boolean added = get(field) == null;
+        if (id == null) {
+            small.put(field, value);
+        } else {
+            records.put(Layout.fields(id).key(field), value);
+            largeSize += added ? 1 : 0;
+        }
+        return added;
+    }
+
+    /** Returns whether the field was there. */
+    public boolean remove(String field) {
+        if (get(field) == null) {
+            return false;
+        }
+        if (id == null) {
+            small.remove(field);
+        } else {
+            records.delete(Layout.fields(id).key(field));
+            largeSize--;
+        }
+        return true;
+    }
+
+    /** A small hash is given whole. */
+    public Part scan(long cursor, int count) {
+        if (id == null) {
+            return new Part(small, 0);
+        }
+        Layout.Space space = Layout.fields(id);
+        Page page = records.page(space, cursor, count);
+        var fields = new LinkedHashMap<String, byte[]>();
+        page.records().forEach((record, value) -> fields.put(space.name(record), value));
+        return new Part(fields, page.next());
+    }
+
+    public Map<String, byte[]> all() {
+        Part part = scan(0, EVERY_FIELD);
+        if (part.next != 0) {
+            throw new ErrorReply("ERR this hash takes more than 32 MiB; read it with HSCAN");
+        }
+        return part.fields;
+    }
+
+    /** To be called after a change. */
+    public void save() {
+        long bytes = 0;
+        for (Map.Entry<String, byte[]> field : small.entrySet()) {
+            bytes += 2L * Integer.BYTES + field.getKey().length() + field.getValue().length;
+        }
+        if (id == null && (small.size() > SMALL_FIELDS || bytes > SMALL_BYTES)) {
+            grow();
+        }
+        if (size() == 0) {
+            database.delete(key);
+        } else if (id == null) {
+            ByteBuffer body = ByteBuffer.allocate((int) bytes);
+            small.forEach((field, value) -> body.putInt(field.length())
+                    .put(Layout.bytes(field))
+                    .putInt(value.length)
+                    .put(value));
+            database.put(key, new Value(Value.Kind.SMALL_HASH, expiresAt, body.array()));
+        } else {
+            ByteBuffer body = ByteBuffer.allocate(Long.BYTES + id.length())
+                    .putLong(largeSize)
+                    .put(Layout.bytes(id));
+            database.put(key, new Value(Value.Kind.LARGE_HASH, expiresAt, body.array()));
+        }
+    }
+
+    private void grow() {
+        id = records.newHashId(key);
+        Layout.Space space = Layout.fields(id);
+        small.forEach((field, value) -> records.put(space.key(field), value));
+        largeSize = small.size();
+        small.clear();
+        records.put(Layout.OWNERS + id, Layout.bytes(key));
+    }
+}

@@ -1,0 +1,111 @@
+package io.tallystick.redis.data;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tallystick.client.Range;
+import io.tallystick.redis.wire.ErrorReply;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.zip.CRC32C;
+
+/**
+ * Where Redis data lies in the store. Keys are text, with a character for each byte.
+ *
+ * <pre>
+ * redis:k{TAG}CRC key        the key's {@link Value}
+ * redis:x{TAG}CRC key        when it expires, for the {@link Sweeper}
+ * redis:h{TAG}ID             the key that owns a large hash, for the sweeper
+ * redis:f{TAG}ID CRC field   a field of that hash
+ * </pre>
+ *
+ * TAG is a hash of the key's own tag, or else of the key, so all of a key's records are on one shard. CRC puts names in
+ * the order of a number, which SCAN and HSCAN give out as their cursor, and which therefore needs no state.
+ */
+public final class Layout {
+    /** The store's limit on a key, less room for what is put before it. */
+    public static final int NAME_BYTES = 4000;
+
+    public static final Space KEYS = new Space("redis:k", true);
+
+    public static final Space EXPIRIES = new Space("redis:x", true);
+    static final String OWNERS = "redis:h";
+
+    private static final String FIELDS = "redis:f";
+    private static final HexFormat HEX = HexFormat.of();
+    private static final int TAG_LENGTH = "{0000}".length();
+    private static final int CRC_LENGTH = 8;
+
+    private Layout() {}
+
+    /** Names in the order of their positions. */
+    public record Space(String prefix, boolean tagged) {
+        public String key(String name) {
+            return at(tagged ? (long) tag(name) << Integer.SIZE | crc(name) : crc(name)) + name;
+        }
+
+        public String name(String key) {
+            return key.substring(Math.min(key.length(), nameAt()));
+        }
+
+        long position(String key) {
+            String digits = key.substring(prefix.length(), nameAt());
+            return HexFormat.fromHexDigitsToLong(digits.replace("{", "").replace("}", ""));
+        }
+
+        /** The keys at or after a position. */
+        Range from(long position) {
+            Range all = Range.prefix(bytes(prefix));
+            boolean beyond = position >>> (tagged ? Short.SIZE + Integer.SIZE : Integer.SIZE) != 0;
+            return all.from(bytes(beyond ? prefix + '~' : at(position)));
+        }
+
+        private int nameAt() {
+            return prefix.length() + (tagged ? TAG_LENGTH : 0) + CRC_LENGTH;
+        }
+
+        private String at(long position) {
+            String crc = HEX.toHexDigits((int) position);
+            return tagged
+                    ? prefix + '{' + HEX.toHexDigits((short) (position >> Integer.SIZE)) + '}' + crc
+                    : prefix + crc;
+        }
+    }
+
+    /** A name for a large hash that is never used again, so that fields whose key is gone stay garbage for good. */
+    static String newHashId(String key) {
+        return '{'
+                + HEX.toHexDigits((short) tag(key))
+                + '}'
+                + UUID.randomUUID().toString().replace("-", "");
+    }
+
+    static Space fields(String hashId) {
+        return new Space(FIELDS + hashId, false);
+    }
+
+    public static byte[] bytes(String text) {
+        return text.getBytes(ISO_8859_1);
+    }
+
+    static String text(byte[] bytes) {
+        return new String(bytes, ISO_8859_1);
+    }
+
+    public static void requireName(String name) {
+        if (name.length() > NAME_BYTES) {
+            throw new ErrorReply("ERR a key or field may take at most " + NAME_BYTES + " bytes; shorten it");
+        }
+    }
+
+    private static int tag(String key) {
+        int open = key.indexOf('{');
+        int close = open < 0 ? -1 : key.indexOf('}', open);
+        return (int) crc(close > open + 1 ? key.substring(open + 1, close) : key) & 0xffff;
+    }
+
+    private static long crc(String text) {
+        var crc = new CRC32C();
+        crc.update(bytes(text));
+        return crc.getValue();
+    }
+}

@@ -1,0 +1,162 @@
+package io.tallystick.redis.data;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Outcome;
+import io.tallystick.client.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One shard's records as some commands see them: what has been loaded, under what they have written. Commands are plain
+ * functions of this. One that needs a record which is not here is cut short, and runs again once it has been loaded.
+ */
+final class Records {
+    private record PageName(Layout.Space space, long cursor, int count) {}
+
+    private final Store store;
+    private final Map<String, Optional<Entry>> loaded = new LinkedHashMap<>();
+    private final Map<PageName, Page> pages = new HashMap<>();
+    private final Set<String> missing = new LinkedHashSet<>();
+    private final Set<PageName> missingPages = new HashSet<>();
+    private final NavigableMap<String, Optional<byte[]>> written = new TreeMap<>();
+    private final List<String> newHashes = new ArrayList<>();
+    private int loads;
+
+    Records(Store store) {
+        this.store = store;
+    }
+
+    /** Nothing can be stored under a new id yet, so its fields are never fetched. */
+    String newHashId(String key) {
+        String id = Layout.newHashId(key);
+        newHashes.add(Layout.fields(id).prefix());
+        return id;
+    }
+
+    private boolean isOfNewHash(String key) {
+        return newHashes.stream().anyMatch(key::startsWith);
+    }
+
+    void need(List<String> keys) {
+        List<String> unknown = keys.stream().filter(key -> !isKnown(key)).toList();
+        if (!unknown.isEmpty()) {
+            missing.addAll(unknown);
+            throw new NotLoaded();
+        }
+    }
+
+    boolean isKnown(String key) {
+        return loaded.containsKey(key) || written.containsKey(key) || isOfNewHash(key);
+    }
+
+    boolean isWritten(String key) {
+        return written.containsKey(key);
+    }
+
+    /** As it was loaded. */
+    Optional<Entry> entry(String key) {
+        Optional<Entry> entry = loaded.get(key);
+        if (entry == null) {
+            missing.add(key);
+            throw new NotLoaded();
+        }
+        return entry;
+    }
+
+    Optional<byte[]> get(String key) {
+        Optional<byte[]> own = written.get(key);
+        return own != null
+                ? own
+                : isOfNewHash(key) ? Optional.empty() : entry(key).map(Entry::value);
+    }
+
+    /** A page is not compared at the commit, so whoever changes its records must also change one that was read. */
+    Page page(Layout.Space space, long cursor, int count) {
+        Page page = isOfNewHash(space.prefix())
+                ? new Page(new TreeMap<>(), 0)
+                : pages.get(new PageName(space, cursor, count));
+        if (page == null) {
+            missingPages.add(new PageName(space, cursor, count));
+            throw new NotLoaded();
+        }
+        var records = new TreeMap<>(page.records());
+        written.subMap(space.prefix(), space.prefix() + '~').forEach((key, value) -> {
+            if (space.position(key) >= cursor && (page.next() == 0 || space.position(key) < page.next())) {
+                value.ifPresentOrElse(bytes -> records.put(key, bytes), () -> records.remove(key));
+            }
+        });
+        return new Page(records, page.next());
+    }
+
+    void put(String key, byte[] value) {
+        written.put(key, Optional.of(value));
+    }
+
+    void delete(String key) {
+        written.put(key, Optional.empty());
+    }
+
+    boolean isComplete() {
+        return missing.isEmpty() && missingPages.isEmpty();
+    }
+
+    /** Fetches what was missed, and forgets what was written. */
+    CompletableFuture<Void> load() {
+        var calls = new ArrayList<CompletableFuture<?>>();
+        if (!missing.isEmpty()) {
+            List<String> keys = List.copyOf(missing);
+            var gets = new Transaction();
+            keys.forEach(key -> gets.get(Layout.bytes(key)));
+            calls.add(store.commit(gets).thenAccept(outcome -> {
+                for (int i = 0; i < keys.size(); i++) {
+                    loaded.put(keys.get(i), outcome.reads().get(i));
+                }
+            }));
+        }
+        for (PageName name : missingPages) {
+            calls.add(store.page(name.space, name.cursor, name.count).thenAccept(page -> pages.put(name, page)));
+        }
+        loads += calls.size();
+        missing.clear();
+        missingPages.clear();
+        written.clear();
+        newHashes.clear();
+        return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Makes the writes, if all that was loaded is still so. Completes with whether it was. */
+    CompletableFuture<Boolean> commit() {
+        // What one request loaded was all true at one instant.
+        if (written.isEmpty() && loads <= 1) {
+            return completedFuture(true);
+        }
+        var transaction = new Transaction();
+        loaded.forEach((key, entry) -> {
+            if (entry.isEmpty()) {
+                transaction.ifAbsent(Layout.bytes(key));
+                return;
+            }
+            transaction.ifVersion(entry.get().key(), entry.get().version());
+            // Stops a host from showing a false value under the true version, having a write made from it, and then
+            // crashing before the epoch closes. A value that is compared is checked again when the log is replayed.
+            if (store.isDeferred()) {
+                transaction.ifValue(entry.get().key(), entry.get().value());
+            }
+        });
+        written.forEach((key, value) -> value.ifPresentOrElse(
+                bytes -> transaction.put(Layout.bytes(key), bytes), () -> transaction.delete(Layout.bytes(key))));
+        return store.commit(transaction).thenApply(Outcome::succeeded);
+    }
+}

@@ -1,0 +1,138 @@
+package io.tallystick.redis.data;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Outcome;
+import io.tallystick.client.Result;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.Transaction;
+import io.tallystick.client.Version;
+import io.tallystick.redis.wire.ErrorReply;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
+
+/** The Java client, with futures that complete on the gateway's thread. */
+public final class Store {
+    private final Tallystick client;
+    private final ScheduledExecutorService thread;
+    private final Clock clock;
+    private final boolean deferred;
+    private final Provisional provisional = new Provisional();
+
+    public Store(Tallystick client, Mode mode, ScheduledExecutorService thread, Clock clock) {
+        this.client = client;
+        this.thread = thread;
+        this.clock = clock;
+        this.deferred = mode == Mode.DEFERRED;
+    }
+
+    /** This machine's time, which is the only one that expiry goes by. */
+    public long now() {
+        return clock.millis();
+    }
+
+    public boolean isDeferred() {
+        return deferred;
+    }
+
+    public Provisional provisional() {
+        return provisional;
+    }
+
+    public ScheduledExecutorService thread() {
+        return thread;
+    }
+
+    public int shardOf(String key) {
+        return client.shardOf(Layout.bytes(Layout.KEYS.key(key)));
+    }
+
+    public CompletableFuture<Optional<Entry>> get(String key) {
+        return onThread(client.getAsync(Layout.bytes(Layout.KEYS.key(key))));
+    }
+
+    /** Sets a key that does not expire, without looking at it. The sweeper clears up after whatever it held. */
+    public CompletableFuture<Version> set(String key, byte[] string) {
+        return onThread(client.putAsync(
+                Layout.bytes(Layout.KEYS.key(key)),
+                Value.string(string, Value.NEVER).encode()));
+    }
+
+    /** The same, for removing one. */
+    public CompletableFuture<Outcome> remove(String key) {
+        return commit(new Transaction()
+                .delete(Layout.bytes(Layout.KEYS.key(key)))
+                .delete(Layout.bytes(Layout.EXPIRIES.key(key))));
+    }
+
+    public CompletableFuture<Long> countKeys() {
+        return onThread(client.countAsync(Layout.KEYS.from(0)));
+    }
+
+    /** About {@code count} records, and fewer if they pass 32 MiB. Those that share a position are never parted. */
+    public CompletableFuture<Page> page(Layout.Space space, long cursor, int count) {
+        return onThread(client.scanAsync(space.from(cursor), count + 1)).thenCompose(scan -> {
+            var records = new TreeMap<String, byte[]>();
+            scan.entries().forEach(entry -> records.put(Layout.text(entry.key()), entry.value()));
+            if (scan.rest().isEmpty()) {
+                return completedFuture(new Page(records, 0));
+            }
+            long next = space.position(records.lastKey());
+            while (!records.isEmpty() && space.position(records.lastKey()) == next) {
+                records.pollLastEntry();
+            }
+            if (!records.isEmpty()) {
+                return completedFuture(new Page(records, next));
+            }
+            if (scan.entries().size() <= count) {
+                throw new ErrorReply(
+                        "ERR over 32 MiB of values share the cursor " + next + "; go on from the next one");
+            }
+            return page(space, cursor, 2 * count);
+        });
+    }
+
+    CompletableFuture<Outcome> commit(Transaction transaction) {
+        return onThread(client.commitAsync(transaction));
+    }
+
+    /** Completes when every result so far is final or never will be, and fails on a violation or when time runs out. */
+    public CompletableFuture<Void> verify() {
+        BooleanSupplier settled = provisional.cut();
+        return client.verifyAsync()
+                .handleAsync(
+                        (none, failure) -> {
+                            // Once a result is unconfirmed the client says so for good. Provisional says it once to
+                            // each.
+                            if (failure != null
+                                    && (Failures.cause(failure) instanceof IntegrityViolationException
+                                            || !settled.getAsBoolean())) {
+                                throw new CompletionException(Failures.cause(failure));
+                            }
+                            return none;
+                        },
+                        thread);
+    }
+
+    private <T> CompletableFuture<T> onThread(CompletableFuture<Result<T>> call) {
+        return call.handleAsync(
+                (result, failure) -> {
+                    if (failure != null) {
+                        throw new CompletionException(Failures.cause(failure));
+                    }
+                    if (deferred) {
+                        provisional.add(result);
+                    }
+                    return result.value();
+                },
+                thread);
+    }
+}

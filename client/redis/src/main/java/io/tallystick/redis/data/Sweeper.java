@@ -1,0 +1,142 @@
+package io.tallystick.redis.data;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Outcome;
+import io.tallystick.client.Range;
+import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.Transaction;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reclaims expired keys, and the fields of large hashes whose key is gone. It goes round their notes, a page a second,
+ * and faster while it finds much to do. Every gateway runs one, and they cannot harm each other.
+ *
+ * <p>Its client is deferred, so that an idle gateway does not make the shards keep short epochs. It therefore deletes
+ * only on condition of the values that it saw, or after what it saw has become final.
+ */
+public final class Sweeper implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
+    private static final int NOTES = 1000;
+    private static final int FETCHED_TOGETHER = 64;
+
+    private final Tallystick client;
+    private final Clock clock;
+    private final Round expiries = new Round(Layout.EXPIRIES.from(0));
+    private final Round owners = new Round(Range.prefix(Layout.OWNERS));
+    private boolean alarmed;
+
+    public Sweeper(Tallystick client, Clock clock) {
+        this.client = client;
+        this.clock = clock;
+    }
+
+    /** A place in a range that is scanned over and over. */
+    private final class Round {
+        private final Range whole;
+        private Range rest;
+
+        Round(Range whole) {
+            this.whole = whole;
+            this.rest = whole;
+        }
+
+        List<Entry> next(int count) {
+            Scan scan = client.scan(rest, count).value();
+            rest = scan.rest().orElse(whole);
+            return scan.entries();
+        }
+    }
+
+    /** One second's work. */
+    @Override
+    public void run() {
+        try {
+            int expired;
+            do {
+                expired = expire(expiries.next(NOTES));
+                owners.next(FETCHED_TOGETHER).forEach(this::dropIfOrphaned);
+            } while (expired >= NOTES / 10);
+        } catch (IntegrityViolationException e) {
+            if (!alarmed) {
+                LOG.error("{}", e.getMessage());
+            }
+            alarmed = true;
+        } catch (RuntimeException e) {
+            LOG.debug("nothing was reclaimed this time", e);
+        }
+    }
+
+    /** Returns how many of the notes it removed. */
+    private int expire(List<Entry> notes) {
+        long now = clock.millis();
+        List<Entry> due = notes.stream()
+                .filter(note -> ByteBuffer.wrap(note.value()).getLong() < now)
+                .toList();
+        int removed = 0;
+        for (int from = 0; from < due.size(); from += FETCHED_TOGETHER) {
+            List<CompletableFuture<Result<Outcome>>> calls =
+                    due.subList(from, Math.min(due.size(), from + FETCHED_TOGETHER)).stream()
+                            .map(note -> expire(note, now))
+                            .toList();
+            removed += (int) calls.stream()
+                    .filter(call -> call.join().value().succeeded())
+                    .count();
+        }
+        return removed;
+    }
+
+    private CompletableFuture<Result<Outcome>> expire(Entry note, long now) {
+        byte[] key = Layout.bytes(Layout.KEYS.key(Layout.EXPIRIES.name(Layout.text(note.key()))));
+        return client.getAsync(key).thenCompose(found -> {
+            Transaction removal = ifStill(note, key, found.value()).delete(note.key());
+            if (found.value()
+                    .filter(entry -> Value.live(entry.value(), now) == null)
+                    .isPresent()) {
+                removal.delete(key);
+            }
+            return client.commitAsync(removal);
+        });
+    }
+
+    private void dropIfOrphaned(Entry note) {
+        String id = Layout.text(note.key()).substring(Layout.OWNERS.length());
+        byte[] key = Layout.bytes(Layout.KEYS.key(Layout.text(note.value())));
+        Optional<Entry> owner = client.get(key).value();
+        if (owner.map(entry -> Value.decode(entry.value()))
+                .filter(value ->
+                        value.kind() == Value.Kind.LARGE_HASH && Hash.id(value).equals(id))
+                .isPresent()) {
+            return;
+        }
+        Result<Outcome> orphaned = client.commit(ifStill(note, key, owner));
+        if (!orphaned.value().succeeded()) {
+            return;
+        }
+        client.verifyAsync().exceptionally(toldByTheResult -> null).join();
+        // Stops a host from having a hash's fields deleted by hiding its key for a moment.
+        if (!orphaned.isFinal()) {
+            return;
+        }
+        Result<Scan> fields;
+        do {
+            fields = client.scan(Layout.fields(id).from(0), NOTES);
+            var removal = new Transaction();
+            fields.value().entries().forEach(field -> removal.delete(field.key()));
+            client.commit(fields.value().rest().isEmpty() ? removal.delete(note.key()) : removal);
+        } while (fields.value().rest().isPresent());
+    }
+
+    private static Transaction ifStill(Entry note, byte[] key, Optional<Entry> entry) {
+        var unchanged = new Transaction().ifValue(note.key(), note.value());
+        return entry.map(found -> unchanged.ifValue(key, found.value())).orElseGet(() -> unchanged.ifAbsent(key));
+    }
+}

@@ -1,0 +1,68 @@
+package io.tallystick.redis.data;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Version;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * WATCH. Versions show a change that was made through any gateway, except that a key which came and went has none. So
+ * this gateway's own writes are also noted as they are made.
+ */
+public final class Watches {
+    private final Map<String, Set<Watch>> byKey = new HashMap<>();
+
+    /** What one connection watches. */
+    public final class Watch {
+        private final Map<String, Optional<Version>> versions = new HashMap<>();
+        private boolean touched;
+        private long bytes;
+
+        public void add(String key, Optional<Entry> entry, long now) {
+            if (versions.putIfAbsent(key, versionOf(entry, now)) == null) {
+                byKey.computeIfAbsent(key, unused -> new HashSet<>()).add(this);
+                bytes += key.length() + 256L;
+            }
+        }
+
+        /** Makes sure that EXEC does nothing, for when a key's version could not be read. */
+        public void spoil() {
+            touched = true;
+        }
+
+        public Set<String> keys() {
+            return versions.keySet();
+        }
+
+        public long bytes() {
+            return bytes;
+        }
+
+        public boolean holds(Database database) {
+            database.need(keys());
+            return !touched
+                    && versions.entrySet().stream()
+                            .allMatch(watched -> database.isAt(watched.getKey(), watched.getValue()));
+        }
+
+        public void end() {
+            for (String key : keys()) {
+                byKey.computeIfPresent(
+                        key, (unused, watchers) -> watchers.remove(this) && watchers.isEmpty() ? null : watchers);
+            }
+        }
+    }
+
+    public void touch(String key) {
+        if (!byKey.isEmpty()) {
+            byKey.getOrDefault(key, Set.of()).forEach(Watch::spoil);
+        }
+    }
+
+    static Optional<Version> versionOf(Optional<Entry> entry, long now) {
+        return entry.filter(found -> Value.live(found.value(), now) != null).map(Entry::version);
+    }
+}

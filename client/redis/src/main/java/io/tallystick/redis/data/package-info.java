@@ -1,0 +1,5 @@
+/** Internal: Redis data as records of the store, and atomic changes to it. All but the sweeper runs on the gateway's one thread. */
+@NullMarked
+package io.tallystick.redis.data;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,123 @@
+package io.tallystick.redis.wire;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a command answers, in a form that can be written as RESP2 or RESP3. Text is a character for each byte. */
+public sealed interface Reply {
+    Reply OK = status("OK");
+    Reply NIL = new Nil('$');
+    Reply NIL_ARRAY = new Nil('*');
+
+    void write(ByteBuf out, boolean resp3);
+
+    /** About how much memory it takes. */
+    long size();
+
+    default boolean isError() {
+        return this instanceof Line line && line.kind == '-';
+    }
+
+    static Reply status(String text) {
+        return new Line('+', text);
+    }
+
+    /** The text starts with the error's code. */
+    static Reply error(String text) {
+        // Stops text from a client or a host from ending the line, and passing for a reply of its own.
+        return new Line('-', text.replace('\r', ' ').replace('\n', ' '));
+    }
+
+    static Reply number(long value) {
+        return new Line(':', Long.toString(value));
+    }
+
+    static Reply flag(boolean value) {
+        return number(value ? 1 : 0);
+    }
+
+    static Reply bulk(byte @Nullable [] bytes) {
+        return bytes == null ? NIL : new Bulk(bytes);
+    }
+
+    static Reply bulk(@Nullable String text) {
+        return text == null ? NIL : new Bulk(text.getBytes(ISO_8859_1));
+    }
+
+    static Reply array(List<Reply> items) {
+        return new Many(false, items);
+    }
+
+    static Reply array(Reply... items) {
+        return array(List.of(items));
+    }
+
+    /** Names and values alternate. */
+    static Reply map(List<Reply> items) {
+        return new Many(true, items);
+    }
+
+    private static void line(ByteBuf out, char kind, String text) {
+        out.writeByte(kind).writeCharSequence(text, ISO_8859_1);
+        out.writeByte('\r').writeByte('\n');
+    }
+
+    /** A status, an error or a number. */
+    record Line(char kind, String text) implements Reply {
+        @Override
+        public void write(ByteBuf out, boolean resp3) {
+            line(out, kind, text);
+        }
+
+        @Override
+        public long size() {
+            return Request.OVERHEAD_BYTES + (long) text.length();
+        }
+    }
+
+    /** RESP2 has one for a string and one for an array. */
+    record Nil(char kind) implements Reply {
+        @Override
+        public void write(ByteBuf out, boolean resp3) {
+            line(out, resp3 ? '_' : kind, resp3 ? "" : "-1");
+        }
+
+        @Override
+        public long size() {
+            return Request.OVERHEAD_BYTES;
+        }
+    }
+
+    /** Any bytes. */
+    record Bulk(byte[] bytes) implements Reply {
+        @Override
+        public void write(ByteBuf out, boolean resp3) {
+            line(out, '$', Integer.toString(bytes.length));
+            out.writeBytes(bytes).writeByte('\r').writeByte('\n');
+        }
+
+        @Override
+        public long size() {
+            return Request.OVERHEAD_BYTES + (long) bytes.length;
+        }
+    }
+
+    /** An array or a map. */
+    record Many(boolean isMap, List<Reply> items) implements Reply {
+        @Override
+        public void write(ByteBuf out, boolean resp3) {
+            boolean paired = isMap && resp3;
+            line(out, paired ? '%' : '*', Integer.toString(paired ? items.size() / 2 : items.size()));
+            items.forEach(item -> item.write(out, resp3));
+        }
+
+        @Override
+        public long size() {
+            return Request.OVERHEAD_BYTES
+                    + items.stream().mapToLong(Reply::size).sum();
+        }
+    }
+}

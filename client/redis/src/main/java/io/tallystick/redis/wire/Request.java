@@ -1,0 +1,99 @@
+package io.tallystick.redis.wire;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A command's name and arguments, or why they were not read. Text is a character for each byte. */
+public final class Request {
+    /** The store's limit on a value, less room for a key's type and expiry. */
+    public static final int ARGUMENT_BYTES = (1 << 20) - 16;
+
+    /** What the JVM adds to each small thing that is held. */
+    static final int OVERHEAD_BYTES = 32;
+
+    private static final int QUOTED_BYTES = 128;
+
+    private final List<byte[]> words;
+    private final @Nullable String fault;
+    private final boolean fatal;
+
+    private Request(List<byte[]> words, @Nullable String fault, boolean fatal) {
+        this.words = words;
+        this.fault = fault;
+        this.fatal = fatal;
+    }
+
+    static Request of(List<byte[]> words) {
+        return new Request(words, null, false);
+    }
+
+    static Request refused(String error) {
+        return new Request(List.of(), error, false);
+    }
+
+    static Request garbled(String what) {
+        return new Request(List.of(), "ERR Protocol error: " + what, true);
+    }
+
+    public void requireRead() {
+        if (fault != null) {
+            throw new ErrorReply(fault);
+        }
+    }
+
+    /** Whether there is no telling where the next request starts. */
+    public boolean isFatal() {
+        return fatal;
+    }
+
+    /** The name counts, and has index 0. */
+    public int count() {
+        return words.size();
+    }
+
+    public long size() {
+        long size = OVERHEAD_BYTES;
+        for (byte[] word : words) {
+            size += OVERHEAD_BYTES + word.length;
+        }
+        return size;
+    }
+
+    public byte[] bytes(int index) {
+        if (index >= words.size()) {
+            throw ErrorReply.syntax();
+        }
+        return words.get(index);
+    }
+
+    public String text(int index) {
+        return new String(bytes(index), ISO_8859_1);
+    }
+
+    /** Each {@code step}th argument from {@code first} on. */
+    public List<String> texts(int first, int step) {
+        var texts = new ArrayList<String>();
+        for (int i = first; i < count(); i += step) {
+            texts.add(text(i));
+        }
+        return texts;
+    }
+
+    /** A name or an option, in lower case. */
+    public String keyword(int index) {
+        return text(index).toLowerCase(Locale.ROOT);
+    }
+
+    /** Short enough to repeat in an error. */
+    public String quoted(int index) {
+        return new String(bytes(index), 0, Math.min(bytes(index).length, QUOTED_BYTES), ISO_8859_1);
+    }
+
+    public long integer(int index) {
+        return Numbers.integer(bytes(index));
+    }
+}

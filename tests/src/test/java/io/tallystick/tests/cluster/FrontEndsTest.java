@@ -1,0 +1,45 @@
+package io.tallystick.tests.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.redis.Gateway;
+import io.tallystick.tests.gateway.Crowds;
+import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.Resp;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The gateway on three nodes. */
+@Tag("long")
+class FrontEndsTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void gatewaysCountExactlyAndOutliveANode() throws Exception {
+        try (var cluster = new Processes(directory, 3, "--shards", "2")) {
+            cluster.start(1, 2, 3);
+            cluster.awaitSettled();
+            try (Gateway first =
+                            Front.start(cluster.home.clientConfig(), Mode.ONLINE, Optional.empty(), Clock.systemUTC());
+                    Gateway second = Front.start(
+                            cluster.home.clientConfig(), Mode.DEFERRED, Optional.empty(), Clock.systemUTC());
+                    var client = new Resp(first.address().getPort())) {
+                Crowds.assertCounts(
+                        List.of(first.address().getPort(), second.address().getPort()), 50);
+                cluster.kill(cluster.leaderOf(0));
+                Eventually.holds(
+                        "every shard answers", () -> client.call("DBSIZE").equals(":1"));
+                assertThat(client.call("INCR", "hot")).isEqualTo(":3201");
+            }
+            cluster.assertNoAlarm();
+        }
+    }
+}

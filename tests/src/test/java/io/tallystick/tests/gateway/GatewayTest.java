@@ -1,0 +1,283 @@
+package io.tallystick.tests.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Programs;
+import io.tallystick.tests.support.RedisServer;
+import io.tallystick.tests.support.Resp;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a gateway does that Redis does not. */
+class GatewayTest {
+    @TempDir
+    Path directory;
+
+    private Front front;
+
+    private Resp start(int shards, Front.Secrecy secrecy, Mode mode) throws IOException {
+        front = new Front(directory, shards, secrecy);
+        return front.connect(front.gateway(mode));
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        if (front != null) {
+            front.close();
+        }
+    }
+
+    private static List<String> command(String name, Stream<String> arguments) {
+        return Stream.concat(Stream.of(name), arguments).toList();
+    }
+
+    private static Stream<String> numbers(int count, int times) {
+        return IntStream.range(0, count * times).mapToObj(i -> "" + i / times);
+    }
+
+    private String storedRecords() {
+        return front.tally.succeed("count", "--prefix", "redis:").strip();
+    }
+
+    @Test
+    void onlyWritesThatMustBeAtomicAreRefusedAcrossShards() throws IOException {
+        Resp client = start(4, Front.Secrecy.PLAIN, Mode.ONLINE);
+        assertThat(client.pipeline(List.of(command("MSET", numbers(20, 2)))).get(0))
+                .asString()
+                .startsWith("-CROSSSLOT");
+        var transaction = new ArrayList<>(
+                numbers(20, 1).map(key -> List.of("SET", key, key)).toList());
+        transaction.add(0, List.of("MULTI"));
+        transaction.add(List.of("EXEC"));
+        assertThat(client.pipeline(transaction).get(21)).asString().startsWith("-CROSSSLOT");
+        assertThat(client.call("DBSIZE")).isEqualTo(":0");
+
+        client.pipeline(numbers(6000, 1).map(key -> List.of("SET", key, key)).toList());
+        assertThat(client.pipeline(List.of(command("MGET", numbers(6000, 1)))).get(0))
+                .isEqualTo(numbers(6000, 1).map(key -> "$" + key).toList());
+        assertThat(scan(client, "SCAN")).hasSize(6000).doesNotHaveDuplicates();
+        assertThat(client.pipeline(List.of(command("DEL", numbers(30_000, 1))))).containsExactly(":6000");
+    }
+
+    private static List<Object> scan(Resp client, String... command) throws IOException {
+        var found = new ArrayList<>();
+        String cursor = "0";
+        do {
+            var reply = (List<?>) client.call(Stream.concat(Stream.of(command), Stream.of(cursor, "COUNT", "333"))
+                    .toArray(String[]::new));
+            cursor = reply.get(0).toString().substring(1);
+            assertThat(Long.parseLong(cursor)).isBetween(0L, 1L << 53);
+            found.addAll((List<?>) reply.get(1));
+        } while (!cursor.equals("0"));
+        return found;
+    }
+
+    @Test
+    void largeHashSurvivesARenameAndIsReclaimedOnceOverwritten() throws Exception {
+        Resp client = start(2, Front.Secrecy.PLAIN, Mode.ONLINE);
+        front.tally.succeed("put", "plain", "1");
+        client.pipeline(numbers(3000, 1)
+                .map(field -> List.of("HSET", "{t}old", field, field + "x".repeat(1000)))
+                .toList());
+        assertThat(client.call("RENAME", "{t}old", "{t}new")).isEqualTo("+OK");
+        client.call("HSET", "dropped", "f", "x".repeat(100_000));
+        client.call("DEL", "dropped");
+        Eventually.holds("only the dropped hash is gone", () -> storedRecords().equals("3002"));
+        assertThat(scan(client, "HSCAN", "{t}new")).hasSize(6000).doesNotHaveDuplicates();
+
+        client.call("SET", "{t}new", "small");
+        Eventually.holds("the fields are gone", () -> storedRecords().equals("1"));
+        assertThat(client.call("FLUSHDB")).isEqualTo("+OK");
+        assertThat(front.tally.succeed("scan")).isEqualTo("plain\t1\n");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void expiryGoesByTheGatewaysClockAndFreesTheRecords(Front.Secrecy secrecy) throws Exception {
+        Resp client = start(2, secrecy, Mode.ONLINE);
+        client.pipeline(
+                numbers(1500, 1).map(key -> List.of("SETEX", key, "1000", "v")).toList());
+        client.send("SET 0 kept\nPERSIST 1\nEXPIRE 2 100000\n").read(3);
+        Resp later = front.connect(
+                front.gateway(Mode.ONLINE, Optional.empty(), Clock.offset(Clock.systemUTC(), Duration.ofHours(1))));
+        assertThat(later.call("GET", "7")).isEqualTo("$-1");
+        assertThat(later.call("DBSIZE")).isEqualTo(":3");
+        Eventually.holds("three keys and a note are left", () -> storedRecords().equals("4"));
+        assertThat(later.call("MGET", "0", "1", "2")).isEqualTo(List.of("$kept", "$v", "$v"));
+    }
+
+    @Test
+    void markerReachesNoFileOfTheHost() throws Exception {
+        Resp client = start(1, Front.Secrecy.ENCRYPTED, Mode.DEFERRED);
+        String marker = "marker-5d1c";
+        assertThat(client.pipeline(List.of(
+                        List.of("SET", "visible-key", marker),
+                        List.of("APPEND", "visible-key", marker),
+                        List.of("HSET", "small", "f", marker),
+                        List.of("HSET", "large", "f", marker.repeat(3000)),
+                        List.of("WAIT", "1", "0"))))
+                .containsExactly("+OK", ":22", ":1", ":1", ":1");
+        assertThat(front.hostsFiles()).contains("visible-key").doesNotContain(marker);
+    }
+
+    @Test
+    void mistakesAreRefusedAtTheStart() throws Exception {
+        int taken = start(1, Front.Secrecy.PLAIN, Mode.ONLINE).socket.getPort();
+        front.tally.assertFails(2, "choose another with --port", "gateway", "--port", "" + taken);
+        front.tally.assertFails(
+                2,
+                "needs a password",
+                "gateway",
+                "--bind",
+                "0.0.0.0",
+                "--port",
+                "-0",
+                "--config",
+                directory.resolve("none").toString());
+        front.tally.assertFails(2, "give a PEM certificate", "gateway", "--tls-cert", "none", "--tls-key", "none");
+        front.tally.succeed(
+                "data-key", "create", "--hide-keys", directory.resolve("key").toString());
+        front.tally.assertFails(2, "without --hide-keys", "gateway", "--port", "0");
+    }
+
+    @Test
+    void commandServesTlsBehindAPassword() throws Exception {
+        front = new Front(directory, 1, Front.Secrecy.PLAIN);
+        String certificate = directory.resolve("cert.pem").toString();
+        String key = directory.resolve("key.pem").toString();
+        Programs.selfSign(directory, certificate, key);
+        Path password = Files.writeString(directory.resolve("password"), "sesame\r\n");
+        String port = "" + RedisServer.freePort();
+        try (var gateway = JavaProcess.tally(
+                        front.home,
+                        "gateway",
+                        "--port",
+                        port,
+                        "--password-file",
+                        password.toString(),
+                        "--tls-cert",
+                        certificate,
+                        "--tls-key",
+                        key)
+                .awaitOutput("ready")) {
+            assertThat(Programs.succeed(
+                            directory,
+                            "redis-cli",
+                            "-p",
+                            port,
+                            "--tls",
+                            "--cacert",
+                            certificate,
+                            "-a",
+                            "sesam",
+                            "incr",
+                            "n"))
+                    .contains("WRONGPASS", "NOAUTH");
+            assertThat(Programs.succeed(
+                            directory,
+                            "redis-cli",
+                            "-p",
+                            port,
+                            "--tls",
+                            "--cacert",
+                            certificate,
+                            "-a",
+                            "sesame",
+                            "incr",
+                            "n"))
+                    .endsWith("\n1\n");
+            assertThat(gateway.terminate()).isZero();
+            assertThat(gateway.output().lines()).hasSize(1);
+        }
+    }
+
+    @Test
+    void clientThatNeverReadsCannotExhaustMemory() throws Exception {
+        front = new Front(directory, 1, Front.Secrecy.PLAIN);
+        int port = RedisServer.freePort();
+        try (var gateway =
+                JavaProcess.tally(front.home, "gateway", "--port", "" + port).awaitOutput("ready")) {
+            Resp client = front.connect(port);
+            client.call("SET", "large", "x".repeat(1_000_000));
+            for (int i = 0; i < 3; i++) {
+                front.connect(port).send("GET large\n".repeat(1000));
+            }
+            gateway.awaitOutput("memory is short");
+            assertThat(client.send("GET large\n".repeat(30)).read(30))
+                    .allMatch(reply -> reply.toString().length() == 1_000_001);
+        }
+    }
+
+    @Test
+    void badInputIsRefusedAndStaysText() throws IOException {
+        Resp client = start(1, Front.Secrecy.PLAIN, Mode.ONLINE);
+        assertThat(client.call("LPUSH\r\n+OK", "\r\n:1"))
+                .asString()
+                .startsWith("-ERR unknown command")
+                .contains("+OK", ":1");
+        assertThat(client.call("CONFIG", "SET", "dir", "/")).asString().startsWith("-ERR unknown command");
+        assertThat(client.call("GET", "k".repeat(5000))).asString().startsWith("-ERR a key or field");
+        // The answer comes before the value does.
+        assertThat(client.send("*4\r\n$3\r\nSET\r\n$1\r\na\r\n$3000000\r\n").read())
+                .asString()
+                .startsWith("-ERR an argument");
+        client.send("x".repeat(3_000_000) + "\r\n$2\r\nNX\r\n");
+        assertThat(client.send("set a \"x\\x41\\n\" \r\n\r\nget 'a'\n").read(2)).containsExactly("+OK", "$xA\n");
+
+        for (String garbage : List.of(
+                "*1\r\n".repeat(100),
+                "*2147483647\r\n",
+                "*1\r\n$9999999999\r\n",
+                "*1\r\n$-1\r\n",
+                "*\n",
+                "get \"a\n",
+                "x".repeat(1 << 16))) {
+            Resp other = front.connect(client.socket.getPort()).send("PING\r\n" + garbage);
+            assertThat(other.read(3).toString())
+                    .startsWith("[+PONG, -ERR Protocol error")
+                    .endsWith("closed]");
+        }
+        assertThat(front.connect(client.socket.getPort())
+                        .send("POST / HTTP/1.1\r\nHost: x\r\n\r\nDEL a\r\n")
+                        .read(2))
+                .endsWith("closed");
+        client.send("EXISTS a\r\n").socket.shutdownOutput();
+        assertThat(client.read(2)).containsExactly(":1", "closed");
+    }
+
+    @Test
+    void beforeALoginOnlySmallRequestsAreRead() throws IOException {
+        front = new Front(directory, 1, Front.Secrecy.PLAIN);
+        int port = front.gateway(Mode.ONLINE, Optional.of("sesame"), Clock.systemUTC());
+        assertThat(front.connect(port).send("*1\r\n$20000\r\n").read())
+                .asString()
+                .contains("unauthenticated");
+        assertThat(front.connect(port).pipeline(List.of(List.of("AUTH", "sesame"), command("MSET", numbers(20, 2)))))
+                .containsOnly("+OK");
+    }
+
+    @Test
+    void gatewayOutlivesARestartOfTheStore() throws Exception {
+        Resp client = start(1, Front.Secrecy.PLAIN, Mode.ONLINE);
+        client.call("SET", "n", "1");
+        front.restartNode();
+        assertThat(client.call("INCR", "n")).isEqualTo(":2");
+    }
+}

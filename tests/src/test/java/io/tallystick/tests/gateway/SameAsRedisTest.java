@@ -1,0 +1,140 @@
+package io.tallystick.tests.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.RedisServer;
+import io.tallystick.tests.support.Resp;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The same commands get the same replies from a gateway and from a real Redis. */
+class SameAsRedisTest {
+    private static final int SEEDS = Integer.getInteger("tallystick.redisSeeds", 4);
+    private static final int PIPELINES = 40;
+
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @CsvSource({"ONLINE,1,PLAIN", "ONLINE,3,ENCRYPTED", "DEFERRED,3,PLAIN", "DEFERRED,1,ENCRYPTED"})
+    void seededCommandsGetTheSameReplies(Mode mode, int shards, Front.Secrecy secrecy) throws Exception {
+        try (var redis = new RedisServer(directory);
+                var front = new Front(directory, shards, secrecy)) {
+            int port = front.gateway(mode, Optional.of(RedisServer.PASSWORD), Clock.systemUTC());
+            for (int run = 0; run < SEEDS; run++) {
+                long seed = run + 1000L * (shards + 10 * mode.ordinal());
+                compare(front.connect(port), front.connect(redis.port()), seed, shards > 1);
+            }
+        }
+    }
+
+    static void compare(Resp ours, Resp theirs, long seed, boolean tagged) throws IOException {
+        var commands = new RandomCommands(seed, tagged);
+        var random = new Random(seed);
+        for (Resp each : List.of(ours, theirs)) {
+            assertThat(each.call("GET", "a")).asString().startsWith("-NOAUTH");
+            assertThat(each.call("HELLO", "" + (2 + seed % 2), "AUTH", "default", RedisServer.PASSWORD))
+                    .isInstanceOf(List.class);
+            assertThat(each.call("FLUSHDB")).isEqualTo("+OK");
+        }
+        for (int round = 0; round < PIPELINES; round++) {
+            List<List<String>> pipeline = Stream.generate(commands::next)
+                    .limit(1 + random.nextInt(30))
+                    .flatMap(List::stream)
+                    .toList();
+            List<Object> got = ours.pipeline(pipeline);
+            List<Object> wanted = theirs.pipeline(pipeline);
+            var queued = new ArrayList<String>();
+            for (int i = 0; i < pipeline.size(); i++) {
+                String name = pipeline.get(i).get(0);
+                assertThat(comparable(name, got.get(i), queued))
+                        .as(
+                                "seed %d, round %d, the last of %s",
+                                seed, round, pipeline.subList(Math.max(0, i - 6), i + 1))
+                        .isEqualTo(comparable(name, wanted.get(i), queued));
+                if (wanted.get(i).equals("+QUEUED")) {
+                    queued.add(name);
+                } else if (name.equals("EXEC") || name.equals("DISCARD")) {
+                    queued.clear();
+                }
+            }
+        }
+    }
+
+    /** Leaves out what Redis does not promise: the order of a set, the time that has passed, and an unknown command's echo. */
+    private static Object comparable(String command, Object reply, List<String> queued) {
+        if (reply instanceof List<?> items) {
+            return switch (command) {
+                case "EXEC" ->
+                    IntStream.range(0, items.size())
+                            .mapToObj(i -> comparable(queued.get(i), items.get(i), queued))
+                            .toList();
+                case "KEYS", "HKEYS", "HVALS" ->
+                    items.stream().map(String::valueOf).sorted().toList();
+                case "HGETALL" ->
+                    items.size() % 2 == 0 ? pairs(items) : List.of(items.get(0), pairs(items.subList(1, items.size())));
+                case "SCAN" -> List.of(items.get(0), comparable("KEYS", items.get(1), queued));
+                case "HSCAN" -> List.of(items.get(0), pairs((List<?>) items.get(1)));
+                default -> items;
+            };
+        }
+        String line = reply.toString();
+        if (command.endsWith("TTL") && line.matches(":\\d+")) {
+            return new TimeLeft(Long.parseLong(line.substring(1)), command.equals("TTL") ? 30 : 30_000);
+        }
+        return line.startsWith("-ERR unknown command") ? "unknown" : line;
+    }
+
+    private static List<String> pairs(List<?> items) {
+        return IntStream.range(0, items.size() / 2)
+                .mapToObj(i -> items.get(2 * i) + "=" + items.get(2 * i + 1))
+                .sorted()
+                .toList();
+    }
+
+    private record TimeLeft(long value, long slack) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof TimeLeft that && Math.abs(value - that.value) <= slack;
+        }
+
+        @Override
+        public int hashCode() {
+            return 0;
+        }
+    }
+
+    @Test
+    void keysExpireAlike() throws Exception {
+        try (var redis = new RedisServer(directory);
+                var front = new Front(directory, 1, Front.Secrecy.PLAIN)) {
+            var replies = new ArrayList<List<Object>>();
+            for (int port : List.of(
+                    redis.port(), front.gateway(Mode.ONLINE, Optional.of(RedisServer.PASSWORD), Clock.systemUTC()))) {
+                Resp client = front.connect(port);
+                client.send(
+                                "AUTH " + RedisServer.PASSWORD
+                                        + "\r\nSET a 5 PX 50\r\nHSET h f v\r\nPEXPIRE h 50\r\nPSETEX b 50 x\r\nSET c 1 PXAT 1\r\n")
+                        .read(6);
+                Thread.sleep(100);
+                replies.add(client.send(
+                                "GET a\nTTL a\nHLEN h\nTYPE h\nRENAME b z\nEXISTS c\nKEYS *\nDBSIZE\nINCR a\nTTL a\nSET h 1 NX\nDEL b\n")
+                        .read(12));
+            }
+            assertThat(replies.get(1)).isEqualTo(replies.get(0));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.tallystick.tests.gateway;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Programs;
+import io.tallystick.tests.support.Resp;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import redis.clients.jedis.Jedis;
+
+/** Unmodified clients with their default settings. */
+class StockClientsTest {
+    @TempDir
+    Path directory;
+
+    private Front front;
+    private int port;
+
+    private void start(Front.Secrecy secrecy) throws IOException {
+        front = new Front(directory, 1, secrecy);
+        port = front.gateway(Mode.ONLINE);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        if (front != null) {
+            front.close();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void jedis(Front.Secrecy secrecy) throws IOException {
+        start(secrecy);
+        try (var jedis = new Jedis("127.0.0.1", port)) {
+            jedis.set("a", "1");
+            jedis.watch("a");
+            redis.clients.jedis.Transaction transaction = jedis.multi();
+            transaction.incr("a");
+            transaction.hset("h", Map.of("f", "v"));
+            assertThat(transaction.exec()).containsExactly(2L, 1L);
+            assertThat(jedis.scan("0").getResult()).containsExactlyInAnyOrder("a", "h");
+        }
+        try (var pooled = redis.clients.jedis.RedisClient.create("127.0.0.1", port)) {
+            assertThat(pooled.hgetAll("h")).containsExactly(Map.entry("f", "v"));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void lettuce(Front.Secrecy secrecy) throws IOException {
+        start(secrecy);
+        try (var client = io.lettuce.core.RedisClient.create("redis://127.0.0.1:" + port);
+                var connection = client.connect()) {
+            var commands = connection.sync();
+            commands.multi();
+            commands.setex("a", 1000, "1");
+            commands.hset("h", "f", "v");
+            assertThat(commands.exec().wasDiscarded()).isFalse();
+            assertThat(commands.incrbyfloat("a", 0.5)).isEqualTo(1.5);
+            assertThat(commands.hgetall("h")).containsExactly(Map.entry("f", "v"));
+            assertThat(commands.get("absent")).isNull();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void redisPy(Front.Secrecy secrecy) throws Exception {
+        start(secrecy);
+        String script = """
+                import redis, sys
+                r = redis.Redis('127.0.0.1', int(sys.argv[1]))
+                p = r.pipeline(transaction=False)
+                for i in range(3000): p.set(i, 'x' * 100)
+                assert all(p.execute())
+                print(r.pipeline().incr('n').hset('h', mapping={'f': 1}).hgetall('h').execute(), len(set(r.scan_iter(count=500))),
+                      r.transaction(lambda t: (t.multi(), t.incr('n')), 'n'), r.get('no'), r.info()['redis_mode'], 'get' in r.command())
+                """;
+        try (var python = JavaProcess.of(directory, List.of(Prerequisites.redisPy(), "-c", script, "" + port))) {
+            python.awaitExit();
+            assertThat(python.output()).isEqualTo("[1, 1, {b'f': b'1'}] 3002 [2] None standalone True\n");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void redisCliAndRedisBenchmark(Front.Secrecy secrecy) throws Exception {
+        start(secrecy);
+        Prerequisites.program("redis-cli");
+        Path commands = Files.writeString(
+                directory.resolve("commands"),
+                IntStream.range(0, 5000)
+                        .mapToObj(i -> Resp.encode(List.of("INCR", "n")))
+                        .collect(joining()));
+        assertThat(Programs.succeed(
+                        directory, "sh", "-c", "redis-cli -p $0 --pipe <\"$1\"", "" + port, commands.toString()))
+                .contains("errors: 0, replies: 5000");
+        assertThat(Programs.succeed(directory, "redis-cli", "-p", "" + port, "get", "n"))
+                .isEqualTo("5000\n");
+        assertThat(Programs.succeed(
+                        directory,
+                        "redis-benchmark",
+                        "-p",
+                        "" + port,
+                        "-t",
+                        "ping,set,get,incr,hset,mset",
+                        "-n",
+                        "2000",
+                        "--csv"))
+                .contains("PING_INLINE", "\"SET", "\"GET", "INCR", "HSET", "MSET")
+                .doesNotContainIgnoringCase("error")
+                .doesNotContainIgnoringCase("warning");
+        assertThat(front.connect(port).call("GET", "counter:__rand_int__")).isEqualTo("$2000");
+    }
+}

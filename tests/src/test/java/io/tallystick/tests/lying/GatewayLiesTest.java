@@ -1,0 +1,86 @@
+package io.tallystick.tests.lying;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.redis.Gateway;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.Resp;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a Redis client sees when the host serves a stale value. */
+class GatewayLiesTest {
+    @TempDir
+    Path directory;
+
+    private SocketHost host;
+    private Gateway gateway;
+    private Resp client;
+
+    private void start(Mode mode, Front.Secrecy secrecy) throws IOException {
+        host = new SocketHost(directory, secrecy);
+        gateway = Front.start(host.config, mode, Optional.empty(), Clock.systemUTC());
+        client = new Resp(gateway.address().getPort());
+        client.call("SET", "balance", "900");
+        host.remember();
+        client.call("SET", "balance", "100");
+        assertThat(client.call("WAIT", "1", "0")).isEqualTo(":1");
+    }
+
+    private void lie() {
+
+        host.showStale(key -> key.endsWith("balance"));
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        client.close();
+        gateway.close();
+        host.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"GET,PLAIN", "GET,ENCRYPTED", "INCR,PLAIN", "MGET,ENCRYPTED", "GETDEL,PLAIN"})
+    void staleValueIsAnErrorAndTheShardStaysRefused(String command, Front.Secrecy secrecy) throws IOException {
+        start(Mode.ONLINE, secrecy);
+        lie();
+        assertThat(client.call(command, "balance"))
+                .asString()
+                .startsWith("-INTEGRITY")
+                .doesNotContain("900");
+        assertThat(client.send("GET other\nSET other 1\nDBSIZE\n").read(3))
+                .allMatch(reply -> reply.toString().startsWith("-INTEGRITY"));
+        assertThat(client.call("PING")).isEqualTo("+PONG");
+    }
+
+    @Test
+    void deferredWaitReportsIt() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        lie();
+        assertThat(client.call("GET", "balance")).isEqualTo("$900");
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-INTEGRITY");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void crashDoesNotMakeAWriteFromAStaleValueLast(Front.Secrecy secrecy) throws IOException {
+        start(Mode.DEFERRED, secrecy);
+        host.stall();
+        lie();
+        client.call("DECRBY", "balance", "10");
+        assertThat(client.call("WAIT", "1", "50")).asString().startsWith("-UNCONFIRMED");
+        host.crash();
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+        assertThat(client.call("GET", "balance")).isEqualTo("$90");
+        assertThat(client.call("WAIT", "1", "0")).isEqualTo(":1");
+    }
+}

@@ -1,0 +1,167 @@
+package io.tallystick.tests.lying;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.client.secrecy.DataKeys;
+import io.tallystick.node.Threads;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Hello;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.protocol.cluster.DataKeyName;
+import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.TestCluster;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** A {@link ScriptedHost} on a loopback port. It is honest, except that it can show one stale cell. */
+final class SocketHost implements Closeable {
+    final Path config;
+
+    private final TestCluster cluster = new TestCluster(1, 1, 1);
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final Map<Integer, Socket> channels = new HashMap<>();
+    private ScriptedHost host = new ScriptedHost(cluster, 0).create();
+    private Map<String, ScriptedHost.Stored> remembered = Map.of();
+    private Predicate<String> liesAbout = key -> false;
+    private boolean certifying = true;
+    private int opened;
+
+    SocketHost(Path directory, Front.Secrecy secrecy) throws IOException {
+        var plain = new ClientConfig(cluster.admin, Contact.plain("127.0.0.1", listener.getLocalPort()), cluster.file);
+        Files.writeString(
+                directory.resolve("data.key"),
+                DataKeys.generate(false, cluster.random).revealText());
+        config = Files.writeString(
+                directory.resolve("client.conf"),
+                (secrecy == Front.Secrecy.PLAIN ? plain : plain.with(new DataKeyName("data.key", ""))).revealText());
+        Threads.daemon("host", this::accept).start();
+    }
+
+    synchronized void remember() {
+        remembered = Map.copyOf(host.cells);
+    }
+
+    /** The next read of such a key is shown the value that was remembered, under the true version. */
+    synchronized void showStale(Predicate<String> key) {
+        liesAbout = key;
+    }
+
+    /** Closes no epoch until it has crashed. */
+    synchronized void stall() {
+        certifying = false;
+    }
+
+    synchronized void crash() throws IOException {
+        for (Socket socket : channels.values()) {
+            socket.close();
+        }
+        channels.clear();
+        host = new ScriptedHost(cluster, 0).recover(List.copyOf(host.log));
+        host.certify();
+        certifying = true;
+    }
+
+    private void accept() {
+        try {
+            while (true) {
+                Socket socket = listener.accept();
+                Threads.daemon("host", () -> serve(socket)).start();
+            }
+        } catch (IOException closed) {
+            // The test is over.
+        }
+    }
+
+    private void serve(Socket socket) {
+        try (socket) {
+            socket.setTcpNoDelay(true);
+            var in = new DataInputStream(socket.getInputStream());
+            byte[] hello = in.readNBytes(in.readInt());
+            int channel = open(socket, hello);
+            while (true) {
+                answer(channel, hello, in.readNBytes(in.readInt()));
+            }
+        } catch (IOException closed) {
+            // The client has gone.
+        }
+    }
+
+    private synchronized int open(Socket socket, byte[] hello) throws IOException {
+        channels.put(opened, socket);
+        host.tell(Instruction.OPEN).u16(opened).sized(hello);
+        send(opened, host.done());
+        return opened++;
+    }
+
+    private synchronized void answer(int channel, byte[] hello, byte[] frame) throws IOException {
+        if (!channels.containsKey(channel)) {
+            throw new IOException("from before the crash");
+        }
+        try {
+            host.tell(Instruction.ADMIT).u16(channel).sized(frame);
+            host.done();
+            host.serve(channel, Frame.requests(frame));
+            while (host.hasRequest()) {
+                host.begin(host.state.cluster().indexOf(new Hello(hello).client()));
+                while (!host.interpreter.isDone()) {
+                    step();
+                }
+            }
+            byte[] reply = host.reply();
+            host.commit();
+            send(channel, reply);
+            if (certifying && Frame.flags(frame) != 0) {
+                host.certify();
+                host.tell(Instruction.NOTIFY).u16(channel);
+                send(channel, host.done());
+            }
+        } catch (ScriptedHost.Caught caught) {
+            send(channel, caught.alarm.message());
+        }
+    }
+
+    private void step() {
+        Interpreter request = host.interpreter;
+        String key = host.cells.floorKey(
+                new String(request.wantedBytes(), request.wantedAt(), request.wantedLength(), UTF_8));
+        if (request.isInRange() || !liesAbout.test(key)) {
+            host.step();
+            return;
+        }
+        liesAbout = other -> false;
+        ScriptedHost.Stored real = host.cells.get(key);
+        byte[] old = remembered.get(key).cell();
+        byte[] shown = real.cell().clone();
+        System.arraycopy(old, Cell.valueAt(old, 0), shown, Cell.valueAt(shown, 0), Cell.valueLength(old, 0));
+        host.step(new ScriptedHost.Stored(shown, real.stamp()));
+        if (!certifying) {
+            host.cells.put(key, real);
+        }
+    }
+
+    private void send(int channel, byte[] message) throws IOException {
+        channels.get(channel)
+                .getOutputStream()
+                .write(new Buffer().sized(message).toArray());
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+    }
+}
