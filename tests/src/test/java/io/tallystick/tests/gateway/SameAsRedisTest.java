@@ -35,7 +35,7 @@ class SameAsRedisTest {
                 var front = new Front(directory, shards, secrecy)) {
             int port = front.gateway(mode, Optional.of(RedisServer.PASSWORD), Clock.systemUTC());
             for (int run = 0; run < SEEDS; run++) {
-                long seed = run + 1000L * (shards + 10 * mode.ordinal());
+                long seed = run + 1000L * (shards + (mode == Mode.ONLINE ? 0 : 10));
                 compare(front.connect(port), front.connect(redis.port()), seed, shards > 1);
             }
         }

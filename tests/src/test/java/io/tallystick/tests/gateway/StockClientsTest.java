@@ -67,7 +67,7 @@ class StockClientsTest {
                 var connection = client.connect()) {
             var commands = connection.sync();
             commands.multi();
-            commands.setex("a", 1000, "1");
+            commands.set("a", "1", io.lettuce.core.SetArgs.Builder.ex(1000));
             commands.hset("h", "f", "v");
             assertThat(commands.exec().wasDiscarded()).isFalse();
             assertThat(commands.incrbyfloat("a", 0.5)).isEqualTo(1.5);

@@ -59,11 +59,7 @@ public final class Hash {
         return Layout.text(large.body()).substring(Long.BYTES);
     }
 
-    private static byte[] sized(ByteBuffer in) {
-        int length = in.getInt();
-        int start = in.position();
-        return Arrays.copyOfRange(in.array(), start, in.position(start + length).position());
-    }
+    private static byte[] sized(ByteBuffer in) { byte[] bytes = new byte[in.getInt()]; in.get(bytes); return bytes; }
 
     public long size() {
         return id == null ? small.size() : largeSize;

@@ -117,7 +117,7 @@ public final class Store {
                                             || !settled.getAsBoolean())) {
                                 throw new CompletionException(Failures.cause(failure));
                             }
-                            return none;
+                            return null;
                         },
                         thread);
     }

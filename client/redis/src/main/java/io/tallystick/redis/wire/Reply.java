@@ -17,9 +17,7 @@ public sealed interface Reply {
     /** About how much memory it takes. */
     long size();
 
-    default boolean isError() {
-        return this instanceof Line line && line.kind == '-';
-    }
+    static boolean isError(Reply reply) { return reply instanceof Line line && line.kind == '-'; }
 
     static Reply status(String text) {
         return new Line('+', text);
