@@ -1,5 +1,7 @@
 package io.tallystick.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tallystick.client.DataKeyException;
 import io.tallystick.client.DeniedException;
 import io.tallystick.client.IntegrityViolationException;
@@ -13,6 +15,7 @@ import io.tallystick.node.admin.ClusterUnavailableException;
 import io.tallystick.node.attest.RefusedQuoteException;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.sql.value.SqlFailure;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -56,7 +59,9 @@ final class Exit {
         }
         int code = code(failure);
         terminal.tell(
-                failure instanceof FileSystemException file ? describe(file) : String.valueOf(failure.getMessage()));
+                failure instanceof FileSystemException file
+                        ? describe(file)
+                        : failure instanceof SqlFailure sql ? describe(sql) : String.valueOf(failure.getMessage()));
         if (code < 0) {
             failure.printStackTrace(terminal.err());
             return UNAVAILABLE;
@@ -66,6 +71,14 @@ final class Exit {
 
     /** Negative for a failure that nothing here expects, which is a bug. */
     private static int code(Throwable failure) {
+        if (failure instanceof SqlFailure sql) {
+            return switch (sql.state()) {
+                case DUPLICATE, NOT_NULL, CONFLICT, EXISTS -> NEGATIVE;
+                case INTEGRITY -> VIOLATION;
+                case UNAVAILABLE, OUTCOME_UNKNOWN, INTERNAL -> UNAVAILABLE;
+                default -> BAD_INPUT;
+            };
+        }
         if (failure instanceof IntegrityViolationException
                 || failure instanceof RefusedHistoryException
                 || failure instanceof BadBackupException
@@ -102,5 +115,11 @@ final class Exit {
             problem = Objects.requireNonNullElse(failure.getReason(), "cannot be used") + "; check the path";
         }
         return failure.getFile() + ": " + problem;
+    }
+
+    /** Its message may repeat a name from a file. */
+    static String describe(SqlFailure failure) {
+        return Text.escape(String.valueOf(failure.getMessage()).getBytes(UTF_8)) + " (SQLSTATE " + failure.state().code
+                + ")";
     }
 }

@@ -47,6 +47,9 @@ import picocli.CommandLine.ScopeType;
             ClusterCommands.class,
             AttestCommand.class,
             GatewayCommand.class,
+            SqlCommand.class,
+            ImportCommand.class,
+            ExportCommand.class,
             YcsbCommand.class
         },
         footer = "%nSee also 'tally bench --help'.",
@@ -96,6 +99,7 @@ public final class Tally {
         var command = new CommandLine(new Tally(terminal))
                 // A key or value that starts with @ is just that.
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, Arguments::duration)
                 .registerConverter(Host.class, Arguments::host)
                 .registerConverter(Placement.class, Arguments::placement)

@@ -28,4 +28,10 @@ record Terminal(InputStream in, OutputStream out, PrintStream err) {
                 .setRootValueSeparator("")
                 .createGenerator(out);
     }
+
+    /** Whether a person is typing. */
+    @SuppressWarnings("SystemConsoleNull") // The launcher keeps the meaning that Java 17 gives it.
+    boolean isInteractive() {
+        return in.equals(System.in) && System.console() != null;
+    }
 }

@@ -18,6 +18,7 @@ import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.store.Witness;
+import io.tallystick.sql.storage.VerifiedStorage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -35,6 +36,7 @@ class TrustBoundaryTest {
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/io/tallystick/bench/"))
             .importPackages("io.tallystick");
 
     @Test
@@ -46,6 +48,13 @@ class TrustBoundaryTest {
 
     @Test
     void frontEndsUseOnlyThePublicApi() {
+        assertUsesOnly(
+                "io.tallystick.sql..",
+                CLIENT,
+                "org.apache.calcite..",
+                "com.google.common..",
+                "com.fasterxml.jackson..",
+                "de.siegmar.fastcsv..");
         assertUsesOnly("io.tallystick.redis..", CLIENT, "io.netty..", "javax.net.ssl", "org.slf4j");
         assertUsesOnly("io.tallystick.ycsb", CLIENT, "site.ycsb");
     }
@@ -99,6 +108,12 @@ class TrustBoundaryTest {
 
     @Test
     void verificationCannotBeSwitchedOffInTheProduct() {
+        classes()
+                .that()
+                .implement(io.tallystick.sql.storage.Storage.class)
+                .should()
+                .be(VerifiedStorage.class)
+                .check(PRODUCT);
         classes()
                 .that()
                 .implement(Witness.class)

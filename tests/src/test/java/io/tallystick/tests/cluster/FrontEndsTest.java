@@ -2,6 +2,8 @@ package io.tallystick.tests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tallystick.bench.sql.Sql;
+import io.tallystick.bench.sql.Tpcc;
 import io.tallystick.client.Mode;
 import io.tallystick.redis.Gateway;
 import io.tallystick.tests.gateway.Crowds;
@@ -9,6 +11,7 @@ import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Resp;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -16,14 +19,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The gateway on three nodes. */
+/** The gateway and SQL on three nodes. */
 @Tag("long")
 class FrontEndsTest {
     @TempDir
     Path directory;
 
     @Test
-    void gatewaysCountExactlyAndOutliveANode() throws Exception {
+    void gatewaysAndSqlStayExactAndOutliveANode() throws Exception {
         try (var cluster = new Processes(directory, 3, "--shards", "2")) {
             cluster.start(1, 2, 3);
             cluster.awaitSettled();
@@ -31,13 +34,23 @@ class FrontEndsTest {
                             Front.start(cluster.home.clientConfig(), Mode.ONLINE, Optional.empty(), Clock.systemUTC());
                     Gateway second = Front.start(
                             cluster.home.clientConfig(), Mode.DEFERRED, Optional.empty(), Clock.systemUTC());
-                    var client = new Resp(first.address().getPort())) {
+                    var client = new Resp(first.address().getPort());
+                    java.sql.Connection connection = DriverManager.getConnection("jdbc:tally:" + cluster.home.root())) {
+                var sql = new Sql(connection);
+                Tpcc.load(sql, 1);
+                var terminal = new Tpcc(connection, 1, 0);
                 Crowds.assertCounts(
                         List.of(first.address().getPort(), second.address().getPort()), 50);
                 cluster.kill(cluster.leaderOf(0));
                 Eventually.holds(
                         "every shard answers", () -> client.call("DBSIZE").equals(":1"));
                 assertThat(client.call("INCR", "hot")).isEqualTo(":3201");
+                for (int i = 0; i < 50; i++) {
+                    terminal.next();
+                }
+                for (String condition : Tpcc.CONDITIONS) {
+                    assertThat(sql.value(condition)).as(condition).isEqualTo(0L);
+                }
             }
             cluster.assertNoAlarm();
         }

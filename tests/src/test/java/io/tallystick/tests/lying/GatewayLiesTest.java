@@ -38,7 +38,7 @@ class GatewayLiesTest {
 
     private void lie() {
 
-        host.showStale(key -> key.endsWith("balance"));
+        host.tell(SocketHost.Lie.OLD_VALUE, key -> key.endsWith("balance"));
     }
 
     @AfterEach

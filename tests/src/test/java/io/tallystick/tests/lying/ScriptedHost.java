@@ -2,6 +2,7 @@ package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.lying.ScriptedHost.PAGE_FRAME;
 import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -232,7 +233,7 @@ final class ScriptedHost {
         tell(Instruction.STORE_CELL).u16(index);
         byte[] cell = loaded.remove(index);
         var stored = new Stored(cell, ++clock);
-        cells.put(new String(Cell.key(cell, 0), UTF_8), stored);
+        cells.put(new String(Cell.key(cell, 0), ISO_8859_1), stored);
         return stored;
     }
 
@@ -337,7 +338,7 @@ final class ScriptedHost {
     /** One step on the deferred cell that an honest host would pick. */
     void step() {
         String wanted =
-                new String(interpreter.wantedBytes(), interpreter.wantedAt(), interpreter.wantedLength(), UTF_8);
+                new String(interpreter.wantedBytes(), interpreter.wantedAt(), interpreter.wantedLength(), ISO_8859_1);
         step(cells.remove(cells.floorKey(wanted)));
     }
 

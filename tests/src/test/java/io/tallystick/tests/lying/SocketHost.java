@@ -1,6 +1,6 @@
 package io.tallystick.tests.lying;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.node.Threads;
@@ -28,9 +28,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** A {@link ScriptedHost} on a loopback port. It is honest, except that it can show one stale cell. */
+/** A {@link ScriptedHost} on a loopback port. It is honest, except that it can tell one lie. */
 final class SocketHost implements Closeable {
     final Path config;
+
+    /** What is shown in place of a cell. */
+    enum Lie {
+        /** Its remembered value, under the true version. */
+        OLD_VALUE,
+        /** The remembered cell, whose next key passes over any that came since. */
+        OLD_CELL,
+        /** The cell before it. */
+        PREVIOUS_CELL,
+        /** The cell after it. */
+        NEXT_CELL
+    }
+
+    private Lie lie;
 
     private final TestCluster cluster = new TestCluster(1, 1, 1);
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -56,8 +70,9 @@ final class SocketHost implements Closeable {
         remembered = Map.copyOf(host.cells);
     }
 
-    /** The next read of such a key is shown the value that was remembered, under the true version. */
-    synchronized void showStale(Predicate<String> key) {
+    /** The next step on the cell of such a key is shown something else. */
+    synchronized void tell(Lie what, Predicate<String> key) {
+        lie = what;
         liesAbout = key;
     }
 
@@ -138,12 +153,22 @@ final class SocketHost implements Closeable {
     private void step() {
         Interpreter request = host.interpreter;
         String key = host.cells.floorKey(
-                new String(request.wantedBytes(), request.wantedAt(), request.wantedLength(), UTF_8));
-        if (request.isInRange() || !liesAbout.test(key)) {
+                new String(request.wantedBytes(), request.wantedAt(), request.wantedLength(), ISO_8859_1));
+        // A range of Redis keys is the sweeper's, which must not use up the lie.
+        if ((request.isInRange() && key.startsWith("redis:")) || !liesAbout.test(key)) {
             host.step();
             return;
         }
         liesAbout = other -> false;
+        if (lie != Lie.OLD_VALUE) {
+            host.step(
+                    lie == Lie.OLD_CELL
+                            ? remembered.get(key)
+                            : (lie == Lie.PREVIOUS_CELL ? host.cells.lowerEntry(key) : host.cells.higherEntry(key))
+                                    .getValue());
+            host.flush();
+            return;
+        }
         ScriptedHost.Stored real = host.cells.get(key);
         byte[] old = remembered.get(key).cell();
         byte[] shown = real.cell().clone();

@@ -2,6 +2,7 @@ package io.tallystick.tests.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tallystick.bench.sql.Sql;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.Home;
@@ -14,13 +15,16 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A node in this JVM, with gateways before it. */
+/** A node in this JVM, with gateways and SQL connections before it. */
 public final class Front implements AutoCloseable {
     /** What is tested with each kind of client. */
     public enum Secrecy {
@@ -91,5 +95,21 @@ public final class Front implements AutoCloseable {
             thing.close();
         }
         node.close();
+    }
+
+    public Sql sql(String options) throws SQLException {
+        Connection connection = DriverManager.getConnection("jdbc:tally:" + home.clientConfig() + options);
+        own(() -> {
+            try {
+                connection.close();
+            } catch (SQLException e) {
+                throw new IOException(e);
+            }
+        });
+        return new Sql(connection);
+    }
+
+    public Sql sql() throws SQLException {
+        return sql("");
     }
 }

@@ -2,7 +2,6 @@ package io.tallystick.redis.data;
 
 import io.tallystick.redis.wire.ErrorReply;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +58,11 @@ public final class Hash {
         return Layout.text(large.body()).substring(Long.BYTES);
     }
 
-    private static byte[] sized(ByteBuffer in) { byte[] bytes = new byte[in.getInt()]; in.get(bytes); return bytes; }
+    private static byte[] sized(ByteBuffer in) {
+        byte[] bytes = new byte[in.getInt()];
+        in.get(bytes);
+        return bytes;
+    }
 
     public long size() {
         return id == null ? small.size() : largeSize;

@@ -17,7 +17,9 @@ public sealed interface Reply {
     /** About how much memory it takes. */
     long size();
 
-    static boolean isError(Reply reply) { return reply instanceof Line line && line.kind == '-'; }
+    static boolean isError(Reply reply) {
+        return reply instanceof Line line && line.kind == '-';
+    }
 
     static Reply status(String text) {
         return new Line('+', text);

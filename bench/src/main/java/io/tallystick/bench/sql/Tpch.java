@@ -1,0 +1,102 @@
+package io.tallystick.bench.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.trino.tpch.TpchColumn;
+import io.trino.tpch.TpchColumnType;
+import io.trino.tpch.TpchEntity;
+import io.trino.tpch.TpchTable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
+
+/** TPC-H's tables and queries, from Trino's generator. The tables have their primary keys and no other index. */
+public final class Tpch {
+    private static final Map<String, String> KEYS = Map.of(
+            "customer",
+            "c_custkey",
+            "orders",
+            "o_orderkey",
+            "lineitem",
+            "l_orderkey, l_linenumber",
+            "part",
+            "p_partkey",
+            "partsupp",
+            "ps_partkey, ps_suppkey",
+            "supplier",
+            "s_suppkey",
+            "nation",
+            "n_nationkey",
+            "region",
+            "r_regionkey");
+
+    private Tpch() {}
+
+    public static void load(Sql sql, double scale, Predicate<String> wanted) throws SQLException {
+        for (TpchTable<?> table : TpchTable.getTables()) {
+            if (wanted.test(table.getTableName())) {
+                load(sql, table, scale);
+            }
+        }
+    }
+
+    private static <E extends TpchEntity> void load(Sql sql, TpchTable<E> table, double scale) throws SQLException {
+        String name = table.getTableName();
+        sql.script(table.getColumns().stream()
+                .map(column -> column.getColumnName() + " " + type(column.getType()) + " NOT NULL")
+                .collect(joining(", ", "CREATE TABLE " + name + " (", ", PRIMARY KEY (" + KEYS.get(name) + "))")));
+        sql.batch(
+                "INSERT INTO " + name + " VALUES (?"
+                        + ", ?".repeat(table.getColumns().size() - 1) + ")",
+                StreamSupport.stream(table.createGenerator(scale, 1, 1).spliterator(), false)
+                        .map(row -> table.getColumns().stream()
+                                .map(column -> value(column, row))
+                                .toList()));
+    }
+
+    private static String type(TpchColumnType type) {
+        return switch (type.getBase()) {
+            case IDENTIFIER -> "BIGINT";
+            case INTEGER -> "INTEGER";
+            case DATE -> "DATE";
+            case DOUBLE -> "DECIMAL(15, 2)";
+            case VARCHAR -> "VARCHAR(" + type.getPrecision().orElseThrow() + ")";
+        };
+    }
+
+    private static <E extends TpchEntity> Object value(TpchColumn<E> column, E row) {
+        return switch (column.getType().getBase()) {
+            case IDENTIFIER -> column.getIdentifier(row);
+            case INTEGER -> column.getInteger(row);
+            case DATE -> LocalDate.ofEpochDay(column.getDate(row));
+            case DOUBLE -> BigDecimal.valueOf(column.getDouble(row)).setScale(2, RoundingMode.HALF_UP);
+            case VARCHAR -> column.getString(row);
+        };
+    }
+
+    /** Runs query 1 to 22. Only Presto's ways of writing a decimal and a date are changed, which H2 does not read. */
+    public static List<List<Object>> query(Sql sql, int number) throws SQLException, IOException {
+        String text;
+        try (InputStream in = requireNonNull(TpchTable.class.getResourceAsStream("queries/q" + number + ".sql"))) {
+            text = new String(in.readAllBytes(), UTF_8)
+                    .replaceAll("--.*", "")
+                    .replaceAll("(?i)decimal '([0-9.]+)'", "$1")
+                    .replaceAll("date\\(('.*?')\\)", "DATE $1")
+                    .replaceFirst(";\\s*$", "");
+        }
+        int last = text.lastIndexOf(';');
+        if (last >= 0) {
+            sql.script(text.substring(0, last));
+        }
+        return sql.query(text.substring(last + 1));
+    }
+}

@@ -1,0 +1,44 @@
+package io.tallystick.sql.catalog;
+
+import io.tallystick.sql.value.State;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The tables and views of one version of a database's schema, by names in which case does not matter. */
+public record Catalog(SortedMap<String, Table> tables, SortedMap<String, View> views) {
+    public static Catalog empty() {
+        return new Catalog(new TreeMap<>(String.CASE_INSENSITIVE_ORDER), new TreeMap<>(String.CASE_INSENSITIVE_ORDER));
+    }
+
+    public Table table(String name) {
+        Table table = tables.get(name);
+        if (table == null) {
+            throw State.NO_SUCH_TABLE.failure(
+                    views.containsKey(name)
+                            ? name + " is a view, and this needs a table"
+                            : "there is no table " + name + "; SHOW TABLES lists them");
+        }
+        return table;
+    }
+
+    public boolean has(String name) {
+        return tables.containsKey(name) || views.containsKey(name);
+    }
+
+    public Optional<Map.Entry<Table, Index>> index(String name) {
+        return tables.values().stream()
+                .flatMap(table -> table.allIndexes().stream().map(index -> Map.entry(table, index)))
+                .filter(found -> found.getValue().name().equalsIgnoreCase(name))
+                .findFirst();
+    }
+
+    /** The views that use a table or view directly. */
+    public List<View> dependents(String name) {
+        return views.values().stream()
+                .filter(view -> view.uses().stream().anyMatch(name::equalsIgnoreCase))
+                .toList();
+    }
+}

@@ -1,0 +1,36 @@
+package io.tallystick.sql.catalog;
+
+import io.tallystick.sql.value.Field;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a table. The components of this package's records are the names in the stored JSON.
+ *
+ * @param defaultSql the expression that gives it a value when an INSERT does not
+ * @param fill in hex and as a row stores it, its value in the rows that were written before it was added
+ */
+public record Column(
+        String name,
+        Type type,
+        boolean nullable,
+        @Nullable String defaultSql,
+        @Nullable String fill) {
+    public Field field() {
+        return new Field(name, type, nullable);
+    }
+
+    /** The value as it is to be stored. */
+    public @Nullable Object assign(@Nullable Object value) {
+        if (value == null && !nullable) {
+            throw State.NOT_NULL.failure("column " + name + " is NOT NULL; give it a value");
+        }
+        try {
+            return value == null ? null : type.assign(value);
+        } catch (SqlFailure e) {
+            throw e.state().failure("column " + name + ": " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.tallystick.sql.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tallystick.sql.value.State;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A table.
+ *
+ * @param primary where its rows are. If that has no columns, each row is given a hidden key.
+ */
+public record Table(String name, List<Column> columns, Index primary, List<Index> indexes) {
+    public int id() {
+        return primary.id();
+    }
+
+    public boolean hasKey() {
+        return !primary.columns().isEmpty();
+    }
+
+    /** With the primary key first, if it has one. */
+    public List<Index> allIndexes() {
+        return hasKey() ? Stream.concat(Stream.of(primary), indexes.stream()).toList() : indexes;
+    }
+
+    public int columnNumber(String column) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).name().equalsIgnoreCase(column))
+                .findFirst()
+                .orElseThrow(() -> State.NO_SUCH_COLUMN.failure("table " + name + " has no column " + column));
+    }
+
+    public List<Integer> columnNumbers(List<String> names) {
+        List<Integer> numbers = names.stream().map(this::columnNumber).toList();
+        if (Set.copyOf(numbers).size() < numbers.size()) {
+            throw State.SYNTAX.failure("a column is named twice in " + names);
+        }
+        return numbers;
+    }
+
+    public String namesOf(List<Integer> numbers) {
+        return numbers.stream().map(number -> columns.get(number).name()).collect(joining(", "));
+    }
+
+    public Table with(Index index) {
+        return new Table(
+                name,
+                columns,
+                primary,
+                Stream.concat(without(index).indexes.stream(), Stream.of(index)).toList());
+    }
+
+    public Table without(Index index) {
+        return new Table(
+                name,
+                columns,
+                primary,
+                indexes.stream().filter(other -> other.id() != index.id()).toList());
+    }
+}

@@ -1,0 +1,30 @@
+package io.tallystick.sql.engine;
+
+import io.tallystick.sql.value.Cursor;
+import io.tallystick.sql.value.Field;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.Type;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a statement gave.
+ *
+ * @param fields none unless it was a query
+ * @param count how many rows it changed; -1 for a query
+ */
+public record Answer(List<Field> fields, Cursor rows, long count) {
+    static Answer changed(long count) {
+        return new Answer(List.of(), Cursor.of(List.of()), count);
+    }
+
+    /** Rows of text. */
+    static Answer listing(Stream<Row> rows, String... names) {
+        return new Answer(
+                Stream.of(names).map(name -> new Field(name, Type.TEXT, true)).toList(), Cursor.of(rows.toList()), -1);
+    }
+
+    public boolean isQuery() {
+        return count < 0;
+    }
+}

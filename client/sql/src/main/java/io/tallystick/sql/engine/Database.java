@@ -1,0 +1,172 @@
+package io.tallystick.sql.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import io.tallystick.sql.catalog.Catalog;
+import io.tallystick.sql.catalog.Column;
+import io.tallystick.sql.exec.Run;
+import io.tallystick.sql.plan.Compiled;
+import io.tallystick.sql.plan.Frontend;
+import io.tallystick.sql.plan.StatementCompiler;
+import io.tallystick.sql.storage.KeyLayout;
+import io.tallystick.sql.storage.Schema;
+import io.tallystick.sql.storage.Storage;
+import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's way to a database: the schema as it last saw it, plans for that, and transactions that retry. */
+public final class Database implements AutoCloseable {
+    private static final int CACHED_PLANS = 256;
+    private static final int LONGEST_CACHED_SQL = 16 << 10;
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
+    private static final int LONGEST_PAUSE_MILLIS = 50;
+
+    final Storage storage;
+    final Settings settings;
+
+    private final Map<String, Compiled> plans = new LinkedHashMap<>(16, 0.75f, true);
+    private Schema schema;
+    private @Nullable Frontend frontend;
+
+    /** It closes {@code storage}, also if it fails. */
+    public Database(Storage storage, Settings settings) {
+        this.storage = storage;
+        this.settings = settings;
+        try {
+            this.schema = Schema.load(storage, new KeyLayout(settings.database()), null);
+        } catch (SqlFailure e) {
+            storage.close();
+            throw e;
+        }
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    public Catalog catalog() {
+        return schema.catalog();
+    }
+
+    /** Returns whether the schema has changed. */
+    public boolean refresh() {
+        Schema current = Schema.load(storage, schema.layout(), schema);
+        boolean changed =
+                !Objects.equals(current.header().version(), schema.header().version());
+        if (changed) {
+            schema = current;
+            frontend = null;
+            plans.clear();
+        }
+        return changed;
+    }
+
+    Frontend frontend() {
+        if (frontend == null) {
+            frontend = new Frontend(catalog());
+        }
+        return frontend;
+    }
+
+    Compiled compile(String sql) {
+        Compiled compiled = plans.get(sql);
+        if (compiled == null) {
+            compiled = planning(() -> StatementCompiler.compile(frontend(), sql));
+            if (sql.length() <= LONGEST_CACHED_SQL) {
+                plans.put(sql, compiled);
+            }
+            if (plans.size() > CACHED_PLANS) {
+                plans.remove(plans.keySet().iterator().next());
+            }
+        }
+        return compiled;
+    }
+
+    /** Calcite has many ways to give up on a query, and none of them has changed anything. */
+    static <T> T planning(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (StackOverflowError e) {
+            throw State.LIMIT.failure("the statement is nested too deeply; simplify it");
+        } catch (RuntimeException | AssertionError e) {
+            throw Throwables.getCausalChain(e).stream()
+                    .filter(SqlFailure.class::isInstance)
+                    .map(SqlFailure.class::cast)
+                    .findFirst()
+                    .orElseGet(() -> new SqlFailure(
+                            State.UNSUPPORTED,
+                            "the statement cannot be planned (" + Throwables.getRootCause(e)
+                                    + "); write it another way",
+                            e));
+        }
+    }
+
+    /** The value that each of these columns has by default, now. */
+    public Row defaults(Work work, List<Column> columns) {
+        Compiled query = planning(() -> StatementCompiler.defaults(frontend(), columns));
+        return requireNonNull(query.open(new Run(work, settings.memoryBytes(), () -> {}), Row.EMPTY)
+                .next());
+    }
+
+    Work begin(boolean live) {
+        return new Work(storage, schema, live);
+    }
+
+    /** Runs and commits a transaction, again and again while it conflicts. */
+    public <T> T transact(Function<Work, T> body) {
+        return retrying(false, work -> {
+            T result = body.apply(work);
+            work.commit();
+            return result;
+        });
+    }
+
+    <T> T retrying(boolean live, Function<Work, T> body) {
+        long start = System.nanoTime();
+        for (int attempt = 0; ; attempt++) {
+            Work work = begin(live);
+            try {
+                return checkingFailures(work, () -> body.apply(work));
+            } catch (SqlFailure e) {
+                if (e.state() != State.CONFLICT || (attempt > 1 && System.nanoTime() - start > PATIENCE_NANOS)) {
+                    throw e;
+                }
+            }
+            if (attempt > 1) {
+                LockSupport.parkNanos(ThreadLocalRandom.current()
+                        .nextLong(TimeUnit.MILLISECONDS.toNanos(Math.min(attempt, LONGEST_PAUSE_MILLIS))));
+            }
+            refresh();
+        }
+    }
+
+    /** A failure that came of an old schema, or of rows that were never there together, is a conflict. */
+    static <T> T checkingFailures(Work work, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (SqlFailure e) {
+            if (e.state().isAboutData() || e.state().isAboutSchema()) {
+                work.check();
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        storage.close();
+    }
+}

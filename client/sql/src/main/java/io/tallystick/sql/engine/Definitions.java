@@ -1,0 +1,313 @@
+package io.tallystick.sql.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.sql.catalog.Catalog;
+import io.tallystick.sql.catalog.Column;
+import io.tallystick.sql.catalog.Index;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.catalog.View;
+import io.tallystick.sql.storage.KeyLayout;
+import io.tallystick.sql.storage.KeyRange;
+import io.tallystick.sql.storage.RangeReader;
+import io.tallystick.sql.storage.RowCodec;
+import io.tallystick.sql.storage.SchemaChange;
+import io.tallystick.sql.storage.Storage;
+import io.tallystick.sql.storage.TableWriter;
+import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.syntax.Definition;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Carries out CREATE, DROP and ALTER. */
+public final class Definitions {
+    private static final int LONGEST_NAME = 128;
+    private static final int MOST_COLUMNS = 2000;
+    private static final int INDEXED_AT_ONCE = 1000;
+
+    private final Database database;
+
+    public Definitions(Database database) {
+        this.database = database;
+    }
+
+    public void apply(Definition definition) {
+        if (definition instanceof Definition.CreateIndex create) {
+            createIndex(create);
+        } else {
+            change((work, change) -> {
+                if (definition instanceof Definition.CreateTable create) {
+                    createTable(create, work, change);
+                } else if (definition instanceof Definition.CreateView create) {
+                    createView(create, work.catalog(), change);
+                } else if (definition instanceof Definition.AddColumn add) {
+                    addColumn(add, work, change);
+                } else {
+                    drop((Definition.Drop) definition, work.catalog(), change);
+                }
+            });
+        }
+        if (definition instanceof Definition.Drop) {
+            collect();
+        }
+    }
+
+    private void change(BiConsumer<Work, SchemaChange> body) {
+        database.transact(work -> {
+            body.accept(work, new SchemaChange(work));
+            return work;
+        });
+        database.refresh();
+    }
+
+    private void collect() {
+        SchemaChange.collect(database.storage, new KeyLayout(database.settings.database()));
+    }
+
+    private static void requireName(String name) {
+        if (name.isEmpty()
+                || name.length() > LONGEST_NAME
+                || name.startsWith("$")
+                || name.chars().anyMatch(Character::isISOControl)) {
+            throw State.SYNTAX.failure(
+                    "a name has 1 to " + LONGEST_NAME + " printable characters, and does not start with $");
+        }
+    }
+
+    /** Returns false if there is nothing to do. */
+    private static boolean isFree(String name, boolean taken, boolean ifAbsent) {
+        requireName(name);
+        if (taken && !ifAbsent) {
+            throw State.EXISTS.failure(name + " exists already; drop it, or choose another name");
+        }
+        return !taken;
+    }
+
+    private void createTable(Definition.CreateTable create, Work work, SchemaChange change) {
+        if (!isFree(create.name(), work.catalog().has(create.name()), create.ifAbsent())) {
+            return;
+        }
+        List<Definition.Key> primaries =
+                create.keys().stream().filter(Definition.Key::primary).toList();
+        if (primaries.size() > 1) {
+            throw State.SYNTAX.failure("a table has one primary key; list its columns together");
+        }
+        var draft = new Table(create.name(), create.columns(), new Index(0, "", List.of(), true, true), List.of());
+        checkColumns(draft, work);
+        Definition.Key key = primaries.isEmpty() ? new Definition.Key("", List.of(), true, true) : primaries.get(0);
+        Index primary = index(key, draft, work.catalog(), change, true);
+        List<Column> columns = IntStream.range(0, create.columns().size())
+                .mapToObj(i -> {
+                    Column column = create.columns().get(i);
+                    return new Column(
+                            column.name(),
+                            column.type(),
+                            column.nullable() && !primary.columns().contains(i),
+                            column.defaultSql(),
+                            null);
+                })
+                .toList();
+        var table = new Table(create.name(), columns, primary, List.of());
+        for (Definition.Key unique : create.keys()) {
+            table = unique.primary() ? table : table.with(index(unique, table, work.catalog(), change, true));
+        }
+        change.put(table);
+    }
+
+    /** Returns their defaults. */
+    private Row checkColumns(Table table, Work work) {
+        if (table.columns().isEmpty() || table.columns().size() > MOST_COLUMNS) {
+            throw State.LIMIT.failure("a table has 1 to " + MOST_COLUMNS + " columns");
+        }
+        table.columns().forEach(column -> requireName(column.name()));
+        table.columnNumbers(table.columns().stream().map(Column::name).toList());
+        Row defaults = database.defaults(work, table.columns());
+        for (int i = 0; i < defaults.width(); i++) {
+            defaults.set(
+                    i, defaults.get(i) == null ? null : table.columns().get(i).assign(defaults.get(i)));
+        }
+        return defaults;
+    }
+
+    private static Index index(Definition.Key key, Table table, Catalog catalog, SchemaChange change, boolean ready) {
+        Predicate<String> taken = name -> catalog.index(name).isPresent()
+                || table.allIndexes().stream().anyMatch(index -> index.name().equalsIgnoreCase(name));
+        String name = key.name();
+        if (name == null) {
+            String stem = table.name()
+                    + (key.primary()
+                            ? "_pkey"
+                            : "_" + String.join("_", key.columns()) + (key.unique() ? "_key" : "_idx"));
+            name = Stream.iterate(0, n -> n + 1)
+                    .map(n -> n == 0 ? stem : stem + n)
+                    .filter(taken.negate())
+                    .findFirst()
+                    .orElseThrow();
+        } else if (!key.columns().isEmpty()) {
+            isFree(name, taken.test(name), false);
+        }
+        return new Index(change.newId(), name, table.columnNumbers(key.columns()), key.unique(), ready);
+    }
+
+    private void addColumn(Definition.AddColumn add, Work work, SchemaChange change) {
+        Table table = work.catalog().table(add.table());
+        Column column = add.column();
+        if (!isFree(
+                column.name(),
+                table.columns().stream().anyMatch(other -> other.name().equalsIgnoreCase(column.name())),
+                add.ifAbsent())) {
+            return;
+        }
+        Function<Column, Table> with = last -> new Table(
+                table.name(),
+                Stream.concat(table.columns().stream(), Stream.of(last)).toList(),
+                table.primary(),
+                table.indexes());
+        Object fill = checkColumns(with.apply(column), work).get(table.columns().size());
+        if (fill == null
+                && !column.nullable()
+                && !requireNonNull(work.scan(
+                                        table.id(),
+                                        KeyRange.prefix(work.layout().data(table.id())))
+                                .next())
+                        .isEmpty()) {
+            throw State.NOT_NULL.failure("the table has rows, so a NOT NULL column needs a DEFAULT");
+        }
+        change.put(with.apply(new Column(
+                column.name(),
+                column.type(),
+                column.nullable(),
+                column.defaultSql(),
+                fill == null ? null : HexFormat.of().formatHex(RowCodec.bytes(fill)))));
+    }
+
+    private void createView(Definition.CreateView create, Catalog catalog, SchemaChange change) {
+        View old = create.replace() ? catalog.views().get(create.name()) : null;
+        if (old != null) {
+            dropDependents(old.name(), false, catalog, change);
+            change.remove(old.name());
+        } else if (!isFree(create.name(), catalog.has(create.name()), create.ifAbsent())) {
+            return;
+        }
+        View view = Database.planning(() -> database.frontend().define(create.name(), create.columns(), create.sql()));
+        if (view.uses().stream().anyMatch(view.name()::equalsIgnoreCase)) {
+            throw State.SYNTAX.failure("a view cannot use itself");
+        }
+        change.put(view);
+    }
+
+    private static void drop(Definition.Drop drop, Catalog catalog, SchemaChange change) {
+        Table table = catalog.tables().get(drop.name());
+        View view = catalog.views().get(drop.name());
+        Optional<Map.Entry<Table, Index>> index = catalog.index(drop.name());
+        if (drop.kind() == Definition.Kind.TABLE && table != null) {
+            dropDependents(table.name(), drop.cascade(), catalog, change);
+            change.remove(table.name());
+            change.discard(table.primary());
+            table.indexes().forEach(change::discard);
+        } else if (drop.kind() == Definition.Kind.VIEW && view != null) {
+            dropDependents(view.name(), drop.cascade(), catalog, change);
+            change.remove(view.name());
+        } else if (drop.kind() == Definition.Kind.INDEX && index.isPresent()) {
+            if (index.get().getValue().id() == index.get().getKey().id()) {
+                throw State.DEPENDED_ON.failure("a primary key goes only with its table");
+            }
+            change.put(index.get().getKey().without(index.get().getValue()));
+            change.discard(index.get().getValue());
+        } else if (!drop.ifPresent()) {
+            throw State.NO_SUCH_TABLE.failure(
+                    "there is no " + drop.kind().name().toLowerCase(Locale.ROOT) + " " + drop.name());
+        }
+    }
+
+    private static void dropDependents(String name, boolean cascade, Catalog catalog, SchemaChange change) {
+        for (View view : catalog.dependents(name)) {
+            if (!cascade) {
+                throw State.DEPENDED_ON.failure(
+                        "view " + view.name() + " uses " + name + "; drop it first, or use DROP with CASCADE");
+            }
+            dropDependents(view.name(), true, catalog, change);
+            change.remove(view.name());
+        }
+    }
+
+    /** The table stays in use: writers keep the index up from the first step, and queries use it from the last. */
+    private void createIndex(Definition.CreateIndex create) {
+        Optional<Index> started = database.transact(work -> startIndex(create, work));
+        database.refresh();
+        if (started.isEmpty()) {
+            return;
+        }
+        Index index = started.get();
+        try {
+            Optional<byte[]> done = Optional.of(new byte[0]);
+            while (done.isPresent()) {
+                byte[] after = done.get();
+                done = database.transact(work -> backfill(work, owner(work, index), index, after));
+            }
+        } catch (SqlFailure e) {
+            if (e.state() == State.DUPLICATE || e.state() == State.LIMIT) {
+                apply(new Definition.Drop(Definition.Kind.INDEX, index.name(), true, false));
+            }
+            throw e;
+        }
+        change((work, change) -> change.put(
+                owner(work, index).with(new Index(index.id(), index.name(), index.columns(), index.unique(), true))));
+    }
+
+    private static Optional<Index> startIndex(Definition.CreateIndex create, Work work) {
+        Table table = work.catalog().table(create.table());
+        Definition.Key key = create.key();
+        Optional<Index> interrupted = table.indexes().stream()
+                .filter(index -> !index.ready()
+                        && index.unique() == key.unique()
+                        && index.columns().equals(table.columnNumbers(key.columns())))
+                .filter(index -> key.name() == null || index.name().equalsIgnoreCase(key.name()))
+                .findFirst();
+        if (interrupted.isPresent()
+                || (key.name() != null
+                        && !isFree(key.name(), work.catalog().index(key.name()).isPresent(), create.ifAbsent()))) {
+            return interrupted;
+        }
+        var change = new SchemaChange(work);
+        Index index = index(key, table, work.catalog(), change, false);
+        change.put(table.with(index));
+        return Optional.of(index);
+    }
+
+    private static Table owner(Work work, Index index) {
+        return work.catalog()
+                .index(index.name())
+                .filter(found -> found.getValue().id() == index.id())
+                .orElseThrow(() ->
+                        State.NO_SUCH_TABLE.failure("index " + index.name() + " was dropped while it was being built"))
+                .getKey();
+    }
+
+    /** Indexes some rows after this key. Returns the last one's key, or empty if there were none. */
+    private static Optional<byte[]> backfill(Work work, Table table, Index index, byte[] after) {
+        KeyRange all = KeyRange.prefix(work.layout().data(table.id()));
+        RangeReader reader = work.scan(table.id(), after.length == 0 ? all : all.after(after));
+        var rows = new ArrayList<Storage.Item>();
+        for (List<Storage.Item> part; rows.size() < INDEXED_AT_ONCE / 4 && (part = reader.next()) != null; ) {
+            rows.addAll(part);
+        }
+        List<Storage.Item> batch = rows.subList(0, Math.min(rows.size(), INDEXED_AT_ONCE));
+        new TableWriter(work, table).backfill(index, batch);
+        return batch.isEmpty()
+                ? Optional.empty()
+                : Optional.of(batch.get(batch.size() - 1).key());
+    }
+}

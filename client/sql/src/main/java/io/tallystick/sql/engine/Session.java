@@ -1,0 +1,315 @@
+package io.tallystick.sql.engine;
+
+import com.google.common.collect.Lists;
+import io.tallystick.sql.catalog.Catalog;
+import io.tallystick.sql.catalog.Column;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.exec.Run;
+import io.tallystick.sql.plan.Compiled;
+import io.tallystick.sql.storage.KeyLayout;
+import io.tallystick.sql.storage.Schema;
+import io.tallystick.sql.storage.TableWriter;
+import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.syntax.Definition;
+import io.tallystick.sql.syntax.DefinitionParser;
+import io.tallystick.sql.syntax.Tokens;
+import io.tallystick.sql.value.Field;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one connection's statements, in its transaction or each in its own. One thread at a time uses it. */
+public final class Session implements AutoCloseable {
+    private static final int MERGED_INSERTS = 1000;
+    private static final Pattern PLANNED = Pattern.compile("(?i)(select|insert|update|delete|with|values)\\b");
+
+    private static final Pattern LISTING = Pattern.compile("(?i)(explain|show|describe)\\b");
+
+    private final Database database;
+    private @Nullable Work transaction;
+    private boolean autoCommit = true;
+
+    /** Whether BEGIN has suspended auto-commit. */
+    private boolean begun;
+
+    /** Whether a conflict has ended the transaction, and the caller has yet to roll it back. */
+    private boolean doomed;
+
+    private boolean readOnly;
+
+    public Session(Database database) {
+        this.database = database;
+    }
+
+    /** The schema as it is now, or as this transaction sees it. */
+    public Catalog catalog() {
+        if (transaction == null) {
+            database.refresh();
+        }
+        return database.catalog();
+    }
+
+    /** Throws unless the store answers. */
+    public void ping() {
+        Schema.load(database.storage, new KeyLayout(database.settings.database()), database.schema());
+    }
+
+    public boolean isAutoCommit() {
+        return autoCommit;
+    }
+
+    public boolean isInTransaction() {
+        return !autoCommit || begun;
+    }
+
+    public void setAutoCommit(boolean on) {
+        if (on && !autoCommit) {
+            commit();
+        }
+        autoCommit = on;
+    }
+
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    public void setReadOnly(boolean on) {
+        readOnly = on;
+    }
+
+    public void commit() {
+        Work work = transaction;
+        boolean failed = doomed;
+        forget();
+        if (failed) {
+            throw doomed();
+        }
+        if (work != null) {
+            work.commit();
+        }
+    }
+
+    public void rollback() {
+        if (transaction != null) {
+            transaction.abandon();
+        }
+        forget();
+    }
+
+    private void forget() {
+        transaction = null;
+        begun = false;
+        doomed = false;
+    }
+
+    private static SqlFailure doomed() {
+        return State.CONFLICT.failure(
+                "the transaction has met a conflict, and changed nothing; roll back and try again");
+    }
+
+    /** The one statement that the text holds. */
+    public static String only(String text) {
+        List<String> statements = new Tokens(text)
+                .statements().stream().filter(statement -> !statement.isEmpty()).toList();
+        if (statements.size() != 1) {
+            throw State.SYNTAX.failure("give one statement at a time");
+        }
+        return statements.get(0);
+    }
+
+    private static boolean isPlanned(String statement) {
+        return statement.startsWith("(") || PLANNED.matcher(statement).lookingAt();
+    }
+
+    /** Whether it would give rows. */
+    public boolean isQuery(String statement) {
+        return isPlanned(statement)
+                ? describe(statement).orElseThrow().change() == null
+                : LISTING.matcher(statement).lookingAt();
+    }
+
+    /** Checks a statement without running it. Empty unless it is a query or changes rows. */
+    public Optional<Compiled> describe(String statement) {
+        if (!isPlanned(statement)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(database.compile(statement));
+        } catch (SqlFailure e) {
+            if (transaction != null || !database.refresh()) {
+                throw e;
+            }
+            return describe(statement);
+        }
+    }
+
+    /** {@code checkCancelled} is called now and then, also while the rows are read. */
+    public Answer execute(String statement, Row parameters, Runnable checkCancelled) {
+        if (!isPlanned(statement)) {
+            return direct(new Tokens(statement));
+        }
+        return executePlanned(statement, List.of(parameters), checkCancelled);
+    }
+
+    /** Runs a change for each row of parameters, and tells {@code counts} of each that has taken effect. */
+    public void executeBatch(String statement, List<Row> parameters, Runnable checkCancelled, LongConsumer counts) {
+        boolean merges = describe(statement)
+                .map(Compiled::change)
+                .filter(Compiled.Change::isBlind)
+                .isPresent();
+        for (List<Row> part : Lists.partition(parameters, merges ? MERGED_INSERTS : 1)) {
+            if (part.size() > 1 && ranMerged(statement, part, checkCancelled, counts)) {
+                continue;
+            }
+            for (Row values : part) {
+                Answer answer = execute(statement, values, checkCancelled);
+                if (answer.isQuery()) {
+                    throw State.SYNTAX.failure("a batch cannot hold a query");
+                }
+                counts.accept(answer.count());
+            }
+        }
+    }
+
+    /** Returns false if they must be run one by one, to find which fails. */
+    private boolean ranMerged(String statement, List<Row> part, Runnable checkCancelled, LongConsumer counts) {
+        try {
+            long total = executePlanned(statement, part, checkCancelled).count();
+            part.forEach(values -> counts.accept(total / part.size()));
+            return true;
+        } catch (SqlFailure e) {
+            if (e.state().isAboutData() || e.state() == State.LIMIT) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private Answer executePlanned(String statement, List<Row> parameters, Runnable checkCancelled) {
+        if (isInTransaction()) {
+            Work work = join();
+            Answer answer = inTransaction(work, () -> run(work, statement, parameters, checkCancelled));
+            return new Answer(
+                    answer.fields(),
+                    () -> inTransaction(
+                                    work,
+                                    () -> Optional.ofNullable(answer.rows().next()))
+                            .orElse(null),
+                    answer.count());
+        }
+        boolean live = database.settings.liveScans() && isQuery(statement);
+        return database.retrying(live, work -> {
+            checkCancelled.run();
+            Answer answer = run(work, statement, parameters, checkCancelled);
+            if (answer.isQuery()) {
+                return new Answer(answer.fields(), CheckedRows.of(work, answer.rows()), -1);
+            }
+            work.commit();
+            return answer;
+        });
+    }
+
+    private Work join() {
+        if (doomed) {
+            throw doomed();
+        }
+        if (transaction == null) {
+            database.refresh();
+            transaction = database.begin(false);
+        }
+        return transaction;
+    }
+
+    private <T> T inTransaction(Work work, Supplier<T> step) {
+        try {
+            return Database.checkingFailures(work, step);
+        } catch (SqlFailure e) {
+            doomed |= e.state() == State.CONFLICT && work.equals(transaction);
+            throw e;
+        }
+    }
+
+    private Answer run(Work work, String statement, List<Row> parameters, Runnable checkCancelled) {
+        Compiled compiled = database.compile(statement);
+        if (parameters.get(0).width() != compiled.parameters().size()) {
+            throw State.PARAMETERS.failure(
+                    "the statement has " + compiled.parameters().size() + " parameters; prepare it, and set each");
+        }
+        var run = new Run(work, database.settings.memoryBytes(), checkCancelled);
+        Compiled.Change change = compiled.change();
+        if (change == null) {
+            return new Answer(compiled.fields(), compiled.open(run, parameters.get(0)), -1);
+        }
+        requireWritable();
+        var writer = new TableWriter(work, change.table());
+        parameters.forEach(values ->
+                compiled.open(run, values).forEach(row -> change.apply().accept(row, writer)));
+        return Answer.changed(writer.finish());
+    }
+
+    private void requireWritable() {
+        if (readOnly) {
+            throw State.READ_ONLY.failure("the connection is read-only");
+        }
+    }
+
+    private Answer direct(Tokens in) {
+        Optional<Definition> definition = DefinitionParser.parse(in);
+        if (definition.isPresent()) {
+            requireWritable();
+            // To commit it unasked would surprise those who expect DDL to roll back, and it cannot.
+            if (transaction != null && transaction.hasWrites()) {
+                throw State.TRANSACTION.failure(
+                        "a change of the schema takes effect at once; commit or roll back first");
+            }
+            boolean stillBegun = begun;
+            commit();
+            begun = stillBegun;
+            new Definitions(database).apply(definition.get());
+            return Answer.changed(0);
+        }
+        if (in.take("EXPLAIN")) {
+            in.take("PLAN", "FOR");
+            catalog();
+            return Answer.listing(database.compile(in.rest()).explain().stream().map(Row::of), "plan");
+        }
+        return in.peek("SHOW") || in.peek("DESCRIBE") ? Listings.of(in, catalog(), this::fieldsOf) : control(in);
+    }
+
+    /** The columns of a table or view. */
+    public List<Field> fieldsOf(String name) {
+        Table table = database.catalog().tables().get(name);
+        return table != null
+                ? table.columns().stream().map(Column::field).toList()
+                : database.compile("SELECT * FROM " + Tokens.quote(name)).fields();
+    }
+
+    private Answer control(Tokens in) {
+        Runnable action;
+        if (in.take("BEGIN") || in.take("START")) {
+            action = () -> begun = true;
+        } else if (in.take("COMMIT")) {
+            action = this::commit;
+        } else if (in.take("ROLLBACK")) {
+            action = this::rollback;
+        } else {
+            throw in.expected("a statement such as SELECT, INSERT, UPDATE, DELETE or CREATE");
+        }
+        var unused = in.take("TRANSACTION") || in.take("WORK");
+        in.expectEnd();
+        action.run();
+        return Answer.changed(0);
+    }
+
+    @Override
+    public void close() {
+        rollback();
+        database.close();
+    }
+}

@@ -1,0 +1,91 @@
+package io.tallystick.sql.exec;
+
+import io.tallystick.sql.value.Cursor;
+import io.tallystick.sql.value.Row;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * GROUP BY. Its rows are the grouped columns and then the calls.
+ *
+ * @param groupings for each grouping set, which of {@code columns} it has
+ */
+public record Aggregation(Plan input, List<Integer> columns, List<List<Integer>> groupings, List<Call> calls) {
+    private static final int ACCUMULATOR_BYTES = 96;
+
+    /**
+     * An aggregate function.
+     *
+     * @param filter the column that says whether a row counts, or -1
+     */
+    public record Call(Supplier<Accumulator> accumulator, List<Integer> arguments, boolean distinct, int filter) {}
+
+    private final class Group {
+        final Row values;
+        final List<Accumulator> accumulators =
+                calls.stream().map(call -> call.accumulator.get()).toList();
+        final Set<Row> seen = new HashSet<>(0);
+
+        Group(Row values) {
+            this.values = values;
+        }
+
+        void add(Row row, Run run) {
+            for (int i = 0; i < calls.size(); i++) {
+                Call call = calls.get(i);
+                Object value = call.arguments.isEmpty() ? Boolean.TRUE : row.get(call.arguments.get(0));
+                if (value == null
+                        || (call.arguments.size() > 1
+                                && row.pick(call.arguments).hasNull())
+                        || (call.filter >= 0 && !Objects.equals(row.get(call.filter), true))) {
+                    continue;
+                }
+                if (call.distinct) {
+                    Row key = row.pick(call.arguments).key();
+                    if (!seen.add(Row.of(i, key))) {
+                        continue;
+                    }
+                    run.hold(2 * key.bytes());
+                }
+                accumulators.get(i).add(value);
+            }
+        }
+
+        Row result() {
+            Row result = values.resized(columns.size() + calls.size());
+            for (int i = 0; i < calls.size(); i++) {
+                result.set(columns.size() + i, accumulators.get(i).result());
+            }
+            return result;
+        }
+    }
+
+    public Plan plan() {
+        return Plan.of(
+                columns.isEmpty() ? "Aggregate" : "Group",
+                List.of(input),
+                run -> Cursor.each(groupings, grouping -> group(grouping, run)));
+    }
+
+    private Cursor group(List<Integer> grouping, Run run) {
+        var groups = new LinkedHashMap<Row, Group>();
+        if (grouping.isEmpty()) {
+            groups.put(Row.EMPTY, new Group(new Row(columns.size())));
+        }
+        input.open(run)
+                .forEach(row -> groups.computeIfAbsent(row.pick(grouping).key(), key -> {
+                            var values = new Row(columns.size());
+                            grouping.forEach(column -> values.set(columns.indexOf(column), row.get(column)));
+                            run.hold(2 * key.bytes() + ACCUMULATOR_BYTES * (calls.size() + 2L));
+                            return new Group(values);
+                        })
+                        .add(row, run));
+        Iterator<Group> each = groups.values().iterator();
+        return () -> each.hasNext() ? each.next().result() : null;
+    }
+}

@@ -1,0 +1,129 @@
+package io.tallystick.sql.exec;
+
+import io.tallystick.sql.catalog.Index;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.storage.KeyCodec;
+import io.tallystick.sql.storage.KeyLayout;
+import io.tallystick.sql.storage.KeyRange;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.Type;
+import io.tallystick.sql.value.Values;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.TreeSet;
+
+/**
+ * Which part of an index to read. It may be more than the conditions allow, since they are all checked again.
+ *
+ * @param equal for each of the index's first columns, the values that it may have; with none, it is NULL
+ * @param limits on the column after those
+ */
+public record Bounds(Table table, Index index, List<List<Expr>> equal, List<Limit> limits) {
+    private static final byte[] NOT_NULL = {1};
+
+    /** How a column stands to a value. */
+    public enum Relation {
+        ABOVE,
+        FROM,
+        BELOW,
+        UP_TO,
+        STARTS_WITH
+    }
+
+    /** One condition. */
+    public record Limit(Relation relation, Expr value) {}
+
+    /** Whether each range is one key. */
+    public boolean isPoints() {
+        return index.unique()
+                && !equal.isEmpty()
+                && equal.size() == index.columns().size()
+                && equal.stream().noneMatch(List::isEmpty);
+    }
+
+    /** In order, and not overlapping. */
+    List<KeyRange> ranges(Row outer, Run run) {
+        Collection<byte[]> prefixes = List.of(run.work.layout().data(index.id()));
+        for (int i = 0; i < equal.size(); i++) {
+            var longer = new TreeSet<byte[]>(Arrays::compareUnsigned);
+            for (byte[] value : values(i, outer, run)) {
+                prefixes.forEach(prefix -> longer.add(KeyLayout.concat(prefix, value)));
+            }
+            prefixes = longer;
+        }
+        return prefixes.stream()
+                .filter(prefix -> prefix.length <= KeyLayout.KEY_BYTES)
+                .map(prefix -> range(prefix, outer, run))
+                .filter(range -> !range.isEmpty())
+                .toList();
+    }
+
+    private Type type(int place) {
+        return table.columns().get(index.columns().get(place)).type();
+    }
+
+    private List<byte[]> values(int place, Row outer, Run run) {
+        if (equal.get(place).isEmpty()) {
+            return List.of(KeyCodec.encode(type(place), null));
+        }
+        var values = new ArrayList<byte[]>();
+        for (Expr expression : equal.get(place)) {
+            Object value = expression.eval(outer, run);
+            if (value != null) {
+                values.add(KeyCodec.encode(type(place), KeyCodec.nearest(type(place), value)));
+            }
+        }
+        return values;
+    }
+
+    private KeyRange range(byte[] prefix, Row outer, Run run) {
+        byte[] from = limits.isEmpty() ? prefix : KeyLayout.concat(prefix, NOT_NULL);
+        byte[] to = KeyRange.afterAll(prefix);
+        for (Limit limit : limits) {
+            Object value = limit.value.eval(outer, run);
+            if (value == null) {
+                return new KeyRange(to, to);
+            }
+            Type type = type(equal.size());
+            Object nearest = KeyCodec.nearest(type, value);
+            byte[] whole = KeyLayout.concat(
+                    prefix,
+                    limit.relation == Relation.STARTS_WITH ? KeyCodec.start(nearest) : KeyCodec.encode(type, nearest));
+            byte[] key = Arrays.copyOf(whole, Math.min(whole.length, KeyLayout.KEY_BYTES));
+            boolean exact = key.length == whole.length && Values.compare(nearest, value) == 0;
+            if (limit.relation != Relation.BELOW && limit.relation != Relation.UP_TO) {
+                byte[] low = exact && limit.relation == Relation.ABOVE ? KeyRange.afterAll(key) : key;
+                from = Arrays.compareUnsigned(low, from) > 0 ? low : from;
+            }
+            if (limit.relation != Relation.ABOVE && limit.relation != Relation.FROM) {
+                byte[] high = exact && limit.relation == Relation.BELOW ? key : KeyRange.afterAll(key);
+                to = Arrays.compareUnsigned(high, to) < 0 ? high : to;
+            }
+        }
+        return new KeyRange(from, to);
+    }
+
+    Plan.Order order() {
+        var fixed = new HashSet<Integer>();
+        for (int i = 0; i < equal.size(); i++) {
+            if (equal.get(i).size() <= 1) {
+                fixed.add(index.columns().get(i));
+            }
+        }
+        return new Plan.Order(fixed, index.columns());
+    }
+
+    @Override
+    public String toString() {
+        int used = equal.size() + (limits.isEmpty() ? 0 : 1);
+        if (used == 0) {
+            return "Full scan of " + table.name();
+        }
+        return (isPoints() ? "Point read of " : "Range scan of ") + table.name() + " by "
+                + (index.id() == table.id() ? "primary key" : "index " + index.name()) + " ("
+                + table.namesOf(index.columns().subList(0, used)) + ")";
+    }
+}

@@ -1,0 +1,22 @@
+package io.tallystick.sql.exec;
+
+import io.tallystick.sql.value.Row;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Rows by a key. A key with a NULL in it matches nothing. */
+final class HashTable {
+    private final Map<Row, List<Row>> byKey = new HashMap<>();
+
+    void add(Row key, Row row) {
+        if (!key.hasNull()) {
+            byKey.computeIfAbsent(key.key(), unused -> new ArrayList<>(1)).add(row);
+        }
+    }
+
+    List<Row> get(Row key) {
+        return byKey.getOrDefault(key.key(), List.of());
+    }
+}

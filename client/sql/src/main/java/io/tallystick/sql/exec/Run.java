@@ -1,0 +1,97 @@
+package io.tallystick.sql.exec;
+
+import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.State;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One execution of a statement: its parameters, the values that subqueries take from outer rows, and its limits. */
+public final class Run {
+    private static final int ROWS_BETWEEN_CHECKS = 1024;
+
+    public final Work work;
+
+    private final long memoryLimit;
+    private final Runnable checkCancelled;
+    private final Map<Object, Object> kept = new IdentityHashMap<>();
+    private Row slots;
+    private @Nullable LocalDateTime now;
+    private long workingBytes;
+    private long keptBytes;
+    private int rows;
+
+    /** {@code checkCancelled} throws if the statement is to stop. */
+    public Run(Work work, long memoryLimit, Runnable checkCancelled) {
+        this.work = work;
+        this.slots = Row.EMPTY;
+        this.memoryLimit = memoryLimit;
+        this.checkCancelled = checkCancelled;
+    }
+
+    /** The parameters come first. */
+    public void setSlots(Row values) {
+        slots = values;
+    }
+
+    public @Nullable Object slot(int index) {
+        return slots.get(index);
+    }
+
+    void setSlot(int index, @Nullable Object value) {
+        slots.set(index, value);
+    }
+
+    /** The same throughout the statement. */
+    public LocalDateTime now() {
+        if (now == null) {
+            now = LocalDateTime.now(ZoneId.systemDefault()).truncatedTo(ChronoUnit.MICROS);
+        }
+        return now;
+    }
+
+    /** What an operator keeps from one opening to the next. */
+    <T> T state(Object operator, Class<T> type, Supplier<T> first) {
+        return type.cast(kept.computeIfAbsent(operator, unused -> first.get()));
+    }
+
+    void tick() {
+        if (++rows % ROWS_BETWEEN_CHECKS == 0) {
+            checkCancelled.run();
+        }
+    }
+
+    /** Counts a row that is held until its query or subquery ends. */
+    Row hold(Row row) {
+        hold(row.bytes());
+        return row;
+    }
+
+    void hold(long bytes) {
+        workingBytes += bytes;
+        if (workingBytes + keptBytes > memoryLimit) {
+            throw State.MEMORY.failure(
+                    "the query needs more than its " + (memoryLimit >> 20)
+                            + " MiB of memory to sort, group or join; narrow it, add an index, or raise the connection's memory setting");
+        }
+    }
+
+    /** Counts what is held until the statement ends. */
+    void keep(long bytes) {
+        keptBytes += bytes;
+        hold(0);
+    }
+
+    /** Forgets what a subquery held once it is done. */
+    <T> T nested(Supplier<T> subquery) {
+        long before = workingBytes;
+        T result = subquery.get();
+        workingBytes = before;
+        return result;
+    }
+}

@@ -1,0 +1,127 @@
+package io.tallystick.sql.exec;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.tallystick.sql.storage.KeyLayout;
+import io.tallystick.sql.storage.KeyRange;
+import io.tallystick.sql.storage.RangeReader;
+import io.tallystick.sql.storage.RowCodec;
+import io.tallystick.sql.storage.Storage;
+import io.tallystick.sql.value.Cursor;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.State;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.avatica.util.ByteString;
+
+/** Reads a table's rows by its primary key or through an index. A row that is one wider than the table ends in its key. */
+public record TableAccess(Bounds bounds, RowCodec codec) {
+    private static final int RANGES_AT_ONCE = 64;
+    private static final int ROWS_AT_ONCE = 512;
+
+    public Plan plan() {
+        return new Plan(
+                bounds::toString,
+                List.of(),
+                run -> openFor(List.of(Row.EMPTY), run).get(0),
+                bounds.order());
+    }
+
+    /** The rows for each of some outer rows. What they need first is asked for together. */
+    List<Cursor> openFor(List<Row> outers, Run run) {
+        List<List<KeyRange>> ranges =
+                outers.stream().map(outer -> bounds.ranges(outer, run)).toList();
+        return bounds.isPoints()
+                ? points(ranges, run)
+                : ranges.stream().map(own -> scans(own, run)).toList();
+    }
+
+    private List<Cursor> points(List<List<KeyRange>> ranges, Run run) {
+        List<Storage.Item> found = rowsOf(
+                run.work.get(
+                        bounds.table().id(),
+                        ranges.stream()
+                                .flatMap(List::stream)
+                                .map(KeyRange::from)
+                                .toList()),
+                run);
+        var cursors = new ArrayList<Cursor>();
+        int at = 0;
+        for (List<KeyRange> own : ranges) {
+            cursors.add(decode(found.subList(at, at + own.size()), run));
+            at += own.size();
+        }
+        return cursors;
+    }
+
+    private Cursor scans(List<KeyRange> ranges, Run run) {
+        Function<List<KeyRange>, Cursor> together = some -> Cursor.each(
+                some.stream()
+                        .map(range -> run.work.scan(bounds.table().id(), range))
+                        .toList(),
+                reader -> rows(reader, run));
+        return ranges.size() == 1
+                ? together.apply(ranges)
+                : Cursor.each(Lists.partition(ranges, RANGES_AT_ONCE), together);
+    }
+
+    private Cursor rows(RangeReader reader, Run run) {
+        return Cursor.chain(() -> {
+            List<Storage.Item> items = reader.next();
+            return items == null
+                    ? null
+                    : Cursor.each(Lists.partition(items, ROWS_AT_ONCE), some -> decode(rowsOf(some, run), run));
+        });
+    }
+
+    /** Follows an index's entries to their rows. An absent entry stays absent. */
+    private List<Storage.Item> rowsOf(List<Storage.Item> entries, Run run) {
+        int table = bounds.table().id();
+        if (bounds.index().id() == table) {
+            return entries;
+        }
+        byte[] prefix = run.work.layout().data(table);
+        Iterator<Storage.Item> rows = run.work
+                .get(
+                        table,
+                        entries.stream()
+                                .filter(entry -> entry.value() != null)
+                                .map(entry -> KeyLayout.concat(prefix, requireNonNull(entry.value())))
+                                .toList())
+                .iterator();
+        var found = new ArrayList<Storage.Item>();
+        for (Storage.Item entry : entries) {
+            Storage.Item row = entry.value() == null ? entry : rows.next();
+            if (entry.value() != null && row.value() == null && !run.work.isLive()) {
+                run.work.check();
+                throw State.INTERNAL.failure("index " + bounds.index().name()
+                        + " names a row that something other than SQL has deleted; drop it and create it again");
+            }
+            found.add(row);
+        }
+        return found;
+    }
+
+    private Cursor decode(List<Storage.Item> items, Run run) {
+        Iterator<Storage.Item> each = items.iterator();
+        int columns = bounds.table().columns().size();
+        return () -> {
+            while (each.hasNext()) {
+                Storage.Item item = each.next();
+                byte[] stored = item.value();
+                if (stored != null) {
+                    run.tick();
+                    Row row = codec.decode(stored);
+                    if (row.width() > columns) {
+                        row.set(columns, new ByteString(run.work.layout().suffix(item.key())));
+                    }
+                    return row;
+                }
+            }
+            return null;
+        };
+    }
+}

@@ -1,0 +1,96 @@
+package io.tallystick.sql.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Strings;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.Month;
+import java.time.ZoneId;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which comes first in a date such as 03/04/2026. A date that starts with its year, or names its month, reads the same in both. */
+public enum DateOrder {
+    DMY,
+    MDY;
+
+    private static final Pattern FORM = Pattern.compile(
+            "(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?([-/. ]|\\. )([0-9]{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?(?:[-/. ]|[.,] )([0-9]{1,4})"
+                    + "(?:(?:T|,? +)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)? ?([ap]m)? ?(Z|UTC|[-+][0-9]{2}(?::?[0-9]{2})?)?)?");
+
+    /** Whether it would be a date if its century were known. */
+    static boolean hasShortYear(String text) {
+        Matcher parts = FORM.matcher(text);
+        return parts.matches()
+                && parts.group(4).length() == 2
+                && parts.group(1).length() != 4
+                && !parts.group(2).equals(".")
+                && Stream.of(values()).anyMatch(order -> order.parse(parts, 2000) != null);
+    }
+
+    /** A {@code LocalDate} or {@code LocalDateTime}, which is in UTC if the text has an offset; or null. */
+    @Nullable
+    Object parse(String text) {
+        Matcher parts = FORM.matcher(text);
+        return parts.matches()
+                        && (parts.group(1).matches("[0-9]{4}") || parts.group(4).length() == 4)
+                ? parse(parts, 0)
+                : null;
+    }
+
+    private @Nullable Object parse(Matcher parts, int century) {
+        String first = parts.group(1);
+        String second = parts.group(3);
+        // Nobody writes the month first with dots.
+        boolean dayFirst = !Character.isLetter(first.charAt(0))
+                && (this == DMY
+                        || Character.isLetter(second.charAt(0))
+                        || parts.group(2).startsWith("."));
+        try {
+            int last = Integer.parseInt(parts.group(4));
+            LocalDate date = first.matches("[0-9]{4}")
+                    ? LocalDate.of(Integer.parseInt(first), month(second), last)
+                    : LocalDate.of(
+                            century + last,
+                            month(dayFirst ? second : first),
+                            Integer.parseInt(dayFirst ? first : second));
+            return parts.group(5) == null ? date : at(date, parts);
+        } catch (DateTimeException | NumberFormatException e) {
+            return null;
+        }
+    }
+
+    private static int month(String text) {
+        return Stream.of(Month.values())
+                .filter(month -> month.name().startsWith(text.toUpperCase(Locale.ROOT)))
+                .findFirst()
+                .map(Month::getValue)
+                .orElseGet(() -> Integer.parseInt(text));
+    }
+
+    private static LocalDateTime at(LocalDate date, Matcher parts) {
+        int hour = Integer.parseInt(parts.group(5));
+        if (parts.group(9) != null) {
+            hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
+                    + (parts.group(9).equalsIgnoreCase("pm") ? 12 : 0);
+        }
+        int nanos = Integer.parseInt(Strings.padEnd(requireNonNullElse(parts.group(8), ""), 9, '0'));
+        LocalDateTime time = date.atTime(
+                hour,
+                Integer.parseInt(parts.group(6)),
+                Integer.parseInt(requireNonNullElse(parts.group(7), "0")),
+                nanos);
+        return parts.group(10) == null
+                ? time
+                : time.minusSeconds(ZoneId.of(parts.group(10).toUpperCase(Locale.ROOT))
+                        .getRules()
+                        .getOffset(time)
+                        .getTotalSeconds());
+    }
+}

@@ -1,0 +1,18 @@
+package io.tallystick.sql.files;
+
+import java.util.regex.Pattern;
+
+/** Keeps a spreadsheet from running text as a formula, by an apostrophe before it that an import takes off again. */
+final class Formulas {
+    private static final Pattern RISKY = Pattern.compile("'*+ *+[-=+@\\t\\r\\n\uFF1D\uFF0B\uFF0D\uFF20]");
+
+    private Formulas() {}
+
+    static String guard(String text) {
+        return RISKY.matcher(text).lookingAt() ? "'" + text : text;
+    }
+
+    static String unguard(String text) {
+        return text.startsWith("'") && RISKY.matcher(text).lookingAt() ? text.substring(1) : text;
+    }
+}

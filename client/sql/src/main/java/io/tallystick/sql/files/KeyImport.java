@@ -1,0 +1,128 @@
+package io.tallystick.sql.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tallystick.client.Tallystick;
+import io.tallystick.sql.value.Field;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Loads a file as plain keys: one column is the key, and the value is another, or else the whole row as JSON. */
+public final class KeyImport {
+    private static final int ROWS_AT_ONCE = 1000;
+    private static final int BYTES_AT_ONCE = 8 << 20;
+    private static final int KEY_BYTES = 4096;
+    private static final int VALUE_BYTES = 1 << 20;
+
+    private record Pair(Line line, byte[] key, byte[] value) {}
+
+    private final Tallystick client;
+    private final DataFile file;
+    private final Consumer<Progress> progress;
+    private final List<Pair> batch = new ArrayList<>();
+    private long batchBytes;
+    private Progress done = new Progress(0, 0, 0);
+
+    /** The client must be online. */
+    public KeyImport(Tallystick client, DataFile file, Consumer<Progress> progress) {
+        this.client = client;
+        this.file = file;
+        this.progress = progress;
+    }
+
+    /** A key that is there with the same value is passed over, and one with another is refused. */
+    public Progress run(String keyColumn, Optional<String> valueColumn, String prefix, ImportOptions options)
+            throws IOException {
+        var survey = new Survey(
+                file,
+                options,
+                name -> Optional.of(Type.TEXT)
+                        .filter(text -> valueColumn.isPresent()
+                                || DataFile.plainName(name).equals(DataFile.plainName(keyColumn))));
+        int key = file.columnNumber(keyColumn);
+        Optional<Integer> value = valueColumn.map(file::columnNumber);
+        List<Field> fields = IntStream.range(0, file.columns().size())
+                .mapToObj(i -> new Field(DataFile.plainName(file.columns().get(i)), survey.type(i), true))
+                .toList();
+        Function<Line, Pair> convert = line -> {
+            var row = new Row(fields.size());
+            for (int i = 0; i < row.width(); i++) {
+                Object cell = survey.value(line, i);
+                row.set(i, cell == null ? null : survey.type(i).cast(cell));
+            }
+            String name = Objects.toString(row.get(key), "");
+            var pair = new Pair(
+                    line,
+                    (prefix + name).getBytes(UTF_8),
+                    value.map(column -> Objects.toString(row.get(column), ""))
+                            .orElseGet(() -> Export.json(fields, row))
+                            .getBytes(UTF_8));
+            if (name.isEmpty() || pair.key.length > KEY_BYTES || pair.value.length > VALUE_BYTES) {
+                throw line.failure(
+                        State.BAD_ARGUMENT, "a key takes 1 byte to 4 KiB, and a value at most 1 MiB; mend it");
+            }
+            return pair;
+        };
+        file.forEach(convert::apply);
+        done = new Progress(0, 0, survey.rows);
+        file.forEach(line -> {
+            batch.add(convert.apply(line));
+            batchBytes += batch.get(batch.size() - 1).value.length;
+            if (batch.size() == ROWS_AT_ONCE || batchBytes >= BYTES_AT_ONCE) {
+                flush();
+            }
+        });
+        flush();
+        return done;
+    }
+
+    private void flush() {
+        List<CompletableFuture<Boolean>> calls =
+                batch.stream().map(this::insert).toList();
+        long added = 0;
+        try {
+            CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
+                    .exceptionally(toldInOrder -> null)
+                    .join();
+            for (CompletableFuture<Boolean> call : calls) {
+                added += call.join() ? 1 : 0;
+            }
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+        done = new Progress(done.added() + added, done.alreadyThere() + batch.size() - added, done.total());
+        batch.clear();
+        batchBytes = 0;
+        progress.accept(done);
+    }
+
+    /** Completes with whether it was new. */
+    private CompletableFuture<Boolean> insert(Pair pair) {
+        return client.insertAsync(pair.key, pair.value)
+                .thenCompose(inserted -> inserted.value().isPresent()
+                        ? completedFuture(true)
+                        : client.getAsync(pair.key).thenApply(found -> {
+                            if (found.value()
+                                    .filter(entry -> Arrays.equals(entry.value(), pair.value))
+                                    .isEmpty()) {
+                                throw pair.line.failure(
+                                        State.DUPLICATE,
+                                        "duplicate key: it is there already with another value; mend the line and run this again");
+                            }
+                            return false;
+                        }));
+    }
+}

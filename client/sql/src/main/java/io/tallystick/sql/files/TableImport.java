@@ -1,0 +1,210 @@
+package io.tallystick.sql.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import io.tallystick.sql.catalog.Column;
+import io.tallystick.sql.catalog.Index;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.engine.Database;
+import io.tallystick.sql.engine.Definitions;
+import io.tallystick.sql.storage.KeyCodec;
+import io.tallystick.sql.storage.KeyLayout;
+import io.tallystick.sql.storage.RowCodec;
+import io.tallystick.sql.storage.Storage;
+import io.tallystick.sql.storage.TableWriter;
+import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.syntax.Definition;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * Loads a file into a table. The whole file is checked before anything is written. It then goes in many transactions,
+ * which pass over a row that is there already with the same values; so running it again finishes one that was cut short.
+ */
+public final class TableImport {
+    private static final int BATCH_WRITES = 4000;
+    private static final int BATCH_BYTES = 4 << 20;
+
+    private record Pending(Line line, Row row) {}
+
+    private final Database database;
+    private final DataFile file;
+    private final Consumer<Progress> progress;
+    private final List<Pending> batch = new ArrayList<>();
+
+    /** The versions of its own commits, by which it tells a repeat within the file from a row of an earlier run. */
+    private final Set<Object> commits = new HashSet<>();
+
+    private long batchBytes;
+    private Progress done = new Progress(0, 0, 0);
+
+    public TableImport(Database database, DataFile file, Consumer<Progress> progress) {
+        this.database = database;
+        this.file = file;
+        this.progress = progress;
+    }
+
+    /** {@code key} is the primary key, if the table has to be created. */
+    public Progress run(String name, List<String> key, ImportOptions options) throws IOException {
+        Optional<Table> existing =
+                database.catalog().has(name) ? Optional.of(database.catalog().table(name)) : Optional.empty();
+        var survey = new Survey(
+                file,
+                options,
+                column -> existing.map(
+                        table -> table.columns().get(columnOf(table, column)).type()));
+        Table draft = existing.orElseGet(() -> draft(name, survey, key));
+        List<Integer> places =
+                file.columns().stream().map(column -> columnOf(draft, column)).toList();
+        if (!key.isEmpty()
+                && !draft.primary()
+                        .columns()
+                        .equals(key.stream()
+                                .map(column -> columnOf(draft, column))
+                                .toList())) {
+            throw State.BAD_ARGUMENT.failure("table " + name + " exists with another primary key; leave out --key");
+        }
+        Row defaults = database.transact(work -> database.defaults(work, draft.columns()));
+        Function<Line, Row> convert = line -> {
+            Row row = defaults.resized(defaults.width());
+            try {
+                for (int i = 0; i < places.size(); i++) {
+                    row.set(places.get(i), survey.value(line, i));
+                }
+                return TableWriter.assign(draft, row);
+            } catch (SqlFailure e) {
+                throw line.failure(e.state(), e.getMessage());
+            }
+        };
+        file.forEach(convert::apply);
+        if (existing.isEmpty()) {
+            List<String> keyNames = key.stream().map(DataFile::plainName).toList();
+            new Definitions(database)
+                    .apply(new Definition.CreateTable(
+                            name,
+                            draft.columns(),
+                            key.isEmpty() ? List.of() : List.of(new Definition.Key(null, keyNames, true, true)),
+                            false));
+        }
+        done = new Progress(0, 0, survey.rows);
+        load(database.catalog().table(name), places, convert);
+        return done;
+    }
+
+    private static int columnOf(Table table, String name) {
+        return IntStream.range(0, table.columns().size())
+                .filter(i -> DataFile.plainName(table.columns().get(i).name()).equals(DataFile.plainName(name)))
+                .findFirst()
+                .orElseThrow(() -> State.NO_SUCH_COLUMN.failure("table " + table.name() + " has no column " + name
+                        + "; add it with ALTER TABLE, or mend the file's header"));
+    }
+
+    private Table draft(String name, Survey survey, List<String> key) {
+        List<Integer> keyColumns = key.stream().map(file::columnNumber).toList();
+        if (file.columns().isEmpty()) {
+            throw State.BAD_ARGUMENT.failure("the file has no rows to make a table from");
+        }
+        List<Column> columns = IntStream.range(0, file.columns().size())
+                .mapToObj(i -> new Column(
+                        DataFile.plainName(file.columns().get(i)), survey.type(i), !keyColumns.contains(i), null, null))
+                .toList();
+        return new Table(name, columns, new Index(0, "", keyColumns, true, true), List.of());
+    }
+
+    private void load(Table table, List<Integer> places, Function<Line, Row> convert) throws IOException {
+        // In a table without a primary key, a row is known by its file and its place there.
+        long fileId = table.hasKey()
+                ? 0
+                : MoreFiles.asByteSource(file.path).hash(Hashing.sha256()).asLong();
+        file.forEach(line -> {
+            Row row = convert.apply(line);
+            batch.add(new Pending(line, row));
+            batchBytes += row.bytes() * (1 + table.indexes().size());
+            if (batch.size() * (1 + table.indexes().size()) >= BATCH_WRITES || batchBytes >= BATCH_BYTES) {
+                flush(table, places, fileId, batch);
+            }
+        });
+        flush(table, places, fileId, batch);
+    }
+
+    private void flush(Table table, List<Integer> places, long fileId, List<Pending> rows) {
+        var fresh = new ArrayList<Pending>();
+        try {
+            Object version = database.transact(work -> {
+                        write(work, table, places, fileId, rows, fresh);
+                        return work;
+                    })
+                    .version();
+            commits.add(requireNonNullElse(version, this));
+        } catch (TableWriter.Duplicate e) {
+            throw fresh.get(e.row)
+                    .line
+                    .failure(
+                            e.state(),
+                            e.getMessage() + ". " + done.added()
+                                    + " rows were added before it; mend the line and run this again");
+        } catch (SqlFailure e) {
+            throw e.state() == State.LIMIT && !rows.isEmpty()
+                    ? e.state()
+                            .failure("lines " + rows.get(0).line.number() + " to "
+                                    + rows.get(rows.size() - 1).line.number() + ": " + e.getMessage())
+                    : e;
+        }
+        done = new Progress(
+                done.added() + fresh.size(), done.alreadyThere() + rows.size() - fresh.size(), done.total());
+        rows.clear();
+        batchBytes = 0;
+        progress.accept(done);
+    }
+
+    private void write(
+            Work work, Table planned, List<Integer> places, long fileId, List<Pending> rows, List<Pending> fresh) {
+        Table table = work.catalog().table(planned.name());
+        if (table.id() != planned.id() || !table.columns().equals(planned.columns())) {
+            throw State.TRANSACTION.failure("table " + table.name() + " was changed during the import; run this again");
+        }
+        List<byte[]> ids = rows.stream()
+                .map(pending -> table.hasKey()
+                        ? KeyCodec.encode(table, table.primary(), pending.row)
+                        : ByteBuffer.allocate(2 * Long.BYTES)
+                                .putLong(fileId)
+                                .putLong(pending.line.number())
+                                .array())
+                .toList();
+        List<Storage.Item> stored = work.get(
+                table.id(),
+                ids.stream()
+                        .map(id -> KeyLayout.concat(work.layout().data(table.id()), id))
+                        .toList());
+        RowCodec codec = RowCodec.whole(table);
+        var writer = new TableWriter(work, table);
+        fresh.clear();
+        for (int i = 0; i < rows.size(); i++) {
+            byte[] there = stored.get(i).value();
+            boolean fromEarlierRun = there != null
+                    && !commits.contains(stored.get(i).version())
+                    && (!table.hasKey()
+                            || codec.decode(there)
+                                    .pick(places)
+                                    .equals(rows.get(i).row.pick(places)));
+            if (!fromEarlierRun) {
+                fresh.add(rows.get(i));
+                writer.add(rows.get(i).row, ids.get(i));
+            }
+        }
+        writer.finish();
+    }
+}

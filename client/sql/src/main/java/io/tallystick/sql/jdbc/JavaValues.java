@@ -1,0 +1,153 @@
+package io.tallystick.sql.jdbc;
+
+import io.tallystick.sql.value.Conversions;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringReader;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.Calendar;
+import java.util.UUID;
+import org.apache.calcite.avatica.util.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between the engine's values and the classes that JDBC uses. */
+final class JavaValues {
+    private static final int LONGEST_STREAM = (1 << 20) + 1;
+
+    private JavaValues() {}
+
+    static Class<?> classOf(Type type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> Boolean.class;
+            case TINYINT, SMALLINT, INTEGER -> Integer.class;
+            case BIGINT -> Long.class;
+            case DECIMAL -> BigDecimal.class;
+            case DOUBLE -> Double.class;
+            case CHAR, VARCHAR, NULL -> String.class;
+            case VARBINARY -> byte[].class;
+            case DATE -> java.sql.Date.class;
+            case TIMESTAMP -> Timestamp.class;
+        };
+    }
+
+    /** {@code extra} is a calendar or a length, if the call had one. */
+    static Object fromJava(Object value, @Nullable Object extra) {
+        if (value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte) {
+            return ((Number) value).longValue();
+        }
+        if (value instanceof Double || value instanceof Float) {
+            return Conversions.finite(Double.parseDouble(value.toString()));
+        }
+        if (value instanceof Number) {
+            return Conversions.toDecimal(value.toString());
+        }
+        if (value instanceof CharSequence || value instanceof Character || value instanceof UUID) {
+            if (value.toString().codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+                throw State.BAD_ARGUMENT.failure(
+                        "the text has half of a surrogate pair, which is not Unicode; store it as VARBINARY");
+            }
+            return value.toString();
+        }
+        if (value instanceof byte[] bytes) {
+            return new ByteString(bytes);
+        }
+        if (value instanceof Boolean || value instanceof LocalDate) {
+            return value;
+        }
+        if (value instanceof LocalDateTime time) {
+            return Type.TIMESTAMP.cast(time);
+        }
+        if (value instanceof java.sql.Date date) {
+            return extra instanceof Calendar calendar
+                    ? LocalDate.ofInstant(Instant.ofEpochMilli(date.getTime()), zone(calendar))
+                    : date.toLocalDate();
+        }
+        if (value instanceof Timestamp time) {
+            return Type.TIMESTAMP.cast(
+                    extra instanceof Calendar calendar
+                            ? LocalDateTime.ofInstant(time.toInstant(), zone(calendar))
+                            : time.toLocalDateTime());
+        }
+        return fromStream(
+                value,
+                extra instanceof Number length ? (int) Math.min(length.longValue(), LONGEST_STREAM) : LONGEST_STREAM);
+    }
+
+    /** One that is too long for a row is read only far enough to be refused. */
+    private static Object fromStream(Object value, int length) {
+        try {
+            if (value instanceof InputStream in) {
+                return new ByteString(in.readNBytes(length));
+            }
+            if (value instanceof Reader in) {
+                var text = new StringBuilder();
+                for (int next; text.length() < length && (next = in.read()) >= 0; ) {
+                    text.append((char) next);
+                }
+                return fromJava(text, null);
+            }
+        } catch (IOException e) {
+            throw new SqlFailure(State.BAD_ARGUMENT, "a parameter cannot be read: " + e.getMessage(), e);
+        }
+        throw SqlFailure.unsupported("a parameter of " + value.getClass());
+    }
+
+    private static ZoneId zone(Calendar calendar) {
+        return calendar.getTimeZone().toZoneId();
+    }
+
+    static Object toJava(Object value, Class<?> wanted, @Nullable Object extra) {
+        return switch (wanted.getName()) {
+            case "java.lang.String" -> Conversions.toText(value);
+            case "boolean", "java.lang.Boolean" -> Conversions.toBoolean(value);
+            case "byte", "java.lang.Byte" -> (byte) whole(value, Type.Kind.TINYINT);
+            case "short", "java.lang.Short" -> (short) whole(value, Type.Kind.SMALLINT);
+            case "int", "java.lang.Integer" -> (int) whole(value, Type.Kind.INTEGER);
+            case "long", "java.lang.Long" -> whole(value, Type.Kind.BIGINT);
+            case "float", "java.lang.Float" -> (float) Conversions.toDouble(value);
+            case "double", "java.lang.Double" -> Conversions.toDouble(value);
+            case "java.math.BigDecimal" -> Conversions.toDecimal(value);
+            case "java.math.BigInteger" -> Conversions.toDecimal(value).toBigInteger();
+            case "[B" -> Conversions.toBytes(value).getBytes();
+            case "java.io.InputStream" ->
+                new ByteArrayInputStream(Conversions.toBytes(value).getBytes());
+            case "java.io.Reader" -> new StringReader(Conversions.toText(value));
+            case "java.time.LocalDate" -> Type.DATE.cast(value);
+            case "java.time.LocalDateTime" -> Conversions.toTimestamp(value);
+            case "java.sql.Date" -> {
+                var date = (LocalDate) Type.DATE.cast(value);
+                yield extra instanceof Calendar calendar
+                        ? new java.sql.Date(
+                                date.atStartOfDay(zone(calendar)).toInstant().toEpochMilli())
+                        : java.sql.Date.valueOf(date);
+            }
+            case "java.sql.Timestamp" -> {
+                LocalDateTime time = Conversions.toTimestamp(value);
+                yield extra instanceof Calendar calendar
+                        ? Timestamp.from(time.atZone(zone(calendar)).toInstant())
+                        : Timestamp.valueOf(time);
+            }
+            default -> throw SqlFailure.unsupported("reading a value as " + wanted.getName());
+        };
+    }
+
+    /** A fraction is dropped, as Java drops it. */
+    private static long whole(Object value, Type.Kind kind) {
+        return (Long) Type.of(kind)
+                .cast(
+                        value instanceof Long
+                                ? value
+                                : Conversions.toDecimal(value).setScale(0, RoundingMode.DOWN));
+    }
+}

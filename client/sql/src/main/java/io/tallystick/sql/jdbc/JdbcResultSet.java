@@ -1,0 +1,142 @@
+package io.tallystick.sql.jdbc;
+
+import com.google.common.base.Defaults;
+import io.tallystick.sql.value.Cursor;
+import io.tallystick.sql.value.Field;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import java.lang.reflect.Method;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link ResultSet} that goes forward. */
+final class JdbcResultSet extends Facade {
+    final ResultSet self = as(ResultSet.class);
+
+    private final JdbcConnection connection;
+    private final @Nullable JdbcStatement statement;
+    private final List<Field> fields;
+    private final long mostRows;
+    private Cursor rows;
+    private @Nullable Row row;
+    private long number;
+    private boolean started;
+    private boolean wasNull;
+    private boolean closed;
+
+    JdbcResultSet(
+            JdbcConnection connection,
+            @Nullable JdbcStatement statement,
+            List<Field> fields,
+            Cursor rows,
+            long mostRows) {
+        super(connection.lock);
+        this.connection = connection;
+        this.statement = statement;
+        this.fields = fields;
+        this.rows = rows;
+        this.mostRows = mostRows > 0 ? mostRows : Long.MAX_VALUE;
+    }
+
+    static ResultSet of(JdbcConnection connection, List<Field> fields, List<Row> rows) {
+        return new JdbcResultSet(connection, null, fields, Cursor.of(rows), 0).self;
+    }
+
+    @Override
+    boolean isClosed() {
+        return closed || connection.isClosed();
+    }
+
+    public boolean next() {
+        row = null;
+        started = true;
+        try {
+            row = number < mostRows ? rows.next() : null;
+        } catch (SqlFailure e) {
+            // To go on after it would skip rows, and to end would pass for the end of the result.
+            rows = () -> {
+                throw e;
+            };
+            throw e;
+        }
+        number += row == null ? 0 : 1;
+        return row != null;
+    }
+
+    /** Every getter of a column takes its number or its name, and some a calendar or a class. */
+    @Override
+    @Nullable
+    Object otherwise(Method method, Object[] arguments) throws SQLException {
+        if (arguments.length > 0 && method.getName().startsWith("get")) {
+            int column = arguments[0] instanceof String name ? findColumn(name) : (Integer) arguments[0];
+            Type type = JdbcFields.field(fields, column).type();
+            if (row == null) {
+                throw State.CURSOR.failure("there is no current row; call next()");
+            }
+            Object value = row.get(column - 1);
+            Object extra = arguments.length > 1 ? arguments[1] : null;
+            Class<?> wanted = extra instanceof Class<?> named ? named : method.getReturnType();
+            wasNull = value == null;
+            return value == null
+                    ? Defaults.defaultValue(wanted)
+                    : JavaValues.toJava(value, wanted == Object.class ? JavaValues.classOf(type) : wanted, extra);
+        }
+        return switch (method.getName()) {
+            case "getType" -> ResultSet.TYPE_FORWARD_ONLY;
+            case "getConcurrency" -> ResultSet.CONCUR_READ_ONLY;
+            case "getHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
+            case "getFetchDirection" -> ResultSet.FETCH_FORWARD;
+            case "getFetchSize" -> 0;
+            case "getRow" -> row == null ? 0 : (int) number;
+            case "isFirst" -> row != null && number == 1;
+            case "isAfterLast" -> row == null && number > 0;
+            case "rowUpdated", "rowInserted", "rowDeleted" -> false;
+            case "setFetchSize", "setFetchDirection" -> null;
+            default -> super.otherwise(method, arguments);
+        };
+    }
+
+    public boolean isBeforeFirst() {
+        Row first = started ? null : rows.next();
+        if (first != null) {
+            Cursor rest = rows;
+            rows = Cursor.of(List.of(first)).then(() -> rest);
+        }
+        return first != null;
+    }
+
+    public int findColumn(String name) {
+        for (int i = 0; i < fields.size(); i++) {
+            if (fields.get(i).name().equalsIgnoreCase(name)) {
+                return i + 1;
+            }
+        }
+        throw State.NO_SUCH_COLUMN.failure("the result has no column " + name);
+    }
+
+    public boolean wasNull() {
+        return wasNull;
+    }
+
+    public ResultSetMetaData getMetaData() {
+        return new JdbcFields(lock, fields).as(ResultSetMetaData.class);
+    }
+
+    public @Nullable Statement getStatement() {
+        return statement == null ? null : statement.self();
+    }
+
+    public void close() {
+        closed = true;
+        rows = () -> null;
+        if (statement != null) {
+            statement.resultClosed(this);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package io.tallystick.sql.jdbc;
+
+import io.tallystick.sql.engine.Answer;
+import io.tallystick.sql.engine.Session;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.lang.reflect.Method;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Statement}. */
+class JdbcStatement extends Facade {
+    final JdbcConnection connection;
+
+    private final List<String> batch = new ArrayList<>();
+    private @Nullable Statement self;
+    private @Nullable JdbcResultSet result;
+    private long count = -1;
+    private long maxRows;
+    private int fetchSize;
+    private int timeoutSeconds;
+    private volatile boolean cancelled;
+    private boolean closeOnCompletion;
+    private boolean closed;
+
+    JdbcStatement(JdbcConnection connection) {
+        super(connection.lock);
+        this.connection = connection;
+    }
+
+    Class<? extends Statement> type() {
+        return Statement.class;
+    }
+
+    final Statement self() {
+        if (self == null) {
+            self = as(type());
+        }
+        return self;
+    }
+
+    @Override
+    final boolean isClosed() {
+        return closed || connection.isClosed();
+    }
+
+    @Override
+    final SqlFailure closed() {
+        return connection.isClosed() ? connection.closed() : super.closed();
+    }
+
+    /** Its overloads differ only in asking for generated keys, of which there are none. */
+    Answer run(Object[] arguments, Predicate<Boolean> allowsQuery) {
+        return run(Session.only((String) arguments[0]), Row.EMPTY, allowsQuery);
+    }
+
+    final Answer run(String sql, Row parameters, Predicate<Boolean> allowsQuery) {
+        forget();
+        if (!allowsQuery.test(connection.session.isQuery(sql))) {
+            throw State.SYNTAX.failure(
+                    "use executeQuery for a query, and executeUpdate for any other statement; nothing was done");
+        }
+        Answer answer = connection.session.execute(sql, parameters, startClock());
+        count = answer.count();
+        result = answer.isQuery() ? new JdbcResultSet(connection, this, answer.fields(), answer.rows(), maxRows) : null;
+        return answer;
+    }
+
+    final Runnable startClock() {
+        cancelled = false;
+        long limit = TimeUnit.SECONDS.toNanos(timeoutSeconds);
+        long start = System.nanoTime();
+        return () -> {
+            if (cancelled || (limit > 0 && System.nanoTime() - start > limit)) {
+                throw State.CANCELLED.failure(
+                        cancelled ? "the statement was cancelled" : "the statement ran out of time");
+            }
+        };
+    }
+
+    final void forget() {
+        JdbcResultSet old = result;
+        result = null;
+        count = -1;
+        if (old != null) {
+            old.close();
+        }
+    }
+
+    final void resultClosed(JdbcResultSet which) {
+        closed |= closeOnCompletion && which.equals(result);
+    }
+
+    @Override
+    @Nullable
+    Object otherwise(Method method, Object[] arguments) throws SQLException {
+        return switch (method.getName()) {
+            case "execute" -> run(arguments, query -> true).isQuery();
+            case "executeQuery" -> {
+                run(arguments, query -> query);
+                yield getResultSet();
+            }
+            case "executeUpdate" -> (int) run(arguments, query -> !query).count();
+            case "executeLargeUpdate" -> run(arguments, query -> !query).count();
+            case "getMoreResults" -> {
+                forget();
+                yield false;
+            }
+            case "getGeneratedKeys" -> JdbcResultSet.of(connection, List.of(), List.of());
+            case "getResultSetType" -> ResultSet.TYPE_FORWARD_ONLY;
+            case "getResultSetConcurrency" -> ResultSet.CONCUR_READ_ONLY;
+            case "getResultSetHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
+            case "getFetchDirection" -> ResultSet.FETCH_FORWARD;
+            case "getMaxFieldSize" -> 0;
+            case "isPoolable" -> false;
+            case "setFetchDirection", "setPoolable", "setEscapeProcessing" -> null;
+            default -> super.otherwise(method, arguments);
+        };
+    }
+
+    public @Nullable ResultSet getResultSet() {
+        return result == null ? null : result.self;
+    }
+
+    public int getUpdateCount() {
+        return (int) count;
+    }
+
+    public long getLargeUpdateCount() {
+        return count;
+    }
+
+    public void addBatch(String sql) {
+        batch.add(sql);
+    }
+
+    public void clearBatch() {
+        batch.clear();
+    }
+
+    void runBatch(LongConsumer counts) {
+        batch.forEach(sql ->
+                counts.accept(run(Session.only(sql), Row.EMPTY, query -> !query).count()));
+    }
+
+    public long[] executeLargeBatch() throws BatchUpdateException {
+        LongStream.Builder counts = LongStream.builder();
+        try {
+            forget();
+            runBatch(counts);
+            return counts.build().toArray();
+        } catch (SqlFailure e) {
+            throw new BatchUpdateException(
+                    e.getMessage(), e.state().code, 0, counts.build().toArray(), translate(e));
+        } finally {
+            clearBatch();
+        }
+    }
+
+    public int[] executeBatch() throws BatchUpdateException {
+        return LongStream.of(executeLargeBatch()).mapToInt(Math::toIntExact).toArray();
+    }
+
+    public Connection getConnection() {
+        return connection.self;
+    }
+
+    public void setMaxRows(int rows) {
+        maxRows = rows;
+    }
+
+    public void setLargeMaxRows(long rows) {
+        maxRows = rows;
+    }
+
+    public int getMaxRows() {
+        return (int) Math.min(maxRows, Integer.MAX_VALUE);
+    }
+
+    public long getLargeMaxRows() {
+        return maxRows;
+    }
+
+    public void setFetchSize(int rows) {
+        fetchSize = rows;
+    }
+
+    public int getFetchSize() {
+        return fetchSize;
+    }
+
+    public void setQueryTimeout(int seconds) {
+        timeoutSeconds = seconds;
+    }
+
+    public int getQueryTimeout() {
+        return timeoutSeconds;
+    }
+
+    public void cancel() {
+        cancelled = true;
+    }
+
+    public void closeOnCompletion() {
+        closeOnCompletion = true;
+    }
+
+    public boolean isCloseOnCompletion() {
+        return closeOnCompletion;
+    }
+
+    public void close() {
+        forget();
+        closed = true;
+    }
+}

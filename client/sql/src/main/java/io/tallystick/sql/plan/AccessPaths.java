@@ -1,0 +1,162 @@
+package io.tallystick.sql.plan;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import io.tallystick.sql.catalog.Index;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.exec.Bounds;
+import io.tallystick.sql.exec.Expr;
+import io.tallystick.sql.exec.Like;
+import io.tallystick.sql.value.Conversions;
+import io.tallystick.sql.value.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** Chooses how to reach a table's rows, from the conditions on them. */
+final class AccessPaths {
+    private static final int MOST_RANGES = 20_000;
+
+    /**
+     * The way that was chosen.
+     *
+     * @param score higher for fewer rows; 0 for a full scan
+     * @param values what its bounds are computed from
+     */
+    record Choice(Bounds bounds, int score, List<RexNode> values) {
+        static final int POINT = 1000;
+    }
+
+    private record Limit(Bounds.Relation relation, RexNode value, Expr compiled) {}
+
+    private final Table table;
+    private final int offset;
+    private final ImmutableBitSet own;
+    private final Map<Integer, List<RexNode>> equal = new HashMap<>();
+    private final ListMultimap<Integer, Limit> limits = ArrayListMultimap.create();
+
+    /** The table's columns start at {@code offset} in the conditions' row. Any others are known before it is read. */
+    AccessPaths(Table table, int offset, List<RexNode> conditions) {
+        this.table = table;
+        this.offset = offset;
+        this.own = ImmutableBitSet.range(offset, offset + table.columns().size());
+        conditions.forEach(this::note);
+    }
+
+    private void note(RexNode condition) {
+        if (condition instanceof RexCall call && call.isA(SqlKind.IS_NULL)) {
+            column(call.getOperands().get(0)).ifPresent(column -> equal.put(column, List.of()));
+        } else if (condition instanceof RexCall call
+                && call.getOperator().equals(SqlStdOperatorTable.LIKE)
+                && call.operandCount() == 2) {
+            RexNode pattern = call.getOperands().get(1);
+            if (!Conditions.columns(pattern).intersects(own)) {
+                Expr prefix = Functions.strict(
+                        Expressions.compile(pattern), text -> new Like(Conversions.toText(text), "").prefix());
+                column(call.getOperands().get(0))
+                        .ifPresent(
+                                column -> limits.put(column, new Limit(Bounds.Relation.STARTS_WITH, pattern, prefix)));
+            }
+        } else {
+            noteEqualities(RelOptUtil.disjunctions(condition));
+            Conditions.comparison(condition, own).ifPresent(this::noteLimit);
+        }
+    }
+
+    /** One equality, or an IN list. */
+    private void noteEqualities(List<RexNode> branches) {
+        List<Conditions.Comparison> found = Conditions.equalities(branches, own);
+        List<Optional<Integer>> columns =
+                found.stream().map(this::column).distinct().toList();
+        if (found.size() == branches.size() && columns.size() == 1) {
+            List<RexNode> values =
+                    found.stream().map(Conditions.Comparison::other).toList();
+            columns.get(0).ifPresent(column -> equal.merge(column, values, (a, b) -> a.size() <= b.size() ? a : b));
+        }
+    }
+
+    private void noteLimit(Conditions.Comparison comparison) {
+        Bounds.Relation relation = switch (comparison.kind()) {
+            case GREATER_THAN -> Bounds.Relation.ABOVE;
+            case GREATER_THAN_OR_EQUAL -> Bounds.Relation.FROM;
+            case LESS_THAN -> Bounds.Relation.BELOW;
+            case LESS_THAN_OR_EQUAL -> Bounds.Relation.UP_TO;
+            default -> null;
+        };
+        if (relation != null) {
+            column(comparison)
+                    .ifPresent(column -> limits.put(
+                            column, new Limit(relation, comparison.other(), Expressions.compile(comparison.other()))));
+        }
+    }
+
+    /** Only if the comparison goes by the order of the column's keys. */
+    private Optional<Integer> column(Conditions.Comparison comparison) {
+        Type type = Types.of(comparison.own());
+        return Types.common(type, Types.of(comparison.other()))
+                        .filter(common -> !Types.widens(type, common))
+                        .isPresent()
+                ? Optional.empty()
+                : column(comparison.own());
+    }
+
+    private Optional<Integer> column(RexNode expression) {
+        if (expression instanceof RexCall cast
+                && cast.isA(SqlKind.CAST)
+                && Types.widens(Types.of(cast.getOperands().get(0)), Types.of(cast))) {
+            return column(cast.getOperands().get(0));
+        }
+        return expression instanceof RexInputRef column && own.get(column.getIndex())
+                ? Optional.of(column.getIndex() - offset)
+                : Optional.empty();
+    }
+
+    /** Of equally good ones it takes the primary key, which needs no second read. */
+    Choice best() {
+        Choice best = through(table.primary());
+        for (Index index : table.indexes()) {
+            Choice choice = through(index);
+            best = index.ready() && choice.score > best.score ? choice : best;
+        }
+        return best;
+    }
+
+    private Choice through(Index index) {
+        var equalValues = new ArrayList<List<RexNode>>();
+        List<Limit> range = List.of();
+        long ranges = 1;
+        for (int column : index.columns()) {
+            List<RexNode> values = equal.get(column);
+            if (values == null || ranges * values.size() > MOST_RANGES) {
+                range = limits.get(column);
+                break;
+            }
+            ranges *= Math.max(1, values.size());
+            equalValues.add(values);
+        }
+        var bounds = new Bounds(
+                table,
+                index,
+                equalValues.stream().map(Expressions::compile).toList(),
+                range.stream()
+                        .map(limit -> new Bounds.Limit(limit.relation, limit.compiled))
+                        .toList());
+        return new Choice(
+                bounds,
+                bounds.isPoints() ? Choice.POINT : 3 * equalValues.size() + Math.min(2, range.size()),
+                Stream.concat(
+                                equalValues.stream().flatMap(List::stream),
+                                range.stream().map(Limit::value))
+                        .toList());
+    }
+}

@@ -1,0 +1,160 @@
+package io.tallystick.sql.plan;
+
+import io.tallystick.sql.exec.Plan;
+import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.CorrelationId;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexCorrelVariable;
+import org.apache.calcite.rex.RexDynamicParam;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlSpecialOperator;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/**
+ * Makes Calcite's expressions self-contained. A subquery becomes a call whose operands include every outer value that
+ * it uses, so it can be moved about like any other. Inside it, those values are slots, as parameters are.
+ */
+final class Binder {
+    /** A planned subquery. Its call's last operands go into {@code slots}. */
+    static final class Planned extends SqlSpecialOperator {
+        final RexSubQuery source;
+        final Plan plan;
+        final List<Integer> slots;
+
+        Planned(String name, RexSubQuery source, Plan plan, List<Integer> slots) {
+            super(name, SqlKind.OTHER_FUNCTION);
+            this.source = source;
+            this.plan = plan;
+            this.slots = slots;
+        }
+    }
+
+    /**
+     * A subquery that is being planned.
+     *
+     * @param row what the step that it is part of reads, which {@code names} stand for
+     * @param inputs for each slot that it needs, where the value comes from
+     */
+    private record Scope(
+            Set<CorrelationId> names,
+            RelDataType row,
+            Map<Integer, Integer> slotOfColumn,
+            Map<Integer, RexNode> inputs,
+            boolean correlated) {}
+
+    final Map<Integer, Type> parameterTypes = new HashMap<>();
+    final List<Plan> subqueries = new ArrayList<>();
+
+    private final int parameters;
+    private final Function<RelNode, Plan> planner;
+    private final ArrayDeque<Scope> scopes = new ArrayDeque<>();
+    private int slots;
+
+    Binder(int parameters, Function<RelNode, Plan> planner) {
+        this.parameters = parameters;
+        this.slots = parameters;
+        this.planner = planner;
+    }
+
+    int slots() {
+        return slots;
+    }
+
+    /** Whether what is being planned runs once for each outer row. */
+    boolean isRepeated() {
+        return !scopes.isEmpty() && scopes.getFirst().correlated;
+    }
+
+    /** Whether it can differ from one such run to the next. */
+    boolean varies(RexNode expression) {
+        return expression instanceof RexDynamicParam slot
+                ? slot.getIndex() >= parameters
+                : expression instanceof RexCall call
+                        && call.getOperands().stream().anyMatch(this::varies);
+    }
+
+    RexNode bind(RexNode expression, RelNode owner, RelDataType row) {
+        RexBuilder builder = owner.getCluster().getRexBuilder();
+        return RexUtil.expandSearch(builder, null, expression).accept(new RexShuttle() {
+            @Override
+            public RexNode visitDynamicParam(RexDynamicParam parameter) {
+                parameterTypes.put(parameter.getIndex(), Types.of(parameter));
+                return parameter;
+            }
+
+            @Override
+            public RexNode visitFieldAccess(RexFieldAccess access) {
+                return outerValue(access);
+            }
+
+            @Override
+            public RexNode visitSubQuery(RexSubQuery subquery) {
+                var operands = new ArrayList<>(visitList(subquery.getOperands()));
+                var scope = new Scope(
+                        owner.getVariablesSet(),
+                        row,
+                        new HashMap<>(),
+                        new LinkedHashMap<>(),
+                        !RelOptUtil.getVariablesUsed(subquery.rel).isEmpty());
+                scopes.push(scope);
+                Plan plan = planner.apply(subquery.rel);
+                scopes.pop();
+                subqueries.add(plan);
+                operands.addAll(scope.inputs.values());
+                return builder.makeCall(
+                        subquery.getType(),
+                        new Planned("subquery" + subqueries.size(), subquery, plan, List.copyOf(scope.inputs.keySet())),
+                        operands);
+            }
+        });
+    }
+
+    private RexNode outerValue(RexFieldAccess access) {
+        var inner = new ArrayList<Scope>();
+        for (Scope scope : scopes) {
+            if (access.getReferenceExpr() instanceof RexCorrelVariable name
+                    && scope.names.contains(name.id)
+                    && isColumnOf(access.getField(), scope.row)) {
+                int column = access.getField().getIndex();
+                var slot = new RexDynamicParam(
+                        access.getType(), scope.slotOfColumn.computeIfAbsent(column, unused -> slots++));
+                scope.inputs.put(slot.getIndex(), RexInputRef.of(column, scope.row));
+                inner.forEach(between -> between.inputs.put(slot.getIndex(), slot));
+                return slot;
+            }
+            inner.add(scope);
+        }
+        throw State.UNSUPPORTED.failure("a subquery in this place cannot use the outer column "
+                + access.getField().getName() + "; move it to the WHERE clause, or write a join");
+    }
+
+    /** Calcite sometimes numbers an outer column as it stood in another row, which must not pass unseen. */
+    private static boolean isColumnOf(RelDataTypeField field, RelDataType row) {
+        if (field.getIndex() >= row.getFieldCount()) {
+            return false;
+        }
+        RelDataTypeField there = row.getFieldList().get(field.getIndex());
+        return there.getName().equalsIgnoreCase(field.getName())
+                && SqlTypeUtil.equalSansNullability(there.getType(), field.getType());
+    }
+}

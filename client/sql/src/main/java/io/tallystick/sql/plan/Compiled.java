@@ -1,0 +1,62 @@
+package io.tallystick.sql.plan;
+
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.exec.Plan;
+import io.tallystick.sql.exec.Run;
+import io.tallystick.sql.storage.TableWriter;
+import io.tallystick.sql.value.Cursor;
+import io.tallystick.sql.value.Field;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query, INSERT, UPDATE or DELETE that is ready to run on the catalog that it was made for.
+ *
+ * @param fields those of a query's result; none for a change
+ * @param parameters of type NULL where any will do
+ * @param slots how many values a run needs room for, the parameters among them
+ * @param source the result, or the rows that a change is made from
+ */
+public record Compiled(
+        List<Field> fields,
+        List<Type> parameters,
+        int slots,
+        Plan source,
+        List<Plan> subqueries,
+        @Nullable Change change) {
+    /**
+     * How a statement changes its table.
+     *
+     * @param isBlind whether it reads no table, so that several runs can be made as one
+     */
+    public record Change(String verb, Table table, BiConsumer<Row, TableWriter> apply, boolean isBlind) {}
+
+    public Cursor open(Run run, Row values) {
+        Row bound = values.resized(slots);
+        for (int i = 0; i < parameters.size(); i++) {
+            Object value = values.get(i);
+            bound.set(i, value == null ? null : parameters.get(i).adopt(value));
+        }
+        run.setSlots(bound);
+        return source.open(run);
+    }
+
+    public List<String> explain() {
+        var lines = new ArrayList<String>();
+        BiConsumer<String, Plan> headed = (title, plan) ->
+                Plan.of(title, List.of(plan), plan.opener()).explain().forEach(lines::add);
+        if (change == null) {
+            source.explain().forEach(lines::add);
+        } else {
+            headed.accept(change.verb + " " + change.table.name(), source);
+        }
+        for (int i = 0; i < subqueries.size(); i++) {
+            headed.accept("subquery" + (i + 1), subqueries.get(i));
+        }
+        return lines;
+    }
+}

@@ -1,0 +1,218 @@
+package io.tallystick.sql.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tallystick.sql.exec.Arithmetic;
+import io.tallystick.sql.exec.Expr;
+import io.tallystick.sql.exec.Like;
+import io.tallystick.sql.value.Conversions;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import io.tallystick.sql.value.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BinaryOperator;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.fun.SqlTrimFunction;
+
+/** The operators and functions whose result is NULL if any argument is. */
+final class Functions {
+    private static final int LONGEST_TEXT = 16 << 20;
+    private static final int MOST_ROUNDED_DIGITS = 400;
+
+    private Functions() {}
+
+    static Expr strict(Expr operand, UnaryOperator<Object> function) {
+        return (row, run) -> {
+            Object value = operand.eval(row, run);
+            return value == null ? null : function.apply(value);
+        };
+    }
+
+    static Expr strict(List<Expr> operands, BinaryOperator<Object> function) {
+        Expr first = operands.get(0);
+        Expr second = operands.get(1);
+        return (row, run) -> {
+            Object a = first.eval(row, run);
+            Object b = a == null ? null : second.eval(row, run);
+            return a == null || b == null ? null : function.apply(a, b);
+        };
+    }
+
+    private static Expr ofAll(List<Expr> operands, Function<List<Object>, Object> function) {
+        return (row, run) -> {
+            var values = new ArrayList<Object>(operands.size());
+            for (Expr operand : operands) {
+                Object value = operand.eval(row, run);
+                if (value == null) {
+                    return null;
+                }
+                values.add(value);
+            }
+            return function.apply(values);
+        };
+    }
+
+    static Expr compile(RexCall call, List<Expr> operands) {
+        Type type = Types.of(call);
+        if (DateFunctions.concerns(call)) {
+            return DateFunctions.compile(call, operands);
+        }
+        return switch (call.getKind()) {
+            case CAST -> strict(operands.get(0), type::cast);
+            case REINTERPRET, PLUS_PREFIX -> operands.get(0);
+            case PLUS -> strict(operands, Arithmetic.add(type));
+            case MINUS -> strict(operands, Arithmetic.subtract(type));
+            case TIMES -> strict(operands, Arithmetic.multiply(type));
+            case DIVIDE -> strict(operands, Arithmetic.divide(type));
+            case MOD -> strict(operands, Arithmetic.remainder(type));
+            case MINUS_PREFIX ->
+                strict(operands.get(0), value -> Arithmetic.subtract(type).apply(0L, value));
+            case FLOOR -> rounded(operands, type, RoundingMode.FLOOR);
+            case CEIL -> rounded(operands, type, RoundingMode.CEILING);
+            case LIKE -> like(operands, call.getOperator().getName().equals("ILIKE"));
+            case TRIM ->
+                ofAll(operands, values -> trim((SqlTrimFunction.Flag) values.get(0), text(values, 1), text(values, 2)));
+            default -> named(call.getOperator().getName(), operands, type);
+        };
+    }
+
+    private static Expr named(String name, List<Expr> operands, Type type) {
+        return switch (name) {
+            case "ABS" ->
+                strict(
+                        operands.get(0),
+                        value -> Values.compare(value, 0L) < 0
+                                ? Arithmetic.subtract(type).apply(0L, value)
+                                : value);
+            case "SIGN" ->
+                strict(operands.get(0), value -> type.adopt((long) Integer.signum(Values.compare(value, 0L))));
+            case "ROUND" -> rounded(operands, type, RoundingMode.HALF_UP);
+            case "TRUNCATE" -> rounded(operands, type, RoundingMode.DOWN);
+            case "POWER" ->
+                strict(
+                        operands,
+                        (a, b) -> Conversions.finite(Math.pow(Conversions.toDouble(a), Conversions.toDouble(b))));
+            case "EXP" -> real(operands, Math::exp);
+            case "LN" -> real(operands, Math::log);
+            case "LOG10" -> real(operands, Math::log10);
+            case "UPPER" -> ofAll(operands, values -> text(values, 0).toUpperCase(Locale.ROOT));
+            case "LOWER" -> ofAll(operands, values -> text(values, 0).toLowerCase(Locale.ROOT));
+            case "CHAR_LENGTH" ->
+                ofAll(operands, values -> text(values, 0).codePoints().count());
+            case "OCTET_LENGTH" ->
+                strict(operands.get(0), value ->
+                        (long) Conversions.toBytes(value).length());
+            case "||", "CONCAT" ->
+                type.kind() == Type.Kind.VARBINARY
+                        ? strict(operands, (a, b) -> Conversions.toBytes(a).concat(Conversions.toBytes(b)))
+                        : ofAll(
+                                operands,
+                                values -> bounded(
+                                        values.stream().map(Conversions::toText).collect(joining())));
+            case "SUBSTRING" -> ofAll(operands, Functions::substring);
+            case "REPLACE" -> ofAll(operands, Functions::replace);
+            case "POSITION" ->
+                ofAll(operands, values -> {
+                    if (values.size() > 2) {
+                        throw SqlFailure.unsupported("POSITION with FROM");
+                    }
+                    int at = text(values, 1).indexOf(text(values, 0));
+                    return at < 0 ? 0L : text(values, 1).codePointCount(0, at) + 1L;
+                });
+            default -> throw SqlFailure.unsupported("the function " + name);
+        };
+    }
+
+    private static String text(List<Object> values, int index) {
+        if (values.get(index) instanceof ByteString) {
+            throw SqlFailure.unsupported("a function of text on VARBINARY");
+        }
+        return Conversions.toText(values.get(index));
+    }
+
+    private static String bounded(String text) {
+        requireFits(text.length());
+        return text;
+    }
+
+    private static void requireFits(long length) {
+        if (length > LONGEST_TEXT) {
+            throw State.LIMIT.failure("a string may have at most " + LONGEST_TEXT + " characters");
+        }
+    }
+
+    private static Expr real(List<Expr> operands, DoubleUnaryOperator function) {
+        return strict(
+                operands.get(0), value -> Conversions.finite(function.applyAsDouble(Conversions.toDouble(value))));
+    }
+
+    private static Expr rounded(List<Expr> operands, Type type, RoundingMode mode) {
+        return ofAll(operands, values -> {
+            long digits = values.size() > 1 ? Arithmetic.whole(values.get(1)) : 0;
+            BigDecimal exact = Conversions.toDecimal(values.get(0));
+            BigDecimal rounded =
+                    exact.setScale((int) Math.max(-MOST_ROUNDED_DIGITS, Math.min(digits, exact.scale())), mode);
+            return type.kind() == Type.Kind.DECIMAL
+                    ? rounded.setScale(Math.max(0, rounded.scale()), mode)
+                    : type.cast(rounded);
+        });
+    }
+
+    private static Expr like(List<Expr> operands, boolean anyCase) {
+        UnaryOperator<String> folded = text -> anyCase ? text.toLowerCase(Locale.ROOT) : text;
+        var last = new HashMap<List<Object>, Like>();
+        return ofAll(operands, values -> {
+            List<Object> pattern = values.subList(1, values.size());
+            if (!last.containsKey(pattern)) {
+                last.clear();
+                last.put(pattern, new Like(folded.apply(text(pattern, 0)), pattern.size() > 1 ? text(pattern, 1) : ""));
+            }
+            return requireNonNull(last.get(pattern)).matches(folded.apply(text(values, 0)));
+        });
+    }
+
+    private static String trim(SqlTrimFunction.Flag ends, String unwanted, String text) {
+        int start = 0;
+        int end = text.length();
+        while (ends.getLeft() > 0 && start < end && unwanted.indexOf(text.codePointAt(start)) >= 0) {
+            start = text.offsetByCodePoints(start, 1);
+        }
+        while (ends.getRight() > 0 && start < end && unwanted.indexOf(text.codePointBefore(end)) >= 0) {
+            end = text.offsetByCodePoints(end, -1);
+        }
+        return text.substring(start, end);
+    }
+
+    private static String substring(List<Object> values) {
+        int[] points = text(values, 0).codePoints().toArray();
+        long from = Type.INTEGER.checked(Arithmetic.whole(values.get(1))) - 1;
+        long end = values.size() > 2 ? from + Type.INTEGER.checked(Arithmetic.whole(values.get(2))) : Long.MAX_VALUE;
+        if (end < from) {
+            throw State.BAD_ARGUMENT.failure("the length of a substring cannot be negative");
+        }
+        int first = (int) Math.min(Math.max(from, 0), points.length);
+        return new String(points, first, (int) Math.max(0, Math.min(end, points.length) - first));
+    }
+
+    private static String replace(List<Object> values) {
+        String text = text(values, 0);
+        String old = text(values, 1);
+        if (old.isEmpty()) {
+            return text;
+        }
+        long times = (text.length() - text.replace(old, "").length()) / old.length();
+        requireFits(times * text(values, 2).length());
+        return text.replace(old, text(values, 2));
+    }
+}

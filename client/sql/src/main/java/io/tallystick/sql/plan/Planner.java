@@ -1,0 +1,236 @@
+package io.tallystick.sql.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.exec.Accumulator;
+import io.tallystick.sql.exec.Aggregation;
+import io.tallystick.sql.exec.Expr;
+import io.tallystick.sql.exec.Plan;
+import io.tallystick.sql.exec.SetOperations;
+import io.tallystick.sql.exec.Sorting;
+import io.tallystick.sql.exec.Spool;
+import io.tallystick.sql.exec.TableAccess;
+import io.tallystick.sql.storage.RowCodec;
+import io.tallystick.sql.value.Cursor;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.Values;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns Calcite's algebra into steps that can run. Conditions are carried down to the tables, where they choose an index,
+ * and so is the set of columns that are needed; the others are left NULL.
+ */
+final class Planner {
+    private static final Expr NULL = (row, run) -> null;
+
+    final Binder binder;
+
+    Planner(int parameters) {
+        binder = new Binder(parameters, this::plan);
+    }
+
+    Plan plan(RelNode rel) {
+        return plan(rel, List.of(), allOf(rel));
+    }
+
+    private static ImmutableBitSet allOf(RelNode rel) {
+        return ImmutableBitSet.range(rel.getRowType().getFieldCount());
+    }
+
+    /** Only the rows for which the conditions hold. They are checked in the order given. */
+    Plan plan(RelNode rel, List<RexNode> conditions, ImmutableBitSet needed) {
+        if (rel instanceof TableScan scan) {
+            return scan(scan, conditions, needed.union(Conditions.columns(conditions)));
+        }
+        if (rel instanceof Filter filter) {
+            var all = new ArrayList<>(Conditions.split(
+                    binder.bind(filter.getCondition(), filter, filter.getInput().getRowType())));
+            all.addAll(conditions);
+            return plan(filter.getInput(), all, needed);
+        }
+        if (rel instanceof Project project) {
+            return project(project, conditions, needed);
+        }
+        if (rel instanceof org.apache.calcite.rel.core.Join join) {
+            return new JoinPlanner(this, join).plan(conditions, needed);
+        }
+        return Conditions.filter(
+                whole(rel, needed.union(Conditions.columns(conditions))), conditions, rel.getRowType());
+    }
+
+    /** A step that no condition from above may pass. */
+    private Plan whole(RelNode rel, ImmutableBitSet needed) {
+        if (rel instanceof Aggregate aggregate) {
+            return aggregate(aggregate);
+        }
+        if (rel instanceof Sort sort) {
+            return sort(sort, needed);
+        }
+        if (rel instanceof SetOp operation) {
+            return setOperation(operation);
+        }
+        if (rel instanceof org.apache.calcite.rel.core.Values values) {
+            List<List<Expr>> rows =
+                    values.getTuples().stream().map(Expressions::compile).toList();
+            return Plan.of(
+                    "Values",
+                    List.of(),
+                    run -> Cursor.of(Lists.transform(rows, row -> Expr.evalAll(row, Row.EMPTY, run))));
+        }
+        throw SqlFailure.unsupported(
+                "a query that needs " + rel.getRelTypeName().replace("Logical", ""));
+    }
+
+    static Table tableOf(TableScan scan) {
+        return requireNonNull(scan.getTable().unwrap(Frontend.Stored.class)).table;
+    }
+
+    static TableAccess access(TableScan scan, AccessPaths.Choice choice, ImmutableBitSet needed) {
+        return new TableAccess(
+                choice.bounds(), new RowCodec(tableOf(scan), scan.getRowType().getFieldCount(), needed::get));
+    }
+
+    private Plan scan(TableScan scan, List<RexNode> conditions, ImmutableBitSet needed) {
+        AccessPaths.Choice choice = new AccessPaths(tableOf(scan), 0, conditions).best();
+        Plan rows = access(scan, choice, needed).plan();
+        if (!binder.isRepeated() || choice.values().stream().anyMatch(binder::varies)) {
+            return Conditions.filter(rows, conditions, scan.getRowType());
+        }
+        List<RexNode> varying = conditions.stream().filter(binder::varies).toList();
+        List<Conditions.Comparison> keys = Conditions.equalities(varying, allOf(scan)).stream()
+                .filter(key -> !binder.varies(key.own()))
+                .toList();
+        Plan steady = Conditions.filter(
+                rows,
+                conditions.stream()
+                        .filter(condition -> !binder.varies(condition))
+                        .toList(),
+                scan.getRowType());
+        return Conditions.filter(
+                new Spool(steady, Conditions.ownKeys(keys), Conditions.otherKeys(keys)).plan(),
+                varying,
+                scan.getRowType());
+    }
+
+    private Plan project(Project project, List<RexNode> conditions, ImmutableBitSet needed) {
+        if (project.containsOver()) {
+            throw SqlFailure.unsupported("a window function");
+        }
+        List<RexNode> columns = project.getProjects().stream()
+                .map(column -> binder.bind(column, project, project.getInput().getRowType()))
+                .toList();
+        List<RexNode> below = new RexShuttle() {
+            @Override
+            public RexNode visitInputRef(RexInputRef column) {
+                return columns.get(column.getIndex());
+            }
+        }.visitList(conditions);
+        Plan input = plan(
+                project.getInput(),
+                below,
+                Conditions.columns(needed.asList().stream().map(columns::get).toList()));
+        List<Expr> compiled = IntStream.range(0, columns.size())
+                .mapToObj(i -> needed.get(i) ? Expressions.compile(columns.get(i)) : NULL)
+                .toList();
+        return input.map((row, run) -> Expr.evalAll(compiled, row, run), projected(input.order(), columns));
+    }
+
+    private static Plan.Order projected(Plan.Order order, List<RexNode> columns) {
+        List<Integer> sources = columns.stream()
+                .map(column -> column instanceof RexInputRef source ? source.getIndex() : -1)
+                .toList();
+        return new Plan.Order(
+                order.fixed().stream()
+                        .filter(sources::contains)
+                        .map(sources::indexOf)
+                        .collect(Collectors.toSet()),
+                order.ascending().stream()
+                        .filter(column -> !order.fixed().contains(column))
+                        .takeWhile(sources::contains)
+                        .map(sources::indexOf)
+                        .toList());
+    }
+
+    private Plan aggregate(Aggregate aggregate) {
+        List<Aggregation.Call> calls = aggregate.getAggCallList().stream()
+                .map(call -> new Aggregation.Call(
+                        Accumulator.of(call.getAggregation().getName(), Types.of(call.getType())),
+                        call.getArgList(),
+                        call.isDistinct(),
+                        call.filterArg))
+                .toList();
+        return new Aggregation(
+                        plan(aggregate.getInput(), List.of(), ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate))),
+                        aggregate.getGroupSet().asList(),
+                        aggregate.getGroupSets().stream()
+                                .map(grouping -> List.copyOf(grouping.asList()))
+                                .toList(),
+                        calls)
+                .plan();
+    }
+
+    private Plan sort(Sort sort, ImmutableBitSet needed) {
+        List<Integer> keys = sort.getCollation().getKeys();
+        Plan rows = plan(sort.getInput(), List.of(), needed.union(ImmutableBitSet.of(keys)));
+        Expr offset = count(sort.offset, sort);
+        Expr limit = count(sort.fetch, sort);
+        Comparator<Row> order = (a, b) -> 0;
+        boolean natural = true;
+        for (RelFieldCollation key : sort.getCollation().getFieldCollations()) {
+            boolean descending = key.direction.isDescending();
+            boolean nullsLast = key.nullDirection == RelFieldCollation.NullDirection.LAST;
+            natural &= !descending && !nullsLast;
+            order = order.thenComparing((a, b) -> {
+                Object x = a.get(key.getFieldIndex());
+                Object y = b.get(key.getFieldIndex());
+                return (x == null || y == null ? nullsLast : descending) ? Values.compare(y, x) : Values.compare(x, y);
+            });
+        }
+        Plan sorted = natural && rows.order().isBy(keys) ? rows : Sorting.sort(rows, order, offset, limit);
+        return sort.offset == null && sort.fetch == null ? sorted : Sorting.limit(sorted, offset, limit);
+    }
+
+    private Expr count(@Nullable RexNode count, Sort sort) {
+        return count == null ? NULL : Expressions.compile(binder.bind(count, sort, sort.getRowType()));
+    }
+
+    private Plan setOperation(SetOp operation) {
+        List<Expr> alike = operation.getRowType().getFieldList().stream()
+                .map(field ->
+                        Functions.strict((row, run) -> row.get(field.getIndex()), Types.of(field.getType())::adopt))
+                .toList();
+        List<Plan> inputs = operation.getInputs().stream()
+                .map(input -> plan(input).map((row, run) -> Expr.evalAll(alike, row, run), Plan.Order.NONE))
+                .toList();
+        if (operation.kind == SqlKind.UNION) {
+            return operation.all ? SetOperations.union(inputs) : SetOperations.distinct(SetOperations.union(inputs));
+        }
+        Plan result = operation.all ? inputs.get(0) : SetOperations.distinct(inputs.get(0));
+        for (Plan other : inputs.subList(1, inputs.size())) {
+            result = SetOperations.pair(result, other, operation.kind == SqlKind.INTERSECT);
+        }
+        return result;
+    }
+}

@@ -1,0 +1,94 @@
+package io.tallystick.sql.storage;
+
+import io.tallystick.sql.catalog.Index;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.value.Conversions;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.Type;
+import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes values so that their bytes are in their order, and none is a prefix of another. NULL is 0, and any other value
+ * is 1 and then: a number or time in 8 bytes, or a DECIMAL unscaled in 16, with the sign flipped; or bytes or UTF-8, with
+ * 0 written as 0 255, and then 0 1.
+ */
+public final class KeyCodec {
+    private static final int DECIMAL_BYTES = 16;
+    private static final BigInteger DECIMAL_BIAS = BigInteger.ONE.shiftLeft(DECIMAL_BYTES * Byte.SIZE - 1);
+
+    private KeyCodec() {}
+
+    public static byte[] encode(Table table, Index index, Row row) {
+        var out = new ByteArrayOutputStream();
+        for (int column : index.columns()) {
+            out.writeBytes(encode(table.columns().get(column).type(), row.get(column)));
+        }
+        return out.toByteArray();
+    }
+
+    /** The value must be one that the type can hold. */
+    public static byte[] encode(Type type, @Nullable Object value) {
+        if (value == null) {
+            return new byte[] {0};
+        }
+        return switch (type.kind()) {
+            case CHAR, VARCHAR, VARBINARY -> KeyLayout.concat(start(value), new byte[] {0, 1});
+            // The extra bit becomes the leading 1.
+            case DECIMAL ->
+                ((BigDecimal) value)
+                        .unscaledValue()
+                        .add(DECIMAL_BIAS)
+                        .setBit(DECIMAL_BYTES * Byte.SIZE)
+                        .toByteArray();
+            default -> {
+                long bits = RowCodec.toLong(value);
+                long ordered = value instanceof Double && bits < 0 ? ~bits : bits ^ Long.MIN_VALUE;
+                yield ByteBuffer.allocate(1 + Long.BYTES)
+                        .put((byte) 1)
+                        .putLong(ordered)
+                        .array();
+            }
+        };
+    }
+
+    /** What the keys of all strings that start with this one start with. */
+    public static byte[] start(Object string) {
+        var out = new ByteArrayOutputStream();
+        out.write(1);
+        for (byte next : Conversions.toBytes(string).getBytes()) {
+            out.write(next);
+            if (next == 0) {
+                out.write(-1);
+            }
+        }
+        return out.toByteArray();
+    }
+
+    /** A value that can be encoded for the type, with no other such value between it and the one given. */
+    public static Object nearest(Type type, Object value) {
+        if (type.kind().bits() > 0 && !(value instanceof Long)) {
+            BigDecimal most = BigDecimal.valueOf(Long.MAX_VALUE);
+            return Conversions.toDecimal(value)
+                    .min(most)
+                    .max(BigDecimal.valueOf(Long.MIN_VALUE))
+                    .longValue();
+        }
+        return switch (type.kind()) {
+            case DECIMAL -> {
+                BigDecimal most = BigDecimal.ONE.scaleByPowerOfTen(type.precision() - type.scale());
+                yield Conversions.toDecimal(value)
+                        .min(most)
+                        .max(most.negate())
+                        .setScale(type.scale(), RoundingMode.DOWN);
+            }
+            case DATE -> Type.DATE.cast(value);
+            case TIMESTAMP -> Type.TIMESTAMP.cast(value);
+            default -> type.adopt(value);
+        };
+    }
+}

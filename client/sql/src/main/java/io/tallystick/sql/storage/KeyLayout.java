@@ -1,0 +1,77 @@
+package io.tallystick.sql.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.sql.value.State;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * Where a database lies in the store. Every key starts with {@code sql:{NAME}}, whose tag puts them on one shard.
+ *
+ * <pre>
+ * s             the schema's header, which every change of the schema writes and every transaction compares
+ * c name        a table or view
+ * g id:i32      the rows or entries under this id are to be deleted
+ * w id:i32      written with each change of that table's rows
+ * d id:i32 key  a row, or an index's entry
+ * </pre>
+ */
+public final class KeyLayout {
+    public static final int KEY_BYTES = 4096;
+
+    private final byte[] prefix;
+
+    public KeyLayout(String database) {
+        if (!database.matches("[a-z0-9_-]{1,64}")) {
+            throw State.CANNOT_CONNECT.failure("a database's name is 1 to 64 lower-case letters, digits, - and _");
+        }
+        prefix = ("sql:{" + database + "}").getBytes(UTF_8);
+    }
+
+    public static byte[] concat(byte[] a, byte[] b) {
+        return ByteBuffer.allocate(a.length + b.length).put(a).put(b).array();
+    }
+
+    byte[] header() {
+        return key('s', new byte[0]);
+    }
+
+    /** With an empty name, the prefix of them all. */
+    byte[] object(String name) {
+        return key('c', name.getBytes(UTF_8));
+    }
+
+    KeyRange allGarbage() {
+        return KeyRange.prefix(key('g', new byte[0]));
+    }
+
+    byte[] garbage(int id) {
+        return key('g', id);
+    }
+
+    byte[] stamp(int table) {
+        return key('w', table);
+    }
+
+    public byte[] data(int id) {
+        return key('d', id);
+    }
+
+    /** What follows the id in a key of {@link #data}. */
+    public byte[] suffix(byte[] key) {
+        return Arrays.copyOfRange(key, prefix.length + 1 + Integer.BYTES, key.length);
+    }
+
+    private byte[] key(char kind, int id) {
+        return key(kind, ByteBuffer.allocate(Integer.BYTES).putInt(id).array());
+    }
+
+    private byte[] key(char kind, byte[] rest) {
+        return ByteBuffer.allocate(prefix.length + 1 + rest.length)
+                .put(prefix)
+                .put((byte) kind)
+                .put(rest)
+                .array();
+    }
+}

@@ -1,0 +1,64 @@
+package io.tallystick.sql.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a range as a transaction sees it, in parts that start small and grow. */
+public final class RangeReader {
+    private static final int FIRST_ITEMS = 32;
+    private static final int MOST_ITEMS = 8192;
+    private static final int PART_BYTES = 1 << 20;
+
+    private final Work work;
+    private final int table;
+    private KeyRange rest;
+    private int limit = FIRST_ITEMS;
+    private @Nullable Supplier<Storage.Chunk> sent;
+
+    RangeReader(Work work, int table, KeyRange range) {
+        this.work = work;
+        this.table = table;
+        this.rest = range;
+        this.sent = range.isEmpty() ? null : work.request(table, range, limit);
+    }
+
+    /** The next part, which may be empty; null at the end. */
+    public @Nullable List<Storage.Item> next() {
+        if (rest.isEmpty()) {
+            return null;
+        }
+        Storage.Chunk chunk = (sent != null ? sent : work.request(table, rest, limit)).get();
+        List<Storage.Item> items = chunk.items();
+        byte[] from = rest.from();
+        rest = chunk.more() ? rest.after(items.get(items.size() - 1).key()) : new KeyRange(rest.to(), rest.to());
+        long bytes = 1;
+        for (Storage.Item item : items) {
+            bytes += item.key().length + requireNonNull(item.value()).length;
+        }
+        // A query that has come this far is likely to go on, so the store works while it does.
+        boolean readAhead = limit > FIRST_ITEMS && !rest.isEmpty();
+        limit = (int) Math.max(
+                FIRST_ITEMS + 1, Math.min(Math.min(8L * limit, MOST_ITEMS), items.size() * (long) PART_BYTES / bytes));
+        sent = readAhead ? work.request(table, rest, limit) : null;
+        return withOwnWrites(items, new KeyRange(from, rest.isEmpty() ? rest.to() : rest.from()));
+    }
+
+    private List<Storage.Item> withOwnWrites(List<Storage.Item> items, KeyRange covered) {
+        SortedMap<byte[], Optional<byte[]>> own = work.writesIn(covered);
+        if (own.isEmpty()) {
+            return items;
+        }
+        var merged = new TreeMap<byte[], Storage.Item>(Arrays::compareUnsigned);
+        items.forEach(item -> merged.put(item.key(), item));
+        own.forEach((key, value) -> value.ifPresentOrElse(
+                bytes -> merged.put(key, new Storage.Item(key, bytes, null)), () -> merged.remove(key)));
+        return List.copyOf(merged.values());
+    }
+}

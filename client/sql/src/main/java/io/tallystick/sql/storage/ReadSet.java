@@ -1,0 +1,106 @@
+package io.tallystick.sql.storage;
+
+import io.tallystick.sql.value.State;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a transaction has read, as conditions for its commit: each key and range, so that phantoms count. When those
+ * would pass what the store compares at once, it checks them and goes over to one condition for each table.
+ */
+final class ReadSet {
+    private static final int MOST_CONDITIONS = 5000;
+    private static final int MOST_KEYS = 90_000;
+    private static final int MOST_BYTES = 24 << 20;
+    private static final int OVERHEAD_BYTES = 64;
+
+    private final Storage storage;
+    private final KeyLayout layout;
+    private final Storage.Item header;
+    private final Set<Integer> tables = new HashSet<>();
+    private Storage.Batch conditions;
+    private boolean byTable;
+    private int count;
+    private int keys;
+    private long bytes;
+
+    ReadSet(Storage storage, KeyLayout layout, Storage.Item header) {
+        this.storage = storage;
+        this.layout = layout;
+        this.header = header;
+        this.conditions = onSchema();
+    }
+
+    /** A new batch that runs only if the schema is as it was. */
+    Storage.Batch onSchema() {
+        Storage.Batch batch = storage.batch();
+        batch.ifUnchanged(header);
+        return batch;
+    }
+
+    Storage.Done run(Storage.Batch batch) {
+        return batch.run()
+                .orElseThrow(() -> State.CONFLICT.failure(
+                        byTable
+                                ? "another transaction changed a table of which this one has read too much to compare by rows; try again, or for a query connect with scans=live"
+                                : "another transaction changed what this one has read; try again"));
+    }
+
+    boolean isByTable() {
+        return byTable;
+    }
+
+    /** To be called before a read is sent. */
+    void willRead(int table) {
+        if (tables.add(table) && byTable) {
+            Storage.Batch read = onSchema();
+            read.get(layout.stamp(table));
+            conditions.ifUnchanged(run(read).reads().get(0));
+        }
+    }
+
+    void add(List<Storage.Item> items) {
+        if (!byTable) {
+            items.forEach(conditions::ifUnchanged);
+            grew(items.size(), items);
+        }
+    }
+
+    void add(Storage.Chunk chunk) {
+        if (!byTable) {
+            conditions.ifUnchanged(chunk);
+            grew(1, chunk.items());
+        }
+    }
+
+    private void grew(int added, List<Storage.Item> items) {
+        count += added;
+        keys += items.size();
+        for (Storage.Item item : items) {
+            byte[] value = item.value();
+            bytes += OVERHEAD_BYTES + 2L * item.key().length + (value == null ? 0 : value.length);
+        }
+        if (count > MOST_CONDITIONS || keys > MOST_KEYS || bytes > MOST_BYTES) {
+            goByTable();
+        }
+    }
+
+    private void goByTable() {
+        tables.forEach(table -> conditions.get(layout.stamp(table)));
+        List<Storage.Item> stamps = run(conditions).reads();
+        conditions = onSchema();
+        stamps.forEach(conditions::ifUnchanged);
+        byTable = true;
+    }
+
+    /** The conditions, in a batch with room for this much more. */
+    Storage.Batch leavingRoom(int writes, long writeBytes) {
+        if (!byTable
+                && writes > 0
+                && (count + writes > Work.MOST_WRITES || bytes + writeBytes > Work.MOST_WRITE_BYTES)) {
+            goByTable();
+        }
+        return conditions;
+    }
+}

@@ -1,0 +1,136 @@
+package io.tallystick.sql.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.sql.catalog.Column;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.value.Conversions;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.Type;
+import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.calcite.avatica.util.ByteString;
+
+/**
+ * A row is its columns in order. Each is a varint, which is 0 for NULL or else one more than a length, and then that many
+ * bytes: UTF-8, bytes, or a number in the shortest two's complement. Columns that were added later may be missing.
+ */
+public final class RowCodec {
+    private static final int MORE = 0x80;
+    private static final long MICROS = 1_000_000;
+
+    private final Type[] types;
+    private final boolean[] needed;
+    private final Row fills;
+    private final int last;
+
+    /** Decodes only the {@code wanted} columns, into rows of this width. */
+    public RowCodec(Table table, int width, IntPredicate wanted) {
+        types = table.columns().stream().map(Column::type).toArray(Type[]::new);
+        needed = new boolean[types.length];
+        fills = new Row(width);
+        for (int i = 0; i < types.length; i++) {
+            needed[i] = wanted.test(i);
+            String fill = table.columns().get(i).fill();
+            if (fill != null) {
+                fills.set(i, decode(types[i], HexFormat.of().parseHex(fill), 0, fill.length() / 2));
+            }
+        }
+        last = IntStream.range(0, types.length).filter(wanted).max().orElse(-1);
+    }
+
+    public static RowCodec whole(Table table) {
+        return new RowCodec(table, table.columns().size(), column -> true);
+    }
+
+    public Row decode(byte[] stored) {
+        Row row = fills.resized(fills.width());
+        int at = 0;
+        for (int column = 0; column <= last && at < stored.length; column++) {
+            int header = 0;
+            int shift = 0;
+            do {
+                header |= (stored[at] & (MORE - 1)) << shift;
+                shift += 7;
+            } while (stored[at++] < 0);
+            if (needed[column]) {
+                row.set(column, header == 0 ? null : decode(types[column], stored, at, header - 1));
+            }
+            at += Math.max(0, header - 1);
+        }
+        return row;
+    }
+
+    private static Object decode(Type type, byte[] stored, int at, int length) {
+        return switch (type.kind()) {
+            case CHAR, VARCHAR -> new String(stored, at, length, UTF_8);
+            case VARBINARY -> new ByteString(Arrays.copyOfRange(stored, at, at + length));
+            case DECIMAL ->
+                length <= Long.BYTES
+                        ? BigDecimal.valueOf(number(stored, at, length), type.scale())
+                        : new BigDecimal(new BigInteger(stored, at, length), type.scale());
+            case BOOLEAN -> stored[at] != 0;
+            case DOUBLE -> Double.longBitsToDouble(number(stored, at, length));
+            case DATE -> LocalDate.ofEpochDay(number(stored, at, length));
+            case TIMESTAMP -> {
+                long micros = number(stored, at, length);
+                yield LocalDateTime.ofEpochSecond(
+                        Math.floorDiv(micros, MICROS), (int) Math.floorMod(micros, MICROS) * 1000, ZoneOffset.UTC);
+            }
+            default -> number(stored, at, length);
+        };
+    }
+
+    private static long number(byte[] stored, int at, int length) {
+        long number = stored[at];
+        for (int i = 1; i < length; i++) {
+            number = number << Byte.SIZE | Byte.toUnsignedLong(stored[at + i]);
+        }
+        return number;
+    }
+
+    public static byte[] encode(Row row) {
+        var out = new ByteArrayOutputStream();
+        for (int column = 0; column < row.width(); column++) {
+            Object value = row.get(column);
+            byte[] bytes = value == null ? new byte[0] : bytes(value);
+            int header = value == null ? 0 : bytes.length + 1;
+            for (; header >= MORE; header >>>= 7) {
+                out.write(header | MORE);
+            }
+            out.write(header);
+            out.writeBytes(bytes);
+        }
+        return out.toByteArray();
+    }
+
+    public static byte[] bytes(Object value) {
+        if (value instanceof String || value instanceof ByteString) {
+            return Conversions.toBytes(value).getBytes();
+        }
+        return (value instanceof BigDecimal decimal ? decimal.unscaledValue() : BigInteger.valueOf(toLong(value)))
+                .toByteArray();
+    }
+
+    /** Days or microseconds since 1970, or a DOUBLE's bits. */
+    static long toLong(Object value) {
+        if (value instanceof LocalDate date) {
+            return date.toEpochDay();
+        }
+        if (value instanceof LocalDateTime time) {
+            return time.toEpochSecond(ZoneOffset.UTC) * MICROS + time.getNano() / 1000;
+        }
+        if (value instanceof Double real) {
+            return Double.doubleToLongBits(real);
+        }
+        return value instanceof Boolean truth ? (truth ? 1 : 0) : (Long) value;
+    }
+}

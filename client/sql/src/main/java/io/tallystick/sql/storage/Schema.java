@@ -1,0 +1,108 @@
+package io.tallystick.sql.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.tallystick.sql.catalog.Catalog;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.catalog.View;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A catalog as it was read from the store, where each table and view is a record of JSON.
+ *
+ * @param header what a transaction compares to know that the catalog still holds
+ * @param lastId the highest that a table or index has had
+ */
+public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog catalog) {
+    private static final int FORMAT = 1;
+    private static final int OBJECTS_AT_ONCE = 10_000;
+    private static final ObjectMapper JSON =
+            JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
+
+    /** One of the two is there. */
+    record Stored(@Nullable Table table, @Nullable View view) {}
+
+    /** Returns {@code known} itself if it still holds. */
+    public static Schema load(Storage storage, KeyLayout layout, @Nullable Schema known) {
+        Storage.Item header = readHeader(storage, layout);
+        if (known != null && Objects.equals(known.header.version(), header.version())) {
+            return known;
+        }
+        while (true) {
+            int lastId = lastId(header.value());
+            Catalog catalog = readObjects(storage, layout);
+            Storage.Item after = readHeader(storage, layout);
+            if (Objects.equals(after.version(), header.version())) {
+                return new Schema(layout, header, lastId, catalog);
+            }
+            header = after;
+        }
+    }
+
+    private static Storage.Item readHeader(Storage storage, KeyLayout layout) {
+        Storage.Batch batch = storage.batch();
+        batch.get(layout.header());
+        return batch.run().orElseThrow().reads().get(0);
+    }
+
+    private static int lastId(byte @Nullable [] header) {
+        if (header != null
+                && (header.length != 2 * Integer.BYTES
+                        || ByteBuffer.wrap(header).getInt() != FORMAT)) {
+            throw State.CANNOT_CONNECT.failure("this database is in a newer format; upgrade the driver");
+        }
+        return header == null ? 0 : ByteBuffer.wrap(header).getInt(Integer.BYTES);
+    }
+
+    private static Catalog readObjects(Storage storage, KeyLayout layout) {
+        Catalog catalog = Catalog.empty();
+        KeyRange rest = KeyRange.prefix(layout.object(""));
+        Storage.Chunk chunk;
+        do {
+            chunk = storage.scan(rest, OBJECTS_AT_ONCE).get();
+            for (Storage.Item item : chunk.items()) {
+                Stored stored = decode(requireNonNull(item.value()));
+                Optional.ofNullable(stored.table)
+                        .ifPresent(table -> catalog.tables().put(table.name(), table));
+                Optional.ofNullable(stored.view)
+                        .ifPresent(view -> catalog.views().put(view.name(), view));
+                rest = rest.after(item.key());
+            }
+        } while (chunk.more());
+        return catalog;
+    }
+
+    private static Stored decode(byte[] json) {
+        try {
+            return JSON.readValue(json, Stored.class);
+        } catch (IOException e) {
+            throw new SqlFailure(
+                    State.INTERNAL, "something other than this driver has written to the catalog; restore a backup", e);
+        }
+    }
+
+    static byte[] encode(Stored stored) {
+        try {
+            return JSON.writeValueAsBytes(stored);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static byte[] encodeHeader(int lastId) {
+        return ByteBuffer.allocate(2 * Integer.BYTES)
+                .putInt(FORMAT)
+                .putInt(lastId)
+                .array();
+    }
+}

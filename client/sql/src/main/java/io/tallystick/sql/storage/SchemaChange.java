@@ -1,0 +1,71 @@
+package io.tallystick.sql.storage;
+
+import io.tallystick.sql.catalog.Index;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.catalog.View;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Changes the catalog in a transaction. Any other that began on the old one then conflicts. */
+public final class SchemaChange {
+    private static final int DELETED_AT_ONCE = 4000;
+
+    private final Work work;
+    private int lastId;
+
+    public SchemaChange(Work work) {
+        this.work = work;
+        this.lastId = work.schema.lastId();
+    }
+
+    public int newId() {
+        return ++lastId;
+    }
+
+    public void put(Table table) {
+        write(work.layout().object(table.name()), Schema.encode(new Schema.Stored(table, null)));
+    }
+
+    public void put(View view) {
+        write(work.layout().object(view.name()), Schema.encode(new Schema.Stored(null, view)));
+    }
+
+    public void remove(String name) {
+        write(work.layout().object(name), null);
+    }
+
+    /** Leaves an index's entries, or a table's rows, to {@link #collect}. */
+    public void discard(Index index) {
+        write(work.layout().garbage(index.id()), new byte[0]);
+    }
+
+    private void write(byte[] key, byte @Nullable [] value) {
+        var changes = new TreeMap<byte[], Optional<byte[]>>(Arrays::compareUnsigned);
+        changes.put(key, Optional.ofNullable(value));
+        changes.put(work.layout().header(), Optional.of(Schema.encodeHeader(lastId)));
+        work.write(changes);
+    }
+
+    /** Deletes all that has been discarded, also by a connection that did not get to it. */
+    public static void collect(Storage storage, KeyLayout layout) {
+        for (Storage.Item note :
+                storage.scan(layout.allGarbage(), DELETED_AT_ONCE).get().items()) {
+            int id = ByteBuffer.wrap(note.key()).getInt(note.key().length - Integer.BYTES);
+            Storage.Chunk chunk;
+            do {
+                chunk = storage.scan(KeyRange.prefix(layout.data(id)), DELETED_AT_ONCE)
+                        .get();
+                Storage.Batch batch = storage.batch();
+                chunk.items().forEach(item -> batch.put(item.key(), null));
+                if (!chunk.more()) {
+                    batch.put(layout.stamp(id), null);
+                    batch.put(note.key(), null);
+                }
+                batch.run();
+            } while (chunk.more());
+        }
+    }
+}

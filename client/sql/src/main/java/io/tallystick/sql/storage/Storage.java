@@ -1,0 +1,51 @@
+package io.tallystick.sql.storage;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the engine needs of a key-value store. Whatever comes back from it is final. */
+public interface Storage extends AutoCloseable {
+    /**
+     * What a key held.
+     *
+     * @param value null if it was absent, and then so is the version
+     */
+    record Item(
+            byte[] key, byte @Nullable [] value, @Nullable Object version) {}
+
+    /**
+     * The start of a range.
+     *
+     * @param more whether the range goes on after the last item
+     * @param proof for {@link Batch#ifUnchanged(Chunk)}
+     */
+    record Chunk(List<Item> items, boolean more, Object proof) {}
+
+    /** What a batch read, and the version that it gave to what it wrote. */
+    record Done(List<Item> reads, @Nullable Object version) {}
+
+    /** One atomic step. It may be added to and run again. */
+    interface Batch {
+        void ifUnchanged(Item item);
+
+        void ifUnchanged(Chunk chunk);
+
+        void get(byte[] key);
+
+        /** Null deletes. */
+        void put(byte[] key, byte @Nullable [] value);
+
+        /** Empty if a condition did not hold. */
+        Optional<Done> run();
+    }
+
+    Batch batch();
+
+    /** Sends the request now. The supplier waits for its answer. */
+    Supplier<Chunk> scan(KeyRange range, int limit);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,185 @@
+package io.tallystick.sql.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.sql.catalog.Index;
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one statement's changes to a table and its indexes, or none of them. Keys are checked as they stand at its end. */
+public final class TableWriter {
+    private static final long THIS_JVM = new SecureRandom().nextLong();
+    private static final AtomicLong LAST_MICROS = new AtomicLong();
+
+    /** Two rows would have the same key. */
+    public static final class Duplicate extends SqlFailure {
+        /** Which of the rows that were added, from 0. */
+        public final int row;
+
+        Duplicate(Table table, Index index, int row) {
+            super(
+                    State.DUPLICATE,
+                    "duplicate key: " + index.name() + " allows one row of " + table.name() + " for each ("
+                            + table.namesOf(index.columns()) + ")",
+                    null);
+            this.row = row;
+        }
+    }
+
+    /** A row, and its key within the table. */
+    private record Keyed(byte[] id, Row row) {}
+
+    private final Work work;
+    private final Table table;
+    private final List<Keyed> removed = new ArrayList<>();
+    private final List<Keyed> added = new ArrayList<>();
+    private long bytes;
+
+    public TableWriter(Work work, Table table) {
+        this.work = work;
+        this.table = table;
+    }
+
+    /** Gives each value its column's type. */
+    public static Row assign(Table table, Row values) {
+        var row = new Row(table.columns().size());
+        for (int i = 0; i < row.width(); i++) {
+            row.set(i, table.columns().get(i).assign(values.get(i)));
+        }
+        return row;
+    }
+
+    public void remove(byte[] id, Row row) {
+        note(removed, new Keyed(id, row));
+    }
+
+    /** {@code hiddenId} is for a table without a primary key. With null, the row comes after those added before. */
+    public void add(Row values, byte @Nullable [] hiddenId) {
+        Row row = assign(table, values);
+        note(
+                added,
+                new Keyed(
+                        table.hasKey()
+                                ? KeyCodec.encode(table, table.primary(), row)
+                                : hiddenId != null ? hiddenId : newId(),
+                        row));
+    }
+
+    private void note(List<Keyed> rows, Keyed row) {
+        bytes += row.row.bytes();
+        // The exact limit is checked at the end. This stops a statement that is far past it.
+        if (rows.size() == Work.MOST_WRITES || bytes > 16L * Work.MOST_WRITE_BYTES) {
+            throw Work.tooLarge();
+        }
+        rows.add(row);
+    }
+
+    private static byte[] newId() {
+        long micros =
+                LAST_MICROS.accumulateAndGet(System.currentTimeMillis() * 1000, (last, now) -> Math.max(last + 1, now));
+        return ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(micros)
+                .putLong(THIS_JVM)
+                .array();
+    }
+
+    /** Returns how many rows the statement concerned. */
+    public int finish() {
+        var changes = new TreeMap<byte[], Optional<byte[]>>(Arrays::compareUnsigned);
+        var claims = new ArrayList<Claim>();
+        change(table.primary(), changes, claims);
+        table.indexes().forEach(index -> change(index, changes, claims));
+        List<Storage.Item> holders =
+                work.get(table.id(), claims.stream().map(Claim::key).toList());
+        for (int i = 0; i < claims.size(); i++) {
+            if (holders.get(i).value() != null) {
+                throw new Duplicate(table, claims.get(i).index, claims.get(i).row);
+            }
+        }
+        work.write(table.id(), changes);
+        return Math.max(removed.size(), added.size());
+    }
+
+    /** A key that must be free. */
+    private record Claim(byte[] key, Index index, int row) {}
+
+    private void change(Index index, Map<byte[], Optional<byte[]>> changes, List<Claim> claims) {
+        var old = new TreeMap<byte[], byte[]>(Arrays::compareUnsigned);
+        List<byte[]> keys = removed.stream().map(row -> key(index, row)).toList();
+        // In an index that is being built, the entry may be missing, or be that of another row with the same values.
+        List<Storage.Item> stored = index.ready() ? List.of() : work.get(table.id(), keys);
+        for (int i = 0; i < keys.size(); i++) {
+            byte[] value = value(index, removed.get(i));
+            if (index.ready() || Arrays.equals(stored.get(i).value(), value)) {
+                old.put(keys.get(i), value);
+                changes.put(keys.get(i), Optional.empty());
+            }
+        }
+        var taken = new TreeSet<byte[]>(Arrays::compareUnsigned);
+        for (int i = 0; i < added.size(); i++) {
+            byte[] key = key(index, added.get(i));
+            byte[] value = value(index, added.get(i));
+            if (!taken.add(key)) {
+                throw new Duplicate(table, index, i);
+            }
+            if (Arrays.equals(old.get(key), value)) {
+                changes.remove(key);
+                continue;
+            }
+            changes.put(key, Optional.of(value));
+            if (!old.containsKey(key) && !index.columns().isEmpty() && isUnique(index, added.get(i))) {
+                claims.add(new Claim(key, index, i));
+            }
+        }
+    }
+
+    /** Gives some stored rows their entries in an index that is being built, unless a writer already has. */
+    public void backfill(Index index, List<Storage.Item> rows) {
+        RowCodec codec = RowCodec.whole(table);
+        List<Keyed> keyed = rows.stream()
+                .map(item -> new Keyed(work.layout().suffix(item.key()), codec.decode(requireNonNull(item.value()))))
+                .toList();
+        List<byte[]> keys = keyed.stream().map(row -> key(index, row)).toList();
+        List<Storage.Item> holders = index.unique() ? work.get(table.id(), keys) : List.of();
+        var changes = new TreeMap<byte[], Optional<byte[]>>(Arrays::compareUnsigned);
+        for (int i = 0; i < keys.size(); i++) {
+            byte[] holder = index.unique() ? holders.get(i).value() : null;
+            if (changes.put(keys.get(i), Optional.of(keyed.get(i).id)) != null
+                    || (holder != null && !Arrays.equals(holder, keyed.get(i).id))) {
+                throw new Duplicate(table, index, i);
+            }
+        }
+        work.write(table.id(), changes);
+    }
+
+    /** NULLs are all different. */
+    private static boolean isUnique(Index index, Keyed row) {
+        return index.unique() && !row.row.pick(index.columns()).hasNull();
+    }
+
+    private byte[] key(Index index, Keyed row) {
+        byte[] start = work.layout().data(index.id());
+        if (index.id() == table.id()) {
+            return KeyLayout.concat(start, row.id);
+        }
+        byte[] key = KeyLayout.concat(start, KeyCodec.encode(table, index, row.row));
+        return isUnique(index, row) ? key : KeyLayout.concat(key, row.id);
+    }
+
+    private byte[] value(Index index, Keyed row) {
+        return index.id() == table.id() ? RowCodec.encode(row.row) : row.id;
+    }
+}

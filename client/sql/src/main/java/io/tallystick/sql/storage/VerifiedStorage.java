@@ -1,0 +1,154 @@
+package io.tallystick.sql.storage;
+
+import io.tallystick.client.DataKeyException;
+import io.tallystick.client.DeniedException;
+import io.tallystick.client.Entry;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.LimitExceededException;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Outcome;
+import io.tallystick.client.Range;
+import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.TallystickException;
+import io.tallystick.client.Transaction;
+import io.tallystick.client.UnavailableException;
+import io.tallystick.client.Version;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An online client. Each read is final before anything is made of it, so no write can rest on a lie. */
+public final class VerifiedStorage implements Storage {
+    private final Tallystick client;
+
+    private VerifiedStorage(Tallystick client) {
+        this.client = client;
+    }
+
+    public static Storage open(Tallystick.Builder builder) {
+        try {
+            Tallystick client = builder.mode(Mode.ONLINE).open();
+            if (client.hidesKeys()) {
+                client.close();
+                throw State.DATA_KEY.failure(
+                        "the data key hides keys, and SQL needs their order; use a client.conf whose data key was made without --hide-keys");
+            }
+            return new VerifiedStorage(client);
+        } catch (IOException e) {
+            throw new SqlFailure(State.CANNOT_CONNECT, "cannot read the client's configuration: " + e, e);
+        } catch (TallystickException e) {
+            throw translate(e, false);
+        }
+    }
+
+    @Override
+    public Batch batch() {
+        var transaction = new Transaction();
+        var keys = new ArrayList<byte[]>();
+        return new Batch() {
+            private boolean writes;
+
+            @Override
+            public void ifUnchanged(Item item) {
+                if (item.version() instanceof Version version) {
+                    transaction.ifVersion(item.key(), version);
+                } else {
+                    transaction.ifAbsent(item.key());
+                }
+            }
+
+            @Override
+            public void ifUnchanged(Chunk chunk) {
+                transaction.ifUnchanged((Scan) chunk.proof());
+            }
+
+            @Override
+            public void get(byte[] key) {
+                transaction.get(key);
+                keys.add(key);
+            }
+
+            @Override
+            public void put(byte[] key, byte @Nullable [] value) {
+                writes = true;
+                if (value == null) {
+                    transaction.delete(key);
+                } else {
+                    transaction.put(key, value);
+                }
+            }
+
+            @Override
+            public Optional<Done> run() {
+                Outcome outcome;
+                try {
+                    outcome = client.commit(transaction).value();
+                } catch (TallystickException e) {
+                    throw translate(e, writes);
+                }
+                var reads = new ArrayList<Item>(keys.size());
+                for (Optional<Entry> read : outcome.reads()) {
+                    reads.add(read.isPresent() ? item(read.get()) : new Item(keys.get(reads.size()), null, null));
+                }
+                return outcome.succeeded()
+                        ? Optional.of(new Done(reads, outcome.version().orElse(null)))
+                        : Optional.empty();
+            }
+        };
+    }
+
+    @Override
+    public Supplier<Chunk> scan(KeyRange range, int limit) {
+        CompletableFuture<Result<Scan>> call =
+                client.scanAsync(Range.all().from(range.from()).to(range.to()), limit);
+        return () -> {
+            try {
+                Scan scan = call.join().value();
+                return new Chunk(
+                        scan.entries().stream().map(VerifiedStorage::item).toList(),
+                        scan.rest().isPresent(),
+                        scan);
+            } catch (CompletionException e) {
+                throw e.getCause() instanceof TallystickException failure ? translate(failure, false) : e;
+            }
+        };
+    }
+
+    private static Item item(Entry entry) {
+        return new Item(entry.key(), entry.value(), entry.version());
+    }
+
+    private static SqlFailure translate(TallystickException failure, boolean writes) {
+        State state = State.UNAVAILABLE;
+        if (failure instanceof IntegrityViolationException) {
+            state = State.INTEGRITY;
+        } else if (failure instanceof DeniedException) {
+            state = State.DENIED;
+        } else if (failure instanceof DataKeyException) {
+            state = State.DATA_KEY;
+        } else if (failure instanceof LimitExceededException) {
+            state = State.LIMIT;
+        } else if (writes && !(failure instanceof UnavailableException)) {
+            state = State.OUTCOME_UNKNOWN;
+        }
+        return new SqlFailure(state, String.valueOf(failure.getMessage()), failure);
+    }
+
+    @Override
+    public void close() {
+        try {
+            client.close();
+        } catch (TallystickException | UncheckedIOException alreadyReported) {
+            // Every result that was used was final, and each call that failed has said so.
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package io.tallystick.sql.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.tallystick.sql.catalog.Catalog;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One transaction. It keeps its writes to itself, and commits them in one step on condition that all it read is
+ * unchanged. That step is its place in the serial order.
+ */
+public final class Work {
+    /** The store's limits, less room for the conditions on the schema and on each table. */
+    public static final int MOST_WRITES = 9800;
+
+    static final int MOST_WRITE_BYTES = 15 << 20;
+
+    private static final int VALUE_BYTES = 1 << 20;
+    private static final int KEYS_AT_ONCE = 1000;
+    private static final int CACHED_VALUE_BYTES = 1 << 10;
+    private static final int CACHED_KEYS = 30_000;
+
+    final Storage storage;
+    final Schema schema;
+
+    private final ReadSet reads;
+    private final boolean live;
+    private final NavigableMap<byte[], Optional<byte[]>> writes = new TreeMap<>(Arrays::compareUnsigned);
+    private final Map<ByteBuffer, Storage.Item> cache = new HashMap<>();
+    private long writeBytes;
+    private int requests;
+    private boolean checked;
+    private boolean ended;
+    private @Nullable Object version;
+
+    /** A {@code live} one only reads, and does not check that what it read was all true at once. */
+    public Work(Storage storage, Schema schema, boolean live) {
+        this.storage = storage;
+        this.schema = schema;
+        this.live = live;
+        this.reads = new ReadSet(storage, schema.layout(), schema.header());
+    }
+
+    public KeyLayout layout() {
+        return schema.layout();
+    }
+
+    public Catalog catalog() {
+        return schema.catalog();
+    }
+
+    public boolean hasWrites() {
+        return !writes.isEmpty();
+    }
+
+    public boolean isLive() {
+        return live;
+    }
+
+    /** An item for each key of a table or of its indexes. */
+    public List<Storage.Item> get(int table, List<byte[]> keys) {
+        var found = new HashMap<ByteBuffer, Storage.Item>();
+        var wanted = new LinkedHashMap<ByteBuffer, byte[]>();
+        for (byte[] key : keys) {
+            Optional<byte[]> own = writes.get(key);
+            Storage.Item known = own != null || key.length > KeyLayout.KEY_BYTES
+                    ? new Storage.Item(key, own == null ? null : own.orElse(null), null)
+                    : cache.get(ByteBuffer.wrap(key));
+            if (known == null) {
+                wanted.put(ByteBuffer.wrap(key), key);
+            } else {
+                found.put(ByteBuffer.wrap(key), known);
+            }
+        }
+        for (List<byte[]> part : Lists.partition(List.copyOf(wanted.values()), KEYS_AT_ONCE)) {
+            fetch(table, part, found);
+        }
+        return keys.stream()
+                .map(key -> requireNonNull(found.get(ByteBuffer.wrap(key))))
+                .toList();
+    }
+
+    private void fetch(int table, List<byte[]> keys, Map<ByteBuffer, Storage.Item> found) {
+        willRead(table);
+        Storage.Batch batch = reads.onSchema();
+        keys.forEach(batch::get);
+        List<Storage.Item> items;
+        try {
+            items = reads.run(batch).reads();
+        } catch (SqlFailure e) {
+            if (e.state() != State.LIMIT || keys.size() == 1) {
+                throw e;
+            }
+            Lists.partition(keys, (keys.size() + 1) / 2).forEach(half -> fetch(table, half, found));
+            return;
+        }
+        // One request is atomic, and this one compared the schema too.
+        checked = requests == 1;
+        if (!live) {
+            reads.add(items);
+        }
+        if (cache.size() > CACHED_KEYS) {
+            cache.clear();
+        }
+        for (Storage.Item item : items) {
+            found.put(ByteBuffer.wrap(item.key()), item);
+            byte[] value = item.value();
+            if (item.key().length + (value == null ? 0 : value.length) <= CACHED_VALUE_BYTES) {
+                cache.put(ByteBuffer.wrap(item.key()), item);
+            }
+        }
+    }
+
+    /** Sends the first request now. */
+    public RangeReader scan(int table, KeyRange range) {
+        return new RangeReader(this, table, range);
+    }
+
+    Supplier<Storage.Chunk> request(int table, KeyRange range, int limit) {
+        willRead(table);
+        boolean byTable = reads.isByTable();
+        Supplier<Storage.Chunk> answer = storage.scan(range, limit);
+        return () -> {
+            requireOpen();
+            // It was read before the table's condition was, so a write between the two would go unnoticed.
+            if (byTable != reads.isByTable()) {
+                return request(table, range, limit).get();
+            }
+            Storage.Chunk chunk = answer.get();
+            checked = false;
+            if (!live) {
+                reads.add(chunk);
+            }
+            return chunk;
+        };
+    }
+
+    private void willRead(int table) {
+        requireOpen();
+        requests++;
+        reads.willRead(table);
+    }
+
+    private void requireOpen() {
+        if (ended) {
+            throw State.CURSOR.failure("the transaction has ended; read a result before the commit");
+        }
+    }
+
+    SortedMap<byte[], Optional<byte[]>> writesIn(KeyRange range) {
+        return writes.subMap(range.from(), range.to());
+    }
+
+    /** Takes all of a statement's changes to a table, or none. Empty deletes. */
+    public void write(int table, SortedMap<byte[], Optional<byte[]>> changes) {
+        if (!changes.isEmpty()) {
+            changes.put(layout().stamp(table), Optional.of(new byte[0]));
+            write(changes);
+        }
+    }
+
+    void write(SortedMap<byte[], Optional<byte[]>> changes) {
+        int count = writes.size();
+        long bytes = writeBytes;
+        for (Map.Entry<byte[], Optional<byte[]>> change : changes.entrySet()) {
+            if (change.getKey().length > KeyLayout.KEY_BYTES || length(change.getValue()) > VALUE_BYTES) {
+                throw State.LIMIT.failure(
+                        "a row may take 1 MiB, and its key or an index's entry about 4,000 bytes; shorten it");
+            }
+            Optional<byte[]> earlier = writes.get(change.getKey());
+            count += earlier == null ? 1 : 0;
+            bytes += length(change.getValue()) + (earlier == null ? change.getKey().length : -length(earlier));
+        }
+        if (count > MOST_WRITES || bytes > MOST_WRITE_BYTES) {
+            throw tooLarge();
+        }
+        writes.putAll(changes);
+        writeBytes = bytes;
+    }
+
+    public static SqlFailure tooLarge() {
+        return State.LIMIT.failure("a transaction may write at most " + MOST_WRITES
+                + " rows and index entries, and 15 MiB; the statement changed nothing, so do it in parts");
+    }
+
+    private static int length(Optional<byte[]> value) {
+        return value.map(bytes -> bytes.length).orElse(0);
+    }
+
+    /** Throws a conflict unless there was an instant at which all that it has read was true. */
+    public void check() {
+        if (!checked) {
+            reads.run(reads.leavingRoom(0, 0));
+            checked = true;
+        }
+    }
+
+    public void commit() {
+        ended = true;
+        if (writes.isEmpty()) {
+            check();
+            return;
+        }
+        Storage.Batch batch = reads.leavingRoom(writes.size(), writeBytes);
+        writes.forEach((key, value) -> batch.put(key, value.orElse(null)));
+        version = reads.run(batch).version();
+    }
+
+    /** What its commit gave to the keys that it wrote. */
+    public @Nullable Object version() {
+        return version;
+    }
+
+    public void abandon() {
+        ended = true;
+    }
+}

@@ -1,0 +1,187 @@
+package io.tallystick.sql.syntax;
+
+import io.tallystick.sql.catalog.Column;
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Reads CREATE, DROP and ALTER. */
+public final class DefinitionParser {
+    private static final int LONGEST_STRING = 1 << 20;
+
+    private final Tokens in;
+    private final List<Column> columns = new ArrayList<>();
+    private final List<Definition.Key> keys = new ArrayList<>();
+
+    private DefinitionParser(Tokens in) {
+        this.in = in;
+    }
+
+    /** Empty for any other statement. */
+    public static Optional<Definition> parse(Tokens in) {
+        var parser = new DefinitionParser(in);
+        Definition definition = in.take("CREATE")
+                ? parser.create()
+                : in.take("DROP") ? parser.drop() : in.take("ALTER") ? parser.alter() : null;
+        if (definition != null) {
+            in.expectEnd();
+        }
+        return Optional.ofNullable(definition);
+    }
+
+    private Definition create() {
+        if (in.take("TABLE")) {
+            boolean ifAbsent = ifAbsent();
+            String name = in.name();
+            in.list(this::element);
+            return new Definition.CreateTable(name, columns, keys, ifAbsent);
+        }
+        boolean replace = in.take("OR", "REPLACE");
+        if (replace || in.peek("VIEW")) {
+            in.expect("VIEW");
+            boolean ifAbsent = ifAbsent();
+            String name = in.name();
+            List<String> names = in.peek("(") ? in.list(in::name) : List.of();
+            in.expect("AS");
+            return new Definition.CreateView(name, names, in.rest(), replace, ifAbsent);
+        }
+        boolean unique = in.take("UNIQUE");
+        if (!in.take("INDEX")) {
+            throw in.expected("TABLE, INDEX or VIEW");
+        }
+        boolean ifAbsent = ifAbsent();
+        String name = in.peek("ON") ? null : in.name();
+        in.expect("ON");
+        return new Definition.CreateIndex(in.name(), new Definition.Key(name, keyColumns(), false, unique), ifAbsent);
+    }
+
+    private Definition drop() {
+        for (Definition.Kind kind : Definition.Kind.values()) {
+            if (in.take(kind.name())) {
+                boolean ifPresent = in.take("IF", "EXISTS");
+                return new Definition.Drop(kind, in.name(), ifPresent, !in.take("RESTRICT") && in.take("CASCADE"));
+            }
+        }
+        throw in.expected("TABLE, INDEX or VIEW");
+    }
+
+    private Definition alter() {
+        in.expect("TABLE");
+        String table = in.name();
+        if (!in.take("ADD") || in.peek("CONSTRAINT") || in.peek("PRIMARY") || in.peek("FOREIGN") || in.peek("UNIQUE")) {
+            throw SqlFailure.unsupported("any ALTER TABLE but ADD COLUMN");
+        }
+        in.take("COLUMN");
+        boolean ifAbsent = ifAbsent();
+        Column column = column();
+        if (!keys.isEmpty()) {
+            throw State.UNSUPPORTED.failure(
+                    "a column that is added cannot be a key; add it, and then CREATE UNIQUE INDEX");
+        }
+        return new Definition.AddColumn(table, column, ifAbsent);
+    }
+
+    private boolean ifAbsent() {
+        return in.take("IF", "NOT", "EXISTS");
+    }
+
+    /** Every index is ascending, which serves any condition. */
+    private List<String> keyColumns() {
+        return in.list(() -> {
+            String name = in.name();
+            var unused = in.take("ASC") || in.take("DESC");
+            return name;
+        });
+    }
+
+    private boolean element() {
+        return key(this::keyColumns) || columns.add(column());
+    }
+
+    /** Reads a constraint, if one comes next. */
+    private boolean key(Supplier<List<String>> keyColumns) {
+        String name = in.take("CONSTRAINT") ? in.name() : null;
+        for (String word :
+                List.of("CHECK", "FOREIGN", "REFERENCES", "AUTO_INCREMENT", "AUTOINCREMENT", "GENERATED", "COLLATE")) {
+            if (in.peek(word)) {
+                throw State.UNSUPPORTED.failure(word + " is not supported, and would not be enforced; leave it out");
+            }
+        }
+        boolean primary = in.take("PRIMARY", "KEY");
+        if (primary || in.take("UNIQUE")) {
+            return keys.add(new Definition.Key(name, keyColumns.get(), primary, true));
+        }
+        if (name != null) {
+            throw in.expected("PRIMARY KEY or UNIQUE");
+        }
+        return false;
+    }
+
+    private Column column() {
+        String name = in.name();
+        Type type = type();
+        boolean nullable = true;
+        String defaultSql = null;
+        while (true) {
+            if (in.take("NOT", "NULL")) {
+                nullable = false;
+            } else if (in.take("DEFAULT")) {
+                defaultSql =
+                        in.textUntil(",", ")", "NOT", "NULL", "PRIMARY", "UNIQUE", "CONSTRAINT", "CHECK", "REFERENCES");
+            } else if (!in.take("NULL") && !key(() -> List.of(name))) {
+                return new Column(name, type, nullable, defaultSql, null);
+            }
+        }
+    }
+
+    private Type type() {
+        String name = in.name().toUpperCase(Locale.ROOT);
+        if (name.equals("DOUBLE")) {
+            in.take("PRECISION");
+        }
+        boolean varying = in.take("VARYING");
+        List<Integer> sizes = in.peek("(") ? in.list(in::number) : List.of();
+        return switch (name) {
+            case "BOOLEAN", "BOOL" -> Type.BOOLEAN;
+            case "TINYINT", "SMALLINT", "INTEGER", "BIGINT" -> Type.of(Type.Kind.valueOf(name));
+            case "INT" -> Type.INTEGER;
+            case "DOUBLE", "FLOAT", "REAL" -> Type.DOUBLE;
+            case "DECIMAL", "NUMERIC", "DEC" -> {
+                int digits = size(sizes, 0, Type.MOST_DIGITS, 1, Type.MOST_DIGITS);
+                yield new Type(Type.Kind.DECIMAL, digits, size(sizes, 1, 0, 0, digits));
+            }
+            case "CHAR", "CHARACTER" ->
+                varying
+                        ? string(Type.Kind.VARCHAR, sizes)
+                        : new Type(Type.Kind.CHAR, size(sizes, 0, 1, 1, LONGEST_STRING), 0);
+            case "VARCHAR", "TEXT", "CLOB" -> string(Type.Kind.VARCHAR, sizes);
+            case "VARBINARY", "BLOB", "BYTEA" -> string(Type.Kind.VARBINARY, sizes);
+            case "DATE" -> Type.DATE;
+            case "TIMESTAMP", "DATETIME" -> {
+                in.take("WITHOUT", "TIME", "ZONE");
+                yield new Type(Type.Kind.TIMESTAMP, size(sizes, 0, Type.MICROSECONDS, 0, Type.MICROSECONDS), 0);
+            }
+            default -> throw SqlFailure.unsupported("the type " + name);
+        };
+    }
+
+    private static Type string(Type.Kind kind, List<Integer> sizes) {
+        return new Type(kind, size(sizes, 0, Type.UNBOUNDED, 1, LONGEST_STRING), 0);
+    }
+
+    private static int size(List<Integer> sizes, int index, int otherwise, int least, int most) {
+        if (index >= sizes.size()) {
+            return otherwise;
+        }
+        if (sizes.get(index) < least || sizes.get(index) > most) {
+            throw State.SYNTAX.failure(
+                    "the size " + sizes.get(index) + " of a type must be from " + least + " to " + most);
+        }
+        return sizes.get(index);
+    }
+}

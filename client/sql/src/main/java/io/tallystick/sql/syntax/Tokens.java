@@ -1,0 +1,175 @@
+package io.tallystick.sql.syntax;
+
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** SQL text as words, quoted strings and symbols. It is enough to split scripts and read DDL; Calcite parses the rest. */
+public final class Tokens {
+    private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{N}_$]++|[\\s\\S]");
+
+    /**
+     * One of them.
+     *
+     * @param open whether it is a quote or comment that the text ends inside
+     */
+    record Token(String text, int start, int end, boolean open) {}
+
+    private final String sql;
+    private final List<Token> all = new ArrayList<>();
+    private int at;
+
+    public Tokens(String sql) {
+        this.sql = sql;
+        Matcher plain = PLAIN.matcher(sql);
+        int start = 0;
+        while (start < sql.length()) {
+            char first = sql.charAt(start);
+            boolean comment = sql.startsWith("--", start) || sql.startsWith("//", start) || sql.startsWith("/*", start);
+            int end;
+            if (comment) {
+                end = sql.startsWith("/*", start) ? after("*/", start + 2) : lineEnd(start);
+            } else if (first == '\'' || first == '"') {
+                end = start;
+                do {
+                    end = after(Character.toString(first), end + 1);
+                } while (end > 0 && end < sql.length() && sql.charAt(end) == first);
+            } else {
+                end = plain.find(start) ? plain.end() : sql.length();
+            }
+            if (end < 0) {
+                all.add(new Token(sql.substring(start), start, sql.length(), true));
+                break;
+            }
+            if (!comment && !Character.isWhitespace(first)) {
+                all.add(new Token(sql.substring(start, end), start, end, false));
+            }
+            start = end;
+        }
+    }
+
+    private int after(String closer, int from) {
+        int found = sql.indexOf(closer, from);
+        return found < 0 ? -1 : found + closer.length();
+    }
+
+    private int lineEnd(int from) {
+        int end = from;
+        while (end < sql.length() && sql.charAt(end) != '\n' && sql.charAt(end) != '\r') {
+            end++;
+        }
+        return end;
+    }
+
+    /** The statements that end in a semicolon, without it, and last whatever follows them. Any may be empty. */
+    public List<String> statements() {
+        var statements = new ArrayList<String>();
+        int first = 0;
+        for (int i = 0; i <= all.size(); i++) {
+            if (i == all.size() || all.get(i).text.equals(";")) {
+                statements.add(first == i ? "" : sql.substring(all.get(first).start, all.get(i - 1).end));
+                first = i + 1;
+            }
+        }
+        return statements;
+    }
+
+    public int countParameters() {
+        return (int) all.stream().filter(token -> token.text.equals("?")).count();
+    }
+
+    /** A name that is safe to put into SQL, whatever it holds. */
+    public static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public boolean peek(String... words) {
+        for (int i = 0; i < words.length; i++) {
+            if (at + i >= all.size() || !all.get(at + i).text.equalsIgnoreCase(words[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Passes over these words if they come next. */
+    public boolean take(String... words) {
+        boolean there = peek(words);
+        at += there ? words.length : 0;
+        return there;
+    }
+
+    public void expect(String... words) {
+        if (!take(words)) {
+            throw expected(String.join(" ", words));
+        }
+    }
+
+    public void expectEnd() {
+        if (at < all.size()) {
+            throw expected("the end of the statement");
+        }
+    }
+
+    public String name() {
+        Token token = at < all.size() ? all.get(at) : null;
+        if (token != null && token.text.startsWith("\"") && !token.open && token.text.length() > 2) {
+            at++;
+            return token.text.substring(1, token.text.length() - 1).replace("\"\"", "\"");
+        }
+        if (token == null || !(Character.isLetter(token.text.codePointAt(0)) || token.text.startsWith("_"))) {
+            throw expected("a name");
+        }
+        at++;
+        return token.text;
+    }
+
+    int number() {
+        if (at == all.size() || !all.get(at).text.matches("[0-9]{1,9}")) {
+            throw expected("a number");
+        }
+        return Integer.parseInt(all.get(at++).text);
+    }
+
+    /** In brackets, with commas between. */
+    <T> List<T> list(Supplier<T> item) {
+        expect("(");
+        var items = new ArrayList<T>();
+        do {
+            items.add(item.get());
+        } while (take(","));
+        expect(")");
+        return items;
+    }
+
+    /** The text from here up to one of these words outside brackets, which must leave at least one token. */
+    String textUntil(String... enders) {
+        int first = at;
+        for (int depth = 0;
+                at < all.size()
+                        && (depth > 0 || at == first || Stream.of(enders).noneMatch(this::peek));
+                at++) {
+            depth += peek("(") ? 1 : peek(")") ? -1 : 0;
+        }
+        if (at == first) {
+            throw expected("more");
+        }
+        return sql.substring(all.get(first).start, all.get(at - 1).end);
+    }
+
+    public String rest() {
+        return textUntil();
+    }
+
+    public SqlFailure expected(String what) {
+        String found = at == all.size()
+                ? "the end"
+                : all.get(at).text.substring(0, Math.min(40, all.get(at).text.length()));
+        return State.SYNTAX.failure("expected " + what + ", and found " + found);
+    }
+}

@@ -1,0 +1,4 @@
+package io.tallystick.sql.value;
+
+/** A column of a result. */
+public record Field(String name, Type type, boolean nullable) {}

@@ -1,0 +1,21 @@
+package io.tallystick.sql.value;
+
+import org.jspecify.annotations.Nullable;
+
+/** A statement has failed. The driver turns this into an {@code SQLException}. */
+public class SqlFailure extends RuntimeException {
+    private final State state;
+
+    public SqlFailure(State state, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.state = state;
+    }
+
+    public final State state() {
+        return state;
+    }
+
+    public static SqlFailure unsupported(String what) {
+        return State.UNSUPPORTED.failure(what + " is not supported");
+    }
+}

@@ -1,0 +1,57 @@
+package io.tallystick.sql.value;
+
+/** The SQLSTATEs that the engine gives. */
+public enum State {
+    PARAMETERS("07001"),
+    NO_SUCH_INDEX("07009"),
+    CANNOT_CONNECT("08001"),
+    CLOSED("08003"),
+    UNAVAILABLE("08006"),
+    OUTCOME_UNKNOWN("08007"),
+    UNSUPPORTED("0A000"),
+    CARDINALITY("21000"),
+    BAD_ARGUMENT("22000"),
+    TOO_LONG("22001"),
+    OUT_OF_RANGE("22003"),
+    BAD_DATE("22007"),
+    DIVISION_BY_ZERO("22012"),
+    BAD_CAST("22018"),
+    NOT_NULL("23502"),
+    DUPLICATE("23505"),
+    CURSOR("24000"),
+    TRANSACTION("25000"),
+    READ_ONLY("25006"),
+    DATA_KEY("28000"),
+    DEPENDED_ON("2BP01"),
+    CONFLICT("40001"),
+    SYNTAX("42000"),
+    DENIED("42501"),
+    EXISTS("42S01"),
+    NO_SUCH_TABLE("42S02"),
+    NO_SUCH_COLUMN("42S22"),
+    MEMORY("53200"),
+    LIMIT("54000"),
+    CANCELLED("57014"),
+    INTERNAL("XX000"),
+    INTEGRITY("XX001");
+
+    public final String code;
+
+    State(String code) {
+        this.code = code;
+    }
+
+    public SqlFailure failure(String message) {
+        return new SqlFailure(this, message, null);
+    }
+
+    /** Whether the values that a statement met were the cause. */
+    public boolean isAboutData() {
+        return code.startsWith("21") || code.startsWith("22") || code.startsWith("23");
+    }
+
+    /** Whether another schema might have let the statement through. */
+    public boolean isAboutSchema() {
+        return (code.startsWith("42") && this != DENIED) || this == DEPENDED_ON;
+    }
+}

@@ -1,0 +1,173 @@
+package io.tallystick.sql.value;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import org.apache.calcite.avatica.util.ByteString;
+
+/**
+ * A type. A value is a {@code Boolean}, {@code Long}, {@code BigDecimal}, {@code Double}, {@code String}, {@code
+ * ByteString}, {@code LocalDate} or {@code LocalDateTime}. An interval is a {@code Long} of months or milliseconds.
+ *
+ * @param precision digits, characters, bytes or decimals of a second; or {@link #UNBOUNDED}
+ */
+public record Type(Kind kind, int precision, int scale) {
+    public static final int UNBOUNDED = -1;
+    public static final int MOST_DIGITS = 38;
+    public static final int MICROSECONDS = 6;
+
+    public static final Type BOOLEAN = of(Kind.BOOLEAN);
+    public static final Type INTEGER = of(Kind.INTEGER);
+    public static final Type BIGINT = of(Kind.BIGINT);
+    public static final Type DOUBLE = of(Kind.DOUBLE);
+    public static final Type TEXT = of(Kind.VARCHAR);
+    public static final Type BYTES = of(Kind.VARBINARY);
+    public static final Type DATE = of(Kind.DATE);
+    public static final Type TIMESTAMP = new Type(Kind.TIMESTAMP, MICROSECONDS, 0);
+
+    /** The catalog stores these names. */
+    public enum Kind {
+        BOOLEAN,
+        TINYINT,
+        SMALLINT,
+        INTEGER,
+        BIGINT,
+        DECIMAL,
+        DOUBLE,
+        CHAR,
+        VARCHAR,
+        VARBINARY,
+        DATE,
+        TIMESTAMP,
+        NULL;
+
+        /** How many an integer has; 0 for any other kind. */
+        public int bits() {
+            return switch (this) {
+                case TINYINT -> Byte.SIZE;
+                case SMALLINT -> Short.SIZE;
+                case INTEGER -> Integer.SIZE;
+                case BIGINT -> Long.SIZE;
+                default -> 0;
+            };
+        }
+
+        public boolean isExact() {
+            return bits() > 0 || this == DECIMAL;
+        }
+
+        public boolean isNumber() {
+            return isExact() || this == DOUBLE;
+        }
+
+        public boolean isText() {
+            return this == CHAR || this == VARCHAR;
+        }
+    }
+
+    public static Type of(Kind kind) {
+        return new Type(kind, UNBOUNDED, 0);
+    }
+
+    /** The same kind of value, with nothing rounded or cut to fit. A number with a fraction stays one. */
+    public Object adopt(Object value) {
+        return switch (kind) {
+            case BOOLEAN -> Conversions.toBoolean(value);
+            case TINYINT, SMALLINT, INTEGER, BIGINT ->
+                value instanceof Long ? value : Values.key(Conversions.toDecimal(value));
+            case DECIMAL -> Conversions.toDecimal(value);
+            case DOUBLE -> Conversions.toDouble(value);
+            case CHAR, VARCHAR -> Conversions.toText(value);
+            case VARBINARY -> Conversions.toBytes(value);
+            case DATE -> value instanceof LocalDate ? value : dateIfMidnight(Conversions.toTimestamp(value));
+            case TIMESTAMP -> Conversions.toTimestamp(value);
+            case NULL -> value;
+        };
+    }
+
+    private static Object dateIfMidnight(LocalDateTime time) {
+        return time.toLocalTime().equals(LocalTime.MIDNIGHT) ? time.toLocalDate() : time;
+    }
+
+    /** As CAST does: it rounds numbers and cuts strings. */
+    public Object cast(Object value) {
+        return switch (kind) {
+            case TINYINT, SMALLINT, INTEGER, BIGINT ->
+                checked(value instanceof Long whole ? whole : whole(Conversions.toDecimal(value)));
+            case DECIMAL -> {
+                BigDecimal rounded = Conversions.toDecimal(value).setScale(scale, RoundingMode.HALF_UP);
+                if (rounded.precision() > precision) {
+                    throw outOfRange();
+                }
+                yield rounded;
+            }
+            case CHAR, VARCHAR -> {
+                String text = Conversions.toText(value);
+                yield isTooLong(text) ? text.substring(0, text.offsetByCodePoints(0, precision)) : text;
+            }
+            case VARBINARY -> {
+                ByteString bytes = Conversions.toBytes(value);
+                yield isTooLong(bytes) ? bytes.substring(0, precision) : bytes;
+            }
+            case DATE -> Conversions.inRange(Conversions.toTimestamp(value)).toLocalDate();
+            case TIMESTAMP -> {
+                LocalDateTime time = Conversions.inRange(Conversions.toTimestamp(value));
+                yield time.minusNanos(time.getNano() % (long) Math.pow(10, 9 - precision));
+            }
+            default -> adopt(value);
+        };
+    }
+
+    /** As a column stores it: a string that does not fit is refused, and a CHAR loses its trailing spaces. */
+    public Object assign(Object value) {
+        Object adopted = adopt(value);
+        if (kind == Kind.CHAR && adopted instanceof String text) {
+            int end = text.length();
+            while (end > 0 && text.charAt(end - 1) == ' ') {
+                end--;
+            }
+            adopted = text.substring(0, end);
+        }
+        if (isTooLong(adopted)) {
+            throw State.TOO_LONG.failure("the value is too long for " + this);
+        }
+        return cast(adopted);
+    }
+
+    private boolean isTooLong(Object value) {
+        return precision != UNBOUNDED
+                && (value instanceof String text
+                        ? text.length() > precision && text.codePointCount(0, text.length()) > precision
+                        : value instanceof ByteString bytes && bytes.length() > precision);
+    }
+
+    private long whole(BigDecimal value) {
+        try {
+            return value.setScale(0, RoundingMode.HALF_UP).longValueExact();
+        } catch (ArithmeticException e) {
+            throw outOfRange();
+        }
+    }
+
+    public long checked(long value) {
+        int spare = Long.SIZE - kind.bits();
+        if (value << spare >> spare != value) {
+            throw outOfRange();
+        }
+        return value;
+    }
+
+    public SqlFailure outOfRange() {
+        return State.OUT_OF_RANGE.failure("a number is out of range for " + this + "; use a wider type");
+    }
+
+    @Override
+    public String toString() {
+        if (precision == UNBOUNDED || equals(TIMESTAMP)) {
+            return kind.name();
+        }
+        return kind + "(" + precision + (kind == Kind.DECIMAL ? ", " + scale : "") + ")";
+    }
+}

@@ -1,0 +1,13 @@
+package io.tallystick.tests.sql;
+
+import io.tallystick.tests.support.Front;
+import org.junit.jupiter.api.Tag;
+
+/** All the same, with a data key. */
+@Tag("long")
+class EncryptedJdbcTest extends JdbcTest {
+    @Override
+    Front.Secrecy secrecy() {
+        return Front.Secrecy.ENCRYPTED;
+    }
+}

@@ -1,0 +1,205 @@
+package io.tallystick.tests.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.JavaProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The commands import, export and sql. */
+class FilesTest {
+    private static final String CLEAN =
+            "id,full name,zip,amount,born\n1,Zoë,01234,1234.50,2026-04-03\n2,\"Roe, Jo\",,-0.25,1999-12-31\n";
+
+    @TempDir
+    Path directory;
+
+    private Front front;
+    private Commands tally;
+
+    @BeforeEach
+    void start() throws IOException {
+        front = new Front(directory, 2, Front.Secrecy.PLAIN);
+        tally = front.tally;
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        front.close();
+    }
+
+    private String file(String name, String text, String charset) throws IOException {
+        return Files.write(directory.resolve(name), text.getBytes(charset)).toString();
+    }
+
+    private String file(String text) throws IOException {
+        return file("data.csv", text, "UTF-8");
+    }
+
+    private String rows(String table) {
+        return tally.succeed("export", "--table", table, "--format", "json");
+    }
+
+    @Test
+    void fileAsPeopleSaveItGivesTheSameRows() throws IOException {
+        tally.succeed("import", file(CLEAN), "--table", "clean", "--key", "id");
+        assertThat(rows("clean"))
+                .startsWith(
+                        "{\"id\":1,\"full_name\":\"Zoë\",\"zip\":\"01234\",\"amount\":1234.50,\"born\":\"2026-04-03\"}\n");
+        List<String> files = List.of(
+                file("bom.csv", "\uFEFF" + CLEAN.replace("\n", "\r\n"), "UTF-8"),
+                file(
+                        "wide.txt",
+                        "\uFEFFid\tfull name\tzip\tamount\tborn\r\n1\tZoë\t01234\t1234.50\t3 Apr 2026\r\n2\tRoe, Jo\t\t-0.25\tDecember 31, 1999\r\n",
+                        "UTF-16LE"),
+                file(
+                        "german.csv",
+                        "Konten, April;;;;\n;;;;\n ID ;Full Name;ZIP;Amount;Born\n1;Zoë;01234;1.234,50;03.04.2026\n\n;;;;\n2;Roe, Jo;;-0,25;31.12.1999",
+                        "windows-1252"),
+                file(
+                        "us.csv",
+                        "Report\n\n\"id\",\"full name\",\"zip\",\"amount\",\"born\",\n\"1\",\"Zoë\",\"01234\",\"1,234.50\",\"4/3/2026\",\n\"2\",\"Roe, Jo\",\"\",\"-0.25\",\"12/31/1999\",\n",
+                        "UTF-8"),
+                file("lines.jsonl", rows("clean").replace(",\"zip\":null", "") + "\n", "UTF-8"));
+        for (int i = 0; i < files.size(); i++) {
+            assertThat(tally.succeed("import", files.get(i), "--table", "t" + i, "--key", "ID"))
+                    .isEqualTo("imported 2 rows\n");
+            assertThat(rows("t" + i)).as(files.get(i)).isEqualTo(rows("clean"));
+            assertThat(tally.succeed("import", files.get(i), "--table", "clean"))
+                    .contains("2 were there already");
+        }
+    }
+
+    @Test
+    void whatIsAmbiguousOrBadIsNamedAndNothingIsWritten() throws IOException {
+        String dates = file("d,n\n03/04/2026,1\n05/06/2026,2\n");
+        tally.assertFails(
+                2,
+                "line 2: 03/04/2026 in column d may have the day or the month first; give --date-order",
+                "import",
+                dates,
+                "--table",
+                "t");
+        tally.succeed("import", dates, "--table", "t", "--date-order", "dmy");
+        assertThat(rows("t")).contains("2026-04-03");
+        tally.assertFails(2, "--decimal", "import", file("a;b\n1,234;x\n"), "--table", "u");
+        tally.assertFails(2, "line 3: it has 3 fields", "import", file("a,b\n1,2\n1,2,3\n4,5\n"), "--table", "u");
+        tally.assertFails(
+                2,
+                "line 3: column n is BIGINT",
+                "import",
+                file("d,n\n2026-01-01,3\n2026-01-01,four\n"),
+                "--table",
+                "t");
+        tally.assertFails(2, "would round", "import", file("d,n\n2026-01-01,3.5\n"), "--table", "t");
+        tally.assertFails(2, "line 2", "import", file("x.jsonl", "{\"a\":1}\n{\"a\":}\n", "UTF-8"), "--table", "u");
+        assertThat(tally.succeed("sql", "--format", "csv", "-e", "SHOW TABLES; SELECT COUNT(*) n FROM t"))
+                .isEqualTo("name,kind\nt,TABLE\nn\n2\n");
+    }
+
+    @Test
+    void duplicateIsNamedByLineAndTheMendedFileFinishes() throws IOException {
+        String rows =
+                "k,v\n" + IntStream.range(0, 5000).mapToObj(i -> i + ",same\n").collect(joining());
+        tally.assertFails(
+                1, "line 5002: duplicate key", "import", file(rows + "7,same\n"), "--table", "t", "--key", "k");
+        assertThat(tally.succeed("import", file(rows), "--table", "t"))
+                .isEqualTo("imported 1000 rows; 4000 were there already\n");
+    }
+
+    @Test
+    void killedImportCanBeRunAgainOnATableWithoutAKey() throws Exception {
+        String file = file("a,b\n" + "1,twin\n".repeat(100_000));
+        try (var first = JavaProcess.tally(front.home, "import", file, "--table", "t")) {
+            Eventually.holds(
+                    "it has begun",
+                    () -> Integer.parseInt(tally.succeed("count").strip()) > 100);
+        }
+        assertThat(tally.succeed("import", file, "--table", "t")).contains("were there already");
+        assertThat(front.sql().value("SELECT COUNT(*) FROM t")).isEqualTo(100_000L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"csv", "tsv", "json"})
+    void hostileTextStaysTextAndComesBack(String format) throws Exception {
+        String name = "=x\");drop_table_t;--";
+        tally.succeed(
+                "import", file("id," + '"' + name.replace("\"", "\"\"") + "\"\n0,a\n"), "--table", "t", "--key", "id");
+        List<String> texts = List.of(
+                "=1+1",
+                "+1",
+                "-1",
+                "@a",
+                "\t=1",
+                "'=1",
+                "''@",
+                "'tis",
+                "",
+                " padded ",
+                "a;=1",
+                "a\r\nb\"",
+                "007",
+                "\033[2J");
+        front.sql()
+                .batch(
+                        "INSERT INTO t VALUES (?, ?)",
+                        IntStream.range(0, texts.size()).mapToObj(i -> List.of(-1 - i, texts.get(i))));
+        front.sql().script("INSERT INTO t (id) VALUES (99)");
+        String out = directory.resolve("out." + format).toString();
+        tally.succeed("export", "--table", "t", out);
+        if (!format.equals("json")) {
+            assertThat(Files.readString(Path.of(out))).contains("'=x", "'=1+1", "'-1", "'@a", "''=1", "\n-1");
+        }
+        tally.succeed("import", out, "--table", "back", "--key", "id");
+        assertThat(rows("back")).isEqualTo(rows("t"));
+        assertThat(tally.succeed("sql", "-e", "SELECT * FROM t")).doesNotContain("\033", "\r");
+    }
+
+    @Test
+    void rowsBecomePlainKeys() throws IOException {
+        tally.succeed("import", file(CLEAN), "--key", "id", "--prefix", "user/");
+        assertThat(tally.succeed("get", "user/2")).contains("\"full_name\":\"Roe, Jo\"", "\"amount\":-0.25");
+        assertThat(tally.succeed("import", file(CLEAN), "--key", "id", "--prefix", "user/"))
+                .contains("2 were there already");
+        tally.assertFails(
+                1,
+                "line 2: duplicate key",
+                "import",
+                file(CLEAN),
+                "--key",
+                "id",
+                "--prefix",
+                "user/",
+                "--value",
+                "zip");
+    }
+
+    @Test
+    void scriptRunsUpToItsFirstFailure() throws IOException {
+        Commands.Ran ran = tally.run(
+                "CREATE TABLE t (a INT PRIMARY KEY, b TEXT); -- a; comment\nINSERT INTO t VALUES (10, 'x;y');\nSELECT * FROM t;\nINSERT INTO t VALUES (10, ''); DROP TABLE t"
+                        .getBytes(UTF_8),
+                "sql");
+        assertThat(ran.out()).isEqualTo(" a | b\n---+----\n10 | x;y\n(1 row)\n");
+        assertThat(ran.code()).isOne();
+        assertThat(ran.err()).contains("t_pkey", "23505");
+        assertThat(rows("t")).isNotEmpty();
+        tally.succeed(
+                "data-key", "create", "--hide-keys", directory.resolve("key").toString());
+        tally.assertFails(2, "without --hide-keys", "sql", "-e", "SELECT 1");
+    }
+}

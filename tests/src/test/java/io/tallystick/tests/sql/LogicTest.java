@@ -1,0 +1,140 @@
+package io.tallystick.tests.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.tests.support.Front;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** SQLite's logic tests. Every statement and query of each file must pass. */
+class LogicTest {
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"select1", "select2", "select3"})
+    void inTheClear(String name) throws Exception {
+        run(name, Front.Secrecy.PLAIN);
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"select1", "select2", "select3"})
+    void encrypted(String name) throws Exception {
+        run(name, Front.Secrecy.ENCRYPTED);
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @org.junit.jupiter.api.Timeout(value = 20, unit = TimeUnit.MINUTES)
+    @ValueSource(
+            strings = {
+                "select4",
+                "select5",
+                "index/between/10/slt_good_0",
+                "index/between/10/slt_good_1",
+                "index/between/10/slt_good_2",
+                "index/between/10/slt_good_3",
+                "index/between/10/slt_good_4",
+                "index/between/10/slt_good_5"
+            })
+    void larger(String name) throws Exception {
+        run(name, Front.Secrecy.PLAIN);
+    }
+
+    private void run(String name, Front.Secrecy secrecy) throws Exception {
+        String file;
+        try (InputStream in = getClass().getResourceAsStream("/test/" + name + ".test")) {
+            file = new String(in.readAllBytes(), UTF_8).replace("\r", "").replaceAll("(?m)^#.*\n", "");
+        }
+        var failures = new ArrayList<String>();
+        int queries = 0;
+        try (var front = new Front(directory, 1, secrecy);
+                Statement statement = front.sql().connection.createStatement()) {
+            for (String record : file.split("\n\n+", -1)) {
+                List<String> lines = record.strip()
+                        .lines()
+                        .dropWhile(line -> line.startsWith("skipif"))
+                        .toList();
+                String[] head =
+                        lines.isEmpty() ? new String[] {""} : lines.get(0).split(" ", -1);
+                int results = lines.contains("----") ? lines.indexOf("----") : lines.size();
+                String sql = String.join("\n", lines.subList(Math.min(1, results), results));
+                if (head[0].equals("statement")) {
+                    statement.execute(sql);
+                } else if (head[0].equals("query")) {
+                    queries++;
+                    check(statement, sql, head, lines.subList(Math.min(results + 1, lines.size()), lines.size()))
+                            .ifPresent(failure -> failures.add(failure + " for " + sql));
+                }
+            }
+        }
+        System.out.println(name + ": " + (queries - failures.size()) + " of " + queries + " queries pass");
+        assertThat(queries).isGreaterThan(700);
+        assertThat(failures.stream()
+                        .sorted(Comparator.comparing(String::length))
+                        .limit(3))
+                .as("%d failures", failures.size())
+                .isEmpty();
+    }
+
+    private static Optional<String> check(Statement statement, String sql, String[] head, List<String> expected)
+            throws Exception {
+        var rows = new ArrayList<String[]>();
+        try (ResultSet result = statement.executeQuery(sql)) {
+            while (result.next()) {
+                String[] row = new String[head[1].length()];
+                for (int i = 0; i < row.length; i++) {
+                    row[i] = render(result, i + 1, head[1].charAt(i));
+                }
+                rows.add(row);
+            }
+        } catch (SQLException e) {
+            return Optional.of(e.getMessage());
+        }
+        if (head[2].equals("rowsort")) {
+            rows.sort(Arrays::compare);
+        }
+        Stream<String> flat = rows.stream().flatMap(Stream::of);
+        List<String> values = (head[2].equals("valuesort") ? flat.sorted() : flat).toList();
+        String hashed = values.size() + " values hashing to "
+                + HexFormat.of()
+                        .formatHex(MessageDigest.getInstance("MD5")
+                                .digest(values.stream()
+                                        .map(value -> value + "\n")
+                                        .collect(joining())
+                                        .getBytes(UTF_8)));
+        return expected.equals(values) || expected.equals(List.of(hashed))
+                ? Optional.empty()
+                : Optional.of("wrong rows");
+    }
+
+    private static String render(ResultSet result, int column, char type) throws SQLException {
+        String text = result.getString(column);
+        if (text == null || text.isEmpty()) {
+            return text == null ? "NULL" : "(empty)";
+        }
+        return type == 'I'
+                ? Long.toString(result.getLong(column))
+                : type == 'R' ? String.format(Locale.ROOT, "%.3f", result.getDouble(column)) : text;
+    }
+}
