@@ -13,6 +13,7 @@ import io.tallystick.bench.suite.NetworkSuite;
 import io.tallystick.bench.suite.Plan;
 import io.tallystick.bench.suite.ProcessSuite;
 import io.tallystick.bench.suite.RecoverySuite;
+import io.tallystick.bench.suite.SqlSuite;
 import io.tallystick.recovery.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,6 +47,7 @@ public final class BenchCommand implements Callable<Integer> {
         NETWORK,
         YCSB,
         GATEWAY,
+        SQL,
         CLUSTER,
         PROCESS,
         ENGINE,
@@ -61,13 +63,13 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "recovery, network, ycsb, gateway, cluster, process, engine, uniform, scans, shards, large, delay, disk or overwrites. Default: all.")
+                    "recovery, network, ycsb, gateway, sql, cluster, process, engine, uniform, scans, shards, large, delay, disk or overwrites. Default: all.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(
             names = "--quick",
             description =
-                    "Use little data and short turns, and leave out gateway, cluster, process, disk and overwrites unless they are named.")
+                    "Use little data and short turns, and leave out gateway, sql, cluster, process, disk and overwrites unless they are named.")
     boolean quick;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the rows to this file.")
@@ -129,7 +131,13 @@ public final class BenchCommand implements Callable<Integer> {
         List<Suite> chosen = suites.isEmpty()
                 ? Stream.of(Suite.values())
                         .filter(suite -> !quick
-                                || !Set.of(Suite.GATEWAY, Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES)
+                                || !Set.of(
+                                                Suite.GATEWAY,
+                                                Suite.SQL,
+                                                Suite.CLUSTER,
+                                                Suite.PROCESS,
+                                                Suite.DISK,
+                                                Suite.OVERWRITES)
                                         .contains(suite))
                         .toList()
                 : suites;
@@ -190,6 +198,7 @@ public final class BenchCommand implements Callable<Integer> {
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case GATEWAY -> new GatewaySuite(plan, report).run();
+            case SQL -> new SqlSuite(plan, report).run();
             case CLUSTER -> new ClusterSuite(plan, report).run();
             case PROCESS -> new ProcessSuite(plan, report).run();
             case DISK -> new DiskSuite(plan, report).reads();

@@ -1,5 +1,7 @@
 package io.tallystick.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tallystick.client.Tallystick;
 import io.tallystick.sql.engine.Database;
 import io.tallystick.sql.files.DataFile;
@@ -118,7 +120,7 @@ final class ImportCommand extends Subcommand {
         var options = new ImportOptions(format, encoding, delimiter, headerLine, decimal, dateOrder, text);
         Progress done;
         try (var ticker = new Ticker(terminal(), "importing", Duration.ofSeconds(10))) {
-            DataFile data = DataFile.open(path, options, terminal()::tell);
+            DataFile data = DataFile.open(path, options, note -> terminal().tell(Text.escape(note.getBytes(UTF_8))));
             if (table != null) {
                 try (Database database = flags.open(home())) {
                     done = new TableImport(database, data, this::report).run(table, key, options);

@@ -58,6 +58,15 @@ public final class UnverifiedEngine implements Store {
         store.trim();
     }
 
+    /** Runs one request, and returns its result. */
+    public byte[] run(byte[] request) {
+        results.clear();
+        interpreter.begin(0, request, 0, request.length);
+        store.run(interpreter);
+        store.trim();
+        return results.toArray();
+    }
+
     @Override
     public long settle() {
         requests.requireAllFound();

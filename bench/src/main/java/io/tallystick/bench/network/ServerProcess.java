@@ -68,6 +68,29 @@ public final class ServerProcess implements Closeable {
                 "ready on", launcher(), "gateway", "--home", home.toString(), "--port", Integer.toString(port));
     }
 
+    /** A command of the real launcher that ends by itself. */
+    public static ServerProcess command(Path home, String... arguments) throws IOException {
+        return new ServerProcess(
+                "",
+                Stream.concat(Stream.of(launcher(), "--home", home.toString()), Stream.of(arguments))
+                        .toArray(String[]::new));
+    }
+
+    /** A JVM with this one's class path, and a server's options. */
+    public static ServerProcess java(String readyText, String... arguments) throws IOException {
+        return new ServerProcess(
+                readyText,
+                Stream.concat(
+                                Stream.of(
+                                        Path.of(System.getProperty("java.home"), "bin", "java")
+                                                .toString(),
+                                        "@" + Path.of(launcher()).resolveSibling("server.options"),
+                                        "-cp",
+                                        System.getProperty("java.class.path")),
+                                Stream.of(arguments))
+                        .toArray(String[]::new));
+    }
+
     private static String launcher() {
         return Path.of(System.getProperty("tallystick.root", "."), "bin", "tally")
                 .toString();
@@ -152,6 +175,23 @@ public final class ServerProcess implements Closeable {
 
     public long peakResidentBytes() throws IOException {
         return status("VmHWM:");
+    }
+
+    /** Waits for it to succeed. */
+    public long awaitPeakResidentBytes() throws IOException {
+        long peak = 0;
+        while (process.isAlive()) {
+            try {
+                peak = Math.max(peak, peakResidentBytes());
+            } catch (IOException ended) {
+                break;
+            }
+            LockSupport.parkNanos(QUIET.toNanos() / 10);
+        }
+        if (process.onExit().join().exitValue() != 0) {
+            throw new IOException("a command ended with " + process.exitValue());
+        }
+        return peak;
     }
 
     private long status(String field) throws IOException {

@@ -93,6 +93,11 @@ public final class Tpch {
                     .replaceAll("date\\(('.*?')\\)", "DATE $1")
                     .replaceFirst(";\\s*$", "");
         }
+        // H2 does not see the join condition that all three branches share, and would try every pair.
+        if (number == 19
+                && sql.connection.getMetaData().getDatabaseProductName().equals("H2")) {
+            text = text.replace("WHERE", "WHERE p_partkey = l_partkey AND (") + ")";
+        }
         int last = text.lastIndexOf(';');
         if (last >= 0) {
             sql.script(text.substring(0, last));

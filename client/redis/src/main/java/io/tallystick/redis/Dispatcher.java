@@ -17,10 +17,12 @@ import io.tallystick.redis.wire.Request;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -29,6 +31,9 @@ import java.util.function.Consumer;
  * batch, and nothing further starts until it is done.
  */
 final class Dispatcher {
+    private static final long REPLY_BYTES = 48 << 20;
+    private static final Reply TOO_LARGE = Reply.error("ERR the reply would take more than 48 MiB; ask for fewer keys");
+
     private final Services services;
     private final Store store;
     private final Client client;
@@ -125,6 +130,12 @@ final class Dispatcher {
             if (!startedPlain(command, request, keys.get(0), slot)) {
                 addToBatch(new Task(keys, database -> atomic.body().apply(database, request), slot::fill));
             }
+        } else if (store.isDeferred() && client.multi().mayRestOnALie()) {
+            if (blockers + plainCalls == 0) {
+                blockers++;
+                var unused = client.multi().verifyWatch(store).thenRun(() -> unblock(none -> {}, Reply.OK));
+            }
+            return false;
         } else {
             exec(take());
         }
@@ -195,15 +206,21 @@ final class Dispatcher {
 
     private void addForEachKey(Command.EachKey each, List<String> keys, Outbox.Slot slot) {
         var parts = new TreeMap<Integer, Reply>();
+        var bytes = new AtomicLong();
+        var shards = new HashSet<Integer>();
         for (int i = 0; i < keys.size(); i++) {
             int index = i;
+            Consumer<Reply> done = part -> {
+                parts.put(index, bytes.addAndGet(part.size()) > REPLY_BYTES ? TOO_LARGE : part);
+                if (parts.size() == keys.size()) {
+                    slot.fill(each.reply(List.copyOf(parts.values())));
+                }
+            };
             addToBatch(new Task(
-                    List.of(keys.get(i)), database -> each.body().apply(database, keys.get(index)), part -> {
-                        parts.put(index, part);
-                        if (parts.size() == keys.size()) {
-                            slot.fill(each.reply(List.copyOf(parts.values())));
-                        }
-                    }));
+                    List.of(keys.get(i)),
+                    database -> each.body().apply(database, keys.get(index)),
+                    done,
+                    !shards.add(store.shardOf(keys.get(i)))));
         }
     }
 
@@ -226,7 +243,7 @@ final class Dispatcher {
         }
         blockers++;
         batch.computeIfAbsent(shard, unused -> new ArrayList<>())
-                .add(new Task(task.keys(), task.body(), reply -> unblock(task.done(), reply)));
+                .add(new Task(task.keys(), task.body(), reply -> unblock(task.done(), reply), task.continues()));
     }
 
     private void unblock(Consumer<Reply> done, Reply reply) {

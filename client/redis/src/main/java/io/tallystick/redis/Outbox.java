@@ -26,6 +26,9 @@ final class Outbox {
         }
 
         void fill(Reply with) {
+            if (discarding) {
+                return;
+            }
             reply = with;
             bytes -= size;
             size = with.size();
@@ -38,12 +41,19 @@ final class Outbox {
     private final ArrayDeque<Slot> slots = new ArrayDeque<>();
     private int window = FEWEST_AWAITED;
     private long bytes;
+    private boolean discarding;
 
     Slot reserve(Request request, boolean resp3) {
         var slot = new Slot(resp3, request.size());
         slots.add(slot);
         bytes += slot.size;
         return slot;
+    }
+
+    /** For when nobody is left to read them. */
+    void discard() {
+        discarding = true;
+        slots.clear();
     }
 
     boolean hasRoom() {

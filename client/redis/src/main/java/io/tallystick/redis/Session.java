@@ -77,6 +77,7 @@ final class Session extends ChannelInboundHandlerAdapter {
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         sessions.remove(this);
+        outbox.discard();
         dispatcher.end();
     }
 
@@ -86,6 +87,7 @@ final class Session extends ChannelInboundHandlerAdapter {
     }
 
     void close() {
+        outbox.discard();
         channel.close();
     }
 

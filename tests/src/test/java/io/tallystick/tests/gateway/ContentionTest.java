@@ -50,4 +50,20 @@ class ContentionTest {
             assertThat(first.call("GET", "{b}to")).isEqualTo("$200");
         }
     }
+
+    @Test
+    void delOfSeveralKeysIsNeverSeenHalfDone() throws Exception {
+        try (var front = new Front(directory, 1, Front.Secrecy.PLAIN)) {
+            List<Integer> ports = List.of(front.gateway(Mode.ONLINE), front.gateway(Mode.ONLINE));
+            Crowds.run(ports, 4, client -> {
+                for (int i = 0; i < 200; i++) {
+                    if (client.socket.getPort() == ports.get(0)) {
+                        client.call("MSET", "a", "1", "b", "1");
+                    } else {
+                        assertThat(client.call("DEL", "a", "b")).isIn(":0", ":2");
+                    }
+                }
+            });
+        }
+    }
 }

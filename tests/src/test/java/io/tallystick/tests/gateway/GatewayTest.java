@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -216,6 +217,15 @@ class GatewayTest {
                 JavaProcess.tally(front.home, "gateway", "--port", "" + port).awaitOutput("ready")) {
             Resp client = front.connect(port);
             client.call("SET", "large", "x".repeat(1_000_000));
+            assertThat(client.pipeline(List.of(command("MGET", Collections.nCopies(1000, "large").stream())))
+                            .get(0))
+                    .asString()
+                    .startsWith("-ERR the reply");
+            assertThat(client.send("MULTI\n" + "SETRANGE wide 1000000 x\nGET wide\n".repeat(1000) + "EXEC\n")
+                            .read(2002)
+                            .get(2001))
+                    .asString()
+                    .contains("split it");
             for (int i = 0; i < 3; i++) {
                 front.connect(port).send("GET large\n".repeat(1000));
             }

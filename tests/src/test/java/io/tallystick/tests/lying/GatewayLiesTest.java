@@ -83,4 +83,16 @@ class GatewayLiesTest {
         assertThat(client.call("GET", "balance")).isEqualTo("$90");
         assertThat(client.call("WAIT", "1", "0")).isEqualTo(":1");
     }
+
+    @Test
+    void execWaitsUntilWhatWasWatchedIsFinal() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        client.call("WATCH", "balance");
+        host.stall();
+        lie();
+        assertThat(client.call("GET", "balance")).isEqualTo("$900");
+        host.crash();
+        assertThat(client.send("MULTI\nSET balance 890\nEXEC\nGET balance\n").read(4))
+                .endsWith("*-1", "$100");
+    }
 }

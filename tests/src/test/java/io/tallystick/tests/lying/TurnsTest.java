@@ -264,7 +264,7 @@ class TurnsTest extends Stage {
     }
 
     @ParameterizedTest
-    @CsvSource({"4097,0,0", "0,4097,0", "0,0,1048577"})
+    @CsvSource({"4097,0,0", "0,4097,0", "0,0,1048641"})
     void cellLargerThanAnyThatWasStored(int key, int next, int value) {
         Buffer out = host.tell(Instruction.RESTAMP).i64(host.clock);
         assertCaught(

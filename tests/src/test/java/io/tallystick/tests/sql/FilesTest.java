@@ -68,11 +68,11 @@ class FilesTest {
                         "UTF-16LE"),
                 file(
                         "german.csv",
-                        "Konten, April;;;;\n;;;;\n ID ;Full Name;ZIP;Amount;Born\n1;Zoë;01234;1.234,50;03.04.2026\n\n;;;;\n2;Roe, Jo;;-0,25;31.12.1999",
+                        "Konten, April;;;;\n;;;;\n ID ;Full Name;ZIP;Amount;Born\n1;Zoë;01234;1.234,50;03.04.2026\n\n;;;;\n2;Roe, Jo;;0,25-;31.12.1999",
                         "windows-1252"),
                 file(
                         "us.csv",
-                        "Report\n\n\"id\",\"full name\",\"zip\",\"amount\",\"born\",\n\"1\",\"Zoë\",\"01234\",\"1,234.50\",\"4/3/2026\",\n\"2\",\"Roe, Jo\",\"\",\"-0.25\",\"12/31/1999\",\n",
+                        "Report\n\n\"id\",\"full name\",\"zip\",\"amount\",\"born\",\n\"1\",\"Zoë\",\"01234\",\"1,234.50\",\"4/3/2026\",\n\"2\",\"Roe, Jo\",\"\",\"(0.25)\",\"12/31/1999\",\n",
                         "UTF-8"),
                 file("lines.jsonl", rows("clean").replace(",\"zip\":null", "") + "\n", "UTF-8"));
         for (int i = 0; i < files.size(); i++) {
@@ -96,6 +96,14 @@ class FilesTest {
                 "t");
         tally.succeed("import", dates, "--table", "t", "--date-order", "dmy");
         assertThat(rows("t")).contains("2026-04-03");
+        tally.assertFails(2, "--delimiter", "import", file("Artikel;Preis, EUR\nApfel;1,50\n"), "--table", "u");
+        tally.assertFails(
+                2,
+                "--encoding",
+                "import",
+                file("mixed.csv", "a,b\n\u00c3\u00a9,\u00e9\n", "ISO-8859-1"),
+                "--table",
+                "u");
         tally.assertFails(2, "--decimal", "import", file("a;b\n1,234;x\n"), "--table", "u");
         tally.assertFails(2, "line 3: it has 3 fields", "import", file("a,b\n1,2\n1,2,3\n4,5\n"), "--table", "u");
         tally.assertFails(
@@ -167,6 +175,13 @@ class FilesTest {
         tally.succeed("import", out, "--table", "back", "--key", "id");
         assertThat(rows("back")).isEqualTo(rows("t"));
         assertThat(tally.succeed("sql", "-e", "SELECT * FROM t")).doesNotContain("\033", "\r");
+    }
+
+    @Test
+    void columnThatFallsBackToTextIsPointedOut() throws IOException {
+        assertThat(tally.run("import", file("id,n\n1,5\n2,6\nTotal,11\n"), "--table", "t")
+                        .err())
+                .contains("column id is taken as text, because line 4");
     }
 
     @Test

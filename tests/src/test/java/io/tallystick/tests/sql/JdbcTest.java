@@ -166,7 +166,7 @@ class JdbcTest {
         assertThat(other.query("SELECT * FROM account WHERE id = 1").get(0)).endsWith("gold");
         assertThat(sql.query("SELECT id FROM account WHERE tier > 'a'")).hasSize(3);
         assertThat(other.query("SELECT * FROM few")).containsExactly(List.of(1, 7));
-        assertFails("23502", "DEFAULT", () -> sql.script("ALTER TABLE account ADD x INT NOT NULL"));
+        assertFails("23502", "DEFAULT", () -> sql.script("ALTER TABLE account ADD extra INT NOT NULL"));
         assertFails("23505", "no_twins", () -> sql.script("CREATE UNIQUE INDEX no_twins ON account (tier)"));
         assertFails("2BP01", "uses account", () -> sql.script("DROP TABLE account"));
         assertThat(front.sql("?database=other").query("SHOW TABLES")).isEmpty();
@@ -305,5 +305,32 @@ class JdbcTest {
                 "CREATE TABLE note (id VARCHAR PRIMARY KEY, body VARCHAR); INSERT INTO note VALUES ('visible-key', 'marker-91be')");
         assertThat(front.hostsFiles()).contains("visible-key");
         assertThat(front.hostsFiles().contains("marker-91be")).isEqualTo(secrecy() == Front.Secrecy.PLAIN);
+    }
+
+    @Test
+    void openResultDoesNotSeeLaterWritesOfItsTransaction() throws Exception {
+        fill(500);
+        sql.script("CREATE INDEX ON big (pad); BEGIN");
+        int seen = 0;
+        for (ResultSet rows = sql.connection.createStatement().executeQuery("SELECT n FROM big WHERE pad > ''");
+                rows.next();
+                seen++) {
+            sql.update("UPDATE big SET pad = 'z' || pad WHERE n = ?", rows.getInt(1));
+            sql.update("DELETE FROM big WHERE n = 99");
+        }
+        assertThat(seen).isEqualTo(500);
+    }
+
+    @Test
+    void cachedPlanDoesNotStopTheClock() throws Exception {
+        Object first = sql.value("SELECT CURRENT_TIMESTAMP(3)");
+        Thread.sleep(5);
+        assertThat(sql.value("SELECT CURRENT_TIMESTAMP(3)")).isNotEqualTo(first);
+    }
+
+    @Test
+    void newColumnCannotChangeWhatAViewMeans() throws Exception {
+        sql.script("CREATE TABLE b (y INT); CREATE VIEW v AS SELECT * FROM account, b");
+        assertFails("2BP01", "view v", () -> sql.script("ALTER TABLE account ADD y INT"));
     }
 }

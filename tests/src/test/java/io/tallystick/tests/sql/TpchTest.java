@@ -39,9 +39,9 @@ class TpchTest {
             theirs.script(
                     "CREATE INDEX a ON lineitem (l_partkey); CREATE INDEX b ON lineitem (l_suppkey); CREATE INDEX c ON orders (o_custkey); CREATE INDEX d ON partsupp (ps_suppkey); ANALYZE");
             for (int number = 1; number <= 22; number++) {
-                long start = System.nanoTime();
+
                 List<String> answer = Answers.comparable(Tpch.query(ours, number));
-                System.out.println("Q" + number + " took " + (System.nanoTime() - start) / 1_000_000 + " ms");
+
                 assertThat(answer)
                         .as("Q%d", number)
                         .isNotEmpty()

@@ -3,6 +3,7 @@ package io.tallystick.redis.command;
 import io.tallystick.redis.data.Database;
 import io.tallystick.redis.wire.Reply;
 import io.tallystick.redis.wire.Request;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -27,9 +28,13 @@ public record Command(String name, int arity, boolean writes, int lastKey, int k
     /** On each key by itself, so they may be on different shards. */
     public record EachKey(BiFunction<Database, String, Reply> body, Function<List<Reply>, Reply> combine)
             implements Action {
-        /** The command's reply, from those for its keys. An error for any of them stands for the whole. */
+        /** The command's reply, from those for its keys. An error for any of them stands for the whole, a violation first. */
         public Reply reply(List<Reply> parts) {
-            return parts.stream().filter(Reply::isError).findFirst().orElseGet(() -> combine.apply(parts));
+            return parts.stream()
+                    .filter(Reply::isError)
+                    .max(Comparator.comparing(
+                            error -> ((Reply.Line) error).text().startsWith("INTEGRITY")))
+                    .orElseGet(() -> combine.apply(parts));
         }
     }
 

@@ -30,6 +30,8 @@ public final class Multi {
     private @Nullable List<Queued> queue;
     private long bytes;
     private boolean spoiled;
+    private boolean verified;
+    private long lossesAtWatch;
 
     Multi(Watches watches) {
         this.watches = watches;
@@ -91,6 +93,25 @@ public final class Multi {
         return bytes + watch.bytes();
     }
 
+    /** Whether its writes may have been computed from provisional replies. */
+    public boolean mayRestOnALie() {
+        return queue != null && !verified && !watch.keys().isEmpty();
+    }
+
+    /**
+     * Stops a host from showing a false value of a watched key, letting the application write from it, and then crashing
+     * before the lie is found. EXEC does nothing unless every reply since WATCH has become final.
+     */
+    public CompletableFuture<Boolean> verifyWatch(Store store) {
+        return store.verify().handle((none, failure) -> {
+            if (failure != null || store.provisional().losses() != lossesAtWatch) {
+                watch.spoil();
+            }
+            verified = true;
+            return true;
+        });
+    }
+
     /** Ends the transaction, and returns it as one task. */
     public Task exec(Client client, Consumer<Reply> done) {
         List<Queued> commands = requireOpen("EXEC");
@@ -138,6 +159,7 @@ public final class Multi {
         queue = null;
         bytes = 0;
         spoiled = false;
+        verified = false;
     }
 
     private Reply begin() {
@@ -163,6 +185,9 @@ public final class Multi {
 
     private CompletableFuture<Reply> watch(Store store, Request request) {
         Watches.Watch current = watch;
+        if (current.keys().isEmpty()) {
+            lossesAtWatch = store.provisional().losses();
+        }
         return CompletableFuture.allOf(request.texts(1, 1).stream()
                         .map(key -> store.get(key).thenAccept(entry -> current.add(key, entry, store.now())))
                         .toArray(CompletableFuture<?>[]::new))

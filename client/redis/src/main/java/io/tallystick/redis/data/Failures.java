@@ -31,7 +31,7 @@ public final class Failures {
         if (failure instanceof ErrorReply error) {
             return error.reply();
         }
-        if (!(failure instanceof TallystickException)) {
+        if (!(failure instanceof TallystickException || failure instanceof Overgrown)) {
             LOG.error("a command failed unexpectedly", failure);
             return Reply.error("UNKNOWN the gateway failed; see its log");
         }
@@ -58,7 +58,8 @@ public final class Failures {
     /** Whether nothing changed, and one command may have been the cause for all that shared its transaction. */
     static boolean isOneCommandsFault(Throwable thrown) {
         Throwable failure = cause(thrown);
-        return failure instanceof LimitExceededException
+        return failure instanceof Overgrown
+                || failure instanceof LimitExceededException
                 || failure instanceof DeniedException
                 || failure instanceof DataKeyException;
     }

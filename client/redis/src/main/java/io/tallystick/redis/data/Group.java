@@ -47,7 +47,7 @@ final class Group {
                 && (keys.size() < mostKeys || keys.containsAll(left.get(count).keys()))) {
             keys.addAll(left.get(count++).keys());
         }
-        List<Task> slice = left.subList(0, count);
+        List<Task> slice = left.subList(0, endOfCommand(count));
         var unused = completedFuture(new Records(store))
                 .thenCompose(records -> attempt(slice, records))
                 .whenCompleteAsync(
@@ -61,6 +61,20 @@ final class Group {
                             }
                         },
                         store.thread());
+    }
+
+    /** Moves the end of a slice out of the middle of a command, unless that command alone is too large. */
+    private int endOfCommand(int count) {
+        int end = count;
+        while (end > 0 && end < left.size() && left.get(end).continues()) {
+            end--;
+        }
+        if (end == 0) {
+            do {
+                end++;
+            } while (end < Math.min(left.size(), mostTasks) && left.get(end).continues());
+        }
+        return end;
     }
 
     /** Completes with a reply for each task, or with none after a conflict. */
@@ -87,7 +101,7 @@ final class Group {
         } else if (tasks == 1) {
             finish(List.of(Failures.reply(failure)));
         } else {
-            mostTasks = tasks / 2;
+            mostTasks = tasks > commandLength() ? Math.max(tasks / 2, commandLength()) : tasks / 2;
             next();
         }
     }
@@ -109,12 +123,17 @@ final class Group {
         }
     }
 
+    private int commandLength() {
+        return 1 + (int) left.stream().skip(1).takeWhile(Task::continues).count();
+    }
+
     private void finish(List<Reply> replies) {
         for (int i = 0; i < replies.size(); i++) {
             left.get(i).done().accept(replies.get(i));
         }
         left = left.subList(replies.size(), left.size());
-        mostTasks = Math.min(MOST_TASKS, mostTasks + mostTasks / 4 + 1);
+        boolean midCommand = !left.isEmpty() && left.get(0).continues();
+        mostTasks = midCommand ? mostTasks : Math.min(MOST_TASKS, Math.max(2 * mostTasks, commandLength()));
         conflicts = 0;
         progressAt = System.nanoTime();
         next();

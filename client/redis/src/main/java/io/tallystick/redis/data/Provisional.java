@@ -30,6 +30,10 @@ public final class Provisional {
         });
     }
 
+    public long losses() {
+        return losses.get();
+    }
+
     /** Returns a test of whether every result so far has been decided. */
     BooleanSupplier cut() {
         earlier.add(current);

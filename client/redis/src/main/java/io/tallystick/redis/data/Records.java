@@ -23,6 +23,8 @@ import java.util.concurrent.CompletableFuture;
  * functions of this. One that needs a record which is not here is cut short, and runs again once it has been loaded.
  */
 final class Records {
+    private static final long COPIED_BYTES = 48 << 20;
+
     private record PageName(Layout.Space space, long cursor, int count) {}
 
     private final Store store;
@@ -33,6 +35,7 @@ final class Records {
     private final NavigableMap<String, Optional<byte[]>> written = new TreeMap<>();
     private final List<String> newHashes = new ArrayList<>();
     private int loads;
+    private long copiedBytes;
 
     Records(Store store) {
         this.store = store;
@@ -77,9 +80,19 @@ final class Records {
 
     Optional<byte[]> get(String key) {
         Optional<byte[]> own = written.get(key);
-        return own != null
+        Optional<byte[]> value = own != null
                 ? own
                 : isOfNewHash(key) ? Optional.empty() : entry(key).map(Entry::value);
+        value.ifPresent(bytes -> copied(bytes.length));
+        return value;
+    }
+
+    /** Stops a short request that names one large value many times from exhausting the heap. */
+    private void copied(long bytes) {
+        copiedBytes += bytes;
+        if (copiedBytes > COPIED_BYTES) {
+            throw new Overgrown();
+        }
     }
 
     /** A page is not compared at the commit, so whoever changes its records must also change one that was read. */
@@ -97,10 +110,12 @@ final class Records {
                 value.ifPresentOrElse(bytes -> records.put(key, bytes), () -> records.remove(key));
             }
         });
+        records.forEach((key, value) -> copied((long) key.length() + value.length));
         return new Page(records, page.next());
     }
 
     void put(String key, byte[] value) {
+        copied(value.length);
         written.put(key, Optional.of(value));
     }
 
@@ -132,6 +147,7 @@ final class Records {
         missing.clear();
         missingPages.clear();
         written.clear();
+        copiedBytes = 0;
         newHashes.clear();
         return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new));
     }

@@ -121,18 +121,27 @@ public final class Sweeper implements Runnable {
         if (!orphaned.value().succeeded()) {
             return;
         }
-        client.verifyAsync().exceptionally(toldByTheResult -> null).join();
         // Stops a host from having a hash's fields deleted by hiding its key for a moment.
-        if (!orphaned.isFinal()) {
+        if (!becomesFinal(orphaned)) {
             return;
         }
-        Result<Scan> fields;
-        do {
-            fields = client.scan(Layout.fields(id).from(0), NOTES);
+        while (true) {
+            Result<Scan> fields = client.scan(Layout.fields(id).from(0), NOTES);
+            if (fields.value().entries().isEmpty()) {
+                if (becomesFinal(fields)) {
+                    client.delete(note.key());
+                }
+                return;
+            }
             var removal = new Transaction();
             fields.value().entries().forEach(field -> removal.delete(field.key()));
-            client.commit(fields.value().rest().isEmpty() ? removal.delete(note.key()) : removal);
-        } while (fields.value().rest().isPresent());
+            client.commit(removal);
+        }
+    }
+
+    private boolean becomesFinal(Result<?> result) {
+        client.verifyAsync().exceptionally(toldByTheResult -> null).join();
+        return result.isFinal();
     }
 
     private static Transaction ifStill(Entry note, byte[] key, Optional<Entry> entry) {

@@ -117,7 +117,7 @@ public final class Database implements AutoCloseable {
     /** The value that each of these columns has by default, now. */
     public Row defaults(Work work, List<Column> columns) {
         Compiled query = planning(() -> StatementCompiler.defaults(frontend(), columns));
-        return requireNonNull(query.open(new Run(work, settings.memoryBytes(), () -> {}), Row.EMPTY)
+        return requireNonNull(query.open(new Run(work, work.view(), settings.memoryBytes(), () -> {}), Row.EMPTY)
                 .next());
     }
 

@@ -7,6 +7,7 @@ import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.catalog.View;
+import io.tallystick.sql.plan.Frontend;
 import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.storage.KeyRange;
 import io.tallystick.sql.storage.RangeReader;
@@ -16,6 +17,7 @@ import io.tallystick.sql.storage.Storage;
 import io.tallystick.sql.storage.TableWriter;
 import io.tallystick.sql.storage.Work;
 import io.tallystick.sql.syntax.Definition;
+import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
@@ -175,12 +177,12 @@ public final class Definitions {
                 Stream.concat(table.columns().stream(), Stream.of(last)).toList(),
                 table.primary(),
                 table.indexes());
+        requireViewsKeepTheirMeaning(with.apply(column), column.name(), work.catalog());
         Object fill = checkColumns(with.apply(column), work).get(table.columns().size());
         if (fill == null
                 && !column.nullable()
-                && !requireNonNull(work.scan(
-                                        table.id(),
-                                        KeyRange.prefix(work.layout().data(table.id())))
+                && !requireNonNull(work.view()
+                                .scan(table.id(), KeyRange.prefix(work.layout().data(table.id())))
                                 .next())
                         .isEmpty()) {
             throw State.NOT_NULL.failure("the table has rows, so a NOT NULL column needs a DEFAULT");
@@ -191,6 +193,26 @@ public final class Definitions {
                 column.nullable(),
                 column.defaultSql(),
                 fill == null ? null : HexFormat.of().formatHex(RowCodec.bytes(fill)))));
+    }
+
+    /** A view is kept as its text, in which a name might come to mean the new column. */
+    private static void requireViewsKeepTheirMeaning(Table table, String column, Catalog catalog) {
+        Catalog after = Catalog.empty();
+        after.tables().putAll(catalog.tables());
+        after.views().putAll(catalog.views());
+        after.tables().put(table.name(), table);
+        for (View view : catalog.dependents(table.name())) {
+            Stream<String> others = view.uses().stream()
+                    .flatMap(name -> catalog.views().containsKey(name)
+                            ? requireNonNull(catalog.views().get(name)).columns().stream()
+                            : catalog.table(name).columns().stream().map(Column::name));
+            if (Stream.concat(others, view.sources().stream()).anyMatch(column::equalsIgnoreCase)
+                    || new Tokens(view.sql()).mentions(column)
+                    || !new Frontend(after).canExpand(view)) {
+                throw State.DEPENDED_ON.failure("a column named " + column + " could change what view " + view.name()
+                        + " means; drop the view, and create it again afterwards");
+            }
+        }
     }
 
     private void createView(Definition.CreateView create, Catalog catalog, SchemaChange change) {
@@ -299,7 +321,7 @@ public final class Definitions {
     /** Indexes some rows after this key. Returns the last one's key, or empty if there were none. */
     private static Optional<byte[]> backfill(Work work, Table table, Index index, byte[] after) {
         KeyRange all = KeyRange.prefix(work.layout().data(table.id()));
-        RangeReader reader = work.scan(table.id(), after.length == 0 ? all : all.after(after));
+        RangeReader reader = work.view().scan(table.id(), after.length == 0 ? all : all.after(after));
         var rows = new ArrayList<Storage.Item>();
         for (List<Storage.Item> part; rows.size() < INDEXED_AT_ONCE / 4 && (part = reader.next()) != null; ) {
             rows.addAll(part);

@@ -241,8 +241,12 @@ public final class Session implements AutoCloseable {
             throw State.PARAMETERS.failure(
                     "the statement has " + compiled.parameters().size() + " parameters; prepare it, and set each");
         }
-        var run = new Run(work, database.settings.memoryBytes(), checkCancelled);
         Compiled.Change change = compiled.change();
+        var run = new Run(
+                work,
+                change == null ? work.lastingView() : work.view(),
+                database.settings.memoryBytes(),
+                checkCancelled);
         if (change == null) {
             return new Answer(compiled.fields(), compiled.open(run, parameters.get(0)), -1);
         }

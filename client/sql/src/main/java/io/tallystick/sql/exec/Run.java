@@ -17,6 +17,8 @@ public final class Run {
 
     public final Work work;
 
+    final Work.View view;
+
     private final long memoryLimit;
     private final Runnable checkCancelled;
     private final Map<Object, Object> kept = new IdentityHashMap<>();
@@ -27,8 +29,9 @@ public final class Run {
     private int rows;
 
     /** {@code checkCancelled} throws if the statement is to stop. */
-    public Run(Work work, long memoryLimit, Runnable checkCancelled) {
+    public Run(Work work, Work.View view, long memoryLimit, Runnable checkCancelled) {
         this.work = work;
+        this.view = view;
         this.slots = Row.EMPTY;
         this.memoryLimit = memoryLimit;
         this.checkCancelled = checkCancelled;

@@ -11,16 +11,20 @@ import io.tallystick.sql.storage.Storage;
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.State;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.ByteString;
 
 /** Reads a table's rows by its primary key or through an index. A row that is one wider than the table ends in its key. */
 public record TableAccess(Bounds bounds, RowCodec codec) {
     private static final int RANGES_AT_ONCE = 64;
-    private static final int ROWS_AT_ONCE = 512;
+    private static final int FEWEST_ROWS = 32;
+    private static final int MOST_ROWS = 512;
 
     public Plan plan() {
         return new Plan(
@@ -41,7 +45,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
 
     private List<Cursor> points(List<List<KeyRange>> ranges, Run run) {
         List<Storage.Item> found = rowsOf(
-                run.work.get(
+                run.view.get(
                         bounds.table().id(),
                         ranges.stream()
                                 .flatMap(List::stream)
@@ -60,7 +64,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
     private Cursor scans(List<KeyRange> ranges, Run run) {
         Function<List<KeyRange>, Cursor> together = some -> Cursor.each(
                 some.stream()
-                        .map(range -> run.work.scan(bounds.table().id(), range))
+                        .map(range -> run.view.scan(bounds.table().id(), range))
                         .toList(),
                 reader -> rows(reader, run));
         return ranges.size() == 1
@@ -68,12 +72,28 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
                 : Cursor.each(Lists.partition(ranges, RANGES_AT_ONCE), together);
     }
 
+    /** Entries are followed a part at a time, and the size of the rows so far decides how many. */
     private Cursor rows(RangeReader reader, Run run) {
+        var entries = new ArrayDeque<Storage.Item>();
+        var atOnce = new AtomicLong(FEWEST_ROWS);
         return Cursor.chain(() -> {
-            List<Storage.Item> items = reader.next();
-            return items == null
-                    ? null
-                    : Cursor.each(Lists.partition(items, ROWS_AT_ONCE), some -> decode(rowsOf(some, run), run));
+            List<Storage.Item> more = entries.isEmpty() ? reader.next() : List.of();
+            if (more == null || bounds.index().id() == bounds.table().id()) {
+                return more == null ? null : decode(more, run);
+            }
+            entries.addAll(more);
+            List<Storage.Item> rows = rowsOf(
+                    Stream.generate(entries::remove)
+                            .limit(Math.min(entries.size(), atOnce.get()))
+                            .toList(),
+                    run);
+            int largest = rows.stream()
+                    .map(Storage.Item::value)
+                    .mapToInt(value -> value == null ? 0 : value.length)
+                    .max()
+                    .orElse(0);
+            atOnce.set(Math.min(MOST_ROWS, (FEWEST_ROWS << 20) / (1 + largest) + 1));
+            return decode(rows, run);
         });
     }
 
@@ -84,7 +104,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
             return entries;
         }
         byte[] prefix = run.work.layout().data(table);
-        Iterator<Storage.Item> rows = run.work
+        Iterator<Storage.Item> rows = run.view
                 .get(
                         table,
                         entries.stream()

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one column of a file holds, found by looking at every value: its type, and how it writes numbers and dates. */
@@ -23,12 +24,16 @@ final class ColumnSurvey {
     /** Read as a number, it would lose its zeros or its plus. */
     private static final Pattern CODE = Pattern.compile("0[0-9].*|\\+[0-9 ]{7,}");
 
+    private static final Pattern NUMERIC = Pattern.compile("[-+(\\p{Sc} ]*+[0-9][0-9.,' ]*+[-)%\\p{Sc} ]*+");
+
     final Readings<NumberStyle> numbers;
     final Readings<DateOrder> dates;
 
     private final String name;
     private final @Nullable Type known;
     private boolean any;
+    private long numbersLead;
+    private long firstOtherLine;
     private boolean booleans = true;
     private boolean codes;
     private boolean exponents;
@@ -62,6 +67,12 @@ final class ColumnSurvey {
             return;
         }
         any = true;
+        boolean numeric = NUMERIC.matcher(text).matches();
+        numbersLead += numeric ? 1 : -1;
+        if (firstOtherLine == 0
+                && (!numeric || Stream.of(NumberStyle.values()).allMatch(style -> style.parse(text) == null))) {
+            firstOtherLine = line.number();
+        }
         booleans &= !cell.isString() && (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));
         codes |= cell.isString() || CODE.matcher(text).matches();
         exponents |=
@@ -81,6 +92,14 @@ final class ColumnSurvey {
 
     private static boolean isTime(Type type) {
         return type.kind() == Type.Kind.DATE || type.kind() == Type.Kind.TIMESTAMP;
+    }
+
+    /** For a column that looks like numbers and cannot be. A total or units may have been left in the file. */
+    Optional<String> doubt() {
+        return known == null && numbersLead > 0 && firstOtherLine > 0 && !holdsNumbers() && !holdsDates()
+                ? Optional.of("column " + name + " is taken as text, because line " + firstOtherLine
+                        + " has no plain number there")
+                : Optional.empty();
     }
 
     boolean holdsNumbers() {

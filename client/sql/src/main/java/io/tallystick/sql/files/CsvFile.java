@@ -65,22 +65,30 @@ final class CsvFile extends DataFile {
 
     CsvFile(Path path, Charset charset, Format format, ImportOptions options, Consumer<String> notes)
             throws IOException {
-        super(path, charset);
+        super(path, charset, notes);
         char best = options.delimiter().orElse(format == Format.TSV ? '\t' : ',');
         List<Line> sample = sample(best);
+        boolean tied = false;
         for (char other : options.delimiter().isPresent() ? new char[0] : new char[] {',', ';', '\t', '|'}) {
             List<Line> lines = sample(other);
             if (regularity(lines) > regularity(sample)) {
                 best = other;
                 sample = lines;
+                tied = false;
+            } else if (other != best && regularity(lines) == regularity(sample) && usualCount(lines) > 1) {
+                tied = true;
             }
+        }
+        if (tied) {
+            throw State.BAD_ARGUMENT.failure(path + " splits as well at one delimiter as at another; give --delimiter");
         }
         delimiter = best;
         int width = usualWidth(sample);
         header = sample.stream()
                 .filter(line -> options.headerLine()
                         .map(number -> line.number() >= number)
-                        .orElse(filled(line) >= (width > 2 ? width - 1 : width)))
+                        .orElse(filled(line)
+                                >= (width > 2 || (line.cell(0) == null && width(line) == width) ? width - 1 : width)))
                 .findFirst()
                 .orElseThrow(() -> State.BAD_ARGUMENT.failure(
                         path + " has no header that names its columns; add one, or give --header-line"));
@@ -189,7 +197,8 @@ final class CsvFile extends DataFile {
         try (CsvReader<Line> reader = parse(delimiter)) {
             for (Line line : reader) {
                 last.set(line.number());
-                if (line.number() > header.number() && filled(line) > 0) {
+                if (line.number() > header.number()
+                        && line.cells().stream().anyMatch(cell -> quotesAll ? isFilled(cell) : cell != null)) {
                     action.accept(values(line));
                 }
             }

@@ -8,6 +8,7 @@ import io.tallystick.sql.value.State;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
@@ -27,15 +28,17 @@ public abstract class DataFile {
     private static final int SNIFFED_CHARACTERS = 4096;
 
     final Path path;
+    final Consumer<String> notes;
 
     private final Charset charset;
 
-    DataFile(Path path, Charset charset) {
+    DataFile(Path path, Charset charset, Consumer<String> notes) {
+        this.notes = notes;
         this.path = path;
         this.charset = charset;
     }
 
-    /** {@code notes} is told of what is passed over. */
+    /** {@code notes} is told of the choices that a user may not expect. */
     public static DataFile open(Path path, ImportOptions options, Consumer<String> notes) throws IOException {
         Charset charset = options.encoding().isPresent() ? options.encoding().get() : encodingOf(path);
         var start = new StringBuilder();
@@ -52,7 +55,9 @@ public abstract class DataFile {
         Format format = options.format()
                 .or(() -> Format.of(path))
                 .orElse(start.toString().matches("(?s)\\s*(\\[\\s*)?\\{.*") ? Format.JSON : Format.CSV);
-        return format == Format.JSON ? new JsonFile(path, charset) : new CsvFile(path, charset, format, options, notes);
+        return format == Format.JSON
+                ? new JsonFile(path, charset, notes)
+                : new CsvFile(path, charset, format, options, notes);
     }
 
     private static SqlFailure notText(Path path) {
@@ -75,7 +80,20 @@ public abstract class DataFile {
             in.transferTo(Writer.nullWriter());
             return UTF_8;
         } catch (CharacterCodingException e) {
+            requireNotDamagedUtf8(path);
             return Charset.forName("windows-1252");
+        }
+    }
+
+    private static void requireNotDamagedUtf8(Path path) throws IOException {
+        long soundMinusBad = 0;
+        try (Reader in = new BufferedReader(new InputStreamReader(Files.newInputStream(path), UTF_8))) {
+            for (int next; (next = in.read()) >= 0; ) {
+                soundMinusBad += next == '\uFFFD' ? -1 : next > Byte.MAX_VALUE ? 1 : 0;
+            }
+        }
+        if (soundMinusBad >= 0) {
+            throw State.BAD_ARGUMENT.failure(path + " is partly UTF-8 and partly not; mend it, or give --encoding");
         }
     }
 

@@ -27,8 +27,8 @@ final class JsonFile extends DataFile {
     private final List<String> columns = new ArrayList<>();
     private final Map<String, Integer> numbers = new HashMap<>();
 
-    JsonFile(Path path, Charset charset) {
-        super(path, charset);
+    JsonFile(Path path, Charset charset, Consumer<String> notes) {
+        super(path, charset, notes);
     }
 
     @Override

@@ -21,7 +21,12 @@ public enum NumberStyle {
     }
 
     @Nullable
-    BigDecimal parse(String text) {
+    BigDecimal parse(String written) {
+        String text = CharMatcher.ascii().matchesAllOf(written) ? written : narrowed(written);
+        // Accountants' ways of writing a negative number.
+        if (text.length() > 1 && (text.endsWith("-") || (text.startsWith("(") && text.endsWith(")")))) {
+            text = "-" + text.substring(text.endsWith("-") ? 0 : 1, text.length() - 1);
+        }
         Matcher parts = form.matcher(text);
         if (text.length() > 400 || !parts.matches() || (parts.group(2).isEmpty() && parts.group(3) == null)) {
             return null;
@@ -30,5 +35,14 @@ public enum NumberStyle {
                 + (parts.group(3) == null ? "" : "." + parts.group(3))
                 + requireNonNullElse(parts.group(4), ""));
         return parts.group(1).isEmpty() || parts.group(1).equals("+") ? size : size.negate();
+    }
+
+    /** Full-width digits and marks as ASCII's. */
+    private static String narrowed(String text) {
+        var narrow = new StringBuilder();
+        text.chars()
+                .forEach(next ->
+                        narrow.append((char) (next >= '\uFF01' && next <= '\uFF5E' ? next - '\uFF01' + '!' : next)));
+        return narrow.toString();
     }
 }

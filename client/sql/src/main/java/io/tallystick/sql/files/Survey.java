@@ -48,6 +48,7 @@ final class Survey {
             }
         });
         options.textColumns().forEach(file::columnNumber);
+        columns.forEach(column -> column.doubt().ifPresent(file.notes));
         // One program wrote the file, so a column that shows its habits speaks for those that do not.
         Optional<NumberStyle> shown =
                 agreed(columns.stream().filter(ColumnSurvey::holdsNumbers).map(column -> column.numbers.proved()));

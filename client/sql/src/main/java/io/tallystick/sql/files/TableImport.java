@@ -37,6 +37,8 @@ import java.util.stream.IntStream;
 public final class TableImport {
     private static final int BATCH_WRITES = 4000;
     private static final int BATCH_BYTES = 4 << 20;
+    private static final int ROW_BYTES = 1 << 20;
+    private static final int KEY_OVERHEAD_BYTES = 96;
 
     private record Pending(Line line, Row row) {}
 
@@ -89,7 +91,15 @@ public final class TableImport {
                 throw line.failure(e.state(), e.getMessage());
             }
         };
-        file.forEach(convert::apply);
+        file.forEach(line -> {
+            Row row = convert.apply(line);
+            if (RowCodec.encode(row).length > ROW_BYTES
+                    || draft.allIndexes().stream()
+                            .anyMatch(index -> KeyCodec.encode(draft, index, row).length
+                                    > KeyLayout.KEY_BYTES - KEY_OVERHEAD_BYTES)) {
+                throw line.failure(State.LIMIT, "a row may take 1 MiB, and its key about 4,000 bytes; shorten it");
+            }
+        });
         if (existing.isEmpty()) {
             List<String> keyNames = key.stream().map(DataFile::plainName).toList();
             new Definitions(database)
@@ -154,8 +164,8 @@ public final class TableImport {
                     .line
                     .failure(
                             e.state(),
-                            e.getMessage() + ". " + done.added()
-                                    + " rows were added before it; mend the line and run this again");
+                            e.getMessage() + ". " + done.added() + " rows were added before it; "
+                                    + (table.hasKey() ? "" : "delete them, ") + "mend the line and run this again");
         } catch (SqlFailure e) {
             throw e.state() == State.LIMIT && !rows.isEmpty()
                     ? e.state()
@@ -184,11 +194,12 @@ public final class TableImport {
                                 .putLong(pending.line.number())
                                 .array())
                 .toList();
-        List<Storage.Item> stored = work.get(
-                table.id(),
-                ids.stream()
-                        .map(id -> KeyLayout.concat(work.layout().data(table.id()), id))
-                        .toList());
+        List<Storage.Item> stored = work.view()
+                .get(
+                        table.id(),
+                        ids.stream()
+                                .map(id -> KeyLayout.concat(work.layout().data(table.id()), id))
+                                .toList());
         RowCodec codec = RowCodec.whole(table);
         var writer = new TableWriter(work, table);
         fresh.clear();

@@ -71,7 +71,7 @@ final class Expressions {
     private static boolean isConstant(RexNode expression) {
         return expression instanceof RexLiteral
                 || (expression instanceof RexCall call
-                        && !call.getOperands().isEmpty()
+                        && !call.getOperator().isDynamicFunction()
                         && !(call.getOperator() instanceof Binder.Planned)
                         && call.getOperands().stream().allMatch(Expressions::isConstant));
     }

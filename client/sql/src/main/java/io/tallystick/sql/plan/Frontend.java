@@ -210,6 +210,16 @@ public final class Frontend {
         return new View(name, sql, names, sources, List.copyOf(used));
     }
 
+    /** Whether its query is valid in this catalog. */
+    public boolean canExpand(View view) {
+        try {
+            convert(parse(view.sql()));
+            return true;
+        } catch (SqlFailure e) {
+            return false;
+        }
+    }
+
     static SqlNode parse(String sql) {
         try {
             return SqlParser.create(sql, PARSER).parseStmt();

@@ -18,11 +18,13 @@ public final class RangeReader {
 
     private final Work work;
     private final int table;
+    private final SortedMap<byte[], Optional<byte[]>> writes;
     private KeyRange rest;
     private int limit = FIRST_ITEMS;
     private @Nullable Supplier<Storage.Chunk> sent;
 
-    RangeReader(Work work, int table, KeyRange range) {
+    RangeReader(Work work, int table, KeyRange range, SortedMap<byte[], Optional<byte[]>> writes) {
+        this.writes = writes;
         this.work = work;
         this.table = table;
         this.rest = range;
@@ -51,7 +53,7 @@ public final class RangeReader {
     }
 
     private List<Storage.Item> withOwnWrites(List<Storage.Item> items, KeyRange covered) {
-        SortedMap<byte[], Optional<byte[]>> own = work.writesIn(covered);
+        SortedMap<byte[], Optional<byte[]>> own = writes.subMap(covered.from(), covered.to());
         if (own.isEmpty()) {
             return items;
         }

@@ -53,11 +53,12 @@ final class ReadSet {
 
     /** To be called before a read is sent. */
     void willRead(int table) {
-        if (tables.add(table) && byTable) {
+        if (byTable && !tables.contains(table)) {
             Storage.Batch read = onSchema();
             read.get(layout.stamp(table));
             conditions.ifUnchanged(run(read).reads().get(0));
         }
+        tables.add(table);
     }
 
     void add(List<Storage.Item> items) {
@@ -67,8 +68,9 @@ final class ReadSet {
         }
     }
 
-    void add(Storage.Chunk chunk) {
+    void add(KeyRange range, Storage.Chunk chunk) {
         if (!byTable) {
+            bytes += OVERHEAD_BYTES + 3L * (range.from().length + range.to().length);
             conditions.ifUnchanged(chunk);
             grew(1, chunk.items());
         }
@@ -79,7 +81,7 @@ final class ReadSet {
         keys += items.size();
         for (Storage.Item item : items) {
             byte[] value = item.value();
-            bytes += OVERHEAD_BYTES + 2L * item.key().length + (value == null ? 0 : value.length);
+            bytes += OVERHEAD_BYTES + 3L * item.key().length + (value == null ? 0 : value.length);
         }
         if (count > MOST_CONDITIONS || keys > MOST_KEYS || bytes > MOST_BYTES) {
             goByTable();
@@ -87,6 +89,7 @@ final class ReadSet {
     }
 
     private void goByTable() {
+        // After an outage this may be the second try, which adds to the reads of the first.
         tables.forEach(table -> conditions.get(layout.stamp(table)));
         List<Storage.Item> stamps = run(conditions).reads();
         conditions = onSchema();

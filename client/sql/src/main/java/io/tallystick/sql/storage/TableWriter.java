@@ -103,7 +103,7 @@ public final class TableWriter {
         change(table.primary(), changes, claims);
         table.indexes().forEach(index -> change(index, changes, claims));
         List<Storage.Item> holders =
-                work.get(table.id(), claims.stream().map(Claim::key).toList());
+                work.view().get(table.id(), claims.stream().map(Claim::key).toList());
         for (int i = 0; i < claims.size(); i++) {
             if (holders.get(i).value() != null) {
                 throw new Duplicate(table, claims.get(i).index, claims.get(i).row);
@@ -120,7 +120,7 @@ public final class TableWriter {
         var old = new TreeMap<byte[], byte[]>(Arrays::compareUnsigned);
         List<byte[]> keys = removed.stream().map(row -> key(index, row)).toList();
         // In an index that is being built, the entry may be missing, or be that of another row with the same values.
-        List<Storage.Item> stored = index.ready() ? List.of() : work.get(table.id(), keys);
+        List<Storage.Item> stored = index.ready() ? List.of() : work.view().get(table.id(), keys);
         for (int i = 0; i < keys.size(); i++) {
             byte[] value = value(index, removed.get(i));
             if (index.ready() || Arrays.equals(stored.get(i).value(), value)) {
@@ -153,7 +153,7 @@ public final class TableWriter {
                 .map(item -> new Keyed(work.layout().suffix(item.key()), codec.decode(requireNonNull(item.value()))))
                 .toList();
         List<byte[]> keys = keyed.stream().map(row -> key(index, row)).toList();
-        List<Storage.Item> holders = index.unique() ? work.get(table.id(), keys) : List.of();
+        List<Storage.Item> holders = index.unique() ? work.view().get(table.id(), keys) : List.of();
         var changes = new TreeMap<byte[], Optional<byte[]>>(Arrays::compareUnsigned);
         for (int i = 0; i < keys.size(); i++) {
             byte[] holder = index.unique() ? holders.get(i).value() : null;

@@ -33,16 +33,20 @@ public final class Work {
     private static final int KEYS_AT_ONCE = 1000;
     private static final int CACHED_VALUE_BYTES = 1 << 10;
     private static final int CACHED_KEYS = 30_000;
+    private static final int FETCHED_BYTES = 96 << 20;
 
     final Storage storage;
     final Schema schema;
 
     private final ReadSet reads;
     private final boolean live;
-    private final NavigableMap<byte[], Optional<byte[]>> writes = new TreeMap<>(Arrays::compareUnsigned);
+
     private final Map<ByteBuffer, Storage.Item> cache = new HashMap<>();
     private long writeBytes;
+    private NavigableMap<byte[], Optional<byte[]>> writes = new TreeMap<>(Arrays::compareUnsigned);
+    private boolean writesShared;
     private int requests;
+    private long fetchedBytes;
     private boolean checked;
     private boolean ended;
     private @Nullable Object version;
@@ -71,12 +75,37 @@ public final class Work {
         return live;
     }
 
-    /** An item for each key of a table or of its indexes. */
-    public List<Storage.Item> get(int table, List<byte[]> keys) {
+    /** The store under the transaction's writes as they were at some moment. */
+    public final class View {
+        private final NavigableMap<byte[], Optional<byte[]>> own = writes;
+
+        /** An item for each key of a table or of its indexes. */
+        public List<Storage.Item> get(int table, List<byte[]> keys) {
+            return read(table, keys, own);
+        }
+
+        /** Sends the first request now. */
+        public RangeReader scan(int table, KeyRange range) {
+            return new RangeReader(Work.this, table, range, own);
+        }
+    }
+
+    /** Good until the next write. */
+    public View view() {
+        return new View();
+    }
+
+    /** One that later writes leave as it is, for a result that may still be open then. */
+    public View lastingView() {
+        writesShared = true;
+        return view();
+    }
+
+    private List<Storage.Item> read(int table, List<byte[]> keys, Map<byte[], Optional<byte[]>> ownWrites) {
         var found = new HashMap<ByteBuffer, Storage.Item>();
         var wanted = new LinkedHashMap<ByteBuffer, byte[]>();
         for (byte[] key : keys) {
-            Optional<byte[]> own = writes.get(key);
+            Optional<byte[]> own = ownWrites.get(key);
             Storage.Item known = own != null || key.length > KeyLayout.KEY_BYTES
                     ? new Storage.Item(key, own == null ? null : own.orElse(null), null)
                     : cache.get(ByteBuffer.wrap(key));
@@ -86,6 +115,7 @@ public final class Work {
                 found.put(ByteBuffer.wrap(key), known);
             }
         }
+        fetchedBytes = 0;
         for (List<byte[]> part : Lists.partition(List.copyOf(wanted.values()), KEYS_AT_ONCE)) {
             fetch(table, part, found);
         }
@@ -119,15 +149,16 @@ public final class Work {
         for (Storage.Item item : items) {
             found.put(ByteBuffer.wrap(item.key()), item);
             byte[] value = item.value();
-            if (item.key().length + (value == null ? 0 : value.length) <= CACHED_VALUE_BYTES) {
+            int bytes = item.key().length + (value == null ? 0 : value.length);
+            if (bytes <= CACHED_VALUE_BYTES) {
                 cache.put(ByteBuffer.wrap(item.key()), item);
             }
+            fetchedBytes += bytes;
         }
-    }
-
-    /** Sends the first request now. */
-    public RangeReader scan(int table, KeyRange range) {
-        return new RangeReader(this, table, range);
+        if (fetchedBytes > FETCHED_BYTES) {
+            throw State.MEMORY.failure(
+                    "the statement looks up more than 96 MiB of rows at once; ask for fewer, or for a range of the primary key");
+        }
     }
 
     Supplier<Storage.Chunk> request(int table, KeyRange range, int limit) {
@@ -143,7 +174,7 @@ public final class Work {
             Storage.Chunk chunk = answer.get();
             checked = false;
             if (!live) {
-                reads.add(chunk);
+                reads.add(range, chunk);
             }
             return chunk;
         };
@@ -159,10 +190,6 @@ public final class Work {
         if (ended) {
             throw State.CURSOR.failure("the transaction has ended; read a result before the commit");
         }
-    }
-
-    SortedMap<byte[], Optional<byte[]>> writesIn(KeyRange range) {
-        return writes.subMap(range.from(), range.to());
     }
 
     /** Takes all of a statement's changes to a table, or none. Empty deletes. */
@@ -188,6 +215,8 @@ public final class Work {
         if (count > MOST_WRITES || bytes > MOST_WRITE_BYTES) {
             throw tooLarge();
         }
+        writes = writesShared ? new TreeMap<>(writes) : writes;
+        writesShared = false;
         writes.putAll(changes);
         writeBytes = bytes;
     }

@@ -83,6 +83,11 @@ public final class Tokens {
         return (int) all.stream().filter(token -> token.text.equals("?")).count();
     }
 
+    public boolean mentions(String name) {
+        return all.stream()
+                .anyMatch(token -> token.text.equalsIgnoreCase(name) || token.text.equalsIgnoreCase(quote(name)));
+    }
+
     /** A name that is safe to put into SQL, whatever it holds. */
     public static String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';

@@ -1,0 +1,218 @@
+package io.tallystick.bench.suite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.bench.load.Sample;
+import io.tallystick.bench.network.ServerProcess;
+import io.tallystick.bench.report.Report;
+import io.tallystick.bench.report.Row;
+import io.tallystick.bench.report.Target;
+import io.tallystick.bench.sql.Sql;
+import io.tallystick.bench.sql.Tpcc;
+import io.tallystick.bench.sql.Tpch;
+import io.tallystick.bench.sql.UnverifiedNode;
+import io.tallystick.bench.sql.UnverifiedStorage;
+import io.tallystick.client.Tallystick;
+import io.tallystick.sql.engine.Database;
+import io.tallystick.sql.engine.Settings;
+import io.tallystick.sql.jdbc.JdbcConnection;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** SQL against the same engine on an unverified node, against H2 as a TCP server, and against the Java client. */
+public record SqlSuite(Plan plan, Report report) {
+    private static final int TERMINALS = 8;
+    private static final int WAREHOUSES = 4;
+    private static final int KEYS = 20_000;
+
+    private interface Dialler {
+        Connection open() throws SQLException, IOException;
+    }
+
+    private interface Step {
+        void run() throws SQLException, IOException;
+    }
+
+    public void run() throws IOException {
+        Path home = plan.scratch().resolve("home");
+        try (var node = ServerProcess.tallystick(home)) {
+            int port = ServerProcess.freePort();
+            try (var unverified = ServerProcess.java(
+                    "ready on",
+                    "-Xmx2g",
+                    UnverifiedNode.class.getName(),
+                    "" + port,
+                    plan.scratch().resolve("log").toString())) {
+                Dialler ours = () -> DriverManager.getConnection("jdbc:tally:" + home);
+                Dialler theirs = () -> JdbcConnection.over(
+                        new Database(
+                                new UnverifiedStorage(port),
+                                new Settings(Settings.DEFAULT_DATABASE, Settings.defaultMemoryBytes(), false)),
+                        "unverified");
+                List<ServerProcess> servers = List.of(node, unverified);
+                tpch(ours, theirs, servers);
+                tpcc(ours, theirs, servers);
+                pointReads(ours, home);
+                importMemory(home);
+            }
+        } catch (SQLException e) {
+            throw new IOException(e);
+        }
+    }
+
+    /** Each step has a thread, and is repeated until the time is up. */
+    private static Turns.Contender repeating(List<Step> steps, List<ServerProcess> servers) {
+        return time -> {
+            servers.forEach(ServerProcess::awaitQuiet);
+            var count = new LongAdder();
+            long start = System.nanoTime();
+            steps.stream()
+                    .map(step -> CompletableFuture.runAsync(
+                            () -> {
+                                try {
+                                    do {
+                                        step.run();
+                                        count.increment();
+                                    } while (System.nanoTime() - start < time.toNanos());
+                                } catch (SQLException | IOException e) {
+                                    throw new CompletionException(e);
+                                }
+                            },
+                            task -> new Thread(task).start()))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+            return new Sample(count.sum(), System.nanoTime() - start, 0, 0);
+        };
+    }
+
+    private void addCost(String name, Turns ours, Turns baseline, double most) {
+        report.add(new Row(
+                name,
+                1e3 / ours.median(Sample::perSecond),
+                1e3 / baseline.median(Sample::perSecond),
+                "ms",
+                Target.atMost(most)));
+    }
+
+    private void tpch(Dialler ours, Dialler theirs, List<ServerProcess> servers) throws SQLException, IOException {
+        int port = ServerProcess.freePort();
+        try (var h2 = ServerProcess.java(
+                        "TCP server running",
+                        "-Xmx2g",
+                        "-Dh2.bindAddress=127.0.0.1",
+                        "org.h2.tools.Server",
+                        "-tcp",
+                        "-tcpPort",
+                        "" + port,
+                        "-ifNotExists",
+                        "-baseDir",
+                        plan.scratch().toString());
+                Connection verified = ours.open();
+                Connection unverified = theirs.open();
+                Connection third = DriverManager.getConnection(
+                        "jdbc:h2:tcp://127.0.0.1:" + port + "/h2;OPTIMIZE_REUSE_RESULTS=0;CACHE_SIZE=1000000")) {
+            List<Sql> engines =
+                    Stream.of(verified, unverified, third).map(Sql::new).toList();
+            for (Sql engine : engines) {
+                Tpch.load(engine, plan.records() / 1e8, Set.of("lineitem", "part")::contains);
+            }
+            List<ServerProcess> all =
+                    Stream.concat(servers.stream(), Stream.of(h2)).toList();
+            for (int number : List.of(1, 6, 19)) {
+                List<Turns> turns = Turns.warmUpAndAlternate(
+                        plan.warmUp().dividedBy(3),
+                        plan.turn().dividedBy(2),
+                        engines.stream()
+                                .map(engine -> repeating(List.of(() -> Tpch.query(engine, number)), all))
+                                .toList());
+                addCost("TPC-H Q" + number + " vs unverified", turns.get(0), turns.get(1), 1.25);
+                addCost("TPC-H Q" + number + " vs H2", turns.get(0), turns.get(2), 2);
+            }
+        }
+    }
+
+    private void tpcc(Dialler ours, Dialler theirs, List<ServerProcess> servers) throws SQLException, IOException {
+        var contenders = new ArrayList<Turns.Contender>();
+        var connections = new ArrayList<Connection>();
+        for (Dialler dialler : List.of(ours, theirs)) {
+            try (Connection loader = dialler.open()) {
+                Tpcc.load(new Sql(loader), WAREHOUSES);
+            }
+            var terminals = new ArrayList<Step>();
+            for (int i = 0; i < TERMINALS; i++) {
+                Connection connection = dialler.open();
+                connections.add(connection);
+                terminals.add(new Tpcc(connection, WAREHOUSES, i)::next);
+            }
+            contenders.add(repeating(terminals, servers));
+        }
+        List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), contenders);
+        addCost("TPC-C, time for a transaction vs unverified", turns.get(0), turns.get(1), 1.5);
+        for (Connection connection : connections) {
+            connection.close();
+        }
+    }
+
+    private void pointReads(Dialler ours, Path home) throws SQLException, IOException {
+        try (Connection connection = ours.open();
+                Tallystick client = Tallystick.open(home.resolve("client.conf"))) {
+            var sql = new Sql(connection);
+            String value = "x".repeat(100);
+            sql.script("CREATE TABLE kv (k INT PRIMARY KEY, v VARCHAR)");
+            sql.batch("INSERT INTO kv VALUES (?, ?)", IntStream.range(0, KEYS).mapToObj(key -> List.of(key, value)));
+            IntStream.range(0, KEYS)
+                    .mapToObj(key -> client.putAsync(("k" + key).getBytes(UTF_8), value.getBytes(UTF_8)))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+            var random = new SplittableRandom(1);
+            List<Turns> turns = Turns.warmUpAndAlternate(
+                    plan.warmUp().dividedBy(3),
+                    plan.turn(),
+                    List.of(
+                            repeating(
+                                    List.of(() -> sql.value("SELECT v FROM kv WHERE k = ?", random.nextInt(KEYS))),
+                                    List.of()),
+                            repeating(
+                                    List.of(() -> client.get("k" + random.nextInt(KEYS))
+                                            .value()
+                                            .orElseThrow()),
+                                    List.of())));
+            report.add(turns.get(0)
+                    .against(turns.get(1), "prepared primary-key read vs the client's get", Target.atLeast(0.33)));
+        }
+    }
+
+    private void importMemory(Path home) throws IOException {
+        int rows = plan.records() / 10;
+        report.add(new Row(
+                "peak memory to import " + Plan.label(rows) + " rows vs a tenth of them",
+                importPeak(home, rows),
+                importPeak(home, rows / 10),
+                "MB",
+                Target.atMost(1)));
+    }
+
+    private double importPeak(Path home, int rows) throws IOException {
+        Path file = plan.scratch().resolve(rows + ".csv");
+        Stream<CharSequence> lines = IntStream.rangeClosed(0, rows)
+                .mapToObj(i -> i == 0 ? "id,name,amount,day" : i + ",name " + i + "," + i % 1000 + ".25,2026-04-03");
+        Files.write(file, lines::iterator);
+        try (var command =
+                ServerProcess.command(home, "import", file.toString(), "--table", "t" + rows, "--key", "id")) {
+            return command.awaitPeakResidentBytes() / 1e6;
+        }
+    }
+}
