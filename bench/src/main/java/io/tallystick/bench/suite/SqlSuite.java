@@ -185,11 +185,7 @@ public record SqlSuite(Plan plan, Report report) {
                             repeating(
                                     List.of(() -> sql.value("SELECT v FROM kv WHERE k = ?", random.nextInt(KEYS))),
                                     List.of()),
-                            repeating(
-                                    List.of(() -> client.get("k" + random.nextInt(KEYS))
-                                            .value()
-                                            .orElseThrow()),
-                                    List.of())));
+                            repeating(List.of(() -> client.get("k" + random.nextInt(KEYS))), List.of())));
             report.add(turns.get(0)
                     .against(turns.get(1), "prepared primary-key read vs the client's get", Target.atLeast(0.33)));
         }
@@ -207,9 +203,9 @@ public record SqlSuite(Plan plan, Report report) {
 
     private double importPeak(Path home, int rows) throws IOException {
         Path file = plan.scratch().resolve(rows + ".csv");
-        Stream<CharSequence> lines = IntStream.rangeClosed(0, rows)
+        Stream<String> lines = IntStream.rangeClosed(0, rows)
                 .mapToObj(i -> i == 0 ? "id,name,amount,day" : i + ",name " + i + "," + i % 1000 + ".25,2026-04-03");
-        Files.write(file, lines::iterator);
+        Files.write(file, lines.toList());
         try (var command =
                 ServerProcess.command(home, "import", file.toString(), "--table", "t" + rows, "--key", "id")) {
             return command.awaitPeakResidentBytes() / 1e6;

@@ -1,7 +1,9 @@
 package io.tallystick.recovery.ratis;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
+import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
@@ -16,23 +18,48 @@ final class OpeningGate implements ServerInterceptor {
     private static final String OFFER =
             RaftServerProtocolServiceGrpc.getInstallSnapshotMethod().getFullMethodName();
 
-    private final AtomicInteger opening = new AtomicInteger();
+    private final ReadWriteLock opening = new ReentrantReadWriteLock();
 
+    /** Waits for the offers that are being handled. The same thread must lift it. */
     void shut() {
-        opening.incrementAndGet();
+        opening.writeLock().lock();
     }
 
     void lift() {
-        opening.decrementAndGet();
+        opening.writeLock().unlock();
     }
 
     @Override
     public <I, O> ServerCall.Listener<I> interceptCall(
             ServerCall<I, O> call, Metadata headers, ServerCallHandler<I, O> next) {
-        if (opening.get() > 0 && call.getMethodDescriptor().getFullMethodName().equals(OFFER)) {
-            call.close(Status.UNAVAILABLE.withDescription("a member is being opened"), new Metadata());
-            return new ServerCall.Listener<>() {};
+        ServerCall.Listener<I> listener = next.startCall(call, headers);
+        if (!call.getMethodDescriptor().getFullMethodName().equals(OFFER)) {
+            return listener;
         }
-        return next.startCall(call, headers);
+        // An offer can come on a call that began before the gate was shut, so each message is looked at.
+        return new ForwardingServerCallListener.SimpleForwardingServerCallListener<>(listener) {
+            private boolean refused;
+
+            @Override
+            public void onMessage(I offer) {
+                if (!refused && opening.readLock().tryLock()) {
+                    try {
+                        super.onMessage(offer);
+                    } finally {
+                        opening.readLock().unlock();
+                    }
+                } else if (!refused) {
+                    refused = true;
+                    call.close(Status.UNAVAILABLE.withDescription("a member is being opened"), new Metadata());
+                }
+            }
+
+            @Override
+            public void onHalfClose() {
+                if (!refused) {
+                    super.onHalfClose();
+                }
+            }
+        };
     }
 }

@@ -28,7 +28,7 @@ class FrontEndsTest {
     @Test
     void gatewaysAndSqlStayExactAndOutliveANode() throws Exception {
         try (var cluster = new Processes(directory, 3, "--shards", "2")) {
-            cluster.start(1, 2, 3);
+            cluster.start(0, 1, 2);
             cluster.awaitSettled();
             try (Gateway first =
                             Front.start(cluster.home.clientConfig(), Mode.ONLINE, Optional.empty(), Clock.systemUTC());

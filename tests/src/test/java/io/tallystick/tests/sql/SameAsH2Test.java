@@ -1,4 +1,5 @@
 package io.tallystick.tests.sql;
+import com.google.common.collect.Ordering;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -158,7 +159,7 @@ class SameAsH2Test {
     }
 
     private void compare(String query, List<String> failures) throws SQLException {
-        Comparator<String> order = query.matches(".*ORDER BY [^)]*") ? (a, b) -> 0 : Comparator.naturalOrder();
+        Comparator<String> order = query.matches(".*ORDER BY [^)]*") ? Ordering.allEqual()::compare : Comparator.naturalOrder();
         List<String> wanted =
                 Answers.comparable(theirs.query(query)).stream().sorted(order).toList();
         try {

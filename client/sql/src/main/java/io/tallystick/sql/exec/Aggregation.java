@@ -38,7 +38,7 @@ public record Aggregation(Plan input, List<Integer> columns, List<List<Integer>>
         void add(Row row, Run run) {
             for (int i = 0; i < calls.size(); i++) {
                 Call call = calls.get(i);
-                Object value = call.arguments.isEmpty() ? Boolean.TRUE : row.get(call.arguments.get(0));
+                Object value = call.arguments.isEmpty() ? true : row.get(call.arguments.get(0));
                 if (value == null
                         || (call.arguments.size() > 1
                                 && row.pick(call.arguments).hasNull())

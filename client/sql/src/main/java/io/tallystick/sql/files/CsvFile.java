@@ -217,7 +217,7 @@ final class CsvFile extends DataFile {
                     "it has " + line.cells().size() + " fields, and the header " + columns.size()
                             + "; mend it, or give --delimiter or --header-line");
         }
-        var cells = new ArrayList<Line.@Nullable Cell>();
+        List<Line.@Nullable Cell> cells = new ArrayList<>();
         for (Line.Cell cell : line.cells().subList(0, columns.size())) {
             cells.add(
                     cell == null || (quotesAll && cell.text().isEmpty())

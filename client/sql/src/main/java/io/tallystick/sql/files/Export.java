@@ -70,7 +70,7 @@ public final class Export {
     }
 
     private static List<@Nullable String> texts(Row row) {
-        var texts = new ArrayList<@Nullable String>();
+        List<@Nullable String> texts = new ArrayList<>();
         for (int i = 0; i < row.width(); i++) {
             Object value = row.get(i);
             texts.add(

@@ -76,7 +76,10 @@ public final class KeyImport {
             }
             return pair;
         };
-        file.forEach(convert::apply);
+        // Nothing is written until every line is known to be good.
+        file.forEach(line -> {
+            var unused = convert.apply(line);
+        });
         done = new Progress(0, 0, survey.rows);
         file.forEach(line -> {
             batch.add(convert.apply(line));

@@ -51,8 +51,8 @@ final class JdbcTraits {
                 arguments[0].equals(ResultSet.TYPE_FORWARD_ONLY) && arguments[1].equals(ResultSet.CONCUR_READ_ONLY);
             case "supportsResultSetHoldability" -> arguments[0].equals(ResultSet.CLOSE_CURSORS_AT_COMMIT);
             default ->
-                TRUE.contains(method.getName())
-                        ? Boolean.TRUE
+                method.getReturnType() == boolean.class
+                        ? (Object) TRUE.contains(method.getName())
                         : method.getReturnType() == String.class ? "" : Defaults.defaultValue(method.getReturnType());
         };
     }

@@ -211,8 +211,8 @@ final class Functions {
         if (old.isEmpty()) {
             return text;
         }
-        long times = (text.length() - text.replace(old, "").length()) / old.length();
-        requireFits(times * text(values, 2).length());
+        int times = (text.length() - text.replace(old, "").length()) / old.length();
+        requireFits((long) times * text(values, 2).length());
         return text.replace(old, text(values, 2));
     }
 }

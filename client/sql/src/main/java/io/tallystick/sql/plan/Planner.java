@@ -3,6 +3,7 @@ package io.tallystick.sql.plan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Ordering;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.exec.Accumulator;
 import io.tallystick.sql.exec.Aggregation;
@@ -196,20 +197,28 @@ final class Planner {
         Plan rows = plan(sort.getInput(), List.of(), needed.union(ImmutableBitSet.of(keys)));
         Expr offset = count(sort.offset, sort);
         Expr limit = count(sort.fetch, sort);
-        Comparator<Row> order = (a, b) -> 0;
-        boolean natural = true;
-        for (RelFieldCollation key : sort.getCollation().getFieldCollations()) {
-            boolean descending = key.direction.isDescending();
-            boolean nullsLast = key.nullDirection == RelFieldCollation.NullDirection.LAST;
-            natural &= !descending && !nullsLast;
-            order = order.thenComparing((a, b) -> {
-                Object x = a.get(key.getFieldIndex());
-                Object y = b.get(key.getFieldIndex());
-                return (x == null || y == null ? nullsLast : descending) ? Values.compare(y, x) : Values.compare(x, y);
-            });
-        }
-        Plan sorted = natural && rows.order().isBy(keys) ? rows : Sorting.sort(rows, order, offset, limit);
+        List<RelFieldCollation> by = sort.getCollation().getFieldCollations();
+        boolean natural = by.stream()
+                .noneMatch(key ->
+                        key.direction.isDescending() || key.nullDirection == RelFieldCollation.NullDirection.LAST);
+        Plan sorted = natural && rows.order().isBy(keys)
+                ? rows
+                : Sorting.sort(
+                        rows,
+                        Ordering.compound(by.stream().map(Planner::comparator).toList()),
+                        offset,
+                        limit);
         return sort.offset == null && sort.fetch == null ? sorted : Sorting.limit(sorted, offset, limit);
+    }
+
+    private static Comparator<Row> comparator(RelFieldCollation key) {
+        boolean nullsLast = key.nullDirection == RelFieldCollation.NullDirection.LAST;
+        return (a, b) -> {
+            Object x = a.get(key.getFieldIndex());
+            Object y = b.get(key.getFieldIndex());
+            boolean reversed = (x == null || y == null) ? nullsLast : key.direction.isDescending();
+            return reversed ? Values.compare(y, x) : Values.compare(x, y);
+        };
     }
 
     private Expr count(@Nullable RexNode count, Sort sort) {

@@ -13,6 +13,7 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.IntPredicate;
@@ -126,7 +127,7 @@ public final class RowCodec {
             return date.toEpochDay();
         }
         if (value instanceof LocalDateTime time) {
-            return time.toEpochSecond(ZoneOffset.UTC) * MICROS + time.getNano() / 1000;
+            return time.toEpochSecond(ZoneOffset.UTC) * MICROS + time.getLong(ChronoField.MICRO_OF_SECOND);
         }
         if (value instanceof Double real) {
             return Double.doubleToLongBits(real);

@@ -5,6 +5,7 @@ import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.temporal.ChronoField;
 import org.apache.calcite.avatica.util.ByteString;
 
 /**
@@ -114,7 +115,7 @@ public record Type(Kind kind, int precision, int scale) {
             case DATE -> Conversions.inRange(Conversions.toTimestamp(value)).toLocalDate();
             case TIMESTAMP -> {
                 LocalDateTime time = Conversions.inRange(Conversions.toTimestamp(value));
-                yield time.minusNanos(time.getNano() % (long) Math.pow(10, 9 - precision));
+                yield time.minusNanos(time.getLong(ChronoField.NANO_OF_SECOND) % (long) Math.pow(10, 9 - precision));
             }
             default -> adopt(value);
         };
