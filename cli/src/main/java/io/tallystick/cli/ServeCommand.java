@@ -4,6 +4,7 @@ import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
 import io.tallystick.node.admin.Host;
 import io.tallystick.node.cluster.ClusterNode;
+import io.tallystick.node.monitor.Monitor;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Site;
 import io.tallystick.node.trust.TrustOptions;
@@ -39,6 +40,15 @@ final class ServeCommand extends Subcommand {
             description = "Default: 7420. With 0 a free one is picked, which clients on this home then find.")
     @Nullable
     Integer port;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "N",
+            description = "Serve metrics, health checks and the console here. Default: off.")
+    @Nullable
+    Integer httpPort;
+
+    private Optional<Monitor> monitor = Optional.empty();
 
     @Option(names = "--bind", paramLabel = "HOST", description = "The address to listen on. Default: 127.0.0.1.")
     @Nullable
@@ -91,13 +101,22 @@ final class ServeCommand extends Subcommand {
 
     @Override
     int run() throws IOException {
+        if (httpPort != null) {
+            monitor = Optional.of(new Monitor(new InetSocketAddress(
+                    Arguments.bind(Objects.requireNonNullElse(bind, "127.0.0.1")),
+                    Arguments.port("--http-port", httpPort))));
+        }
         String ready;
         try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
             ready = home().isClusterNode() ? startClusterNode() : startSingleNode();
+        } catch (IOException | RuntimeException e) {
+            monitor.ifPresent(Monitor::close);
+            throw e;
         }
         terminal()
                 .println("ready on " + ready + ", placement "
-                        + home().readClusterFile().topology().placement().label() + ", home " + home().root());
+                        + home().readClusterFile().topology().placement().label()
+                        + monitor.map(open -> ", HTTP port " + open.port()).orElse("") + ", home " + home().root());
         terminal().out().flush();
         return new CompletableFuture<Integer>().join();
     }
@@ -118,6 +137,7 @@ final class ServeCommand extends Subcommand {
                 trustOptions(),
                 store.options(1)));
         stopOnSignal(node);
+        monitor.ifPresent(open -> open.watch(node::overview));
         return host + ":" + node.address().getPort() + " with "
                 + node.topology().shards().size() + " shard(s)";
     }
@@ -140,7 +160,10 @@ final class ServeCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "this cluster was made for loopback, without TLS, so anyone could join it; leave out --bind");
         }
-        stopOnSignal(ClusterNode.start(home(), config, address, this::shardOptions, trustOptions(), store.options(1)));
+        ClusterNode node =
+                ClusterNode.start(home(), config, address, this::shardOptions, trustOptions(), store.options(1));
+        stopOnSignal(node);
+        monitor.ifPresent(open -> open.watch(node::overview));
         return host + ":" + site.client().port() + " as node " + site.number();
     }
 

@@ -50,7 +50,9 @@ import picocli.CommandLine.ScopeType;
             SqlCommand.class,
             ImportCommand.class,
             ExportCommand.class,
-            YcsbCommand.class
+            YcsbCommand.class,
+            DemoCommand.class,
+            CompletionCommand.class
         },
         footer = "%nSee also 'tally bench --help'.",
         exitCodeListHeading = "%nExit codes:%n",

@@ -2,6 +2,7 @@ package io.tallystick.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.store.Paging;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.Mark;
@@ -31,6 +32,7 @@ public final class Node implements Closeable {
 
     private InetSocketAddress address;
     private @Nullable Topology topology;
+    private @Nullable ShardSet running;
 
     private Node(NodeOptions options) {
         this.home = options.home();
@@ -81,6 +83,7 @@ public final class Node implements Closeable {
         requireAsGiven(options, topology);
         ShardSet shards = resources.add(new ShardSet(cluster, maker(options, cluster, paging)));
         shards.start(owner == null ? null : genesis(owner, cluster));
+        running = shards;
         // Only now, so that a mistyped URL is not remembered.
         paging.file().write(home);
         if (owner != null) {
@@ -168,6 +171,11 @@ public final class Node implements Closeable {
 
     public InetSocketAddress address() {
         return address;
+    }
+
+    /** Thread-safe. */
+    public Overview overview() {
+        return requireNonNull(running).overview();
     }
 
     public Topology topology() {

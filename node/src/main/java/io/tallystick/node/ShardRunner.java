@@ -13,6 +13,7 @@ import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.Vitals;
 import io.tallystick.shard.link.AlarmException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -123,6 +124,10 @@ public final class ShardRunner {
             }
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }
+    }
+
+    Vitals vitals() {
+        return shard.vitals();
     }
 
     Session connect(Connection connection) {

@@ -1,14 +1,18 @@
 package io.tallystick.node;
 
+import io.tallystick.node.monitor.Overview;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Origin;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.Vitals;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -73,6 +77,23 @@ final class ShardSet implements Closeable {
             }
         }
         runners.set(shard, next);
+    }
+
+    Overview overview() {
+        var shards = new ArrayList<Overview.ShardView>();
+        for (ShardRunner runner : runners) {
+            Vitals vitals = runner.vitals();
+            shards.add(new Overview.ShardView(
+                    shards.size(),
+                    vitals.isServing() ? "leading" : "stopped",
+                    vitals.isServing(),
+                    OptionalInt.of(0),
+                    Optional.of(vitals)));
+        }
+        List<String> alarms = runners.stream()
+                .flatMap(runner -> runner.vitals().alarm().stream())
+                .toList();
+        return new Overview(0, List.of(), shards, alarms.size(), alarms.isEmpty() ? "" : alarms.get(0));
     }
 
     Optional<Session> connect(int shard, Connection connection) {

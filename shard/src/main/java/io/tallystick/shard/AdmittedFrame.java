@@ -8,11 +8,13 @@ import org.jspecify.annotations.Nullable;
 /** A frame that the verifier has admitted, as its requests that have not run. */
 final class AdmittedFrame {
     final Reader requests;
+    final long admittedAt;
 
     /** The requests whose pages have been asked for; null if none have. */
     CellStore.@Nullable Fetched fetched;
 
-    AdmittedFrame(byte[] frame) {
+    AdmittedFrame(byte[] frame, long admittedAt) {
+        this.admittedAt = admittedAt;
         this.requests = Frame.requests(frame);
     }
 

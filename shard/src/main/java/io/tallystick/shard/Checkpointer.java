@@ -87,6 +87,14 @@ final class Checkpointer {
         return !demanded && !requested && !isLastDue();
     }
 
+    long unsavedLogBytes() {
+        return engine.loggedBytes() - loggedAtPublish;
+    }
+
+    long lastBytes() {
+        return lastBytes;
+    }
+
     void demand() {
         demanded = true;
     }

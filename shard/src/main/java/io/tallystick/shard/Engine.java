@@ -35,6 +35,7 @@ final class Engine {
     private final Buffer body = new Buffer();
 
     private long loggedBytes;
+    private long served;
     private Position replayed;
 
     Engine(VerifierLink link, CellStore store, ShardState state, Position base, Log log, Room.Share share) {
@@ -62,6 +63,7 @@ final class Engine {
                 examined += interpreter.examinedBytes()) {
             int client = caller.indexIn(state.cluster());
             int start = requests.position();
+            served++;
             warm = start < warm ? warm : store.lookAhead(requests, 0);
             if (full && storesValues(requests)) {
                 link.tell(Instruction.DECLINE);
@@ -102,6 +104,10 @@ final class Engine {
     /** The size of the records with requests that have been replayed or written since the shard started. */
     long loggedBytes() {
         return loggedBytes;
+    }
+
+    long served() {
+        return served;
     }
 
     boolean isRecordFull() {

@@ -32,6 +32,7 @@ final class Epochs {
     private final InstructionWriter writer;
     private final CellStore store;
     private final Pacer pacer;
+    final Vitals vitals = new Vitals();
 
     private long newest = 1;
     private long closed;
@@ -96,6 +97,9 @@ final class Epochs {
     /** Notes that the start record is in the newest epoch, and has that certified soon. */
     void lead(long now) {
         first = newest;
+        if (awaited) {
+            vitals.awaited(now);
+        }
         replied(Frame.VERIFY, now);
     }
 
@@ -109,6 +113,9 @@ final class Epochs {
         if (!awaited) {
             awaited = true;
             awaitedSince = now;
+            if (isLeading()) {
+                vitals.awaited(now);
+            }
         }
         urgent |= (flags & (Frame.VERIFY | Frame.ONLINE)) != 0;
         if ((flags & Frame.ONLINE) != 0) {
@@ -226,6 +233,7 @@ final class Epochs {
                     if (!done) {
                         throw new ShardUnavailableException(new String(reason, UTF_8));
                     }
+                    vitals.certified(current.epoch - Math.max(certified, first - 1), now());
                     certified = current.epoch;
                     round = null;
                     pacer.certified(now() - current.closedAt);

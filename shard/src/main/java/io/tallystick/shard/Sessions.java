@@ -230,7 +230,9 @@ final class Sessions {
         admittedBytes += Frame.cost(frame);
         link.ask(Instruction.ADMIT, (admitted, reason) -> {
                     if (admitted && !session.closed) {
-                        session.admitted.add(fetching(session, new AdmittedFrame(frame)));
+                        session.admitted.add(fetching(
+                                session,
+                                new AdmittedFrame(frame, environment.clock().getAsLong())));
                         schedule(session);
                     } else {
                         session.connection.consumed(frame);
@@ -258,6 +260,7 @@ final class Sessions {
         Reader requests = admitted.requests;
         byte[] frame = requests.array();
         byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests, admitted.end());
+        epochs.vitals.replied(environment.clock().getAsLong() - admitted.admittedAt);
         outbox.reserve(session, results);
         boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
         link.ask(Instruction.REPLY, (done, head) -> outbox.add(Reply.lsnOf(head), session, head, results, awaited));

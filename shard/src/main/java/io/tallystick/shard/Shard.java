@@ -230,6 +230,15 @@ public final class Shard {
         worked |= requireNonNull(checkpointer).advance(draining && lastCheckpoint, start - servedAt < QUIET_NANOS);
         worked |= epochs.advance();
         link.flush();
+        vitals().note(new Vitals.Gauges(
+                running.served(),
+                store.deferredCells(),
+                environment.log().durableLsn(),
+                environment.log().pendingBytes(),
+                checkpointer.unsavedLogBytes(),
+                checkpointer.lastBytes(),
+                store.memoryBytes(),
+                isServing()));
         if (link.poll() || worked) {
             return 0;
         }
@@ -237,6 +246,11 @@ public final class Shard {
         return Math.min(
                 Math.min(epochs.idleNanos(now()), checkpointer.idleNanos()),
                 draining ? Long.MAX_VALUE : scrubAt - now());
+    }
+
+    /** Thread-safe. */
+    public Vitals vitals() {
+        return epochs.vitals;
     }
 
     public boolean isServing() {
@@ -313,6 +327,9 @@ public final class Shard {
 
     private RuntimeException stop(RuntimeException failure) {
         RuntimeException verdict = diagnose(failure);
+        if (verdict instanceof AlarmException alarm) {
+            vitals().alarmed(alarm.alarm().description());
+        }
         halt(
                 verdict instanceof AlarmException alarm
                         ? alarm.alarm().message()
@@ -322,6 +339,7 @@ public final class Shard {
 
     private void halt(byte[] lastMessage) {
         stopped = true;
+        vitals().stopped();
         share.update(0, 0);
         sessions.stop(lastMessage);
         epochs.abandon();

@@ -1,6 +1,7 @@
 package io.tallystick.node.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.Home;
 import io.tallystick.node.Resources;
@@ -8,6 +9,7 @@ import io.tallystick.node.Server;
 import io.tallystick.node.SetupException;
 import io.tallystick.node.Threads;
 import io.tallystick.node.TlsFiles;
+import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Peers;
@@ -42,6 +44,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +54,7 @@ public final class ClusterNode implements Closeable {
     private static final long RETIRE_SECONDS = 8;
 
     private final Resources resources = new Resources();
+    private @Nullable Seats seated;
 
     private ClusterNode() {}
 
@@ -124,6 +128,7 @@ public final class ClusterNode implements Closeable {
                 transfers,
                 new AlarmCount());
         var seats = new Seats(services);
+        seated = seats;
         var answers = new PeerService(services, seats);
         peers.answerLocally(config.number(), answers);
 
@@ -150,6 +155,11 @@ public final class ClusterNode implements Closeable {
         server.accept(topology, tls, (shard, connection) -> connect(services, seats, shard, connection));
         DurableFiles.replace(home.pidFile(), (ProcessHandle.current().pid() + "\n").getBytes(UTF_8), false);
         resources.<Closeable>add(() -> Files.deleteIfExists(home.pidFile()));
+    }
+
+    /** Thread-safe. */
+    public Overview overview() {
+        return requireNonNull(seated).overview();
     }
 
     /** It is only a copy of what the other nodes have, so a damaged one is passed over. */

@@ -1,6 +1,7 @@
 package io.tallystick.node.cluster;
 
 import io.tallystick.node.Home;
+import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.protocol.cluster.Address;
@@ -12,11 +13,14 @@ import io.tallystick.recovery.replica.Replica;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /** The node's open seats, and their files. One thread opens and closes them, and any may look. */
 public final class Seats {
@@ -81,6 +85,41 @@ public final class Seats {
                 services.alarms().count(),
                 services.alarms().last(),
                 parts);
+    }
+
+    Overview overview() {
+        Census last = census;
+        List<Overview.NodeView> nodes = last.layout().sites().stream()
+                .map(site -> {
+                    Optional<NodeStatus> status =
+                            Optional.ofNullable(last.nodes().get(site.number()));
+                    return new Overview.NodeView(
+                            site.number(),
+                            site.client().toString(),
+                            status.isPresent(),
+                            status.map(NodeStatus::alarms).orElse(0));
+                })
+                .toList();
+        List<Overview.ShardView> shards = IntStream.range(
+                        0, last.layout().shards().size())
+                .mapToObj(shard -> {
+                    Optional<Replica> replica = replica(shard);
+                    boolean kept = last.layout().nodesOf(shard).contains(services.self());
+                    return new Overview.ShardView(
+                            shard,
+                            replica.map(own -> own.role().name().toLowerCase(Locale.ROOT))
+                                    .orElse(kept ? "stopped" : "elsewhere"),
+                            !kept || (last.leader(shard).isPresent() && last.isFit(services.self(), shard)),
+                            last.leader(shard).map(OptionalInt::of).orElse(OptionalInt.empty()),
+                            replica.flatMap(Replica::vitals));
+                })
+                .toList();
+        return new Overview(
+                services.self(),
+                nodes,
+                shards,
+                services.alarms().count(),
+                services.alarms().last());
     }
 
     void note(Census latest) {

@@ -8,6 +8,7 @@ import io.tallystick.shard.Connection;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.Vitals;
 import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.link.AlarmException;
 import java.io.IOException;
@@ -79,6 +80,11 @@ public final class Replica {
 
     public Role role() {
         return role;
+    }
+
+    /** Only while it leads. */
+    public Optional<Vitals> vitals() {
+        return Optional.ofNullable(serving).map(Shard::vitals);
     }
 
     /** The alarm that no later incarnation has put right yet. */

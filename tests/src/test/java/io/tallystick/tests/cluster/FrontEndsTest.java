@@ -1,5 +1,6 @@
 package io.tallystick.tests.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.bench.sql.Sql;
@@ -10,6 +11,9 @@ import io.tallystick.tests.gateway.Crowds;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Resp;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.time.Clock;
@@ -19,7 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The gateway and SQL on three nodes. */
+/** The gateway, SQL and the metrics on three nodes. */
 @Tag("long")
 class FrontEndsTest {
     @TempDir
@@ -28,8 +32,18 @@ class FrontEndsTest {
     @Test
     void gatewaysAndSqlStayExactAndOutliveANode() throws Exception {
         try (var cluster = new Processes(directory, 3, "--shards", "2")) {
+            cluster.serveOptions = node -> List.of("--http-port", "0");
             cluster.start(0, 1, 2);
             cluster.awaitSettled();
+            URL metrics = URI.create("http://127.0.0.1:" + cluster.log(2).replaceFirst("(?s).*HTTP port (\\d+).*", "$1")
+                            + "/metrics")
+                    .toURL();
+            Eventually.holds("a follower says that it is ready", () -> {
+                try (InputStream in = metrics.openStream()) {
+                    String text = new String(in.readAllBytes(), UTF_8);
+                    return text.contains("tallystick_ready 1.0") && text.contains("role=\"following\"");
+                }
+            });
             try (Gateway first =
                             Front.start(cluster.home.clientConfig(), Mode.ONLINE, Optional.empty(), Clock.systemUTC());
                     Gateway second = Front.start(

@@ -1,9 +1,9 @@
 package io.tallystick.tests.sql;
-import com.google.common.collect.Ordering;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Ordering;
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
 import java.nio.file.Path;
@@ -159,7 +159,8 @@ class SameAsH2Test {
     }
 
     private void compare(String query, List<String> failures) throws SQLException {
-        Comparator<String> order = query.matches(".*ORDER BY [^)]*") ? Ordering.allEqual()::compare : Comparator.naturalOrder();
+        Comparator<String> order =
+                query.matches(".*ORDER BY [^)]*") ? Ordering.allEqual()::compare : Comparator.naturalOrder();
         List<String> wanted =
                 Answers.comparable(theirs.query(query)).stream().sorted(order).toList();
         try {

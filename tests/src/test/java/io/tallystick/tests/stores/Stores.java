@@ -11,6 +11,7 @@ import io.tallystick.client.TallystickException;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
+import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.store.StoreChoice;
 import io.tallystick.node.store.StoreOptions;
 import io.tallystick.node.trust.TrustOptions;
@@ -71,6 +72,10 @@ final class Stores implements AutoCloseable {
                 TrustOptions.DEFAULT,
                 new StoreOptions(Optional.of(StoreChoice.parse(name)), memory, false)));
         return this;
+    }
+
+    Overview overview() {
+        return node.overview();
     }
 
     void stop() throws IOException {

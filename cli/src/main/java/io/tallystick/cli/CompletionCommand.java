@@ -1,0 +1,17 @@
+package io.tallystick.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+
+@Command(name = "completion", description = "Print completion for bash or zsh. Use it with: source <(tally completion)")
+final class CompletionCommand extends Subcommand {
+    @Override
+    int run() throws IOException {
+        terminal()
+                .println(AutoComplete.bash("tally", requireNonNull(spec).root().commandLine()));
+        return Exit.DONE;
+    }
+}
