@@ -88,6 +88,7 @@
           <excludedGroups>${tallystick.leftOut}</excludedGroups>
           <systemPropertyVariables>
             <tallystick.placement>${tallystick.placement}</tallystick.placement>
+            <tallystick.leftOut>${tallystick.leftOut}</tallystick.leftOut>
             <!-- The simulator tears thousands of writes, and each would be reported. -->
             <org.slf4j.simpleLogger.log.io.tallystick>error</org.slf4j.simpleLogger.log.io.tallystick>
             <org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>off</org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>

@@ -31,6 +31,10 @@ record SqlShell(Terminal terminal, Path history, Runner runner) {
     void run(BooleanSupplier inTransaction) throws IOException {
         try (org.jline.terminal.Terminal screen =
                 TerminalBuilder.builder().dumb(true).build()) {
+            // Some terminals, as in a container, do not say how large they are.
+            if (screen.getWidth() <= 0) {
+                screen.setSize(new org.jline.terminal.Size(80, 24));
+            }
             LineReader reader = LineReaderBuilder.builder()
                     .terminal(screen)
                     .parser(SqlShell::parse)

@@ -45,11 +45,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real server processes, killed under a load of money transfers. */
 class CrashTest {
@@ -70,13 +71,18 @@ class CrashTest {
         }
     }
 
+    /** The other two take minutes. */
+    static Stream<StoreChoice.Kind> stores() {
+        return Prerequisites.isLongRun() ? Stream.of(StoreChoice.Kind.values()) : Stream.of(StoreChoice.Kind.CHRONICLE);
+    }
+
     private String named(StoreChoice.Kind store, Path directory) throws Exception {
         redis = store == StoreChoice.Kind.REDIS ? new RedisServer(directory) : null;
         return redis != null ? redis.url() : store.name().toLowerCase(Locale.ROOT);
     }
 
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("stores")
     @org.junit.jupiter.api.Timeout(value = 30, unit = TimeUnit.MINUTES)
     void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(
             StoreChoice.Kind store, @TempDir Path directory) throws Exception {
@@ -168,7 +174,7 @@ class CrashTest {
 
     /** The server runs in a mount namespace of its own, where data/ is a file system of 4 MiB. */
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("stores")
     void fullDiskLosesNothingThatWasAcknowledged(StoreChoice.Kind store, @TempDir Path directory) throws Exception {
         Prerequisites.privateMounts();
         var home = new Home(directory.resolve("home"));

@@ -14,7 +14,7 @@ function plot(name, value) {
   const top = Math.max(1, ...values);
   const x = (index) => 600 - ((values.length - 1 - index) * 600) / (POINTS - 1);
   element(name).querySelector("polyline").setAttribute("points", values.map((each, index) => `${x(index)},${135 - (110 * each) / top}`).join(" "));
-  element(name).querySelector("text").textContent = `peak ${number(top)} in the last minute`;
+  element(name).querySelector("text").textContent = `peak ${number(Math.max(...values))} in the last minute`;
   element(`${name}-now`).textContent = number(value);
 }
 

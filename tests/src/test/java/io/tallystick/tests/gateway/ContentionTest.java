@@ -7,19 +7,30 @@ import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Resp;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Several gateways on one store. */
 class ContentionTest {
     @TempDir
     Path directory;
 
+    @Test
+    void sixtyFourClientsOnTwoGatewaysCountToSixtyFourThousand() throws Exception {
+        count(Mode.ONLINE, Front.Secrecy.PLAIN);
+    }
+
+    @Tag("long")
     @ParameterizedTest
-    @CsvSource({"ONLINE,PLAIN", "ONLINE,ENCRYPTED", "DEFERRED,ENCRYPTED"})
-    void sixtyFourClientsOnTwoGatewaysCountToSixtyFourThousand(Mode mode, Front.Secrecy secrecy) throws Exception {
+    @EnumSource
+    void soTheyDoWithADataKey(Mode mode) throws Exception {
+        count(mode, Front.Secrecy.ENCRYPTED);
+    }
+
+    private void count(Mode mode, Front.Secrecy secrecy) throws Exception {
         try (var front = new Front(directory, 1, secrecy)) {
             Crowds.assertCounts(List.of(front.gateway(mode), front.gateway(mode)), 1000);
         }

@@ -333,4 +333,16 @@ class JdbcTest {
         sql.script("CREATE TABLE b (y INT); CREATE VIEW v AS SELECT * FROM account, b");
         assertFails("2BP01", "view v", () -> sql.script("ALTER TABLE account ADD y INT"));
     }
+
+    @Test
+    void functionsThatH2SpellsOtherwiseWork() throws Exception {
+        assertThat(Answers.comparable(sql.query("""
+SELECT SQRT(4), owner ILIKE 'A%', owner NOT ILIKE 'A%', CONCAT(owner, 'x', 'y'), FLOOR(DATE '2026-05-17' TO MONTH), LENGTH(owner),
+    LEAST(id, 0), LTRIM(' a'), OCTET_LENGTH(owner), POWER(2, 3), TRUNCATE(1.29, 1), LN(EXP(1)), LOG10(100)
+FROM account WHERE id = 1""")))
+                .containsExactly("2|true|false|annxy|2026-05-01|3|0|a|3|8|1.2|1|2");
+        assertThat(Answers.comparable(
+                        sql.query("SELECT owner, EVERY(id > 1), COUNT(*) FROM account GROUP BY ROLLUP (owner)")))
+                .containsExactlyInAnyOrder("ann|false|1", "bob|true|1", "NULL|false|2");
+    }
 }

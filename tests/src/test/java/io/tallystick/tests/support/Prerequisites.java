@@ -62,4 +62,9 @@ public final class Prerequisites {
                 "needs a Python with redis-py, named by REDIS_PY");
         return python;
     }
+
+    /** Whether the tests that are tagged "long" are being run too. */
+    public static boolean isLongRun() {
+        return !System.getProperty("tallystick.leftOut", "long").equals("long");
+    }
 }

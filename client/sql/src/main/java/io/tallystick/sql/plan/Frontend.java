@@ -99,6 +99,8 @@ public final class Frontend {
     private static final SqlOperatorTable OPERATORS = SqlOperatorTables.chain(
             SqlStdOperatorTable.instance(),
             SqlOperatorTables.of(
+                    SqlLibraryOperators.ILIKE,
+                    SqlLibraryOperators.NOT_ILIKE,
                     SqlLibraryOperators.LENGTH,
                     SqlLibraryOperators.IFNULL,
                     SqlLibraryOperators.GREATEST,
