@@ -137,7 +137,10 @@ final class Dispatcher {
             }
             return false;
         } else {
+            // What it does to the connection, such as naming it, must be done before the next request looks.
+            boolean concernsConnection = client.multi().hasLocalCommand();
             exec(take());
+            return !concernsConnection;
         }
         return true;
     }

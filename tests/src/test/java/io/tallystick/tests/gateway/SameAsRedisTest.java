@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The same commands get the same replies from a gateway and from a real Redis. */
 class SameAsRedisTest {
-    private static final int SEEDS = Integer.getInteger("tallystick.redisSeeds", 4);
+    private static final int SEEDS = Integer.getInteger("tallystick.redisSeeds", 20);
     private static final int PIPELINES = 40;
 
     @TempDir

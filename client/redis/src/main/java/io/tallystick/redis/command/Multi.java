@@ -93,6 +93,10 @@ public final class Multi {
         return bytes + watch.bytes();
     }
 
+    public boolean hasLocalCommand() {
+        return queue != null && queue.stream().anyMatch(queued -> queued.command.action() instanceof Command.Local);
+    }
+
     /** Whether its writes may have been computed from provisional replies. */
     public boolean mayRestOnALie() {
         return queue != null && !verified && !watch.keys().isEmpty();
