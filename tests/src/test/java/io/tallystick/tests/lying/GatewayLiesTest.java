@@ -1,14 +1,19 @@
 package io.tallystick.tests.lying;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.UnconfirmedException;
 import io.tallystick.redis.Gateway;
+import io.tallystick.redis.data.Sweeper;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Resp;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -94,5 +99,22 @@ class GatewayLiesTest {
         host.crash();
         assertThat(client.send("MULTI\nSET balance 890\nEXEC\nGET balance\n").read(4))
                 .endsWith("*-1", "$100");
+    }
+
+    @Test
+    void sweeperDoesNotDeleteAKeyThatIsFalselyShownAsExpired() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        client.call("SETEX", "balance", "1000", "9");
+        host.remember();
+        // It is stored in as many bytes as the value with its expiry was, and leaves the note of that expiry behind.
+        client.call("SET", "balance", "123456789");
+        assertThat(client.call("WAIT", "1", "0")).isEqualTo(":1");
+        host.stall();
+        lie();
+        Tallystick own = Tallystick.builder(host.config).mode(Mode.DEFERRED).open();
+        new Sweeper(own, Clock.offset(Clock.systemUTC(), Duration.ofHours(1))).run();
+        host.crash();
+        assertThatThrownBy(own::close).isInstanceOf(UnconfirmedException.class);
+        assertThat(client.call("GET", "balance")).isEqualTo("$123456789");
     }
 }
