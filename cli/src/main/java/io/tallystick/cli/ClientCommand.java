@@ -1,4 +1,5 @@
 package io.tallystick.cli;
+import static java.util.Objects.requireNonNull;
 
 import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
@@ -28,7 +29,10 @@ abstract class ClientCommand extends Subcommand {
         }
     }
 
-    final Path configPath() {
+    @Override
+final Path ownDirectory() { return requireNonNull(configPath().toAbsolutePath().getParent()); }
+
+final Path configPath() {
         return flags.configPath(home());
     }
 

@@ -1,4 +1,5 @@
 package io.tallystick.cli;
+import java.util.ArrayList;
 
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
@@ -50,7 +51,10 @@ final class ClusterUpCommand extends Subcommand {
     @Option(names = "--verify-within", paramLabel = "TIME", description = "As for serve. Default: 1s.")
     Duration verifyWithin = Duration.ofSeconds(1);
 
-    @CommandLine.Mixin
+    @Option(names = "--http-port", paramLabel = "N", description = "Node I serves metrics, health checks and the console on port N + I. Default: off.")
+@Nullable Integer httpPort;
+
+@CommandLine.Mixin
     ShapeOptions shape = new ShapeOptions();
 
     @CommandLine.Mixin
@@ -69,7 +73,10 @@ final class ClusterUpCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "'cluster up' starts no enclaves; use 'tally cluster create', and 'tally serve --verifier' on each bundle");
         }
-        if (!home().isClusterOwners()) {
+        if (httpPort != null && (httpPort < 1 || httpPort > 65_535 - MOST_NODES)) {
+ throw new IllegalArgumentException("--http-port must be from 1 to " + (65_535 - MOST_NODES));
+}
+if (!home().isClusterOwners()) {
             // Refused before anything is made.
             store.options(1);
             create();
@@ -124,14 +131,7 @@ final class ClusterUpCommand extends Subcommand {
             local.start(
                     home(),
                     layout,
-                    Stream.concat(
-                                    Stream.of(
-                                            Tally.class.getName(),
-                                            "serve",
-                                            "--verify-within",
-                                            Arguments.text(verifyWithin)),
-                                    store.arguments(layout.sites().size()).stream())
-                            .toList());
+                    node -> serveArguments(node, layout));
             var anyEnded = new AtomicBoolean();
             CompletableFuture<?> allEnded = local.watch((node, code) -> {
                 terminal()
@@ -172,7 +172,16 @@ final class ClusterUpCommand extends Subcommand {
         }
     }
 
-    private static void requireServing(Census census) {
+    private List<String> serveArguments(int node, Layout layout) {
+ var arguments = new ArrayList<>(List.of(Tally.class.getName(), "serve", "--verify-within", Arguments.text(verifyWithin)));
+ arguments.addAll(store.arguments(layout.sites().size()));
+ if (httpPort != null) {
+  arguments.addAll(List.of("--http-port", Integer.toString(httpPort + node)));
+ }
+ return arguments;
+}
+
+private static void requireServing(Census census) {
         if (census.isServing()) {
             return;
         }

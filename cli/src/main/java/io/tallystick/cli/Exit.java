@@ -1,4 +1,5 @@
 package io.tallystick.cli;
+import io.tallystick.client.BadReceiptException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -81,7 +82,7 @@ final class Exit {
         }
         if (failure instanceof IntegrityViolationException
                 || failure instanceof RefusedHistoryException
-                || failure instanceof BadBackupException
+                || failure instanceof BadBackupException || failure instanceof BadReceiptException
                 || failure instanceof RefusedQuoteException) {
             return VIOLATION;
         }

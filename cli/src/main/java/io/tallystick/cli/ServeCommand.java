@@ -161,8 +161,7 @@ final class ServeCommand extends Subcommand {
                     "this cluster was made for loopback, without TLS, so anyone could join it; leave out --bind");
         }
         ClusterNode node =
-                ClusterNode.start(home(), config, address, this::shardOptions, trustOptions(), store.options(1));
-        stopOnSignal(node);
+                ClusterNode.start(home(), config, address, this::shardOptions, trustOptions(), store.options(1), alarm -> AlarmFiles.keep(alarm, home(), terminal())); stopOnSignal(node);
         monitor.ifPresent(open -> open.watch(node::overview));
         return host + ":" + site.client().port() + " as node " + site.number();
     }

@@ -1,4 +1,5 @@
 package io.tallystick.cli;
+import java.nio.file.Path;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,7 +29,10 @@ abstract class Subcommand implements Callable<Integer> {
         return root().home();
     }
 
-    final Terminal terminal() {
+    /** Where the command may leave files of its own. */
+Path ownDirectory() { return home().root(); }
+
+final Terminal terminal() {
         return root().terminal;
     }
 

@@ -39,6 +39,7 @@ import picocli.CommandLine.ScopeType;
             RangeCommands.Count.class,
             VerifyCommand.class,
             StatusCommand.class,
+ReceiptCommands.class,
             BackupCommand.class,
             RestoreCommand.class,
             RecoverCommand.class,
@@ -60,7 +61,7 @@ import picocli.CommandLine.ScopeType;
             "0:done, and final",
             "1:a negative result: not found, or already exists",
             "2:bad usage or input, a limit, or no permission; nothing changed",
-            "3:integrity violation: tampering, rollback, or a bad backup or quote",
+            "3:integrity violation: tampering, rollback, or a bad backup, receipt or quote",
             "4:unavailable, unconfirmed, or outcome unknown"
         })
 public final class Tally {
@@ -109,7 +110,11 @@ public final class Tally {
                 .setOut(new PrintWriter(out, true, UTF_8))
                 .setErr(new PrintWriter(err, true, UTF_8))
                 .setParameterExceptionHandler((failure, given) -> Exit.forUsage(failure, terminal))
-                .setExecutionExceptionHandler((failure, failed, parsed) -> Exit.forFailure(failure, terminal))
+                .setExecutionExceptionHandler((failure, failed, parsed) -> {
+int code = Exit.forFailure(failure, terminal);
+if (code == Exit.VIOLATION && failed.getCommand() instanceof Subcommand subcommand) { AlarmFiles.keep(failure, subcommand); }
+return code;
+})
                 .setExitCodeExceptionMapper(failure -> Exit.UNAVAILABLE);
         command.getCommandSpec()
                 .version("tally "

@@ -1,4 +1,5 @@
 package io.tallystick.node;
+import org.jspecify.annotations.Nullable;
 
 import io.tallystick.protocol.Position;
 import io.tallystick.shard.link.AlarmException;
@@ -11,6 +12,8 @@ public final class RefusedHistoryException extends RuntimeException {
     private final String reason;
     /** Negative unless one record was refused. */
     private final long acceptedRecords;
+
+private transient @Nullable ShardAlarm alarm;
 
     private RefusedHistoryException(int shard, String reason, String remedy, long acceptedRecords) {
         super("integrity violation on shard " + shard + ": " + reason + ". " + remedy);
@@ -26,13 +29,14 @@ public final class RefusedHistoryException extends RuntimeException {
     }
 
     static RefusedHistoryException atStart(
-            int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) {
-        return new RefusedHistoryException(
+            int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) { var refusal = new RefusedHistoryException(
                 shard,
                 alarm.getMessage() + damage.map(where -> "; " + where).orElse(""),
                 "Nothing was changed. Put the true " + directory
                         + " back; if it is lost, run 'tally restore' with a backup, or 'tally recover' to go on from what is left.",
                 alarm.mayConcernOneRecord() ? acceptedRecords : -1);
+refusal.alarm = new ShardAlarm(shard, alarm.alarm());
+return refusal;
     }
 
     static RefusedHistoryException beyondRecovery(int shard, Path directory, String reason) {
@@ -55,7 +59,10 @@ public final class RefusedHistoryException extends RuntimeException {
                 -1);
     }
 
-    String reason() {
+    /** Empty unless a verifier in this process's charge signed one. */
+public Optional<ShardAlarm> alarm() { return Optional.ofNullable(alarm); }
+
+String reason() {
         return reason;
     }
 

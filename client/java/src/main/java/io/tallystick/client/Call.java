@@ -1,4 +1,5 @@
 package io.tallystick.client;
+import io.tallystick.protocol.channel.Frame;
 
 import java.util.concurrent.CompletableFuture;
 
@@ -9,13 +10,18 @@ final class Call<T> {
 
     final byte[] request;
     final boolean mayWrite;
+
+/** {@link Frame#VOUCH}, {@link Frame#REDEEM} or 0. With either, it has a frame to itself, and the reply's note comes before its payload. */
+final int receiptFlag;
+
     final Decoders.Decoder<T> decoder;
     final long deadlineNanos;
     final CompletableFuture<Result<T>> future = new CompletableFuture<>();
 
-    Call(byte[] request, boolean mayWrite, Decoders.Decoder<T> decoder, long deadlineNanos) {
+    Call(byte[] request, boolean mayWrite, int receiptFlag, Decoders.Decoder<T> decoder, long deadlineNanos) {
         this.request = request;
         this.mayWrite = mayWrite;
+this.receiptFlag = receiptFlag;
         this.decoder = decoder;
         this.deadlineNanos = deadlineNanos;
     }

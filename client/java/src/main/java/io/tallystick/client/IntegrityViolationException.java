@@ -1,4 +1,6 @@
 package io.tallystick.client;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server, its data or the network was caught giving a wrong, stale or forged answer. Results that were not yet final
@@ -8,12 +10,14 @@ public final class IntegrityViolationException extends TallystickException {
     private final int shard;
     private final String code;
     private final String description;
+private final transient @Nullable Receipt statement;
 
-    IntegrityViolationException(int shard, String code, String description) {
+    IntegrityViolationException(int shard, String code, String description, @Nullable Receipt statement) {
         super("integrity violation on shard " + shard + ": " + description);
         this.shard = shard;
         this.code = code;
         this.description = description;
+this.statement = statement;
     }
 
     public int shard() {
@@ -25,8 +29,11 @@ public final class IntegrityViolationException extends TallystickException {
         return code;
     }
 
-    @Override
+    /** The verifier's signed alarm, which can be shown to others. Empty if it was this client that caught the server. */
+public Optional<Receipt> statement() { return Optional.ofNullable(statement); }
+
+@Override
     TallystickException copy() {
-        return new IntegrityViolationException(shard, code, description);
+        return new IntegrityViolationException(shard, code, description, statement);
     }
 }

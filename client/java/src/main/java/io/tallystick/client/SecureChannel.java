@@ -1,4 +1,5 @@
 package io.tallystick.client;
+import io.tallystick.client.receipt.Signed;
 
 import static java.util.Objects.requireNonNull;
 
@@ -217,7 +218,8 @@ final class SecureChannel implements Network.Listener {
     private void alarm(Alarm alarm) {
         // An alarm from before the shard was recovered, or one that the host made up, says nothing about the data.
         if (alarm.isSignedBy(shardKey) && alarm.era() >= ledger.era()) {
-            owner.alarmed(alarm.era(), new IntegrityViolationException(shard, alarm.violation(), alarm.description()));
+            var statement = new Receipt(new Signed.LastWord(topology.clusterId(), shard, alarm), topology);
+owner.alarmed(alarm.era(), new IntegrityViolationException(shard, alarm.violation(), alarm.description(), statement));
         } else {
             turnedAway("the server sent an alarm that is not this verifier's");
         }
@@ -233,6 +235,6 @@ final class SecureChannel implements Network.Listener {
     }
 
     private void violated(Violation violation, String detail) {
-        owner.violated(new IntegrityViolationException(shard, violation.name(), violation.description() + detail));
+        owner.violated(new IntegrityViolationException(shard, violation.name(), violation.description() + detail, null));
     }
 }

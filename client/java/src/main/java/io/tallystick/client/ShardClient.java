@@ -156,21 +156,19 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         var calls = new ArrayDeque<Call<?>>();
         int bytes = 0;
         boolean barrier = false;
-        while (!barrier && !unsent.isEmpty()) {
+int receiptFlag = 0;
+while (!barrier && receiptFlag == 0 && !unsent.isEmpty()) {
             int size = Integer.BYTES + unsent.getFirst().request.length;
-            if (bytes > 0 && bytes + size > Limits.SHARED_FRAME_BYTES) {
-                break;
-            }
+            if (bytes > 0 && (bytes + size > Limits.SHARED_FRAME_BYTES || unsent.getFirst().receiptFlag != 0)) { break; }
+receiptFlag = unsent.getFirst().receiptFlag;
             barrier = unsent.getFirst().isBarrier();
             calls.add(unsent.remove());
             bytes += size;
         }
-        int flags = (verify || barrier ? Frame.VERIFY : 0) | (identity.mode() == Mode.ONLINE ? Frame.ONLINE : 0);
+        int flags = receiptFlag | (verify || barrier || receiptFlag == Frame.VOUCH ? Frame.VERIFY : 0) | (identity.mode() == Mode.ONLINE ? Frame.ONLINE : 0);
         Frame.start(frame.clear(), flags);
         for (Call<?> call : calls) {
-            if (!call.isBarrier()) {
-                frame.sized(call.request);
-            }
+            if (receiptFlag == Frame.REDEEM) { frame.raw(call.request); } else if (!call.isBarrier()) { frame.sized(call.request); }
         }
         if (!expectsAnswer()) {
             silentSince = network.nanos();
@@ -216,8 +214,11 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
                 Status status = Status.of(results.u8());
                 int length = results.i32();
                 payload.wrap(results.array(), results.skip(length), length);
-                answer(sent.calls.remove(), status, payload, position, reply.epoch());
-            }
+                Call<?> call = sent.calls.remove();
+answer(call, status, call.receiptFlag == 0 ? payload : afterNote(reply, payload), position, reply.epoch()); }
+if (!sent.calls.isEmpty() && sent.calls.getFirst().receiptFlag == Frame.REDEEM) {
+ redeemed(sent.calls.remove(), afterNote(reply, new Reader()), position);
+}
             if (!sent.calls.isEmpty() && sent.calls.getFirst().isBarrier()) {
                 awaitLedger(sent.calls.remove());
             }
@@ -232,7 +233,16 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         return finished;
     }
 
-    private <T> void answer(Call<T> call, Status status, Reader payload, Position position, long epoch) {
+    private static Reader afterNote(Reply reply, Reader payload) {
+ return new Reader(new Buffer().sized(reply.note()).raw(payload.raw(payload.remaining())).toArray());
+}
+
+/** A signature speaks for itself, so there is nothing to wait for. */
+private static <T> void redeemed(Call<T> call, Reader note, Position position) {
+ call.future.complete(new Result<>(call.decoder.decode(Status.UNCHANGED, note, position), CompletableFuture.allOf()));
+}
+
+private <T> void answer(Call<T> call, Status status, Reader payload, Position position, long epoch) {
         if (call.future.isDone()) {
             return;
         }
@@ -241,7 +251,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         RuntimeException refused = status == Status.DECLINED && !call.mayWrite
                 ? new UnavailableException("the host of shard " + shard + " declined a read")
                 : Decoders.refusal(status);
-        boolean early = identity.mode() == Mode.DEFERRED;
+        boolean early = identity.mode() == Mode.DEFERRED && call.receiptFlag == 0;
         Runnable outcome;
         try {
             if (refused == null) {

@@ -195,7 +195,10 @@ public final class Tallystick implements AutoCloseable {
         return Reencryption.start(router(), veil, range);
     }
 
-    /** Whether the data key hides keys as well as values, so that there are no scans. */
+    /** The calls on one key that also return a signed {@link Receipt}. */
+public Receipts receipts() { return new Receipts(this, veil); }
+
+/** Whether the data key hides keys as well as values, so that there are no scans. */
     public boolean hidesKeys() {
         return veil.hidesKeys();
     }
@@ -281,7 +284,7 @@ public final class Tallystick implements AutoCloseable {
         }
     }
 
-    private Router router() {
+    Router router() {
         if (closed.get()) {
             throw new IllegalStateException("the client is closed");
         }
@@ -294,7 +297,7 @@ public final class Tallystick implements AutoCloseable {
         return router().send(router.shardOf(stored[0]), op.request(stored), op.writesKey(), decoder);
     }
 
-    private <T> T await(boolean mayWrite, Supplier<? extends CompletableFuture<? extends T>> call) {
+    <T> T await(boolean mayWrite, Supplier<? extends CompletableFuture<? extends T>> call) {
         router.requireMayBlock();
         try {
             return call.get().get();

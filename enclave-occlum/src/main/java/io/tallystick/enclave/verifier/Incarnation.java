@@ -1,4 +1,5 @@
 package io.tallystick.enclave.verifier;
+import io.tallystick.protocol.channel.Frame;
 
 import static io.tallystick.protocol.IntegrityException.check;
 
@@ -39,7 +40,9 @@ final class Incarnation {
         SERVING
     }
 
-    /** Names the generation that this incarnation belongs to. The state may still be an earlier one's. */
+    private static final byte[] NONE = new byte[0];
+
+/** Names the generation that this incarnation belongs to. The state may still be an earlier one's. */
     private final ClusterFile current;
 
     private final ShardState state;
@@ -49,6 +52,7 @@ final class Incarnation {
     private final Checkpoints checkpoints;
     private final Quorum quorum;
     private final Channels channels;
+private final Notary notary;
     private final Buffer results = new Buffer();
     private final Interpreter interpreter;
 
@@ -84,7 +88,8 @@ final class Incarnation {
         this.checkpoints = new Checkpoints(secret.checkpointKey(state.shard()), state, storage, log);
         this.quorum = new Quorum(secret, current.topology(), state.shard(), random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
-        this.interpreter = new Interpreter(state, results);
+        this.notary = new Notary(secret, current.topology(), state.shard());
+this.interpreter = new Interpreter(state, results);
     }
 
     long era() {
@@ -276,7 +281,8 @@ final class Incarnation {
         if (channel == null || !interpreter.isDone()) {
             throw new IntegrityException(Violation.OUT_OF_TURN);
         }
-        byte[] header = header(channel, channels.endReply(channel));
+        byte[] note = note(channel.unanswered().array());
+byte[] header = header(channel, channels.endReply(channel), note);
         results.clear();
         serving = null;
         requests = null;
@@ -285,13 +291,32 @@ final class Incarnation {
 
     Verdict notice(int channel) {
         requireTurn(requests == null);
-        return Verdict.done(header(channels.get(channel), new byte[0]));
+        return Verdict.done(header(channels.get(channel), NONE, NONE));
     }
 
-    private byte[] header(Channel channel, byte[] frameTag) {
-        long lsn = log.end().position().lsn() + (log.isOpen() ? 1 : 0);
-        return Reply.header(channel.keys(), frameTag, storage.sums().newestEpoch(), certifiedEpoch, lsn, results);
-    }
+    private byte[] note(byte[] frame) {
+ if ((Frame.flags(frame) & Frame.REDEEM) != 0) {
+  return notary.sign(Frame.claim(frame), era, certifiedEpoch, log.lineage());
+ }
+ // With no result, the request that ran last is some other frame's.
+ if ((Frame.flags(frame) & Frame.VOUCH) == 0 || results.size() == 0) {
+  return NONE;
+ }
+ return notary.vouch(
+   new Reader().wrap(frame, requestAt, requestLength),
+   new Reader().wrap(results.array(), interpreter.resultAt(), results.size() - interpreter.resultAt()),
+   new Position(era, lsn()),
+   storage.sums().newestEpoch());
+}
+
+private byte[] header(Channel channel, byte[] frameTag, byte[] note) {
+ return Reply.header(channel.keys(), frameTag, storage.sums().newestEpoch(), certifiedEpoch, lsn(), note, results);
+}
+
+/** The last record, counting one that is not sealed yet. */
+private long lsn() {
+ return log.end().position().lsn() + (log.isOpen() ? 1 : 0);
+}
 
     Verdict commit() {
         if (stage == Stage.REPLAYING) {

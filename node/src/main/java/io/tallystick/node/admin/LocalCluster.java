@@ -1,4 +1,5 @@
 package io.tallystick.node.admin;
+import java.util.function.IntFunction;
 
 import io.tallystick.node.Home;
 import io.tallystick.node.SetupException;
@@ -33,13 +34,13 @@ public final class LocalCluster implements Closeable {
         }
     }
 
-    /** Starts those that are not running. {@code arguments} begin with the main class, and lack only the home. */
-    public synchronized void start(Home owners, Layout layout, List<String> arguments) throws IOException {
+    /** Starts those that are not running. Each one's {@code arguments} begin with the main class, and lack only the home. */
+    public synchronized void start(Home owners, Layout layout, IntFunction<List<String>> arguments) throws IOException {
 
         for (Site site : layout.sites()) {
             Home node = owners.node(site.number());
             if (!closed && !isRunning(node) && (node.isClusterNode() || !site.leaving())) {
-                nodes.put(node, launch(node, arguments));
+                nodes.put(node, launch(node, arguments.apply(site.number())));
             }
         }
         if (nodes.isEmpty()) {

@@ -1,4 +1,6 @@
 package io.tallystick.node.cluster;
+import io.tallystick.node.ShardAlarm;
+import java.util.function.Consumer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -70,11 +72,11 @@ public final class ClusterNode implements Closeable {
             InetAddress bind,
             IntFunction<ShardOptions> options,
             TrustOptions trusted,
-            StoreOptions store)
+            StoreOptions store, Consumer<ShardAlarm> alarms)
             throws IOException {
         var node = new ClusterNode();
         try {
-            node.open(home, config, bind, options, trusted, store);
+            node.open(home, config, bind, options, trusted, store, alarms);
             return node;
         } catch (IOException | RuntimeException e) {
             node.resources.closeAfter(e);
@@ -88,7 +90,7 @@ public final class ClusterNode implements Closeable {
             InetAddress bind,
             IntFunction<ShardOptions> options,
             TrustOptions trusted,
-            StoreOptions store)
+            StoreOptions store, Consumer<ShardAlarm> alarms)
             throws IOException {
         resources.add(home.lock());
         DurableFiles.createDirectory(home.data());
@@ -126,7 +128,7 @@ public final class ClusterNode implements Closeable {
                 options,
                 paging,
                 transfers,
-                new AlarmCount());
+                new AlarmCount(alarms));
         var seats = new Seats(services);
         seated = seats;
         var answers = new PeerService(services, seats);

@@ -55,7 +55,7 @@ final class ShardSeat implements Seat {
                         this::goodbye,
                         System::nanoTime,
                         this::wake),
-                services.alarms());
+                alarm -> services.alarms().add(shard, alarm));
     }
 
     Replica replica() {

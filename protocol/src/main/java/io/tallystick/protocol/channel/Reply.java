@@ -14,16 +14,20 @@ import io.tallystick.protocol.crypto.Hmac;
  * header and the host adds the results, which it computed for itself.
  *
  * <pre>
- * kind:u8 | results 0, notice 1 or farewell 2:u8 | epoch:i64 | certified epoch:i64 | lsn:i64 | tag:32 | result*
+ * kind:u8 | sort:u8 | epoch:i64 | certified epoch:i64 | lsn:i64 | tag:32 | note:bytes, if noted | result*
  * </pre>
  *
- * The tag covers the header, the results, and the tag of the frame that they answer. The results are final once their
+ * The sorts are results 0, notice 1, farewell 2 and noted results 3. A note is a voucher or a signature for a receipt.
+ * The tag covers the header, the note, the results, and the tag of the frame that they answer.
+ * The results are final once their
  * epoch is certified. Those that were logged are all in the record at {@code lsn}.
  */
 public final class Reply {
     private static final int RESULTS = 0;
     private static final int NOTICE = 1;
     private static final int FAREWELL = 2;
+private static final int NOTED = 3;
+private static final byte[] NONE = new byte[0];
 
     private static final int TAG_OFFSET = 2 + 3 * Long.BYTES;
     private static final int LSN_OFFSET = TAG_OFFSET - Long.BYTES;
@@ -35,6 +39,7 @@ public final class Reply {
     private final long certifiedEpoch;
     private final long lsn;
     private final Reader results;
+private final byte[] note;
 
     /**
      * Parses a reply, and throws unless it is the verifier's next.
@@ -48,27 +53,28 @@ public final class Reply {
         certifiedEpoch = results.i64();
         lsn = results.i64();
         byte[] tag = results.raw(Hmac.TAG_BYTES);
-        Hmac mac = keys.nextReply().add(message, 0, TAG_OFFSET).add(sort == RESULTS ? frameTag : new byte[0]);
+        Hmac mac = keys.nextReply().add(message, 0, TAG_OFFSET).add(sort == RESULTS || sort == NOTED ? frameTag : NONE);
         // Stops the host from changing a result, or passing off one reply as another.
         check(mac.add(message, HEADER_BYTES, results.remaining()).matches(tag), Violation.FORGED_REPLY);
+note = sort == NOTED ? results.sized() : NONE;
     }
 
     /** Makes the header of a reply, or of a notice if {@code frameTag} is empty. */
-    public static byte[] header(
-            ChannelKeys keys, byte[] frameTag, long epoch, long certifiedEpoch, long lsn, Buffer results) {
-        var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(frameTag.length == 0 ? NOTICE : RESULTS);
-        return seal(out.i64(epoch).i64(certifiedEpoch).i64(lsn), keys, frameTag, results);
-    }
+    public static byte[] header(ChannelKeys keys, byte[] frameTag, long epoch, long certifiedEpoch, long lsn, byte[] note, Buffer results) {
+ var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(frameTag.length == 0 ? NOTICE : note.length == 0 ? RESULTS : NOTED);
+ byte[] sizedNote = note.length == 0 ? NONE : new Buffer().sized(note).toArray();
+ return seal(out.i64(epoch).i64(certifiedEpoch).i64(lsn), keys, frameTag, sizedNote, results);
+}
 
     public static byte[] farewell(ChannelKeys keys) {
         var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(FAREWELL);
-        return seal(out.i64(0).i64(0).i64(0), keys, new byte[0], new Buffer());
+        return seal(out.i64(0).i64(0).i64(0), keys, NONE, NONE, new Buffer());
     }
 
-    private static byte[] seal(Buffer out, ChannelKeys keys, byte[] frameTag, Buffer results) {
-        Hmac mac = keys.nextReply().add(out.array(), 0, TAG_OFFSET).add(frameTag);
-        return out.raw(mac.add(results.array(), 0, results.size()).tag()).toArray();
-    }
+    private static byte[] seal(Buffer out, ChannelKeys keys, byte[] frameTag, byte[] sizedNote, Buffer results) {
+ Hmac mac = keys.nextReply().add(out.array(), 0, TAG_OFFSET).add(frameTag).add(sizedNote);
+ return out.raw(mac.add(results.array(), 0, results.size()).tag()).raw(sizedNote).toArray();
+}
 
     /** The LSN that the host must have synced before it sends the reply with this header. */
     public static long lsnOf(byte[] header) {
@@ -98,4 +104,7 @@ public final class Reply {
     public Reader results() {
         return results;
     }
+
+/** Empty if there is none. */
+public byte[] note() { return note.clone(); }
 }

@@ -77,7 +77,11 @@ public final class ClusterSecret {
         return new Hmac(derive("checkpoint " + shard));
     }
 
-    public Hmac backupKey() {
+    public Hmac voucherKey(Topology topology, int shard) {
+ return new Hmac(derive("voucher " + shard + " " + Bytes.hex(topology.hash())));
+}
+
+public Hmac backupKey() {
         return new Hmac(derive("backup"));
     }
 

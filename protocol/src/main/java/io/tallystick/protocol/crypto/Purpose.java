@@ -10,7 +10,8 @@ public enum Purpose {
     PROVISION("provision"),
     HELLO("hello"),
     WELCOME("welcome"),
-    ALARM("alarm");
+    ALARM("alarm"),
+ RECEIPT("receipt");
 
     private final String label;
 

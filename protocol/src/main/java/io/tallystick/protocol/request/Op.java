@@ -63,7 +63,7 @@ public enum Op {
         this.argumentBytes = argumentBytes;
     }
 
-    static Op of(int code) {
+    public static Op of(int code) {
         if (code < 1 || code > BY_CODE.length) {
             throw new MalformedException("there is no operation " + code);
         }

@@ -1,0 +1,86 @@
+package io.tallystick.cli;
+import java.io.InputStream;
+import io.tallystick.client.Receipt;
+import java.nio.file.Files;
+import java.io.IOException;
+import io.tallystick.protocol.bytes.Bytes;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Parameters;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import picocli.CommandLine.Command;
+import io.tallystick.protocol.Limits;
+
+/** What an auditor runs. It needs no home, key or server. */
+@Command(name = "receipt", description = "Check a signed receipt or alarm offline.", synopsisSubcommandLabel = "COMMAND", subcommands = ReceiptCommands.Check.class)
+final class ReceiptCommands {
+    /** A receipt of the longest key, every byte escaped, is under half of this. */
+    private static final int LONGEST_BYTES = 64 << 10;
+
+    @Command(name = "check", description = "Check a receipt's signature, and print what it says. Exits with 3 if it is not valid.")
+    static final class Check extends Subcommand {
+        @Parameters(paramLabel = "FILE")
+        Path file = Path.of("");
+
+        @Option(names = "--cluster", paramLabel = "FILE", description = "The public cluster file, from the owner. Default: cluster.conf in the home.")
+        @Nullable Path cluster;
+
+        @Option(names = "--value", paramLabel = "VALUE", description = "Exit with 1 unless the receipt is for this value.")
+        @Nullable String value;
+
+        @Option(names = "--value-file", paramLabel = "FILE", description = "The same, for this file's bytes.")
+        @Nullable Path valueFile;
+
+        @Override
+        int run() throws IOException {
+            if (value != null && valueFile != null) {
+                throw new IllegalArgumentException("give --value or --value-file, not both");
+            }
+            Path clusterFile = cluster != null ? cluster : home().clusterFile();
+            if (!Files.exists(clusterFile) || Files.isDirectory(clusterFile)) {
+                throw new IllegalArgumentException("there is no cluster file at " + clusterFile + "; get cluster.conf from the owner, and name it with --cluster");
+            }
+            Receipt receipt = Receipt.check(new String(read(file, LONGEST_BYTES), UTF_8), clusterFile);
+            print(receipt);
+            if (!receipt.isOfSameGeneration()) {
+                terminal().tell("warning: the cluster file is of another generation. The owner has restored or recovered the store in between, and the later history may lack what the earlier had");
+            }
+            byte[] claimed = valueFile != null ? read(valueFile, Limits.STORED_VALUE_BYTES + 1) : value != null ? Arguments.bytes(value) : null;
+            if (claimed != null && !receipt.isOfValue(claimed)) {
+                terminal().tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");
+                return Exit.NEGATIVE;
+            }
+            return Exit.DONE;
+        }
+
+        private void print(Receipt receipt) throws IOException {
+            terminal().println("valid " + receipt.kind().name().toLowerCase(Locale.ROOT));
+            line("cluster", Optional.of(receipt.cluster()));
+            line("placement", Optional.of(receipt.placement()));
+            line("shard", Optional.of(receipt.shard()));
+            line("key", receipt.key().map(Text::escape));
+            line("value_sha256", receipt.valueHash().map(Bytes::hex));
+            line("version", receipt.version());
+            line("position", Optional.of(receipt.position()));
+            line("violation", receipt.violation());
+        }
+
+        private void line(String name, Optional<?> field) throws IOException {
+            if (field.isPresent()) {
+                terminal().println(name + "\t" + field.get());
+            }
+        }
+
+        private static byte[] read(Path path, int most) throws IOException {
+            if (Files.isDirectory(path)) {
+                throw new IllegalArgumentException(path + " is a directory; name a file");
+            }
+            try (InputStream in = Files.newInputStream(path)) {
+                return in.readNBytes(most);
+            }
+        }
+    }
+}

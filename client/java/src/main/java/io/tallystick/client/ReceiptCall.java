@@ -1,0 +1,92 @@
+package io.tallystick.client;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Position;
+import java.util.concurrent.CompletableFuture;
+import io.tallystick.client.secrecy.Veil;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import io.tallystick.client.receipt.Signed;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.request.Status;
+import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.bytes.Reader;
+
+/** One call with a receipt: the request, which brings a voucher once it is final, and then the trade of that for a signature. */
+final class ReceiptCall {
+    record Done(Optional<Entry> entry, Optional<Receipt> receipt) {}
+
+    /** {@code claim} is the statement with its voucher. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Vouched(Optional<Entry> entry, @Nullable Statement statement, byte[] claim) {}
+
+    private final Router router;
+    private final Veil veil;
+    private final Op op;
+    private final byte[] key;
+    private final byte[] request;
+    private final int shard;
+    private final long deadline;
+
+    private ReceiptCall(Router router, Veil veil, Op op, byte[]... operands) {
+        byte[][] stored = Operands.stored(veil, op, operands);
+        this.router = router;
+        this.veil = veil;
+        this.op = op;
+        this.key = operands[0].clone();
+        this.request = op.request(stored);
+        this.shard = router.shardOf(stored[0]);
+        this.deadline = router.deadline();
+    }
+
+    static CompletableFuture<Done> start(Router router, Veil veil, Op op, byte[]... operands) {
+        return router.track(new ReceiptCall(router, veil, op, operands).ask());
+    }
+
+    private CompletableFuture<Done> ask() {
+        return router.send(shard, request, op.writesKey(), Frame.VOUCH, this::decode).thenCompose(result -> redeem(result.value()));
+    }
+
+    private Vouched decode(Status status, Reader noteAndPayload, Position position) {
+        byte[] voucher = noteAndPayload.sized();
+        byte[] payload = noteAndPayload.raw(noteAndPayload.remaining());
+        Statement statement = Statement.of(router.topology(), shard, position, new Reader(request), status, new Reader(payload));
+        return new Vouched(
+                op == Op.GET ? Decoders.found(key, new Reader(payload), veil) : Optional.empty(),
+                statement,
+                statement == null ? voucher : new Buffer().raw(statement.bytes()).raw(voucher).toArray());
+    }
+
+    private CompletableFuture<Done> redeem(Vouched vouched) {
+        Statement statement = vouched.statement;
+        if (statement == null) {
+            return CompletableFuture.completedFuture(new Done(vouched.entry, Optional.empty()));
+        }
+        return router.send(shard, vouched.claim, false, Frame.REDEEM, (status, note, position) -> note.sized())
+                .thenCompose(signature -> signature.value().length == 0
+                        ? refused(statement)
+                        : CompletableFuture.completedFuture(new Done(
+                                vouched.entry, Optional.of(new Receipt(new Signed.Result(statement, signature.value()), router.topology())))))
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(explain(statement, Router.unwrap(failure))));
+    }
+
+    /** The shard has restarted since the result. One that changed nothing is safe to ask for again. */
+    private CompletableFuture<Done> refused(Statement statement) {
+        if (Era.generation(statement.position.era()) != router.topology().generation()) {
+            return CompletableFuture.failedFuture(new UnavailableException(
+                    "this client's cluster file is of an earlier generation than the server's; get the new client.conf from the owner"));
+        }
+        return statement.isLogged() || router.isPast(deadline)
+                ? CompletableFuture.failedFuture(new UnavailableException("shard " + shard + " restarted, and signs no receipt for that result"))
+                : ask();
+    }
+
+    /** Keeps a write that was made from being reported as one that was not. */
+    private static Throwable explain(Statement statement, Throwable failure) {
+        return statement.isLogged() && failure instanceof TallystickException known && !(failure instanceof IntegrityViolationException)
+                ? new OutcomeUnknownException("the write is final, as version " + Version.read(new Reader(statement.version))
+                        + ", but has no receipt: " + known.text() + ". Do not repeat it; a read's receipt shows the same version")
+                : failure;
+    }
+}

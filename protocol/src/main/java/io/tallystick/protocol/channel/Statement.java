@@ -1,0 +1,94 @@
+package io.tallystick.protocol.channel;
+import io.tallystick.protocol.cluster.Topology;
+import org.jspecify.annotations.Nullable;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.request.Item;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.request.Status;
+import io.tallystick.protocol.bytes.Reader;
+
+/**
+ * What a receipt says: the result of one operation on one key, and where in which history it belongs. The verifier and
+ * the client each work it out from the request and its result.
+ *
+ * <pre>
+ * format:u8 | kind:u8 | cluster id:16 | topology hash:32 | shard:i32 | position:16 | key:bytes | version:bytes | value's SHA-256:bytes
+ * </pre>
+ *
+ * An absence has no version, and neither it nor a delete has a hash.
+ */
+public final class Statement {
+    public static final int FORMAT = 1;
+
+    public static final int READ = 1;
+    public static final int ABSENCE = 2;
+    public static final int WRITE = 3;
+    public static final int DELETE = 4;
+
+    private static final byte[] NONE = new byte[0];
+
+    public final int kind;
+    public final byte[] clusterId;
+    public final byte[] topologyHash;
+    public final int shard;
+    public final Position position;
+    public final byte[] key;
+    public final byte[] version;
+    public final byte[] valueHash;
+
+    public Statement(int kind, byte[] clusterId, byte[] topologyHash, int shard, Position position, byte[] key, byte[] version, byte[] valueHash) {
+        this.kind = kind;
+        this.clusterId = clusterId;
+        this.topologyHash = topologyHash;
+        this.shard = shard;
+        this.position = position;
+        this.key = key;
+        this.version = version;
+        this.valueHash = valueHash;
+    }
+
+    /** Null unless the request is one get, put, insert, replace or delete, and its result says what the key holds. */
+    public static @Nullable Statement of(Topology topology, int shard, Position position, Reader request, Status status, Reader payload) {
+        // Stops a refusal from passing for an absence. A request that ran is also known to be well formed.
+        if (status != Status.UNCHANGED && status != Status.WRITTEN) {
+            return null;
+        }
+        Op op = Op.of(request.u8());
+        if (op != Op.GET && !op.writesKey()) {
+            return null;
+        }
+        byte[] key = request.raw(request.u16());
+        byte[] value = op == Op.GET || op == Op.DELETE ? NONE : request.sized();
+        // Stops one operation's key from being given another's result, and a key that an insert found from being called absent.
+        if (request.hasMore() || (op == Op.INSERT && status == Status.UNCHANGED)) {
+            return null;
+        }
+        int kind = status == Status.WRITTEN
+                ? (op == Op.DELETE ? DELETE : WRITE)
+                : (op == Op.GET && payload.u8() == Item.FOUND ? READ : ABSENCE);
+        byte[] version = kind == ABSENCE ? NONE : payload.raw(Cell.VERSION_BYTES);
+        byte[] hash = kind == READ ? Sha256.of(payload.sized()) : kind == WRITE ? Sha256.of(value) : NONE;
+        return new Statement(kind, topology.clusterId(), topology.hash(), shard, position, key, version, hash);
+    }
+
+    public static Statement read(Reader in) {
+        if (in.u8() != FORMAT) {
+            throw new MalformedException("the statement is of another format");
+        }
+        return new Statement(in.u8(), in.raw(Topology.ID_BYTES), in.raw(Sha256.BYTES), in.i32(), Position.read(in), in.sized(), in.sized(), in.sized());
+    }
+
+    public byte[] bytes() {
+        var out = new Buffer().u8(FORMAT).u8(kind).raw(clusterId).raw(topologyHash).i32(shard);
+        return position.write(out).sized(key).sized(version).sized(valueHash).toArray();
+    }
+
+    /** Whether its request is in the log record at its position. */
+    public boolean isLogged() {
+        return kind == WRITE || kind == DELETE;
+    }
+}

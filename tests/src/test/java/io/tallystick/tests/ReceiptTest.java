@@ -1,0 +1,179 @@
+package io.tallystick.tests;
+import io.tallystick.node.Home;
+import io.tallystick.tests.support.Nodes;
+import io.tallystick.client.Tallystick;
+import java.util.List;
+import io.tallystick.tests.support.Directories;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.ArrayList;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.node.Node;
+import io.tallystick.tests.support.Commands;
+import org.junit.jupiter.api.io.TempDir;
+import io.tallystick.client.BadReceiptException;
+import io.tallystick.client.Receipt;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import io.tallystick.client.Receipts;
+import io.tallystick.client.Mode;
+import java.nio.file.Files;
+import java.util.stream.Stream;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import io.tallystick.recovery.DurableFiles;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.provider.EnumSource;
+import java.security.MessageDigest;
+import static io.tallystick.tests.support.TestCluster.bytes;
+import io.tallystick.protocol.Limits;
+
+/** Receipts from a real server, through the API and the commands. */
+class ReceiptTest {
+    @TempDir
+    Path directory;
+
+    private Home home;
+    private Commands tally;
+    private Node node;
+
+    @BeforeEach
+    void start() throws IOException {
+        home = new Home(directory.resolve("home"));
+        tally = new Commands(home);
+        node = Nodes.start(home, 2);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        node.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Mode.class)
+    void everyKindSaysWhatHappenedAndOutlivesTheServer(Mode mode) throws IOException {
+        byte[] key = {(byte) 0xff, 0, '"'};
+        var receipts = new ArrayList<Receipt>();
+        try (Tallystick client = Nodes.client(home, mode)) {
+            Receipts signed = client.receipts();
+            receipts.add(signed.get(key).receipt());
+            receipts.add(signed.replace(key, bytes("0")));
+            receipts.add(signed.insert(key, bytes("1")).orElseThrow());
+            assertThat(signed.insert(key, bytes("2"))).isEmpty();
+            receipts.add(signed.put(key, new byte[0]));
+            receipts.add(signed.replace(key, bytes("3")));
+            Receipts.Read read = signed.get(key);
+            assertThat(read.entry().orElseThrow().text()).isEqualTo("3");
+            assertThat(read.receipt().version()).isEqualTo(receipts.get(4).version()).contains(read.entry().orElseThrow().version());
+            receipts.add(read.receipt());
+            receipts.add(signed.delete(key));
+            receipts.add(signed.delete(key));
+            assertThat(receipts).allMatch(receipt -> receipt.shard() == client.shardOf(key));
+        }
+        node.close();
+        assertThat(receipts).extracting(receipt -> receipt.kind().name()).containsExactly("ABSENCE", "ABSENCE", "WRITE", "WRITE", "WRITE", "READ", "DELETE", "ABSENCE");
+        assertThat(receipts).extracting(receipt -> receipt.isOfValue(bytes("3"))).containsExactly(false, false, false, false, true, true, false, false);
+        for (Receipt receipt : receipts) {
+            Receipt checked = Receipt.check(receipt.toJson(), home.clusterFile());
+            assertThat(checked.toJson()).isEqualTo(receipt.toJson());
+            assertThat(checked.key().orElseThrow()).isEqualTo(key);
+            assertThat(checked.isOfSameGeneration()).isTrue();
+        }
+    }
+
+    @Test
+    void callsWithReceiptsKeepTheirPlaceAmongOthers() throws IOException {
+        byte[] key = bytes("k".repeat(Limits.KEY_BYTES));
+        try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
+            var reads = new ArrayList<CompletableFuture<Receipts.Read>>();
+            for (int i = 0; i < 1000; i++) {
+                var unused = client.putAsync(key, bytes("v" + i));
+                reads.add(client.receipts().getAsync(key));
+            }
+            for (int i = 0; i < reads.size(); i++) {
+                assertThat(reads.get(i).join().receipt().isOfValue(bytes("v" + i))).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void auditorNeedsOnlyTheClusterFile() throws Exception {
+        String file = directory.resolve("receipt.json").toString();
+        tally.succeed("put", "alice\n\u202e", "100");
+        assertThat(tally.succeed("get", "alice\n\u202e", "--receipt", file)).isEqualTo("100\n");
+        node.close();
+        node = Nodes.start(home, 2);
+        String cluster = Files.copy(home.clusterFile(), directory.resolve("public.conf")).toString();
+        var auditor = new Commands(new Home(directory.resolve("nowhere")));
+        assertThat(auditor.succeed("receipt", "check", file, "--cluster", cluster, "--value", "100"))
+                .startsWith("valid read\n")
+                .contains("key\talice\\n", Bytes.hex(MessageDigest.getInstance("SHA-256").digest(bytes("100"))));
+        assertThat(auditor.run("receipt", "check", file, "--cluster", cluster, "--value", "101").code()).isEqualTo(1);
+        auditor.assertFails(2, "--cluster", "receipt", "check", file);
+        auditor.assertFails(2, "not a valid cluster.conf", "receipt", "check", file, "--cluster", file);
+        assertThat(Files.readString(Path.of(file))).contains("\"key\": \"alice\\n\\u202E\"");
+
+        assertThat(tally.run("get", "bob", "--receipt", file).code()).isEqualTo(1);
+        assertThat(tally.succeed("receipt", "check", file)).startsWith("valid absence\n");
+        tally.assertFails(2, "cannot write a receipt", "put", "bob", "1", "--receipt", directory.resolve("no/such").toString());
+        assertThat(tally.run("get", "bob").code()).isEqualTo(1);
+    }
+
+    @Test
+    void anyChangeToWhatItSaysIsRefused() throws IOException {
+        Path file = directory.resolve("receipt.json");
+        tally.succeed("put", "alice", "100", "--receipt", file.toString());
+        String json = Files.readString(file);
+        for (int at = 0; at < json.length(); at++) {
+            String changed = json.substring(0, at) + (json.charAt(at) == '0' ? '1' : '0') + json.substring(at + 1);
+            assertThatThrownBy(() -> Receipt.check(changed, home.clusterFile()), changed).isInstanceOfAny(BadReceiptException.class, IOException.class);
+        }
+        for (String changed : List.of(
+                "",
+                json + json,
+                json.replace("\"write\"", "\"read\""),
+                json.replace("{", "{\"value\": \"999\","),
+                json.replace("{", "{\"key\": \"bob\","),
+                json.replace("{", "{\"key_base64\": \"YWxpY2U=\",").replace("\"alice\"", "\"bob\""),
+                json.replaceAll("\"shard\": .", "\"shard\": 2"),
+                json.replaceAll("\"shard\": .", "\"shard\": -1"))) {
+            Files.writeString(file, changed);
+            tally.assertFails(3, "the receipt is not valid", "receipt", "check", file.toString());
+        }
+        Files.writeString(file, "\ufeff" + json.replace("\n", "\r\n").replace("  ", "\t"));
+        tally.succeed("receipt", "check", file.toString());
+
+        var other = new Home(directory.resolve("other"));
+        Nodes.start(other, 2).close();
+        new Commands(other).assertFails(3, "another cluster", "receipt", "check", file.toString());
+    }
+
+    @Test
+    void rollbackLeavesASignedAlarmAndRecoveryMarksOlderReceipts() throws IOException {
+        String file = directory.resolve("receipt.json").toString();
+        node.close();
+        Directories.copy(home.data(), directory.resolve("old"));
+        node = Nodes.start(home, 2);
+        tally.succeed("put", "alice", "100", "--receipt", file);
+        node.close();
+        DurableFiles.deleteTree(home.data());
+        Directories.copy(directory.resolve("old"), home.data());
+
+        tally.assertFails(3, "signed alarm is in", "serve", "--port", "0");
+        Path alarm;
+        try (Stream<Path> alarms = Files.list(home.root().resolve("alarms"))) {
+            alarm = alarms.findAny().orElseThrow();
+        }
+        assertThat(tally.succeed("receipt", "check", alarm.toString())).startsWith("valid alarm\n").contains("violation\tROLLBACK");
+        for (String changed : List.of(Files.readString(alarm).replace("ROLLBACK", "OTHER"), Files.readString(alarm).replaceAll("\"cluster\": \"[0-9a-f]+", "\"cluster\": \"" + "0".repeat(32)))) {
+            assertThatThrownBy(() -> Receipt.check(changed, home.clusterFile())).isInstanceOf(BadReceiptException.class);
+        }
+
+        tally.succeed("recover");
+        Commands.Ran checked = tally.run("receipt", "check", file);
+        assertThat(checked.code()).isZero();
+        assertThat(checked.err()).contains("another generation");
+    }
+}

@@ -1,0 +1,239 @@
+package io.tallystick.tests.lying;
+import io.tallystick.protocol.verifier.RecordSeal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeEach;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.Position;
+import io.tallystick.client.OutcomeUnknownException;
+import io.tallystick.client.Receipt;
+import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.verifier.Instruction;
+import java.util.concurrent.CompletableFuture;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.client.Receipts;
+import org.junit.jupiter.api.Test;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.protocol.crypto.Hmac;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.tallystick.protocol.channel.Frame;
+import static io.tallystick.tests.support.TestCluster.bytes;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.request.Status;
+import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Reply;
+
+/** R19: only a final result is signed, whatever the host and an authorised client do together. */
+class ReceiptsTest extends Stage {
+    private static final int CHANNEL = 100;
+    private static final byte[] ALICE = bytes("alice");
+
+    private ChannelKeys keys;
+
+    @BeforeEach
+    void openOwnChannel() {
+        put("alice", "100");
+        certify();
+        keys = host.openChannel(CHANNEL, cluster.admin);
+    }
+
+    @Test
+    void resultIsSignedOnlyOnceItsEpochIsCertified() {
+        for (byte[] request : List.of(Op.GET.request(ALICE), Op.GET.request(bytes("bob")), Op.PUT.request(ALICE, bytes("5")), Op.DELETE.request(ALICE))) {
+            byte[] claim = claim(request);
+            assertThat(redeem(claim)).isEmpty();
+            host.endEpoch();
+            assertThat(redeem(claim)).as("balanced, but the counter has not confirmed it").isEmpty();
+            host.certifyClosed();
+            assertSigned(claim);
+        }
+    }
+
+    @Test
+    void falseBalanceIsNeverSignedEvenAfterACrashHidesTheLie() {
+        host.cells.put("alice", host.cells.get("alice").withValue("999"));
+        byte[] claim = claim(Op.GET.request(ALICE));
+        assertThat(statement(claim).valueHash).isEqualTo(Sha256.of(bytes("999")));
+        assertThat(redeem(claim)).isEmpty();
+        crashTo(host.log);
+        assertThat(redeem(claim)).isEmpty();
+    }
+
+    @Test
+    void laterIncarnationSignsAWriteOnlyIfItReplayedIt() {
+        byte[] kept = claim(Op.PUT.request(ALICE, bytes("1")));
+        List<byte[]> log = List.copyOf(host.log);
+        byte[] lost = claim(Op.PUT.request(ALICE, bytes("2")));
+        crashTo(log);
+        assertSigned(kept);
+        assertThat(redeem(lost)).isEmpty();
+    }
+
+    @Test
+    void changedClaimIsNotSigned() {
+        byte[] claim = claim(Op.GET.request(ALICE));
+        host.certify();
+        for (int at = 0; at < claim.length; at++) {
+            byte[] changed = claim.clone();
+            changed[at] ^= 1;
+            assertThat(redeem(changed)).as("byte " + at).isEmpty();
+        }
+        assertThat(redeem(new byte[0])).isEmpty();
+        assertSigned(claim);
+    }
+
+    @Test
+    void voucherIsGoodOnlyInItsOwnGenerationAndShard() {
+        Topology topology = cluster.file.topology();
+        Topology other = topology.inGeneration(topology.generation(), List.of(SigningKey.generate(cluster.random).publicKey()));
+        byte[] claim = claim(Op.GET.request(ALICE));
+        host.certify();
+        byte[] body = Arrays.copyOf(claim, claim.length - Hmac.TAG_BYTES);
+        for (Hmac key : List.of(cluster.secret.voucherKey(other, 0), cluster.secret.voucherKey(topology, 1))) {
+            assertThat(redeem(new Buffer().raw(body).raw(key.add(body).tag()).toArray())).isEmpty();
+        }
+        assertSigned(new Buffer().raw(body).raw(cluster.secret.voucherKey(topology, 0).add(body).tag()).toArray());
+    }
+
+    @Test
+    void resultThatDoesNotSayWhatTheKeyHoldsGetsNoVoucher() {
+        byte[] twoKeys = Op.PUT.write(Op.DELETE.write(new Buffer(), bytes("absent")), bytes("bob"), bytes("1")).toArray();
+        for (byte[] request : List.of(
+                Op.INSERT.request(ALICE, bytes("1")),
+                Op.GET.request(new byte[Limits.KEY_BYTES + 1]),
+                Op.IF_PRESENT.request(ALICE),
+                Op.STATUS.request(),
+                new byte[] {99},
+                twoKeys)) {
+            assertThat(run(request).note()).isEmpty();
+        }
+    }
+
+    @Test
+    void requestThatTheHostPassesOverIsNoAbsence() {
+        byte[] frame = serve(Frame.start(new Buffer(), Frame.VOUCH).sized(Op.DELETE.request(ALICE)));
+        host.tell(Instruction.DECLINE);
+        host.interpreter.decline();
+        assertThat(reply(frame).note()).isEmpty();
+    }
+
+    @Test
+    void replyThatRanNothingVouchesForNothing() {
+        run(Op.PUT.request(ALICE, bytes("1")));
+        byte[] frame = serve(Frame.start(new Buffer(), Frame.VOUCH).sized(Op.PUT.request(ALICE, bytes("9"))));
+        assertThat(reply(frame).note()).isEmpty();
+    }
+
+    @Test
+    void clientAsksForTheSignatureOnlyWhenFinalAndRefusesAChangedOne() {
+        CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
+        deliver(runFrame());
+        assertThat(line().frames).isEmpty();
+        certify();
+        byte[] signed = runFrame();
+        signed[signed.length - 1] ^= 1;
+        deliver(signed);
+        assertViolation(read, Violation.FORGED_REPLY);
+    }
+
+    @Test
+    void clientReadsAgainWhenARestartComesBeforeTheSignature() {
+        CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
+        deliver(runFrame());
+        certify();
+        restart(host.log);
+        deliver(runFrame());
+        deliver(runFrame());
+        certify();
+        Receipt receipt = honestly(read).receipt();
+        assertThat(receipt.isOfValue(bytes("100"))).isTrue();
+        assertThat(receipt.position()).startsWith("1.2.");
+    }
+
+    @Test
+    void writeThatACrashLeftFinalGetsItsReceiptFromTheNextIncarnation() {
+        CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
+        deliver(runFrame());
+        restart(host.log);
+        Receipt receipt = honestly(write);
+        assertThat(receipt.isOfValue(bytes("7"))).isTrue();
+        assertThat(receipt.position()).startsWith("1.1.");
+    }
+
+    @Test
+    void finalWriteWithoutItsReceiptIsNotReportedAsNotMade() {
+        CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
+        deliver(runFrame());
+        certify();
+        scheduler.advance(Duration.ofMinutes(2));
+        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class).hasMessageContaining("the write is final");
+    }
+
+    @Test
+    void lieGivesASignedAlarmInPlaceOfAReceipt() {
+        host.cells.put("alice", host.cells.get("alice").withValue("999"));
+        CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
+        deliver(runFrame());
+        assertCaught(Violation.EPOCH_UNBALANCED, host::endEpoch);
+        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOfSatisfying(IntegrityViolationException.class,
+                e -> assertThat(e.statement().flatMap(Receipt::violation)).contains(e.code()));
+    }
+
+    private void crashTo(List<byte[]> records) {
+        host = new ScriptedHost(cluster, 0).recover(List.copyOf(records));
+        // So that the new incarnation's epochs have passed every one of the old.
+        for (int i = 0; i < 10; i++) {
+            host.certify();
+        }
+        keys = host.openChannel(CHANNEL, cluster.admin);
+    }
+
+    private void assertSigned(byte[] claim) {
+        assertThat(cluster.file.topology().shards().get(0).signed(Purpose.RECEIPT, statement(claim).bytes(), redeem(claim))).isTrue();
+    }
+
+    private static Statement statement(byte[] claim) {
+        return Statement.read(new Reader(claim));
+    }
+
+    private byte[] claim(byte[] request) {
+        Reply reply = run(request);
+        Status status = Status.of(reply.results().u8());
+        var position = new Position(RecordSeal.position(host.log.get(host.log.size() - 1)).era(), reply.lsn());
+        Statement statement = Statement.of(cluster.file.topology(), 0, position, new Reader(request), status, new Reader(reply.results().sized()));
+        return new Buffer().raw(statement.bytes()).raw(reply.note()).toArray();
+    }
+
+    private Reply run(byte[] request) {
+        byte[] frame = serve(Frame.start(new Buffer(), Frame.VOUCH).sized(request));
+        host.begin(host.state.cluster().indexOf(cluster.admin.publicKey()));
+        host.finishRequest();
+        return reply(frame);
+    }
+
+    private byte[] redeem(byte[] claim) {
+        return reply(serve(Frame.start(new Buffer(), Frame.REDEEM).raw(claim))).note();
+    }
+
+    private byte[] serve(Buffer unsealed) {
+        byte[] frame = Frame.seal(unsealed, keys);
+        host.tell(Instruction.ADMIT).u16(CHANNEL).sized(frame);
+        host.done();
+        host.serve(CHANNEL, Frame.requests(frame));
+        return frame;
+    }
+
+    private Reply reply(byte[] frame) {
+        var reply = new Reply(host.reply(), keys, Frame.tag(frame));
+        host.commit();
+        return reply;
+    }
+}
