@@ -1,38 +1,53 @@
 package io.tallystick.cli;
-import java.io.InputStream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tallystick.client.Receipt;
-import java.nio.file.Files;
-import java.io.IOException;
+import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Bytes;
-import java.util.Optional;
-import picocli.CommandLine.Option;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Parameters;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import picocli.CommandLine.Command;
-import io.tallystick.protocol.Limits;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** What an auditor runs. It needs no home, key or server. */
-@Command(name = "receipt", description = "Check a signed receipt or alarm offline.", synopsisSubcommandLabel = "COMMAND", subcommands = ReceiptCommands.Check.class)
+@Command(
+        name = "receipt",
+        description = "Check a signed receipt or alarm offline.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = ReceiptCommands.Check.class)
 final class ReceiptCommands {
-    /** A receipt of the longest key, every byte escaped, is under half of this. */
-    private static final int LONGEST_BYTES = 64 << 10;
 
-    @Command(name = "check", description = "Check a receipt's signature, and print what it says. Exits with 3 if it is not valid.")
+    @Command(
+            name = "check",
+            description = "Check a receipt's signature, and print what it says. Exits with 3 if it is not valid.")
     static final class Check extends Subcommand {
         @Parameters(paramLabel = "FILE")
         Path file = Path.of("");
 
-        @Option(names = "--cluster", paramLabel = "FILE", description = "The public cluster file, from the owner. Default: cluster.conf in the home.")
-        @Nullable Path cluster;
+        @Option(
+                names = "--cluster",
+                paramLabel = "FILE",
+                description = "The public cluster file, from the owner. Default: cluster.conf in the home.")
+        @Nullable
+        Path cluster;
 
-        @Option(names = "--value", paramLabel = "VALUE", description = "Exit with 1 unless the receipt is for this value.")
-        @Nullable String value;
+        @Option(
+                names = "--value",
+                paramLabel = "VALUE",
+                description = "Exit with 1 unless the receipt is for this value.")
+        @Nullable
+        String value;
 
         @Option(names = "--value-file", paramLabel = "FILE", description = "The same, for this file's bytes.")
-        @Nullable Path valueFile;
+        @Nullable
+        Path valueFile;
 
         @Override
         int run() throws IOException {
@@ -41,14 +56,18 @@ final class ReceiptCommands {
             }
             Path clusterFile = cluster != null ? cluster : home().clusterFile();
             if (!Files.exists(clusterFile) || Files.isDirectory(clusterFile)) {
-                throw new IllegalArgumentException("there is no cluster file at " + clusterFile + "; get cluster.conf from the owner, and name it with --cluster");
+                throw new IllegalArgumentException("there is no cluster file at " + clusterFile
+                        + "; get cluster.conf from the owner, and name it with --cluster");
             }
-            Receipt receipt = Receipt.check(new String(read(file, LONGEST_BYTES), UTF_8), clusterFile);
+            Receipt receipt = Receipt.check(new String(read(file), UTF_8), clusterFile);
+            if (receipt.kind() != Receipt.Kind.ALARM && !receipt.isOfSameGeneration()) {
+                terminal()
+                        .tell(
+                                "the signature is good, but the receipt is from another generation than the cluster file, and a restore or recovery may have dropped what it says; check it with that generation's cluster file");
+                return Exit.UNAVAILABLE;
+            }
             print(receipt);
-            if (!receipt.isOfSameGeneration()) {
-                terminal().tell("warning: the cluster file is of another generation. The owner has restored or recovered the store in between, and the later history may lack what the earlier had");
-            }
-            byte[] claimed = valueFile != null ? read(valueFile, Limits.STORED_VALUE_BYTES + 1) : value != null ? Arguments.bytes(value) : null;
+            byte[] claimed = valueFile != null ? read(valueFile) : value != null ? Arguments.bytes(value) : null;
             if (claimed != null && !receipt.isOfValue(claimed)) {
                 terminal().tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");
                 return Exit.NEGATIVE;
@@ -74,12 +93,18 @@ final class ReceiptCommands {
             }
         }
 
-        private static byte[] read(Path path, int most) throws IOException {
+        private static byte[] read(Path path) throws IOException {
             if (Files.isDirectory(path)) {
                 throw new IllegalArgumentException(path + " is a directory; name a file");
             }
             try (InputStream in = Files.newInputStream(path)) {
-                return in.readNBytes(most);
+                byte[] bytes = in.readNBytes(Limits.STORED_VALUE_BYTES);
+                // Stops the start of a file from being vouched for, while its reader sees the end.
+                if (in.read() >= 0) {
+                    throw new IllegalArgumentException(
+                            path + " is too large to be a receipt or a value; check the path");
+                }
+                return bytes;
             }
         }
     }

@@ -1,34 +1,36 @@
 package io.tallystick.tests;
-import io.tallystick.node.Home;
-import io.tallystick.tests.support.Nodes;
-import io.tallystick.client.Tallystick;
-import java.util.List;
-import io.tallystick.tests.support.Directories;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.ArrayList;
-import io.tallystick.protocol.bytes.Bytes;
-import io.tallystick.node.Node;
-import io.tallystick.tests.support.Commands;
-import org.junit.jupiter.api.io.TempDir;
-import io.tallystick.client.BadReceiptException;
-import io.tallystick.client.Receipt;
-import java.nio.file.Path;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
-import io.tallystick.client.Receipts;
-import io.tallystick.client.Mode;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import io.tallystick.recovery.DurableFiles;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.security.MessageDigest;
-import static io.tallystick.tests.support.TestCluster.bytes;
+
+import io.tallystick.client.BadReceiptException;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Receipt;
+import io.tallystick.client.Receipts;
+import io.tallystick.client.Tallystick;
+import io.tallystick.node.Home;
+import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.recovery.DurableFiles;
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.Nodes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Receipts from a real server, through the API and the commands. */
 class ReceiptTest {
@@ -66,15 +68,21 @@ class ReceiptTest {
             receipts.add(signed.replace(key, bytes("3")));
             Receipts.Read read = signed.get(key);
             assertThat(read.entry().orElseThrow().text()).isEqualTo("3");
-            assertThat(read.receipt().version()).isEqualTo(receipts.get(4).version()).contains(read.entry().orElseThrow().version());
+            assertThat(read.receipt().version())
+                    .isEqualTo(receipts.get(4).version())
+                    .contains(read.entry().orElseThrow().version());
             receipts.add(read.receipt());
             receipts.add(signed.delete(key));
             receipts.add(signed.delete(key));
             assertThat(receipts).allMatch(receipt -> receipt.shard() == client.shardOf(key));
         }
         node.close();
-        assertThat(receipts).extracting(receipt -> receipt.kind().name()).containsExactly("ABSENCE", "ABSENCE", "WRITE", "WRITE", "WRITE", "READ", "DELETE", "ABSENCE");
-        assertThat(receipts).extracting(receipt -> receipt.isOfValue(bytes("3"))).containsExactly(false, false, false, false, true, true, false, false);
+        assertThat(receipts)
+                .extracting(receipt -> receipt.kind().name())
+                .containsExactly("ABSENCE", "ABSENCE", "WRITE", "WRITE", "WRITE", "READ", "DELETE", "ABSENCE");
+        assertThat(receipts)
+                .extracting(receipt -> receipt.isOfValue(bytes("3")))
+                .containsExactly(false, false, false, false, true, true, false, false);
         for (Receipt receipt : receipts) {
             Receipt checked = Receipt.check(receipt.toJson(), home.clusterFile());
             assertThat(checked.toJson()).isEqualTo(receipt.toJson());
@@ -93,7 +101,8 @@ class ReceiptTest {
                 reads.add(client.receipts().getAsync(key));
             }
             for (int i = 0; i < reads.size(); i++) {
-                assertThat(reads.get(i).join().receipt().isOfValue(bytes("v" + i))).isTrue();
+                assertThat(reads.get(i).join().receipt().isOfValue(bytes("v" + i)))
+                        .isTrue();
             }
         }
     }
@@ -105,19 +114,31 @@ class ReceiptTest {
         assertThat(tally.succeed("get", "alice\n\u202e", "--receipt", file)).isEqualTo("100\n");
         node.close();
         node = Nodes.start(home, 2);
-        String cluster = Files.copy(home.clusterFile(), directory.resolve("public.conf")).toString();
+        String cluster =
+                Files.copy(home.clusterFile(), directory.resolve("public.conf")).toString();
         var auditor = new Commands(new Home(directory.resolve("nowhere")));
         assertThat(auditor.succeed("receipt", "check", file, "--cluster", cluster, "--value", "100"))
                 .startsWith("valid read\n")
-                .contains("key\talice\\n", Bytes.hex(MessageDigest.getInstance("SHA-256").digest(bytes("100"))));
-        assertThat(auditor.run("receipt", "check", file, "--cluster", cluster, "--value", "101").code()).isEqualTo(1);
+                .contains(
+                        "key\talice\\n",
+                        Bytes.hex(MessageDigest.getInstance("SHA-256").digest(bytes("100"))));
+        assertThat(auditor.run("receipt", "check", file, "--cluster", cluster, "--value", "101")
+                        .code())
+                .isEqualTo(1);
         auditor.assertFails(2, "--cluster", "receipt", "check", file);
         auditor.assertFails(2, "not a valid cluster.conf", "receipt", "check", file, "--cluster", file);
         assertThat(Files.readString(Path.of(file))).contains("\"key\": \"alice\\n\\u202E\"");
 
         assertThat(tally.run("get", "bob", "--receipt", file).code()).isEqualTo(1);
         assertThat(tally.succeed("receipt", "check", file)).startsWith("valid absence\n");
-        tally.assertFails(2, "cannot write a receipt", "put", "bob", "1", "--receipt", directory.resolve("no/such").toString());
+        tally.assertFails(
+                2,
+                "cannot write a receipt",
+                "put",
+                "bob",
+                "1",
+                "--receipt",
+                directory.resolve("no/such").toString());
         assertThat(tally.run("get", "bob").code()).isEqualTo(1);
     }
 
@@ -128,11 +149,15 @@ class ReceiptTest {
         String json = Files.readString(file);
         for (int at = 0; at < json.length(); at++) {
             String changed = json.substring(0, at) + (json.charAt(at) == '0' ? '1' : '0') + json.substring(at + 1);
-            assertThatThrownBy(() -> Receipt.check(changed, home.clusterFile()), changed).isInstanceOfAny(BadReceiptException.class, IOException.class);
+            assertThatThrownBy(() -> Receipt.check(changed, home.clusterFile()), changed)
+                    .isInstanceOfAny(BadReceiptException.class, IOException.class);
         }
         for (String changed : List.of(
                 "",
                 json + json,
+                json + " ".repeat(100_000) + "{}",
+                json.replace("\"key\": \"alice", "\"key_base64\": \"!"),
+                json.replace("\"position\": \"1.", "\"position\": \"99999999999."),
                 json.replace("\"write\"", "\"read\""),
                 json.replace("{", "{\"value\": \"999\","),
                 json.replace("{", "{\"key\": \"bob\","),
@@ -142,6 +167,10 @@ class ReceiptTest {
             Files.writeString(file, changed);
             tally.assertFails(3, "the receipt is not valid", "receipt", "check", file.toString());
         }
+        Files.writeString(file, json + " ".repeat(2 << 20) + "{}");
+        tally.assertFails(2, "too large", "receipt", "check", file.toString());
+        Files.writeString(file, json.replace("\"format_version\": 1", "\"format_version\": 2"));
+        tally.assertFails(2, "tallystick-receipt", "receipt", "check", file.toString());
         Files.writeString(file, "\ufeff" + json.replace("\n", "\r\n").replace("  ", "\t"));
         tally.succeed("receipt", "check", file.toString());
 
@@ -166,14 +195,19 @@ class ReceiptTest {
         try (Stream<Path> alarms = Files.list(home.root().resolve("alarms"))) {
             alarm = alarms.findAny().orElseThrow();
         }
-        assertThat(tally.succeed("receipt", "check", alarm.toString())).startsWith("valid alarm\n").contains("violation\tROLLBACK");
-        for (String changed : List.of(Files.readString(alarm).replace("ROLLBACK", "OTHER"), Files.readString(alarm).replaceAll("\"cluster\": \"[0-9a-f]+", "\"cluster\": \"" + "0".repeat(32)))) {
-            assertThatThrownBy(() -> Receipt.check(changed, home.clusterFile())).isInstanceOf(BadReceiptException.class);
+        assertThat(tally.succeed("receipt", "check", alarm.toString()))
+                .startsWith("valid alarm\n")
+                .contains("violation\tROLLBACK");
+        for (String changed : List.of(
+                Files.readString(alarm).replace("ROLLBACK", "OTHER"),
+                Files.readString(alarm).replaceAll("\"cluster\": \"[0-9a-f]+", "\"cluster\": \"" + "0".repeat(32)))) {
+            assertThatThrownBy(() -> Receipt.check(changed, home.clusterFile()))
+                    .isInstanceOf(BadReceiptException.class);
         }
 
         tally.succeed("recover");
         Commands.Ran checked = tally.run("receipt", "check", file);
-        assertThat(checked.code()).isZero();
+        assertThat(checked.code()).isEqualTo(4);
         assertThat(checked.err()).contains("another generation");
     }
 }

@@ -1,6 +1,6 @@
 package io.tallystick.client;
-import io.tallystick.protocol.channel.Frame;
 
+import io.tallystick.protocol.channel.Frame;
 import java.util.concurrent.CompletableFuture;
 
 /** A request on its way to a result. One with no request is a barrier: it waits for all that came before it. */
@@ -11,8 +11,8 @@ final class Call<T> {
     final byte[] request;
     final boolean mayWrite;
 
-/** {@link Frame#VOUCH}, {@link Frame#REDEEM} or 0. With either, it has a frame to itself, and the reply's note comes before its payload. */
-final int receiptFlag;
+    /** {@link Frame#VOUCH}, {@link Frame#REDEEM} or 0. With either, it has a frame to itself, and the reply's note comes before its payload. */
+    final int receiptFlag;
 
     final Decoders.Decoder<T> decoder;
     final long deadlineNanos;
@@ -21,7 +21,7 @@ final int receiptFlag;
     Call(byte[] request, boolean mayWrite, int receiptFlag, Decoders.Decoder<T> decoder, long deadlineNanos) {
         this.request = request;
         this.mayWrite = mayWrite;
-this.receiptFlag = receiptFlag;
+        this.receiptFlag = receiptFlag;
         this.decoder = decoder;
         this.deadlineNanos = deadlineNanos;
     }

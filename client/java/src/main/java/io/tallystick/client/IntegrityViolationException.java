@@ -1,4 +1,5 @@
 package io.tallystick.client;
+
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,14 +11,14 @@ public final class IntegrityViolationException extends TallystickException {
     private final int shard;
     private final String code;
     private final String description;
-private final transient @Nullable Receipt statement;
+    private final transient @Nullable Receipt statement;
 
     IntegrityViolationException(int shard, String code, String description, @Nullable Receipt statement) {
         super("integrity violation on shard " + shard + ": " + description);
         this.shard = shard;
         this.code = code;
         this.description = description;
-this.statement = statement;
+        this.statement = statement;
     }
 
     public int shard() {
@@ -30,9 +31,11 @@ this.statement = statement;
     }
 
     /** The verifier's signed alarm, which can be shown to others. Empty if it was this client that caught the server. */
-public Optional<Receipt> statement() { return Optional.ofNullable(statement); }
+    public Optional<Receipt> statement() {
+        return Optional.ofNullable(statement);
+    }
 
-@Override
+    @Override
     TallystickException copy() {
         return new IntegrityViolationException(shard, code, description, statement);
     }

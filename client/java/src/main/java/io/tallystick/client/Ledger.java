@@ -19,6 +19,9 @@ final class Ledger {
         private final boolean logged;
         private long lsn;
 
+        /** Whether a caller was given one of its results before it was final. */
+        private boolean told;
+
         private Promise(long epoch, boolean logged) {
             this.epoch = epoch;
             this.logged = logged;
@@ -31,7 +34,7 @@ final class Ledger {
     }
 
     private final int shard;
-    private final boolean toldBeforeFinal;
+
     /** All from the incarnation of {@link #era}, in the order of their epochs. */
     private final ArrayDeque<Promise> promises = new ArrayDeque<>();
 
@@ -41,9 +44,9 @@ final class Ledger {
     private volatile Position highestFinal;
     private @Nullable TallystickException broken;
 
-    Ledger(int shard, Mode mode, int generation, Position seen) {
+    Ledger(int shard, int generation, Position seen) {
         this.shard = shard;
-        this.toldBeforeFinal = mode == Mode.DEFERRED;
+
         // Whoever gave this client a cluster file of a later generation has accepted what the owner dropped.
         this.highestFinal = Era.generation(seen.era()) < generation ? Position.NONE : seen;
         this.era = Math.max(highestFinal.era(), Era.of(generation, 0));
@@ -76,7 +79,7 @@ final class Ledger {
         return promises.isEmpty() ? CompletableFuture.allOf() : promises.getLast().settled;
     }
 
-    Promise promise(long epoch, long lsn, boolean logged) {
+    Promise promise(long epoch, long lsn, boolean logged, boolean told) {
         Promise promise = logged ? lastLogged : lastUnlogged;
         // A crash can keep one record and lose the next, so logged results share a promise only within a record.
         if (promise == null || promise.future.isDone() || promise.epoch != epoch || (logged && promise.lsn != lsn)) {
@@ -89,6 +92,7 @@ final class Ledger {
             }
         }
         promise.lsn = lsn;
+        promise.told |= told;
         return promise;
     }
 
@@ -125,9 +129,8 @@ final class Ledger {
 
     /** Gives up on the promises, because the client has no way left to learn their fate. */
     void abandon(TallystickException failure) {
-        if (toldBeforeFinal
-                && (broken == null || failure instanceof IntegrityViolationException)
-                && !promises.isEmpty()) {
+        if ((broken == null || failure instanceof IntegrityViolationException)
+                && promises.stream().anyMatch(promise -> promise.told)) {
             broken = failure;
         }
         failAll(failure);
@@ -152,7 +155,7 @@ final class Ledger {
                                 ? " restarted without a write that it had acknowledged; make the write again"
                                 : " restarted before a result that changed nothing was final; ask again"),
                 promise.logged);
-        if (toldBeforeFinal && (broken == null || (promise.logged && broken instanceof UnconfirmedException))) {
+        if (promise.told && (broken == null || (promise.logged && broken instanceof UnconfirmedException))) {
             broken = failure;
         }
         promise.fail(failure);

@@ -1,23 +1,24 @@
 package io.tallystick.client;
-import io.tallystick.protocol.cluster.Topology;
-import io.tallystick.protocol.bytes.NewerFormatException;
-import io.tallystick.protocol.bytes.MalformedException;
-import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.bytes.Bytes;
-import io.tallystick.protocol.Era;
-import io.tallystick.protocol.cluster.ClusterFile;
-import java.util.Locale;
-import java.io.InputStream;
-import java.util.Optional;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Files;
+
 import io.tallystick.client.receipt.ReceiptJson;
 import io.tallystick.client.receipt.Signed;
-import java.util.Arrays;
-import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Sha256;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
 
 /**
  * A verifier's signed statement of a final result, or of an alarm. Every instance has had its signature checked. Anyone
@@ -49,7 +50,9 @@ public final class Receipt {
         if (!Arrays.equals(signed.clusterId(), topology.clusterId())) {
             throw new BadReceiptException("it names another cluster than the cluster file does");
         }
-        if (signed.shard() < 0 || signed.shard() >= topology.shards().size() || !signed.isSignedBy(topology.shards().get(signed.shard()))) {
+        if (signed.shard() < 0
+                || signed.shard() >= topology.shards().size()
+                || !signed.isSignedBy(topology.shards().get(signed.shard()))) {
             throw new BadReceiptException("its shard's verifier did not sign it, so it was changed or made up");
         }
         this.signed = signed;
@@ -65,9 +68,13 @@ public final class Receipt {
     public static Receipt check(String json, Path clusterFile) throws IOException {
         Topology topology;
         try (InputStream in = Files.newInputStream(clusterFile)) {
-            topology = ClusterFile.parse(in.readNBytes(Limits.CLUSTER_FILE_BYTES + 1)).topology();
+            topology = ClusterFile.parse(in.readNBytes(Limits.CLUSTER_FILE_BYTES + 1))
+                    .topology();
         } catch (MalformedException e) {
-            throw new IOException(clusterFile + " is not a valid cluster.conf (" + e.getMessage() + "); get a copy from the cluster's owner", e);
+            throw new IOException(
+                    clusterFile + " is not a valid cluster.conf (" + e.getMessage()
+                            + "); get a copy from the cluster's owner",
+                    e);
         }
         try {
             return new Receipt(ReceiptJson.read(json), topology);
@@ -79,13 +86,19 @@ public final class Receipt {
     }
 
     public Kind kind() {
-        return statement().map(said -> Kind.values()[said.kind - Statement.READ]).orElse(Kind.ALARM);
+        return statement()
+                .map(said -> Kind.values()[said.kind - Statement.READ])
+                .orElse(Kind.ALARM);
     }
 
     /** The cluster's id, in hexadecimal. */
-    public String cluster() { return Bytes.hex(signed.clusterId()); }
+    public String cluster() {
+        return Bytes.hex(signed.clusterId());
+    }
 
-    public int shard() { return signed.shard(); }
+    public int shard() {
+        return signed.shard();
+    }
 
     /** Empty for an alarm. */
     public Optional<byte[]> key() {
@@ -131,10 +144,14 @@ public final class Receipt {
     }
 
     /** Where the cluster file says that verifiers run, and so who else could have signed: {@code embedded}, {@code process} or {@code occlum}. */
-    public String placement() { return topology.placement().label(); }
+    public String placement() {
+        return topology.placement().label();
+    }
 
     /** The form to keep, and to give to others. */
-    public String toJson() { return ReceiptJson.write(signed); }
+    public String toJson() {
+        return ReceiptJson.write(signed);
+    }
 
     @Override
     public String toString() {

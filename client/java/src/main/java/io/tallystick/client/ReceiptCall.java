@@ -1,17 +1,18 @@
 package io.tallystick.client;
-import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.request.Op;
+
+import io.tallystick.client.receipt.Signed;
+import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Position;
-import java.util.concurrent.CompletableFuture;
-import io.tallystick.client.secrecy.Veil;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import io.tallystick.client.receipt.Signed;
-import io.tallystick.protocol.channel.Frame;
-import io.tallystick.protocol.request.Status;
-import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Status;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One call with a receipt: the request, which brings a voucher once it is final, and then the trade of that for a signature. */
 final class ReceiptCall {
@@ -45,17 +46,21 @@ final class ReceiptCall {
     }
 
     private CompletableFuture<Done> ask() {
-        return router.send(shard, request, op.writesKey(), Frame.VOUCH, this::decode).thenCompose(result -> redeem(result.value()));
+        return router.send(shard, request, op.writesKey(), Frame.VOUCH, this::decode)
+                .thenCompose(result -> redeem(result.value()));
     }
 
     private Vouched decode(Status status, Reader noteAndPayload, Position position) {
         byte[] voucher = noteAndPayload.sized();
         byte[] payload = noteAndPayload.raw(noteAndPayload.remaining());
-        Statement statement = Statement.of(router.topology(), shard, position, new Reader(request), status, new Reader(payload));
+        Statement statement =
+                Statement.of(router.topology(), shard, position, new Reader(request), status, new Reader(payload));
         return new Vouched(
                 op == Op.GET ? Decoders.found(key, new Reader(payload), veil) : Optional.empty(),
                 statement,
-                statement == null ? voucher : new Buffer().raw(statement.bytes()).raw(voucher).toArray());
+                statement == null
+                        ? voucher
+                        : new Buffer().raw(statement.bytes()).raw(voucher).toArray());
     }
 
     private CompletableFuture<Done> redeem(Vouched vouched) {
@@ -67,26 +72,35 @@ final class ReceiptCall {
                 .thenCompose(signature -> signature.value().length == 0
                         ? refused(statement)
                         : CompletableFuture.completedFuture(new Done(
-                                vouched.entry, Optional.of(new Receipt(new Signed.Result(statement, signature.value()), router.topology())))))
-                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(explain(statement, Router.unwrap(failure))));
+                                vouched.entry,
+                                Optional.of(new Receipt(
+                                        new Signed.Result(statement, signature.value()), router.topology())))))
+                .exceptionallyCompose(
+                        failure -> CompletableFuture.failedFuture(explain(statement, Router.unwrap(failure))));
     }
 
-    /** The shard has restarted since the result. One that changed nothing is safe to ask for again. */
+    /** The shard has restarted since the result, and cannot know that it was final. */
     private CompletableFuture<Done> refused(Statement statement) {
-        if (Era.generation(statement.position.era()) != router.topology().generation()) {
-            return CompletableFuture.failedFuture(new UnavailableException(
-                    "this client's cluster file is of an earlier generation than the server's; get the new client.conf from the owner"));
+        // Even a delete that found nothing is not sent again: it would now come after its caller's later writes.
+        if (op == Op.GET
+                && !router.isPast(deadline)
+                && Era.generation(statement.position.era()) == router.topology().generation()) {
+            return ask();
         }
-        return statement.isLogged() || router.isPast(deadline)
-                ? CompletableFuture.failedFuture(new UnavailableException("shard " + shard + " restarted, and signs no receipt for that result"))
-                : ask();
+        return CompletableFuture.failedFuture(
+                new UnavailableException(
+                        "shard " + shard
+                                + " signs no receipt for that result: it has restarted since, or this client.conf is of an earlier generation"));
     }
 
     /** Keeps a write that was made from being reported as one that was not. */
     private static Throwable explain(Statement statement, Throwable failure) {
-        return statement.isLogged() && failure instanceof TallystickException known && !(failure instanceof IntegrityViolationException)
-                ? new OutcomeUnknownException("the write is final, as version " + Version.read(new Reader(statement.version))
-                        + ", but has no receipt: " + known.text() + ". Do not repeat it; a read's receipt shows the same version")
+        return statement.isLogged()
+                        && failure instanceof TallystickException known
+                        && !(failure instanceof IntegrityViolationException)
+                ? new OutcomeUnknownException("the write is final, as version "
+                        + Version.read(new Reader(statement.version)) + ", but has no receipt: " + known.text()
+                        + ". Do not repeat it; a read's receipt shows the same version")
                 : failure;
     }
 }

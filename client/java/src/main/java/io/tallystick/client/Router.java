@@ -59,10 +59,11 @@ final class Router {
 
     <T> CompletableFuture<Result<T>> send(int shard, byte[] request, boolean mayWrite, Decoders.Decoder<T> decoder) {
         return send(shard, request, mayWrite, 0, decoder);
-}
+    }
 
-<T> CompletableFuture<Result<T>> send(int shard, byte[] request, boolean mayWrite, int receiptFlag, Decoders.Decoder<T> decoder) {
-var call = new Call<>(request, mayWrite, receiptFlag, decoder, deadline());
+    <T> CompletableFuture<Result<T>> send(
+            int shard, byte[] request, boolean mayWrite, int receiptFlag, Decoders.Decoder<T> decoder) {
+        var call = new Call<>(request, mayWrite, receiptFlag, decoder, deadline());
         try {
             // The network's thread is the one that makes room, so it must not wait for any.
             if (!network.isOwnThread()) {

@@ -1,8 +1,8 @@
 package io.tallystick.client;
-import io.tallystick.client.receipt.Signed;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.client.receipt.Signed;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Lineage;
@@ -84,6 +84,8 @@ final class SecureChannel implements Network.Listener {
     /** Set while this channel only waits to see whether an earlier incarnation can still certify. */
     private boolean probing;
 
+    private boolean greeted;
+
     private long probedEpoch = Long.MAX_VALUE;
 
     SecureChannel(
@@ -124,12 +126,14 @@ final class SecureChannel implements Network.Listener {
 
     @Override
     public void connected() {
+        greeted = true;
         link.send(hello);
     }
 
     @Override
     public void closed(String reason) {
-        owner.ended(new Ending(reason, Ending.Kind.LOST));
+        String remedy = greeted && keys == null ? "; check that this is the port of a running Tallystick server" : "";
+        owner.ended(new Ending(reason + remedy, Ending.Kind.LOST));
     }
 
     @Override
@@ -149,7 +153,8 @@ final class SecureChannel implements Network.Listener {
         } catch (MalformedException e) {
             if (keys == null) {
                 // Before the key exchange, this is what a wrong port looks like.
-                closed("the other end is not a Tallystick server; correct the address");
+                owner.ended(
+                        new Ending("the other end is not a Tallystick server; correct the address", Ending.Kind.LOST));
             } else {
                 violated(Violation.FORGED_REPLY, "");
             }
@@ -219,7 +224,9 @@ final class SecureChannel implements Network.Listener {
         // An alarm from before the shard was recovered, or one that the host made up, says nothing about the data.
         if (alarm.isSignedBy(shardKey) && alarm.era() >= ledger.era()) {
             var statement = new Receipt(new Signed.LastWord(topology.clusterId(), shard, alarm), topology);
-owner.alarmed(alarm.era(), new IntegrityViolationException(shard, alarm.violation(), alarm.description(), statement));
+            owner.alarmed(
+                    alarm.era(),
+                    new IntegrityViolationException(shard, alarm.violation(), alarm.description(), statement));
         } else {
             turnedAway("the server sent an alarm that is not this verifier's");
         }
@@ -235,6 +242,7 @@ owner.alarmed(alarm.era(), new IntegrityViolationException(shard, alarm.violatio
     }
 
     private void violated(Violation violation, String detail) {
-        owner.violated(new IntegrityViolationException(shard, violation.name(), violation.description() + detail, null));
+        owner.violated(
+                new IntegrityViolationException(shard, violation.name(), violation.description() + detail, null));
     }
 }

@@ -81,7 +81,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         this.identity = identity;
         this.shard = shard;
         this.network = network;
-        this.ledger = new Ledger(shard, identity.mode(), identity.topology().generation(), highestFinal);
+        this.ledger = new Ledger(shard, identity.topology().generation(), highestFinal);
         this.dialler = new Dialler(identity, shard, ledger, network, this);
     }
 
@@ -156,19 +156,27 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         var calls = new ArrayDeque<Call<?>>();
         int bytes = 0;
         boolean barrier = false;
-int receiptFlag = 0;
-while (!barrier && receiptFlag == 0 && !unsent.isEmpty()) {
+        int receiptFlag = 0;
+        while (!barrier && receiptFlag == 0 && !unsent.isEmpty()) {
             int size = Integer.BYTES + unsent.getFirst().request.length;
-            if (bytes > 0 && (bytes + size > Limits.SHARED_FRAME_BYTES || unsent.getFirst().receiptFlag != 0)) { break; }
-receiptFlag = unsent.getFirst().receiptFlag;
+            if (bytes > 0 && (bytes + size > Limits.SHARED_FRAME_BYTES || unsent.getFirst().receiptFlag != 0)) {
+                break;
+            }
+            receiptFlag = unsent.getFirst().receiptFlag;
             barrier = unsent.getFirst().isBarrier();
             calls.add(unsent.remove());
             bytes += size;
         }
-        int flags = receiptFlag | (verify || barrier || receiptFlag == Frame.VOUCH ? Frame.VERIFY : 0) | (identity.mode() == Mode.ONLINE ? Frame.ONLINE : 0);
+        int flags = receiptFlag
+                | (verify || barrier || receiptFlag == Frame.VOUCH ? Frame.VERIFY : 0)
+                | (identity.mode() == Mode.ONLINE ? Frame.ONLINE : 0);
         Frame.start(frame.clear(), flags);
         for (Call<?> call : calls) {
-            if (receiptFlag == Frame.REDEEM) { frame.raw(call.request); } else if (!call.isBarrier()) { frame.sized(call.request); }
+            if (receiptFlag == Frame.REDEEM) {
+                frame.raw(call.request);
+            } else if (!call.isBarrier()) {
+                frame.sized(call.request);
+            }
         }
         if (!expectsAnswer()) {
             silentSince = network.nanos();
@@ -215,10 +223,16 @@ receiptFlag = unsent.getFirst().receiptFlag;
                 int length = results.i32();
                 payload.wrap(results.array(), results.skip(length), length);
                 Call<?> call = sent.calls.remove();
-answer(call, status, call.receiptFlag == 0 ? payload : afterNote(reply, payload), position, reply.epoch()); }
-if (!sent.calls.isEmpty() && sent.calls.getFirst().receiptFlag == Frame.REDEEM) {
- redeemed(sent.calls.remove(), afterNote(reply, new Reader()), position);
-}
+                answer(
+                        call,
+                        status,
+                        call.receiptFlag == 0 ? payload : afterNote(reply, payload),
+                        position,
+                        reply.epoch());
+            }
+            if (!sent.calls.isEmpty() && sent.calls.getFirst().receiptFlag == Frame.REDEEM) {
+                redeemed(sent.calls.remove(), afterNote(reply, new Reader()), position);
+            }
             if (!sent.calls.isEmpty() && sent.calls.getFirst().isBarrier()) {
                 awaitLedger(sent.calls.remove());
             }
@@ -234,24 +248,29 @@ if (!sent.calls.isEmpty() && sent.calls.getFirst().receiptFlag == Frame.REDEEM) 
     }
 
     private static Reader afterNote(Reply reply, Reader payload) {
- return new Reader(new Buffer().sized(reply.note()).raw(payload.raw(payload.remaining())).toArray());
-}
+        return new Reader(new Buffer()
+                .sized(reply.note())
+                .raw(payload.raw(payload.remaining()))
+                .toArray());
+    }
 
-/** A signature speaks for itself, so there is nothing to wait for. */
-private static <T> void redeemed(Call<T> call, Reader note, Position position) {
- call.future.complete(new Result<>(call.decoder.decode(Status.UNCHANGED, note, position), CompletableFuture.allOf()));
-}
+    /** A signature speaks for itself, so there is nothing to wait for. */
+    private static <T> void redeemed(Call<T> call, Reader note, Position position) {
+        call.future.complete(
+                new Result<>(call.decoder.decode(Status.UNCHANGED, note, position), CompletableFuture.allOf()));
+    }
 
-private <T> void answer(Call<T> call, Status status, Reader payload, Position position, long epoch) {
+    private <T> void answer(Call<T> call, Status status, Reader payload, Position position, long epoch) {
         if (call.future.isDone()) {
             return;
         }
+        boolean early = identity.mode() == Mode.DEFERRED && call.receiptFlag == 0;
         // A refusal is a result like any other: a lying host can cause one, so it too must become final.
-        var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN).future;
+        var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN, early).future;
         RuntimeException refused = status == Status.DECLINED && !call.mayWrite
                 ? new UnavailableException("the host of shard " + shard + " declined a read")
                 : Decoders.refusal(status);
-        boolean early = identity.mode() == Mode.DEFERRED && call.receiptFlag == 0;
+
         Runnable outcome;
         try {
             if (refused == null) {

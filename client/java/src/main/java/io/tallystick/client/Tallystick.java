@@ -196,9 +196,11 @@ public final class Tallystick implements AutoCloseable {
     }
 
     /** The calls on one key that also return a signed {@link Receipt}. */
-public Receipts receipts() { return new Receipts(this, veil); }
+    public Receipts receipts() {
+        return new Receipts(this, veil);
+    }
 
-/** Whether the data key hides keys as well as values, so that there are no scans. */
+    /** Whether the data key hides keys as well as values, so that there are no scans. */
     public boolean hidesKeys() {
         return veil.hidesKeys();
     }

@@ -71,7 +71,7 @@ public final class TallystickBinding extends DB {
     }
 
     /** Merges the fields into the record. The write compares the value, so a rival's update of another field survives,
- * and nothing from a false provisional read does. */
+     * and nothing from a false provisional read does. */
     @Override
     public Status update(String table, String key, Map<String, ByteIterator> values) {
         Map<String, byte[]> changes = drain(values);
@@ -84,9 +84,8 @@ public final class TallystickBinding extends DB {
                 }
                 Map<String, byte[]> fields = Fields.decode(current.get().value(), null);
                 fields.putAll(changes);
-                var write = new Transaction()
-                        .ifValue(name, current.get().value())
-                        .put(name, Fields.encode(fields));
+                var write =
+                        new Transaction().ifValue(name, current.get().value()).put(name, Fields.encode(fields));
                 if (store.commit(write).value().succeeded()) {
                     return Status.OK;
                 }

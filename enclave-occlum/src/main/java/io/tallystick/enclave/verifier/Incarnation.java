@@ -1,5 +1,4 @@
 package io.tallystick.enclave.verifier;
-import io.tallystick.protocol.channel.Frame;
 
 import static io.tallystick.protocol.IntegrityException.check;
 
@@ -13,6 +12,7 @@ import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -42,7 +42,7 @@ final class Incarnation {
 
     private static final byte[] NONE = new byte[0];
 
-/** Names the generation that this incarnation belongs to. The state may still be an earlier one's. */
+    /** Names the generation that this incarnation belongs to. The state may still be an earlier one's. */
     private final ClusterFile current;
 
     private final ShardState state;
@@ -52,7 +52,7 @@ final class Incarnation {
     private final Checkpoints checkpoints;
     private final Quorum quorum;
     private final Channels channels;
-private final Notary notary;
+    private final Notary notary;
     private final Buffer results = new Buffer();
     private final Interpreter interpreter;
 
@@ -89,7 +89,7 @@ private final Notary notary;
         this.quorum = new Quorum(secret, current.topology(), state.shard(), random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
         this.notary = new Notary(secret, current.topology(), state.shard());
-this.interpreter = new Interpreter(state, results);
+        this.interpreter = new Interpreter(state, results);
     }
 
     long era() {
@@ -282,7 +282,7 @@ this.interpreter = new Interpreter(state, results);
             throw new IntegrityException(Violation.OUT_OF_TURN);
         }
         byte[] note = note(channel.unanswered().array());
-byte[] header = header(channel, channels.endReply(channel), note);
+        byte[] header = header(channel, channels.endReply(channel), note);
         results.clear();
         serving = null;
         requests = null;
@@ -295,28 +295,29 @@ byte[] header = header(channel, channels.endReply(channel), note);
     }
 
     private byte[] note(byte[] frame) {
- if ((Frame.flags(frame) & Frame.REDEEM) != 0) {
-  return notary.sign(Frame.claim(frame), era, certifiedEpoch, log.lineage());
- }
- // With no result, the request that ran last is some other frame's.
- if ((Frame.flags(frame) & Frame.VOUCH) == 0 || results.size() == 0) {
-  return NONE;
- }
- return notary.vouch(
-   new Reader().wrap(frame, requestAt, requestLength),
-   new Reader().wrap(results.array(), interpreter.resultAt(), results.size() - interpreter.resultAt()),
-   new Position(era, lsn()),
-   storage.sums().newestEpoch());
-}
+        if ((Frame.flags(frame) & Frame.REDEEM) != 0) {
+            return notary.sign(Frame.claim(frame), era, certifiedEpoch, log.lineage());
+        }
+        // With no result, the request that ran last is some other frame's.
+        if ((Frame.flags(frame) & Frame.VOUCH) == 0 || results.size() == 0) {
+            return NONE;
+        }
+        return notary.vouch(
+                new Reader().wrap(frame, requestAt, requestLength),
+                new Reader().wrap(results.array(), interpreter.resultAt(), results.size() - interpreter.resultAt()),
+                new Position(era, lsn()),
+                storage.sums().newestEpoch());
+    }
 
-private byte[] header(Channel channel, byte[] frameTag, byte[] note) {
- return Reply.header(channel.keys(), frameTag, storage.sums().newestEpoch(), certifiedEpoch, lsn(), note, results);
-}
+    private byte[] header(Channel channel, byte[] frameTag, byte[] note) {
+        return Reply.header(
+                channel.keys(), frameTag, storage.sums().newestEpoch(), certifiedEpoch, lsn(), note, results);
+    }
 
-/** The last record, counting one that is not sealed yet. */
-private long lsn() {
- return log.end().position().lsn() + (log.isOpen() ? 1 : 0);
-}
+    /** The last record, counting one that is not sealed yet. */
+    private long lsn() {
+        return log.end().position().lsn() + (log.isOpen() ? 1 : 0);
+    }
 
     Verdict commit() {
         if (stage == Stage.REPLAYING) {

@@ -1,15 +1,16 @@
 package io.tallystick.enclave.verifier;
-import io.tallystick.protocol.crypto.Purpose;
-import io.tallystick.protocol.cluster.Topology;
-import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.protocol.crypto.SigningKey;
-import io.tallystick.protocol.crypto.Hmac;
+
+import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.channel.Statement;
-import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Status;
 
 /**
  * Signs receipts. A result is not final when it is given, so it comes with a voucher, which its client later trades for
@@ -56,7 +57,8 @@ final class Notary {
         }
         var in = new Reader(claim);
         Statement statement = Statement.read(in);
-        // Stops a provisional result from being signed. Of an earlier incarnation's, only what was replayed is known to be true.
+        // Stops a provisional result from being signed. Of an earlier incarnation's, only what was replayed is known to
+        // be true.
         boolean isFinal = statement.position.era() == era
                 ? in.i64() <= certifiedEpoch
                 : statement.isLogged() && lineage.contains(statement.position);

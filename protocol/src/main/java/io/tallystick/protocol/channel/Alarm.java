@@ -1,5 +1,4 @@
 package io.tallystick.protocol.channel;
-import java.util.Arrays;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Violation;
@@ -8,6 +7,7 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
+import java.util.Arrays;
 
 /**
  * A verifier's last word: a signed statement of the check that failed.
@@ -34,22 +34,22 @@ public final class Alarm {
     }
 
     public static byte[] sign(SigningKey shardKey, long era, IntegrityException cause) {
- Buffer out = unsigned(era, cause.violation().name(), String.valueOf(cause.getMessage()));
- return Message.sign(new byte[0], out, shardKey, Purpose.ALARM);
-}
+        Buffer out = unsigned(era, cause.violation().name(), String.valueOf(cause.getMessage()));
+        return Message.sign(new byte[0], out, shardKey, Purpose.ALARM);
+    }
 
-/** Puts an alarm together again from its parts. */
-public static Alarm of(long era, String violation, String description, byte[] signature) {
- return new Alarm(unsigned(era, violation, description).raw(signature).toArray());
-}
+    /** Puts an alarm together again from its parts. */
+    public static Alarm of(long era, String violation, String description, byte[] signature) {
+        return new Alarm(unsigned(era, violation, description).raw(signature).toArray());
+    }
 
-private static Buffer unsigned(long era, String violation, String description) {
- return new Buffer().u8(Message.ALARM).i64(era).text(violation).text(description);
-}
+    private static Buffer unsigned(long era, String violation, String description) {
+        return new Buffer().u8(Message.ALARM).i64(era).text(violation).text(description);
+    }
 
-public byte[] signature() {
- return Arrays.copyOfRange(message, message.length - SigningKey.SIGNATURE_BYTES, message.length);
-}
+    public byte[] signature() {
+        return Arrays.copyOfRange(message, message.length - SigningKey.SIGNATURE_BYTES, message.length);
+    }
 
     public boolean isSignedBy(PublicKey shardKey) {
         return Message.isSigned(new byte[0], message, shardKey, Purpose.ALARM);

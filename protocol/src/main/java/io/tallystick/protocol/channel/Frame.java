@@ -22,12 +22,12 @@ public final class Frame {
     public static final int ONLINE = 2;
 
     /** Asks for a voucher for the result of the frame's one request, as the reply's note. */
-public static final int VOUCH = 4;
+    public static final int VOUCH = 4;
 
-/** In place of requests the frame holds a {@link Statement} and its voucher, and asks for a signature as the reply's note. */
-public static final int REDEEM = 8;
+    /** In place of requests the frame holds a {@link Statement} and its voucher, and asks for a signature as the reply's note. */
+    public static final int REDEEM = 8;
 
-public static final int HEADER_BYTES = 2;
+    public static final int HEADER_BYTES = 2;
 
     private Frame() {}
 
@@ -69,14 +69,14 @@ public static final int HEADER_BYTES = 2;
     }
 
     public static Reader requests(byte[] frame) {
- int length = (flags(frame) & REDEEM) != 0 ? 0 : frame.length - HEADER_BYTES - Hmac.TAG_BYTES;
- return new Reader().wrap(frame, HEADER_BYTES, length);
-}
+        int length = (flags(frame) & REDEEM) != 0 ? 0 : frame.length - HEADER_BYTES - Hmac.TAG_BYTES;
+        return new Reader().wrap(frame, HEADER_BYTES, length);
+    }
 
-/** What a frame with {@link #REDEEM} holds. */
-public static byte[] claim(byte[] frame) {
- return Arrays.copyOfRange(frame, HEADER_BYTES, frame.length - Hmac.TAG_BYTES);
-}
+    /** What a frame with {@link #REDEEM} holds. */
+    public static byte[] claim(byte[] frame) {
+        return Arrays.copyOfRange(frame, HEADER_BYTES, frame.length - Hmac.TAG_BYTES);
+    }
 
     public static byte[] tag(byte[] frame) {
         return Arrays.copyOfRange(frame, frame.length - Hmac.TAG_BYTES, frame.length);

@@ -26,8 +26,8 @@ public final class Reply {
     private static final int RESULTS = 0;
     private static final int NOTICE = 1;
     private static final int FAREWELL = 2;
-private static final int NOTED = 3;
-private static final byte[] NONE = new byte[0];
+    private static final int NOTED = 3;
+    private static final byte[] NONE = new byte[0];
 
     private static final int TAG_OFFSET = 2 + 3 * Long.BYTES;
     private static final int LSN_OFFSET = TAG_OFFSET - Long.BYTES;
@@ -39,7 +39,7 @@ private static final byte[] NONE = new byte[0];
     private final long certifiedEpoch;
     private final long lsn;
     private final Reader results;
-private final byte[] note;
+    private final byte[] note;
 
     /**
      * Parses a reply, and throws unless it is the verifier's next.
@@ -56,15 +56,18 @@ private final byte[] note;
         Hmac mac = keys.nextReply().add(message, 0, TAG_OFFSET).add(sort == RESULTS || sort == NOTED ? frameTag : NONE);
         // Stops the host from changing a result, or passing off one reply as another.
         check(mac.add(message, HEADER_BYTES, results.remaining()).matches(tag), Violation.FORGED_REPLY);
-note = sort == NOTED ? results.sized() : NONE;
+        note = sort == NOTED ? results.sized() : NONE;
     }
 
     /** Makes the header of a reply, or of a notice if {@code frameTag} is empty. */
-    public static byte[] header(ChannelKeys keys, byte[] frameTag, long epoch, long certifiedEpoch, long lsn, byte[] note, Buffer results) {
- var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(frameTag.length == 0 ? NOTICE : note.length == 0 ? RESULTS : NOTED);
- byte[] sizedNote = note.length == 0 ? NONE : new Buffer().sized(note).toArray();
- return seal(out.i64(epoch).i64(certifiedEpoch).i64(lsn), keys, frameTag, sizedNote, results);
-}
+    public static byte[] header(
+            ChannelKeys keys, byte[] frameTag, long epoch, long certifiedEpoch, long lsn, byte[] note, Buffer results) {
+        var out = new Buffer(HEADER_BYTES)
+                .u8(Message.REPLY)
+                .u8(frameTag.length == 0 ? NOTICE : note.length == 0 ? RESULTS : NOTED);
+        byte[] sizedNote = note.length == 0 ? NONE : new Buffer().sized(note).toArray();
+        return seal(out.i64(epoch).i64(certifiedEpoch).i64(lsn), keys, frameTag, sizedNote, results);
+    }
 
     public static byte[] farewell(ChannelKeys keys) {
         var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(FAREWELL);
@@ -72,9 +75,12 @@ note = sort == NOTED ? results.sized() : NONE;
     }
 
     private static byte[] seal(Buffer out, ChannelKeys keys, byte[] frameTag, byte[] sizedNote, Buffer results) {
- Hmac mac = keys.nextReply().add(out.array(), 0, TAG_OFFSET).add(frameTag).add(sizedNote);
- return out.raw(mac.add(results.array(), 0, results.size()).tag()).raw(sizedNote).toArray();
-}
+        Hmac mac =
+                keys.nextReply().add(out.array(), 0, TAG_OFFSET).add(frameTag).add(sizedNote);
+        return out.raw(mac.add(results.array(), 0, results.size()).tag())
+                .raw(sizedNote)
+                .toArray();
+    }
 
     /** The LSN that the host must have synced before it sends the reply with this header. */
     public static long lsnOf(byte[] header) {
@@ -105,6 +111,8 @@ note = sort == NOTED ? results.sized() : NONE;
         return results;
     }
 
-/** Empty if there is none. */
-public byte[] note() { return note.clone(); }
+    /** Empty if there is none. */
+    public byte[] note() {
+        return note.clone();
+    }
 }

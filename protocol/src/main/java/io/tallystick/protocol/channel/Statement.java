@@ -1,15 +1,16 @@
 package io.tallystick.protocol.channel;
-import io.tallystick.protocol.cluster.Topology;
-import org.jspecify.annotations.Nullable;
-import io.tallystick.protocol.request.Op;
+
 import io.tallystick.protocol.Position;
-import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.request.Item;
-import io.tallystick.protocol.cell.Cell;
-import io.tallystick.protocol.request.Status;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.request.Item;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Status;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a receipt says: the result of one operation on one key, and where in which history it belongs. The verifier and
@@ -40,7 +41,15 @@ public final class Statement {
     public final byte[] version;
     public final byte[] valueHash;
 
-    public Statement(int kind, byte[] clusterId, byte[] topologyHash, int shard, Position position, byte[] key, byte[] version, byte[] valueHash) {
+    public Statement(
+            int kind,
+            byte[] clusterId,
+            byte[] topologyHash,
+            int shard,
+            Position position,
+            byte[] key,
+            byte[] version,
+            byte[] valueHash) {
         this.kind = kind;
         this.clusterId = clusterId;
         this.topologyHash = topologyHash;
@@ -52,7 +61,8 @@ public final class Statement {
     }
 
     /** Null unless the request is one get, put, insert, replace or delete, and its result says what the key holds. */
-    public static @Nullable Statement of(Topology topology, int shard, Position position, Reader request, Status status, Reader payload) {
+    public static @Nullable Statement of(
+            Topology topology, int shard, Position position, Reader request, Status status, Reader payload) {
         // Stops a refusal from passing for an absence. A request that ran is also known to be well formed.
         if (status != Status.UNCHANGED && status != Status.WRITTEN) {
             return null;
@@ -63,7 +73,8 @@ public final class Statement {
         }
         byte[] key = request.raw(request.u16());
         byte[] value = op == Op.GET || op == Op.DELETE ? NONE : request.sized();
-        // Stops one operation's key from being given another's result, and a key that an insert found from being called absent.
+        // Stops one operation's key from being given another's result, and a key that an insert found from being called
+        // absent.
         if (request.hasMore() || (op == Op.INSERT && status == Status.UNCHANGED)) {
             return null;
         }
@@ -79,11 +90,24 @@ public final class Statement {
         if (in.u8() != FORMAT) {
             throw new MalformedException("the statement is of another format");
         }
-        return new Statement(in.u8(), in.raw(Topology.ID_BYTES), in.raw(Sha256.BYTES), in.i32(), Position.read(in), in.sized(), in.sized(), in.sized());
+        return new Statement(
+                in.u8(),
+                in.raw(Topology.ID_BYTES),
+                in.raw(Sha256.BYTES),
+                in.i32(),
+                Position.read(in),
+                in.sized(),
+                in.sized(),
+                in.sized());
     }
 
     public byte[] bytes() {
-        var out = new Buffer().u8(FORMAT).u8(kind).raw(clusterId).raw(topologyHash).i32(shard);
+        var out = new Buffer()
+                .u8(FORMAT)
+                .u8(kind)
+                .raw(clusterId)
+                .raw(topologyHash)
+                .i32(shard);
         return position.write(out).sized(key).sized(version).sized(valueHash).toArray();
     }
 

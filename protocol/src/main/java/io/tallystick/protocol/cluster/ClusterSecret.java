@@ -78,10 +78,10 @@ public final class ClusterSecret {
     }
 
     public Hmac voucherKey(Topology topology, int shard) {
- return new Hmac(derive("voucher " + shard + " " + Bytes.hex(topology.hash())));
-}
+        return new Hmac(derive("voucher " + shard + " " + Bytes.hex(topology.hash())));
+    }
 
-public Hmac backupKey() {
+    public Hmac backupKey() {
         return new Hmac(derive("backup"));
     }
 

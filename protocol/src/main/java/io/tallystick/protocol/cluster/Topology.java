@@ -22,6 +22,7 @@ public final class Topology {
     private final List<PublicKey> shards;
     private final short[] shardBySlot;
     private final List<PublicKey> endorsers;
+    private final byte[] hash;
 
     private Topology(
             byte[] clusterId,
@@ -38,6 +39,7 @@ public final class Topology {
         this.shards = List.copyOf(shards);
         this.shardBySlot = shardBySlot;
         this.endorsers = List.copyOf(endorsers);
+        this.hash = Sha256.of(text().getBytes(UTF_8));
     }
 
     /** The first generation of a cluster, with the hash slots shared out evenly. */
@@ -149,6 +151,6 @@ public final class Topology {
 
     /** Names the generation. Its number would not do: a backup that is restored in two places gives the same one twice. */
     public byte[] hash() {
-        return Sha256.of(text().getBytes(UTF_8));
+        return hash.clone();
     }
 }

@@ -11,7 +11,7 @@ public enum Purpose {
     HELLO("hello"),
     WELCOME("welcome"),
     ALARM("alarm"),
- RECEIPT("receipt");
+    RECEIPT("receipt");
 
     private final String label;
 

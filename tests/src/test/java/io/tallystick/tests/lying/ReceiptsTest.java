@@ -1,35 +1,43 @@
 package io.tallystick.tests.lying;
-import io.tallystick.protocol.verifier.RecordSeal;
-import java.time.Duration;
-import java.util.List;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import io.tallystick.protocol.Violation;
-import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.request.Op;
-import io.tallystick.protocol.Position;
-import io.tallystick.client.OutcomeUnknownException;
-import io.tallystick.client.Receipt;
-import io.tallystick.protocol.channel.ChannelKeys;
-import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.crypto.Purpose;
-import io.tallystick.protocol.verifier.Instruction;
-import java.util.concurrent.CompletableFuture;
-import io.tallystick.protocol.cluster.Topology;
-import io.tallystick.protocol.crypto.SigningKey;
-import io.tallystick.client.Receipts;
-import org.junit.jupiter.api.Test;
-import io.tallystick.client.IntegrityViolationException;
-import io.tallystick.protocol.crypto.Hmac;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.tallystick.protocol.channel.Frame;
-import static io.tallystick.tests.support.TestCluster.bytes;
+
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.OutcomeUnknownException;
+import io.tallystick.client.Receipt;
+import io.tallystick.client.Receipts;
+import io.tallystick.client.UnavailableException;
+import io.tallystick.client.UnconfirmedException;
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.request.Status;
-import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Status;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** R19: only a final result is signed, whatever the host and an authorised client do together. */
 class ReceiptsTest extends Stage {
@@ -47,11 +55,17 @@ class ReceiptsTest extends Stage {
 
     @Test
     void resultIsSignedOnlyOnceItsEpochIsCertified() {
-        for (byte[] request : List.of(Op.GET.request(ALICE), Op.GET.request(bytes("bob")), Op.PUT.request(ALICE, bytes("5")), Op.DELETE.request(ALICE))) {
+        for (byte[] request : List.of(
+                Op.GET.request(ALICE),
+                Op.GET.request(bytes("bob")),
+                Op.PUT.request(ALICE, bytes("5")),
+                Op.DELETE.request(ALICE))) {
             byte[] claim = claim(request);
             assertThat(redeem(claim)).isEmpty();
             host.endEpoch();
-            assertThat(redeem(claim)).as("balanced, but the counter has not confirmed it").isEmpty();
+            assertThat(redeem(claim))
+                    .as("balanced, but the counter has not confirmed it")
+                    .isEmpty();
             host.certifyClosed();
             assertSigned(claim);
         }
@@ -69,10 +83,12 @@ class ReceiptsTest extends Stage {
 
     @Test
     void laterIncarnationSignsAWriteOnlyIfItReplayedIt() {
+        byte[] deleted = claim(Op.DELETE.request(ALICE));
         byte[] kept = claim(Op.PUT.request(ALICE, bytes("1")));
         List<byte[]> log = List.copyOf(host.log);
         byte[] lost = claim(Op.PUT.request(ALICE, bytes("2")));
         crashTo(log);
+        assertSigned(deleted);
         assertSigned(kept);
         assertThat(redeem(lost)).isEmpty();
     }
@@ -93,19 +109,27 @@ class ReceiptsTest extends Stage {
     @Test
     void voucherIsGoodOnlyInItsOwnGenerationAndShard() {
         Topology topology = cluster.file.topology();
-        Topology other = topology.inGeneration(topology.generation(), List.of(SigningKey.generate(cluster.random).publicKey()));
+        Topology other = topology.inGeneration(
+                topology.generation(),
+                List.of(SigningKey.generate(cluster.random).publicKey()));
         byte[] claim = claim(Op.GET.request(ALICE));
         host.certify();
         byte[] body = Arrays.copyOf(claim, claim.length - Hmac.TAG_BYTES);
         for (Hmac key : List.of(cluster.secret.voucherKey(other, 0), cluster.secret.voucherKey(topology, 1))) {
-            assertThat(redeem(new Buffer().raw(body).raw(key.add(body).tag()).toArray())).isEmpty();
+            assertThat(redeem(new Buffer().raw(body).raw(key.add(body).tag()).toArray()))
+                    .isEmpty();
         }
-        assertSigned(new Buffer().raw(body).raw(cluster.secret.voucherKey(topology, 0).add(body).tag()).toArray());
+        assertSigned(new Buffer()
+                .raw(body)
+                .raw(cluster.secret.voucherKey(topology, 0).add(body).tag())
+                .toArray());
     }
 
     @Test
     void resultThatDoesNotSayWhatTheKeyHoldsGetsNoVoucher() {
-        byte[] twoKeys = Op.PUT.write(Op.DELETE.write(new Buffer(), bytes("absent")), bytes("bob"), bytes("1")).toArray();
+        byte[] twoKeys = Op.PUT
+                .write(Op.DELETE.write(new Buffer(), bytes("absent")), bytes("bob"), bytes("1"))
+                .toArray();
         for (byte[] request : List.of(
                 Op.INSERT.request(ALICE, bytes("1")),
                 Op.GET.request(new byte[Limits.KEY_BYTES + 1]),
@@ -174,7 +198,9 @@ class ReceiptsTest extends Stage {
         deliver(runFrame());
         certify();
         scheduler.advance(Duration.ofMinutes(2));
-        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class).hasMessageContaining("the write is final");
+        assertThatThrownBy(() -> scheduler.await(write))
+                .isInstanceOf(OutcomeUnknownException.class)
+                .hasMessageContaining("the write is final");
     }
 
     @Test
@@ -183,8 +209,77 @@ class ReceiptsTest extends Stage {
         CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
         deliver(runFrame());
         assertCaught(Violation.EPOCH_UNBALANCED, host::endEpoch);
-        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOfSatisfying(IntegrityViolationException.class,
-                e -> assertThat(e.statement().flatMap(Receipt::violation)).contains(e.code()));
+        assertThatThrownBy(() -> scheduler.await(read))
+                .isInstanceOfSatisfying(
+                        IntegrityViolationException.class,
+                        e -> assertThat(e.statement().flatMap(Receipt::violation))
+                                .contains(e.code()));
+    }
+
+    @Test
+    void falseAbsenceIsNeverSignedEvenAfterACrashHidesTheLie() {
+        ScriptedHost.Stored beforeBob = host.cells.get("alice");
+        run(Op.PUT.request(bytes("bob"), bytes("1")));
+        host.cells.remove("bob");
+        host.cells.put("alice", beforeBob);
+        byte[] claim = claim(Op.DELETE.request(bytes("bob")));
+        assertThat(statement(claim).kind).isEqualTo(Statement.ABSENCE);
+        crashTo(host.log);
+        assertThat(redeem(claim)).isEmpty();
+    }
+
+    @Test
+    void claimLargerThanAFrameEndsOnlyItsChannel() {
+        byte[] frame =
+                Frame.seal(Frame.start(new Buffer(), Frame.REDEEM).raw(new byte[Limits.SHARED_FRAME_BYTES + 1]), keys);
+        host.tell(Instruction.ADMIT).u16(CHANNEL).sized(frame);
+        assertThat(host.flush().done()).isFalse();
+    }
+
+    @Test
+    void deleteThatFoundNothingIsNotSentAgainAfterARestart() {
+        CompletableFuture<Receipt> delete = client.receipts().deleteAsync(bytes("bob"));
+        deliver(runFrame());
+        certify();
+        restart(host.log);
+        deliver(runFrame());
+        assertThat(line().frames).isEmpty();
+        assertThatThrownBy(() -> scheduler.await(delete)).isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void lostWriteThatWasNeverAcknowledgedDoesNotSpoilVerify() {
+        List<byte[]> log = List.copyOf(host.log);
+        CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
+        deliver(runFrame());
+        restart(log);
+        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(UnconfirmedException.class);
+        scheduler.await(client.verifyAsync());
+    }
+
+    @Test
+    void alarmAfterAFinalWriteIsStillAnAlarm() {
+        CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
+        deliver(runFrame());
+        certify();
+        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.NEXT));
+        assertViolation(write, Violation.OUT_OF_TURN);
+    }
+
+    @Test
+    void hostCannotSpoilReceiptsByItsChoiceOfIncarnation(@TempDir Path directory) throws IOException {
+        List<byte[]> log = host.log;
+        host = new ScriptedHost(cluster, 0);
+        host.show(Instruction.PROMISED, cluster.askEndorsers(host.start(-1)));
+        log.forEach(host::replay);
+        host.resume();
+        host.certify();
+        reconnect();
+        CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
+        deliver(runFrame());
+        certify();
+        Path file = Files.write(directory.resolve("cluster.conf"), cluster.file.bytes());
+        assertThat(Receipt.check(honestly(write).toJson(), file).position()).startsWith("1.4294967295.");
     }
 
     private void crashTo(List<byte[]> records) {
@@ -197,7 +292,12 @@ class ReceiptsTest extends Stage {
     }
 
     private void assertSigned(byte[] claim) {
-        assertThat(cluster.file.topology().shards().get(0).signed(Purpose.RECEIPT, statement(claim).bytes(), redeem(claim))).isTrue();
+        assertThat(cluster.file
+                        .topology()
+                        .shards()
+                        .get(0)
+                        .signed(Purpose.RECEIPT, statement(claim).bytes(), redeem(claim)))
+                .isTrue();
     }
 
     private static Statement statement(byte[] claim) {
@@ -207,8 +307,15 @@ class ReceiptsTest extends Stage {
     private byte[] claim(byte[] request) {
         Reply reply = run(request);
         Status status = Status.of(reply.results().u8());
-        var position = new Position(RecordSeal.position(host.log.get(host.log.size() - 1)).era(), reply.lsn());
-        Statement statement = Statement.of(cluster.file.topology(), 0, position, new Reader(request), status, new Reader(reply.results().sized()));
+        var position = new Position(
+                RecordSeal.position(host.log.get(host.log.size() - 1)).era(), reply.lsn());
+        Statement statement = Statement.of(
+                cluster.file.topology(),
+                0,
+                position,
+                new Reader(request),
+                status,
+                new Reader(reply.results().sized()));
         return new Buffer().raw(statement.bytes()).raw(reply.note()).toArray();
     }
 

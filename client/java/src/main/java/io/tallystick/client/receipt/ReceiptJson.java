@@ -1,34 +1,36 @@
 package io.tallystick.client.receipt;
-import io.tallystick.protocol.cluster.Topology;
-import io.tallystick.protocol.bytes.NewerFormatException;
-import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.bytes.MalformedException;
-import io.tallystick.protocol.crypto.SigningKey;
-import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.bytes.Bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Position;
-import io.tallystick.protocol.channel.Alarm;
-import java.util.LinkedHashMap;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import java.util.List;
-import java.util.Base64;
-import java.util.Arrays;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.StringWriter;
-import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.bytes.Reader;
-import com.fasterxml.jackson.core.util.Separators;
-import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import com.fasterxml.jackson.core.util.DefaultIndenter;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonFactory;
+import io.tallystick.protocol.channel.Alarm;
+import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.crypto.SigningKey;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A receipt as people read it: one flat JSON object. Reading one accepts only the fields that writing it again gives,
@@ -48,7 +50,8 @@ public final class ReceiptJson {
     public static String write(Signed signed) {
         var text = new StringWriter();
         try (JsonGenerator out = JSON.createGenerator(text)) {
-            out.setPrettyPrinter(new DefaultPrettyPrinter(Separators.createDefaultInstance().withObjectFieldValueSpacing(Separators.Spacing.AFTER))
+            out.setPrettyPrinter(new DefaultPrettyPrinter(
+                            Separators.createDefaultInstance().withObjectFieldValueSpacing(Separators.Spacing.AFTER))
                     .withObjectIndenter(new DefaultIndenter("  ", "\n")));
             out.writeStartObject();
             for (Map.Entry<String, Object> field : fields(signed).entrySet()) {
@@ -82,7 +85,9 @@ public final class ReceiptJson {
         var fields = new LinkedHashMap<String, Object>();
         fields.put("format", FORMAT);
         fields.put("format_version", Statement.FORMAT);
-        fields.put("kind", signed instanceof Signed.Result result ? KINDS.get(result.statement().kind - Statement.READ) : "alarm");
+        fields.put(
+                "kind",
+                signed instanceof Signed.Result result ? KINDS.get(result.statement().kind - Statement.READ) : "alarm");
         fields.put("cluster", Bytes.hex(signed.clusterId()));
         fields.put("shard", signed.shard());
         if (signed instanceof Signed.Result result) {
@@ -122,7 +127,8 @@ public final class ReceiptJson {
         String kind = text(given, "kind");
         if (kind.equals("alarm")) {
             long era = position(text(given, "incarnation") + ".0").era();
-            return new Signed.LastWord(clusterId, shard, Alarm.of(era, text(given, "violation"), text(given, "description"), signature));
+            return new Signed.LastWord(
+                    clusterId, shard, Alarm.of(era, text(given, "violation"), text(given, "description"), signature));
         }
         if (!KINDS.contains(kind)) {
             throw new MalformedException("its \"kind\" is none that this release knows");
@@ -133,8 +139,12 @@ public final class ReceiptJson {
                 hex(given, "topology_sha256", Sha256.BYTES),
                 shard,
                 position(text(given, "position")),
-                given.containsKey("key_base64") ? base64(text(given, "key_base64")) : text(given, "key").getBytes(UTF_8),
-                given.containsKey("version") ? position(text(given, "version")).write(new Buffer()).toArray() : new byte[0],
+                given.containsKey("key_base64")
+                        ? base64(text(given, "key_base64"))
+                        : text(given, "key").getBytes(UTF_8),
+                given.containsKey("version")
+                        ? position(text(given, "version")).write(new Buffer()).toArray()
+                        : new byte[0],
                 given.containsKey("value_sha256") ? hex(given, "value_sha256", Sha256.BYTES) : new byte[0]);
         return new Signed.Result(statement, signature);
     }
@@ -182,10 +192,17 @@ public final class ReceiptJson {
     }
 
     private static Position position(String text) {
-        if (!text.matches("[0-9]{1,9}\\.[0-9]{1,9}\\.[0-9]{1,18}")) {
-            throw new MalformedException("a version, position or incarnation is not numbers joined by dots");
-        }
         String[] parts = text.split("\\.", -1);
-        return new Position(Era.of(Integer.parseInt(parts[0]), Integer.parseInt(parts[1])), Long.parseLong(parts[2]));
+        try {
+            if (parts.length == 3) {
+                // The host picks the incarnation, so every number must be readable, or it could disown its receipts.
+                return new Position(
+                        Era.of(Integer.parseInt(parts[0]), Integer.parseUnsignedInt(parts[1])),
+                        Long.parseLong(parts[2]));
+            }
+        } catch (NumberFormatException e) {
+            // Its message would quote the text.
+        }
+        throw new MalformedException("a version, position or incarnation is not numbers joined by dots");
     }
 }

@@ -1,8 +1,9 @@
 package io.tallystick.client.receipt;
-import io.tallystick.protocol.crypto.Purpose;
+
 import io.tallystick.protocol.channel.Alarm;
-import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.Purpose;
 
 /** A statement or an alarm with its verifier's signature, which nobody has checked yet. */
 public sealed interface Signed {
@@ -18,13 +19,19 @@ public sealed interface Signed {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Result(Statement statement, byte[] signature) implements Signed {
         @Override
-        public byte[] clusterId() { return statement.clusterId; }
+        public byte[] clusterId() {
+            return statement.clusterId;
+        }
 
         @Override
-        public int shard() { return statement.shard; }
+        public int shard() {
+            return statement.shard;
+        }
 
         @Override
-        public long era() { return statement.position.era(); }
+        public long era() {
+            return statement.position.era();
+        }
 
         @Override
         public boolean isSignedBy(PublicKey shardKey) {
@@ -36,9 +43,13 @@ public sealed interface Signed {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record LastWord(byte[] clusterId, int shard, Alarm alarm) implements Signed {
         @Override
-        public long era() { return alarm.era(); }
+        public long era() {
+            return alarm.era();
+        }
 
         @Override
-        public boolean isSignedBy(PublicKey shardKey) { return alarm.isSignedBy(shardKey); }
+        public boolean isSignedBy(PublicKey shardKey) {
+            return alarm.isSignedBy(shardKey);
+        }
     }
 }
