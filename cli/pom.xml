@@ -82,10 +82,34 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <excludeArtifactIds>bcprov-jdk18on</excludeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <stripVersion>true</stripVersion>
               <overWriteSnapshots>true</overWriteSnapshots>
               <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The JVM takes a fifth of a second to read Bouncy Castle's signature, and compares the signer with nobody. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <jar destfile="${project.build.directory}/lib/bcprov-jdk18on.jar">
+                  <zipfileset src="${org.bouncycastle:bcprov-jdk18on:jar}" excludes="META-INF/*.MF,META-INF/*.SF,META-INF/*.?SA"/>
+                  <manifest>
+                    <attribute name="Multi-Release" value="true"/>
+                  </manifest>
+                </jar>
+              </target>
             </configuration>
           </execution>
         </executions>

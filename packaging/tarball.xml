@@ -37,6 +37,14 @@
       <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
+      <directory>target/lib</directory>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>bcprov-jdk18on.jar</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
       <directory>../enclave-occlum/target</directory>
       <outputDirectory>enclave</outputDirectory>
       <includes>
@@ -49,6 +57,9 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>org.bouncycastle:bcprov-jdk18on</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -1,20 +1,22 @@
 package io.tallystick.cli;
-import io.tallystick.node.Home;
-import io.tallystick.client.IntegrityViolationException;
-import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.node.ShardAlarm;
-import java.util.stream.Stream;
-import java.nio.file.Files;
-import io.tallystick.node.RefusedHistoryException;
-import java.io.IOException;
-import io.tallystick.protocol.bytes.Bytes;
-import io.tallystick.node.SetupException;
-import java.nio.file.Path;
-import io.tallystick.recovery.DurableFiles;
-import io.tallystick.protocol.Era;
-import io.tallystick.client.receipt.Signed;
-import io.tallystick.client.receipt.ReceiptJson;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.receipt.ReceiptJson;
+import io.tallystick.client.receipt.Signed;
+import io.tallystick.node.Home;
+import io.tallystick.node.RefusedHistoryException;
+import io.tallystick.node.SetupException;
+import io.tallystick.node.ShardAlarm;
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.recovery.DurableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Keeps verifiers' signed alarms in {@code alarms/}, since a verifier forgets its own when it is started again. */
 final class AlarmFiles {
@@ -23,17 +25,26 @@ final class AlarmFiles {
     /** Keeps the alarm behind a command's failure, if there is one. A client's goes beside its configuration. */
     static void keep(Throwable failure, Subcommand command) {
         if (failure instanceof IntegrityViolationException violation) {
-            violation.statement().ifPresent(statement -> write(command.ownDirectory(), statement.shard(), statement.position(), statement.toJson(), command.terminal()));
+            violation
+                    .statement()
+                    .ifPresent(statement -> write(
+                            command.ownDirectory(),
+                            statement.shard(),
+                            statement.position(),
+                            statement.toJson(),
+                            command.terminal()));
         } else if (failure instanceof RefusedHistoryException refusal) {
             refusal.alarm().ifPresent(alarm -> keep(alarm, command.home(), command.terminal()));
         } else {
-            Stream.concat(Stream.ofNullable(failure.getCause()), Stream.of(failure.getSuppressed())).forEach(inner -> keep(inner, command));
+            Stream.concat(Stream.ofNullable(failure.getCause()), Stream.of(failure.getSuppressed()))
+                    .forEach(inner -> keep(inner, command));
         }
     }
 
     static void keep(ShardAlarm raised, Home home, Terminal terminal) {
         try {
-            var signed = new Signed.LastWord(home.readClusterFile().topology().clusterId(), raised.shard(), raised.alarm());
+            var signed =
+                    new Signed.LastWord(home.readClusterFile().topology().clusterId(), raised.shard(), raised.alarm());
             write(home.root(), raised.shard(), Era.toString(signed.era()), ReceiptJson.write(signed), terminal);
         } catch (IOException | SetupException e) {
             terminal.tell("the signed alarm was not saved: " + e.getMessage());
@@ -49,7 +60,8 @@ final class AlarmFiles {
             DurableFiles.replace(file, json.getBytes(UTF_8), false);
             terminal.tell("the verifier's signed alarm is in " + file);
         } catch (IOException e) {
-            terminal.tell("the signed alarm could not be saved as " + file + ", so here it is: " + json.replaceAll("\n *", ""));
+            terminal.tell("the signed alarm could not be saved as " + file + ", so here it is: "
+                    + json.replaceAll("\n *", ""));
         }
     }
 }

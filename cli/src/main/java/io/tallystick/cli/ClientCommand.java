@@ -1,4 +1,5 @@
 package io.tallystick.cli;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.client.Mode;
@@ -30,9 +31,11 @@ abstract class ClientCommand extends Subcommand {
     }
 
     @Override
-final Path ownDirectory() { return requireNonNull(configPath().toAbsolutePath().getParent()); }
+    final Path ownDirectory() {
+        return requireNonNull(configPath().toAbsolutePath().getParent());
+    }
 
-final Path configPath() {
+    final Path configPath() {
         return flags.configPath(home());
     }
 

@@ -1,5 +1,4 @@
 package io.tallystick.cli;
-import java.util.ArrayList;
 
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
@@ -15,6 +14,7 @@ import io.tallystick.node.peer.Layout;
 import io.tallystick.protocol.cluster.Placement;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -51,10 +50,14 @@ final class ClusterUpCommand extends Subcommand {
     @Option(names = "--verify-within", paramLabel = "TIME", description = "As for serve. Default: 1s.")
     Duration verifyWithin = Duration.ofSeconds(1);
 
-    @Option(names = "--http-port", paramLabel = "N", description = "Node I serves metrics, health checks and the console on port N + I. Default: off.")
-@Nullable Integer httpPort;
+    @Option(
+            names = "--http-port",
+            paramLabel = "N",
+            description = "Node I serves metrics, health checks and the console on port N + I. Default: off.")
+    @Nullable
+    Integer httpPort;
 
-@CommandLine.Mixin
+    @CommandLine.Mixin
     ShapeOptions shape = new ShapeOptions();
 
     @CommandLine.Mixin
@@ -74,9 +77,9 @@ final class ClusterUpCommand extends Subcommand {
                     "'cluster up' starts no enclaves; use 'tally cluster create', and 'tally serve --verifier' on each bundle");
         }
         if (httpPort != null && (httpPort < 1 || httpPort > 65_535 - MOST_NODES)) {
- throw new IllegalArgumentException("--http-port must be from 1 to " + (65_535 - MOST_NODES));
-}
-if (!home().isClusterOwners()) {
+            throw new IllegalArgumentException("--http-port must be from 1 to " + (65_535 - MOST_NODES));
+        }
+        if (!home().isClusterOwners()) {
             // Refused before anything is made.
             store.options(1);
             create();
@@ -128,10 +131,7 @@ if (!home().isClusterOwners()) {
             LocalCluster.requireLoopback(admin.knownLayout());
             Layout layout = admin.census().layout();
             requireAsGiven(layout);
-            local.start(
-                    home(),
-                    layout,
-                    node -> serveArguments(node, layout));
+            local.start(home(), layout, node -> serveArguments(node, layout));
             var anyEnded = new AtomicBoolean();
             CompletableFuture<?> allEnded = local.watch((node, code) -> {
                 terminal()
@@ -173,15 +173,16 @@ if (!home().isClusterOwners()) {
     }
 
     private List<String> serveArguments(int node, Layout layout) {
- var arguments = new ArrayList<>(List.of(Tally.class.getName(), "serve", "--verify-within", Arguments.text(verifyWithin)));
- arguments.addAll(store.arguments(layout.sites().size()));
- if (httpPort != null) {
-  arguments.addAll(List.of("--http-port", Integer.toString(httpPort + node)));
- }
- return arguments;
-}
+        var arguments = new ArrayList<>(
+                List.of(Tally.class.getName(), "serve", "--verify-within", Arguments.text(verifyWithin)));
+        arguments.addAll(store.arguments(layout.sites().size()));
+        if (httpPort != null) {
+            arguments.addAll(List.of("--http-port", Integer.toString(httpPort + node)));
+        }
+        return arguments;
+    }
 
-private static void requireServing(Census census) {
+    private static void requireServing(Census census) {
         if (census.isServing()) {
             return;
         }

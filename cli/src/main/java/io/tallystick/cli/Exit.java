@@ -1,8 +1,8 @@
 package io.tallystick.cli;
-import io.tallystick.client.BadReceiptException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.client.BadReceiptException;
 import io.tallystick.client.DataKeyException;
 import io.tallystick.client.DeniedException;
 import io.tallystick.client.IntegrityViolationException;
@@ -37,8 +37,20 @@ final class Exit {
     private Exit() {}
 
     static int forUsage(CommandLine.ParameterException failure, Terminal terminal) {
-        terminal.tell(String.valueOf(failure.getMessage()));
         CommandLine command = failure.getCommandLine();
+        if (failure instanceof CommandLine.UnmatchedArgumentException unknown
+                && !unknown.isUnknownOption()
+                && !command.getSubcommands().isEmpty()) {
+            String typed = unknown.getUnmatched().get(0);
+            terminal.tell("there is no command '" + Text.escape(typed.getBytes(UTF_8)) + "'");
+            terminal.err()
+                    .println(Spelling.nearest(typed, command.getSubcommands().keySet())
+                                    .map(meant -> "Did you mean " + meant + "? ")
+                                    .orElse("")
+                            + "'" + command.getCommandSpec().qualifiedName() + " --help' lists them.");
+            return BAD_INPUT;
+        }
+        terminal.tell(String.valueOf(failure.getMessage()));
         if (failure instanceof CommandLine.UnmatchedArgumentException unmatched
                 && !unmatched.getSuggestions().isEmpty()) {
             terminal.err().println("Did you mean " + unmatched.getSuggestions().get(0) + "?");
@@ -82,7 +94,8 @@ final class Exit {
         }
         if (failure instanceof IntegrityViolationException
                 || failure instanceof RefusedHistoryException
-                || failure instanceof BadBackupException || failure instanceof BadReceiptException
+                || failure instanceof BadBackupException
+                || failure instanceof BadReceiptException
                 || failure instanceof RefusedQuoteException) {
             return VIOLATION;
         }
@@ -109,7 +122,7 @@ final class Exit {
         if (failure instanceof NoSuchFileException) {
             problem = "no such file or directory; check the path";
         } else if (failure instanceof AccessDeniedException) {
-            problem = "permission denied; check its owner and mode";
+            problem = "permission denied; check the owner and mode of it and of its directory, or choose another path";
         } else if (failure instanceof FileAlreadyExistsException) {
             problem = "a file is in the way; choose another path";
         } else {

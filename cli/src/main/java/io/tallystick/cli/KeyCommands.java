@@ -1,9 +1,10 @@
 package io.tallystick.cli;
-import io.tallystick.client.Receipts;
-import io.tallystick.client.Receipt;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.client.Entry;
+import io.tallystick.client.Receipt;
+import io.tallystick.client.Receipts;
 import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.Limits;
 import java.io.IOException;
@@ -27,32 +28,41 @@ final class KeyCommands {
                 description = "Up to 4 KiB. Put -- first if it starts with a dash.")
         String key = "";
 
-        @Option(names = "--receipt", paramLabel = "FILE", description = "Write the verifier's signed statement of the result to this file.")
-@Nullable Path receipt;
+        @Option(
+                names = "--receipt",
+                paramLabel = "FILE",
+                description = "Write the verifier's signed statement of the result to this file.")
+        @Nullable
+        Path receipt;
 
-/** Whether a receipt is wanted. One that could not be written is refused before anything is changed. */
-final boolean wantsReceipt() {
- if (receipt != null) {
-  Path parent = receipt.toAbsolutePath().getParent();
-  if (parent == null || Files.isDirectory(receipt) || !Files.isWritable(Files.exists(receipt) ? receipt : parent)) {
-   throw new IllegalArgumentException("cannot write a receipt to " + receipt + "; name a file in a directory that exists and is writable");
-  }
- }
- return receipt != null;
-}
+        /** Whether a receipt is wanted. One that could not be written is refused before anything is changed. */
+        final boolean wantsReceipt() {
+            if (receipt != null) {
+                Path parent = receipt.toAbsolutePath().getParent();
+                if (parent == null
+                        || Files.isDirectory(receipt)
+                        || !Files.isWritable(Files.exists(receipt) ? receipt : parent)) {
+                    throw new IllegalArgumentException("cannot write a receipt to " + receipt
+                            + "; name a file in a directory that exists and is writable");
+                }
+            }
+            return receipt != null;
+        }
 
-/** Returns whether the key had a value, or has one now. */
-final boolean save(Receipt signed) {
- try {
-  Files.writeString(requireNonNull(receipt), signed.toJson());
- } catch (IOException e) {
-  // The result is final, so the command must not be taken for one that changed nothing.
-  terminal().tell("warning: " + receipt + " could not be written, so here is the receipt: " + signed.toJson());
- }
- return signed.kind() != Receipt.Kind.ABSENCE;
-}
+        /** Returns whether the key had a value, or has one now. */
+        final boolean save(Receipt signed) {
+            try {
+                Files.writeString(requireNonNull(receipt), signed.toJson());
+            } catch (IOException e) {
+                // The result is final, so the command must not be taken for one that changed nothing.
+                terminal()
+                        .tell("warning: " + receipt + " could not be written, so here is the receipt: "
+                                + signed.toJson());
+            }
+            return signed.kind() != Receipt.Kind.ABSENCE;
+        }
 
-final byte[] key() {
+        final byte[] key() {
             return Arguments.bytes(key);
         }
 
@@ -101,7 +111,11 @@ final byte[] key() {
     static final class Put extends Write {
         @Override
         int run(Tallystick client) throws IOException {
-            if (wantsReceipt()) { save(client.receipts().put(key(), value())); } else { whenFinal(client, client.put(key(), value())); }
+            if (wantsReceipt()) {
+                save(client.receipts().put(key(), value()));
+            } else {
+                whenFinal(client, client.put(key(), value()));
+            }
             return Exit.DONE;
         }
     }
@@ -110,7 +124,14 @@ final byte[] key() {
     static final class Insert extends Write {
         @Override
         int run(Tallystick client) throws IOException {
-            return doneIf(wantsReceipt() ? client.receipts().insert(key(), value()).map(this::save).isPresent() : whenFinal(client, client.insert(key(), value())).isPresent(), "already exists");
+            return doneIf(
+                    wantsReceipt()
+                            ? client.receipts()
+                                    .insert(key(), value())
+                                    .map(this::save)
+                                    .isPresent()
+                            : whenFinal(client, client.insert(key(), value())).isPresent(),
+                    "already exists");
         }
     }
 
@@ -118,7 +139,11 @@ final byte[] key() {
     static final class Replace extends Write {
         @Override
         int run(Tallystick client) throws IOException {
-            return doneIf(wantsReceipt() ? save(client.receipts().replace(key(), value())) : whenFinal(client, client.replace(key(), value())).isPresent(), "not found");
+            return doneIf(
+                    wantsReceipt()
+                            ? save(client.receipts().replace(key(), value()))
+                            : whenFinal(client, client.replace(key(), value())).isPresent(),
+                    "not found");
         }
     }
 
@@ -126,7 +151,9 @@ final byte[] key() {
     static final class Delete extends OnKey {
         @Override
         int run(Tallystick client) {
-            return doneIf(wantsReceipt() ? save(client.receipts().delete(key())) : whenFinal(client, client.delete(key())), "not found");
+            return doneIf(
+                    wantsReceipt() ? save(client.receipts().delete(key())) : whenFinal(client, client.delete(key())),
+                    "not found");
         }
     }
 
@@ -150,13 +177,14 @@ final byte[] key() {
                     terminal().println("");
                 }
             }
-            return doneIf(entry.isPresent(), "not found"); }
+            return doneIf(entry.isPresent(), "not found");
+        }
 
-private Optional<Entry> getWithReceipt(Tallystick client) {
- Receipts.Read read = client.receipts().get(key());
- save(read.receipt());
- return read.entry();
-}
+        private Optional<Entry> getWithReceipt(Tallystick client) {
+            Receipts.Read read = client.receipts().get(key());
+            save(read.receipt());
+            return read.entry();
+        }
     }
 
     private static boolean isStream(Path file) {

@@ -160,8 +160,15 @@ final class ServeCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "this cluster was made for loopback, without TLS, so anyone could join it; leave out --bind");
         }
-        ClusterNode node =
-                ClusterNode.start(home(), config, address, this::shardOptions, trustOptions(), store.options(1), alarm -> AlarmFiles.keep(alarm, home(), terminal())); stopOnSignal(node);
+        ClusterNode node = ClusterNode.start(
+                home(),
+                config,
+                address,
+                this::shardOptions,
+                trustOptions(),
+                store.options(1),
+                alarm -> AlarmFiles.keep(alarm, home(), terminal()));
+        stopOnSignal(node);
         monitor.ifPresent(open -> open.watch(node::overview));
         return host + ":" + site.client().port() + " as node " + site.number();
     }

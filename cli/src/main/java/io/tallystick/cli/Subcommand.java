@@ -1,11 +1,11 @@
 package io.tallystick.cli;
-import java.nio.file.Path;
 
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.Home;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -30,9 +30,11 @@ abstract class Subcommand implements Callable<Integer> {
     }
 
     /** Where the command may leave files of its own. */
-Path ownDirectory() { return home().root(); }
+    Path ownDirectory() {
+        return home().root();
+    }
 
-final Terminal terminal() {
+    final Terminal terminal() {
         return root().terminal;
     }
 

@@ -1,7 +1,6 @@
 package io.tallystick.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.Home;
 import io.tallystick.node.admin.Host;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -28,33 +28,6 @@ import picocli.CommandLine.ScopeType;
         name = "tally",
         description = "A key-value store that catches wrong, stale and missing answers from its own server.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
-            ServeCommand.class,
-            KeyCommands.Put.class,
-            KeyCommands.Insert.class,
-            KeyCommands.Replace.class,
-            KeyCommands.Get.class,
-            KeyCommands.Delete.class,
-            RangeCommands.ScanCommand.class,
-            RangeCommands.Count.class,
-            VerifyCommand.class,
-            StatusCommand.class,
-ReceiptCommands.class,
-            BackupCommand.class,
-            RestoreCommand.class,
-            RecoverCommand.class,
-            GrantCommands.class,
-            DataKeyCommands.class,
-            ClusterCommands.class,
-            AttestCommand.class,
-            GatewayCommand.class,
-            SqlCommand.class,
-            ImportCommand.class,
-            ExportCommand.class,
-            YcsbCommand.class,
-            DemoCommand.class,
-            CompletionCommand.class
-        },
         footer = "%nSee also 'tally bench --help'.",
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
@@ -99,7 +72,9 @@ public final class Tally {
     /** Runs one command on these streams, and returns its exit code. */
     public static int run(InputStream in, OutputStream out, PrintStream err, String... arguments) {
         var terminal = new Terminal(in, new BufferedOutputStream(out, 1 << 16), err);
-        var command = new CommandLine(new Tally(terminal))
+        var command = new CommandLine(new Tally(terminal));
+        Catalogue.neededFor(arguments).forEach(command::addSubcommand);
+        command
                 // A key or value that starts with @ is just that.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -111,18 +86,20 @@ public final class Tally {
                 .setErr(new PrintWriter(err, true, UTF_8))
                 .setParameterExceptionHandler((failure, given) -> Exit.forUsage(failure, terminal))
                 .setExecutionExceptionHandler((failure, failed, parsed) -> {
-int code = Exit.forFailure(failure, terminal);
-if (code == Exit.VIOLATION && failed.getCommand() instanceof Subcommand subcommand) { AlarmFiles.keep(failure, subcommand); }
-return code;
-})
+                    int code = Exit.forFailure(failure, terminal);
+                    if (code == Exit.VIOLATION && failed.getCommand() instanceof Subcommand subcommand) {
+                        AlarmFiles.keep(failure, subcommand);
+                    }
+                    return code;
+                })
                 .setExitCodeExceptionMapper(failure -> Exit.UNAVAILABLE);
         command.getCommandSpec()
                 .version("tally "
                         + Objects.requireNonNullElse(
                                 Tally.class.getPackage().getImplementationVersion(), "(unpackaged)"));
-        requireNonNull(command.getSubcommands().get("ycsb"))
-                .setUnmatchedOptionsArePositionalParams(true)
-                .setPosixClusteredShortOptionsAllowed(false);
+        Optional.ofNullable(command.getSubcommands().get("ycsb"))
+                .ifPresent(ycsb ->
+                        ycsb.setUnmatchedOptionsArePositionalParams(true).setPosixClusteredShortOptionsAllowed(false));
         if (arguments.length == 0) {
             command.usage(command.getErr());
             return Exit.BAD_INPUT;

@@ -155,7 +155,9 @@ class CommandTest {
 
     @Test
     void mistakesGetTheirCauseAndRemedy() throws IOException {
-        assertFails(2, "Did you mean", "gte", "a");
+        assertFails(2, "Did you mean get?", "gte", "a");
+        assertFails(2, "Did you mean up?", "cluster", "upp");
+        assertFails(2, "'frobnicate'\n'tally --help'", "frobnicate");
         assertFails(2, "--help", "get");
         assertFails(2, "--file", "put", "a");
         assertFails(2, "4096", "put", "k".repeat(4097), "v");
