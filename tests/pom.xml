@@ -114,6 +114,14 @@
         <test>**/lying/*Test,CrashTest,**/cluster/*Test</test>
       </properties>
     </profile>
+    <!-- Half an hour on three nodes, with kills. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <test>Soak</test>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+      </properties>
+    </profile>
     <!-- Writes the tests' class path, with Jazzer on it, for the script tests/fuzz. -->
     <profile>
       <id>fuzz</id>

@@ -1,0 +1,70 @@
+package io.tallystick.tests.soak;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What processes and directories take, over time. It reads Linux's {@code /proc}. */
+final class Footprints {
+    private final Map<String, List<Long>> series = new TreeMap<>();
+
+    void sample(String name, long pid) throws IOException {
+        Path process = Path.of("/proc", Long.toString(pid));
+        String status = Files.readString(process.resolve("status"));
+        add(name + " memory, MiB", Long.parseLong(status.replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1")) >> 10);
+        add(name + " threads", Long.parseLong(status.replaceFirst("(?s).*Threads:\\s*(\\d+).*", "$1")));
+        add(name + " open files", process.resolve("fd").toFile().list().length);
+    }
+
+    void sampleDisk(String name, Path root) {
+        add(name + " disk, MiB", size(root.toFile()) >> 20);
+    }
+
+    /** Files come and go meanwhile, and one that has gone counts for nothing. */
+    private static long size(File file) {
+        File[] inside = file.listFiles();
+        return inside == null
+                ? file.length()
+                : Stream.of(inside).mapToLong(Footprints::size).sum();
+    }
+
+    private void add(String name, long value) {
+        series.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
+    }
+
+    /** The first third warms up. Steady growth from nothing would put the last third's peak half above the second's. */
+    void assertFlat() {
+        series.forEach((name, values) ->
+                assertThat((double) peak(values, 2)).as(name).isLessThanOrEqualTo(1.15 * peak(values, 1)));
+    }
+
+    String latest() {
+        return series.entrySet().stream()
+                .map(one ->
+                        one.getKey() + " " + one.getValue().get(one.getValue().size() - 1))
+                .collect(joining("; "));
+    }
+
+    private static long peak(List<Long> values, int third) {
+        return Collections.max(values.subList(third * values.size() / 3, (third + 1) * values.size() / 3));
+    }
+
+    /** The peak in each third. */
+    @Override
+    public String toString() {
+        return series.entrySet().stream()
+                .map(one -> "| " + one.getKey() + " | " + peak(one.getValue(), 0) + " | " + peak(one.getValue(), 1)
+                        + " | " + peak(one.getValue(), 2) + " |")
+                .collect(joining("\n"));
+    }
+}

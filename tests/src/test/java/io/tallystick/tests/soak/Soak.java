@@ -1,0 +1,142 @@
+package io.tallystick.tests.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.node.Home;
+import io.tallystick.node.admin.Host;
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Three nodes under YCSB, Redis, SQL and receipts, with a node killed every three minutes. Run it with {@code -Psoak}.
+ * Node 0 and the gateway are never killed, since a restart would hide a leak.
+ */
+class Soak {
+    private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("tallystick.soakMinutes", 30));
+    private static final Duration TICK = Duration.ofSeconds(5);
+    private static final int TICKS_BETWEEN_KILLS = 36;
+    private static final int TICKS_DOWN = 4;
+
+    @TempDir
+    Path directory;
+
+    private final List<JavaProcess> started = new ArrayList<>();
+    private final JavaProcess[] nodes = new JavaProcess[3];
+    private final Footprints footprints = new Footprints();
+    private Home home;
+
+    @AfterEach
+    void stopAll() throws IOException {
+        for (JavaProcess process : started) {
+            process.close();
+            System.out.println("-- " + process.pid() + "\n" + process.output());
+        }
+    }
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void nothingIsLostAndNothingGrows() throws Exception {
+        home = new Home(directory.resolve("home"));
+        var tally = new Commands(home);
+        tally.succeed(Stream.concat(
+                        Stream.of("cluster", "create", "--shards", "3"),
+                        Host.local(3).stream().map(host -> host.client().toString()))
+                .toArray(String[]::new));
+        for (int node = 0; node < nodes.length; node++) {
+            start(node);
+        }
+        tally.succeed("cluster", "status", "--wait", "3m");
+        assertThat(ycsb("load").awaitExit()).isZero();
+        JavaProcess gateway = launch(home, "gateway", "--port", "0").awaitOutput("ready on");
+        JavaProcess ycsb = ycsb(
+                "run",
+                "-target",
+                "400",
+                "-p",
+                "operationcount=" + Integer.MAX_VALUE,
+                "-p",
+                "maxexecutiontime=" + LENGTH.toSeconds());
+
+        try (var traffic = new Traffic(
+                home, Integer.parseInt(gateway.output().replaceFirst("(?s).*ready on [0-9.]+:(\\d+).*", "$1")))) {
+            long end = System.nanoTime() + LENGTH.toNanos();
+            for (int tick = 1; System.nanoTime() < end; tick++) {
+                Thread.sleep(TICK.toMillis());
+                int victim = 1 + (tick + TICKS_BETWEEN_KILLS / 2) / TICKS_BETWEEN_KILLS % 2;
+                if (tick % TICKS_BETWEEN_KILLS == TICKS_BETWEEN_KILLS / 2) {
+                    assertThat(nodes[victim].isAlive()).isTrue();
+                    nodes[victim].close();
+                    System.out.println("killed node " + victim + "; " + traffic + "; " + footprints.latest());
+                } else if (tick % TICKS_BETWEEN_KILLS == TICKS_BETWEEN_KILLS / 2 + TICKS_DOWN) {
+                    start(victim);
+                }
+                footprints.sample("node 0", nodes[0].pid());
+                footprints.sample("gateway", gateway.pid());
+                for (int node = 0; node < nodes.length; node++) {
+                    footprints.sampleDisk("node " + node, home.node(node).root());
+                }
+                traffic.assertSound();
+                assertThat(ycsb.isAlive() || end - System.nanoTime() < TICK.toNanos() * 12)
+                        .as(ycsb.output())
+                        .isTrue();
+            }
+            System.out.println(footprints);
+            tally.succeed("cluster", "status", "--wait", "3m");
+            traffic.finish();
+            System.out.println(traffic);
+        }
+        assertThat(ycsb.awaitExit()).as("a kill leaves some outcomes unknown").isIn(0, 4);
+        assertThat(ycsb.output()).contains("[VERIFY], Return=OK").doesNotContain("UNEXPECTED_STATE", "NOT_FOUND");
+        tally.succeed("verify", "--full");
+        for (JavaProcess process : started) {
+            assertThat(process.output()).doesNotContainIgnoringCase("integrity violation");
+        }
+        footprints.assertFlat();
+    }
+
+    private void start(int node) throws IOException {
+        nodes[node] = launch(home.node(node), "serve", "--http-port", "0");
+    }
+
+    private JavaProcess ycsb(String phase, String... more) throws IOException {
+        String workload =
+                Prerequisites.ROOT.resolve("client/ycsb/workloads/workloada").toString();
+        var arguments = new ArrayList<>(List.of(
+                "ycsb",
+                phase,
+                "-P",
+                workload,
+                "-threads",
+                "16",
+                "-p",
+                "recordcount=10000",
+                "-p",
+                "dataintegrity=true"));
+        arguments.addAll(List.of(more));
+        return launch(home, arguments.toArray(String[]::new));
+    }
+
+    /** With the real launcher. Logs are cut sooner than by default, so that the disk goes through many cycles. */
+    private JavaProcess launch(Home on, String... arguments) throws IOException {
+        var command = new ArrayList<>(List.of(
+                "env",
+                "TALLY_JAVA_OPTS=-Dtallystick.checkpointLogBytes=8000000",
+                "TALLY_HOME=" + on.root(),
+                Prerequisites.ROOT.resolve("bin/tally").toString()));
+        command.addAll(List.of(arguments));
+        started.add(JavaProcess.of(directory, command));
+        return started.get(started.size() - 1);
+    }
+}
