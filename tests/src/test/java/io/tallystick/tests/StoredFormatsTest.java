@@ -3,9 +3,12 @@ package io.tallystick.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
+import io.tallystick.client.Receipt;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,5 +31,14 @@ class StoredFormatsTest {
                             .read(5))
                     .containsExactly("$v", ":99999999999", "$v", ":130", "$260");
         }
+    }
+
+    @Test
+    void receiptOfFormat1StillChecks() throws IOException {
+        Path fixture = Prerequisites.ROOT.resolve("tests/src/test/fixtures/receipt-1");
+        Receipt receipt =
+                Receipt.check(Files.readString(fixture.resolve("read.json")), fixture.resolve("cluster.conf"));
+        assertThat(receipt.isOfSameGeneration()).isTrue();
+        assertThat(receipt.isOfValue(new byte[] {'1'})).isTrue();
     }
 }

@@ -43,7 +43,13 @@ class TrustBoundaryTest {
     void trustedCodeDependsOnNoHostCode() {
         assertUsesOnly(PROTOCOL, "org.bouncycastle..", "javax.crypto..");
         assertUsesOnly(ENCLAVE, PROTOCOL, "jdk.net");
-        assertUsesOnly(CLIENT + "..", PROTOCOL, "io.netty..", "com.fasterxml.jackson.core..", "javax.net.ssl..", "javax.crypto..");
+        assertUsesOnly(
+                CLIENT + "..",
+                PROTOCOL,
+                "io.netty..",
+                "com.fasterxml.jackson.core..",
+                "javax.net.ssl..",
+                "javax.crypto..");
     }
 
     @Test
@@ -139,7 +145,8 @@ class TrustBoundaryTest {
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(member -> member.getAllInvolvedRawTypes().stream()))
                 .isNotEmpty()
-                .noneMatch(type -> type.getName().matches("io\\.(netty|tallystick\\.(protocol|client\\.(secrecy|receipt))).*"));
+                .noneMatch(type ->
+                        type.getName().matches("io\\.(netty|tallystick\\.(protocol|client\\.(secrecy|receipt))).*"));
     }
 
     @Test

@@ -2,6 +2,9 @@ package io.tallystick.tests.support;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -39,6 +42,22 @@ public final class Prerequisites {
         Path jar = ROOT.resolve("enclave-occlum/target/tallystick-enclave.jar");
         require(Files.exists(jar), "needs the enclave's jar, which 'mvn package' builds");
         return jar;
+    }
+
+    /** What the launcher puts on its class path. */
+    public static Path packagedLibraries() {
+        require(
+                Files.exists(ROOT.resolve("cli/target/tally.jar")),
+                "needs the command's jar, which 'mvn package' builds");
+        return ROOT.resolve("cli/target/lib");
+    }
+
+    public static void freePort(int port) throws IOException {
+        try {
+            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+        } catch (BindException e) {
+            require(false, "needs port " + port + " to be free");
+        }
     }
 
     public static void privateMounts() throws IOException, InterruptedException {

@@ -1,0 +1,110 @@
+package io.tallystick.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.node.NodeOptions;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The README's first screen, word for word, for a user whose home is empty. */
+class ReadmeTest {
+    @TempDir
+    Path user;
+
+    @Test
+    void commandsAndExampleDoWhatItSays() throws Exception {
+        Path lib = Prerequisites.packagedLibraries();
+        Prerequisites.freePort(NodeOptions.DEFAULT_PORT);
+        Files.createSymbolicLink(user.resolve("bin"), Prerequisites.ROOT.resolve("bin"));
+        // The demo is run by .ci/tarball, and Maven is what runs this test.
+        List<String> commands = block("sh")
+                .lines()
+                .filter(line -> line.startsWith("bin/tally ") && !line.startsWith("bin/tally demo"))
+                .toList();
+        try (JavaProcess server = shell("exec " + commands.get(0)).awaitOutput("ready on 127.0.0.1:7420")) {
+            assertThat(succeed("set -e\n" + String.join("\n", commands.subList(1, commands.size()))))
+                    .startsWith("100\n100\nvalid read\n");
+
+            succeed("bin/tally delete alice");
+            Files.writeString(
+                    user.resolve("Example.java"),
+                    "import io.tallystick.client.*;\nimport java.nio.file.Path;\n"
+                            + "class Example { public static void main(String[] arguments) throws Exception {\n"
+                            + block("java") + "}}\n");
+            try (var example = new JavaProcess(
+                    user,
+                    List.of(),
+                    lib.resolve("*").toString(),
+                    "-Duser.home=" + user,
+                    user.resolve("Example.java").toString())) {
+                assertThat(example.awaitExit()).as(example.output()).isZero();
+                assertThat(example.output()).isEqualTo("100\n");
+            }
+            assertThat(server.terminate()).isZero();
+            assertThat(server.output().lines()).as("a quiet log").hasSize(1);
+        }
+    }
+
+    @Test
+    void everyLinkInTheManualLeadsSomewhere() throws IOException {
+        var pages = new ArrayList<>(List.of(Prerequisites.ROOT.resolve("README.md")));
+        try (Stream<Path> docs = Files.list(Prerequisites.ROOT.resolve("docs"))) {
+            docs.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
+        }
+        for (Path page : pages) {
+            for (MatchResult link : Pattern.compile("]\\((?!https:)([^)#]*)#?([^)]*)\\)")
+                    .matcher(Files.readString(page))
+                    .results()
+                    .toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).as(page + link.group()).exists();
+                if (!link.group(2).isEmpty()) {
+                    assertThat(Files.readAllLines(target).stream()
+                                    .filter(line -> line.startsWith("#"))
+                                    .map(line -> line.toLowerCase(Locale.ROOT)
+                                            .replaceAll("[^a-z0-9 -]", "")
+                                            .strip()
+                                            .replace(' ', '-')))
+                            .as(page + link.group())
+                            .contains(link.group(2));
+                }
+            }
+        }
+    }
+
+    private static String block(String language) throws IOException {
+        return Files.readString(Prerequisites.ROOT.resolve("README.md"))
+                .replaceFirst("(?s).*?```" + language + "\n(.*?)```.*", "$1");
+    }
+
+    private String succeed(String script) throws IOException, InterruptedException {
+        try (JavaProcess process = shell(script)) {
+            assertThat(process.awaitExit()).as(process.output()).isZero();
+            return process.output();
+        }
+    }
+
+    private JavaProcess shell(String script) throws IOException {
+        return JavaProcess.of(
+                user,
+                List.of(
+                        "env",
+                        "HOME=" + user,
+                        "TALLY_HOME=",
+                        "JAVA_HOME=" + System.getProperty("java.home"),
+                        "sh",
+                        "-c",
+                        "cd\n" + script));
+    }
+}
