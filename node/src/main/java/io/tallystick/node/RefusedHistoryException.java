@@ -1,11 +1,11 @@
 package io.tallystick.node;
-import org.jspecify.annotations.Nullable;
 
 import io.tallystick.protocol.Position;
 import io.tallystick.shard.link.AlarmException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** A verifier refused a shard's stored history at start. Nothing in that shard's directory was changed. */
 public final class RefusedHistoryException extends RuntimeException {
@@ -13,7 +13,7 @@ public final class RefusedHistoryException extends RuntimeException {
     /** Negative unless one record was refused. */
     private final long acceptedRecords;
 
-private transient @Nullable ShardAlarm alarm;
+    private transient @Nullable ShardAlarm alarm;
 
     private RefusedHistoryException(int shard, String reason, String remedy, long acceptedRecords) {
         super("integrity violation on shard " + shard + ": " + reason + ". " + remedy);
@@ -29,14 +29,15 @@ private transient @Nullable ShardAlarm alarm;
     }
 
     static RefusedHistoryException atStart(
-            int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) { var refusal = new RefusedHistoryException(
+            int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) {
+        var refusal = new RefusedHistoryException(
                 shard,
                 alarm.getMessage() + damage.map(where -> "; " + where).orElse(""),
                 "Nothing was changed. Put the true " + directory
                         + " back; if it is lost, run 'tally restore' with a backup, or 'tally recover' to go on from what is left.",
                 alarm.mayConcernOneRecord() ? acceptedRecords : -1);
-refusal.alarm = new ShardAlarm(shard, alarm.alarm());
-return refusal;
+        refusal.alarm = new ShardAlarm(shard, alarm.alarm());
+        return refusal;
     }
 
     static RefusedHistoryException beyondRecovery(int shard, Path directory, String reason) {
@@ -60,9 +61,11 @@ return refusal;
     }
 
     /** Empty unless a verifier in this process's charge signed one. */
-public Optional<ShardAlarm> alarm() { return Optional.ofNullable(alarm); }
+    public Optional<ShardAlarm> alarm() {
+        return Optional.ofNullable(alarm);
+    }
 
-String reason() {
+    String reason() {
         return reason;
     }
 

@@ -1,4 +1,5 @@
 package io.tallystick.node;
+
 import io.tallystick.protocol.channel.Alarm;
 
 /** A verifier's signed alarm, and the shard that it verified. */

@@ -1,5 +1,4 @@
 package io.tallystick.node.admin;
-import java.util.function.IntFunction;
 
 import io.tallystick.node.Home;
 import io.tallystick.node.SetupException;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 
 /** The nodes in an owner's home, each run as a process on this machine, with this JVM's options. */
 public final class LocalCluster implements Closeable {

@@ -1,19 +1,21 @@
 package io.tallystick.node.cluster;
-import io.tallystick.node.ShardAlarm;
 
+import io.tallystick.node.ShardAlarm;
 import io.tallystick.shard.link.AlarmException;
 import java.util.function.Consumer;
 
 /** A fenced replica is rebuilt within seconds, and the operator must still get to know. Thread-safe. */
 final class AlarmCount {
-private final Consumer<ShardAlarm> listener;
+    private final Consumer<ShardAlarm> listener;
     private int count;
     private String last = "";
 
-    AlarmCount(Consumer<ShardAlarm> listener) { this.listener = listener; }
+    AlarmCount(Consumer<ShardAlarm> listener) {
+        this.listener = listener;
+    }
 
-synchronized void add(int shard, AlarmException alarm) {
-listener.accept(new ShardAlarm(shard, alarm.alarm()));
+    synchronized void add(int shard, AlarmException alarm) {
+        listener.accept(new ShardAlarm(shard, alarm.alarm()));
         count++;
         last = alarm.alarm().description();
     }

@@ -1,6 +1,4 @@
 package io.tallystick.node.cluster;
-import io.tallystick.node.ShardAlarm;
-import java.util.function.Consumer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -9,6 +7,7 @@ import io.tallystick.node.Home;
 import io.tallystick.node.Resources;
 import io.tallystick.node.Server;
 import io.tallystick.node.SetupException;
+import io.tallystick.node.ShardAlarm;
 import io.tallystick.node.Threads;
 import io.tallystick.node.TlsFiles;
 import io.tallystick.node.monitor.Overview;
@@ -44,6 +43,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +72,8 @@ public final class ClusterNode implements Closeable {
             InetAddress bind,
             IntFunction<ShardOptions> options,
             TrustOptions trusted,
-            StoreOptions store, Consumer<ShardAlarm> alarms)
+            StoreOptions store,
+            Consumer<ShardAlarm> alarms)
             throws IOException {
         var node = new ClusterNode();
         try {
@@ -90,7 +91,8 @@ public final class ClusterNode implements Closeable {
             InetAddress bind,
             IntFunction<ShardOptions> options,
             TrustOptions trusted,
-            StoreOptions store, Consumer<ShardAlarm> alarms)
+            StoreOptions store,
+            Consumer<ShardAlarm> alarms)
             throws IOException {
         resources.add(home.lock());
         DurableFiles.createDirectory(home.data());

@@ -30,43 +30,69 @@ public final class VanillaGlobalMutableState$$Native implements VanillaGlobalMut
     }
 
     @Override
-    public @Nullable BytesStore<?, ?> bytesStore() { return store; }
+    public @Nullable BytesStore<?, ?> bytesStore() {
+        return store;
+    }
 
     @Override
-    public long offset() { return offset; }
+    public long offset() {
+        return offset;
+    }
 
     @Override
-    public long maxSize() { return BYTES; }
+    public long maxSize() {
+        return BYTES;
+    }
 
     @Override
-    public int getAllocatedExtraTierBulks() { return (int) read(BULKS); }
+    public int getAllocatedExtraTierBulks() {
+        return (int) read(BULKS);
+    }
 
     @Override
-    public void setAllocatedExtraTierBulks(int value) { write(BULKS, value); }
+    public void setAllocatedExtraTierBulks(int value) {
+        write(BULKS, value);
+    }
 
     @Override
-    public long getFirstFreeTierIndex() { return read(FREE_TIER); }
+    public long getFirstFreeTierIndex() {
+        return read(FREE_TIER);
+    }
 
     @Override
-    public void setFirstFreeTierIndex(long value) { write(FREE_TIER, value); }
+    public void setFirstFreeTierIndex(long value) {
+        write(FREE_TIER, value);
+    }
 
     @Override
-    public long getExtraTiersInUse() { return read(TIERS_IN_USE); }
+    public long getExtraTiersInUse() {
+        return read(TIERS_IN_USE);
+    }
 
     @Override
-    public void setExtraTiersInUse(long value) { write(TIERS_IN_USE, value); }
+    public void setExtraTiersInUse(long value) {
+        write(TIERS_IN_USE, value);
+    }
 
     @Override
-    public long getSegmentHeadersOffset() { return read(HEADERS); }
+    public long getSegmentHeadersOffset() {
+        return read(HEADERS);
+    }
 
     @Override
-    public void setSegmentHeadersOffset(long value) { write(HEADERS, value); }
+    public void setSegmentHeadersOffset(long value) {
+        write(HEADERS, value);
+    }
 
     @Override
-    public long getDataStoreSize() { return read(SIZE); }
+    public long getDataStoreSize() {
+        return read(SIZE);
+    }
 
     @Override
-    public void setDataStoreSize(long value) { write(SIZE, value); }
+    public void setDataStoreSize(long value) {
+        write(SIZE, value);
+    }
 
     @Override
     public long addDataStoreSize(long more) {
@@ -74,7 +100,11 @@ public final class VanillaGlobalMutableState$$Native implements VanillaGlobalMut
         return read(SIZE);
     }
 
-    private long read(int field) { return requireNonNull(store).readLong(offset + field); }
+    private long read(int field) {
+        return requireNonNull(store).readLong(offset + field);
+    }
 
-    private void write(int field, long value) { requireNonNull(store).writeLong(offset + field, value); }
+    private void write(int field, long value) {
+        requireNonNull(store).writeLong(offset + field, value);
+    }
 }
