@@ -113,6 +113,7 @@ final class ServeCommand extends Subcommand {
             monitor.ifPresent(Monitor::close);
             throw e;
         }
+        HeapTrimmer.start();
         terminal()
                 .println("ready on " + ready + ", placement "
                         + home().readClusterFile().topology().placement().label()
