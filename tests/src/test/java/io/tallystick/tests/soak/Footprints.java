@@ -42,10 +42,10 @@ final class Footprints {
         series.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
     }
 
-    /** The first third warms up. Steady growth from nothing would put the last third's peak half above the second's. */
+    /** The first third warms up. Steady growth from nothing would put the last third two thirds above the second. */
     void assertFlat() {
         series.forEach((name, values) ->
-                assertThat((double) peak(values, 2)).as(name).isLessThanOrEqualTo(1.15 * peak(values, 1)));
+                assertThat((double) median(values, 2)).as(name).isLessThanOrEqualTo(1.15 * median(values, 1)));
     }
 
     String latest() {
@@ -55,16 +55,20 @@ final class Footprints {
                 .collect(joining("; "));
     }
 
-    private static long peak(List<Long> values, int third) {
-        return Collections.max(values.subList(third * values.size() / 3, (third + 1) * values.size() / 3));
+    /** Logs and checkpoints rise and fall, so a peak would say more about chance than about growth. */
+    private static long median(List<Long> values, int third) {
+        List<Long> sorted = values.subList(third * values.size() / 3, (third + 1) * values.size() / 3).stream()
+                .sorted()
+                .toList();
+        return sorted.get(sorted.size() / 2);
     }
 
-    /** The peak in each third. */
+    /** The median in each third, and the peak. */
     @Override
     public String toString() {
         return series.entrySet().stream()
-                .map(one -> "| " + one.getKey() + " | " + peak(one.getValue(), 0) + " | " + peak(one.getValue(), 1)
-                        + " | " + peak(one.getValue(), 2) + " |")
+                .map(one -> "| " + one.getKey() + " | " + median(one.getValue(), 0) + " | " + median(one.getValue(), 1)
+                        + " | " + median(one.getValue(), 2) + " | " + Collections.max(one.getValue()) + " |")
                 .collect(joining("\n"));
     }
 }
