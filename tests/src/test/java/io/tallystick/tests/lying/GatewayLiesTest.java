@@ -1,4 +1,8 @@
 package io.tallystick.tests.lying;
+import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
+import io.tallystick.client.Range;
+import io.tallystick.redis.data.Layout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -117,4 +121,37 @@ class GatewayLiesTest {
         assertThatThrownBy(own::close).isInstanceOf(UnconfirmedException.class);
         assertThat(client.call("GET", "balance")).isEqualTo("$123456789");
     }
+
+@Test
+void sweeperKeepsTheFieldsOfAHashWhoseKeyIsHidden() throws IOException {
+ try (Tallystick checker = withLargeHash()) {
+  sweepWhileHiding("redis:k");
+  assertThat(checker.count(Range.prefix("redis:f")).value()).isEqualTo(200);
+ }
+}
+
+@Test
+void sweeperKeepsTheNoteOfFieldsThatAreHidden() throws IOException {
+ try (Tallystick checker = withLargeHash()) {
+  checker.delete(Layout.bytes(Layout.KEYS.key("large")));
+  sweepWhileHiding("redis:f");
+  assertThat(checker.count(Range.prefix("redis:h")).value()).isEqualTo(1);
+ }
+}
+
+/** Stops the gateway too, since its own sweeper would get there first. */
+private Tallystick withLargeHash() throws IOException {
+ start(Mode.ONLINE, Front.Secrecy.PLAIN);
+ assertThat(client.send("HSET large" + IntStream.range(0, 200).mapToObj(n -> " f" + n + " v").collect(joining()) + "\n").read(1)).containsExactly(":200");
+ gateway.close();
+ return Tallystick.open(host.config);
+}
+
+private void sweepWhileHiding(String prefix) throws IOException {
+ host.hide(prefix);
+ Tallystick own = Tallystick.builder(host.config).mode(Mode.DEFERRED).timeout(Duration.ofSeconds(2)).open();
+ new Sweeper(own, Clock.systemUTC()).run();
+ host.crash();
+ assertThatThrownBy(own::close).isInstanceOf(UnconfirmedException.class);
+}
 }
