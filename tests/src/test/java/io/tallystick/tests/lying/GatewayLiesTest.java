@@ -1,16 +1,15 @@
 package io.tallystick.tests.lying;
-import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
-import io.tallystick.client.Range;
-import io.tallystick.redis.data.Layout;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Mode;
+import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.redis.Gateway;
+import io.tallystick.redis.data.Layout;
 import io.tallystick.redis.data.Sweeper;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Resp;
@@ -19,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -122,36 +122,44 @@ class GatewayLiesTest {
         assertThat(client.call("GET", "balance")).isEqualTo("$123456789");
     }
 
-@Test
-void sweeperKeepsTheFieldsOfAHashWhoseKeyIsHidden() throws IOException {
- try (Tallystick checker = withLargeHash()) {
-  sweepWhileHiding("redis:k");
-  assertThat(checker.count(Range.prefix("redis:f")).value()).isEqualTo(200);
- }
-}
+    @Test
+    void sweeperKeepsTheFieldsOfAHashWhoseKeyIsHidden() throws IOException {
+        try (Tallystick checker = withLargeHash()) {
+            sweepWhileHiding("redis:k");
+            assertThat(checker.count(Range.prefix("redis:f")).value()).isEqualTo(200);
+        }
+    }
 
-@Test
-void sweeperKeepsTheNoteOfFieldsThatAreHidden() throws IOException {
- try (Tallystick checker = withLargeHash()) {
-  checker.delete(Layout.bytes(Layout.KEYS.key("large")));
-  sweepWhileHiding("redis:f");
-  assertThat(checker.count(Range.prefix("redis:h")).value()).isEqualTo(1);
- }
-}
+    @Test
+    void sweeperKeepsTheNoteOfFieldsThatAreHidden() throws IOException {
+        try (Tallystick checker = withLargeHash()) {
+            checker.delete(Layout.bytes(Layout.KEYS.key("large")));
+            sweepWhileHiding("redis:f");
+            assertThat(checker.count(Range.prefix("redis:h")).value()).isEqualTo(1);
+        }
+    }
 
-/** Stops the gateway too, since its own sweeper would get there first. */
-private Tallystick withLargeHash() throws IOException {
- start(Mode.ONLINE, Front.Secrecy.PLAIN);
- assertThat(client.send("HSET large" + IntStream.range(0, 200).mapToObj(n -> " f" + n + " v").collect(joining()) + "\n").read(1)).containsExactly(":200");
- gateway.close();
- return Tallystick.open(host.config);
-}
+    /** Stops the gateway too, since its own sweeper would get there first. */
+    private Tallystick withLargeHash() throws IOException {
+        start(Mode.ONLINE, Front.Secrecy.PLAIN);
+        assertThat(client.send("HSET large"
+                                + IntStream.range(0, 200)
+                                        .mapToObj(n -> " f" + n + " v")
+                                        .collect(joining()) + "\n")
+                        .read(1))
+                .containsExactly(":200");
+        gateway.close();
+        return Tallystick.open(host.config);
+    }
 
-private void sweepWhileHiding(String prefix) throws IOException {
- host.hide(prefix);
- Tallystick own = Tallystick.builder(host.config).mode(Mode.DEFERRED).timeout(Duration.ofSeconds(2)).open();
- new Sweeper(own, Clock.systemUTC()).run();
- host.crash();
- assertThatThrownBy(own::close).isInstanceOf(UnconfirmedException.class);
-}
+    private void sweepWhileHiding(String prefix) throws IOException {
+        host.hide(prefix);
+        Tallystick own = Tallystick.builder(host.config)
+                .mode(Mode.DEFERRED)
+                .timeout(Duration.ofSeconds(2))
+                .open();
+        new Sweeper(own, Clock.systemUTC()).run();
+        host.crash();
+        assertThatThrownBy(own::close).isInstanceOf(UnconfirmedException.class);
+    }
 }

@@ -1,5 +1,4 @@
 package io.tallystick.tests.lying;
-import java.util.Objects;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -27,6 +26,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /** A {@link ScriptedHost} on a loopback port. It is honest, except that it can tell one lie. */
@@ -54,7 +54,7 @@ final class SocketHost implements Closeable {
     private Map<String, ScriptedHost.Stored> remembered = Map.of();
     private Predicate<String> liesAbout = key -> false;
     private boolean certifying = true;
-private String hidden;
+    private String hidden;
     private int opened;
 
     SocketHost(Path directory, Front.Secrecy secrecy) throws IOException {
@@ -79,24 +79,29 @@ private String hidden;
     }
 
     /** From the first step that wants such a key until the crash, it stalls, and shows a chain without any of them. */
-synchronized void hide(String prefix) { hidden = prefix; }
+    synchronized void hide(String prefix) {
+        hidden = prefix;
+    }
 
-private void unlinkHidden() {
- String before = host.cells.lowerKey(hidden);
- host.cells.keySet().removeIf(key -> key.startsWith(hidden));
- byte[] cell = host.cells.get(before).cell();
- byte[] next = Objects.requireNonNullElse(host.cells.higherKey(before), "").getBytes(ISO_8859_1);
- var forged = new Buffer();
- Cell.appendHeader(forged, Cell.flags(cell, 0), before.length(), next.length, Cell.valueLength(cell, 0))
-   .raw(cell, Cell.VERSION_OFFSET, Cell.VERSION_BYTES + before.length())
-   .raw(next)
-   .raw(cell, Cell.valueAt(cell, 0), Cell.valueLength(cell, 0));
- host.cells.put(before, new ScriptedHost.Stored(forged.toArray(), host.cells.get(before).stamp()));
- hidden = null;
- stall();
-}
+    private void unlinkHidden() {
+        String before = host.cells.lowerKey(hidden);
+        host.cells.keySet().removeIf(key -> key.startsWith(hidden));
+        byte[] cell = host.cells.get(before).cell();
+        byte[] next =
+                Objects.requireNonNullElse(host.cells.higherKey(before), "").getBytes(ISO_8859_1);
+        var forged = new Buffer();
+        Cell.appendHeader(forged, Cell.flags(cell, 0), before.length(), next.length, Cell.valueLength(cell, 0))
+                .raw(cell, Cell.VERSION_OFFSET, Cell.VERSION_BYTES + before.length())
+                .raw(next)
+                .raw(cell, Cell.valueAt(cell, 0), Cell.valueLength(cell, 0));
+        host.cells.put(
+                before,
+                new ScriptedHost.Stored(forged.toArray(), host.cells.get(before).stamp()));
+        hidden = null;
+        stall();
+    }
 
-/** Closes no epoch until it has crashed. */
+    /** Closes no epoch until it has crashed. */
     synchronized void stall() {
         certifying = false;
     }
@@ -173,8 +178,10 @@ private void unlinkHidden() {
     private void step() {
         Interpreter request = host.interpreter;
         String wanted = new String(request.wantedBytes(), request.wantedAt(), request.wantedLength(), ISO_8859_1);
-if (hidden != null && wanted.startsWith(hidden)) { unlinkHidden(); }
-String key = host.cells.floorKey(wanted);
+        if (hidden != null && wanted.startsWith(hidden)) {
+            unlinkHidden();
+        }
+        String key = host.cells.floorKey(wanted);
         // A range of Redis keys is the sweeper's, which must not use up the lie.
         if ((request.isInRange() && key.startsWith("redis:")) || !liesAbout.test(key)) {
             host.step();

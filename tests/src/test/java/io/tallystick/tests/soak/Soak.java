@@ -132,7 +132,7 @@ class Soak {
     private JavaProcess launch(Home on, String... arguments) throws IOException {
         var command = new ArrayList<>(List.of(
                 "env",
-                "TALLY_JAVA_OPTS=-Dtallystick.checkpointLogBytes=8000000",
+                "TALLY_JAVA_OPTS=-Dtallystick.checkpointLogBytes=2000000",
                 "TALLY_HOME=" + on.root(),
                 Prerequisites.ROOT.resolve("bin/tally").toString()));
         command.addAll(List.of(arguments));
