@@ -60,6 +60,9 @@ final class Incarnation {
     /** The era that was claimed last. Before that, its incarnation is 0. */
     private long era;
 
+    /** The last era that the counter gave this verifier. Before that, its incarnation is 0. */
+    private long grantedEra;
+
     private boolean promised;
 
     /** The requests left in the frame being served or the record being replayed. */
@@ -81,6 +84,7 @@ final class Incarnation {
     Incarnation(ClusterSecret secret, ClusterFile current, ShardState state, Storage storage, SecureRandom random) {
         this.current = current;
         this.era = Era.of(generation(current), 0);
+        this.grantedEra = era;
         this.state = state;
 
         this.storage = storage;
@@ -92,8 +96,9 @@ final class Incarnation {
         this.interpreter = new Interpreter(state, results);
     }
 
-    long era() {
-        return era;
+    /** A claim alone does not count: the host picks its number, and could aim an alarm at any incarnation. */
+    long alarmEra() {
+        return grantedEra;
     }
 
     // Starting.
@@ -137,6 +142,7 @@ final class Incarnation {
         if (highest == null) {
             return Verdict.refused(quorum.shortfall());
         }
+        grantedEra = era;
         if (isOfThisGeneration()) {
             if (!log.mustReach(highest)) {
                 return Verdict.refused(

@@ -70,7 +70,7 @@ public final class Verifier implements VerifierPort {
     }
 
     private void halt(IntegrityException cause) {
-        byte[] alarm = Alarm.sign(secret.shardKey(shard), incarnation == null ? 0 : incarnation.era(), cause);
+        byte[] alarm = Alarm.sign(secret.shardKey(shard), incarnation == null ? 0 : incarnation.alarmEra(), cause);
         lastWord = new Buffer().u8(Answer.ALARM).sized(alarm).toArray();
         out.raw(lastWord);
     }
@@ -209,7 +209,8 @@ public final class Verifier implements VerifierPort {
         try {
             cluster = ClusterFile.parse(bytes);
         } catch (MalformedException e) {
-            throw new IntegrityException(Violation.BAD_CLUSTER_FILE, e.getMessage());
+            // The parser's message can quote the file, and the host's words must not get into a signed alarm.
+            throw new IntegrityException(Violation.BAD_CLUSTER_FILE);
         }
         // Stops a file that the host signed with an owner's key of its own making.
         check(secret.recognizes(cluster), Violation.BAD_CLUSTER_FILE);

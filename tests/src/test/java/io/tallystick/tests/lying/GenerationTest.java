@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tallystick.client.DeniedException;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
+import io.tallystick.client.Receipt;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.protocol.Mark;
@@ -20,9 +21,13 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** R14: only the owner can go back past the counter, only to the state that it signed for, and clients are told. */
 class GenerationTest extends Stage {
@@ -73,6 +78,20 @@ class GenerationTest extends Stage {
     }
 
     @Test
+    void oldFileGetsNoReceiptAndIsToldWhyAtOnce() {
+        restore();
+        client = connect(cluster.admin, Mode.DEFERRED);
+        var read = client.receipts().getAsync(bytes("a"));
+        deliver(runFrame());
+        certify();
+        deliver(runFrame());
+        assertThat(line().frames).isEmpty();
+        assertThatThrownBy(() -> scheduler.await(read))
+                .isInstanceOf(UnavailableException.class)
+                .hasMessageContaining("earlier generation");
+    }
+
+    @Test
     void oldGenerationServedToAClientOfTheNew() {
         restore();
         host = first;
@@ -84,6 +103,22 @@ class GenerationTest extends Stage {
         restore();
         ClusterFile twin = cluster.beginGeneration(2, second.clients());
         assertViolation(connectUnder(twin).getAsync(bytes("a")), Violation.ROLLBACK);
+    }
+
+    @Test
+    void receiptOfAnotherGenerationOfTheSameNumberIsKnownAsSuch(@TempDir Path directory) throws IOException {
+        restore();
+        client = connectUnder(second);
+        var read = client.receipts().getAsync(bytes("a"));
+        deliver(runFrame());
+        certify();
+        String json = honestly(read).receipt().toJson();
+        Path own = Files.write(directory.resolve("own"), second.bytes());
+        Path twin = Files.write(
+                directory.resolve("twin"),
+                cluster.beginGeneration(2, second.clients()).bytes());
+        assertThat(Receipt.check(json, own).isOfSameGeneration()).isTrue();
+        assertThat(Receipt.check(json, twin).isOfSameGeneration()).isFalse();
     }
 
     @Test

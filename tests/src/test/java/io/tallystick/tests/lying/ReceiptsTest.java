@@ -10,15 +10,18 @@ import io.tallystick.client.Receipt;
 import io.tallystick.client.Receipts;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
+import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Purpose;
@@ -69,6 +72,30 @@ class ReceiptsTest extends Stage {
             host.certifyClosed();
             assertSigned(claim);
         }
+    }
+
+    @Test
+    void certifyingTheOlderOfTwoOpenEpochsSignsNothingFromTheNewer() {
+        host.tell(Instruction.START_EPOCH);
+        byte[] claim = claim(Op.GET.request(ALICE));
+        host.sweepAndClose();
+        host.certifyClosed();
+        assertThat(redeem(claim)).isEmpty();
+        host.certify();
+        assertSigned(claim);
+    }
+
+    @Test
+    void oneRequestsResultIsNotVouchedForAsTheNextOnes() {
+        byte[] missing = Op.GET.request(bytes("bob"));
+        byte[] present = Op.GET.request(ALICE);
+        Reply reply = run(missing, present);
+        byte[] falseAbsence = claim(present, reply);
+        byte[] balance = claim(present, reply);
+        assertThat(statement(falseAbsence).kind).isEqualTo(Statement.ABSENCE);
+        host.certify();
+        assertThat(redeem(falseAbsence)).isEmpty();
+        assertSigned(balance);
     }
 
     @Test
@@ -183,6 +210,22 @@ class ReceiptsTest extends Stage {
     }
 
     @Test
+    void hostThatKeepsRestartingCannotHoldAReadPastItsTimeout() {
+        CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
+        // Each restart takes a second.
+        for (int i = 0; i < 60 && !line().frames.isEmpty(); i++) {
+            deliver(runFrame());
+            certify();
+            restart(host.log);
+            deliver(runFrame());
+        }
+        assertThat(line().frames).isEmpty();
+        assertThatThrownBy(() -> scheduler.await(read))
+                .isInstanceOf(UnavailableException.class)
+                .hasMessageContaining("signs no receipt");
+    }
+
+    @Test
     void writeThatACrashLeftFinalGetsItsReceiptFromTheNextIncarnation() {
         CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
         deliver(runFrame());
@@ -190,6 +233,15 @@ class ReceiptsTest extends Stage {
         Receipt receipt = honestly(write);
         assertThat(receipt.isOfValue(bytes("7"))).isTrue();
         assertThat(receipt.position()).startsWith("1.1.");
+    }
+
+    @Test
+    void writeWhoseReplyIsLostIsNotSentAgain() {
+        CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
+        runFrame();
+        reconnect();
+        assertThat(line().frames).isEmpty();
+        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
     }
 
     @Test
@@ -282,6 +334,31 @@ class ReceiptsTest extends Stage {
         assertThat(Receipt.check(honestly(write).toJson(), file).position()).startsWith("1.4294967295.");
     }
 
+    @Test
+    void spareVerifierRaisesNoAlarmInTheNameOfAnIncarnationThatItOnlyClaimed() {
+        for (int number : new int[] {1, -1}) {
+            host = new ScriptedHost(cluster, 0);
+            host.start(number);
+            Alarm alarm = assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.NEXT));
+            assertThat(alarm.era()).isEqualTo(Era.of(1, 0));
+        }
+    }
+
+    @Test
+    void wordsFromAnUnsignedClusterFileAreNotSignedInAnAlarm() {
+        String words = "alice-has-999";
+        String text = cluster.file.text();
+        String entry = cluster.file.clients().get(0) + "\n";
+        String renamed = entry.replace(" " + cluster.file.clients().get(0).name() + " ", " " + words + " ");
+        byte[] file = bytes(text.replace(entry, entry + renamed));
+        assertThatThrownBy(() -> ClusterFile.parse(file)).hasMessageContaining(words);
+        host = new ScriptedHost(cluster, 0);
+        Alarm alarm = assertCaught(
+                Violation.BAD_CLUSTER_FILE,
+                () -> host.tell(Instruction.START).sized(file).sized(file));
+        assertThat(alarm.description()).doesNotContain(words);
+    }
+
     private void crashTo(List<byte[]> records) {
         host = new ScriptedHost(cluster, 0).recover(List.copyOf(records));
         // So that the new incarnation's epochs have passed every one of the old.
@@ -305,7 +382,11 @@ class ReceiptsTest extends Stage {
     }
 
     private byte[] claim(byte[] request) {
-        Reply reply = run(request);
+        return claim(request, run(request));
+    }
+
+    /** Pairs the request with the reply's next result, and its voucher. */
+    private byte[] claim(byte[] request, Reply reply) {
         Status status = Status.of(reply.results().u8());
         var position = new Position(
                 RecordSeal.position(host.log.get(host.log.size() - 1)).era(), reply.lsn());
@@ -319,10 +400,14 @@ class ReceiptsTest extends Stage {
         return new Buffer().raw(statement.bytes()).raw(reply.note()).toArray();
     }
 
-    private Reply run(byte[] request) {
-        byte[] frame = serve(Frame.start(new Buffer(), Frame.VOUCH).sized(request));
-        host.begin(host.state.cluster().indexOf(cluster.admin.publicKey()));
-        host.finishRequest();
+    private Reply run(byte[]... requests) {
+        Buffer unsealed = Frame.start(new Buffer(), Frame.VOUCH);
+        Arrays.stream(requests).forEach(unsealed::sized);
+        byte[] frame = serve(unsealed);
+        while (host.hasRequest()) {
+            host.begin(host.state.cluster().indexOf(cluster.admin.publicKey()));
+            host.finishRequest();
+        }
         return reply(frame);
     }
 
