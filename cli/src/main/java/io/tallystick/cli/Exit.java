@@ -67,7 +67,7 @@ final class Exit {
                 .findAny()
                 .orElse(thrown);
         // The reader has had enough, as with `tally scan | head`, and all that it got was final.
-        if (failure instanceof IOException && "Broken pipe".equals(failure.getMessage())) {
+        if (isBrokenPipe(failure)) {
             return DONE;
         }
         int code = code(failure);
@@ -80,6 +80,10 @@ final class Exit {
             return UNAVAILABLE;
         }
         return code;
+    }
+
+    static boolean isBrokenPipe(Throwable failure) {
+        return failure instanceof IOException && "Broken pipe".equals(failure.getMessage());
     }
 
     /** Negative for a failure that nothing here expects, which is a bug. */

@@ -38,6 +38,10 @@ final class ReceiptCommands {
         @Nullable
         Path cluster;
 
+        @Option(names = "--key", paramLabel = "KEY", description = "Exit with 1 unless the receipt is for this key.")
+        @Nullable
+        String key;
+
         @Option(
                 names = "--value",
                 paramLabel = "VALUE",
@@ -67,6 +71,10 @@ final class ReceiptCommands {
                 return Exit.UNAVAILABLE;
             }
             print(receipt);
+            if (key != null && !receipt.isOfKey(Arguments.bytes(key))) {
+                terminal().tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
+                return Exit.NEGATIVE;
+            }
             byte[] claimed = valueFile != null ? read(valueFile) : value != null ? Arguments.bytes(value) : null;
             if (claimed != null && !receipt.isOfValue(claimed)) {
                 terminal().tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");

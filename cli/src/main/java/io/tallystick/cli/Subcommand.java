@@ -21,7 +21,14 @@ abstract class Subcommand implements Callable<Integer> {
     @Override
     public final Integer call() throws IOException {
         int code = run();
-        terminal().out().flush();
+        try {
+            terminal().out().flush();
+        } catch (IOException e) {
+            // A broken pipe counts as success, which must not replace a "no".
+            if (code == Exit.DONE || !Exit.isBrokenPipe(e)) {
+                throw e;
+            }
+        }
         return code;
     }
 

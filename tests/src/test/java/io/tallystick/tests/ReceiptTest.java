@@ -4,6 +4,7 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tallystick.cli.Tally;
 import io.tallystick.client.BadReceiptException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Receipt;
@@ -18,13 +19,18 @@ import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import java.util.function.ToIntFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +114,27 @@ class ReceiptTest {
     }
 
     @Test
+    void mismatchIsStillAFailureWhenNobodyReadsTheOutput() throws IOException {
+        String file = directory.resolve("receipt.json").toString();
+        tally.succeed("put", "alice", "100", "--receipt", file);
+        Pipe pipe = Pipe.open();
+        pipe.source().close();
+        try (OutputStream out = Channels.newOutputStream(pipe.sink())) {
+            ToIntFunction<String> check = value -> Tally.run(
+                    InputStream.nullInputStream(),
+                    out,
+                    new PrintStream(OutputStream.nullOutputStream()),
+                    "receipt",
+                    "check",
+                    file,
+                    "--cluster=" + home.clusterFile(),
+                    "--value=" + value);
+            assertThat(check.applyAsInt("100")).isZero();
+            assertThat(check.applyAsInt("101")).isOne();
+        }
+    }
+
+    @Test
     void auditorNeedsOnlyTheClusterFile() throws Exception {
         String file = directory.resolve("receipt.json").toString();
         tally.succeed("put", "alice\n\u202e", "100");
@@ -125,6 +152,9 @@ class ReceiptTest {
         assertThat(auditor.run("receipt", "check", file, "--cluster", cluster, "--value", "101")
                         .code())
                 .isEqualTo(1);
+        auditor.succeed("receipt", "check", file, "--cluster", cluster, "--key", "alice\n\u202e", "--value", "100");
+        assertThat(auditor.run("receipt", "check", file, "--cluster", cluster, "--key", "alice", "--value", "100"))
+                .matches(ran -> ran.code() == 1 && ran.err().contains("not for that key"));
         auditor.assertFails(2, "--cluster", "receipt", "check", file);
         auditor.assertFails(2, "not a valid cluster.conf", "receipt", "check", file, "--cluster", file);
         assertThat(Files.readString(Path.of(file))).contains("\"key\": \"alice\\n\\u202E\"");
@@ -191,13 +221,7 @@ class ReceiptTest {
         Directories.copy(directory.resolve("old"), home.data());
 
         tally.assertFails(3, "signed alarm is in", "serve", "--port", "0");
-        Path alarm;
-        try (Stream<Path> alarms = Files.list(home.root().resolve("alarms"))) {
-            alarm = alarms.findAny().orElseThrow();
-        }
-        assertThat(tally.succeed("receipt", "check", alarm.toString()))
-                .startsWith("valid alarm\n")
-                .contains("violation\tROLLBACK");
+        Path alarm = tally.assertSavedAlarm(home, "ROLLBACK");
         for (String changed : List.of(
                 Files.readString(alarm).replace("ROLLBACK", "OTHER"),
                 Files.readString(alarm).replaceAll("\"cluster\": \"[0-9a-f]+", "\"cluster\": \"" + "0".repeat(32)))) {

@@ -105,6 +105,11 @@ public final class Receipt {
         return statement().map(said -> said.key.clone());
     }
 
+    /** Whether it is for exactly this key. A receipt for any other is just as valid, so compare it. */
+    public boolean isOfKey(byte[] key) {
+        return statement().filter(said -> Arrays.equals(said.key, key)).isPresent();
+    }
+
     /** The value's SHA-256, for a read or a write. */
     public Optional<byte[]> valueHash() {
         return statement().map(said -> said.valueHash.clone()).filter(hash -> hash.length > 0);

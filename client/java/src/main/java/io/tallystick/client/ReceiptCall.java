@@ -100,7 +100,7 @@ final class ReceiptCall {
                         && !(failure instanceof IntegrityViolationException)
                 ? new OutcomeUnknownException("the write is final, as version "
                         + Version.read(new Reader(statement.version)) + ", but has no receipt: " + known.text()
-                        + ". Do not repeat it; a read's receipt shows the same version")
+                        + ". Do not repeat it; get the key with a receipt instead")
                 : failure;
     }
 }

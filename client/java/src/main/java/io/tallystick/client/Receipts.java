@@ -11,7 +11,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>They fail as the plain calls do. A write that is final but whose receipt cannot be fetched in time throws
  * {@link OutcomeUnknownException}, which says so; one that ends in an alarm may have been made too. A get is made again
- * if the shard restarts before it signs, and may then see writes that were asked for after it.
+ * if the shard restarts between its becoming final and the signature, and may then see writes that were asked for
+ * after it.
  */
 public final class Receipts {
     /** A key's entry, or empty if it is absent, and the receipt for that. */

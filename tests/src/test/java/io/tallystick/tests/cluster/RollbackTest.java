@@ -111,6 +111,7 @@ class RollbackTest {
             Files.write(checkpoint, BlockFiles.join(Files.readAllBytes(checkpoint), blocks));
             cluster.restore();
             assertThat(cluster.log(0)).contains("INTEGRITY VIOLATION", "fenced", "has been rebuilt");
+            cluster.tally.assertSavedAlarm(cluster.home.node(0), "FORGED_CHECKPOINT");
             assertThat(cluster.home.node(0).shard(0).resolve("refused-checkpoint"))
                     .exists();
 

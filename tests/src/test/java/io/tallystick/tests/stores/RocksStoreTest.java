@@ -3,6 +3,7 @@ package io.tallystick.tests.stores;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Tallystick;
@@ -106,8 +107,11 @@ class RocksStoreTest {
         });
         // It starts, which shows that starting reads no page.
         stores.start();
-        assertThatThrownBy(() -> stores.assertHolds(KEYS, 1)).isInstanceOf(IntegrityViolationException.class);
+        var caught = catchThrowableOfType(IntegrityViolationException.class, () -> stores.assertHolds(KEYS, 1));
+        assertThat(caught).isNotNull();
+        stores.tally.assertFails(3, "signed alarm is in", "get", "any");
         stores.stop();
+        stores.tally.assertSavedAlarm(stores.home, caught.code());
         if (tampering.name().contains("_")) {
             // All but the pages can be made again from them.
             stores.tally.succeed("recover");

@@ -7,7 +7,10 @@ import io.tallystick.cli.Tally;
 import io.tallystick.node.Home;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Runs {@code tally} on one home, in this JVM. */
@@ -45,6 +48,17 @@ public record Commands(Home home) {
         assertThat(ran.err().lines()).hasSizeBetween(1, 2);
         assertThat(ran.code()).as(ran.err()).isEqualTo(code);
         assertThat(ran.out()).isEmpty();
+    }
+
+    /** Returns the file of an alarm that was saved in {@code saver}, after checking its signature. */
+    public Path assertSavedAlarm(Home saver, String violation) throws IOException {
+        try (Stream<Path> alarms = Files.list(saver.root().resolve("alarms"))) {
+            Path alarm = alarms.findAny().orElseThrow();
+            assertThat(succeed("receipt", "check", alarm.toString()))
+                    .startsWith("valid alarm\n")
+                    .contains("violation\t" + violation);
+            return alarm;
+        }
     }
 
     static String withoutProgress(String messages) {
