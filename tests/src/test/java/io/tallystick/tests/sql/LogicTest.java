@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** SQLite's logic tests. Every statement and query of each file must pass. */
+@Tag("long")
 class LogicTest {
     @TempDir
     Path directory;
@@ -36,14 +37,12 @@ class LogicTest {
         run(name, Front.Secrecy.PLAIN);
     }
 
-    @Tag("long")
     @ParameterizedTest
     @ValueSource(strings = {"select1", "select2", "select3"})
     void encrypted(String name) throws Exception {
         run(name, Front.Secrecy.ENCRYPTED);
     }
 
-    @Tag("long")
     @ParameterizedTest
     @org.junit.jupiter.api.Timeout(value = 20, unit = TimeUnit.MINUTES)
     @ValueSource(

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Eight terminals keep TPC-C's consistency conditions while the server is killed under them. */
+@Tag("long")
 class TpccTest {
     private static final int WAREHOUSES = 2;
 
@@ -41,7 +42,6 @@ class TpccTest {
     }
 
     @Test
-    @Tag("long")
     void encrypted() throws Exception {
         run(Front.Secrecy.ENCRYPTED);
     }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** All 22 queries at scale 0.01 give H2's answers. */
+@Tag("long")
 class TpchTest {
     @TempDir
     Path directory;
@@ -23,7 +24,6 @@ class TpchTest {
     }
 
     @Test
-    @Tag("long")
     void encrypted() throws Exception {
         compare(Front.Secrecy.ENCRYPTED);
     }
