@@ -26,6 +26,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -114,6 +115,7 @@ class ServerTest {
 
     /** Each asks for 4 GiB of replies. */
     @Test
+    @Tag("long")
     void clientsThatDoNotReadTheirRepliesCostBoundedMemory() throws IOException {
         var deaf = new ArrayList<RawClient>();
         try {
@@ -132,6 +134,7 @@ class ServerTest {
     }
 
     @Test
+    @Tag("long")
     void slowReaderGetsEveryReplyInTheEnd() throws IOException {
         try (RawClient slow = new RawClient(home).open()) {
             slow.send(slow.frame(Collections.nCopies(1000, Op.GET.request(bytes("large")))));
@@ -144,6 +147,7 @@ class ServerTest {
 
     /** Together they send 1.5 GiB, as fast as the server will take it, and read nothing until they are done. */
     @Test
+    @Tag("long")
     void floodingClientsCostBoundedMemory() throws Exception {
         byte[] compare = Op.IF_VALUE.request(bytes("absent"), new byte[Limits.VALUE_BYTES]);
         var transaction = new Buffer();

@@ -31,6 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import site.ycsb.ByteIterator;
@@ -106,6 +107,7 @@ class YcsbTest {
     }
 
     @Test
+    @Tag("long")
     void stockWorkloadsRunWithNoErrors() throws Exception {
         Path workloads = Prerequisites.sharedData("ycsb");
         assertRuns("load", workloads.resolve("workloada"));

@@ -81,6 +81,7 @@ class ClusterCommandTest {
     }
 
     @Test
+    @Tag("long")
     void upMakesAClusterReportsADeadNodeAndStopsTheRest() throws Exception {
         var home = new Home(directory.resolve("home"));
         var tally = new Commands(home);

@@ -19,6 +19,7 @@ class ContentionTest {
     Path directory;
 
     @Test
+    @Tag("long")
     void sixtyFourClientsOnTwoGatewaysCountToSixtyFourThousand() throws Exception {
         count(Mode.ONLINE, Front.Secrecy.PLAIN);
     }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -210,6 +211,7 @@ class GatewayTest {
     }
 
     @Test
+    @Tag("long")
     void clientThatNeverReadsCannotExhaustMemory() throws Exception {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
         int port = RedisServer.freePort();

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -130,6 +131,7 @@ class FilesTest {
     }
 
     @Test
+    @Tag("long")
     void killedImportCanBeRunAgainOnATableWithoutAKey() throws Exception {
         String file = file("a,b\n" + "1,twin\n".repeat(100_000));
         try (var first = JavaProcess.tally(front.home, "import", file, "--table", "t")) {

@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -210,6 +211,7 @@ class SameAsH2Test {
     }
 
     @Test
+    @Tag("long")
     void indexesStayRightThroughChangesAndRollbacks() throws Exception {
         index();
         var failures = new ArrayList<String>();

@@ -29,6 +29,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +175,7 @@ class RocksStoreTest {
     }
 
     @Test
+    @Tag("long")
     void deletedPagesGiveTheirDiskBack() throws Exception {
         stores.memory = StoreOptions.LEAST_MEMORY_BYTES;
         try (Tallystick client = stores.start().client()) {
