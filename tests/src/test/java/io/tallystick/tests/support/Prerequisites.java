@@ -52,6 +52,15 @@ public final class Prerequisites {
         return ROOT.resolve("cli/target/lib");
     }
 
+    /** A built checkout of the last release, in which {@code bin/tally} runs. */
+    public static Path release() {
+        String directory = System.getenv("TALLYSTICK_RELEASE");
+        require(
+                directory != null && Files.exists(Path.of(directory, "cli/target/tally.jar")),
+                "needs a build of the release ed39772, which .ci/release makes, named by TALLYSTICK_RELEASE");
+        return Path.of(directory).toAbsolutePath();
+    }
+
     public static void freePort(int port) throws IOException {
         try {
             new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
@@ -66,7 +75,8 @@ public final class Prerequisites {
         require(probe.waitFor() == 0, "needs leave to make user and mount namespaces");
     }
 
-    private static void require(boolean present, String reason) {
+    /** Skips the test for that reason unless what it needs is present. */
+    public static void require(boolean present, String reason) {
         if (!present && Boolean.getBoolean("tallystick.noSkips")) {
             throw new AssertionError(reason);
         }
