@@ -10,6 +10,7 @@ import io.tallystick.sql.plan.Compiled;
 import io.tallystick.sql.plan.Frontend;
 import io.tallystick.sql.plan.StatementCompiler;
 import io.tallystick.sql.storage.KeyLayout;
+import io.tallystick.sql.storage.Patience;
 import io.tallystick.sql.storage.Schema;
 import io.tallystick.sql.storage.Storage;
 import io.tallystick.sql.storage.Work;
@@ -40,6 +41,7 @@ public final class Database implements AutoCloseable {
     private final Map<String, Compiled> plans = new LinkedHashMap<>(16, 0.75f, true);
     private Schema schema;
     private @Nullable Frontend frontend;
+    private long commits;
 
     /** It closes {@code storage}, also if it fails. */
     public Database(Storage storage, Settings settings) {
@@ -130,8 +132,14 @@ public final class Database implements AutoCloseable {
         return retrying(false, work -> {
             T result = body.apply(work);
             work.commit();
+            commits += work.hasWrites() ? 1 : 0;
             return result;
         });
+    }
+
+    /** How often {@link #transact} has changed something. */
+    long commits() {
+        return commits;
     }
 
     <T> T retrying(boolean live, Function<Work, T> body) {
@@ -163,6 +171,15 @@ public final class Database implements AutoCloseable {
             }
             throw e;
         }
+    }
+
+    public void setPatience(Patience patience) {
+        storage.setPatience(patience);
+    }
+
+    /** Closes without waiting for the store. */
+    public void abort() {
+        storage.abort();
     }
 
     @Override

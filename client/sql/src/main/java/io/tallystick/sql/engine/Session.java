@@ -19,6 +19,8 @@ import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -28,8 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Session implements AutoCloseable {
     private static final int MERGED_INSERTS = 1000;
     private static final Pattern PLANNED = Pattern.compile("(?i)(select|insert|update|delete|with|values)\\b");
-
+    private static final Pattern INSERT = Pattern.compile("(?i)insert\\b");
     private static final Pattern LISTING = Pattern.compile("(?i)(explain|show|describe)\\b");
+    private static final Set<State> INTERRUPTIONS = Set.of(State.CANCELLED, State.UNAVAILABLE, State.CLOSED);
 
     private final Database database;
     private @Nullable Work transaction;
@@ -151,24 +154,30 @@ public final class Session implements AutoCloseable {
 
     /** {@code checkCancelled} is called now and then, also while the rows are read. */
     public Answer execute(String statement, Row parameters, Runnable checkCancelled) {
+        return execute(statement, parameters, checkCancelled, GeneratedKeys.none());
+    }
+
+    /** Also gives {@code keys} the rows that it inserts. */
+    public Answer execute(String statement, Row parameters, Runnable checkCancelled, GeneratedKeys keys) {
         if (!isPlanned(statement)) {
             return direct(new Tokens(statement));
         }
-        return executePlanned(statement, List.of(parameters), checkCancelled);
+        return executePlanned(statement, List.of(parameters), checkCancelled, keys);
     }
 
     /** Runs a change for each row of parameters, and tells {@code counts} of each that has taken effect. */
-    public void executeBatch(String statement, List<Row> parameters, Runnable checkCancelled, LongConsumer counts) {
+    public void executeBatch(
+            String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys, LongConsumer counts) {
         boolean merges = describe(statement)
                 .map(Compiled::change)
                 .filter(Compiled.Change::isBlind)
                 .isPresent();
         for (List<Row> part : Lists.partition(parameters, merges ? MERGED_INSERTS : 1)) {
-            if (part.size() > 1 && ranMerged(statement, part, checkCancelled, counts)) {
+            if (part.size() > 1 && ranMerged(statement, part, checkCancelled, keys, counts)) {
                 continue;
             }
             for (Row values : part) {
-                Answer answer = execute(statement, values, checkCancelled);
+                Answer answer = execute(statement, values, checkCancelled, keys);
                 if (answer.isQuery()) {
                     throw State.SYNTAX.failure("a batch cannot hold a query");
                 }
@@ -178,9 +187,10 @@ public final class Session implements AutoCloseable {
     }
 
     /** Returns false if they must be run one by one, to find which fails. */
-    private boolean ranMerged(String statement, List<Row> part, Runnable checkCancelled, LongConsumer counts) {
+    private boolean ranMerged(
+            String statement, List<Row> part, Runnable checkCancelled, GeneratedKeys keys, LongConsumer counts) {
         try {
-            long total = executePlanned(statement, part, checkCancelled).count();
+            long total = executePlanned(statement, part, checkCancelled, keys).count();
             part.forEach(values -> counts.accept(total / part.size()));
             return true;
         } catch (SqlFailure e) {
@@ -191,10 +201,11 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private Answer executePlanned(String statement, List<Row> parameters, Runnable checkCancelled) {
+    private Answer executePlanned(String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys) {
         if (isInTransaction()) {
             Work work = join();
-            Answer answer = inTransaction(work, () -> run(work, statement, parameters, checkCancelled));
+            Answer answer = inTransaction(work, () -> run(work, statement, parameters, checkCancelled, keys));
+            keys.keep();
             return new Answer(
                     answer.fields(),
                     () -> inTransaction(
@@ -205,12 +216,12 @@ public final class Session implements AutoCloseable {
         }
         boolean live = database.settings.liveScans() && isQuery(statement);
         return database.retrying(live, work -> {
-            checkCancelled.run();
-            Answer answer = run(work, statement, parameters, checkCancelled);
+            Answer answer = run(work, statement, parameters, checkCancelled, keys);
             if (answer.isQuery()) {
                 return new Answer(answer.fields(), CheckedRows.of(work, answer.rows()), -1);
             }
             work.commit();
+            keys.keep();
             return answer;
         });
     }
@@ -235,7 +246,8 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private Answer run(Work work, String statement, List<Row> parameters, Runnable checkCancelled) {
+    private Answer run(Work work, String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys) {
+        checkCancelled.run();
         Compiled compiled = database.compile(statement);
         if (parameters.get(0).width() != compiled.parameters().size()) {
             throw State.PARAMETERS.failure(
@@ -252,8 +264,11 @@ public final class Session implements AutoCloseable {
         }
         requireWritable();
         var writer = new TableWriter(work, change.table());
-        parameters.forEach(values ->
-                compiled.open(run, values).forEach(row -> change.apply().accept(row, writer)));
+        Consumer<Row> inserted = INSERT.matcher(statement).lookingAt() ? keys.attempt(change.table()) : row -> {};
+        parameters.forEach(values -> compiled.open(run, values).forEach(row -> {
+            change.apply().accept(row, writer);
+            inserted.accept(row);
+        }));
         return Answer.changed(writer.finish());
     }
 
@@ -275,7 +290,7 @@ public final class Session implements AutoCloseable {
             boolean stillBegun = begun;
             commit();
             begun = stillBegun;
-            new Definitions(database).apply(definition.get());
+            define(definition.get());
             return Answer.changed(0);
         }
         if (in.take("EXPLAIN")) {
@@ -284,6 +299,22 @@ public final class Session implements AutoCloseable {
             return Answer.listing(database.compile(in.rest()).explain().stream().map(Row::of), "plan");
         }
         return in.peek("SHOW") || in.peek("DESCRIBE") ? Listings.of(in, catalog(), this::fieldsOf) : control(in);
+    }
+
+    /** It takes several requests, and those after the first commit cannot fail as if nothing had changed. */
+    private void define(Definition definition) {
+        long before = database.commits();
+        try {
+            new Definitions(database).apply(definition);
+        } catch (SqlFailure e) {
+            if (database.commits() == before || !INTERRUPTIONS.contains(e.state())) {
+                throw e;
+            }
+            throw new SqlFailure(
+                    State.OUTCOME_UNKNOWN,
+                    e.getMessage() + ", after the schema was changed in whole or in part; run the statement again",
+                    e);
+        }
     }
 
     /** The columns of a table or view. */

@@ -35,6 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Facade implements InvocationHandler {
     private static final Set<String> ALSO_WHEN_CLOSED = Set.of("close", "abort", "isClosed", "isValid");
+
+    /** These are meant to be called while another thread is in a statement. */
+    private static final Set<String> WITHOUT_LOCK = Set.of("cancel", "abort", "isClosed", "isValid");
+
     private static final Object[] NO_ARGUMENTS = {};
     private static final ClassValue<Map<Method, Optional<Method>>> OWN_METHODS = new ClassValue<>() {
         @Override
@@ -76,8 +80,7 @@ abstract class Facade implements InvocationHandler {
         if (method.getDeclaringClass() == Object.class || method.getDeclaringClass() == Wrapper.class) {
             return aboutProxy(proxy, method.getName(), arguments);
         }
-        // It is meant to be called while another thread is in a statement.
-        boolean locks = !method.getName().equals("cancel");
+        boolean locks = !WITHOUT_LOCK.contains(method.getName());
         if (locks) {
             lock.lock();
         }

@@ -11,11 +11,16 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.TemporalAccessor;
 import java.util.Calendar;
 import java.util.UUID;
 import org.apache.calcite.avatica.util.ByteString;
@@ -68,20 +73,24 @@ final class JavaValues {
         if (value instanceof LocalDateTime time) {
             return Type.TIMESTAMP.cast(time);
         }
-        if (value instanceof java.sql.Date date) {
-            return extra instanceof Calendar calendar
-                    ? LocalDate.ofInstant(Instant.ofEpochMilli(date.getTime()), zone(calendar))
-                    : date.toLocalDate();
+        if (value instanceof Instant || value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
+            return Type.TIMESTAMP.cast(JavaTimes.local(Instant.from((TemporalAccessor) value)));
         }
-        if (value instanceof Timestamp time) {
-            return Type.TIMESTAMP.cast(
-                    extra instanceof Calendar calendar
-                            ? LocalDateTime.ofInstant(time.toInstant(), zone(calendar))
-                            : time.toLocalDateTime());
+        if (value instanceof Calendar calendar) {
+            return fromJava(calendar.getTime(), calendar);
+        }
+        if (value instanceof Time || value instanceof LocalTime) {
+            throw State.UNSUPPORTED.failure("there is no TIME type; give a timestamp, or text");
+        }
+        if (value instanceof java.util.Date date) {
+            LocalDateTime time = JavaTimes.local(date, calendar(extra));
+            return value instanceof java.sql.Date ? time.toLocalDate() : Type.TIMESTAMP.cast(time);
         }
         return fromStream(
                 value,
-                extra instanceof Number length ? (int) Math.min(length.longValue(), LONGEST_STREAM) : LONGEST_STREAM);
+                extra instanceof Number length && length.longValue() >= 0
+                        ? (int) Math.min(length.longValue(), LONGEST_STREAM)
+                        : LONGEST_STREAM);
     }
 
     /** One that is too long for a row is read only far enough to be refused. */
@@ -103,8 +112,8 @@ final class JavaValues {
         throw SqlFailure.unsupported("a parameter of " + value.getClass());
     }
 
-    private static ZoneId zone(Calendar calendar) {
-        return calendar.getTimeZone().toZoneId();
+    private static @Nullable Calendar calendar(@Nullable Object extra) {
+        return extra instanceof Calendar calendar ? calendar : null;
     }
 
     static Object toJava(Object value, Class<?> wanted, @Nullable Object extra) {
@@ -125,21 +134,28 @@ final class JavaValues {
             case "java.io.Reader" -> new StringReader(Conversions.toText(value));
             case "java.time.LocalDate" -> Type.DATE.cast(value);
             case "java.time.LocalDateTime" -> Conversions.toTimestamp(value);
-            case "java.sql.Date" -> {
-                var date = (LocalDate) Type.DATE.cast(value);
-                yield extra instanceof Calendar calendar
-                        ? new java.sql.Date(
-                                date.atStartOfDay(zone(calendar)).toInstant().toEpochMilli())
-                        : java.sql.Date.valueOf(date);
-            }
-            case "java.sql.Timestamp" -> {
-                LocalDateTime time = Conversions.toTimestamp(value);
-                yield extra instanceof Calendar calendar
-                        ? Timestamp.from(time.atZone(zone(calendar)).toInstant())
-                        : Timestamp.valueOf(time);
-            }
+            case "java.time.LocalTime" -> Conversions.toTimestamp(value).toLocalTime();
+            case "java.time.Instant" -> zoned(value).toInstant();
+            case "java.time.OffsetDateTime" -> zoned(value).toOffsetDateTime();
+            case "java.time.ZonedDateTime" -> zoned(value);
+            case "java.sql.Date" ->
+                new java.sql.Date(millis(((LocalDate) Type.DATE.cast(value)).atStartOfDay(), extra));
+            case "java.sql.Time" ->
+                new Time(millis(Conversions.toTimestamp(value).with(LocalDate.EPOCH), extra));
+            case "java.sql.Timestamp" -> JavaTimes.timestamp(Conversions.toTimestamp(value), calendar(extra));
+            case "java.util.Date" ->
+                JavaTimes.showing(Conversions.toTimestamp(value), null).getTime();
+            case "java.util.Calendar" -> JavaTimes.showing(Conversions.toTimestamp(value), null);
             default -> throw SqlFailure.unsupported("reading a value as " + wanted.getName());
         };
+    }
+
+    private static ZonedDateTime zoned(Object value) {
+        return Conversions.toTimestamp(value).atZone(ZoneId.systemDefault());
+    }
+
+    private static long millis(LocalDateTime time, @Nullable Object extra) {
+        return JavaTimes.showing(time, calendar(extra)).getTimeInMillis();
     }
 
     /** A fraction is dropped, as Java drops it. */

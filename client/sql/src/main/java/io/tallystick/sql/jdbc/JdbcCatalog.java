@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link DatabaseMetaData}. A database has no catalogs or schemas, so those arguments are ignored. */
 final class JdbcCatalog extends Facade {
-    private static final String OF_TABLE = "TABLE_CAT TABLE_SCHEM TABLE_NAME ";
-
     private final JdbcConnection connection;
 
     JdbcCatalog(JdbcConnection connection) {
@@ -49,15 +47,10 @@ final class JdbcCatalog extends Facade {
         return switch (method.getName()) {
             case "getConnection" -> connection.self;
             case "getURL" -> connection.url;
-            case "getTableTypes" -> result("TABLE_TYPE", Stream.of(row("TABLE"), row("VIEW")));
-            case "getSchemas" -> result("TABLE_SCHEM TABLE_CATALOG", Stream.empty());
-            case "getImportedKeys", "getExportedKeys", "getCrossReference" ->
-                result(
-                        "PKTABLE_CAT PKTABLE_SCHEM PKTABLE_NAME PKCOLUMN_NAME FKTABLE_CAT FKTABLE_SCHEM FKTABLE_NAME FKCOLUMN_NAME #KEY_SEQ #UPDATE_RULE #DELETE_RULE FK_NAME PK_NAME #DEFERRABILITY",
-                        Stream.empty());
+            case "getTableTypes" -> result("getTableTypes", Stream.of(row("TABLE"), row("VIEW")));
             default ->
                 method.getReturnType() == ResultSet.class
-                        ? result("TABLE_CAT", Stream.empty())
+                        ? result(method.getName(), Stream.empty())
                         : JdbcTraits.answer(method, arguments);
         };
     }
@@ -66,7 +59,7 @@ final class JdbcCatalog extends Facade {
             @Nullable String catalog, @Nullable String schema, @Nullable String pattern, String @Nullable [] types) {
         Catalog all = connection.session.catalog();
         return result(
-                OF_TABLE + "TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME SELF_REFERENCING_COL_NAME REF_GENERATION",
+                "getTables",
                 names(all, pattern)
                         .map(name -> row(null, null, name, all.tables().containsKey(name) ? "TABLE" : "VIEW"))
                         .filter(row -> types == null || Arrays.asList(types).contains(row.get(3))));
@@ -114,17 +107,12 @@ final class JdbcCatalog extends Facade {
                 }
             }
         }
-        return result(
-                OF_TABLE
-                        + "COLUMN_NAME #DATA_TYPE TYPE_NAME #COLUMN_SIZE #BUFFER_LENGTH #DECIMAL_DIGITS #NUM_PREC_RADIX #NULLABLE REMARKS COLUMN_DEF"
-                        + " #SQL_DATA_TYPE #SQL_DATETIME_SUB #CHAR_OCTET_LENGTH #ORDINAL_POSITION IS_NULLABLE SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE"
-                        + " #SOURCE_DATA_TYPE IS_AUTOINCREMENT IS_GENERATEDCOLUMN",
-                rows.stream());
+        return result("getColumns", rows.stream());
     }
 
     public ResultSet getPrimaryKeys(@Nullable String catalog, @Nullable String schema, String name) {
         return result(
-                OF_TABLE + "COLUMN_NAME #KEY_SEQ PK_NAME",
+                "getPrimaryKeys",
                 table(name)
                         .flatMap(table -> columns(
                                 table,
@@ -139,11 +127,28 @@ final class JdbcCatalog extends Facade {
                         .sorted((a, b) -> Values.compare(a.get(3), b.get(3))));
     }
 
+    /** The primary key, which suits any scope and holds no NULL. */
+    public ResultSet getBestRowIdentifier(
+            @Nullable String catalog, @Nullable String schema, String name, int scope, boolean nullable) {
+        return result(
+                "getBestRowIdentifier",
+                table(name)
+                        .flatMap(table -> table.primary().columns().stream().map(table.columns()::get))
+                        .map(column -> row(
+                                DatabaseMetaData.bestRowSession,
+                                column.name(),
+                                JdbcFields.code(column.type()),
+                                column.type().kind().name(),
+                                JdbcFields.size(column.type()),
+                                null,
+                                JdbcFields.scale(column.type()),
+                                DatabaseMetaData.bestRowNotPseudo)));
+    }
+
     public ResultSet getIndexInfo(
             @Nullable String catalog, @Nullable String schema, String name, boolean onlyUnique, boolean approximate) {
         return result(
-                OF_TABLE
-                        + "?NON_UNIQUE INDEX_QUALIFIER INDEX_NAME #TYPE #ORDINAL_POSITION COLUMN_NAME ASC_OR_DESC #CARDINALITY #PAGES FILTER_CONDITION",
+                "getIndexInfo",
                 table(name)
                         .flatMap(table -> table.allIndexes().stream()
                                 .filter(index -> index.unique() || !onlyUnique)
@@ -167,8 +172,7 @@ final class JdbcCatalog extends Facade {
 
     public ResultSet getTypeInfo() {
         return result(
-                "TYPE_NAME #DATA_TYPE #PRECISION LITERAL_PREFIX LITERAL_SUFFIX CREATE_PARAMS #NULLABLE ?CASE_SENSITIVE #SEARCHABLE ?UNSIGNED_ATTRIBUTE"
-                        + " ?FIXED_PREC_SCALE ?AUTO_INCREMENT LOCAL_TYPE_NAME #MINIMUM_SCALE #MAXIMUM_SCALE #SQL_DATA_TYPE #SQL_DATETIME_SUB #NUM_PREC_RADIX",
+                "getTypeInfo",
                 Stream.of(Type.Kind.values())
                         .filter(kind -> kind != Type.Kind.NULL)
                         .map(kind -> kind == Type.Kind.DECIMAL
@@ -225,14 +229,9 @@ final class JdbcCatalog extends Facade {
         return row;
     }
 
-    /** A name that starts with # is an integer's, and with ? a boolean's. A short row ends in NULLs. */
-    private ResultSet result(String names, Stream<Row> rows) {
-        List<Field> fields = Stream.of(names.split(" ", -1))
-                .map(name -> new Field(
-                        name.replaceFirst("[#?]", ""),
-                        name.startsWith("#") ? Type.INTEGER : name.startsWith("?") ? Type.BOOLEAN : Type.TEXT,
-                        true))
-                .toList();
+    /** A short row ends in NULLs. */
+    private ResultSet result(String method, Stream<Row> rows) {
+        List<Field> fields = CatalogColumns.of(method);
         return JdbcResultSet.of(
                 connection, fields, rows.map(row -> row.resized(fields.size())).toList());
     }

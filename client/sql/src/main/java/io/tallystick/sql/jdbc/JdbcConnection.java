@@ -1,5 +1,8 @@
 package io.tallystick.sql.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.util.concurrent.MoreExecutors;
 import io.tallystick.sql.engine.Database;
 import io.tallystick.sql.engine.Session;
 import io.tallystick.sql.engine.Settings;
@@ -15,7 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Connection}. Whatever isolation is asked for, it is serializable. */
@@ -24,12 +29,18 @@ public final class JdbcConnection extends Facade {
     final String url;
     final Connection self = as(Connection.class);
 
-    private boolean closed;
-    private int networkTimeout;
+    private final Database database;
+    private volatile boolean closed;
+    private boolean released;
+    private int networkTimeoutMillis;
 
-    private JdbcConnection(Session session, String url) {
+    /** That of the statement or result in which the thread with the lock is. */
+    private @Nullable QueryClock running;
+
+    private JdbcConnection(Database database, String url) {
         super(new ReentrantLock());
-        this.session = session;
+        this.database = database;
+        this.session = new Session(database);
         this.url = url;
     }
 
@@ -49,7 +60,38 @@ public final class JdbcConnection extends Facade {
     }
 
     public static Connection over(Database database, String url) {
-        return new JdbcConnection(new Session(database), url).self;
+        var connection = new JdbcConnection(database, url);
+        database.setPatience(connection::checkWait);
+        return connection.self;
+    }
+
+    /** Runs a step that the clock may stop, be it at work on rows or waiting for the store. */
+    <T extends @Nullable Object> T timed(QueryClock clock, Supplier<T> step) {
+        running = clock;
+        try {
+            return clock.time(step);
+        } finally {
+            running = null;
+        }
+    }
+
+    /** Throws if the call in progress is to stop. */
+    void checkCancelled() {
+        if (closed) {
+            throw State.CLOSED.failure("the connection was aborted");
+        }
+        if (running != null) {
+            running.check();
+        }
+    }
+
+    private void checkWait(long waitedNanos) {
+        checkCancelled();
+        if (networkTimeoutMillis > 0 && waitedNanos > TimeUnit.MILLISECONDS.toNanos(networkTimeoutMillis)) {
+            close();
+            throw State.UNAVAILABLE.failure("the connection was closed at its network timeout, with no answer in "
+                    + networkTimeoutMillis + " ms");
+        }
     }
 
     @Override
@@ -72,7 +114,7 @@ public final class JdbcConnection extends Facade {
             }
             case "prepareStatement" -> {
                 requireForwardOnly(arguments, 1);
-                yield new JdbcPreparedStatement(this, (String) arguments[0]).self();
+                yield new JdbcPreparedStatement(this, (String) arguments[0], KeyColumns.askedBy(arguments)).self();
             }
             case "getTransactionIsolation" -> Connection.TRANSACTION_SERIALIZABLE;
             case "getHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
@@ -135,34 +177,60 @@ public final class JdbcConnection extends Facade {
         session.setReadOnly(on);
     }
 
-    /** The URL's timeout bounds each request; a pool sets this one, and expects to read it back. */
-    public void setNetworkTimeout(Executor executor, int millis) {
-        networkTimeout = millis;
+    /** The thread that waits keeps the time, so the executor has nothing to do. */
+    public void setNetworkTimeout(@Nullable Executor executor, int millis) {
+        networkTimeoutMillis = millis;
     }
 
     public int getNetworkTimeout() {
-        return networkTimeout;
+        return networkTimeoutMillis;
     }
 
+    /** The limit also covers the wait for another thread's statement. */
     public boolean isValid(int seconds) {
+        long limitNanos = seconds > 0 ? TimeUnit.SECONDS.toNanos(seconds) : Long.MAX_VALUE;
+        long start = System.nanoTime();
         try {
-            if (!closed) {
-                session.ping();
+            if (closed || !lock.tryLock(limitNanos, TimeUnit.NANOSECONDS)) {
+                return false;
             }
-            return !closed;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+        try {
+            var clock = new QueryClock();
+            clock.reset(Math.max(1, limitNanos - (System.nanoTime() - start)));
+            return timed(clock, () -> {
+                session.ping();
+                return !closed;
+            });
         } catch (SqlFailure e) {
             return false;
+        } finally {
+            lock.unlock();
         }
     }
 
-    public void abort(Executor executor) {
-        close();
+    /** A thread that is in a statement sees that the connection is closed, and so gives up the lock. */
+    public void abort(@Nullable Executor executor) {
+        if (!closed) {
+            closed = true;
+            requireNonNullElse(executor, MoreExecutors.directExecutor()).execute(this::close);
+        }
     }
 
     public void close() {
-        if (!closed) {
+        lock.lock();
+        try {
             closed = true;
-            session.close();
+            if (!released) {
+                released = true;
+                session.rollback();
+                database.abort();
+            }
+        } finally {
+            lock.unlock();
         }
     }
 }

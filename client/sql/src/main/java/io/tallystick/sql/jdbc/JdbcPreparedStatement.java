@@ -1,6 +1,8 @@
 package io.tallystick.sql.jdbc;
 
+import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.engine.Answer;
+import io.tallystick.sql.engine.GeneratedKeys;
 import io.tallystick.sql.engine.Session;
 import io.tallystick.sql.plan.Compiled;
 import io.tallystick.sql.value.Field;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class JdbcPreparedStatement extends JdbcStatement {
     private final String sql;
     private final Optional<Compiled> described;
+    private final Function<Table, List<Integer>> keyColumns;
     private final Row values;
     private final BitSet given = new BitSet();
     private final List<Row> batch = new ArrayList<>();
 
-    JdbcPreparedStatement(JdbcConnection connection, String text) {
+    JdbcPreparedStatement(JdbcConnection connection, String text, Function<Table, List<Integer>> keyColumns) {
         super(connection);
+        this.keyColumns = keyColumns;
         sql = Session.only(text);
         described = connection.session.describe(sql);
         values = new Row(described.map(compiled -> compiled.parameters().size()).orElse(0));
@@ -45,7 +50,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
         if (arguments.length > 0) {
             throw State.SYNTAX.failure("a prepared statement has its text already");
         }
-        return run(sql, parameters(), allowsQuery);
+        return run(sql, parameters(), begin(keyColumns), allowsQuery);
     }
 
     private Row parameters() {
@@ -55,7 +60,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
         return values.resized(values.width());
     }
 
-    /** Every setter takes an index and a value, and some a calendar or a length. */
+    /** Every setter takes an index and a value, and some a calendar, a length, or a type and its scale. */
     @Override
     @Nullable
     Object otherwise(Method method, Object[] arguments) throws SQLException {
@@ -68,10 +73,16 @@ final class JdbcPreparedStatement extends JdbcStatement {
             throw State.NO_SUCH_INDEX.failure("the statement has " + values.width() + " parameters, counted from 1");
         }
         Object value = method.getName().equals("setNull") ? null : arguments[1];
-        Object extra = arguments.length > 2 && !method.getName().equals("setObject") ? arguments[2] : null;
-        values.set(index, value == null ? null : JavaValues.fromJava(value, extra));
+        values.set(index, value == null ? null : convert(value, method, arguments));
         given.set(index);
         return null;
+    }
+
+    private static Object convert(Object value, Method setter, Object[] arguments) {
+        Object third = arguments.length > 2 ? arguments[2] : null;
+        return setter.getName().equals("setObject")
+                ? TargetTypes.convert(value, third, arguments.length > 3 ? (Integer) arguments[3] : null)
+                : JavaValues.fromJava(value, third);
     }
 
     public void clearParameters() {
@@ -94,7 +105,11 @@ final class JdbcPreparedStatement extends JdbcStatement {
 
     @Override
     void runBatch(LongConsumer counts) {
-        connection.session.executeBatch(sql, batch, startClock(), counts);
+        GeneratedKeys gathered = begin(keyColumns);
+        connection.timed(clock, () -> {
+            connection.session.executeBatch(sql, batch, connection::checkCancelled, gathered, counts);
+            return gathered;
+        });
     }
 
     public @Nullable ResultSetMetaData getMetaData() {

@@ -28,7 +28,7 @@ final class JdbcResultSet extends Facade {
     private long number;
     private boolean started;
     private boolean wasNull;
-    private boolean closed;
+    private volatile boolean closed;
 
     JdbcResultSet(
             JdbcConnection connection,
@@ -56,8 +56,14 @@ final class JdbcResultSet extends Facade {
     public boolean next() {
         row = null;
         started = true;
+        row = number < mostRows ? read() : null;
+        number += row == null ? 0 : 1;
+        return row != null;
+    }
+
+    private @Nullable Row read() {
         try {
-            row = number < mostRows ? rows.next() : null;
+            return rows.next();
         } catch (SqlFailure e) {
             // To go on after it would skip rows, and to end would pass for the end of the result.
             rows = () -> {
@@ -65,8 +71,6 @@ final class JdbcResultSet extends Facade {
             };
             throw e;
         }
-        number += row == null ? 0 : 1;
-        return row != null;
     }
 
     /** Every getter of a column takes its number or its name, and some a calendar or a class. */
@@ -103,7 +107,7 @@ final class JdbcResultSet extends Facade {
     }
 
     public boolean isBeforeFirst() {
-        Row first = started ? null : rows.next();
+        Row first = started ? null : read();
         if (first != null) {
             Cursor rest = rows;
             rows = Cursor.of(List.of(first)).then(() -> rest);

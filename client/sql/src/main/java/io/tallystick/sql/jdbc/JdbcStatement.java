@@ -1,7 +1,10 @@
 package io.tallystick.sql.jdbc;
 
+import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.engine.Answer;
+import io.tallystick.sql.engine.GeneratedKeys;
 import io.tallystick.sql.engine.Session;
+import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
@@ -14,6 +17,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -22,17 +26,18 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Statement}. */
 class JdbcStatement extends Facade {
     final JdbcConnection connection;
+    final QueryClock clock = new QueryClock();
 
     private final List<String> batch = new ArrayList<>();
     private @Nullable Statement self;
     private @Nullable JdbcResultSet result;
+    private GeneratedKeys keys = GeneratedKeys.none();
     private long count = -1;
     private long maxRows;
     private int fetchSize;
     private int timeoutSeconds;
-    private volatile boolean cancelled;
     private boolean closeOnCompletion;
-    private boolean closed;
+    private volatile boolean closed;
 
     JdbcStatement(JdbcConnection connection) {
         super(connection.lock);
@@ -60,36 +65,43 @@ class JdbcStatement extends Facade {
         return connection.isClosed() ? connection.closed() : super.closed();
     }
 
-    /** Its overloads differ only in asking for generated keys, of which there are none. */
+    /** The arguments are those of any overload of {@code execute}. */
     Answer run(Object[] arguments, Predicate<Boolean> allowsQuery) {
-        return run(Session.only((String) arguments[0]), Row.EMPTY, allowsQuery);
+        GeneratedKeys gathered = begin(KeyColumns.askedBy(arguments));
+        return run(Session.only((String) arguments[0]), Row.EMPTY, gathered, allowsQuery);
     }
 
-    final Answer run(String sql, Row parameters, Predicate<Boolean> allowsQuery) {
+    /** Starts an execution or a batch. Returns what is to gather its keys. */
+    final GeneratedKeys begin(Function<Table, List<Integer>> keyColumns) {
         forget();
-        if (!allowsQuery.test(connection.session.isQuery(sql))) {
+        clock.reset(TimeUnit.SECONDS.toNanos(timeoutSeconds));
+        keys = new GeneratedKeys(keyColumns);
+        return keys;
+    }
+
+    final Answer run(String sql, Row parameters, GeneratedKeys gathered, Predicate<Boolean> allowsQuery) {
+        if (!allowsQuery.test(connection.timed(clock, () -> connection.session.isQuery(sql)))) {
             throw State.SYNTAX.failure(
                     "use executeQuery for a query, and executeUpdate for any other statement; nothing was done");
         }
-        Answer answer = connection.session.execute(sql, parameters, startClock());
+        // A JVM's first plan can take seconds, which no timeout is chosen to allow for.
+        clock.rewind();
+        Answer answer = connection.timed(
+                clock, () -> connection.session.execute(sql, parameters, connection::checkCancelled, gathered));
         count = answer.count();
-        result = answer.isQuery() ? new JdbcResultSet(connection, this, answer.fields(), answer.rows(), maxRows) : null;
+        if (answer.isQuery()) {
+            Cursor rows = answer.rows();
+            result = new JdbcResultSet(
+                    connection,
+                    this,
+                    answer.fields(),
+                    () -> connection.<@Nullable Row>timed(clock, rows::next),
+                    maxRows);
+        }
         return answer;
     }
 
-    final Runnable startClock() {
-        cancelled = false;
-        long limit = TimeUnit.SECONDS.toNanos(timeoutSeconds);
-        long start = System.nanoTime();
-        return () -> {
-            if (cancelled || (limit > 0 && System.nanoTime() - start > limit)) {
-                throw State.CANCELLED.failure(
-                        cancelled ? "the statement was cancelled" : "the statement ran out of time");
-            }
-        };
-    }
-
-    final void forget() {
+    private void forget() {
         JdbcResultSet old = result;
         result = null;
         count = -1;
@@ -117,7 +129,8 @@ class JdbcStatement extends Facade {
                 forget();
                 yield false;
             }
-            case "getGeneratedKeys" -> JdbcResultSet.of(connection, List.of(), List.of());
+            case "getGeneratedKeys" ->
+                new JdbcResultSet(connection, this, keys.fields(), Cursor.of(keys.rows()), 0).self;
             case "getResultSetType" -> ResultSet.TYPE_FORWARD_ONLY;
             case "getResultSetConcurrency" -> ResultSet.CONCUR_READ_ONLY;
             case "getResultSetHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
@@ -150,14 +163,18 @@ class JdbcStatement extends Facade {
     }
 
     void runBatch(LongConsumer counts) {
-        batch.forEach(sql ->
-                counts.accept(run(Session.only(sql), Row.EMPTY, query -> !query).count()));
+        GeneratedKeys gathered = begin(KeyColumns.NONE);
+        for (String sql : batch) {
+            count = -1;
+            clock.rewind();
+            counts.accept(
+                    run(Session.only(sql), Row.EMPTY, gathered, query -> !query).count());
+        }
     }
 
     public long[] executeLargeBatch() throws BatchUpdateException {
         LongStream.Builder counts = LongStream.builder();
         try {
-            forget();
             runBatch(counts);
             return counts.build().toArray();
         } catch (SqlFailure e) {
@@ -209,7 +226,7 @@ class JdbcStatement extends Facade {
     }
 
     public void cancel() {
-        cancelled = true;
+        clock.cancel();
     }
 
     public void closeOnCompletion() {

@@ -25,7 +25,7 @@ final class JdbcTraits {
             supportsSubqueriesInComparisons supportsSubqueriesInExists supportsSubqueriesInIns supportsSubqueriesInQuantifieds
             supportsCorrelatedSubqueries supportsUnion supportsUnionAll supportsOpenStatementsAcrossCommit
             supportsOpenStatementsAcrossRollback supportsTransactions supportsDataManipulationTransactionsOnly
-            supportsBatchUpdates supportsTransactionIsolationLevel""".split("\\s+", -1));
+            supportsBatchUpdates supportsTransactionIsolationLevel supportsGetGeneratedKeys generatedKeyAlwaysReturned""".split("\\s+", -1));
 
     private JdbcTraits() {}
 

@@ -22,13 +22,18 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An online client. Each read is final before anything is made of it, so no write can rest on a lie. */
 public final class VerifiedStorage implements Storage {
+    private static final long POLL_MILLIS = 10;
+
     private final Tallystick client;
+    private Patience patience = Patience.ENDLESS;
 
     private VerifiedStorage(Tallystick client) {
         this.client = client;
@@ -48,6 +53,11 @@ public final class VerifiedStorage implements Storage {
         } catch (TallystickException e) {
             throw translate(e, false);
         }
+    }
+
+    @Override
+    public void setPatience(Patience newPatience) {
+        patience = newPatience;
     }
 
     @Override
@@ -89,9 +99,10 @@ public final class VerifiedStorage implements Storage {
 
             @Override
             public Optional<Done> run() {
+                patience.check(0);
                 Outcome outcome;
                 try {
-                    outcome = client.commit(transaction).value();
+                    outcome = await(client.commitAsync(transaction), writes);
                 } catch (TallystickException e) {
                     throw translate(e, writes);
                 }
@@ -108,19 +119,48 @@ public final class VerifiedStorage implements Storage {
 
     @Override
     public Supplier<Chunk> scan(KeyRange range, int limit) {
+        patience.check(0);
         CompletableFuture<Result<Scan>> call =
                 client.scanAsync(Range.all().from(range.from()).to(range.to()), limit);
         return () -> {
-            try {
-                Scan scan = call.join().value();
-                return new Chunk(
-                        scan.entries().stream().map(VerifiedStorage::item).toList(),
-                        scan.rest().isPresent(),
-                        scan);
-            } catch (CompletionException e) {
-                throw e.getCause() instanceof TallystickException failure ? translate(failure, false) : e;
-            }
+            Scan scan = await(call, false);
+            return new Chunk(
+                    scan.entries().stream().map(VerifiedStorage::item).toList(),
+                    scan.rest().isPresent(),
+                    scan);
         };
+    }
+
+    private <T> T await(CompletableFuture<Result<T>> call, boolean writes) {
+        long start = System.nanoTime();
+        while (true) {
+            try {
+                return call.get(POLL_MILLIS, TimeUnit.MILLISECONDS).value();
+            } catch (TimeoutException stillWaiting) {
+                try {
+                    patience.check(System.nanoTime() - start);
+                } catch (SqlFailure reason) {
+                    throw givenUp(reason, writes);
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw givenUp(State.UNAVAILABLE.failure("the thread was interrupted while it waited"), writes);
+            } catch (ExecutionException e) {
+                throw e.getCause() instanceof TallystickException failure
+                        ? translate(failure, writes)
+                        : new IllegalStateException(e.getCause());
+            }
+        }
+    }
+
+    /** A request cannot be called back, so whatever ended the wait for a write, the store may have it. */
+    private static SqlFailure givenUp(SqlFailure reason, boolean writes) {
+        return writes
+                ? new SqlFailure(
+                        State.OUTCOME_UNKNOWN,
+                        reason.getMessage() + ", and its commit may have been made or may yet be; read to find out",
+                        reason)
+                : reason;
     }
 
     private static Item item(Entry entry) {
@@ -141,6 +181,20 @@ public final class VerifiedStorage implements Storage {
             state = State.OUTCOME_UNKNOWN;
         }
         return new SqlFailure(state, String.valueOf(failure.getMessage()), failure);
+    }
+
+    @Override
+    public void abort() {
+        // A client's close skips its wait on an interrupted thread, and still releases the connections.
+        boolean interrupted = Thread.interrupted();
+        Thread.currentThread().interrupt();
+        try {
+            close();
+        } finally {
+            if (!interrupted) {
+                Thread.interrupted();
+            }
+        }
     }
 
     @Override

@@ -1,0 +1,51 @@
+package io.tallystick.sql.engine;
+
+import io.tallystick.sql.catalog.Table;
+import io.tallystick.sql.storage.TableWriter;
+import io.tallystick.sql.value.Field;
+import io.tallystick.sql.value.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Gathers some columns of the rows that an INSERT, or a batch of them, has added. */
+public final class GeneratedKeys {
+    private final Function<Table, List<Integer>> choice;
+    private final List<Row> rows = new ArrayList<>();
+    private final List<Row> attempted = new ArrayList<>();
+    private List<Field> fields = List.of();
+
+    /** {@code choice} gives the numbers of the columns, from 0. */
+    public GeneratedKeys(Function<Table, List<Integer>> choice) {
+        this.choice = choice;
+    }
+
+    public static GeneratedKeys none() {
+        return new GeneratedKeys(table -> List.of());
+    }
+
+    /** Forgets an attempt that failed. Returns what takes each whole row of the next. */
+    Consumer<Row> attempt(Table table) {
+        attempted.clear();
+        List<Integer> columns = choice.apply(table);
+        fields = columns.stream().map(i -> table.columns().get(i).field()).toList();
+        return columns.isEmpty()
+                ? row -> {}
+                : row -> attempted.add(TableWriter.assign(table, row).pick(columns));
+    }
+
+    /** The last attempt has taken effect. */
+    void keep() {
+        rows.addAll(attempted);
+        attempted.clear();
+    }
+
+    public List<Field> fields() {
+        return fields;
+    }
+
+    public List<Row> rows() {
+        return rows;
+    }
+}

@@ -1,0 +1,87 @@
+package io.tallystick.sql.jdbc;
+
+import io.tallystick.sql.value.State;
+import java.sql.Timestamp;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoField;
+import java.util.Calendar;
+import java.util.Date;
+import java.util.GregorianCalendar;
+import java.util.Locale;
+import java.util.TimeZone;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts between instants and what a clock and calendar show, which is all that the engine stores. A {@link Date}
+ * goes through a calendar's fields, because {@code java.time} disagrees with it about offsets before 1900, and about
+ * days before 1582.
+ */
+@SuppressWarnings("JavaUtilDate")
+final class JavaTimes {
+    private static final int NANOS_PER_MILLI = 1_000_000;
+
+    private JavaTimes() {}
+
+    /** In the JVM's zone, as CURRENT_TIMESTAMP is. */
+    static LocalDateTime local(Instant instant) {
+        try {
+            return LocalDateTime.ofInstant(instant, ZoneId.systemDefault());
+        } catch (DateTimeException e) {
+            throw State.BAD_DATE.failure("the instant is too far from today to have a date");
+        }
+    }
+
+    /** In the calendar's zone, or without one in the JVM's. */
+    static LocalDateTime local(Date date, @Nullable Calendar given) {
+        Calendar calendar = gregorian(given);
+        calendar.setTimeInMillis(date.getTime());
+        int year = calendar.get(Calendar.YEAR);
+        try {
+            return LocalDateTime.of(
+                    calendar.get(Calendar.ERA) == GregorianCalendar.AD ? year : 1 - year,
+                    calendar.get(Calendar.MONTH) + 1,
+                    calendar.get(Calendar.DAY_OF_MONTH),
+                    calendar.get(Calendar.HOUR_OF_DAY),
+                    calendar.get(Calendar.MINUTE),
+                    calendar.get(Calendar.SECOND),
+                    date instanceof Timestamp exact
+                            ? exact.getNanos()
+                            : calendar.get(Calendar.MILLISECOND) * NANOS_PER_MILLI);
+        } catch (DateTimeException e) {
+            throw State.BAD_DATE.failure("the date is a leap day that only the Julian calendar has; give another");
+        }
+    }
+
+    /** A new calendar that shows this time, in the zone of the given one or without one in the JVM's. */
+    static Calendar showing(LocalDateTime time, @Nullable Calendar given) {
+        Calendar calendar = gregorian(given);
+        calendar.clear();
+        calendar.set(
+                time.getYear(),
+                time.getMonthValue() - 1,
+                time.getDayOfMonth(),
+                time.getHour(),
+                time.getMinute(),
+                time.getSecond());
+        calendar.set(Calendar.MILLISECOND, time.getNano() / NANOS_PER_MILLI);
+        return calendar;
+    }
+
+    static Timestamp timestamp(LocalDateTime time, @Nullable Calendar given) {
+        var timestamp = new Timestamp(showing(time, given).getTimeInMillis());
+        timestamp.setNanos(time.get(ChronoField.NANO_OF_SECOND));
+        return timestamp;
+    }
+
+    /** The program's own calendar must not be changed, and may count Buddhist or Japanese years. */
+    private static Calendar gregorian(@Nullable Calendar given) {
+        var calendar = new GregorianCalendar(given == null ? TimeZone.getDefault() : given.getTimeZone(), Locale.ROOT);
+        if (given instanceof GregorianCalendar own) {
+            calendar.setGregorianChange(own.getGregorianChange());
+        }
+        return calendar;
+    }
+}

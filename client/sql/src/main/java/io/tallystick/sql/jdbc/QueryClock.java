@@ -1,0 +1,52 @@
+package io.tallystick.sql.jdbc;
+
+import io.tallystick.sql.value.State;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Says when a statement is to stop. It counts only the time in the driver, not what a program does between rows. */
+final class QueryClock {
+    private volatile boolean cancelled;
+    private long limitNanos;
+    private long spentNanos;
+    private long runningSince;
+
+    /** Begins an execution, which an earlier cancel does not concern. A limit of 0 or less is none. */
+    void reset(long newLimitNanos) {
+        cancelled = false;
+        limitNanos = newLimitNanos;
+        spentNanos = 0;
+    }
+
+    /** Grants the whole limit again. A cancel still holds. */
+    void rewind() {
+        spentNanos = 0;
+    }
+
+    /** Any thread may call it. */
+    void cancel() {
+        cancelled = true;
+    }
+
+    <T extends @Nullable Object> T time(Supplier<T> step) {
+        if (limitNanos <= 0) {
+            return step.get();
+        }
+        runningSince = System.nanoTime();
+        try {
+            return step.get();
+        } finally {
+            spentNanos += System.nanoTime() - runningSince;
+        }
+    }
+
+    /** Throws if the step that is being timed is to stop. */
+    void check() {
+        if (cancelled) {
+            throw State.CANCELLED.failure("the statement was cancelled");
+        }
+        if (limitNanos > 0 && spentNanos + (System.nanoTime() - runningSince) > limitNanos) {
+            throw State.CANCELLED.failure("the statement ran out of time");
+        }
+    }
+}

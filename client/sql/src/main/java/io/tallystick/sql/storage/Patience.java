@@ -1,0 +1,10 @@
+package io.tallystick.sql.storage;
+
+/** Decides how long to wait for the store. It is asked before each request is sent, and often during the wait. */
+public interface Patience {
+    /** Leaves it to the client's own timeout. */
+    Patience ENDLESS = waitedNanos -> {};
+
+    /** Throws an {@link io.tallystick.sql.value.SqlFailure} to give the request up. */
+    void check(long waitedNanos);
+}
