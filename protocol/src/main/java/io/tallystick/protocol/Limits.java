@@ -15,6 +15,8 @@ public final class Limits {
     public static final int TRANSACTION_BYTES = 16 << 20;
 
     public static final int TRANSACTION_OPERATIONS = 10_000;
+    /** A transaction, in which each compare of a version may have become one of an entry, which is longer. */
+    public static final int REQUEST_BYTES = TRANSACTION_BYTES + 16 * TRANSACTION_OPERATIONS;
     /** The keys in all the ranges that one transaction compares. */
     public static final int COMPARED_KEYS = 100_000;
 

@@ -16,6 +16,7 @@ public enum Violation {
     FORGED_RECORD("a log record was not written by this shard's verifier"),
     BROKEN_CHAIN("a log record is missing, repeated or from another history"),
     REPLAY_MISMATCH("a log record gives other results than it gave when it was written"),
+    LATER_RELEASE("the host showed this verifier a history that a later release wrote"),
     FORGED_CHECKPOINT("the checkpoint has no seal from this shard's verifier"),
     CHECKPOINT_MISMATCH("the checkpoint does not hold what was sealed"),
     ROLLBACK("history that was final is missing"),

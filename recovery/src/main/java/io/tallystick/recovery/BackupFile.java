@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BackupFile implements Closeable {
     static final BlockFormat FORMAT =
-            new BlockFormat("backup", "TALLYBAK", 1, Math.max(RecordSeal.MAX_RECORD_BYTES, Blocks.MAX_BYTES));
+            new BlockFormat("backup", "TALLYBAK", 2, Math.max(RecordSeal.MAX_RECORD_BYTES, Blocks.MAX_BYTES));
 
     /** One shard's history. Each way of reading it throws {@link MalformedException} where the file is not whole. */
     public final class Section implements CheckpointSource, LogSource {

@@ -25,7 +25,7 @@ record BlockFormat(String name, String magic, int version, int largestBlock) {
         return out.i32(headerChecksum(out.array())).toArray();
     }
 
-    /** Whether these bytes are a whole header of this format. Throws if they are a whole header of a later one. */
+    /** Whether these bytes are a whole header of this format or an earlier one. Throws if they are a whole header of a later one. */
     boolean isHeader(byte[] bytes) {
         if (bytes.length < HEADER_BYTES
                 || !new String(bytes, 0, magic.length(), US_ASCII).equals(magic)
@@ -36,7 +36,7 @@ record BlockFormat(String name, String magic, int version, int largestBlock) {
         if (found > version) {
             throw new NewerFormatException(name, found, version);
         }
-        return found == version;
+        return found >= 1;
     }
 
     /** Appends one block whose payload is the parts, end to end. */

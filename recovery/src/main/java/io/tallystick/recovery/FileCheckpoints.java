@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 
 /** Checkpoints as files beside the log. One gets its name only when it is whole and synced. */
 public final class FileCheckpoints implements CheckpointStore {
-    static final BlockFormat FORMAT = new BlockFormat("checkpoint", "TALLYCKP", 1, Blocks.MAX_BYTES);
+    static final BlockFormat FORMAT = new BlockFormat("checkpoint", "TALLYCKP", 2, Blocks.MAX_BYTES);
 
     /** Synced this often, since one huge sync at the end would hold up the log's. */
     private static final int SYNC_BYTES = 4 << 20;

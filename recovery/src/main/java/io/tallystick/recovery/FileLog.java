@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * whole. Whether that is a torn write or lost history is not decided here: the verifier asks the counter.
  */
 public final class FileLog implements Log, LogSource, Closeable {
-    static final BlockFormat SEGMENT = new BlockFormat("log", "TALLYLOG", 1, RecordSeal.MAX_RECORD_BYTES);
+    static final BlockFormat SEGMENT = new BlockFormat("log", "TALLYLOG", 2, RecordSeal.MAX_RECORD_BYTES);
 
     private static final BlockFormat GENESIS = new BlockFormat("genesis", "TALLYGEN", 1, Limits.CLUSTER_FILE_BYTES);
     private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);

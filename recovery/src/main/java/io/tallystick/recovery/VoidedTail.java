@@ -4,9 +4,9 @@ import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
-import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
+import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.verifier.RecordSeal;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,7 +72,8 @@ public final class VoidedTail {
             int start = at + BlockFormat.BLOCK_HEADER_BYTES;
             boolean plausible = length >= RecordSeal.BYTES
                     && length <= bytes.length - start
-                    && Bytes.u16(bytes, start) == Interpreter.SEMANTICS;
+                    && Bytes.u16(bytes, start) >= Semantics.FIRST
+                    && Bytes.u16(bytes, start) <= Semantics.CURRENT;
             allowance -= plausible ? length : 0;
             if (plausible && BlockFormat.blockChecksum(bytes, start, length) == Bytes.i32(bytes, at + Integer.BYTES)) {
                 byte[] record = Arrays.copyOfRange(bytes, start, start + length);

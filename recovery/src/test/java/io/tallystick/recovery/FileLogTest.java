@@ -83,11 +83,11 @@ class FileLogTest {
 
     @Test
     void newerFormatIsRefusedByName() throws IOException {
-        Files.write(new ShardFiles(directory).segment(1), new BlockFormat("log", "TALLYLOG", 2, 0).header());
+        Files.write(new ShardFiles(directory).segment(1), new BlockFormat("log", "TALLYLOG", 3, 0).header());
         try (FileLog log = open()) {
             assertThatThrownBy(log::read)
                     .isInstanceOf(NewerFormatException.class)
-                    .hasMessageContaining("log format 2");
+                    .hasMessageContaining("log format 3");
         }
     }
 

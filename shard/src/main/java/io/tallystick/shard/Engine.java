@@ -130,7 +130,7 @@ final class Engine {
 
     /** Logs the start of this incarnation. */
     void begin(byte[] seal) {
-        state.enter(RecordSeal.position(seal).era());
+        state.enter(RecordSeal.position(seal).era(), RecordSeal.semantics(seal));
         append(seal, new byte[0]);
     }
 
@@ -150,7 +150,7 @@ final class Engine {
         link.flush();
         Reader requests = RecordSeal.body(record);
         replayed = RecordSeal.position(record);
-        state.enter(replayed.era());
+        state.enter(replayed.era(), RecordSeal.semantics(record));
         loggedBytes += requests.hasMore() ? record.length : 0;
         for (int warm = 0; requests.hasMore(); ) {
             warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);

@@ -59,17 +59,30 @@ public final class SimulatedNetwork implements Network {
             Function<Address, Server> servers,
             LongSupplier latencyNanos,
             SecureRandom random) {
+        return client(
+                config, Tallystick.builder(Path.of("unused")).mode(mode), scheduler, servers, latencyNanos, random);
+    }
+
+    public static Tallystick client(
+            ClientConfig config,
+            Tallystick.Builder settings,
+            Scheduler scheduler,
+            Function<Address, Server> servers,
+            LongSupplier latencyNanos,
+            SecureRandom random) {
         try {
-            return Tallystick.builder(Path.of("unused"))
-                    .mode(mode)
-                    .open(
-                            config,
-                            () -> new SimulatedNetwork(
-                                    scheduler, config.contact().addresses(), servers, latencyNanos),
-                            random);
+            return settings.open(
+                    config,
+                    () -> new SimulatedNetwork(scheduler, config.contact().addresses(), servers, latencyNanos),
+                    random);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Writes a client's state file, as its {@code close} would if that could block here. */
+    public static void saveState(Tallystick client, Path file) throws IOException {
+        new StateFile(file, client.router().topology()).save(client.router().highestFinal());
     }
 
     @Override

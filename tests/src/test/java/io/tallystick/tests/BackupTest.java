@@ -320,11 +320,11 @@ class BackupTest {
 
     @Test
     void newerFormatIsRefusedByName() throws IOException {
-        var header = new Buffer().raw(bytes("TALLYBAK")).i32(2);
+        var header = new Buffer().raw(bytes("TALLYBAK")).i32(3);
         var crc = new CRC32C();
         crc.update(header.toArray());
         Files.write(backup, header.i32((int) crc.getValue()).toArray());
-        tally.assertFails(2, "backup format 2 is newer", "restore", backup.toString());
+        tally.assertFails(2, "backup format 3 is newer", "restore", backup.toString());
     }
 
     /** Puts the home back to each point at which a crash could have left the swap of its files. */

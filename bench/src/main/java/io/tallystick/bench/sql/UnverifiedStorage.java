@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.request.EntryDigest;
 import io.tallystick.protocol.request.Item;
 import io.tallystick.protocol.request.Op;
-import io.tallystick.protocol.request.RangeDigest;
 import io.tallystick.protocol.request.Status;
 import io.tallystick.sql.storage.KeyRange;
 import io.tallystick.sql.storage.Storage;
@@ -106,8 +106,8 @@ public final class UnverifiedStorage implements Storage {
 
             @Override
             public void ifUnchanged(Chunk chunk) {
-                var digest = new RangeDigest();
-                chunk.items().forEach(item -> digest.add(item.key(), 0, item.key().length, version(item), 0));
+                var digest = new EntryDigest();
+                chunk.items().forEach(item -> digest.addVersion(item.key(), 0, item.key().length, version(item), 0));
                 var covered = (KeyRange) chunk.proof();
                 Op.IF_RANGE.write(
                         conditions,

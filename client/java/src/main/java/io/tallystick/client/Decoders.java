@@ -1,6 +1,5 @@
 package io.tallystick.client;
 
-import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
@@ -11,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the verifier's results into the API's values. */
@@ -19,6 +18,11 @@ final class Decoders {
     /** Decodes the payload of a request that ran. */
     interface Decoder<T> {
         T decode(Status status, Reader payload, Position position);
+
+        /** Whether the caller is to wait until this value is final, even in deferred mode. */
+        default boolean mustBeFinal(T value) {
+            return false;
+        }
     }
 
     /** One shard's answer to one scan or count. It reached the end of the range unless there is a key to resume at. */
@@ -30,12 +34,43 @@ final class Decoders {
 
     private Decoders() {}
 
-    static Optional<Entry> found(byte[] key, Reader payload, Veil veil) {
-        if (payload.u8() != Item.FOUND) {
-            return Optional.empty();
-        }
-        Version version = Version.read(payload);
-        return Optional.of(new Entry(key, veil.open(veil.key(key), payload.sized()), version));
+    /** Has the caller wait for finality if the value passes the test. */
+    static <T> Decoder<T> finalIf(Predicate<T> test, Decoder<T> decoder) {
+        return new Decoder<>() {
+            @Override
+            public T decode(Status status, Reader payload, Position position) {
+                return decoder.decode(status, payload, position);
+            }
+
+            @Override
+            public boolean mustBeFinal(T value) {
+                return test.test(value);
+            }
+        };
+    }
+
+    static Decoder<Optional<Entry>> get(byte[] key, EntryReader entries) {
+        return finalIf(
+                found -> found.isPresent() && entries.mayBeAGuess(found.get()),
+                (status, payload, position) -> found(key, payload, entries));
+    }
+
+    static Decoder<Part> scan(EntryReader entries) {
+        return finalIf(
+                part -> part.entries.stream().anyMatch(entries::mayBeAGuess),
+                (status, payload, position) -> part(payload, entries));
+    }
+
+    static Decoder<Outcome> transaction(List<Transaction.Read> gets, EntryReader entries) {
+        return finalIf(
+                outcome -> outcome.reads().stream().flatMap(Optional::stream).anyMatch(entries::mayBeAGuess),
+                (status, payload, position) -> outcome(gets, status, payload, entries));
+    }
+
+    static Optional<Entry> found(byte[] key, Reader payload, EntryReader entries) {
+        return payload.u8() == Item.FOUND
+                ? Optional.of(entries.read(key, entries.veil().key(key), payload))
+                : Optional.empty();
     }
 
     /** The value that a get found, as it is stored. */
@@ -51,28 +86,34 @@ final class Decoders {
         return status == Status.WRITTEN ? Optional.of(Version.read(payload)) : Optional.empty();
     }
 
-    /** {@code opener} is given each key and value as stored. */
-    static Part part(Reader payload, BinaryOperator<byte[]> opener) {
+    private static Part part(Reader payload, EntryReader entries) {
         var part = new Part();
         int item = payload.u8();
         for (; item == Item.ROW; item = payload.u8()) {
             byte[] key = payload.raw(payload.u16());
-            Version version = Version.read(payload);
-            part.entries.add(new Entry(key, opener.apply(key, payload.sized()), version));
+            part.entries.add(entries.read(key, key, payload));
         }
+        return end(part, item, payload);
+    }
+
+    static Part count(Reader payload) {
+        return end(new Part(), payload.u8(), payload);
+    }
+
+    private static Part end(Part part, int item, Reader payload) {
         part.count = payload.i32();
         part.resumeKey = item == Item.PARTIAL ? payload.raw(payload.u16()) : null;
         return part;
     }
 
-    static Outcome outcome(List<Transaction.Read> gets, Status status, Reader payload, Veil veil) {
+    private static Outcome outcome(List<Transaction.Read> gets, Status status, Reader payload, EntryReader entries) {
         if (status == Status.COMPARE_FAILED) {
             return new Outcome(OptionalInt.of(payload.i32()), List.of(), Optional.empty());
         }
         var stored = new ArrayDeque<Optional<Entry>>();
         for (Transaction.Read get : gets) {
             if (!get.own()) {
-                stored.add(found(get.key(), payload, veil));
+                stored.add(found(get.key(), payload, entries));
             }
         }
         Optional<Version> version = written(status, payload);
@@ -81,7 +122,7 @@ final class Decoders {
             reads.add(
                     get.own()
                             ? Optional.ofNullable(get.ownValue())
-                                    .map(value -> new Entry(get.key(), value, version.orElseThrow()))
+                                    .map(value -> new Entry(get.key(), value, version.orElseThrow(), null))
                             : stored.remove());
         }
         return new Outcome(OptionalInt.empty(), reads, version);

@@ -2,16 +2,26 @@ package io.tallystick.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.protocol.request.EntryDigest;
+import org.jspecify.annotations.Nullable;
+
 /** A key with its value and version. Immutable: the arrays that it returns are copies. */
 public final class Entry {
+    /** A key and value as the store holds them. */
+    record Stored(byte[] key, byte[] value) {}
+
     private final byte[] key;
     private final byte[] value;
     private final Version version;
 
-    Entry(byte[] key, byte[] value, Version version) {
+    /** Kept only from a provisional read, whose value may be false. It is hashed if the version is asked for. */
+    private final @Nullable Stored provisional;
+
+    Entry(byte[] key, byte[] value, Version version, @Nullable Stored provisional) {
         this.key = key;
         this.value = value;
         this.version = version;
+        this.provisional = provisional;
     }
 
     public byte[] key() {
@@ -28,7 +38,26 @@ public final class Entry {
     }
 
     public Version version() {
-        return version;
+        if (provisional == null) {
+            return version;
+        }
+        var digest = new EntryDigest();
+        addTo(digest);
+        return version.shownFor(key, digest.finish());
+    }
+
+    @Nullable
+    Stored provisional() {
+        return provisional;
+    }
+
+    /** Adds its key and version, and its value if that may be false. */
+    void addTo(EntryDigest digest) {
+        byte[] storedKey = provisional == null ? key : provisional.key;
+        digest.addVersion(storedKey, 0, storedKey.length, version.bytes(), 0);
+        if (provisional != null) {
+            digest.addValue(provisional.value, 0, provisional.value.length);
+        }
     }
 
     byte[] sharedKey() {

@@ -3,6 +3,9 @@ package io.tallystick.client;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.channel.Welcome;
+import io.tallystick.protocol.cluster.Topology;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +23,7 @@ final class Ledger {
         private long lsn;
 
         /** Whether a caller was given one of its results before it was final. */
-        private boolean told;
+        boolean told;
 
         private Promise(long epoch, boolean logged) {
             this.epoch = epoch;
@@ -41,15 +44,16 @@ final class Ledger {
     private @Nullable Promise lastLogged;
     private @Nullable Promise lastUnlogged;
     private long era;
-    private volatile Position highestFinal;
+    private String generationHash;
+    private volatile Seen highestFinal;
     private @Nullable TallystickException broken;
 
-    Ledger(int shard, int generation, Position seen) {
+    /** {@code seen} is nothing, or is of the topology's generation or a later one. */
+    Ledger(int shard, Topology topology, Seen seen) {
         this.shard = shard;
-
-        // Whoever gave this client a cluster file of a later generation has accepted what the owner dropped.
-        this.highestFinal = Era.generation(seen.era()) < generation ? Position.NONE : seen;
-        this.era = Math.max(highestFinal.era(), Era.of(generation, 0));
+        this.highestFinal = seen;
+        this.era = Math.max(seen.position().era(), Era.of(topology.generation(), 0));
+        this.generationHash = seen.generationHash();
     }
 
     long era() {
@@ -57,7 +61,7 @@ final class Ledger {
     }
 
     /** Thread-safe. */
-    Position highestFinal() {
+    Seen highestFinal() {
         return highestFinal;
     }
 
@@ -79,7 +83,7 @@ final class Ledger {
         return promises.isEmpty() ? CompletableFuture.allOf() : promises.getLast().settled;
     }
 
-    Promise promise(long epoch, long lsn, boolean logged, boolean told) {
+    Promise promise(long epoch, long lsn, boolean logged) {
         Promise promise = logged ? lastLogged : lastUnlogged;
         // A crash can keep one record and lose the next, so logged results share a promise only within a record.
         if (promise == null || promise.future.isDone() || promise.epoch != epoch || (logged && promise.lsn != lsn)) {
@@ -92,7 +96,6 @@ final class Ledger {
             }
         }
         promise.lsn = lsn;
-        promise.told |= told;
         return promise;
     }
 
@@ -104,11 +107,17 @@ final class Ledger {
 
     /** Whether the history still has everything that this client knows to be final. */
     boolean isContainedIn(Lineage lineage) {
-        return lineage.contains(highestFinal);
+        return highestFinal.isIn(lineage);
+    }
+
+    /** Whether the verifier runs in another generation than the one that this client has been using, of the same number. */
+    boolean isTwin(Lineage lineage) {
+        return Era.generation(lineage.end().era()) == Era.generation(era) && at(0).hasTwinIn(lineage);
     }
 
     /** Settles what it can against the lineage from a new channel. Returns false if that verifier has been replaced. */
-    boolean connected(Lineage lineage) {
+    boolean connected(Welcome welcome) {
+        Lineage lineage = welcome.lineage();
         long newEra = lineage.end().era();
         // Stops an old incarnation's epochs from certifying the results of a newer one.
         if (newEra < era) {
@@ -117,14 +126,19 @@ final class Ledger {
         // A verifier opens no channel before all that it replayed is certified, so what its lineage holds is final.
         while (newEra > era && !promises.isEmpty()) {
             Promise promise = promises.remove();
-            if (promise.logged && lineage.contains(new Position(era, promise.lsn))) {
+            if (promise.logged && at(promise.lsn).isIn(lineage)) {
                 keep(promise);
             } else {
                 breakByRestart(promise);
             }
         }
         era = newEra;
+        generationHash = Bytes.hex(welcome.topologyHash());
         return true;
+    }
+
+    private Seen at(long lsn) {
+        return new Seen(new Position(era, lsn), generationHash);
     }
 
     /** Gives up on the promises, because the client has no way left to learn their fate. */
@@ -143,7 +157,7 @@ final class Ledger {
     }
 
     private void keep(Promise promise) {
-        highestFinal = highestFinal.max(new Position(era, promise.lsn));
+        highestFinal = highestFinal.max(at(promise.lsn));
         promise.future.complete(null);
         promise.settled.complete(null);
     }

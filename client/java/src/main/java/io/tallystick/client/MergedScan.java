@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +41,7 @@ final class MergedScan {
     private final Router router;
     private final Range range;
     private final int limit;
-    private final BinaryOperator<byte[]> opener;
+    private final Decoders.Decoder<Decoders.Part> decoder;
     private final List<Entry> entries = new ArrayList<>();
     private final List<Result<?>> parts = new ArrayList<>();
     private final PriorityQueue<Cursor> cursors =
@@ -50,15 +49,15 @@ final class MergedScan {
     private final CompletableFuture<Result<Scan>> future = new CompletableFuture<>();
     private long bytes;
 
-    private MergedScan(Router router, Range range, int limit, BinaryOperator<byte[]> opener) {
+    private MergedScan(Router router, Range range, int limit, EntryReader reader) {
         this.router = router;
         this.range = range;
         this.limit = limit;
-        this.opener = opener;
+        this.decoder = Decoders.scan(reader);
     }
 
-    static CompletableFuture<Result<Scan>> start(Router router, Range range, int limit, BinaryOperator<byte[]> opener) {
-        var scan = new MergedScan(router, range, limit, opener);
+    static CompletableFuture<Result<Scan>> start(Router router, Range range, int limit, EntryReader reader) {
+        var scan = new MergedScan(router, range, limit, reader);
         scan.fetch(range.shards(router.topology()).stream()
                 .map(shard -> new Cursor(shard, range.lower()))
                 .toList());
@@ -73,8 +72,7 @@ final class MergedScan {
         var calls = new ArrayList<CompletableFuture<Result<Decoders.Part>>>();
         for (Cursor cursor : empty) {
             byte[] request = Op.SCAN.request(cursor.bound(), range.upper(), rows);
-            calls.add(router.send(
-                    cursor.shard, request, false, (status, payload, position) -> Decoders.part(payload, opener)));
+            calls.add(router.send(cursor.shard, request, false, decoder));
         }
         var unused = Router.gather(calls)
                 .thenAccept(result -> take(empty, result))

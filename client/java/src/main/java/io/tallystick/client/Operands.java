@@ -29,7 +29,7 @@ final class Operands {
     static byte[][] stored(Veil veil, Op op, byte[]... operands) {
         byte[] key = veil.key(operands[0]);
         // An encrypted value is compared in the form that ValueCompares read it in.
-        boolean asGiven = op == Op.IF_VERSION || (op == Op.IF_VALUE && veil.encrypts());
+        boolean asGiven = op == Op.IF_VERSION || op == Op.IF_ENTRY || (op == Op.IF_VALUE && veil.encrypts());
         return operands.length == 1
                 ? new byte[][] {key}
                 : new byte[][] {key, asGiven ? operands[1] : veil.seal(key, operands[1])};

@@ -56,7 +56,9 @@ final class ReceiptCall {
         Statement statement =
                 Statement.of(router.topology(), shard, position, new Reader(request), status, new Reader(payload));
         return new Vouched(
-                op == Op.GET ? Decoders.found(key, new Reader(payload), veil) : Optional.empty(),
+                op == Op.GET
+                        ? Decoders.found(key, new Reader(payload), new EntryReader(veil, Mode.ONLINE))
+                        : Optional.empty(),
                 statement,
                 statement == null
                         ? voucher

@@ -13,24 +13,25 @@ final class Reencryption {
 
     private final Router router;
     private final Veil veil;
+    private final EntryReader asStored;
     private final CompletableFuture<Result<Long>> future = new CompletableFuture<>();
     private Result<Long> total = new Result<>(0L, CompletableFuture.allOf());
 
-    private Reencryption(Router router, Veil veil) {
+    private Reencryption(Router router, EntryReader entries) {
         this.router = router;
-        this.veil = veil;
+        this.veil = entries.veil();
+        this.asStored = entries.withOpener(this::requireReadable);
     }
 
-    static CompletableFuture<Result<Long>> start(Router router, Veil veil, Range range) {
-        veil.refresh();
-        var work = new Reencryption(router, veil);
+    static CompletableFuture<Result<Long>> start(Router router, EntryReader entries, Range range) {
+        entries.veil().refresh();
+        var work = new Reencryption(router, entries);
         work.next(range);
         return router.track(work.future);
     }
 
     private void next(Range range) {
-
-        var unused = MergedScan.start(router, range, KEYS_AT_ONCE, this::requireReadable)
+        var unused = MergedScan.start(router, range, KEYS_AT_ONCE, asStored)
                 .thenCompose(scan -> Router.gather(scan.value().entries().stream()
                                 .filter(entry -> veil.isOutdated(entry.sharedKey(), entry.value()))
                                 .map(this::rewrite)
@@ -61,8 +62,7 @@ final class Reencryption {
     private CompletableFuture<Result<Boolean>> rewrite(Entry entry) {
         byte[] key = entry.sharedKey();
         // Stops a host from having a false value encrypted and stored. Comparing the version would not: the host could
-        // show
-        // the true one, and crash before its lie was found.
+        // show the true one, and crash before its lie was found.
         Buffer request = Op.IF_VALUE.write(new Buffer(), key, entry.value());
         Op.PUT.write(request, key, veil.seal(key, veil.open(key, entry.value())));
         return router.send(

@@ -1,6 +1,5 @@
 package io.tallystick.client;
 
-import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.Topology;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,12 +30,12 @@ final class Router {
             Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
     private final long timeoutNanos;
 
-    Router(Identity identity, Network network, Map<Integer, Position> highestFinal) {
+    Router(Identity identity, Network network, Map<Integer, Seen> highestFinal) {
         this.identity = identity;
         this.network = network;
         this.timeoutNanos = identity.timeout().toNanos();
         for (int shard = 0; shard < identity.topology().shards().size(); shard++) {
-            shards.add(new ShardClient(identity, shard, highestFinal.getOrDefault(shard, Position.NONE), network));
+            shards.add(new ShardClient(identity, shard, highestFinal.getOrDefault(shard, Seen.NOTHING), network));
         }
     }
 
@@ -120,8 +119,8 @@ final class Router {
         return call;
     }
 
-    Map<Integer, Position> highestFinal() {
-        var positions = new TreeMap<Integer, Position>();
+    Map<Integer, Seen> highestFinal() {
+        var positions = new TreeMap<Integer, Seen>();
         for (int shard = 0; shard < shards.size(); shard++) {
             positions.put(shard, shards.get(shard).highestFinal());
         }

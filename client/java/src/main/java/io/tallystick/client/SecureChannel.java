@@ -105,7 +105,7 @@ final class SecureChannel implements Network.Listener {
                 attempt,
                 identity.cluster(),
                 shard,
-                ledger.highestFinal(),
+                ledger.highestFinal().position(),
                 exchange.share());
         this.link = network.connect(address, shard, this);
     }
@@ -175,7 +175,9 @@ final class SecureChannel implements Network.Listener {
     private void probed(Reply reply) {
         probedEpoch = reply.isNotice() || reply.isFarewell() ? probedEpoch : reply.epoch();
         if (reply.certifiedEpoch() >= probedEpoch) {
-            violated(Violation.ROLLBACK, ": this client saw record " + ledger.highestFinal());
+            violated(
+                    Violation.ROLLBACK,
+                    ": this client saw record " + ledger.highestFinal().position());
         }
     }
 
@@ -195,15 +197,22 @@ final class SecureChannel implements Network.Listener {
                     "this client is not in version " + welcome.clusterVersion()
                             + " of the cluster file, so it was revoked or never added; ask the cluster's owner",
                     Ending.Kind.DENIED));
+        } else if (ledger.isTwin(welcome.lineage())) {
+            // Stops one generation's epochs from certifying what its twin said.
+            violated(
+                    Violation.ROLLBACK,
+                    ": the server runs another generation " + Era.generation(ledger.era())
+                            + " than the one that this client has used; get the cluster file from the owner");
         } else if (replicated
-                && welcome.lineage().end().era() < ledger.highestFinal().era()) {
+                && welcome.lineage().end().era()
+                        < ledger.highestFinal().position().era()) {
             keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
             probing = true;
             send(Frame.start(new Buffer(), Frame.VERIFY));
         } else if (!ledger.isContainedIn(welcome.lineage())) {
             // Catches a history that is shorter than one that was final, as when the trust directory went back too.
             violated(Violation.ROLLBACK, whatIsMissing(welcome.lineage()));
-        } else if (!ledger.connected(welcome.lineage())) {
+        } else if (!ledger.connected(welcome)) {
             turnedAway("an incarnation that has been replaced answered");
         } else {
             keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
@@ -234,7 +243,7 @@ final class SecureChannel implements Network.Listener {
 
     private String whatIsMissing(Lineage lineage) {
         int generation = Era.generation(lineage.end().era());
-        String seen = ": this client saw record " + ledger.highestFinal();
+        String seen = ": this client saw record " + ledger.highestFinal().position();
         return generation > topology.generation()
                 ? seen + ", and the owner has begun generation " + generation
                         + " without it; to accept that, get the new cluster file from the owner"

@@ -77,16 +77,16 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
 
     private long alarmedAt;
 
-    ShardClient(Identity identity, int shard, Position highestFinal, Network network) {
+    ShardClient(Identity identity, int shard, Seen highestFinal, Network network) {
         this.identity = identity;
         this.shard = shard;
         this.network = network;
-        this.ledger = new Ledger(shard, identity.topology().generation(), highestFinal);
+        this.ledger = new Ledger(shard, identity.topology(), highestFinal);
         this.dialler = new Dialler(identity, shard, ledger, network, this);
     }
 
     /** Thread-safe. */
-    Position highestFinal() {
+    Seen highestFinal() {
         return ledger.highestFinal();
     }
 
@@ -266,16 +266,19 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         }
         boolean early = identity.mode() == Mode.DEFERRED && call.receiptFlag == 0;
         // A refusal is a result like any other: a lying host can cause one, so it too must become final.
-        var finality = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN, early).future;
+        Ledger.Promise promise = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN);
+        CompletableFuture<Void> finality = promise.future;
         RuntimeException refused = status == Status.DECLINED && !call.mayWrite
                 ? new UnavailableException("the host of shard " + shard + " declined a read")
                 : Decoders.refusal(status);
 
         Runnable outcome;
+        boolean mustBeFinal = false;
         try {
             if (refused == null) {
                 var result = new Result<>(call.decoder.decode(status, payload, position), finality);
                 outcome = () -> call.future.complete(result);
+                mustBeFinal = call.decoder.mustBeFinal(result.value());
             } else {
                 outcome = () -> call.fail(refused);
             }
@@ -283,13 +286,14 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
             // Until it is final, the value may be a lie, which must not pass for a mistake with the data key.
             outcome = () -> call.fail(new DataKeyException(
                     e.getMessage() + (status == Status.WRITTEN ? ". The transaction's writes were made" : "")));
-            hurried |= early;
-            early = false;
+            mustBeFinal = true;
         }
         Runnable tell = outcome;
-        if (early) {
+        if (early && !mustBeFinal) {
+            promise.told = true;
             tell.run();
         } else {
+            hurried |= early;
             awaitingFinality.add(call);
             var unused = finality.whenComplete((none, failure) -> finish(call, tell, failure));
         }

@@ -28,11 +28,7 @@ final class ShardCount {
 
     private void countFrom(byte[] key) {
         byte[] request = Op.COUNT.request(key, range.upper());
-        var unused = router.send(
-                        shard,
-                        request,
-                        false,
-                        (status, payload, position) -> Decoders.part(payload, (name, stored) -> stored))
+        var unused = router.send(shard, request, false, (status, payload, position) -> Decoders.count(payload))
                 .thenAccept(this::take)
                 .exceptionally(failure -> {
                     future.completeExceptionally(Router.unwrap(failure));

@@ -20,6 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * The highest final position seen on each shard, kept across runs. Several processes and clusters may share one file:
@@ -27,45 +28,77 @@ import java.util.TreeMap;
  *
  * <pre>
  * tallystick-client-state 1
- * final CLUSTER SHARD POSITION
+ * final CLUSTER[:GENERATION] SHARD POSITION
  * </pre>
+ *
+ * The generation is named by its hash. It shares a field with the cluster so that a client which knows nothing of it can
+ * still use the file, and keeps the line.
  */
 final class StateFile {
     private static final String FORMAT = "tallystick-client-state";
     private static final int FORMAT_VERSION = 1;
+    private static final Pattern NAME = Pattern.compile("[^:]+(:[0-9a-f]{64})?");
     /** A file lock keeps out other processes, but not other threads. */
     private static final Object JVM_LOCK = new Object();
 
     private final Path path;
     private final String cluster;
-    private Map<Integer, Position> saved = Map.of();
+    private final Topology topology;
+    private Map<Integer, Seen> saved = Map.of();
 
     StateFile(Path path, Topology topology) {
         this.path = path;
+        this.topology = topology;
         this.cluster = Bytes.hex(topology.clusterId());
     }
 
-    Map<Integer, Position> load() throws IOException {
-        return read().getOrDefault(cluster, Map.of());
+    Map<Integer, Seen> load() throws IOException {
+        var highest = new TreeMap<Integer, Seen>();
+        read().forEach((name, shards) -> shards.forEach((shard, position) -> {
+            String[] parts = name.split(":", 2);
+            var seen = new Seen(position, parts.length == 2 ? parts[1] : "");
+            if (parts[0].equals(cluster) && stillBinds(seen)) {
+                highest.merge(shard, seen, Seen::max);
+            }
+        }));
+        return highest;
     }
 
-    synchronized void save(Map<Integer, Position> positions) throws IOException {
-        if (positions.equals(saved) || positions.values().stream().allMatch(Position.NONE::equals)) {
+    /** Whoever gave this client the cluster file of a later generation, or of a twin, has accepted what it lacks. */
+    private boolean stillBinds(Seen seen) {
+        return seen.generation() == topology.generation()
+                ? seen.generationHash().isEmpty() || seen.generationHash().equals(Bytes.hex(topology.hash()))
+                : seen.generation() > topology.generation();
+    }
+
+    synchronized void save(Map<Integer, Seen> highest) throws IOException {
+        if (highest.equals(saved) || highest.values().stream().allMatch(Seen.NOTHING::equals)) {
             return;
         }
         synchronized (JVM_LOCK) {
             try (var lock = FileChannel.open(sibling(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
                     FileLock held = lock.lock()) {
                 Map<String, Map<Integer, Position>> all = read();
-                Map<Integer, Position> own = all.computeIfAbsent(cluster, id -> new TreeMap<>());
-                var before = new TreeMap<>(own);
-                positions.forEach((shard, position) -> own.merge(shard, position, Position::max));
-                if (!own.equals(before)) {
+                boolean rose = false;
+                for (Map.Entry<Integer, Seen> shard : highest.entrySet()) {
+                    rose |= raise(all, shard.getKey(), shard.getValue());
+                }
+                if (rose) {
                     write(all);
                 }
             }
         }
-        saved = positions;
+        saved = highest;
+    }
+
+    private boolean raise(Map<String, Map<Integer, Position>> all, int shard, Seen seen) {
+        String name = seen.generationHash().isEmpty() ? cluster : cluster + ":" + seen.generationHash();
+        Map<Integer, Position> shards = all.computeIfAbsent(name, unused -> new TreeMap<>());
+        boolean higher = seen.position().compareTo(shards.getOrDefault(shard, Position.NONE)) > 0;
+        if (higher) {
+            shards.put(shard, seen.position());
+        }
+        return higher;
     }
 
     private Map<String, Map<Integer, Position>> read() throws IOException {
@@ -76,6 +109,9 @@ final class StateFile {
             while (lines.at("final")) {
                 List<String> fields = lines.fields("final", 3);
                 Position position = Position.read(new Reader(lines.hex(fields.get(2), 2 * Long.BYTES)));
+                if (!NAME.matcher(fields.get(0)).matches()) {
+                    throw lines.error("a cluster's id was expected, with or without a generation's hash");
+                }
                 all.computeIfAbsent(fields.get(0), id -> new TreeMap<>()).put(lines.number(fields.get(1)), position);
             }
             lines.expectEnd();

@@ -6,7 +6,6 @@ import io.netty.handler.ssl.SslContext;
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.Address;
@@ -54,10 +53,12 @@ import org.jspecify.annotations.Nullable;
 public final class Tallystick implements AutoCloseable {
     private final Router router;
     private final Veil veil;
+    private final EntryReader entries;
     private final @Nullable StateFile stateFile;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Tallystick(Router router, Veil veil, @Nullable StateFile stateFile) {
+    private Tallystick(Router router, Veil veil, Mode mode, @Nullable StateFile stateFile) {
+        this.entries = new EntryReader(veil, mode);
         this.veil = veil;
         this.router = router;
         this.stateFile = stateFile;
@@ -84,7 +85,7 @@ public final class Tallystick implements AutoCloseable {
 
     public CompletableFuture<Result<Optional<Entry>>> getAsync(byte[] key) {
         byte[] own = key.clone();
-        return onKey(Op.GET, (status, payload, position) -> Decoders.found(own, payload, veil), own);
+        return onKey(Op.GET, Decoders.get(own, entries), own);
     }
 
     /** Sets the key's value, and returns its new version. */
@@ -152,7 +153,7 @@ public final class Tallystick implements AutoCloseable {
         if (veil.hidesKeys()) {
             throw noRanges();
         }
-        return MergedScan.start(router(), range, limit, veil::open);
+        return MergedScan.start(router(), range, limit, entries);
     }
 
     /** The number of keys in a range. It checks each one, so it takes time in proportion, and is no more a snapshot than a scan. */
@@ -174,8 +175,8 @@ public final class Tallystick implements AutoCloseable {
 
     public CompletableFuture<Result<Outcome>> commitAsync(Transaction transaction) {
         return veil.encrypts() && transaction.comparesValues()
-                ? ValueCompares.commit(router(), veil, transaction)
-                : transaction.send(router(), veil, transaction.compares());
+                ? ValueCompares.commit(router(), entries, transaction)
+                : transaction.send(router(), entries, transaction.compares());
     }
 
     /**
@@ -192,7 +193,7 @@ public final class Tallystick implements AutoCloseable {
             throw new DataKeyException("this client has no data key; make one with 'tally data-key create FILE'");
         }
         requireAllIfHidden(range);
-        return Reencryption.start(router(), veil, range);
+        return Reencryption.start(router(), entries, range);
     }
 
     /** The calls on one key that also return a signed {@link Receipt}. */
@@ -409,7 +410,7 @@ public final class Tallystick implements AutoCloseable {
             StateFile state = stateFile == null
                     ? null
                     : new StateFile(stateFile, loaded.cluster().topology());
-            Map<Integer, Position> highestFinal = state == null ? Map.of() : state.load();
+            Map<Integer, Seen> highestFinal = state == null ? Map.of() : state.load();
             var identity = new Identity(
                     loaded.key(),
                     Keys.random(random, Hello.INSTANCE_BYTES),
@@ -418,7 +419,7 @@ public final class Tallystick implements AutoCloseable {
                     mode,
                     timeout,
                     random);
-            return new Tallystick(new Router(identity, network.get(), highestFinal), veil, state);
+            return new Tallystick(new Router(identity, network.get(), highestFinal), veil, mode, state);
         }
 
         private Veil veil(DataKeyName name) {

@@ -3,9 +3,11 @@ package io.tallystick.client;
 import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.request.EntryDigest;
 import io.tallystick.protocol.request.Op;
-import io.tallystick.protocol.request.RangeDigest;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,18 +58,28 @@ public final class Transaction {
         return add(compares, Op.IF_PRESENT, key);
     }
 
-    /** With a data key this takes a read before the commit, so a write that is made without waiting for it may overtake it. */
+    /**
+     * With a data key the commit first reads the key and waits until that is final, in either mode. A write that is made
+     * without waiting for the commit may overtake it. {@link #ifVersion} has neither cost.
+     */
     public Transaction ifValue(byte[] key, byte[] value) {
         return add(compares, Op.IF_VALUE, key, Operands.value(value));
     }
 
+    /**
+     * Holds if the key has this version. If that came from a provisional read of the key, it must also have the value
+     * that was read, so a write that is made from a false one can never become final.
+     */
     public Transaction ifVersion(byte[] key, Version version) {
-        return add(compares, Op.IF_VERSION, key, version.bytes());
+        return version.digestFor(key)
+                .map(digest -> add(compares, Op.IF_ENTRY, key, digest))
+                .orElseGet(() -> add(compares, Op.IF_VERSION, key, version.bytes()));
     }
 
     /**
-     * Holds if the part of its range that the scan covered still has the same keys at the same versions. With several
-     * shards, the range must lie within a prefix that contains a {@code {tag}}.
+     * Holds if the part of its range that the scan covered still has the same keys at the same versions, and after a
+     * provisional scan the same values. With several shards, the range must lie within a prefix that contains a {@code
+     * {tag}}.
      */
     public Transaction ifUnchanged(Scan scan) {
         int count = scan.entries().size();
@@ -75,18 +87,14 @@ public final class Transaction {
             throw new LimitExceededException("a transaction may compare ranges of at most " + Limits.COMPARED_KEYS
                     + " keys in all; compare less, or split the transaction");
         }
-        var digest = new RangeDigest();
-        for (Entry entry : scan.entries()) {
-            digest.add(
-                    entry.sharedKey(),
-                    0,
-                    entry.sharedKey().length,
-                    entry.version().bytes(),
-                    0);
-        }
+        var digest = new EntryDigest();
+        scan.entries().forEach(entry -> entry.addTo(digest));
+        boolean withValues = scan.entries().stream().anyMatch(entry -> entry.provisional() != null);
         Range range = scan.covered();
         byte[] argument = new Buffer().i32(count).raw(digest.finish()).toArray();
-        append(compares, new Step(Op.IF_RANGE, range.lower(), range.upper(), argument));
+        append(
+                compares,
+                new Step(withValues ? Op.IF_RANGE_ENTRIES : Op.IF_RANGE, range.lower(), range.upper(), argument));
         comparedKeys += count;
         ranges.add(range);
         return this;
@@ -127,7 +135,8 @@ public final class Transaction {
     private void append(List<Step> section, Step step) {
         int bytes = step.op.framingBytes()
                 + Stream.of(step.operands).mapToInt(operand -> operand.length).sum();
-        count(bytes);
+        // The limit is the same in both modes, so a compare of an entry counts as one of a version.
+        count(step.op == Op.IF_ENTRY ? bytes - Sha256.BYTES + Cell.VERSION_BYTES : bytes);
         section.add(step);
     }
 
@@ -136,13 +145,13 @@ public final class Transaction {
             throw new LimitExceededException("a transaction may have at most " + Limits.TRANSACTION_OPERATIONS
                     + " compares and operations; split it");
         }
-        requireFits(size + bytes);
+        requireFits(size + bytes, Limits.TRANSACTION_BYTES);
         size += bytes;
         operations++;
     }
 
-    private static void requireFits(int bytes) {
-        if (bytes > Limits.TRANSACTION_BYTES) {
+    private static void requireFits(int bytes, int limit) {
+        if (bytes > limit) {
             throw new LimitExceededException("a transaction may take at most 16 MiB; split it");
         }
     }
@@ -168,22 +177,18 @@ public final class Transaction {
     }
 
     /** Sends it with these compares, which are its own or stand for them. */
-    CompletableFuture<Result<Outcome>> send(Router router, Veil veil, List<Step> guards) {
+    CompletableFuture<Result<Outcome>> send(Router router, EntryReader entries, List<Step> guards) {
+        Veil veil = entries.veil();
         int shard = shard(router.topology(), veil);
         var out = new Buffer(size);
         for (List<Step> section : List.of(guards, reads, writes)) {
             for (Step step : section) {
                 step.op.write(
-                        out, step.op == Op.IF_RANGE ? step.operands : Operands.stored(veil, step.op, step.operands));
+                        out, step.op.comparesRange() ? step.operands : Operands.stored(veil, step.op, step.operands));
             }
         }
-        requireFits(out.size());
-        List<Read> asked = List.copyOf(gets);
-        return router.send(
-                shard,
-                out.toArray(),
-                mayWrite(),
-                (status, payload, position) -> Decoders.outcome(asked, status, payload, veil));
+        requireFits(out.size(), Limits.REQUEST_BYTES);
+        return router.send(shard, out.toArray(), mayWrite(), Decoders.transaction(List.copyOf(gets), entries));
     }
 
     boolean mayWrite() {
@@ -194,7 +199,7 @@ public final class Transaction {
         var shards = new TreeSet<Integer>();
         for (List<Step> section : List.of(compares, reads, writes)) {
             for (Step step : section) {
-                if (step.op != Op.IF_RANGE) {
+                if (!step.op.comparesRange()) {
                     byte[] key = veil.key(step.operands[0]);
                     shards.add(topology.shardOf(key, 0, key.length));
                 }

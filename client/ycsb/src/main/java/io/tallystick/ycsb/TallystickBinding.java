@@ -84,8 +84,9 @@ public final class TallystickBinding extends DB {
                 }
                 Map<String, byte[]> fields = Fields.decode(current.get().value(), null);
                 fields.putAll(changes);
-                var write =
-                        new Transaction().ifValue(name, current.get().value()).put(name, Fields.encode(fields));
+                var write = new Transaction()
+                        .ifVersion(name, current.get().version())
+                        .put(name, Fields.encode(fields));
                 if (store.commit(write).value().succeeded()) {
                     return Status.OK;
                 }

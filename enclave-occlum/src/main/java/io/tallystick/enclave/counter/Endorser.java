@@ -106,15 +106,15 @@ public final class Endorser {
     }
 
     /**
-     * Answers each request, with one save for all. A request that no verifier made, or for an unknown shard, gets an
-     * empty answer.
+     * Answers each request, with one save for all. A request that no verifier made, or for an unknown shard or
+     * another counter, gets an empty answer.
      */
     public List<byte[]> answer(List<byte[]> requests) throws IOException {
         var answers = new ArrayList<byte[]>();
         for (byte[] bytes : requests) {
             CounterRequest request = CounterRequest.check(requestKey, bytes);
             // Once stopped it grants nothing, or the old set could certify what the new one never hears of.
-            if (request == null || request.shard >= shards.size() || stoppedFor != null) {
+            if (request == null || request.shard >= shards.size() || stoppedFor != null || !mayAnswer(request)) {
                 answers.add(NO_ANSWER);
             } else {
                 Notch notch = shards.get(request.shard);
@@ -124,6 +124,16 @@ public final class Endorser {
         }
         save();
         return answers;
+    }
+
+    /**
+     * Stops a twin generation's request from moving this counter to a position of that other history. A read changes
+     * nothing, and is how the owner learns the key of an endorser that is yet to join.
+     */
+    private boolean mayAnswer(CounterRequest request) {
+        EndorserSet first = request.firstSet();
+        return request.kind == CounterRequest.READ
+                || (joined == null ? first.members().contains(publicKey()) : joined.sharesGenerationWith(first));
     }
 
     /** Leaves the old set for good and returns its testament, or returns no bytes if it may not. It can be asked again. */

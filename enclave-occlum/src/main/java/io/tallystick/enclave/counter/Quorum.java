@@ -40,7 +40,7 @@ public final class Quorum {
     public byte[] ask(int kind, long era, Mark mark) {
         // The nonce stops the answers to an earlier round from being shown again after this verifier was fenced.
         question = CounterRequest.seal(
-                requestKey, kind, shard, era, Keys.random(random, CounterRequest.NONCE_BYTES), mark);
+                requestKey, first, kind, shard, era, Keys.random(random, CounterRequest.NONCE_BYTES), mark);
         return question;
     }
 

@@ -19,6 +19,7 @@ import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.counter.CounterRequest;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.protocol.verifier.RecordSeal;
@@ -88,7 +89,7 @@ final class Incarnation {
         this.state = state;
 
         this.storage = storage;
-        this.log = new LogChain(secret.logKey(state.shard()), state.shard(), state.cluster());
+        this.log = new LogChain(secret.logKey(state.shard()), state);
         this.checkpoints = new Checkpoints(secret.checkpointKey(state.shard()), state, storage, log);
         this.quorum = new Quorum(secret, current.topology(), state.shard(), random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
@@ -162,7 +163,7 @@ final class Incarnation {
 
     void replay(byte[] record) {
         requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
-        state.enter(log.beginReplay(record).era());
+        log.beginReplay(record);
         requests = RecordSeal.body(record);
     }
 
@@ -180,6 +181,10 @@ final class Incarnation {
         // Stops the host from choosing the state that a generation begins with, or using the owner's leave twice.
         check(current.topology().owner().signed(Purpose.GENESIS, statement, signature), Violation.UNSIGNED_GENESIS);
         if (!isOfThisGeneration()) {
+            log.lineage()
+                    .name(
+                            generation(state.cluster()),
+                            state.cluster().topology().hash());
             state.beginGeneration(current);
         }
         return logStart();
@@ -206,7 +211,7 @@ final class Incarnation {
             return Verdict.refused("the log reaches " + end + ", which is not before incarnation " + Era.toString(era)
                     + ": another copy of the shard has started since, or the trust directory is an old copy");
         }
-        state.enter(era);
+        state.enter(era, Semantics.CURRENT);
         stage = Stage.RESUMED;
         firstEpoch = storage.sums().newestEpoch();
         return Verdict.done(log.seal(era));

@@ -8,9 +8,10 @@ import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.request.Semantics;
+import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.RecordSeal;
 import java.util.ArrayDeque;
@@ -26,7 +27,7 @@ final class LogChain {
     private static final int REMEMBERED_RECORDS = 1 << 14;
 
     private final Hmac key;
-    private final int shard;
+    private final ShardState state;
     private final Sha256 body = new Sha256();
     private final Sha256 results = new Sha256();
     private final ArrayDeque<Mark> recent = new ArrayDeque<>();
@@ -36,12 +37,13 @@ final class LogChain {
     private Position base = Position.NONE;
     private Mark counter = Mark.NONE;
     private Mark replaying = Mark.NONE;
+    private int replayedSemantics;
     private int bodyBytes;
 
-    LogChain(Hmac key, int shard, ClusterFile first) {
+    LogChain(Hmac key, ShardState state) {
         this.key = key;
-        this.shard = shard;
-        this.end = Mark.start(first.bytes());
+        this.state = state;
+        this.end = Mark.start(state.cluster().bytes());
     }
 
     Mark end() {
@@ -70,8 +72,18 @@ final class LogChain {
 
     /** Ends the record, which follows the last one, and returns its seal. */
     byte[] seal(long era) {
+        return seal(era, Semantics.CURRENT);
+    }
+
+    private byte[] seal(long era, int semantics) {
+        if (!isOpen() && semantics >= Semantics.BOUND) {
+            // Stops two generations of one number, restored from one backup, from having the same chain. Each could
+            // otherwise be made to replay the other's records.
+            results.add(state.cluster().topology().hash());
+        }
         var position = new Position(era, end.position().lsn() + 1);
-        byte[] seal = RecordSeal.make(key, shard, position, end.tag(), body.finish(), results.finish());
+        byte[] seal =
+                RecordSeal.make(key, semantics, state.shard(), position, end.tag(), body.finish(), results.finish());
         bodyBytes = 0;
         end = new Mark(position, RecordSeal.tag(seal));
         lineage.extend(position);
@@ -96,23 +108,31 @@ final class LogChain {
 
     /** Goes on from a checkpoint. */
     void startAt(CheckpointSeal seal) {
+        requireKnown(seal.semantics());
         lineage = seal.lineage();
         end = seal.mark();
         base = end.position();
         recent.add(end);
     }
 
-    Position beginReplay(byte[] record) {
+    void beginReplay(byte[] record) {
         // Stops the host from writing requests into history. Each shard has its own key.
         check(RecordSeal.isAuthentic(key, record), Violation.FORGED_RECORD);
         // Stops genuine records from being dropped, repeated, reordered, or taken from a lost tail.
         check(Arrays.equals(RecordSeal.previousTag(record), end.tag()), Violation.BROKEN_CHAIN);
         replaying = RecordSeal.mark(record);
-        return replaying.position();
+        replayedSemantics = requireKnown(RecordSeal.semantics(record));
+        state.enter(replaying.position().era(), replayedSemantics);
+    }
+
+    /** Stops a history from being run under older rules than it was written under. */
+    private static int requireKnown(int semantics) {
+        check(semantics <= Semantics.CURRENT, Violation.LATER_RELEASE);
+        return semantics;
     }
 
     byte[] endReplay() {
-        byte[] seal = seal(replaying.position().era());
+        byte[] seal = seal(replaying.position().era(), replayedSemantics);
         // The tags agree only if every request ran again and gave the same result. Stops a laundered lie.
         if (!Arrays.equals(end.tag(), replaying.tag())) {
             throw new IntegrityException(Violation.REPLAY_MISMATCH, "record " + end.position());

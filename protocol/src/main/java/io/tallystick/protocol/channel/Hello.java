@@ -30,8 +30,11 @@ public final class Hello {
 
     public static final int INSTANCE_BYTES = 16;
 
-    private static final int PROTOCOL = 1;
+    private static final int FIRST_PROTOCOL = 1;
+    /** Adds the names of earlier generations to the welcome, and the compares of whole entries to requests. */
+    private static final int PROTOCOL = 2;
 
+    private final int protocol;
     private final byte[] message;
     private final byte[] clusterId;
     private final int shard;
@@ -44,8 +47,8 @@ public final class Hello {
     public Hello(byte[] message) {
         this.message = message;
         Reader in = Message.open(message, Message.HELLO);
-        int protocol = in.u16();
-        if (protocol != PROTOCOL) {
+        protocol = in.u16();
+        if (protocol < FIRST_PROTOCOL || protocol > PROTOCOL) {
             throw new MalformedException("the client speaks protocol " + protocol + " and the server " + PROTOCOL);
         }
         clusterId = in.raw(Topology.ID_BYTES);
@@ -78,6 +81,11 @@ public final class Hello {
                 .i64(attempt)
                 .raw(share);
         return Message.sign(new byte[0], out, client, Purpose.HELLO);
+    }
+
+    /** Whether the welcome is to name the lineage's generations. A client of the first protocol could not parse that. */
+    boolean takesNames() {
+        return protocol > FIRST_PROTOCOL;
     }
 
     public boolean isSignedByItsClient() {

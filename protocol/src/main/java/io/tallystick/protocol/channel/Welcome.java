@@ -21,8 +21,10 @@ import java.util.Arrays;
  *
  * <pre>
  * kind:u8 | accepted:u8 | cluster file version:i32 | generation:i32 | topology's hash:32 | key share:32
- * | lineage | signature:64
+ * | lineage | names | signature:64
  * </pre>
+ *
+ * The names are those of the lineage's earlier generations, and are left out for a client of the first protocol.
  */
 public final class Welcome {
     private final boolean accepted;
@@ -41,6 +43,8 @@ public final class Welcome {
         topologyHash = in.raw(Sha256.BYTES);
         share = in.raw(KeyExchange.SHARE_BYTES);
         lineage = Lineage.read(in);
+        lineage.readNames(in);
+        lineage.name(generation, topologyHash);
         in.skip(SigningKey.SIGNATURE_BYTES);
         in.expectEnd();
         // Stops the host from standing in for the verifier, or passing the client on to another shard's.
@@ -56,7 +60,11 @@ public final class Welcome {
                 .i32(cluster.topology().generation())
                 .raw(cluster.topology().hash())
                 .raw(share);
-        return Message.sign(hello, lineage.write(out), shardKey, Purpose.WELCOME);
+        lineage.write(out);
+        if (new Hello(hello).takesNames()) {
+            lineage.writeNames(out);
+        }
+        return Message.sign(hello, out, shardKey, Purpose.WELCOME);
     }
 
     /** False if the cluster file does not list the client. */
@@ -71,6 +79,11 @@ public final class Welcome {
     /** Whether the verifier runs in this generation, or in one that the owner began later. */
     public boolean isOfOrAfter(Topology topology) {
         return Arrays.equals(topologyHash, topology.hash()) || generation > topology.generation();
+    }
+
+    /** Names the generation that the verifier runs in. */
+    public byte[] topologyHash() {
+        return topologyHash;
     }
 
     public byte[] share() {

@@ -85,8 +85,9 @@ public final class ClusterSecret {
         return new Hmac(derive("backup"));
     }
 
+    /** Requests that name no generation were made under another key, so none of those is ever granted. */
     public Hmac counterKey() {
-        return new Hmac(derive("counter"));
+        return new Hmac(derive("counter 2"));
     }
 
     public Hmac endorsementKey() {

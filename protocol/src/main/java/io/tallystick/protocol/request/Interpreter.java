@@ -18,13 +18,10 @@ import java.util.Arrays;
  * any size runs in bounded memory and may pause between any two steps.
  */
 public final class Interpreter {
-    /** Stored in each log record. A release that changes what a request does must replay old records the old way. */
-    public static final int SEMANTICS = 1;
-
     private final ShardState state;
     private final Buffer results;
     private final Request request = new Request();
-    private final RangeDigest rangeDigest = new RangeDigest();
+    private final EntryDigest digest = new EntryDigest();
     /** In a range, the key that the last cell named as next. In a delete, the deleted cell's next key. */
     private final Buffer carried = new Buffer();
 
@@ -53,7 +50,7 @@ public final class Interpreter {
         ClusterFile cluster = state.cluster;
         Status refusal = client < 0 || client >= cluster.clients().size()
                 ? Status.DENIED
-                : request.open(bytes, at, length, cluster.clients().get(client), cluster.topology(), state.shard);
+                : request.open(bytes, at, length, cluster.clients().get(client), state);
         if (refusal != null) {
             end(refusal);
         } else if (request.op() == Op.STATUS) {
@@ -140,7 +137,7 @@ public final class Interpreter {
         check(isProvedBy(bytes, cell, keyOrder), Violation.CELL_DOES_NOT_PROVE);
         examinedBytes += Cell.length(bytes, cell);
         if (examinedBytes > Limits.EXAMINED_BYTES && !wrote) {
-            rangeDigest.finish();
+            digest.finish();
             return refuseAsTooLarge();
         }
         boolean found = keyOrder == 0;
@@ -156,6 +153,7 @@ public final class Interpreter {
             case SCAN:
             case COUNT:
             case IF_RANGE:
+            case IF_RANGE_ENTRIES:
                 return walk(bytes, cell, found);
             default:
                 return conclude(holds(bytes, cell, found));
@@ -227,13 +225,36 @@ public final class Interpreter {
                         && request.argumentEquals(0, bytes, Cell.valueAt(bytes, cell), Cell.valueLength(bytes, cell));
             case IF_VERSION:
                 return found && request.argumentEquals(0, bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES);
+            case IF_ENTRY:
+                digestEntry(bytes, cell);
+                return isDigestAt(0) && found;
             default:
                 return found;
         }
     }
 
+    private void digestVersion(byte[] bytes, int cell) {
+        digest.addVersion(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell), bytes, cell + Cell.VERSION_OFFSET);
+    }
+
+    private void digestEntry(byte[] bytes, int cell) {
+        digestVersion(bytes, cell);
+        // Stops a write that was made from a false value, shown under the true version, from outliving a crash.
+        digest.addValue(bytes, Cell.valueAt(bytes, cell), Cell.valueLength(bytes, cell));
+    }
+
+    /** Ends the digest, and says whether the argument has it at this offset. */
+    private boolean isDigestAt(int offset) {
+        byte[] hash = digest.finish();
+        return request.argumentEquals(offset, hash, 0, hash.length);
+    }
+
     /** One cell of a range. The first may lie before the range; each later one is named by the one before. */
     private Effect walk(byte[] bytes, int cell, boolean found) {
+        // Stops a false next key from leading the walk back, out of its range and so out of its client's grant.
+        check(
+                Cell.compareNext(bytes, cell, wantedBytes(), wantedAt(), wantedLength()) > 0,
+                Violation.CELL_DOES_NOT_PROVE);
         int keyLength = Cell.keyLength(bytes, cell);
         if (found && keyLength > 0 && isBeforeEnd(bytes, Cell.keyAt(cell), keyLength) && !isRangeFull()) {
             rangeKeys++;
@@ -242,7 +263,9 @@ public final class Interpreter {
                 results.u8(Item.ROW).u16(keyLength).raw(bytes, Cell.keyAt(cell), keyLength);
                 appendVersionAndValue(results, bytes, cell);
             } else if (request.op() == Op.IF_RANGE) {
-                rangeDigest.add(bytes, Cell.keyAt(cell), keyLength, bytes, cell + Cell.VERSION_OFFSET);
+                digestVersion(bytes, cell);
+            } else if (request.op() == Op.IF_RANGE_ENTRIES) {
+                digestEntry(bytes, cell);
             }
         }
         carryNext(bytes, cell);
@@ -252,9 +275,8 @@ public final class Interpreter {
             pastRangeStart = true;
             return Effect.KEPT;
         }
-        if (request.op() == Op.IF_RANGE) {
-            byte[] digest = rangeDigest.finish();
-            return conclude(!more && request.argumentEquals(Integer.BYTES, digest, 0, digest.length));
+        if (request.op().comparesRange()) {
+            return conclude(isDigestAt(Integer.BYTES) && !more);
         }
         results.u8(more ? Item.PARTIAL : Item.COMPLETE).i32(rangeKeys);
         if (more) {

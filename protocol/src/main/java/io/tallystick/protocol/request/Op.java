@@ -14,7 +14,7 @@ public enum Op {
     IF_PRESENT(2, Stage.COMPARE, Target.KEY, Op.NO_ARGUMENT),
     IF_VALUE(3, Stage.COMPARE, Target.KEY, Op.ANY_LENGTH),
     IF_VERSION(4, Stage.COMPARE, Target.KEY, Cell.VERSION_BYTES),
-    /** The argument is the number of keys, as an {@code i32}, and their {@link RangeDigest}. */
+    /** The argument is the number of keys, as an {@code i32}, and the {@link EntryDigest} of their versions. */
     IF_RANGE(5, Stage.COMPARE, Target.RANGE, Integer.BYTES + Sha256.BYTES),
     GET(6, Stage.READ, Target.KEY, Op.NO_ARGUMENT),
     PUT(7, Stage.WRITE, Target.KEY, Op.ANY_LENGTH),
@@ -26,7 +26,11 @@ public enum Op {
     COUNT(12, Stage.ALONE, Target.RANGE, Op.NO_ARGUMENT),
     STATUS(13, Stage.ALONE, Target.SHARD, Op.NO_ARGUMENT),
     /** The argument is a cluster file. */
-    UPDATE_CLUSTER(14, Stage.ALONE, Target.SHARD, Op.ANY_LENGTH);
+    UPDATE_CLUSTER(14, Stage.ALONE, Target.SHARD, Op.ANY_LENGTH),
+    /** The argument is the {@link EntryDigest} of the key's version and value. */
+    IF_ENTRY(15, Stage.COMPARE, Target.KEY, Sha256.BYTES, Semantics.BOUND),
+    /** Like {@link #IF_RANGE}, with the values in the digest. */
+    IF_RANGE_ENTRIES(16, Stage.COMPARE, Target.RANGE, Integer.BYTES + Sha256.BYTES, Semantics.BOUND);
 
     static final int NO_ARGUMENT = -1;
     static final int ANY_LENGTH = -2;
@@ -55,12 +59,19 @@ public enum Op {
     final Stage stage;
     final Target target;
     final int argumentBytes;
+    /** The first {@link Semantics} that has this operation. */
+    final int since;
 
     Op(int code, Stage stage, Target target, int argumentBytes) {
+        this(code, stage, target, argumentBytes, Semantics.FIRST);
+    }
+
+    Op(int code, Stage stage, Target target, int argumentBytes, int since) {
         this.code = code;
         this.stage = stage;
         this.target = target;
         this.argumentBytes = argumentBytes;
+        this.since = since;
     }
 
     public static Op of(int code) {
@@ -72,6 +83,10 @@ public enum Op {
 
     public boolean writesKey() {
         return stage == Stage.WRITE || this == INSERT || this == REPLACE;
+    }
+
+    public boolean comparesRange() {
+        return stage == Stage.COMPARE && target == Target.RANGE;
     }
 
     /** What {@link #write} adds to the operands. */

@@ -5,7 +5,6 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClientEntry;
-import io.tallystick.protocol.cluster.Topology;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -65,20 +64,23 @@ public final class Request {
      * operation. An authorised client may send anything, so nothing here is an alarm.
      */
     @Nullable
-    Status open(byte[] source, int at, int size, ClientEntry client, Topology topology, int shard) {
+    Status open(byte[] source, int at, int size, ClientEntry client, ShardState state) {
         if (bytes != source) {
             bytes = source;
         }
         start = at;
         length = size;
-        if (size > Limits.TRANSACTION_BYTES) {
+        if (size > Limits.REQUEST_BYTES) {
             return Status.TOO_LARGE;
         }
         try {
             rewind();
             long comparedKeys = 0;
             while (true) {
-                comparedKeys += op() == Op.IF_RANGE ? number() : 0;
+                if (op().since > state.semantics) {
+                    return Status.MALFORMED;
+                }
+                comparedKeys += op().comparesRange() ? number() : 0;
                 if (index >= Limits.TRANSACTION_OPERATIONS || comparedKeys > Limits.COMPARED_KEYS || isOversized()) {
                     return Status.TOO_LARGE;
                 }
@@ -87,7 +89,8 @@ public final class Request {
                     return Status.DENIED;
                 }
                 // Stops one key from having a history on each of two shards.
-                if (op().target == Op.Target.KEY && topology.shardOf(bytes, keyAt, keyLength) != shard) {
+                if (op().target == Op.Target.KEY
+                        && state.cluster.topology().shardOf(bytes, keyAt, keyLength) != state.shard) {
                     return Status.WRONG_SHARD;
                 }
                 Op.Stage previous = op().stage;

@@ -9,6 +9,7 @@ public final class ShardState {
     /** With {@link #sequence}, the version of the next write. */
     long era;
 
+    int semantics = Semantics.CURRENT;
     long sequence = 1;
     long keys;
 
@@ -43,8 +44,12 @@ public final class ShardState {
         cluster = first;
     }
 
-    /** Versions carry the era that wrote them, so those of a lost log tail are never given out again. */
-    public void enter(long newEra) {
+    /**
+     * Runs the requests that follow in this era, and under these {@link Semantics}. Versions carry the era that wrote
+     * them, so those of a lost log tail are never given out again.
+     */
+    public void enter(long newEra, int newSemantics) {
         era = newEra;
+        semantics = newSemantics;
     }
 }

@@ -7,7 +7,7 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
 
 /**
@@ -15,13 +15,15 @@ import io.tallystick.protocol.request.ShardState;
  *
  * <pre>
  * semantics:u16 | key id:u16 | root hash:32 | cluster file's hash:32 | log tag:32 | next sequence:i64 | keys:i64
- *               | lineage | cells digest:32 | tag:32
+ *               | lineage | names | cells digest:32 | tag:32
  * </pre>
  *
- * The lineage ends at the checkpoint's position. The cells are those that were deferred, in the order in which they
+ * The lineage ends at the checkpoint's position. The names are those of its earlier generations, and the first
+ * semantics has none. The cells are those that were deferred, in the order in which they
  * were next loaded. The tag is the HMAC of the rest, under a key of the shard's own.
  */
 public final class CheckpointSeal {
+    private final int semantics;
     private final byte[] rootHash;
     private final byte[] clusterFileHash;
     private final byte[] logTag;
@@ -33,13 +35,17 @@ public final class CheckpointSeal {
     /** Parses a seal, without checking its tag. */
     public CheckpointSeal(byte[] seal) {
         var in = new Reader(seal);
-        in.skip(2 * Short.BYTES);
+        semantics = in.u16();
+        in.skip(Short.BYTES);
         rootHash = in.raw(Sha256.BYTES);
         clusterFileHash = in.raw(Sha256.BYTES);
         logTag = in.raw(Hmac.TAG_BYTES);
         sequence = in.i64();
         keys = in.i64();
         lineage = Lineage.read(in);
+        if (semantics >= Semantics.BOUND) {
+            lineage.readNames(in);
+        }
         cellsDigest = in.raw(Sha256.BYTES);
         in.skip(Hmac.TAG_BYTES);
         in.expectEnd();
@@ -47,9 +53,9 @@ public final class CheckpointSeal {
 
     /** The part of a seal that is known at the boundary. */
     public static Buffer begin(byte[] rootHash, ShardState state, byte[] logTag, Lineage lineage) {
-        var out = new Buffer().u16(Interpreter.SEMANTICS).u16(ClusterSecret.KEY_ID);
+        var out = new Buffer().u16(Semantics.CURRENT).u16(ClusterSecret.KEY_ID);
         out.raw(rootHash).raw(Sha256.of(state.cluster().bytes())).raw(logTag);
-        return lineage.write(out.i64(state.sequence()).i64(state.keys()));
+        return lineage.writeNames(lineage.write(out.i64(state.sequence()).i64(state.keys())));
     }
 
     public static byte[] finish(Buffer begun, byte[] cellsDigest, Hmac key) {
@@ -60,6 +66,10 @@ public final class CheckpointSeal {
     /** Gives {@code state} the counters that it had at the checkpoint. */
     public void restore(ShardState state) {
         state.restore(sequence, keys);
+    }
+
+    public int semantics() {
+        return semantics;
     }
 
     public byte[] rootHash() {

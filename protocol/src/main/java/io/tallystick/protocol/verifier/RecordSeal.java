@@ -10,13 +10,12 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.request.Interpreter;
 import java.util.Arrays;
 
 /**
  * The part of a log record that the verifier makes. The host follows it with the body: {@code (client:i32 | length:i32
  * | request)*} for the requests that wrote, where the client is an index into the cluster file of that moment. A record
- * with no body marks the start of an incarnation.
+ * with no body marks the start of an incarnation, and in place of results it digests its generation's hash.
  *
  * <pre>
  * semantics:u16 | key id:u16 | shard:i32 | era:i64 | lsn:i64 | previous tag:32 | results digest:32 | tag:32
@@ -34,16 +33,19 @@ public final class RecordSeal {
     /** Once a body is this long, no further request may be added to it. */
     public static final int FULL_BODY_BYTES = 1 << 20;
 
-    public static final int MAX_RECORD_BYTES = BYTES + FULL_BODY_BYTES + 2 * Integer.BYTES + Limits.TRANSACTION_BYTES;
+    public static final int MAX_RECORD_BYTES = BYTES + FULL_BODY_BYTES + 2 * Integer.BYTES + Limits.REQUEST_BYTES;
 
     private RecordSeal() {}
 
     public static byte[] make(
-            Hmac key, int shard, Position position, byte[] previousTag, byte[] bodyDigest, byte[] resultsDigest) {
-        var out = new Buffer(BYTES)
-                .u16(Interpreter.SEMANTICS)
-                .u16(ClusterSecret.KEY_ID)
-                .i32(shard);
+            Hmac key,
+            int semantics,
+            int shard,
+            Position position,
+            byte[] previousTag,
+            byte[] bodyDigest,
+            byte[] resultsDigest) {
+        var out = new Buffer(BYTES).u16(semantics).u16(ClusterSecret.KEY_ID).i32(shard);
         position.write(out).raw(previousTag).raw(resultsDigest);
         return out.raw(key.add(out.array(), 0, TAG_OFFSET).add(bodyDigest).tag())
                 .toArray();
@@ -60,6 +62,11 @@ public final class RecordSeal {
         var in = new Reader(record);
         in.skip(BYTES);
         return in;
+    }
+
+    /** The {@link io.tallystick.protocol.request.Semantics} that its requests ran under. */
+    public static int semantics(byte[] record) {
+        return Bytes.u16(record, 0);
     }
 
     public static Position position(byte[] record) {

@@ -16,6 +16,7 @@ import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.counter.CounterRequest;
+import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.verifier.Instruction;
@@ -149,7 +150,14 @@ class CounterTest extends Stage {
     @Test
     void hostCannotMoveTheCounterItself() {
         var guessed = new Hmac(new byte[32]);
-        byte[] forged = CounterRequest.seal(guessed, CounterRequest.PROMISE, 0, Era.of(1, 9), new byte[16], Mark.NONE);
+        byte[] forged = CounterRequest.seal(
+                guessed,
+                EndorserSet.first(cluster.file.topology()),
+                CounterRequest.PROMISE,
+                0,
+                Era.of(1, 9),
+                new byte[16],
+                Mark.NONE);
         for (byte[] bad : List.of(forged, bytes("short"), new byte[Hmac.TAG_BYTES])) {
             assertThat(ask(cluster.endorsers.get(0), bad)).isEmpty();
         }

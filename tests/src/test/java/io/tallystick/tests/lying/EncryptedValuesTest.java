@@ -1,31 +1,41 @@
 package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Mode;
+import io.tallystick.client.Outcome;
 import io.tallystick.client.Range;
+import io.tallystick.client.Result;
 import io.tallystick.client.Transaction;
+import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.cluster.DataKeyName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A value that does not decrypt is the host's doing until it is final, and nothing is written on the host's word. */
 class EncryptedValuesTest extends Stage {
+    private Path dataKey;
+
     @BeforeEach
     void useDataKey(@TempDir Path directory) throws IOException {
-        Path file = Files.writeString(
+        dataKey = Files.writeString(
                 directory.resolve("data.key"),
                 DataKeys.generate(false, cluster.random).revealText());
-        client = connect(cluster.config(cluster.admin).with(new DataKeyName(file.toString(), "")), Mode.DEFERRED);
+        client = connect(cluster.config(cluster.admin).with(new DataKeyName(dataKey.toString(), "")), Mode.DEFERRED);
         put("a", "100");
     }
 
@@ -42,34 +52,86 @@ class EncryptedValuesTest extends Stage {
         assertViolation(read, Violation.EPOCH_UNBALANCED);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"100", "555"})
+    void compareDoesNotTellTheHostWhetherItsGuessWasRight(String guess) {
+        var commit = begin(pay());
+        host.stepAndForget(host.cells.get("a").forged("a", "", guess));
+        assertOnlyWaits(commit);
+    }
+
     @Test
-    void oldValueUnderTheTrueVersionDoesNotMakeACompareHold() {
+    void compareDoesNotTellTheHostWhetherAnOldValueIsEqual() {
+        ScriptedHost.Stored old = host.cells.get("a");
+        put("a", "000");
+        var commit = begin(pay());
+        host.stepAndForget(old);
+        assertOnlyWaits(commit);
+    }
+
+    @Test
+    void compareGoesOnOnceItsReadIsFinal() {
+        var commit = pay();
+        deliver(runFrame());
+        deliver(runFrame());
+        certify();
+        assertThat(honestly(commit).value().succeeded()).isTrue();
+    }
+
+    @Test
+    void compareWhoseReadIsLostWritesNothingAndSpoilsNoOtherResult() {
+        certify();
+        var commit = pay();
+        deliver(runFrame());
+        restart(host.log);
+        assertThatThrownBy(() -> scheduler.await(commit)).isInstanceOf(UnconfirmedException.class);
+        assertThat(host.cells).doesNotContainKey("paid");
+        scheduler.await(client.verifyAsync());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"get", "transaction", "scan", "reencrypt"})
+    void valueInTheClearIsNotHandedOverUntilItIsFinal(String how) {
+        CompletableFuture<?> call = switch (how) {
+            case "get" -> get("a");
+            case "transaction" -> client.commitAsync(new Transaction().get(bytes("a")));
+            case "scan" -> client.scanAsync(Range.prefix("a"), 10);
+            default -> client.reencryptAsync(Range.prefix("a"));
+        };
+        var unused = begin(call);
+        host.stepAndForget(host.cells.get("a").forged("a", "", "555"));
+        assertOnlyWaits(call);
+    }
+
+    @Test
+    void oldCiphertextUnderTheTrueVersionIsNotEncryptedAgainAndStored() throws IOException {
         byte[] old = host.cells.get("a").cell();
         put("a", "000");
-        var unused = begin(client.commitAsync(
-                new Transaction().ifValue(bytes("a"), bytes("100")).put(bytes("paid"), bytes("100"))));
-        showOnce(value ->
-                System.arraycopy(old, Cell.valueAt(old, 0), value, Cell.valueAt(value, 0), Cell.valueLength(old, 0)));
-        assertThat(host.cells).doesNotContainKey("paid");
-    }
-
-    @Test
-    void falseValueUnderTheTrueVersionIsNotEncryptedAndStored() {
-        byte[] before = host.cells.get("a").cell().clone();
-        var unused = begin(client.reencryptAsync(Range.all()));
-        host.step(host.cells.get(""));
-        showOnce(cell -> cell[Cell.valueAt(cell, 0)] = 'x');
-        assertThat(host.cells.get("a").cell()).isEqualTo(before);
-    }
-
-    /** Answers a read with a changed cell, and the write that follows with the true one. A crash could now hide the lie. */
-    private void showOnce(Consumer<byte[]> change) {
-        ScriptedHost.Stored stored = host.cells.get("a");
-        byte[] cell = stored.cell().clone();
-        change.accept(cell);
-        host.step(new ScriptedHost.Stored(cell, stored.stamp()));
-        host.cells.put("a", stored);
+        ScriptedHost.Stored real = host.cells.get("a");
+        Files.writeString(
+                dataKey, DataKeys.read(dataKey).rotated(cluster.random).revealText());
+        var rewrite = begin(client.reencryptAsync(Range.prefix("a")));
+        host.stepAndForget(
+                real.forged("a", "", new String(old, Cell.valueAt(old, 0), Cell.valueLength(old, 0), ISO_8859_1)));
         deliver(host.reply());
-        deliver(runFrame());
+        assertThat(honestly(rewrite).value()).isZero();
+        assertThat(host.cells.get("a").cell()).isEqualTo(real.cell());
+    }
+
+    private CompletableFuture<Result<Outcome>> pay() {
+        return client.commitAsync(
+                new Transaction().ifValue(bytes("a"), bytes("100")).put(bytes("paid"), bytes("100")));
+    }
+
+    /** After the false reply, the client sends nothing but its wish for finality, which gives the lie away. */
+    private void assertOnlyWaits(CompletableFuture<?> call) {
+        deliver(host.reply());
+        assertThat(call).isNotDone();
+        assertThat(line().frames).singleElement().satisfies(frame -> {
+            assertThat(Frame.flags(frame)).isEqualTo(Frame.VERIFY);
+            assertThat(Frame.requests(frame).hasMore()).isFalse();
+        });
+        assertCaught(Violation.EPOCH_UNBALANCED, host::certify);
+        assertViolation(call, Violation.EPOCH_UNBALANCED);
     }
 }

@@ -1,13 +1,17 @@
 package io.tallystick.tests.lying;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tallystick.client.Entry;
+import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnconfirmedException;
+import io.tallystick.client.Version;
 import io.tallystick.redis.Gateway;
 import io.tallystick.redis.data.Layout;
 import io.tallystick.redis.data.Sweeper;
@@ -139,6 +143,46 @@ class GatewayLiesTest {
         }
     }
 
+    @Test
+    void sweeperIsNotLedToTheKeyOfAnotherProgram() throws IOException {
+        try (Tallystick checker = withLargeHash()) {
+            checker.delete(Layout.bytes(Layout.KEYS.key("large")));
+            checker.put("ledger/alice", "100");
+            host.mislead("redis:f", "ledger/alice");
+            Tallystick own = sweepAndCrash();
+            assertThatThrownBy(own::close).isInstanceOf(IntegrityViolationException.class);
+            assertThat(checker.get("ledger/alice").value()).isPresent();
+        }
+    }
+
+    @Test
+    void sweeperWritesNothingOnTheWordOfAFalseScan() throws IOException {
+        try (Tallystick checker = withLargeHash()) {
+            checker.delete(Layout.bytes(Layout.KEYS.key("large")));
+            Entry last =
+                    checker.scan(Range.prefix("redis:f"), 200).value().entries().get(199);
+            Version before = checker.put("mark", "").value();
+            host.mislead("redis:f", new String(last.key(), ISO_8859_1));
+            assertThatThrownBy(sweepAndCrash()::close).isInstanceOf(UnconfirmedException.class);
+            // The one write that emptied the hash came from the second, true scan.
+            assertThat(checker.count(Range.prefix("redis:f")).value()).isZero();
+            assertThat(sequence(checker.put("mark", "").value())).isEqualTo(sequence(before) + 2);
+        }
+    }
+
+    private static long sequence(Version version) {
+        return Long.parseLong(version.toString().replaceAll(".*\\.", ""));
+    }
+
+    @Test
+    void flushWritesNothingOnTheWordOfAProvisionalScan() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        host.stall();
+        host.crashWhenAskedToVerify();
+        assertThat(client.call("FLUSHDB")).asString().startsWith("-UNCONFIRMED");
+        assertThat(client.call("GET", "balance")).isEqualTo("$100");
+    }
+
     /** Stops the gateway too, since its own sweeper would get there first. */
     private Tallystick withLargeHash() throws IOException {
         start(Mode.ONLINE, Front.Secrecy.PLAIN);
@@ -154,12 +198,17 @@ class GatewayLiesTest {
 
     private void sweepWhileHiding(String prefix) throws IOException {
         host.hide(prefix);
+        assertThatThrownBy(sweepAndCrash()::close).isInstanceOf(UnconfirmedException.class);
+    }
+
+    /** Returns the sweeper's client. */
+    private Tallystick sweepAndCrash() throws IOException {
         Tallystick own = Tallystick.builder(host.config)
                 .mode(Mode.DEFERRED)
                 .timeout(Duration.ofSeconds(2))
                 .open();
         new Sweeper(own, Clock.systemUTC()).run();
         host.crash();
-        assertThatThrownBy(own::close).isInstanceOf(UnconfirmedException.class);
+        return own;
     }
 }

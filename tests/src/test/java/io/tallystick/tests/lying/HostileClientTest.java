@@ -77,6 +77,11 @@ class HostileClientTest extends Stage {
         assertThat(run(Op.COUNT.request(new byte[Limits.BOUND_BYTES + 1], NONE)))
                 .isEqualTo(Status.TOO_LARGE);
         assertThat(run(rangeCompare(Limits.COMPARED_KEYS + 1))).isEqualTo(Status.TOO_LARGE);
+        byte[] tooMany = Op.IF_RANGE_ENTRIES.request(
+                NONE,
+                NONE,
+                new Buffer().i32(Limits.COMPARED_KEYS + 1).raw(new byte[32]).toArray());
+        assertThat(run(tooMany)).isEqualTo(Status.TOO_LARGE);
         assertThat(run(rangeCompare(-1))).isEqualTo(Status.TOO_LARGE);
         assertThat(run(rangeCompare(Limits.COMPARED_KEYS))).isEqualTo(Status.COMPARE_FAILED);
     }
@@ -86,7 +91,10 @@ class HostileClientTest extends Stage {
         byte[] put = Op.PUT.request(bytes("a"), NONE);
         assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS + 1))).isEqualTo(Status.TOO_LARGE);
         byte[] large = Op.PUT.request(bytes("a"), new byte[Limits.VALUE_BYTES]);
-        assertThat(run(repeat(large, 16))).isEqualTo(Status.TOO_LARGE);
+        byte[] most = repeat(large, 16);
+        int room = Limits.REQUEST_BYTES - most.length - put.length;
+        assertThat(run(join(most, Op.PUT.request(bytes("a"), new byte[room + 1]))))
+                .isEqualTo(Status.TOO_LARGE);
         assertThat(host.log).hasSize(1);
 
         assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS))).isEqualTo(Status.WRITTEN);

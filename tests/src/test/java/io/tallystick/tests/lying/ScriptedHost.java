@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.protocol.Era;
+import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
@@ -23,6 +24,7 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Answer;
+import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.protocol.verifier.TableShape;
@@ -47,7 +49,18 @@ final class ScriptedHost {
             System.arraycopy(bytes(value), 0, changed, Cell.valueAt(cell, 0), value.length());
             return new Stored(changed, stamp);
         }
+
+        /** A cell of any contents, under this one's version and stamp. */
+        Stored forged(String key, String next, String value) {
+            Buffer forged = Cell.appendHeader(new Buffer(), 0, key.length(), next.length(), value.length())
+                    .raw(cell, Cell.VERSION_OFFSET, Cell.VERSION_BYTES)
+                    .raw((key + next + value).getBytes(ISO_8859_1));
+            return new Stored(forged.toArray(), stamp);
+        }
     }
+
+    /** A checkpoint of a shard that has no pages. */
+    record Checkpoint(ClusterFile file, byte[] seal, List<byte[]> cells) {}
 
     record Answered(boolean done, byte[] bytes) {}
 
@@ -148,6 +161,26 @@ final class ScriptedHost {
         return this;
     }
 
+    /** Starts from a checkpoint, without asking for an incarnation. */
+    ScriptedHost follow(Checkpoint checkpoint) {
+        tell(Instruction.START_FROM_CHECKPOINT)
+                .sized(current.bytes())
+                .sized(checkpoint.file().bytes())
+                .sized(checkpoint.seal())
+                .raw(new byte[TableShape.NODE_BYTES]);
+        done();
+        new CheckpointSeal(checkpoint.seal()).restore(state);
+        state.beginGeneration(checkpoint.file());
+        for (byte[] cell : checkpoint.cells()) {
+            tell(Instruction.ADOPT_CELL).raw(cell);
+            loaded.add(cell);
+            store(0);
+        }
+        tell(Instruction.END_CHECKPOINT);
+        flush();
+        return this;
+    }
+
     Answered show(int instruction, List<byte[]> endorsements) {
         VerifierLink.appendEndorsements(tell(instruction), endorsements);
         return flush();
@@ -189,7 +222,7 @@ final class ScriptedHost {
     void beginReplay(byte[] record) {
         tell(Instruction.REPLAY).sized(record);
         requests = RecordSeal.body(record);
-        state.enter(RecordSeal.position(record).era());
+        state.enter(RecordSeal.position(record).era(), RecordSeal.semantics(record));
     }
 
     void replay(byte[] record) {
@@ -213,7 +246,7 @@ final class ScriptedHost {
 
     private void started(byte[] seal) {
         log.add(seal);
-        state.enter(RecordSeal.position(seal).era());
+        state.enter(RecordSeal.position(seal).era(), RecordSeal.semantics(seal));
     }
 
     // Cells and pages.
@@ -316,9 +349,13 @@ final class ScriptedHost {
             return;
         }
         var made = new Buffer();
-        if (interpreter.step(loaded.get(index), 0, made) != Effect.KEPT) {
-            loaded.remove(index);
-            loaded.addAll(index, split(made.toArray()));
+        try {
+            if (interpreter.step(loaded.get(index), 0, made) != Effect.KEPT) {
+                loaded.remove(index);
+                loaded.addAll(index, split(made.toArray()));
+            }
+        } catch (IntegrityException forTheVerifierToFind) {
+            return;
         }
         noteIfLogged();
     }
@@ -333,6 +370,14 @@ final class ScriptedHost {
     void step(Stored stored) {
         apply(load(stored));
         storeAll();
+    }
+
+    /** One step on a false cell, after which the host goes on with the true ones. Only the sums can give it away. */
+    void stepAndForget(Stored forged) {
+        var kept = new TreeMap<>(cells);
+        step(forged);
+        cells.clear();
+        cells.putAll(kept);
     }
 
     /** One step on the deferred cell that an honest host would pick. */
@@ -382,6 +427,15 @@ final class ScriptedHost {
     void endEpoch() {
         tell(Instruction.START_EPOCH);
         sweepAndClose();
+    }
+
+    Checkpoint checkpoint() {
+        List<byte[]> crossing = cells.values().stream().map(Stored::cell).toList();
+        tell(Instruction.BEGIN_CHECKPOINT);
+        done();
+        sweepAndClose();
+        tell(Instruction.SEAL_CHECKPOINT);
+        return new Checkpoint(state.cluster(), done(), crossing);
     }
 
     /** Returns the request for the counter. */

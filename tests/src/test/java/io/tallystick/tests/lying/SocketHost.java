@@ -54,7 +54,10 @@ final class SocketHost implements Closeable {
     private Map<String, ScriptedHost.Stored> remembered = Map.of();
     private Predicate<String> liesAbout = key -> false;
     private boolean certifying = true;
+    private boolean crashing;
     private String hidden;
+    private String misled;
+    private String ledTo;
     private int opened;
 
     SocketHost(Path directory, Front.Secrecy secrecy) throws IOException {
@@ -83,6 +86,12 @@ final class SocketHost implements Closeable {
         hidden = prefix;
     }
 
+    /** Stalls, and shows the next walk over keys with this prefix a false row whose next key is {@code next}. */
+    synchronized void mislead(String prefix, String next) {
+        misled = prefix;
+        ledTo = next;
+    }
+
     private void unlinkHidden() {
         String before = host.cells.lowerKey(hidden);
         host.cells.keySet().removeIf(key -> key.startsWith(hidden));
@@ -104,6 +113,10 @@ final class SocketHost implements Closeable {
     /** Closes no epoch until it has crashed. */
     synchronized void stall() {
         certifying = false;
+    }
+
+    synchronized void crashWhenAskedToVerify() {
+        crashing = true;
     }
 
     synchronized void crash() throws IOException {
@@ -165,7 +178,10 @@ final class SocketHost implements Closeable {
             byte[] reply = host.reply();
             host.commit();
             send(channel, reply);
-            if (certifying && Frame.flags(frame) != 0) {
+            if (crashing && (Frame.flags(frame) & Frame.VERIFY) != 0) {
+                crashing = false;
+                crash();
+            } else if (certifying && Frame.flags(frame) != 0) {
                 host.certify();
                 host.tell(Instruction.NOTIFY).u16(channel);
                 send(channel, host.done());
@@ -182,6 +198,13 @@ final class SocketHost implements Closeable {
             unlinkHidden();
         }
         String key = host.cells.floorKey(wanted);
+        if (misled != null && request.isInRange() && wanted.startsWith(misled)) {
+            misled = null;
+            stall();
+            host.stepAndForget(host.cells.get(key).forged(wanted, ledTo, ""));
+            host.flush();
+            return;
+        }
         // A range of Redis keys is the sweeper's, which must not use up the lie.
         if ((request.isInRange() && key.startsWith("redis:")) || !liesAbout.test(key)) {
             host.step();

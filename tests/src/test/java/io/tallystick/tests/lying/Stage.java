@@ -23,6 +23,7 @@ import io.tallystick.tests.lying.ScriptedHost.Answered;
 import io.tallystick.tests.lying.ScriptedHost.Caught;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -93,11 +94,15 @@ abstract class Stage {
     }
 
     Tallystick connect(ClientConfig config, Mode mode) {
+        return connect(config, Tallystick.builder(Path.of("unused")).mode(mode));
+    }
+
+    Tallystick connect(ClientConfig config, Tallystick.Builder settings) {
         return SimulatedNetwork.client(
                 config,
-                mode,
+                settings,
                 scheduler,
-                (shard, toClient) -> {
+                address -> (shard, toClient) -> {
                     lines.add(new Line(toClient));
                     return lines.get(lines.size() - 1);
                 },

@@ -179,10 +179,12 @@ public final class Veil {
         if (hiding != null && !HIDDEN.matcher(new String(storedKey, US_ASCII)).matches()) {
             return false;
         }
-        return !isMarked(stored)
-                || stored.length < HEADER_BYTES
-                || stored[MARK.length] != ENCRYPTED
-                || Bytes.i32(stored, NUMBER_AT) != newest().number;
+        return !isEncrypted(stored) || Bytes.i32(stored, NUMBER_AT) != newest().number;
+    }
+
+    /** Whether {@link #open} takes a stored value for ciphertext, and so checks its tag. */
+    public static boolean isEncrypted(byte[] stored) {
+        return isMarked(stored) && stored.length >= HEADER_BYTES && stored[MARK.length] == ENCRYPTED;
     }
 
     /** Takes up a rotation. If the file cannot be read just now, the keys at hand are still good. */

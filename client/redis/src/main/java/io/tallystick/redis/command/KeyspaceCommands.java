@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Commands that go over all keys. Each is a sequence of requests to every shard, and not a snapshot. */
@@ -46,7 +47,7 @@ final class KeyspaceCommands {
         var pattern = new Glob(request.text(1));
         var found = new ArrayList<Reply>();
         var bytes = new AtomicLong();
-        return eachPage(client, 0, ScanOptions.LARGEST_COUNT, page -> {
+        return eachPage(everyKey(client), 0, page -> {
                     List<Reply> more = matching(client, page, pattern, null);
                     if (bytes.addAndGet(Reply.array(more).size()) > LISTED_BYTES) {
                         throw new ErrorReply("ERR too many keys match for one reply; use SCAN");
@@ -65,9 +66,8 @@ final class KeyspaceCommands {
                 .thenCompose(notes -> notes.records().isEmpty()
                         ? client.store().countKeys().thenApply(Reply::number)
                         : eachPage(
-                                        client,
+                                        everyKey(client),
                                         0,
-                                        ScanOptions.LARGEST_COUNT,
                                         page -> completedFuture(live.addAndGet(matching(client, page, any, null)
                                                 .size())))
                                 .thenApply(done -> Reply.number(live.get())));
@@ -79,20 +79,23 @@ final class KeyspaceCommands {
             throw ErrorReply.syntax();
         }
         return eachPage(
-                client,
+                cursor -> client.store().finalPage(Layout.KEYS, cursor, REMOVED_TOGETHER),
                 0,
-                REMOVED_TOGETHER,
                 page -> CompletableFuture.allOf(page.records().keySet().stream()
                         .map(record -> client.store().remove(Layout.KEYS.name(record)))
                         .toArray(CompletableFuture<?>[]::new)));
     }
 
+    private static LongFunction<CompletableFuture<Page>> everyKey(Client client) {
+        return cursor -> client.store().page(Layout.KEYS, cursor, ScanOptions.LARGEST_COUNT);
+    }
+
     private static CompletableFuture<Reply> eachPage(
-            Client client, long cursor, int count, Function<Page, CompletableFuture<?>> action) {
-        return client.store().page(Layout.KEYS, cursor, count).thenCompose(page -> {
+            LongFunction<CompletableFuture<Page>> pages, long cursor, Function<Page, CompletableFuture<?>> action) {
+        return pages.apply(cursor).thenCompose(page -> {
             long next = page.next();
             return action.apply(page)
-                    .thenCompose(done -> next == 0 ? completedFuture(Reply.OK) : eachPage(client, next, count, action));
+                    .thenCompose(done -> next == 0 ? completedFuture(Reply.OK) : eachPage(pages, next, action));
         });
     }
 

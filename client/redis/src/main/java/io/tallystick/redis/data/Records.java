@@ -165,11 +165,6 @@ final class Records {
                 return;
             }
             transaction.ifVersion(entry.get().key(), entry.get().version());
-            // Stops a host from showing a false value under the true version, having a write made from it, and then
-            // crashing before the epoch closes. A value that is compared is checked again when the log is replayed.
-            if (store.isDeferred()) {
-                transaction.ifValue(entry.get().key(), entry.get().value());
-            }
         });
         written.forEach((key, value) -> value.ifPresentOrElse(
                 bytes -> transaction.put(Layout.bytes(key), bytes), () -> transaction.delete(Layout.bytes(key))));

@@ -7,6 +7,7 @@ import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Outcome;
 import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.Version;
@@ -18,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 
 /** The Java client, with futures that complete on the gateway's thread. */
 public final class Store {
@@ -79,25 +81,49 @@ public final class Store {
 
     /** About {@code count} records, and fewer if they pass 32 MiB. Those that share a position are never parted. */
     public CompletableFuture<Page> page(Layout.Space space, long cursor, int count) {
-        return onThread(client.scanAsync(space.from(cursor), count + 1)).thenCompose(scan -> {
-            var records = new TreeMap<String, byte[]>();
-            scan.entries().forEach(entry -> records.put(Layout.text(entry.key()), entry.value()));
-            if (scan.rest().isEmpty()) {
-                return completedFuture(new Page(records, 0));
+        return page(space, cursor, count, scan -> scan);
+    }
+
+    /** The same once it is final, for a command that writes to the keys that it finds. */
+    public CompletableFuture<Page> finalPage(Layout.Space space, long cursor, int count) {
+        return page(space, cursor, count, scan -> scan.thenCompose(this::whenFinal));
+    }
+
+    private CompletableFuture<Result<Scan>> whenFinal(Result<Scan> scan) {
+        if (scan.isFinal()) {
+            return completedFuture(scan);
+        }
+        // A failure that concerns only some other result is for WAIT to report.
+        return client.verifyAsync().handle((none, failure) -> {
+            if (!scan.isFinal()) {
+                throw new CompletionException(Failures.cause(failure));
             }
-            long next = space.position(records.lastKey());
-            while (!records.isEmpty() && space.position(records.lastKey()) == next) {
-                records.pollLastEntry();
-            }
-            if (!records.isEmpty()) {
-                return completedFuture(new Page(records, next));
-            }
-            if (scan.entries().size() <= count) {
-                throw new ErrorReply(
-                        "ERR over 32 MiB of values share the cursor " + next + "; go on from the next one");
-            }
-            return page(space, cursor, 2 * count);
+            return scan;
         });
+    }
+
+    private CompletableFuture<Page> page(
+            Layout.Space space, long cursor, int count, UnaryOperator<CompletableFuture<Result<Scan>>> wait) {
+        return onThread(wait.apply(client.scanAsync(space.from(cursor), count + 1)))
+                .thenCompose(scan -> {
+                    var records = new TreeMap<String, byte[]>();
+                    scan.entries().forEach(entry -> records.put(Layout.text(entry.key()), entry.value()));
+                    if (scan.rest().isEmpty()) {
+                        return completedFuture(new Page(records, 0));
+                    }
+                    long next = space.position(records.lastKey());
+                    while (!records.isEmpty() && space.position(records.lastKey()) == next) {
+                        records.pollLastEntry();
+                    }
+                    if (!records.isEmpty()) {
+                        return completedFuture(new Page(records, next));
+                    }
+                    if (scan.entries().size() <= count) {
+                        throw new ErrorReply(
+                                "ERR over 32 MiB of values share the cursor " + next + "; go on from the next one");
+                    }
+                    return page(space, cursor, 2 * count, wait);
+                });
     }
 
     CompletableFuture<Outcome> commit(Transaction transaction) {

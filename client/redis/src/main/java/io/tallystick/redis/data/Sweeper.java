@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * and faster while it finds much to do. Every gateway runs one, and they cannot harm each other.
  *
  * <p>Its client is deferred, so that an idle gateway does not make the shards keep short epochs. It therefore deletes
- * only on condition of the values that it saw, or after what it saw has become final.
+ * only on condition of the entries that it saw, or after what it saw has become final.
  */
 public final class Sweeper implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
@@ -133,7 +133,8 @@ public final class Sweeper implements Runnable {
                 }
                 return;
             }
-            var removal = new Transaction();
+            // Stops a delete from resting on the word of a scan that is not final.
+            var removal = new Transaction().ifUnchanged(fields.value());
             fields.value().entries().forEach(field -> removal.delete(field.key()));
             client.commit(removal);
         }
@@ -145,7 +146,7 @@ public final class Sweeper implements Runnable {
     }
 
     private static Transaction ifStill(Entry note, byte[] key, Optional<Entry> entry) {
-        var unchanged = new Transaction().ifValue(note.key(), note.value());
-        return entry.map(found -> unchanged.ifValue(key, found.value())).orElseGet(() -> unchanged.ifAbsent(key));
+        var unchanged = new Transaction().ifVersion(note.key(), note.version());
+        return entry.map(found -> unchanged.ifVersion(key, found.version())).orElseGet(() -> unchanged.ifAbsent(key));
     }
 }

@@ -1,0 +1,40 @@
+package io.tallystick.client;
+
+import io.tallystick.client.secrecy.Veil;
+import io.tallystick.protocol.bytes.Reader;
+import java.util.function.BinaryOperator;
+
+/**
+ * Makes entries of the versions and values in a result.
+ *
+ * @param opener turns a key and value, as stored, into the entry's value
+ * @param provisional whether a caller may be given the entries before they are final
+ */
+record EntryReader(Veil veil, BinaryOperator<byte[]> opener, boolean provisional) {
+    EntryReader(Veil veil, Mode mode) {
+        this(veil, veil::open, mode == Mode.DEFERRED);
+    }
+
+    EntryReader withOpener(BinaryOperator<byte[]> other) {
+        return new EntryReader(veil, other, provisional);
+    }
+
+    Entry read(byte[] key, byte[] storedKey, Reader payload) {
+        Version version = Version.read(payload);
+        byte[] stored = payload.sized();
+        return new Entry(
+                key,
+                opener.apply(storedKey, stored),
+                version,
+                provisional ? new Entry.Stored(storedKey, stored) : null);
+    }
+
+    /**
+     * Whether the entry must be final before anything acts on it. A host cannot forge an encrypted value, but it can show
+     * any value in the clear, and would test guesses at a secret by watching what a program then does.
+     */
+    boolean mayBeAGuess(Entry entry) {
+        Entry.Stored stored = entry.provisional();
+        return stored != null && veil.encrypts() && !Veil.isEncrypted(stored.value());
+    }
+}

@@ -1,0 +1,156 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Outcome;
+import io.tallystick.client.Range;
+import io.tallystick.client.Result;
+import io.tallystick.client.Transaction;
+import io.tallystick.client.Version;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.request.Op;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * R10: a write that is guarded by what a provisional read showed cannot outlive a lie in that read. The host shows 999
+ * under the true version of a balance of 100, and never lets that epoch close.
+ */
+class LaunderingTest extends Stage {
+    /** The ways in which a program reads a balance, and guards a write with what it saw. */
+    enum Guard {
+        GET,
+        GET_IN_A_TRANSACTION,
+        ENTRY_OF_A_SCAN,
+        WHOLE_SCAN
+    }
+
+    @BeforeEach
+    void storeBalance() {
+        put("a", "100");
+        certify();
+    }
+
+    private Transaction readAndGuard(Guard guard, String shown) {
+        Runnable lie = () -> host.stepAndForget(host.cells.get("a").withValue(shown));
+        return switch (guard) {
+            case GET -> ifStill(answer(get("a"), lie).value().orElseThrow());
+            case GET_IN_A_TRANSACTION ->
+                ifStill(answer(client.commitAsync(new Transaction().get(bytes("a"))), lie)
+                        .value()
+                        .reads()
+                        .get(0)
+                        .orElseThrow());
+            case ENTRY_OF_A_SCAN ->
+                ifStill(answer(client.scanAsync(Range.prefix("a"), 10), lie)
+                        .value()
+                        .entries()
+                        .get(0));
+            case WHOLE_SCAN ->
+                new Transaction()
+                        .ifUnchanged(answer(client.scanAsync(Range.prefix("a"), 10), lie)
+                                .value());
+        };
+    }
+
+    private static Transaction ifStill(Entry entry) {
+        return new Transaction().ifVersion(entry.key(), entry.version());
+    }
+
+    private CompletableFuture<Result<Outcome>> pay(Transaction guarded) {
+        return client.commitAsync(guarded.put(bytes("paid"), bytes("999")));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void guardHoldsAfterATrueRead(Guard guard) {
+        assertThat(honestly(pay(readAndGuard(guard, "100"))).value().succeeded())
+                .isTrue();
+        restart(host.log);
+        assertThat(text(honestly(get("paid")))).isEqualTo("999");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void guardFailsOnceTheSameValueIsWrittenAgain(Guard guard) {
+        Transaction guarded = readAndGuard(guard, "100");
+        put("a", "100");
+        assertThat(honestly(pay(guarded)).value().succeeded()).isFalse();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void guardFailsOnTheTrueCell(Guard guard) {
+        assertThat(honestly(pay(readAndGuard(guard, "999"))).value().succeeded())
+                .isFalse();
+        restart(host.log);
+        assertThat(text(honestly(get("paid")))).isEqualTo("absent");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void guardFailsAfterTheCrashToo(Guard guard) {
+        Transaction guarded = readAndGuard(guard, "999");
+        restart(host.log);
+        assertThat(honestly(pay(guarded)).value().succeeded()).isFalse();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void lieToldAgainToTheGuardDoesNotReplay(Guard guard) {
+        Result<Outcome> write = answer(pay(readAndGuard(guard, "999")), () -> {
+            host.stepAndForget(host.cells.get("a").withValue("999"));
+            host.finishRequest();
+        });
+        assertThat(write.value().succeeded()).isTrue();
+        assertCaught(Violation.REPLAY_MISMATCH, () -> restart(host.log));
+        assertThat(write.isFinal()).isFalse();
+    }
+
+    @Test
+    void guardFailsOnceTheKeyIsGone() {
+        Transaction guarded = readAndGuard(Guard.GET, "100");
+        honestly(client.deleteAsync(bytes("a")));
+        assertThat(honestly(pay(guarded)).value().succeeded()).isFalse();
+    }
+
+    @Test
+    void versionStillGuardsAnotherKeyOfTheSameWrite() {
+        Version written = honestly(client.commitAsync(
+                        new Transaction().put(bytes("a"), bytes("1")).put(bytes("b"), bytes("2"))))
+                .value()
+                .version()
+                .orElseThrow();
+        Version read = honestly(get("a")).value().orElseThrow().version();
+        assertThat(read).isEqualTo(written).hasSameHashCodeAs(written).isEqualTo(Version.parse(read.toString()));
+        assertThat(honestly(pay(new Transaction().ifVersion(bytes("b"), read)))
+                        .value()
+                        .succeeded())
+                .isTrue();
+    }
+
+    @Test
+    void hashesDoNotCountTowardsTheLimitOfATransaction() {
+        Entry read = honestly(get("a")).value().orElseThrow();
+        var full = new Transaction();
+        int room = Limits.TRANSACTION_BYTES;
+        for (int compares = 0; compares < 100; compares++) {
+            full.ifVersion(read.key(), read.version());
+            room -= Op.IF_VERSION.request(read.key(), new byte[Cell.VERSION_BYTES]).length;
+        }
+        int framing = Op.PUT.request(bytes("b"), new byte[0]).length;
+        while (room > 0) {
+            int length = Math.min(Limits.VALUE_BYTES, room - framing);
+            full.put(bytes("b"), new byte[length]);
+            room -= framing + length;
+        }
+        assertThat(honestly(client.commitAsync(full)).value().succeeded()).isTrue();
+    }
+}

@@ -1,0 +1,109 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Transaction;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.request.Semantics;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.tests.lying.ScriptedHost.Checkpoint;
+import io.tallystick.tests.support.TestCluster;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** R10: history replays under the semantics that it was written under. The test has the secret, and plays other releases. */
+class SemanticsTest extends Stage {
+    private static final int RESULTS_DIGEST_AT = RecordSeal.BYTES - Hmac.TAG_BYTES - Sha256.BYTES;
+
+    /** The log so far, as a release with those semantics would have sealed it. */
+    private List<byte[]> sealedUnder(int semantics) {
+        var records = new ArrayList<byte[]>();
+        byte[] previous = Mark.start(cluster.file.bytes()).tag();
+        for (byte[] record : host.log) {
+            byte[] body = Arrays.copyOfRange(record, RecordSeal.BYTES, record.length);
+            byte[] results = body.length == 0 && semantics == Semantics.FIRST
+                    ? Sha256.of(body)
+                    : Arrays.copyOfRange(record, RESULTS_DIGEST_AT, RESULTS_DIGEST_AT + Sha256.BYTES);
+            byte[] seal = RecordSeal.make(
+                    cluster.secret.logKey(0),
+                    semantics,
+                    0,
+                    RecordSeal.position(record),
+                    previous,
+                    Sha256.of(body),
+                    results);
+            records.add(new Buffer().raw(seal).raw(body).toArray());
+            previous = RecordSeal.tag(seal);
+        }
+        return records;
+    }
+
+    /** Starts on those records, with a counter that has certified nothing. */
+    private void startOn(List<byte[]> records) {
+        cluster = new TestCluster(1, 1, 1);
+        host = new ScriptedHost(cluster, 0).follow();
+        host.show(Instruction.PROMISED, cluster.askEndorsers(host.claim(2)));
+        records.forEach(host::replay);
+        host.resume();
+        host.certify();
+    }
+
+    @Test
+    void logOfTheFirstSemanticsReplaysAndGoesOnUnderTheCurrent() {
+        put("a", "100");
+        startOn(sealedUnder(Semantics.FIRST));
+        client = connect(cluster.admin, Mode.DEFERRED);
+        debit();
+        assertThat(host.log).extracting(RecordSeal::semantics).containsExactly(1, 1, 2, 2);
+        restart(host.log);
+        assertThat(text(honestly(get("a")))).isEqualTo("090");
+    }
+
+    @Test
+    void recordCannotUseAnOperationOfLaterSemantics() {
+        put("a", "100");
+        debit();
+        assertCaught(Violation.REPLAY_MISMATCH, () -> startOn(sealedUnder(Semantics.FIRST)));
+    }
+
+    @Test
+    void recordOfALaterReleaseIsNotRunUnderTheseRules() {
+        assertCaught(Violation.LATER_RELEASE, () -> startOn(sealedUnder(Semantics.CURRENT + 1)));
+    }
+
+    @Test
+    void checkpointOfALaterReleaseIsNotLoaded() {
+        Checkpoint taken = host.checkpoint();
+        Buffer seal = new Buffer()
+                .u16(Semantics.CURRENT + 1)
+                .raw(taken.seal(), Short.BYTES, taken.seal().length - Short.BYTES - Hmac.TAG_BYTES);
+        seal.raw(cluster.secret.checkpointKey(0).add(seal.toArray()).tag());
+        host = new ScriptedHost(cluster, 0);
+        assertCaught(
+                Violation.LATER_RELEASE,
+                () -> host.follow(new Checkpoint(taken.file(), seal.toArray(), taken.cells())));
+    }
+
+    @Test
+    void hostCannotChangeARecordsSemantics() {
+        byte[] record = host.log.get(0).clone();
+        record[1] = Semantics.FIRST;
+        assertCaught(Violation.FORGED_RECORD, () -> restart(List.of(record)));
+    }
+
+    private void debit() {
+        Entry read = honestly(get("a")).value().orElseThrow();
+        honestly(client.commitAsync(
+                new Transaction().ifVersion(read.key(), read.version()).put(read.key(), bytes("090"))));
+    }
+}

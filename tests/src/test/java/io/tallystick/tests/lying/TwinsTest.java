@@ -1,0 +1,235 @@
+package io.tallystick.tests.lying;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Result;
+import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.UnconfirmedException;
+import io.tallystick.client.Version;
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.protocol.counter.EndorserSet;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.tests.lying.ScriptedHost.Checkpoint;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** R14: two generations of one number, as from restoring one backup twice, are never taken for each other. */
+class TwinsTest extends Stage {
+    /** A restored shard, serving, with its counter and the checkpoint that its generation starts from. */
+    private record Twin(ClusterFile file, ScriptedHost host, Endorser endorser, Checkpoint first) {}
+
+    private Twin rehearsal;
+    private Twin real;
+
+    @BeforeEach
+    void restoreOneBackupTwice() {
+        put("a", "100");
+        certify();
+        List<byte[]> backup = List.copyOf(host.log);
+        rehearsal = restore(backup);
+        real = restore(backup);
+    }
+
+    private Twin restore(List<byte[]> backup) {
+        ClusterFile file = cluster.beginGeneration(2, cluster.file.clients());
+        host = new ScriptedHost(cluster, 0);
+        host.current = file;
+        byte[] request = host.takePromise();
+        backup.forEach(host::replay);
+        host.genesis(cluster.signGenesis(request, file, RecordSeal.mark(last(backup))));
+        host.certify();
+        return new Twin(file, host, cluster.endorsers.get(0), host.checkpoint());
+    }
+
+    /** Goes on from a checkpoint in a third generation, and restarts that from its own. */
+    private void succeed(Twin twin) {
+        use(twin);
+        Checkpoint end = host.checkpoint();
+        ClusterFile third = cluster.beginGeneration(3, cluster.file.clients());
+        host = new ScriptedHost(cluster, 0);
+        host.current = third;
+        byte[] request = host.follow(end).promote();
+        host.genesis(cluster.signGenesis(request, third, new CheckpointSeal(end.seal()).mark()));
+        host.certify();
+        Checkpoint first = host.checkpoint();
+        host = new ScriptedHost(cluster, 0);
+        host.current = third;
+        host.follow(first).promote();
+        host.resume();
+        host.certify();
+    }
+
+    private void use(Twin twin) {
+        host = twin.host;
+        cluster.endorsers.set(0, twin.endorser);
+    }
+
+    private void startAgain(Twin twin) {
+        use(twin);
+        host = new ScriptedHost(cluster, 0);
+        host.current = twin.file;
+        host.follow(twin.first);
+    }
+
+    /** A client with the first generation's file, which follows the owner into any later one. */
+    private Result<Version> writeIn(Twin twin, String value) {
+        use(twin);
+        client = connect(cluster.admin, Mode.DEFERRED);
+        return put("a", value);
+    }
+
+    private static byte[] last(List<byte[]> log) {
+        return log.get(log.size() - 1);
+    }
+
+    @Test
+    void recordOfATwinDoesNotReplay() {
+        writeIn(rehearsal, "666");
+        startAgain(real);
+        assertCaught(Violation.BROKEN_CHAIN, () -> host.replay(last(rehearsal.host.log)));
+    }
+
+    @Test
+    void twinCannotMoveTheCounterPastFinalWrites() {
+        writeIn(real, "000");
+        certify();
+        Mark certified = real.endorser.mark(0);
+        long promised = real.endorser.promisedEra(0);
+
+        for (byte[] request : laterRequestsOfTheRehearsal()) {
+            assertThat(TestCluster.ask(real.endorser, request)).isEmpty();
+        }
+        assertThat(real.endorser.mark(0)).isEqualTo(certified);
+        assertThat(real.endorser.promisedEra(0)).isEqualTo(promised);
+    }
+
+    @Test
+    void twinCannotMoveALaterSetBeforeOrAfterItJoins() throws IOException {
+        var next = new Endorser(cluster.secret, Endorser.newState(1, cluster.random), state -> {});
+        List<byte[]> requests = laterRequestsOfTheRehearsal();
+        assertThat(next.answer(requests)).allMatch(answer -> answer.length == 0);
+
+        var succession =
+                Succession.sign(cluster.owner, EndorserSet.first(real.file.topology()), List.of(next.publicKey()));
+        assertThat(next.inherit(succession, List.of(real.endorser.bequeath(succession))))
+                .isTrue();
+        assertThat(next.answer(requests)).allMatch(answer -> answer.length == 0);
+        assertThat(next.mark(0)).isEqualTo(real.endorser.mark(0));
+    }
+
+    /** A promise and an advance, in a far later incarnation. */
+    private List<byte[]> laterRequestsOfTheRehearsal() {
+        startAgain(rehearsal);
+        byte[] promise = host.claim(1000);
+        host.show(Instruction.PROMISED, cluster.askEndorsers(promise));
+        host.resume();
+        host.endEpoch();
+        return List.of(promise, host.beginRound());
+    }
+
+    @Test
+    void twinsEpochsDoNotCertifyALie() {
+        use(real);
+        client = connect(cluster.admin, Mode.ONLINE);
+        var read = begin(get("a"));
+        host.step(host.cells.get("a").withValue("999"));
+        deliver(host.reply());
+
+        use(rehearsal);
+        reconnect();
+        assertThatThrownBy(() -> scheduler.await(read))
+                .isInstanceOf(IntegrityViolationException.class)
+                .hasMessageContaining("another generation 2");
+    }
+
+    @Test
+    void successorOfATwinDoesNotHoldWhatWasFinal() {
+        writeIn(rehearsal, "666");
+        certify();
+        writeIn(real, "000");
+        certify();
+        Line own = line();
+        succeed(rehearsal);
+        own.toClient.close();
+        assertViolation(get("a"), Violation.ROLLBACK);
+    }
+
+    @Test
+    void successorOfATwinDoesNotMakeAWriteFinal() {
+        writeIn(rehearsal, "666");
+        certify();
+        Result<Version> write = writeIn(real, "000");
+        succeed(rehearsal);
+        reconnect();
+        assertThatThrownBy(() -> scheduler.await(write.whenFinal()))
+                .isInstanceOfSatisfying(
+                        UnconfirmedException.class,
+                        e -> assertThat(e.isWriteLost()).isTrue());
+    }
+
+    @Test
+    void ownSuccessorHoldsBoth() {
+        writeIn(real, "050");
+        certify();
+        Result<Version> write = put("a", "000");
+        succeed(real);
+        reconnect();
+        assertThat(write.isFinal()).isTrue();
+        assertThat(text(honestly(get("a")))).isEqualTo("000");
+    }
+
+    @Test
+    void stateFileTellsTwinsApart(@TempDir Path directory) throws IOException {
+        Path state = directory.resolve("client.state");
+        writeIn(rehearsal, "666");
+        certify();
+
+        use(real);
+        client = connect(cluster.file, state);
+        put("a", "000");
+        certify();
+        SimulatedNetwork.saveState(client, state);
+
+        use(rehearsal);
+        assertViolation(connect(cluster.file, state).getAsync(bytes("a")), Violation.ROLLBACK);
+    }
+
+    @Test
+    void clientsOfTwinsCanShareAStateFile(@TempDir Path directory) throws IOException {
+        Path state = directory.resolve("client.state");
+        for (Twin twin : List.of(real, real, rehearsal, real)) {
+            use(twin);
+            client = connect(twin.file, state);
+            Result<Version> write = put("a", "000");
+            certify();
+            assertThat(write.isFinal()).isTrue();
+            SimulatedNetwork.saveState(client, state);
+        }
+        assertThat(state).content().hasLineCount(3);
+    }
+
+    private Tallystick connect(ClusterFile file, Path state) {
+        var config = new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file);
+        return connect(
+                config,
+                Tallystick.builder(Path.of("unused")).mode(Mode.DEFERRED).stateFile(state));
+    }
+}
