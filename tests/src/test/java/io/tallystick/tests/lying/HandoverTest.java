@@ -2,43 +2,16 @@ package io.tallystick.tests.lying;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
-import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** R17: however the host shuffles old and new endorsers, there is one counter, and it forgets nothing. */
-class HandoverTest extends Stage {
-    private final List<byte[]> states = new ArrayList<>();
-    /** The first set is 0, 1 and 2. The others belong to no set yet. */
-    private final List<Endorser> all = new ArrayList<>();
-
-    private EndorserSet first;
-
-    @BeforeEach
-    void makeAWriteFinal() {
-        setUp(new TestCluster(1, 3, 1));
-        put("a", "100");
-        certify();
-        first = EndorserSet.first(cluster.file.topology());
-        states.addAll(cluster.endorserStates);
-        for (int i = 0; i < 7; i++) {
-            if (i >= 3) {
-                states.add(Endorser.newState(1, cluster.random));
-            }
-            all.add(restart(i));
-        }
-    }
-
+class HandoverTest extends HandoverStage {
     @Test
     void servingVerifierGoesOnWithEachNewSet() throws IOException {
         Succession succession = handOver(first, List.of(0, 1), 0, 3, 4);
@@ -175,51 +148,5 @@ class HandoverTest extends Stage {
     void laterSetOfAnotherGenerationIsNotCounted() throws IOException {
         handOver(EndorserSet.first(cluster.file.topology().inGeneration(2, keys(3))), List.of(3), 4, 5, 6);
         assertThat(certifiesWith(4, 5, 6)).isFalse();
-    }
-
-    /** Each is restarted from what it saved, so a state that was not saved before its answer shows. */
-    private List<byte[]> testaments(Succession succession, List<Integer> endorsers) throws IOException {
-        var testaments = new ArrayList<byte[]>();
-        for (int endorser : endorsers) {
-            testaments.add(all.get(endorser).bequeath(Succession.parse(succession.bytes())));
-            all.set(endorser, restart(endorser));
-        }
-        return testaments;
-    }
-
-    private Succession handOver(EndorserSet from, List<Integer> testators, int... members) throws IOException {
-        Succession succession = sign(from, members);
-        List<byte[]> testaments = testaments(succession, testators);
-        for (int member : members) {
-            assertThat(all.get(member).inherit(succession, testaments)).isTrue();
-            all.set(member, restart(member));
-        }
-        return succession;
-    }
-
-    private boolean certifiesWith(int... endorsers) {
-        host.endEpoch();
-        return host.show(Instruction.CERTIFY, from(host.beginRound(), endorsers))
-                .done();
-    }
-
-    private List<byte[]> from(byte[] request, int... endorsers) {
-        return IntStream.of(endorsers)
-                .mapToObj(endorser -> TestCluster.ask(all.get(endorser), request))
-                .toList();
-    }
-
-    private Succession sign(EndorserSet from, int... members) {
-        return Succession.sign(cluster.owner, from, keys(members));
-    }
-
-    private List<PublicKey> keys(int... endorsers) {
-        return IntStream.of(endorsers)
-                .mapToObj(endorser -> all.get(endorser).publicKey())
-                .toList();
-    }
-
-    private Endorser restart(int index) {
-        return new Endorser(cluster.secret, states.get(index), state -> states.set(index, state));
     }
 }

@@ -120,6 +120,24 @@ class ReceiptsTest extends Stage {
         assertThat(redeem(lost)).isEmpty();
     }
 
+    /** Each incarnation counts its epochs from the start, so the old one has certified an epoch of the lie's number. */
+    @Test
+    void fencedVerifierDoesNotSignItsSuccessorsProvisionalResult() {
+        for (int epoch = 0; epoch < 20; epoch++) {
+            host.certify();
+        }
+        ScriptedHost fenced = host;
+        ChannelKeys fencedKeys = keys;
+        crashTo(host.log);
+        host.cells.put("alice", host.cells.get("alice").withValue("999"));
+        byte[] claim = claim(Op.GET.request(ALICE));
+
+        host = fenced;
+        keys = fencedKeys;
+
+        assertThat(redeem(claim)).isEmpty();
+    }
+
     @Test
     void changedClaimIsNotSigned() {
         byte[] claim = claim(Op.GET.request(ALICE));

@@ -1,0 +1,85 @@
+package io.tallystick.tests.lying;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.protocol.counter.EndorserSet;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A shard with one final write, and seven endorsers for its host to shuffle. */
+abstract class HandoverStage extends Stage {
+    private final List<byte[]> states = new ArrayList<>();
+    /** The first set is 0, 1 and 2. The others belong to no set yet. */
+    final List<Endorser> all = new ArrayList<>();
+
+    EndorserSet first;
+
+    @BeforeEach
+    void makeAWriteFinal() {
+        setUp(new TestCluster(1, 3, 1));
+        put("a", "100");
+        certify();
+        first = EndorserSet.first(cluster.file.topology());
+        states.addAll(cluster.endorserStates);
+        for (int i = 0; i < 7; i++) {
+            if (i >= 3) {
+                states.add(Endorser.newState(1, cluster.random));
+            }
+            all.add(restart(i));
+        }
+    }
+
+    /** Each is restarted from what it saved, so a state that was not saved before its answer shows. */
+    List<byte[]> testaments(Succession succession, List<Integer> endorsers) throws IOException {
+        var testaments = new ArrayList<byte[]>();
+        for (int endorser : endorsers) {
+            testaments.add(all.get(endorser).bequeath(Succession.parse(succession.bytes())));
+            all.set(endorser, restart(endorser));
+        }
+        return testaments;
+    }
+
+    Succession handOver(EndorserSet from, List<Integer> testators, int... members) throws IOException {
+        Succession succession = sign(from, members);
+        List<byte[]> testaments = testaments(succession, testators);
+        for (int member : members) {
+            assertThat(all.get(member).inherit(succession, testaments)).isTrue();
+            all.set(member, restart(member));
+        }
+        return succession;
+    }
+
+    boolean certifiesWith(int... endorsers) {
+        host.endEpoch();
+        return host.show(Instruction.CERTIFY, from(host.beginRound(), endorsers))
+                .done();
+    }
+
+    List<byte[]> from(byte[] request, int... endorsers) {
+        return IntStream.of(endorsers)
+                .mapToObj(endorser -> TestCluster.ask(all.get(endorser), request))
+                .toList();
+    }
+
+    Succession sign(EndorserSet from, int... members) {
+        return Succession.sign(cluster.owner, from, keys(members));
+    }
+
+    List<PublicKey> keys(int... endorsers) {
+        return IntStream.of(endorsers)
+                .mapToObj(endorser -> all.get(endorser).publicKey())
+                .toList();
+    }
+
+    private Endorser restart(int index) {
+        return new Endorser(cluster.secret, states.get(index), state -> states.set(index, state));
+    }
+}

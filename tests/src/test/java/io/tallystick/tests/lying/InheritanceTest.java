@@ -1,0 +1,68 @@
+package io.tallystick.tests.lying;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.verifier.Instruction;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * R17: a new set starts from the most that any testament says. Endorsers 0 and 2 make a majority behind the back of 1,
+ * and the host then picks the testaments, and their order, so that the new set might believe 1.
+ */
+class InheritanceTest extends HandoverStage {
+    static List<List<Integer>> testators() {
+        return List.of(List.of(0, 1), List.of(1, 0), List.of(1, 0, 1));
+    }
+
+    @ParameterizedTest
+    @MethodSource("testators")
+    void fencedVerifierStaysFenced(List<Integer> testators) throws IOException {
+        var successor = new ScriptedHost(cluster, 0);
+        assertThat(successor
+                        .show(Instruction.PROMISED, from(successor.start(2), 0, 2))
+                        .done())
+                .isTrue();
+
+        handOver(first, testators, 3, 4, 5);
+
+        assertThat(certifiesWith(3, 4, 5)).isFalse();
+    }
+
+    @ParameterizedTest
+    @MethodSource("testators")
+    void finalWriteStaysFinal(List<Integer> testators) throws IOException {
+        List<byte[]> shorter = List.copyOf(host.log);
+        put("a", "000");
+        assertThat(certifiesWith(0, 2)).isTrue();
+
+        handOver(first, testators, 3, 4, 5);
+
+        host = new ScriptedHost(cluster, 0);
+        assertThat(host.show(Instruction.PROMISED, from(host.start(2), 3, 4)).done())
+                .isTrue();
+        shorter.forEach(host::replay);
+        assertCaught(Violation.ROLLBACK, host::resume);
+    }
+
+    /** Back in the earlier set, they could name a second successor to it, which would be a second counter. */
+    @Test
+    void endorsersOfALaterSetDoNotRejoinAnEarlierOne() throws IOException {
+        Succession earlier = sign(first, 3, 4, 5);
+        List<byte[]> testaments = testaments(earlier, List.of(0, 1));
+        handOver(first, List.of(0, 1), 3, 4, 5);
+        handOver(earlier.to(), List.of(3, 4), 3, 4, 6);
+
+        for (int member : List.of(3, 4)) {
+            assertThat(all.get(member).inherit(earlier, testaments)).isFalse();
+        }
+
+        assertThat(testaments(sign(earlier.to(), 0, 1, 2), List.of(3, 4))).allMatch(testament -> testament.length == 0);
+        assertThat(certifiesWith(4, 6)).isTrue();
+    }
+}
