@@ -1,6 +1,5 @@
 package io.tallystick.tests.lying;
 
-
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Transaction;

@@ -13,15 +13,24 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /**
- * One run of a cluster, decided wholly by its seed: three clients, while nodes crash, pause and are cut off. On odd seeds
- * one node also lies, mostly while it leads. Final results must be linearizable, no final write may be lost, every
- * replica must come back by itself, and honest nodes must never cause an alarm.
+ * One run of a cluster, decided wholly by its seed: three customers and a bank, while nodes crash, pause and are cut
+ * off. On odd seeds one node also lies, mostly while it leads. Final results must be linearizable, no final write may be
+ * lost, no lasting write may rest on a lie, every replica must come back by itself, and honest nodes must never cause an
+ * alarm.
  */
 final class ClusterSimulation {
     /** What a run got through, so that a test can tell that the runs are not trivial. */
-    record Tally(long requests, long finalResults, long elections, long rebases, long rebuilds, long alarms) {
+    record Tally(
+            Books.Totals books,
+            long requests,
+            long finalResults,
+            long elections,
+            long rebases,
+            long rebuilds,
+            long alarms) {
         Tally plus(Tally other) {
             return new Tally(
+                    books.plus(other.books),
                     requests + other.requests,
                     finalResults + other.finalResults,
                     elections + other.elections,
@@ -38,25 +47,29 @@ final class ClusterSimulation {
     private final boolean lying;
     private final SimulatedNode liar;
     private final History history = new History();
-    private final List<Customer> customers = new ArrayList<>();
+    private final Bank bank;
+    private final List<User> users = new ArrayList<>();
 
     ClusterSimulation(long seed) throws IOException {
         world = new World(seed);
         random = world.random;
         lying = seed % 2 != 0;
         liar = world.nodes.get(random.nextInt(World.NODES));
+        bank = new Bank(world.cluster, world.scheduler, random, world::client);
     }
 
     Tally run() throws IOException {
         long requests = 0;
         world.scheduler.runUntil(world::isHealthy);
         for (int i = 0; i < CUSTOMERS; i++) {
-            customers.add(customer(i, random.nextInt(4) == 0 ? Mode.ONLINE : Mode.DEFERRED));
+            users.add(customer(i, random.nextInt(4) == 0 ? Mode.ONLINE : Mode.DEFERRED));
             int calls = 80 + random.nextInt(200);
-            customers.get(i).start(calls);
+            users.get(i).start(calls);
             requests += calls;
         }
-        while (customers.stream().anyMatch(customer -> customer.callsLeft > 0)) {
+        users.addAll(bank.tellers);
+        bank.open(20);
+        while (users.stream().anyMatch(user -> user.callsLeft > 0)) {
             advance(60);
             if (random.nextInt(5) == 0) {
                 misfortune();
@@ -68,14 +81,13 @@ final class ClusterSimulation {
         audit();
         if (!lying) {
             assertThat(world.alarms).as("alarms against honest hosts").isEmpty();
-            assertThat(customers)
-                    .as("violations seen from honest hosts")
-                    .allMatch(customer -> customer.violations == 0);
+            assertThat(users).as("violations seen from honest hosts").allMatch(user -> user.violations == 0);
             assertThat(history.writesReportedLost())
                     .as("acknowledged writes that honest hosts lost")
                     .isZero();
         }
         return new Tally(
+                bank.check(),
                 requests,
                 history.check(),
                 world.groups.stream().mapToLong(raft -> raft.elections).sum(),
@@ -85,7 +97,8 @@ final class ClusterSimulation {
     }
 
     private Customer customer(int number, Mode mode) {
-        return new Customer("#" + number, history, world.scheduler, random, () -> world.client(mode));
+        return new Customer(
+                "#" + number, history, world.scheduler, random, () -> world.client(world.cluster.admin, mode));
     }
 
     private void advance(int mostMillis) {
@@ -157,14 +170,15 @@ final class ClusterSimulation {
     private void audit() {
         liar.crash(false);
         mend();
-        world.scheduler.runUntil(() -> customers.stream().allMatch(customer -> customer.unfinished == 0));
+        world.scheduler.runUntil(() -> users.stream().allMatch(user -> user.unfinished == 0));
         world.scheduler.runUntil(world::isHealthy);
         if (!lying) {
             world.leaderOf(0).orElseThrow().crash(true);
         }
         for (int attempt = 1; true; attempt++) {
             try {
-                world.scheduler.await(customer(CUSTOMERS, Mode.ONLINE).scan(""));
+                world.scheduler.await(customer(CUSTOMERS, Mode.ONLINE).audit());
+                world.scheduler.await(bank.audit());
                 break;
             } catch (TallystickException e) {
                 // A lie may still come to light.

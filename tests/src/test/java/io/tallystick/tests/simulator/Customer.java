@@ -4,13 +4,10 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.client.Entry;
-import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Range;
 import io.tallystick.client.Result;
 import io.tallystick.client.Tallystick;
-import io.tallystick.client.TallystickException;
 import io.tallystick.client.Transaction;
-import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.Version;
 import io.tallystick.tests.simulator.History.Event;
 import io.tallystick.tests.support.Scheduler;
@@ -20,35 +17,25 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
-/** One real client, making random calls a few at a time and noting what it is told. */
-final class Customer {
+/** Makes random calls on registers, whose keys start with r, and notes what it is told. */
+final class Customer extends User {
     private static final int REGISTERS = 40;
 
-    private final String name;
     private final History history;
-    private final Executor thread;
-    private final BiConsumer<Runnable, Long> later;
-    private final Random random;
-    private final Supplier<Tallystick> connect;
     private final Map<String, Version> seen = new HashMap<>();
     private final ArrayDeque<String> deletable = new ArrayDeque<>();
 
-    private Tallystick client;
     private int serial;
-    int callsLeft;
-    int unfinished;
-    int violations;
 
     Customer(String name, History history, Scheduler scheduler, Random random, Supplier<Tallystick> connect) {
         this(name, history, Runnable::run, scheduler::schedule, random, connect);
     }
 
-    /** Only {@code thread} touches it and the history, and {@code later} runs a task there after some nanoseconds. */
+    /** Only {@code thread} touches the history. */
     Customer(
             String name,
             History history,
@@ -56,50 +43,12 @@ final class Customer {
             BiConsumer<Runnable, Long> later,
             Random random,
             Supplier<Tallystick> connect) {
-        this.name = name;
+        super(name, thread, later, random, connect);
         this.history = history;
-        this.thread = thread;
-        this.later = later;
-        this.random = random;
-        this.connect = connect;
-        this.client = connect.get();
     }
 
-    void start(int calls) {
-        callsLeft = calls;
-        for (int i = random.nextInt(4); i >= 0; i--) {
-            next();
-        }
-    }
-
-    private void next() {
-        if (callsLeft == 0) {
-            return;
-        }
-        callsLeft--;
-        unfinished++;
-        Tallystick used = client;
-        var unused = call().whenCompleteAsync(
-                        (result, failure) -> {
-                            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-                            if (cause instanceof IntegrityViolationException && used.equals(client)) {
-                                violations++;
-                                client = connect.get();
-                            }
-                            later.accept(
-                                    () -> {
-                                        if (cause != null && !(cause instanceof TallystickException)) {
-                                            throw new AssertionError(cause);
-                                        }
-                                        unfinished--;
-                                        next();
-                                    },
-                                    (long) random.nextInt(cause == null ? 4_000_000 : 100_000_000));
-                        },
-                        thread);
-    }
-
-    private CompletableFuture<?> call() {
+    @Override
+    CompletableFuture<?> call() {
         String key = "r" + random.nextInt(1 + random.nextInt(REGISTERS));
         String value = name + "/" + serial++ + ".".repeat(random.nextInt(random.nextInt(20) == 0 ? 3000 : 30));
         int kind = random.nextInt(100);
@@ -158,10 +107,19 @@ final class Customer {
                         thread);
     }
 
-    /** Reads every key with this prefix: those that it returns as present, and all the others as absent. */
     CompletableFuture<?> scan(String prefix) {
+        return scan(prefix, Range.prefix(prefix));
+    }
+
+    /** Reads every register, and all that lies after them. The {@link Bank} answers for what lies before. */
+    CompletableFuture<?> audit() {
+        return scan("r", Range.all().from(bytes("r")));
+    }
+
+    /** Reads the keys that the scan returns as present, and all the others with this prefix as absent. */
+    private CompletableFuture<?> scan(String prefix, Range range) {
         long invoked = history.tick();
-        return client.scanAsync(Range.prefix(prefix), Integer.MAX_VALUE)
+        return client.scanAsync(range, Integer.MAX_VALUE)
                 .thenAcceptAsync(
                         result -> {
                             var found = new TreeMap<String, Entry>();
@@ -188,15 +146,6 @@ final class Customer {
     private void answered(Event write, Result<?> result) {
         write.answered = history.tick();
         write.isFinal = result::isFinal;
-        var unused = result.whenFinal()
-                .whenCompleteAsync(
-                        (value, failure) -> write.reportedLost = failure != null
-                                && failure.getCause() instanceof UnconfirmedException lost
-                                && lost.isWriteLost(),
-                        thread);
-    }
-
-    Tallystick client() {
-        return client;
+        whenLost(result, () -> write.reportedLost = true);
     }
 }

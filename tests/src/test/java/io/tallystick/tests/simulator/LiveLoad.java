@@ -98,12 +98,10 @@ public final class LiveLoad implements AutoCloseable {
                         || onThread(() -> customers.stream().allMatch(customer -> customer.unfinished == 0)));
         assertThat(bugs).isEmpty();
         // Results that were in doubt get their verdict, whichever it is.
-        customers.forEach(customer -> customer.client()
-                .verifyAsync()
-                .exceptionally(unconfirmed -> null)
-                .join());
+        customers.forEach(customer ->
+                customer.client.verifyAsync().exceptionally(unconfirmed -> null).join());
         var auditor = new Customer("auditor", history, thread, this::later, new Random(), () -> client(Mode.ONLINE));
-        try (Tallystick client = auditor.client()) {
+        try (Tallystick client = auditor.client) {
             onThread(() -> auditor.scan("r")).join();
         }
         assertThat(onThread(history::check)).as("final results").isGreaterThan(100);
@@ -118,7 +116,7 @@ public final class LiveLoad implements AutoCloseable {
         thread.shutdownNow();
         for (Customer customer : customers) {
             try {
-                customer.client().close();
+                customer.client.close();
             } catch (TallystickException unconfirmed) {
                 // The audit has dealt with those.
             }

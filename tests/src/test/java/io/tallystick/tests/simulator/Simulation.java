@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
 import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
+import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
@@ -19,14 +21,23 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 
 /**
- * One run, decided wholly by its seed: three clients against a machine that crashes anywhere and, on odd seeds, lies.
- * Final results must be linearizable, no final write may be lost, and an honest host must never cause an alarm.
+ * One run, decided wholly by its seed: three customers and a bank against a machine that crashes anywhere and, on odd
+ * seeds, lies. Final results must be linearizable, no final write may be lost, no lasting write may rest on a lie, and an
+ * honest host must never cause an alarm.
  */
 final class Simulation {
     /** What a run got through, so that a test can tell that the runs are not trivial. */
-    record Tally(long requests, long finalResults, long crashes, long checkpoints, long alarms, long voidedTails) {
+    record Tally(
+            Books.Totals books,
+            long requests,
+            long finalResults,
+            long crashes,
+            long checkpoints,
+            long alarms,
+            long voidedTails) {
         Tally plus(Tally other) {
             return new Tally(
+                    books.plus(other.books),
                     requests + other.requests,
                     finalResults + other.finalResults,
                     crashes + other.crashes,
@@ -44,7 +55,8 @@ final class Simulation {
     private final boolean lying;
     private final TestCluster cluster;
     private final Machine machine;
-    private final List<Customer> customers = new ArrayList<>();
+    private final Bank bank;
+    private final List<User> users = new ArrayList<>();
     private Map<String, byte[]> oldData;
 
     Simulation(long seed) throws IOException {
@@ -60,32 +72,34 @@ final class Simulation {
         machine = new Machine(cluster, scheduler, random, options);
         machine.flaky = true;
         oldData = machine.disk.image(Machine.DATA);
+        bank = new Bank(cluster, scheduler, random, this::client);
     }
 
     Tally run() throws Exception {
         long requests = 0;
         for (int i = 0; i < CUSTOMERS; i++) {
-            customers.add(customer(i, random.nextInt(4) == 0 ? Mode.ONLINE : Mode.DEFERRED));
+            users.add(customer(i, random.nextInt(4) == 0 ? Mode.ONLINE : Mode.DEFERRED));
             int calls = 150 + random.nextInt(400);
-            customers.get(i).start(calls);
+            users.get(i).start(calls);
             requests += calls;
         }
-        while (customers.stream().anyMatch(customer -> customer.callsLeft + customer.unfinished > 0)) {
+        users.addAll(bank.tellers);
+        bank.open(30);
+        while (users.stream().anyMatch(User::isBusy)) {
             scheduler.advance(Duration.ofNanos(random.nextInt(40_000_000)));
             if (machine.isDown()) {
                 restart();
-            } else if (customers.stream().anyMatch(customer -> customer.callsLeft > 0) && random.nextInt(12) == 0) {
+            } else if (users.stream().anyMatch(user -> user.callsLeft > 0) && random.nextInt(12) == 0) {
                 misfortune();
             }
         }
         audit();
         if (!lying) {
             assertThat(machine.alarms).as("alarms against an honest host").isEmpty();
-            assertThat(customers)
-                    .as("violations seen from an honest host")
-                    .allMatch(customer -> customer.violations == 0);
+            assertThat(users).as("violations seen from an honest host").allMatch(user -> user.violations == 0);
         }
         return new Tally(
+                bank.check(),
                 requests,
                 history.check(),
                 machine.crashes,
@@ -95,18 +109,12 @@ final class Simulation {
     }
 
     private Customer customer(int number, Mode mode) {
-        return new Customer(
-                "#" + number,
-                history,
-                scheduler,
-                random,
-                () -> SimulatedNetwork.client(
-                        cluster.config(cluster.admin),
-                        mode,
-                        scheduler,
-                        machine,
-                        () -> random.nextInt(1_000_000),
-                        cluster.random));
+        return new Customer("#" + number, history, scheduler, random, () -> client(cluster.admin, mode));
+    }
+
+    private Tallystick client(SigningKey key, Mode mode) {
+        return SimulatedNetwork.client(
+                cluster.config(key), mode, scheduler, machine, () -> random.nextInt(1_000_000), cluster.random);
     }
 
     private void misfortune() throws Exception {
@@ -177,7 +185,8 @@ final class Simulation {
         scheduler.runUntil(machine::isServing);
         for (int attempt = 1; true; attempt++) {
             try {
-                scheduler.await(customer(CUSTOMERS, Mode.ONLINE).scan(""));
+                scheduler.await(customer(CUSTOMERS, Mode.ONLINE).audit());
+                scheduler.await(bank.audit());
                 break;
             } catch (TallystickException e) {
                 // The network breaks now and then, and may still have a lie to tell.

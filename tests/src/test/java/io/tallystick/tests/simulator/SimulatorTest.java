@@ -6,25 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** Runs {@code -Dtallystick.seeds} seeds from {@code -Dtallystick.firstSeed}. A failure names the seed that replays it. */
+/** Runs {@code -Dtallystick.seeds} {@link Seeds}. */
 class SimulatorTest {
     private static final int SEEDS = Integer.getInteger("tallystick.seeds", 500);
-    private static final long FIRST_SEED = Long.getLong("tallystick.firstSeed", 0);
 
     @Test
     @org.junit.jupiter.api.Timeout(value = 3, unit = TimeUnit.HOURS)
     void finalResultsAreLinearizableWhateverTheHostDoes() {
-        Simulation.Tally total = LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS)
-                .parallel()
-                .mapToObj(SimulatorTest::run)
-                .reduce(Simulation.Tally::plus)
-                .orElseThrow();
-        System.out.println(SEEDS + " seeds: " + total);
+        Simulation.Tally total = Seeds.sum(SEEDS, SimulatorTest::run, Simulation.Tally::plus);
         if (SEEDS >= 100) {
             assertThat(total.requests()).isGreaterThan(1000L * SEEDS);
+            assertThat(total.books().lastingOrders()).isGreaterThan(20L * SEEDS);
             assertThat(total.finalResults()).isGreaterThan(total.requests() / 2);
             assertThat(List.of(total.crashes(), total.checkpoints())).allMatch(count -> count > SEEDS);
             assertThat(List.of(total.alarms(), total.voidedTails())).allMatch(count -> count > 0);
@@ -32,7 +26,7 @@ class SimulatorTest {
     }
 
     @Test
-    void seedDecidesTheRun() {
+    void seedDecidesTheRun() throws Exception {
         assertThat(run(7)).isEqualTo(run(7)).isNotEqualTo(run(9));
     }
 
@@ -56,11 +50,7 @@ class SimulatorTest {
         event.isFinal = () -> true;
     }
 
-    private static Simulation.Tally run(long seed) {
-        try {
-            return new Simulation(seed).run();
-        } catch (Exception | AssertionError e) {
-            throw new AssertionError("seed " + seed + " failed: " + e.getMessage(), e);
-        }
+    private static Simulation.Tally run(long seed) throws Exception {
+        return new Simulation(seed).run();
     }
 }

@@ -3,6 +3,7 @@ package io.tallystick.tests.simulator;
 import io.tallystick.client.Mode;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
+import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.recovery.replica.Replica;
 import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
@@ -133,9 +134,9 @@ final class World {
                                 == NODES - 1);
     }
 
-    Tallystick client(Mode mode) {
+    Tallystick client(SigningKey key, Mode mode) {
         return SimulatedNetwork.clientOfMany(
-                cluster.replicatedConfig(cluster.admin, NODES),
+                cluster.replicatedConfig(key, NODES),
                 mode,
                 scheduler,
                 address -> nodes.get(address.port()),

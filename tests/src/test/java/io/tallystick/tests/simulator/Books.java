@@ -1,0 +1,164 @@
+package io.tallystick.tests.simulator;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Result;
+import io.tallystick.client.Version;
+import io.tallystick.tests.simulator.Claim.Row;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+
+/**
+ * What tellers were shown and ordered, and a check that an honest store could have led to the same. Each order also puts
+ * a key of its own into a journal, so the store itself tells which orders lasted, and by their versions in what sequence.
+ * The check runs those on a sorted map. It knows nothing of the host, of its lies, or of how the client guards a write.
+ */
+final class Books {
+    /** @param misledOrders those sent on a premise that was never true, and so the chances that a lie had to last */
+    record Totals(long lastingOrders, long finalReads, long misledOrders) {
+        Totals plus(Totals other) {
+            return new Totals(
+                    lastingOrders + other.lastingOrders,
+                    finalReads + other.finalReads,
+                    misledOrders + other.misledOrders);
+        }
+    }
+
+    static final String JOURNAL = "c{bank}journal/";
+
+    private record Read(Claim claim, long invoked, long answered, BooleanSupplier isFinal) {}
+
+    /** A call that has its place in the one true history: it saw, or made, the state with this index. */
+    private record Placed(long answered, int state) {}
+
+    private final Map<String, Order> orders = new LinkedHashMap<>();
+    private final List<Read> reads = new ArrayList<>();
+    private final List<String> trespasses = new ArrayList<>();
+    private long time;
+
+    long tick() {
+        return ++time;
+    }
+
+    /** Call it last before the order is sent. */
+    void enter(Order order) {
+        String key = JOURNAL + orders.size();
+        order.transaction.put(bytes(key), new byte[0]);
+        order.invoked = tick();
+        orders.put(key, order);
+    }
+
+    void shown(Claim claim, long invoked, Result<?> result) {
+        reads.add(new Read(claim, invoked, tick(), result::isFinal));
+    }
+
+    /** Notes something that no result may do, final or not. The check reports it after any lasting harm that it did. */
+    void trespassed(String how) {
+        trespasses.add(how);
+    }
+
+    /** {@code audited} is all that the bank holds in the end, by a final scan. */
+    Totals check(List<Entry> audited) {
+        var rows = new TreeMap<String, Row>();
+        var lasting = new TreeMap<Version, Order>(Comparator.comparingLong(History::number));
+        for (Entry entry : audited) {
+            String key = Span.text(entry.key());
+            if (orders.containsKey(key)) {
+                require(lasting.put(entry.version(), orders.get(key)) == null, "a version was used twice", entry);
+            } else {
+                rows.put(key, Row.of(entry));
+            }
+        }
+        List<SortedMap<String, Row>> states = replay(lasting);
+        require(trespasses.isEmpty(), "a result is out of bounds", trespasses);
+        orders.values().forEach(order -> checkAnswer(order, lasting));
+        require(
+                rows.equals(states.get(states.size() - 1)),
+                "the store is not what its writes made",
+                List.of(rows, states.get(states.size() - 1)));
+        List<Read> finalReads = reads.stream()
+                .filter(read -> read.isFinal.getAsBoolean())
+                .sorted(Comparator.comparingLong(Read::invoked))
+                .toList();
+        checkRealTime(List.copyOf(lasting.values()), finalReads, states);
+        long misled = orders.values().stream()
+                .filter(order -> order.premises.stream()
+                        .anyMatch(premise -> states.stream().noneMatch(premise::holdsIn)))
+                .count();
+        return new Totals(lasting.size(), finalReads.size(), misled);
+    }
+
+    /** Returns the empty state, and then the state after each order. */
+    private static List<SortedMap<String, Row>> replay(SortedMap<Version, Order> lasting) {
+        var states = new ArrayList<SortedMap<String, Row>>(List.of(new TreeMap<>()));
+        lasting.forEach((version, order) -> {
+            var state = new TreeMap<>(states.get(states.size() - 1));
+            for (Claim premise : order.premises) {
+                require(
+                        premise.holdsIn(state),
+                        "a lasting write rests on a false read",
+                        List.of(premise, order, state));
+            }
+            order.effects.forEach((key, value) -> {
+                require(order.scope.contains(key), "a lasting write was led astray", List.of(key, order.scope, order));
+                state.compute(key, (same, old) -> value == null ? null : new Row(value, version));
+            });
+            states.add(state);
+        });
+        return states;
+    }
+
+    private static void checkAnswer(Order order, SortedMap<Version, Order> lasting) {
+        if (order.result == null) {
+            return;
+        }
+        Optional<Version> version = order.result.value().version();
+        if (lasting.containsValue(order)) {
+            require(!order.reportedLost, "a write that was reported lost has lasted", order);
+            require(version.map(lasting::get).equals(Optional.of(order)), "a write is not as answered", order);
+        } else {
+            require(version.isEmpty() || !order.result.isFinal(), "a final write is lost", order);
+        }
+    }
+
+    /** Gives each read the earliest state that it could have seen, which leaves the most room for those after it. */
+    private static void checkRealTime(List<Order> writes, List<Read> finalReads, List<SortedMap<String, Row>> states) {
+        var placed = new ArrayList<Placed>();
+        writes.forEach(write -> placed.add(new Placed(write.answered, placed.size() + 1)));
+        for (Read read : finalReads) {
+            int state = reachedBefore(read.invoked, placed);
+            for (; !read.claim.holdsIn(states.get(state)); state++) {
+                require(
+                        state < writes.size() && writes.get(state).invoked < read.answered,
+                        "a final result was not true during its call",
+                        read);
+            }
+            placed.add(new Placed(read.answered, state));
+        }
+        for (int i = 0; i < writes.size(); i++) {
+            require(reachedBefore(writes.get(i).invoked, placed) <= i, "a write went back in time", writes.get(i));
+        }
+    }
+
+    private static int reachedBefore(long time, List<Placed> placed) {
+        return placed.stream()
+                .filter(call -> call.answered < time)
+                .mapToInt(Placed::state)
+                .max()
+                .orElse(0);
+    }
+
+    private static void require(boolean holds, String otherwise, Object evidence) {
+        if (!holds) {
+            throw new AssertionError(otherwise + ": " + evidence);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.tallystick.tests.simulator;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BinaryOperator;
+import java.util.stream.LongStream;
+
+/** Runs a simulation on many seeds, from {@code -Dtallystick.firstSeed}. A failure names the seed that replays it. */
+final class Seeds {
+    private static final long FIRST = Long.getLong("tallystick.firstSeed", 0);
+
+    interface Run<T> {
+        T of(long seed) throws Exception;
+    }
+
+    private Seeds() {}
+
+    /** Prints and returns the sum of what the runs got through. */
+    static <T> T sum(int count, Run<T> run, BinaryOperator<T> plus) {
+        // Threads take the seeds in order, so that a low seed which fails is not hidden by a high one.
+        var next = new AtomicLong(FIRST);
+        T total = LongStream.range(0, count)
+                .parallel()
+                .mapToObj(turn -> one(next.getAndIncrement(), run))
+                .reduce(plus)
+                .orElseThrow();
+        System.out.println(count + " seeds: " + total);
+        return total;
+    }
+
+    private static <T> T one(long seed, Run<T> run) {
+        try {
+            return run.of(seed);
+        } catch (Exception | AssertionError e) {
+            throw new AssertionError("seed " + seed + " failed: " + e.getMessage(), e);
+        }
+    }
+}

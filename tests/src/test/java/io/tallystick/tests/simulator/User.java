@@ -1,0 +1,93 @@
+package io.tallystick.tests.simulator;
+
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Result;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.TallystickException;
+import io.tallystick.client.UnconfirmedException;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/** A program on the real client. It makes calls a few at a time, and opens a new client when one has caught the host. */
+abstract class User {
+    final String name;
+    final Executor thread;
+    final BiConsumer<Runnable, Long> later;
+    final Random random;
+
+    private final Supplier<Tallystick> connect;
+
+    Tallystick client;
+    int callsLeft;
+    int unfinished;
+    int violations;
+
+    /** Only {@code thread} touches it, and {@code later} runs a task there after some nanoseconds. */
+    User(String name, Executor thread, BiConsumer<Runnable, Long> later, Random random, Supplier<Tallystick> connect) {
+        this.name = name;
+        this.thread = thread;
+        this.later = later;
+        this.random = random;
+        this.connect = connect;
+        this.client = connect.get();
+    }
+
+    /** Makes one call, or several that each follow from the last. */
+    abstract CompletableFuture<?> call();
+
+    boolean isBusy() {
+        return callsLeft + unfinished > 0;
+    }
+
+    void start(int calls) {
+        callsLeft = calls;
+        for (int i = random.nextInt(4); i >= 0; i--) {
+            next();
+        }
+    }
+
+    private void next() {
+        if (callsLeft == 0) {
+            return;
+        }
+        callsLeft--;
+        unfinished++;
+        Tallystick used = client;
+        var unused = call().whenCompleteAsync(
+                        (result, failure) -> {
+                            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+                            if (cause instanceof IntegrityViolationException && used.equals(client)) {
+                                violations++;
+                                client = connect.get();
+                            }
+                            later.accept(
+                                    () -> {
+                                        if (cause != null && !(cause instanceof TallystickException)) {
+                                            throw new AssertionError(cause);
+                                        }
+                                        unfinished--;
+                                        next();
+                                    },
+                                    (long) random.nextInt(cause == null ? 4_000_000 : 100_000_000));
+                        },
+                        thread);
+    }
+
+    /** Runs {@code task} if the client comes to report that the shard restarted without this write. */
+    void whenLost(Result<?> write, Runnable task) {
+        var unused = write.whenFinal()
+                .whenCompleteAsync(
+                        (value, failure) -> {
+                            if (failure != null
+                                    && failure.getCause() instanceof UnconfirmedException unconfirmed
+                                    && unconfirmed.isWriteLost()) {
+                                task.run();
+                            }
+                        },
+                        thread);
+    }
+}
