@@ -2,13 +2,17 @@ package io.tallystick.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.client.BadReceiptException;
 import io.tallystick.client.Receipt;
+import io.tallystick.node.GenerationArchive;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +38,7 @@ final class ReceiptCommands {
         @Option(
                 names = "--cluster",
                 paramLabel = "FILE",
-                description = "The public cluster file, from the owner. Default: cluster.conf in the home.")
+                description = "The public cluster file, from the owner. Default: the home's, of the receipt's generation.")
         @Nullable
         Path cluster;
 
@@ -63,14 +67,13 @@ final class ReceiptCommands {
                 throw new IllegalArgumentException("there is no cluster file at " + clusterFile
                         + "; get cluster.conf from the owner, and name it with --cluster");
             }
-            Receipt receipt = Receipt.check(new String(read(file), UTF_8), clusterFile);
-            if (receipt.kind() != Receipt.Kind.ALARM && !receipt.isOfSameGeneration()) {
-                terminal()
-                        .tell(
-                                "the signature is good, but the receipt is from another generation than the cluster file, and a restore or recovery may have dropped what it says; check it with that generation's cluster file");
+            String json = new String(read(file), UTF_8);
+            Receipt receipt = Receipt.check(json, clusterFile);
+            if (receipt.kind() == Receipt.Kind.ALARM || receipt.isOfSameGeneration()) {
+                print(receipt);
+            } else if (!checkInItsGeneration(json, receipt, clusterFile)) {
                 return Exit.UNAVAILABLE;
             }
-            print(receipt);
             if (key != null && !receipt.isOfKey(Arguments.bytes(key))) {
                 terminal().tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
                 return Exit.NEGATIVE;
@@ -81,6 +84,45 @@ final class ReceiptCommands {
                 return Exit.NEGATIVE;
             }
             return Exit.DONE;
+        }
+
+        /** For a genuine receipt of another generation than {@code clusterFile}. Returns whether its own was found. */
+        private boolean checkInItsGeneration(String json, Receipt receipt, Path clusterFile) throws IOException {
+            String doubt = "the receipt is from another generation than " + clusterFile
+                    + ", and a restore or recovery may have dropped what it says";
+            // Whoever names a file asks about that generation, and no other.
+            List<Path> kept = cluster == null ? GenerationArchive.files(home()) : List.of();
+            var unreadable = new ArrayList<Path>();
+            for (Path candidate : kept) {
+                try {
+                    Receipt checked = Receipt.check(json, candidate);
+                    if (checked.isOfSameGeneration()) {
+                        print(checked);
+                        line("other_generation", Optional.of(candidate.getFileName()).map(Check::escape));
+                        terminal().tell(doubt);
+                        return true;
+                    }
+                } catch (IOException | BadReceiptException e) {
+                    unreadable.add(candidate);
+                }
+            }
+            terminal().tell("the signature is good, but " + doubt);
+            String wanted = "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
+            terminal()
+                    .tell(
+                            cluster != null
+                                    ? "name " + wanted + " instead, or leave out --cluster to look in the home"
+                                    : home().generations() + " lacks " + wanted + " that the receipt names"
+                                            + (unreadable.isEmpty()
+                                                    ? ""
+                                                    : " (" + escape(unreadable.get(0))
+                                                            + " is damaged, or another cluster's)")
+                                            + "; get it from the owner, and put it there or name it with --cluster");
+            return false;
+        }
+
+        private static String escape(Path path) {
+            return Text.escape(path.toString().getBytes(UTF_8));
         }
 
         private void print(Receipt receipt) throws IOException {

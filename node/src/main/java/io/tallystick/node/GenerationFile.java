@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Signs the first cluster file of a generation that follows another. */
 public final class GenerationFile {
@@ -25,14 +26,17 @@ public final class GenerationFile {
     private final Home home;
     private final ClusterSecret secret;
     private final ClusterFile last;
+    private final List<ClusterFile> seen = new ArrayList<>();
 
     /** It goes by {@code known}, unless the home or the owner has a newer cluster file. */
     public GenerationFile(Home home, ClusterSecret secret, ClusterFile known) throws IOException {
         this.home = home;
         this.secret = secret;
         ClusterFile newest = known;
+        seen.add(known);
         for (Path path : List.of(home.clusterFile(), home.ownerClusterFile())) {
             ClusterFile file = Files.exists(path) ? requireOurs(path, Home.readClusterFile(path)) : newest;
+            seen.add(file);
             newest = file.supersedes(newest) ? file : newest;
         }
         this.last = newest;
@@ -73,6 +77,11 @@ public final class GenerationFile {
             clients.add(Owner.administrator(name, own.key()));
         }
         return own.with(own.contact(), owner.revise(last, topology.inGeneration(generation, endorsers), clients));
+    }
+
+    /** Keeps the new file and those that it follows. Call it before the new one takes their place. */
+    public void archive(ClusterFile signed) throws IOException {
+        GenerationArchive.keep(home, Stream.concat(seen.stream(), Stream.of(signed)).toList());
     }
 
     private ClusterFile requireOurs(Path path, ClusterFile file) {

@@ -102,6 +102,15 @@ public record Home(Path root) {
         return root.resolve("cluster.conf");
     }
 
+    /** See {@link GenerationArchive}. */
+    public Path generations() {
+        return root.resolve("generations");
+    }
+
+    public Path ownerGenerations() {
+        return owner().resolve("generations");
+    }
+
     public Path clientConfig() {
         return root.resolve("client.conf");
     }

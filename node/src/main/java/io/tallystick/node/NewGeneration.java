@@ -34,6 +34,7 @@ final class NewGeneration implements Closeable {
     private final Owner owner;
     private final ClusterSecret secret;
     private final Paging paging;
+    private final GenerationFile file;
 
     private final int replacedGeneration;
     /** How far that generation was final, if its counter is in this home. */
@@ -53,7 +54,7 @@ final class NewGeneration implements Closeable {
         this.home = home;
         this.owner = owner;
         this.secret = secret;
-        var file = new GenerationFile(home, secret, known);
+        file = new GenerationFile(home, secret, known);
         // An attempt that failed at its last step leaves the owner's file a generation ahead of the home's.
         ClusterFile replaced = Files.exists(home.clusterFile()) ? home.readClusterFile() : file.last();
         replacedGeneration = replaced.topology().generation();
@@ -136,6 +137,7 @@ final class NewGeneration implements Closeable {
                 GenerationSwap.staged(home.clientConfig()), client.revealText().getBytes(UTF_8), true);
         // Any store can start from any checkpoint, so this need not be part of the swap.
         paging.file().write(home);
+        file.archive(cluster);
         owner.remember(cluster);
         GenerationSwap.commit(home, cluster);
         listener.begun(

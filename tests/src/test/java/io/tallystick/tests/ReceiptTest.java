@@ -10,6 +10,7 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Receipt;
 import io.tallystick.client.Receipts;
 import io.tallystick.client.Tallystick;
+import io.tallystick.node.GenerationArchive;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
@@ -230,8 +231,77 @@ class ReceiptTest {
         }
 
         tally.succeed("recover");
-        Commands.Ran checked = tally.run("receipt", "check", file);
-        assertThat(checked.code()).isEqualTo(4);
-        assertThat(checked.err()).contains("another generation");
+        tally.assertFails(4, "another generation", "receipt", "check", file, "--cluster=" + home.clusterFile());
+        assertIsOfAnotherGeneration(tally, file, 1, "100");
+    }
+
+    @Test
+    void receiptOfEachGenerationIsCheckedWithItsOwnClusterFile() throws IOException {
+        String first = receiptFor("1");
+        String backup = directory.resolve("backup").toString();
+        tally.succeed("backup", backup);
+        node.close();
+        var twin = new Home(directory.resolve("twin"));
+        Directories.copy(home.root(), twin.root());
+        new Commands(twin).succeed("restore", backup);
+        String twins = directory.resolve("twin.json").toString();
+        try (Node other = Nodes.start(twin, 2)) {
+            new Commands(twin).succeed("put", "alice", "twin", "--receipt", twins);
+        }
+        tally.succeed("restore", backup);
+        node = Nodes.start(home, 2);
+        String second = receiptFor("2");
+        assertThat(tally.succeed("receipt", "check", second)).doesNotContain("other_generation");
+        node.close();
+
+        // The twin's generation has the same number as this home's.
+        tally.assertFails(4, "lacks the cluster file of generation 2", "receipt", "check", twins);
+        Directories.copy(twin.owner(), home.owner());
+        tally.succeed("restore", backup);
+        assertIsOfAnotherGeneration(tally, first, 1, "1");
+        assertIsOfAnotherGeneration(tally, second, 2, "2");
+        assertIsOfAnotherGeneration(tally, twins, 2, "twin");
+
+        var elsewhere = new Commands(new Home(directory.resolve("elsewhere")));
+        Files.createDirectory(elsewhere.home().root());
+        Directories.copy(home.owner(), elsewhere.home().owner());
+        elsewhere.succeed("restore", backup, "--hosts", "127.0.0.1");
+        assertIsOfAnotherGeneration(elsewhere, second, 2, "2");
+        assertIsOfAnotherGeneration(elsewhere, twins, 2, "twin");
+    }
+
+    @Test
+    void keptFileThatIsDamagedOrForeignIsNamedAndHidesNoOther() throws IOException {
+        String receipt = receiptFor("1");
+        String backup = directory.resolve("backup").toString();
+        tally.succeed("backup", backup);
+        node.close();
+        tally.succeed("restore", backup);
+        Path kept = GenerationArchive.files(home).get(0);
+        var stranger = new Home(directory.resolve("stranger"));
+        Nodes.start(stranger, 2).close();
+        Path saved = Files.move(kept, directory.resolve("saved"));
+        for (String text : List.of(Files.readString(stranger.clusterFile()), "")) {
+            Files.writeString(kept, text);
+            tally.assertFails(4, kept + " is damaged, or another cluster's", "receipt", "check", receipt);
+        }
+        Files.move(saved, home.generations().resolve("1-from-the-owner.conf"));
+        Files.writeString(home.generations().resolve("0.conf"), "");
+        assertIsOfAnotherGeneration(tally, receipt, 1, "1");
+    }
+
+    private String receiptFor(String value) {
+        String file = directory.resolve(value + ".json").toString();
+        tally.succeed("put", "alice", value, "--receipt", file);
+        return file;
+    }
+
+    private static void assertIsOfAnotherGeneration(Commands checker, String receipt, int generation, String value) {
+        Commands.Ran ran = checker.run("receipt", "check", receipt, "--value", value);
+        assertThat(ran.code()).as(ran.err()).isZero();
+        assertThat(ran.out()).startsWith("valid write\n").contains("other_generation\t" + generation + "-");
+        assertThat(ran.err()).contains("may have dropped what it says");
+        assertThat(checker.run("receipt", "check", receipt, "--value", "other").code())
+                .isOne();
     }
 }

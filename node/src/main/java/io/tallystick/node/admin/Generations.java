@@ -88,12 +88,13 @@ public final class Generations {
                     shape.isPresent() ? shape.get() : Shape.of(Home.parse(home.ownerLayoutFile(), Layout::parse));
             try (var founding = new Founding(
                     home, owner, secret, wanted.in(manifest.cluster().topology().placement()), shards, store)) {
-                ClientConfig client =
-                        new GenerationFile(home, secret, manifest.cluster()).sign(owner, founding.endorsers(), false);
+                var next = new GenerationFile(home, secret, manifest.cluster());
+                ClientConfig client = next.sign(owner, founding.endorsers(), false);
                 Restore.carry(founding.carrier(client.cluster()), file, manifest, progress);
                 for (int shard = 0; shard < shards; shard++) {
                     listener.carried(shard, manifest.marks().get(shard), Optional.empty(), Optional.empty());
                 }
+                next.archive(client.cluster());
                 listener.begun(client.cluster().topology().generation(), founding.commit(client));
                 return founding.layout();
             }
