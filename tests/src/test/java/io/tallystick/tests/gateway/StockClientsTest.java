@@ -1,23 +1,29 @@
 package io.tallystick.tests.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tallystick.client.Mode;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
 import io.tallystick.tests.support.Programs;
+import io.tallystick.tests.support.Proxy;
 import io.tallystick.tests.support.Resp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
@@ -73,6 +79,48 @@ class StockClientsTest {
             assertThat(commands.incrbyfloat("a", 0.5)).isEqualTo(1.5);
             assertThat(commands.hgetall("h")).containsExactly(Map.entry("f", "v"));
             assertThat(commands.get("absent")).isNull();
+        }
+    }
+
+    /** The manual warns of this, and gives this option. */
+    @ParameterizedTest
+    @CsvSource({"true, $2", "false, $1"})
+    void lettuceResendsAWriteUnlessToldNotTo(boolean reconnects, String count) throws IOException {
+        start(Front.Secrecy.PLAIN);
+        Proxy network = front.own(new Proxy(new Address("127.0.0.1", port)));
+        try (var client = io.lettuce.core.RedisClient.create("redis://" + network.address())) {
+            if (!reconnects) {
+                client.setOptions(io.lettuce.core.ClientOptions.builder()
+                        .autoReconnect(false)
+                        .build());
+            }
+            var commands = client.connect().sync();
+            network.forgeOpenings(reconnection -> network.dropReplies(false));
+            network.dropReplies(true);
+            assertThat(catchThrowable(() -> commands.incr("n")) == null).isEqualTo(reconnects);
+        }
+        assertThat(front.connect(port).call("GET", "n")).isEqualTo(count);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"{} | $2", "{'retry': Retry(NoBackoff(), 0)} | $1"})
+    void redisPyResendsAWriteUnlessToldNotTo(String options, String count) throws Exception {
+        start(Front.Secrecy.PLAIN);
+        Proxy network = front.own(new Proxy(new Address("127.0.0.1", port)));
+        var sent = new AtomicInteger();
+        network.record(
+                bytes -> network.dropReplies(new String(bytes, UTF_8).contains("INCR") && sent.incrementAndGet() == 1));
+        String script = """
+                import redis
+                from redis.backoff import NoBackoff
+                from redis.retry import Retry
+                redis.Redis('127.0.0.1', %d, **%s).incr('n')
+                """.formatted(network.address().port(), options);
+        try (var python = JavaProcess.of(directory, List.of(Prerequisites.redisPy(), "-c", script))) {
+            python.awaitExit();
+            assertThat(front.connect(port).call("GET", "n")).as(python.output()).isEqualTo(count);
         }
     }
 
