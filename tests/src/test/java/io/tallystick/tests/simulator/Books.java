@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -97,7 +98,7 @@ final class Books {
     }
 
     /** Returns the empty state, and then the state after each order. */
-    private static List<SortedMap<String, Row>> replay(SortedMap<Version, Order> lasting) {
+    private static List<SortedMap<String, Row>> replay(NavigableMap<Version, Order> lasting) {
         var states = new ArrayList<SortedMap<String, Row>>(List.of(new TreeMap<>()));
         lasting.forEach((version, order) -> {
             var state = new TreeMap<>(states.get(states.size() - 1));
@@ -116,7 +117,7 @@ final class Books {
         return states;
     }
 
-    private static void checkAnswer(Order order, SortedMap<Version, Order> lasting) {
+    private static void checkAnswer(Order order, NavigableMap<Version, Order> lasting) {
         if (order.result == null) {
             return;
         }

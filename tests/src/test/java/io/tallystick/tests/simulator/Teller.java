@@ -20,17 +20,9 @@ import java.util.regex.Pattern;
 /** Writes from what it was shown, without waiting for that to be final, in each way that the client's manual allows. */
 final class Teller extends User {
     /** The folders of accounts that a client has a grant for. They share a tag, and so a shard. */
-    enum Role {
-        ADMIN(FOLDERS, FOLDERS),
-        CLERK(FOLDERS.subList(1, 3), FOLDERS.subList(2, 3));
-
-        private final List<String> reads;
-        private final List<String> writes;
-
-        Role(List<String> reads, List<String> writes) {
-            this.reads = reads;
-            this.writes = writes;
-        }
+    record Role(List<String> reads, List<String> writes) {
+        static final Role ADMIN = new Role(FOLDERS, FOLDERS);
+        static final Role CLERK = new Role(FOLDERS.subList(1, 3), FOLDERS.subList(2, 3));
     }
 
     private static final List<String> FOLDERS = List.of("a{bank}/", "b{bank}/", "c{bank}/", "d{bank}/");
