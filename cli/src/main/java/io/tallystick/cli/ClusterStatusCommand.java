@@ -7,6 +7,7 @@ import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.peer.Site;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.replica.Replica;
@@ -97,6 +98,10 @@ final class ClusterStatusCommand extends Subcommand {
     private static String state(Census census, Site site) {
         if (site.leaving()) {
             return "leaving";
+        }
+        Integer protocol = census.otherProtocols().get(site.number());
+        if (protocol != null) {
+            return protocol < PeerProtocol.VERSION ? "older" : "newer";
         }
         return census.nodes().containsKey(site.number()) ? "up" : "down";
     }

@@ -190,8 +190,8 @@ final class ClusterUpCommand extends Subcommand {
             throw new RefusedHistoryException("the cluster did not start, because " + alarm
                     + ". Put back the nodes' true data, or run 'tally restore'");
         });
-        throw new ClusterUnavailableException(
-                "the cluster did not start: " + census.troubles().get(0));
+        throw new ClusterUnavailableException("the cluster did not start: "
+                + census.mismatch().orElse(census.troubles().get(0)));
     }
 
     /** While this command runs, it stands in for the owner of endorsers without a disk. */

@@ -120,7 +120,8 @@ final class EnclaveCommands {
                 if (census.endorsersAtWork() < census.layout().counter().size()) {
                     throw new ClusterUnavailableException(census.endorsersAtWork() + " of the counter's "
                             + census.layout().counter().size()
-                            + " endorsers are at work; start the other nodes, and run this again");
+                            + " endorsers are at work; "
+                            + census.mismatch().orElse("start the other nodes, and run this again"));
                 }
             }
             return Exit.DONE;

@@ -38,7 +38,8 @@ final class ReceiptCommands {
         @Option(
                 names = "--cluster",
                 paramLabel = "FILE",
-                description = "The public cluster file, from the owner. Default: the home's, of the receipt's generation.")
+                description =
+                        "The public cluster file, from the owner. Default: the home's, of the receipt's generation.")
         @Nullable
         Path cluster;
 
@@ -98,7 +99,9 @@ final class ReceiptCommands {
                     Receipt checked = Receipt.check(json, candidate);
                     if (checked.isOfSameGeneration()) {
                         print(checked);
-                        line("other_generation", Optional.of(candidate.getFileName()).map(Check::escape));
+                        line(
+                                "other_generation",
+                                Optional.of(candidate.getFileName()).map(Check::escape));
                         terminal().tell(doubt);
                         return true;
                     }
@@ -107,7 +110,8 @@ final class ReceiptCommands {
                 }
             }
             terminal().tell("the signature is good, but " + doubt);
-            String wanted = "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
+            String wanted =
+                    "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
             terminal()
                     .tell(
                             cluster != null

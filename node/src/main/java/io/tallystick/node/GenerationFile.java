@@ -81,7 +81,8 @@ public final class GenerationFile {
 
     /** Keeps the new file and those that it follows. Call it before the new one takes their place. */
     public void archive(ClusterFile signed) throws IOException {
-        GenerationArchive.keep(home, Stream.concat(seen.stream(), Stream.of(signed)).toList());
+        GenerationArchive.keep(
+                home, Stream.concat(seen.stream(), Stream.of(signed)).toList());
     }
 
     private ClusterFile requireOurs(Path path, ClusterFile file) {

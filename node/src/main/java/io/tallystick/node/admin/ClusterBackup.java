@@ -115,7 +115,7 @@ public final class ClusterBackup {
                 .toList();
         if (donors.isEmpty()) {
             throw new ClusterUnavailableException("no backup was made, because no node that keeps shard " + shard
-                    + " answers; see 'tally cluster status'");
+                    + " answers; " + census.mismatch().orElse("see 'tally cluster status'"));
         }
         var ordered = new ArrayList<>(donors);
         Collections.rotate(ordered, shard);

@@ -10,7 +10,9 @@ import io.tallystick.node.NodeOptions;
 import io.tallystick.node.Owner;
 import io.tallystick.node.Restore;
 import io.tallystick.node.SetupException;
+import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Site;
 import io.tallystick.node.store.StoreOptions;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -27,7 +29,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** The two ways in which a cluster's generation begins: empty, or from a backup. Each leaves a bundle for every node. */
 public final class Generations {
@@ -108,7 +109,11 @@ public final class Generations {
         }
         if (home.isClusterOwners()) {
             try (var admin = new Admin(home)) {
-                Set<Integer> running = admin.census().nodes().keySet();
+                Census census = admin.census();
+                List<Integer> running = census.layout().sites().stream()
+                        .map(Site::number)
+                        .filter(census::isRunning)
+                        .toList();
                 if (!running.isEmpty()) {
                     throw new SetupException(
                             "nodes " + running + " are still running; stop every node before a restore");

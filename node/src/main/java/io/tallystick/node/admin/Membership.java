@@ -44,6 +44,7 @@ public final class Membership implements Closeable {
                 throw new ClusterUnavailableException(
                         "a majority of the counter's nodes, " + census.layout().counter()
                                 + ", must be up for that; nothing was changed. See 'tally cluster status'"
+                                + census.mismatch().map(cause -> ": " + cause).orElse("")
                                 + (census.layout().diskless()
                                         ? ". If a majority have restarted, the counter is lost: run 'tally backup --unconfirmed', and restore that"
                                         : ""));
@@ -95,7 +96,7 @@ public final class Membership implements Closeable {
         if (site(node).leaving()) {
             throw new SetupException(site(node) + " is leaving already; use 'tally cluster add'");
         }
-        boolean running = census.nodes().containsKey(node);
+        boolean running = census.isRunning(node);
         Bundle bundle = bundle(
                 host,
                 census.layout().sites().stream()

@@ -13,6 +13,7 @@ import io.tallystick.node.TlsFiles;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.node.peer.Site;
 import io.tallystick.node.store.Paging;
@@ -24,6 +25,7 @@ import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.DurableFiles;
 import io.tallystick.recovery.counter.ClusterCounter;
 import io.tallystick.recovery.ratis.Credentials;
+import io.tallystick.recovery.ratis.GroupNames;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.replica.Replica;
@@ -106,6 +108,8 @@ public final class ClusterNode implements Closeable {
                 new Server(new InetSocketAddress(bind, config.site().client().port())));
         Peers peers = resources.add(new Peers(topology, config.layout(), tls));
         lastLayout(home).ifPresent(peers::offer);
+        var names = new GroupNames(topology.hash(), PeerProtocol.VERSION);
+        Upgrade.ensure(home, config, peers, names);
         Trust trust =
                 resources.add(new Trust(home, cluster, trusted, peers.layout().shardsOn(config.number())));
         // One that runs elsewhere may come later, or have no secret yet.
@@ -142,7 +146,7 @@ public final class ClusterNode implements Closeable {
                 config.number(),
                 peerAddress,
                 home.raft(),
-                topology.hash(),
+                names,
                 tls,
                 services.shardOptions().checkpointLogBytes(),
                 answers,

@@ -3,6 +3,7 @@ package io.tallystick.node.cluster;
 import io.tallystick.node.Threads;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.PeerCall;
+import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
@@ -18,14 +19,20 @@ import io.tallystick.recovery.replica.Replica;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Answers each {@link PeerCall}. */
 final class PeerService implements Rpc.Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerService.class);
     private static final int CHECKPOINT_ATTEMPTS = 4;
+    private static final long WARNING_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final Services services;
     private final Seats seats;
     private final byte[] generation;
+    private final AtomicLong warnAt = new AtomicLong(System.nanoTime());
 
     PeerService(Services services, Seats seats) {
         this.services = services;
@@ -37,7 +44,7 @@ final class PeerService implements Rpc.Handler {
     public CompletableFuture<byte[]> call(byte[] request) throws IOException {
         var in = new Reader(request);
         Trust trust = services.trust();
-        return switch (PeerCall.open(in, generation)) {
+        return switch (open(in)) {
             case STATUS -> CompletableFuture.completedFuture(seats.status().bytes());
             case LAYOUT ->
                 CompletableFuture.completedFuture(services.peers().layout().bytes());
@@ -57,6 +64,19 @@ final class PeerService implements Rpc.Handler {
             case EVICT -> evict(in.i32(), in.i32());
             case CHECKPOINT, HISTORY -> throw new IOException("that call gives a stream");
         };
+    }
+
+    /** An earlier release shows the refusal only as a node that does not answer, so the cause is logged here. */
+    private PeerCall open(Reader request) throws IOException {
+        try {
+            return PeerCall.open(request, generation);
+        } catch (PeerProtocol.MismatchException e) {
+            long due = warnAt.get();
+            if (System.nanoTime() - due >= 0 && warnAt.compareAndSet(due, System.nanoTime() + WARNING_PAUSE_NANOS)) {
+                LOG.warn("A call was refused: {}", PeerProtocol.explain("the node or command that made it", e.callers));
+            }
+            throw e;
+        }
     }
 
     /** A follower passes it on, since the caller may be cut off from the leader alone. */
@@ -89,7 +109,7 @@ final class PeerService implements Rpc.Handler {
     @Override
     public void stream(byte[] request, BlockSink sink) throws IOException {
         var in = new Reader(request);
-        PeerCall call = PeerCall.open(in, generation);
+        PeerCall call = open(in);
         int shard = in.i32();
         Donor donor = seats.replica(shard).orElseThrow(() -> noSeat(shard)).donor();
         switch (call) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -32,6 +33,7 @@ final class Steward {
     private final Seats seats;
     private final Map<Integer, Attendance> attendances = new TreeMap<>();
     private final Map<Integer, Chair> chairs = new TreeMap<>();
+    private final Set<Integer> warnedOf = new TreeSet<>();
     private int savedVersion;
     private int rounds;
 
@@ -53,6 +55,7 @@ final class Steward {
         Layout layout = peers.layout();
         Census census = peers.census(neighbours(layout), CENSUS_TIMEOUT);
         seats.note(census);
+        warnOfOtherReleases(census);
         attempt(() -> save(layout));
         // What this node has been told to do may no longer hold.
         if (peers.layout().version() != layout.version()) {
@@ -69,6 +72,17 @@ final class Steward {
                         attempt(() -> requireNonNull(chairs.get(group)).tend(seat, census)));
         if (seesLeaversOff(layout) && census.hasMoved()) {
             var unused = peers.publish(layout.withoutLeavers().nextVersion());
+        }
+    }
+
+    /** Once for each node, until it has been heard again. */
+    private void warnOfOtherReleases(Census census) {
+        warnedOf.removeAll(census.nodes().keySet());
+        for (Site site : census.layout().sites()) {
+            Optional<String> mismatch = census.mismatchOf(site);
+            if (mismatch.isPresent() && warnedOf.add(site.number())) {
+                LOG.warn("This node cannot work with another: {}", mismatch.get());
+            }
         }
     }
 

@@ -11,10 +11,35 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
-/** What the nodes that answered said at one moment, held against a layout. */
-public record Census(Layout layout, Map<Integer, NodeStatus> nodes) {
+/**
+ * What the nodes that answered said at one moment, held against a layout.
+ *
+ * @param otherProtocols the {@link PeerProtocol} of each node that runs, but speaks another and so gave no status
+ */
+public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer, Integer> otherProtocols) {
     /** A follower that is this many entries behind its leader still counts as keeping up. */
     private static final long NEAR_ENTRIES = 1000;
+
+    public Census(Layout layout, Map<Integer, NodeStatus> nodes) {
+        this(layout, nodes, Map.of());
+    }
+
+    /** Whether anything of this generation runs at the node's address, of whichever release. */
+    public boolean isRunning(int node) {
+        return nodes.containsKey(node) || otherProtocols.containsKey(node);
+    }
+
+    /** What to say of a node that runs a release which cannot work with this one. */
+    public Optional<String> mismatchOf(Site site) {
+        return Optional.ofNullable(otherProtocols.get(site.number()))
+                .map(version -> PeerProtocol.explain(site, version));
+    }
+
+    public Optional<String> mismatch() {
+        return layout.sites().stream()
+                .flatMap(site -> mismatchOf(site).stream())
+                .findFirst();
+    }
 
     public Optional<NodeStatus.Part> part(int node, int group) {
         return Optional.ofNullable(nodes.get(node))
@@ -145,7 +170,7 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes) {
     public List<String> troublesOf(Site site) {
         int node = site.number();
         if (!nodes.containsKey(node)) {
-            return List.of(site + " does not answer");
+            return List.of(mismatchOf(site).orElse(site + " does not answer"));
         }
         if (nodes.get(node).endorserSet() == NodeStatus.NOT_READY) {
             return List.of(site + " has no verifier, or one that waits for 'tally cluster provision'");

@@ -11,7 +11,9 @@ import java.io.IOException;
 /** A node's {@code node.conf}: which node it is, and the layout at the time that it was made. */
 public record NodeConfig(int number, Layout layout) {
     private static final String FORMAT = "tallystick-node";
-    private static final int FORMAT_VERSION = 1;
+
+    /** Format 1 has the same lines. It marks a home whose Raft groups are those of the first {@link PeerProtocol}. */
+    private static final int FORMAT_VERSION = 2;
 
     public static NodeConfig read(Home home) throws IOException {
         return Home.parse(home.nodeConfig(), text -> {
@@ -22,6 +24,13 @@ public record NodeConfig(int number, Layout layout) {
                 throw new MalformedException("its layout does not list node " + config.number);
             }
             return config;
+        });
+    }
+
+    public static boolean isOfEarlierRelease(Home home) throws IOException {
+        return Home.parse(home.nodeConfig(), text -> {
+            var lines = new Lines(text);
+            return lines.number(lines.take(FORMAT)) < FORMAT_VERSION;
         });
     }
 

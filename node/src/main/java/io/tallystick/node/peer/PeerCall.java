@@ -7,11 +7,11 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 
 /**
- * What nodes and the owner ask of a node, besides Raft's own calls. A request starts with its generation, so that a
- * node left over from another is never heard.
+ * What nodes and the owner ask of a node, besides Raft's own calls. A request starts with its generation and its
+ * {@link PeerProtocol}, so that a node left over from another generation or release is never heard.
  *
  * <pre>
- * request := topology's hash:32 | call:u8 | arguments
+ * request := topology's hash:32 | version | call:u8 | arguments
  * </pre>
  */
 public enum PeerCall {
@@ -49,7 +49,7 @@ public enum PeerCall {
     }
 
     Buffer request(byte[] generation) {
-        return new Buffer().raw(generation).u8(code);
+        return PeerProtocol.write(new Buffer().raw(generation)).u8(code);
     }
 
     /** Reads a request up to its arguments. */
@@ -57,6 +57,7 @@ public enum PeerCall {
         if (!Arrays.equals(in.raw(generation.length), generation)) {
             throw new IOException("it belongs to another cluster, or another generation");
         }
+        PeerProtocol.require(in);
         int asked = in.u8();
         return Stream.of(values())
                 .filter(call -> call.code == asked)

@@ -15,6 +15,7 @@ import io.tallystick.recovery.counter.Members;
 import io.tallystick.recovery.counter.Standing;
 import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.Credentials;
+import io.tallystick.recovery.ratis.RefusedCallException;
 import io.tallystick.recovery.ratis.Rpc;
 import io.tallystick.recovery.ratis.RpcClient;
 import io.tallystick.recovery.replica.Donor;
@@ -88,12 +89,18 @@ public final class Peers implements Members, Closeable {
     public Census census(Collection<Integer> nodes, Duration timeout) {
         Layout known = layout();
         var answers = new ConcurrentHashMap<Integer, NodeStatus>();
+        var otherProtocols = new ConcurrentHashMap<Integer, Integer>();
         settle(nodes.stream()
                 .map(node -> call(node, request(PeerCall.STATUS), timeout)
-                        .thenAccept(in -> answers.put(node, NodeStatus.read(in)))));
+                        .thenAccept(in -> answers.put(node, NodeStatus.read(in)))
+                        .whenComplete((answered, failure) -> {
+                            if (failure != null && failure.getCause() instanceof RefusedCallException refusal) {
+                                PeerProtocol.of(refusal).ifPresent(version -> otherProtocols.put(node, version));
+                            }
+                        })));
         answers.entrySet()
                 .removeIf(answer -> answer.getKey() != answer.getValue().node());
-        var census = new Census(known, new TreeMap<>(answers));
+        var census = new Census(known, new TreeMap<>(answers), new TreeMap<>(otherProtocols));
         settle(census.betterInformed().stream()
                 .map(node -> call(node, request(PeerCall.LAYOUT), timeout)
                         .thenAccept(in -> offer(Layout.parse(new String(in.array(), UTF_8))))));

@@ -22,8 +22,11 @@ public final class Opening {
     public static final int CALLS = -1;
     public static final int BYTES = 14;
 
+    /** It rises with any change to calls, batches, counter requests or the semantics number. */
+    private static final int PROTOCOL = 2;
+
     private static final byte[] HEADER =
-            new Buffer().raw("TALLYENC".getBytes(US_ASCII)).u16(1).toArray();
+            new Buffer().raw("TALLYENC".getBytes(US_ASCII)).u16(PROTOCOL).toArray();
 
     private Opening() {}
 

@@ -2,7 +2,6 @@ package io.tallystick.recovery.ratis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.replica.Entries;
 import java.io.Closeable;
@@ -13,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -44,14 +42,13 @@ public final class RatisServer implements Closeable {
     final RaftServer server;
 
     private final Path directory;
-    private final byte[] generation;
+    private final GroupNames names;
     private final OpeningGate gate = new OpeningGate();
     private final Map<RaftGroupId, Member> members = new ConcurrentHashMap<>();
 
     /**
      * Listens at once, with no groups.
      *
-     * @param generation names the groups, so that those of different clusters and generations never meet
      * @param checkpointLogBytes the least that a shard's log grows between checkpoints
      * @param streams runs each of {@code handler}'s streams
      */
@@ -59,14 +56,14 @@ public final class RatisServer implements Closeable {
             int node,
             InetSocketAddress bind,
             Path directory,
-            byte[] generation,
+            GroupNames names,
             Optional<Credentials> tls,
             long checkpointLogBytes,
             Rpc.Handler handler,
             Executor streams)
             throws IOException {
         this.directory = directory;
-        this.generation = generation;
+        this.names = names;
         RaftProperties properties = properties(bind, Math.min(SEGMENT_BYTES, checkpointLogBytes));
         var parameters = new Parameters();
         tls.ifPresent(own -> GrpcConfigKeys.TLS.setConf(
@@ -132,10 +129,8 @@ public final class RatisServer implements Closeable {
         return TimeDuration.valueOf(count, TimeUnit.MILLISECONDS);
     }
 
-    /** The same on every node. */
     RaftGroupId groupId(int group) {
-        return RaftGroupId.valueOf(
-                UUID.nameUUIDFromBytes(new Buffer().raw(generation).i32(group).toArray()));
+        return RaftGroupId.valueOf(names.of(group));
     }
 
     /** Says how this node reaches others. Ratis would otherwise use the addresses that some leader once wrote in a log. */
@@ -144,7 +139,7 @@ public final class RatisServer implements Closeable {
     }
 
     public Path directoryOf(int group) {
-        return directory.resolve(groupId(group).getUuid().toString());
+        return names.directoryIn(directory, group);
     }
 
     /** Starts a member from its files, or with none. Without {@code founders} a new one waits until a leader adds it. */

@@ -98,8 +98,8 @@ public final class RpcClient implements Closeable {
     private IOException explain(Address address, Throwable failure) {
         Status status = Status.fromThrowable(failure);
         if (status.getCode() == Status.Code.FAILED_PRECONDITION) {
-            return new IOException(address + " says: "
-                    + String.valueOf(status.getDescription()).replaceAll("[^ -~]", "?"));
+            return new RefusedCallException(
+                    address, String.valueOf(status.getDescription()).replaceAll("[^ -~]", "?"));
         }
         // gRPC would otherwise wait up to two minutes before it tried a node that has come back.
         channel(address).resetConnectBackoff();
