@@ -11,6 +11,7 @@ import io.tallystick.sql.files.ImportOptions;
 import io.tallystick.sql.files.KeyImport;
 import io.tallystick.sql.files.NumberStyle;
 import io.tallystick.sql.files.Progress;
+import io.tallystick.sql.files.Side;
 import io.tallystick.sql.files.TableImport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,7 +21,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -85,11 +88,29 @@ final class ImportCommand extends Subcommand {
     @Option(names = "--header-line", paramLabel = "N", description = "The line with the columns' names.")
     Optional<Integer> headerLine = Optional.empty();
 
+    @Option(
+            names = "--no-header",
+            description =
+                    "Every line is a row. Its fields go to the table's columns in order, or to column_1 and so on.")
+    boolean noHeader;
+
+    @Option(names = "--columns", paramLabel = "NAME", split = ",", description = "With --no-header, the fields' names.")
+    List<String> columns = new ArrayList<>();
+
     @Option(names = "--decimal", paramLabel = "MARK", description = "point or comma.")
     Optional<NumberStyle> decimal = Optional.empty();
 
     @Option(names = "--date-order", paramLabel = "ORDER", description = "dmy or mdy.")
     Optional<DateOrder> dateOrder = Optional.empty();
+
+    @Option(
+            names = "--unmarked",
+            paramLabel = "COLUMN=SIDE",
+            description = "debit or credit: what the amounts in this column are that have no CR or DR.")
+    Map<String, Side> unmarked = new HashMap<>();
+
+    @Option(names = "--null", paramLabel = "TEXT", description = "Read this value, such as n/a, as NULL.")
+    List<String> nulls = new ArrayList<>();
 
     @Option(names = "--text", paramLabel = "COLUMN", description = "Keep this column as text, whatever it looks like.")
     List<String> text = new ArrayList<>();
@@ -117,7 +138,8 @@ final class ImportCommand extends Subcommand {
     }
 
     private int load(Path path) throws IOException {
-        var options = new ImportOptions(format, encoding, delimiter, headerLine, decimal, dateOrder, text);
+        var options = new ImportOptions(
+                format, encoding, delimiter, headerLine, noHeader, columns, decimal, dateOrder, unmarked, nulls, text);
         Progress done;
         try (var ticker = new Ticker(terminal(), "importing", Duration.ofSeconds(10))) {
             DataFile data = DataFile.open(path, options, note -> terminal().tell(Text.escape(note.getBytes(UTF_8))));

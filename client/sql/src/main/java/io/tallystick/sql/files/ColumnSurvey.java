@@ -1,150 +1,120 @@
 package io.tallystick.sql.files;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import io.tallystick.sql.value.State;
 import io.tallystick.sql.value.Type;
-import java.math.BigDecimal;
-import java.time.LocalDateTime;
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What one column of a file holds, found by looking at every value: its type, and how it writes numbers and dates. */
+/** What one column of a file holds, found by looking at every value. */
 final class ColumnSurvey {
-    private static final int LONG_DIGITS = 18;
+    /** The column's type, and how to read a value of it. A dash among numbers or dates is read as null. */
+    record Reading(Type type, BiFunction<String, Line.Kind, @Nullable Object> reader) {
+        static Reading verbatim(Type type) {
+            return new Reading(type, (text, kind) -> text);
+        }
+    }
 
-    /** Read as a number, it would lose its zeros or its plus. */
-    private static final Pattern CODE = Pattern.compile("0[0-9].*|\\+[0-9 ]{7,}");
+    static final String MEND = "mend it, or give --null if it stands for no value";
 
-    private static final Pattern NUMERIC = Pattern.compile("[-+(\\p{Sc} ]*+[0-9][0-9.,' ]*+[-)%\\p{Sc} ]*+");
-
-    final Readings<NumberStyle> numbers;
-    final Readings<DateOrder> dates;
+    final NumberSurvey numbers;
+    final DateSurvey dates;
 
     private final String name;
     private final @Nullable Type known;
-    private boolean any;
-    private long numbersLead;
-    private long firstOtherLine;
-    private boolean booleans = true;
-    private boolean codes;
-    private boolean exponents;
-    private boolean times;
-    private boolean shortYears = true;
-    private @Nullable String firstShortYear;
-    private final Map<NumberStyle, int[]> digitsAndScale = new EnumMap<>(NumberStyle.class);
+    private final boolean readsMoney;
+    private @Nullable Sighting dash;
+    private @Nullable Sighting notBoolean;
+    private long values;
+    private long booleans;
 
-    /** With a {@code known} type, a value that is not of it is refused. */
-    ColumnSurvey(String name, @Nullable Type known, ImportOptions options) {
+    /**
+     * With a {@code known} type, a value that is not of it is refused. Unless it {@code readsMoney}, a currency, CR, DR
+     * or a lone dash makes the column text.
+     */
+    ColumnSurvey(String name, @Nullable Type known, boolean readsMoney, ImportOptions options) {
         this.name = name;
         this.known = known;
-        numbers =
-                new Readings<>(options.numbers().map(List::of).orElse(List.of(NumberStyle.values())), this::readNumber);
-        dates = new Readings<>(options.dates().map(List::of).orElse(List.of(DateOrder.values())), DateOrder::parse);
+        this.readsMoney = readsMoney;
+        numbers = new NumberSurvey(name, known, readsMoney, options);
+        dates = new DateSurvey(name, known, options);
     }
 
-    private @Nullable Object readNumber(NumberStyle style, String text) {
-        BigDecimal number = style.parse(text);
-        if (number != null) {
-            int[] most = digitsAndScale.computeIfAbsent(style, unused -> new int[2]);
-            most[0] = Math.max(most[0], number.precision() - number.scale());
-            most[1] = Math.max(most[1], number.scale());
-        }
-        return number;
+    static String trimmed(Line.Cell cell) {
+        return CharMatcher.whitespace().trimFrom(cell.text());
+    }
+
+    static boolean isBoolean(String text) {
+        return text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
+    }
+
+    static String takenAsText(String column, String reason) {
+        return "column " + column + " is taken as text, because " + reason;
     }
 
     void see(Line.Cell cell, Line line) {
-        String text = cell.text().strip();
-        if (text.isEmpty() || (known != null && !known.kind().isNumber() && !isTime(known))) {
+        boolean mayBeNumber = known == null || known.kind().isNumber();
+        boolean mayBeDate = known == null || known.kind() == Type.Kind.DATE || known.kind() == Type.Kind.TIMESTAMP;
+        var seen = new Sighting(line.number(), trimmed(cell));
+        if (seen.text().isEmpty() || !(mayBeNumber || mayBeDate)) {
             return;
         }
-        any = true;
-        boolean numeric = NUMERIC.matcher(text).matches();
-        numbersLead += numeric ? 1 : -1;
-        if (firstOtherLine == 0
-                && (!numeric || Stream.of(NumberStyle.values()).allMatch(style -> style.parse(text) == null))) {
-            firstOtherLine = line.number();
+        if (readsMoney && Amount.isDash(seen.text())) {
+            dash = dash == null ? seen : dash;
+            return;
         }
-        booleans &= !cell.isString() && (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));
-        codes |= cell.isString() || CODE.matcher(text).matches();
-        exponents |=
-                numbers.see(text, line) != null && text.toLowerCase(Locale.ROOT).contains("e");
-        times |= dates.see(text, line) instanceof LocalDateTime;
-        shortYears = shortYears && DateOrder.hasShortYear(text);
-        if (shortYears && firstShortYear == null) {
-            firstShortYear = "line " + line.number() + ": " + text;
+        values++;
+        if (cell.kind() != Line.Kind.STRING && isBoolean(seen.text())) {
+            booleans++;
+        } else if (notBoolean == null) {
+            notBoolean = seen;
         }
-        if (known != null && !(isTime(known) ? dates : numbers).fit()) {
+        if (mayBeNumber) {
+            numbers.see(seen, cell.kind());
+        }
+        if (mayBeDate) {
+            dates.see(seen);
+        }
+        if (known != null && !(numbers.styles.fit() && dates.orders.fit())) {
             throw line.failure(
                     State.BAD_CAST,
-                    "column " + name + " is " + known + ", and '" + Ascii.truncate(text, 40, "...")
-                            + "' is not, or is not written as those before it are; mend it");
+                    "column " + name + " is " + known + ", and '" + seen.shown()
+                            + "' is not, or is not written as those before it are; " + MEND);
         }
     }
 
-    private static boolean isTime(Type type) {
-        return type.kind() == Type.Kind.DATE || type.kind() == Type.Kind.TIMESTAMP;
+    Reading conclude(Habits habits, Consumer<String> notes) {
+        Reading reading = numbers.holds()
+                ? numbers.conclude(habits, notes)
+                : dates.holds() ? dates.conclude(habits, notes) : neither(notes);
+        if (dash != null && !reading.type().kind().isText()) {
+            notes.accept(dash.in(name) + " is read as NULL, like every lone dash there");
+        }
+        return reading;
     }
 
-    /** For a column that looks like numbers and cannot be. A total or units may have been left in the file. */
-    Optional<String> doubt() {
-        return known == null && numbersLead > 0 && firstOtherLine > 0 && !holdsNumbers() && !holdsDates()
-                ? Optional.of("column " + name + " is taken as text, because line " + firstOtherLine
-                        + " has no plain number there")
-                : Optional.empty();
+    private Reading neither(Consumer<String> notes) {
+        if (known != null) {
+            return dash == null ? Reading.verbatim(known) : new Reading(known, (text, kind) -> null);
+        }
+        dates.requireCenturies();
+        if (values > 0 && booleans == values && dash == null) {
+            return Reading.verbatim(Type.BOOLEAN);
+        }
+        obstacle().ifPresent(reason -> notes.accept(takenAsText(name, reason)));
+        return Reading.verbatim(Type.TEXT);
     }
 
-    boolean holdsNumbers() {
-        return any && numbers.fit() && (known != null || !codes);
-    }
-
-    boolean holdsDates() {
-        return any && dates.fit();
-    }
-
-    /** The column's type, and how to read a value of it. */
-    record Reading(Type type, Function<String, @Nullable Object> reader) {}
-
-    Reading conclude(Function<String, Optional<NumberStyle>> usualNumbers, Optional<DateOrder> usualDates) {
-        if (holdsNumbers()) {
-            NumberStyle style = numbers.choose(
-                    usualNumbers,
-                    "in column " + name
-                            + " may have a decimal mark or thousands; give --decimal point or --decimal comma");
-            return new Reading(
-                    known != null ? known : numberType(requireNonNull(digitsAndScale.get(style))), style::parse);
+    /** Why it is text, if at least half of its values look like something else. A total or units may be among them. */
+    private Optional<String> obstacle() {
+        if (values == 0) {
+            return Optional.ofNullable(dash).map(seen -> "it has only dashes");
         }
-        if (holdsDates()) {
-            DateOrder order = dates.choose(
-                    value -> usualDates,
-                    "in column " + name
-                            + " may have the day or the month first; give --date-order dmy or --date-order mdy");
-            return new Reading(known != null ? known : times ? Type.TIMESTAMP : Type.DATE, order::parse);
+        if (2 * booleans >= values) {
+            return Optional.of((notBoolean != null ? notBoolean : dash) + ", which is neither true nor false; " + MEND);
         }
-        if (any && shortYears) {
-            throw State.BAD_DATE.failure(firstShortYear + " in column " + name
-                    + " is a date without its century; save it with four-digit years, or give --text for that column");
-        }
-        return new Reading(known != null ? known : any && booleans ? Type.BOOLEAN : Type.TEXT, text -> text);
-    }
-
-    private Type numberType(int[] most) {
-        if (exponents) {
-            return Type.DOUBLE;
-        }
-        if (most[1] == 0 && most[0] <= LONG_DIGITS) {
-            return Type.BIGINT;
-        }
-        return most[0] + most[1] <= Type.MOST_DIGITS
-                ? new Type(Type.Kind.DECIMAL, Type.MOST_DIGITS, most[1])
-                : Type.TEXT;
+        return dates.obstacle().or(numbers::obstacle);
     }
 }

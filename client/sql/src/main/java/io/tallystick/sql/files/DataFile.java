@@ -3,6 +3,7 @@ package io.tallystick.sql.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.io.CharSource;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
 import java.io.BufferedReader;
@@ -40,7 +41,7 @@ public abstract class DataFile {
 
     /** {@code notes} is told of the choices that a user may not expect. */
     public static DataFile open(Path path, ImportOptions options, Consumer<String> notes) throws IOException {
-        Charset charset = options.encoding().isPresent() ? options.encoding().get() : encodingOf(path);
+        Charset charset = options.encoding().isPresent() ? options.encoding().get() : encodingOf(path, notes);
         var start = new StringBuilder();
         try (Reader in = read(path, charset)) {
             for (int next; start.length() < SNIFFED_CHARACTERS && (next = in.read()) >= 0; ) {
@@ -49,12 +50,20 @@ public abstract class DataFile {
         } catch (CharacterCodingException e) {
             throw notText(path);
         }
-        if (start.indexOf("PK\3\4") == 0 || start.indexOf("\0") >= 0) {
+        if (start.indexOf("PK\3\4") == 0) {
             throw notText(path);
+        }
+        if (start.indexOf("\0") >= 0) {
+            throw State.BAD_ARGUMENT.failure(
+                    path
+                            + " is not text, since it has a NUL character; take that out, unpack the file, save it as CSV, or give --encoding");
         }
         Format format = options.format()
                 .or(() -> Format.of(path))
                 .orElse(start.toString().matches("(?s)\\s*(\\[\\s*)?\\{.*") ? Format.JSON : Format.CSV);
+        if (format == Format.JSON && options.noHeader()) {
+            throw State.BAD_ARGUMENT.failure(path + " is JSON, which names its own columns; leave out --no-header");
+        }
         return format == Format.JSON
                 ? new JsonFile(path, charset, notes)
                 : new CsvFile(path, charset, format, options, notes);
@@ -66,11 +75,12 @@ public abstract class DataFile {
     }
 
     /** What a mark says; or UTF-16 if it starts as that does; or UTF-8 if it is all valid; or else Windows-1252. */
-    private static Charset encodingOf(Path path) throws IOException {
+    private static Charset encodingOf(Path path, Consumer<String> notes) throws IOException {
         try (InputStream in = Files.newInputStream(path)) {
             String start = HexFormat.of().formatHex(in.readNBytes(4));
             if (start.matches("fffe.*|..00..00") || start.matches("feff.*|00..00..")) {
-                return start.matches("feff.*|00.*") ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
+                Charset wide = start.matches("feff.*|00.*") ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
+                return start.matches("fffe.*|feff.*") ? wide : assume(wide, notes);
             }
             if (start.startsWith("efbbbf")) {
                 return UTF_8;
@@ -81,8 +91,14 @@ public abstract class DataFile {
             return UTF_8;
         } catch (CharacterCodingException e) {
             requireNotDamagedUtf8(path);
-            return Charset.forName("windows-1252");
+            return assume(Charset.forName("windows-1252"), notes);
         }
+    }
+
+    private static Charset assume(Charset charset, Consumer<String> notes) {
+        notes.accept(
+                "the file is not UTF-8, so " + charset + " is assumed; if letters come out wrong, give --encoding");
+        return charset;
     }
 
     private static void requireNotDamagedUtf8(Path path) throws IOException {
@@ -106,15 +122,30 @@ public abstract class DataFile {
         return in;
     }
 
-    final BufferedReader read() throws IOException {
-        return read(path, charset);
+    final CharSource text() {
+        return new CharSource() {
+            @Override
+            public Reader openStream() throws IOException {
+                return DataFile.read(path, charset);
+            }
+        };
     }
 
     /** As the file spells them. JSON's are all known only once it has been read. */
     abstract List<String> columns();
 
-    /** How it writes numbers, unless it shows otherwise. */
-    abstract Optional<NumberStyle> usualNumbers();
+    /** Offers the names of a table's columns to a file that has none of its own. */
+    void nameByPlace(List<String> names) {}
+
+    /** Refuses a file whose header may be something else. A header that has the {@code expected} names is beyond doubt. */
+    void checkHeader(List<String> expected) {}
+
+    abstract Habits.DecimalPoints decimalPoints();
+
+    /** The end of a sentence about a row that may not be one. */
+    Optional<String> oddity(Line row) {
+        return Optional.empty();
+    }
 
     abstract void readLines(Consumer<Line> action) throws IOException;
 

@@ -2,6 +2,7 @@ package io.tallystick.sql.files;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -23,6 +24,19 @@ public enum DateOrder {
     private static final Pattern FORM = Pattern.compile(
             "(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?([-/. ]|\\. )([0-9]{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?(?:[-/. ]|[.,] )([0-9]{1,4})"
                     + "(?:(?:T|,? +)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)? ?([ap]m)? ?(Z|UTC|[-+][0-9]{2}(?::?[0-9]{2})?)?)?");
+
+    private static final Pattern DATE_LIKE = Pattern.compile(
+            "(?:[12][0-9]{3}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][12][0-9]{3}|[0-3][0-9]\\.[01][0-9]\\.[0-9]{2})(?![0-9])");
+
+    /** Whether a reader would take it for a date, even if there is no such day. A version such as 1.2.10 is not. */
+    static boolean looksLikeDate(String text) {
+        if (CharMatcher.inRange('0', '9').matchesNoneOf(text)) {
+            return false;
+        }
+        Matcher parts = FORM.matcher(text);
+        return parts.matches()
+                && (DATE_LIKE.matcher(text).lookingAt() || DMY.parse(text) != null || hasShortYear(text));
+    }
 
     /** Whether it would be a date if its century were known. */
     static boolean hasShortYear(String text) {

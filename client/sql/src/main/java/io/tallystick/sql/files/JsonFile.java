@@ -5,27 +5,41 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.tallystick.sql.value.State;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.Charset;
+import java.nio.charset.CharsetEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** JSON Lines, or one array of objects. A nested object or array is kept as its text. */
 final class JsonFile extends DataFile {
     private static final int MOST_COLUMNS = 2000;
-    private static final JsonFactory JSON = new JsonFactory();
+
+    /** Python writes NaN and Infinity. They are read as they would be in CSV. */
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
+            .build();
+
+    /** What the parser says about its own features, which a user cannot change. */
+    private static final Pattern ADVICE =
+            Pattern.compile("(: enable `|\\? \\(not recognized as one| \\([^(]*\\[Source:).*");
 
     private final List<String> columns = new ArrayList<>();
     private final Map<String, Integer> numbers = new HashMap<>();
+    private final CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
 
     JsonFile(Path path, Charset charset, Consumer<String> notes) {
         super(path, charset, notes);
@@ -37,13 +51,13 @@ final class JsonFile extends DataFile {
     }
 
     @Override
-    Optional<NumberStyle> usualNumbers() {
-        return Optional.of(NumberStyle.POINT);
+    Habits.DecimalPoints decimalPoints() {
+        return Habits.DecimalPoints.USUAL;
     }
 
     @Override
     void readLines(Consumer<Line> action) throws IOException {
-        try (JsonParser in = JSON.createParser(read())) {
+        try (JsonParser in = JSON.createParser(text().openStream())) {
             boolean inArray = in.nextToken() == JsonToken.START_ARRAY;
             for (JsonToken next = inArray ? in.nextToken() : in.currentToken(); next != null; next = in.nextToken()) {
                 if (next != JsonToken.END_ARRAY) {
@@ -51,10 +65,12 @@ final class JsonFile extends DataFile {
                 }
             }
         } catch (JsonProcessingException e) {
-            throw State.BAD_ARGUMENT.failure(
-                    (e.getLocation() == null ? "" : "line " + e.getLocation().getLineNr() + ": ")
-                            + "it is not valid JSON: "
-                            + e.getOriginalMessage().lines().findFirst().orElse(""));
+            throw State.BAD_ARGUMENT.failure((e.getLocation() == null
+                            ? ""
+                            : "line " + e.getLocation().getLineNr() + ": ")
+                    + "it is not valid JSON: "
+                    + ADVICE.matcher(e.getOriginalMessage().lines().findFirst().orElse(""))
+                            .replaceFirst("") + "; mend it");
         }
     }
 
@@ -75,7 +91,12 @@ final class JsonFile extends DataFile {
             line.cells()
                     .addAll(Collections.nCopies(
                             Math.max(0, column + 1 - line.cells().size()), null));
-            line.cells().set(column, readValue(in));
+            Line.Cell cell = readValue(in);
+            if (cell != null && !utf8.canEncode(cell.text())) {
+                throw line.failure(
+                        State.BAD_ARGUMENT, "the field " + name + " has half of a surrogate pair; mend its escape");
+            }
+            line.cells().set(column, cell);
         }
         return line;
     }
@@ -90,7 +111,10 @@ final class JsonFile extends DataFile {
     private static Line.@Nullable Cell readValue(JsonParser in) throws IOException {
         JsonToken token = in.nextToken();
         if (!token.isStructStart()) {
-            return token == JsonToken.VALUE_NULL ? null : new Line.Cell(in.getText(), token == JsonToken.VALUE_STRING);
+            return token == JsonToken.VALUE_NULL
+                    ? null
+                    : new Line.Cell(
+                            in.getText(), token == JsonToken.VALUE_STRING ? Line.Kind.STRING : Line.Kind.LITERAL);
         }
         var text = new StringWriter();
         try (JsonGenerator out = JSON.createGenerator(text)) {
@@ -102,6 +126,6 @@ final class JsonFile extends DataFile {
                 out.copyCurrentEventExact(in);
             } while (depth > 0 && in.nextToken() != null);
         }
-        return new Line.Cell(text.toString(), true);
+        return new Line.Cell(text.toString(), Line.Kind.STRING);
     }
 }

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Loads a file as plain keys: one column is the key, and the value is another, or else the whole row as JSON. */
 public final class KeyImport {
@@ -46,12 +47,16 @@ public final class KeyImport {
     /** A key that is there with the same value is passed over, and one with another is refused. */
     public Progress run(String keyColumn, Optional<String> valueColumn, String prefix, ImportOptions options)
             throws IOException {
+        file.checkHeader(
+                Stream.concat(Stream.of(keyColumn), valueColumn.stream()).toList());
+        // A value has no schema to say what its numbers mean, so money stays as it is written.
         var survey = new Survey(
                 file,
                 options,
                 name -> Optional.of(Type.TEXT)
                         .filter(text -> valueColumn.isPresent()
-                                || DataFile.plainName(name).equals(DataFile.plainName(keyColumn))));
+                                || DataFile.plainName(name).equals(DataFile.plainName(keyColumn))),
+                name -> false);
         int key = file.columnNumber(keyColumn);
         Optional<Integer> value = valueColumn.map(file::columnNumber);
         List<Field> fields = IntStream.range(0, file.columns().size())

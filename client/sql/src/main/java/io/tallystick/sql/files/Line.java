@@ -12,16 +12,61 @@ import org.jspecify.annotations.Nullable;
  * @param cells as many as the file's columns so far, or fewer
  */
 record Line(long number, List<@Nullable Cell> cells) {
-    /**
-     * A value that is not NULL.
-     *
-     * @param isString whether JSON has it in quotes
-     */
-    record Cell(String text, boolean isString) {}
+    /** What the file itself says of a value's type. */
+    enum Kind {
+        /** Nothing, as in CSV. */
+        FIELD,
+        /** It is in quotes. */
+        STRING,
+        /** It is a number, true or false of JSON's. */
+        LITERAL
+    }
+
+    /** A value that is not NULL. */
+    record Cell(String text, Kind kind) {
+        /** How many line breaks it has. */
+        long breaks() {
+            return text.indexOf('\n') < 0 && text.indexOf('\r') < 0
+                    ? 0
+                    : (text + " ").lines().count() - 1;
+        }
+    }
 
     @Nullable
     Cell cell(int column) {
         return column < cells.size() ? cells.get(column) : null;
+    }
+
+    /** A cell's text as it would name a column; empty if there is none. */
+    String label(int column) {
+        Cell cell = cell(column);
+        return cell == null ? "" : Formulas.unguard(cell.text()).strip();
+    }
+
+    private static boolean isFilled(@Nullable Cell cell) {
+        return cell != null && !cell.text().isEmpty();
+    }
+
+    /** How many cells are not empty. */
+    long filled() {
+        return cells.stream().filter(Line::isFilled).count();
+    }
+
+    /** How many cells it has, without the empty ones at its end. */
+    int width() {
+        int width = cells.size();
+        while (width > 0 && !isFilled(cell(width - 1))) {
+            width--;
+        }
+        return width;
+    }
+
+    /** The number of the line that a record of CSV ends on. */
+    long lastNumber() {
+        return number
+                + cells.stream()
+                        .mapToLong(cell -> cell == null ? 0 : cell.breaks())
+                        .sum();
     }
 
     SqlFailure failure(State state, @Nullable String message) {

@@ -10,39 +10,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Which mark parts a number's fraction. The other, a space or an apostrophe may group its thousands. */
 public enum NumberStyle {
-    POINT('.', ','),
-    COMMA(',', '.');
+    /** India's lakhs and crores, as in 12,34,567, are of this style. */
+    POINT('.', "[1-9][0-9]{0,2}(?:[, '\u2019][0-9]{3})++|[1-9][0-9]?(?:,[0-9]{2}(?=,))++,[0-9]{3}"),
+    COMMA(',', "[1-9][0-9]{0,2}(?:[. '\u2019][0-9]{3})++");
 
     private final Pattern form;
 
-    NumberStyle(char mark, char grouping) {
-        form = Pattern.compile("([-+\u2212]?)([0-9]*+|[1-9][0-9]{0,2}(?:[" + grouping
-                + " '\u00a0\u202f\u2019][0-9]{3})++)(?:[" + mark + "]([0-9]++))?([eE][-+]?[0-9]{1,3})?");
+    NumberStyle(char mark, String grouped) {
+        form = Pattern.compile("([0-9]*+|" + grouped + ")(?:[" + mark + "]([0-9]++))?([eE][-+]?[0-9]{1,3})?");
     }
 
+    /** Reads the digits of an {@link Amount}, which have no sign. */
     @Nullable
-    BigDecimal parse(String written) {
-        String text = CharMatcher.ascii().matchesAllOf(written) ? written : narrowed(written);
-        // Accountants' ways of writing a negative number.
-        if (text.length() > 1 && (text.endsWith("-") || (text.startsWith("(") && text.endsWith(")")))) {
-            text = "-" + text.substring(text.endsWith("-") ? 0 : 1, text.length() - 1);
-        }
-        Matcher parts = form.matcher(text);
-        if (text.length() > 400 || !parts.matches() || (parts.group(2).isEmpty() && parts.group(3) == null)) {
+    BigDecimal parse(String digits) {
+        Matcher parts = form.matcher(digits);
+        if (!parts.matches() || (parts.group(1).isEmpty() && parts.group(2) == null)) {
             return null;
         }
-        var size = new BigDecimal(CharMatcher.inRange('0', '9').retainFrom(parts.group(2))
-                + (parts.group(3) == null ? "" : "." + parts.group(3))
-                + requireNonNullElse(parts.group(4), ""));
-        return parts.group(1).isEmpty() || parts.group(1).equals("+") ? size : size.negate();
-    }
-
-    /** Full-width digits and marks as ASCII's. */
-    private static String narrowed(String text) {
-        var narrow = new StringBuilder();
-        text.chars()
-                .forEach(next ->
-                        narrow.append((char) (next >= '\uFF01' && next <= '\uFF5E' ? next - '\uFF01' + '!' : next)));
-        return narrow.toString();
+        return new BigDecimal(CharMatcher.inRange('0', '9').retainFrom(parts.group(1))
+                + (parts.group(2) == null ? "" : "." + parts.group(2))
+                + requireNonNullElse(parts.group(3), ""));
     }
 }

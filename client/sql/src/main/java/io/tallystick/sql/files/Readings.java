@@ -1,45 +1,50 @@
 package io.tallystick.sql.files;
 
-import io.tallystick.sql.value.State;
 import io.tallystick.sql.value.Values;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The ways of reading a column that fit all its values so far, and the first value on which they disagree. */
 final class Readings<W> {
     private final List<W> possible;
-    private final BiFunction<W, String, @Nullable Object> reader;
-    private @Nullable String disputed;
+    private @Nullable Sighting disputed;
+    private @Nullable Sighting misfit;
 
-    Readings(List<W> ways, BiFunction<W, String, @Nullable Object> reader) {
+    Readings(List<W> ways) {
         this.possible = new ArrayList<>(ways);
-        this.reader = reader;
     }
 
     /** Returns the value in one of the ways that are left, or null if none is. */
     @Nullable
-    Object see(String text, Line line) {
+    Object see(Sighting seen, Function<W, @Nullable Object> reader) {
         Object first = null;
         for (Iterator<W> ways = possible.iterator(); ways.hasNext(); ) {
-            Object value = reader.apply(ways.next(), text);
+            Object value = reader.apply(ways.next());
             if (value == null) {
                 ways.remove();
             } else if (first == null) {
                 first = value;
             } else if (disputed == null && Values.compare(first, value) != 0) {
-                disputed = "line " + line.number() + ": " + text;
+                disputed = seen;
             }
+        }
+        if (first == null && misfit == null) {
+            misfit = seen;
         }
         return first;
     }
 
     boolean fit() {
-        return !possible.isEmpty();
+        return misfit == null;
+    }
+
+    /** The value that left no way. */
+    Optional<Sighting> misfit() {
+        return Optional.ofNullable(misfit);
     }
 
     /** The way, if the values leave only one. */
@@ -47,11 +52,8 @@ final class Readings<W> {
         return possible.size() == 1 ? Optional.of(possible.get(0)) : Optional.empty();
     }
 
-    /** {@code usual} settles a dispute, given the value. Without it, that is refused with {@code remedy}. */
-    W choose(Function<String, Optional<W>> usual, String remedy) {
-        String value = disputed;
-        return possible.size() == 1 || value == null
-                ? possible.get(0)
-                : usual.apply(value).orElseThrow(() -> State.BAD_ARGUMENT.failure(value + " " + remedy));
+    /** If the ways that are left disagree, {@code settle} is given the first value on which they do. */
+    W choose(Function<Sighting, W> settle) {
+        return possible.size() == 1 || disputed == null ? possible.get(0) : settle.apply(disputed);
     }
 }

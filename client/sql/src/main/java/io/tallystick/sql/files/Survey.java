@@ -6,10 +6,13 @@ import io.tallystick.sql.value.Values;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.ByteString;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +21,19 @@ import org.jspecify.annotations.Nullable;
 final class Survey {
     final long rows;
 
+    private final Set<String> nulls;
     private final List<String> names;
     private final List<ColumnSurvey.Reading> readings;
 
-    /** {@code types} gives the type of each column that has one already. */
-    Survey(DataFile file, ImportOptions options, Function<String, Optional<Type>> types) throws IOException {
+    /**
+     * {@code types} gives the type of each column that has one already. {@code readsMoney} tells of each whether it may
+     * lose a currency, and have NULL for a dash.
+     */
+    Survey(DataFile file, ImportOptions options, Function<String, Optional<Type>> types, Predicate<String> readsMoney)
+            throws IOException {
+        nulls = Set.copyOf(options.nulls());
         var columns = new ArrayList<ColumnSurvey>();
+        var oddities = new LinkedHashMap<String, Long>();
         List<String> texts =
                 options.textColumns().stream().map(DataFile::plainName).toList();
         Runnable catchUp = () -> file.columns().stream()
@@ -32,34 +42,48 @@ final class Survey {
                 .forEach(name -> columns.add(new ColumnSurvey(
                         name,
                         types.apply(name).orElse(texts.contains(DataFile.plainName(name)) ? Type.TEXT : null),
+                        readsMoney.test(name),
                         options)));
         catchUp.run();
         var count = new AtomicLong();
         file.forEach(line -> {
             count.incrementAndGet();
+            file.oddity(line).ifPresent(oddity -> oddities.putIfAbsent(oddity, line.number()));
             if (columns.size() < line.cells().size()) {
                 catchUp.run();
             }
             for (int i = 0; i < line.cells().size(); i++) {
-                Line.Cell cell = line.cell(i);
+                Line.Cell cell = cell(line, i);
                 if (cell != null) {
                     columns.get(i).see(cell, line);
                 }
             }
         });
         options.textColumns().forEach(file::columnNumber);
-        columns.forEach(column -> column.doubt().ifPresent(file.notes));
-        // One program wrote the file, so a column that shows its habits speaks for those that do not.
-        Optional<NumberStyle> shown =
-                agreed(columns.stream().filter(ColumnSurvey::holdsNumbers).map(column -> column.numbers.proved()));
-        Optional<DateOrder> order =
-                agreed(columns.stream().filter(ColumnSurvey::holdsDates).map(column -> column.dates.proved()));
+        options.unmarked().keySet().forEach(file::columnNumber);
+        var habits = new Habits(
+                agreed(columns.stream()
+                        .filter(column -> column.numbers.holds())
+                        .map(column -> column.numbers.styles.proved())),
+                agreed(columns.stream()
+                        .filter(column -> column.dates.holds())
+                        .map(column -> column.dates.orders.proved())),
+                columns.stream().anyMatch(column -> column.dates.isDotted()),
+                file.decimalPoints());
         rows = count.get();
         names = List.copyOf(file.columns());
+        // Notes wait until no column can be refused, so that they do not bury the reason.
+        var notes = new ArrayList<String>();
         readings = columns.stream()
-                .map(column -> column.conclude(
-                        value -> shown.or(() -> value.contains(",") ? Optional.empty() : file.usualNumbers()), order))
+                .map(column -> column.conclude(habits, notes::add))
                 .toList();
+        oddities.forEach((oddity, line) -> notes.add("line " + line + " " + oddity));
+        notes.forEach(file.notes);
+    }
+
+    private Line.@Nullable Cell cell(Line line, int column) {
+        Line.Cell cell = line.cell(column);
+        return cell == null || nulls.contains(cell.text()) ? null : cell;
     }
 
     private static <W> Optional<W> agreed(Stream<Optional<W>> ways) {
@@ -74,21 +98,21 @@ final class Survey {
     /** Nothing is rounded or cut to fit. */
     @Nullable
     Object value(Line line, int column) {
-        Line.Cell cell = line.cell(column);
+        Line.Cell cell = cell(line, column);
         Type type = type(column);
         if (cell == null || type.kind().isText()) {
             return cell == null ? null : cell.text();
         }
-        String text = cell.text().strip();
+        String text = ColumnSurvey.trimmed(cell);
         if (type.kind() == Type.Kind.VARBINARY) {
             if (text.length() % 2 != 0 || !text.chars().allMatch(HexFormat::isHexDigit)) {
                 throw State.BAD_CAST.failure("column " + names.get(column) + " is VARBINARY; write it in hex");
             }
             return new ByteString(HexFormat.of().parseHex(text));
         }
-        Object value = text.isEmpty() ? null : readings.get(column).reader().apply(text);
+        Object value = text.isEmpty() ? null : readings.get(column).reader().apply(text, cell.kind());
         if (value != null
-                && (type.kind().isExact() || type.kind() == Type.Kind.DATE)
+                && (type.kind().isExact() || type.kind() == Type.Kind.DATE || type.kind() == Type.Kind.TIMESTAMP)
                 && Values.compare(type.cast(value), value) != 0) {
             throw State.OUT_OF_RANGE.failure("column " + names.get(column) + " is " + type + ", which would round "
                     + text + "; round it in the file, or use another type");

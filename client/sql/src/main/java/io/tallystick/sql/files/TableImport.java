@@ -63,11 +63,17 @@ public final class TableImport {
     public Progress run(String name, List<String> key, ImportOptions options) throws IOException {
         Optional<Table> existing =
                 database.catalog().has(name) ? Optional.of(database.catalog().table(name)) : Optional.empty();
+        List<String> keyNames = key.stream().map(DataFile::plainName).toList();
+        Optional<List<String>> names =
+                existing.map(table -> table.columns().stream().map(Column::name).toList());
+        names.ifPresent(file::nameByPlace);
+        file.checkHeader(names.orElse(key));
         var survey = new Survey(
                 file,
                 options,
                 column -> existing.map(
-                        table -> table.columns().get(columnOf(table, column)).type()));
+                        table -> table.columns().get(columnOf(table, column)).type()),
+                column -> existing.isPresent() || !keyNames.contains(DataFile.plainName(column)));
         Table draft = existing.orElseGet(() -> draft(name, survey, key));
         List<Integer> places =
                 file.columns().stream().map(column -> columnOf(draft, column)).toList();
@@ -101,7 +107,6 @@ public final class TableImport {
             }
         });
         if (existing.isEmpty()) {
-            List<String> keyNames = key.stream().map(DataFile::plainName).toList();
             new Definitions(database)
                     .apply(new Definition.CreateTable(
                             name,
@@ -119,7 +124,7 @@ public final class TableImport {
                 .filter(i -> DataFile.plainName(table.columns().get(i).name()).equals(DataFile.plainName(name)))
                 .findFirst()
                 .orElseThrow(() -> State.NO_SUCH_COLUMN.failure("table " + table.name() + " has no column " + name
-                        + "; add it with ALTER TABLE, or mend the file's header"));
+                        + "; add it with ALTER TABLE, or mend the file's header, or give --no-header if it has none"));
     }
 
     private Table draft(String name, Survey survey, List<String> key) {

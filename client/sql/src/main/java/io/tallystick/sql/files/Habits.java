@@ -1,0 +1,17 @@
+package io.tallystick.sql.files;
+
+import java.util.Optional;
+
+/**
+ * What a file as a whole shows. One program wrote it, so a column that shows its habits speaks for those that do not.
+ *
+ * @param dottedDates whether it has dates such as 28.12.2026, which mostly go with decimal commas
+ */
+record Habits(Optional<NumberStyle> numbers, Optional<DateOrder> dates, boolean dottedDates, DecimalPoints points) {
+    /** How likely a file's format and delimiter make it that the point in 1.234 is a decimal point. */
+    enum DecimalPoints {
+        USUAL,
+        LIKELY,
+        UNCERTAIN
+    }
+}

@@ -1,0 +1,144 @@
+package io.tallystick.sql.files;
+
+import com.google.common.collect.Comparators;
+import io.tallystick.sql.value.State;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * The line that names a file's columns. What tells it from a row is that it has words where the rows have numbers or
+ * dates.
+ *
+ * @param below the first lines after it that are not blank
+ */
+record Header(Line line, List<Line> below) {
+    private static final Predicate<String> YEAR =
+            Pattern.compile("(19|20)[0-9]{2}").asMatchPredicate();
+    private static final Predicate<String> PLAIN_NUMBER =
+            Pattern.compile("[0-9]{1,9}(\\.[0-9]{1,9})?").asMatchPredicate();
+
+    /** The first line that is about as full as the table is wide, which a title is not. */
+    static Optional<Header> find(List<Line> sample) {
+        int count = Delimiters.usualCount(sample);
+        int width = sample.stream()
+                .filter(line -> line.cells().size() == count)
+                .mapToInt(Line::width)
+                .max()
+                .orElse(0);
+        return IntStream.range(0, sample.size())
+                .filter(i -> {
+                    Line line = sample.get(i);
+                    boolean mayLackOne = width > 2 || (line.cell(0) == null && line.width() == width);
+                    return line.filled() >= (mayLackOne ? width - 1 : width);
+                })
+                .mapToObj(i -> at(sample, i))
+                .findFirst();
+    }
+
+    static Header at(List<Line> lines, int index) {
+        return new Header(lines.get(index), lines.subList(index + 1, lines.size()));
+    }
+
+    List<String> names() {
+        return columns()
+                .mapToObj(i -> line.label(i).isEmpty() ? nameByPlace(i) : line.label(i))
+                .toList();
+    }
+
+    static String nameByPlace(int column) {
+        return "column_" + (column + 1);
+    }
+
+    /** Whether each column has a word of its own. */
+    boolean hasOnlyWords() {
+        return columns().allMatch(i -> Look.of(line, i) == Look.WORD)
+                && names().stream().map(DataFile::plainName).distinct().count() == line.width();
+    }
+
+    /** Those in which it has a word and the rows have values. */
+    List<Integer> namedColumns() {
+        return columns()
+                .filter(i ->
+                        Look.of(line, i) == Look.WORD && Look.common(below, i).isValue())
+                .boxed()
+                .toList();
+    }
+
+    /** Refuses a line that looks like the rows below it, and points out one that may be either. */
+    void requireUnlikeRows(Consumer<String> notes) {
+        List<Integer> alike =
+                columns().filter(this::hasValueLikeThoseBelow).boxed().toList();
+        boolean dated = alike.stream().anyMatch(i -> Look.of(line, i) == Look.DATE);
+        int named = namedColumns().size();
+        if (alike.size() > named && (named == 0 || dated) && !areLabels(alike)) {
+            throw line.failure(
+                    State.BAD_ARGUMENT,
+                    "the file seems to have no header, since " + Sighting.shorten(line.label(alike.get(0)))
+                            + " looks like a value; give --no-header to import it as a row, or --header-line "
+                            + line.number() + " if it has the names");
+        }
+        if (!alike.isEmpty() || (!below.isEmpty() && columns().noneMatch(this::standsOut))) {
+            notes.accept("taking line " + line.number() + " as the header, though it is like the rows below it;"
+                    + " --no-header imports it as a row");
+        }
+    }
+
+    private IntStream columns() {
+        return IntStream.range(0, line.width());
+    }
+
+    /** Whether most values in the column look as its own does, or there are none. */
+    private boolean hasValueLikeThoseBelow(int column) {
+        Look own = Look.of(line, column);
+        return own.isValue()
+                && below.stream()
+                                .map(row -> Look.of(row, column))
+                                .mapToInt(look -> look == own ? 1 : look == Look.NOTHING ? 0 : -1)
+                                .sum()
+                        >= 0;
+    }
+
+    /** Whether it differs from most of the column by its look, or from all of it by a small first letter. */
+    private boolean standsOut(int column) {
+        Look own = Look.of(line, column);
+        long values = below.stream()
+                .map(row -> Look.of(row, column))
+                .filter(look -> look.isValue() && look != own)
+                .count();
+        return (own != Look.NOTHING && 2 * values >= below.size())
+                || (startsSmall(line, column) && below.stream().noneMatch(row -> startsSmall(row, column)));
+    }
+
+    private static boolean startsSmall(Line row, int column) {
+        return row.label(column).codePoints().limit(1).anyMatch(Character::isLowerCase);
+    }
+
+    /** Numbers do name columns: years, places, a rising scale beside names, or whole numbers above fractions. */
+    private boolean areLabels(List<Integer> places) {
+        List<String> texts = places.stream().map(line::label).toList();
+        if (!texts.stream().allMatch(PLAIN_NUMBER)) {
+            return false;
+        }
+        List<Double> numbers = texts.stream().map(Double::valueOf).toList();
+        boolean several = places.size() > 1;
+        boolean rising = Comparators.isInStrictOrder(numbers, Comparator.naturalOrder());
+        boolean yearsBelow = !below.isEmpty() && allBelow(places.get(0), YEAR);
+        return (texts.stream().allMatch(YEAR) && (!yearsBelow || (several && rising && places.get(0) > 0)))
+                || (several && places.stream().allMatch(i -> line.label(i).equals(String.valueOf(i))))
+                || (places.size() > 2 && rising && places.get(0) > 0)
+                || (several && places.stream().allMatch(this::isWholeAboveFractions));
+    }
+
+    private boolean isWholeAboveFractions(int column) {
+        return !line.label(column).contains(".") && !below.isEmpty() && allBelow(column, text -> text.contains("."));
+    }
+
+    private boolean allBelow(int column, Predicate<String> test) {
+        return below.stream().map(row -> row.label(column)).allMatch(test);
+    }
+}

@@ -1,0 +1,81 @@
+package io.tallystick.sql.files;
+
+import io.tallystick.sql.value.State;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The currencies and the marks of credit and debit in one column, which its numbers will not keep. */
+final class MoneySurvey {
+    private final String column;
+    private final Optional<Side> unmarkedSide;
+    private @Nullable String currency;
+    private @Nullable Sighting withCurrency;
+    private @Nullable Sighting withOtherCurrency;
+    private @Nullable Sighting withoutCurrency;
+    private @Nullable Sighting credit;
+    private @Nullable Sighting debit;
+    private @Nullable Sighting unmarked;
+    private boolean unmarkedNegative;
+    private boolean doubtful;
+    private boolean clear;
+
+    MoneySurvey(String column, Optional<Side> unmarkedSide) {
+        this.column = column;
+        this.unmarkedSide = unmarkedSide;
+    }
+
+    void see(Amount amount, boolean isZero, Sighting seen) {
+        if (amount.currency() == null) {
+            withoutCurrency = withoutCurrency == null && !isZero ? seen : withoutCurrency;
+        } else if (currency == null) {
+            currency = amount.currency();
+            withCurrency = seen;
+        } else if (withOtherCurrency == null && !currency.equals(amount.currency())) {
+            withOtherCurrency = seen;
+        }
+        if (amount.side() == Side.CREDIT && !isZero) {
+            credit = credit == null ? seen : credit;
+        } else if (amount.side() == Side.DEBIT && !isZero) {
+            debit = debit == null ? seen : debit;
+        } else if (!isZero) {
+            unmarked = unmarked == null ? seen : unmarked;
+            unmarkedNegative |= amount.negative();
+        }
+        doubtful |= amount.doubtful();
+        clear |= amount.isMarked() && !amount.doubtful();
+    }
+
+    /** Whether the letters in it are more likely units or parts of names. Both sides together settle that they are not. */
+    boolean isDoubtful() {
+        return doubtful && !clear && (credit == null || debit == null) && unmarkedSide.isEmpty();
+    }
+
+    Optional<String> currency() {
+        return Optional.ofNullable(currency);
+    }
+
+    /** Says where, if it has more than one currency. */
+    Optional<String> mixture() {
+        return Optional.ofNullable(withOtherCurrency)
+                .map(other -> "it mixes currencies: " + withCurrency + ", and " + other);
+    }
+
+    /** Says what the numbers leave out, and returns whether an amount with neither CR nor DR is a debit. */
+    boolean conclude(Consumer<String> notes) {
+        // A card's statement marks its few credits and leaves the charges bare. Read alike, they would add up.
+        if (credit != null && debit == null && unmarked != null && !unmarkedNegative && unmarkedSide.isEmpty()) {
+            throw State.BAD_ARGUMENT.failure(unmarked.in(column) + " may be a debit, since " + credit
+                    + "; give --unmarked " + DataFile.plainName(column) + "=debit, or =credit");
+        }
+        if (currency != null) {
+            notes.accept("column " + column + " is in " + currency + ", which only a text column keeps"
+                    + (withoutCurrency == null ? "" : "; " + withoutCurrency + ", with no currency"));
+        }
+        if (credit != null || debit != null) {
+            notes.accept("in column " + column + ", credits are read as positive and debits as negative"
+                    + (unmarked == null || unmarkedSide.isPresent() ? "" : "; " + unmarked + ", read as it stands"));
+        }
+        return unmarkedSide.equals(Optional.of(Side.DEBIT));
+    }
+}

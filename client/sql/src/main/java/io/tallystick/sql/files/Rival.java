@@ -1,0 +1,63 @@
+package io.tallystick.sql.files;
+
+import io.tallystick.sql.value.State;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * A later line that heads the rows better than the one taken for the header, as when a summary stands above the table.
+ *
+ * @param between the lines between the two that are not blank
+ */
+record Rival(Line taken, List<Line> between, Header header) {
+    static Optional<Rival> of(Header taken) {
+        List<Line> below = taken.below();
+        return IntStream.range(0, below.size())
+                .mapToObj(i -> new Rival(taken.line(), below.subList(0, i), Header.at(below, i)))
+                .filter(Rival::headsTheRest)
+                .findFirst();
+    }
+
+    /** Refuses the file if what is above is a table of its own. Otherwise the line may be units, or a row of words. */
+    void report(Consumer<String> notes) {
+        long number = header.line().number();
+        String remedy = "give --header-line " + number + " to skip what is above it";
+        if (followsGap() || header.line().width() != taken.width() || followsValues()) {
+            throw header.line()
+                    .failure(
+                            State.BAD_ARGUMENT,
+                            "it looks like a header, as line " + taken.number() + " does; " + remedy
+                                    + ", or --header-line " + taken.number() + " to import it as a row");
+        }
+        notes.accept("line " + number + " looks like a header, and is imported as a row; if it is one, " + remedy);
+    }
+
+    /** A row of words among rows of one shape is only a bad row, so the rows above must have another shape. */
+    private boolean headsTheRest() {
+        if (!header.hasOnlyWords()) {
+            return false;
+        }
+        List<Integer> named = header.namedColumns();
+        boolean dated = named.stream().anyMatch(i -> Look.common(header.below(), i) == Look.DATE);
+        return (named.size() > 1 || dated || followsGap())
+                && named.stream().anyMatch(i -> Look.common(between, i) != Look.common(header.below(), i));
+    }
+
+    private boolean followsGap() {
+        Line previous = between.isEmpty() ? taken : between.get(between.size() - 1);
+        return header.line().number() > previous.lastNumber() + 1;
+    }
+
+    /** Whether what is above it has values, and a column there is filled with something else than it is below. */
+    private boolean followsValues() {
+        List<Line> above = between.isEmpty() ? List.of(taken) : between;
+        List<Look> looks = IntStream.range(0, taken.width())
+                .mapToObj(i -> Look.common(above, i))
+                .toList();
+        return looks.stream().anyMatch(Look::isValue)
+                && IntStream.range(0, looks.size())
+                        .anyMatch(i -> looks.get(i) != Look.NOTHING && looks.get(i) != Look.common(header.below(), i));
+    }
+}

@@ -1,0 +1,26 @@
+package io.tallystick.sql.files;
+
+import com.google.common.base.Ascii;
+
+/** A value and its line, kept so that a message can point at it. */
+record Sighting(long line, String text) {
+    private static final int SHOWN_CHARACTERS = 40;
+
+    static String shorten(String text) {
+        return Ascii.truncate(text, SHOWN_CHARACTERS, "...");
+    }
+
+    String shown() {
+        return shorten(text);
+    }
+
+    /** The start of a sentence about it. */
+    String in(String column) {
+        return "line " + line + ": " + shown() + " in column " + column;
+    }
+
+    @Override
+    public String toString() {
+        return "line " + line + " has " + shown();
+    }
+}

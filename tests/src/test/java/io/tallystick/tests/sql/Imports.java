@@ -1,0 +1,95 @@
+package io.tallystick.tests.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.Front;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Tests that import small files, each into a table of its own. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class Imports {
+    Front front;
+    private Path directory;
+    private int tables;
+
+    @BeforeAll
+    void start(@TempDir Path temporary) throws IOException {
+        directory = temporary;
+        front = new Front(directory, 1, Front.Secrecy.PLAIN);
+    }
+
+    @AfterAll
+    void stop() throws IOException {
+        front.close();
+    }
+
+    /** An import that has run. */
+    record Import(Commands tally, String table, Commands.Ran ran) {
+        /** The rows are as JSON has them, without braces or quotes around names, and with ' around text. */
+        Import gives(String... rows) {
+            assertThat(ran.code()).as(ran.err()).isZero();
+            assertThat(stored().out()
+                            .replaceAll("\"([^\"]+)\":", "$1:")
+                            .replaceAll("[{}]", "")
+                            .replace('"', '\'')
+                            .lines())
+                    .containsExactly(rows);
+            return this;
+        }
+
+        void saying(String... phrases) {
+            assertThat(ran.err()).contains(phrases);
+        }
+
+        void silently() {
+            assertThat(ran.err()).isEmpty();
+        }
+
+        void isRefused(String... phrases) {
+            assertThat(ran.code()).as(ran.err()).isEqualTo(2);
+            saying(phrases);
+            assertThat(stored().out()).isEmpty();
+        }
+
+        private Commands.Ran stored() {
+            return tally.run("export", "--table", table, "--format", "json");
+        }
+    }
+
+    private Import load(String table, byte[] content, String... flags) throws IOException {
+        Path file = Files.write(directory.resolve(table), content);
+        return new Import(
+                front.tally,
+                table,
+                front.tally.run(Stream.concat(Stream.of("import", file.toString(), "--table", table), Stream.of(flags))
+                        .toArray(String[]::new)));
+    }
+
+    Import file(byte[] content, String... flags) throws IOException {
+        return load("t" + tables++, content, flags);
+    }
+
+    Import file(String text, String... flags) throws IOException {
+        return file(text.getBytes(UTF_8), flags);
+    }
+
+    Import into(String columns, String text, String... flags) throws IOException {
+        String table = "t" + tables++;
+        front.tally.succeed("sql", "-e", "CREATE TABLE " + table + " (" + columns + ")");
+        return load(table, text.getBytes(UTF_8), flags);
+    }
+
+    /** A file whose one column, v, has these values. */
+    static String column(String... values) {
+        return "v\n\"" + String.join("\"\n\"", values) + "\"\n";
+    }
+}
