@@ -37,6 +37,7 @@ final class Ledger {
     }
 
     private final int shard;
+    private final KnownGenerations generations;
 
     /** All from the incarnation of {@link #era}, in the order of their epochs. */
     private final ArrayDeque<Promise> promises = new ArrayDeque<>();
@@ -49,8 +50,9 @@ final class Ledger {
     private @Nullable TallystickException broken;
 
     /** {@code seen} is nothing, or is of the topology's generation or a later one. */
-    Ledger(int shard, Topology topology, Seen seen) {
+    Ledger(int shard, Topology topology, Seen seen, KnownGenerations generations) {
         this.shard = shard;
+        this.generations = generations;
         this.highestFinal = seen;
         this.era = Math.max(seen.position().era(), Era.of(topology.generation(), 0));
         this.generationHash = seen.generationHash();
@@ -111,8 +113,8 @@ final class Ledger {
     }
 
     /** Whether the verifier runs in another generation than the one that this client has been using, of the same number. */
-    boolean isTwin(Lineage lineage) {
-        return Era.generation(lineage.end().era()) == Era.generation(era) && at(0).hasTwinIn(lineage);
+    boolean isTwin(Welcome welcome) {
+        return generations.hasTwinOf(welcome);
     }
 
     /** Settles what it can against the lineage from a new channel. Returns false if that verifier has been replaced. */
@@ -133,6 +135,7 @@ final class Ledger {
             }
         }
         era = newEra;
+        generations.add(welcome);
         generationHash = Bytes.hex(welcome.topologyHash());
         return true;
     }

@@ -34,8 +34,10 @@ final class Router {
         this.identity = identity;
         this.network = network;
         this.timeoutNanos = identity.timeout().toNanos();
+        var generations = new KnownGenerations(highestFinal.values());
         for (int shard = 0; shard < identity.topology().shards().size(); shard++) {
-            shards.add(new ShardClient(identity, shard, highestFinal.getOrDefault(shard, Seen.NOTHING), network));
+            shards.add(new ShardClient(
+                    identity, shard, highestFinal.getOrDefault(shard, Seen.NOTHING), generations, network));
         }
     }
 

@@ -197,11 +197,12 @@ final class SecureChannel implements Network.Listener {
                     "this client is not in version " + welcome.clusterVersion()
                             + " of the cluster file, so it was revoked or never added; ask the cluster's owner",
                     Ending.Kind.DENIED));
-        } else if (ledger.isTwin(welcome.lineage())) {
+        } else if (ledger.isTwin(welcome)) {
             // Stops one generation's epochs from certifying what its twin said.
             violated(
                     Violation.ROLLBACK,
-                    ": the server runs another generation " + Era.generation(ledger.era())
+                    ": the server runs another generation "
+                            + Era.generation(welcome.lineage().end().era())
                             + " than the one that this client has used; get the cluster file from the owner");
         } else if (replicated
                 && welcome.lineage().end().era()

@@ -19,7 +19,7 @@ record Seen(Position position, String generationHash) {
     }
 
     /** Whether that history runs through another generation of the same number as this one. */
-    boolean hasTwinIn(Lineage lineage) {
+    private boolean hasTwinIn(Lineage lineage) {
         return !generationHash.isEmpty()
                 && lineage.hasTwinOf(generation(), HexFormat.of().parseHex(generationHash));
     }
@@ -28,8 +28,11 @@ record Seen(Position position, String generationHash) {
         return lineage.contains(position) && !hasTwinIn(lineage);
     }
 
-    /** The later of the two; the other if they are level. */
+    /** The later of the two, or the other if they are level. If it has no hash, it takes that of its generation. */
     Seen max(Seen other) {
-        return position.compareTo(other.position) > 0 ? this : other;
+        Seen later = position.compareTo(other.position) > 0 ? this : other;
+        return later.generationHash.isEmpty() && generation() == other.generation()
+                ? new Seen(later.position, generationHash + other.generationHash)
+                : later;
     }
 }

@@ -77,11 +77,11 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
 
     private long alarmedAt;
 
-    ShardClient(Identity identity, int shard, Seen highestFinal, Network network) {
+    ShardClient(Identity identity, int shard, Seen highestFinal, KnownGenerations generations, Network network) {
         this.identity = identity;
         this.shard = shard;
         this.network = network;
-        this.ledger = new Ledger(shard, identity.topology(), highestFinal);
+        this.ledger = new Ledger(shard, identity.topology(), highestFinal, generations);
         this.dialler = new Dialler(identity, shard, ledger, network, this);
     }
 

@@ -28,47 +28,50 @@ import java.util.regex.Pattern;
  *
  * <pre>
  * tallystick-client-state 1
- * final CLUSTER[:GENERATION] SHARD POSITION
+ * final CLUSTER[:HELD:SEEN] SHARD POSITION
  * </pre>
  *
- * The generation is named by its hash. It shares a field with the cluster so that a client which knows nothing of it can
- * still use the file, and keeps the line.
+ * The client held the cluster file of one generation, and saw the position in that one or a later. Both are named by
+ * their hashes, in the cluster's field, so that a client which knows nothing of them can use the file and keeps the line.
  */
 final class StateFile {
     private static final String FORMAT = "tallystick-client-state";
     private static final int FORMAT_VERSION = 1;
-    private static final Pattern NAME = Pattern.compile("[^:]+(:[0-9a-f]{64})?");
+    private static final Pattern NAME = Pattern.compile("[^:]+((:[0-9a-f]{64}){2})?");
     /** A file lock keeps out other processes, but not other threads. */
     private static final Object JVM_LOCK = new Object();
 
     private final Path path;
     private final String cluster;
     private final Topology topology;
+    private final String held;
     private Map<Integer, Seen> saved = Map.of();
 
     StateFile(Path path, Topology topology) {
         this.path = path;
         this.topology = topology;
+        this.held = Bytes.hex(topology.hash());
         this.cluster = Bytes.hex(topology.clusterId());
     }
 
     Map<Integer, Seen> load() throws IOException {
         var highest = new TreeMap<Integer, Seen>();
         read().forEach((name, shards) -> shards.forEach((shard, position) -> {
-            String[] parts = name.split(":", 2);
-            var seen = new Seen(position, parts.length == 2 ? parts[1] : "");
-            if (parts[0].equals(cluster) && stillBinds(seen)) {
+            List<String> parts = List.of(name.split(":", -1));
+            var seen = new Seen(position, parts.size() == 1 ? "" : parts.get(2));
+            if (parts.get(0).equals(cluster) && binds(seen, parts.subList(1, parts.size()))) {
                 highest.merge(shard, seen, Seen::max);
             }
         }));
         return highest;
     }
 
-    /** Whoever gave this client the cluster file of a later generation, or of a twin, has accepted what it lacks. */
-    private boolean stillBinds(Seen seen) {
-        return seen.generation() == topology.generation()
-                ? seen.generationHash().isEmpty() || seen.generationHash().equals(Bytes.hex(topology.hash()))
-                : seen.generation() > topology.generation();
+    /**
+     * Whoever gave this client the cluster file of a later generation has accepted what that lacks. And what a client saw
+     * with the file of a twin, or of a restore that was only rehearsed, says nothing about this one's store.
+     */
+    private boolean binds(Seen seen, List<String> hashes) {
+        return hashes.isEmpty() ? seen.generation() >= topology.generation() : hashes.contains(held);
     }
 
     synchronized void save(Map<Integer, Seen> highest) throws IOException {
@@ -77,7 +80,7 @@ final class StateFile {
         }
         synchronized (JVM_LOCK) {
             try (var lock = FileChannel.open(sibling(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-                    FileLock held = lock.lock()) {
+                    FileLock locked = lock.lock()) {
                 Map<String, Map<Integer, Position>> all = read();
                 boolean rose = false;
                 for (Map.Entry<Integer, Seen> shard : highest.entrySet()) {
@@ -92,7 +95,8 @@ final class StateFile {
     }
 
     private boolean raise(Map<String, Map<Integer, Position>> all, int shard, Seen seen) {
-        String name = seen.generationHash().isEmpty() ? cluster : cluster + ":" + seen.generationHash();
+        String name =
+                seen.generationHash().isEmpty() ? cluster : String.join(":", cluster, held, seen.generationHash());
         Map<Integer, Position> shards = all.computeIfAbsent(name, unused -> new TreeMap<>());
         boolean higher = seen.position().compareTo(shards.getOrDefault(shard, Position.NONE)) > 0;
         if (higher) {
@@ -110,7 +114,7 @@ final class StateFile {
                 List<String> fields = lines.fields("final", 3);
                 Position position = Position.read(new Reader(lines.hex(fields.get(2), 2 * Long.BYTES)));
                 if (!NAME.matcher(fields.get(0)).matches()) {
-                    throw lines.error("a cluster's id was expected, with or without a generation's hash");
+                    throw lines.error("a cluster's id was expected, alone or with two generations' hashes");
                 }
                 all.computeIfAbsent(fields.get(0), id -> new TreeMap<>()).put(lines.number(fields.get(1)), position);
             }

@@ -17,8 +17,15 @@ final class ValueCompares {
     /** No key has this version. */
     private static final byte[] NO_MATCH = Version.parse("0.0.0").bytes();
 
+    /** Whoever may write a key can store a guess there in the clear, and each attempt shows whether it was right. */
+    private static final int MOST_CLEAR_ATTEMPTS = 3;
+
     /** What a compare's key held, as stored; empty if it was absent. */
-    private record Held(Optional<ByteBuffer> stored, boolean equal) {}
+    private record Held(Optional<ByteBuffer> stored, boolean equal) {
+        boolean isInTheClear() {
+            return stored.filter(value -> !Veil.isEncrypted(value.array())).isPresent();
+        }
+    }
 
     private final Router router;
     private final EntryReader entries;
@@ -27,6 +34,7 @@ final class ValueCompares {
     private final int shard;
     private final long deadline;
     private final List<Transaction.Step> compares;
+    private int clearAttempts;
 
     private ValueCompares(Router router, EntryReader entries, Transaction transaction) {
         this.router = router;
@@ -79,7 +87,8 @@ final class ValueCompares {
     }
 
     private CompletableFuture<Result<Outcome>> attempt(List<Held> held) {
-        if (router.isPast(deadline)) {
+        clearAttempts += held.stream().anyMatch(Held::isInTheClear) ? 1 : 0;
+        if (router.isPast(deadline) || clearAttempts > MOST_CLEAR_ATTEMPTS) {
             throw new UnavailableException("the compared values kept changing; try again");
         }
         List<Transaction.Step> guards = IntStream.range(0, compares.size())

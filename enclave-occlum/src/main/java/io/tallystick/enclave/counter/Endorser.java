@@ -185,6 +185,11 @@ public final class Endorser {
         if (!begun && !succession.from().hasMajorityIn(testators)) {
             return false;
         }
+        // Stops a twin generation's endorser, which the host has passed off as a new one, from bringing its marks
+        // along.
+        if (!isIn(succession.from())) {
+            shards.replaceAll(own -> new Notch());
+        }
         legacies.forEach(in -> shards.forEach(notch -> notch.inherit(Notch.read(in))));
         joined = next;
         stoppedFor = null;

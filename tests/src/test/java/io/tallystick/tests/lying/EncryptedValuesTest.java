@@ -9,7 +9,9 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Outcome;
 import io.tallystick.client.Range;
 import io.tallystick.client.Result;
+import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
+import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.protocol.Violation;
@@ -116,6 +118,38 @@ class EncryptedValuesTest extends Stage {
         deliver(host.reply());
         assertThat(honestly(rewrite).value()).isZero();
         assertThat(host.cells.get("a").cell()).isEqualTo(real.cell());
+    }
+
+    /** The guesses are final, since a client with a grant and no data key stores them for the host. */
+    @Test
+    void oneCommitDoesNotTestGuessAfterGuess() {
+        Tallystick victim = client;
+        client = connect(cluster.admin, Mode.DEFERRED);
+        put("pin", "0000");
+        certify();
+        Line accomplices = line();
+        var commit = victim.commitAsync(new Transaction()
+                .ifPresent(bytes("a"))
+                .ifValue(bytes("pin"), bytes("0742"))
+                .put(bytes("paid"), bytes("1")));
+        scheduler.runDue();
+        Line victims = lines.stream()
+                .filter(line -> !line.frames.isEmpty())
+                .findFirst()
+                .orElseThrow();
+
+        int guesses = 0;
+        while (!commit.isDone()) {
+            if (new String(victims.frames.element(), ISO_8859_1).contains("paid")) {
+                turnTo(accomplices);
+                put("pin", "%04d".formatted(++guesses));
+            }
+            turnTo(victims);
+            deliver(runFrame());
+            certify();
+        }
+        assertThat(guesses).isEqualTo(3);
+        assertThatThrownBy(commit::join).hasCauseInstanceOf(UnavailableException.class);
     }
 
     private CompletableFuture<Result<Outcome>> pay() {

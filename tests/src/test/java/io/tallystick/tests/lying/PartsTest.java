@@ -167,11 +167,7 @@ class PartsTest extends Stage {
         scheduler.runDue();
         scheduler.runUntil(() -> call.isDone() || waiting().isPresent());
         Optional<Line> next = waiting();
-        next.ifPresent(line -> {
-            lines.remove(line);
-            lines.add(line);
-            host = line.at;
-        });
+        next.ifPresent(this::turnTo);
         return next.isPresent();
     }
 

@@ -116,6 +116,13 @@ abstract class Stage {
         return lines.get(lines.size() - 1);
     }
 
+    /** Makes this line the one that is served, by its own host. */
+    void turnTo(Line line) {
+        lines.remove(line);
+        lines.add(line);
+        host = line.at;
+    }
+
     byte[] takeFrame() {
         scheduler.runDue();
         scheduler.runUntil(

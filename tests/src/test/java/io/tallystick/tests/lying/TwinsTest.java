@@ -1,6 +1,7 @@
 package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +26,7 @@ import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.tests.lying.ScriptedHost.Checkpoint;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -224,6 +226,52 @@ class TwinsTest extends Stage {
             SimulatedNetwork.saveState(client, state);
         }
         assertThat(state).content().hasLineCount(3);
+    }
+
+    /** A client of protocol 1 shares the file, and adds such a line. */
+    @Test
+    void laterLineWithoutAHashDoesNotUnbindTheTwin(@TempDir Path directory) throws IOException {
+        Path state = directory.resolve("client.state");
+        Path later = directory.resolve("later.state");
+        writeAndRemember(rehearsal, cluster.file, 3, directory.resolve("other.state"));
+        writeAndRemember(real, cluster.file, 1, state);
+        writeAndRemember(real, cluster.file, 1, later);
+        Files.writeString(state, Files.readAllLines(later).get(1).replaceAll(":\\w+", "") + "\n", APPEND);
+
+        use(rehearsal);
+        assertViolation(connect(cluster.file, state).getAsync(bytes("a")), Violation.ROLLBACK);
+    }
+
+    @Test
+    void rehearsalThatSharesAStateFileRaisesNoAlarmAgainstTheRealStore(@TempDir Path directory) throws IOException {
+        Path state = directory.resolve("client.state");
+        writeAndRemember(real, cluster.file, 1, state);
+        writeAndRemember(rehearsal, rehearsal.file, 3, state);
+        use(real);
+        client = connect(cluster.file, state);
+        assertThat(text(honestly(get("a")))).isEqualTo("000");
+    }
+
+    /** The owner asks a new node's endorser for its key, and the host has a twin's answer. */
+    @Test
+    void twinsEndorserDoesNotBringItsMarkIntoThisCounter() throws IOException {
+        writeIn(rehearsal, "666");
+        certify();
+        var succession = Succession.sign(
+                cluster.owner, EndorserSet.first(real.file.topology()), List.of(rehearsal.endorser.publicKey()));
+        assertThat(rehearsal.endorser.inherit(succession, List.of(real.endorser.bequeath(succession))))
+                .isTrue();
+        assertThat(rehearsal.endorser.mark(0)).isEqualTo(real.endorser.mark(0));
+    }
+
+    private void writeAndRemember(Twin twin, ClusterFile held, int writes, Path state) throws IOException {
+        use(twin);
+        client = connect(held, state);
+        for (int i = 0; i < writes; i++) {
+            put("a", "000");
+        }
+        certify();
+        SimulatedNetwork.saveState(client, state);
     }
 
     private Tallystick connect(ClusterFile file, Path state) {
