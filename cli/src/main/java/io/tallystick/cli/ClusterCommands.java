@@ -10,6 +10,7 @@ import io.tallystick.node.admin.Membership;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.store.StoreFile;
 import io.tallystick.protocol.cluster.Placement;
 import java.io.IOException;
 import java.time.Duration;
@@ -62,6 +63,18 @@ final class ClusterCommands {
                 sites.stream().map(Host::of).allMatch(Host::isLoopback)
                         ? "start with 'tally cluster up', or one node with 'tally serve --home BUNDLE'"
                         : "a bundle holds the cluster's secret: move it to its host, and there run 'tally serve --home BUNDLE --bind ADDRESS'");
+    }
+
+    /** Says which page store each of these bundles has, so that none changes unnoticed. */
+    static void tellStores(Terminal terminal, Home home, List<Site> sites) throws IOException {
+        for (Site site : sites) {
+            terminal.tell(
+                    "node " + site.number()
+                            + StoreFile.read(home.node(site.number()))
+                                    .map(file -> " will keep its pages in " + file.store())
+                                    .orElse(
+                                            " has no page store yet; name one with --store when you first serve it, or it takes chronicle"));
+        }
     }
 
     @Command(
@@ -136,7 +149,9 @@ final class ClusterCommands {
 
         @Override
         void change(Membership membership) throws IOException {
-            printBundles(terminal(), home(), List.of(membership.add(requireNonNull(host))));
+            List<Site> made = List.of(membership.add(requireNonNull(host)));
+            tellStores(terminal(), home(), made);
+            printBundles(terminal(), home(), made);
         }
     }
 
@@ -177,7 +192,9 @@ final class ClusterCommands {
 
         @Override
         void change(Membership membership) throws IOException {
-            printBundles(terminal(), home(), List.of(membership.replace(node, requireNonNull(host))));
+            List<Site> made = List.of(membership.replace(node, requireNonNull(host)));
+            tellStores(terminal(), home(), made);
+            printBundles(terminal(), home(), made);
         }
     }
 

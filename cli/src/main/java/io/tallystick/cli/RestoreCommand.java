@@ -6,6 +6,7 @@ import io.tallystick.node.admin.Host;
 import io.tallystick.node.admin.Shape;
 import io.tallystick.node.peer.Layout;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,13 +48,19 @@ final class RestoreCommand extends Subcommand {
         var report = new LossReport(terminal(), home());
         try (var ticker = new Ticker(terminal(), "restoring")) {
             if (hosts.isEmpty() && !home().isClusterOwners() && !home().isClusterNode()) {
+                boolean storeUnknown = store.store == null && !Files.exists(home().storeFile());
                 Restore.run(home(), file, store.options(1), ticker, report);
+                if (storeUnknown) {
+                    terminal()
+                            .tell("the pages will be kept in chronicle; for another store, restore again with --store");
+                }
             } else {
                 Optional<Shape> wanted = hosts.isEmpty() ? Optional.empty() : Optional.of(shape.on(hosts));
                 Layout layout = Generations.restore(home(), file, wanted, store.options(1), ticker, report);
                 terminal()
                         .tell("the cluster has " + layout.replicas() + " replica(s) of each shard, a counter of "
                                 + layout.counter().size() + " node(s), and " + (layout.tls() ? "TLS" : "no TLS"));
+                ClusterCommands.tellStores(terminal(), home(), layout.sites());
                 ClusterCommands.printBundles(terminal(), home(), layout.sites());
             }
         }

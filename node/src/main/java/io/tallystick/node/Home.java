@@ -134,6 +134,11 @@ public record Home(Path root) {
         return owner().resolve("layout");
     }
 
+    /** Which kind of page store each of a cluster's nodes had, when the owner last asked. */
+    public Path ownerStoresFile() {
+        return owner().resolve("stores");
+    }
+
     /** Only a node of a cluster has one. */
     public Path nodeConfig() {
         return root.resolve("node.conf");

@@ -8,6 +8,8 @@ import io.tallystick.node.TlsFiles;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.store.StoreFile;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Placement;
@@ -16,6 +18,7 @@ import io.tallystick.recovery.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.Optional;
 
 /** A node's home in the making, and its endorser until then. */
 final class Bundle {
@@ -32,7 +35,8 @@ final class Bundle {
     }
 
     /** Writes all but its data, with the file that makes it a node's home last. The endorser must not be used again. */
-    void write(Home node, Home owners, ClusterFile cluster, Layout layout) throws IOException {
+    void write(Home node, Home owners, ClusterFile cluster, Layout layout, Optional<StoreChoice> store)
+            throws IOException {
         DurableFiles.createDirectory(node.root());
         // By the signed file, and not by the layout: an enclave's host never gets the secret.
         if (cluster.topology().placement() != Placement.OCCLUM) {
@@ -44,6 +48,9 @@ final class Bundle {
                     node.tls(),
                     Authority.of(owners)
                             .issue("node " + site.number(), site.peer().host()));
+        }
+        if (store.isPresent()) {
+            StoreFile.fresh(store.get()).write(node);
         }
         new NodeConfig(site.number(), layout).write(node);
     }

@@ -79,6 +79,7 @@ public final class ClusterBackup {
     /** If the copy is bad, it is made again from the next replica of each shard. */
     private Manifest make(Path draft) throws IOException {
         Census census = admin.census();
+        KnownStores.survey(admin, census);
         for (int round = 0; ; round++) {
             write(draft, census, round);
             try {

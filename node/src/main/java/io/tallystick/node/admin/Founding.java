@@ -52,14 +52,16 @@ final class Founding implements Closeable {
 
     private final Layout layout;
     private final StoreOptions store;
+    private final KnownStores known;
     private final Paging paging;
 
-    /** The bundles remember {@code store}, if it names one. Otherwise each node chooses when it is first served. */
+    /** The bundles get the store that {@code store} names, or else those that the nodes are known to have had. */
     Founding(Home home, Owner owner, ClusterSecret secret, Shape shape, int shards, StoreOptions store)
             throws IOException {
         this.store = store;
+        this.known = KnownStores.recall(home);
         // The nodes' Redis may be out of reach from here, and its data too large for memory.
-        boolean fits = store.store().orElse(StoreChoice.CHRONICLE).equals(StoreChoice.CHRONICLE);
+        boolean fits = store.store().map(StoreChoice.CHRONICLE::equals).orElseGet(known::areAllResident);
         this.paging = new Paging(StoreFile.fresh(fits ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
         this.home = home;
         this.stage = new Home(home.root().resolve("next-nodes"));
@@ -145,10 +147,12 @@ final class Founding implements Closeable {
             }
         }
         for (Bundle bundle : bundles) {
-            bundle.write(stage.node(bundle.site.number()), home, cluster, layout);
-            if (store.store().isPresent()) {
-                StoreFile.fresh(store.store().get()).write(stage.node(bundle.site.number()));
-            }
+            bundle.write(
+                    stage.node(bundle.site.number()),
+                    home,
+                    cluster,
+                    layout,
+                    store.store().or(() -> known.successorOf(bundle.site)));
         }
         // From here on, an attempt that fails is mended by making another, which takes the generation after this.
         owner.remember(cluster);

@@ -8,6 +8,7 @@ import io.tallystick.node.SetupException;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.store.StoreChoice;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.counter.Succession;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -64,7 +66,7 @@ public final class Membership implements Closeable {
     /** Makes a bundle for a new node, which takes its share of the shards once it runs. */
     public Site add(Host host) throws IOException {
         Bundle bundle = bundle(host, census.layout().sites());
-        return publish(census.layout().adding(bundle.site).rebalanced(), bundle);
+        return publish(census.layout().adding(bundle.site).rebalanced(), bundle, bundle.site);
     }
 
     /** Moves a node's shards, and any part that it has in the counter, to the others. */
@@ -106,7 +108,7 @@ public final class Membership implements Closeable {
         if (next.counter().contains(node)) {
             next = withCounter(next, swap(next.counter(), node, bundle.site.number()));
         }
-        return publish(next.rebalanced(), bundle);
+        return publish(next.rebalanced(), bundle, site(node));
     }
 
     /** Makes these nodes the counter. */
@@ -173,11 +175,16 @@ public final class Membership implements Closeable {
                 number, host, admin.home.readAnySecret(), layout.shards().size());
     }
 
-    /** The bundle is on disk first, so that a layout never names an endorser whose key is lost. */
-    private Site publish(Layout next, Bundle bundle) throws IOException {
+    /**
+     * The bundle is on disk first, so that a layout never names an endorser whose key is lost. It gets the page store of
+     * the node that was at {@code predecessor}.
+     */
+    private Site publish(Layout next, Bundle bundle, Site predecessor) throws IOException {
+        KnownStores.survey(admin, census);
+        Optional<StoreChoice> store = KnownStores.recall(admin.home).successorOf(predecessor);
         // With the present version, the node takes whichever layout is published next, even if that is not this one.
         Layout provisional = census.layout().adding(bundle.site);
-        bundle.write(admin.home.node(bundle.site.number()), admin.home, admin.cluster, provisional);
+        bundle.write(admin.home.node(bundle.site.number()), admin.home, admin.cluster, provisional, store);
         publish(next);
         return bundle.site;
     }

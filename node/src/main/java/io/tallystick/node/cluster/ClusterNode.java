@@ -98,9 +98,10 @@ public final class ClusterNode implements Closeable {
             throws IOException {
         resources.add(home.lock());
         DurableFiles.createDirectory(home.data());
-        DurableFiles.createDirectory(home.raft());
-        Paging paging = Paging.of(home, store, !Files.exists(home.storeFile()));
+        // The store that the owner put in a bundle can be overruled until the node has been served.
+        Paging paging = Paging.of(home, store, !Files.exists(home.storeFile()) || !Files.exists(home.raft()));
         paging.file().write(home);
+        DurableFiles.createDirectory(home.raft());
         ClusterFile cluster = home.readClusterFile();
         Topology topology = cluster.topology();
         Optional<Credentials> tls = TlsFiles.readIf(config.layout().tls(), home.tls());

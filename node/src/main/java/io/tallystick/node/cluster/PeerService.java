@@ -54,6 +54,10 @@ final class PeerService implements Rpc.Handler {
             case SURVEY -> trust.relay(Call.SURVEY, in.raw(in.remaining()));
             case CHALLENGE -> trust.relay(Call.CHALLENGE, in.raw(in.remaining()));
             case PROVISION -> trust.provision(in.raw(in.remaining())).thenApply(done -> new byte[0]);
+            case STORE ->
+                CompletableFuture.completedFuture(new Buffer()
+                        .text(services.paging().file().store().kind().label())
+                        .toArray());
             case LAST_MARK -> lastMark(in.i32());
             case ORDER -> order(in.u8() == 1, in.raw(in.remaining()));
             case COUNTER_SNAPSHOT ->

@@ -40,7 +40,9 @@ public enum PeerCall {
     /** Passes the owner's challenge to the node's enclave, and its answer back. */
     CHALLENGE(12),
     /** Passes it the wrapped secret. */
-    PROVISION(13);
+    PROVISION(13),
+    /** Gives the name of its kind of page store, as text. A Redis's address may hold a password, and is left out. */
+    STORE(14);
 
     private final int code;
 

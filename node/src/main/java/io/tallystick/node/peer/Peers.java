@@ -185,6 +185,10 @@ public final class Peers implements Members, Closeable {
         return call(node, request(PeerCall.LAST_MARK).i32(shard), SLOW).thenApply(Mark::read);
     }
 
+    public CompletableFuture<String> storeKind(int node) {
+        return call(node, request(PeerCall.STORE), PATIENT).thenApply(Reader::text);
+    }
+
     public CompletableFuture<Reader> challenge(int node, Challenge challenge) {
         return call(node, request(PeerCall.CHALLENGE).raw(challenge.bytes()), SLOW);
     }

@@ -3,6 +3,7 @@ package io.tallystick.node.store;
 import io.tallystick.recovery.store.RedisUrl;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Where a node keeps its pages.
@@ -13,7 +14,17 @@ public record StoreChoice(Kind kind, Optional<RedisUrl> redis) {
     public enum Kind {
         CHRONICLE,
         ROCKSDB,
-        REDIS
+        REDIS;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        public static Optional<Kind> labelled(String label) {
+            return Stream.of(values())
+                    .filter(kind -> kind.label().equals(label))
+                    .findAny();
+        }
     }
 
     public static final StoreChoice CHRONICLE = new StoreChoice(Kind.CHRONICLE, Optional.empty());
@@ -39,6 +50,6 @@ public record StoreChoice(Kind kind, Optional<RedisUrl> redis) {
 
     @Override
     public String toString() {
-        return redis.map(RedisUrl::toString).orElse(kind.name().toLowerCase(Locale.ROOT));
+        return redis.map(RedisUrl::toString).orElse(kind.label());
     }
 }
