@@ -70,6 +70,10 @@ final class Exit {
         if (isBrokenPipe(failure)) {
             return DONE;
         }
+        if (failure instanceof OutOfMemoryError) {
+            terminal.tell("out of memory (" + failure.getMessage() + "); give it more, as with TALLY_JAVA_OPTS=-Xmx4g");
+            return UNAVAILABLE;
+        }
         int code = code(failure);
         terminal.tell(
                 failure instanceof FileSystemException file

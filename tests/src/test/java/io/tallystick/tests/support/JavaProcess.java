@@ -72,7 +72,7 @@ public final class JavaProcess implements AutoCloseable {
                 "@" + Prerequisites.ROOT.resolve("bin/server.options"),
                 "-Xmx320m",
                 "-Dtallystick.checkpointLogBytes=20000",
-                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:OnOutOfMemoryError=kill -KILL %p",
                 Tally.class.getName(),
                 "--home",
                 home.root().toString()));
