@@ -2,27 +2,22 @@ package io.tallystick.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.concurrent.Future;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Contact;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
@@ -73,7 +68,7 @@ final class NettyNetwork implements Network {
     @Override
     public Link connect(Address address, int shard, Listener listener) {
         var link = new NettyLink(listener, address.toString());
-        loop.execute(() -> link.open(InetSocketAddress.createUnresolved(address.host(), address.port())));
+        loop.execute(() -> link.open(address));
         return link;
     }
 
@@ -109,6 +104,7 @@ final class NettyNetwork implements Network {
     private final class NettyLink extends SimpleChannelInboundHandler<ByteBuf> implements Link {
         private final Listener listener;
         private final String name;
+        private @Nullable Future<Channel> connecting;
         private @Nullable Channel channel;
         private boolean ended;
 
@@ -117,38 +113,36 @@ final class NettyNetwork implements Network {
             this.name = name;
         }
 
-        void open(InetSocketAddress target) {
+        void open(Address target) {
             if (ended) {
                 return;
             }
-            ChannelFuture connecting = new Bootstrap()
-                    .group(loop)
-                    .channel(NioSocketChannel.class)
-                    .option(ChannelOption.TCP_NODELAY, true)
-                    .option(ChannelOption.SO_KEEPALIVE, true)
-                    .handler(new ChannelInitializer<>() {
-                        @Override
-                        protected void initChannel(Channel opened) {
-                            if (tls != null) {
-                                opened.pipeline().addLast(tls.newHandler(opened.alloc()));
-                            }
-                            opened.pipeline()
-                                    .addLast(
-                                            new LengthFieldBasedFrameDecoder(
-                                                    Limits.MESSAGE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES),
-                                            NettyLink.this);
-                        }
-                    })
-                    .connect(target);
-            channel = connecting.channel();
-            connecting.addListener(done -> {
-                if (!done.isSuccess()) {
+            Future<Channel> attempt = Connector.connect(loop, target);
+            connecting = attempt;
+            attempt.addListener(done -> {
+                if (done.isSuccess()) {
+                    adopt(attempt.getNow());
+                } else {
                     end("nothing answers at " + name + " (" + reason(done.cause())
                             + "); start the server, or correct the address");
-                } else if (!ended) {
-                    listener.connected();
                 }
             });
+        }
+
+        private void adopt(Channel opened) {
+            channel = opened;
+            if (ended) {
+                opened.close();
+                return;
+            }
+            if (tls != null) {
+                opened.pipeline().addLast(tls.newHandler(opened.alloc()));
+            }
+            opened.pipeline()
+                    .addLast(
+                            new LengthFieldBasedFrameDecoder(Limits.MESSAGE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES),
+                            this);
+            listener.connected();
         }
 
         @Override
@@ -163,6 +157,8 @@ final class NettyNetwork implements Network {
             ended = true;
             if (channel != null) {
                 channel.close();
+            } else if (connecting != null) {
+                connecting.cancel(false);
             }
         }
 

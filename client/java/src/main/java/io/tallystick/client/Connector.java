@@ -1,0 +1,91 @@
+package io.tallystick.client;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import io.tallystick.protocol.cluster.Address;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Connects to whichever of a host's addresses answers first. As in RFC 8305, it begins the next attempt when one has
+ * failed or is slow. It runs on the network's thread.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Every attempt ends in the one promise.
+final class Connector {
+    private static final long HEAD_START_MILLISECONDS = 250;
+
+    private final EventLoop loop;
+    private final int port;
+    private final Promise<Channel> connected;
+    private final ArrayDeque<InetAddress> untried = new ArrayDeque<>();
+    private final List<ChannelFuture> underWay = new ArrayList<>();
+
+    private Connector(EventLoop loop, int port) {
+        this.loop = loop;
+        this.port = port;
+        this.connected = loop.newPromise();
+    }
+
+    /** The channel has read nothing by the time that the future's listeners run. Cancelling it ends every attempt. */
+    static Future<Channel> connect(EventLoop loop, Address address) {
+        var connector = new Connector(loop, address.port());
+        connector.connected.addListener(done -> connector.endAttempts());
+        HostNames.resolve(address.host())
+                .whenCompleteAsync(
+                        (found, failure) -> {
+                            if (failure != null) {
+                                connector.connected.tryFailure(failure);
+                            } else {
+                                connector.untried.addAll(found);
+                                connector.tryNext();
+                            }
+                        },
+                        loop);
+        return connector.connected;
+    }
+
+    private void tryNext() {
+        if (connected.isDone() || untried.isEmpty()) {
+            return;
+        }
+        ChannelFuture attempt = new Bootstrap()
+                .group(loop)
+                .channel(NioSocketChannel.class)
+                .option(ChannelOption.TCP_NODELAY, true)
+                .option(ChannelOption.SO_KEEPALIVE, true)
+                .handler(new ChannelInboundHandlerAdapter())
+                .connect(untried.remove(), port);
+        underWay.add(attempt);
+        attempt.addListener(done -> ended(attempt));
+        if (!untried.isEmpty()) {
+            loop.schedule(this::tryNext, HEAD_START_MILLISECONDS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void ended(ChannelFuture attempt) {
+        underWay.remove(attempt);
+        if (attempt.isSuccess()) {
+            if (!connected.trySuccess(attempt.channel())) {
+                attempt.channel().close();
+            }
+        } else if (untried.isEmpty() && underWay.isEmpty()) {
+            connected.tryFailure(attempt.cause());
+        } else {
+            tryNext();
+        }
+    }
+
+    private void endAttempts() {
+        List.copyOf(underWay).forEach(attempt -> attempt.channel().close());
+    }
+}
