@@ -27,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * One incarnation of a shard, on the host's side. One thread calls {@link #start} or {@link #follow}, and then {@link #poll} again and again; other threads only {@link #connect}.
  */
 public final class Shard {
-    /** At this pace a scrub of ten million small records takes about an hour and a half. */
-    private static final int SCRUB_LEAVES = 128;
-
     private static final long SCRUB_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -49,6 +46,7 @@ public final class Shard {
     private final Room.Share share;
     private final Epochs epochs;
     private final Sessions sessions;
+    private final Scrubber scrubber;
 
     private @Nullable Engine engine;
     private @Nullable Checkpointer checkpointer;
@@ -71,6 +69,7 @@ public final class Shard {
         this.startup = new Startup(environment, link, writer, store);
         this.epochs = new Epochs(environment, link, writer, store, pacer);
         this.sessions = new Sessions(environment, link, store, epochs);
+        this.scrubber = new Scrubber(store, environment.clock());
     }
 
     /**
@@ -220,7 +219,7 @@ public final class Shard {
             running.commit();
             worked |= store.trim();
             if (start - scrubAt >= 0) {
-                store.scrub(SCRUB_LEAVES);
+                scrubber.takeTurn();
                 if (outside != null) {
                     outside.flush();
                 }

@@ -417,15 +417,23 @@ public final class CellStore {
         ahead.start();
     }
 
-    /** Has the verifier check the pages of the next few leaves, so that damage is found even where nobody reads. */
-    public void scrub(int leafCount) {
-        int left = leafCount;
-        do {
-            scrubKey = layout.scrub(scrubKey);
-            unloaded();
-        } while (--left > 0 && scrubKey.length > 0);
+    /** Has the verifier check the page of the next leaf in turn, and returns that page's size. */
+    public int scrubLeaf() {
+        Leaf leaf = layout.leafOf(scrubKey, 0, scrubKey.length);
+        scrubKey = layout.scrub(leaf);
+        unloaded();
+        return leaf.pageBytes;
+    }
+
+    /** False when the next leaf to be scrubbed is the first. */
+    public boolean isScrubUnderWay() {
+        return scrubKey.length > 0;
+    }
+
+    /** Starts reading the pages that are to be scrubbed next, up to both of these limits. */
+    public void readAheadOfScrub(int leafCount, long bytes) {
         if (readAhead != null) {
-            readAhead.from(layout.leafOf(scrubKey, 0, scrubKey.length), leafCount);
+            readAhead.from(layout.leafOf(scrubKey, 0, scrubKey.length), leafCount, bytes);
         }
     }
 

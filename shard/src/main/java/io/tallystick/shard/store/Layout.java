@@ -95,9 +95,8 @@ final class Layout {
         }
     }
 
-    /** Shows the verifier the page of the leaf that holds {@code key}. Returns the next leaf's key, or the first's. */
-    byte[] scrub(byte[] key) {
-        Leaf leaf = leafOf(key, 0, key.length);
+    /** Shows the verifier the leaf's page. Returns the next leaf's key, or the first's. */
+    byte[] scrub(Leaf leaf) {
         if (leaf.hasPage()) {
             load(leaf);
             putBack(leaf);

@@ -54,14 +54,16 @@ final class ReadAhead {
     void after(Leaf leaf, int count) {
         Leaf next = leaves.after(leaf);
         if (next != null && next.hasPage() && !pages.isNear(next.slot)) {
-            from(leaf, count + 1);
+            from(leaf, count + 1, Long.MAX_VALUE);
         }
     }
 
-    void from(Leaf first, int count) {
+    void from(Leaf first, int count, long bytes) {
         Leaf leaf = first;
-        for (int i = 0; i < count && leaf != null; i++, leaf = leaves.after(leaf)) {
+        long left = bytes;
+        for (int i = 0; i < count && left > 0 && leaf != null; i++, leaf = leaves.after(leaf)) {
             want(leaf);
+            left -= leaf.pageBytes;
         }
         start();
     }

@@ -4,10 +4,15 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.shard.store.PageStore;
 import java.util.Arrays;
 import java.util.TreeMap;
+import java.util.function.IntConsumer;
 
 /** A page store that a test can look into and change. */
 public final class MemoryPages implements PageStore {
     public final TreeMap<Long, byte[]> pages = new TreeMap<>();
+
+    /** Is told the size of each page that is read. */
+    public IntConsumer onRead = bytes -> {};
+
     private long next;
 
     @Override
@@ -18,7 +23,9 @@ public final class MemoryPages implements PageStore {
 
     @Override
     public void read(long handle, Buffer out) {
-        out.raw(pages.getOrDefault(handle, new byte[0]));
+        byte[] page = pages.getOrDefault(handle, new byte[0]);
+        onRead.accept(page.length);
+        out.raw(page);
     }
 
     @Override

@@ -31,6 +31,11 @@ public final class Scheduler {
         tasks.add(new Task(now + delayNanos, serial++, action));
     }
 
+    /** Moves the clock from within a task, as if that had taken so long. */
+    public void spend(Duration time) {
+        now += time.toNanos();
+    }
+
     /** Runs what is due, without moving the clock. */
     public void runDue() {
         advance(Duration.ZERO);
@@ -41,7 +46,7 @@ public final class Scheduler {
         while (!tasks.isEmpty() && tasks.peek().at <= end) {
             step();
         }
-        now = end;
+        now = Math.max(now, end);
     }
 
     public void runUntil(BooleanSupplier done) {

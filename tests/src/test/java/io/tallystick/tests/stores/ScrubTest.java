@@ -1,0 +1,77 @@
+package io.tallystick.tests.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.client.SimulatedNetwork;
+import io.tallystick.client.Tallystick;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.link.AlarmException;
+import io.tallystick.tests.support.Scheduler;
+import io.tallystick.tests.support.SimulatedShard;
+import io.tallystick.tests.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the background scrub takes from an idle shard, in simulated time. */
+class ScrubTest {
+    private static final int VALUES = 12;
+
+    private final Scheduler scheduler = new Scheduler();
+    private SimulatedShard node;
+
+    private void load(Path directory, int valueBytes) throws IOException {
+        var cluster = new TestCluster(1, 1, 1);
+        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.FRAMES, Long.MAX_VALUE, 1);
+        node = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
+        Tallystick client = SimulatedNetwork.client(
+                cluster.config(cluster.admin),
+                Mode.ONLINE,
+                scheduler,
+                (shard, wire) -> node.accept(wire),
+                () -> 0,
+                cluster.random);
+        for (int i = 0; i < VALUES; i++) {
+            scheduler.await(client.putAsync(("key" + i).getBytes(UTF_8), new byte[valueBytes]));
+        }
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        node.crash();
+    }
+
+    @Test
+    void largePagesAreReadAtHalfAMegabyteASecondAndNoneIsPassedOver(@TempDir Path directory) throws IOException {
+        load(directory, Limits.VALUE_BYTES);
+        var read = new AtomicLong();
+        node.pages.onRead = read::addAndGet;
+        scheduler.advance(Duration.ofSeconds(20));
+        assertThat(read.get()).isBetween(8L << 20, 11L << 20);
+
+        byte[] page = node.pages.pages.lastEntry().getValue();
+        page[page.length - 1] ^= 1;
+        scheduler.advance(Duration.ofSeconds(3 * VALUES));
+        assertThat(node.failure).isInstanceOf(AlarmException.class);
+    }
+
+    @Test
+    void slowPagesTakeAboutAHundredthOfTheShardsTime(@TempDir Path directory) throws IOException {
+        load(directory, 4000);
+        var reads = new AtomicLong();
+        node.pages.onRead = bytes -> {
+            reads.incrementAndGet();
+            scheduler.spend(Duration.ofMillis(50));
+        };
+        scheduler.advance(Duration.ofSeconds(100));
+        assertThat(reads.get()).isBetween(18L, 22L);
+    }
+}
