@@ -21,11 +21,7 @@ final class ValueCompares {
     private static final int MOST_CLEAR_ATTEMPTS = 3;
 
     /** What a compare's key held, as stored; empty if it was absent. */
-    private record Held(Optional<ByteBuffer> stored, boolean equal) {
-        boolean isInTheClear() {
-            return stored.filter(value -> !Veil.isEncrypted(value.array())).isPresent();
-        }
-    }
+    private record Held(Optional<ByteBuffer> stored, boolean inTheClear, boolean equal) {}
 
     private final Router router;
     private final EntryReader entries;
@@ -59,13 +55,14 @@ final class ValueCompares {
     private CompletableFuture<Result<Held>> read(Transaction.Step compare) {
         if (compare.op() != Op.IF_VALUE) {
             return CompletableFuture.completedFuture(
-                    new Result<>(new Held(Optional.empty(), true), CompletableFuture.allOf()));
+                    new Result<>(new Held(Optional.empty(), false, true), CompletableFuture.allOf()));
         }
         byte[] key = veil.key(compare.operands()[0]);
         Decoders.Decoder<Held> decoder = (status, payload, position) -> {
             Optional<byte[]> stored = Decoders.stored(payload);
             return new Held(
                     stored.map(ByteBuffer::wrap),
+                    stored.filter(found -> !Veil.isEncrypted(found)).isPresent(),
                     stored.filter(found -> MessageDigest.isEqual(veil.open(key, found), compare.operands()[1]))
                             .isPresent());
         };
@@ -87,7 +84,7 @@ final class ValueCompares {
     }
 
     private CompletableFuture<Result<Outcome>> attempt(List<Held> held) {
-        clearAttempts += held.stream().anyMatch(Held::isInTheClear) ? 1 : 0;
+        clearAttempts += held.stream().anyMatch(Held::inTheClear) ? 1 : 0;
         if (router.isPast(deadline) || clearAttempts > MOST_CLEAR_ATTEMPTS) {
             throw new UnavailableException("the compared values kept changing; try again");
         }
