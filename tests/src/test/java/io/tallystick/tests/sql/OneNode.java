@@ -1,10 +1,14 @@
 package io.tallystick.tests.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -28,6 +32,17 @@ abstract class OneNode {
     void connect() throws SQLException {
         database = "test" + ++tests;
         sql = front.sql("?database=" + database);
+    }
+
+    /** Each row as a client would print it, with bars between its values. */
+    List<String> rows(String query, Object... parameters) throws SQLException {
+        return sql.query(query, parameters).stream()
+                .map(row -> row.stream().map(OneNode::printed).collect(joining("|")))
+                .toList();
+    }
+
+    private static String printed(Object value) {
+        return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
     }
 
     @AfterAll

@@ -17,6 +17,8 @@ import io.tallystick.sql.storage.Work;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,10 +37,13 @@ public final class Database implements AutoCloseable {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
     private static final int LONGEST_PAUSE_MILLIS = 50;
 
+    /** A statement, and the types of those parameters that take theirs from their values. */
+    private record PlanKey(String sql, Map<Integer, Type> given) {}
+
     final Storage storage;
     final Settings settings;
 
-    private final Map<String, Compiled> plans = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<PlanKey, Compiled> plans = new LinkedHashMap<>(16, 0.75f, true);
     private Schema schema;
     private @Nullable Frontend frontend;
     private long commits;
@@ -84,11 +89,29 @@ public final class Database implements AutoCloseable {
     }
 
     Compiled compile(String sql) {
-        Compiled compiled = plans.get(sql);
+        return compile(sql, Map.of());
+    }
+
+    /** A plan that suits these values. One parameter's type can change what is asked of the next. */
+    Compiled suited(Compiled usual, String sql, Row values) {
+        var given = new HashMap<Integer, Type>();
+        Compiled compiled = usual;
+        Map<Integer, Type> misfits = compiled.misfits(values);
+        while (!misfits.isEmpty()) {
+            given.putAll(misfits);
+            compiled = compile(sql, Map.copyOf(given));
+            misfits = compiled.misfits(values);
+        }
+        return compiled;
+    }
+
+    private Compiled compile(String sql, Map<Integer, Type> given) {
+        var key = new PlanKey(sql, given);
+        Compiled compiled = plans.get(key);
         if (compiled == null) {
-            compiled = planning(() -> StatementCompiler.compile(frontend(), sql));
+            compiled = planning(() -> StatementCompiler.compile(frontend(), sql, given));
             if (sql.length() <= LONGEST_CACHED_SQL) {
-                plans.put(sql, compiled);
+                plans.put(key, compiled);
             }
             if (plans.size() > CACHED_PLANS) {
                 plans.remove(plans.keySet().iterator().next());

@@ -192,7 +192,7 @@ public final class Definitions {
                 column.type(),
                 column.nullable(),
                 column.defaultSql(),
-                fill == null ? null : HexFormat.of().formatHex(RowCodec.bytes(fill)))));
+                fill == null ? null : HexFormat.of().formatHex(RowCodec.bytes(column.type(), fill)))));
     }
 
     /** A view is kept as its text, in which a name might come to mean the new column. */

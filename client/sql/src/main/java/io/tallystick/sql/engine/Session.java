@@ -260,15 +260,18 @@ public final class Session implements AutoCloseable {
                 database.settings.memoryBytes(),
                 checkCancelled);
         if (change == null) {
-            return new Answer(compiled.fields(), compiled.open(run, parameters.get(0)), -1);
+            Compiled query = database.suited(compiled, statement, parameters.get(0));
+            return new Answer(query.fields(), query.open(run, parameters.get(0)), -1);
         }
         requireWritable();
         var writer = new TableWriter(work, change.table());
         Consumer<Row> inserted = INSERT.matcher(statement).lookingAt() ? keys.attempt(change.table()) : row -> {};
-        parameters.forEach(values -> compiled.open(run, values).forEach(row -> {
-            change.apply().accept(row, writer);
-            inserted.accept(row);
-        }));
+        for (Row values : parameters) {
+            database.suited(compiled, statement, values).open(run, values).forEach(row -> {
+                change.apply().accept(row, writer);
+                inserted.accept(row);
+            });
+        }
         return Answer.changed(writer.finish());
     }
 

@@ -12,6 +12,9 @@ import java.util.function.LongBinaryOperator;
 
 /** The operators, by the type of their result. Only division of decimals rounds, and an overflow is an error. */
 public final class Arithmetic {
+    /** How many more decimals a quotient has than its operands. */
+    public static final int EXTRA_DECIMALS = 10;
+
     private Arithmetic() {}
 
     public static BinaryOperator<Object> add(Type type) {
@@ -30,8 +33,13 @@ public final class Arithmetic {
         return notByZero(of(
                 type,
                 (a, b) -> b == -1 ? Math.negateExact(a) : a / b,
-                (a, b) -> a.divide(b, type.scale(), RoundingMode.HALF_UP),
+                (a, b) -> a.divide(b, quotientScale(type, a, b), RoundingMode.HALF_UP),
                 (a, b) -> a / b));
+    }
+
+    /** A NUMERIC has no scale but that of each value. */
+    private static int quotientScale(Type type, BigDecimal a, BigDecimal b) {
+        return type.equals(Type.NUMERIC) ? Math.max(0, Math.max(a.scale(), b.scale())) + EXTRA_DECIMALS : type.scale();
     }
 
     public static BinaryOperator<Object> remainder(Type type) {
@@ -64,11 +72,11 @@ public final class Arithmetic {
         };
     }
 
-    /** A parameter takes its type from what is beside it, and may not be rounded to that unseen. */
+    /** A count or a place, which may not be rounded unseen. */
     public static long whole(Object value) {
         if (Type.BIGINT.adopt(value) instanceof Long whole) {
             return whole;
         }
-        throw State.OUT_OF_RANGE.failure("an integer is needed here; for a fraction, write CAST(? AS DECIMAL(38, 10))");
+        throw State.OUT_OF_RANGE.failure("an integer is needed here; ROUND the number first");
     }
 }

@@ -99,7 +99,7 @@ public final class TableImport {
         };
         file.forEach(line -> {
             Row row = convert.apply(line);
-            if (RowCodec.encode(row).length > ROW_BYTES
+            if (RowCodec.encode(draft, row).length > ROW_BYTES
                     || draft.allIndexes().stream()
                             .anyMatch(index -> KeyCodec.encode(draft, index, row).length
                                     > KeyLayout.KEY_BYTES - KEY_OVERHEAD_BYTES)) {

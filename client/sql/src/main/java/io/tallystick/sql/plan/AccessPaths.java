@@ -113,6 +113,7 @@ final class AccessPaths {
     private Optional<Integer> column(RexNode expression) {
         if (expression instanceof RexCall cast
                 && cast.isA(SqlKind.CAST)
+                && !Types.isChar(cast.getType())
                 && Types.widens(Types.of(cast.getOperands().get(0)), Types.of(cast))) {
             return column(cast.getOperands().get(0));
         }

@@ -9,7 +9,9 @@ import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +20,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields those of a query's result; none for a change
  * @param parameters of type NULL where any will do
+ * @param leeway for each parameter that may take another type from its value, how
  * @param slots how many values a run needs room for, the parameters among them
  * @param source the result, or the rows that a change is made from
  */
 public record Compiled(
         List<Field> fields,
         List<Type> parameters,
+        Map<Integer, Leeway> leeway,
         int slots,
         Plan source,
         List<Plan> subqueries,
@@ -34,6 +38,20 @@ public record Compiled(
      * @param isBlind whether it reads no table, so that several runs can be made as one
      */
     public record Change(String verb, Table table, BiConsumer<Row, TableWriter> apply, boolean isBlind) {}
+
+    /** The types of those values that this plan would round, cut or misread. They need a plan of their own. */
+    public Map<Integer, Type> misfits(Row values) {
+        var misfits = new HashMap<Integer, Type>();
+        leeway.forEach((index, allowed) -> {
+            Object value = values.get(index);
+            Type planned = parameters.get(index);
+            Type needed = value == null ? planned : allowed.typeFor(value, planned);
+            if (!needed.equals(planned)) {
+                misfits.put(index, needed);
+            }
+        });
+        return misfits;
+    }
 
     public Cursor open(Run run, Row values) {
         Row bound = values.resized(slots);

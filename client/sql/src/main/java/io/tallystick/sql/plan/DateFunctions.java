@@ -6,17 +6,18 @@ import io.tallystick.sql.value.Conversions;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
 import io.tallystick.sql.value.Type;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
 import java.time.temporal.TemporalField;
+import java.time.temporal.TemporalUnit;
 import java.time.temporal.WeekFields;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlKind;
@@ -26,11 +27,14 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 final class DateFunctions {
     private static final Set<String> PRESENT = Set.of("CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP");
 
+    /** The decimals of an interval's milliseconds. */
+    static final int MICRO_DIGITS = 3;
+
     private DateFunctions() {}
 
     static boolean concerns(RexCall call) {
         return PRESENT.contains(call.getOperator().getName())
-                || call.isA(SqlKind.EXTRACT)
+                || call.isA(Set.of(SqlKind.EXTRACT, SqlKind.TIMESTAMP_ADD, SqlKind.TIMESTAMP_DIFF))
                 || (call.isA(Set.of(SqlKind.PLUS, SqlKind.MINUS, SqlKind.FLOOR, SqlKind.CEIL))
                         && SqlTypeUtil.isDatetime(call.getOperands().get(0).getType()));
     }
@@ -48,6 +52,15 @@ final class DateFunctions {
             }
             case PLUS, MINUS ->
                 SqlTypeUtil.isInterval(call.getType()) ? difference(call, operands) : shifted(call, operands, type);
+            case TIMESTAMP_ADD -> {
+                TemporalUnit unit = length(unit(call, 0));
+                yield Functions.strict(
+                        operands.subList(1, 3), (count, time) -> plus(time, Arithmetic.whole(count), unit, type));
+            }
+            case TIMESTAMP_DIFF -> {
+                TemporalUnit unit = length(unit(call, 0));
+                yield Functions.strict(operands.subList(1, 3), (from, to) -> type.cast(between(from, to, unit)));
+            }
             case FLOOR -> {
                 UnaryOperator<LocalDateTime> floor = floor(unit(call, 1));
                 yield Functions.strict(
@@ -62,26 +75,56 @@ final class DateFunctions {
         return String.valueOf(Expressions.value((RexLiteral) call.getOperands().get(operand)));
     }
 
-    private static ChronoUnit unitOf(RelDataType interval) {
-        return interval.getSqlTypeName().isYearMonth() ? ChronoUnit.MONTHS : ChronoUnit.MILLIS;
+    private static Expr difference(RexCall call, List<Expr> operands) {
+        return call.getType().getSqlTypeName().isYearMonth()
+                ? Functions.strict(operands, (to, from) -> between(from, to, ChronoUnit.MONTHS))
+                : Functions.strict(
+                        operands, (to, from) -> BigDecimal.valueOf(between(from, to, ChronoUnit.MICROS), MICRO_DIGITS));
     }
 
-    private static Expr difference(RexCall call, List<Expr> operands) {
-        ChronoUnit unit = unitOf(call.getType());
-        return Functions.strict(
-                operands, (a, b) -> unit.between(Conversions.toTimestamp(b), Conversions.toTimestamp(a)));
+    private static long between(Object from, Object to, TemporalUnit unit) {
+        try {
+            return unit.between(Conversions.toTimestamp(from), Conversions.toTimestamp(to));
+        } catch (ArithmeticException e) {
+            throw State.OUT_OF_RANGE.failure("the difference is out of range; use a longer unit");
+        }
     }
 
     private static Expr shifted(RexCall call, List<Expr> operands, Type type) {
-        ChronoUnit unit = unitOf(call.getOperands().get(1).getType());
-        int sign = call.isA(SqlKind.PLUS) ? 1 : -1;
-        return Functions.strict(operands, (time, amount) -> {
-            try {
-                return type.cast(Conversions.toTimestamp(time).plus(sign * Arithmetic.whole(amount), unit));
-            } catch (DateTimeException e) {
-                throw State.BAD_DATE.failure("a date is out of range");
-            }
+        boolean inMonths = call.getOperands().get(1).getType().getSqlTypeName().isYearMonth();
+        return Functions.strict(operands, (time, interval) -> {
+            BigDecimal amount = Conversions.toDecimal(interval);
+            BigDecimal signed = call.isA(SqlKind.PLUS) ? amount : amount.negate();
+            return inMonths
+                    ? plus(time, Arithmetic.whole(signed), ChronoUnit.MONTHS, type)
+                    : plus(time, (Long) Type.BIGINT.cast(signed.movePointRight(MICRO_DIGITS)), ChronoUnit.MICROS, type);
         });
+    }
+
+    private static Object plus(Object time, long count, TemporalUnit unit, Type type) {
+        Object sum;
+        try {
+            sum = type.adopt(Type.TIMESTAMP.cast(Conversions.toTimestamp(time).plus(count, unit)));
+        } catch (DateTimeException | ArithmeticException e) {
+            throw State.BAD_DATE.failure("a date is out of range");
+        }
+        if (type.equals(Type.DATE) && sum instanceof LocalDateTime) {
+            throw State.BAD_DATE.failure("a DATE cannot hold part of a day; CAST it to TIMESTAMP first");
+        }
+        return sum;
+    }
+
+    private static TemporalUnit length(String unit) {
+        return switch (unit) {
+            case "NANOSECOND" -> ChronoUnit.NANOS;
+            case "MICROSECOND" -> ChronoUnit.MICROS;
+            case "MILLISECOND" -> ChronoUnit.MILLIS;
+            case "SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR", "DECADE" -> ChronoUnit.valueOf(unit + "S");
+            case "QUARTER" -> IsoFields.QUARTER_YEARS;
+            case "CENTURY" -> ChronoUnit.CENTURIES;
+            case "MILLENNIUM" -> ChronoUnit.MILLENNIA;
+            default -> throw SqlFailure.unsupported("the unit " + unit);
+        };
     }
 
     private static TemporalField field(String unit) {

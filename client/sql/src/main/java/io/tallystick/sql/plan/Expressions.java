@@ -9,6 +9,7 @@ import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.Type;
 import io.tallystick.sql.value.Values;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -105,6 +106,10 @@ final class Expressions {
             case VARBINARY -> literal.getValueAs(ByteString.class);
             case DATE -> type.cast(String.valueOf(literal.getValueAs(DateString.class)));
             case TIMESTAMP -> type.cast(String.valueOf(literal.getValueAs(TimestampString.class)));
+            case DECIMAL -> {
+                BigDecimal number = requireNonNull(literal.getValueAs(BigDecimal.class));
+                yield type.cast(type.equals(Type.NUMERIC) ? number.stripTrailingZeros() : number);
+            }
             default -> type.cast(requireNonNull(literal.getValue()));
         };
     }
@@ -117,8 +122,9 @@ final class Expressions {
         var columns = new ArrayList<Expr>();
         for (int i = 0; i < own; i++) {
             RexNode column = RexInputRef.of(i, planned.source.rel.getRowType());
-            values.add(comparable(call.getOperands().get(i), Types.of(column)));
-            columns.add(comparable(column, Types.of(call.getOperands().get(i))));
+            RexNode value = call.getOperands().get(i);
+            values.add(comparable(Padding.beside(value, column), Types.of(column)));
+            columns.add(comparable(Padding.beside(column, value), Types.of(value)));
         }
         return switch (planned.source.getKind()) {
             case EXISTS -> subquery.exists();

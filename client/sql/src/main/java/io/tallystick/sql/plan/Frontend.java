@@ -6,26 +6,22 @@ import io.tallystick.sql.catalog.View;
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.config.CalciteConnectionProperty;
-import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
-import org.apache.calcite.plan.hep.HepPlanner;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.schema.TranslatableTable;
@@ -33,89 +29,13 @@ import org.apache.calcite.schema.impl.AbstractSchema;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlOperatorTable;
-import org.apache.calcite.sql.fun.SqlLibraryOperators;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.parser.SqlParseException;
-import org.apache.calcite.sql.parser.SqlParser;
-import org.apache.calcite.sql.parser.babel.SqlBabelParserImpl;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.sql.util.SqlOperatorTables;
-import org.apache.calcite.sql.validate.SqlConformance;
-import org.apache.calcite.sql.validate.SqlConformanceEnum;
-import org.apache.calcite.sql.validate.SqlDelegatingConformance;
-import org.apache.calcite.sql.validate.SqlValidator;
-import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apache.calcite.sql2rel.SqlToRelConverter;
-import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Has Calcite parse a query, resolve its names and types against one catalog, and turn it into relational algebra.
- * Calcite's simplifier stays off: it orders text by UTF-16, and the keys are in the order of code points.
- */
+/** Has Calcite resolve a query's names and types against one catalog, and turn it into relational algebra. */
 public final class Frontend {
     /** The schema in which each table has one more column, its rows' keys, for UPDATE and DELETE. */
     static final String TARGETS = "$targets";
-
-    private static final SqlConformance DIALECT = new SqlDelegatingConformance(SqlConformanceEnum.DEFAULT) {
-        @Override
-        public boolean isBangEqualAllowed() {
-            return true;
-        }
-
-        @Override
-        public boolean isPercentRemainderAllowed() {
-            return true;
-        }
-
-        @Override
-        public boolean isGroupByOrdinal() {
-            return true;
-        }
-
-        @Override
-        public boolean isGroupByAlias() {
-            return true;
-        }
-
-        @Override
-        public boolean isOffsetLimitAllowed() {
-            return true;
-        }
-
-        @Override
-        public boolean shouldConvertRaggedUnionTypesToVarying() {
-            return true;
-        }
-    };
-
-    private static final SqlParser.Config PARSER = SqlParser.config()
-            .withParserFactory(SqlBabelParserImpl.FACTORY)
-            .withUnquotedCasing(Casing.UNCHANGED)
-            .withCaseSensitive(false)
-            .withConformance(DIALECT);
-
-    private static final SqlOperatorTable OPERATORS = SqlOperatorTables.chain(
-            SqlStdOperatorTable.instance(),
-            SqlOperatorTables.of(
-                    SqlLibraryOperators.ILIKE,
-                    SqlLibraryOperators.NOT_ILIKE,
-                    SqlLibraryOperators.LENGTH,
-                    SqlLibraryOperators.IFNULL,
-                    SqlLibraryOperators.GREATEST,
-                    SqlLibraryOperators.LEAST,
-                    SqlLibraryOperators.LTRIM,
-                    SqlLibraryOperators.RTRIM,
-                    SqlLibraryOperators.CONCAT_FUNCTION,
-                    SqlLibraryOperators.SUBSTR_POSTGRESQL));
-
-    private static final SqlToRelConverter.Config CONVERTER = SqlToRelConverter.config()
-            .withExpand(false)
-            .withInSubQueryThreshold(Integer.MAX_VALUE)
-            .withRemoveSortInSubQuery(false)
-            .withRelBuilderConfigTransform(
-                    config -> config.withSimplify(false).withBloat(-1).withPruneInputOfAggregate(false));
 
     private static final CalciteConnectionConfig CONNECTION =
             CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false");
@@ -128,6 +48,7 @@ public final class Frontend {
     public Frontend(Catalog catalog) {
         this.catalog = catalog;
         CalciteSchema root = CalciteSchema.createRootSchema(false, false);
+        root.add("TEXT", types -> Types.toCalcite(Type.TEXT, false));
         CalciteSchema targets = root.add(TARGETS, new AbstractSchema());
         catalog.tables().forEach((name, table) -> {
             root.add(name, new Stored(table, false));
@@ -169,7 +90,7 @@ public final class Frontend {
         public RelDataType getRowType(RelDataTypeFactory types) {
             used.add(view.name());
             if (rowType == null) {
-                rowType = expand(newCluster()).getRowType();
+                rowType = expand(Converter.newCluster()).getRowType();
             }
             return rowType;
         }
@@ -180,7 +101,8 @@ public final class Frontend {
         }
 
         private RelNode expand(RelOptCluster cluster) {
-            RelNode query = convert(parse(view.sql()), cluster).project(true);
+            RelNode query = convert(Dialect.parse(view.sql()), new Parameters(), cluster)
+                    .project(true);
             List<RexInputRef> columns = view.sources().stream()
                     .map(name ->
                             RexInputRef.of(query.getRowType().getFieldNames().indexOf(name), query.getRowType()))
@@ -191,12 +113,12 @@ public final class Frontend {
 
     /** Checks a view's query, and notes what it rests on. */
     public View define(String name, List<String> columns, String sql) {
-        SqlNode query = parse(sql);
+        SqlNode query = Dialect.parse(sql);
         if (!query.isA(SqlKind.QUERY) || new Tokens(sql).countParameters() > 0) {
             throw State.SYNTAX.failure("a view is a query without parameters");
         }
         used = new TreeSet<>();
-        RelRoot root = convert(query);
+        RelRoot root = convert(query, new Parameters());
         new Planner(0).plan(root.project(true));
         List<String> sources = root.project(true).getRowType().getFieldNames();
         List<String> names = columns.isEmpty() ? root.validatedRowType.getFieldNames() : columns;
@@ -215,62 +137,21 @@ public final class Frontend {
     /** Whether its query is valid in this catalog. */
     public boolean canExpand(View view) {
         try {
-            convert(parse(view.sql()));
+            convert(Dialect.parse(view.sql()), new Parameters());
             return true;
         } catch (SqlFailure e) {
             return false;
         }
     }
 
-    static SqlNode parse(String sql) {
+    RelRoot convert(SqlNode query, Parameters parameters) {
+        return convert(query, parameters, Converter.newCluster());
+    }
+
+    private RelRoot convert(SqlNode query, Parameters parameters, RelOptCluster cluster) {
+        var validator = new Validator(reader, parameters);
         try {
-            return SqlParser.create(sql, PARSER).parseStmt();
-        } catch (SqlParseException e) {
-            throw syntax(e);
-        }
-    }
-
-    static SqlNode parseExpression(String sql) {
-        try {
-            return SqlParser.create(sql, PARSER).parseExpression();
-        } catch (SqlParseException e) {
-            throw syntax(e);
-        }
-    }
-
-    /** The rest of Calcite's message is a list of hundreds of tokens. */
-    private static SqlFailure syntax(SqlParseException failure) {
-        if (failure.getCause() instanceof StackOverflowError tooDeep) {
-            throw tooDeep;
-        }
-        String first = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
-        return new SqlFailure(
-                State.SYNTAX, "syntax error: " + first + " A name that is a keyword needs double quotes.", failure);
-    }
-
-    RelRoot convert(SqlNode query) {
-        return convert(query, newCluster());
-    }
-
-    private static RelOptCluster newCluster() {
-        return RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), new RexBuilder(Types.FACTORY));
-    }
-
-    private RelRoot convert(SqlNode query, RelOptCluster cluster) {
-        SqlValidator validator = SqlValidatorUtil.newValidator(
-                OPERATORS,
-                reader,
-                Types.FACTORY,
-                SqlValidator.Config.DEFAULT
-                        .withConformance(DIALECT)
-                        .withIdentifierExpansion(true)
-                        .withDefaultNullCollation(NullCollation.LOW));
-        RelOptTable.ViewExpander none = (rowType, sql, schemaPath, viewPath) -> {
-            throw new IllegalStateException("views expand themselves");
-        };
-        try {
-            return new SqlToRelConverter(none, validator, reader, cluster, StandardConvertletTable.INSTANCE, CONVERTER)
-                    .convertQuery(validator.validate(query), false, true);
+            return new Converter(validator, reader, cluster).convertQuery(validator.validate(query), false, true);
         } catch (CalciteException e) {
             String message = String.valueOf(e.getMessage());
             State state = message.matches("(?s).*Object '.*' not found.*")

@@ -22,12 +22,14 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.fun.SqlTrimFunction;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** The operators and functions whose result is NULL if any argument is. */
 final class Functions {
-    private static final int LONGEST_TEXT = 16 << 20;
+    static final int LONGEST_TEXT = 16 << 20;
     private static final int MOST_ROUNDED_DIGITS = 400;
 
     private Functions() {}
@@ -69,8 +71,10 @@ final class Functions {
             return DateFunctions.compile(call, operands);
         }
         return switch (call.getKind()) {
-            case CAST -> strict(operands.get(0), type::cast);
-            case REINTERPRET, PLUS_PREFIX -> operands.get(0);
+            case CAST -> cast(call, operands.get(0), type);
+            // Calcite's way from an interval to a count of its units.
+            case REINTERPRET -> rounded(operands.subList(0, 1), type, RoundingMode.DOWN);
+            case PLUS_PREFIX -> operands.get(0);
             case PLUS -> strict(operands, Arithmetic.add(type));
             case MINUS -> strict(operands, Arithmetic.subtract(type));
             case TIMES -> strict(operands, Arithmetic.multiply(type));
@@ -85,6 +89,16 @@ final class Functions {
                 ofAll(operands, values -> trim((SqlTrimFunction.Flag) values.get(0), text(values, 1), text(values, 2)));
             default -> named(call.getOperator().getName(), operands, type);
         };
+    }
+
+    private static Expr cast(RexCall call, Expr operand, Type type) {
+        RelDataType from = call.getOperands().get(0).getType();
+        if (SqlTypeUtil.isInterval(from) != SqlTypeUtil.isInterval(call.getType()) && !SqlTypeUtil.isNull(from)) {
+            throw State.UNSUPPORTED.failure(
+                    "this CAST of an interval is not supported; use TIMESTAMPADD or TIMESTAMPDIFF");
+        }
+        Type target = Types.isChar(call.getType()) ? new Type(Type.Kind.CHAR, type.precision(), 0) : type;
+        return strict(operand, target::cast);
     }
 
     private static Expr named(String name, List<Expr> operands, Type type) {
@@ -120,6 +134,7 @@ final class Functions {
                                 operands,
                                 values -> bounded(
                                         values.stream().map(Conversions::toText).collect(joining())));
+            case Padding.UNPADDED -> strict(operands.get(0), Conversions::unpadded);
             case "SUBSTRING" -> ofAll(operands, Functions::substring);
             case "REPLACE" -> ofAll(operands, Functions::replace);
             case "POSITION" ->

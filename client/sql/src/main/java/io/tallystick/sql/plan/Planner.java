@@ -95,13 +95,22 @@ final class Planner {
         if (rel instanceof org.apache.calcite.rel.core.Values values) {
             List<List<Expr>> rows =
                     values.getTuples().stream().map(Expressions::compile).toList();
-            return Plan.of(
+            Plan listed = Plan.of(
                     "Values",
                     List.of(),
                     run -> Cursor.of(Lists.transform(rows, row -> Expr.evalAll(row, Row.EMPTY, run))));
+            return adopted(listed, values);
         }
+        String step = rel.getRelTypeName().replace("Logical", "");
         throw SqlFailure.unsupported(
-                "a query that needs " + rel.getRelTypeName().replace("Logical", ""));
+                switch (step) {
+                    case "RepeatUnion" -> "WITH RECURSIVE";
+                    case "Correlate" -> "LATERAL";
+                    case "Uncollect" -> "UNNEST";
+                    case "Sample" -> "TABLESAMPLE";
+                    case "Match" -> "MATCH_RECOGNIZE";
+                    default -> "a query that needs " + step;
+                });
     }
 
     static Table tableOf(TableScan scan) {
@@ -225,13 +234,18 @@ final class Planner {
         return count == null ? NULL : Expressions.compile(binder.bind(count, sort, sort.getRowType()));
     }
 
-    private Plan setOperation(SetOp operation) {
-        List<Expr> alike = operation.getRowType().getFieldList().stream()
+    /** Gives rows from several sources the types that they have together, so that equal values hash alike. */
+    private static Plan adopted(Plan rows, RelNode whole) {
+        List<Expr> alike = whole.getRowType().getFieldList().stream()
                 .map(field ->
                         Functions.strict((row, run) -> row.get(field.getIndex()), Types.of(field.getType())::adopt))
                 .toList();
+        return rows.map((row, run) -> Expr.evalAll(alike, row, run), Plan.Order.NONE);
+    }
+
+    private Plan setOperation(SetOp operation) {
         List<Plan> inputs = operation.getInputs().stream()
-                .map(input -> plan(input).map((row, run) -> Expr.evalAll(alike, row, run), Plan.Order.NONE))
+                .map(input -> adopted(plan(input), operation))
                 .toList();
         if (operation.kind == SqlKind.UNION) {
             return operation.all ? SetOperations.union(inputs) : SetOperations.distinct(SetOperations.union(inputs));

@@ -19,6 +19,7 @@ import io.tallystick.sql.value.Type;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,7 +40,6 @@ import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUpdate;
 import org.apache.calcite.sql.SqlUtil;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
@@ -54,23 +54,26 @@ public final class StatementCompiler {
     private static final SqlParserPos NOWHERE = SqlParserPos.ZERO;
 
     private final Frontend frontend;
-    private final int parameters;
+    private final int parameterCount;
+    private final Parameters parameters;
     private final Planner planner;
 
-    private StatementCompiler(Frontend frontend, int parameters) {
+    private StatementCompiler(Frontend frontend, int parameterCount, Parameters parameters) {
         this.frontend = frontend;
+        this.parameterCount = parameterCount;
         this.parameters = parameters;
-        this.planner = new Planner(parameters);
+        this.planner = new Planner(parameterCount);
     }
 
-    public static Compiled compile(Frontend frontend, String sql) {
-        var compiler = new StatementCompiler(frontend, new Tokens(sql).countParameters());
-        return compiler.compile(Frontend.parse(sql));
+    /** {@code given} has the types of those parameters that are not to take one from their place. */
+    public static Compiled compile(Frontend frontend, String sql, Map<Integer, Type> given) {
+        var compiler = new StatementCompiler(frontend, new Tokens(sql).countParameters(), new Parameters(given));
+        return compiler.compile(Dialect.parse(sql));
     }
 
     /** A query for one row of the default values of these columns. */
     public static Compiled defaults(Frontend frontend, List<Column> columns) {
-        var compiler = new StatementCompiler(frontend, 0);
+        var compiler = new StatementCompiler(frontend, 0, new Parameters());
         List<SqlNode> values =
                 columns.stream().map(StatementCompiler::defaultOf).toList();
         if (columns.stream()
@@ -105,9 +108,12 @@ public final class StatementCompiler {
                             false));
         }
         if (!statement.isA(SqlKind.QUERY)) {
-            throw SqlFailure.unsupported(statement instanceof SqlInsert ? "UPSERT" : "this kind of statement");
+            throw SqlFailure.unsupported(
+                    statement instanceof SqlInsert
+                            ? "UPSERT"
+                            : statement.getKind().name().replace('_', ' '));
         }
-        RelRoot root = frontend.convert(statement);
+        RelRoot root = frontend.convert(statement, parameters);
         return compiled(
                 root.validatedRowType.getFieldList().stream()
                         .map(StatementCompiler::field)
@@ -126,10 +132,10 @@ public final class StatementCompiler {
 
     private Compiled compiled(List<Field> fields, Plan source, Compiled.@Nullable Change change) {
         Binder binder = planner.binder;
-        List<Type> types = IntStream.range(0, parameters)
+        List<Type> types = IntStream.range(0, parameterCount)
                 .mapToObj(i -> binder.parameterTypes.getOrDefault(i, Type.of(Type.Kind.NULL)))
                 .toList();
-        return new Compiled(fields, types, binder.slots(), source, binder.subqueries, change);
+        return new Compiled(fields, types, parameters.leeway(), binder.slots(), source, binder.subqueries, change);
     }
 
     private Table table(SqlNode name) {
@@ -148,20 +154,19 @@ public final class StatementCompiler {
     private static SqlNode defaultOf(Column column) {
         return column.defaultSql() == null
                 ? SqlLiteral.createNull(NOWHERE)
-                : Frontend.parseExpression(column.defaultSql());
+                : Dialect.parseExpression(column.defaultSql());
     }
 
     /** Gives a type to a bare parameter or NULL, which a select list would refuse. */
     private static SqlNode typed(SqlNode given, Column column) {
-        SqlNode value = given.getKind() == SqlKind.DEFAULT ? defaultOf(column) : given;
+        SqlNode value = Dialect.isDefault(given) ? defaultOf(column) : given;
         if (!(value instanceof SqlDynamicParam) && !SqlUtil.isNullLiteral(value, false)) {
             return value;
         }
         Type type = column.type().kind().isText()
                 ? Type.TEXT
                 : column.type().kind() == Type.Kind.VARBINARY ? Type.BYTES : column.type();
-        return SqlStdOperatorTable.CAST.createCall(
-                value.getParserPosition(), value, SqlTypeUtil.convertTypeToSpec(Types.toCalcite(type, true)));
+        return Types.cast(value, type);
     }
 
     private Plan select(List<SqlNode> columns, @Nullable SqlNode from, @Nullable SqlNode where) {
@@ -179,7 +184,7 @@ public final class StatementCompiler {
                 null,
                 null,
                 null);
-        return planner.plan(frontend.convert(select).project(true));
+        return planner.plan(frontend.convert(select, parameters).project(true));
     }
 
     /** Each row that the condition picks: its columns, its key, and then the other values. */
@@ -270,7 +275,7 @@ public final class StatementCompiler {
                 select.getSelectList().set(i, typed(select.getSelectList().get(i), targets.get(i)));
             }
         }
-        RelRoot root = frontend.convert(source);
+        RelRoot root = frontend.convert(source, parameters);
         requireWidth(root.fields.size(), targets);
         return planner.plan(root.project(true));
     }

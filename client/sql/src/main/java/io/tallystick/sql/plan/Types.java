@@ -1,18 +1,23 @@
 package io.tallystick.sql.plan;
 
+import static io.tallystick.sql.exec.Arithmetic.EXTRA_DECIMALS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.Type;
 import java.math.RoundingMode;
 import java.nio.charset.Charset;
+import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
+import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +27,9 @@ final class Types {
     /** Far more than a column has, so that Calcite never rounds a result, or one side of a comparison, to fit. */
     private static final int WORKING_DIGITS = 500;
 
-    private static final int EXTRA_DECIMALS = 10;
+    /** Calcite has no DECIMAL without a size. This scale, or all the working digits, stand for one. */
+    private static final int NUMERIC_SCALE = WORKING_DIGITS / 2;
+
     private static final int SUM_DIGITS = 20;
 
     private static final RelDataTypeSystem SYSTEM = new RelDataTypeSystemImpl() {
@@ -93,30 +100,70 @@ final class Types {
         public Charset getDefaultCharset() {
             return UTF_8;
         }
+
+        @Override
+        public RelDataType createSqlType(SqlTypeName name) {
+            return name == SqlTypeName.DECIMAL
+                    ? createSqlType(name, WORKING_DIGITS, NUMERIC_SCALE)
+                    : super.createSqlType(name);
+        }
+
+        @Override
+        public RelDataType createSqlType(SqlTypeName name, int precision, int scale) {
+            return name == SqlTypeName.DECIMAL && (precision >= WORKING_DIGITS || scale >= NUMERIC_SCALE)
+                    ? super.createSqlType(name, WORKING_DIGITS, NUMERIC_SCALE)
+                    : super.createSqlType(name, precision, scale);
+        }
+
+        /** Calcite would take a date for a timestamp that comes first, or for an integer. */
+        @Override
+        public @Nullable RelDataType leastRestrictive(List<RelDataType> types, SqlTypeMappingRule rule) {
+            if (types.stream().anyMatch(SqlTypeUtil::isDatetime)
+                    && types.stream().anyMatch(SqlTypeUtil::isNumeric)) {
+                return null;
+            }
+            boolean timed = types.stream().anyMatch(SqlTypeUtil::isTimestamp);
+            return super.leastRestrictive(
+                    types.stream()
+                            .map(type -> timed && SqlTypeUtil.isDate(type)
+                                    ? createTypeWithNullability(
+                                            createSqlType(SqlTypeName.TIMESTAMP, 0), type.isNullable())
+                                    : type)
+                            .toList(),
+                    rule);
+        }
     };
 
     private Types() {}
 
     private static RelDataType decimal(RelDataTypeFactory types, int digits, int scale, boolean nullable) {
-        return types.createTypeWithNullability(
-                types.createSqlType(
-                        SqlTypeName.DECIMAL, Math.min(digits, WORKING_DIGITS), Math.min(scale, WORKING_DIGITS)),
-                nullable);
+        return types.createTypeWithNullability(types.createSqlType(SqlTypeName.DECIMAL, digits, scale), nullable);
     }
 
-    /** A CHAR is shown as a VARCHAR, or Calcite would pad whatever is compared with it. */
     static RelDataType toCalcite(Type type, boolean nullable) {
-        if (type.kind() == Type.Kind.DECIMAL) {
+        if (type.kind() == Type.Kind.DECIMAL && !type.equals(Type.NUMERIC)) {
             return decimal(FACTORY, type.precision(), type.scale(), nullable);
         }
-        SqlTypeName name = type.kind().isText()
-                ? SqlTypeName.VARCHAR
-                : SqlTypeName.valueOf(type.kind().name());
+        SqlTypeName name = SqlTypeName.valueOf(type.kind().name());
         return FACTORY.createTypeWithNullability(
                 type.precision() == Type.UNBOUNDED
                         ? FACTORY.createSqlType(name)
                         : FACTORY.createSqlType(name, type.precision()),
                 nullable);
+    }
+
+    /** Calcite takes a quoted string for a CHAR, but its trailing spaces count. */
+    static RelDataType ofLiteral(String text) {
+        return FACTORY.createSqlType(SqlTypeName.VARCHAR, Math.max(1, text.length()));
+    }
+
+    static SqlNode cast(SqlNode value, Type type) {
+        return SqlStdOperatorTable.CAST.createCall(
+                value.getParserPosition(), value, SqlTypeUtil.convertTypeToSpec(toCalcite(type, true)));
+    }
+
+    static boolean isChar(RelDataType type) {
+        return type.getSqlTypeName() == SqlTypeName.CHAR;
     }
 
     static Type of(RexNode expression) {
@@ -126,11 +173,14 @@ final class Types {
     static Type of(RelDataType type) {
         SqlTypeName name = type.getSqlTypeName();
         if (SqlTypeUtil.isInterval(type)) {
-            return Type.BIGINT;
+            return Type.NUMERIC;
         }
         return switch (name) {
             case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, DATE, NULL -> Type.of(Type.Kind.valueOf(name.name()));
-            case DECIMAL -> new Type(Type.Kind.DECIMAL, type.getPrecision(), type.getScale());
+            case DECIMAL ->
+                type.getPrecision() == WORKING_DIGITS
+                        ? Type.NUMERIC
+                        : new Type(Type.Kind.DECIMAL, type.getPrecision(), type.getScale());
             case DOUBLE, FLOAT, REAL -> Type.DOUBLE;
             case CHAR, VARCHAR -> new Type(Type.Kind.VARCHAR, type.getPrecision(), 0);
             case BINARY, VARBINARY -> new Type(Type.Kind.VARBINARY, type.getPrecision(), 0);
@@ -151,11 +201,29 @@ final class Types {
             return Optional.of(Type.DOUBLE);
         }
         Type other = a.kind().isText() || b.kind().isNumber() ? b : a;
-        return Optional.of(other.kind() == Type.Kind.DATE ? Type.TIMESTAMP : other);
+        return Optional.of(forText(other));
+    }
+
+    /** The type that holds every value of this one's kind, and every fraction if that is an exact number. */
+    static Type widest(Type type) {
+        return switch (type.kind()) {
+            case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL -> Type.NUMERIC;
+            case CHAR, VARCHAR -> Type.TEXT;
+            case TIMESTAMP -> Type.TIMESTAMP;
+            default -> Type.of(type.kind());
+        };
+    }
+
+    /** The type in which text is read when it meets a value of this one, so that no part of it is lost. */
+    static Type forText(Type beside) {
+        return beside.equals(Type.DATE) ? Type.TIMESTAMP : widest(beside);
     }
 
     /** Whether a cast keeps every value, and so their order. */
     static boolean widens(Type from, Type to) {
+        if (from.equals(Type.NUMERIC) || to.equals(Type.NUMERIC)) {
+            return from.kind().isExact() && to.equals(Type.NUMERIC);
+        }
         if (from.kind().bits() > 0 && to.kind() != Type.Kind.DECIMAL) {
             return to.kind().bits() >= from.kind().bits()
                     || (to.kind() == Type.Kind.DOUBLE && from.kind() != Type.Kind.BIGINT);

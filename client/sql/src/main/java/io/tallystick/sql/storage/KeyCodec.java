@@ -1,5 +1,7 @@
 package io.tallystick.sql.storage;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.value.Conversions;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes values so that their bytes are in their order, and none is a prefix of another. NULL is 0, and any other value
  * is 1 and then: a number or time in 8 bytes, or a DECIMAL unscaled in 16, with the sign flipped; or bytes or UTF-8, with
- * 0 written as 0 255, and then 0 1.
+ * 0 written as 0 255, and then 0 1. A NUMERIC is its sign, its exponent and its digits.
  */
 public final class KeyCodec {
     private static final int DECIMAL_BYTES = 16;
@@ -36,6 +38,9 @@ public final class KeyCodec {
         if (value == null) {
             return new byte[] {0};
         }
+        if (type.equals(Type.NUMERIC)) {
+            return numeric((BigDecimal) value);
+        }
         return switch (type.kind()) {
             case CHAR, VARCHAR, VARBINARY -> KeyLayout.concat(start(value), new byte[] {0, 1});
             // The extra bit becomes the leading 1.
@@ -54,6 +59,22 @@ public final class KeyCodec {
                         .array();
             }
         };
+    }
+
+    /** Trailing zeros are left out, so that 1.5 and 1.50 are one key. */
+    private static byte[] numeric(BigDecimal value) {
+        BigDecimal size = value.abs().stripTrailingZeros();
+        byte[] digits = size.unscaledValue().toString().getBytes(US_ASCII);
+        byte[] magnitude = ByteBuffer.allocate(Integer.BYTES + digits.length + 1)
+                .putInt((size.precision() - size.scale()) ^ Integer.MIN_VALUE)
+                .put(digits)
+                .array();
+        if (value.signum() < 0) {
+            for (int i = 0; i < magnitude.length; i++) {
+                magnitude[i] = (byte) ~magnitude[i];
+            }
+        }
+        return KeyLayout.concat(new byte[] {1, (byte) (value.signum() + 1)}, magnitude);
     }
 
     /** What the keys of all strings that start with this one start with. */
@@ -80,6 +101,9 @@ public final class KeyCodec {
         }
         return switch (type.kind()) {
             case DECIMAL -> {
+                if (type.equals(Type.NUMERIC)) {
+                    yield Conversions.toDecimal(value);
+                }
                 BigDecimal most = BigDecimal.ONE.scaleByPowerOfTen(type.precision() - type.scale());
                 yield Conversions.toDecimal(value)
                         .min(most)

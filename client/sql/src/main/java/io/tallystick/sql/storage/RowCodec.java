@@ -2,6 +2,7 @@ package io.tallystick.sql.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Shorts;
 import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.value.Conversions;
@@ -22,7 +23,8 @@ import org.apache.calcite.avatica.util.ByteString;
 
 /**
  * A row is its columns in order. Each is a varint, which is 0 for NULL or else one more than a length, and then that many
- * bytes: UTF-8, bytes, or a number in the shortest two's complement. Columns that were added later may be missing.
+ * bytes: UTF-8, bytes, or a number in the shortest two's complement, which for a NUMERIC follows its scale in two
+ * bytes. Columns that were added later may be missing.
  */
 public final class RowCodec {
     private static final int MORE = 0x80;
@@ -71,6 +73,10 @@ public final class RowCodec {
     }
 
     private static Object decode(Type type, byte[] stored, int at, int length) {
+        if (type.equals(Type.NUMERIC)) {
+            return new BigDecimal(new BigInteger(stored, at + Short.BYTES, length - Short.BYTES), (int)
+                    number(stored, at, Short.BYTES));
+        }
         return switch (type.kind()) {
             case CHAR, VARCHAR -> new String(stored, at, length, UTF_8);
             case VARBINARY -> new ByteString(Arrays.copyOfRange(stored, at, at + length));
@@ -98,11 +104,13 @@ public final class RowCodec {
         return number;
     }
 
-    public static byte[] encode(Row row) {
+    public static byte[] encode(Table table, Row row) {
         var out = new ByteArrayOutputStream();
         for (int column = 0; column < row.width(); column++) {
             Object value = row.get(column);
-            byte[] bytes = value == null ? new byte[0] : bytes(value);
+            byte[] bytes = value == null
+                    ? new byte[0]
+                    : bytes(table.columns().get(column).type(), value);
             int header = value == null ? 0 : bytes.length + 1;
             for (; header >= MORE; header >>>= 7) {
                 out.write(header | MORE);
@@ -113,7 +121,12 @@ public final class RowCodec {
         return out.toByteArray();
     }
 
-    public static byte[] bytes(Object value) {
+    public static byte[] bytes(Type type, Object value) {
+        if (type.equals(Type.NUMERIC) && value instanceof BigDecimal number) {
+            return KeyLayout.concat(
+                    Shorts.toByteArray((short) number.scale()),
+                    number.unscaledValue().toByteArray());
+        }
         if (value instanceof String || value instanceof ByteString) {
             return Conversions.toBytes(value).getBytes();
         }

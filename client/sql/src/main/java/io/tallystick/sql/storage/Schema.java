@@ -10,11 +10,14 @@ import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.catalog.View;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.Type;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * @param lastId the highest that a table or index has had
  */
 public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog catalog) {
-    private static final int FORMAT = 1;
+    private static final int FIRST_FORMAT = 1;
+
+    /** A driver that knows only the first format would misread a NUMERIC, so a database that has one says so. */
+    private static final int NUMERIC_FORMAT = 2;
+
     private static final int OBJECTS_AT_ONCE = 10_000;
     private static final ObjectMapper JSON =
             JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
@@ -58,7 +65,8 @@ public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog 
     private static int lastId(byte @Nullable [] header) {
         if (header != null
                 && (header.length != 2 * Integer.BYTES
-                        || ByteBuffer.wrap(header).getInt() != FORMAT)) {
+                        || !Set.of(FIRST_FORMAT, NUMERIC_FORMAT)
+                                .contains(ByteBuffer.wrap(header).getInt()))) {
             throw State.CANNOT_CONNECT.failure("this database is in a newer format; upgrade the driver");
         }
         return header == null ? 0 : ByteBuffer.wrap(header).getInt(Integer.BYTES);
@@ -99,9 +107,12 @@ public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog 
         }
     }
 
-    static byte[] encodeHeader(int lastId) {
+    static byte[] encodeHeader(int lastId, Collection<Table> tables) {
+        boolean hasNumeric = tables.stream()
+                .flatMap(table -> table.columns().stream())
+                .anyMatch(column -> column.type().equals(Type.NUMERIC));
         return ByteBuffer.allocate(2 * Integer.BYTES)
-                .putInt(FORMAT)
+                .putInt(hasNumeric ? NUMERIC_FORMAT : FIRST_FORMAT)
                 .putInt(lastId)
                 .array();
     }

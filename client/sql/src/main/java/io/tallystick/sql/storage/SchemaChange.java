@@ -6,6 +6,7 @@ import io.tallystick.sql.catalog.View;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -14,10 +15,12 @@ public final class SchemaChange {
     private static final int DELETED_AT_ONCE = 4000;
 
     private final Work work;
+    private final SortedMap<String, Table> tables;
     private int lastId;
 
     public SchemaChange(Work work) {
         this.work = work;
+        this.tables = new TreeMap<>(work.catalog().tables());
         this.lastId = work.schema.lastId();
     }
 
@@ -26,6 +29,7 @@ public final class SchemaChange {
     }
 
     public void put(Table table) {
+        tables.put(table.name(), table);
         write(work.layout().object(table.name()), Schema.encode(new Schema.Stored(table, null)));
     }
 
@@ -34,6 +38,7 @@ public final class SchemaChange {
     }
 
     public void remove(String name) {
+        tables.remove(name);
         write(work.layout().object(name), null);
     }
 
@@ -45,7 +50,7 @@ public final class SchemaChange {
     private void write(byte[] key, byte @Nullable [] value) {
         var changes = new TreeMap<byte[], Optional<byte[]>>(Arrays::compareUnsigned);
         changes.put(key, Optional.ofNullable(value));
-        changes.put(work.layout().header(), Optional.of(Schema.encodeHeader(lastId)));
+        changes.put(work.layout().header(), Optional.of(Schema.encodeHeader(lastId, tables.values())));
         work.write(changes);
     }
 

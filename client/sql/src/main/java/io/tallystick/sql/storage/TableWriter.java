@@ -180,6 +180,6 @@ public final class TableWriter {
     }
 
     private byte[] value(Index index, Keyed row) {
-        return index.id() == table.id() ? RowCodec.encode(row.row) : row.id;
+        return index.id() == table.id() ? RowCodec.encode(table, row.row) : row.id;
     }
 }

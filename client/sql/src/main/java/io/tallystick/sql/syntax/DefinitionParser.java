@@ -153,7 +153,9 @@ public final class DefinitionParser {
             case "DOUBLE", "FLOAT", "REAL" -> Type.DOUBLE;
             case "DECIMAL", "NUMERIC", "DEC" -> {
                 int digits = size(sizes, 0, Type.MOST_DIGITS, 1, Type.MOST_DIGITS);
-                yield new Type(Type.Kind.DECIMAL, digits, size(sizes, 1, 0, 0, digits));
+                yield sizes.isEmpty()
+                        ? Type.NUMERIC
+                        : new Type(Type.Kind.DECIMAL, digits, size(sizes, 1, 0, 0, digits));
             }
             case "CHAR", "CHARACTER" ->
                 varying

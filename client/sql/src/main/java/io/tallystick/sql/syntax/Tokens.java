@@ -4,14 +4,17 @@ import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** SQL text as words, quoted strings and symbols. It is enough to split scripts and read DDL; Calcite parses the rest. */
 public final class Tokens {
     private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{N}_$]++|[\\s\\S]");
+    private static final Pattern LINE_END = Pattern.compile("\r\n|[\r\n]");
 
     /**
      * One of them.
@@ -94,8 +97,12 @@ public final class Tokens {
     }
 
     public boolean peek(String... words) {
+        return isAt(at, words);
+    }
+
+    private boolean isAt(int place, String... words) {
         for (int i = 0; i < words.length; i++) {
-            if (at + i >= all.size() || !all.get(at + i).text.equalsIgnoreCase(words[i])) {
+            if (place + i >= all.size() || !all.get(place + i).text.equalsIgnoreCase(words[i])) {
                 return false;
             }
         }
@@ -171,10 +178,51 @@ public final class Tokens {
         return textUntil();
     }
 
+    /** The text, with another word for each {@code word} that follows {@code before}. */
+    public String replacing(String before, String word, String replacement) {
+        var text = new StringBuilder(sql);
+        for (int i = all.size() - 1; i > 0; i--) {
+            if (isAt(i - 1, before, word)) {
+                text.replace(all.get(i).start, all.get(i).end, replacement);
+            }
+        }
+        return text.toString();
+    }
+
+    /** Goes to the token at this place, which is counted from 1. */
+    public void moveTo(int line, int column) {
+        Matcher ends = LINE_END.matcher(sql);
+        int lineStart = 0;
+        for (int passed = 1; passed < line && ends.find(); passed++) {
+            lineStart = ends.end();
+        }
+        int offset = lineStart + column - 1;
+        at = (int) all.stream().takeWhile(token -> token.end <= offset).count();
+    }
+
+    /** Names the clause that a parser has stopped in or just before, if it is one that other databases have. */
+    public Optional<SqlFailure> unsupportedClause() {
+        return Clauses.MISSING.stream()
+                .filter(clause -> clause.statement().isEmpty() || isAt(0, clause.statement()))
+                .filter(clause -> IntStream.rangeClosed(Math.max(0, at - clause.words().length + 1 - clause.lag()), at)
+                        .anyMatch(start -> isAt(start, clause.words())))
+                .findFirst()
+                .map(Clauses.Clause::failure);
+    }
+
+    /** The text with the present token in quotes, and with the next, since a parser may stop at either. */
+    public Stream<String> withNearbyWordQuoted() {
+        return all.stream()
+                .skip(at)
+                .limit(2)
+                .filter(token -> token.text.chars().allMatch(Character::isLetter))
+                .map(token -> sql.substring(0, token.start) + quote(token.text) + sql.substring(token.end));
+    }
+
     public SqlFailure expected(String what) {
         String found = at == all.size()
                 ? "the end"
                 : all.get(at).text.substring(0, Math.min(40, all.get(at).text.length()));
-        return State.SYNTAX.failure("expected " + what + ", and found " + found);
+        return unsupportedClause().orElseGet(() -> State.SYNTAX.failure("expected " + what + ", and found " + found));
     }
 }

@@ -2,6 +2,7 @@ package io.tallystick.sql.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -14,7 +15,10 @@ import org.apache.calcite.avatica.util.ByteString;
 
 /** Turns a value of one kind into another. An error never repeats the value, which may be a secret. */
 public final class Conversions {
-    private static final int MOST_DIGITS = 1000;
+    /** What a NUMERIC can have. */
+    public static final int MOST_DIGITS = 1000;
+
+    private static final CharMatcher SPACE = CharMatcher.is(' ');
     private static final int LAST_YEAR = 9999;
     private static final DateTimeFormatter TIMESTAMP = new DateTimeFormatterBuilder()
             .append(DateTimeFormatter.ISO_LOCAL_DATE)
@@ -90,6 +94,11 @@ public final class Conversions {
             return truth ? "TRUE" : "FALSE";
         }
         return value instanceof LocalDateTime time ? TIMESTAMP.format(time) : value.toString();
+    }
+
+    /** As text, without trailing spaces. */
+    public static String unpadded(Object value) {
+        return SPACE.trimTrailingFrom(toText(value));
     }
 
     public static ByteString toBytes(Object value) {

@@ -10,7 +10,7 @@ import org.apache.calcite.avatica.util.ByteString;
 
 /**
  * A type. A value is a {@code Boolean}, {@code Long}, {@code BigDecimal}, {@code Double}, {@code String}, {@code
- * ByteString}, {@code LocalDate} or {@code LocalDateTime}. An interval is a {@code Long} of months or milliseconds.
+ * ByteString}, {@code LocalDate} or {@code LocalDateTime}. An interval is a number of months or milliseconds.
  *
  * @param precision digits, characters, bytes or decimals of a second; or {@link #UNBOUNDED}
  */
@@ -22,6 +22,10 @@ public record Type(Kind kind, int precision, int scale) {
     public static final Type BOOLEAN = of(Kind.BOOLEAN);
     public static final Type INTEGER = of(Kind.INTEGER);
     public static final Type BIGINT = of(Kind.BIGINT);
+
+    /** A DECIMAL without a size. Each value keeps the decimals that it came with. */
+    public static final Type NUMERIC = of(Kind.DECIMAL);
+
     public static final Type DOUBLE = of(Kind.DOUBLE);
     public static final Type TEXT = of(Kind.VARCHAR);
     public static final Type BYTES = of(Kind.VARBINARY);
@@ -76,8 +80,7 @@ public record Type(Kind kind, int precision, int scale) {
     public Object adopt(Object value) {
         return switch (kind) {
             case BOOLEAN -> Conversions.toBoolean(value);
-            case TINYINT, SMALLINT, INTEGER, BIGINT ->
-                value instanceof Long ? value : Values.key(Conversions.toDecimal(value));
+            case TINYINT, SMALLINT, INTEGER, BIGINT -> value instanceof Long ? value : longIfWhole(value);
             case DECIMAL -> Conversions.toDecimal(value);
             case DOUBLE -> Conversions.toDouble(value);
             case CHAR, VARCHAR -> Conversions.toText(value);
@@ -88,17 +91,31 @@ public record Type(Kind kind, int precision, int scale) {
         };
     }
 
+    /** Text must be whole already, since nobody expects '3.6' to name a 4. */
+    private Object longIfWhole(Object value) {
+        BigDecimal number = Conversions.toDecimal(value);
+        if (value instanceof String && number.stripTrailingZeros().scale() > 0) {
+            throw State.BAD_CAST.failure(
+                    "the text has a fraction, which " + this + " cannot hold; CAST it to NUMERIC, and ROUND that");
+        }
+        return Values.key(number);
+    }
+
     private static Object dateIfMidnight(LocalDateTime time) {
         return time.toLocalTime().equals(LocalTime.MIDNIGHT) ? time.toLocalDate() : time;
     }
 
-    /** As CAST does: it rounds numbers and cuts strings. */
+    /** As CAST does: it rounds numbers and cuts strings, and a CHAR loses its trailing spaces. */
     public Object cast(Object value) {
         return switch (kind) {
             case TINYINT, SMALLINT, INTEGER, BIGINT ->
-                checked(value instanceof Long whole ? whole : whole(Conversions.toDecimal(value)));
+                checked(value instanceof Long whole ? whole : whole(Conversions.toDecimal(adopt(value))));
             case DECIMAL -> {
-                BigDecimal rounded = Conversions.toDecimal(value).setScale(scale, RoundingMode.HALF_UP);
+                BigDecimal exact = Conversions.toDecimal(value);
+                if (precision == UNBOUNDED) {
+                    yield Conversions.bounded(exact.setScale(Math.max(0, exact.scale()), RoundingMode.UNNECESSARY));
+                }
+                BigDecimal rounded = exact.setScale(scale, RoundingMode.HALF_UP);
                 if (rounded.precision() > precision) {
                     throw outOfRange();
                 }
@@ -106,7 +123,8 @@ public record Type(Kind kind, int precision, int scale) {
             }
             case CHAR, VARCHAR -> {
                 String text = Conversions.toText(value);
-                yield isTooLong(text) ? text.substring(0, text.offsetByCodePoints(0, precision)) : text;
+                String cut = isTooLong(text) ? text.substring(0, text.offsetByCodePoints(0, precision)) : text;
+                yield kind == Kind.CHAR ? Conversions.unpadded(cut) : cut;
             }
             case VARBINARY -> {
                 ByteString bytes = Conversions.toBytes(value);
@@ -123,21 +141,14 @@ public record Type(Kind kind, int precision, int scale) {
 
     /** As a column stores it: a string that does not fit is refused, and a CHAR loses its trailing spaces. */
     public Object assign(Object value) {
-        Object adopted = adopt(value);
-        if (kind == Kind.CHAR && adopted instanceof String text) {
-            int end = text.length();
-            while (end > 0 && text.charAt(end - 1) == ' ') {
-                end--;
-            }
-            adopted = text.substring(0, end);
-        }
+        Object adopted = kind == Kind.CHAR ? Conversions.unpadded(value) : adopt(value);
         if (isTooLong(adopted)) {
             throw State.TOO_LONG.failure("the value is too long for " + this);
         }
         return cast(adopted);
     }
 
-    private boolean isTooLong(Object value) {
+    public boolean isTooLong(Object value) {
         return precision != UNBOUNDED
                 && (value instanceof String text
                         ? text.length() > precision && text.codePointCount(0, text.length()) > precision
@@ -152,9 +163,14 @@ public record Type(Kind kind, int precision, int scale) {
         }
     }
 
-    public long checked(long value) {
+    /** Whether this type of integer has room for it. */
+    public boolean holds(long value) {
         int spare = Long.SIZE - kind.bits();
-        if (value << spare >> spare != value) {
+        return value << spare >> spare == value;
+    }
+
+    public long checked(long value) {
+        if (!holds(value)) {
             throw outOfRange();
         }
         return value;

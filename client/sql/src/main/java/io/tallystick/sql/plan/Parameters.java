@@ -1,0 +1,166 @@
+package io.tallystick.sql.plan;
+
+import io.tallystick.sql.value.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDynamicParam;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlCase;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The types of one statement's parameters. Each takes one from its place, before Calcite checks the call that it is in.
+ * A value that does not suit that type has the statement compiled again, with its own type given.
+ */
+final class Parameters {
+    private final Map<Integer, Type> types;
+    private final Map<Integer, Leeway> leeway = new HashMap<>();
+
+    Parameters() {
+        this(Map.of());
+    }
+
+    Parameters(Map<Integer, Type> given) {
+        types = new HashMap<>(given);
+    }
+
+    Map<Integer, Leeway> leeway() {
+        return Map.copyOf(leeway);
+    }
+
+    /** Null unless it is a parameter that has been given a type. */
+    @Nullable
+    RelDataType typeOf(SqlNode node) {
+        Type type = node instanceof SqlDynamicParam parameter ? types.get(parameter.getIndex()) : null;
+        return type == null ? null : Types.toCalcite(type, true);
+    }
+
+    private boolean isUntyped(@Nullable SqlNode node) {
+        return node instanceof SqlDynamicParam parameter && !types.containsKey(parameter.getIndex());
+    }
+
+    /** The first place in which a parameter is met decides. With no leeway, its value is converted to the type. */
+    void suggest(@Nullable SqlNode node, Type type, @Nullable Leeway allowed) {
+        if (node instanceof SqlDynamicParam parameter
+                && types.putIfAbsent(parameter.getIndex(), type) == null
+                && allowed != null) {
+            leeway.put(parameter.getIndex(), allowed);
+        }
+    }
+
+    /** Types the parameters that are this call's operands. */
+    void suggest(SqlCall call, Function<SqlNode, RelDataType> typeOf) {
+        List<SqlNode> operands = Peers.of(call);
+        if (operands.stream().noneMatch(this::isUntyped)) {
+            return;
+        }
+        switch (call.getKind()) {
+            case PLUS, MINUS, TIMES, DIVIDE, MOD -> inArithmetic(call, beside(operands, typeOf));
+            case LESS_THAN,
+                    LESS_THAN_OR_EQUAL,
+                    GREATER_THAN,
+                    GREATER_THAN_OR_EQUAL,
+                    BETWEEN,
+                    GREATEST,
+                    LEAST,
+                    SOME,
+                    ALL -> amongPeers(call, beside(operands, typeOf), Leeway.WIDER_OR_NUMBER);
+            case EQUALS, NOT_EQUALS, IS_DISTINCT_FROM, IS_NOT_DISTINCT_FROM, IN, NOT_IN, CASE, COALESCE, NVL ->
+                amongPeers(call, beside(operands, typeOf), Leeway.WIDER);
+            case IS_NULL, IS_NOT_NULL -> suggest(operands.get(0), Type.TEXT, null);
+            default -> inFunction(call, operands, typeOf);
+        }
+    }
+
+    /** The type that the other operands have in common. Null if none has one. */
+    private @Nullable RelDataType beside(List<SqlNode> operands, Function<SqlNode, RelDataType> typeOf) {
+        var known = new ArrayList<RelDataType>();
+        for (SqlNode operand : operands) {
+            RelDataType type = isUntyped(operand) ? null : typeOf.apply(operand);
+            if (type != null && !SqlTypeUtil.isNull(type)) {
+                // A subquery has a row's type.
+                known.add(type.isStruct() ? type.getFieldList().get(0).getType() : type);
+            }
+        }
+        RelDataType common = known.isEmpty() ? null : Types.FACTORY.leastRestrictive(known);
+        return common != null || known.isEmpty() ? common : known.get(0);
+    }
+
+    private void amongPeers(SqlCall call, @Nullable RelDataType beside, Leeway allowed) {
+        // A NULLIF has become a CASE, whose condition may yet give a type.
+        if (beside == null
+                && call instanceof SqlCase choice
+                && choice.getWhenOperands().get(0).isA(SqlKind.COMPARISON)) {
+            return;
+        }
+        Peers.of(call)
+                .forEach(operand -> suggest(
+                        operand, beside == null ? Type.TEXT : Types.of(beside), beside == null ? Leeway.ANY : allowed));
+    }
+
+    private void inArithmetic(SqlCall call, @Nullable RelDataType beside) {
+        for (SqlNode operand : call.getOperandList()) {
+            if (beside == null
+                    || SqlTypeUtil.isCharacter(beside)
+                    || (call.getKind() == SqlKind.MOD && SqlTypeUtil.isApproximateNumeric(beside))) {
+                suggest(operand, Type.NUMERIC, Leeway.ANY_NUMBER);
+            } else if (SqlTypeUtil.isNumeric(beside)) {
+                Type type = Types.of(beside);
+                boolean narrow = type.kind() == Type.Kind.TINYINT || type.kind() == Type.Kind.SMALLINT;
+                suggest(operand, narrow ? Type.INTEGER : type, Leeway.WIDER);
+            } else if (SqlTypeUtil.isDate(beside)) {
+                boolean subtractedFrom = call.getKind() == SqlKind.MINUS && call.operand(0) instanceof SqlDynamicParam;
+                suggest(operand, subtractedFrom ? Type.DATE : Type.INTEGER, subtractedFrom ? Leeway.WIDER : Leeway.ANY);
+            } else {
+                boolean shifted = SqlTypeUtil.isInterval(beside) && Operands.isAdditive(call);
+                suggest(operand, shifted ? Type.TIMESTAMP : Type.NUMERIC, null);
+            }
+        }
+    }
+
+    private void inFunction(SqlCall call, List<SqlNode> operands, Function<SqlNode, RelDataType> typeOf) {
+        for (int i = 0; i < operands.size(); i++) {
+            SqlNode operand = operands.get(i);
+            switch (call.getOperator().getName().toUpperCase(Locale.ROOT)) {
+                case "+", "-", "ABS", "SIGN", "MOD", "POWER", "SQRT", "EXP", "LN", "LOG10", "SUM", "AVG" ->
+                    suggest(operand, Type.NUMERIC, Leeway.ANY_NUMBER);
+                case "ROUND", "TRUNCATE" ->
+                    suggest(operand, i == 0 ? Type.NUMERIC : Type.INTEGER, i == 0 ? Leeway.ANY_NUMBER : null);
+                case "FLOOR", "CEIL" -> {
+                    boolean ofNumber = operands.size() == 1;
+                    suggest(operand, ofNumber ? Type.NUMERIC : Type.TIMESTAMP, ofNumber ? Leeway.ANY_NUMBER : null);
+                }
+                case "SUBSTRING", "SUBSTR" -> suggest(operand, i == 0 ? Type.TEXT : Type.INTEGER, null);
+                case "TIMESTAMPADD" -> suggest(operand, i == 1 ? Type.BIGINT : Type.TIMESTAMP, null);
+                case "TIMESTAMPDIFF", "EXTRACT" -> suggest(operand, Type.TIMESTAMP, null);
+                case "OCTET_LENGTH" -> suggest(operand, Type.BYTES, null);
+                case "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE" -> suggest(operand, Type.TEXT, null);
+                case "||" -> {
+                    RelDataType beside = beside(operands, typeOf);
+                    boolean ofBytes = beside != null && SqlTypeUtil.isBinary(beside);
+                    suggest(operand, ofBytes ? Type.BYTES : Type.TEXT, ofBytes ? null : Leeway.ANY);
+                }
+                case "CONCAT",
+                        "UPPER",
+                        "LOWER",
+                        "LENGTH",
+                        "CHAR_LENGTH",
+                        "CHARACTER_LENGTH",
+                        "TRIM",
+                        "LTRIM",
+                        "RTRIM",
+                        "POSITION",
+                        "REPLACE" -> suggest(operand, Type.TEXT, Leeway.ANY);
+                default -> {}
+            }
+        }
+    }
+}

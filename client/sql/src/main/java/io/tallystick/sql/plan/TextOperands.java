@@ -1,0 +1,101 @@
+package io.tallystick.sql.plan;
+
+import io.tallystick.sql.value.SqlFailure;
+import io.tallystick.sql.value.Type;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/** Decides what the text among a call's operands is read as, and casts it. */
+final class TextOperands {
+    /** It has room for any string, and unlike a TEXT it gives up its trailing spaces beside a CHAR. */
+    private static final Type LISTED_TEXT = new Type(Type.Kind.VARCHAR, Functions.LONGEST_TEXT, 0);
+
+    private final SqlCall call;
+    private final Function<SqlNode, RelDataType> typeOf;
+
+    TextOperands(SqlCall call, Function<SqlNode, RelDataType> typeOf) {
+        this.call = call;
+        this.typeOf = typeOf;
+    }
+
+    /** A quoted integer is an integer, and a quoted date a date. Any other text may have a fraction, or a time of day. */
+    static Type typeFor(SqlNode text, Type beside) {
+        if (!(text instanceof SqlCharStringLiteral literal)) {
+            return Types.forText(beside);
+        }
+        return beside.kind().bits() > 0
+                ? Leeway.widened(beside, literal.getValueAs(String.class))
+                : Types.widest(beside);
+    }
+
+    /** As in PostgreSQL, a quoted string that is compared with a DATE is a DATE, whatever time of day it has. */
+    void inComparison() {
+        List<SqlNode> peers = Peers.of(call);
+        List<SqlNode> others = peers.stream()
+                .filter(peer -> !(peer instanceof SqlCharStringLiteral))
+                .toList();
+        if (others.size() < peers.size()
+                && !others.isEmpty()
+                && others.stream().map(typeOf).allMatch(SqlTypeUtil::isDate)) {
+            Peers.replace(call, peer -> peer instanceof SqlCharStringLiteral ? Types.cast(peer, Type.DATE) : peer);
+        }
+    }
+
+    /** As in PostgreSQL, the value that is sought in a list of strings decides alone whether trailing spaces count. */
+    void inList() {
+        inComparison();
+        if (call.operand(1) instanceof SqlNodeList list
+                && list.size() > 1
+                && SqlTypeUtil.isCharacter(typeOf.apply(call.operand(0)))) {
+            list.replaceAll(item -> item.getKind() == SqlKind.CAST && isFixedOrUnbounded(typeOf.apply(item))
+                    ? Types.cast(item, LISTED_TEXT)
+                    : item);
+        }
+    }
+
+    private static boolean isFixedOrUnbounded(RelDataType type) {
+        return Types.isChar(type)
+                || (SqlTypeUtil.isCharacter(type) && Types.of(type).equals(Type.TEXT));
+    }
+
+    /** Mixed results are text, unless the text is a quoted value of the others' kind: COALESCE(n, '0') is a number. */
+    void inAlternatives() {
+        List<SqlNode> texts = Peers.of(call).stream()
+                .filter(peer -> SqlTypeUtil.isCharacter(typeOf.apply(peer)))
+                .toList();
+        List<RelDataType> others = Peers.of(call).stream()
+                .map(typeOf)
+                .filter(type -> !SqlTypeUtil.isCharacter(type) && !SqlTypeUtil.isNull(type))
+                .toList();
+        RelDataType common = texts.isEmpty() || others.isEmpty() ? null : Types.FACTORY.leastRestrictive(others);
+        if (common == null || !SqlTypeUtil.isAtomic(common) || SqlTypeUtil.isInterval(common)) {
+            return;
+        }
+        Type type = Types.of(common);
+        boolean compared = call.getKind() == SqlKind.GREATEST || call.getKind() == SqlKind.LEAST;
+        if (compared || texts.stream().allMatch(text -> spells(text, type))) {
+            Peers.replace(call, peer -> texts.contains(peer) ? Types.cast(peer, typeFor(peer, type)) : peer);
+        } else {
+            Peers.replace(call, peer -> others.contains(typeOf.apply(peer)) ? Types.cast(peer, Type.TEXT) : peer);
+        }
+    }
+
+    private static boolean spells(SqlNode text, Type type) {
+        if (!(text instanceof SqlCharStringLiteral literal)) {
+            return false;
+        }
+        try {
+            Types.widest(type).cast(literal.getValueAs(String.class));
+            return true;
+        } catch (SqlFailure e) {
+            return false;
+        }
+    }
+}

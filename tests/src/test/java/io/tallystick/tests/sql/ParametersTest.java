@@ -1,0 +1,86 @@
+package io.tallystick.tests.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A parameter can stand wherever a literal can, and its value is never cut to the type of what is beside it. */
+class ParametersTest extends OneNode {
+    @BeforeEach
+    void fill() throws SQLException {
+        sql.script("CREATE TABLE account (id INT PRIMARY KEY, owner VARCHAR(5), cents INT, balance DECIMAL(10, 2));"
+                + "INSERT INTO account VALUES (1, 'ann', 199, 50.00)");
+    }
+
+    private BigDecimal number(String expression, Object... parameters) throws SQLException {
+        return new BigDecimal(
+                rows("SELECT " + expression + " FROM account", parameters).get(0));
+    }
+
+    @Test
+    void eachValueOfOneStatementDividesAsItsOwnType() throws SQLException {
+        assertThat(number("cents / ?", 100)).isEqualByComparingTo("1");
+        assertThat(number("cents / ?", new BigDecimal("100.00"))).isEqualByComparingTo("1.99");
+        assertThat(number("cents / ?", 100.0)).isEqualByComparingTo("1.99");
+        assertThat(number("cents / ?", 100)).isEqualByComparingTo("1");
+    }
+
+    @Test
+    void eachRowOfABatchKeepsItsOwnType() throws SQLException {
+        sql.batch(
+                "INSERT INTO account (id, balance) VALUES (?, 199 / ?)",
+                Stream.of(List.of(2, 100), List.of(3, new BigDecimal("100.0")), List.of(4, 100)));
+        assertThat(rows("SELECT balance FROM account WHERE id > 1")).containsExactly("1.00", "1.99", "1.00");
+    }
+
+    @Test
+    void arithmeticWithAParameterCanBeUsedFurther() throws SQLException {
+        String withdraw = "UPDATE account SET balance = balance - ? WHERE id = 1 AND balance - ? >= 0";
+        var amount = new BigDecimal("30.00");
+        assertThat(sql.update(withdraw, amount, amount)).isOne();
+        assertThat(sql.update(withdraw, amount, amount)).isZero();
+        assertThat(number("balance * ? / 100", new BigDecimal("7.125"))).isEqualByComparingTo("1.425");
+        assertThat(number("SUM(cents * ?)", new BigDecimal("0.001"))).isEqualByComparingTo("0.199");
+        assertThat(number("cents + ?", 1L << 40)).isEqualByComparingTo("1099511627975");
+    }
+
+    @Test
+    void parameterCanBeOneOfSeveralResults() throws SQLException {
+        assertThat(number("COALESCE(?, cents)", (Object) null)).isEqualByComparingTo("199");
+        assertThat(number("COALESCE(?, cents)", new BigDecimal("0.49"))).isEqualByComparingTo("0.49");
+        assertThat(number("CASE WHEN id = 1 THEN ? ELSE balance END", new BigDecimal("0.495")))
+                .isEqualByComparingTo("0.495");
+        assertThat(rows("SELECT COALESCE(?, owner) FROM account", "longer than five"))
+                .containsExactly("longer than five");
+    }
+
+    @Test
+    void parameterCanBeAFunctionsArgument() throws SQLException {
+        assertThat(rows("SELECT id FROM account WHERE owner LIKE ? || '%'", "an"))
+                .containsExactly("1");
+        assertThat(rows("SELECT id FROM account WHERE UPPER(owner) = UPPER(?)", "Ann"))
+                .containsExactly("1");
+        assertThat(number("ABS(?)", new BigDecimal("-0.49"))).isEqualByComparingTo("0.49");
+        assertThat((byte[]) sql.value("SELECT X'01' || ?", new byte[] {2})).containsExactly(1, 2);
+        assertThat((byte[]) sql.value("SELECT ? || ?", new byte[] {1}, new byte[] {2}))
+                .containsExactly(1, 2);
+    }
+
+    @Test
+    void parameterWithNothingBesideItHasItsValuesType() throws SQLException {
+        assertThat(rows(
+                        "SELECT ?, ? + ?, ? - ?",
+                        "a",
+                        2,
+                        new BigDecimal("0.5"),
+                        LocalDate.of(2026, 1, 31),
+                        LocalDate.of(2026, 1, 1)))
+                .containsExactly("a|2.5|30");
+    }
+}
