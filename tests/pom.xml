@@ -71,6 +71,12 @@
       <version>7.0.2</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>test</scope>
+    </dependency>
     <!-- SQLLine runs on the JLine that it was built for. -->
     <dependency>
       <groupId>org.jline</groupId>

@@ -61,6 +61,15 @@ public final class Prerequisites {
         return Path.of(directory).toAbsolutePath();
     }
 
+    /** The directory of PostgreSQL's server programs, which Debian keeps off the PATH. */
+    public static Path postgres() {
+        Path programs = Path.of(System.getenv().getOrDefault("POSTGRES_BIN", "/usr/lib/postgresql/15/bin"));
+        require(
+                Files.isExecutable(programs.resolve("initdb")),
+                "needs PostgreSQL's server in " + programs + ", or in the directory named by POSTGRES_BIN");
+        return programs;
+    }
+
     public static void freePort(int port) throws IOException {
         try {
             new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();

@@ -1,0 +1,136 @@
+package io.tallystick.tests.sql.postgres;
+
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Puts each query to this build and to PostgreSQL. A listed difference excuses nothing by itself: the answer must be the
+ * one that PostgreSQL gives when the difference is spelled out.
+ */
+final class Judge {
+    enum Verdict {
+        SAME,
+        REFUSED_BY_BOTH,
+        REFUSED_BY_US,
+        LISTED_DIFFERENCE,
+
+        /** An answer that neither PostgreSQL nor the manual accounts for. */
+        WRONG,
+
+        /** The release gave the right answer, and this build does not. */
+        LOST,
+
+        /** A failure that is no proper refusal. */
+        BROKEN
+    }
+
+    private static final Set<Verdict> FAULTS = Set.of(Verdict.WRONG, Verdict.LOST, Verdict.BROKEN);
+
+    private final Connection ours;
+    private final Connection released;
+    private final Connection postgres;
+    private final Multiset<Verdict> verdicts = EnumMultiset.create(Verdict.class);
+    private final Set<Difference> differencesSeen = EnumSet.noneOf(Difference.class);
+    private final List<String> faults = new ArrayList<>();
+
+    Judge(Connection ours, Connection released, Connection postgres) {
+        this.ours = ours;
+        this.released = released;
+        this.postgres = postgres;
+    }
+
+    /** PostgreSQL would take our literal of bytes for one of bits. */
+    static String forPostgres(String sql) {
+        return sql.replaceAll("X'(\\p{XDigit}*)'", "BYTEA '\\\\x$1'");
+    }
+
+    void hear(Fragment query) {
+        Outcome answer = Outcome.of(ours, query.sql(), query.parameters());
+        Outcome asWritten = Outcome.of(postgres, forPostgres(query.sql()), query.parameters());
+        if (answer.isSameAs(asWritten)) {
+            verdicts.add(Verdict.SAME);
+            return;
+        }
+        Outcome asMeant = query.differences().isEmpty()
+                ? asWritten
+                : Outcome.of(postgres, forPostgres(query.meaning()), query.parameters());
+        Outcome before = Outcome.of(released, query.sql(), query.parameters());
+        Verdict verdict = verdict(query, answer, before, asWritten, asMeant);
+        verdicts.add(verdict);
+        if (verdict == Verdict.LISTED_DIFFERENCE) {
+            differencesSeen.addAll(query.differences());
+        } else if (FAULTS.contains(verdict)) {
+            faults.add("%s: %s with %s gave %s; the release %s; PostgreSQL %s, and with %s, %s"
+                    .formatted(
+                            verdict,
+                            query.sql(),
+                            query.parameters().stream().map(Judge::describe).toList(),
+                            answer,
+                            before,
+                            asWritten,
+                            query.differences(),
+                            asMeant));
+        }
+    }
+
+    private static Verdict verdict(Fragment query, Outcome answer, Outcome before, Outcome asWritten, Outcome asMeant) {
+        if (before.isSameAs(asWritten)) {
+            return Verdict.LOST;
+        }
+        if (answer.refusal() == null) {
+            return isMeant(query, answer, asMeant) ? Verdict.LISTED_DIFFERENCE : Verdict.WRONG;
+        }
+        if (isMeant(query, before, asMeant)) {
+            return Verdict.LOST;
+        }
+        if (!isProper(answer.refusal())) {
+            return Verdict.BROKEN;
+        }
+        return asWritten.isRefusal() ? Verdict.REFUSED_BY_BOTH : Verdict.REFUSED_BY_US;
+    }
+
+    private static boolean isMeant(Fragment query, Outcome answer, Outcome asMeant) {
+        return query.differences().contains(Difference.QUOTIENT)
+                ? answer.isRoundingOf(asMeant)
+                : answer.isSameAs(asMeant);
+    }
+
+    /** It blames a value or the statement, and is not an exception that escaped from the planner. */
+    private static boolean isProper(SQLException refusal) {
+        return refusal.getSQLState().matches("(22|42|0A).*")
+                && !refusal.getMessage().contains("java.lang.");
+    }
+
+    private static String describe(Object parameter) {
+        return parameter.getClass().getSimpleName() + " '"
+                + (parameter instanceof byte[] bytes ? Arrays.toString(bytes) : parameter) + "'";
+    }
+
+    int heard() {
+        return verdicts.size();
+    }
+
+    int count(Verdict verdict) {
+        return verdicts.count(verdict);
+    }
+
+    Set<Difference> differencesSeen() {
+        return differencesSeen;
+    }
+
+    List<String> faults() {
+        return faults;
+    }
+
+    @Override
+    public String toString() {
+        return verdicts.size() + " queries: " + verdicts;
+    }
+}

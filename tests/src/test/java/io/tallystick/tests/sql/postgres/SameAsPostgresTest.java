@@ -1,0 +1,86 @@
+package io.tallystick.tests.sql.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import io.tallystick.bench.sql.Sql;
+import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.PostgresServer;
+import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.ReleasedDriver;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Each answer is PostgreSQL's, or a refusal, or differs in a way that the manual lists; and nothing that the last release
+ * got right is lost. The property {@code tallystick.seed} gives other queries.
+ */
+class SameAsPostgresTest {
+    private static final List<SqlType> TYPES = List.of(SqlType.values());
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void manualListsEveryDifferenceThatIsAllowed() throws IOException {
+        String manual = Files.readString(Prerequisites.ROOT.resolve("docs/sql.md"));
+        String list = manual.split("## Differences from PostgreSQL", 2)[1].split("\n## ", 2)[0];
+        assertThat(Difference.values())
+                .allSatisfy(
+                        difference -> assertThat(list.replaceAll("\\s+", " ")).contains(difference.inTheManual));
+    }
+
+    @Test
+    void everyPairOfTypesWithAndWithoutAnIndex() throws Exception {
+        compare(2 * TYPES.size() * TYPES.size());
+    }
+
+    @Test
+    @Tag("long")
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
+    void hundredThousandQueries() throws Exception {
+        assertThat(compare(100_000).differencesSeen()).containsExactlyInAnyOrder(Difference.values());
+    }
+
+    private Judge compare(int queries) throws Exception {
+        try (var front = new Front(directory, 1, Front.Secrecy.PLAIN);
+                Connection released = ReleasedDriver.connect(front, "released");
+                var server = new PostgresServer(directory);
+                Connection postgres = server.connect()) {
+            Connection ours = front.sql().connection;
+            new Sql(postgres).script(Meanings.DEFINITIONS);
+            Tables.create(postgres, Judge::forPostgres);
+            Tables.create(ours, UnaryOperator.identity());
+            Tables.create(released, UnaryOperator.identity());
+
+            var judge = new Judge(ours, released, postgres);
+            var random = new Random(Long.getLong("tallystick.seed", 1));
+            for (int round = 0; judge.heard() < queries; round++) {
+                for (List<SqlType> pair : Lists.cartesianProduct(TYPES, TYPES)) {
+                    // Types that do not meet are nearly always refused, so they have fewer turns.
+                    if (pair.get(0).meets(pair.get(1)) || round % 10 < 2) {
+                        String table = round % 2 == 0 ? Tables.PLAIN : Tables.INDEXED;
+                        judge.hear(Queries.about(pair.get(0), pair.get(1), table, random));
+                    }
+                }
+            }
+            System.out.println(judge);
+
+            assertThat(judge.faults().stream().limit(40)).as("the first faults").isEmpty();
+            assertThat(judge.count(Judge.Verdict.SAME))
+                    .as("answers that are the same")
+                    .isGreaterThan(queries / 5);
+            return judge;
+        }
+    }
+}
