@@ -65,7 +65,7 @@ public final class Membership implements Closeable {
 
     /** Makes a bundle for a new node, which takes its share of the shards once it runs. */
     public Site add(Host host) throws IOException {
-        Bundle bundle = bundle(host, census.layout().sites());
+        Bundle bundle = bundle(host, census.layout());
         return publish(census.layout().adding(bundle.site).rebalanced(), bundle, bundle.site);
     }
 
@@ -96,15 +96,13 @@ public final class Membership implements Closeable {
     /** Makes a bundle for a new node that takes the place of another, which need not be running. */
     public Site replace(int node, Host host) throws IOException {
         if (site(node).leaving()) {
-            throw new SetupException(site(node) + " is leaving already; use 'tally cluster add'");
+            throw new SetupException(
+                    site(node)
+                            + " is leaving already; to correct a replacement, replace the node that it made, or else use 'tally cluster add'");
         }
-        boolean running = census.isRunning(node);
-        Bundle bundle = bundle(
-                host,
-                census.layout().sites().stream()
-                        .filter(site -> running || site.number() != node)
-                        .toList());
-        Layout next = census.layout().withLeaving(node).adding(bundle.site);
+        Layout without = census.layout().withLeaving(node);
+        Bundle bundle = bundle(host, without);
+        Layout next = without.adding(bundle.site);
         if (next.counter().contains(node)) {
             next = withCounter(next, swap(next.counter(), node, bundle.site.number()));
         }
@@ -159,8 +157,11 @@ public final class Membership implements Closeable {
                         new IllegalArgumentException("there is no node " + node + "; see 'tally cluster status'"));
     }
 
-    private Bundle bundle(Host host, List<Site> others) throws IOException {
-        Layout layout = census.layout();
+    /** A node that is leaving and does not run has given up its address. */
+    private Bundle bundle(Host host, Layout layout) throws IOException {
+        List<Site> others = layout.sites().stream()
+                .filter(site -> !site.leaving() || census.isRunning(site.number()))
+                .toList();
         Host.requireDistinct(
                 Stream.concat(others.stream().map(Host::of), Stream.of(host)).toList());
         if (!layout.tls() && !host.isLoopback() && others.stream().map(Host::of).allMatch(Host::isLoopback)) {
