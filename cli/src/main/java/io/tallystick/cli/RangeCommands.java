@@ -48,8 +48,8 @@ final class RangeCommands {
                 "Backslashes, control characters and bytes that are not UTF-8 are escaped, as \\\\, \\t, \\n, \\r or \\xNN."
             })
     static final class ScanCommand extends OnRange {
-        /** Each page is verified before it is printed, and verifying takes a sweep, so pages are large. */
-        private static final int PAGE_ENTRIES = 100_000;
+        /** Each page is held until it is verified. That takes a sweep, so smaller pages would be slower. */
+        private static final int PAGE_ENTRIES = 50_000;
 
         @Option(names = "--limit", paramLabel = "N", description = "Print at most this many.")
         long limit = Long.MAX_VALUE;

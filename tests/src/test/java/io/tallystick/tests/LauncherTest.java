@@ -4,12 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.client.Transaction;
 import io.tallystick.node.Home;
+import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.Prerequisites;
+import java.io.BufferedReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -37,6 +43,47 @@ class LauncherTest {
             }
             assertThat(server.awaitExit()).as(server.output()).isEqualTo(137);
             assertThat(server.output()).contains("tally: out of memory, so start it again with a larger --memory");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void scanTakesAboutTheSameMemoryForTenTimesTheRows() throws Exception {
+        var home = new Home(directory.resolve("home"));
+        try (Node node = Nodes.start(home, 2)) {
+            try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
+                byte[] value = "v".repeat(100).getBytes(UTF_8);
+                for (int i = 0; i < 1_000_000; i++) {
+                    var unused = client.putAsync(("key" + (1_000_000 + i)).getBytes(UTF_8), value);
+                }
+            }
+            var installation = new Installation(directory);
+            long few = peakKilobytesOfScan(installation, home, 100_000);
+            long many = peakKilobytesOfScan(installation, home, 1_000_000);
+            assertThat(many).isLessThan(few * 3 / 2);
+        }
+    }
+
+    private static long peakKilobytesOfScan(Installation installation, Home home, int rows) throws Exception {
+        Prerequisites.require(Files.exists(Path.of("/proc/self/status")), "needs Linux's /proc");
+        Process scan = new ProcessBuilder(installation.command("", home, "scan", "--limit", Integer.toString(rows)))
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        try (BufferedReader lines = scan.inputReader(UTF_8)) {
+            // These rows do not fit in the pipe, so the command is still there to be measured.
+            int heldBack = 10_000;
+            for (int row = 0; row < rows - heldBack; row++) {
+                assertThat(lines.readLine()).isNotNull();
+            }
+            String peak = Files.readAllLines(Path.of("/proc/" + scan.pid() + "/status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .findAny()
+                    .orElseThrow();
+            assertThat(lines.lines().count()).isEqualTo(heldBack);
+            assertThat(scan.waitFor()).isZero();
+            return Long.parseLong(peak.replaceAll("[^0-9]", ""));
+        } finally {
+            scan.destroyForcibly();
         }
     }
 }
