@@ -61,7 +61,6 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     private volatile boolean paused;
     private @Nullable Session session;
-    private boolean counted;
     private boolean closing;
 
     // The message being read: first its length, then, once there is room for it, its bytes.
@@ -81,8 +80,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
-        counted = budget.takeConnection();
-        if (!counted) {
+        if (!budget.admit(channel)) {
             refuse(Goodbye.of("it has too many connections"));
         }
         later(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
@@ -168,6 +166,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         length = NO_LENGTH;
         if (session == null) {
             session = route(whole);
+            budget.setExpendable(channel, session == null);
         }
         if (session != null) {
             session.receive(whole);
@@ -249,6 +248,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private void linger() {
         later(0, () -> {
             closing = true;
+            budget.setExpendable(channel, true);
             parse();
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
             later(TimeUnit.SECONDS.toMillis(LINGER_SECONDS), channel::close);
@@ -263,9 +263,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
             consumed(message);
             message = null;
         }
-        if (counted) {
-            budget.releaseConnection();
-        }
+        budget.release(channel);
         if (session != null) {
             session.disconnected();
         }

@@ -9,12 +9,14 @@ import io.tallystick.node.Home;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.channel.Message;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.RawClient;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,6 +113,28 @@ class ServerTest {
             assertThat(rude.goodbye()).contains("repeated");
         }
         assertThat(polite.get("replayed").value().orElseThrow().text()).isEqualTo("new");
+    }
+
+    @Test
+    @Tag("long")
+    void silentConnectionsGiveWayToClients() throws IOException {
+        Address address = home.readClientConfig().contact().addresses().get(0);
+        var silent = new ArrayList<Socket>();
+        try (RawClient earlier = new RawClient(home).open()) {
+            for (int i = 0; i < 4200; i++) {
+                silent.add(new Socket(address.host(), address.port()));
+            }
+            try (RawClient later = new RawClient(home).open()) {
+                for (RawClient client : List.of(earlier, later)) {
+                    client.send(client.frame(List.of()));
+                    assertThat(Message.kind(client.receive())).isEqualTo(Message.REPLY);
+                }
+            }
+        } finally {
+            for (Socket socket : silent) {
+                socket.close();
+            }
+        }
     }
 
     /** Each asks for 4 GiB of replies. */
