@@ -11,26 +11,21 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Sends each request to the shard that the client itself computes, and bounds what is waiting to go. */
 final class Router {
-    /** Past this much in unfinished calls, a new call waits for room. */
-    private static final int BACKLOG_BYTES = 64 << 20;
-
     private final Identity identity;
     private final Network network;
     private final List<ShardClient> shards = new ArrayList<>();
-    private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
+    private final Backlog backlog;
     private final Set<CompletableFuture<?>> composites =
             Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
     private final long timeoutNanos;
 
-    Router(Identity identity, Network network, Map<Integer, Seen> highestFinal) {
+    Router(Identity identity, Network network, Map<Integer, Seen> highestFinal, boolean shedsLoad) {
         this.identity = identity;
         this.network = network;
         this.timeoutNanos = identity.timeout().toNanos();
@@ -39,6 +34,7 @@ final class Router {
             shards.add(new ShardClient(
                     identity, shard, highestFinal.getOrDefault(shard, Seen.NOTHING), generations, network));
         }
+        this.backlog = new Backlog(shards.size(), shard -> shards.get(shard).isSilent(), shedsLoad, timeoutNanos);
     }
 
     Topology topology() {
@@ -68,10 +64,8 @@ final class Router {
         try {
             // The network's thread is the one that makes room, so it must not wait for any.
             if (!network.isOwnThread()) {
-                if (!backlog.tryAcquire(call.cost(), timeoutNanos, TimeUnit.NANOSECONDS)) {
-                    throw new UnavailableException("earlier calls are still waiting for the server");
-                }
-                var unused = call.future.whenComplete((result, failure) -> backlog.release(call.cost()));
+                backlog.take(shard, call.cost());
+                var unused = call.future.whenComplete((result, failure) -> backlog.release(shard, call.cost()));
             }
             shards.get(shard).submit(call);
         } catch (UnavailableException e) {

@@ -43,6 +43,9 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     /** How long calls wait for another replica to take over from one that was caught. */
     private static final long TAKEOVER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /** A shard that has kept calls waiting this long without any reply counts as silent. */
+    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     /** A frame's calls that have no reply yet. A barrier can only be the last. */
     private record Sent(ArrayDeque<Call<?>> calls, int bytes) {}
 
@@ -69,6 +72,11 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
 
     private long silentSince;
 
+    /** When the shard last replied, or else was given a call while it had none. It outlasts connections. */
+    private long owingSince;
+
+    private volatile boolean silent;
+
     private String trouble = "it did not answer";
     /** Once set, the end of every call. */
     private @Nullable TallystickException refusal;
@@ -90,6 +98,11 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         return ledger.highestFinal();
     }
 
+    /** Whether calls have waited in vain for some time, and no reply has come since. Thread-safe. */
+    boolean isSilent() {
+        return silent;
+    }
+
     /** Thread-safe. The calls that are submitted before the network's thread gets to them share a frame. */
     void submit(Call<?> call) {
         submitted.add(call);
@@ -107,6 +120,9 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
 
     private void takeSubmitted() {
         pumpScheduled.set(false);
+        if (!owesAnswer()) {
+            owingSince = network.nanos();
+        }
         for (Call<?> call; (call = submitted.poll()) != null; ) {
             if (refusal != null) {
                 call.fail(refusal);
@@ -146,6 +162,10 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
 
     private boolean expectsAnswer() {
         return !inFlight.isEmpty() || !awaitingFinality.isEmpty();
+    }
+
+    private boolean owesAnswer() {
+        return expectsAnswer() || !unsent.isEmpty();
     }
 
     private boolean isInDoubt() {
@@ -212,6 +232,8 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     @Override
     public boolean replied(Reply reply) {
         silentSince = network.nanos();
+        owingSince = silentSince;
+        silent = false;
         dialler.hangUp();
         boolean finished = false;
         if (!reply.isNotice()) {
@@ -426,6 +448,9 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     private void tick() {
         ticking = false;
         long now = network.nanos();
+        if (owesAnswer() && now - owingSince > SILENCE_NANOS) {
+            silent = true;
+        }
         expire(unsent, true, this::unavailable);
         expire(awaitingFinality, true, this::unconfirmed);
         for (Sent sent : inFlight) {

@@ -348,6 +348,7 @@ public final class Tallystick implements AutoCloseable {
         private Duration timeout = Duration.ofSeconds(30);
         private @Nullable Address address;
         private @Nullable Path stateFile;
+        private boolean shedsLoad;
 
         private Builder(Path config) {
             this.config = config;
@@ -365,6 +366,15 @@ public final class Tallystick implements AutoCloseable {
                 throw new IllegalArgumentException("the timeout must be more than zero, and at most a year");
             }
             timeout = newTimeout;
+            return this;
+        }
+
+        /**
+         * For a thread that serves others, and must not wait out an outage. Once 64 MiB of calls wait for shards that have
+         * been silent for two seconds, further calls to those fail at once with an {@link UnavailableException}. By default they wait for room.
+         */
+        public Builder shedLoad(boolean shed) {
+            shedsLoad = shed;
             return this;
         }
 
@@ -419,7 +429,7 @@ public final class Tallystick implements AutoCloseable {
                     mode,
                     timeout,
                     random);
-            return new Tallystick(new Router(identity, network.get(), highestFinal), veil, mode, state);
+            return new Tallystick(new Router(identity, network.get(), highestFinal, shedsLoad), veil, mode, state);
         }
 
         private Veil veil(DataKeyName name) {

@@ -109,7 +109,7 @@ public final class Gateway implements Closeable {
     }
 
     private Tallystick connect(GatewayOptions options, Mode mode) throws IOException {
-        Tallystick client = options.client().get().mode(mode).open();
+        Tallystick client = options.client().get().mode(mode).shedLoad(true).open();
         clients.add(client);
         return client;
     }
