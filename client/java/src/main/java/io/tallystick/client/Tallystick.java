@@ -27,6 +27,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -266,7 +268,7 @@ public final class Tallystick implements AutoCloseable {
      *     The client still works, and each new {@link Result} says whether it is final.
      */
     public void verify() {
-        verifyAndSave(router());
+        verifyAndSave(router()::barrier);
     }
 
     /** Like {@link #verify}, but leaves the state file for the next {@link #verify} or {@link #close} to write. */
@@ -277,10 +279,25 @@ public final class Tallystick implements AutoCloseable {
     /** Does what {@link #verify} does, and then releases the connections even if that throws. */
     @Override
     public void close() {
+        closeAfter(router::barrier);
+    }
+
+    /** Like {@link #close()}, but throws an {@link UnconfirmedException} rather than wait longer than this. */
+    public void close(Duration patience) {
+        closeAfter(() -> router.barrier()
+                .orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                        failure instanceof TimeoutException
+                                ? new UnconfirmedException(
+                                        "the client was closed before all its calls had ended and were final", false)
+                                : failure)));
+    }
+
+    private void closeAfter(Supplier<CompletableFuture<?>> barrier) {
         router.requireMayBlock();
         if (!closed.getAndSet(true)) {
             try {
-                verifyAndSave(router);
+                verifyAndSave(barrier);
             } finally {
                 router.close();
             }
@@ -317,9 +334,9 @@ public final class Tallystick implements AutoCloseable {
     }
 
     /** What did become final is saved even if something else did not. */
-    private void verifyAndSave(Router open) {
+    private void verifyAndSave(Supplier<CompletableFuture<?>> barrier) {
         try {
-            await(false, open::barrier);
+            await(false, barrier);
         } catch (TallystickException failure) {
             try {
                 saveState();

@@ -14,6 +14,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
@@ -26,6 +27,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -39,6 +41,9 @@ import org.slf4j.LoggerFactory;
 /** A Redis server whose data is in a Tallystick store. One thread serves all its connections. */
 public final class Gateway implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+
+    /** How long each client may take to make its last results final. The server may be stopping too. */
+    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(2);
 
     private final EventLoopGroup thread =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("gateway", true), NioIoHandler.newFactory());
@@ -141,7 +146,9 @@ public final class Gateway implements Closeable {
         thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
         for (Tallystick client : clients) {
             try {
-                client.close();
+                client.close(CLOSING_PATIENCE);
+            } catch (IntegrityViolationException e) {
+                LOG.error("{}", e.getMessage());
             } catch (TallystickException | UncheckedIOException e) {
                 LOG.debug("not every result was final at the end", e);
             }

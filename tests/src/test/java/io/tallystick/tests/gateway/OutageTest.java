@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -99,6 +100,21 @@ class OutageTest {
             return connection.socket.getInputStream().available() > 0;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void stopsWithoutWaitingForAServerThatHasGone() throws Exception {
+        var home = new Home(directory.resolve("home"));
+        try (Node node = Nodes.start(home, 1, Duration.ofMinutes(10));
+                var proxy = new Proxy(addressOf(node))) {
+            Gateway gateway = start(home, proxy.address(), Mode.DEFERRED);
+            try (var connection = new Resp(gateway.address().getPort())) {
+                assertThat(connection.call("SET", "alice", "100")).isEqualTo("+OK");
+                proxy.cut(true);
+            }
+            assertThat(CompletableFuture.runAsync(gateway::close)).succeedsWithin(Duration.ofMinutes(2));
         }
     }
 

@@ -13,6 +13,7 @@ import io.tallystick.client.UnconfirmedException;
 import io.tallystick.redis.wire.ErrorReply;
 import io.tallystick.redis.wire.Reply;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +31,9 @@ public final class Failures {
         Throwable failure = cause(thrown);
         if (failure instanceof ErrorReply error) {
             return error.reply();
+        }
+        if (failure instanceof RejectedExecutionException) {
+            return Reply.error("UNKNOWN the gateway is stopping");
         }
         if (!(failure instanceof TallystickException || failure instanceof Overgrown)) {
             LOG.error("a command failed unexpectedly", failure);
