@@ -83,6 +83,7 @@ final class ClusterUpCommand extends Subcommand {
             // Refused before anything is made.
             store.options(1);
             create();
+            tellOfNewStore();
         }
         var local = new LocalCluster();
         var stopper = new Thread(() -> {

@@ -1,5 +1,6 @@
 package io.tallystick.cli;
 
+import io.tallystick.node.HomeCreation;
 import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
 import io.tallystick.node.admin.Host;
@@ -128,6 +129,7 @@ final class ServeCommand extends Subcommand {
         OptionalInt count = shards == null ? OptionalInt.empty() : OptionalInt.of(Arguments.shards(shards));
         String host = Objects.requireNonNullElse(bind, "127.0.0.1");
         InetAddress address = Arguments.bind(host);
+        boolean isNew = new HomeCreation(home()).isNeeded();
         Node node = Node.start(new NodeOptions(
                 home(),
                 new InetSocketAddress(address, number),
@@ -138,6 +140,9 @@ final class ServeCommand extends Subcommand {
                 trustOptions(),
                 store.options(1)));
         stopOnSignal(node);
+        if (isNew) {
+            tellOfNewStore();
+        }
         monitor.ifPresent(open -> open.watch(node::overview));
         return host + ":" + node.address().getPort() + " with "
                 + node.topology().shards().size() + " shard(s)";

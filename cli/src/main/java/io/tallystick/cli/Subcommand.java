@@ -49,6 +49,14 @@ abstract class Subcommand implements Callable<Integer> {
         return (Tally) requireNonNull(spec).root().userObject();
     }
 
+    /** A mistyped home would otherwise look like a store that has lost its data. */
+    final void tellOfNewStore() {
+        terminal()
+                .tell(
+                        "there was no store in " + home().root().toAbsolutePath()
+                                + ", so a new, empty one has been made; if you meant another, stop this and check --home and TALLY_HOME");
+    }
+
     final void stopOnSignal(Closeable node) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));
     }

@@ -9,6 +9,7 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Commands.Ran;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -215,6 +216,17 @@ class CommandTest {
         Directories.copy(directory.resolve("old"), home.data());
         assertFails(3, "history that was final is missing", "serve", "--port", "0");
         assertThat(tally("recover", "--keep-generation").code()).isEqualTo(3);
+    }
+
+    @Test
+    void serveSaysSoOnlyIfItHasMadeANewStore() throws Exception {
+        node.close();
+        var mistyped = new Home(directory.resolve("a hoem"));
+        try (JavaProcess meant = JavaProcess.serve(home, 2);
+                JavaProcess other = JavaProcess.serve(mistyped, 1)) {
+            assertThat(meant.output()).startsWith("ready");
+            assertThat(other.output()).startsWith("tally: there was no store in " + mistyped.root());
+        }
     }
 
     @Test

@@ -52,7 +52,11 @@ class ReadmeTest {
                 assertThat(example.output()).isEqualTo("100\n");
             }
             assertThat(server.terminate()).isZero();
-            assertThat(server.output().lines()).as("a quiet log").hasSize(1);
+            assertThat(server.output().lines())
+                    .as("a quiet log")
+                    .satisfiesExactly(
+                            line -> assertThat(line).contains("a new, empty one has been made"),
+                            line -> assertThat(line).startsWith("ready"));
         }
     }
 

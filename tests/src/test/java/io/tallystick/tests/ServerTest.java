@@ -50,7 +50,11 @@ class ServerTest {
     void politeClientIsUnaffected() throws IOException {
         polite.put("polite", "yes");
         polite.verify();
-        assertThat(server.output().lines()).as("the server's output").hasSize(1);
+        assertThat(server.output().lines())
+                .as("the server's output")
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("a new, empty one has been made"),
+                        line -> assertThat(line).startsWith("ready"));
     }
 
     @AfterAll
