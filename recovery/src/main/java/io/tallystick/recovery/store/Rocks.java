@@ -21,6 +21,7 @@ import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
+import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.NativeLibraryLoader;
@@ -33,6 +34,11 @@ import org.rocksdb.RocksIterator;
 final class Rocks implements AutoCloseable {
     private static final List<String> FAMILIES = List.of("default", "nodes", "catalogue");
 
+    /** Left to itself RocksDB cuts a cache into parts of 512 KiB, and what is larger than a part is never kept. */
+    private static final long LEAST_CACHE_PART_BYTES = 8 << 20;
+
+    private static final int MOST_CACHE_PARTS = 16;
+
     static {
         loadLibrary();
     }
@@ -44,7 +50,7 @@ final class Rocks implements AutoCloseable {
     /** One that is not {@code writable} changes no file, and holds them all open, so that they can be deleted meanwhile. */
     Rocks(Path directory, RocksOptions options, boolean writable) throws RocksDBException {
         try {
-            Cache cache = own(new LRUCache(options.cacheBytes(), -1, false, 0.9));
+            Cache cache = own(new LRUCache(options.cacheBytes(), cachePartBits(options.cacheBytes()), false, 0.9));
             // The pages get most of the write buffers, and each family has two.
             List<ColumnFamilyDescriptor> descriptors = FAMILIES.stream()
                     .map(name -> new ColumnFamilyDescriptor(
@@ -73,12 +79,21 @@ final class Rocks implements AutoCloseable {
         }
     }
 
+    private static int cachePartBits(long cacheBytes) {
+        long parts = Math.max(1, Math.min(MOST_CACHE_PARTS, cacheBytes / LEAST_CACHE_PART_BYTES));
+        return Long.numberOfTrailingZeros(Long.highestOneBit(parts));
+    }
+
     private ColumnFamilyOptions family(Cache cache, long bufferBytes) {
         // A block is cut once it is this long, so a read of one full page reads no other.
         BlockBasedTableConfig table = new BlockBasedTableConfig()
                 .setBlockSize(2048)
                 .setBlockCache(cache)
                 .setFilterPolicy(own(new BloomFilter(10)))
+                // In partitions, a miss in the cache costs a few kilobytes and not a table's whole index or filter.
+                .setIndexType(IndexType.kTwoLevelIndexSearch)
+                .setPartitionFilters(true)
+                .setPinTopLevelIndexAndFilter(true)
                 .setCacheIndexAndFilterBlocks(true)
                 .setCacheIndexAndFilterBlocksWithHighPriority(true)
                 .setPinL0FilterAndIndexBlocksInCache(true);
