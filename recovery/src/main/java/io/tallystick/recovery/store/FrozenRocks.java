@@ -1,5 +1,7 @@
 package io.tallystick.recovery.store;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.crypto.Keys;
@@ -8,21 +10,28 @@ import io.tallystick.recovery.DurableFiles;
 import io.tallystick.shard.checkpoint.PageBlocks;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 
-/** A frozen state of a {@link RocksBacking}: a directory of hard links beside the checkpoint that names it. Any process may read one. */
+/** A frozen state of a {@link RocksBacking}: a directory of hard links, or else copies, beside the checkpoint that names it. Any process may read one. */
 public final class FrozenRocks implements Closeable {
     private static final String PREFIX = "pages-";
+
+    /** The file that names a database's manifest. */
+    private static final String CURRENT = "CURRENT";
 
     private final @Nullable Rocks rocks;
     private final long bytes;
@@ -76,10 +85,50 @@ public final class FrozenRocks implements Closeable {
                 continue;
             }
             if (isTable(file)) {
-                Files.createLink(copy, file);
+                linkOrCopy(file, copy);
             } else {
                 Files.copy(file, copy);
             }
+        }
+    }
+
+    /**
+     * Freezes a database in {@code target}, for a file system on which RocksDB's own way fails. That copies where links are
+     * not supported, but gives up where they are refused.
+     */
+    static void freezeByCopying(RocksDB db, Path working, Path target) throws IOException, RocksDBException {
+        db.disableFileDeletions();
+        try {
+            RocksDB.LiveFiles live = db.getLiveFiles(true);
+            DurableFiles.createDirectory(target);
+            for (String listed : live.files) {
+                String name = listed.replaceFirst("^/", "");
+                if (name.startsWith("MANIFEST-")) {
+                    // A compaction may have added to it since, or begun another.
+                    copyDurably(working.resolve(name), target.resolve(name), live.manifestFileSize);
+                    DurableFiles.replace(target.resolve(CURRENT), (name + "\n").getBytes(US_ASCII), false);
+                } else if (!name.equals(CURRENT)) {
+                    copyDurably(working.resolve(name), target.resolve(name), Long.MAX_VALUE);
+                }
+            }
+            DurableFiles.syncParent(target.resolve(CURRENT));
+        } finally {
+            db.enableFileDeletions();
+        }
+    }
+
+    private static void linkOrCopy(Path file, Path copy) throws IOException {
+        try {
+            Files.createLink(copy, file);
+        } catch (FileSystemException | UnsupportedOperationException refused) {
+            copyDurably(file, copy, Long.MAX_VALUE);
+        }
+    }
+
+    private static void copyDurably(Path file, Path copy, long mostBytes) throws IOException {
+        Files.copy(file, copy);
+        try (var channel = FileChannel.open(copy, StandardOpenOption.WRITE)) {
+            channel.truncate(mostBytes).force(true);
         }
     }
 

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -200,14 +201,27 @@ public final class RocksBacking implements FreezingBacking {
     public String freeze() {
         String name = FrozenRocks.newName();
         Path target = shard.resolve(name);
-        // RocksDB flushes its write buffers first, and syncs what it links and copies.
-        try (Checkpoint checkpoint = Checkpoint.create(requireNonNull(rocks).db)) {
-            checkpoint.createCheckpoint(target.toString());
+        try {
+            freezeIn(target);
             DurableFiles.syncParent(target);
             frozen = target;
             return name;
         } catch (IOException | RocksDBException e) {
             throw failed(e);
+        }
+    }
+
+    private void freezeIn(Path target) throws IOException, RocksDBException {
+        RocksDB db = requireNonNull(rocks).db;
+        // RocksDB flushes its write buffers first, and syncs what it links and copies.
+        try (Checkpoint checkpoint = Checkpoint.create(db)) {
+            checkpoint.createCheckpoint(target.toString());
+        } catch (RocksDBException e) {
+            // Its status does not tell a refused link from any other failure of the disk.
+            if (!String.valueOf(e.getMessage()).contains("while link file")) {
+                throw e;
+            }
+            FrozenRocks.freezeByCopying(db, working, target);
         }
     }
 

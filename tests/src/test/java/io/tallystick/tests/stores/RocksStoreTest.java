@@ -16,6 +16,9 @@ import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.shard.checkpoint.CheckpointImage;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Programs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -198,6 +201,34 @@ class RocksStoreTest {
             }
         });
         stores.assertHolds(KEYS, 0);
+    }
+
+    @Test
+    @Tag("long")
+    void servesWhereHardLinksAreRefused() throws Exception {
+        String library = directory.resolve("nolinks.so").toString();
+        Programs.succeed(
+                directory,
+                "gcc",
+                "-fPIC",
+                "-shared",
+                "-o",
+                library,
+                Prerequisites.ROOT + "/tests/src/test/c/nolinks.c");
+        for (int round = 1; round <= 2; round++) {
+            Path before = stores.frozen();
+            try (JavaProcess server = JavaProcess.tallyUnder(
+                            List.of("env", "LD_PRELOAD=" + library), stores.home, "serve", "--port", "0")
+                    .awaitOutput("ready on")) {
+                stores.assertHolds(KEYS, round - 1);
+                stores.fill(KEYS, round);
+                assertThat(server.terminate()).isZero();
+                assertThat(server.output().lines()).hasSize(1);
+            }
+            assertThat(stores.frozen()).isNotEqualTo(before);
+        }
+        stores.tally.succeed("backup", directory.resolve("backup").toString());
+        stores.start().assertHolds(KEYS, 2);
     }
 
     /** Another replica's checkpoint, or a backup, that only named its pages would pass for whole. */
