@@ -30,7 +30,13 @@ int main(void) {
     const char *address = getenv("TALLY_LISTEN");
     char listen[300];
     snprintf(listen, sizeof listen, "TALLY_LISTEN=%s", address ? address : "127.0.0.1:7422");
-    char *const environment[] = {"LD_LIBRARY_PATH=" TALLY_JDK "/lib/server:" TALLY_JDK "/lib", listen, NULL};
+    char *const environment[] = {
+        "LD_LIBRARY_PATH=" TALLY_JDK "/lib/server:" TALLY_JDK "/lib",
+        /* glibc would reserve 64 MiB for each thread, and in an enclave what is reserved is spent. */
+        "MALLOC_ARENA_MAX=1",
+        listen,
+        NULL,
+    };
 
     /* Occlum has no fork. */
     pid_t java;

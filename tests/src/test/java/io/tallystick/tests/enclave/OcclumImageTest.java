@@ -112,6 +112,33 @@ class OcclumImageTest {
     }
 
     @Test
+    void launcherGivesJavaOneArenaAndOnlyTheAddressFromItsHost() throws Exception {
+        Prerequisites.program("gcc");
+        Path java = Files.createDirectories(image.resolve("jdk/bin")).resolve("java");
+        Files.writeString(java, "#!/bin/sh\nexec /usr/bin/env\n");
+        assertThat(java.toFile().setExecutable(true)).isTrue();
+        compile("-DTALLY_JDK=\"" + image + "/jdk\"", "-o", image + "/launcher", MODULE + "/src/main/c/launcher.c");
+        try (JavaProcess enclave = launch()) {
+            assertThat(enclave.awaitExit()).isZero();
+            assertThat(enclave.output())
+                    .contains("MALLOC_ARENA_MAX=1\n", "TALLY_LISTEN=127.0.0.1:0\n")
+                    .doesNotContain("OPTIONS");
+        }
+    }
+
+    /** No test can build the image, so this only keeps what Occlum's sources show to be needed from being undone. */
+    @Test
+    void recipeKeepsClearOfOcclumsPitfalls() throws IOException {
+        assertThat(MODULE.resolve("occlum/Dockerfile"))
+                .content()
+                .containsPattern("RUN occlum package [^/]")
+                .containsSubsequence("-xtype l -delete", "occlum/build /run/secrets/key")
+                .contains("/sgx/certification/v4/", "ENTRYPOINT [\"tini\", \"-g\"");
+        // The launcher and Java each get a heap of this size, out of the enclave's memory.
+        assertThat(MODULE.resolve("occlum/Occlum.json")).content().contains("\"default_heap_size\": \"32MB\"");
+    }
+
+    @Test
     void withoutTheDeviceItDoesNotStart() throws Exception {
         build();
         try (JavaProcess enclave = launch()) {
