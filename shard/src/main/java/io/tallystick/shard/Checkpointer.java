@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a checkpoint whenever the log has grown enough, without stopping requests. It begins at an epoch boundary. The
+ * Takes a checkpoint whenever the log has grown enough or most of the last is dead, without stopping requests. It begins at an epoch boundary. The
  * sweep brings in the deferred cells, and each page is copied in the background or just before it changes, unless the page store can freeze them all where they lie.
  */
 final class Checkpointer {
@@ -30,6 +30,9 @@ final class Checkpointer {
     private static final int BYTES_PER_LOGGED_BYTE = 3;
     /** A checkpoint this small is not worth spreading out. */
     private static final int UNPACED_BYTES = 1 << 20;
+
+    /** Less waste than this is not worth a checkpoint. */
+    private static final long SLACK_BYTES = 4 << 20;
 
     private static final long PACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -146,16 +149,26 @@ final class Checkpointer {
         return sealing;
     }
 
-    /** Frees the disk that dead pages take, which the last checkpoint may be holding on to. */
+    /** Frees the disk that dead data takes, which the last checkpoint may be holding on to. */
     private void tidy(boolean serving) {
+        if (environment.clock().getAsLong() - tidiedAt <= TIDYING_NANOS) {
+            return;
+        }
+        tidiedAt = environment.clock().getAsLong();
+        demanded |= isLastMostlyDead();
         FreezingBacking backing = environment.freezing();
-        if (backing != null && environment.clock().getAsLong() - tidiedAt > TIDYING_NANOS) {
-            tidiedAt = environment.clock().getAsLong();
+        if (backing != null) {
             if (!serving) {
                 backing.reclaim(store.sealedBytes());
             }
             demanded |= backing.holdsDeadPages();
         }
+    }
+
+    /** Without a write since the last attempt, another would fail as that one did, or come out no smaller. */
+    private boolean isLastMostlyDead() {
+        long liveBytes = store.sealedBytes() + store.deferredWeight();
+        return engine.loggedBytes() > loggedAtBegin && lastBytes > 2 * liveBytes + SLACK_BYTES;
     }
 
     /** A follower makes no rounds of its own, so it must be told how far its history is final. */

@@ -1,0 +1,70 @@
+package io.tallystick.tests.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
+import io.tallystick.node.Home;
+import io.tallystick.node.Node;
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Nodes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Deleted data gives its disk back while the server runs. */
+class DiskSpaceTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    @Tag("long")
+    void checkpointThatIsMostlyDeadIsReplaced() throws IOException {
+        var home = new Home(directory.resolve("home"));
+        try (Node node = Nodes.start(home, 1)) {
+            putMegabytes(home, 20);
+        }
+        assertThat(diskBytes(home)).isGreaterThan(20_000_000);
+        try (Node node = Nodes.start(home, 1)) {
+            deleteMegabytes(home, 19);
+            Eventually.holds("the disk is free", () -> diskBytes(home) < 7_000_000);
+        }
+        try (Node node = Nodes.start(home, 1)) {
+            assertThat(new Commands(home).succeed("count")).isEqualTo("1\n");
+        }
+    }
+
+    private static void putMegabytes(Home home, int count) throws IOException {
+        byte[] value = new byte[1_000_000];
+        try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
+            for (int i = 0; i < count; i++) {
+                new Random(i).nextBytes(value);
+                client.put(("key" + i).getBytes(UTF_8), value);
+            }
+        }
+    }
+
+    private static void deleteMegabytes(Home home, int count) throws IOException {
+        try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
+            for (int i = 0; i < count; i++) {
+                client.delete(("key" + i).getBytes(UTF_8));
+            }
+        }
+    }
+
+    private static long diskBytes(Home home) throws IOException {
+        try (Stream<Path> files = Files.walk(home.data())) {
+            return files.mapToLong(file -> file.toFile().length()).sum();
+        } catch (UncheckedIOException removedMeanwhile) {
+            return diskBytes(home);
+        }
+    }
+}
