@@ -19,6 +19,7 @@ final class Catalogue {
             VerifyCommand.class,
             StatusCommand.class,
             ReceiptCommands.class,
+            CheckpointCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
             RecoverCommand.class,

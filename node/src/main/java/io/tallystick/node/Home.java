@@ -233,6 +233,15 @@ public record Home(Path root) {
                 "another server is already running on " + root + "; stop it, or use another --home");
     }
 
+    /** Whether a server, or a command that keeps servers out, is running on it. */
+    public boolean isLocked() throws IOException {
+        try (Closeable lock = lock()) {
+            return false;
+        } catch (SetupException held) {
+            return true;
+        }
+    }
+
     /** Like {@link #lock}, for a command that uses or replaces the counter, and so also keeps a verifier's process out. */
     public Closeable lockWithTrust() throws IOException {
         var locks = new Resources();

@@ -90,6 +90,7 @@ public final class Node implements Closeable {
             creation.finish();
         }
         Optional<Credentials> tls = options.tls() ? Optional.of(credentials()) : Optional.empty();
+        resources.add(new CheckpointRequests(home, shards::checkpoint));
         publishAddress(tls);
         server.accept(cluster.topology(), tls, shards::connect);
     }

@@ -126,6 +126,10 @@ public final class ShardRunner {
         }
     }
 
+    CompletableFuture<Void> checkpoint() {
+        return shard.checkpointAndReclaim();
+    }
+
     Vitals vitals() {
         return shard.vitals();
     }

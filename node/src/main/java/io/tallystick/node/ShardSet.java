@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -77,6 +78,11 @@ final class ShardSet implements Closeable {
             }
         }
         runners.set(shard, next);
+    }
+
+    CompletableFuture<?> checkpoint() {
+        return CompletableFuture.allOf(
+                runners.stream().map(ShardRunner::checkpoint).toArray(CompletableFuture<?>[]::new));
     }
 
     Overview overview() {

@@ -9,6 +9,7 @@ import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.FreezingBacking;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,11 @@ final class Checkpointer {
     private long loggedAtBegin;
 
     private long loggedAtPublish;
+    /** Those who wait for a checkpoint that has yet to begin, and for the one that is under way. */
+    private CompletableFuture<Void> next = new CompletableFuture<>();
+
+    private CompletableFuture<Void> present = new CompletableFuture<>();
+
     private boolean demanded;
     private boolean requested;
     private boolean triedLast;
@@ -102,6 +108,12 @@ final class Checkpointer {
         demanded = true;
     }
 
+    /** Demands a checkpoint, and completes when one that began after this call has been published. */
+    CompletableFuture<Void> demandAndWatch() {
+        demand();
+        return next;
+    }
+
     private boolean isLastDue() {
         return !triedLast && engine.loggedBytes() > loggedAtPublish;
     }
@@ -121,6 +133,8 @@ final class Checkpointer {
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
             if ((grown || demanded || (last && isLastDue())) && (epochs.certified() > 0 || !epochs.isLeading())) {
                 demanded = false;
+                present = next;
+                next = new CompletableFuture<>();
                 requested = true;
                 triedLast = last;
                 epochs.startNextWith(this::begin);
@@ -159,7 +173,7 @@ final class Checkpointer {
         FreezingBacking backing = environment.freezing();
         if (backing != null) {
             if (!serving) {
-                backing.reclaim(store.sealedBytes());
+                var unused = backing.reclaim(store.sealedBytes());
             }
             demanded |= backing.holdsDeadPages();
         }
@@ -216,7 +230,9 @@ final class Checkpointer {
         try {
             lastBytes = finished.outcome().join();
             loggedAtPublish = loggedAtBegin;
+            present.complete(null);
         } catch (CompletionException e) {
+            present.completeExceptionally(e);
             if (e.getCause() instanceof CheckpointWriter.DamagedException damaged) {
                 throw new ShardUnavailableException(
                         "a checkpoint was refused, and a restart will rebuild the shard from its log", damaged);
@@ -226,6 +242,9 @@ final class Checkpointer {
     }
 
     void abandon() {
+        var stopped = new ShardUnavailableException("the shard has stopped");
+        present.completeExceptionally(stopped);
+        next.completeExceptionally(stopped);
         if (writer != null) {
             writer.abandon();
         }

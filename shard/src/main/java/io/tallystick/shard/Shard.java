@@ -15,12 +15,15 @@ import io.tallystick.shard.link.AlarmException;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.FreezingBacking;
 import io.tallystick.shard.store.OutsidePages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -283,6 +286,28 @@ public final class Shard {
     /** Takes a checkpoint soon, however little the log has grown. */
     public void checkpoint() {
         requireNonNull(checkpointer).demand();
+    }
+
+    /** Takes a checkpoint, and completes when the disk that dead data held is free. Thread-safe. */
+    public CompletableFuture<Void> checkpointAndReclaim() {
+        CompletableFuture<Void> taken = onOwnThread(Checkpointer::demandAndWatch);
+        FreezingBacking backing = environment.freezing();
+        if (backing == null) {
+            return taken;
+        }
+        // The first checkpoint brings the deletes to the page store's files, and the second lets go of those files.
+        return taken.thenCompose(flushed -> onOwnThread(running -> backing.reclaim(store.sealedBytes())))
+                .thenCompose(reclaimed -> onOwnThread(Checkpointer::demandAndWatch));
+    }
+
+    private CompletableFuture<Void> onOwnThread(Function<Checkpointer, CompletableFuture<?>> step) {
+        return CompletableFuture.completedFuture(step)
+                .thenComposeAsync(
+                        posted -> stopped || checkpointer == null
+                                ? CompletableFuture.failedFuture(
+                                        new ShardUnavailableException("the shard is not running"))
+                                : CompletableFuture.allOf(posted.apply(checkpointer)),
+                        sessions::post);
     }
 
     /** Whether every result so far is final, and its client has been told. */

@@ -39,21 +39,13 @@ public final class LocalCluster implements Closeable {
 
         for (Site site : layout.sites()) {
             Home node = owners.node(site.number());
-            if (!closed && !isRunning(node) && (node.isClusterNode() || !site.leaving())) {
+            if (!closed && !node.isLocked() && (node.isClusterNode() || !site.leaving())) {
                 nodes.put(node, launch(node, arguments.apply(site.number())));
             }
         }
         if (nodes.isEmpty()) {
             throw new SetupException(
                     "the nodes in " + owners.root() + " are running already; see 'tally cluster status'");
-        }
-    }
-
-    private static boolean isRunning(Home node) throws IOException {
-        try (Closeable lock = node.lock()) {
-            return false;
-        } catch (SetupException held) {
-            return true;
         }
     }
 

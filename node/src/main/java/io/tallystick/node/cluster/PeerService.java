@@ -58,6 +58,7 @@ final class PeerService implements Rpc.Handler {
                 CompletableFuture.completedFuture(new Buffer()
                         .text(services.paging().file().store().kind().label())
                         .toArray());
+            case TAKE_CHECKPOINTS -> takeCheckpoints();
             case LAST_MARK -> lastMark(in.i32());
             case ORDER -> order(in.u8() == 1, in.raw(in.remaining()));
             case COUNTER_SNAPSHOT ->
@@ -101,6 +102,14 @@ final class PeerService implements Rpc.Handler {
     private CompletableFuture<byte[]> lastMark(int shard) throws IOException {
         Donor donor = seats.replica(shard).orElseThrow(() -> noSeat(shard)).donor();
         return Threads.supply(() -> donor.lastMark().write(new Buffer()).toArray(), services.transfers());
+    }
+
+    private CompletableFuture<byte[]> takeCheckpoints() {
+        return CompletableFuture.allOf(seats.all().values().stream()
+                        .filter(ShardSeat.class::isInstance)
+                        .map(seat -> ((ShardSeat) seat).checkpoint())
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenApply(taken -> new byte[0]);
     }
 
     private CompletableFuture<byte[]> evict(int group, int node) throws IOException {

@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +37,9 @@ final class ShardSeat implements Seat {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final AtomicInteger fetches = new AtomicInteger();
     private volatile boolean stopping;
+
+    /** The replica's incarnation, while it has one. */
+    private volatile @Nullable Shard current;
 
     ShardSeat(int shard, Services services, RatisServer ratis, Seats seats) {
         this.seats = seats;
@@ -100,7 +104,20 @@ final class ShardSeat implements Seat {
                 services.paging(),
                 services.newVerifier(shard));
         Environment environment = resources.environment(log, checkpoints, services.counter(), this::wake);
-        return new Surroundings.Lease(new Shard(shard, services.shardOptions(), environment), resources::close);
+        var leased = new Shard(shard, services.shardOptions(), environment);
+        current = leased;
+        return new Surroundings.Lease(leased, () -> {
+            current = null;
+            resources.close();
+        });
+    }
+
+    /** See {@link Shard#checkpointAndReclaim}. */
+    CompletableFuture<Void> checkpoint() {
+        Shard running = current;
+        return running == null
+                ? CompletableFuture.failedFuture(new IOException("it has not loaded shard " + shard + " yet"))
+                : running.checkpointAndReclaim();
     }
 
     private CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink) {

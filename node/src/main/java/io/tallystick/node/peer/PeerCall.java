@@ -42,7 +42,9 @@ public enum PeerCall {
     /** Passes it the wrapped secret. */
     PROVISION(13),
     /** Gives the name of its kind of page store, as text. A Redis's address may hold a password, and is left out. */
-    STORE(14);
+    STORE(14),
+    /** Has each of its replicas take a checkpoint, and answers when they have. */
+    TAKE_CHECKPOINTS(15);
 
     private final int code;
 

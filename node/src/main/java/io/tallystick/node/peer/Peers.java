@@ -54,6 +54,9 @@ public final class Peers implements Members, Closeable {
     /** For calls that read a whole checkpoint, or wait for a quoting service. */
     private static final Duration SLOW = Duration.ofMinutes(2);
 
+    /** For a call that writes all of a node's data. A node that dies meanwhile is noticed by its connection. */
+    private static final Duration VERY_SLOW = Duration.ofDays(1);
+
     private final byte[] generation;
     private final RpcClient rpc;
     private final AtomicReference<Layout> layout;
@@ -187,6 +190,10 @@ public final class Peers implements Members, Closeable {
 
     public CompletableFuture<String> storeKind(int node) {
         return call(node, request(PeerCall.STORE), PATIENT).thenApply(Reader::text);
+    }
+
+    public CompletableFuture<?> takeCheckpoints(int node) {
+        return call(node, request(PeerCall.TAKE_CHECKPOINTS), VERY_SLOW);
     }
 
     public CompletableFuture<Reader> challenge(int node, Challenge challenge) {

@@ -226,7 +226,7 @@ public final class RocksBacking implements FreezingBacking {
     }
 
     @Override
-    public void reclaim(long pageBytes) {
+    public CompletableFuture<?> reclaim(long pageBytes) {
         Rocks open = requireNonNull(rocks);
         if (compaction.isDone()
                 && open.db.getColumnFamilyMetaData(open.pages()).size() > pageBytes + pageBytes / 2 + SLACK_BYTES) {
@@ -235,6 +235,7 @@ public final class RocksBacking implements FreezingBacking {
             compactionOptions = settings;
             compaction = CompletableFuture.runAsync(() -> compact(open, settings), threads);
         }
+        return compaction;
     }
 
     private void compact(Rocks open, CompactRangeOptions settings) {

@@ -1,5 +1,7 @@
 package io.tallystick.shard.store;
 
+import java.util.concurrent.CompletableFuture;
+
 /** A backing that can keep its state of one instant, durably and without copying it, as part of a checkpoint. */
 public interface FreezingBacking extends Backing {
     /** Is told what the index must know of a page. */
@@ -16,8 +18,8 @@ public interface FreezingBacking extends Backing {
     /** Lists the pages that were thawed. */
     void list(Catalogue catalogue);
 
-    /** Starts reclaiming space in the background, if the store takes far more than its pages do. */
-    void reclaim(long pageBytes);
+    /** Starts reclaiming space in the background, if the store takes far more than its pages do. Completes when that has ended. */
+    CompletableFuture<?> reclaim(long pageBytes);
 
     /** Whether so much is kept only for the last frozen state that a new checkpoint would pay. */
     boolean holdsDeadPages();

@@ -7,6 +7,8 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.store.StoreOptions;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Nodes;
@@ -19,6 +21,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Deleted data gives its disk back while the server runs. */
 class DiskSpaceTest {
@@ -40,6 +44,40 @@ class DiskSpaceTest {
         try (Node node = Nodes.start(home, 1)) {
             assertThat(new Commands(home).succeed("count")).isEqualTo("1\n");
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CHRONICLE", "ROCKSDB"})
+    @Tag("long")
+    void commandReturnsOnceTheDiskIsFree(StoreChoice.Kind kind) throws Exception {
+        try (var stores = new Stores(directory, kind)) {
+            stores.memory = StoreOptions.LEAST_MEMORY_BYTES;
+            putMegabytes(stores.start().home, 20);
+            assertThat(stores.tally.succeed("checkpoint")).isEmpty();
+            assertThat(diskBytes(stores.home)).isGreaterThan(20_000_000);
+            deleteMegabytes(stores.home, 19);
+            stores.tally.succeed("checkpoint");
+            assertThat(diskBytes(stores.home)).isLessThan(3_000_000);
+            stores.stop();
+            assertThat(stores.start().tally.succeed("count")).isEqualTo("1\n");
+        }
+    }
+
+    @Test
+    void commandSaysWhyItTookNone() throws IOException {
+        var home = new Home(directory.resolve("home"));
+        var tally = new Commands(home);
+        tally.assertFails(2, "check --home", "checkpoint");
+        assertThat(home.root()).doesNotExist();
+        try (Node node = Nodes.start(home, 2)) {
+            Path obstacle = Files.createDirectories(
+                    home.shard(1).resolve("checkpoint.new").resolve("in the way"));
+            tally.assertFails(4, "could not take its checkpoint", "checkpoint");
+            Files.delete(obstacle);
+            tally.succeed("checkpoint");
+        }
+        tally.assertFails(4, "no server is running", "checkpoint");
+        assertThat(home.root()).isDirectoryNotContaining("glob:**checkpoint*");
     }
 
     private static void putMegabytes(Home home, int count) throws IOException {

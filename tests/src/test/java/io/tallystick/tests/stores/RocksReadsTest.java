@@ -47,7 +47,7 @@ class RocksReadsTest {
             }
             backing.freeze();
             // Told that no page is live, it merges them into tables of full size.
-            backing.reclaim(0);
+            backing.reclaim(0).join();
 
             meter.setPerfLevel(PerfLevel.ENABLE_COUNT);
             PerfContext counters = meter.getPerfContext();
