@@ -88,6 +88,12 @@ class TextTest extends OneNode {
     }
 
     @Test
+    void trailingSpacesCountInGreatestAndLeast() throws SQLException {
+        assertThat(rows("SELECT GREATEST('a ', CAST('a' AS CHAR(3))), LEAST(CAST('a' AS CHAR(3)), 'a ')"))
+                .containsExactly("a |a");
+    }
+
+    @Test
     void textIsATypeToCastTo() throws SQLException {
         assertThat(rows("SELECT CAST(id AS text) || '!' FROM fee")).containsExactly("1!", "4!");
     }

@@ -74,12 +74,17 @@ final class TextOperands {
                 .map(typeOf)
                 .filter(type -> !SqlTypeUtil.isCharacter(type) && !SqlTypeUtil.isNull(type))
                 .toList();
+        boolean compared = call.getKind() == SqlKind.GREATEST || call.getKind() == SqlKind.LEAST;
+        if (compared && others.isEmpty()) {
+            // Trailing spaces count here, or two strings that differ would tie.
+            Peers.replace(call, peer -> Types.isChar(typeOf.apply(peer)) ? Types.cast(peer, Type.TEXT) : peer);
+        }
         RelDataType common = texts.isEmpty() || others.isEmpty() ? null : Types.FACTORY.leastRestrictive(others);
         if (common == null || !SqlTypeUtil.isAtomic(common) || SqlTypeUtil.isInterval(common)) {
             return;
         }
         Type type = Types.of(common);
-        boolean compared = call.getKind() == SqlKind.GREATEST || call.getKind() == SqlKind.LEAST;
+
         if (compared || texts.stream().allMatch(text -> spells(text, type))) {
             Peers.replace(call, peer -> texts.contains(peer) ? Types.cast(peer, typeFor(peer, type)) : peer);
         } else {

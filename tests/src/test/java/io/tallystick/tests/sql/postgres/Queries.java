@@ -89,7 +89,8 @@ final class Queries {
         return switch (form) {
             case COLUMN -> column("", type);
             case LITERAL -> {
-                var operand = new Operand(type, form, value, literal);
+                boolean looksWhole = type == SqlType.NUMERIC && !value.contains(".");
+                var operand = new Operand(looksWhole ? SqlType.INTEGER : type, form, value, literal);
                 yield type == SqlType.DOUBLE ? operand.readAs(type, Difference.EXPONENT_IS_DOUBLE) : operand;
             }
             case CAST ->
@@ -171,13 +172,13 @@ final class Queries {
         }
         Operand left = operand(first);
         Operand right = operand(second);
-        Operand a = Meanings.computed(left, right);
-        Operand b = Meanings.computed(right, left);
         String operator = pick(List.of("+", "-", "*", "/", "%"));
         if (operator.equals("%")) {
-            a = Meanings.asPrinted(a);
-            b = Meanings.asPrinted(b);
+            left = Meanings.asPrinted(left);
+            right = Meanings.asPrinted(right);
         }
+        Operand a = Meanings.computed(left, right);
+        Operand b = Meanings.computed(right, left);
         boolean ofDecimals = a.type().isExact()
                 && b.type().isExact()
                 && !(a.type().isInteger() && b.type().isInteger());
@@ -273,9 +274,19 @@ final class Queries {
             case 0 -> select(both("%s || %s", a, b, Meanings::joined));
             case 1 -> select(strict(both("CONCAT(%s, %s)", a, b, asText)));
             default ->
-                where(both(pick("%s LIKE %s", "%s LIKE %s || '%%'"), column("", first), b, asText)
+                where(both(like(b), column("", first), b, asText)
                         .meaning(Difference.NO_DEFAULT_ESCAPE, "%s ESCAPE ''"));
         };
+    }
+
+    /**
+     * A CHAR is not asked to be like a whole CHAR that ends in spaces. PostgreSQL finds nothing because it pads the value,
+     * and the release agrees only by luck, because it fails to trim the pattern.
+     */
+    private String like(Operand pattern) {
+        boolean byLuck =
+                first == SqlType.CHAR && pattern.isChar() && pattern.value().endsWith(" ");
+        return random.nextBoolean() && !byLuck ? "%s LIKE %s" : "%s LIKE %s || '%%'";
     }
 
     private Fragment union() {
