@@ -386,7 +386,7 @@
       </build>
     </profile>
 
-    <!-- Breaks the verifier in every small way it can, and expects the lying hosts to notice. -->
+    <!-- Breaks the trusted code in every small way it can, and expects the lying hosts to notice. -->
     <profile>
       <id>mutation</id>
       <properties>
@@ -408,6 +408,10 @@
             <configuration>
               <crossModule>true</crossModule>
               <threads>2</threads>
+              <mutationUnitSize>80</mutationUnitSize>
+              <jvmArgs>
+                <jvmArg>-XX:+UseSerialGC</jvmArg>
+              </jvmArgs>
               <mutationThreshold>90</mutationThreshold>
               <outputFormats>HTML,CSV</outputFormats>
               <targetClasses>
@@ -415,8 +419,38 @@
                 <class>io.tallystick.enclave.counter.*</class>
                 <class>io.tallystick.enclave.side.*</class>
                 <class>io.tallystick.protocol.counter.*</class>
+                <class>io.tallystick.protocol.channel.*</class>
+                <class>io.tallystick.protocol.request.*</class>
                 <class>io.tallystick.protocol.enclave.Challenge</class>
+                <class>io.tallystick.protocol.Lineage</class>
+                <!-- What decides, in the client, whether a result is final. -->
+                <class>io.tallystick.client.Ledger*</class>
+                <class>io.tallystick.client.Seen</class>
+                <class>io.tallystick.client.KnownGenerations</class>
+                <class>io.tallystick.client.SecureChannel*</class>
+                <class>io.tallystick.client.ShardClient</class>
+                <class>io.tallystick.client.Result</class>
+                <class>io.tallystick.client.Router</class>
+                <class>io.tallystick.client.MergedScan*</class>
+                <class>io.tallystick.client.ShardCount</class>
+                <class>io.tallystick.client.ValueCompares</class>
+                <class>io.tallystick.client.Reencryption</class>
+                <class>io.tallystick.client.EntryReader</class>
               </targetClasses>
+              <!-- Each way of leaving a check out: a condition made true or false, a bound moved, a call dropped. -->
+              <mutators>
+                <mutator>REMOVE_CONDITIONALS</mutator>
+                <mutator>CONDITIONALS_BOUNDARY</mutator>
+                <mutator>VOID_METHOD_CALLS</mutator>
+                <mutator>TRUE_RETURNS</mutator>
+                <mutator>FALSE_RETURNS</mutator>
+                <mutator>MATH</mutator>
+              </mutators>
+              <!-- These wait on real sockets, and test front ends. -->
+              <excludedTestClasses>
+                <test>io.tallystick.tests.lying.GatewayLiesTest</test>
+                <test>io.tallystick.tests.lying.SqlLiesTest</test>
+              </excludedTestClasses>
               <targetTests>
                 <test>io.tallystick.tests.lying.*</test>
               </targetTests>

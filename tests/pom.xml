@@ -20,7 +20,15 @@
   </properties>
 
   <dependencies>
-    <!-- Named here so that the mutation profile finds its classes. -->
+    <!-- These three are named here so that the mutation profile finds their classes. -->
+    <dependency>
+      <groupId>io.tallystick</groupId>
+      <artifactId>tallystick-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tallystick</groupId>
+      <artifactId>tallystick-client</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.tallystick</groupId>
       <artifactId>tallystick-enclave</artifactId>

@@ -85,6 +85,11 @@ public final class SimulatedNetwork implements Network {
         new StateFile(file, client.router().topology()).save(client.router().highestFinal());
     }
 
+    /** The part of a client's {@code close} that follows its wait for finality. */
+    public static void abandon(Tallystick client) {
+        client.router().close();
+    }
+
     @Override
     public List<Address> addresses() {
         return addresses;

@@ -16,9 +16,11 @@ import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.counter.CounterRequest;
+import io.tallystick.protocol.counter.Endorsement;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.tests.lying.ScriptedHost.Answered;
@@ -65,6 +67,29 @@ class CounterTest extends Stage {
     void endorserThatTheClusterFileDoesNotListIsNotCounted() {
         var stranger = new Endorser(cluster.secret, Endorser.newState(1, cluster.random), state -> {});
         assertNotCertified("1 of 3", from(0), ask(stranger, request));
+    }
+
+    /** Any endorser that has the cluster's secret answers a read, and a twin generation's have it. */
+    @Test
+    void readCountsOnlyThisGenerationsEndorsers() {
+        var quorum = new Quorum(cluster.secret, cluster.file.topology(), 0, cluster.random);
+        byte[] read = quorum.ask(CounterRequest.READ, 0, Mark.NONE);
+        Hmac key = cluster.secret.endorsementKey();
+        PublicKey stranger = SigningKey.generate(cluster.random).publicKey();
+        var later = new Mark(new Position(Era.of(9, 9), 9), new byte[Hmac.TAG_BYTES]);
+
+        EndorserSet twins =
+                EndorserSet.first(new TestCluster(1, 3, 2).file.topology()).next(List.of(stranger));
+        assertThat(quorum.count(List.of(Endorsement.seal(key, stranger, twins, read, true, later))))
+                .as("a majority of another generation's later set")
+                .isNull();
+
+        byte[] outsider = Endorsement.seal(key, stranger, null, read, true, later);
+        List<byte[]> members = List.of(ask(cluster.endorsers.get(0), read), ask(cluster.endorsers.get(1), read));
+        assertThat(quorum.count(List.of(outsider, members.get(0), members.get(1)))
+                        .position())
+                .as("the mark of an endorser that is in no set")
+                .isEqualTo(quorum.count(members).position());
     }
 
     @Test

@@ -21,7 +21,9 @@ import io.tallystick.protocol.cluster.DataKeyName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A value that does not decrypt is the host's doing until it is final, and nothing is written on the host's word. */
 class EncryptedValuesTest extends Stage {
     private Path dataKey;
+    private int attempts;
 
     @BeforeEach
     void useDataKey(@TempDir Path directory) throws IOException {
@@ -118,6 +121,60 @@ class EncryptedValuesTest extends Stage {
         deliver(host.reply());
         assertThat(honestly(rewrite).value()).isZero();
         assertThat(host.cells.get("a").cell()).isEqualTo(real.cell());
+    }
+
+    /** The compare is of a value that is written again, under another nonce, before each attempt but the last. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 40})
+    void compareOfAValueThatKeepsBeingWrittenIsTriedAgainUntilItsTimeIsUp(int rewrites) {
+        var commit = whileRewriting(this::pay, rewrites, "100");
+        if (rewrites == 1) {
+            assertThat(commit.join().value().succeeded()).isTrue();
+        } else {
+            assertThatThrownBy(commit::join).hasMessageContaining("kept changing");
+        }
+    }
+
+    @Test
+    void compareFailsOnceItsValueHasChanged() {
+        assertThat(whileRewriting(this::pay, 40, "000").join().value().failedCompare())
+                .hasValue(0);
+    }
+
+    /** That a later compare failed is known only if its value stayed the same while the earlier ones held. */
+    @Test
+    void laterCompareFailsOnlyOnAValueThatHeldStill() {
+        var commit = whileRewriting(
+                () -> client.commitAsync(new Transaction()
+                        .ifAbsent(bytes("b"))
+                        .ifValue(bytes("a"), bytes("999"))
+                        .put(bytes("paid"), bytes("1"))),
+                2,
+                "000");
+        assertThat(commit.join().value().failedCompare()).hasValue(1);
+        assertThat(attempts).isEqualTo(3);
+    }
+
+    /** Serves a commit honestly, a second for each attempt, while another client with the data key writes the key. */
+    private CompletableFuture<Result<Outcome>> whileRewriting(
+            Supplier<CompletableFuture<Result<Outcome>>> start, int rewrites, String value) {
+        Line own = line();
+        var commit = start.get();
+        scheduler.runDue();
+        client = connect(cluster.config(cluster.admin).with(new DataKeyName(dataKey.toString(), "")), Mode.DEFERRED);
+        put("other", "");
+        Line others = line();
+        while (!commit.isDone()) {
+            if (new String(own.frames.element(), ISO_8859_1).contains("paid") && attempts++ < rewrites) {
+                turnTo(others);
+                put("a", value);
+                scheduler.advance(Duration.ofSeconds(1));
+            }
+            turnTo(own);
+            deliver(runFrame());
+            certify();
+        }
+        return commit;
     }
 
     /** The guesses are final, since a client with a grant and no data key stores them for the host. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Reply;
@@ -14,6 +15,7 @@ import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.EntryDigest;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.Instruction;
@@ -138,6 +140,19 @@ class HostileClientTest extends Stage {
         assertThat(new String(reply, ISO_8859_1)).contains("b1").doesNotContain("secret");
     }
 
+    /** The digest of an entry names its key, so it could confirm a guess at the neighbour that proves an absence. */
+    @Test
+    void compareOfAnAbsentKeyTellsNothingOfItsNeighbour() {
+        run(Op.PUT.request(bytes("a"), bytes("secret")));
+        var guess = new EntryDigest();
+        guess.addVersion(bytes("a"), 0, 1, host.cells.get("a").cell(), Cell.VERSION_OFFSET);
+        guess.addValue(bytes("secret"), 0, 6);
+        byte[] digest = guess.finish();
+        assertThat(run(Op.IF_ENTRY.request(bytes("a"), digest))).isEqualTo(Status.UNCHANGED);
+        openAs(cluster.clerk);
+        assertThat(run(Op.IF_ENTRY.request(bytes("b"), digest))).isEqualTo(Status.COMPARE_FAILED);
+    }
+
     @Test
     void keyOfAnotherShardIsRefused() {
         setUp(new TestCluster(2, 1, 1));
@@ -178,6 +193,17 @@ class HostileClientTest extends Stage {
                     .isFalse();
         }
         assertThat(admitOwn(NONE)).isFalse();
+    }
+
+    @Test
+    void frameTooShortForItsHeaderAndTagEndsItsChannel() {
+        for (int header = 0; header < Frame.HEADER_BYTES; header++) {
+            openAs(cluster.admin);
+            assertThat(admitOwn(Frame.seal(new Buffer().raw(new byte[header]), keys)))
+                    .isFalse();
+        }
+        openAs(cluster.admin);
+        assertThat(admitOwn(new byte[5])).isFalse();
     }
 
     private ClusterFile sign(SigningKey owner, int version, Topology topology, int clients) {

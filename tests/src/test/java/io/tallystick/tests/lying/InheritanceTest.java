@@ -3,6 +3,7 @@ package io.tallystick.tests.lying;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.verifier.Instruction;
 import java.io.IOException;
@@ -48,6 +49,18 @@ class InheritanceTest extends HandoverStage {
                 .isTrue();
         shorter.forEach(host::replay);
         assertCaught(Violation.ROLLBACK, host::resume);
+    }
+
+    /** A set is more than its members: one that has the same in a later number, or in a twin, is another counter. */
+    @Test
+    void endorsersDoNotStopForAnotherSetOfTheSameMembers() throws IOException {
+        EndorserSet own = handOver(first, List.of(0, 1), 3, 4, 5).to();
+        EndorserSet twins = EndorserSet.first(cluster.file.topology().inGeneration(1, keys(6)));
+        for (EndorserSet other :
+                List.of(sign(own, 3, 4, 5).to(), sign(twins, 3, 4, 5).to())) {
+            assertThat(testaments(sign(other, 0, 1, 2), List.of(3, 4))).allMatch(testament -> testament.length == 0);
+        }
+        assertThat(certifiesWith(3, 4)).isTrue();
     }
 
     /** Back in the earlier set, they could name a second successor to it, which would be a second counter. */

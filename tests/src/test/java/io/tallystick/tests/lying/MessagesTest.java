@@ -17,6 +17,7 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Alarm;
@@ -25,12 +26,15 @@ import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Message;
 import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.crypto.KeyExchange;
+import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.support.TestCluster;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** R6 and R7: the host carries every message, and can forge, replay, reorder or redirect none. */
 class MessagesTest extends Stage {
@@ -186,6 +190,44 @@ class MessagesTest extends Stage {
         assertThat(open(hello(cluster, 1))).isFalse();
         assertThat(open(hello(new TestCluster(1, 1, 2), 0))).isFalse();
         assertThat(open(new byte[] {Message.HELLO})).isFalse();
+    }
+
+    @Test
+    void helloWithMoreBytesIsRefusedThoughItsClientSignedThem() {
+        byte[] honest = hello(cluster, 0);
+        byte[] body = Arrays.copyOf(honest, honest.length - SigningKey.SIGNATURE_BYTES + 1);
+        assertThat(open(new Buffer()
+                        .raw(body)
+                        .raw(cluster.admin.sign(Purpose.HELLO, body))
+                        .toArray()))
+                .isFalse();
+    }
+
+    /** A client of the first protocol takes any more bytes for a server that is not one. */
+    @ParameterizedTest
+    @CsvSource({"0, false", "1, true", "3, false"})
+    void helloOfAnotherProtocolGetsOnlyWhatThatProtocolKnows(int protocol, boolean served) {
+        byte[] current = hello(cluster, 0);
+        byte[] body = Arrays.copyOf(current, current.length - SigningKey.SIGNATURE_BYTES);
+        body[2] = (byte) protocol;
+        host.tell(Instruction.OPEN)
+                .u16(99)
+                .sized(new Buffer()
+                        .raw(body)
+                        .raw(cluster.admin.sign(Purpose.HELLO, body))
+                        .toArray());
+        ScriptedHost.Answered answer = host.flush();
+        assertThat(answer.done()).isEqualTo(served);
+        if (served) {
+            put("a", "100");
+            assertThat(answer.bytes()).hasSize(line().welcome.length - Integer.BYTES);
+        }
+    }
+
+    @Test
+    void welcomeWithMoreBytesIsNotParsed() {
+        tamperWithWelcome = real -> Arrays.copyOf(real, real.length + 1);
+        assertThatThrownBy(() -> scheduler.await(get("a"))).isInstanceOf(UnavailableException.class);
     }
 
     @Test

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.DataKeyName;
@@ -66,6 +68,29 @@ class PartsTest extends Stage {
         store(Limits.COUNT_BYTES, "{bar}1", "{bar}2", "{bar}3");
 
         assertNeedsEveryReply(4, () -> client.countAsync(Range.all()));
+    }
+
+    @Test
+    void scanOfTwoShardsStopsAtItsLimit() {
+        store(1, "{bar}1", "{bar}2", "{foo}1", "{foo}2");
+        Scan scan = finish(client.scanAsync(Range.all(), 3), NO_REPLY).value();
+        assertThat(scan.entries()).hasSize(3);
+        assertThat(finish(client.scanAsync(scan.rest().orElseThrow(), 3), NO_REPLY)
+                        .value()
+                        .entries())
+                .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void silentShardDoesNotHideAnotherThatLies(int liar) {
+        var status = client.statusAsync();
+        scheduler.runDue();
+        turnTo(lines.get(liar));
+        byte[] reply = runFrame();
+        reply[reply.length - 1] ^= 1;
+        deliver(reply);
+        assertViolation(status, Violation.FORGED_REPLY);
     }
 
     @Test

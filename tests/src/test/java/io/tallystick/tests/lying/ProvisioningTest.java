@@ -59,6 +59,7 @@ class ProvisioningTest {
         enclave = boot(hardware);
         call(Call.UNSEAL, sealed);
         assertHoldsTheSecret();
+        assertThat(call(Call.SURVEY, new Buffer().i32(0).toArray())).isNotEmpty();
         assertRefused("no shard", () -> enclave.newVerifier(-1));
         assertRefused("no shard", () -> enclave.newVerifier(Limits.SHARDS));
         assertRefused("no shard", () -> call(Call.SURVEY, new Buffer().i32(1).toArray()));

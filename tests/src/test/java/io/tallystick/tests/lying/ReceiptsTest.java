@@ -139,6 +139,19 @@ class ReceiptsTest extends Stage {
     }
 
     @Test
+    void statementSaysWhatWasDone() {
+        Statement inserted = statement(claim(Op.INSERT.request(bytes("bob"), bytes("1"))));
+        Statement deleted = statement(claim(Op.DELETE.request(bytes("bob"))));
+        assertThat(List.of(inserted.kind, deleted.kind)).containsExactly(Statement.WRITE, Statement.DELETE);
+        assertThat(inserted.valueHash).isEqualTo(Sha256.of(bytes("1")));
+        assertThat(deleted.valueHash).isEmpty();
+
+        byte[] later = deleted.bytes();
+        later[0]++;
+        assertThatThrownBy(() -> statement(later)).hasMessageContaining("another format");
+    }
+
+    @Test
     void changedClaimIsNotSigned() {
         byte[] claim = claim(Op.GET.request(ALICE));
         host.certify();

@@ -207,6 +207,13 @@ class TurnsTest extends Stage {
     }
 
     @Test
+    void afterAnAlarmEvenAnHonestBatchGetsThatAlarm() {
+        assertOutOfTurn(() -> host.tell(Instruction.CLOSE_EPOCH));
+        assertOutOfTurn(() -> host.tell(Instruction.START_EPOCH));
+        assertOutOfTurn(() -> {});
+    }
+
+    @Test
     void admittedFramesAreBounded() {
         ChannelKeys keys = host.openChannel(0, cluster.admin);
         for (int i = 0; i < VerifierPort.ADMITTED_FRAMES; i++) {
