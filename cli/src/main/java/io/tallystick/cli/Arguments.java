@@ -7,6 +7,7 @@ import io.tallystick.protocol.cluster.Placement;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,6 +64,26 @@ final class Arguments {
             throw new IllegalArgumentException("--shards must be from 1 to " + MOST_SHARDS);
         }
         return count;
+    }
+
+    static Charset encoding(String name) {
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(
+                    "'" + name + "' is not an encoding such as UTF-8, UTF-16LE, windows-1250 or Shift_JIS");
+        }
+    }
+
+    /** A tab is hard to type in a shell, so it has names. */
+    static Character character(String text) {
+        if (text.equals("\\t") || text.equalsIgnoreCase("tab")) {
+            return '\t';
+        }
+        if (text.length() != 1) {
+            throw new CommandLine.TypeConversionException("'" + text + "' is not a single character, or tab");
+        }
+        return text.charAt(0);
     }
 
     static Host host(String text) {

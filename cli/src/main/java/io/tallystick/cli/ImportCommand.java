@@ -82,7 +82,7 @@ final class ImportCommand extends Subcommand {
     @Option(
             names = "--delimiter",
             paramLabel = "C",
-            description = "Default: a comma, semicolon, tab or bar, as the file shows.")
+            description = "One character, or tab. Default: a comma, semicolon, tab or bar, as the file shows.")
     Optional<Character> delimiter = Optional.empty();
 
     @Option(names = "--header-line", paramLabel = "N", description = "The line with the columns' names.")

@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -78,6 +79,8 @@ public final class Tally {
                 // A key or value that starts with @ is just that.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Character.class, Arguments::character)
+                .registerConverter(Charset.class, Arguments::encoding)
                 .registerConverter(Duration.class, Arguments::duration)
                 .registerConverter(Host.class, Arguments::host)
                 .registerConverter(Placement.class, Arguments::placement)

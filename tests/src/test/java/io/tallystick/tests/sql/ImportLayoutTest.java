@@ -149,6 +149,26 @@ class ImportLayoutTest extends Imports {
     }
 
     @Test
+    void tabCanBeNamed() throws IOException {
+        String text = "a\tb\nx,y\t2\n";
+        file(text, "--delimiter", "\\t").gives("a:'x,y',b:2");
+        file(text, "--delimiter", "tab").gives("a:'x,y',b:2");
+        file(text, "--delimiter", "\t").gives("a:'x,y',b:2");
+        file(text, "--delimiter", "::").isRefused("not a single character, or tab");
+    }
+
+    @Test
+    void unknownEncodingIsRefusedWithExamples() throws IOException {
+        file("a\n1\n", "--encoding", "ansi").isRefused("'ansi' is not an encoding such as UTF-8");
+        file("a\n1\n", "--encoding", "utf 8").isRefused("'utf 8' is not an encoding such as UTF-8");
+    }
+
+    @Test
+    void repeatedColumnIsNamed() throws IOException {
+        file("Date,Amount,amount\n2026-01-01,1,2\n").isRefused("line 1", "the column amount twice");
+    }
+
+    @Test
     void encodingThatIsAssumedIsNamed() throws IOException {
         String text = "who\nMałgorzata\n";
         byte[] polish = text.getBytes(Charset.forName("windows-1250"));

@@ -120,6 +120,18 @@ class ImportValuesTest extends Imports {
         file(column("20.00", "7.00 DR")).gives("v:20.00", "v:-7.00").saying("debits as negative");
     }
 
+    @Test
+    void negativeAmountThatBecomesPositiveIsPointedOut() throws IOException {
+        String signed = column("6.00", "-5.00", "(1.00)");
+        file(signed, "--unmarked", "v=debit")
+                .gives("v:-6.00", "v:5.00", "v:1.00")
+                .saying("line 3: -5.00", "stored as positive", "leave out --unmarked");
+        file(signed, "--unmarked", "v=credit")
+                .gives("v:6.00", "v:-5.00", "v:-1.00")
+                .silently();
+        file(column("6.00"), "--unmarked", "v=debit").gives("v:-6.00").silently();
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

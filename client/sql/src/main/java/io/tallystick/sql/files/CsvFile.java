@@ -92,13 +92,15 @@ final class CsvFile extends DataFile {
                         found.requireUnlikeRows(notes);
                     }
                 });
-        if (plain.stream().distinct().count() < plain.size()) {
-            throw header.map(
-                            found -> found.line()
-                                    .failure(
-                                            State.BAD_ARGUMENT,
-                                            "the header names a column twice; rename one, or give --header-line or --no-header"))
-                    .orElseGet(() -> State.BAD_ARGUMENT.failure("--columns names a column twice; rename one"));
+        for (int i = 0; i < plain.size(); i++) {
+            if (plain.indexOf(plain.get(i)) < i) {
+                String twice = " names the column " + Sighting.shorten(columns.get(i)) + " twice; rename one";
+                throw header.map(found -> found.line()
+                                .failure(
+                                        State.BAD_ARGUMENT,
+                                        "the header" + twice + ", or give --header-line or --no-header"))
+                        .orElseGet(() -> State.BAD_ARGUMENT.failure("--columns" + twice));
+            }
         }
     }
 

@@ -16,7 +16,7 @@ final class MoneySurvey {
     private @Nullable Sighting credit;
     private @Nullable Sighting debit;
     private @Nullable Sighting unmarked;
-    private boolean unmarkedNegative;
+    private @Nullable Sighting unmarkedNegative;
     private boolean doubtful;
     private boolean clear;
 
@@ -40,7 +40,7 @@ final class MoneySurvey {
             debit = debit == null ? seen : debit;
         } else if (!isZero) {
             unmarked = unmarked == null ? seen : unmarked;
-            unmarkedNegative |= amount.negative();
+            unmarkedNegative = unmarkedNegative == null && amount.negative() ? seen : unmarkedNegative;
         }
         doubtful |= amount.doubtful();
         clear |= amount.isMarked() && !amount.doubtful();
@@ -64,7 +64,7 @@ final class MoneySurvey {
     /** Says what the numbers leave out, and returns whether an amount with neither CR nor DR is a debit. */
     boolean conclude(Consumer<String> notes) {
         // A card's statement marks its few credits and leaves the charges bare. Read alike, they would add up.
-        if (credit != null && debit == null && unmarked != null && !unmarkedNegative && unmarkedSide.isEmpty()) {
+        if (credit != null && debit == null && unmarked != null && unmarkedNegative == null && unmarkedSide.isEmpty()) {
             throw State.BAD_ARGUMENT.failure(unmarked.in(column) + " may be a debit, since " + credit
                     + "; give --unmarked " + DataFile.plainName(column) + "=debit, or =credit");
         }
@@ -76,6 +76,12 @@ final class MoneySurvey {
             notes.accept("in column " + column + ", credits are read as positive and debits as negative"
                     + (unmarked == null || unmarkedSide.isPresent() ? "" : "; " + unmarked + ", read as it stands"));
         }
-        return unmarkedSide.equals(Optional.of(Side.DEBIT));
+        boolean unmarkedAreDebits = unmarkedSide.equals(Optional.of(Side.DEBIT));
+        if (unmarkedAreDebits && unmarkedNegative != null) {
+            notes.accept(
+                    unmarkedNegative.in(column) + " is read as a refund and stored as positive, like every negative"
+                            + " amount with no mark there; if those are the debits, leave out --unmarked");
+        }
+        return unmarkedAreDebits;
     }
 }
