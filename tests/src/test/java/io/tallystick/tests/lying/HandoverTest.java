@@ -1,12 +1,15 @@
 package io.tallystick.tests.lying;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.verifier.Instruction;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -106,6 +109,13 @@ class HandoverTest extends HandoverStage {
         Succession forged = Succession.sign(cluster.admin, first, keys(3, 4, 5));
         assertThat(testaments(forged, List.of(0, 1, 2))).allMatch(testament -> testament.length == 0);
         assertThat(certifiesWith(0, 1)).isTrue();
+    }
+
+    @Test
+    void successionWithMoreBytesIsNotParsed() {
+        byte[] signed = sign(first, 3, 4, 5).bytes();
+        assertThatThrownBy(() -> Succession.parse(Arrays.copyOf(signed, signed.length + 1)))
+                .isInstanceOf(MalformedException.class);
     }
 
     @Test

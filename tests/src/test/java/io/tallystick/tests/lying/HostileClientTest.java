@@ -107,6 +107,35 @@ class HostileClientTest extends Stage {
         assertThat(host.log).hasSize(3);
     }
 
+    /** Each delete is proved by the large cell before its key. */
+    @Test
+    void transactionThatHasBegunToWriteIsNotCutShortByTheLimitOnExaminedBytes() {
+        run(Op.PUT.request(bytes("b"), new byte[Limits.VALUE_BYTES]));
+        byte[] deletes = repeat(Op.DELETE.request(bytes("c")), Limits.EXAMINED_BYTES / Limits.VALUE_BYTES + 1);
+        assertThat(run(join(join(Op.PUT.request(bytes("a"), NONE), deletes), Op.PUT.request(bytes("d"), NONE))))
+                .isEqualTo(Status.WRITTEN);
+        assertThat(host.cells.keySet()).containsExactly("", "a", "b", "d");
+    }
+
+    @Test
+    void refusedTransactionShowsNoneOfWhatItRead() {
+        run(Op.PUT.request(bytes("a"), new byte[Limits.VALUE_BYTES]));
+        assertThat(reply(repeat(Op.GET.request(bytes("a")), 17))).hasSizeLessThan(Limits.VALUE_BYTES);
+    }
+
+    /** A count of 0 stops the walk after one key, whose digest the client has given. */
+    @Test
+    void compareOfARangeThatWasNotWalkedToItsEndFails() {
+        run(Op.PUT.request(bytes("a"), NONE));
+        var first = new EntryDigest();
+        first.addVersion(bytes("a"), 0, 1, host.cells.get("a").cell(), Cell.VERSION_OFFSET);
+        byte[] compare = Op.IF_RANGE.request(
+                NONE, NONE, new Buffer().i32(0).raw(first.finish()).toArray());
+        assertThat(run(compare)).isEqualTo(Status.UNCHANGED);
+        run(Op.PUT.request(bytes("b"), NONE));
+        assertThat(run(compare)).isEqualTo(Status.COMPARE_FAILED);
+    }
+
     @Test
     void grantsAreCheckedOnEveryOperation() {
         openAs(cluster.clerk);

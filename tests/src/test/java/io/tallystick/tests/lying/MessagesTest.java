@@ -19,6 +19,7 @@ import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.Frame;
@@ -28,6 +29,7 @@ import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.support.TestCluster;
 import java.util.Arrays;
@@ -228,6 +230,21 @@ class MessagesTest extends Stage {
     void welcomeWithMoreBytesIsNotParsed() {
         tamperWithWelcome = real -> Arrays.copyOf(real, real.length + 1);
         assertThatThrownBy(() -> scheduler.await(get("a"))).isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void alarmWithMoreBytesOrOfAnotherKindIsNotParsed() {
+        byte[] alarm = Alarm.sign(cluster.admin, Era.of(1, 1), new IntegrityException(Violation.ROLLBACK));
+        assertThatThrownBy(() -> new Alarm(Arrays.copyOf(alarm, alarm.length + 1)))
+                .isInstanceOf(MalformedException.class);
+        alarm[0] = Message.WELCOME;
+        assertThatThrownBy(() -> new Alarm(alarm)).isInstanceOf(MalformedException.class);
+    }
+
+    @Test
+    void emptyMessageAndUnknownStatusMeanNothing() {
+        assertThat(Message.kind(new byte[0])).isZero();
+        assertThatThrownBy(() -> Status.of(Status.values().length)).isInstanceOf(MalformedException.class);
     }
 
     @Test

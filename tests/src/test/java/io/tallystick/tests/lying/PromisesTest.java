@@ -73,6 +73,40 @@ class PromisesTest extends Stage {
         assertThat(List.of(first, next)).allMatch(Result::isFinal);
     }
 
+    /** The two reads become final together, and before the write that lies between them. */
+    @Test
+    void latestFinalRecordIsRememberedWhicheverResultBecameFinalLast() {
+        byte[] oldCounter = cluster.endorserStates.get(0);
+        read();
+        put("a", "1");
+        List<byte[]> log = List.copyOf(host.log);
+        Line own = line();
+        honestly(connect(cluster.admin, Mode.DEFERRED).putAsync(bytes("a"), bytes("2")));
+        turnTo(own);
+        assertThat(text(honestly(get("a")))).isEqualTo("2");
+        certify();
+
+        cluster.endorserStates.set(0, oldCounter);
+        cluster.endorsers.set(0, cluster.restartEndorser(0));
+        restart(log);
+        assertViolation(get("a"), Violation.ROLLBACK);
+    }
+
+    @Test
+    void verifyWaitsForAWriteThatHasBeenSentAndNotAnswered() {
+        var write = client.putAsync(bytes("a"), bytes("1"));
+        byte[] reply = runFrame();
+        var verified = client.verifyAsync();
+        scheduler.runDue();
+        assertThat(verified).isNotDone();
+        deliver(reply);
+        deliver(runFrame());
+        assertThat(verified).isNotDone();
+        certify();
+        assertThat(verified).isCompleted();
+        assertThat(write).isCompletedWithValueMatching(Result::isFinal);
+    }
+
     @Test
     void verifyReportsALostWriteBeforeAnUnconfirmedReadWhicheverCameFirst() {
         loseARead();

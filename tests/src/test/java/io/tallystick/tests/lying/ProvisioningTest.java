@@ -81,6 +81,14 @@ class ProvisioningTest {
     }
 
     @Test
+    void challengeWithMoreBytesIsNotParsed() {
+        byte[] fresh = Challenge.fresh(cluster.secret.clusterId(), cluster.owner.publicKey(), cluster.random)
+                .bytes();
+        assertThatThrownBy(() -> new Challenge(Arrays.copyOf(fresh, fresh.length + 1)))
+                .isInstanceOf(MalformedException.class);
+    }
+
+    @Test
     void secretThatTheOwnerDidNotSign() throws IOException {
         challenge(cluster);
         assertRefused("has not signed", () -> call(Call.PROVISION, wrap(cluster.secret, impostor.owner)));
