@@ -19,12 +19,18 @@ import java.util.function.BiFunction;
 final class Bank {
     final List<Teller> tellers;
 
-    private final Books books = new Books();
+    private final Books books;
     private final TestCluster cluster;
     private final BiFunction<SigningKey, Mode, Tallystick> connect;
     private List<Entry> audited;
 
-    Bank(TestCluster cluster, Scheduler scheduler, Random random, BiFunction<SigningKey, Mode, Tallystick> connect) {
+    Bank(
+            TestCluster cluster,
+            Scheduler scheduler,
+            Random random,
+            boolean encrypted,
+            BiFunction<SigningKey, Mode, Tallystick> connect) {
+        this.books = new Books(encrypted);
         this.cluster = cluster;
         this.connect = connect;
         Mode clerks = random.nextInt(4) == 0 ? Mode.ONLINE : Mode.DEFERRED;

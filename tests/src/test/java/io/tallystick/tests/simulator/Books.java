@@ -43,7 +43,12 @@ final class Books {
     private final Map<String, Order> orders = new LinkedHashMap<>();
     private final List<Read> reads = new ArrayList<>();
     private final List<String> trespasses = new ArrayList<>();
+    private final boolean encrypted;
     private long time;
+
+    Books(boolean encrypted) {
+        this.encrypted = encrypted;
+    }
 
     long tick() {
         return ++time;
@@ -87,6 +92,7 @@ final class Books {
                 List.of(rows, states.get(states.size() - 1)));
         List<Read> finalReads = reads.stream()
                 .filter(read -> read.isFinal.getAsBoolean())
+                .map(this::allowingForAnotherCiphertext)
                 .sorted(Comparator.comparingLong(Read::invoked))
                 .toList();
         checkRealTime(List.copyOf(lasting.values()), finalReads, states);
@@ -95,6 +101,33 @@ final class Books {
                         .anyMatch(premise -> states.stream().noneMatch(premise::holdsIn)))
                 .count();
         return new Totals(lasting.size(), finalReads.size(), misled);
+    }
+
+    /**
+     * A value that was put twice has two ciphertexts, and a host can show the wrong one. A compare then fails for that lie,
+     * though the plaintext and the version were true, so all that is known is that the compares before it held.
+     */
+    private Read allowingForAnotherCiphertext(Read read) {
+        if (encrypted
+                && read.claim instanceof Claim.FirstToFail failure
+                && failure.compares().get(failure.index()) instanceof Claim.Contents failed
+                && failed.rows().entrySet().stream()
+                        .anyMatch(row -> mayHaveBeenSwapped(row.getKey(), row.getValue()))) {
+            var before = new Claim.FirstToFail(failure.compares().subList(0, failure.index()), failure.index());
+            return new Read(before, read.invoked, read.answered, read.isFinal);
+        }
+        return read;
+    }
+
+    private boolean mayHaveBeenSwapped(String key, Row row) {
+        long puts = orders.values().stream()
+                .filter(order -> row.value().equals(order.effects.get(key)))
+                .count();
+        return puts > 1
+                && reads.stream()
+                        .anyMatch(read -> !read.isFinal.getAsBoolean()
+                                && read.claim instanceof Claim.Contents shown
+                                && row.equals(shown.rows().get(key)));
     }
 
     /** Returns the empty state, and then the state after each order. */

@@ -55,7 +55,7 @@ final class ClusterSimulation {
         random = world.random;
         lying = seed % 2 != 0;
         liar = world.nodes.get(random.nextInt(World.NODES));
-        bank = new Bank(world.cluster, world.scheduler, random, world::client);
+        bank = new Bank(world.cluster, world.scheduler, random, false, world::client);
     }
 
     Tally run() throws IOException {

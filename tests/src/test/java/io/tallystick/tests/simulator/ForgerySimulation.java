@@ -43,11 +43,13 @@ final class ForgerySimulation {
         random = new Random(new SplittableRandom(seed).nextLong());
         cluster = new TestCluster(1, 1, seed);
         host = new ForgingHost(cluster, scheduler, random);
+        boolean encrypted = seed % 4 == 3;
         bank = new Bank(
                 cluster,
                 scheduler,
                 random,
-                (key, mode) -> client(seed % 4 == 3 ? cluster.config(key).with(dataKey) : cluster.config(key), mode));
+                encrypted,
+                (key, mode) -> client(encrypted ? cluster.config(key).with(dataKey) : cluster.config(key), mode));
     }
 
     Tally run() {

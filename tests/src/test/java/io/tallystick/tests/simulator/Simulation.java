@@ -72,7 +72,7 @@ final class Simulation {
         machine = new Machine(cluster, scheduler, random, options);
         machine.flaky = true;
         oldData = machine.disk.image(Machine.DATA);
-        bank = new Bank(cluster, scheduler, random, this::client);
+        bank = new Bank(cluster, scheduler, random, false, this::client);
     }
 
     Tally run() throws Exception {
