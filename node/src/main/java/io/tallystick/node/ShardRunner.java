@@ -1,5 +1,7 @@
 package io.tallystick.node;
 
+import io.tallystick.recovery.DataDisk;
+import io.tallystick.shard.Disk;
 import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.verifier.VerifierPort;
@@ -34,6 +36,7 @@ public final class ShardRunner {
 
     private final int number;
     private final Path directory;
+    private final DataDisk disk;
     private final ShardResources resources;
     private final ExecutorService logThread;
 
@@ -60,6 +63,7 @@ public final class ShardRunner {
             throws IOException {
         this.number = number;
         this.directory = directory;
+        this.disk = paging.disk();
         this.resources = new ShardResources(number, directory, shards, paging, verifier);
         this.logThread = Threads.single("log-" + number);
 
@@ -186,13 +190,22 @@ public final class ShardRunner {
         }
     }
 
-    /** Whether it has stopped only because its verifier's process or its page store was out of reach. */
+    /** Whether it has stopped only because its verifier's process or its page store was out of reach, or its disk full. */
     boolean isInOutage() {
         return outage;
     }
 
+    boolean hasRoomToStart() {
+        return disk.hasRoomFor(Disk.Use.STARTING);
+    }
+
+    private boolean isShortOfDisk() {
+        return !disk.measuredAgain().hasRoomFor(Disk.Use.NEW_VALUES);
+    }
+
     private void report(Throwable failure) {
-        outage = failure instanceof ShardUnavailableException unavailable && unavailable.isOutage();
+        outage = failure instanceof ShardUnavailableException unavailable
+                && (unavailable.isOutage() || (unavailable.getCause() instanceof IOException && isShortOfDisk()));
         if (serving.completeExceptionally(failure)) {
             return;
         }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A single node's shards. One that has lost its verifier's process or its page store is started again once that is back. */
+/** A single node's shards. One that has lost its verifier's process, its page store or its disk space is started again once that is back. */
 final class ShardSet implements Closeable {
     /** Makes a shard with a fresh verifier, not yet started. */
     interface Maker {
@@ -59,7 +59,7 @@ final class ShardSet implements Closeable {
     /** The stopped shard goes on telling clients why, until the next one serves or has its own reason. */
     private void keep(int shard) {
         ShardRunner old = runners.get(shard);
-        if (!old.isInOutage()) {
+        if (!old.isInOutage() || !old.hasRoomToStart()) {
             return;
         }
         old.stop();
@@ -73,7 +73,7 @@ final class ShardSet implements Closeable {
         } catch (RefusedHistoryException e) {
             LOG.error("INTEGRITY VIOLATION: {}", e.getMessage());
         } catch (IOException | RuntimeException e) {
-            if (!(e instanceof ShardUnavailableException unavailable && unavailable.isOutage())) {
+            if (next.equals(old) ? !(e instanceof ShardUnavailableException unavailable && unavailable.isOutage()) : !next.isInOutage()) {
                 LOG.error("Shard {} could not start again: {}", shard, e.getMessage());
             }
         }

@@ -84,6 +84,7 @@ final class Checkpointer {
         this.link = link;
         this.instructions = instructions;
         this.tidiedAt = environment.clock().getAsLong();
+        this.beganAt = tidiedAt;
         this.store = store;
         this.epochs = epochs;
         this.engine = engine;
@@ -131,7 +132,7 @@ final class Checkpointer {
             }
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
-            if ((grown || demanded || (last && isLastDue())) && (epochs.certified() > 0 || !epochs.isLeading())) {
+            if ((grown || demanded || mayFreeDisk() || (last && isLastDue())) && (epochs.certified() > 0 || !epochs.isLeading())) {
                 demanded = false;
                 present = next;
                 next = new CompletableFuture<>();
@@ -185,6 +186,13 @@ final class Checkpointer {
         return engine.loggedBytes() > loggedAtBegin && lastBytes > 2 * liveBytes + SLACK_BYTES;
     }
 
+    /** On a disk that is nearly full the log would never grow enough, and deleting keys would free nothing. */
+    private boolean mayFreeDisk() {
+        return engine.loggedBytes() > loggedAtBegin
+                && environment.clock().getAsLong() - beganAt > TIDYING_NANOS
+                && !environment.room().disk().hasRoomFor(Disk.Use.NEW_VALUES);
+    }
+
     /** A follower makes no rounds of its own, so it must be told how far its history is final. */
     void certifiedThrough(Position position) {
         certified = certified.max(position);
@@ -209,7 +217,7 @@ final class Checkpointer {
         // Answers come in order, so this one falls exactly between the records before the boundary and those after.
         link.ask(Instruction.BEGIN_CHECKPOINT, (done, none) -> environment.log().startSegment());
         writer = new CheckpointWriter(
-                environment.checkpoints(), engine.cluster(), environment.checkpointThread(), environment.wake());
+                environment.checkpoints(), environment.room().disk(), engine.cluster(), environment.checkpointThread(), environment.wake());
         if (environment.freezing() != null) {
             byte[] root = instructions.settleTable();
             writer.frozen(root, requireNonNull(environment.pages().outside()).freeze());

@@ -65,7 +65,7 @@ final class Engine {
             int start = requests.position();
             served++;
             warm = start < warm ? warm : store.lookAhead(requests, 0);
-            if (full && storesValues(requests)) {
+            if (full && needsRoom(requests, share.hasRoomToDelete())) {
                 link.tell(Instruction.DECLINE);
                 requests.skip(requests.i32());
                 interpreter.decline();
@@ -81,7 +81,7 @@ final class Engine {
     }
 
     /** Of the next request, without moving the reader. */
-    private static boolean storesValues(Reader requests) {
+    private static boolean needsRoom(Reader requests, boolean deletesFit) {
         var stores = new AtomicBoolean();
         var in = new Reader().wrap(requests.array(), requests.position(), requests.remaining());
         try {
@@ -90,7 +90,7 @@ final class Engine {
                     in.array(),
                     in.skip(length),
                     length,
-                    (op, at, size) -> stores.compareAndSet(false, op.writesKey() && op != Op.DELETE));
+                    (op, at, size) -> stores.compareAndSet(false, op.writesKey() && !(deletesFit && op == Op.DELETE)));
         } catch (MalformedException refusedWhenItRuns) {
             return false;
         }

@@ -2,7 +2,7 @@ package io.tallystick.shard;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The memory that a node's shards share for what grows with their data. While it is used up, they store no new values. */
+/** The memory and disk that a node's shards share for their data. While either is used up, they store no new values. */
 public final class Room {
     /** The rest of the heap is for requests, and for the collector to work in. */
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory() / 10 * 7;
@@ -11,12 +11,25 @@ public final class Room {
     private final AtomicLong taken = new AtomicLong();
     private final AtomicLong takenOfHeap = new AtomicLong();
 
-    public Room(long bytes) {
+    private final Disk disk;
+    private volatile boolean replicasFull;
+
+    public Room(long bytes, Disk disk) {
         this.bytes = bytes;
+        this.disk = disk;
+    }
+
+    /** Says whether so many other nodes are short of disk that new values would stop a group that this node needs. */
+    public void setReplicasFull(boolean full) {
+        replicasFull = full;
+    }
+
+    Disk disk() {
+        return disk;
     }
 
     public static Room unlimited() {
-        return new Room(Long.MAX_VALUE);
+        return new Room(Long.MAX_VALUE, Disk.UNLIMITED);
     }
 
     /** One shard's part. One thread uses it. */
@@ -32,7 +45,11 @@ public final class Room {
                 own = all;
                 ownOfHeap = heap;
             }
-            return taken.get() >= bytes || takenOfHeap.get() >= HEAP_BYTES;
+            return taken.get() >= bytes || takenOfHeap.get() >= HEAP_BYTES || replicasFull || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+        }
+
+        boolean hasRoomToDelete() {
+            return disk.hasRoomFor(Disk.Use.FREEING);
         }
     }
 }

@@ -191,7 +191,10 @@ class CrashTest {
                 script,
                 "sh",
                 home.data().toString(),
-                kept.toString());
+                kept.toString(),
+                // With no reserve, so that it is the log that meets the full disk.
+                "env",
+                "JDK_JAVA_OPTIONS=-Dtallystick.diskReserveBytes=0");
         var acknowledgedKeys = new ArrayList<byte[]>();
         try (JavaProcess server = JavaProcess.tallyUnder(
                         onSmallDisk, home, "serve", "--port", "0", "--store", named(store, directory))

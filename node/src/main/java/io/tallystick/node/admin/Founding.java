@@ -62,7 +62,7 @@ final class Founding implements Closeable {
         this.known = KnownStores.recall(home);
         // The nodes' Redis may be out of reach from here, and its data too large for memory.
         boolean fits = store.store().map(StoreChoice.CHRONICLE::equals).orElseGet(known::areAllResident);
-        this.paging = new Paging(StoreFile.fresh(fits ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
+        this.paging = new Paging(home, StoreFile.fresh(fits ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
         this.home = home;
         this.stage = new Home(home.root().resolve("next-nodes"));
         this.owner = owner;

@@ -1,5 +1,11 @@
 package io.tallystick.node.cluster;
 
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import io.tallystick.shard.Disk;
+import io.tallystick.recovery.ratis.RaftFiles;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeStatus;
@@ -20,7 +26,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps this node in one group, or out of it, as the layout says. A seat whose Raft log is lost, damaged or at odds
  * with the leader's comes back as a newcomer: the leader first takes it out of the group, so that no vote or entry that
- * it has forgotten is counted on. Files are deleted only while a leader serves without them.
+ * it has forgotten is counted on. Files are deleted only while a leader serves without them. A full disk says nothing
+ * against the files, so they are opened again once there is room.
  */
 final class Attendance {
     private static final Logger LOG = LoggerFactory.getLogger(Attendance.class);
@@ -37,6 +44,11 @@ final class Attendance {
     private boolean broken;
 
     private long brokenAt;
+    private boolean awaitsRoom;
+    private boolean lostVote;
+    /** By its files, while the seat is closed. */
+    private Set<Integer> storedMembers = Set.of();
+
     private boolean toldOfLoss;
     private Group.Point applied = Group.Point.START;
     private long inStepAt;
@@ -66,9 +78,23 @@ final class Attendance {
 
     /** Opens the seat if it has files. */
     void resume() {
-        if (hasFiles()) {
+        awaitsRoom = !hasRoomFor(Disk.Use.STARTING);
+        if (hasFiles() && !awaitsRoom) {
             open(seats.isFounder(group) ? founders : Map.of());
+        } else {
+            readClosedFiles();
         }
+    }
+
+    private boolean hasRoomFor(Disk.Use use) {
+        return services.paging().disk().hasRoomFor(use);
+    }
+
+    /** The nodes that may have had this one's vote. */
+    Set<Integer> electorate(Layout layout) {
+        var nodes = new TreeSet<>(layout.nodesOf(group));
+        storedMembers.stream().filter(node -> layout.site(node).isPresent()).forEach(nodes::add);
+        return nodes;
     }
 
     /** Takes one step. The census must have begun after the last step ended. */
@@ -81,15 +107,34 @@ final class Attendance {
             leave();
         } else if (seat.isPresent()) {
             watch(seat.get(), leading);
+        } else if (!hasRoomFor(Disk.Use.STARTING)) {
+            awaitsRoom = true;
+        } else if (awaitsRoom) {
+            resume();
         } else if (isOut) {
             join(census);
         } else if (leading.isPresent()) {
             var unused = services.peers().evict(census.leader(group).orElseThrow(), group, services.self());
+        } else if (lostVote) {
+            restoreVote(census);
         } else if (broken && System.nanoTime() - brokenAt > REOPEN_NANOS) {
             resume();
         } else if (!hasFiles() && !toldOfLoss) {
             toldOfLoss = true;
             LOG.warn("This node has no files for {}, and waits for a leader to take it in", Layout.name(group));
+        }
+    }
+
+    /** With no leader to take it in again, it goes on from a term that no member has reached. It never guesses one. */
+    private void restoreVote(Census census) throws IOException {
+        List<Optional<Long>> terms = electorate(census.layout()).stream()
+                .map(node -> census.term(node, group))
+                .toList();
+        if (terms.stream().allMatch(Optional::isPresent)) {
+            long term = 1 + terms.stream().mapToLong(Optional::orElseThrow).max().orElseThrow();
+            LOG.info("This node has heard every member of {}, and goes on there in term {}", Layout.name(group), term);
+            ratis.filesOf(group).restoreVote(term, services.self());
+            resume();
         }
     }
 
@@ -125,19 +170,39 @@ final class Attendance {
         try {
             seats.open(ratis, group, members);
             broken = false;
+            lostVote = false;
+            storedMembers = Set.of();
             inStepAt = System.nanoTime();
         } catch (IOException e) {
             noteBroken(String.valueOf(e.getMessage()));
+            readClosedFiles();
         }
     }
 
     private void giveUp(String reason) throws IOException {
+        awaitsRoom = !hasRoomFor(Disk.Use.NEW_VALUES);
         noteBroken(reason);
         seats.close(ratis, group);
+        readClosedFiles();
+    }
+
+    private void readClosedFiles() {
+        RaftFiles files = ratis.filesOf(group);
+        try {
+            lostVote = files.hasLostItsVote();
+            storedMembers = files.members();
+            seats.noteClosed(group, files.highestTerm());
+        } catch (IOException | MalformedException | IllegalArgumentException e) {
+            LOG.warn("This node cannot tell what term {} had reached here: {}", Layout.name(group), e.getMessage());
+        }
     }
 
     private void noteBroken(String reason) {
-        LOG.warn("This node's part in {} is closed until a leader takes it in again: {}", Layout.name(group), reason);
+        LOG.warn(
+                "This node's part in {} is closed until {}: {}",
+                Layout.name(group),
+                awaitsRoom ? "its disk has room" : "a leader takes it in again, or every member answers",
+                reason);
         broken = true;
         brokenAt = System.nanoTime();
     }
@@ -155,5 +220,6 @@ final class Attendance {
     private void forget() throws IOException {
         seats.founded(group);
         DurableFiles.deleteTree(ratis.directoryOf(group));
+        readClosedFiles();
     }
 }

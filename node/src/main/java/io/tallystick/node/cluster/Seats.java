@@ -1,5 +1,6 @@
 package io.tallystick.node.cluster;
 
+import io.tallystick.shard.Disk;
 import io.tallystick.node.Home;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.peer.Census;
@@ -26,6 +27,7 @@ import java.util.stream.IntStream;
 public final class Seats {
     private final Services services;
     private final Map<Integer, Seat> open = new ConcurrentHashMap<>();
+    private final Map<Integer, Long> closedTerms = new ConcurrentHashMap<>();
     private volatile Census census;
 
     Seats(Services services) {
@@ -73,18 +75,22 @@ public final class Seats {
 
     NodeStatus status() {
         var parts = new TreeMap<Integer, NodeStatus.Part>();
+        var terms = new TreeMap<Integer, Long>();
         open.forEach((group, seat) -> {
+            terms.put(group, seat.member().term());
             if (seat.isAlive()) {
                 parts.put(group, seat.part());
             }
         });
+        closedTerms.forEach((group, term) -> terms.merge(group, term, Math::max));
         return new NodeStatus(
                 services.self(),
                 services.peers().layout().version(),
                 services.trust().about().map(about -> about.endorserSet).orElse(NodeStatus.NOT_READY),
                 services.alarms().count(),
                 services.alarms().last(),
-                parts);
+                parts,
+                new NodeStatus.Storage(!services.paging().disk().hasRoomFor(Disk.Use.NEW_VALUES), terms));
     }
 
     Overview overview() {
@@ -151,9 +157,15 @@ public final class Seats {
             DurableFiles.createDirectory(services.home().shard(group));
             seat = new ShardSeat(group, services, ratis, this);
         }
+        closedTerms.remove(group);
         ratis.open(seat.member(), founders);
         seat.start();
         open.put(group, seat);
+    }
+
+    /** Lets other nodes hear the term of a group that is not open here. */
+    void noteClosed(int group, long term) {
+        closedTerms.put(group, term);
     }
 
     void close(RatisServer ratis, int group) throws IOException {

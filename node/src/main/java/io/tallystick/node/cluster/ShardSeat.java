@@ -46,7 +46,7 @@ final class ShardSeat implements Seat {
         this.shard = shard;
         this.services = services;
         this.thread = Threads.daemon("shard-" + shard, this::run);
-        this.member = new ShardMember(ratis, shard, this::wake, () -> seats.successor(shard));
+        this.member = new ShardMember(ratis, shard, services.paging().disk(), this::wake, () -> seats.successor(shard));
         this.replica = new Replica(
                 shard,
                 new Surroundings(

@@ -1,5 +1,7 @@
 package io.tallystick.node.cluster;
 
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.replica.Replica;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.peer.Census;
@@ -56,6 +58,7 @@ final class Steward {
         Census census = peers.census(neighbours(layout), CENSUS_TIMEOUT);
         seats.note(census);
         warnOfOtherReleases(census);
+        services.paging().room().setReplicasFull(needsFullGroup(census));
         attempt(() -> save(layout));
         // What this node has been told to do may no longer hold.
         if (peers.layout().version() != layout.version()) {
@@ -73,6 +76,14 @@ final class Steward {
         if (seesLeaversOff(layout) && census.hasMoved()) {
             var unused = peers.publish(layout.withoutLeavers().nextVersion());
         }
+    }
+
+    /** The disk and memory are the node's, so one such group stops new values on all the shards that it leads. */
+    private boolean needsFullGroup(Census census) {
+        return census.isMajorityFull(Member.COUNTER)
+                || seats.all().entrySet().stream()
+                        .anyMatch(seat ->
+                                seat.getValue().role() == Replica.Role.LEADING && census.isMajorityFull(seat.getKey()));
     }
 
     /** Once for each node, until it has been heard again. */
@@ -108,7 +119,7 @@ final class Steward {
                 .number());
         attendances.forEach((group, attendance) -> {
             if (attendance.isConcerned(layout) || seesLeaversOff(layout)) {
-                nodes.addAll(layout.nodesOf(group));
+                nodes.addAll(attendance.electorate(layout));
                 // A leader that is on its way out is no longer in the layout.
                 nodes.addAll(seats.census().namedLeaders(group));
             }

@@ -56,6 +56,22 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
                         node -> part(node, group).orElseThrow().applied().term()));
     }
 
+    /** Whether too few of the group's nodes have disk space left to make a majority. */
+    public boolean isMajorityFull(int group) {
+        List<Integer> holders = layout.nodesOf(group);
+        return 2 * holders.stream().filter(this::isFull).count() >= holders.size();
+    }
+
+    private boolean isFull(int node) {
+        return nodes.containsKey(node) && nodes.get(node).storage().full();
+    }
+
+    /** The highest Raft term that the node knows of in the group, if it has said. */
+    public Optional<Long> term(int node, int group) {
+        return Optional.ofNullable(nodes.get(node))
+                .map(status -> status.storage().terms().get(group));
+    }
+
     /** Those that some node takes for the group's leader. */
     public Set<Integer> namedLeaders(int group) {
         return nodes.keySet().stream()
@@ -176,6 +192,9 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
             return List.of(site + " has no verifier, or one that waits for 'tally cluster provision'");
         }
         var troubles = new ArrayList<String>();
+        if (isFull(node)) {
+            troubles.add(site + " is short of disk, and takes no new values; make room there, or delete keys");
+        }
         if (layout.counter().contains(node) && !hasJoined(node)) {
             troubles.add(site + " has not taken over its part of the counter"
                     + (layout.diskless() ? "; after a restart that takes 'tally cluster provision'" : ""));

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * @param groups its part in each group that it has opened
  */
 public record NodeStatus(
-        int node, int layoutVersion, int endorserSet, int alarms, String lastAlarm, Map<Integer, Part> groups) {
+        int node, int layoutVersion, int endorserSet, int alarms, String lastAlarm, Map<Integer, Part> groups, Storage storage) {
     public static final int NOBODY = -1;
 
     /** In place of a set, if the trusted side is out of reach or has no secret. */
@@ -33,6 +33,14 @@ public record NodeStatus(
      * @param members the group's nodes, by its own log
      */
     public record Part(Replica.Role role, boolean rolledBack, int leader, Set<Integer> members, Group.Point applied) {}
+
+    /**
+     * The state of a node's disk.
+     *
+     * @param full whether it has no room for new values
+     * @param terms the highest Raft term that it knows of in each group, open or not. A group is missing while that is not known.
+     */
+    public record Storage(boolean full, Map<Integer, Long> terms) {}
 
     public byte[] bytes() {
         Buffer out = new Buffer()
@@ -52,13 +60,19 @@ public record NodeStatus(
                     .u8(part.members.size());
             part.members.forEach(out::i32);
         });
+        out.u8(storage.full ? 1 : 0).i32(storage.terms.size());
+        storage.terms.forEach((group, term) -> out.i32(group).i64(term));
         return out.toArray();
     }
 
     /** A later release may add fields at the end, and roles. */
     static NodeStatus read(Reader in) {
-        var status = new NodeStatus(
-                in.i32(), in.i32(), in.i32(), in.i32(), in.text().replaceAll("[^ -~]", "?"), new TreeMap<>());
+        int node = in.i32();
+        int layoutVersion = in.i32();
+        int endorserSet = in.i32();
+        int alarms = in.i32();
+        String lastAlarm = in.text().replaceAll("[^ -~]", "?");
+        var groups = new TreeMap<Integer, Part>();
         for (int left = in.i32(); left > 0; left--) {
             int group = in.i32();
             String name = in.text();
@@ -73,8 +87,12 @@ public record NodeStatus(
             for (int count = in.u8(); count > 0; count--) {
                 members.add(in.i32());
             }
-            status.groups.put(group, new Part(role, rolledBack, leader, members, applied));
+            groups.put(group, new Part(role, rolledBack, leader, members, applied));
         }
-        return status;
+        var storage = new Storage(in.u8() == 1, new TreeMap<>());
+        for (int left = in.i32(); left > 0; left--) {
+            storage.terms.put(in.i32(), in.i64());
+        }
+        return new NodeStatus(node, layoutVersion, endorserSet, alarms, lastAlarm, groups, storage);
     }
 }

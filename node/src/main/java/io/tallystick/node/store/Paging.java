@@ -1,5 +1,6 @@
 package io.tallystick.node.store;
 
+import io.tallystick.recovery.DataDisk;
 import io.tallystick.node.Home;
 import io.tallystick.node.SetupException;
 import io.tallystick.recovery.store.RedisBacking;
@@ -47,13 +48,15 @@ public final class Paging {
     private final StoreFile file;
     private final boolean directIo;
     private final long usableBytes;
+    private final DataDisk disk;
     private final Room room;
 
-    public Paging(StoreFile file, StoreOptions options) {
+    public Paging(Home home, StoreFile file, StoreOptions options) {
+        this.disk = new DataDisk(home.data());
         this.file = file;
         this.directIo = options.directIo();
         this.usableBytes = Math.max(options.memoryBytes() - BASE_BYTES, options.memoryBytes() / 4);
-        this.room = new Room(share(isResident() ? RESIDENT_DATA : OUTSIDE_DATA, 1));
+        this.room = new Room(share(isResident() ? RESIDENT_DATA : OUTSIDE_DATA, 1), disk);
     }
 
     /**
@@ -72,7 +75,7 @@ public final class Paging {
         if (options.directIo()) {
             requireDirectIo(home, file.store());
         }
-        return new Paging(file, options);
+        return new Paging(home, file, options);
     }
 
     /** RocksDB would report it as it does damage. */
@@ -87,11 +90,15 @@ public final class Paging {
 
     /** For a command that replays a stopped home's shards, one at a time. */
     public static Paging offline(Home home) throws IOException {
-        return new Paging(StoreFile.of(home, Optional.empty()), StoreOptions.defaults());
+        return new Paging(home, StoreFile.of(home, Optional.empty()), StoreOptions.defaults());
     }
 
     public StoreFile file() {
         return file;
+    }
+
+    public DataDisk disk() {
+        return disk;
     }
 
     public Room room() {

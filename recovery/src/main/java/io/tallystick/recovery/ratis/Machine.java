@@ -1,5 +1,8 @@
 package io.tallystick.recovery.ratis;
 
+import java.util.Optional;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -64,7 +67,9 @@ abstract class Machine extends BaseStateMachine {
     }
 
     private volatile Snapshot snapshot = new Snapshot(Group.Point.START, new byte[0]);
-    private volatile @Nullable Path file;
+    private volatile @Nullable RaftStorage storage;
+    private volatile Optional<LogEntryProto> lastConfiguration = Optional.empty();
+    private volatile boolean logFailed;
 
     /** Takes on the contents of a snapshot. */
     abstract void restore(byte[] contents) throws IOException;
@@ -76,16 +81,47 @@ abstract class Machine extends BaseStateMachine {
     /** Makes it durable, unless there is a later one. */
     final synchronized void save(Snapshot newer) throws IOException {
         if (newer.point.index() > snapshot.point.index()) {
-            DurableFiles.replace(requireNonNull(file), newer.bytes(), false);
+            files().keepMembers(lastConfiguration);
+            DurableFiles.replace(files().snapshot(), newer.bytes(), false);
             snapshot = newer;
         }
+    }
+
+    final RaftFiles files() {
+        return new RaftFiles(requireNonNull(storage).getStorageDir().getRoot().toPath());
+    }
+
+    final boolean hasLogFailed() {
+        return logFailed;
+    }
+
+    /** For a member that could not be opened. Ratis would keep its files locked against the next attempt. */
+    final void releaseFiles() throws IOException {
+        if (storage != null) {
+            storage.close();
+        }
+    }
+
+    /** Ratis then fails every write to that log, but leaves the member running. */
+    @Override
+    public final void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+        logFailed = true;
+    }
+
+    @Override
+    public final void notifyConfigurationChanged(long term, long index, RaftConfigurationProto members) {
+        lastConfiguration = Optional.of(LogEntryProto.newBuilder()
+                .setTerm(term)
+                .setIndex(index)
+                .setConfigurationEntry(members)
+                .build());
     }
 
     @Override
     public final void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
         super.initialize(server, group, storage);
-        Path path = storage.getStorageDir().getRoot().toPath().resolve("snapshot");
-        file = path;
+        this.storage = storage;
+        Path path = files().snapshot();
         if (Files.exists(path)) {
             snapshot = Snapshot.parse(Files.readAllBytes(path));
         }

@@ -69,9 +69,13 @@ public abstract class Member {
         return requireNonNull(division);
     }
 
-    /** False once Ratis has shut this member down, as it does when its log fails. */
+    /** False once its log has failed, or Ratis has shut it down. */
     public final boolean isAlive() {
-        return division().getInfo().isAlive();
+        return !machine().hasLogFailed() && division().getInfo().isAlive();
+    }
+
+    public final long term() {
+        return division().getInfo().getCurrentTerm();
     }
 
     /** The term in which this member leads, or 0 if it does not or is passing that on. */
@@ -181,7 +185,7 @@ public abstract class Member {
         return RaftPeerId.valueOf(Integer.toString(node));
     }
 
-    private static int node(RaftPeerId peer) {
+    static int node(RaftPeerId peer) {
         return Integer.parseInt(peer.toString());
     }
 

@@ -1,5 +1,6 @@
 package io.tallystick.recovery.ratis;
 
+import org.apache.ratis.protocol.RaftPeer;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.cluster.Address;
@@ -98,7 +99,11 @@ public final class RatisServer implements Closeable {
         GrpcConfigKeys.Server.setHost(properties, bind.getAddress().getHostAddress());
         GrpcConfigKeys.Server.setPort(properties, bind.getPort());
         GrpcConfigKeys.Server.setAsyncRequestThreadPoolCached(properties, true);
-        GrpcConfigKeys.Server.setHeartbeatChannel(properties, false);
+        // A large entry on a slow link must not hold up the heartbeats, nor many of them take much memory.
+        GrpcConfigKeys.Server.setHeartbeatChannel(properties, true);
+        GrpcConfigKeys.Server.setLeaderOutstandingAppendsMax(properties, 2);
+        // A newcomer that votes while it is far behind may stand for election before its log says that it belongs.
+        RaftServerConfigKeys.setStagingCatchupGap(properties, 100);
         GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(MESSAGE_BYTES));
 
         RaftServerConfigKeys.Rpc.setTimeoutMin(properties, milliseconds(ELECTION_MILLISECONDS));
@@ -118,7 +123,7 @@ public final class RatisServer implements Closeable {
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
         RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(3L * SEGMENT_BYTES));
 
-        // A member that is down must not make the others' logs grow. It fetches a checkpoint when it is back.
+        // The machines say how far to purge, and do not wait for a member that is down.
         RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
         RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
         RaftServerConfigKeys.Log.Appender.setInstallSnapshotEnabled(properties, false);
@@ -142,8 +147,19 @@ public final class RatisServer implements Closeable {
         return names.directoryIn(directory, group);
     }
 
+    public RaftFiles filesOf(int group) {
+        return new RaftFiles(directoryOf(group));
+    }
+
     /** Starts a member from its files, or with none. Without {@code founders} a new one waits until a leader adds it. */
     public void open(Member member, Map<Integer, Address> founders) throws IOException {
+        RaftFiles files = filesOf(member.group);
+        if (files.hasLostItsVote()) {
+            throw new IOException("its term and vote are lost, as on a full disk");
+        }
+        files.cutTornEntry();
+        // While it takes a leader's offer of a snapshot, Ratis falls back on these, and stops a member that they lack.
+        List<RaftPeer> peers = founders.isEmpty() ? files.peers() : Member.peers(founders);
         members.put(member.id, member);
         gate.shut();
         try {
@@ -151,11 +167,12 @@ public final class RatisServer implements Closeable {
                     ClientId.randomId(),
                     server.getId(),
                     0,
-                    RaftGroup.valueOf(member.id, Member.peers(founders)),
+                    RaftGroup.valueOf(member.id, peers),
                     !Files.exists(directoryOf(member.group)))));
             member.opened(server.getDivision(member.id));
         } catch (IOException e) {
             members.remove(member.id);
+            member.machine().releaseFiles();
             throw e;
         } finally {
             gate.lift();

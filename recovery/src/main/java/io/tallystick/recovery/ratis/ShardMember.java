@@ -1,5 +1,6 @@
 package io.tallystick.recovery.ratis;
 
+import io.tallystick.recovery.DataDisk;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.recovery.replica.Group;
@@ -27,6 +28,7 @@ public final class ShardMember extends Member implements Group {
     private record Need(long index, CompletableFuture<TermIndex> installed) {}
 
     private final ShardMachine machine = new ShardMachine();
+    private final Retention retention;
     private final Runnable wake;
     private final Supplier<OptionalInt> successor;
     private final AtomicLong releasable = new AtomicLong(-1);
@@ -38,8 +40,9 @@ public final class ShardMember extends Member implements Group {
      * @param wake is called when there is more to read, or the leader has changed
      * @param successor names a member that is fit to lead, if there is one
      */
-    public ShardMember(RatisServer server, int shard, Runnable wake, Supplier<OptionalInt> successor) {
+    public ShardMember(RatisServer server, int shard, DataDisk disk, Runnable wake, Supplier<OptionalInt> successor) {
         super(server, shard);
+        this.retention = new Retention(shard, disk);
         this.wake = wake;
         this.successor = successor;
     }
@@ -108,7 +111,9 @@ public final class ShardMember extends Member implements Group {
 
     private final class ShardMachine extends Machine {
         @Override
-        void restore(byte[] contents) {}
+        void restore(byte[] contents) {
+ retention.startAt(base().index());
+}
 
         @Override
         public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
@@ -126,7 +131,7 @@ public final class ShardMember extends Member implements Group {
             if (covered != null) {
                 save(new Snapshot(new Point(covered.getTerm(), covered.getIndex()), new byte[0]));
             }
-            return Math.min(base().index(), committed());
+            return retention.purgeable(division(), Math.min(base().index(), committed()), files().logBytes());
         }
 
         /** Ratis also asks this of every new member, even if the leader's log is whole. No snapshot is its way to say so. */

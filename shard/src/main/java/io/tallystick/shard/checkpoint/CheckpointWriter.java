@@ -1,5 +1,6 @@
 package io.tallystick.shard.checkpoint;
 
+import io.tallystick.shard.Disk;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
@@ -31,6 +32,7 @@ public final class CheckpointWriter implements Snapshot {
         void run() throws IOException;
     }
 
+    private final Disk disk;
     private final Executor thread;
     private final Runnable wake;
     private final Semaphore room = new Semaphore(MOST_PENDING_BYTES);
@@ -45,7 +47,8 @@ public final class CheckpointWriter implements Snapshot {
     private CheckpointStore.@Nullable Draft draft;
 
     /** {@code thread} runs one task at a time, in order, and {@code wake} is called after each. */
-    public CheckpointWriter(CheckpointStore store, ClusterFile cluster, Executor thread, Runnable wake) {
+    public CheckpointWriter(CheckpointStore store, Disk disk, ClusterFile cluster, Executor thread, Runnable wake) {
+        this.disk = disk;
         this.thread = thread;
         this.wake = wake;
         submit(0, () -> draft = store.create());
@@ -118,6 +121,9 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     private void write(byte[] block) throws IOException {
+        if (!disk.hasRoomFor(Disk.Use.FREEING)) {
+            throw new IOException("it would fill the disk; make room there");
+        }
         image.add(block);
         requireNonNull(draft).append(block);
     }

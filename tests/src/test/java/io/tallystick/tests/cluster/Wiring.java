@@ -1,5 +1,6 @@
 package io.tallystick.tests.cluster;
 
+import java.util.function.Consumer;
 import io.tallystick.node.Home;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
@@ -74,6 +75,15 @@ final class Wiring implements Closeable {
                 link.getValue().reset();
             }
         }
+    }
+
+    /** Tells {@code listener} all that passes between a node and the others, and holds it up meanwhile. */
+    void watchLinksOf(int node, Consumer<byte[]> listener) {
+        links.forEach((link, proxy) -> {
+            if (link.from == node || link.to == node) {
+                proxy.record(listener);
+            }
+        });
     }
 
     void mend() {

@@ -1,0 +1,102 @@
+package io.tallystick.tests;
+
+import static io.tallystick.tests.support.TestCluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.tallystick.client.LimitExceededException;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Range;
+import io.tallystick.client.Tallystick;
+import io.tallystick.node.Home;
+import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.SmallDisk;
+import io.tallystick.tests.support.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A single server, as a real process, on a disk of 16 MiB. */
+@Tag("long")
+class FullDiskTest {
+    @TempDir
+    Path directory;
+
+    private Home home;
+
+    @BeforeEach
+    void create() throws Exception {
+        home = new Home(directory.resolve("home"));
+        Nodes.start(home, 1).close();
+    }
+
+    @Test
+    void valuesAreRefusedBeforeTheDiskIsFullAndDeletingMakesRoom() throws Exception {
+        try (var disk = new SmallDisk(directory, home, 16);
+                JavaProcess server = JavaProcess.serve(home, 1);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            byte[] value = Keys.random(new SecureRandom(), 100_000);
+            assertThatThrownBy(() -> {
+                        for (int i = 0; i < 1000; i++) {
+                            client.put(bytes("key" + i), value);
+                        }
+                    })
+                    .isInstanceOf(LimitExceededException.class)
+                    .hasMessageContaining("short of disk");
+            assertThat(server.output()).contains("new values are refused");
+            assertThat(client.get("key0").value().orElseThrow().value()).isEqualTo(value);
+
+            client.scan(Range.all(), 1000)
+                    .value()
+                    .entries()
+                    .forEach(entry -> Eventually.holds(
+                            "a delete is taken", () -> catchThrowable(() -> client.delete(entry.key())) == null));
+            Eventually.holds("the disk is freed", () -> home.data().toFile().getUsableSpace() > 12 << 20);
+            Eventually.holds("values are taken", () -> catchThrowable(() -> client.put("again", "")) == null);
+        }
+    }
+
+    @Test
+    void readsGoOnWhileAnotherProgramHasFilledTheDisk() throws Exception {
+        try (var disk = new SmallDisk(directory, home, 16);
+                JavaProcess server = JavaProcess.serve(home, 1);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            client.put("alice", "100");
+            disk.fill();
+            Eventually.holds(
+                    "a write is refused",
+                    () -> catchThrowable(() -> client.delete(bytes("nobody"))) instanceof LimitExceededException);
+            assertThat(client.get("alice").value().orElseThrow().text()).isEqualTo("100");
+            disk.free();
+            Eventually.holds("values are taken", () -> catchThrowable(() -> client.put("bob", "")) == null);
+        }
+    }
+
+    /** With a reserve of one page, the log itself meets the full disk. */
+    @Test
+    void shardWhoseLogFailedResumesByItself() throws Exception {
+        try (var disk = new SmallDisk(directory, home, 16);
+                JavaProcess server = JavaProcess.tally(
+                                List.of("-Dtallystick.diskReserveBytes=4096"), directory, home, "serve", "--port", "0")
+                        .awaitOutput("ready")) {
+            Path filler = Files.write(home.data().resolve("other"), new byte[(16 << 20) - 300_000]);
+            try (var writer = new Writer(home, 200_000)) {
+                server.awaitOutput("No space left");
+                Files.delete(filler);
+                server.awaitOutput("serves again");
+                writer.await(3);
+                writer.audit();
+            }
+            assertThat(server.output()).doesNotContainIgnoringCase("violation");
+        }
+    }
+}
