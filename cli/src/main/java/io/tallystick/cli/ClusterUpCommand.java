@@ -9,6 +9,7 @@ import io.tallystick.node.admin.Generations;
 import io.tallystick.node.admin.Host;
 import io.tallystick.node.admin.LocalCluster;
 import io.tallystick.node.admin.Provisioning;
+import io.tallystick.node.admin.Shape;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.protocol.cluster.Placement;
@@ -80,8 +81,6 @@ final class ClusterUpCommand extends Subcommand {
             throw new IllegalArgumentException("--http-port must be from 1 to " + (65_535 - MOST_NODES));
         }
         if (!home().isClusterOwners()) {
-            // Refused before anything is made.
-            store.options(1);
             create();
             tellOfNewStore();
         }
@@ -112,13 +111,12 @@ final class ClusterUpCommand extends Subcommand {
         if (count < 1 || count > MOST_NODES) {
             throw new IllegalArgumentException("--nodes must be from 1 to " + MOST_NODES);
         }
+        Shape wanted = shape.on(Host.local(count));
+        int shardCount = ClusterCommands.shards(shards, count);
+        store.requireFit(count, (shardCount * wanted.replicas() + count - 1) / count, true);
         try (var ticker = new Ticker(terminal(), "creating")) {
             Generations.create(
-                    home(),
-                    shape.on(Host.local(count)),
-                    Objects.requireNonNullElse(placement, Placement.EMBEDDED),
-                    ClusterCommands.shards(shards, count),
-                    ticker);
+                    home(), wanted, Objects.requireNonNullElse(placement, Placement.EMBEDDED), shardCount, ticker);
         }
     }
 

@@ -130,6 +130,9 @@ final class ServeCommand extends Subcommand {
         String host = Objects.requireNonNullElse(bind, "127.0.0.1");
         InetAddress address = Arguments.bind(host);
         boolean isNew = new HomeCreation(home()).isNeeded();
+        if (isNew) {
+            store.requireFit(1, count.orElse(1), false);
+        }
         Node node = Node.start(new NodeOptions(
                 home(),
                 new InetSocketAddress(address, number),

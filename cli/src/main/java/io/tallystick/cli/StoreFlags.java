@@ -1,5 +1,6 @@
 package io.tallystick.cli;
 
+import io.tallystick.node.store.MemoryPlan;
 import io.tallystick.node.store.StoreChoice;
 import io.tallystick.node.store.StoreOptions;
 import java.util.ArrayList;
@@ -38,7 +39,18 @@ final class StoreFlags {
         return new StoreOptions(Optional.ofNullable(store).map(StoreChoice::parse), bytes, directIo);
     }
 
-    /** The same, as arguments to serve. */
+    /** Throws if a new home with this many shards on each of its nodes would not fit. */
+    void requireFit(int nodes, int shards, boolean replicated) {
+        StoreOptions options = options(nodes);
+        boolean resident = options.store().map(StoreChoice.CHRONICLE::equals).orElse(true);
+        new MemoryPlan(options.memoryBytes(), resident, shards, replicated)
+                .shortfall()
+                .ifPresent(shortfall -> {
+                    throw new IllegalArgumentException(shortfall + ", or choose fewer --shards");
+                });
+    }
+
+    /** The options, as arguments to serve. */
     List<String> arguments(int nodes) {
         var arguments = new ArrayList<>(List.of("--memory", (options(nodes).memoryBytes() >> 20) + "m"));
         if (store != null) {

@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
 final class ClientConnection extends ChannelInboundHandlerAdapter implements Connection {
-    /** What a connection may have waiting for its shard. A larger message waits alone, in the node's shared room. */
-    private static final int WAITING_BYTES = 512 << 10;
+
     /** What a message costs to keep besides its bytes. */
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
 
@@ -133,11 +132,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         // Set before the test, so that a message consumed in between is sure to resume parsing.
         paused = true;
         int waiting = waitingBytes.get();
-        if (waiting > 0 && waiting + cost(length) > WAITING_BYTES) {
+        int allowed = budget.waitingBytes();
+        if (waiting > 0 && (waiting + cost(length) > allowed || holdsSharedRoom())) {
             return false;
         }
         paused = false;
-        if (isLarge(length)) {
+        if (cost(length) > allowed) {
             if (!budget.takeLarge(length)) {
                 later(RETRY_MILLISECONDS, this::parse);
                 return false;
@@ -192,7 +192,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     @Override
     public void consumed(byte[] whole) {
-        if (isLarge(whole.length)) {
+        if (holdsSharedRoom()) {
             budget.releaseLarge(whole.length);
             largeEvents.incrementAndGet();
         }
@@ -285,8 +285,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         }
     }
 
-    private static boolean isLarge(int length) {
-        return cost(length) > WAITING_BYTES;
+    /** If so, it is for the one message that is waiting. */
+    private boolean holdsSharedRoom() {
+        return largeEvents.get() % 2 == 1;
     }
 
     private static int cost(int length) {

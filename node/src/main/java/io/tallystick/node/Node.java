@@ -81,6 +81,7 @@ public final class Node implements Closeable {
         ClusterFile cluster = home.readClusterFile();
         topology = cluster.topology();
         requireAsGiven(options, topology);
+        paging.warnUnlessFitting(topology.shards().size());
         ShardSet shards = resources.add(new ShardSet(cluster, maker(options, cluster, paging)));
         shards.start(owner == null ? null : genesis(owner, cluster));
         running = shards;
@@ -92,7 +93,7 @@ public final class Node implements Closeable {
         Optional<Credentials> tls = options.tls() ? Optional.of(credentials()) : Optional.empty();
         resources.add(new CheckpointRequests(home, shards::checkpoint));
         publishAddress(tls);
-        server.accept(cluster.topology(), tls, shards::connect);
+        server.accept(cluster.topology(), tls, paging.plan(1).heapBytes(), shards::connect);
     }
 
     private static Origin.Signer genesis(Owner owner, ClusterFile cluster) {

@@ -31,7 +31,11 @@ public final class Restore {
             Manifest manifest = BackupCheck.run(home, file, progress);
             GenerationSwap.finish(home);
             try (var next = new NewGeneration(
-                    home, owner, secret, manifest.cluster(), new Paging(home, StoreFile.of(home, store.store()), store))) {
+                    home,
+                    owner,
+                    secret,
+                    manifest.cluster(),
+                    new Paging(home, StoreFile.of(home, store.store()), store))) {
                 next.prepare();
                 carry(next::carry, file, manifest, progress);
                 for (int shard = 0; shard < manifest.marks().size(); shard++) {

@@ -40,7 +40,6 @@ public final class Server implements Closeable {
             Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
             new DefaultThreadFactory("tallystick-network", true),
             NioIoHandler.newFactory());
-    private final NetworkBudget budget = new NetworkBudget();
     private final Channel listener;
     private volatile @Nullable SslContext tls;
     private volatile @Nullable Function<SocketChannel, ClientConnection> connections;
@@ -91,7 +90,9 @@ public final class Server implements Closeable {
         return (InetSocketAddress) listener.localAddress();
     }
 
-    public void accept(Topology topology, Optional<Credentials> credentials, Shards shards) throws IOException {
+    public void accept(Topology topology, Optional<Credentials> credentials, long heapBytes, Shards shards)
+            throws IOException {
+        var budget = new NetworkBudget(heapBytes);
         if (credentials.isPresent()) {
             // A client has no certificate: its hello, which the verifier checks, says who it is.
             tls = SslContextBuilder.forServer(

@@ -28,7 +28,7 @@ public final class ShardResources implements AutoCloseable {
     public ShardResources(int shard, Path directory, int shards, Paging paging, VerifierPort verifier) {
         this.pageThreads = Threads.atMost(PAGE_THREADS, "pages-" + shard);
         this.pages = paging.pages(shard, directory, shards, pageThreads);
-        this.room = paging.room();
+        this.room = paging.roomFor(shards);
         this.verifier = verifier;
         this.verifierThread = Threads.single("verifier-" + shard);
         this.checkpointThread = Threads.single("checkpoint-" + shard);

@@ -1,16 +1,17 @@
 package io.tallystick.node;
 
-import io.tallystick.recovery.DataDisk;
-import io.tallystick.shard.Disk;
 import io.tallystick.node.store.Paging;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.DataDisk;
 import io.tallystick.recovery.FileCheckpoints;
 import io.tallystick.recovery.FileLog;
 import io.tallystick.recovery.VoidedTail;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Counter;
+import io.tallystick.shard.Disk;
 import io.tallystick.shard.Origin;
+import io.tallystick.shard.Room;
 import io.tallystick.shard.Session;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardOptions;
@@ -37,6 +38,7 @@ public final class ShardRunner {
     private final int number;
     private final Path directory;
     private final DataDisk disk;
+    private final Room room;
     private final ShardResources resources;
     private final ExecutorService logThread;
 
@@ -64,6 +66,7 @@ public final class ShardRunner {
         this.number = number;
         this.directory = directory;
         this.disk = paging.disk();
+        this.room = paging.room();
         this.resources = new ShardResources(number, directory, shards, paging, verifier);
         this.logThread = Threads.single("log-" + number);
 
@@ -157,7 +160,10 @@ public final class ShardRunner {
 
     private void run(Origin origin, boolean foreign) {
         try {
-            shard.start(origin);
+            room.inTurn(() -> {
+                shard.start(origin);
+                return 0;
+            });
             if (foreign) {
                 shard.checkpoint();
             }
@@ -178,7 +184,7 @@ public final class ShardRunner {
 
     private long poll() {
         try {
-            long idle = shard.poll();
+            long idle = room.inTurn(shard::poll);
             if (shard.isServing() && !serving.isDone()) {
                 serving.complete(null);
             }

@@ -73,7 +73,9 @@ final class ShardSet implements Closeable {
         } catch (RefusedHistoryException e) {
             LOG.error("INTEGRITY VIOLATION: {}", e.getMessage());
         } catch (IOException | RuntimeException e) {
-            if (next.equals(old) ? !(e instanceof ShardUnavailableException unavailable && unavailable.isOutage()) : !next.isInOutage()) {
+            if (next.equals(old)
+                    ? !(e instanceof ShardUnavailableException unavailable && unavailable.isOutage())
+                    : !next.isInOutage()) {
                 LOG.error("Shard {} could not start again: {}", shard, e.getMessage());
             }
         }

@@ -132,7 +132,8 @@ final class Checkpointer {
             }
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
             boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
-            if ((grown || demanded || mayFreeDisk() || (last && isLastDue())) && (epochs.certified() > 0 || !epochs.isLeading())) {
+            if ((grown || demanded || mayFreeDisk() || (last && isLastDue()))
+                    && (epochs.certified() > 0 || !epochs.isLeading())) {
                 demanded = false;
                 present = next;
                 next = new CompletableFuture<>();
@@ -217,7 +218,12 @@ final class Checkpointer {
         // Answers come in order, so this one falls exactly between the records before the boundary and those after.
         link.ask(Instruction.BEGIN_CHECKPOINT, (done, none) -> environment.log().startSegment());
         writer = new CheckpointWriter(
-                environment.checkpoints(), environment.room().disk(), engine.cluster(), environment.checkpointThread(), environment.wake());
+                environment.checkpoints(),
+                environment.room().disk(),
+                environment.room().backlogBytes(),
+                engine.cluster(),
+                environment.checkpointThread(),
+                environment.wake());
         if (environment.freezing() != null) {
             byte[] root = instructions.settleTable();
             writer.frozen(root, requireNonNull(environment.pages().outside()).freeze());

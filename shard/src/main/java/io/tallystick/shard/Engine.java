@@ -50,9 +50,8 @@ final class Engine {
 
     /** Runs the next requests of an admitted frame, as many as fit in one reply and start before {@code end}, and returns their results. */
     byte[] serve(int channel, Caller caller, Reader requests, int end) {
-        boolean full = share.update(store.memoryBytes(), store.heapBytes());
+        boolean full = share.update(store.heapBytes(), store.offHeapBytes());
         link.tell(Instruction.SERVE).u16(channel);
-        results.clear();
         int warm = 0;
         for (long examined = 0;
                 requests.hasMore()
@@ -77,7 +76,9 @@ final class Engine {
                 body.i32(client).raw(requests.array(), start, requests.position() - start);
             }
         }
-        return results.toArray();
+        byte[] reply = results.toArray();
+        interpreter.clear();
+        return reply;
     }
 
     /** Of the next request, without moving the reader. */
@@ -159,6 +160,7 @@ final class Engine {
             link.tell(Instruction.NEXT);
             run(requests.i32(), requests);
         }
+        interpreter.clear();
         link.ask(Instruction.COMMIT, (done, seal) -> accepted.accept(RecordSeal.mark(seal)));
     }
 

@@ -32,6 +32,7 @@ final class Outbox {
     private final List<Session> unflushed = new ArrayList<>();
     private final ArrayDeque<Withheld> withheld = new ArrayDeque<>();
     private long unsentBytes;
+    private boolean closed;
 
     /** {@code inbox} is thread-safe, and the shard's thread runs its tasks when it is next awake. */
     Outbox(Environment environment, Queue<Runnable> inbox, Consumer<Session> progressed) {
@@ -54,7 +55,20 @@ final class Outbox {
             session.lastProgressNanos = environment.clock().getAsLong();
         }
         session.unsentBytes += cost(body);
-        unsentBytes += cost(body);
+        count(cost(body));
+    }
+
+    private void count(long change) {
+        if (!closed) {
+            unsentBytes += change;
+            environment.room().addUnsent(change);
+        }
+    }
+
+    /** What is still held will never be sent, and must not count against the node's other shards. */
+    void close() {
+        count(-unsentBytes);
+        closed = true;
     }
 
     /**
@@ -107,7 +121,7 @@ final class Outbox {
         session.connection.send(message.head, message.body, () -> {
             inbox.add(() -> {
                 session.unsentBytes -= cost;
-                unsentBytes -= cost;
+                count(-cost);
                 session.lastProgressNanos = environment.clock().getAsLong();
                 progressed.accept(session);
             });

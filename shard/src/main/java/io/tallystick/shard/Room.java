@@ -1,22 +1,48 @@
 package io.tallystick.shard;
 
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 
-/** The memory and disk that a node's shards share for their data. While either is used up, they store no new values. */
+/**
+ * The memory and disk that a node's shards share. While the part for data is used up, they store no new values. The rest
+ * of the heap is for work under way, and bounds how much of that there may be.
+ */
 public final class Room {
-    /** The rest of the heap is for requests, and for the collector to work in. */
-    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory() / 10 * 7;
+    /** A shard's turn may hold several copies of a large value at once. */
+    private static final long HEAP_BYTES_FOR_A_TURN = 32 << 20;
 
-    private final long bytes;
-    private final AtomicLong taken = new AtomicLong();
-    private final AtomicLong takenOfHeap = new AtomicLong();
+    /** Each kind of queue, of all shards together, gets this part of the heap. */
+    private static final int BACKLOG_ONE_IN = 16;
 
+    private static final long LEAST_BACKLOG_BYTES = 256 << 10;
+
+    /** What data may take on the heap and off it, among this many shards. */
+    public record Limits(long heapBytes, long offHeapBytes, int shards) {}
+
+    private final long backlogBytes;
+    private final Semaphore turns;
     private final Disk disk;
+    private final AtomicLong takenOfHeap = new AtomicLong();
+    private final AtomicLong takenOffHeap = new AtomicLong();
+    private final AtomicLong unsentBytes = new AtomicLong();
+    private volatile Limits limits = new Limits(Long.MAX_VALUE, Long.MAX_VALUE, 1);
     private volatile boolean replicasFull;
 
-    public Room(long bytes, Disk disk) {
-        this.bytes = bytes;
+    /** {@code heapBytes} is the whole heap. */
+    public Room(long heapBytes, Disk disk) {
+        this.backlogBytes = heapBytes / BACKLOG_ONE_IN;
+        this.turns = new Semaphore(Math.max(2, (int) (heapBytes / HEAP_BYTES_FOR_A_TURN)), true);
         this.disk = disk;
+    }
+
+    public static Room unlimited() {
+        return new Room(1L << 40, Disk.UNLIMITED);
+    }
+
+    /** A cluster's node gains and loses shards while it runs. */
+    public void setLimits(Limits newLimits) {
+        limits = newLimits;
     }
 
     /** Says whether so many other nodes are short of disk that new values would stop a group that this node needs. */
@@ -24,28 +50,55 @@ public final class Room {
         replicasFull = full;
     }
 
+    /** Runs one turn of a shard, once few enough others are in theirs. */
+    public long inTurn(LongSupplier turn) {
+        turns.acquireUninterruptibly();
+        try {
+            return turn.getAsLong();
+        } finally {
+            turns.release();
+        }
+    }
+
+    /** What one shard may have waiting for its verifier, for its log, or for its checkpoint. */
+    public long backlogBytes() {
+        return Math.max(LEAST_BACKLOG_BYTES, backlogBytes / limits.shards);
+    }
+
+    void addUnsent(long bytes) {
+        unsentBytes.addAndGet(bytes);
+    }
+
+    /** A shard may keep more than its part of unsent replies for as long as the others leave room. */
+    boolean mayKeepUnsent(long own) {
+        return own < backlogBytes() || unsentBytes.get() < backlogBytes;
+    }
+
     Disk disk() {
         return disk;
     }
 
-    public static Room unlimited() {
-        return new Room(Long.MAX_VALUE, Disk.UNLIMITED);
+    boolean isShortOfPageMemory() {
+        return takenOffHeap.get() >= limits.offHeapBytes;
     }
 
     /** One shard's part. One thread uses it. */
     final class Share {
-        private long own;
         private long ownOfHeap;
+        private long ownOffHeap;
 
-        /** Notes what the shard takes now, and returns whether the node is full. */
-        boolean update(long all, long heap) {
-            if (all != own || heap != ownOfHeap) {
-                taken.addAndGet(all - own);
+        /** Notes what the shard's data takes now, and returns whether the node is full. */
+        boolean update(long heap, long offHeap) {
+            if (heap != ownOfHeap || offHeap != ownOffHeap) {
                 takenOfHeap.addAndGet(heap - ownOfHeap);
-                own = all;
+                takenOffHeap.addAndGet(offHeap - ownOffHeap);
                 ownOfHeap = heap;
+                ownOffHeap = offHeap;
             }
-            return taken.get() >= bytes || takenOfHeap.get() >= HEAP_BYTES || replicasFull || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+            return takenOfHeap.get() >= limits.heapBytes
+                    || isShortOfPageMemory()
+                    || replicasFull
+                    || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
         }
 
         boolean hasRoomToDelete() {

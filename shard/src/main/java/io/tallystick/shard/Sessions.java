@@ -188,8 +188,10 @@ final class Sessions {
         long now = start;
         while (!serviceQueue.isEmpty()
                 && now - start < TURN_NANOS
-                && environment.log().pendingBytes() < LOG_PENDING_BYTES) {
-            if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES) {
+                && environment.log().pendingBytes()
+                        < Math.min(LOG_PENDING_BYTES, environment.room().backlogBytes())) {
+            if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES
+                    || !environment.room().mayKeepUnsent(outbox.unsentBytes())) {
                 shortOfMemory = true;
                 break;
             }
@@ -327,6 +329,7 @@ final class Sessions {
         lastMessage = message;
         List.copyOf(open).forEach(session -> end(session, message));
         emptyInbox();
+        outbox.close();
     }
 
     private void end(Session session, byte[] message) {

@@ -63,7 +63,11 @@ public final class Shard {
         this.number = number;
         this.environment = environment;
         this.link = new VerifierLink(
-                environment.verifier(), environment.verifierThread(), environment.clock(), environment.wake());
+                environment.verifier(),
+                environment.verifierThread(),
+                environment.room().backlogBytes(),
+                environment.clock(),
+                environment.wake());
         this.pacer = new Pacer(options);
         this.options = options;
         this.share = environment.room().new Share();
@@ -207,7 +211,7 @@ public final class Shard {
         if (outside != null) {
             outside.poll();
         }
-        share.update(store.memoryBytes(), store.heapBytes());
+        share.update(store.heapBytes(), store.offHeapBytes());
         boolean worked = sessions.takeInbox();
         worked |= link.poll();
         worked |= sessions.deliver();
@@ -221,6 +225,7 @@ public final class Shard {
             }
             running.commit();
             worked |= store.trim();
+            worked |= environment.pages().compact(environment.room().isShortOfPageMemory());
             if (start - scrubAt >= 0) {
                 scrubber.takeTurn();
                 if (outside != null) {
@@ -239,7 +244,7 @@ public final class Shard {
                 environment.log().pendingBytes(),
                 checkpointer.unsavedLogBytes(),
                 checkpointer.lastBytes(),
-                store.memoryBytes(),
+                store.heapBytes() + store.offHeapBytes(),
                 isServing()));
         if (link.poll() || worked) {
             return 0;

@@ -294,7 +294,7 @@ final class Incarnation {
         }
         byte[] note = note(channel.unanswered().array());
         byte[] header = header(channel, channels.endReply(channel), note);
-        results.clear();
+        interpreter.clear();
         serving = null;
         requests = null;
         return Verdict.done(header);
@@ -334,6 +334,7 @@ final class Incarnation {
         if (stage == Stage.REPLAYING) {
             requireTurn(requests != null && interpreter.isDone());
             requests = null;
+            interpreter.clear();
             return Verdict.done(log.endReplay());
         }
         // With no reply under way, the logged results of any one reply are all in the record that it names.

@@ -61,6 +61,8 @@ final class Storage {
         // Stops a cell from vanishing, and from outliving the bytes that it points into.
         check(isUnloaded(), Violation.CELL_NOT_STORED);
         sums.settle();
+        memory.clear();
+        page.clear();
     }
 
     void loadSentinel() {

@@ -60,6 +60,7 @@ public final class Verifier implements VerifierPort {
                 dispatch(in.u8());
             }
             storage.endBatch();
+            in.clear();
             lastWord = null;
         } catch (MalformedException e) {
             halt(new IntegrityException(Violation.MALFORMED_BATCH, e.getMessage()));

@@ -1,24 +1,24 @@
 package io.tallystick.node.cluster;
 
-import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
-import io.tallystick.shard.Disk;
-import io.tallystick.recovery.ratis.RaftFiles;
-import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.DurableFiles;
 import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.ratis.RaftFiles;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.replica.Group;
+import io.tallystick.shard.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -131,7 +131,8 @@ final class Attendance {
                 .map(node -> census.term(node, group))
                 .toList();
         if (terms.stream().allMatch(Optional::isPresent)) {
-            long term = 1 + terms.stream().mapToLong(Optional::orElseThrow).max().orElseThrow();
+            long term =
+                    1 + terms.stream().mapToLong(Optional::orElseThrow).max().orElseThrow();
             LOG.info("This node has heard every member of {}, and goes on there in term {}", Layout.name(group), term);
             ratis.filesOf(group).restoreVote(term, services.self());
             resume();

@@ -111,6 +111,7 @@ public final class ClusterNode implements Closeable {
         lastLayout(home).ifPresent(peers::offer);
         var names = new GroupNames(topology.hash(), PeerProtocol.VERSION);
         Upgrade.ensure(home, config, peers, names);
+        paging.warnUnlessFitting(peers.layout().shardsOn(config.number()));
         Trust trust =
                 resources.add(new Trust(home, cluster, trusted, peers.layout().shardsOn(config.number())));
         // One that runs elsewhere may come later, or have no secret yet.
@@ -149,7 +150,9 @@ public final class ClusterNode implements Closeable {
                 home.raft(),
                 names,
                 tls,
-                services.shardOptions().checkpointLogBytes(),
+                Math.min(
+                        services.shardOptions().checkpointLogBytes(),
+                        paging.room().backlogBytes() / 2),
                 answers,
                 transfers));
         ratis.introduce(peers.layout().sites().stream()
@@ -161,7 +164,11 @@ public final class ClusterNode implements Closeable {
         resources.<Closeable>add(() -> Threads.finish(rounds));
         var unused = rounds.scheduleWithFixedDelay(steward::tend, 0, Steward.PERIOD.toNanos(), TimeUnit.NANOSECONDS);
 
-        server.accept(topology, tls, (shard, connection) -> connect(services, seats, shard, connection));
+        server.accept(
+                topology,
+                tls,
+                paging.plan(1).heapBytes(),
+                (shard, connection) -> connect(services, seats, shard, connection));
         DurableFiles.replace(home.pidFile(), (ProcessHandle.current().pid() + "\n").getBytes(UTF_8), false);
         resources.<Closeable>add(() -> Files.deleteIfExists(home.pidFile()));
     }

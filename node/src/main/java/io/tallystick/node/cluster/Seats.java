@@ -1,6 +1,5 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.shard.Disk;
 import io.tallystick.node.Home;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.peer.Census;
@@ -11,6 +10,7 @@ import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.replica.Replica;
+import io.tallystick.shard.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

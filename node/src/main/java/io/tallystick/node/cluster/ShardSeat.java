@@ -83,7 +83,7 @@ final class ShardSeat implements Seat {
     private void run() {
         try {
             while (!stopping) {
-                Threads.pause(replica.poll());
+                Threads.pause(services.paging().room().inTurn(replica::poll));
             }
         } catch (RuntimeException | Error e) {
             LOG.error("Shard {} has failed here", shard, e);

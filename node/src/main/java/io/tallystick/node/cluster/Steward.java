@@ -1,7 +1,5 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.recovery.ratis.Member;
-import io.tallystick.recovery.replica.Replica;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.peer.Census;
@@ -11,7 +9,9 @@ import io.tallystick.node.peer.Site;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.enclave.About;
 import io.tallystick.recovery.DurableFiles;
+import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.ratis.RatisServer;
+import io.tallystick.recovery.replica.Replica;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

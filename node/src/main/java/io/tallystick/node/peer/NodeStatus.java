@@ -19,7 +19,13 @@ import java.util.stream.Stream;
  * @param groups its part in each group that it has opened
  */
 public record NodeStatus(
-        int node, int layoutVersion, int endorserSet, int alarms, String lastAlarm, Map<Integer, Part> groups, Storage storage) {
+        int node,
+        int layoutVersion,
+        int endorserSet,
+        int alarms,
+        String lastAlarm,
+        Map<Integer, Part> groups,
+        Storage storage) {
     public static final int NOBODY = -1;
 
     /** In place of a set, if the trusted side is out of reach or has no secret. */

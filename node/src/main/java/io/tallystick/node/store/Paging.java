@@ -1,8 +1,8 @@
 package io.tallystick.node.store;
 
-import io.tallystick.recovery.DataDisk;
 import io.tallystick.node.Home;
 import io.tallystick.node.SetupException;
+import io.tallystick.recovery.DataDisk;
 import io.tallystick.recovery.store.RedisBacking;
 import io.tallystick.recovery.store.RocksBacking;
 import io.tallystick.recovery.store.RocksOptions;
@@ -19,9 +19,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes each shard's page store, and divides the node's one memory setting among them. */
 public final class Paging {
+    private static final Logger LOG = LoggerFactory.getLogger(Paging.class);
+
     /** What the JVM, its compiled code and the network take before there is any data. */
     private static final long BASE_BYTES = 256 << 20;
 
@@ -31,8 +35,10 @@ public final class Paging {
     /** A checkpoint of frozen pages is small, so this keeps them from following each other closely. */
     private static final int FROZEN_LOG_FACTOR = 4;
 
+    /** Deferred cells leave the rest of the heap's data to the index. */
+    private static final int DEFERRED_ONE_IN = 3;
+
     // Shares of the rest, in percent. What they leave is for the collector and for requests.
-    private static final int RESIDENT_DATA = 75;
     private static final int RESIDENT_DEFERRED = 10;
     private static final int CACHED_TABLE = 5;
     private static final int DEFERRED = 4;
@@ -42,11 +48,16 @@ public final class Paging {
     private static final int ROCKS_CACHE = 6;
     private static final int ROCKS_BUFFERS = 5;
 
-    /** The index counts twice in this, so it gets under a third. */
-    private static final int OUTSIDE_DATA = 66;
+    /** The index and the deferred cells of a store outside memory. */
+    private static final int OUTSIDE_DATA = 35;
+
+    /** The shares that are off the heap. They shrink together when many shards leave less room there. */
+    private static final int CACHES = PAGE_CACHE + NODE_CACHE + ROCKS_CACHE + ROCKS_BUFFERS;
 
     private final StoreFile file;
     private final boolean directIo;
+    private final boolean replicated;
+    private final long memoryBytes;
     private final long usableBytes;
     private final DataDisk disk;
     private final Room room;
@@ -56,7 +67,9 @@ public final class Paging {
         this.file = file;
         this.directIo = options.directIo();
         this.usableBytes = Math.max(options.memoryBytes() - BASE_BYTES, options.memoryBytes() / 4);
-        this.room = new Room(share(isResident() ? RESIDENT_DATA : OUTSIDE_DATA, 1), disk);
+        this.memoryBytes = options.memoryBytes();
+        this.replicated = home.isClusterNode();
+        this.room = new Room(plan(1).heapBytes(), disk);
     }
 
     /**
@@ -105,18 +118,47 @@ public final class Paging {
         return room;
     }
 
+    public MemoryPlan plan(int shards) {
+        return new MemoryPlan(memoryBytes, isResident(), shards, replicated);
+    }
+
+    /** An existing home opens whatever its shape. */
+    public void warnUnlessFitting(int shards) {
+        plan(shards)
+                .shortfall()
+                .ifPresent(shortfall -> LOG.warn("This may take more than its --memory: {}", shortfall));
+    }
+
+    /** The room, divided among this many shards. */
+    public Room roomFor(int shards) {
+        MemoryPlan plan = plan(shards);
+        room.setLimits(
+                isResident()
+                        ? new Room.Limits(
+                                plan.heapDataBytes(), ChroniclePageStore.fittingIn(plan.offHeapDataBytes()), shards)
+                        : new Room.Limits(
+                                Math.min(plan.heapDataBytes(), share(OUTSIDE_DATA, 1)), Long.MAX_VALUE, shards));
+        return room;
+    }
+
     private boolean isResident() {
         return file.store().kind() == StoreChoice.Kind.CHRONICLE;
     }
 
     /** Holds the options of one of {@code shards} shards to its share. */
     public ShardOptions fit(ShardOptions options, int shards) {
+        long deferredBytes = Math.min(
+                share(isResident() ? RESIDENT_DEFERRED : DEFERRED, shards),
+                plan(shards).heapDataBytes() / DEFERRED_ONE_IN / shards);
+        long logBytes = options.checkpointLogBytes()
+                * (file.store().kind() == StoreChoice.Kind.ROCKSDB ? FROZEN_LOG_FACTOR : 1);
+        // Ratis keeps a record of each entry on the heap, and that of a small entry is half its size.
+        long mostLogBytes = replicated ? 4 * roomFor(shards).backlogBytes() : Long.MAX_VALUE;
         return new ShardOptions(
                         options.verifyWithin(),
-                        Math.min(options.deferredBytes(), share(isResident() ? RESIDENT_DEFERRED : DEFERRED, shards)),
+                        Math.min(options.deferredBytes(), deferredBytes),
                         options.cachedNodes(),
-                        options.checkpointLogBytes()
-                                * (file.store().kind() == StoreChoice.Kind.ROCKSDB ? FROZEN_LOG_FACTOR : 1),
+                        Math.min(logBytes, mostLogBytes),
                         options.seed())
                 .cachingAtMost(share(CACHED_TABLE, shards) / CACHED_NODE_BYTES);
     }
@@ -131,13 +173,18 @@ public final class Paging {
                 .<Backing>map(url -> new RedisBacking(url, file.id() + ":" + shard))
                 .orElseGet(() -> new RocksBacking(
                         directory,
-                        new RocksOptions(share(ROCKS_CACHE, shards), share(ROCKS_BUFFERS, shards), directIo),
+                        new RocksOptions(cache(ROCKS_CACHE, shards), cache(ROCKS_BUFFERS, shards), directIo),
                         threads));
         return new OutsidePages(
                 backing,
                 new ChroniclePageStore(),
-                new OutsidePages.Sizes(share(PAGE_CACHE, shards), share(NODE_CACHE, shards), share(UNWRITTEN, shards)),
+                new OutsidePages.Sizes(cache(PAGE_CACHE, shards), cache(NODE_CACHE, shards), share(UNWRITTEN, shards)),
                 threads);
+    }
+
+    private long cache(int percent, int shards) {
+        return Math.min(
+                share(percent, shards), plan(shards).offHeapDataBytes() / CACHES * percent / Math.max(1, shards));
     }
 
     private long share(int percent, int shards) {

@@ -10,7 +10,9 @@ public final class Buffer {
     /** Room kept past the end, so that a reader may fetch a whole cipher block and mask what it does not need. */
     public static final int SLACK = 16;
 
-    private static final int KEPT_BYTES = 2 << 20;
+    private static final int KEPT_BYTES = 320 << 10;
+
+    private static final int RESTART_BYTES = 8 << 10;
 
     private byte[] array;
     private int size;
@@ -34,7 +36,7 @@ public final class Buffer {
     /** Empties the buffer, and lets go of the memory that one unusually large message took. */
     public Buffer clear() {
         if (array.length > KEPT_BYTES) {
-            array = new byte[KEPT_BYTES / 2];
+            array = new byte[RESTART_BYTES];
         }
         size = 0;
         return this;

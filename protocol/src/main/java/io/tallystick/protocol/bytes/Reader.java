@@ -8,12 +8,14 @@ import java.util.List;
 
 /** A cursor over bytes that nobody vouches for. Reading past their end throws {@link MalformedException}. */
 public final class Reader {
+    private static final byte[] NOTHING = new byte[0];
+
     private byte[] array;
     private int position;
     private int end;
 
     public Reader() {
-        this(new byte[0]);
+        this(NOTHING);
     }
 
     public Reader(byte[] array) {
@@ -29,6 +31,11 @@ public final class Reader {
         position = from;
         end = from + length;
         return this;
+    }
+
+    /** Lets go of the bytes, which may be many. */
+    public void clear() {
+        wrap(NOTHING, 0, 0);
     }
 
     public byte[] array() {

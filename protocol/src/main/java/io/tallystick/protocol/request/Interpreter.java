@@ -69,6 +69,12 @@ public final class Interpreter {
         end(Status.DECLINED);
     }
 
+    /** Lets go of the last request's bytes and of the results, once both have been dealt with. */
+    public void clear() {
+        request.clear();
+        results.clear();
+    }
+
     private void reset() {
         resultAt = results.reserve(Status.HEADER_BYTES);
         done = false;

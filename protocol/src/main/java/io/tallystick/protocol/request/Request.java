@@ -110,6 +110,11 @@ public final class Request {
         return null;
     }
 
+    void clear() {
+        in.clear();
+        bytes = in.array();
+    }
+
     Op op() {
         return Op.of(code);
     }

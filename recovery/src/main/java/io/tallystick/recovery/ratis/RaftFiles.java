@@ -77,10 +77,13 @@ public final class RaftFiles {
         voted.load(new StringReader(new String(read(vote), UTF_8)));
         long term = Long.parseLong(voted.getProperty("term", "0"));
         for (Path file : segments("log_")) {
-            term = Math.max(term, new Segment(file).lastEntry().map(LogEntryProto::getTerm).orElse(0L));
+            term = Math.max(
+                    term,
+                    new Segment(file).lastEntry().map(LogEntryProto::getTerm).orElse(0L));
         }
         return Files.exists(snapshot())
-                ? Math.max(term, Machine.Snapshot.parse(read(snapshot())).point().term())
+                ? Math.max(
+                        term, Machine.Snapshot.parse(read(snapshot())).point().term())
                 : term;
     }
 
@@ -90,8 +93,9 @@ public final class RaftFiles {
     }
 
     List<RaftPeer> peers() throws IOException {
-        return ProtoUtils.toRaftPeers(
-                LogEntryProto.parseFrom(read(configuration)).getConfigurationEntry().getPeersList());
+        return ProtoUtils.toRaftPeers(LogEntryProto.parseFrom(read(configuration))
+                .getConfigurationEntry()
+                .getPeersList());
     }
 
     /** Call it before the log is purged of {@code applied}, which may by now be the only list of the members. */
@@ -102,7 +106,9 @@ public final class RaftFiles {
     }
 
     long logBytes() throws IOException {
-        return segments("log_").stream().mapToLong(file -> file.toFile().length()).sum();
+        return segments("log_").stream()
+                .mapToLong(file -> file.toFile().length())
+                .sum();
     }
 
     private List<Path> segments(String prefix) throws IOException {

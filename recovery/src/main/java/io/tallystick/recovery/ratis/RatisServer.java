@@ -1,6 +1,5 @@
 package io.tallystick.recovery.ratis;
 
-import org.apache.ratis.protocol.RaftPeer;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.cluster.Address;
@@ -24,6 +23,7 @@ import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.GroupManagementRequest;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.statemachine.StateMachine;
@@ -50,7 +50,7 @@ public final class RatisServer implements Closeable {
     /**
      * Listens at once, with no groups.
      *
-     * @param checkpointLogBytes the least that a shard's log grows between checkpoints
+     * @param mostSegmentBytes a log is purged by whole segments, and each group keeps up to three on the heap
      * @param streams runs each of {@code handler}'s streams
      */
     public RatisServer(
@@ -59,13 +59,13 @@ public final class RatisServer implements Closeable {
             Path directory,
             GroupNames names,
             Optional<Credentials> tls,
-            long checkpointLogBytes,
+            long mostSegmentBytes,
             Rpc.Handler handler,
             Executor streams)
             throws IOException {
         this.directory = directory;
         this.names = names;
-        RaftProperties properties = properties(bind, Math.min(SEGMENT_BYTES, checkpointLogBytes));
+        RaftProperties properties = properties(bind, Math.min(SEGMENT_BYTES, mostSegmentBytes));
         var parameters = new Parameters();
         tls.ifPresent(own -> GrpcConfigKeys.TLS.setConf(
                 parameters, new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true)));
@@ -121,7 +121,7 @@ public final class RatisServer implements Closeable {
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes));
         RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf(segmentBytes / 8));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
-        RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(3L * SEGMENT_BYTES));
+        RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(3 * segmentBytes));
 
         // The machines say how far to purge, and do not wait for a member that is down.
         RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);

@@ -59,7 +59,8 @@ final class Segment {
     boolean isTorn() {
         return wholeBytes > 0
                 && IntStream.range(wholeBytes, bytes.length).anyMatch(at -> bytes[at] != 0)
-                && IntStream.range(wholeBytes, bytes.length).noneMatch(at -> entryAt(at).isPresent());
+                && IntStream.range(wholeBytes, bytes.length)
+                        .noneMatch(at -> entryAt(at).isPresent());
     }
 
     private Optional<Whole> entryAt(int at) {

@@ -1,8 +1,8 @@
 package io.tallystick.recovery.ratis;
 
-import io.tallystick.recovery.DataDisk;
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.recovery.DataDisk;
 import io.tallystick.recovery.replica.Group;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
@@ -112,8 +112,8 @@ public final class ShardMember extends Member implements Group {
     private final class ShardMachine extends Machine {
         @Override
         void restore(byte[] contents) {
- retention.startAt(base().index());
-}
+            retention.startAt(base().index());
+        }
 
         @Override
         public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {

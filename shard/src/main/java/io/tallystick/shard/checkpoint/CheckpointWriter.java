@@ -1,12 +1,12 @@
 package io.tallystick.shard.checkpoint;
 
-import io.tallystick.shard.Disk;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.shard.Disk;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Packs one checkpoint into blocks on the shard's thread, and hashes and writes them on another. */
 public final class CheckpointWriter implements Snapshot {
-    /** Past this, the shard's thread waits for the disk. */
+    /** Past this, or the shard's backlog, its thread waits for the disk. */
     private static final int MOST_PENDING_BYTES = 64 << 20;
     /** Past this, work that can wait does. */
     private static final int BUSY_BYTES = 4 << 20;
@@ -35,7 +35,8 @@ public final class CheckpointWriter implements Snapshot {
     private final Disk disk;
     private final Executor thread;
     private final Runnable wake;
-    private final Semaphore room = new Semaphore(MOST_PENDING_BYTES);
+    private final int mostPendingBytes;
+    private final Semaphore room;
     private final CompletableFuture<Long> outcome = new CompletableFuture<>();
     private final PageBlocks pages = new PageBlocks();
     private final Buffer cells = new Buffer().u8(Blocks.CELLS);
@@ -47,7 +48,10 @@ public final class CheckpointWriter implements Snapshot {
     private CheckpointStore.@Nullable Draft draft;
 
     /** {@code thread} runs one task at a time, in order, and {@code wake} is called after each. */
-    public CheckpointWriter(CheckpointStore store, Disk disk, ClusterFile cluster, Executor thread, Runnable wake) {
+    public CheckpointWriter(
+            CheckpointStore store, Disk disk, long backlogBytes, ClusterFile cluster, Executor thread, Runnable wake) {
+        this.mostPendingBytes = (int) Math.min(MOST_PENDING_BYTES, backlogBytes);
+        this.room = new Semaphore(mostPendingBytes);
         this.disk = disk;
         this.thread = thread;
         this.wake = wake;
@@ -62,7 +66,8 @@ public final class CheckpointWriter implements Snapshot {
 
     @Override
     public void cell(byte[] bytes, int cell) {
-        endBlock(cells.raw(bytes, cell, Cell.length(bytes, cell)), Blocks.FULL_BYTES);
+        cells.raw(bytes, cell, Cell.length(bytes, cell));
+        endCells(Blocks.FULL_BYTES);
     }
 
     /** Call it first, and give it no pages. */
@@ -76,13 +81,13 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     public boolean isBusy() {
-        return MOST_PENDING_BYTES - room.availablePermits() > BUSY_BYTES;
+        return mostPendingBytes - room.availablePermits() > Math.min(BUSY_BYTES, mostPendingBytes / 2);
     }
 
     /** Adds the seal and, if everything written matches it, publishes the checkpoint. */
     public void publish(byte[] seal) {
         pages.finish().ifPresent(this::append);
-        endBlock(cells, 2);
+        endCells(2);
         append(new Buffer().u8(Blocks.SEAL).raw(seal).toArray());
         submit(0, () -> {
             image.finish();
@@ -108,16 +113,16 @@ public final class CheckpointWriter implements Snapshot {
         return outcome;
     }
 
-    private void endBlock(Buffer block, int ifAtLeast) {
-        if (block.size() >= ifAtLeast) {
-            append(block.toArray());
-            block.truncate(1);
+    private void endCells(int ifAtLeast) {
+        if (cells.size() >= ifAtLeast) {
+            append(cells.toArray());
+            cells.clear().u8(Blocks.CELLS);
         }
     }
 
     private void append(byte[] block) {
         bytes += block.length;
-        submit(block.length, () -> write(block));
+        submit(Math.min(block.length, mostPendingBytes), () -> write(block));
     }
 
     private void write(byte[] block) throws IOException {

@@ -16,7 +16,7 @@ public final class PageBlocks {
     /** Returns the pages that are left over. */
     public Optional<byte[]> finish() {
         Optional<byte[]> last = block.size() > 1 ? Optional.of(block.toArray()) : Optional.empty();
-        block.truncate(1);
+        block.clear().u8(Blocks.PAGES);
         return last;
     }
 }

@@ -179,6 +179,7 @@ final class TableMirror {
             } else {
                 pages.read(slot, page.clear());
                 setHash(node, slot, page);
+                page.clear();
             }
         }
     }

@@ -38,6 +38,8 @@ public final class VerifierLink {
     /** An answer that was waited for. */
     public record Outcome(boolean done, byte[] bytes) {}
 
+    private record Sent(CompletableFuture<byte[]> output, int bytes) {}
+
     private final VerifierPort verifier;
     private final Executor executor;
     private final LongSupplier clock;
@@ -45,7 +47,10 @@ public final class VerifierLink {
     private final ArrayDeque<Handler> handlers = new ArrayDeque<>();
     private final ArrayDeque<CompletableFuture<byte[]>> outputs = new ArrayDeque<>();
     /** The outputs that the verifier may not have finished, oldest first. */
-    private final ArrayDeque<CompletableFuture<byte[]>> running = new ArrayDeque<>();
+    private final ArrayDeque<Sent> running = new ArrayDeque<>();
+
+    private final long mostRunningBytes;
+    private long runningBytes;
 
     /** Copies that the verifier has finished with. Fresh ones would flush the processor's cache as they went by. */
     private final Queue<Buffer> spareCopies = new ConcurrentLinkedQueue<>();
@@ -55,9 +60,12 @@ public final class VerifierLink {
 
     /**
      * @param executor runs large batches, one at a time and in order
+     * @param backlogBytes the most that may wait for the verifier
      * @param wake is called, from any thread, when {@link #poll} has something to do
      */
-    public VerifierLink(VerifierPort verifier, Executor executor, LongSupplier clock, Runnable wake) {
+    public VerifierLink(
+            VerifierPort verifier, Executor executor, long backlogBytes, LongSupplier clock, Runnable wake) {
+        this.mostRunningBytes = backlogBytes;
         this.clock = clock;
         this.verifier = verifier;
         this.executor = executor;
@@ -113,12 +121,17 @@ public final class VerifierLink {
             return;
         }
         madeBytes = 0;
-        while (!running.isEmpty() && (running.getFirst().isDone() || running.size() == PIPELINE_BATCHES)) {
-            await(running.remove());
+        while (!running.isEmpty()
+                && (running.getFirst().output.isDone()
+                        || running.size() == PIPELINE_BATCHES
+                        || runningBytes + batch.size() > mostRunningBytes)) {
+            Sent oldest = running.remove();
+            runningBytes -= oldest.bytes;
+            await(oldest.output);
         }
         if (verifier instanceof VerifierPipeline pipeline) {
             expect(pipeline.send(batch.array(), batch.size(), took));
-        } else if (running.isEmpty() && batch.size() <= INLINE_BATCH_BYTES) {
+        } else if (running.isEmpty() && (batch.size() <= INLINE_BATCH_BYTES || batch.size() > mostRunningBytes)) {
             outputs.add(CompletableFuture.completedFuture(execute(batch.array(), batch.size(), took)));
         } else {
             // One bulk copy costs less than building each batch in memory that another core has just read.
@@ -132,7 +145,8 @@ public final class VerifierLink {
     private void expect(CompletableFuture<byte[]> output) {
         var unused = output.whenComplete((bytes, failure) -> wake.run());
         outputs.add(output);
-        running.add(output);
+        running.add(new Sent(output, batch.size()));
+        runningBytes += batch.size();
     }
 
     static byte[] await(CompletableFuture<byte[]> output) {

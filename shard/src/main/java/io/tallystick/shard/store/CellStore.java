@@ -31,6 +31,9 @@ public final class CellStore {
     /** Cold cells are sealed once they are one in this many, so that a page that is rewritten takes in several. */
     private static final int COLD_ONE_IN = 8;
 
+    /** What the slabs may hold beyond twice the budget, as free slots of many sizes. */
+    private static final int SPARSE_BYTES = 256 << 10;
+
     /** How many pages a range, or sealing, reads ahead from outside memory. */
     private static final int PAGES_AHEAD = 16;
 
@@ -145,14 +148,14 @@ public final class CellStore {
         return layout.sealedBytes();
     }
 
-    /** The heap that grows with the data. */
+    /** The heap that grows with the data. The page table takes as much as the index, if it is in memory. */
     public long heapBytes() {
-        return leaves.bytes() + deferred.weight();
+        return leaves.bytes() * (readAhead == null ? 2 : 1) + deferred.heldBytes();
     }
 
-    /** All the memory that does. The index counts twice, for the page table or the collector's sake. */
-    public long memoryBytes() {
-        return heapBytes() + leaves.bytes() + pages.residentBytes();
+    /** The other memory that does. */
+    public long offHeapBytes() {
+        return pages.residentBytes();
     }
 
     public int deferredCells() {
@@ -341,6 +344,10 @@ public final class CellStore {
 
     /** Deferring a cell and sealing it again rewrites its page twice, so it must be likely to pay, or the set be tiny. */
     private boolean admits(Effect effect, int cell) {
+        if (deferred.heldBytes() - SPARSE_BYTES > 2 * budget) {
+            // A few cells are keeping many slabs, which drain as their leases end.
+            return false;
+        }
         if (readAhead == null && deferred.weight() < budget / (2 * COLD_ONE_IN)) {
             return true;
         }

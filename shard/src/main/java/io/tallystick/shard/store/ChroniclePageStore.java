@@ -3,21 +3,22 @@ package io.tallystick.shard.store;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.cell.Cell;
-import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Set;
 import net.openhft.chronicle.core.Memory;
 import net.openhft.chronicle.core.OS;
 import net.openhft.chronicle.hash.Data;
 import net.openhft.chronicle.map.ChronicleMap;
 
 /**
- * Pages in off-heap Chronicle Maps. A Chronicle Map neither grows nor takes values much larger than those it was sized
- * for, so pages are sorted into three classes by size, and each class adds maps as it fills and closes them as they
- * empty.
+ * Pages in off-heap Chronicle Maps. A Chronicle Map does not grow, so maps are added as they fill and closed as they
+ * empty. One that is sized for large values would reserve many megabytes for each shard, so a page that holds one large
+ * cell is allocated by itself.
  *
  * <p>A look-up in a map costs more than all the rest of a cold read. But Chronicle moves an entry only when its value is
  * replaced through the map, which never happens here. So a handle is the value's address, and a page is read, fetched
@@ -49,67 +50,49 @@ public final class ChroniclePageStore implements PageStore {
     /** An entry's key, the length of its value, and the start of that value. */
     private static final int ENTRY_OVERHEAD_BYTES = 8 + PAGE_OFFSET;
 
-    /** Chronicle allocates an entry as a run of chunks within one segment, so a segment holds many large pages. */
-    private enum SizeClass {
-        SMALL(8 << 10, 64, 1 << 20, 4),
-        MEDIUM(128 << 10, 1 << 10, 4 << 20, 8),
-        LARGE(Cell.MAX_BYTES, 16 << 10, 16 << 20, 8);
+    private static final int LARGEST_MAPPED_PAGE = 8 << 10;
 
-        final int largestPage;
-        final int chunkBytes;
-        final int segmentBytes;
-        final int fewestChunksOnAverage;
+    /** Chronicle allocates an entry as a run of chunks within one segment. */
+    private static final int CHUNK_BYTES = 64;
 
-        SizeClass(int largestPage, int chunkBytes, int segmentBytes, int fewestChunksOnAverage) {
-            this.largestPage = largestPage;
-            this.chunkBytes = chunkBytes;
-            this.segmentBytes = segmentBytes;
-            this.fewestChunksOnAverage = fewestChunksOnAverage;
-        }
+    private static final int SEGMENT_BYTES = 1 << 20;
+    private static final int FEWEST_CHUNKS_ON_AVERAGE = 4;
 
-        static SizeClass of(int length) {
-            return length <= SMALL.largestPage ? SMALL : length <= MEDIUM.largestPage ? MEDIUM : LARGE;
-        }
+    /** In place of a map's number, for a page that is in none. */
+    private static final int ALONE = -1;
 
-        /** The longest page that fits in the chunks which one of this length takes. */
-        int roomFor(int length) {
-            return (length + ENTRY_OVERHEAD_BYTES + chunkBytes - 1) / chunkBytes * chunkBytes - ENTRY_OVERHEAD_BYTES;
-        }
-
-        /** What a page counts against its map's capacity; tiny pages run out of entries before they do of chunks. */
-        long charge(int length) {
-            return Math.max(roomFor(length) + ENTRY_OVERHEAD_BYTES, fewestChunksOnAverage * chunkBytes);
-        }
-    }
+    /** A new map adds this part to the capacity, and each map leaves as much of itself unused. */
+    private static final int SLACK_ONE_IN = 16;
 
     private static final class Arena {
         final int number;
-        final SizeClass sizeClass;
         final long capacity;
         final ChronicleMap<Integer, byte[]> map;
+
         /** Short of the capacity, since keys do not spread evenly over segments and free chunks are not contiguous. */
         long limit;
 
         long used;
         int nextKey;
 
-        Arena(int number, SizeClass sizeClass, long capacity) {
+        /** Its pages are being moved to the others, and it takes no more. */
+        boolean draining;
+
+        Arena(int number, int segments) {
             this.number = number;
-            this.sizeClass = sizeClass;
-            this.capacity = capacity;
+            this.capacity = (long) segments * SEGMENT_BYTES;
             this.limit = fullLimit();
-            int segments = (int) (capacity / sizeClass.segmentBytes);
-            int chunks = sizeClass.segmentBytes / sizeClass.chunkBytes;
-            int entries = chunks / sizeClass.fewestChunksOnAverage;
+            int chunks = SEGMENT_BYTES / CHUNK_BYTES;
+            int entries = chunks / FEWEST_CHUNKS_ON_AVERAGE;
             this.map = ChronicleMap.of(Integer.class, byte[].class)
                     .name("pages")
                     .entries((long) segments * entries)
-                    .averageValueSize(sizeClass.fewestChunksOnAverage * sizeClass.chunkBytes)
+                    .averageValueSize(FEWEST_CHUNKS_ON_AVERAGE * CHUNK_BYTES)
                     .actualSegments(segments)
                     .entriesPerSegment(entries)
-                    .actualChunkSize(sizeClass.chunkBytes)
+                    .actualChunkSize(CHUNK_BYTES)
                     .actualChunksPerSegmentTier(chunks)
-                    .maxChunksPerEntry((int) (sizeClass.charge(sizeClass.largestPage) / sizeClass.chunkBytes) + 1)
+                    .maxChunksPerEntry((int) (charge(LARGEST_MAPPED_PAGE) / CHUNK_BYTES) + 1)
                     .allowSegmentTiering(false)
                     .checksumEntries(false)
                     .putReturnsNull(true)
@@ -119,40 +102,78 @@ public final class ChroniclePageStore implements PageStore {
         }
 
         long fullLimit() {
-            return capacity / 16 * 15;
+            return capacity - capacity / SLACK_ONE_IN;
+        }
+
+        long free() {
+            return draining ? 0 : Math.max(0, limit - used);
         }
     }
 
     private final Map<Integer, Arena> arenas = new LinkedHashMap<>();
-    private long usedBytes;
+    private final Set<Long> alone = new HashSet<>();
+    private long capacity;
+    private long mappedBytes;
+    private long aloneBytes;
+
+    /** Since the last compaction. */
+    private long mostMappedBytes;
+
     /** Keeps the compiler from dropping loads that are made only to fill the cache. */
     @SuppressWarnings("unused")
     private int touched;
 
     /** Makes the first map at once, since Chronicle takes a second or so to load. */
     public ChroniclePageStore() {
-        addArena(SizeClass.SMALL);
+        addArena();
+    }
+
+    /** The {@link #usedBytes} up to which stores stay within this much memory, besides one segment each. */
+    public static long fittingIn(long bytes) {
+        return bytes - 2 * (bytes / SLACK_ONE_IN);
+    }
+
+    /** The longest page that fits in the chunks which one of this length takes. */
+    private static int roomFor(int length) {
+        return (length + ENTRY_OVERHEAD_BYTES + CHUNK_BYTES - 1) / CHUNK_BYTES * CHUNK_BYTES - ENTRY_OVERHEAD_BYTES;
+    }
+
+    /** What a page counts against its map's capacity; tiny pages run out of entries before they do of chunks. */
+    private static long charge(int length) {
+        return Math.max(roomFor(length) + ENTRY_OVERHEAD_BYTES, FEWEST_CHUNKS_ON_AVERAGE * CHUNK_BYTES);
     }
 
     @Override
     public long put(byte[] bytes, int at, int length) {
-        SizeClass sizeClass = SizeClass.of(length);
-        long charge = sizeClass.charge(length);
+        if (length > LARGEST_MAPPED_PAGE) {
+            return write(allocateAlone(length), bytes, at, length);
+        }
+        long charge = charge(length);
         for (Arena arena : arenas.values()) {
-            if (arena.sizeClass == sizeClass && arena.used + charge <= arena.limit) {
+            if (charge <= arena.free()) {
                 try {
                     return write(allocate(arena, length), bytes, at, length);
                 } catch (IllegalStateException segmentIsFull) {
                     // Chronicle has no way to ask first. Leave this map alone until some of it has been freed.
-                    arena.limit = arena.used - arena.used / 16;
+                    arena.limit = arena.used - arena.used / SLACK_ONE_IN;
                 }
             }
         }
-        return write(allocate(addArena(sizeClass), length), bytes, at, length);
+        return write(allocate(addArena(), length), bytes, at, length);
+    }
+
+    private long allocateAlone(int length) {
+        int room = roomFor(length);
+        long address = MEMORY.allocate(PAGE_OFFSET + (long) room);
+        MEMORY.writeInt(address, ALONE);
+        MEMORY.writeInt(address + ROOM_OFFSET, room);
+        alone.add(address);
+        aloneBytes += charge(room);
+        return address;
     }
 
     private long allocate(Arena arena, int length) {
-        int room = arena.sizeClass.roomFor(length);
+        int room = roomFor(length);
         while (true) {
             int key = arena.nextKey++;
             try (var query = arena.map.queryContext(key)) {
@@ -166,8 +187,9 @@ public final class ChroniclePageStore implements PageStore {
                     MEMORY.writeInt(address, arena.number);
                     MEMORY.writeInt(address + KEY_OFFSET, key);
                     MEMORY.writeInt(address + ROOM_OFFSET, room);
-                    arena.used += arena.sizeClass.charge(room);
-                    usedBytes += arena.sizeClass.charge(room);
+                    arena.used += charge(room);
+                    mappedBytes += charge(room);
+                    mostMappedBytes = Math.max(mostMappedBytes, mappedBytes);
                     return address;
                 }
             }
@@ -218,54 +240,108 @@ public final class ChroniclePageStore implements PageStore {
 
     @Override
     public void remove(long handle) {
-        Arena arena = requireNonNull(arenas.get(MEMORY.readInt(address(handle))));
-        long charge = arena.sizeClass.charge(MEMORY.readInt(address(handle) + ROOM_OFFSET));
+        long address = address(handle);
+        long charge = charge(MEMORY.readInt(address + ROOM_OFFSET));
+        if (MEMORY.readInt(address) == ALONE && alone.remove(address)) {
+            aloneBytes -= charge;
+            free(address);
+            return;
+        }
+        Arena arena = requireNonNull(arenas.get(MEMORY.readInt(address)));
         arena.used -= charge;
-        usedBytes -= charge;
-        arena.map.remove(MEMORY.readInt(address(handle) + KEY_OFFSET));
+        mappedBytes -= charge;
+        arena.map.remove(MEMORY.readInt(address + KEY_OFFSET));
         if (arena.used < arena.limit / 2) {
             arena.limit = arena.fullLimit();
         }
         // One empty map is kept, or a page that is rewritten alone in its map would open and close one each time.
         if (arena.used == 0
-                && of(arena.sizeClass).filter(other -> other.used == 0).count() > 1) {
-            arena.map.close();
-            arenas.remove(arena.number);
+                && (arena.draining
+                        || arenas.values().stream()
+                                        .filter(other -> other.used == 0)
+                                        .count()
+                                > 1)) {
+            close(arena);
         }
     }
 
+    private static void free(long address) {
+        MEMORY.freeMemory(address, PAGE_OFFSET + (long) MEMORY.readInt(address + ROOM_OFFSET));
+    }
+
+    /** Drains the emptiest maps, as long as the others have ample room for their pages. */
+    @Override
+    public boolean beginCompaction() {
+        // Gaps that no delete has made would come back as the pages were moved.
+        if (fittingIn(capacity - SEGMENT_BYTES) <= mappedBytes
+                || mappedBytes >= mostMappedBytes - mostMappedBytes / (4 * SLACK_ONE_IN)) {
+            return false;
+        }
+        mostMappedBytes = mappedBytes;
+        arenas.values().forEach(arena -> arena.limit = arena.fullLimit());
+        long free = arenas.values().stream().mapToLong(Arena::free).sum();
+        boolean any = false;
+        for (Arena arena : arenas.values().stream()
+                .sorted(Comparator.comparingDouble(each -> (double) each.used / each.capacity))
+                .toList()) {
+            long left = free - arena.free() - arena.used - arena.used / SLACK_ONE_IN;
+            if (left > 0) {
+                free = left;
+                any = true;
+                arena.draining = true;
+                if (arena.used == 0) {
+                    close(arena);
+                }
+            }
+        }
+        return any;
+    }
+
+    @Override
+    public long compact(long handle) {
+        Arena arena = arenas.get(MEMORY.readInt(address(handle)));
+        if (arena == null || !arena.draining) {
+            return handle;
+        }
+        var page = new Buffer();
+        read(handle, page);
+        remove(handle);
+        return put(page.array(), 0, page.size());
+    }
+
+    /** Gaps between the pages count too, where they are more than a growing store has. */
     @Override
     public long usedBytes() {
-        return usedBytes;
+        return aloneBytes + Math.max(mappedBytes, fittingIn(capacity - SEGMENT_BYTES));
     }
 
     /** The off-heap memory taken, whether or not pages fill it. */
     public long reservedBytes() {
-        return Arrays.stream(SizeClass.values()).mapToLong(this::capacityOf).sum();
+        return capacity + aloneBytes;
     }
 
     @Override
     public void close() {
-        arenas.values().forEach(arena -> arena.map.close());
-        arenas.clear();
+        List.copyOf(arenas.values()).forEach(this::close);
+        alone.forEach(ChroniclePageStore::free);
+        alone.clear();
     }
 
-    private Stream<Arena> of(SizeClass sizeClass) {
-        return arenas.values().stream().filter(arena -> arena.sizeClass == sizeClass);
+    private void close(Arena arena) {
+        arena.map.close();
+        arenas.remove(arena.number);
+        capacity -= arena.capacity;
     }
 
-    private long capacityOf(SizeClass sizeClass) {
-        return of(sizeClass).mapToLong(arena -> arena.capacity).sum();
-    }
-
-    private Arena addArena(SizeClass sizeClass) {
-        long wanted = Math.min(Long.highestOneBit(capacityOf(sizeClass)), LARGEST_MAP_BYTES);
+    private Arena addArena() {
         int number = 0;
         while (arenas.containsKey(number)) {
             number++;
         }
-        var arena = new Arena(number, sizeClass, Math.max(wanted, sizeClass.segmentBytes));
+        var arena = new Arena(number, (int)
+                Math.max(1, Math.min(capacity / SLACK_ONE_IN, LARGEST_MAP_BYTES) / SEGMENT_BYTES));
         arenas.put(number, arena);
+        capacity += arena.capacity;
         return arena;
     }
 }

@@ -53,6 +53,11 @@ final class DeferredCells {
         return weight;
     }
 
+    /** The heap that they take, with the free slots between them. */
+    long heldBytes() {
+        return slabs.heldBytes() + (long) table.length * Long.BYTES;
+    }
+
     byte[] bytes(int ref) {
         return slabs.bytes(ref);
     }

@@ -27,7 +27,6 @@ final class Layout {
     private final Workspace loaded;
     private final Buffer memory;
     private final LeafIndex leaves;
-    private final Reader reader = new Reader();
     private final Buffer page = new Buffer();
     private long sealedBytes;
 
@@ -91,7 +90,7 @@ final class Layout {
             int at = memory.size();
             pages.read(leaf.slot, memory);
             witness.loadPage(leaf.slot, memory.array(), at, memory.size() - at);
-            loaded.addPage(reader.wrap(memory.array(), at, memory.size() - at));
+            loaded.addPage(new Reader().wrap(memory.array(), at, memory.size() - at));
         }
     }
 
@@ -262,6 +261,7 @@ final class Layout {
         sealedBytes += page.size() - leaf.pageBytes;
         leaf.pageCells = count;
         leaf.pageBytes = page.size();
+        page.clear();
     }
 
     /** Copies the first loaded cells into {@link #page}, a run of neighbours at a time. Returns their size. */

@@ -23,7 +23,6 @@ public final class PackedPages implements PageStore {
 
     private final PageStore store;
     private final Buffer packed = new Buffer();
-    private final Reader in = new Reader();
 
     public PackedPages(PageStore store) {
         this.store = store;
@@ -32,25 +31,30 @@ public final class PackedPages implements PageStore {
     @Override
     public long put(byte[] bytes, int at, int length) {
         pack(bytes, at, length);
-        return store.put(packed.array(), 0, packed.size());
+        long handle = store.put(packed.array(), 0, packed.size());
+        packed.clear();
+        return handle;
     }
 
     @Override
     public long replace(long handle, byte[] bytes, int at, int length) {
         pack(bytes, at, length);
-        return store.replace(handle, packed.array(), 0, packed.size());
+        long newHandle = store.replace(handle, packed.array(), 0, packed.size());
+        packed.clear();
+        return newHandle;
     }
 
     @Override
     public void read(long handle, Buffer out) {
-        store.read(handle, packed.clear());
+        store.read(handle, packed);
         int start = out.size();
         try {
-            unpack(in.wrap(packed.array(), 0, packed.size()), out);
+            unpack(new Reader().wrap(packed.array(), 0, packed.size()), out);
         } catch (MalformedException damaged) {
             // The page is lost, which is for the verifier to report.
             out.truncate(start);
         }
+        packed.clear();
     }
 
     @Override
@@ -64,6 +68,16 @@ public final class PackedPages implements PageStore {
     }
 
     @Override
+    public boolean beginCompaction() {
+        return store.beginCompaction();
+    }
+
+    @Override
+    public long compact(long handle) {
+        return store.compact(handle);
+    }
+
+    @Override
     public void prefetch(long[] handles, int count) {
         store.prefetch(handles, count);
     }
@@ -74,7 +88,7 @@ public final class PackedPages implements PageStore {
     }
 
     private void pack(byte[] page, int from, int length) {
-        packed.clear().reserve(length + length / Cell.HEADER_BYTES);
+        packed.reserve(length + length / Cell.HEADER_BYTES);
         byte[] out = packed.array();
         int size = 0;
         long lastLengths = 0;

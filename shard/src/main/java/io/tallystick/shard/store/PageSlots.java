@@ -24,6 +24,11 @@ public abstract class PageSlots implements AutoCloseable {
 
     abstract void drop(int slot);
 
+    /** Does a little towards giving back the memory between the pages, and returns whether there was anything to do. */
+    public boolean compact(boolean shortOfMemory) {
+        return false;
+    }
+
     /** This, if the pages are not all in memory. */
     public @Nullable OutsidePages outside() {
         return null;
@@ -55,6 +60,11 @@ public abstract class PageSlots implements AutoCloseable {
         drop(slot);
         inUse.clear(slot);
         firstFree = Math.min(firstFree, slot);
+    }
+
+    /** The first slot in use from this one on, or -1. */
+    final int nextInUse(int from) {
+        return inUse.nextSetBit(from);
     }
 
     final BitSet copyOfSlotsInUse() {

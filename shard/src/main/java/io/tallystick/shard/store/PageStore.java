@@ -23,6 +23,16 @@ public interface PageStore extends AutoCloseable {
         return 0;
     }
 
+    /** Returns whether memory would be freed if each page were now given to {@link #compact}. */
+    default boolean beginCompaction() {
+        return false;
+    }
+
+    /** Moves a page if it is in the way, and returns its handle. */
+    default long compact(long handle) {
+        return handle;
+    }
+
     /** A hint that the first {@code count} of these pages are about to be read. */
     default void prefetch(long[] handles, int count) {}
 

@@ -5,9 +5,14 @@ import java.util.Arrays;
 
 /** Pages that are all in memory. */
 public final class ResidentPages extends PageSlots {
+    private static final int COMPACTED_AT_ONCE = 1000;
+
     private final PageStore pages;
     private final long[] wanted = new long[Lookahead.REQUESTS];
     private long[] handles = new long[16];
+
+    /** The next slot that a compaction looks at, or -1 if there is none under way. */
+    private int compacting = -1;
 
     public ResidentPages(PageStore pages) {
         this.pages = pages;
@@ -41,6 +46,21 @@ public final class ResidentPages extends PageSlots {
     @Override
     void drop(int slot) {
         pages.remove(handles[slot]);
+    }
+
+    @Override
+    public boolean compact(boolean shortOfMemory) {
+        if (compacting < 0) {
+            if (!shortOfMemory || !pages.beginCompaction()) {
+                return false;
+            }
+            compacting = 0;
+        }
+        for (int done = 0; done < COMPACTED_AT_ONCE && (compacting = nextInUse(compacting)) >= 0; done++) {
+            handles[compacting] = pages.compact(handles[compacting]);
+            compacting++;
+        }
+        return true;
     }
 
     @Override

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Flat memory for deferred cells: large arrays, each cut into slots of one size. The garbage collector sees a few
- * thousand arrays rather than millions of cells, and a sweep reads them front to back.
+ * thousand arrays rather than millions of cells, and a sweep reads them front to back. There are a hundred sizes, so the
+ * slabs of each start small, and grow with its use.
  *
  * <p>A slot is named by a ref, which is its slab's number and its offset. Refs are never {@link #NONE}.
  */
@@ -18,6 +19,7 @@ final class Slabs {
 
     private static final int SLAB_BITS = 18;
     private static final int SLAB_BYTES = 1 << SLAB_BITS;
+    private static final int SMALLEST_SLAB_BYTES = 1 << 10;
     private static final int ALIGNMENT_BITS = 3;
     /** There are this many bits of slot sizes between one power of two and the next. */
     private static final int STEP_BITS = 3;
@@ -25,8 +27,7 @@ final class Slabs {
     private static final int OFFSET_BITS = SLAB_BITS - ALIGNMENT_BITS;
     private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
     private static final int MOST_SLABS = 1 << (Integer.SIZE - 1 - OFFSET_BITS);
-    /** A larger slot has a slab to itself. */
-    private static final int LARGEST_SHARED_SLOT = SLAB_BYTES / 4;
+    private static final int SIZES = Integer.SIZE << STEP_BITS;
 
     private static final byte[] ABSENT = new byte[0];
 
@@ -43,9 +44,9 @@ final class Slabs {
         /** No slot before this one is free. */
         int firstFree;
 
-        Slab(int slotBytes) {
+        Slab(int slotBytes, int slots) {
             this.slotBytes = slotBytes;
-            this.slots = slotBytes > LARGEST_SHARED_SLOT ? 1 : SLAB_BYTES / slotBytes;
+            this.slots = slots;
         }
     }
 
@@ -53,8 +54,10 @@ final class Slabs {
     private @Nullable Slab[] slabs = new Slab[1];
     private final BitSet numbersInUse = new BitSet();
     /** For each slot size, the slabs that have a free slot. Taking the lowest lets the highest drain. */
-    private final BitSet[] withRoom =
-            Stream.generate(BitSet::new).limit(Integer.SIZE << STEP_BITS).toArray(BitSet[]::new);
+    private final BitSet[] withRoom = Stream.generate(BitSet::new).limit(SIZES).toArray(BitSet[]::new);
+
+    private final long[] bytesOfSize = new long[SIZES];
+    private long heldBytes;
 
     /** The slab emptied last, so that a set which hovers around empty does not allocate one each time. */
     private byte[] spare = ABSENT;
@@ -63,6 +66,11 @@ final class Slabs {
     static int slotBytesFor(int length) {
         int step = Math.max(1 << ALIGNMENT_BITS, Integer.highestOneBit(length) >> STEP_BITS);
         return (length + step - 1) & -step;
+    }
+
+    /** The memory that the slabs take, whether or not cells fill them. */
+    long heldBytes() {
+        return heldBytes;
     }
 
     byte[] bytes(int ref) {
@@ -75,7 +83,7 @@ final class Slabs {
 
     int allocate(int length) {
         int slotBytes = slotBytesFor(length);
-        BitSet candidates = withRoom(slotBytes);
+        BitSet candidates = withRoom[sizeOf(slotBytes)];
         int number = candidates.nextSetBit(0);
         if (number < 0) {
             number = addSlab(slotBytes);
@@ -97,9 +105,10 @@ final class Slabs {
         int slot = offset(ref) / slab.slotBytes;
         slab.used.clear(slot);
         slab.firstFree = Math.min(slab.firstFree, slot);
-        withRoom(slab.slotBytes).set(number, --slab.live > 0);
+        withRoom[sizeOf(slab.slotBytes)].set(number, --slab.live > 0);
         if (slab.live == 0) {
-            spare = memory[number];
+            count(slab.slotBytes, -memory[number].length);
+            spare = memory[number].length <= SLAB_BYTES ? memory[number] : ABSENT;
             memory[number] = ABSENT;
             slabs[number] = null;
             numbersInUse.clear(number);
@@ -126,9 +135,14 @@ final class Slabs {
         return NONE;
     }
 
-    private BitSet withRoom(int slotBytes) {
+    private static int sizeOf(int slotBytes) {
         int shift = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(slotBytes) - STEP_BITS;
-        return withRoom[(shift << STEP_BITS) + (slotBytes >>> shift)];
+        return (shift << STEP_BITS) + (slotBytes >>> shift);
+    }
+
+    private void count(int slotBytes, int change) {
+        bytesOfSize[sizeOf(slotBytes)] += change;
+        heldBytes += change;
     }
 
     private static int ref(int number, int offset) {
@@ -144,10 +158,13 @@ final class Slabs {
             slabs = Arrays.copyOf(slabs, 2 * number);
             memory = Arrays.copyOf(memory, 2 * number);
         }
-        int length = slotBytes > LARGEST_SHARED_SLOT ? slotBytes : SLAB_BYTES;
+        long wanted = Math.min(SLAB_BYTES, Math.max(SMALLEST_SLAB_BYTES, bytesOfSize[sizeOf(slotBytes)] / 4));
+        int slots = Math.max(1, (int) wanted / slotBytes);
+        int length = slots * slotBytes;
+        count(slotBytes, length);
         memory[number] = spare.length == length ? spare : new byte[length];
         spare = ABSENT;
-        slabs[number] = new Slab(slotBytes);
+        slabs[number] = new Slab(slotBytes, slots);
         numbersInUse.set(number);
         return number;
     }

@@ -13,6 +13,7 @@ final class SnapshotCopier {
 
     private final PageSlots pages;
     private final Buffer page = new Buffer();
+    private int lastPageBytes;
     private @Nullable Snapshot snapshot;
     private long lastStamp;
     private BitSet uncopied = new BitSet();
@@ -64,16 +65,18 @@ final class SnapshotCopier {
             for (int slot = first, left = PAGES_AHEAD;
                     slot >= 0 && left > 0 && outside.mayWant();
                     slot = uncopied.nextSetBit(slot + 1), left--) {
-                outside.want(slot, Math.max(page.size(), Cell.HEADER_BYTES));
+                outside.want(slot, Math.max(lastPageBytes, Cell.HEADER_BYTES));
             }
             var unused = outside.fetch();
         }
     }
 
     private int copy(Snapshot target, int slot) {
-        pages.read(slot, page.clear());
+        pages.read(slot, page);
         uncopied.clear(slot);
         target.page(slot, page.array(), 0, page.size());
-        return page.size();
+        lastPageBytes = page.size();
+        page.clear();
+        return lastPageBytes;
     }
 }

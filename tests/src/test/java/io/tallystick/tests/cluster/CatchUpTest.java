@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Tallystick;
 import io.tallystick.tests.support.Writer;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
@@ -34,7 +33,9 @@ class CatchUpTest {
                 // Two or three megabytes a second.
                 wiring.watchLinksOf(2, passed -> LockSupport.parkNanos(400L * passed.length));
                 cluster.restore();
-                assertThat(Pattern.compile("has been rebuilt").matcher(cluster.log(2)).results())
+                assertThat(Pattern.compile("has been rebuilt")
+                                .matcher(cluster.log(2))
+                                .results())
                         .hasSize(1);
                 writer.audit();
             }

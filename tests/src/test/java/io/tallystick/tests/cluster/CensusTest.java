@@ -36,7 +36,10 @@ class CensusTest {
     private static Census census(NodeStatus.Part... parts) {
         var nodes = new TreeMap<Integer, NodeStatus>();
         for (NodeStatus.Part part : parts) {
-            nodes.put(nodes.size(), new NodeStatus(nodes.size(), 1, 0, 0, "", Map.of(0, part), new NodeStatus.Storage(false, Map.of())));
+            nodes.put(
+                    nodes.size(),
+                    new NodeStatus(
+                            nodes.size(), 1, 0, 0, "", Map.of(0, part), new NodeStatus.Storage(false, Map.of())));
         }
         return new Census(LayoutTest.layout(3, 1), nodes);
     }

@@ -1,6 +1,5 @@
 package io.tallystick.tests.cluster;
 
-import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -18,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -56,7 +56,8 @@ class MishapTest {
     @Test
     void emptiedVoteOnOneNodeAMajorityAndAll() throws Exception {
         strikeOneThenTwoThenAll("raft-meta", file -> Files.write(file, new byte[0]));
-        assertThat(cluster.logs()).contains("has heard every member of shard 0", "has heard every member of the counter");
+        assertThat(cluster.logs())
+                .contains("has heard every member of shard 0", "has heard every member of the counter");
     }
 
     @Test
@@ -66,7 +67,8 @@ class MishapTest {
         cluster.kill(0, 1, 2);
         strike("raft-meta", file -> Files.write(file, new byte[0]), 0, 1);
         cluster.start(0, 1);
-        assertThat(cluster.tally.run("cluster", "status", "--wait", "5s").code()).isEqualTo(4);
+        assertThat(cluster.tally.run("cluster", "status", "--wait", "5s").code())
+                .isEqualTo(4);
         assertThat(files(0, "raft-meta")).allSatisfy(vote -> assertThat(vote).isEmptyFile());
         cluster.restore();
         assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
@@ -83,10 +85,13 @@ class MishapTest {
                 client.put("alice", "100");
                 // The leader has room, and must know that its followers have none.
                 fill(disks.subList(1, 3));
-                Eventually.holds("the status says so", () -> cluster.tally.run("cluster", "status").err().contains("short of disk"));
+                Eventually.holds(
+                        "the status says so",
+                        () -> cluster.tally.run("cluster", "status").err().contains("short of disk"));
                 Eventually.holds(
                         "values are refused",
-                        () -> catchThrowable(() -> client.replace(bytes("nobody"), new byte[0])) instanceof LimitExceededException);
+                        () -> catchThrowable(() -> client.replace(bytes("nobody"), new byte[0]))
+                                instanceof LimitExceededException);
                 assertThat(client.get("alice").value()).isPresent();
                 free(disks);
             }

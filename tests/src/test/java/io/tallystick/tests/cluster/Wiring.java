@@ -1,6 +1,5 @@
 package io.tallystick.tests.cluster;
 
-import java.util.function.Consumer;
 import io.tallystick.node.Home;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
@@ -15,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 

@@ -2,6 +2,7 @@ package io.tallystick.tests.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tallystick.node.Home;
 import io.tallystick.node.store.Paging;
 import io.tallystick.node.store.StoreChoice;
 import io.tallystick.node.store.StoreFile;
@@ -34,7 +35,9 @@ class RocksReadsTest {
     void coldReadTakesAboutOneBlock(
             long megabytes, int shards, double mostBlocks, long mostBytes, @TempDir Path directory) throws Exception {
         var paging = new Paging(
-                StoreFile.fresh(StoreChoice.ROCKSDB), new StoreOptions(Optional.empty(), megabytes << 20, false));
+                new Home(directory),
+                StoreFile.fresh(StoreChoice.ROCKSDB),
+                new StoreOptions(Optional.empty(), megabytes << 20, false));
         OutsidePages pages = paging.pages(0, directory, shards, Runnable::run).outside();
         var random = new Random(1);
         // The counters belong to the thread, so any database can show them.

@@ -8,6 +8,7 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
+import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.Home;
 import java.io.IOException;
 import java.time.Duration;
@@ -61,16 +62,33 @@ public final class Writer implements AutoCloseable {
     /** Stops, and checks that the store has every write that it acknowledged. */
     public void audit() throws IOException {
         close();
-        try (Tallystick client = open(Mode.ONLINE, Duration.ofSeconds(60))) {
+        assertThat(acknowledged).isNotEmpty();
+        Eventually.holds("the keys can be read", () -> {
+            try {
+                readBack();
+                return true;
+            } catch (UnconfirmedException leaderChanged) {
+                return false;
+            }
+        });
+    }
+
+    private void readBack() throws IOException {
+        try (Tallystick client = open(Mode.DEFERRED, Duration.ofSeconds(60))) {
             assertThat(client.count(Range.prefix("written/")).value()).isGreaterThanOrEqualTo(acknowledged.size());
-            assertThat(acknowledged.stream().map(key -> client.getAsync(bytes(key))).toList())
-                    .isNotEmpty()
+            assertThat(acknowledged.stream()
+                            .map(key -> client.getAsync(bytes(key)))
+                            .toList())
                     .allMatch(read -> read.join().value().isPresent());
+            client.verify();
         }
     }
 
     private Tallystick open(Mode mode, Duration timeout) throws IOException {
-        return Tallystick.builder(home.clientConfig()).mode(mode).timeout(timeout).open();
+        return Tallystick.builder(home.clientConfig())
+                .mode(mode)
+                .timeout(timeout)
+                .open();
     }
 
     @Override

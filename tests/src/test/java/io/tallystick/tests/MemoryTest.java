@@ -1,0 +1,190 @@
+package io.tallystick.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tallystick.node.Home;
+import io.tallystick.node.admin.Host;
+import io.tallystick.node.store.MemoryPlan;
+import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Servers that the real launcher has started stay within {@code --memory}, as the kernel counts it. */
+class MemoryTest {
+    /** Narrows the shapes, as in {@code "3 16 .*"} for three nodes and 16 shards. */
+    private static final String ONLY = System.getProperty("tallystick.memoryShapes", ".*");
+
+    @TempDir
+    Path directory;
+
+    private Home home;
+    private Commands tally;
+    private final List<JavaProcess> servers = new ArrayList<>();
+    private long peakMegabytes;
+
+    @BeforeEach
+    void makeHome() {
+        home = new Home(directory.resolve("home"));
+        tally = new Commands(home);
+    }
+
+    @AfterEach
+    void killServers() {
+        servers.forEach(JavaProcess::close);
+    }
+
+    @Test
+    void shapeThatCannotFitIsRefusedBeforeAnythingIsMade() {
+        tally.assertFails(
+                2,
+                "64 shard(s) does not fit in 512m of memory; give it --memory",
+                "serve",
+                "--memory",
+                "512m",
+                "--shards",
+                "64");
+        tally.assertFails(2, "16 shard(s) does not fit in 512m", "cluster", "up", "--memory", "512m", "--shards", "16");
+        assertThat(home.clusterFile()).doesNotExist();
+    }
+
+    @Test
+    @Tag("long")
+    void existingHomeOpensInTooLittleMemoryWithAWarning() throws Exception {
+        Nodes.start(home, 40).close();
+        try (JavaProcess server = new Installation(directory)
+                .start("", home, "serve", "--port", "0", "--memory", "512m")
+                .awaitOutput("ready on")) {
+            assertThat(server.output()).contains("40 shard(s) does not fit in 512m");
+            tally.succeed("put", "alice", "100");
+        }
+    }
+
+    static Stream<Arguments> shapes() {
+        var shapes = new ArrayList<Arguments>();
+        for (int nodes : new int[] {1, 3}) {
+            for (int shards : new int[] {1, 16, 64}) {
+                for (Filling values : Filling.values()) {
+                    if ((nodes + " " + shards + " " + values).matches(ONLY)) {
+                        shapes.add(Arguments.of(nodes, shards, values));
+                    }
+                }
+            }
+        }
+        return shapes.stream();
+    }
+
+    /** A single node has the memory that the manual promises to be enough, and a cluster's the least that is accepted. */
+    @ParameterizedTest
+    @MethodSource("shapes")
+    @Tag("long")
+    @Timeout(value = 15, unit = TimeUnit.MINUTES)
+    void filledRestartedEmptiedAndFilledAgain(int nodes, int shards, Filling values) throws Exception {
+        Prerequisites.require(Files.exists(Path.of("/proc/self/status")), "needs Linux's /proc");
+        long megabytes =
+                nodes > 1 ? new MemoryPlan(0, true, shards, true).leastMemoryBytes() >> 20 : shards > 16 ? 1024 : 512;
+        var installation = new Installation(directory);
+        if (nodes > 1) {
+            tally.succeed(Stream.concat(
+                            Stream.of("cluster", "create", "--shards", Integer.toString(shards)),
+                            Host.local(nodes).stream().map(host -> host.client().toString()))
+                    .toArray(String[]::new));
+        }
+        try {
+            start(installation, nodes, shards, megabytes);
+            int sent = values.fill(home);
+            long kept = count();
+            stop();
+
+            start(installation, nodes, shards, megabytes);
+            assertThat(count()).isEqualTo(kept);
+            Filling.empty(home, sent);
+            assertThat(count()).isZero();
+            values.fill(home);
+            long keptAgain = count();
+            stop();
+
+            System.out.printf(
+                    Locale.ROOT,
+                    "%d node(s), %d shard(s), %s: peak %d of %d MiB, with %d keys and then %d%n",
+                    nodes,
+                    shards,
+                    values,
+                    peakMegabytes,
+                    megabytes,
+                    kept,
+                    keptAgain);
+            assertThat(kept * values.meanBytes()).as("the data that fits").isGreaterThan(16 << 20);
+            assertThat(keptAgain).isGreaterThan(kept / 4 * 3);
+            assertThat(peakMegabytes).isLessThanOrEqualTo(megabytes);
+        } catch (RuntimeException e) {
+            for (JavaProcess server : servers) {
+                e.addSuppressed(new AssertionError(server.output()));
+            }
+            throw e;
+        }
+    }
+
+    private void start(Installation installation, int nodes, int shards, long megabytes) throws Exception {
+        for (int node = 0; node < nodes; node++) {
+            servers.add(
+                    nodes > 1
+                            ? installation.start("", home.node(node), "serve", "--memory", megabytes + "m")
+                            : installation.start(
+                                    "",
+                                    home,
+                                    "serve",
+                                    "--memory",
+                                    megabytes + "m",
+                                    "--port",
+                                    "0",
+                                    "--shards",
+                                    Integer.toString(shards)));
+        }
+        for (JavaProcess server : servers) {
+            server.awaitOutput("ready on");
+        }
+        if (nodes > 1) {
+            tally.succeed("cluster", "status", "--wait", "4m");
+        }
+    }
+
+    /** The peak is read until the process has gone, since its last checkpoints count too. */
+    private void stop() throws Exception {
+        servers.forEach(server -> peakMegabytes = Math.max(peakMegabytes, server.peakKilobytes() >> 10));
+        servers.forEach(server -> ProcessHandle.of(server.pid()).ifPresent(ProcessHandle::destroy));
+        for (boolean any = true; any; Thread.sleep(20)) {
+            any = false;
+            for (JavaProcess server : servers) {
+                any |= server.isAlive();
+                peakMegabytes = Math.max(peakMegabytes, server.peakKilobytes() >> 10);
+            }
+        }
+        for (JavaProcess server : servers) {
+            assertThat(server.awaitExit()).as(server.output()).isZero();
+            assertThat(server.output()).doesNotContain("VIOLATION", "does not fit");
+        }
+        servers.clear();
+    }
+
+    private long count() throws IOException {
+        return Filling.count(home);
+    }
+}
