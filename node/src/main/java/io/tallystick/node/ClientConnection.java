@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
 final class ClientConnection extends ChannelInboundHandlerAdapter implements Connection {
-
     /** What a message costs to keep besides its bytes. */
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
 

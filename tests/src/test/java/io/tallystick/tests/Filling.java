@@ -17,30 +17,31 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /** Values to fill a store with, as fast as one client can send them. */
 enum Filling {
-    TINY(8, random -> 8),
+    TINY(8),
     /** From 1 byte to 16 KiB, with as many in each power of two. */
-    MIXED(1688, random -> (int) Math.pow(2, random.nextDouble(14))),
-    LARGEST(Limits.VALUE_BYTES, random -> Limits.VALUE_BYTES);
+    MIXED(1688),
+    LARGEST(Limits.VALUE_BYTES);
 
     private static final int KEY_BYTES = 10;
     private static final int WINDOW_BYTES = 128 << 20;
     private static final int WINDOW_REQUESTS = 20_000;
 
     private final int meanValueBytes;
-    private final ToIntFunction<SplittableRandom> sizes;
 
-    Filling(int meanValueBytes, ToIntFunction<SplittableRandom> sizes) {
+    Filling(int meanValueBytes) {
         this.meanValueBytes = meanValueBytes;
-        this.sizes = sizes;
     }
 
     long meanBytes() {
-        return KEY_BYTES + meanValueBytes;
+        return (long) KEY_BYTES + meanValueBytes;
+    }
+
+    private byte[] value(SplittableRandom random) {
+        return new byte[this == MIXED ? (int) Math.pow(2, random.nextDouble(14)) : meanValueBytes];
     }
 
     private static byte[] key(int serial) {
@@ -54,7 +55,7 @@ enum Filling {
         int serial = 0;
         try (Tallystick client = open(home)) {
             do {
-                sent.add(client.putAsync(key(serial++), new byte[sizes.applyAsInt(random)]));
+                sent.add(client.putAsync(key(serial++), value(random)));
             } while (sent.size() < Math.min(WINDOW_REQUESTS, WINDOW_BYTES / meanBytes())
                     || !(troubleOf(sent.remove()) instanceof LimitExceededException));
             sent.forEach(Filling::troubleOf);

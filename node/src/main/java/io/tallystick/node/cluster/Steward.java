@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -29,10 +30,13 @@ final class Steward {
 
     private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
     private static final Duration CENSUS_TIMEOUT = Duration.ofSeconds(1);
+    private static final Duration LONG_SILENCE = Duration.ofSeconds(15);
 
     private final Services services;
     private final Peers peers;
     private final Seats seats;
+    private final RatisServer ratis;
+    private final Map<Integer, Long> silentSince = new TreeMap<>();
     private final Map<Integer, Attendance> attendances = new TreeMap<>();
     private final Map<Integer, Chair> chairs = new TreeMap<>();
     private final Set<Integer> warnedOf = new TreeSet<>();
@@ -44,6 +48,7 @@ final class Steward {
         this.services = services;
         this.peers = services.peers();
         this.seats = seats;
+        this.ratis = ratis;
         this.savedVersion = peers.layout().version();
         for (int group : first.groups()) {
             attendances.put(group, new Attendance(group, services, seats, ratis, first));
@@ -55,8 +60,10 @@ final class Steward {
     void tend() {
         services.trust().refresh();
         Layout layout = peers.layout();
-        Census census = peers.census(neighbours(layout), CENSUS_TIMEOUT);
+        Set<Integer> asked = neighbours(layout);
+        Census census = peers.census(asked, CENSUS_TIMEOUT);
         seats.note(census);
+        reconnectThoseBack(asked, census);
         warnOfOtherReleases(census);
         services.paging().room().setReplicasFull(needsFullGroup(census));
         attempt(() -> save(layout));
@@ -75,6 +82,17 @@ final class Steward {
                         attempt(() -> requireNonNull(chairs.get(group)).tend(seat, census)));
         if (seesLeaversOff(layout) && census.hasMoved()) {
             var unused = peers.publish(layout.withoutLeavers().nextVersion());
+        }
+    }
+
+    private void reconnectThoseBack(Set<Integer> asked, Census census) {
+        long now = System.nanoTime();
+        for (int node : asked) {
+            if (!census.nodes().containsKey(node)) {
+                silentSince.putIfAbsent(node, now);
+            } else if (now - Objects.requireNonNullElse(silentSince.remove(node), now) > LONG_SILENCE.toNanos()) {
+                ratis.reconnect(node);
+            }
         }
     }
 

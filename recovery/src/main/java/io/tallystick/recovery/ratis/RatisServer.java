@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -44,6 +45,7 @@ public final class RatisServer implements Closeable {
 
     private final Path directory;
     private final GroupNames names;
+    private final Executor streams;
     private final OpeningGate gate = new OpeningGate();
     private final Map<RaftGroupId, Member> members = new ConcurrentHashMap<>();
 
@@ -65,6 +67,7 @@ public final class RatisServer implements Closeable {
             throws IOException {
         this.directory = directory;
         this.names = names;
+        this.streams = streams;
         RaftProperties properties = properties(bind, Math.min(SEGMENT_BYTES, mostSegmentBytes));
         var parameters = new Parameters();
         tls.ifPresent(own -> GrpcConfigKeys.TLS.setConf(
@@ -141,6 +144,16 @@ public final class RatisServer implements Closeable {
     /** Says how this node reaches others. Ratis would otherwise use the addresses that some leader once wrote in a log. */
     public void introduce(Map<Integer, Address> others) {
         server.getServerRpc().addRaftPeers(Member.peers(others));
+    }
+
+    /**
+     * Drops Raft's connections to a node, in the background. They have no keep-alive, so after a long partition they would
+     * stay silent for as long as TCP has come to wait between its tries.
+     */
+    public void reconnect(int node) {
+        var unused = CompletableFuture.runAsync(
+                () -> server.getServerRpc().handleException(Member.peerId(node), new IOException("was away"), true),
+                streams);
     }
 
     public Path directoryOf(int group) {

@@ -37,8 +37,9 @@ final class Segment {
         bytes = Files.readAllBytes(file);
         if (Arrays.equals(Arrays.copyOf(bytes, HEADER.length), HEADER)) {
             wholeBytes = HEADER.length;
-            for (Optional<Whole> next; (next = entryAt(wholeBytes)).isPresent(); wholeBytes = next.get().end) {
+            for (Optional<Whole> next = entryAt(wholeBytes); next.isPresent(); next = entryAt(wholeBytes)) {
                 last = next.map(Whole::entry);
+                wholeBytes = next.get().end;
             }
         }
     }

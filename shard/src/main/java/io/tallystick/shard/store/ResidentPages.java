@@ -56,9 +56,10 @@ public final class ResidentPages extends PageSlots {
             }
             compacting = 0;
         }
-        for (int done = 0; done < COMPACTED_AT_ONCE && (compacting = nextInUse(compacting)) >= 0; done++) {
+        compacting = nextInUse(compacting);
+        for (int done = 0; done < COMPACTED_AT_ONCE && compacting >= 0; done++) {
             handles[compacting] = pages.compact(handles[compacting]);
-            compacting++;
+            compacting = nextInUse(compacting + 1);
         }
         return true;
     }

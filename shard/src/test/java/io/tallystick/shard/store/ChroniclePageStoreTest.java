@@ -57,6 +57,29 @@ class ChroniclePageStoreTest {
         assertThat(store.reservedBytes()).isLessThanOrEqualTo(loaded / 2);
     }
 
+    @Test
+    void compactionGivesBackTheGapsThatScatteredDeletesLeave() {
+        for (int i = 0; i < 40_000; i++) {
+            add(page(24 + random.nextInt(2000)));
+        }
+        assertThat(store.beginCompaction()).as("before any delete").isFalse();
+        long loaded = store.reservedBytes();
+        for (int i = pages.size() - 1; i >= 0; i--) {
+            if (i % 4 != 0) {
+                store.remove(handles.remove(i));
+                pages.remove(i);
+            }
+        }
+        assertThat(store.usedBytes()).as("the gaps count").isGreaterThan(loaded / 4 * 3);
+
+        assertThat(store.beginCompaction()).isTrue();
+        handles.replaceAll(store::compact);
+        assertIntact();
+        assertThat(store.reservedBytes()).isLessThan(loaded / 2);
+        assertThat(store.usedBytes()).isLessThan(loaded / 2);
+        assertThat(store.beginCompaction()).as("again").isFalse();
+    }
+
     private byte[] page(int size) {
         byte[] page = new byte[size];
         Bytes.putI64(page, 0, random.nextLong());

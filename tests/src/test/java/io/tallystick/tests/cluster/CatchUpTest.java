@@ -42,4 +42,23 @@ class CatchUpTest {
             cluster.assertNoAlarm();
         }
     }
+
+    @Test
+    void replicaCatchesUpOverNewConnectionsWhenTheOldOnesStaySilent(@TempDir Path directory) throws Exception {
+        try (var cluster = new Processes(directory, 3, "--shards", "1");
+                var wiring = new Wiring(cluster.home)) {
+            cluster.restore();
+            try (var writer = new Writer(cluster.home, 100)) {
+                writer.await(50);
+                int follower = (cluster.leaderOf(0) + 1) % 3;
+                wiring.strand(follower);
+                writer.await(1000);
+                cluster.awaitSettled();
+                cluster.kill((follower + 1) % 3);
+                writer.await(50);
+                writer.audit();
+            }
+            cluster.assertNoAlarm();
+        }
+    }
 }

@@ -64,6 +64,15 @@ final class Wiring implements Closeable {
         cutWhere(link -> link.from == node || link.to == node);
     }
 
+    /** Silences, for good, the connections that a node has with the others now. */
+    void strand(int node) {
+        links.forEach((link, proxy) -> {
+            if (link.from == node || link.to == node) {
+                proxy.strand();
+            }
+        });
+    }
+
     void separate(int one, int other) {
         cutWhere(link -> Set.of(link.from, link.to).equals(Set.of(one, other)));
     }

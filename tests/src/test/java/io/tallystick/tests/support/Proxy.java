@@ -17,6 +17,7 @@ public final class Proxy implements Closeable {
     private final ServerSocket listener;
     private final Address target;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> stranded = ConcurrentHashMap.newKeySet();
     private volatile boolean cut;
     private volatile boolean droppingReplies;
     private volatile Consumer<byte[]> forger = first -> {};
@@ -35,6 +36,11 @@ public final class Proxy implements Closeable {
     /** Like a pulled cable: nothing gets through and nothing is refused, and what was sent arrives once it is mended. */
     public void cut(boolean now) {
         cut = now;
+    }
+
+    /** The connections that are open now pass nothing more, as if TCP waited for ever to try again. New ones work. */
+    public void strand() {
+        stranded.addAll(sockets);
     }
 
     /** Ends every connection, and loses what was held up on it. */
@@ -88,7 +94,7 @@ public final class Proxy implements Closeable {
             for (int count;
                     (count = from.getInputStream().read(bytes)) > 0 && !(replies && droppingReplies);
                     first = false) {
-                while (cut && !listener.isClosed()) {
+                while ((cut || stranded.contains(from)) && !listener.isClosed()) {
                     Thread.sleep(20);
                 }
                 if (first) {
@@ -96,6 +102,9 @@ public final class Proxy implements Closeable {
                 }
                 recorder.accept(Arrays.copyOf(bytes, count));
                 to.getOutputStream().write(bytes, 0, count);
+            }
+            while (stranded.contains(from) && !listener.isClosed()) {
+                Thread.sleep(20);
             }
         }
     }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 
@@ -68,6 +69,9 @@ public final class Writer implements AutoCloseable {
                 readBack();
                 return true;
             } catch (UnconfirmedException leaderChanged) {
+                return false;
+            } catch (CompletionException e) {
+                assertThat(e).hasCauseInstanceOf(UnconfirmedException.class);
                 return false;
             }
         });
