@@ -10,6 +10,7 @@ import io.tallystick.node.admin.Membership;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.store.MemoryPlan;
 import io.tallystick.node.store.StoreFile;
 import io.tallystick.protocol.cluster.Placement;
 import java.io.IOException;
@@ -110,6 +111,13 @@ final class ClusterCommands {
                 layout = Generations.create(home(), shape.on(hosts), placement, shards(shards, hosts.size()), ticker);
             }
             printBundles(terminal(), home(), layout.sites());
+            int most = layout.sites().stream()
+                    .mapToInt(site -> layout.shardsOn(site.number()))
+                    .max()
+                    .orElseThrow();
+            terminal()
+                    .tell("a node with " + most + " shard(s) needs --memory "
+                            + (MemoryPlan.leastMemoryBytes(true, most, true) >> 20) + "m, and more as its data grows");
             return Exit.DONE;
         }
     }

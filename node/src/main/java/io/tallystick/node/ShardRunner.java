@@ -160,7 +160,7 @@ public final class ShardRunner {
 
     private void run(Origin origin, boolean foreign) {
         try {
-            room.inTurn(() -> {
+            room.inLoadingTurn(() -> {
                 shard.start(origin);
                 return 0;
             });

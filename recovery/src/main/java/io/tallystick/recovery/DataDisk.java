@@ -28,7 +28,8 @@ public final class DataDisk implements Disk {
         return now.free
                 >= switch (use) {
                     case NEW_VALUES -> now.reserve;
-                    case FREEING -> now.reserve / 4;
+                    case DELETES -> now.reserve / 2;
+                    case CHECKPOINTS -> now.reserve / 8;
                     case STARTING -> now.reserve / 16;
                 };
     }
@@ -58,7 +59,7 @@ public final class DataDisk implements Disk {
         boolean wasShort = space.free < space.reserve;
         if (now.free < now.reserve && !wasShort) {
             LOG.warn(
-                    "The disk under {} has less than {} KiB free, so new values are refused; delete keys, or make room there",
+                    "The disk under {} has less than {} KiB free, so new values are refused; make room there, or delete most keys",
                     directory,
                     now.reserve >> 10);
         } else if (now.free >= now.reserve && wasShort) {

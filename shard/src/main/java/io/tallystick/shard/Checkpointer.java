@@ -38,6 +38,8 @@ final class Checkpointer {
     private static final long PACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long TIDYING_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** A checkpoint that found no room may find some once another shard has freed its part. */
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final Environment environment;
     private final VerifierLink link;
@@ -189,8 +191,9 @@ final class Checkpointer {
 
     /** On a disk that is nearly full the log would never grow enough, and deleting keys would free nothing. */
     private boolean mayFreeDisk() {
-        return engine.loggedBytes() > loggedAtBegin
-                && environment.clock().getAsLong() - beganAt > TIDYING_NANOS
+        long pause = engine.loggedBytes() > loggedAtBegin ? TIDYING_NANOS : RETRY_NANOS;
+        return engine.loggedBytes() > loggedAtPublish
+                && environment.clock().getAsLong() - beganAt > pause
                 && !environment.room().disk().hasRoomFor(Disk.Use.NEW_VALUES);
     }
 

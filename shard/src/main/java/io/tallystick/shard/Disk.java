@@ -5,8 +5,9 @@ public interface Disk {
     /** In the order in which they stop as the disk fills, so that each leaves room for those after it. */
     enum Use {
         NEW_VALUES,
-        /** Deletes and checkpoints, which take some space in order to give more back. */
-        FREEING,
+        DELETES,
+        /** Only these give back the space of what was deleted. */
+        CHECKPOINTS,
         /** Votes, and the records that begin an incarnation. */
         STARTING
     }

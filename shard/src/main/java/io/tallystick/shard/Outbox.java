@@ -15,7 +15,7 @@ final class Outbox {
     /** What a message costs to keep besides its bytes, so that a flood of tiny ones is bounded too. */
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
 
-    /** A session with less than this unsent is not waiting for room, and all such sessions together cannot fill it. */
+    /** A session with less than this unsent is not waiting for room of its own. */
     private static final int FEW_BYTES = 8 << 10;
 
     /** A reply that waits to share a write goes alone after this long, once the shard is next awake. */
@@ -117,7 +117,8 @@ final class Outbox {
     private void send(Held message) {
         Session session = message.session;
         int cost = cost(message.body);
-        boolean wake = session.unsentBytes >= FEW_BYTES;
+        boolean wake = session.unsentBytes >= FEW_BYTES
+                || unsentBytes >= environment.room().backlogBytes() / 2;
         session.connection.send(message.head, message.body, () -> {
             inbox.add(() -> {
                 session.unsentBytes -= cost;

@@ -22,6 +22,7 @@ public final class Room {
 
     private final long backlogBytes;
     private final Semaphore turns;
+    private final Semaphore loads;
     private final Disk disk;
     private final AtomicLong takenOfHeap = new AtomicLong();
     private final AtomicLong takenOffHeap = new AtomicLong();
@@ -33,6 +34,7 @@ public final class Room {
     public Room(long heapBytes, Disk disk) {
         this.backlogBytes = heapBytes / BACKLOG_ONE_IN;
         this.turns = new Semaphore(Math.max(2, (int) (heapBytes / HEAP_BYTES_FOR_A_TURN)), true);
+        this.loads = new Semaphore(turns.availablePermits() / 2, true);
         this.disk = disk;
     }
 
@@ -52,11 +54,20 @@ public final class Room {
 
     /** Runs one turn of a shard, once few enough others are in theirs. */
     public long inTurn(LongSupplier turn) {
-        turns.acquireUninterruptibly();
+        return holding(turns, turn);
+    }
+
+    /** Runs a turn that may load a whole checkpoint. Half of the turns are left to the shards that serve. */
+    public long inLoadingTurn(LongSupplier turn) {
+        return holding(loads, () -> inTurn(turn));
+    }
+
+    private static long holding(Semaphore permits, LongSupplier work) {
+        permits.acquireUninterruptibly();
         try {
-            return turn.getAsLong();
+            return work.getAsLong();
         } finally {
-            turns.release();
+            permits.release();
         }
     }
 
@@ -102,7 +113,7 @@ public final class Room {
         }
 
         boolean hasRoomToDelete() {
-            return disk.hasRoomFor(Disk.Use.FREEING);
+            return disk.hasRoomFor(Disk.Use.DELETES);
         }
     }
 }

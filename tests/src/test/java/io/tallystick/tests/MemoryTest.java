@@ -66,6 +66,13 @@ class MemoryTest {
     }
 
     @Test
+    void newClusterSaysWhatItsNodesNeed() {
+        assertThat(tally.run("cluster", "create", "a.invalid", "b.invalid", "c.invalid")
+                        .err())
+                .contains("a node with 6 shard(s) needs --memory 768m");
+    }
+
+    @Test
     @Tag("long")
     void existingHomeOpensInTooLittleMemoryWithAWarning() throws Exception {
         Nodes.start(home, 40).close();
@@ -98,8 +105,7 @@ class MemoryTest {
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
     void filledRestartedEmptiedAndFilledAgain(int nodes, int shards, Filling values) throws Exception {
         Prerequisites.require(Files.exists(Path.of("/proc/self/status")), "needs Linux's /proc");
-        long megabytes =
-                nodes > 1 ? new MemoryPlan(0, true, shards, true).leastMemoryBytes() >> 20 : shards > 16 ? 1024 : 512;
+        long megabytes = nodes > 1 ? MemoryPlan.leastMemoryBytes(true, shards, true) >> 20 : shards > 16 ? 1024 : 512;
         var installation = new Installation(directory);
         if (nodes > 1) {
             tally.succeed(Stream.concat(

@@ -13,7 +13,6 @@ import io.tallystick.recovery.replica.Group;
 import io.tallystick.shard.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -113,11 +112,11 @@ final class Attendance {
             resume();
         } else if (isOut) {
             join(census);
-        } else if (leading.isPresent()) {
-            var unused = services.peers().evict(census.leader(group).orElseThrow(), group, services.self());
-        } else if (lostVote) {
+        } else if (lostVote && hasHeardEveryTerm(census)) {
             restoreVote(census);
-        } else if (broken && System.nanoTime() - brokenAt > REOPEN_NANOS) {
+        } else if (census.isLedByAMajority(group)) {
+            var unused = services.peers().evict(census.leader(group).orElseThrow(), group, services.self());
+        } else if (broken && !lostVote && System.nanoTime() - brokenAt > REOPEN_NANOS) {
             resume();
         } else if (!hasFiles() && !toldOfLoss) {
             toldOfLoss = true;
@@ -125,18 +124,21 @@ final class Attendance {
         }
     }
 
-    /** With no leader to take it in again, it goes on from a term that no member has reached. It never guesses one. */
+    private boolean hasHeardEveryTerm(Census census) {
+        return electorate(census.layout()).stream()
+                .allMatch(node -> census.term(node, group).isPresent());
+    }
+
+    /** It goes on from a term that no member has reached, and so never has to guess how it voted. */
     private void restoreVote(Census census) throws IOException {
-        List<Optional<Long>> terms = electorate(census.layout()).stream()
-                .map(node -> census.term(node, group))
-                .toList();
-        if (terms.stream().allMatch(Optional::isPresent)) {
-            long term =
-                    1 + terms.stream().mapToLong(Optional::orElseThrow).max().orElseThrow();
-            LOG.info("This node has heard every member of {}, and goes on there in term {}", Layout.name(group), term);
-            ratis.filesOf(group).restoreVote(term, services.self());
-            resume();
-        }
+        long term = 1
+                + electorate(census.layout()).stream()
+                        .mapToLong(node -> census.term(node, group).orElseThrow())
+                        .max()
+                        .orElseThrow();
+        LOG.info("This node has heard every member of {}, and goes on there in term {}", Layout.name(group), term);
+        ratis.filesOf(group).restoreVote(term, services.self());
+        resume();
     }
 
     private void join(Census census) throws IOException {
@@ -150,6 +152,12 @@ final class Attendance {
     private void watch(Seat seat, Optional<NodeStatus.Part> leading) throws IOException {
         if (!seat.isAlive()) {
             giveUp("it has stopped");
+            return;
+        }
+        // Ratis never holds another election once it has failed to save a vote, and yet leaves the member running.
+        boolean isElecting = leading.isEmpty() && seat.member().leader().isEmpty();
+        if (ratis.filesOf(group).hasLostItsVote() || (isElecting && !hasRoomFor(Disk.Use.STARTING))) {
+            giveUp("it cannot save a vote");
             return;
         }
         Group.Point now = seat.member().applied();

@@ -24,9 +24,16 @@ final class Chair {
 
     private static final long HAND_OVER_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /**
+     * A leader that is elected in the middle of a removal keeps its sender to the removed node, and Ratis then refuses it
+     * every later change. The next leader starts afresh.
+     */
+    private static final int MOST_FAILED_CHANGES = 10;
+
     private final int group;
     private final int self;
     private CompletableFuture<?> change = CompletableFuture.allOf();
+    private int failedChanges;
     private long handOverAt = System.nanoTime();
 
     Chair(int group, int self) {
@@ -42,7 +49,12 @@ final class Chair {
         if (seat.role() != Replica.Role.LEADING || !change.isDone()) {
             return;
         }
+        failedChanges = change.isCompletedExceptionally() ? failedChanges + 1 : 0;
+        change = CompletableFuture.allOf();
         Set<Integer> members = seat.member().members();
+        Optional<Integer> successor = members.stream()
+                .filter(node -> node != self && census.isFit(node, group))
+                .findFirst();
         Optional<Integer> newcomer = wanted.stream()
                 .filter(node ->
                         !members.contains(node) && census.part(node, group).isPresent())
@@ -53,7 +65,10 @@ final class Chair {
         Optional<Integer> displaced = members.stream()
                 .filter(node -> node != self && census.layout().isDisplaced(node))
                 .findFirst();
-        if (displaced.isPresent()) {
+        if (failedChanges >= MOST_FAILED_CHANGES && successor.isPresent()) {
+            LOG.warn("This node cannot change the members of {}, and passes the lead on", Layout.name(group));
+            seat.handOver(successor.get());
+        } else if (displaced.isPresent()) {
             change = seat.member().evict(displaced.get());
         } else if (newcomer.isPresent()) {
             LOG.info("Node {} is being added to {}", newcomer.get(), Layout.name(group));

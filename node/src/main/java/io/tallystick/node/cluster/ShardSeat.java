@@ -11,6 +11,7 @@ import io.tallystick.recovery.replica.Replica;
 import io.tallystick.recovery.replica.Surroundings;
 import io.tallystick.shard.Environment;
 import io.tallystick.shard.Log;
+import io.tallystick.shard.Room;
 import io.tallystick.shard.Shard;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import java.io.IOException;
@@ -81,9 +82,10 @@ final class ShardSeat implements Seat {
     }
 
     private void run() {
+        Room room = services.paging().room();
         try {
             while (!stopping) {
-                Threads.pause(services.paging().room().inTurn(replica::poll));
+                Threads.pause(current == null ? room.inLoadingTurn(replica::poll) : room.inTurn(replica::poll));
             }
         } catch (RuntimeException | Error e) {
             LOG.error("Shard {} has failed here", shard, e);

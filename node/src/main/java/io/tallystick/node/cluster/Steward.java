@@ -30,7 +30,7 @@ final class Steward {
 
     private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
     private static final Duration CENSUS_TIMEOUT = Duration.ofSeconds(1);
-    private static final Duration LONG_SILENCE = Duration.ofSeconds(15);
+    private static final Duration LONG_SILENCE = Duration.ofSeconds(5);
 
     private final Services services;
     private final Peers peers;

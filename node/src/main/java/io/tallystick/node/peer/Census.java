@@ -56,6 +56,16 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
                         node -> part(node, group).orElseThrow().applied().term()));
     }
 
+    /** Ratis lets a leader that has lost its majority stay for as long as requests keep coming. */
+    public boolean isLedByAMajority(int group) {
+        Set<Integer> members = leadersPart(group).map(NodeStatus.Part::members).orElse(Set.of());
+        return 2
+                        * members.stream()
+                                .filter(node -> part(node, group).isPresent())
+                                .count()
+                > members.size();
+    }
+
     /** Whether too few of the group's nodes have disk space left to make a majority. */
     public boolean isMajorityFull(int group) {
         List<Integer> holders = layout.nodesOf(group);

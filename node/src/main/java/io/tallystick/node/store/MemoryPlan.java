@@ -19,10 +19,10 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
     private static final long JVM_BYTES = 125 * MIB;
 
     /** The same for Ratis and gRPC. */
-    private static final long RAFT_BYTES = 45 * MIB;
+    private static final long RAFT_BYTES = 60 * MIB;
 
-    /** Ratis gives each group a write buffer as large as the largest entry. */
-    private static final long GROUP_BYTES = 19 * MIB;
+    /** Ratis gives each group a write buffer as large as the largest entry, and has entries on their way to its followers. */
+    private static final long GROUP_BYTES = 21 * MIB;
 
     /** The stacks of a shard's threads, and the part of its last map that is not filled yet. */
     private static final long SHARD_BYTES = 3 * MIB / 2;
@@ -94,8 +94,8 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
         return Math.max(spareOffHeap(heapBytes()), Math.min(LEAST_DATA_BYTES, memoryBytes / 6));
     }
 
-    /** The least setting in which this shape fits. */
-    public long leastMemoryBytes() {
+    /** The least setting in which a shape fits. */
+    public static long leastMemoryBytes(boolean resident, int shards, boolean replicated) {
         long least = StoreOptions.LEAST_MEMORY_BYTES;
         while (!new MemoryPlan(least, resident, shards, replicated).fits()) {
             least += STEP_BYTES;
@@ -108,6 +108,7 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
         return fits()
                 ? Optional.empty()
                 : Optional.of("a node with " + shards + " shard(s) does not fit in " + memoryBytes / MIB
-                        + "m of memory; give it --memory " + leastMemoryBytes() / MIB + "m or more");
+                        + "m of memory; give it --memory " + leastMemoryBytes(resident, shards, replicated) / MIB
+                        + "m or more");
     }
 }

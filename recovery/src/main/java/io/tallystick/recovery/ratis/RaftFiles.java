@@ -10,10 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -28,6 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class RaftFiles {
     private static final Logger LOG = LoggerFactory.getLogger(RaftFiles.class);
+    private static final Pattern NUMBER = Pattern.compile("[0-9]{1,18}");
 
     private final Path root;
     private final Path current;
@@ -76,11 +81,8 @@ public final class RaftFiles {
         var voted = new Properties();
         voted.load(new StringReader(new String(read(vote), UTF_8)));
         long term = Long.parseLong(voted.getProperty("term", "0"));
-        for (Path file : segments("log_")) {
-            term = Math.max(
-                    term,
-                    new Segment(file).lastEntry().map(LogEntryProto::getTerm).orElse(0L));
-        }
+        term = Math.max(
+                term, newest(Segment::lastEntry).map(LogEntryProto::getTerm).orElse(0L));
         return Files.exists(snapshot())
                 ? Math.max(
                         term, Machine.Snapshot.parse(read(snapshot())).point().term())
@@ -93,9 +95,22 @@ public final class RaftFiles {
     }
 
     List<RaftPeer> peers() throws IOException {
-        return ProtoUtils.toRaftPeers(LogEntryProto.parseFrom(read(configuration))
-                .getConfigurationEntry()
-                .getPeersList());
+        byte[] applied = read(configuration);
+        LogEntryProto change = applied.length > 0
+                ? LogEntryProto.parseFrom(applied)
+                : newest(Segment::lastConfiguration).orElse(LogEntryProto.getDefaultInstance());
+        return ProtoUtils.toRaftPeers(change.getConfigurationEntry().getPeersList());
+    }
+
+    /** Reads the log from its end, and only as far as it must. */
+    private Optional<LogEntryProto> newest(Function<Segment, Optional<LogEntryProto>> wanted) throws IOException {
+        for (Path file : segments("log_")) {
+            Optional<LogEntryProto> found = wanted.apply(new Segment(file));
+            if (found.isPresent()) {
+                return found;
+            }
+        }
+        return Optional.empty();
     }
 
     /** Call it before the log is purged of {@code applied}, which may by now be the only list of the members. */
@@ -111,14 +126,22 @@ public final class RaftFiles {
                 .sum();
     }
 
+    /** Newest first. */
     private List<Path> segments(String prefix) throws IOException {
         if (!Files.isDirectory(current)) {
             return List.of();
         }
         try (Stream<Path> files = Files.list(current)) {
             return files.filter(file -> file.getFileName().toString().startsWith(prefix))
+                    .sorted(Comparator.comparingLong(RaftFiles::firstIndex).reversed())
                     .toList();
         }
+    }
+
+    /** A segment is named {@code log_FIRST-LAST} or {@code log_inprogress_FIRST}. */
+    private static long firstIndex(Path segment) {
+        Matcher number = NUMBER.matcher(segment.getFileName().toString());
+        return number.find() ? Long.parseLong(number.group()) : -1;
     }
 
     private static byte[] read(Path file) throws IOException {

@@ -31,6 +31,7 @@ final class Segment {
 
     private final byte[] bytes;
     private Optional<LogEntryProto> last = Optional.empty();
+    private Optional<LogEntryProto> lastConfiguration = Optional.empty();
     private int wholeBytes;
 
     Segment(Path file) throws IOException {
@@ -39,6 +40,9 @@ final class Segment {
             wholeBytes = HEADER.length;
             for (Optional<Whole> next = entryAt(wholeBytes); next.isPresent(); next = entryAt(wholeBytes)) {
                 last = next.map(Whole::entry);
+                if (next.get().entry.hasConfigurationEntry()) {
+                    lastConfiguration = last;
+                }
                 wholeBytes = next.get().end;
             }
         }
@@ -48,13 +52,17 @@ final class Segment {
         return last;
     }
 
+    Optional<LogEntryProto> lastConfiguration() {
+        return lastConfiguration;
+    }
+
     /** Where its last whole entry ends. */
     int wholeBytes() {
         return wholeBytes;
     }
 
     /**
-     * Whether part of one more entry follows, and nothing whole after that. Damage with a whole entry behind it may be to
+     * Whether part of one more write follows, and nothing whole after that. Damage with a whole entry behind it may be to
      * something that was acknowledged, and is not for this node to cut off.
      */
     boolean isTorn() {

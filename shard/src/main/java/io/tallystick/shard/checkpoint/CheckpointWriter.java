@@ -126,7 +126,7 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     private void write(byte[] block) throws IOException {
-        if (!disk.hasRoomFor(Disk.Use.FREEING)) {
+        if (!disk.hasRoomFor(Disk.Use.CHECKPOINTS)) {
             throw new IOException("it would fill the disk; make room there");
         }
         image.add(block);

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Tallystick;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Peers;
+import io.tallystick.recovery.ratis.Member;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.SmallDisk;
 import io.tallystick.tests.support.Writer;
@@ -15,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
@@ -74,6 +78,30 @@ class MishapTest {
         assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
     }
 
+    /** Only the leader has the entry that begins the removal, so only it can win the election after the power cut. */
+    @Test
+    void nodeIsTakenInAgainAfterAPowerCutInTheMiddleOfItsRemoval() throws Exception {
+        cluster.restore();
+        cluster.tally.succeed("put", "alice", "100");
+        Census before = cluster.census();
+        int leader = before.leader(Member.COUNTER).orElseThrow();
+        int removed = (leader + 1) % 3;
+        int other = (leader + 2) % 3;
+        try (var peers = new Peers(cluster.home.readClusterFile().topology(), before.layout(), Optional.empty())) {
+            assertThat(peers.census(List.of(leader), Duration.ofSeconds(5)).nodes())
+                    .containsKey(leader);
+            cluster.kill(removed, other);
+            var unused = peers.evict(leader, Member.COUNTER, removed);
+            Thread.sleep(500);
+        }
+        cluster.kill(leader);
+        cluster.start(leader, other);
+        Eventually.holds(
+                "a write is taken", () -> cluster.tally.run("put", "bob", "7").code() == 0);
+        cluster.restore();
+        assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
+    }
+
     @Test
     void fullDisksRefuseWritesServeReadsAndResume() throws Exception {
         try (var first = new SmallDisk(directory, cluster.home.node(0), 64);
@@ -111,6 +139,30 @@ class MishapTest {
                 cluster.awaitSettled();
                 writer.audit();
             }
+            cluster.close();
+        }
+    }
+
+    @Test
+    void electionOnFullDisksIsHeldAgainOnceThereIsRoom() throws Exception {
+        try (var first = new SmallDisk(directory, cluster.home.node(0), 64);
+                var second = new SmallDisk(directory, cluster.home.node(1), 64);
+                var third = new SmallDisk(directory, cluster.home.node(2), 64)) {
+            List<SmallDisk> disks = List.of(first, second, third);
+            cluster.restore();
+            cluster.tally.succeed("put", "alice", "100");
+            int leader = cluster.leaderOf(0);
+            fill(disks);
+            cluster.signal(leader, "STOP");
+            keepFull(disks, Duration.ofSeconds(8));
+            cluster.signal(leader, "CONT");
+            keepFull(disks, Duration.ofSeconds(5));
+            free(disks);
+            cluster.awaitSettled();
+            Eventually.holds(
+                    "a write is taken",
+                    () -> cluster.tally.run("put", "bob", "7").code() == 0);
+            assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
             cluster.close();
         }
     }
