@@ -23,9 +23,9 @@ public final class DataDisk implements Disk {
     }
 
     @Override
-    public boolean hasRoomFor(Use use) {
+    public boolean hasRoomFor(Use use, long bytes) {
         Space now = space();
-        return now.free
+        return now.free - bytes
                 >= switch (use) {
                     case NEW_VALUES -> now.reserve;
                     case DELETES -> now.reserve / 2;

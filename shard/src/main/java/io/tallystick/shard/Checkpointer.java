@@ -230,6 +230,8 @@ final class Checkpointer {
         if (environment.freezing() != null) {
             byte[] root = instructions.settleTable();
             writer.frozen(root, requireNonNull(environment.pages().outside()).freeze());
+        } else {
+            writer.expect(store.sealedBytes());
         }
         store.beginSnapshot(writer, lastStamp);
         epoch = epochs.newest();

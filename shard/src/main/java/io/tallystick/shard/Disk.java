@@ -12,7 +12,12 @@ public interface Disk {
         STARTING
     }
 
-    Disk UNLIMITED = use -> true;
+    Disk UNLIMITED = (use, bytes) -> true;
 
-    boolean hasRoomFor(Use use);
+    /** Whether that use would still be allowed once this many more bytes were taken. */
+    boolean hasRoomFor(Use use, long bytes);
+
+    default boolean hasRoomFor(Use use) {
+        return hasRoomFor(use, 0);
+    }
 }

@@ -11,6 +11,7 @@ import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.Home;
 import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
@@ -62,6 +63,20 @@ class FullDiskTest {
                             "a delete is taken", () -> catchThrowable(() -> client.delete(entry.key())) == null));
             Eventually.holds("the disk is freed", () -> home.data().toFile().getUsableSpace() > 12 << 20);
             Eventually.holds("values are taken", () -> catchThrowable(() -> client.put("again", "")) == null);
+        }
+    }
+
+    @Test
+    void checkpointThatCannotFitTakesNoRoomFromWrites() throws Exception {
+        try (var disk = new SmallDisk(directory, home, 16);
+                JavaProcess server = JavaProcess.serve(home, 1);
+                Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            for (int i = 0; i < 100; i++) {
+                client.put(bytes("key" + i), new byte[100_000]);
+            }
+            client.verify();
+            assertThat(new Commands(home).run("checkpoint").code()).isEqualTo(4);
+            assertThat(server.output()).contains("it would fill the disk").doesNotContain("new values are refused");
         }
     }
 

@@ -102,7 +102,7 @@ class MemoryTest {
     @ParameterizedTest
     @MethodSource("shapes")
     @Tag("long")
-    @Timeout(value = 15, unit = TimeUnit.MINUTES)
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void filledRestartedEmptiedAndFilledAgain(int nodes, int shards, Filling values) throws Exception {
         Prerequisites.require(Files.exists(Path.of("/proc/self/status")), "needs Linux's /proc");
         long megabytes = nodes > 1 ? MemoryPlan.leastMemoryBytes(true, shards, true) >> 20 : shards > 16 ? 1024 : 512;

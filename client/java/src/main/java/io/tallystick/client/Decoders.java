@@ -143,7 +143,7 @@ final class Decoders {
                         + " signed by the owner, and of a higher version than the one in force");
             case DECLINED ->
                 new LimitExceededException(
-                        "the server has reached its memory setting or is short of disk, and stores no more; delete some keys, make room on its disk, restart it with a larger --memory, or move to --store rocksdb");
+                        "the server has reached its memory setting or is short of disk, and stores no more; make room on its disk, which a refused delete always needs, or else delete some keys, restart it with a larger --memory, or move to --store rocksdb");
             case WRONG_SHARD, MALFORMED -> new IllegalStateException("the verifier refused a request as " + status);
         };
     }

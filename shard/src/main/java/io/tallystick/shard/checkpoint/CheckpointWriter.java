@@ -75,6 +75,11 @@ public final class CheckpointWriter implements Snapshot {
         submit(0, () -> write(new FrozenPages(root, name.join()).block()));
     }
 
+    /** Gives up at once if this much cannot fit, since trying would fill the disk and have clients' writes refused. */
+    public void expect(long pageBytes) {
+        submit(0, () -> requireRoom(pageBytes));
+    }
+
     /** The size of the blocks so far. */
     public long bytes() {
         return bytes;
@@ -126,11 +131,15 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     private void write(byte[] block) throws IOException {
-        if (!disk.hasRoomFor(Disk.Use.CHECKPOINTS)) {
-            throw new IOException("it would fill the disk; make room there");
-        }
+        requireRoom(block.length);
         image.add(block);
         requireNonNull(draft).append(block);
+    }
+
+    private void requireRoom(long needed) throws IOException {
+        if (!disk.hasRoomFor(Disk.Use.CHECKPOINTS, needed)) {
+            throw new IOException("it would fill the disk; make room there");
+        }
     }
 
     private void submit(int size, Task task) {
