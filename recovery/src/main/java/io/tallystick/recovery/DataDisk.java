@@ -15,11 +15,11 @@ public final class DataDisk implements Disk {
 
     private record Space(long free, long reserve, long measuredAt) {}
 
-    private final File directory;
+    private final Path directory;
     private volatile Space space = new Space(0, 0, System.nanoTime() - MEASURE_NANOS);
 
     public DataDisk(Path directory) {
-        this.directory = directory.toFile();
+        this.directory = directory.toAbsolutePath();
     }
 
     @Override
@@ -52,9 +52,14 @@ public final class DataDisk implements Disk {
     }
 
     private synchronized Space measure() {
+        File existing = directory.toFile();
+        // The owner's home has no data directory, and makes a cluster's first checkpoints beside where it would be.
+        while (!existing.exists() && existing.getParentFile() != null) {
+            existing = existing.getParentFile();
+        }
         var now = new Space(
-                directory.getUsableSpace(),
-                Math.min(MOST_RESERVE_BYTES, directory.getTotalSpace() / 8),
+                existing.getUsableSpace(),
+                Math.min(MOST_RESERVE_BYTES, existing.getTotalSpace() / 8),
                 System.nanoTime());
         boolean wasShort = space.free < space.reserve;
         if (now.free < now.reserve && !wasShort) {
