@@ -37,7 +37,12 @@ final class Coercion extends TypeCoercionImpl {
     /** Text needs no cast to other text, which would hide that it is a CHAR. */
     @Override
     protected boolean needToCast(SqlValidatorScope scope, SqlNode node, RelDataType to, SqlTypeMappingRule rule) {
-        return !(SqlTypeUtil.isCharacter(to) && SqlTypeUtil.isCharacter(validator.deriveType(scope, node)))
+        RelDataType from = validator.deriveType(scope, node);
+        // Calcite asks for this cast itself, and then denies that it exists if the JVM has assertions on.
+        if (SqlTypeUtil.isBoolean(from) && SqlTypeUtil.isNumeric(to)) {
+            return true;
+        }
+        return !(SqlTypeUtil.isCharacter(to) && SqlTypeUtil.isCharacter(from))
                 && super.needToCast(scope, node, to, rule);
     }
 }
