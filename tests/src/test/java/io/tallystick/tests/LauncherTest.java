@@ -30,9 +30,9 @@ class LauncherTest {
     @Tag("long")
     void serverThatRunsOutOfMemoryDoesNotClaimTampering() throws Exception {
         var home = new Home(directory.resolve("home"));
-        // The heap is too small to hold a transaction of the largest size twice.
+        // The heap is too small for the copies that are made of a transaction of the largest size.
         try (JavaProcess server = new Installation(directory)
-                .start("-Xms24m -Xmx24m", home, "serve", "--port", "0")
+                .start("-Xms40m -Xmx40m", home, "serve", "--port", "0")
                 .awaitOutput("ready on")) {
             var large = new Transaction();
             for (int i = 0; i < 15; i++) {
