@@ -5,7 +5,7 @@ import io.tallystick.node.Home;
 import io.tallystick.node.Owner;
 import io.tallystick.node.Restore;
 import io.tallystick.node.ShardRunner;
-import io.tallystick.node.cluster.Seats;
+import io.tallystick.node.cluster.LocalGroups;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
 import io.tallystick.node.store.Paging;
@@ -143,7 +143,7 @@ final class Founding implements Closeable {
         ClusterFile cluster = client.cluster();
         for (int group : layout.groups()) {
             for (int node : layout.nodesOf(group)) {
-                Seats.markFounder(stage.node(node), group);
+                LocalGroups.markFounder(stage.node(node), group);
             }
         }
         for (Bundle bundle : bundles) {

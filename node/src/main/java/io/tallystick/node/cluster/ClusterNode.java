@@ -58,7 +58,7 @@ public final class ClusterNode implements Closeable {
     private static final long RETIRE_SECONDS = 8;
 
     private final Resources resources = new Resources();
-    private @Nullable Seats seated;
+    private @Nullable LocalGroups localGroups;
 
     private ClusterNode() {}
 
@@ -137,9 +137,9 @@ public final class ClusterNode implements Closeable {
                 paging,
                 transfers,
                 new AlarmCount(alarms));
-        var seats = new Seats(services);
-        seated = seats;
-        var answers = new PeerService(services, seats);
+        var groups = new LocalGroups(services);
+        localGroups = groups;
+        var answers = new PeerService(services, groups);
         peers.answerLocally(config.number(), answers);
 
         var peerAddress = new InetSocketAddress(bind, config.site().peer().port());
@@ -158,24 +158,25 @@ public final class ClusterNode implements Closeable {
         ratis.introduce(peers.layout().sites().stream()
                 .filter(site -> site.number() != config.number())
                 .collect(Collectors.toMap(Site::number, Site::peer)));
-        resources.<Closeable>add(() -> retire(seats));
-        var steward = new Steward(services, seats, ratis, config.layout());
-        ScheduledExecutorService rounds = Threads.timer("steward");
+        resources.<Closeable>add(() -> retire(groups));
+        var reconciler = new ClusterReconciler(services, groups, ratis, config.layout());
+        ScheduledExecutorService rounds = Threads.timer("reconciler");
         resources.<Closeable>add(() -> Threads.finish(rounds));
-        var unused = rounds.scheduleWithFixedDelay(steward::tend, 0, Steward.PERIOD.toNanos(), TimeUnit.NANOSECONDS);
+        var unused = rounds.scheduleWithFixedDelay(
+                reconciler::reconcile, 0, ClusterReconciler.PERIOD.toNanos(), TimeUnit.NANOSECONDS);
 
         server.accept(
                 topology,
                 tls,
                 paging.plan(1).heapBytes(),
-                (shard, connection) -> connect(services, seats, shard, connection));
+                (shard, connection) -> connect(services, groups, shard, connection));
         DurableFiles.replace(home.pidFile(), (ProcessHandle.current().pid() + "\n").getBytes(UTF_8), false);
         resources.<Closeable>add(() -> Files.deleteIfExists(home.pidFile()));
     }
 
     /** Thread-safe. */
     public Overview overview() {
-        return requireNonNull(seated).overview();
+        return requireNonNull(localGroups).overview();
     }
 
     /** It is only a copy of what the other nodes have, so a damaged one is passed over. */
@@ -190,8 +191,8 @@ public final class ClusterNode implements Closeable {
         }
     }
 
-    private static Optional<Session> connect(Services services, Seats seats, int shard, Connection connection) {
-        Optional<Replica> replica = seats.replica(shard);
+    private static Optional<Session> connect(Services services, LocalGroups groups, int shard, Connection connection) {
+        Optional<Replica> replica = groups.replica(shard);
         if (replica.isPresent()) {
             return replica.get().connect(connection);
         }
@@ -204,19 +205,19 @@ public final class ClusterNode implements Closeable {
     }
 
     /** The shards go first, since they need the counter to make their last results final. */
-    private static void retire(Seats seats) {
-        Map<Integer, Seat> all = seats.all();
+    private static void retire(LocalGroups groups) {
+        Map<Integer, LocalGroup> all = groups.all();
         for (boolean counter : List.of(false, true)) {
             CompletableFuture<?>[] passed = all.entrySet().stream()
-                    .filter(seat -> (seat.getKey() == Member.COUNTER) == counter)
-                    .map(seat -> seat.getValue().retire(seats.successor(seat.getKey())))
+                    .filter(local -> (local.getKey() == Member.COUNTER) == counter)
+                    .map(local -> local.getValue().retire(groups.successor(local.getKey())))
                     .toArray(CompletableFuture<?>[]::new);
             CompletableFuture.allOf(passed)
                     .orTimeout(RETIRE_SECONDS, TimeUnit.SECONDS)
                     .exceptionally(failure -> null)
                     .join();
         }
-        all.values().forEach(Seat::stop);
+        all.values().forEach(LocalGroup::stop);
     }
 
     /** Makes every result that it served final, passes on what it leads, and releases the ports and the home. */

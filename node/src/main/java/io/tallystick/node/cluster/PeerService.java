@@ -30,13 +30,13 @@ final class PeerService implements Rpc.Handler {
     private static final long WARNING_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final Services services;
-    private final Seats seats;
+    private final LocalGroups groups;
     private final byte[] generation;
     private final AtomicLong warnAt = new AtomicLong(System.nanoTime());
 
-    PeerService(Services services, Seats seats) {
+    PeerService(Services services, LocalGroups groups) {
         this.services = services;
-        this.seats = seats;
+        this.groups = groups;
         this.generation = services.trust().cluster().topology().hash();
     }
 
@@ -45,7 +45,7 @@ final class PeerService implements Rpc.Handler {
         var in = new Reader(request);
         Trust trust = services.trust();
         return switch (open(in)) {
-            case STATUS -> CompletableFuture.completedFuture(seats.status().bytes());
+            case STATUS -> CompletableFuture.completedFuture(groups.status().bytes());
             case LAYOUT ->
                 CompletableFuture.completedFuture(services.peers().layout().bytes());
             case ENDORSE ->
@@ -62,8 +62,8 @@ final class PeerService implements Rpc.Handler {
             case LAST_MARK -> lastMark(in.i32());
             case ORDER -> order(in.u8() == 1, in.raw(in.remaining()));
             case COUNTER_SNAPSHOT ->
-                CompletableFuture.completedFuture(seats.counter()
-                        .orElseThrow(() -> noSeat(Member.COUNTER))
+                CompletableFuture.completedFuture(groups.counter()
+                        .orElseThrow(() -> notAMember(Member.COUNTER))
                         .snapshot());
             case BEQUEATH -> trust.relay(Call.BEQUEATH, in.raw(in.remaining()));
             case EVICT -> evict(in.i32(), in.i32());
@@ -86,7 +86,7 @@ final class PeerService implements Rpc.Handler {
 
     /** A follower passes it on, since the caller may be cut off from the leader alone. */
     private CompletableFuture<byte[]> order(boolean mayPassOn, byte[] entry) throws IOException {
-        CounterMember member = seats.counter().orElseThrow(() -> noSeat(Member.COUNTER));
+        CounterMember member = groups.counter().orElseThrow(() -> notAMember(Member.COUNTER));
         if (member.leadingTerm() != 0) {
             return member.propose(entry)
                     .thenApply(taken ->
@@ -100,23 +100,23 @@ final class PeerService implements Rpc.Handler {
     }
 
     private CompletableFuture<byte[]> lastMark(int shard) throws IOException {
-        Donor donor = seats.replica(shard).orElseThrow(() -> noSeat(shard)).donor();
+        Donor donor = groups.replica(shard).orElseThrow(() -> notAMember(shard)).donor();
         return Threads.supply(() -> donor.lastMark().write(new Buffer()).toArray(), services.transfers());
     }
 
     private CompletableFuture<byte[]> takeCheckpoints() {
-        return CompletableFuture.allOf(seats.all().values().stream()
-                        .filter(ShardSeat.class::isInstance)
-                        .map(seat -> ((ShardSeat) seat).checkpoint())
+        return CompletableFuture.allOf(groups.all().values().stream()
+                        .filter(LocalShardGroup.class::isInstance)
+                        .map(local -> ((LocalShardGroup) local).checkpoint())
                         .toArray(CompletableFuture<?>[]::new))
                 .thenApply(taken -> new byte[0]);
     }
 
     private CompletableFuture<byte[]> evict(int group, int node) throws IOException {
-        Seat seat = seats.get(group)
+        LocalGroup local = groups.get(group)
                 .filter(own -> own.role() == Replica.Role.LEADING)
                 .orElseThrow(() -> new IOException("it does not lead " + Layout.name(group)));
-        return seat.member().evict(node).thenApply(done -> new byte[0]);
+        return local.member().evict(node).thenApply(done -> new byte[0]);
     }
 
     @Override
@@ -124,7 +124,7 @@ final class PeerService implements Rpc.Handler {
         var in = new Reader(request);
         PeerCall call = open(in);
         int shard = in.i32();
-        Donor donor = seats.replica(shard).orElseThrow(() -> noSeat(shard)).donor();
+        Donor donor = groups.replica(shard).orElseThrow(() -> notAMember(shard)).donor();
         switch (call) {
             case HISTORY -> donor.copyHistory(Mark.read(in), sink);
             case CHECKPOINT -> {
@@ -151,7 +151,7 @@ final class PeerService implements Rpc.Handler {
         }
     }
 
-    private static IOException noSeat(int group) {
+    private static IOException notAMember(int group) {
         return new IOException("it has no part in " + Layout.name(group));
     }
 }

@@ -15,7 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 
 /**
- * What the seats of one node share.
+ * What the local groups of one node share.
  *
  * @param self the node's number
  * @param options those of each shard, given how many the node has

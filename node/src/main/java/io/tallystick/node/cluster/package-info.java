@@ -1,4 +1,4 @@
-/** A node of a cluster: its seats in the Raft groups, and the steward that keeps them as the layout says. */
+/** A node of a cluster: its members of the Raft groups, and the reconcilers that keep them as the layout says. */
 @NullMarked
 package io.tallystick.node.cluster;
 

@@ -25,44 +25,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Looks at the node's neighbours twice a second, and does what an operator otherwise would. One thread runs it. */
-final class Steward {
+final class ClusterReconciler {
     static final Duration PERIOD = Duration.ofMillis(500);
 
-    private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterReconciler.class);
     private static final Duration CENSUS_TIMEOUT = Duration.ofSeconds(1);
     private static final Duration LONG_SILENCE = Duration.ofSeconds(5);
 
     private final Services services;
     private final Peers peers;
-    private final Seats seats;
+    private final LocalGroups groups;
     private final RatisServer ratis;
     private final Map<Integer, Long> silentSince = new TreeMap<>();
-    private final Map<Integer, Attendance> attendances = new TreeMap<>();
-    private final Map<Integer, Chair> chairs = new TreeMap<>();
+    private final Map<Integer, MembershipReconciler> memberships = new TreeMap<>();
+    private final Map<Integer, LeaderReconciler> leaders = new TreeMap<>();
     private final Set<Integer> warnedOf = new TreeSet<>();
     private int savedVersion;
     private int rounds;
 
-    /** Opens every seat that has files. */
-    Steward(Services services, Seats seats, RatisServer ratis, Layout first) {
+    /** Opens every local group that has files. */
+    ClusterReconciler(Services services, LocalGroups groups, RatisServer ratis, Layout first) {
         this.services = services;
         this.peers = services.peers();
-        this.seats = seats;
+        this.groups = groups;
         this.ratis = ratis;
         this.savedVersion = peers.layout().version();
         for (int group : first.groups()) {
-            attendances.put(group, new Attendance(group, services, seats, ratis, first));
-            chairs.put(group, new Chair(group, services.self()));
+            memberships.put(group, new MembershipReconciler(group, services, groups, ratis, first));
+            leaders.put(group, new LeaderReconciler(group, services.self()));
         }
-        attendances.values().forEach(Attendance::resume);
+        memberships.values().forEach(MembershipReconciler::resume);
     }
 
-    void tend() {
+    void reconcile() {
         services.trust().refresh();
         Layout layout = peers.layout();
         Set<Integer> asked = neighbours(layout);
         Census census = peers.census(asked, CENSUS_TIMEOUT);
-        seats.note(census);
+        groups.note(census);
         reconnectThoseBack(asked, census);
         warnOfOtherReleases(census);
         services.paging().room().setReplicasFull(needsFullGroup(census));
@@ -72,14 +72,14 @@ final class Steward {
             return;
         }
         attempt(() -> joinEndorsers(layout));
-        attendances.forEach((group, attendance) -> {
-            if (attendance.isConcerned(layout)) {
-                attempt(() -> attendance.tend(census));
+        memberships.forEach((group, membership) -> {
+            if (membership.isConcerned(layout)) {
+                attempt(() -> membership.reconcile(census));
             }
         });
-        seats.all()
-                .forEach((group, seat) ->
-                        attempt(() -> requireNonNull(chairs.get(group)).tend(seat, census)));
+        groups.all()
+                .forEach((group, local) ->
+                        attempt(() -> requireNonNull(leaders.get(group)).reconcile(local, census)));
         if (seesLeaversOff(layout) && census.hasMoved()) {
             var unused = peers.publish(layout.withoutLeavers().nextVersion());
         }
@@ -99,9 +99,9 @@ final class Steward {
     /** The disk and memory are the node's, so one such group stops new values on all the shards that it leads. */
     private boolean needsFullGroup(Census census) {
         return census.isMajorityFull(Member.COUNTER)
-                || seats.all().entrySet().stream()
-                        .anyMatch(seat ->
-                                seat.getValue().role() == Replica.Role.LEADING && census.isMajorityFull(seat.getKey()));
+                || groups.all().entrySet().stream()
+                        .anyMatch(local -> local.getValue().role() == Replica.Role.LEADING
+                                && census.isMajorityFull(local.getKey()));
     }
 
     /** Once for each node, until it has been heard again. */
@@ -135,21 +135,21 @@ final class Steward {
         nodes.add(layout.sites()
                 .get(Math.floorMod(rounds++, layout.sites().size()))
                 .number());
-        attendances.forEach((group, attendance) -> {
-            if (attendance.isConcerned(layout) || seesLeaversOff(layout)) {
-                nodes.addAll(attendance.electorate(layout));
+        memberships.forEach((group, membership) -> {
+            if (membership.isConcerned(layout) || seesLeaversOff(layout)) {
+                nodes.addAll(membership.electorate(layout));
                 // A leader that is on its way out is no longer in the layout.
-                nodes.addAll(seats.census().namedLeaders(group));
+                nodes.addAll(groups.census().namedLeaders(group));
             }
         });
-        seats.all().values().forEach(seat -> nodes.addAll(seat.member().members()));
+        groups.all().values().forEach(local -> nodes.addAll(local.member().members()));
 
         return nodes;
     }
 
     private boolean seesLeaversOff(Layout layout) {
         return layout.sites().stream().anyMatch(Site::leaving)
-                && seats.counter().filter(member -> member.leadingTerm() != 0).isPresent();
+                && groups.counter().filter(member -> member.leadingTerm() != 0).isPresent();
     }
 
     private void save(Layout layout) throws IOException {

@@ -13,14 +13,14 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A seat in the counter's group, whose log feeds this node's endorser and its layout. */
-final class CounterSeat implements Seat, CounterMember.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(CounterSeat.class);
+/** This node's member of the counter's group, whose log feeds this node's endorser and its layout. */
+final class LocalCounterGroup implements LocalGroup, CounterMember.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalCounterGroup.class);
 
     private final Services services;
     private final CounterMember member;
 
-    CounterSeat(Services services, RatisServer ratis) {
+    LocalCounterGroup(Services services, RatisServer ratis) {
         this.services = services;
         this.member = new CounterMember(ratis, this);
     }

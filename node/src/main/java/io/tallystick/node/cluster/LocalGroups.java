@@ -23,14 +23,14 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
-/** The node's open seats, and their files. One thread opens and closes them, and any may look. */
-public final class Seats {
+/** The node's open groups, and their files. One thread opens and closes them, and any may look. */
+public final class LocalGroups {
     private final Services services;
-    private final Map<Integer, Seat> open = new ConcurrentHashMap<>();
+    private final Map<Integer, LocalGroup> open = new ConcurrentHashMap<>();
     private final Map<Integer, Long> closedTerms = new ConcurrentHashMap<>();
     private volatile Census census;
 
-    Seats(Services services) {
+    LocalGroups(Services services) {
         this.services = services;
         this.census = new Census(services.peers().layout(), Map.of());
     }
@@ -57,29 +57,31 @@ public final class Seats {
         DurableFiles.deleteTree(founderMark(services.home(), group));
     }
 
-    Optional<Seat> get(int group) {
+    Optional<LocalGroup> get(int group) {
         return Optional.ofNullable(open.get(group));
     }
 
     Optional<Replica> replica(int shard) {
-        return open.get(shard) instanceof ShardSeat seat ? Optional.of(seat.replica()) : Optional.empty();
+        return open.get(shard) instanceof LocalShardGroup local ? Optional.of(local.replica()) : Optional.empty();
     }
 
     Optional<CounterMember> counter() {
-        return open.get(Member.COUNTER) instanceof CounterSeat seat ? Optional.of(seat.member()) : Optional.empty();
+        return open.get(Member.COUNTER) instanceof LocalCounterGroup local
+                ? Optional.of(local.member())
+                : Optional.empty();
     }
 
-    Map<Integer, Seat> all() {
+    Map<Integer, LocalGroup> all() {
         return new TreeMap<>(open);
     }
 
     NodeStatus status() {
         var parts = new TreeMap<Integer, NodeStatus.Part>();
         var terms = new TreeMap<Integer, Long>();
-        open.forEach((group, seat) -> {
-            terms.put(group, seat.member().term());
-            if (seat.isAlive()) {
-                parts.put(group, seat.part());
+        open.forEach((group, local) -> {
+            terms.put(group, local.member().term());
+            if (local.isAlive()) {
+                parts.put(group, local.part());
             }
         });
         closedTerms.forEach((group, term) -> terms.merge(group, term, Math::max));
@@ -150,17 +152,17 @@ public final class Seats {
 
     /** Without {@code founders}, it starts from its files, or else waits for a leader to add it. */
     void open(RatisServer ratis, int group, Map<Integer, Address> founders) throws IOException {
-        Seat seat;
+        LocalGroup local;
         if (group == Member.COUNTER) {
-            seat = new CounterSeat(services, ratis);
+            local = new LocalCounterGroup(services, ratis);
         } else {
             DurableFiles.createDirectory(services.home().shard(group));
-            seat = new ShardSeat(group, services, ratis, this);
+            local = new LocalShardGroup(group, services, ratis, this);
         }
         closedTerms.remove(group);
-        ratis.open(seat.member(), founders);
-        seat.start();
-        open.put(group, seat);
+        ratis.open(local.member(), founders);
+        local.start();
+        open.put(group, local);
     }
 
     /** Lets other nodes hear the term of a group that is not open here. */
@@ -169,10 +171,10 @@ public final class Seats {
     }
 
     void close(RatisServer ratis, int group) throws IOException {
-        Seat seat = open.remove(group);
-        if (seat != null) {
-            seat.stop();
-            ratis.close(seat.member());
+        LocalGroup local = open.remove(group);
+        if (local != null) {
+            local.stop();
+            ratis.close(local.member());
         }
     }
 }

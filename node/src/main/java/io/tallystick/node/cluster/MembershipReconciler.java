@@ -23,19 +23,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps this node in one group, or out of it, as the layout says. A seat whose Raft log is lost, damaged or at odds
+ * Keeps this node in one group, or out of it, as the layout says. A local group whose Raft log is lost, damaged or at odds
  * with the leader's comes back as a newcomer: the leader first takes it out of the group, so that no vote or entry that
  * it has forgotten is counted on. Files are deleted only while a leader serves without them. A full disk says nothing
  * against the files, so they are opened again once there is room.
  */
-final class Attendance {
-    private static final Logger LOG = LoggerFactory.getLogger(Attendance.class);
+final class MembershipReconciler {
+    private static final Logger LOG = LoggerFactory.getLogger(MembershipReconciler.class);
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(Long.getLong("tallystick.stallSeconds", 20));
     private static final long REOPEN_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final int group;
     private final Services services;
-    private final Seats seats;
+    private final LocalGroups groups;
     private final RatisServer ratis;
     private final Map<Integer, Address> founders = new TreeMap<>();
 
@@ -45,17 +45,17 @@ final class Attendance {
     private long brokenAt;
     private boolean awaitsRoom;
     private boolean lostVote;
-    /** By its files, while the seat is closed. */
+    /** By its files, while the local group is closed. */
     private Set<Integer> storedMembers = Set.of();
 
     private boolean toldOfLoss;
     private Group.Point applied = Group.Point.START;
     private long inStepAt;
 
-    Attendance(int group, Services services, Seats seats, RatisServer ratis, Layout first) {
+    MembershipReconciler(int group, Services services, LocalGroups groups, RatisServer ratis, Layout first) {
         this.group = group;
         this.services = services;
-        this.seats = seats;
+        this.groups = groups;
         this.ratis = ratis;
         first.nodesOf(group)
                 .forEach(node ->
@@ -72,14 +72,14 @@ final class Attendance {
     }
 
     private boolean hasFiles() {
-        return Files.exists(ratis.directoryOf(group)) || seats.isFounder(group);
+        return Files.exists(ratis.directoryOf(group)) || groups.isFounder(group);
     }
 
-    /** Opens the seat if it has files. */
+    /** Opens the local group if it has files. */
     void resume() {
         awaitsRoom = !hasRoomFor(Disk.Use.STARTING);
         if (hasFiles() && !awaitsRoom) {
-            open(seats.isFounder(group) ? founders : Map.of());
+            open(groups.isFounder(group) ? founders : Map.of());
         } else {
             readClosedFiles();
         }
@@ -97,15 +97,15 @@ final class Attendance {
     }
 
     /** Takes one step. The census must have begun after the last step ended. */
-    void tend(Census census) throws IOException {
-        Optional<Seat> seat = seats.get(group);
+    void reconcile(Census census) throws IOException {
+        Optional<LocalGroup> local = groups.get(group);
         Optional<NodeStatus.Part> leading = census.leadersPart(group);
         boolean isOut = leading.filter(part -> !part.members().contains(services.self()))
                 .isPresent();
         if (!isWanted(census.layout()) && isOut) {
             leave();
-        } else if (seat.isPresent()) {
-            watch(seat.get(), leading);
+        } else if (local.isPresent()) {
+            watch(local.get(), leading);
         } else if (!hasRoomFor(Disk.Use.STARTING)) {
             awaitsRoom = true;
         } else if (awaitsRoom) {
@@ -149,26 +149,26 @@ final class Attendance {
         }
     }
 
-    private void watch(Seat seat, Optional<NodeStatus.Part> leading) throws IOException {
-        if (!seat.isAlive()) {
+    private void watch(LocalGroup local, Optional<NodeStatus.Part> leading) throws IOException {
+        if (!local.isAlive()) {
             giveUp("it has stopped");
             return;
         }
         // Ratis never holds another election once it has failed to save a vote, and yet leaves the member running.
-        boolean isElecting = leading.isEmpty() && seat.member().leader().isEmpty();
+        boolean isElecting = leading.isEmpty() && local.member().leader().isEmpty();
         if (ratis.filesOf(group).hasLostItsVote() || (isElecting && !hasRoomFor(Disk.Use.STARTING))) {
             giveUp("it cannot save a vote");
             return;
         }
-        Group.Point now = seat.member().applied();
+        Group.Point now = local.member().applied();
         if (!now.equals(applied)
                 || leading.filter(part -> !part.applied().equals(now)).isEmpty()
-                || seat.isFetching()) {
+                || local.isFetching()) {
             inStepAt = System.nanoTime();
         }
         applied = now;
         if (now.index() >= 0) {
-            seats.founded(group);
+            groups.founded(group);
         }
         if (System.nanoTime() - inStepAt > STALL_NANOS) {
             giveUp("its Raft log does not follow the leader's");
@@ -177,7 +177,7 @@ final class Attendance {
 
     private void open(Map<Integer, Address> members) {
         try {
-            seats.open(ratis, group, members);
+            groups.open(ratis, group, members);
             broken = false;
             lostVote = false;
             storedMembers = Set.of();
@@ -191,7 +191,7 @@ final class Attendance {
     private void giveUp(String reason) throws IOException {
         awaitsRoom = !hasRoomFor(Disk.Use.NEW_VALUES);
         noteBroken(reason);
-        seats.close(ratis, group);
+        groups.close(ratis, group);
         readClosedFiles();
     }
 
@@ -200,7 +200,7 @@ final class Attendance {
         try {
             lostVote = files.hasLostItsVote();
             storedMembers = files.members();
-            seats.noteClosed(group, files.highestTerm());
+            groups.noteClosed(group, files.highestTerm());
         } catch (IOException | MalformedException | IllegalArgumentException e) {
             LOG.warn("This node cannot tell what term {} had reached here: {}", Layout.name(group), e.getMessage());
         }
@@ -217,7 +217,7 @@ final class Attendance {
     }
 
     private void leave() throws IOException {
-        seats.close(ratis, group);
+        groups.close(ratis, group);
         if (group != Member.COUNTER) {
             DurableFiles.deleteTree(services.home().shard(group));
         }
@@ -227,7 +227,7 @@ final class Attendance {
 
     /** The checkpoint stays, since a verifier checks it whatever log comes with it. */
     private void forget() throws IOException {
-        seats.founded(group);
+        groups.founded(group);
         DurableFiles.deleteTree(ratis.directoryOf(group));
         readClosedFiles();
     }

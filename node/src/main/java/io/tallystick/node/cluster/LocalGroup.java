@@ -7,7 +7,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
 /** This node's part in one Raft group, with whatever runs on that group's log. Thread-safe. */
-interface Seat {
+interface LocalGroup {
     Member member();
 
     /** Begins its work, once its member is open. */

@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A seat in a shard's group: the replica, and the thread that owns it. */
-final class ShardSeat implements Seat {
-    private static final Logger LOG = LoggerFactory.getLogger(ShardSeat.class);
+/** This node's member of a shard's group: the replica, and the thread that owns it. */
+final class LocalShardGroup implements LocalGroup {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalShardGroup.class);
 
     private final int shard;
     private final Services services;
-    private final Seats seats;
+    private final LocalGroups groups;
     private final ShardMember member;
     private final Replica replica;
     private final Thread thread;
@@ -42,12 +42,13 @@ final class ShardSeat implements Seat {
     /** The replica's incarnation, while it has one. */
     private volatile @Nullable Shard current;
 
-    ShardSeat(int shard, Services services, RatisServer ratis, Seats seats) {
-        this.seats = seats;
+    LocalShardGroup(int shard, Services services, RatisServer ratis, LocalGroups groups) {
+        this.groups = groups;
         this.shard = shard;
         this.services = services;
         this.thread = Threads.daemon("shard-" + shard, this::run);
-        this.member = new ShardMember(ratis, shard, services.paging().disk(), this::wake, () -> seats.successor(shard));
+        this.member =
+                new ShardMember(ratis, shard, services.paging().disk(), this::wake, () -> groups.successor(shard));
         this.replica = new Replica(
                 shard,
                 new Surroundings(
@@ -123,7 +124,7 @@ final class ShardSeat implements Seat {
     }
 
     private CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink) {
-        if (isFetching() && seats.census().mayHoldTheOnlyCopy(services.self(), shard)) {
+        if (isFetching() && groups.census().mayHoldTheOnlyCopy(services.self(), shard)) {
             return CompletableFuture.failedFuture(
                     new IOException(
                             "other replicas have been rolled back, so this one keeps its history; take a backup, and restore it"));

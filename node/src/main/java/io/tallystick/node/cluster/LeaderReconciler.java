@@ -16,8 +16,8 @@ import org.slf4j.LoggerFactory;
  * What a group's leader does to bring the group into line with the layout. Newcomers are added, and have loaded the
  * shard, before anyone is removed, so a move never leaves fewer copies.
  */
-final class Chair {
-    private static final Logger LOG = LoggerFactory.getLogger(Chair.class);
+final class LeaderReconciler {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderReconciler.class);
 
     /** A node that has only just come back may be about to fail again, and each change of leader stalls clients. */
     private static final long STEADY_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -36,22 +36,22 @@ final class Chair {
     private int failedChanges;
     private long handOverAt = System.nanoTime();
 
-    Chair(int group, int self) {
+    LeaderReconciler(int group, int self) {
         this.group = group;
         this.self = self;
     }
 
-    void tend(Seat seat, Census census) {
+    void reconcile(LocalGroup local, Census census) {
         List<Integer> wanted = census.layout().nodesOf(group);
         if (!census.isFit(wanted.get(0), group)) {
             postponeHandOver(STEADY_NANOS);
         }
-        if (seat.role() != Replica.Role.LEADING || !change.isDone()) {
+        if (local.role() != Replica.Role.LEADING || !change.isDone()) {
             return;
         }
         failedChanges = change.isCompletedExceptionally() ? failedChanges + 1 : 0;
         change = CompletableFuture.allOf();
-        Set<Integer> members = seat.member().members();
+        Set<Integer> members = local.member().members();
         Optional<Integer> successor = members.stream()
                 .filter(node -> node != self && census.isFit(node, group))
                 .findFirst();
@@ -67,21 +67,21 @@ final class Chair {
                 .findFirst();
         if (failedChanges >= MOST_FAILED_CHANGES && successor.isPresent()) {
             LOG.warn("This node cannot change the members of {}, and passes the lead on", Layout.name(group));
-            seat.handOver(successor.get());
+            local.handOver(successor.get());
         } else if (displaced.isPresent()) {
-            change = seat.member().evict(displaced.get());
+            change = local.member().evict(displaced.get());
         } else if (newcomer.isPresent()) {
             LOG.info("Node {} is being added to {}", newcomer.get(), Layout.name(group));
-            change = seat.member()
+            change = local.member()
                     .admit(
                             newcomer.get(),
                             census.layout().site(newcomer.get()).orElseThrow().peer());
         } else if (leaver.isPresent() && wanted.stream().allMatch(node -> census.isFit(node, group))) {
             LOG.info("Node {} is being removed from {}", leaver.get(), Layout.name(group));
-            change = seat.member().evict(leaver.get());
+            change = local.member().evict(leaver.get());
         } else if (shouldYield(wanted) && System.nanoTime() - handOverAt >= 0) {
             LOG.info("The lead of {} is passed to node {}", Layout.name(group), wanted.get(0));
-            seat.handOver(wanted.get(0));
+            local.handOver(wanted.get(0));
             postponeHandOver(HAND_OVER_PAUSE_NANOS);
         }
     }
