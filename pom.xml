@@ -26,6 +26,7 @@
     <module>client/redis</module>
     <module>client/sql</module>
     <module>shard</module>
+    <module>pagestore</module>
     <module>recovery</module>
     <module>node</module>
     <module>cli</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>io.tallystick</groupId>
         <artifactId>tallystick-shard</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tallystick</groupId>
+        <artifactId>tallystick-pagestore</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

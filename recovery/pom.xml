@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.tallystick</groupId>
-      <artifactId>tallystick-shard</artifactId>
+      <artifactId>tallystick-pagestore</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.ratis</groupId>
@@ -28,14 +28,6 @@
     <dependency>
       <groupId>org.apache.ratis</groupId>
       <artifactId>ratis-metrics-default</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.rocksdb</groupId>
-      <artifactId>rocksdbjni</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>redis.clients</groupId>
-      <artifactId>jedis</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

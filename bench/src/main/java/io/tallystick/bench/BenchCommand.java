@@ -14,7 +14,7 @@ import io.tallystick.bench.suite.Plan;
 import io.tallystick.bench.suite.ProcessSuite;
 import io.tallystick.bench.suite.RecoverySuite;
 import io.tallystick.bench.suite.SqlSuite;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -12,7 +12,7 @@ import io.tallystick.node.ShardAlarm;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

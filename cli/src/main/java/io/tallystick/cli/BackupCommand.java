@@ -4,7 +4,7 @@ import io.tallystick.node.Backup;
 import io.tallystick.node.BackupCheck;
 import io.tallystick.node.Manifest;
 import io.tallystick.node.admin.ClusterBackup;
-import io.tallystick.recovery.Progress;
+import io.tallystick.recovery.backup.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import io.tallystick.node.ExclusiveLock;
 import io.tallystick.node.Home;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.DataKeyName;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package io.tallystick.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

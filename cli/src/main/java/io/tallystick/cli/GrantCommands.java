@@ -11,7 +11,7 @@ import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.crypto.SigningKey;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import io.tallystick.node.Home;
 import io.tallystick.node.LossListener;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
-import io.tallystick.recovery.VoidedTail;
+import io.tallystick.recovery.log.VoidedTail;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

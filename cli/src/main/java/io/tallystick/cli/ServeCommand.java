@@ -11,7 +11,7 @@ import io.tallystick.node.peer.Site;
 import io.tallystick.node.trust.TrustOptions;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Placement;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,8 +1,8 @@
 package io.tallystick.cli;
 
-import io.tallystick.node.store.MemoryPlan;
-import io.tallystick.node.store.StoreChoice;
-import io.tallystick.node.store.StoreOptions;
+import io.tallystick.node.pages.MemoryPlan;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.pages.StoreOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.tallystick.cli;
 
-import io.tallystick.recovery.Progress;
+import io.tallystick.recovery.backup.Progress;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;

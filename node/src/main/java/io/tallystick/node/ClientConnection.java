@@ -14,7 +14,7 @@ import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.shard.Connection;
-import io.tallystick.shard.Session;
+import io.tallystick.shard.engine.Session;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

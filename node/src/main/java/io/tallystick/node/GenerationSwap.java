@@ -1,7 +1,7 @@
 package io.tallystick.node;
 
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -10,7 +10,7 @@ import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

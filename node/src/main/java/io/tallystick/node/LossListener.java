@@ -1,7 +1,7 @@
 package io.tallystick.node;
 
 import io.tallystick.protocol.Mark;
-import io.tallystick.recovery.VoidedTail;
+import io.tallystick.recovery.log.VoidedTail;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package io.tallystick.node;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.monitor.Overview;
-import io.tallystick.node.store.Paging;
+import io.tallystick.node.pages.Paging;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.Address;
@@ -13,7 +13,7 @@ import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.ratis.Credentials;
-import io.tallystick.shard.Origin;
+import io.tallystick.shard.engine.Origin;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;

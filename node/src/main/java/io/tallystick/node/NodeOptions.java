@@ -1,9 +1,9 @@
 package io.tallystick.node;
 
-import io.tallystick.node.store.StoreOptions;
+import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.node.trust.TrustOptions;
 import io.tallystick.protocol.cluster.Placement;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.OptionalInt;

@@ -20,7 +20,7 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.enclave.Challenge;
 import io.tallystick.protocol.enclave.Charter;
 import io.tallystick.protocol.verifier.Genesis;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.security.SecureRandom;

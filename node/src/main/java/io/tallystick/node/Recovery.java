@@ -1,10 +1,10 @@
 package io.tallystick.node;
 
-import io.tallystick.node.store.Paging;
+import io.tallystick.node.pages.Paging;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.recovery.Progress;
-import io.tallystick.recovery.VoidedTail;
+import io.tallystick.recovery.backup.Progress;
+import io.tallystick.recovery.log.VoidedTail;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

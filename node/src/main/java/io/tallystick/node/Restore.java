@@ -1,13 +1,13 @@
 package io.tallystick.node;
 
-import io.tallystick.node.store.Paging;
-import io.tallystick.node.store.StoreFile;
-import io.tallystick.node.store.StoreOptions;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.StoreFile;
+import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.recovery.BackupFile;
-import io.tallystick.recovery.Progress;
+import io.tallystick.recovery.backup.BackupFile;
+import io.tallystick.recovery.backup.Progress;
 import io.tallystick.shard.LogSource;
 import io.tallystick.shard.checkpoint.CheckpointSource;
 import java.io.Closeable;

@@ -1,15 +1,15 @@
 package io.tallystick.node;
 
-import io.tallystick.node.store.Paging;
+import io.tallystick.node.pages.Paging;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.recovery.FileCheckpoints;
-import io.tallystick.recovery.FileLog;
-import io.tallystick.recovery.Progress;
-import io.tallystick.recovery.VoidedTail;
+import io.tallystick.recovery.backup.Progress;
+import io.tallystick.recovery.checkpoint.FileCheckpoints;
+import io.tallystick.recovery.log.FileLog;
+import io.tallystick.recovery.log.VoidedTail;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

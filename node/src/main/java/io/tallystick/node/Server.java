@@ -18,7 +18,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.Connection;
-import io.tallystick.shard.Session;
+import io.tallystick.shard.engine.Session;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;

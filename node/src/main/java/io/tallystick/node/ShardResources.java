@@ -1,14 +1,14 @@
 package io.tallystick.node;
 
-import io.tallystick.node.store.Paging;
+import io.tallystick.node.pages.Paging;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.Counter;
-import io.tallystick.shard.Environment;
 import io.tallystick.shard.Log;
-import io.tallystick.shard.Room;
 import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.engine.Environment;
+import io.tallystick.shard.engine.Room;
 import io.tallystick.shard.link.VerifierPipeline;
-import io.tallystick.shard.store.PageSlots;
+import io.tallystick.shard.store.Pages;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 
@@ -19,7 +19,7 @@ public final class ShardResources implements AutoCloseable {
     private final ExecutorService verifierThread;
     private final ExecutorService checkpointThread;
     private final ExecutorService pageThreads;
-    private final PageSlots pages;
+    private final Pages pages;
     private final Room room;
 
     private final VerifierPort verifier;

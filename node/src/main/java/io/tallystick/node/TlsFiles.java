@@ -3,8 +3,8 @@ package io.tallystick.node;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.tallystick.protocol.bytes.MalformedException;
-import io.tallystick.recovery.DurableFiles;
 import io.tallystick.recovery.ratis.Credentials;
+import io.tallystick.shard.DurableFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;

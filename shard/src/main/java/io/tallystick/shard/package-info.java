@@ -1,4 +1,4 @@
-/** Internal, host. One shard: its sessions, its epochs, and the log and counter that it needs from others. */
+/** Internal, host. The interfaces through which a shard reaches its log, counter, disk and clients, and what their implementations share. */
 @NullMarked
 package io.tallystick.shard;
 

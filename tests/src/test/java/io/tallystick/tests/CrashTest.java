@@ -19,7 +19,7 @@ import io.tallystick.client.Transaction;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
-import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;

@@ -12,7 +12,7 @@ import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
 import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.SetupException;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.Home;
 import io.tallystick.node.admin.Host;
-import io.tallystick.node.store.MemoryPlan;
+import io.tallystick.node.pages.MemoryPlan;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;

@@ -17,7 +17,7 @@ import io.tallystick.client.Version;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.verifier.TableShape;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.SimulatedShard;

@@ -15,7 +15,7 @@ import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Bytes;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Nodes;

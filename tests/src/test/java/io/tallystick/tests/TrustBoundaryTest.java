@@ -17,7 +17,7 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.InstructionWriter;
-import io.tallystick.shard.store.Witness;
+import io.tallystick.shard.store.InstructionSink;
 import io.tallystick.sql.storage.VerifiedStorage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -76,7 +76,7 @@ class TrustBoundaryTest {
                 .check(PRODUCT);
         noClasses()
                 .that()
-                .resideInAnyPackage("io.tallystick.shard..", "io.tallystick.recovery..")
+                .resideInAnyPackage("io.tallystick.shard..", "io.tallystick.pagestore..", "io.tallystick.recovery..")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(ClusterSecret.class, SigningKey.class, Hmac.class)
@@ -122,7 +122,7 @@ class TrustBoundaryTest {
                 .check(PRODUCT);
         classes()
                 .that()
-                .implement(Witness.class)
+                .implement(InstructionSink.class)
                 .should()
                 .be(InstructionWriter.class)
                 .check(PRODUCT);

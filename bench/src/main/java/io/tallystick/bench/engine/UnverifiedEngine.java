@@ -1,17 +1,17 @@
 package io.tallystick.bench.engine;
 
 import io.tallystick.bench.load.Operations;
+import io.tallystick.pagestore.CompressedPageStore;
+import io.tallystick.pagestore.chronicle.ChroniclePageStore;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.shard.store.CellStore;
-import io.tallystick.shard.store.ChroniclePageStore;
-import io.tallystick.shard.store.PackedPages;
-import io.tallystick.shard.store.PageStore;
+import io.tallystick.shard.store.InstructionSink;
+import io.tallystick.shard.store.MemoryPageStore;
 import io.tallystick.shard.store.ResidentPages;
-import io.tallystick.shard.store.Witness;
 import java.security.SecureRandom;
 
 /**
@@ -21,7 +21,7 @@ import java.security.SecureRandom;
 public final class UnverifiedEngine implements Store {
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
-    private final PageStore pages = new PackedPages(new ChroniclePageStore());
+    private final MemoryPageStore pages = new CompressedPageStore(new ChroniclePageStore());
     private final CellStore store = new CellStore(new NoWitness(), new ResidentPages(pages), 1);
     private final ShardState state =
             new ShardState(0, BenchCluster.create(new SecureRandom()).file());
@@ -78,7 +78,7 @@ public final class UnverifiedEngine implements Store {
         pages.close();
     }
 
-    private static final class NoWitness implements Witness {
+    private static final class NoWitness implements InstructionSink {
         @Override
         public void loadCell(int index, long stamp, byte[] bytes, int cell) {}
 

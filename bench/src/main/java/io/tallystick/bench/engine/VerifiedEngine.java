@@ -2,6 +2,8 @@ package io.tallystick.bench.engine;
 
 import io.tallystick.bench.load.Operations;
 import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.pagestore.CompressedPageStore;
+import io.tallystick.pagestore.chronicle.ChroniclePageStore;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
@@ -13,17 +15,15 @@ import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.verifier.Genesis;
-import io.tallystick.recovery.LocalCounter;
+import io.tallystick.recovery.counter.LocalCounter;
 import io.tallystick.shard.Connection;
-import io.tallystick.shard.Environment;
-import io.tallystick.shard.Origin;
-import io.tallystick.shard.Room;
-import io.tallystick.shard.Session;
-import io.tallystick.shard.Shard;
-import io.tallystick.shard.ShardOptions;
-import io.tallystick.shard.store.ChroniclePageStore;
-import io.tallystick.shard.store.PackedPages;
-import io.tallystick.shard.store.PageStore;
+import io.tallystick.shard.engine.Environment;
+import io.tallystick.shard.engine.Origin;
+import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.engine.Session;
+import io.tallystick.shard.engine.Shard;
+import io.tallystick.shard.engine.ShardOptions;
+import io.tallystick.shard.store.MemoryPageStore;
 import io.tallystick.shard.store.ResidentPages;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -46,7 +46,7 @@ public final class VerifiedEngine implements Store {
     private static final Duration LOADING_DELAY = Duration.ofMillis(20);
 
     private final ExecutorService verifierThread = Executors.newSingleThreadExecutor();
-    private final PageStore pages = new PackedPages(new ChroniclePageStore());
+    private final MemoryPageStore pages = new CompressedPageStore(new ChroniclePageStore());
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
     /** For each epoch that is not yet certified, when its first reply was sent. */

@@ -17,7 +17,7 @@ import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.tallystick.bench.engine.UnverifiedEngine;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.request.Status;
-import io.tallystick.recovery.FileLog;
+import io.tallystick.recovery.log.FileLog;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;

@@ -7,7 +7,7 @@ import io.tallystick.bench.engine.VerifiedEngine;
 import io.tallystick.bench.load.Mix;
 import io.tallystick.bench.load.Skew;
 import io.tallystick.bench.load.Worker;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

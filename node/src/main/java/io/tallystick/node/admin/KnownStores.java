@@ -3,13 +3,13 @@ package io.tallystick.node.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.node.Home;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.pages.StoreFile;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Site;
-import io.tallystick.node.store.StoreChoice;
-import io.tallystick.node.store.StoreFile;
 import io.tallystick.protocol.bytes.Lines;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Collections;

@@ -1,16 +1,16 @@
 package io.tallystick.node.cluster;
 
 import io.tallystick.node.Home;
+import io.tallystick.node.pages.Paging;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Peers;
-import io.tallystick.node.store.Paging;
 import io.tallystick.node.trust.Trust;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.counter.ClusterCounter;
-import io.tallystick.shard.ShardOptions;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.engine.ShardOptions;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 

@@ -2,7 +2,7 @@ package io.tallystick.node.monitor;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tallystick.shard.Vitals;
+import io.tallystick.shard.engine.Vitals;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.concurrent.TimeUnit;

@@ -1,6 +1,6 @@
 package io.tallystick.node.monitor;
 
-import io.tallystick.shard.Vitals;
+import io.tallystick.shard.engine.Vitals;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;

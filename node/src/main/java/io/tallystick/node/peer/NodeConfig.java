@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tallystick.node.Home;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.bytes.MalformedException;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 
 /** A node's {@code node.conf}: which node it is, and the layout at the time that it was made. */

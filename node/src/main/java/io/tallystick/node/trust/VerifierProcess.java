@@ -8,7 +8,7 @@ import io.tallystick.node.Home;
 import io.tallystick.node.Threads;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.enclave.Opening;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.ShardUnavailableException;
 import java.io.BufferedReader;
 import java.io.Closeable;

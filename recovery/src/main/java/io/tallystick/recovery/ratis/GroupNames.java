@@ -1,7 +1,7 @@
 package io.tallystick.recovery.ratis;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.tallystick.recovery.ratis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tallystick.recovery.DurableFiles;
+import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;

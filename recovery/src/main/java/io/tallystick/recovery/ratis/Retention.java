@@ -1,6 +1,6 @@
 package io.tallystick.recovery.ratis;
 
-import io.tallystick.recovery.DataDisk;
+import io.tallystick.recovery.file.DataDisk;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;

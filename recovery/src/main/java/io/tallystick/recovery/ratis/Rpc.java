@@ -1,6 +1,6 @@
 package io.tallystick.recovery.ratis;
 
-import io.tallystick.recovery.BlockSink;
+import io.tallystick.shard.checkpoint.BlockSink;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

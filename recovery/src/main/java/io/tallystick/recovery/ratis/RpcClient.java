@@ -1,7 +1,7 @@
 package io.tallystick.recovery.ratis;
 
 import io.tallystick.protocol.cluster.Address;
-import io.tallystick.recovery.BlockSink;
+import io.tallystick.shard.checkpoint.BlockSink;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.tallystick.recovery.ratis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tallystick.recovery.DataDisk;
+import io.tallystick.recovery.file.DataDisk;
 import io.tallystick.recovery.replica.Group;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;

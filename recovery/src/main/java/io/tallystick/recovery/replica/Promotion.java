@@ -1,8 +1,8 @@
 package io.tallystick.recovery.replica;
 
 import io.tallystick.shard.Counter;
-import io.tallystick.shard.Follower;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.engine.Follower;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package io.tallystick.recovery.replica;
 
-import io.tallystick.recovery.DurableFiles;
-import io.tallystick.recovery.FileCheckpoints;
+import io.tallystick.recovery.checkpoint.FileCheckpoints;
 import io.tallystick.recovery.counter.Standing;
+import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.checkpoint.FrozenPages;
 import java.io.Closeable;

@@ -1,6 +1,6 @@
 package io.tallystick.recovery.replica;
 
-import io.tallystick.recovery.FileCheckpoints;
+import io.tallystick.recovery.checkpoint.FileCheckpoints;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,14 +2,14 @@ package io.tallystick.recovery.replica;
 
 import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.channel.Alarm;
-import io.tallystick.recovery.FileCheckpoints;
+import io.tallystick.recovery.checkpoint.FileCheckpoints;
 import io.tallystick.recovery.counter.Standing;
 import io.tallystick.shard.Connection;
-import io.tallystick.shard.Session;
-import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardUnavailableException;
-import io.tallystick.shard.Vitals;
 import io.tallystick.shard.checkpoint.CheckpointSource;
+import io.tallystick.shard.engine.Session;
+import io.tallystick.shard.engine.Shard;
+import io.tallystick.shard.engine.Vitals;
 import io.tallystick.shard.link.AlarmException;
 import java.io.IOException;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.tallystick.recovery.replica;
 
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.recovery.BlockSink;
 import io.tallystick.recovery.counter.ClusterCounter;
 import io.tallystick.shard.Log;
-import io.tallystick.shard.Shard;
+import io.tallystick.shard.checkpoint.BlockSink;
 import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.engine.Shard;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.Position;
 import io.tallystick.recovery.counter.Standing;
-import io.tallystick.shard.Follower;
-import io.tallystick.shard.Shard;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.checkpoint.CheckpointSource;
+import io.tallystick.shard.engine.Follower;
+import io.tallystick.shard.engine.Shard;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

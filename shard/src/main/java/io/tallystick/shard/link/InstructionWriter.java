@@ -3,17 +3,17 @@ package io.tallystick.shard.link;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.shard.store.PageSlots;
-import io.tallystick.shard.store.Witness;
+import io.tallystick.shard.store.InstructionSink;
+import io.tallystick.shard.store.Pages;
 
 /** Turns the store's moves into instructions for the verifier, and predicts the stamps that the verifier will give. */
-public final class InstructionWriter implements Witness {
+public final class InstructionWriter implements InstructionSink {
     private final VerifierLink link;
     private final TableMirror table;
 
     private long clock;
 
-    public InstructionWriter(VerifierLink link, PageSlots pages, int cachedNodes) {
+    public InstructionWriter(VerifierLink link, Pages pages, int cachedNodes) {
         this.link = link;
         this.table = new TableMirror(link, pages, cachedNodes);
     }

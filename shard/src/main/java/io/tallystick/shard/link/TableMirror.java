@@ -6,8 +6,8 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.TableShape;
-import io.tallystick.shard.store.OutsidePages;
-import io.tallystick.shard.store.PageSlots;
+import io.tallystick.shard.store.ExternalPages;
+import io.tallystick.shard.store.Pages;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -57,8 +57,8 @@ final class TableMirror {
     private final Node root = new Node(TableShape.ROOT_LEVEL, null, 0);
     private final List<Node> frames = new ArrayList<>();
     private final Sha256 hash = new Sha256();
-    private final PageSlots pages;
-    private final @Nullable OutsidePages outside;
+    private final Pages pages;
+    private final @Nullable ExternalPages outside;
     private final Buffer page = new Buffer();
     /** The nodes of level 0 by their places, which saves walking down to one that is cached. */
     private @Nullable Node[] lowest = new Node[1];
@@ -69,7 +69,7 @@ final class TableMirror {
 
     private int hand;
 
-    TableMirror(VerifierLink link, PageSlots pages, int capacity) {
+    TableMirror(VerifierLink link, Pages pages, int capacity) {
         this.link = link;
         this.pages = pages;
         this.outside = pages.outside();

@@ -40,13 +40,13 @@ public final class CellStore {
     /** Pages are on their way for the requests before the position {@code end}. */
     public record Fetched(int end, CompletableFuture<?> arrived) {}
 
-    private final Witness witness;
+    private final InstructionSink witness;
     private final DeferredCells deferred;
     private final Workspace loaded = new Workspace();
     private final Buffer memory = loaded.memory();
     private final SnapshotCopier copier;
-    private final Layout layout;
-    private final PageSlots pages;
+    private final PagePacker layout;
+    private final Pages pages;
     private final LeafIndex leaves;
 
     // One of these, by where the pages are.
@@ -74,18 +74,18 @@ public final class CellStore {
     private long sweepAllowance;
     private int coldCellsSwept;
 
-    public CellStore(Witness witness, PageSlots pages, long seed) {
+    public CellStore(InstructionSink witness, Pages pages, long seed) {
         this.witness = witness;
         this.random = new SplittableRandom(seed);
         this.deferred = new DeferredCells(random.nextLong());
         this.copier = new SnapshotCopier(pages);
         this.pages = pages;
         this.leaves = new LeafIndex(new Leaf(new byte[0]));
-        this.layout = new Layout(witness, pages, leaves, copier, deferred, loaded);
+        this.layout = new PagePacker(witness, pages, leaves, copier, deferred, loaded);
         this.lookahead =
                 pages instanceof ResidentPages resident ? new Lookahead(deferred, leaves, resident, witness) : null;
         this.readAhead =
-                pages instanceof OutsidePages outside ? new ReadAhead(outside, leaves, deferred, witness) : null;
+                pages instanceof ExternalPages outside ? new ReadAhead(outside, leaves, deferred, witness) : null;
     }
 
     /** Stores the first cell of an empty shard, which the verifier has just made. */

@@ -30,7 +30,7 @@ final class Fetches {
         }
     }
 
-    private final Backing backing;
+    private final ExternalPageStore backing;
     private final Executor threads;
     private final Arrivals arrivals;
     private final Map<Long, Fetch> byId = new HashMap<>();
@@ -43,7 +43,7 @@ final class Fetches {
     private final Set<Fetch> awaited = new HashSet<>();
     private long wantedBytes;
 
-    Fetches(Backing backing, Executor threads, Arrivals arrivals) {
+    Fetches(ExternalPageStore backing, Executor threads, Arrivals arrivals) {
         this.backing = backing;
         this.threads = threads;
         this.arrivals = arrivals;
@@ -120,7 +120,7 @@ final class Fetches {
     private void deliver(Fetch fetch) {
         if (underWay.remove(fetch)) {
             bytesUnderWay -= fetch.bytes;
-            byte[][] contents = OutsidePages.await(fetch.contents);
+            byte[][] contents = ExternalPages.await(fetch.contents);
             for (int i = 0; i < contents.length; i++) {
                 if (byId.remove(fetch.ids[i], fetch)) {
                     arrivals.arrived(fetch.ids[i], contents[i]);

@@ -27,7 +27,7 @@ final class Lookahead {
     private final DeferredCells deferred;
     private final LeafIndex leaves;
     private final ResidentPages pages;
-    private final Witness witness;
+    private final InstructionSink witness;
     private final Keys keys = new Keys();
 
     /** The leaves of {@link #keys}, which hold for as long as the index has had this many changes. */
@@ -37,7 +37,7 @@ final class Lookahead {
     private int nextFound;
     private final int[] slots = new int[REQUESTS];
 
-    Lookahead(DeferredCells deferred, LeafIndex leaves, ResidentPages pages, Witness witness) {
+    Lookahead(DeferredCells deferred, LeafIndex leaves, ResidentPages pages, InstructionSink witness) {
         this.witness = witness;
         this.deferred = deferred;
         this.leaves = leaves;

@@ -12,12 +12,12 @@ final class PageCache {
 
     private record Held(long handle, int bytes) {}
 
-    private final PageStore memory;
+    private final MemoryPageStore memory;
     private final long capacity;
     private final Map<Long, Held> held = new LinkedHashMap<>(16, 0.75f, true);
     private long used;
 
-    PageCache(PageStore memory, long capacity) {
+    PageCache(MemoryPageStore memory, long capacity) {
         this.memory = memory;
         this.capacity = capacity;
     }

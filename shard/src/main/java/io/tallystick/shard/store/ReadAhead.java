@@ -9,12 +9,12 @@ import io.tallystick.protocol.request.Request;
 final class ReadAhead {
     private static final int REQUESTS = 256;
 
-    private final OutsidePages pages;
+    private final ExternalPages pages;
     private final LeafIndex leaves;
     private final DeferredCells deferred;
-    private final Witness witness;
+    private final InstructionSink witness;
 
-    ReadAhead(OutsidePages pages, LeafIndex leaves, DeferredCells deferred, Witness witness) {
+    ReadAhead(ExternalPages pages, LeafIndex leaves, DeferredCells deferred, InstructionSink witness) {
         this.pages = pages;
         this.leaves = leaves;
         this.deferred = deferred;

@@ -4,17 +4,17 @@ import io.tallystick.protocol.bytes.Buffer;
 import java.util.Arrays;
 
 /** Pages that are all in memory. */
-public final class ResidentPages extends PageSlots {
+public final class ResidentPages extends Pages {
     private static final int COMPACTED_AT_ONCE = 1000;
 
-    private final PageStore pages;
+    private final MemoryPageStore pages;
     private final long[] wanted = new long[Lookahead.REQUESTS];
     private long[] handles = new long[16];
 
     /** The next slot that a compaction looks at, or -1 if there is none under way. */
     private int compacting = -1;
 
-    public ResidentPages(PageStore pages) {
+    public ResidentPages(MemoryPageStore pages) {
         this.pages = pages;
     }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class SnapshotCopier {
     private static final int PAGES_AHEAD = 128;
 
-    private final PageSlots pages;
+    private final Pages pages;
     private final Buffer page = new Buffer();
     private int lastPageBytes;
     private @Nullable Snapshot snapshot;
@@ -19,14 +19,14 @@ final class SnapshotCopier {
     private BitSet uncopied = new BitSet();
     private int nextSlot;
 
-    SnapshotCopier(PageSlots pages) {
+    SnapshotCopier(Pages pages) {
         this.pages = pages;
     }
 
     void begin(Snapshot target, long lastStampNow) {
         snapshot = target;
         lastStamp = lastStampNow;
-        OutsidePages outside = pages.outside();
+        ExternalPages outside = pages.outside();
         uncopied = outside != null && outside.freezing() != null ? new BitSet() : pages.copyOfSlotsInUse();
         nextSlot = 0;
     }
@@ -60,7 +60,7 @@ final class SnapshotCopier {
     }
 
     private void readAhead(int first) {
-        OutsidePages outside = pages.outside();
+        ExternalPages outside = pages.outside();
         if (outside != null && !outside.isNear(first)) {
             for (int slot = first, left = PAGES_AHEAD;
                     slot >= 0 && left > 0 && outside.mayWant();

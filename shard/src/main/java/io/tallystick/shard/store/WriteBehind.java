@@ -18,7 +18,7 @@ final class WriteBehind {
 
     private record Batch(Map<Long, byte[]> changes, CompletableFuture<?> written) {}
 
-    private final Backing backing;
+    private final ExternalPageStore backing;
     private final Executor thread;
     private final long batchBytes;
 
@@ -31,7 +31,7 @@ final class WriteBehind {
     /** Everything is chained to this, so nothing is written or frozen after a write has failed. */
     private CompletableFuture<?> last = CompletableFuture.allOf();
 
-    WriteBehind(Backing backing, Executor thread, long mostBytes) {
+    WriteBehind(ExternalPageStore backing, Executor thread, long mostBytes) {
         this.backing = backing;
         this.thread = thread;
         this.batchBytes = mostBytes / (BATCHES + 1);
@@ -80,7 +80,7 @@ final class WriteBehind {
     void poll() {
         while (!sent.isEmpty()
                 && (sent.size() > BATCHES || sent.getLast().written.isDone())) {
-            OutsidePages.await(sent.removeLast().written);
+            ExternalPages.await(sent.removeLast().written);
         }
     }
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.Home;
 import io.tallystick.node.admin.Host;
-import io.tallystick.node.store.StoreChoice;
-import io.tallystick.node.store.StoreFile;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.pages.StoreFile;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;

@@ -14,7 +14,7 @@ import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.verifier.VerifierPort;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.SimulatedDisk;
 import io.tallystick.tests.support.SimulatedShard;

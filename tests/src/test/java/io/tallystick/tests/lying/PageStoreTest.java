@@ -10,7 +10,7 @@ import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.verifier.TableShape;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.SimulatedShard;

@@ -1,6 +1,6 @@
 package io.tallystick.tests.simulator;
 
-import io.tallystick.shard.Shard;
+import io.tallystick.shard.engine.Shard;
 import io.tallystick.tests.support.MemoryPages;
 import java.lang.reflect.Field;
 import java.util.ArrayList;

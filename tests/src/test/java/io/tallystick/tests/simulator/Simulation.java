@@ -7,7 +7,7 @@ import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.protocol.crypto.SigningKey;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;

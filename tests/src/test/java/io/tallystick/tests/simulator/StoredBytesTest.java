@@ -9,7 +9,7 @@ import io.tallystick.client.Range;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.verifier.TableShape;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.BlockFiles;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;

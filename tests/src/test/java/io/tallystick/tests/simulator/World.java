@@ -5,7 +5,7 @@ import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.recovery.replica.Replica;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.SimulatedDisk;

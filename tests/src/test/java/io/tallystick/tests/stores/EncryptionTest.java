@@ -8,7 +8,7 @@ import io.tallystick.client.Entry;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
-import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Proxy;

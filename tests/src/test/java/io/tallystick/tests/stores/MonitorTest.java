@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.node.monitor.Monitor;
 import io.tallystick.node.monitor.Overview;
-import io.tallystick.node.store.StoreChoice;
+import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Prerequisites;
 import io.tallystick.tests.support.Programs;

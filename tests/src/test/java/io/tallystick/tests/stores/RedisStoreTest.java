@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
-import io.tallystick.node.store.StoreChoice;
-import io.tallystick.recovery.store.RedisBacking;
-import io.tallystick.recovery.store.RedisUrl;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.pagestore.redis.RedisPageStore;
+import io.tallystick.pagestore.redis.RedisUrl;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
@@ -181,7 +181,7 @@ class RedisStoreTest {
                 "--tls-auth-clients",
                 "no")) {
             String url = "rediss://default:p%40ss%2Fword@localhost:" + port + "/3?prefix=own";
-            try (var backing = new RedisBacking(new RedisUrl(url + "&cacert=" + certificate), "a");
+            try (var backing = new RedisPageStore(new RedisUrl(url + "&cacert=" + certificate), "a");
                     Jedis plain = secure.connect()) {
                 backing.open();
                 backing.write(Map.of(7L, bytes("page")));
@@ -190,7 +190,7 @@ class RedisStoreTest {
                 assertThat(plain.keys("own:a:*")).hasSize(2);
             }
             for (String refused : List.of(url, url.replace("localhost", "127.0.0.1") + "&cacert=" + certificate)) {
-                try (var backing = new RedisBacking(new RedisUrl(refused), "a")) {
+                try (var backing = new RedisPageStore(new RedisUrl(refused), "a")) {
                     assertThatThrownBy(backing::open).isInstanceOf(ShardUnavailableException.class);
                 }
             }

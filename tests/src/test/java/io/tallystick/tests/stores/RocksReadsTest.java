@@ -3,14 +3,14 @@ package io.tallystick.tests.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.Home;
-import io.tallystick.node.store.Paging;
-import io.tallystick.node.store.StoreChoice;
-import io.tallystick.node.store.StoreFile;
-import io.tallystick.node.store.StoreOptions;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.pages.StoreFile;
+import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
-import io.tallystick.shard.store.FreezingBacking;
-import io.tallystick.shard.store.OutsidePages;
+import io.tallystick.shard.store.ExternalPages;
+import io.tallystick.shard.store.FreezablePageStore;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -38,13 +38,13 @@ class RocksReadsTest {
                 new Home(directory),
                 StoreFile.fresh(StoreChoice.ROCKSDB),
                 new StoreOptions(Optional.empty(), megabytes << 20, false));
-        OutsidePages pages = paging.pages(0, directory, shards, Runnable::run).outside();
+        ExternalPages pages = paging.pages(0, directory, shards, Runnable::run).outside();
         var random = new Random(1);
         // The counters belong to the thread, so any database can show them.
         try (pages;
                 RocksDB meter = RocksDB.open(directory.resolve("meter").toString())) {
             pages.open();
-            FreezingBacking backing = pages.freezing();
+            FreezablePageStore backing = pages.freezing();
             for (long slot = 0; slot < PAGES; slot++) {
                 backing.write(Map.of(slot, page(random)));
             }

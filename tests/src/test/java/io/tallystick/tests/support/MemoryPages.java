@@ -1,13 +1,13 @@
 package io.tallystick.tests.support;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.shard.store.PageStore;
+import io.tallystick.shard.store.MemoryPageStore;
 import java.util.Arrays;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
 
 /** A page store that a test can look into and change. */
-public final class MemoryPages implements PageStore {
+public final class MemoryPages implements MemoryPageStore {
     public final TreeMap<Long, byte[]> pages = new TreeMap<>();
 
     /** Is told the size of each page that is read. */

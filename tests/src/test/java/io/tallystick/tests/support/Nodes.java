@@ -5,7 +5,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.node.Home;
 import io.tallystick.node.Node;
 import io.tallystick.node.NodeOptions;
-import io.tallystick.shard.ShardOptions;
+import io.tallystick.shard.engine.ShardOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

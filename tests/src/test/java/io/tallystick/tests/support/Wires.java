@@ -3,7 +3,7 @@ package io.tallystick.tests.support;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.shard.Connection;
-import io.tallystick.shard.Session;
+import io.tallystick.shard.engine.Session;
 import java.util.function.Consumer;
 
 /** Joins a shard's sessions to a {@link SimulatedNetwork}. */

@@ -1,0 +1,193 @@
+package io.tallystick.node.pages;
+
+import io.tallystick.node.Home;
+import io.tallystick.node.SetupException;
+import io.tallystick.pagestore.CompressedPageStore;
+import io.tallystick.pagestore.chronicle.ChroniclePageStore;
+import io.tallystick.pagestore.redis.RedisPageStore;
+import io.tallystick.pagestore.rocksdb.RocksOptions;
+import io.tallystick.pagestore.rocksdb.RocksPageStore;
+import io.tallystick.recovery.file.DataDisk;
+import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.engine.ShardOptions;
+import io.tallystick.shard.store.ExternalPageStore;
+import io.tallystick.shard.store.ExternalPages;
+import io.tallystick.shard.store.Pages;
+import io.tallystick.shard.store.ResidentPages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes each shard's page store, and divides the node's one memory setting among them. */
+public final class Paging {
+    private static final Logger LOG = LoggerFactory.getLogger(Paging.class);
+
+    /** What the JVM, its compiled code and the network take before there is any data. */
+    private static final long BASE_BYTES = 256 << 20;
+
+    /** A cached node of the page table, on the host's side and on an embedded verifier's. */
+    private static final int CACHED_NODE_BYTES = 1200;
+
+    /** A checkpoint of frozen pages is small, so this keeps them from following each other closely. */
+    private static final int FROZEN_LOG_FACTOR = 4;
+
+    /** Deferred cells leave the rest of the heap's data to the index. */
+    private static final int DEFERRED_ONE_IN = 3;
+
+    // Shares of the rest, in percent. What they leave is for the collector and for requests.
+    private static final int RESIDENT_DEFERRED = 10;
+    private static final int CACHED_TABLE = 5;
+    private static final int DEFERRED = 4;
+    private static final int PAGE_CACHE = 7;
+    private static final int NODE_CACHE = 13;
+    private static final int UNWRITTEN = 2;
+    private static final int ROCKS_CACHE = 6;
+    private static final int ROCKS_BUFFERS = 5;
+
+    /** The index and the deferred cells of a store outside memory. */
+    private static final int OUTSIDE_DATA = 35;
+
+    /** The shares that are off the heap. They shrink together when many shards leave less room there. */
+    private static final int CACHES = PAGE_CACHE + NODE_CACHE + ROCKS_CACHE + ROCKS_BUFFERS;
+
+    private final StoreFile file;
+    private final boolean directIo;
+    private final boolean replicated;
+    private final long memoryBytes;
+    private final long usableBytes;
+    private final DataDisk disk;
+    private final Room room;
+
+    public Paging(Home home, StoreFile file, StoreOptions options) {
+        this.disk = new DataDisk(home.data());
+        this.file = file;
+        this.directIo = options.directIo();
+        this.usableBytes = Math.max(options.memoryBytes() - BASE_BYTES, options.memoryBytes() / 4);
+        this.memoryBytes = options.memoryBytes();
+        this.replicated = home.isClusterNode();
+        this.room = new Room(plan(1).heapBytes(), disk);
+    }
+
+    /**
+     * For a server. Throws if the options name another kind of store than the home has.
+     *
+     * @param fresh whether the home has never been served
+     */
+    public static Paging of(Home home, StoreOptions options, boolean fresh) throws IOException {
+        StoreChoice own = StoreFile.of(home, Optional.empty()).store();
+        StoreFile file = StoreFile.of(home, options.store());
+        if (!fresh && own.kind() != file.store().kind()) {
+            throw new SetupException(
+                    home.root() + " keeps its pages in " + own
+                            + "; leave out --store, or move the data with 'tally backup FILE' and 'tally restore FILE --store STORE'");
+        }
+        if (options.directIo()) {
+            requireDirectIo(home, file.store());
+        }
+        return new Paging(home, file, options);
+    }
+
+    /** RocksDB would report it as it does damage. */
+    private static void requireDirectIo(Home home, StoreChoice store) throws IOException {
+        if (store.kind() != StoreChoice.Kind.ROCKSDB) {
+            throw new SetupException("--direct-io goes with --store rocksdb; leave it out");
+        }
+        if (!RocksPageStore.hasDirectIo(Files.isDirectory(home.data()) ? home.data() : home.root())) {
+            throw new SetupException("the file system of " + home.data() + " has no direct I/O; leave out --direct-io");
+        }
+    }
+
+    /** For a command that replays a stopped home's shards, one at a time. */
+    public static Paging offline(Home home) throws IOException {
+        return new Paging(home, StoreFile.of(home, Optional.empty()), StoreOptions.defaults());
+    }
+
+    public StoreFile file() {
+        return file;
+    }
+
+    public DataDisk disk() {
+        return disk;
+    }
+
+    public Room room() {
+        return room;
+    }
+
+    public MemoryPlan plan(int shards) {
+        return new MemoryPlan(memoryBytes, isResident(), shards, replicated);
+    }
+
+    /** An existing home opens whatever its shape. */
+    public void warnUnlessFitting(int shards) {
+        plan(shards)
+                .shortfall()
+                .ifPresent(shortfall -> LOG.warn("This may take more than its --memory: {}", shortfall));
+    }
+
+    /** The room, divided among this many shards. */
+    public Room roomFor(int shards) {
+        MemoryPlan plan = plan(shards);
+        room.setLimits(
+                isResident()
+                        ? new Room.Limits(
+                                plan.heapDataBytes(), ChroniclePageStore.fittingIn(plan.offHeapDataBytes()), shards)
+                        : new Room.Limits(
+                                Math.min(plan.heapDataBytes(), share(OUTSIDE_DATA, 1)), Long.MAX_VALUE, shards));
+        return room;
+    }
+
+    private boolean isResident() {
+        return file.store().kind() == StoreChoice.Kind.CHRONICLE;
+    }
+
+    /** Holds the options of one of {@code shards} shards to its share. */
+    public ShardOptions fit(ShardOptions options, int shards) {
+        long deferredBytes = Math.min(
+                share(isResident() ? RESIDENT_DEFERRED : DEFERRED, shards),
+                plan(shards).heapDataBytes() / DEFERRED_ONE_IN / shards);
+        long logBytes = options.checkpointLogBytes()
+                * (file.store().kind() == StoreChoice.Kind.ROCKSDB ? FROZEN_LOG_FACTOR : 1);
+        // Ratis keeps a record of each entry on the heap, and that of a small entry is half its size.
+        long mostLogBytes = replicated ? 4 * roomFor(shards).backlogBytes() : Long.MAX_VALUE;
+        return new ShardOptions(
+                        options.verifyWithin(),
+                        Math.min(options.deferredBytes(), deferredBytes),
+                        options.cachedNodes(),
+                        Math.min(logBytes, mostLogBytes),
+                        options.seed())
+                .cachingAtMost(share(CACHED_TABLE, shards) / CACHED_NODE_BYTES);
+    }
+
+    /** The pages of one of {@code shards} shards. {@code threads} runs its reads and writes, if it has any. */
+    public Pages pages(int shard, Path directory, int shards, Executor threads) {
+        if (isResident()) {
+            return new ResidentPages(new CompressedPageStore(new ChroniclePageStore()));
+        }
+        ExternalPageStore backing = file.store()
+                .redis()
+                .<ExternalPageStore>map(url -> new RedisPageStore(url, file.id() + ":" + shard))
+                .orElseGet(() -> new RocksPageStore(
+                        directory,
+                        new RocksOptions(cache(ROCKS_CACHE, shards), cache(ROCKS_BUFFERS, shards), directIo),
+                        threads));
+        return new ExternalPages(
+                backing,
+                new ChroniclePageStore(),
+                new ExternalPages.Sizes(cache(PAGE_CACHE, shards), cache(NODE_CACHE, shards), share(UNWRITTEN, shards)),
+                threads);
+    }
+
+    private long cache(int percent, int shards) {
+        return Math.min(
+                share(percent, shards), plan(shards).offHeapDataBytes() / CACHES * percent / Math.max(1, shards));
+    }
+
+    private long share(int percent, int shards) {
+        return usableBytes / 100 * percent / Math.max(1, shards);
+    }
+}

@@ -1,0 +1,27 @@
+package io.tallystick.node.pages;
+
+import java.lang.management.ManagementFactory;
+import java.util.Optional;
+
+/**
+ * What the operator has asked of a node's page store.
+ *
+ * @param store that of a new home, and of an existing one; empty for chronicle, or for whatever it has
+ * @param memoryBytes the most that the whole process should take
+ */
+public record StoreOptions(Optional<StoreChoice> store, long memoryBytes, boolean directIo) {
+    public static final long LEAST_MEMORY_BYTES = 512 << 20;
+
+    /** Half of the machine, or of the container. */
+    public static long defaultMemoryBytes() {
+        return Math.max(
+                LEAST_MEMORY_BYTES,
+                ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+                                .getTotalMemorySize()
+                        / 2);
+    }
+
+    public static StoreOptions defaults() {
+        return new StoreOptions(Optional.empty(), defaultMemoryBytes(), false);
+    }
+}

@@ -1,5 +1,0 @@
-/** Which page store a node uses, and how it divides its memory. Internal. */
-@NullMarked
-package io.tallystick.node.store;
-
-import org.jspecify.annotations.NullMarked;

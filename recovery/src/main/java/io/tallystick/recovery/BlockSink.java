@@ -1,8 +1,0 @@
-package io.tallystick.recovery;
-
-import java.io.IOException;
-
-/** Takes the blocks of a checkpoint or a backup, in order. It may block. */
-public interface BlockSink {
-    void add(byte[] block) throws IOException;
-}

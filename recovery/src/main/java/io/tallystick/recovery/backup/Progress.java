@@ -1,0 +1,17 @@
+package io.tallystick.recovery.backup;
+
+/** Hears how a long task is getting on. */
+public interface Progress {
+    Progress NONE = new Progress() {
+        @Override
+        public void begin(String task, long totalBytes) {}
+
+        @Override
+        public void advance(long bytes) {}
+    };
+
+    /** Starts a task, which ends the one before. {@code totalBytes} is 0 if the task is not measured in bytes. */
+    void begin(String task, long totalBytes);
+
+    void advance(long bytes);
+}

@@ -1,0 +1,273 @@
+package io.tallystick.shard.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.Disk;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.checkpoint.CheckpointWriter;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.FreezablePageStore;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a checkpoint whenever the log has grown enough or most of the last is dead, without stopping requests. It begins at an epoch boundary. The
+ * sweep brings in the deferred cells, and each page is copied in the background or just before it changes, unless the page store can freeze them all where they lie.
+ */
+final class Checkpointer {
+    private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
+    /** The pages copied between two turns of serving. */
+    private static final int SLICE_BYTES = 128 << 10;
+
+    /** The pace while clients are being served. At full speed a checkpoint would take most of a small machine from them. */
+    private static final double BYTES_PER_NANO = 0.03;
+    /** Whatever that pace, the checkpoint ends before the log has grown by a third of its size. */
+    private static final int BYTES_PER_LOGGED_BYTE = 3;
+    /** A checkpoint this small is not worth spreading out. */
+    private static final int UNPACED_BYTES = 1 << 20;
+
+    /** Less waste than this is not worth a checkpoint. */
+    private static final long SLACK_BYTES = 4 << 20;
+
+    private static final long PACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private static final long TIDYING_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** A checkpoint that found no room may find some once another shard has freed its part. */
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final Environment environment;
+    private final VerifierLink link;
+    private final CellStore store;
+    private final InstructionWriter instructions;
+    private final Epochs epochs;
+    private final Engine engine;
+    private final long leastLogBytes;
+
+    private long lastBytes;
+    /** The engine's count of logged bytes at the last checkpoint that was begun, and at the last that was published. */
+    private long loggedAtBegin;
+
+    private long loggedAtPublish;
+    /** Those who wait for a checkpoint that has yet to begin, and for the one that is under way. */
+    private CompletableFuture<Void> next = new CompletableFuture<>();
+
+    private CompletableFuture<Void> present = new CompletableFuture<>();
+
+    private boolean demanded;
+    private boolean requested;
+    private boolean triedLast;
+
+    private @Nullable CheckpointWriter writer;
+    private long epoch;
+    private Position replayedAtBegin = Position.NONE;
+    private Position certified = Position.NONE;
+    private long beganAt;
+    private boolean servedAtBegin;
+    private boolean sealing;
+    private long tidiedAt;
+
+    /** {@code lastBytes} is the size of the checkpoint that the shard started from. */
+    Checkpointer(
+            Environment environment,
+            VerifierLink link,
+            InstructionWriter instructions,
+            CellStore store,
+            Epochs epochs,
+            Engine engine,
+            long leastLogBytes,
+            long lastBytes) {
+        this.environment = environment;
+        this.link = link;
+        this.instructions = instructions;
+        this.tidiedAt = environment.clock().getAsLong();
+        this.beganAt = tidiedAt;
+        this.store = store;
+        this.epochs = epochs;
+        this.engine = engine;
+        this.leastLogBytes = leastLogBytes;
+        this.lastBytes = lastBytes;
+    }
+
+    /** Whether a shard that is stopping has no more to do here. */
+    boolean isFinished() {
+        return !demanded && !requested && !isLastDue();
+    }
+
+    long unsavedLogBytes() {
+        return engine.loggedBytes() - loggedAtPublish;
+    }
+
+    long lastBytes() {
+        return lastBytes;
+    }
+
+    void demand() {
+        demanded = true;
+    }
+
+    /** Demands a checkpoint, and completes when one that began after this call has been published. */
+    CompletableFuture<Void> demandAndWatch() {
+        demand();
+        return next;
+    }
+
+    private boolean isLastDue() {
+        return !triedLast && engine.loggedBytes() > loggedAtPublish;
+    }
+
+    /**
+     * Does the next piece of work, and returns whether there was any.
+     *
+     * @param last whether the shard is stopping, so that any write at all is worth a checkpoint
+     * @param serving whether clients have been served lately, and should not be held up
+     */
+    boolean advance(boolean last, boolean serving) {
+        if (!requested) {
+            if (!last) {
+                tidy(serving);
+            }
+            // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
+            boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
+            if ((grown || demanded || mayFreeDisk() || (last && isLastDue()))
+                    && (epochs.certified() > 0 || !epochs.isLeading())) {
+                demanded = false;
+                present = next;
+                next = new CompletableFuture<>();
+                requested = true;
+                triedLast = last;
+                epochs.startNextWith(this::begin);
+            }
+            return requested;
+        }
+        CheckpointWriter current = writer;
+        if (current == null) {
+            return false;
+        }
+        if (current.outcome().isDone()) {
+            end(current);
+            return true;
+        }
+        if (sealing || current.isBusy() || (serving && !last && isAhead(current))) {
+            return false;
+        }
+        if (store.copyPages(SLICE_BYTES)) {
+            return true;
+        }
+        // The old checkpoint and log stay until the counter has reached the new one.
+        sealing = epochs.certified() >= epoch || (epochs.closed() >= epoch && !awaitsCounter());
+        if (sealing) {
+            link.ask(Instruction.SEAL_CHECKPOINT, (done, seal) -> current.publish(seal));
+        }
+        return sealing;
+    }
+
+    /** Frees the disk that dead data takes, which the last checkpoint may be holding on to. */
+    private void tidy(boolean serving) {
+        if (environment.clock().getAsLong() - tidiedAt <= TIDYING_NANOS) {
+            return;
+        }
+        tidiedAt = environment.clock().getAsLong();
+        demanded |= isLastMostlyDead();
+        FreezablePageStore backing = environment.freezing();
+        if (backing != null) {
+            if (!serving) {
+                var unused = backing.reclaim(store.sealedBytes());
+            }
+            demanded |= backing.holdsDeadPages();
+        }
+    }
+
+    /** Without a write since the last attempt, another would fail as that one did, or come out no smaller. */
+    private boolean isLastMostlyDead() {
+        long liveBytes = store.sealedBytes() + store.deferredWeight();
+        return engine.loggedBytes() > loggedAtBegin && lastBytes > 2 * liveBytes + SLACK_BYTES;
+    }
+
+    /** On a disk that is nearly full the log would never grow enough, and deleting keys would free nothing. */
+    private boolean mayFreeDisk() {
+        long pause = engine.loggedBytes() > loggedAtBegin ? TIDYING_NANOS : RETRY_NANOS;
+        return engine.loggedBytes() > loggedAtPublish
+                && environment.clock().getAsLong() - beganAt > pause
+                && !environment.room().disk().hasRoomFor(Disk.Use.NEW_VALUES);
+    }
+
+    /** A follower makes no rounds of its own, so it must be told how far its history is final. */
+    void certifiedThrough(Position position) {
+        certified = certified.max(position);
+    }
+
+    boolean awaitsCounter() {
+        return writer != null && (servedAtBegin || replayedAtBegin.compareTo(certified) > 0);
+    }
+
+    private boolean isAhead(CheckpointWriter current) {
+        double byTime = (environment.clock().getAsLong() - beganAt) * BYTES_PER_NANO;
+        long byLog = (engine.loggedBytes() - loggedAtBegin) * BYTES_PER_LOGGED_BYTE;
+        return current.bytes() > UNPACED_BYTES + Math.max(byTime, (double) byLog);
+    }
+
+    /** How long {@link #advance} has nothing to do, unless something wakes the shard. */
+    long idleNanos() {
+        return writer == null || sealing ? Long.MAX_VALUE : PACING_NANOS;
+    }
+
+    private void begin(long lastStamp) {
+        // Answers come in order, so this one falls exactly between the records before the boundary and those after.
+        link.ask(Instruction.BEGIN_CHECKPOINT, (done, none) -> environment.log().startSegment());
+        writer = new CheckpointWriter(
+                environment.checkpoints(),
+                environment.room().disk(),
+                environment.room().backlogBytes(),
+                engine.cluster(),
+                environment.checkpointThread(),
+                environment.wake());
+        if (environment.freezing() != null) {
+            byte[] root = instructions.settleTable();
+            writer.frozen(root, requireNonNull(environment.pages().outside()).freeze());
+        } else {
+            writer.expect(store.sealedBytes());
+        }
+        store.beginSnapshot(writer, lastStamp);
+        epoch = epochs.newest();
+        replayedAtBegin = engine.replayed();
+        servedAtBegin = epochs.isLeading();
+        beganAt = environment.clock().getAsLong();
+        loggedAtBegin = engine.loggedBytes();
+    }
+
+    private void end(CheckpointWriter finished) {
+        store.endSnapshot();
+        writer = null;
+        requested = false;
+        sealing = false;
+        try {
+            lastBytes = finished.outcome().join();
+            loggedAtPublish = loggedAtBegin;
+            present.complete(null);
+        } catch (CompletionException e) {
+            present.completeExceptionally(e);
+            if (e.getCause() instanceof CheckpointWriter.DamagedException damaged) {
+                throw new ShardUnavailableException(
+                        "a checkpoint was refused, and a restart will rebuild the shard from its log", damaged);
+            }
+            LOG.warn("A checkpoint failed, so the log is kept: {}", String.valueOf(e.getCause()));
+        }
+    }
+
+    void abandon() {
+        var stopped = new ShardUnavailableException("the shard has stopped");
+        present.completeExceptionally(stopped);
+        next.completeExceptionally(stopped);
+        if (writer != null) {
+            writer.abandon();
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package io.tallystick.shard.engine;
+
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.request.Caller;
+import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Request;
+import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.shard.Log;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** Runs requests on the store while the verifier follows, and gathers those that wrote into log records. */
+final class Engine {
+    /** Ends a reply whose results are small but costly, so that other clients and the epochs get their turn. */
+    private static final int REPLY_EXAMINED_BYTES = 2 << 20;
+
+    private final VerifierLink link;
+    private final CellStore store;
+    private final ShardState state;
+    private final Log log;
+    private final Room.Share share;
+    private final Buffer results = new Buffer();
+    private final Interpreter interpreter;
+    /** The body of the open log record. */
+    private final Buffer body = new Buffer();
+
+    private long loggedBytes;
+    private long served;
+    private Position replayed;
+
+    Engine(VerifierLink link, CellStore store, ShardState state, Position base, Log log, Room.Share share) {
+        this.share = share;
+        this.replayed = base;
+        this.link = link;
+        this.store = store;
+        this.state = state;
+        this.log = log;
+        this.interpreter = new Interpreter(state, results);
+    }
+
+    /** Runs the next requests of an admitted frame, as many as fit in one reply and start before {@code end}, and returns their results. */
+    byte[] serve(int channel, Caller caller, Reader requests, int end) {
+        boolean full = share.update(store.heapBytes(), store.offHeapBytes());
+        link.tell(Instruction.SERVE).u16(channel);
+        int warm = 0;
+        for (long examined = 0;
+                requests.hasMore()
+                        && requests.position() < end
+                        && results.size() < Limits.FULL_REPLY_BYTES
+                        && !isRecordFull()
+                        && examined < REPLY_EXAMINED_BYTES;
+                examined += interpreter.examinedBytes()) {
+            int client = caller.indexIn(state.cluster());
+            int start = requests.position();
+            served++;
+            warm = start < warm ? warm : store.lookAhead(requests, 0);
+            if (full && needsRoom(requests, share.hasRoomToDelete())) {
+                link.tell(Instruction.DECLINE);
+                requests.skip(requests.i32());
+                interpreter.decline();
+                continue;
+            }
+            link.tell(Instruction.NEXT);
+            run(client, requests);
+            if (interpreter.wrote()) {
+                body.i32(client).raw(requests.array(), start, requests.position() - start);
+            }
+        }
+        byte[] reply = results.toArray();
+        interpreter.clear();
+        return reply;
+    }
+
+    /** Of the next request, without moving the reader. */
+    private static boolean needsRoom(Reader requests, boolean deletesFit) {
+        var stores = new AtomicBoolean();
+        var in = new Reader().wrap(requests.array(), requests.position(), requests.remaining());
+        try {
+            int length = in.i32();
+            Request.forEach(
+                    in.array(),
+                    in.skip(length),
+                    length,
+                    (op, at, size) -> stores.compareAndSet(false, op.writesKey() && !(deletesFit && op == Op.DELETE)));
+        } catch (MalformedException refusedWhenItRuns) {
+            return false;
+        }
+        return stores.get();
+    }
+
+    ClusterFile cluster() {
+        return state.cluster();
+    }
+
+    /** The size of the records with requests that have been replayed or written since the shard started. */
+    long loggedBytes() {
+        return loggedBytes;
+    }
+
+    long served() {
+        return served;
+    }
+
+    boolean isRecordFull() {
+        return body.size() >= RecordSeal.FULL_BODY_BYTES;
+    }
+
+    /** Ends the open record, if there is one. It goes to the log when the verifier has sealed it. */
+    void commit() {
+        if (body.size() > 0) {
+            byte[] requests = body.toArray();
+            body.clear();
+            loggedBytes += RecordSeal.BYTES + requests.length;
+            link.ask(Instruction.COMMIT, (done, seal) -> append(seal, requests));
+        }
+    }
+
+    void beginGeneration(ClusterFile first) {
+        state.beginGeneration(first);
+    }
+
+    /** Logs the start of this incarnation. */
+    void begin(byte[] seal) {
+        state.enter(RecordSeal.position(seal).era(), RecordSeal.semantics(seal));
+        append(seal, new byte[0]);
+    }
+
+    /** The last record that was given to the verifier to replay, or else the checkpoint's. */
+    Position replayed() {
+        return replayed;
+    }
+
+    private void append(byte[] seal, byte[] requests) {
+        log.append(RecordSeal.position(seal).lsn(), seal, requests);
+    }
+
+    /** Tells {@code accepted} once the verifier has found that the record replays as it was written. */
+    void replay(byte[] record, Consumer<Mark> accepted) {
+        link.tell(Instruction.REPLAY).sized(record);
+        // Sent at once, so that if the record is a forgery which trips up the code below, the verifier has named it.
+        link.flush();
+        Reader requests = RecordSeal.body(record);
+        replayed = RecordSeal.position(record);
+        state.enter(replayed.era(), RecordSeal.semantics(record));
+        loggedBytes += requests.hasMore() ? record.length : 0;
+        for (int warm = 0; requests.hasMore(); ) {
+            warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);
+            results.clear();
+            // Told first, so that the verifier too meets a body that ends early.
+            link.tell(Instruction.NEXT);
+            run(requests.i32(), requests);
+        }
+        interpreter.clear();
+        link.ask(Instruction.COMMIT, (done, seal) -> accepted.accept(RecordSeal.mark(seal)));
+    }
+
+    private void run(int client, Reader requests) {
+        int length = requests.i32();
+        interpreter.begin(client, requests.array(), requests.skip(length), length);
+        store.run(interpreter);
+    }
+}

@@ -1,0 +1,40 @@
+package io.tallystick.shard.engine;
+
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.Log;
+import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.store.ExternalPages;
+import io.tallystick.shard.store.FreezablePageStore;
+import io.tallystick.shard.store.Pages;
+import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything outside a shard that it uses. A shard starts no thread and reads no clock of its own, so a test can
+ * control all of it.
+ *
+ * @param verifierThread runs the verifier's large batches, one at a time and in order
+ * @param checkpointThread writes checkpoints, one task at a time and in order
+ * @param clock monotonic nanoseconds
+ * @param wake asks, from any thread, for {@link Shard#poll} to be called again
+ */
+public record Environment(
+        VerifierPort verifier,
+        Executor verifierThread,
+        Pages pages,
+        Room room,
+        Log log,
+        CheckpointStore checkpoints,
+        Executor checkpointThread,
+        Counter counter,
+        LongSupplier clock,
+        Runnable wake) {
+    /** The page store, if it can freeze its state for a checkpoint. */
+    @Nullable
+    FreezablePageStore freezing() {
+        ExternalPages outside = pages.outside();
+        return outside == null ? null : outside.freezing();
+    }
+}

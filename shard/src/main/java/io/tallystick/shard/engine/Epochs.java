@@ -1,0 +1,255 @@
+package io.tallystick.shard.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends epochs in the background: starts the next, sweeps the cells still stamped with the old one between requests,
+ * closes it, and takes it through a round with the counter.
+ */
+final class Epochs {
+    private static final long SLICE_WEIGHT = 128 << 10;
+    /** However far behind a sweep is, requests get a turn this often. */
+    private static final long LONGEST_TURN_NANOS = 10_000_000;
+    /** Nobody waits for a follower, which ends epochs only to find damage before it is promoted. */
+    private static final long FOLLOWER_EPOCH_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final Environment environment;
+    private final VerifierLink link;
+    private final InstructionWriter writer;
+    private final CellStore store;
+    private final Pacer pacer;
+    final Vitals vitals = new Vitals();
+
+    private long newest = 1;
+    private long closed;
+    private long certified;
+    /** The epoch that holds the start record. Earlier ones are only closed. */
+    private long first = Long.MAX_VALUE;
+
+    private long closedAt;
+    private boolean sweeping;
+    private long sweepStart;
+    private long sweptWeight;
+
+    /** Whether anyone waits for the newest epoch, and since when. An epoch that nobody waits for is left open. */
+    private boolean awaited;
+
+    private long awaitedSince;
+    private boolean urgent;
+
+    private @Nullable Round round;
+    private @Nullable LongConsumer nextStart;
+
+    /** A round with the counter. It may go out once the verifier has made its request and the log has its record. */
+    private static final class Round {
+        final long epoch;
+        final long closedAt;
+        long lsn;
+        byte @Nullable [] request;
+
+        @Nullable
+        CompletableFuture<List<byte[]>> answers;
+
+        Round(long epoch, long closedAt) {
+            this.epoch = epoch;
+            this.closedAt = closedAt;
+        }
+    }
+
+    Epochs(Environment environment, VerifierLink link, InstructionWriter writer, CellStore store, Pacer pacer) {
+        this.environment = environment;
+        this.link = link;
+        this.writer = writer;
+        this.store = store;
+        this.pacer = pacer;
+    }
+
+    long newest() {
+        return newest;
+    }
+
+    long certified() {
+        return certified;
+    }
+
+    long closed() {
+        return closed;
+    }
+
+    boolean isLeading() {
+        return newest >= first;
+    }
+
+    /** Notes that the start record is in the newest epoch, and has that certified soon. */
+    void lead(long now) {
+        first = newest;
+        if (awaited) {
+            vitals.awaited(now);
+        }
+        replied(Frame.VERIFY, now);
+    }
+
+    /** Whether nothing that was served is still provisional. */
+    boolean isSettled() {
+        return !awaited && certified == newest - 1;
+    }
+
+    /** Notes a reply to a frame with these flags. */
+    void replied(int flags, long now) {
+        if (!awaited) {
+            awaited = true;
+            awaitedSince = now;
+            if (isLeading()) {
+                vitals.awaited(now);
+            }
+        }
+        urgent |= (flags & (Frame.VERIFY | Frame.ONLINE)) != 0;
+        if ((flags & Frame.ONLINE) != 0) {
+            pacer.sawOnlineClient(now);
+        }
+    }
+
+    /** Starts the next epoch soon, and by calling {@code start} with the last stamp rather than in the usual way. */
+    void startNextWith(LongConsumer start) {
+        nextStart = start;
+        replied(Frame.VERIFY, now());
+    }
+
+    /** Ends the newest epoch as soon as possible, if anyone waits for it. */
+    void hurry() {
+        urgent = awaited;
+    }
+
+    /** How long {@link #advance} has nothing to do, unless something wakes the shard. */
+    long idleNanos(long now) {
+        long length = isLeading() ? pacer.epochNanos(store.deferredWeight()) : FOLLOWER_EPOCH_NANOS;
+        return awaited ? awaitedSince + length - now : Long.MAX_VALUE;
+    }
+
+    /** Does the next piece of work, and returns whether there was any. No log record may be open. */
+    boolean advance() {
+        long now = now();
+        // An urgent epoch gains nothing by closing while a round is out, and more replies can share it meanwhile.
+        if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
+            if (nextStart == null) {
+                link.tell(Instruction.START_EPOCH);
+            } else {
+                nextStart.accept(writer.lastStamp());
+                nextStart = null;
+            }
+            store.beginSweep(writer.lastStamp());
+            newest++;
+            sweeping = true;
+            sweepStart = now;
+            sweptWeight = 0;
+            awaited = false;
+            urgent = false;
+        }
+        boolean worked = sweeping;
+        if (sweeping) {
+            sweep(now);
+        }
+        return advanceRound() || worked;
+    }
+
+    /** Sweeps one slice, and more while the sweep is behind its schedule. */
+    private void sweep(long start) {
+        boolean large = store.deferredWeight() > SLICE_WEIGHT;
+        long now = start;
+        do {
+            if (large) {
+                // A slice gets a batch to itself, so that its cost can be told from that of the requests.
+                link.flush();
+            }
+            if (store.sweep(SLICE_WEIGHT)) {
+                link.tell(Instruction.CLOSE_EPOCH);
+                sweeping = false;
+                closed++;
+                closedAt = now;
+                return;
+            }
+            link.flush(nanos -> pacer.swept(SLICE_WEIGHT, nanos));
+            sweptWeight += SLICE_WEIGHT;
+            now = now();
+        } while (pacer.sweepNanos(sweptWeight) < now - sweepStart && now - start < LONGEST_TURN_NANOS);
+    }
+
+    private boolean advanceRound() {
+        Round current = round;
+        if (current == null) {
+            boolean due = closed > certified && closed >= first;
+            if (due) {
+                beginRound(new Round(closed, closedAt));
+            }
+            return due;
+        }
+        // The counter must never be ahead of the disk, or an honest crash would look like a rollback.
+        if (current.request != null && environment.log().durableLsn() >= current.lsn) {
+            current.answers = environment.counter().ask(current.request);
+            current.request = null;
+            var unused = current.answers.whenComplete(
+                    (answers, failure) -> environment.wake().run());
+        }
+        if (current.answers != null && current.answers.isDone()) {
+            certify(current, current.answers);
+            current.answers = null;
+            return true;
+        }
+        return false;
+    }
+
+    private void beginRound(Round next) {
+        round = next;
+        link.ask(Instruction.BEGIN_ROUND, (done, bytes) -> {
+            var in = new Reader(bytes);
+            next.lsn = in.i64();
+            next.request = in.raw(in.remaining());
+        });
+    }
+
+    private void certify(Round current, CompletableFuture<List<byte[]>> answers) {
+        List<byte[]> endorsements;
+        try {
+            endorsements = answers.join();
+        } catch (CompletionException e) {
+            throw new ShardUnavailableException("the counter failed", Objects.requireNonNullElse(e.getCause(), e));
+        }
+        VerifierLink.appendEndorsements(
+                link.ask(Instruction.CERTIFY, (done, reason) -> {
+                    if (!done) {
+                        throw new ShardUnavailableException(new String(reason, UTF_8));
+                    }
+                    vitals.certified(current.epoch - Math.max(certified, first - 1), now());
+                    certified = current.epoch;
+                    round = null;
+                    pacer.certified(now() - current.closedAt);
+                }),
+                endorsements);
+    }
+
+    private long now() {
+        return environment.clock().getAsLong();
+    }
+
+    /** Lets go of a round that is still out, so that the counter does not go on trying it. */
+    void abandon() {
+        if (round != null && round.answers != null) {
+            round.answers.cancel(false);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.tallystick.shard.engine;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Learns what ending an epoch costs on this machine, and from that says how many cells may be deferred and how long an
+ * epoch may run. A reply waits for the rest of its epoch, then a sweep of the deferred cells, then the counter.
+ */
+final class Pacer {
+    /**
+     * The share of the delay that the verifier may spend on one sweep. More would fit, but a longer sweep also comes
+     * round sooner, and under skewed load that costs more than the extra cells save.
+     */
+    private static final double SWEEP_SHARE = 0.15;
+    /** A sweep is spread over this many times what it costs, so that requests flow beside it. */
+    private static final double SWEEP_STRETCH = 1.6;
+    /** The share of the delay kept for collections, slow syncs and other stalls. */
+    private static final double STALL_SHARE = 0.12;
+
+    private static final long ONLINE_SWEEP_NANOS = 100_000;
+    private static final long ONLINE_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /** However slow the machine has lately become, a sweep may take no more than this share. */
+    private static final double MOST_SWEEP_SHARE = 0.27;
+
+    /** A moving average of the verifier's time per unit of weight swept. */
+    private static final class Cost {
+        private final double memoryNanos;
+        // Begins as if one short sweep had been measured, at a cautious pace.
+        private double weight = 2e7;
+        private double nanos = 2e7;
+        volatile double nanosPerWeight = 1;
+
+        Cost(Duration memory) {
+            memoryNanos = (double) memory.toNanos();
+        }
+
+        void add(long moreWeight, long moreNanos) {
+            double kept = Math.exp(-moreNanos / memoryNanos);
+            weight = weight * kept + moreWeight;
+            nanos = nanos * kept + moreNanos;
+            nanosPerWeight = nanos / weight;
+        }
+    }
+
+    private long delayNanos;
+    private final long mostWeight;
+    /** Sets the schedule, which must follow a machine that slows down. */
+    private final Cost recent = new Cost(Duration.ofMillis(500));
+    /** Sets the budget, which must not follow noise: each swing would seal cells only to load them again. */
+    private final Cost usual = new Cost(Duration.ofSeconds(10));
+
+    private long roundNanos;
+    private boolean online;
+    private long lastOnlineNanos;
+
+    Pacer(ShardOptions options) {
+        delayNanos = options.verifyWithin().toNanos();
+        mostWeight = options.deferredBytes();
+    }
+
+    void setDelay(Duration delay) {
+        delayNanos = delay.toNanos();
+    }
+
+    void sawOnlineClient(long now) {
+        online = true;
+        lastOnlineNanos = now;
+    }
+
+    /** The weight of cells that may be deferred. */
+    long budget(long now) {
+        online = online && now - lastOnlineNanos < ONLINE_MEMORY_NANOS;
+        double weight =
+                Math.min(SWEEP_SHARE / usual.nanosPerWeight, MOST_SWEEP_SHARE / recent.nanosPerWeight) * delayNanos;
+        return Math.min(
+                mostWeight, (long) (online ? Math.min(weight, ONLINE_SWEEP_NANOS / usual.nanosPerWeight) : weight));
+    }
+
+    /** How long a sweep should be spread over. */
+    long sweepNanos(long deferredWeight) {
+        return (long) (deferredWeight * recent.nanosPerWeight * SWEEP_STRETCH);
+    }
+
+    /** How long after its first reply an epoch must give way to the next. */
+    long epochNanos(long deferredWeight) {
+        return (long) (delayNanos * (1 - STALL_SHARE)) - sweepNanos(deferredWeight) - 2 * roundNanos;
+    }
+
+    /** Notes what the verifier spent on one slice of a sweep. It is called from the verifier's thread. */
+    synchronized void swept(long weight, long nanos) {
+        recent.add(weight, nanos);
+        usual.add(weight, nanos);
+    }
+
+    /** Notes the time from closing an epoch to its certification. */
+    void certified(long nanos) {
+        roundNanos += (nanos - roundNanos) / 4;
+    }
+}

@@ -1,0 +1,120 @@
+package io.tallystick.shard.engine;
+
+import io.tallystick.shard.Disk;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+
+/**
+ * The memory and disk that a node's shards share. While the part for data is used up, they store no new values. The rest
+ * of the heap is for work under way, and bounds how much of that there may be.
+ */
+public final class Room {
+    /** A shard's turn may hold several copies of a large value at once. */
+    private static final long HEAP_BYTES_FOR_A_TURN = 32 << 20;
+
+    /** Each kind of queue, of all shards together, gets this part of the heap. */
+    private static final int BACKLOG_ONE_IN = 16;
+
+    private static final long LEAST_BACKLOG_BYTES = 256 << 10;
+
+    /** What data may take on the heap and off it, among this many shards. */
+    public record Limits(long heapBytes, long offHeapBytes, int shards) {}
+
+    private final long backlogBytes;
+    private final Semaphore turns;
+    private final Semaphore loads;
+    private final Disk disk;
+    private final AtomicLong takenOfHeap = new AtomicLong();
+    private final AtomicLong takenOffHeap = new AtomicLong();
+    private final AtomicLong unsentBytes = new AtomicLong();
+    private volatile Limits limits = new Limits(Long.MAX_VALUE, Long.MAX_VALUE, 1);
+    private volatile boolean replicasFull;
+
+    /** {@code heapBytes} is the whole heap. */
+    public Room(long heapBytes, Disk disk) {
+        this.backlogBytes = heapBytes / BACKLOG_ONE_IN;
+        this.turns = new Semaphore(Math.max(2, (int) (heapBytes / HEAP_BYTES_FOR_A_TURN)), true);
+        this.loads = new Semaphore(turns.availablePermits() / 2, true);
+        this.disk = disk;
+    }
+
+    public static Room unlimited() {
+        return new Room(1L << 40, Disk.UNLIMITED);
+    }
+
+    /** A cluster's node gains and loses shards while it runs. */
+    public void setLimits(Limits newLimits) {
+        limits = newLimits;
+    }
+
+    /** Says whether so many other nodes are short of disk that new values would stop a group that this node needs. */
+    public void setReplicasFull(boolean full) {
+        replicasFull = full;
+    }
+
+    /** Runs one turn of a shard, once few enough others are in theirs. */
+    public long inTurn(LongSupplier turn) {
+        return holding(turns, turn);
+    }
+
+    /** Runs a turn that may load a whole checkpoint. Half of the turns are left to the shards that serve. */
+    public long inLoadingTurn(LongSupplier turn) {
+        return holding(loads, () -> inTurn(turn));
+    }
+
+    private static long holding(Semaphore permits, LongSupplier work) {
+        permits.acquireUninterruptibly();
+        try {
+            return work.getAsLong();
+        } finally {
+            permits.release();
+        }
+    }
+
+    /** What one shard may have waiting for its verifier, for its log, or for its checkpoint. */
+    public long backlogBytes() {
+        return Math.max(LEAST_BACKLOG_BYTES, backlogBytes / limits.shards);
+    }
+
+    void addUnsent(long bytes) {
+        unsentBytes.addAndGet(bytes);
+    }
+
+    /** A shard may keep more than its part of unsent replies for as long as the others leave room. */
+    boolean mayKeepUnsent(long own) {
+        return own < backlogBytes() || unsentBytes.get() < backlogBytes;
+    }
+
+    Disk disk() {
+        return disk;
+    }
+
+    boolean isShortOfPageMemory() {
+        return takenOffHeap.get() >= limits.offHeapBytes;
+    }
+
+    /** One shard's part. One thread uses it. */
+    final class Share {
+        private long ownOfHeap;
+        private long ownOffHeap;
+
+        /** Notes what the shard's data takes now, and returns whether the node is full. */
+        boolean update(long heap, long offHeap) {
+            if (heap != ownOfHeap || offHeap != ownOffHeap) {
+                takenOfHeap.addAndGet(heap - ownOfHeap);
+                takenOffHeap.addAndGet(offHeap - ownOffHeap);
+                ownOfHeap = heap;
+                ownOffHeap = offHeap;
+            }
+            return takenOfHeap.get() >= limits.heapBytes
+                    || isShortOfPageMemory()
+                    || replicasFull
+                    || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+        }
+
+        boolean hasRoomToDelete() {
+            return disk.hasRoomFor(Disk.Use.DELETES);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.tallystick.shard.engine;
+
+import io.tallystick.shard.store.CellStore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/**
+ * Has the verifier check a few pages each second, so that damage is found even where nobody reads. A turn is bounded in
+ * leaves, bytes and time. One page can exceed the last two by itself, and a longer rest then makes up for it.
+ */
+final class Scrubber {
+    /** At this pace a scrub of ten million small records takes about an hour and a half. */
+    private static final int TURN_LEAVES = 128;
+
+    private static final long TURN_BYTES = 512 << 10;
+    private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** A process that was suspended in the middle of a turn must not give up scrubbing for hours. */
+    private static final int MOST_TURNS_SKIPPED = 30;
+
+    private final CellStore store;
+    private final LongSupplier clock;
+    private long turnsToSkip;
+
+    Scrubber(CellStore store, LongSupplier clock) {
+        this.store = store;
+        this.clock = clock;
+    }
+
+    /** The shard calls it once a second. */
+    void takeTurn() {
+        if (turnsToSkip > 0) {
+            turnsToSkip--;
+            return;
+        }
+        long start = clock.getAsLong();
+        int leaves = 0;
+        long bytes = 0;
+        long nanos;
+        do {
+            bytes += store.scrubLeaf();
+            nanos = clock.getAsLong() - start;
+        } while (++leaves < TURN_LEAVES && bytes < TURN_BYTES && nanos < TURN_NANOS && store.isScrubUnderWay());
+        long turnsSpent = Math.max(bytes / TURN_BYTES, nanos / TURN_NANOS);
+        turnsToSkip = Math.min(turnsSpent - 1, MOST_TURNS_SKIPPED);
+        store.readAheadOfScrub(TURN_LEAVES, TURN_BYTES);
+    }
+}

@@ -1,0 +1,64 @@
+package io.tallystick.shard.engine;
+
+import io.tallystick.protocol.request.Caller;
+import io.tallystick.shard.Connection;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's connection to a shard. The two public methods may be called from any one thread; all the state belongs
+ * to the shard's.
+ */
+public final class Session {
+    static final int NO_CHANNEL = -1;
+
+    private final Sessions sessions;
+    final Connection connection;
+
+    int channel = NO_CHANNEL;
+    String sender = "";
+    long attempt;
+    /** Known once the verifier has opened the channel. */
+    @Nullable
+    Caller caller;
+
+    boolean closed;
+
+    /** Frames not yet shown to the verifier. */
+    final ArrayDeque<byte[]> received = new ArrayDeque<>();
+
+    final ArrayDeque<AdmittedFrame> admitted = new ArrayDeque<>();
+    /** The size of the frames that the verifier holds or is about to. */
+    int admittedBytes;
+
+    boolean inAdmissionQueue;
+    boolean inServiceQueue;
+
+    /** The size of the replies that are made and have not left the machine. */
+    long unsentBytes;
+    /** When {@link #unsentBytes} last fell, or rose from nothing. */
+    long lastProgressNanos;
+    /** The messages that are waiting for the log. Later ones must not overtake them. */
+    int heldMessages;
+
+    boolean unflushed;
+    /** When the last reply was left to share a later write. */
+    long withheldSince;
+
+    long lastReplyEpoch;
+    long notifiedEpoch;
+
+    Session(Sessions sessions, Connection connection) {
+        this.sessions = sessions;
+        this.connection = connection;
+    }
+
+    /** Hands over a message from the client. The shard answers with {@link Connection#consumed} in time. */
+    public void receive(byte[] message) {
+        sessions.post(() -> sessions.receive(this, message));
+    }
+
+    public void disconnected() {
+        sessions.post(() -> sessions.close(this));
+    }
+}

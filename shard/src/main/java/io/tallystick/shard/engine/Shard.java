@@ -1,0 +1,410 @@
+package io.tallystick.shard.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.NewerFormatException;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.LogSource;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.checkpoint.CheckpointSource;
+import io.tallystick.shard.link.AlarmException;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.ExternalPages;
+import io.tallystick.shard.store.FreezablePageStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One incarnation of a shard, on the host's side. One thread calls {@link #start} or {@link #follow}, and then {@link #poll} again and again; other threads only {@link #connect}.
+ */
+public final class Shard {
+    private static final long SCRUB_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private interface Step<T> {
+        T run() throws IOException;
+    }
+
+    private final int number;
+    private final Environment environment;
+    private final VerifierLink link;
+    private final ShardOptions options;
+    private final Startup startup;
+    private final Pacer pacer;
+    private final CellStore store;
+    private final InstructionWriter writer;
+    private final Room.Share share;
+    private final Epochs epochs;
+    private final Sessions sessions;
+    private final Scrubber scrubber;
+
+    private @Nullable Engine engine;
+    private @Nullable Checkpointer checkpointer;
+    private long scrubAt;
+    private long servedAt;
+    private boolean draining;
+    private boolean lastCheckpoint;
+    private boolean stopped;
+
+    public Shard(int number, ShardOptions options, Environment environment) {
+        this.number = number;
+        this.environment = environment;
+        this.link = new VerifierLink(
+                environment.verifier(),
+                environment.verifierThread(),
+                environment.room().backlogBytes(),
+                environment.clock(),
+                environment.wake());
+        this.pacer = new Pacer(options);
+        this.options = options;
+        this.share = environment.room().new Share();
+        this.writer = new InstructionWriter(link, environment.pages(), options.cachedNodes());
+        this.store = new CellStore(writer, environment.pages(), options.seed());
+        this.startup = new Startup(environment, link, writer, store);
+        this.epochs = new Epochs(environment, link, writer, store, pacer);
+        this.sessions = new Sessions(environment, link, store, epochs);
+        this.scrubber = new Scrubber(store, environment.clock());
+    }
+
+    /**
+     * Loads the checkpoint and replays the log. The shard {@link #isServing serves} once polling has certified what was replayed.
+     *
+     *
+     * @throws AlarmException if the verifier refuses the history
+     * @throws ShardUnavailableException if the shard cannot start for another reason
+     */
+    public void start(Origin origin) {
+        guarded(() -> {
+            Engine loaded = load(origin);
+            startup.promiseAndReplay(number, loaded, origin.log());
+            resume(origin);
+            return loaded;
+        });
+    }
+
+    /** Loads the checkpoint, for a replica that will be given the records as they are committed. Throws as {@link #start} does. */
+    public Follower follow(ClusterFile cluster, CheckpointSource checkpoint) {
+        var origin = new Origin(cluster, checkpoint, LogSource.EMPTY, null);
+        Engine loaded = guarded(() -> load(origin));
+        return new Follower() {
+            @Override
+            public Lineage lineage() {
+                return startup.lineage();
+            }
+
+            @Override
+            public Mark accepted() {
+                return startup.reached();
+            }
+
+            @Override
+            public void replay(byte[] record) {
+                guarded(() -> {
+                    startup.replay(loaded, record);
+                    servedAt = now();
+                    epochs.replied(0, servedAt);
+                    return record;
+                });
+            }
+
+            @Override
+            public boolean awaitsCounter() {
+                return requireNonNull(checkpointer).awaitsCounter();
+            }
+
+            @Override
+            public void certifiedThrough(Position position) {
+                requireNonNull(checkpointer).certifiedThrough(position);
+            }
+
+            @Override
+            public byte[] claim(long promisedEra) {
+                return guarded(() -> startup.claim(promisedEra));
+            }
+
+            @Override
+            public boolean promised(List<byte[]> promises) {
+                return guarded(() -> startup.promised(promises).done());
+            }
+
+            @Override
+            public void lead() {
+                guarded(() -> resume(origin));
+            }
+        };
+    }
+
+    private Engine load(Origin origin) throws IOException {
+        store.setBudget(pacer.budget(now()));
+        Engine loaded = startup.load(number, origin, share);
+        engine = loaded;
+        checkpointer = new Checkpointer(
+                environment,
+                link,
+                writer,
+                store,
+                epochs,
+                loaded,
+                options.checkpointLogBytes(),
+                startup.checkpointBytes());
+        if (startup.wantsCheckpoint()) {
+            checkpointer.demand();
+        }
+        scrubAt = now() + SCRUB_PERIOD_NANOS;
+        servedAt = now() - QUIET_NANOS;
+        return loaded;
+    }
+
+    private Engine resume(Origin origin) throws IOException {
+        startup.resume(requireNonNull(engine), origin);
+        epochs.lead(now());
+        return engine;
+    }
+
+    private <T> T guarded(Step<T> step) {
+        try {
+            return step.run();
+        } catch (IOException e) {
+            throw stop(new UncheckedIOException(e));
+        } catch (RuntimeException e) {
+            throw stop(e);
+        }
+    }
+
+    /** Begins a session, whose first message must be a hello. Thread-safe. */
+    public Session connect(Connection connection) {
+        return new Session(sessions, connection);
+    }
+
+    /**
+     * Does a little of whatever there is to do. Returns how many nanoseconds may pass before the next call, unless
+     * {@link Environment#wake} runs first. It throws as {@link #start} does, once; after that it only turns clients
+     * away with the reason.
+     */
+    public long poll() {
+        if (stopped) {
+            return Long.MAX_VALUE;
+        }
+        try {
+            return work(requireNonNull(engine));
+        } catch (RuntimeException e) {
+            throw stop(e);
+        }
+    }
+
+    private long work(Engine running) {
+        long start = now();
+        ExternalPages outside = environment.pages().outside();
+        if (outside != null) {
+            outside.poll();
+        }
+        share.update(store.heapBytes(), store.offHeapBytes());
+        boolean worked = sessions.takeInbox();
+        worked |= link.poll();
+        worked |= sessions.deliver();
+        store.setBudget(pacer.budget(start));
+        if (draining) {
+            epochs.hurry();
+        } else {
+            if (sessions.serve(running, start)) {
+                worked = true;
+                servedAt = start;
+            }
+            running.commit();
+            worked |= store.trim();
+            worked |= environment.pages().compact(environment.room().isShortOfPageMemory());
+            if (start - scrubAt >= 0) {
+                scrubber.takeTurn();
+                if (outside != null) {
+                    outside.flush();
+                }
+                scrubAt = start + SCRUB_PERIOD_NANOS;
+            }
+        }
+        worked |= requireNonNull(checkpointer).advance(draining && lastCheckpoint, start - servedAt < QUIET_NANOS);
+        worked |= epochs.advance();
+        link.flush();
+        vitals().note(new Vitals.Gauges(
+                running.served(),
+                store.deferredCells(),
+                environment.log().durableLsn(),
+                environment.log().pendingBytes(),
+                checkpointer.unsavedLogBytes(),
+                checkpointer.lastBytes(),
+                store.heapBytes() + store.offHeapBytes(),
+                isServing()));
+        if (link.poll() || worked) {
+            return 0;
+        }
+        // Waking for the scrub also gives a stalled client the chance to be noticed.
+        return Math.min(
+                Math.min(epochs.idleNanos(now()), checkpointer.idleNanos()),
+                draining ? Long.MAX_VALUE : scrubAt - now());
+    }
+
+    /** Thread-safe. */
+    public Vitals vitals() {
+        return epochs.vitals;
+    }
+
+    public boolean isServing() {
+        return !stopped && epochs.certified() > 0;
+    }
+
+    /** Stops taking requests. Further polls make every result final, tell the clients so, and take a checkpoint. */
+    public void drain() {
+        draining = true;
+        lastCheckpoint = true;
+    }
+
+    /** Like {@link #drain} with no checkpoint, for a leader that is to {@link #dismiss} its clients once it is settled. */
+    public void pause() {
+        draining = true;
+    }
+
+    /** Sends every client away with {@code goodbye}, and with the verifier's word that its other requests have not run. */
+    public void dismiss(byte[] goodbye) {
+        guarded(() -> {
+            link.flush();
+            link.awaitSent();
+            sessions.dismiss();
+            link.flush();
+            link.awaitSent();
+            return goodbye;
+        });
+        halt(goodbye);
+    }
+
+    /** Takes a checkpoint soon, however little the log has grown. */
+    public void checkpoint() {
+        requireNonNull(checkpointer).demand();
+    }
+
+    /** Takes a checkpoint, and completes when the disk that dead data held is free. Thread-safe. */
+    public CompletableFuture<Void> checkpointAndReclaim() {
+        CompletableFuture<Void> taken = onOwnThread(Checkpointer::demandAndWatch);
+        FreezablePageStore backing = environment.freezing();
+        if (backing == null) {
+            return taken;
+        }
+        // The first checkpoint brings the deletes to the page store's files, and the second lets go of those files.
+        return taken.thenCompose(flushed -> onOwnThread(running -> backing.reclaim(store.sealedBytes())))
+                .thenCompose(reclaimed -> onOwnThread(Checkpointer::demandAndWatch));
+    }
+
+    private CompletableFuture<Void> onOwnThread(Function<Checkpointer, CompletableFuture<?>> step) {
+        return CompletableFuture.completedFuture(step)
+                .thenComposeAsync(
+                        posted -> stopped || checkpointer == null
+                                ? CompletableFuture.failedFuture(
+                                        new ShardUnavailableException("the shard is not running"))
+                                : CompletableFuture.allOf(posted.apply(checkpointer)),
+                        sessions::post);
+    }
+
+    /** Whether every result so far is final, and its client has been told. */
+    public boolean isSettled() {
+        return epochs.isSettled() && link.isIdle() && sessions.hasDeliveredAll();
+    }
+
+    public boolean isDrained() {
+        return stopped || (isSettled() && requireNonNull(checkpointer).isFinished());
+    }
+
+    /** Changes {@link ShardOptions#verifyWithin}. */
+    public void setVerifyWithin(Duration delay) {
+        pacer.setDelay(delay);
+    }
+
+    /** Ends every session. The caller closes the environment. */
+    public void close() {
+        close(Goodbye.of("the server is shutting down"));
+    }
+
+    public void close(byte[] goodbye) {
+        if (!stopped) {
+            halt(goodbye);
+        }
+    }
+
+    /** How many log records the verifier accepted in {@link #start}, whether or not that then failed. */
+    public long acceptedRecords() {
+        return startup.acceptedRecords();
+    }
+
+    /** The weight of cells that may be deferred just now. */
+    public long deferredBudget() {
+        return pacer.budget(now());
+    }
+
+    public int deferredCells() {
+        return store.deferredCells();
+    }
+
+    private RuntimeException stop(RuntimeException failure) {
+        RuntimeException verdict = diagnose(failure);
+        if (verdict instanceof AlarmException alarm) {
+            vitals().alarmed(alarm.alarm().description());
+        }
+        halt(
+                verdict instanceof AlarmException alarm
+                        ? alarm.alarm().message()
+                        : Goodbye.of("the shard has stopped: " + verdict.getMessage()));
+        return verdict;
+    }
+
+    private void halt(byte[] lastMessage) {
+        stopped = true;
+        vitals().stopped();
+        share.update(0, 0);
+        sessions.stop(lastMessage);
+        epochs.abandon();
+        if (checkpointer != null) {
+            checkpointer.abandon();
+        }
+    }
+
+    /** Only the verifier can tell tampering from a fault, so it has the last word on any data that tripped the host. */
+    private RuntimeException diagnose(RuntimeException failure) {
+        if (failure instanceof AlarmException
+                || failure instanceof ShardUnavailableException
+                || failure instanceof NewerFormatException) {
+            return failure;
+        }
+        if (failure instanceof UncheckedIOException disk) {
+            return new ShardUnavailableException("the log failed", requireNonNull(disk.getCause()));
+        }
+        try {
+            // After any other failure the batch is cut off at some arbitrary point, and would raise a false alarm.
+            if (failure instanceof IntegrityException || failure instanceof MalformedException) {
+                link.flush();
+            }
+            link.awaitSent();
+        } catch (AlarmException alarm) {
+            return alarm;
+        } catch (RuntimeException later) {
+            failure.addSuppressed(later);
+        }
+        return new ShardUnavailableException("the host failed", failure);
+    }
+
+    private long now() {
+        return environment.clock().getAsLong();
+    }
+}

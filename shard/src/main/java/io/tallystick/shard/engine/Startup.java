@@ -1,0 +1,236 @@
+package io.tallystick.shard.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.LogSource;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.checkpoint.CheckpointImage;
+import io.tallystick.shard.checkpoint.CheckpointSource;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.ExternalPages;
+import io.tallystick.shard.store.FreezablePageStore;
+import io.tallystick.shard.store.Snapshot;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+
+/** Brings a new verifier from nothing, or from the newest checkpoint, to the end of the log, and logs its start. */
+final class Startup {
+    /** Where replay begins. */
+    private record Base(ShardState state, Mark mark) {}
+
+    /** One of the ways to read a {@link CheckpointSource}. */
+    private interface Blocks {
+        void read(Consumer<byte[]> reader) throws IOException;
+    }
+
+    private final Environment environment;
+    private final VerifierLink link;
+    private final InstructionWriter writer;
+    private final CellStore store;
+
+    private byte[] counterRequest = new byte[0];
+    private Lineage lineage = new Lineage();
+    private long checkpointBytes;
+    private boolean pagesCopied;
+    private long acceptedRecords;
+    private Mark reached = Mark.NONE;
+
+    Startup(Environment environment, VerifierLink link, InstructionWriter writer, CellStore store) {
+        this.environment = environment;
+        this.link = link;
+        this.writer = writer;
+        this.store = store;
+    }
+
+    /** Gives the verifier the checkpoint, or else an empty shard. Nothing that is stored changes before {@link #resume}. */
+    Engine load(int shard, Origin origin, Room.Share share) throws IOException {
+        Base base = origin.checkpoint().exists() ? loadCheckpoint(shard, origin) : startEmpty(shard, origin);
+        reached = base.mark;
+        return new Engine(link, store, base.state, base.mark.position(), environment.log(), share);
+    }
+
+    /** Returns the verifier's request for the incarnation after {@code promisedEra}. */
+    byte[] claim(long promisedEra) {
+        counterRequest = require(link.call(Instruction.CLAIM, out -> out.i32(Era.incarnation(promisedEra) + 1)));
+        return counterRequest;
+    }
+
+    VerifierLink.Outcome promised(List<byte[]> promises) {
+        return link.call(Instruction.PROMISED, out -> VerifierLink.appendEndorsements(out, promises));
+    }
+
+    /** Waits for the counter's promise, and then replays the whole log. */
+    void promiseAndReplay(int shard, Engine engine, LogSource log) throws IOException {
+        Counter counter = environment.counter();
+        require(promised(await(counter.ask(claim(await(counter.promisedEra(shard)))))));
+        for (byte[] record = log.read(); record != null; record = log.read()) {
+            replay(engine, record);
+        }
+    }
+
+    void replay(Engine engine, byte[] record) {
+        engine.replay(record, mark -> {
+            acceptedRecords++;
+            reached = mark;
+        });
+        store.trim();
+        link.poll();
+    }
+
+    /** Ends replay, and logs this incarnation's start. */
+    void resume(Engine engine, Origin origin) throws IOException {
+        byte[] seal = require(endReplay(engine, origin));
+        environment.log().beginAppending();
+        engine.begin(seal);
+    }
+
+    private VerifierLink.Outcome endReplay(Engine engine, Origin origin) {
+        Origin.Signer owner = origin.owner();
+        if (owner == null) {
+            return link.call(Instruction.RESUME, out -> {});
+        }
+        link.flush();
+        link.awaitSent();
+        byte[] signature = owner.sign(counterRequest, reached);
+        engine.beginGeneration(origin.cluster());
+        return link.call(Instruction.GENESIS, out -> out.sized(signature));
+    }
+
+    long acceptedRecords() {
+        return acceptedRecords;
+    }
+
+    /** The last record that the verifier has accepted, or else the checkpoint's. */
+    Mark reached() {
+        return reached;
+    }
+
+    /** The lineage of the checkpoint that was loaded. */
+    Lineage lineage() {
+        return lineage;
+    }
+
+    /** The size of the checkpoint that was loaded, or 0. */
+    long checkpointBytes() {
+        return checkpointBytes;
+    }
+
+    /** Whether the pages were copied into a store that could have started without, given a checkpoint of its own. */
+    boolean wantsCheckpoint() {
+        return pagesCopied && environment.freezing() != null;
+    }
+
+    private void openPages() {
+        ExternalPages outside = environment.pages().outside();
+        if (outside != null) {
+            outside.open();
+        }
+    }
+
+    private Base startEmpty(int shard, Origin origin) throws IOException {
+        openPages();
+        byte[] clusterFile = origin.log().firstClusterFile();
+        require(link.call(Instruction.START, out -> {
+            out.sized(origin.cluster().bytes()).sized(clusterFile);
+            store.storeSentinel();
+        }));
+        return new Base(new ShardState(shard, ClusterFile.parse(clusterFile)), Mark.start(clusterFile));
+    }
+
+    private Base loadCheckpoint(int shard, Origin origin) throws IOException {
+        FreezablePageStore backing = environment.freezing();
+        Blocks blocks = backing == null ? origin.checkpoint()::read : origin.checkpoint()::readFrozen;
+        var image = new CheckpointImage(backing != null);
+        blocks.read(image::add);
+        image.finish();
+        boolean thawed = backing != null
+                && image.frozen().filter(frozen -> backing.thaw(frozen.name())).isPresent();
+        if (!thawed) {
+            openPages();
+        }
+        // Without its pages the table is empty, and the verifier refuses that.
+        byte[] root = thawed ? image.root() : image.pageHashes().root();
+        require(link.call(
+                Instruction.START_FROM_CHECKPOINT,
+                out -> out.sized(origin.cluster().bytes())
+                        .sized(image.clusterFile())
+                        .sized(image.seal())
+                        .raw(root)));
+        // Cells that do not match are kept out of the index, where they could do anything. The verifier then refuses.
+        if (image.matchesSeal()) {
+            if (thawed) {
+                writer.restoreRoot(root);
+                requireNonNull(backing).list(store::adoptPage);
+            } else {
+                writer.restore(image.pageHashes());
+                restore(blocks, true);
+                pagesCopied = true;
+            }
+            restore(blocks, false);
+        }
+        link.tell(Instruction.END_CHECKPOINT);
+        link.flush();
+        link.awaitSent();
+
+        var seal = new CheckpointSeal(image.seal());
+        var state = new ShardState(shard, ClusterFile.parse(image.clusterFile()));
+        seal.restore(state);
+        origin.log().skipThrough(seal.lineage().end().lsn());
+        checkpointBytes = image.bytes();
+        lineage = seal.lineage();
+        return new Base(state, seal.mark());
+    }
+
+    /** Reads the checkpoint for its pages, or for its cells, which are placed among the pages and so come second. */
+    private void restore(Blocks checkpoint, boolean pages) throws IOException {
+        Snapshot target = new Snapshot() {
+            @Override
+            public void page(int slot, byte[] bytes, int at, int length) {
+                store.restorePage(slot, bytes, at, length);
+            }
+
+            @Override
+            public void cell(byte[] bytes, int cell) {
+                store.restoreCell(bytes, cell);
+            }
+        };
+        checkpoint.read(block -> {
+            if (CheckpointImage.holdsPages(block) == pages) {
+                CheckpointImage.unpack(block, target);
+                store.trim();
+                link.poll();
+            }
+        });
+    }
+
+    private static <T> T await(CompletableFuture<T> answer) {
+        try {
+            return answer.join();
+        } catch (CompletionException e) {
+            throw new ShardUnavailableException("the counter failed", Objects.requireNonNullElse(e.getCause(), e));
+        }
+    }
+
+    private static byte[] require(VerifierLink.Outcome outcome) {
+        byte[] bytes = outcome.bytes();
+        if (!outcome.done()) {
+            throw new ShardUnavailableException(new String(bytes, UTF_8));
+        }
+        return bytes;
+    }
+}

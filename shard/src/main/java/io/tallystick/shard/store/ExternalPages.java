@@ -1,0 +1,194 @@
+package io.tallystick.shard.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.verifier.TableShape;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Pages and page table nodes in a {@link ExternalPageStore}, behind bounded caches. Nodes have their own, or cold pages would flush them out. */
+public final class ExternalPages extends Pages {
+    /** Memory, in bytes. */
+    public record Sizes(long pageCache, long nodeCache, long unwritten) {}
+
+    private final ExternalPageStore backing;
+    private final MemoryPageStore memory;
+    private final PageCache pages;
+    private final PageCache nodes;
+    private final WriteBehind unwritten;
+    private final Fetches fetches;
+
+    /** What may be read ahead without pushing out what was read ahead before, and is not yet used. */
+    private final long aheadBytes;
+
+    /** It closes {@code backing} and {@code memory}. {@code threads} runs as many tasks at once as the backing has parallel reads, and one more. */
+    public ExternalPages(ExternalPageStore backing, MemoryPageStore memory, Sizes sizes, Executor threads) {
+        this.backing = backing;
+        this.memory = memory;
+        this.pages = new PageCache(memory, sizes.pageCache);
+        this.nodes = new PageCache(memory, sizes.nodeCache);
+        this.unwritten = new WriteBehind(backing, threads, sizes.unwritten);
+        this.fetches = new Fetches(backing, threads, this::arrived);
+        this.aheadBytes = sizes.pageCache / 8;
+    }
+
+    @Override
+    public ExternalPages outside() {
+        return this;
+    }
+
+    /** Starts out empty. */
+    public void open() {
+        backing.open();
+    }
+
+    /** The backing, if a checkpoint can name its state rather than copy it. */
+    public @Nullable FreezablePageStore freezing() {
+        return backing instanceof FreezablePageStore freezing ? freezing : null;
+    }
+
+    /** Completes with a name for the pages and nodes as they are now. */
+    public CompletableFuture<String> freeze() {
+        return unwritten.then(requireNonNull(freezing())::freeze);
+    }
+
+    @Override
+    public void read(int slot, Buffer out) {
+        get(slot, out);
+    }
+
+    public void readNode(int level, int place, Buffer out) {
+        get(ExternalPageStore.nodeId(level, place), out);
+    }
+
+    private void get(long id, Buffer out) {
+        fetches.await(id);
+        if (!cacheOf(id).read(id, out)) {
+            byte[] contents = unwritten.find(id);
+            if (contents == null) {
+                contents = backing.read(new long[] {id})[0];
+                if (!arrived(id, contents)) {
+                    return;
+                }
+            }
+            out.raw(contents);
+        }
+    }
+
+    /** Returns false if it is missing, or longer than anything that was written. */
+    private boolean arrived(long id, byte[] contents) {
+        boolean whole = contents.length > 0 && contents.length <= Cell.MAX_BYTES;
+        if (whole) {
+            cacheOf(id).put(id, contents);
+        } else {
+            backing.lost();
+        }
+        return whole;
+    }
+
+    @Override
+    void keep(int slot, boolean replacing, byte[] bytes, int at, int length) {
+        set(slot, Arrays.copyOfRange(bytes, at, at + length));
+    }
+
+    @Override
+    void drop(int slot) {
+        set(slot, ExternalPageStore.NOTHING);
+    }
+
+    public void writeNode(int level, int place, byte[] hashes) {
+        set(
+                ExternalPageStore.nodeId(level, place),
+                TableShape.isEmpty(hashes, 0, TableShape.NODE_BYTES) ? ExternalPageStore.NOTHING : hashes.clone());
+    }
+
+    private void set(long id, byte[] contents) {
+        fetches.forget(id);
+        if (contents.length == 0) {
+            cacheOf(id).remove(id);
+        } else {
+            cacheOf(id).put(id, contents);
+        }
+        unwritten.put(id, contents);
+    }
+
+    /** Whether it is in memory, or on its way. */
+    boolean isNear(int slot) {
+        return isAtHand(slot) || fetches.isUnderWay(slot);
+    }
+
+    private boolean isAtHand(long id) {
+        return cacheOf(id).has(id) || unwritten.find(id) != null;
+    }
+
+    /** Adds a page of about this size to the next {@link #fetch}. */
+    void want(int slot, int bytes) {
+        wantId(slot, bytes);
+    }
+
+    public void wantNode(int level, int place) {
+        wantId(ExternalPageStore.nodeId(level, place), TableShape.NODE_BYTES);
+    }
+
+    private void wantId(long id, int bytes) {
+        if (!isAtHand(id)) {
+            fetches.want(id, bytes);
+        }
+    }
+
+    /** Whether the next {@link #fetch} has room for more. */
+    boolean mayWant() {
+        return fetches.wantedBytes() < aheadBytes;
+    }
+
+    /** Whether so much is on its way that reading further ahead would only waste the cache. */
+    boolean isBusy() {
+        return fetches.bytesUnderWay() > aheadBytes;
+    }
+
+    /** Starts reading what is wanted. Completes, on any thread, when using it will take no waiting. */
+    CompletableFuture<?> fetch() {
+        return fetches.start();
+    }
+
+    /** Takes in what other threads have finished. Throws if any of it failed. */
+    public void poll() {
+        fetches.poll();
+        unwritten.poll();
+    }
+
+    /** Sends the changes so far to the backing, without waiting for a full batch. */
+    public void flush() {
+        unwritten.flush();
+    }
+
+    private PageCache cacheOf(long id) {
+        return ExternalPageStore.isNode(id) ? nodes : pages;
+    }
+
+    @Override
+    long residentBytes() {
+        return 0;
+    }
+
+    static <T extends @Nullable Object> T await(CompletableFuture<T> work) {
+        try {
+            return work.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+
+    @Override
+    public void close() {
+        fetches.finish();
+        unwritten.finish();
+        backing.close();
+        memory.close();
+    }
+}

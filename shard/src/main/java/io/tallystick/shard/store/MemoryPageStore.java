@@ -1,0 +1,41 @@
+package io.tallystick.shard.store;
+
+import io.tallystick.protocol.bytes.Buffer;
+
+/** Keeps pages in memory. It need not be honest: the verifier checks each page that is read. One thread uses it. */
+public interface MemoryPageStore extends AutoCloseable {
+    /** Keeps a page, and returns the handle to ask for it by. */
+    long put(byte[] bytes, int at, int length);
+
+    /** Appends the page, or nothing if the store has lost it. */
+    void read(long handle, Buffer out);
+
+    /** Frees a page and keeps another, in the same place if it can. Returns the new page's handle. */
+    default long replace(long handle, byte[] bytes, int at, int length) {
+        remove(handle);
+        return put(bytes, at, length);
+    }
+
+    void remove(long handle);
+
+    /** The memory that the pages take. */
+    default long usedBytes() {
+        return 0;
+    }
+
+    /** Returns whether memory would be freed if each page were now given to {@link #compact}. */
+    default boolean beginCompaction() {
+        return false;
+    }
+
+    /** Moves a page if it is in the way, and returns its handle. */
+    default long compact(long handle) {
+        return handle;
+    }
+
+    /** A hint that the first {@code count} of these pages are about to be read. */
+    default void prefetch(long[] handles, int count) {}
+
+    @Override
+    void close();
+}
