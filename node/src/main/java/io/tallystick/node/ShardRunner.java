@@ -47,10 +47,8 @@ public final class ShardRunner {
 
     private final Shard shard;
     private final CompletableFuture<Void> serving = new CompletableFuture<>();
-    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final ShardThread thread;
 
-    private volatile @Nullable Thread thread;
-    private volatile boolean stopping;
     private volatile boolean outage;
 
     /** One of {@code shards} that run at once. */
@@ -69,11 +67,11 @@ public final class ShardRunner {
         this.room = paging.room();
         this.resources = new ShardResources(number, directory, shards, paging, verifier);
         this.logThread = Threads.single("log-" + number);
-
+        this.thread = new ShardThread(number);
         this.checkpoints = new FileCheckpoints(directory);
-        this.log = new FileLog(directory, logThread, this::wake);
+        this.log = new FileLog(directory, logThread, thread::wake);
         this.shard = new Shard(
-                number, paging.fit(options, shards), resources.environment(log, checkpoints, counter, this::wake));
+                number, paging.fit(options, shards), resources.environment(log, checkpoints, counter, thread::wake));
     }
 
     /** See {@link FileLog#voidAfter}. */
@@ -106,9 +104,7 @@ public final class ShardRunner {
     }
 
     private void start(Origin origin, boolean foreign) {
-        Thread owning = Threads.daemon("shard-" + number, () -> run(origin, foreign));
-        thread = owning;
-        owning.start();
+        thread.start(() -> run(origin, foreign));
     }
 
     /** Waits for the start to be certified, and then stops the shard. Throws as {@link #awaitServing} does. */
@@ -116,8 +112,7 @@ public final class ShardRunner {
         try {
             awaitServing();
         } finally {
-            stop();
-            awaitStopped();
+            stop().join();
         }
     }
 
@@ -145,17 +140,9 @@ public final class ShardRunner {
         return shard.connect(connection);
     }
 
-    void stop() {
-        stopping = true;
-        wake();
-    }
-
-    void awaitStopped() {
-        stopped.join();
-    }
-
-    private void wake() {
-        LockSupport.unpark(thread);
+    /** Completes once every result is final and the last checkpoint has been taken. */
+    CompletableFuture<Void> stop() {
+        return thread.stop();
     }
 
     private void run(Origin origin, boolean foreign) {
@@ -167,14 +154,14 @@ public final class ShardRunner {
             if (foreign) {
                 shard.checkpoint();
             }
-            while (!stopping) {
-                Threads.pause(poll());
-            }
+            thread.takeTurnsUntil(thread::isStopping, this::poll);
             shard.drain();
             long deadline = System.nanoTime() + DRAIN_NANOS;
-            for (long idle = poll(); !shard.isDrained() && deadline - System.nanoTime() > 0; idle = poll()) {
-                Threads.pause(Math.min(idle, deadline - System.nanoTime()));
-            }
+            // Only a turn finds out whether a last checkpoint is due.
+            poll();
+            thread.takeTurnsUntil(
+                    () -> shard.isDrained() || deadline - System.nanoTime() <= 0,
+                    () -> Math.min(poll(), deadline - System.nanoTime()));
         } catch (RuntimeException | Error e) {
             report(e);
         } finally {
@@ -231,8 +218,6 @@ public final class ShardRunner {
             Threads.finish(logThread);
         } catch (IOException e) {
             LOG.warn("Shard {} could not close its log", number, e);
-        } finally {
-            stopped.complete(null);
         }
     }
 }

@@ -62,8 +62,7 @@ final class ShardSet implements Closeable {
         if (!old.isInOutage() || !old.hasRoomToStart()) {
             return;
         }
-        old.stop();
-        old.awaitStopped();
+        old.stop().join();
         ShardRunner next = old;
         try {
             next = maker.runner(shard);
@@ -111,7 +110,6 @@ final class ShardSet implements Closeable {
     @Override
     public void close() {
         Threads.finish(keeper);
-        runners.forEach(ShardRunner::stop);
-        runners.forEach(ShardRunner::awaitStopped);
+        runners.stream().map(ShardRunner::stop).toList().forEach(CompletableFuture::join);
     }
 }

@@ -1,5 +1,6 @@
 package io.tallystick.node.cluster;
 
+import io.tallystick.node.ShardThread;
 import io.tallystick.node.ShardResources;
 import io.tallystick.node.Threads;
 import io.tallystick.protocol.Violation;
@@ -34,10 +35,8 @@ final class LocalShardGroup implements LocalGroup {
     private final LocalGroups groups;
     private final ShardMember member;
     private final Replica replica;
-    private final Thread thread;
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private final ShardThread thread;
     private final AtomicInteger fetches = new AtomicInteger();
-    private volatile boolean stopping;
 
     /** The replica's incarnation, while it has one. */
     private volatile @Nullable Shard current;
@@ -46,9 +45,9 @@ final class LocalShardGroup implements LocalGroup {
         this.groups = groups;
         this.shard = shard;
         this.services = services;
-        this.thread = Threads.daemon("shard-" + shard, this::run);
+        this.thread = new ShardThread(shard);
         this.member =
-                new ShardMember(ratis, shard, services.paging().disk(), this::wake, () -> groups.successor(shard));
+                new ShardMember(ratis, shard, services.paging().disk(), thread::wake, () -> groups.successor(shard));
         this.replica = new Replica(
                 shard,
                 new Surroundings(
@@ -60,7 +59,7 @@ final class LocalShardGroup implements LocalGroup {
                         this::lease,
                         this::goodbye,
                         System::nanoTime,
-                        this::wake),
+                        thread::wake),
                 alarm -> services.alarms().add(shard, alarm));
     }
 
@@ -75,27 +74,19 @@ final class LocalShardGroup implements LocalGroup {
 
     @Override
     public void start() {
-        thread.start();
-    }
-
-    private void wake() {
-        LockSupport.unpark(thread);
+        thread.start(this::run);
     }
 
     private void run() {
         Room room = services.paging().room();
         try {
-            while (!stopping) {
-                Threads.pause(current == null ? room.inLoadingTurn(replica::poll) : room.inTurn(replica::poll));
-            }
+            thread.takeTurnsUntil(
+                    thread::isStopping,
+                    () -> current == null ? room.inLoadingTurn(replica::poll) : room.inTurn(replica::poll));
         } catch (RuntimeException | Error e) {
             LOG.error("Shard {} has failed here", shard, e);
         } finally {
-            try {
-                replica.close();
-            } finally {
-                ended.complete(null);
-            }
+            replica.close();
         }
     }
 
@@ -106,7 +97,7 @@ final class LocalShardGroup implements LocalGroup {
                 services.peers().layout().shardsOn(services.self()),
                 services.paging(),
                 services.newVerifier(shard));
-        Environment environment = resources.environment(log, checkpoints, services.counter(), this::wake);
+        Environment environment = resources.environment(log, checkpoints, services.counter(), thread::wake);
         var leased = new Shard(shard, services.shardOptions(), environment);
         current = leased;
         return new Surroundings.Lease(leased, () -> {
@@ -156,7 +147,7 @@ final class LocalShardGroup implements LocalGroup {
 
     @Override
     public boolean isAlive() {
-        return !ended.isDone() && member.isAlive();
+        return !thread.ended().isDone() && member.isAlive();
     }
 
     @Override
@@ -182,13 +173,11 @@ final class LocalShardGroup implements LocalGroup {
     public CompletableFuture<?> retire(OptionalInt successor) {
         var passed = new CompletableFuture<CompletableFuture<?>>();
         replica.retire(() -> passed.complete(member.passOn(successor)));
-        return CompletableFuture.anyOf(ended, passed.thenCompose(transfer -> transfer));
+        return CompletableFuture.anyOf(thread.ended(), passed.thenCompose(transfer -> transfer));
     }
 
     @Override
     public void stop() {
-        stopping = true;
-        wake();
-        ended.join();
+        thread.stop().join();
     }
 }

@@ -1,5 +1,10 @@
 package io.tallystick.recovery.ratis;
 
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.FutureTask;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.cluster.Address;
@@ -38,6 +43,10 @@ public final class RatisServer implements Closeable {
     /** A failover takes this long at least, and twice as long at most. Less would mistake a busy leader for a dead one. */
     private static final int ELECTION_MILLISECONDS = 1000;
 
+    /** A normal stop takes up to 7 s, most of it while gRPC waits for streams that a restarted node has left open. */
+    private static final int CLOSE_SECONDS = 15;
+
+    private static final Logger LOG = LoggerFactory.getLogger(RatisServer.class);
     private static final int LARGEST_ENTRY_BYTES = Entries.MAX_BYTES + 4096;
     private static final int SEGMENT_BYTES = 8 << 20;
 
@@ -200,8 +209,26 @@ public final class RatisServer implements Closeable {
         }
     }
 
+    /**
+     * Ratis waits without limit for each of its threads, so one that is stuck would keep the node from ever stopping.
+     * Leaving it is safe, as a crash is: every entry was synced before it was acknowledged.
+     */
     @Override
     public void close() throws IOException {
-        server.close();
+        var closing = new FutureTask<>(() -> {
+            server.close();
+            return server;
+        });
+        var thread = new Thread(closing, "tallystick-ratis-close");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            closing.get(CLOSE_SECONDS, TimeUnit.SECONDS);
+        } catch (TimeoutException e) {
+            e.setStackTrace(thread.getStackTrace());
+            LOG.warn("Ratis has not stopped in {} s, and is not waited for. Nothing is lost", CLOSE_SECONDS, e);
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IOException("Ratis did not stop cleanly", e);
+        }
     }
 }
