@@ -29,6 +29,7 @@
     <module>pagestore</module>
     <module>recovery</module>
     <module>node</module>
+    <module>owner-tools</module>
     <module>cli</module>
     <module>bench</module>
     <module>tests</module>
@@ -91,6 +92,11 @@
       <dependency>
         <groupId>io.tallystick</groupId>
         <artifactId>tallystick-node</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tallystick</groupId>
+        <artifactId>tallystick-owner-tools</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

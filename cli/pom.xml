@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.tallystick</groupId>
-      <artifactId>tallystick-node</artifactId>
+      <artifactId>tallystick-owner-tools</artifactId>
     </dependency>
     <dependency>
       <groupId>io.tallystick</groupId>

@@ -2,6 +2,26 @@ package io.tallystick.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.cli.data.DataKeyCommands;
+import io.tallystick.cli.data.GatewayCommand;
+import io.tallystick.cli.data.KeyCommands;
+import io.tallystick.cli.data.RangeCommands;
+import io.tallystick.cli.data.ReceiptCommands;
+import io.tallystick.cli.data.StatusCommand;
+import io.tallystick.cli.data.VerifyCommand;
+import io.tallystick.cli.data.YcsbCommand;
+import io.tallystick.cli.demo.DemoCommand;
+import io.tallystick.cli.owner.AttestCommand;
+import io.tallystick.cli.owner.BackupCommand;
+import io.tallystick.cli.owner.ClusterCommands;
+import io.tallystick.cli.owner.GrantCommands;
+import io.tallystick.cli.owner.RecoverCommand;
+import io.tallystick.cli.owner.RestoreCommand;
+import io.tallystick.cli.server.CheckpointCommand;
+import io.tallystick.cli.server.ServeCommand;
+import io.tallystick.cli.sql.ExportCommand;
+import io.tallystick.cli.sql.ImportCommand;
+import io.tallystick.cli.sql.SqlCommand;
 import java.util.List;
 import picocli.CommandLine.Command;
 

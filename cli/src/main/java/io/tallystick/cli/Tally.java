@@ -2,8 +2,13 @@ package io.tallystick.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tallystick.node.Home;
-import io.tallystick.node.admin.Host;
+import io.tallystick.cli.common.AlarmFiles;
+import io.tallystick.cli.common.Arguments;
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.common.Terminal;
+import io.tallystick.node.home.Home;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.cluster.Placement;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -38,7 +43,7 @@ import picocli.CommandLine.ScopeType;
             "3:integrity violation: tampering, rollback, or a bad backup, receipt or quote",
             "4:unavailable, unconfirmed, or outcome unknown"
         })
-public final class Tally {
+public final class Tally implements Subcommand.Root {
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -60,7 +65,7 @@ public final class Tally {
     @Nullable
     Path home;
 
-    final Terminal terminal;
+    private final Terminal terminal;
 
     private Tally(Terminal terminal) {
         this.terminal = terminal;
@@ -115,7 +120,13 @@ public final class Tally {
         }
     }
 
-    Home home() {
+    @Override
+    public Terminal terminal() {
+        return terminal;
+    }
+
+    @Override
+    public Home home() {
         if (home != null) {
             return new Home(home);
         }

@@ -1,5 +1,7 @@
 package io.tallystick.node;
 
+import io.tallystick.node.home.Home;
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.shard.ShardUnavailableException;
 import java.io.Closeable;
 import java.io.IOException;

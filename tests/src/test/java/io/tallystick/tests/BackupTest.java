@@ -7,13 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
-import io.tallystick.node.BackupCheck;
-import io.tallystick.node.BadBackupException;
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
-import io.tallystick.node.NodeOptions;
-import io.tallystick.node.Restore;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreOptions;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.owner.HomeOwner;
+import io.tallystick.owner.backup.BackupCheck;
+import io.tallystick.owner.backup.BadBackupException;
+import io.tallystick.owner.generation.Restore;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.recovery.backup.Progress;
 import io.tallystick.shard.engine.ShardOptions;
@@ -23,8 +24,6 @@ import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -233,7 +232,7 @@ class BackupTest {
                 }
             }
         };
-        assertThatThrownBy(() -> Restore.run(home, backup, StoreOptions.defaults(), obstacle, null))
+        assertThatThrownBy(() -> new Restore(home, backup, StoreOptions.defaults(), obstacle, null).asSingleServer())
                 .hasMessageContaining("could not write its checkpoint");
         assertThat(Directories.contents(home.data())).isEqualTo(before);
         assertThat(home.readClusterFile().topology().generation()).isEqualTo(1);
@@ -277,7 +276,7 @@ class BackupTest {
             @Override
             public void advance(long bytes) {}
         };
-        assertThatThrownBy(() -> Restore.run(home, backup, StoreOptions.defaults(), swapper, null))
+        assertThatThrownBy(() -> new Restore(home, backup, StoreOptions.defaults(), swapper, null).asSingleServer())
                 .isInstanceOf(BadBackupException.class)
                 .hasMessageContaining("changed while");
         assertThat(Directories.contents(home.data())).isEqualTo(before);
@@ -358,16 +357,14 @@ class BackupTest {
 
     @Test
     void eachBackupTakenAmongWritesAndCheckpointsHoldsAllThatWasFinal() throws Exception {
-        var options = new NodeOptions(
+        var options = NodeOptions.local(
                 home,
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                false,
                 OptionalInt.empty(),
                 count -> ShardOptions.defaults(Duration.ofSeconds(1), count).checkpointingAfter(2000));
         var written = new AtomicInteger();
         var running = new AtomicBoolean(true);
         int finalBeforeTheLast = 0;
-        try (Node node = Node.start(options);
+        try (Node node = HomeOwner.serve(options);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             var writer = CompletableFuture.runAsync(() -> {
                 while (running.get()) {

@@ -3,8 +3,8 @@ package io.tallystick.tests;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.node.home.Home;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Commands.Ran;

@@ -8,7 +8,7 @@ import io.tallystick.client.OutcomeUnknownException;
 import io.tallystick.client.ShardStatus;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnconfirmedException;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.protocol.Limits;
 import java.io.IOException;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;

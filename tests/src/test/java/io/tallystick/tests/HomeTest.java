@@ -7,11 +7,12 @@ import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
-import io.tallystick.node.NodeOptions;
-import io.tallystick.node.RefusedHistoryException;
-import io.tallystick.node.SetupException;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.node.runner.RefusedHistoryException;
+import io.tallystick.owner.HomeOwner;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
@@ -20,8 +21,6 @@ import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
 import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -110,13 +109,11 @@ class HomeTest {
 
     @Test
     void diskUseFollowsTheDataAndNotItsHistory() throws IOException {
-        var options = new NodeOptions(
+        var options = NodeOptions.local(
                 home,
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                false,
                 OptionalInt.empty(),
                 count -> ShardOptions.defaults(Duration.ofSeconds(1), count).checkpointingAfter(1 << 20));
-        try (Node node = Node.start(options);
+        try (Node node = HomeOwner.serve(options);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             for (int i = 0; i < 500; i++) {
                 client.put(new byte[] {(byte) (i % 10)}, new byte[100_000]);

@@ -2,8 +2,8 @@ package io.tallystick.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Programs;

@@ -1,6 +1,6 @@
 package io.tallystick.tests;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
 import java.io.File;

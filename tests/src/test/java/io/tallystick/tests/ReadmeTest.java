@@ -2,7 +2,7 @@ package io.tallystick.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.NodeOptions;
+import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
 import java.io.IOException;

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.channel.Message;
@@ -122,7 +123,7 @@ class ServerTest {
     @Test
     @Tag("long")
     void silentConnectionsGiveWayToClients() throws IOException {
-        Address address = home.readClientConfig().contact().addresses().get(0);
+        Address address = Secrets.readClientConfig(home).contact().addresses().get(0);
         var silent = new ArrayList<Socket>();
         try (RawClient earlier = new RawClient(home).open()) {
             for (int i = 0; i < 4200; i++) {

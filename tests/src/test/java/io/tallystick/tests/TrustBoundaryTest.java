@@ -2,18 +2,22 @@ package io.tallystick.tests;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.enclave.verifier.Verifier;
-import io.tallystick.node.trust.RemoteVerifier;
+import io.tallystick.node.verifier.RemoteVerifier;
 import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.enclave.Charter;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.InstructionWriter;
@@ -30,6 +34,10 @@ class TrustBoundaryTest {
     private static final String PROTOCOL = "io.tallystick.protocol..";
     private static final String ENCLAVE = "io.tallystick.enclave..";
     private static final String CLIENT = "io.tallystick.client";
+    private static final String OWNER = "io.tallystick.owner..";
+    private static final String[] HOST = {
+        "io.tallystick.shard..", "io.tallystick.pagestore..", "io.tallystick.recovery..", "io.tallystick.node.."
+    };
     private static final String[] PURE = {
         PROTOCOL, "io.tallystick.enclave.verifier", "io.tallystick.enclave.counter", "io.tallystick.enclave.side"
     };
@@ -69,18 +77,40 @@ class TrustBoundaryTest {
     void hostReachesTheVerifierOnlyThroughBytes() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ENCLAVE, "io.tallystick.node..")
+                .resideOutsideOfPackages(ENCLAVE, OWNER, "io.tallystick.node.verifier")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(ENCLAVE)
                 .check(PRODUCT);
         noClasses()
                 .that()
-                .resideInAnyPackage("io.tallystick.shard..", "io.tallystick.pagestore..", "io.tallystick.recovery..")
+                .resideInAnyPackage(HOST)
                 .should()
                 .dependOnClassesThat()
-                .belongToAnyOf(ClusterSecret.class, SigningKey.class, Hmac.class)
+                .resideInAnyPackage("io.tallystick.enclave.verifier", "io.tallystick.enclave.counter", OWNER)
                 .check(PRODUCT);
+    }
+
+    @Test
+    void hostHoldsNoSecret() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(HOST)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(
+                        ClusterSecret.class,
+                        SigningKey.class,
+                        Hmac.class,
+                        ClientConfig.class,
+                        Charter.class,
+                        EndorserFile.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("io.tallystick.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test
@@ -105,7 +135,7 @@ class TrustBoundaryTest {
     void trustedCodeNeverUsesAssert() {
         noClasses()
                 .that()
-                .resideInAnyPackage(PROTOCOL, ENCLAVE, CLIENT)
+                .resideInAnyPackage(PROTOCOL, ENCLAVE, CLIENT, OWNER)
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(AssertionError.class)

@@ -6,6 +6,7 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.counter.Succession;
@@ -66,6 +67,11 @@ public final class TrustedSide {
     private void begin(Charter charter) {
         endorser = new Endorser(charter.secret, Endorser.newState(charter.shards, random), state -> {});
         secret = charter.secret;
+    }
+
+    /** Lets a server that shares this process tell mixed-up files from tampering. */
+    public boolean recognizes(ClusterFile cluster) {
+        return provisioned(secret).recognizes(cluster);
     }
 
     /** Throws a {@link MalformedException} that says why not. */

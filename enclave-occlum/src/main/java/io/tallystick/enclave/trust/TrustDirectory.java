@@ -24,6 +24,16 @@ import org.jspecify.annotations.Nullable;
  * {@code charter}. It holds a lock meanwhile, since two endorsers on one state would be one key with two memories.
  */
 public final class TrustDirectory implements Closeable {
+    /** One of the directory's files is missing or cannot be read. */
+    public static final class UnusableFileException extends IOException {
+        public final transient Path file;
+
+        private UnusableFileException(Path file, String message, Exception cause) {
+            super(file + message, cause);
+            this.file = file;
+        }
+    }
+
     /** A process that was started by a server which has died ends within this time. */
     private static final int LOCK_ATTEMPTS = 50;
 
@@ -52,9 +62,9 @@ public final class TrustDirectory implements Closeable {
             lock.close();
             String problem =
                     e instanceof NoSuchFileException ? " is missing" : " cannot be used (" + e.getMessage() + ")";
-            throw new IOException(
-                    file + problem
-                            + "; put the true file back, or have the owner restore the store or replace the node",
+            throw new UnusableFileException(
+                    file,
+                    problem + "; put the true file back, or have the owner restore the store or replace the node",
                     e);
         }
     }

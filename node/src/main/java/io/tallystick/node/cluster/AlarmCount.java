@@ -1,6 +1,6 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.ShardAlarm;
+import io.tallystick.node.runner.ShardAlarm;
 import io.tallystick.shard.link.AlarmException;
 import java.util.function.Consumer;
 

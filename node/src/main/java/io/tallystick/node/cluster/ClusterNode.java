@@ -3,24 +3,23 @@ package io.tallystick.node.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.tallystick.node.Home;
-import io.tallystick.node.Resources;
-import io.tallystick.node.Server;
-import io.tallystick.node.SetupException;
-import io.tallystick.node.ShardAlarm;
-import io.tallystick.node.Threads;
-import io.tallystick.node.TlsFiles;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.home.TlsFiles;
+import io.tallystick.node.lifecycle.Resources;
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.monitor.Overview;
+import io.tallystick.node.net.Server;
 import io.tallystick.node.pages.Paging;
-import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.node.peer.Site;
-import io.tallystick.node.trust.Trust;
-import io.tallystick.node.trust.TrustOptions;
-import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.node.runner.Deployment;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.node.runner.ShardAlarm;
+import io.tallystick.node.verifier.VerifierClient;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.counter.ClusterCounter;
 import io.tallystick.recovery.ratis.Credentials;
@@ -31,10 +30,8 @@ import io.tallystick.recovery.replica.Replica;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.engine.Session;
-import io.tallystick.shard.engine.ShardOptions;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.util.List;
@@ -46,76 +43,64 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running node of a cluster. */
-public final class ClusterNode implements Closeable {
+/** A node of a cluster, whose shards are replicas in Raft groups. */
+public final class ClusterNode implements Deployment {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
     private static final long RETIRE_SECONDS = 8;
 
-    private final Resources resources = new Resources();
-    private @Nullable LocalGroups localGroups;
+    private final NodeOptions options;
+    private final Home home;
+    private final NodeConfig config;
+    private final Consumer<ShardAlarm> alarms;
+    private final Resources resources;
+    private Optional<Credentials> tls = Optional.empty();
+    private @Nullable Peers connectedPeers;
+    private @Nullable Running running;
 
-    private ClusterNode() {}
+    private record Running(Services services, LocalGroups groups) {}
 
-    /**
-     * Returns once it listens. Its shards serve when enough other nodes do too.
-     *
-     * @param options those of each shard, given how many the node has
-     * @throws SetupException if the home or a port cannot be used
-     */
-    public static ClusterNode start(
-            Home home,
-            NodeConfig config,
-            InetAddress bind,
-            IntFunction<ShardOptions> options,
-            TrustOptions trusted,
-            StoreOptions store,
-            Consumer<ShardAlarm> alarms)
-            throws IOException {
-        var node = new ClusterNode();
-        try {
-            node.open(home, config, bind, options, trusted, store, alarms);
-            return node;
-        } catch (IOException | RuntimeException e) {
-            node.resources.closeAfter(e);
-            throw e;
-        }
+    public ClusterNode(NodeOptions options, NodeConfig config, Consumer<ShardAlarm> alarms, Resources resources) {
+        this.options = options;
+        this.home = options.home();
+        this.config = config;
+        this.alarms = alarms;
+        this.resources = resources;
     }
 
-    private void open(
-            Home home,
-            NodeConfig config,
-            InetAddress bind,
-            IntFunction<ShardOptions> options,
-            TrustOptions trusted,
-            StoreOptions store,
-            Consumer<ShardAlarm> alarms)
-            throws IOException {
-        resources.add(home.lock());
+    /** The page store that the owner put in a bundle can be overruled until the node has been served. */
+    @Override
+    public boolean isNew() {
+        return !Files.exists(home.storeFile()) || !Files.exists(home.raft());
+    }
+
+    @Override
+    public int prepare(Paging paging) throws IOException {
         DurableFiles.createDirectory(home.data());
-        // The store that the owner put in a bundle can be overruled until the node has been served.
-        Paging paging = Paging.of(home, store, !Files.exists(home.storeFile()) || !Files.exists(home.raft()));
         paging.file().write(home);
         DurableFiles.createDirectory(home.raft());
-        ClusterFile cluster = home.readClusterFile();
-        Topology topology = cluster.topology();
-        Optional<Credentials> tls = TlsFiles.readIf(config.layout().tls(), home.tls());
-        Server server = resources.add(
-                new Server(new InetSocketAddress(bind, config.site().client().port())));
+        Topology topology = home.readClusterFile().topology();
+        tls = TlsFiles.readIf(config.layout().tls(), home.tls());
         Peers peers = resources.add(new Peers(topology, config.layout(), tls));
+        connectedPeers = peers;
         lastLayout(home).ifPresent(peers::offer);
-        var names = new GroupNames(topology.hash(), PeerProtocol.VERSION);
-        Upgrade.ensure(home, config, peers, names);
-        paging.warnUnlessFitting(peers.layout().shardsOn(config.number()));
-        Trust trust =
-                resources.add(new Trust(home, cluster, trusted, peers.layout().shardsOn(config.number())));
-        // One that runs elsewhere may come later, or have no secret yet.
-        if (trusted.verifier().isEmpty()
+        Upgrade.ensure(home, config, peers, groupNames(topology));
+        return peers.layout().shardsOn(config.number());
+    }
+
+    private static GroupNames groupNames(Topology topology) {
+        return new GroupNames(topology.hash(), PeerProtocol.VERSION);
+    }
+
+    @Override
+    public Optional<Credentials> start(Paging paging, VerifierClient trust) throws IOException {
+        Peers peers = requireNonNull(connectedPeers);
+        // A verifier's process that runs elsewhere may start later, or have no secret yet.
+        if (options.trust().verifier().isEmpty()
                 && !config.layout().diskless()
                 && !config.site().endorser().equals(trust.inquire().endorser)) {
             throw new SetupException(home.counterFile() + " is not the counter of " + config.site()
@@ -133,22 +118,23 @@ public final class ClusterNode implements Closeable {
                 trust,
                 peers,
                 new ClusterCounter(peers, Threads.later(timer)),
-                options,
+                options.shardOptions(),
                 paging,
                 transfers,
                 new AlarmCount(alarms));
         var groups = new LocalGroups(services);
-        localGroups = groups;
+        running = new Running(services, groups);
         var answers = new PeerService(services, groups);
         peers.answerLocally(config.number(), answers);
 
-        var peerAddress = new InetSocketAddress(bind, config.site().peer().port());
+        var peerAddress = new InetSocketAddress(
+                options.address().getAddress(), config.site().peer().port());
         Server.requireFree(peerAddress);
         RatisServer ratis = resources.add(new RatisServer(
                 config.number(),
                 peerAddress,
                 home.raft(),
-                names,
+                groupNames(trust.cluster().topology()),
                 tls,
                 Math.min(
                         services.shardOptions().checkpointLogBytes(),
@@ -165,21 +151,17 @@ public final class ClusterNode implements Closeable {
         var unused = rounds.scheduleWithFixedDelay(
                 reconciler::reconcile, 0, ClusterReconciler.PERIOD.toNanos(), TimeUnit.NANOSECONDS);
 
-        server.accept(
-                topology,
-                tls,
-                paging.plan(1).heapBytes(),
-                (shard, connection) -> connect(services, groups, shard, connection));
         DurableFiles.replace(home.pidFile(), (ProcessHandle.current().pid() + "\n").getBytes(UTF_8), false);
         resources.<Closeable>add(() -> Files.deleteIfExists(home.pidFile()));
+        return tls;
     }
 
-    /** Thread-safe. */
+    @Override
     public Overview overview() {
-        return requireNonNull(localGroups).overview();
+        return requireNonNull(running).groups.overview();
     }
 
-    /** It is only a copy of what the other nodes have, so a damaged one is passed over. */
+    /** The stored layout is only a copy of what the other nodes have, so a damaged one is passed over. */
     public static Optional<Layout> lastLayout(Home home) throws IOException {
         try {
             return Files.exists(home.layoutFile())
@@ -191,8 +173,10 @@ public final class ClusterNode implements Closeable {
         }
     }
 
-    private static Optional<Session> connect(Services services, LocalGroups groups, int shard, Connection connection) {
-        Optional<Replica> replica = groups.replica(shard);
+    @Override
+    public Optional<Session> connect(int shard, Connection connection) {
+        Services services = requireNonNull(running).services;
+        Optional<Replica> replica = running.groups.replica(shard);
         if (replica.isPresent()) {
             return replica.get().connect(connection);
         }
@@ -218,11 +202,5 @@ public final class ClusterNode implements Closeable {
                     .join();
         }
         all.values().forEach(LocalGroup::stop);
-    }
-
-    /** Makes every result that it served final, passes on what it leads, and releases the ports and the home. */
-    @Override
-    public void close() throws IOException {
-        resources.close();
     }
 }

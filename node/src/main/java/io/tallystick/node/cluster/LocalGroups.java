@@ -1,6 +1,6 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.NodeStatus;

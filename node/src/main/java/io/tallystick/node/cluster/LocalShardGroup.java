@@ -1,8 +1,8 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.ShardThread;
-import io.tallystick.node.ShardResources;
-import io.tallystick.node.Threads;
+import io.tallystick.node.lifecycle.Threads;
+import io.tallystick.node.runner.ShardResources;
+import io.tallystick.node.runner.ShardThread;
 import io.tallystick.protocol.Violation;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.ratis.ShardMember;
@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

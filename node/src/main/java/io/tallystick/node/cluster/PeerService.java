@@ -1,10 +1,10 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.Threads;
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.PeerCall;
 import io.tallystick.node.peer.PeerProtocol;
-import io.tallystick.node.trust.Trust;
+import io.tallystick.node.verifier.VerifierClient;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
@@ -43,7 +43,7 @@ final class PeerService implements Rpc.Handler {
     @Override
     public CompletableFuture<byte[]> call(byte[] request) throws IOException {
         var in = new Reader(request);
-        Trust trust = services.trust();
+        VerifierClient trust = services.trust();
         return switch (open(in)) {
             case STATUS -> CompletableFuture.completedFuture(groups.status().bytes());
             case LAYOUT ->

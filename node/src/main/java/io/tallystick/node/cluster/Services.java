@@ -1,10 +1,10 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.Paging;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Peers;
-import io.tallystick.node.trust.Trust;
+import io.tallystick.node.verifier.VerifierClient;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.verifier.VerifierPort;
@@ -24,7 +24,7 @@ import java.util.function.IntFunction;
 record Services(
         int self,
         Home home,
-        Trust trust,
+        VerifierClient trust,
         Peers peers,
         ClusterCounter counter,
         IntFunction<ShardOptions> options,

@@ -1,7 +1,7 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.Home;
-import io.tallystick.node.SetupException;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.peer.Peers;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.tallystick.node.Threads;
+import io.tallystick.node.lifecycle.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

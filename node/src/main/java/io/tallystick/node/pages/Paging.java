@@ -1,7 +1,7 @@
 package io.tallystick.node.pages;
 
-import io.tallystick.node.Home;
-import io.tallystick.node.SetupException;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
 import io.tallystick.pagestore.CompressedPageStore;
 import io.tallystick.pagestore.chronicle.ChroniclePageStore;
 import io.tallystick.pagestore.redis.RedisPageStore;

@@ -2,7 +2,7 @@ package io.tallystick.node.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.shard.DurableFiles;

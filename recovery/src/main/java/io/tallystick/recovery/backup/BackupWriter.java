@@ -29,11 +29,6 @@ public final class BackupWriter implements BlockSink, Closeable {
         BlockFormat.appendBlock(unwritten, manifest);
     }
 
-    /** Adds the next shard's history, up to record {@code lastLsn}. */
-    public void addShard(FrozenShard shard, long lastLsn) throws IOException {
-        shard.copyTo(this, lastLsn);
-    }
-
     @Override
     public void add(byte[] block) throws IOException {
         BlockFormat.appendBlock(unwritten, block);

@@ -77,7 +77,7 @@ public final class FrozenShard implements Closeable {
     }
 
     /** Copies the history up to record {@code lastLsn}, or as much of it as is whole, as one section of a backup. */
-    void copyTo(BlockSink backup, long lastLsn) throws IOException {
+    public void copyTo(BlockSink backup, long lastLsn) throws IOException {
         backup.add(checkpoint == null ? FileLog.readGenesis(directory) : new byte[0]);
         copyCheckpoint(backup);
         backup.add(new byte[0]);

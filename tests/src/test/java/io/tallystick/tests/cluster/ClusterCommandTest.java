@@ -3,9 +3,10 @@ package io.tallystick.tests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
-import io.tallystick.node.admin.Host;
+import io.tallystick.node.home.Home;
+import io.tallystick.owner.Secrets;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
@@ -157,7 +158,7 @@ class ClusterCommandTest {
                         home.node(0).root() + "\ta.invalid:7420",
                         home.node(1).root() + "\tb.invalid:9000",
                         home.node(2).root() + "\t[2001:db8::1]:9000");
-        assertThat(home.readClientConfig().contact().usesTls()).isTrue();
+        assertThat(Secrets.readClientConfig(home).contact().usesTls()).isTrue();
         Map<Path, String> before = Directories.contents(home.root());
 
         tally.assertFails(2, "already holds a store", "cluster", "create", "c.invalid");

@@ -3,14 +3,15 @@ package io.tallystick.tests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tallystick.node.Authority;
-import io.tallystick.node.Home;
-import io.tallystick.node.TlsFiles;
-import io.tallystick.node.admin.Host;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.TlsFiles;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.node.peer.Site;
+import io.tallystick.owner.Authority;
+import io.tallystick.owner.Secrets;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.recovery.ratis.Credentials;
@@ -152,7 +153,7 @@ class MembershipTest {
 
     @Test
     void clientTalksOnlyToNodesOfItsOwnAuthority(@TempDir Path directory) throws IOException {
-        ClientConfig config = cluster.home.readClientConfig();
+        ClientConfig config = Secrets.readClientConfig(cluster.home);
         byte[] other = TlsFiles.authorityOf(Optional.of(Authority.generate().issue("node", "127.0.0.1")));
         for (byte[] authority : List.of(other, new byte[0])) {
             Path file = Files.writeString(

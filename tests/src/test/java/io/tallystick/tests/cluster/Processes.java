@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
-import io.tallystick.node.admin.Admin;
-import io.tallystick.node.admin.Host;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.peer.Census;
 import io.tallystick.node.peer.Site;
+import io.tallystick.owner.cluster.Admin;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;

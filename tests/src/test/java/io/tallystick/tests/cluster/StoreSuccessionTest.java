@@ -2,10 +2,10 @@ package io.tallystick.tests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Home;
-import io.tallystick.node.admin.Host;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;

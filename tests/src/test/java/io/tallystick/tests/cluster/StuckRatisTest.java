@@ -2,13 +2,13 @@ package io.tallystick.tests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.admin.Host;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.cluster.Address;
-import io.tallystick.shard.checkpoint.BlockSink;
 import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.GroupNames;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.ratis.Rpc;
+import io.tallystick.shard.checkpoint.BlockSink;
 import io.tallystick.tests.support.Eventually;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

@@ -1,9 +1,10 @@
 package io.tallystick.tests.cluster;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.Site;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.tests.support.Proxy;
@@ -49,14 +50,16 @@ final class Wiring implements Closeable {
             }
             new NodeConfig(own.number(), layout.withSites(sites)).write(owners.node(own.number()));
         }
-        ClientConfig config = owners.readClientConfig();
-        owners.writeClientConfig(new ClientConfig(
-                config.key(),
-                new Contact(
-                        fronts.stream().map(Proxy::address).toList(),
-                        true,
-                        config.contact().authority()),
-                config.cluster()));
+        ClientConfig config = Secrets.readClientConfig(owners);
+        Secrets.writeClientConfig(
+                owners,
+                new ClientConfig(
+                        config.key(),
+                        new Contact(
+                                fronts.stream().map(Proxy::address).toList(),
+                                true,
+                                config.contact().authority()),
+                        config.cluster()));
     }
 
     /** Cuts a node off from the others. Clients still reach it. */

@@ -9,13 +9,12 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.enclave.process.Main;
-import io.tallystick.node.Home;
-import io.tallystick.node.Node;
-import io.tallystick.node.NodeOptions;
-import io.tallystick.node.Resources;
-import io.tallystick.node.admin.Host;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.pages.StoreOptions;
-import io.tallystick.node.trust.TrustOptions;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.owner.HomeOwner;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -35,8 +34,6 @@ import io.tallystick.tests.support.TestCluster;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,14 +64,11 @@ class ProcessPlacementTest {
     void createAndTakeTheSecretsAway() throws Exception {
         home = new Home(directory.resolve("home"));
         tally = new Commands(home);
-        Node.start(new NodeOptions(
+        HomeOwner.serve(NodeOptions.local(
                         home,
-                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                        false,
                         OptionalInt.of(1),
                         count -> ShardOptions.defaults(Duration.ofSeconds(1), count),
                         Optional.of(Placement.PROCESS),
-                        TrustOptions.DEFAULT,
                         StoreOptions.defaults()))
                 .close();
         trust = Files.move(home.trust(), directory.resolve("trust"));

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.tallystick.node.Home;
-import io.tallystick.node.attest.Appraiser;
-import io.tallystick.node.attest.Collateral;
+import io.tallystick.node.home.Home;
+import io.tallystick.owner.attest.Appraiser;
+import io.tallystick.owner.attest.Collateral;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cluster.EnclavePolicy;
 import io.tallystick.tests.support.Commands;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.Address;

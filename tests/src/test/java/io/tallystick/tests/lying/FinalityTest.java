@@ -12,7 +12,7 @@ import io.tallystick.client.Result;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
-import io.tallystick.node.Owner;
+import io.tallystick.owner.Owner;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Frame;

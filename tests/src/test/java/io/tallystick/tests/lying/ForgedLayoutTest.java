@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.enclave.counter.Endorser;
-import io.tallystick.node.Home;
-import io.tallystick.node.Owner;
-import io.tallystick.node.RefusedHistoryException;
-import io.tallystick.node.admin.ClusterUnavailableException;
-import io.tallystick.node.admin.CounterChange;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.peer.Layout;
 import io.tallystick.node.peer.Site;
+import io.tallystick.node.runner.RefusedHistoryException;
+import io.tallystick.owner.Owner;
+import io.tallystick.owner.cluster.ClusterUnavailableException;
+import io.tallystick.owner.cluster.CounterChange;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Placement;
@@ -51,8 +51,8 @@ class ForgedLayoutTest implements Members {
 
     @BeforeEach
     void createFourNodes(@TempDir Path directory) throws IOException {
-        owner = Owner.create(new Home(directory), random);
-        ClusterSecret secret = owner.createSecret(random);
+        owner = Owner.create(new Home(directory));
+        ClusterSecret secret = owner.createSecret();
         for (int node = 0; node < 4; node++) {
             var endorser = new Endorser(secret, Endorser.newState(1, random), state -> {});
             endorsers.add(endorser);

@@ -12,7 +12,7 @@ import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.Version;
-import io.tallystick.node.Owner;
+import io.tallystick.owner.Owner;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.cluster.Address;

@@ -3,7 +3,7 @@ package io.tallystick.tests.lying;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tallystick.client.secrecy.DataKeys;
-import io.tallystick.node.Threads;
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.channel.Frame;

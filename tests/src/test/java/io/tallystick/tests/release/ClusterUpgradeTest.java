@@ -3,8 +3,8 @@ package io.tallystick.tests.release;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Home;
-import io.tallystick.node.admin.Host;
+import io.tallystick.node.home.Home;
+import io.tallystick.owner.cluster.Host;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;

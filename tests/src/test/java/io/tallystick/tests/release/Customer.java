@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Range;
 import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;

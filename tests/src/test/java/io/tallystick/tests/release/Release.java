@@ -2,7 +2,7 @@ package io.tallystick.tests.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;

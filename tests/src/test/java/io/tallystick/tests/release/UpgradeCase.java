@@ -1,6 +1,6 @@
 package io.tallystick.tests.release;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Commands;
 import java.io.IOException;
 import java.nio.file.Path;

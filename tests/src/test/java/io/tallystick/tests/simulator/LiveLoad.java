@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Eventually;
 import java.io.IOException;
 import java.io.UncheckedIOException;

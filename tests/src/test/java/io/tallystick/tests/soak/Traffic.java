@@ -11,7 +11,7 @@ import io.tallystick.client.Receipts;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Resp;
 import java.io.Closeable;

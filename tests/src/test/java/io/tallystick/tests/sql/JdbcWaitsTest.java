@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
+import io.tallystick.owner.Secrets;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Proxy;
 import java.io.IOException;
@@ -44,8 +45,8 @@ class JdbcWaitsTest extends OneNode {
     @BeforeEach
     void connectThroughProxy() throws Exception {
         sql.script("CREATE TABLE t (n INT PRIMARY KEY); INSERT INTO t VALUES (1); CREATE TABLE log (n INT)");
-        proxy = front.own(
-                new Proxy(front.home.readClientConfig().contact().addresses().get(0)));
+        proxy = front.own(new Proxy(
+                Secrets.readClientConfig(front.home).contact().addresses().get(0)));
         connection = front.sql("?timeout=3600&database=" + database + "&address=" + proxy.address()).connection;
         statement = connection.createStatement();
     }

@@ -6,7 +6,7 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.bench.sql.Tpcc;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;

@@ -9,6 +9,7 @@ import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Proxy;
@@ -58,8 +59,8 @@ class EncryptionTest {
         start(kind);
         String control = "control-9c1e-that-is-sent-in-the-clear";
         var frames = new ByteArrayOutputStream();
-        try (var proxy =
-                new Proxy(stores.home.readClientConfig().contact().addresses().get(0))) {
+        try (var proxy = new Proxy(
+                Secrets.readClientConfig(stores.home).contact().addresses().get(0))) {
             proxy.record(frames::writeBytes);
             stores.tally.succeed(
                     "put",

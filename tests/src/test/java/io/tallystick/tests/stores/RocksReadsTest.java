@@ -2,7 +2,7 @@ package io.tallystick.tests.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.Paging;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.RefusedHistoryException;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreOptions;
+import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.recovery.checkpoint.FileCheckpoints;

@@ -11,7 +11,7 @@ import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
 import io.tallystick.protocol.Limits;

@@ -8,20 +8,18 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
-import io.tallystick.node.NodeOptions;
+import io.tallystick.node.home.Home;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreOptions;
-import io.tallystick.node.trust.TrustOptions;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.owner.HomeOwner;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,15 +59,12 @@ final class Stores implements AutoCloseable {
     }
 
     Stores start(long deferredBytes) throws IOException {
-        node = Node.start(new NodeOptions(
+        node = HomeOwner.serve(NodeOptions.local(
                 home,
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                false,
                 OptionalInt.empty(),
                 count -> new ShardOptions(
                         Duration.ofMillis(100), deferredBytes, ShardOptions.FEWEST_CACHED_NODES + 2, 100_000, 1),
                 Optional.empty(),
-                TrustOptions.DEFAULT,
                 new StoreOptions(Optional.of(StoreChoice.parse(name)), memory, false)));
         return this;
     }

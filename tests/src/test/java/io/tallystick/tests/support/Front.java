@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
+import io.tallystick.node.home.Home;
 import io.tallystick.redis.Gateway;
 import io.tallystick.redis.GatewayOptions;
 import java.io.Closeable;
@@ -75,7 +75,7 @@ public final class Front implements AutoCloseable {
     }
 
     public void restartNode() throws IOException {
-        int shards = node.topology().shards().size();
+        int shards = home.readClusterFile().topology().shards().size();
         node.close();
         node = Nodes.start(home, shards);
     }

@@ -2,13 +2,12 @@ package io.tallystick.tests.support;
 
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.Home;
 import io.tallystick.node.Node;
-import io.tallystick.node.NodeOptions;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.owner.HomeOwner;
 import io.tallystick.shard.engine.ShardOptions;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.OptionalInt;
 
@@ -21,12 +20,8 @@ public final class Nodes {
     }
 
     public static Node start(Home home, int shards, Duration verifyWithin) throws IOException {
-        return Node.start(new NodeOptions(
-                home,
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                false,
-                OptionalInt.of(shards),
-                count -> ShardOptions.defaults(verifyWithin, count)));
+        return HomeOwner.serve(
+                NodeOptions.local(home, OptionalInt.of(shards), count -> ShardOptions.defaults(verifyWithin, count)));
     }
 
     public static Tallystick client(Home home, Mode mode) throws IOException {

@@ -3,8 +3,8 @@ package io.tallystick.tests.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.enclave.verifier.Verifier;
-import io.tallystick.node.trust.RemoteVerifier;
-import io.tallystick.node.trust.VerifierProcess;
+import io.tallystick.node.verifier.RemoteVerifier;
+import io.tallystick.node.verifier.VerifierProcess;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.enclave.Charter;

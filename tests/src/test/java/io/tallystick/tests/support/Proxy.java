@@ -1,6 +1,6 @@
 package io.tallystick.tests.support;
 
-import io.tallystick.node.Threads;
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.protocol.cluster.Address;
 import java.io.Closeable;
 import java.io.IOException;

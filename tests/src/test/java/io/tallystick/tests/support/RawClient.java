@@ -2,7 +2,8 @@ package io.tallystick.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.channel.ChannelKeys;
@@ -30,7 +31,7 @@ public final class RawClient implements Closeable {
     private byte[] hello;
 
     public RawClient(Home home) throws IOException {
-        config = home.readClientConfig();
+        config = Secrets.readClientConfig(home);
         Address address = config.contact().addresses().get(0);
         socket = new Socket(address.host(), address.port());
         socket.setSoTimeout(60_000);

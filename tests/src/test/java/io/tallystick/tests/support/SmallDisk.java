@@ -1,6 +1,6 @@
 package io.tallystick.tests.support;
 
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -9,7 +9,7 @@ import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.client.UnconfirmedException;
-import io.tallystick.node.Home;
+import io.tallystick.node.home.Home;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

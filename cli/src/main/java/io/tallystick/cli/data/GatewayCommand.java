@@ -1,0 +1,93 @@
+package io.tallystick.cli.data;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.cli.common.Arguments;
+import io.tallystick.cli.common.ClientFlags;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.client.Mode;
+import io.tallystick.redis.Gateway;
+import io.tallystick.redis.GatewayOptions;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "gateway",
+        description = {
+            "Speak Redis to applications, and the verified protocol to the store, until signalled.",
+            "It is trusted, so run it beside the application. Prints a line starting 'ready'."
+        })
+public final class GatewayCommand extends Subcommand {
+    private static final String PASSWORD_VARIABLE = "TALLY_GATEWAY_PASSWORD";
+
+    @CommandLine.Mixin
+    ClientFlags flags = new ClientFlags();
+
+    @Option(names = "--port", paramLabel = "N", description = "Default: 6379. With 0 a free one is picked.")
+    int port = 6379;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "HOST",
+            description = "The address to listen on. Default: 127.0.0.1. Any other needs a password.")
+    String bind = "127.0.0.1";
+
+    @Option(names = "--deferred", description = "Reply before results are final. WAIT then verifies them.")
+    boolean deferred;
+
+    @Option(
+            names = "--password-file",
+            paramLabel = "FILE",
+            description = "Its first line is the password that clients must give. Default: " + PASSWORD_VARIABLE + ".")
+    @Nullable
+    Path passwordFile;
+
+    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve TLS with this PEM certificate.")
+    @Nullable
+    Path certificate;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "That certificate's PEM key.")
+    @Nullable
+    Path key;
+
+    @Override
+    protected int run() throws IOException {
+        if ((certificate == null) != (key == null)) {
+            throw new IllegalArgumentException("--tls-cert and --tls-key go together; give both");
+        }
+        Gateway gateway = Gateway.start(new GatewayOptions(
+                () -> flags.builder(home()),
+                deferred ? Mode.DEFERRED : Mode.ONLINE,
+                new InetSocketAddress(Arguments.bind(bind), Arguments.port("--port", port)),
+                password(),
+                Optional.ofNullable(certificate).map(file -> new GatewayOptions.Tls(file, requireNonNull(key))),
+                Clock.systemUTC()));
+        stopOnSignal(gateway);
+        terminal()
+                .println("ready on " + bind + ":" + gateway.address().getPort() + ", with "
+                        + (deferred ? "provisional" : "final") + " replies");
+        terminal().out().flush();
+        return new CompletableFuture<Integer>().join();
+    }
+
+    private Optional<String> password() throws IOException {
+        if (passwordFile == null) {
+            return Optional.ofNullable(System.getenv(PASSWORD_VARIABLE)).filter(text -> !text.isEmpty());
+        }
+        return Optional.of(Files.readString(passwordFile)
+                .lines()
+                .findFirst()
+                .filter(line -> !line.isEmpty())
+                .orElseThrow(() -> new IllegalArgumentException(
+                        passwordFile + " has no password on its first line; put one there")));
+    }
+}

@@ -1,0 +1,197 @@
+package io.tallystick.cli.data;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.cli.common.Arguments;
+import io.tallystick.cli.common.ClientCommand;
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Text;
+import io.tallystick.client.Entry;
+import io.tallystick.client.Receipt;
+import io.tallystick.client.Receipts;
+import io.tallystick.client.Tallystick;
+import io.tallystick.protocol.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands on one key. */
+public final class KeyCommands {
+    private KeyCommands() {}
+
+    abstract static class OnKey extends ClientCommand {
+        @Parameters(
+                index = "0",
+                paramLabel = "KEY",
+                description = "Up to 4 KiB. Put -- first if it starts with a dash.")
+        String key = "";
+
+        @Option(
+                names = "--receipt",
+                paramLabel = "FILE",
+                description = "Write the verifier's signed statement of the result to this file.")
+        @Nullable
+        Path receipt;
+
+        /** Whether a receipt is wanted. One that could not be written is refused before anything is changed. */
+        final boolean wantsReceipt() {
+            if (receipt != null) {
+                Path parent = receipt.toAbsolutePath().getParent();
+                if (parent == null
+                        || Files.isDirectory(receipt)
+                        || !Files.isWritable(Files.exists(receipt) ? receipt : parent)) {
+                    throw new IllegalArgumentException("cannot write a receipt to " + receipt
+                            + "; name a file in a directory that exists and is writable");
+                }
+            }
+            return receipt != null;
+        }
+
+        /** Returns whether the key had a value, or has one now. */
+        final boolean save(Receipt signed) {
+            try {
+                Files.writeString(requireNonNull(receipt), signed.toJson());
+            } catch (IOException e) {
+                // The result is final, so the command must not be taken for one that changed nothing.
+                terminal()
+                        .tell("warning: " + receipt + " could not be written, so here is the receipt: "
+                                + signed.toJson());
+            }
+            return signed.kind() != Receipt.Kind.ABSENCE;
+        }
+
+        final byte[] key() {
+            return Arguments.bytes(key);
+        }
+
+        final int doneIf(boolean done, String otherwise) {
+            if (!done) {
+                terminal().tell(otherwise + ": " + Text.escape(key()));
+            }
+            return done ? Exit.DONE : Exit.NEGATIVE;
+        }
+    }
+
+    abstract static class Write extends OnKey {
+        @Parameters(index = "1", arity = "0..1", paramLabel = "VALUE", description = "Up to 1 MiB.")
+        @Nullable
+        String value;
+
+        @Option(
+                names = "--file",
+                paramLabel = "FILE",
+                description = "Take the value from this file, or from stdin if it is -.")
+        @Nullable
+        Path file;
+
+        final byte[] value() throws IOException {
+            if (value != null && file == null) {
+                return Arguments.bytes(value);
+            }
+            if (value != null || file == null) {
+                throw new IllegalArgumentException("give the value either after the key or with --file");
+            }
+            if (Files.isDirectory(file)) {
+                throw new IllegalArgumentException(file + " is a directory; --file takes a file");
+            }
+            try (InputStream in = isStream(file) ? terminal().in() : Files.newInputStream(file)) {
+                byte[] bytes = in.readNBytes(Limits.VALUE_BYTES + 1);
+                if (bytes.length > Limits.VALUE_BYTES) {
+                    throw new IllegalArgumentException("the value is over the limit of 1 MiB (" + Limits.VALUE_BYTES
+                            + " bytes); shorten it or split it up");
+                }
+                return bytes;
+            }
+        }
+    }
+
+    @Command(name = "put", description = "Set a key's value.")
+    public static final class Put extends Write {
+        @Override
+        protected int run(Tallystick client) throws IOException {
+            if (wantsReceipt()) {
+                save(client.receipts().put(key(), value()));
+            } else {
+                whenFinal(client, client.put(key(), value()));
+            }
+            return Exit.DONE;
+        }
+    }
+
+    @Command(name = "insert", description = "Set a key's value, unless the key exists.")
+    public static final class Insert extends Write {
+        @Override
+        protected int run(Tallystick client) throws IOException {
+            return doneIf(
+                    wantsReceipt()
+                            ? client.receipts()
+                                    .insert(key(), value())
+                                    .map(this::save)
+                                    .isPresent()
+                            : whenFinal(client, client.insert(key(), value())).isPresent(),
+                    "already exists");
+        }
+    }
+
+    @Command(name = "replace", description = "Set a key's value, only if the key exists.")
+    public static final class Replace extends Write {
+        @Override
+        protected int run(Tallystick client) throws IOException {
+            return doneIf(
+                    wantsReceipt()
+                            ? save(client.receipts().replace(key(), value()))
+                            : whenFinal(client, client.replace(key(), value())).isPresent(),
+                    "not found");
+        }
+    }
+
+    @Command(name = "delete", description = "Remove a key.")
+    public static final class Delete extends OnKey {
+        @Override
+        protected int run(Tallystick client) {
+            return doneIf(
+                    wantsReceipt() ? save(client.receipts().delete(key())) : whenFinal(client, client.delete(key())),
+                    "not found");
+        }
+    }
+
+    @Command(name = "get", description = "Print a key's value and a newline.")
+    public static final class Get extends OnKey {
+        @Option(
+                names = "--file",
+                paramLabel = "FILE",
+                description = "Write exactly the value to this file, or to stdout if it is -.")
+        @Nullable
+        Path file;
+
+        @Override
+        protected int run(Tallystick client) throws IOException {
+            Optional<Entry> entry = wantsReceipt() ? getWithReceipt(client) : whenFinal(client, client.get(key()));
+            if (entry.isPresent() && file != null && !isStream(file)) {
+                Files.write(file, entry.get().value());
+            } else if (entry.isPresent()) {
+                terminal().out().write(entry.get().value());
+                if (file == null) {
+                    terminal().println("");
+                }
+            }
+            return doneIf(entry.isPresent(), "not found");
+        }
+
+        private Optional<Entry> getWithReceipt(Tallystick client) {
+            Receipts.Read read = client.receipts().get(key());
+            save(read.receipt());
+            return read.entry();
+        }
+    }
+
+    private static boolean isStream(Path file) {
+        return file.toString().equals("-");
+    }
+}

@@ -1,0 +1,103 @@
+package io.tallystick.cli.data;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.tallystick.cli.common.Arguments;
+import io.tallystick.cli.common.ClientCommand;
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Text;
+import io.tallystick.client.Entry;
+import io.tallystick.client.Range;
+import io.tallystick.client.Scan;
+import io.tallystick.client.Tallystick;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The commands on a range of keys. */
+public final class RangeCommands {
+    private RangeCommands() {}
+
+    abstract static class OnRange extends ClientCommand {
+        @Option(names = "--from", paramLabel = "KEY", description = "Start at this key.")
+        String from = "";
+
+        @Option(names = "--to", paramLabel = "KEY", description = "Stop before this key.")
+        @Nullable
+        String to;
+
+        @Option(names = "--prefix", paramLabel = "PREFIX", description = "Only keys that start with this.")
+        String prefix = "";
+
+        final Range range() {
+            Range range = Range.prefix(Arguments.bytes(prefix)).from(Arguments.bytes(from));
+            return to == null ? range : range.to(Arguments.bytes(to));
+        }
+    }
+
+    @Command(name = "count", description = "Print the number of keys, proved complete.")
+    public static final class Count extends OnRange {
+        @Override
+        protected int run(Tallystick client) throws IOException {
+            terminal().println(whenFinal(client, client.count(range())).toString());
+            return Exit.DONE;
+        }
+    }
+
+    @Command(
+            name = "scan",
+            description = {
+                "Print lines of key, tab, value, in key order and proved complete.",
+                "Backslashes, control characters and bytes that are not UTF-8 are escaped, as \\\\, \\t, \\n, \\r or \\xNN."
+            })
+    public static final class ScanCommand extends OnRange {
+        /** Each page is held until it is verified. That takes a sweep, so smaller pages would be slower. */
+        private static final int PAGE_ENTRIES = 50_000;
+
+        @Option(names = "--limit", paramLabel = "N", description = "Print at most this many.")
+        long limit = Long.MAX_VALUE;
+
+        @Option(names = "--json", description = "Print JSON Lines with key, value and version.")
+        boolean json;
+
+        @Override
+        protected int run(Tallystick client) throws IOException {
+            if (limit < 0) {
+                throw new IllegalArgumentException("--limit cannot be negative");
+            }
+            Optional<Range> rest = Optional.of(range());
+            for (long wanted = limit; wanted > 0 && rest.isPresent(); ) {
+                Scan page = whenFinal(client, client.scan(rest.get(), (int) Math.min(wanted, PAGE_ENTRIES)));
+                if (json) {
+                    printJson(page);
+                } else {
+                    printLines(page);
+                }
+                terminal().out().flush();
+                wanted -= page.entries().size();
+                rest = page.rest();
+            }
+            return Exit.DONE;
+        }
+
+        private void printLines(Scan page) throws IOException {
+            for (Entry entry : page.entries()) {
+                terminal().println(Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
+            }
+        }
+
+        private void printJson(Scan page) throws IOException {
+            try (JsonGenerator out = terminal().json()) {
+                for (Entry entry : page.entries()) {
+                    out.writeStartObject();
+                    Text.writeField(out, "key", entry.key());
+                    Text.writeField(out, "value", entry.value());
+                    out.writeStringField("version", entry.version().toString());
+                    out.writeEndObject();
+                    out.writeRaw('\n');
+                }
+            }
+        }
+    }
+}

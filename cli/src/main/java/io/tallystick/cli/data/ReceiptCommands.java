@@ -1,0 +1,169 @@
+package io.tallystick.cli.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.cli.common.Arguments;
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.common.Text;
+import io.tallystick.client.BadReceiptException;
+import io.tallystick.client.Receipt;
+import io.tallystick.owner.generation.GenerationArchive;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Bytes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What an auditor runs. It needs no home, key or server. */
+@Command(
+        name = "receipt",
+        description = "Check a signed receipt or alarm offline.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = ReceiptCommands.Check.class)
+public final class ReceiptCommands {
+
+    @Command(
+            name = "check",
+            description = "Check a receipt's signature, and print what it says. Exits with 3 if it is not valid.")
+    static final class Check extends Subcommand {
+        @Parameters(paramLabel = "FILE")
+        Path file = Path.of("");
+
+        @Option(
+                names = "--cluster",
+                paramLabel = "FILE",
+                description =
+                        "The public cluster file, from the owner. Default: the home's, of the receipt's generation.")
+        @Nullable
+        Path cluster;
+
+        @Option(names = "--key", paramLabel = "KEY", description = "Exit with 1 unless the receipt is for this key.")
+        @Nullable
+        String key;
+
+        @Option(
+                names = "--value",
+                paramLabel = "VALUE",
+                description = "Exit with 1 unless the receipt is for this value.")
+        @Nullable
+        String value;
+
+        @Option(names = "--value-file", paramLabel = "FILE", description = "The same, for this file's bytes.")
+        @Nullable
+        Path valueFile;
+
+        @Override
+        protected int run() throws IOException {
+            if (value != null && valueFile != null) {
+                throw new IllegalArgumentException("give --value or --value-file, not both");
+            }
+            Path clusterFile = cluster != null ? cluster : home().clusterFile();
+            if (!Files.exists(clusterFile) || Files.isDirectory(clusterFile)) {
+                throw new IllegalArgumentException("there is no cluster file at " + clusterFile
+                        + "; get cluster.conf from the owner, and name it with --cluster");
+            }
+            String json = new String(read(file), UTF_8);
+            Receipt receipt = Receipt.check(json, clusterFile);
+            if (receipt.kind() == Receipt.Kind.ALARM || receipt.isOfSameGeneration()) {
+                print(receipt);
+            } else if (!checkInItsGeneration(json, receipt, clusterFile)) {
+                return Exit.UNAVAILABLE;
+            }
+            if (key != null && !receipt.isOfKey(Arguments.bytes(key))) {
+                terminal().tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
+                return Exit.NEGATIVE;
+            }
+            byte[] claimed = valueFile != null ? read(valueFile) : value != null ? Arguments.bytes(value) : null;
+            if (claimed != null && !receipt.isOfValue(claimed)) {
+                terminal().tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");
+                return Exit.NEGATIVE;
+            }
+            return Exit.DONE;
+        }
+
+        /** For a genuine receipt of another generation than {@code clusterFile}. Returns whether its own was found. */
+        private boolean checkInItsGeneration(String json, Receipt receipt, Path clusterFile) throws IOException {
+            String doubt = "the receipt is from another generation than " + clusterFile
+                    + ", and a restore or recovery may have dropped what it says";
+            // Whoever names a file asks about that generation, and no other.
+            List<Path> kept = cluster == null ? GenerationArchive.files(home()) : List.of();
+            var unreadable = new ArrayList<Path>();
+            for (Path candidate : kept) {
+                try {
+                    Receipt checked = Receipt.check(json, candidate);
+                    if (checked.isOfSameGeneration()) {
+                        print(checked);
+                        line(
+                                "other_generation",
+                                Optional.of(candidate.getFileName()).map(Check::escape));
+                        terminal().tell(doubt);
+                        return true;
+                    }
+                } catch (IOException | BadReceiptException e) {
+                    unreadable.add(candidate);
+                }
+            }
+            terminal().tell("the signature is good, but " + doubt);
+            String wanted =
+                    "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
+            terminal()
+                    .tell(
+                            cluster != null
+                                    ? "name " + wanted + " instead, or leave out --cluster to look in the home"
+                                    : home().generations() + " lacks " + wanted + " that the receipt names"
+                                            + (unreadable.isEmpty()
+                                                    ? ""
+                                                    : " (" + escape(unreadable.get(0))
+                                                            + " is damaged, or another cluster's)")
+                                            + "; get it from the owner, and put it there or name it with --cluster");
+            return false;
+        }
+
+        private static String escape(Path path) {
+            return Text.escape(path.toString().getBytes(UTF_8));
+        }
+
+        private void print(Receipt receipt) throws IOException {
+            terminal().println("valid " + receipt.kind().name().toLowerCase(Locale.ROOT));
+            line("cluster", Optional.of(receipt.cluster()));
+            line("placement", Optional.of(receipt.placement()));
+            line("shard", Optional.of(receipt.shard()));
+            line("key", receipt.key().map(Text::escape));
+            line("value_sha256", receipt.valueHash().map(Bytes::hex));
+            line("version", receipt.version());
+            line("position", Optional.of(receipt.position()));
+            line("violation", receipt.violation());
+        }
+
+        private void line(String name, Optional<?> field) throws IOException {
+            if (field.isPresent()) {
+                terminal().println(name + "\t" + field.get());
+            }
+        }
+
+        private static byte[] read(Path path) throws IOException {
+            if (Files.isDirectory(path)) {
+                throw new IllegalArgumentException(path + " is a directory; name a file");
+            }
+            try (InputStream in = Files.newInputStream(path)) {
+                byte[] bytes = in.readNBytes(Limits.STORED_VALUE_BYTES);
+                // Stops the start of a file from being vouched for, while its reader sees the end.
+                if (in.read() >= 0) {
+                    throw new IllegalArgumentException(
+                            path + " is too large to be a receipt or a value; check the path");
+                }
+                return bytes;
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.tallystick.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.client.Entry;
+import io.tallystick.client.Range;
+import io.tallystick.client.Tallystick;
+import io.tallystick.client.Transaction;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** The demo's accounts. */
+record DemoBank(Tallystick client) {
+    static final int ACCOUNTS = 10_000;
+    static final String POOR = "0000000017";
+    static final String RICH = "9999999999";
+
+    private static final String MALLORY = "account/mallory";
+    private static final int TELLERS = 256;
+
+    private static byte[] key(int account) {
+        return ("account/" + account).getBytes(UTF_8);
+    }
+
+    private static byte[] amount(long value) {
+        return Long.toString(value).getBytes(UTF_8);
+    }
+
+    /** Returns what they hold. */
+    long open() {
+        IntStream.range(1, ACCOUNTS)
+                .mapToObj(account -> client.putAsync(key(account), amount(1000)))
+                .toList()
+                .forEach(CompletableFuture::join);
+        client.put(MALLORY, POOR);
+        return total();
+    }
+
+    /** Returns how many were made in a second. */
+    long transferFor(Duration time) {
+        var random = new SplittableRandom();
+        long start = System.nanoTime();
+        long made = 0;
+        while (System.nanoTime() - start < time.toNanos()) {
+            List<CompletableFuture<Boolean>> calls = random.ints(TELLERS, 1, ACCOUNTS)
+                    .mapToObj(from -> transfer(from, 1 + (from + random.nextInt(ACCOUNTS - 2)) % (ACCOUNTS - 1)))
+                    .toList();
+            made += calls.stream().filter(CompletableFuture::join).count();
+        }
+        return made * TimeUnit.SECONDS.toNanos(1) / (System.nanoTime() - start);
+    }
+
+    private CompletableFuture<Boolean> transfer(int from, int to) {
+        return client.commitAsync(new Transaction().get(key(from)).get(key(to)))
+                .thenCompose(read -> {
+                    var transfer = new Transaction();
+                    for (int side = 0; side < 2; side++) {
+                        Entry account = read.value().reads().get(side).orElseThrow();
+                        transfer.ifVersion(account.key(), account.version())
+                                .put(account.key(), amount(Long.parseLong(account.text()) + (side == 0 ? -1 : 1)));
+                    }
+                    return client.commitAsync(transfer);
+                })
+                .thenApply(written -> written.value().succeeded());
+    }
+
+    long total() {
+        return client.scan(Range.all(), ACCOUNTS + 1).value().entries().stream()
+                .mapToLong(account -> Long.parseLong(account.text()))
+                .sum();
+    }
+
+    long mallory() {
+        return Long.parseLong(client.get(MALLORY).value().orElseThrow().text());
+    }
+}

@@ -1,0 +1,101 @@
+package io.tallystick.cli.demo;
+
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Tallystick;
+import io.tallystick.node.Node;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.node.runner.RefusedHistoryException;
+import io.tallystick.owner.HomeOwner;
+import io.tallystick.shard.DurableFiles;
+import io.tallystick.shard.engine.ShardOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.OptionalInt;
+import picocli.CommandLine.Command;
+
+@Command(name = "demo", description = "Load a throwaway store, tamper with its files, and show that being caught.")
+public final class DemoCommand extends Subcommand {
+    @Override
+    protected int run() throws IOException {
+        Path directory = Files.createTempDirectory("tally-demo-");
+        var cleanUp = new Thread(() -> delete(directory));
+        Runtime.getRuntime().addShutdownHook(cleanUp);
+        try {
+            show(new Home(directory.resolve("home")), directory.resolve("yesterday"), directory.resolve("today"));
+        } finally {
+            Runtime.getRuntime().removeShutdownHook(cleanUp);
+            delete(directory);
+        }
+        say("\nThe store has been deleted. Start one of your own with 'tally serve'.");
+        return Exit.DONE;
+    }
+
+    private void show(Home home, Path yesterday, Path today) throws IOException {
+        say("1. An honest server.");
+        serve(home, bank -> say("   Opened %,d accounts, holding %,d in all.", DemoBank.ACCOUNTS, bank.open()));
+        DemoTampering.copy(home.data(), yesterday);
+        serve(home, bank -> {
+            say("   Made %,d transfers a second, each durable and verified.", bank.transferFor(Duration.ofSeconds(4)));
+            say("   A scan that is proved complete finds %,d in all.", bank.total());
+        });
+        DemoTampering.copy(home.data(), today);
+
+        say("\n2. Its operator makes Mallory rich, and mends the file's checksums.");
+        say(
+                "   Changed %s to %s in %s.",
+                DemoBank.POOR, DemoBank.RICH, DemoTampering.edit(home.shard(0), DemoBank.POOR, DemoBank.RICH));
+        expectRefusal(home);
+
+        say("\n3. The operator puts back the genuine files from before the transfers.");
+        DemoTampering.copy(yesterday, home.data());
+        expectRefusal(home);
+
+        say("\n4. With the true files, it serves again.");
+        DemoTampering.copy(today, home.data());
+        serve(home, bank -> say("   Mallory has %,d, and there is %,d in all.", bank.mallory(), bank.total()));
+    }
+
+    private interface Business {
+        void run(DemoBank bank) throws IOException;
+    }
+
+    private static void serve(Home home, Business business) throws IOException {
+        var options = NodeOptions.local(
+                home, OptionalInt.empty(), shards -> ShardOptions.defaults(Duration.ofSeconds(1), shards));
+        try (Node node = HomeOwner.serve(options);
+                Tallystick client = Tallystick.open(home.clientConfig())) {
+            business.run(new DemoBank(client));
+        }
+    }
+
+    private void expectRefusal(Home home) throws IOException {
+        try {
+            serve(home, DemoBank::total);
+        } catch (RefusedHistoryException | IntegrityViolationException e) {
+            say("   CAUGHT: %s", String.valueOf(e.getMessage()));
+            return;
+        }
+        throw new IllegalStateException("the tampering was not caught; please report this");
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    private void say(String format, Object... values) throws IOException {
+        terminal().println(String.format(Locale.ROOT, format, values));
+        terminal().out().flush();
+    }
+
+    private static void delete(Path directory) {
+        try {
+            DurableFiles.deleteTree(directory);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.tallystick.cli.owner;
+
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.common.Text;
+import io.tallystick.cli.common.Ticker;
+import io.tallystick.owner.backup.Backup;
+import io.tallystick.owner.backup.BackupCheck;
+import io.tallystick.owner.backup.Manifest;
+import io.tallystick.recovery.backup.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "backup",
+        description = {
+            "Copy all that is final to one file, and check it. The server may be running.",
+            "Run it on a single server's machine, or on the home of a cluster's owner."
+        })
+public final class BackupCommand extends Subcommand {
+    @Parameters(paramLabel = "FILE")
+    Path file = Path.of("");
+
+    @Option(
+            names = "--check",
+            description = "Only check an existing backup. That needs no server, and of the home only owner/.")
+    boolean check;
+
+    @Option(names = "--force", description = "Replace the file if it exists.")
+    boolean force;
+
+    @Option(
+            names = "--unconfirmed",
+            description =
+                    "For a cluster whose counter is lost: take the longest history that any replica shows. Nothing vouches that it is the latest.")
+    boolean unconfirmed;
+
+    @Override
+    protected int run() throws IOException {
+        if (!check) {
+            requireRoom();
+        }
+        Manifest manifest;
+        try (var ticker = new Ticker(terminal(), "opening the files")) {
+            manifest = check ? BackupCheck.run(home(), file, ticker) : take(ticker);
+        }
+        terminal()
+                .println(file + ": a good backup of " + manifest.marks().size() + " shard(s), taken "
+                        + manifest.takenAt().truncatedTo(ChronoUnit.SECONDS) + ", " + Text.size(Files.size(file)));
+        for (int shard = 0; shard < manifest.marks().size(); shard++) {
+            terminal()
+                    .println("shard " + shard + ": up to record "
+                            + manifest.marks().get(shard).position());
+        }
+        return Exit.DONE;
+    }
+
+    private Manifest take(Progress progress) throws IOException {
+        if (unconfirmed && !home().isOfCluster()) {
+            throw new IllegalArgumentException(
+                    "--unconfirmed is for a cluster; a single server that has lost its counter needs 'tally recover'");
+        }
+        return Backup.take(home(), file, unconfirmed, progress);
+    }
+
+    private void requireRoom() {
+        Path parent = file.toAbsolutePath().getParent();
+        if (parent == null || (Files.exists(file) && !Files.isRegularFile(file))) {
+            throw new IllegalArgumentException(file + " is not a plain file; name the file to write");
+        }
+        if (!Files.isDirectory(parent)) {
+            throw new IllegalArgumentException(
+                    "there is no directory " + parent + "; create it, or choose another path");
+        }
+        if (Files.exists(file) && !force) {
+            throw new IllegalArgumentException(file + " exists; choose another name, or replace it with --force");
+        }
+    }
+}

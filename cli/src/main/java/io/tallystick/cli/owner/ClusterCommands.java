@@ -1,0 +1,232 @@
+package io.tallystick.cli.owner;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.cli.common.Arguments;
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.common.Terminal;
+import io.tallystick.cli.common.Ticker;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.pages.MemoryPlan;
+import io.tallystick.node.pages.StoreFile;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Site;
+import io.tallystick.owner.cluster.Admin;
+import io.tallystick.owner.cluster.Host;
+import io.tallystick.owner.cluster.Membership;
+import io.tallystick.owner.generation.ClusterBootstrap;
+import io.tallystick.protocol.cluster.Placement;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The owner's commands that make a cluster and change its nodes. */
+@Command(
+        name = "cluster",
+        description = "Make, run, watch and change a cluster of several nodes.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            ClusterCommands.Create.class,
+            ClusterUpCommand.class,
+            ClusterStatusCommand.class,
+            ClusterStatusCommand.Health.class,
+            ClusterCommands.Add.class,
+            ClusterCommands.Drain.class,
+            ClusterCommands.Replace.class,
+            ClusterCommands.MoveCounter.class,
+            EnclaveCommands.Admit.class,
+            EnclaveCommands.Provision.class
+        })
+public final class ClusterCommands {
+    private static final String HOST = "HOST[:PORT[:PEERPORT]]";
+    private static final int SHARDS_PER_NODE = 2;
+
+    /** The number of shards for a new cluster: the one given, or enough to share with some more nodes. */
+    static int shards(@Nullable Integer given, int nodes) {
+        return given == null ? Math.min(Arguments.MOST_SHARDS, SHARDS_PER_NODE * nodes) : Arguments.shards(given);
+    }
+
+    /** Prints a line for each node's bundle, and says what to do with it. */
+    static void printBundles(Terminal terminal, Home home, List<Site> sites) throws IOException {
+        for (Site site : sites) {
+            terminal.println(home.node(site.number()).root() + "\t" + site.client());
+        }
+        terminal.out().flush();
+        if (home.readClusterFile().topology().placement() == Placement.OCCLUM) {
+            terminal.tell(
+                    "on each host start the enclave, and 'tally serve --home BUNDLE --bind ADDRESS --verifier HOST:PORT'; then here 'tally cluster admit', once, and 'tally cluster provision'");
+            return;
+        }
+        terminal.tell(
+                sites.stream().map(Host::of).allMatch(Host::isLoopback)
+                        ? "start with 'tally cluster up', or one node with 'tally serve --home BUNDLE'"
+                        : "a bundle holds the cluster's secret: move it to its host, and there run 'tally serve --home BUNDLE --bind ADDRESS'");
+    }
+
+    /** Says which page store each of these bundles has, so that none changes unnoticed. */
+    static void tellStores(Terminal terminal, Home home, List<Site> sites) throws IOException {
+        for (Site site : sites) {
+            terminal.tell(
+                    "node " + site.number()
+                            + StoreFile.read(home.node(site.number()))
+                                    .map(file -> " will keep its pages in " + file.store())
+                                    .orElse(
+                                            " has no page store yet; name one with --store when you first serve it, or it takes chronicle"));
+        }
+    }
+
+    @Command(
+            name = "create",
+            description = "Make an empty home that of a new cluster's owner, with a bundle for each node.")
+    static final class Create extends Subcommand {
+        @Parameters(
+                paramLabel = HOST,
+                arity = "1..*",
+                description = "Each node, as clients and the other nodes reach it. Default ports: 7420 and the next.")
+        List<Host> hosts = new ArrayList<>();
+
+        @Option(
+                names = "--shards",
+                paramLabel = "N",
+                description = "It cannot be changed later. Default: two for each node.")
+        @Nullable
+        Integer shards;
+
+        @CommandLine.Mixin
+        ShapeOptions shape = new ShapeOptions();
+
+        @Option(
+                names = "--placement",
+                paramLabel = "WHERE",
+                description = "Where the verifiers run: embedded, process or occlum. Default: embedded.")
+        Placement placement = Placement.EMBEDDED;
+
+        @Override
+        protected int run() throws IOException {
+            Layout layout;
+            try (var ticker = new Ticker(terminal(), "creating")) {
+                layout = ClusterBootstrap.create(
+                        home(), shape.on(hosts), placement, shards(shards, hosts.size()), ticker);
+            }
+            printBundles(terminal(), home(), layout.sites());
+            int most = layout.sites().stream()
+                    .mapToInt(site -> layout.shardsOn(site.number()))
+                    .max()
+                    .orElseThrow();
+            terminal()
+                    .tell("a node with " + most + " shard(s) needs --memory "
+                            + (MemoryPlan.leastMemoryBytes(true, most, true) >> 20) + "m, and more as its data grows");
+            return Exit.DONE;
+        }
+    }
+
+    abstract static class Change extends Subcommand {
+        abstract void change(Membership membership) throws IOException;
+
+        /** Whether the command may end. */
+        boolean isDone(Census census) {
+            return true;
+        }
+
+        @Override
+        protected int run() throws IOException {
+            try (var admin = new Admin(home())) {
+                try (var membership = new Membership(admin)) {
+                    change(membership);
+                }
+                try (var ticker = new Ticker(
+                        terminal(),
+                        "waiting for the nodes, which go on if this is interrupted; see 'tally cluster status'",
+                        Duration.ofSeconds(20))) {
+                    admin.await(this::isDone, Duration.ofDays(365));
+                }
+            }
+            return Exit.DONE;
+        }
+    }
+
+    @Command(
+            name = "add",
+            description = "Make a bundle for another node. Once it runs, its share of the shards moves to it.")
+    static final class Add extends Change {
+        @Parameters(paramLabel = HOST)
+        @Nullable
+        Host host;
+
+        @Override
+        void change(Membership membership) throws IOException {
+            List<Site> made = List.of(membership.add(requireNonNull(host)));
+            tellStores(terminal(), home(), made);
+            printBundles(terminal(), home(), made);
+        }
+    }
+
+    @Command(
+            name = "drain",
+            description = "Move everything off a node, and wait until it is no longer part of the cluster.")
+    static final class Drain extends Change {
+        @Parameters(paramLabel = "NODE", description = "Its number.")
+        int node;
+
+        @Override
+        void change(Membership membership) throws IOException {
+            membership.drain(node);
+        }
+
+        @Override
+        boolean isDone(Census census) {
+            return census.layout().site(node).isEmpty();
+        }
+
+        @Override
+        protected int run() throws IOException {
+            int code = super.run();
+            terminal()
+                    .tell("node " + node + " has left; stop it, and erase its home, which holds the cluster's secret");
+            return code;
+        }
+    }
+
+    @Command(name = "replace", description = "Make a bundle for a node that takes the place of one that is lost.")
+    public static final class Replace extends Change {
+        @Parameters(index = "0", paramLabel = "NODE", description = "The lost node's number.")
+        int node;
+
+        @Parameters(index = "1", paramLabel = HOST, description = "It may be the lost node's.")
+        @Nullable
+        Host host;
+
+        @Override
+        void change(Membership membership) throws IOException {
+            List<Site> made = List.of(membership.replace(node, requireNonNull(host)));
+            tellStores(terminal(), home(), made);
+            printBundles(terminal(), home(), made);
+        }
+    }
+
+    @Command(
+            name = "counter",
+            description = "Hand the counter over to these nodes, and wait until a majority of them have it.")
+    static final class MoveCounter extends Change {
+        @Parameters(paramLabel = "NODE", arity = "1..*", description = "Three or five numbers.")
+        List<Integer> nodes = new ArrayList<>();
+
+        @Override
+        void change(Membership membership) throws IOException {
+            membership.moveCounter(nodes);
+        }
+
+        @Override
+        boolean isDone(Census census) {
+            return census.endorsersAtWork() > nodes.size() / 2;
+        }
+    }
+}

@@ -1,0 +1,229 @@
+package io.tallystick.cli.owner;
+
+import io.tallystick.cli.common.Arguments;
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.common.Ticker;
+import io.tallystick.cli.server.StoreFlags;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.lifecycle.Threads;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.runner.RefusedHistoryException;
+import io.tallystick.owner.cluster.Admin;
+import io.tallystick.owner.cluster.ClusterShape;
+import io.tallystick.owner.cluster.ClusterUnavailableException;
+import io.tallystick.owner.cluster.Host;
+import io.tallystick.owner.cluster.LocalCluster;
+import io.tallystick.owner.cluster.Provisioning;
+import io.tallystick.owner.generation.ClusterBootstrap;
+import io.tallystick.protocol.cluster.Placement;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "up",
+        description = {
+            "Run a cluster on this machine, a process for each node, until it is signalled.",
+            "Creates the home if it is empty, and prints a line starting 'ready'. It does not restart a node that ends."
+        })
+final class ClusterUpCommand extends Subcommand {
+    private static final int MOST_NODES = 32;
+
+    /** After this, it is enough that every shard is served. */
+    private static final Duration SETTLING = Duration.ofSeconds(30);
+
+    @Option(names = "--nodes", paramLabel = "N", description = "How many a new home gets. Default: 3.")
+    @Nullable
+    Integer nodes;
+
+    @Option(names = "--shards", paramLabel = "N", description = "How many a new home gets. Default: two for each node.")
+    @Nullable
+    Integer shards;
+
+    @Option(names = "--verify-within", paramLabel = "TIME", description = "As for serve. Default: 1s.")
+    Duration verifyWithin = Duration.ofSeconds(1);
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "N",
+            description = "Node I serves metrics, health checks and the console on port N + I. Default: off.")
+    @Nullable
+    Integer httpPort;
+
+    @CommandLine.Mixin
+    ShapeOptions shape = new ShapeOptions();
+
+    @CommandLine.Mixin
+    StoreFlags store = new StoreFlags();
+
+    @Option(
+            names = "--placement",
+            paramLabel = "WHERE",
+            description = "Where a new home's verifiers run: embedded or process. Default: embedded.")
+    @Nullable
+    Placement placement;
+
+    @Override
+    protected int run() throws IOException {
+        if (placement == Placement.OCCLUM || (home().isClusterOwners() && placement() == Placement.OCCLUM)) {
+            throw new IllegalArgumentException(
+                    "'cluster up' starts no enclaves; use 'tally cluster create', and 'tally serve --verifier' on each bundle");
+        }
+        if (httpPort != null && (httpPort < 1 || httpPort > 65_535 - MOST_NODES)) {
+            throw new IllegalArgumentException("--http-port must be from 1 to " + (65_535 - MOST_NODES));
+        }
+        if (!home().isClusterOwners()) {
+            create();
+            tellOfNewStore();
+        }
+        var local = new LocalCluster();
+        var stopper = new Thread(() -> {
+            local.close();
+            Runtime.getRuntime().halt(Exit.DONE);
+        });
+        Runtime.getRuntime().addShutdownHook(stopper);
+        try (local) {
+            start(local).join();
+            return Exit.UNAVAILABLE;
+        } finally {
+            try {
+                Runtime.getRuntime().removeShutdownHook(stopper);
+            } catch (IllegalStateException signalled) {
+                // The hook ends the process.
+            }
+        }
+    }
+
+    private Placement placement() throws IOException {
+        return home().readClusterFile().topology().placement();
+    }
+
+    private void create() throws IOException {
+        int count = Objects.requireNonNullElse(nodes, 3);
+        if (count < 1 || count > MOST_NODES) {
+            throw new IllegalArgumentException("--nodes must be from 1 to " + MOST_NODES);
+        }
+        ClusterShape wanted = shape.on(Host.local(count));
+        int shardCount = ClusterCommands.shards(shards, count);
+        store.requireFit(count, (shardCount * wanted.replicas() + count - 1) / count, true);
+        try (var ticker = new Ticker(terminal(), "creating")) {
+            ClusterBootstrap.create(
+                    home(), wanted, Objects.requireNonNullElse(placement, Placement.EMBEDDED), shardCount, ticker);
+        }
+    }
+
+    /** Returns once the cluster is ready, with what completes when every node has ended. */
+    private CompletableFuture<?> start(LocalCluster local) throws IOException {
+        try (var admin = new Admin(home());
+                var ticker = new Ticker(
+                        terminal(),
+                        "starting; 'tally cluster status' says what it waits for",
+                        Duration.ofSeconds(15))) {
+            LocalCluster.requireLoopback(admin.knownLayout());
+            Layout layout = admin.census().layout();
+            requireAsGiven(layout);
+            local.start(home(), layout, node -> serveArguments(node, layout));
+            var anyEnded = new AtomicBoolean();
+            CompletableFuture<?> allEnded = local.watch((node, code) -> {
+                terminal()
+                        .tell(node.root().getFileName() + " has ended with " + code + "; see "
+                                + LocalCluster.logOf(node));
+                anyEnded.set(true);
+            });
+            if (layout.diskless()) {
+                Census started = admin.await(
+                        now -> anyEnded.get()
+                                || now.endorsersReady() == layout.counter().size(),
+                        SETTLING.multipliedBy(4));
+                if (!layout.awaitsFirstHandover()
+                        && started.endorsersAtWork() <= layout.counter().size() / 2) {
+                    terminal()
+                            .tell(
+                                    "a majority of the endorsers have restarted, so the counter is lost. While the nodes run, 'tally backup --unconfirmed' saves what they have; then stop them, and restore that");
+                }
+                Threads.daemon("provision", () -> provisionUntil(allEnded)).start();
+            }
+            admin.await(
+                    census -> anyEnded.get()
+                            || census.troubles().isEmpty()
+                            || census.alarm().isPresent(),
+                    SETTLING);
+            Census census = admin.await(
+                    now -> anyEnded.get() || now.isServing() || now.alarm().isPresent(), Duration.ofDays(365));
+            if (!census.isServing()) {
+                census = admin.await(Census::isServing, anyEnded.get() ? Duration.ofSeconds(10) : SETTLING);
+            }
+            requireServing(census);
+            terminal()
+                    .println("ready with " + layout.sites().size() + " node(s) and "
+                            + layout.shards().size() + " shard(s), placement "
+                            + placement().label() + ", home " + home().root());
+            terminal().out().flush();
+            return allEnded;
+        }
+    }
+
+    private List<String> serveArguments(int node, Layout layout) {
+        var arguments = new ArrayList<>(
+                List.of(root().getClass().getName(), "serve", "--verify-within", Arguments.text(verifyWithin)));
+        arguments.addAll(store.arguments(layout.sites().size()));
+        if (httpPort != null) {
+            arguments.addAll(List.of("--http-port", Integer.toString(httpPort + node)));
+        }
+        return arguments;
+    }
+
+    private static void requireServing(Census census) {
+        if (census.isServing()) {
+            return;
+        }
+        census.alarm().ifPresent(alarm -> {
+            throw new RefusedHistoryException("the cluster did not start, because " + alarm
+                    + ". Put back the nodes' true data, or run 'tally restore'");
+        });
+        throw new ClusterUnavailableException("the cluster did not start: "
+                + census.mismatch().orElse(census.troubles().get(0)));
+    }
+
+    /** While this command runs, it stands in for the owner of endorsers without a disk. */
+    private void provisionUntil(CompletableFuture<?> end) {
+        try (var admin = new Admin(home())) {
+            EnclaveCommands.watch(new Provisioning(admin, Optional.empty(), terminal()::tell), terminal(), end::isDone);
+        } catch (IOException e) {
+            terminal().tell("no endorser will be taken into the counter: " + e.getMessage());
+        }
+    }
+
+    private void requireAsGiven(Layout layout) throws IOException {
+        var given = Arrays.asList(
+                nodes, shards, shape.replicas, shape.counter, shape.tls, placement, shape.diskless ? true : null);
+        var actual = List.of(
+                layout.activeSites().size(),
+                layout.shards().size(),
+                layout.replicas(),
+                layout.counter().size(),
+                layout.tls(),
+                placement(),
+                layout.diskless());
+        if (IntStream.range(0, given.size())
+                .anyMatch(i -> given.get(i) != null && !given.get(i).equals(actual.get(i)))) {
+            throw new SetupException(home().root() + " holds a cluster of "
+                    + layout.activeSites().size() + " node(s) and "
+                    + layout.shards().size()
+                    + " shard(s) that differs from those options; leave them out, or use a new --home");
+        }
+    }
+}

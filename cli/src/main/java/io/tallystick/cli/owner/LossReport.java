@@ -1,0 +1,73 @@
+package io.tallystick.cli.owner;
+
+import io.tallystick.cli.common.Terminal;
+import io.tallystick.cli.common.Text;
+import io.tallystick.node.home.Home;
+import io.tallystick.owner.generation.LossListener;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
+import io.tallystick.recovery.log.VoidedTail;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Says what a recovery or a restore keeps, and what it does not. Each line is flushed, since the next step may fail. */
+record LossReport(Terminal terminal, Home home) implements LossListener {
+    @Override
+    public void complete(int shard) throws IOException {
+        print(shard, "complete", Optional.empty());
+    }
+
+    @Override
+    public void voided(int shard, VoidedTail tail) throws IOException {
+        print(
+                shard,
+                "every final write is kept; " + tail.writes().size() + " that never became final were voided"
+                        + (tail.isPartlyUnreadable() ? ", with more that cannot be read" : "")
+                        + "; the evidence is in the shard's directory, in "
+                        + tail.evidence().getFileName(),
+                Optional.of(tail));
+    }
+
+    @Override
+    public void carried(int shard, Mark kept, Optional<Mark> certified, Optional<VoidedTail> tail) throws IOException {
+        String start = kept.equals(Mark.NONE) ? "begins empty" : "goes on from record " + kept.position();
+        if (certified.isEmpty()) {
+            print(shard, start + "; there is no counter to show whether anything later was final", tail);
+        } else if (certified.get().equals(kept)) {
+            print(shard, "complete", tail);
+        } else {
+            Position last = certified.get().position();
+            boolean unlisted = tail.filter(
+                            found -> found.isPartlyUnreadable() || found.last().compareTo(last) < 0)
+                    .isPresent();
+            print(
+                    shard,
+                    start + "; history was final up to record " + last
+                            + (last.compareTo(kept.position()) > 0
+                                    ? ", so any writes between are lost"
+                                            + (unlisted ? ", and some cannot be listed" : "")
+                                    : ", and may have been another"),
+                    tail);
+        }
+    }
+
+    @Override
+    public void begun(int generation, Optional<Path> replacedData) throws IOException {
+        terminal.println("generation " + generation + " has begun");
+        terminal.out().flush();
+        terminal.tell(home.clientConfig() + " accepts it; for any other client, run 'tally client update FILE'");
+        replacedData.ifPresent(
+                path -> terminal.tell("the old data is in " + path + "; delete it when you no longer need it"));
+    }
+
+    private void print(int shard, String verdict, Optional<VoidedTail> tail) throws IOException {
+        terminal.println("shard " + shard + ": " + verdict);
+        for (VoidedTail.Write write : tail.map(VoidedTail::writes).orElse(List.of())) {
+            terminal.println("lost\t" + write.op().name().toLowerCase(Locale.ROOT) + "\t" + Text.escape(write.key()));
+        }
+        terminal.out().flush();
+    }
+}

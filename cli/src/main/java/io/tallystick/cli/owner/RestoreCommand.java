@@ -1,0 +1,73 @@
+package io.tallystick.cli.owner;
+
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.common.Ticker;
+import io.tallystick.cli.server.StoreFlags;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.owner.cluster.ClusterShape;
+import io.tallystick.owner.cluster.Host;
+import io.tallystick.owner.generation.Restore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "restore",
+        description = {
+            "Make a backup the state of a stopped home, in a new generation that the owner signs.",
+            "On a new machine, first copy the owner's files to owner/ in an empty home.",
+            "For a cluster, it makes a new bundle for each node."
+        })
+public final class RestoreCommand extends Subcommand {
+    @Parameters(paramLabel = "FILE")
+    Path file = Path.of("");
+
+    @Option(
+            names = "--hosts",
+            paramLabel = "HOST[:PORT[:PEERPORT]]",
+            split = ",",
+            description = "Make it a cluster of these nodes. Default: what the home was before.")
+    List<Host> hosts = new ArrayList<>();
+
+    @CommandLine.Mixin
+    ShapeOptions shape = new ShapeOptions();
+
+    @CommandLine.Mixin
+    StoreFlags store = new StoreFlags();
+
+    @Override
+    protected int run() throws IOException {
+        if (hosts.isEmpty() && shape.areGiven()) {
+            throw new IllegalArgumentException("--replicas, --counter, --tls and --diskless go with --hosts");
+        }
+        var report = new LossReport(terminal(), home());
+        try (var ticker = new Ticker(terminal(), "restoring")) {
+            var restore = new Restore(home(), file, store.options(1), ticker, report);
+            if (hosts.isEmpty() && !home().isOfCluster()) {
+                boolean storeUnknown = store.store == null && !Files.exists(home().storeFile());
+                restore.asSingleServer();
+                if (storeUnknown) {
+                    terminal()
+                            .tell("the pages will be kept in chronicle; for another store, restore again with --store");
+                }
+            } else {
+                Optional<ClusterShape> wanted = hosts.isEmpty() ? Optional.empty() : Optional.of(shape.on(hosts));
+                Layout layout = restore.asCluster(wanted);
+                terminal()
+                        .tell("the cluster has " + layout.replicas() + " replica(s) of each shard, a counter of "
+                                + layout.counter().size() + " node(s), and " + (layout.tls() ? "TLS" : "no TLS"));
+                ClusterCommands.tellStores(terminal(), home(), layout.sites());
+                ClusterCommands.printBundles(terminal(), home(), layout.sites());
+            }
+        }
+        return Exit.DONE;
+    }
+}

@@ -1,0 +1,42 @@
+package io.tallystick.cli.server;
+
+import com.sun.management.HotSpotDiagnosticMXBean;
+import io.tallystick.node.lifecycle.Threads;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * Keeps a server's heap in proportion to what it holds. Left alone, G1 lets old garbage nearly fill the heap before it
+ * marks, then grows the heap for being nearly full, and so creeps up to the maximum under a steady load.
+ */
+final class HeapTrimmer {
+    private static final long PERIOD_SECONDS = 5;
+
+    /** More than the young generation, which comes and goes. */
+    private static final long LEAST_GROWTH_BYTES = 64 << 20;
+
+    /** The least that has been in use since the last collection. */
+    private long floor = Long.MAX_VALUE;
+
+    /** Does nothing unless the JVM's options let a collection that is asked for run beside the program. */
+    static void start() {
+        HotSpotDiagnosticMXBean jvm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+        if (jvm != null
+                && Stream.of("UseG1GC", "ExplicitGCInvokesConcurrent")
+                        .allMatch(option ->
+                                Boolean.parseBoolean(jvm.getVMOption(option).getValue()))) {
+            var unused = Threads.timer("heap")
+                    .scheduleWithFixedDelay(new HeapTrimmer()::look, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
+        }
+    }
+
+    private void look() {
+        long used = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        floor = Math.min(floor, used);
+        if (used - floor > Math.max(floor / 2, LEAST_GROWTH_BYTES)) {
+            System.gc();
+            floor = Long.MAX_VALUE;
+        }
+    }
+}

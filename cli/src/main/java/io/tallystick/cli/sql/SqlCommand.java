@@ -1,0 +1,110 @@
+package io.tallystick.cli.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
+import io.tallystick.sql.engine.Answer;
+import io.tallystick.sql.engine.Session;
+import io.tallystick.sql.files.Export;
+import io.tallystick.sql.files.Format;
+import io.tallystick.sql.syntax.Tokens;
+import io.tallystick.sql.value.Row;
+import io.tallystick.sql.value.State;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.Reader;
+import java.io.StringReader;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "sql",
+        description = "Run SQL: a shell, or the statements from -e or stdin, up to the first that fails.")
+public final class SqlCommand extends Subcommand {
+    enum Output {
+        TABLE,
+        CSV,
+        TSV,
+        JSON
+    }
+
+    @CommandLine.Mixin
+    SqlFlags flags = new SqlFlags();
+
+    @Option(
+            names = {"-e", "--execute"},
+            paramLabel = "STATEMENT",
+            description = "It may be given several times.")
+    List<String> statements = new ArrayList<>();
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "table, csv, tsv, or json for JSON Lines. Default: table.")
+    Output output = Output.TABLE;
+
+    @Override
+    protected int run() throws IOException {
+        try (var session = new Session(flags.open(home()))) {
+            if (statements.isEmpty() && terminal().isInteractive()) {
+                new SqlShell(
+                                terminal(),
+                                flags.client.configPath(home()).resolveSibling("sql-history"),
+                                (statement, checkCancelled) -> execute(session, statement, checkCancelled))
+                        .run(session::isInTransaction);
+            } else if (statements.isEmpty()) {
+                runScript(
+                        session,
+                        new BufferedReader(new InputStreamReader(terminal().in(), UTF_8.newDecoder())));
+            }
+            for (String script : statements) {
+                runScript(session, new StringReader(script));
+            }
+            if (session.isInTransaction()) {
+                throw State.TRANSACTION.failure(
+                        "the input ended inside a transaction, which was rolled back; end it with COMMIT");
+            }
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException("the input is not UTF-8; convert it", e);
+        }
+        return Exit.DONE;
+    }
+
+    private void runScript(Session session, Reader in) throws IOException {
+        var pending = new StringBuilder();
+        for (int next = in.read(); next >= 0 || !pending.isEmpty(); next = next < 0 ? next : in.read()) {
+            if (next >= 0 && !(next == '\uFEFF' && pending.isEmpty())) {
+                pending.append((char) next);
+            }
+            // A semicolon in a string or a comment ends nothing.
+            List<String> parts = next < 0 || next == ';' ? new Tokens(pending.toString()).statements() : List.of();
+            if (next < 0 || parts.size() > 1) {
+                pending.setLength(0);
+                if (!parts.get(0).isEmpty()) {
+                    execute(session, parts.get(0), () -> {});
+                }
+            }
+        }
+    }
+
+    private void execute(Session session, String statement, Runnable checkCancelled) throws IOException {
+        Answer answer = session.execute(statement, Row.EMPTY, checkCancelled);
+        var out = new OutputStreamWriter(terminal().out(), UTF_8);
+        if (!answer.isQuery()) {
+            if (session.describe(statement).isPresent()) {
+                terminal().err().println(answer.count() + (answer.count() == 1 ? " row" : " rows"));
+            }
+        } else if (output == Output.TABLE) {
+            AlignedTable.write(answer.fields(), answer.rows(), out);
+        } else {
+            Export.write(Format.valueOf(output.name()), answer.fields(), answer.rows(), out);
+        }
+    }
+}

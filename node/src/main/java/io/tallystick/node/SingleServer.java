@@ -1,0 +1,192 @@
+package io.tallystick.node;
+
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.HomeCreation;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.home.TlsFiles;
+import io.tallystick.node.lifecycle.Resources;
+import io.tallystick.node.lifecycle.Threads;
+import io.tallystick.node.monitor.Overview;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.node.runner.Deployment;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.node.runner.RefusedHistoryException;
+import io.tallystick.node.runner.ShardRunner;
+import io.tallystick.node.verifier.VerifierClient;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.recovery.ratis.Credentials;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.Disk;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.engine.Origin;
+import io.tallystick.shard.engine.Session;
+import io.tallystick.shard.engine.ShardOptions;
+import io.tallystick.shard.engine.Vitals;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A server that keeps every shard of its store, each with a log file of its own. A shard that has lost its verifier's
+ * process, its page store or its disk space is started again once that is back.
+ */
+final class SingleServer implements Deployment {
+    private static final Logger LOG = LoggerFactory.getLogger(SingleServer.class);
+    private static final long RESTART_MILLISECONDS = 300;
+
+    private final NodeOptions options;
+    private final Home home;
+    private final LocalOwner owner;
+    private final Address localAddress;
+    private final Resources resources;
+    private final List<ShardRunner> runners = new CopyOnWriteArrayList<>();
+
+    /** Null unless the store is being created. */
+    private Origin.@Nullable Signer genesis;
+
+    SingleServer(NodeOptions options, LocalOwner owner, InetSocketAddress bound, Resources resources) {
+        InetAddress host =
+                bound.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : bound.getAddress();
+        this.options = options;
+        this.home = options.home();
+        this.owner = owner;
+        this.localAddress = new Address(host.getHostAddress(), bound.getPort());
+        this.resources = resources;
+    }
+
+    @Override
+    public boolean isNew() {
+        return new HomeCreation(home).isNeeded();
+    }
+
+    @Override
+    public int prepare(Paging paging) throws IOException {
+        if (isNew()) {
+            Placement placement = options.placement().orElse(Placement.EMBEDDED);
+            if (placement == Placement.OCCLUM || options.trust().verifier().isPresent()) {
+                throw new SetupException(
+                        "there is no store in " + home.root()
+                                + " for that verifier; make one with 'tally cluster create', or by serving once with --placement process and no --verifier");
+            }
+            options.trust().requireFit(placement);
+            genesis = owner.createStore(options.shards().orElse(1), placement, localAddress);
+        }
+        Topology fixed = home.readClusterFile().topology();
+        int shards = fixed.shards().size();
+        if (options.shards().orElse(shards) != shards) {
+            throw new SetupException(home.root() + " has " + shards
+                    + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
+        }
+        if (options.placement().orElse(fixed.placement()) != fixed.placement()) {
+            throw new SetupException(
+                    home.root() + " has the placement " + fixed.placement().label()
+                            + ", which was fixed when it was created; leave out --placement, or use a new --home");
+        }
+        return shards;
+    }
+
+    @Override
+    public Optional<Credentials> start(Paging paging, VerifierClient trust) throws IOException {
+        resources.<Closeable>add(
+                () -> runners.stream().map(ShardRunner::stop).toList().forEach(CompletableFuture::join));
+        for (int shard = 0; shard < trust.cluster().topology().shards().size(); shard++) {
+            runners.add(newRunner(shard, paging, trust));
+            runners.get(shard).start(trust.cluster(), genesis);
+        }
+        runners.forEach(ShardRunner::awaitServing);
+        ScheduledExecutorService restarts = Threads.timer("restarts");
+        resources.<Closeable>add(() -> Threads.finish(restarts));
+        var unused = restarts.scheduleWithFixedDelay(
+                () -> IntStream.range(0, runners.size()).forEach(shard -> restartAfterOutage(shard, paging, trust)),
+                RESTART_MILLISECONDS,
+                RESTART_MILLISECONDS,
+                TimeUnit.MILLISECONDS);
+
+        // The page store is recorded only now, so that a mistyped URL is not remembered.
+        paging.file().write(home);
+        if (genesis != null) {
+            new HomeCreation(home).finish();
+            genesis = null;
+        }
+        Optional<Credentials> tls = options.tls() ? Optional.of(owner.credentials()) : Optional.empty();
+        resources.add(new CheckpointRequests(
+                home,
+                () -> CompletableFuture.allOf(
+                        runners.stream().map(ShardRunner::checkpoint).toArray(CompletableFuture<?>[]::new))));
+        owner.announce(new Contact(List.of(localAddress), false, TlsFiles.authorityOf(tls)));
+        return tls;
+    }
+
+    /** Makes a shard with a fresh verifier, and does not start it. */
+    private ShardRunner newRunner(int shard, Paging paging, VerifierClient trust) throws IOException {
+        trust.requireOwnCounter();
+        int shards = trust.cluster().topology().shards().size();
+        ShardOptions fitted = trust.fit(options.shardOptions().apply(shards), shards);
+        return new ShardRunner(
+                shard, home.shard(shard), shards, paging, fitted, trust.newVerifier(shard), trust.counter());
+    }
+
+    /** The stopped shard goes on telling clients why it stopped, until the next one serves or has a reason of its own. */
+    private void restartAfterOutage(int shard, Paging paging, VerifierClient trust) {
+        ShardRunner old = runners.get(shard);
+        if (!old.isInOutage() || !paging.disk().hasRoomFor(Disk.Use.STARTING)) {
+            return;
+        }
+        old.stop().join();
+        ShardRunner next = old;
+        try {
+            next = newRunner(shard, paging, trust);
+            next.start(trust.cluster(), null);
+            next.awaitServing();
+            LOG.info("Shard {} serves again", shard);
+        } catch (RefusedHistoryException e) {
+            LOG.error("INTEGRITY VIOLATION: {}", e.getMessage());
+        } catch (IOException | RuntimeException e) {
+            if (next.equals(old)
+                    ? !(e instanceof ShardUnavailableException unavailable && unavailable.isOutage())
+                    : !next.isInOutage()) {
+                LOG.error("Shard {} could not start again: {}", shard, e.getMessage());
+            }
+        }
+        runners.set(shard, next);
+    }
+
+    @Override
+    public Optional<Session> connect(int shard, Connection connection) {
+        return Optional.of(runners.get(shard).connect(connection));
+    }
+
+    @Override
+    public Overview overview() {
+        var shards = new ArrayList<Overview.ShardView>();
+        for (ShardRunner runner : runners) {
+            Vitals vitals = runner.vitals();
+            shards.add(new Overview.ShardView(
+                    shards.size(),
+                    vitals.isServing() ? "leading" : "stopped",
+                    vitals.isServing(),
+                    OptionalInt.of(0),
+                    Optional.of(vitals)));
+        }
+        List<String> alarms = runners.stream()
+                .flatMap(runner -> runner.vitals().alarm().stream())
+                .toList();
+        return new Overview(0, List.of(), shards, alarms.size(), alarms.isEmpty() ? "" : alarms.get(0));
+    }
+}

@@ -1,9 +1,0 @@
-package io.tallystick.node;
-
-/** A new generation is committed, and its files are not all in place yet. */
-public final class UnfinishedSwapException extends RuntimeException {
-    UnfinishedSwapException(Home home, String trouble) {
-        super("a restore or recovery of " + home.root() + " has not finished" + trouble
-                + "; the next 'tally serve' or 'tally recover' finishes it");
-    }
-}

@@ -1,0 +1,86 @@
+package io.tallystick.node.lifecycle;
+
+import io.tallystick.recovery.counter.ClusterCounter;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** The helper threads that shards and the counter hand work to. */
+public final class Threads {
+    private Threads() {}
+
+    public static ExecutorService single(String name) {
+        return Executors.newSingleThreadExecutor(task -> daemon(name, task));
+    }
+
+    public static Thread daemon(String name, Runnable task) {
+        var thread = new Thread(task, "tallystick-" + name);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Lets queued work end. It is never interrupted, since that would close a file in the middle of a write. */
+    public static void finish(ExecutorService thread) {
+        thread.shutdown();
+        try {
+            thread.awaitTermination(1, TimeUnit.MINUTES);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    public static ExecutorService many(String name) {
+        return Executors.newCachedThreadPool(task -> daemon(name, task));
+    }
+
+    /** Threads are made when there is work, and end when there has been none for a while. */
+    public static ExecutorService atMost(int threads, String name) {
+        var pool = new ThreadPoolExecutor(
+                threads, threads, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> daemon(name, task));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+
+    public static ScheduledExecutorService timer(String name) {
+        return Executors.newSingleThreadScheduledExecutor(task -> daemon(name, task));
+    }
+
+    /** Once the timer has been shut down, tasks are dropped. */
+    public static ClusterCounter.Timer later(ScheduledExecutorService timer) {
+        return (task, delayNanos) -> {
+            try {
+                var unused = timer.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
+            } catch (RejectedExecutionException stopping) {
+                // Nobody waits for it any more.
+            }
+        };
+    }
+
+    public static <T> CompletableFuture<T> supply(Callable<T> work, Executor thread) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return work.call();
+                    } catch (Exception e) {
+                        throw new CompletionException(e);
+                    }
+                },
+                thread);
+    }
+
+    /** Waits this long, or until the thread is unparked. */
+    public static void pause(long nanos) {
+        if (nanos > 0) {
+            LockSupport.parkNanos(Math.min(nanos, TimeUnit.HOURS.toNanos(1)));
+        }
+    }
+}

@@ -1,0 +1,295 @@
+package io.tallystick.node.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.channel.Hello;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.engine.Session;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts one connection's bytes into messages for its shard, and stops reading while the shard is behind. Netty's own
+ * frame decoder reads on until a frame is whole, so it could not wait for room before taking a large one.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
+final class ClientConnection extends ChannelInboundHandlerAdapter implements Connection {
+    /** What a message costs to keep besides its bytes. */
+    private static final int MESSAGE_OVERHEAD_BYTES = 256;
+
+    /** Messages share a buffer up to this size, so that a slow reader is still seen to make progress. */
+    private static final int WRITE_BYTES = 64 << 10;
+
+    private static final int PATIENCE_SECONDS = 10;
+    private static final int LINGER_SECONDS = 2;
+    private static final int RETRY_MILLISECONDS = 20;
+    private static final int NO_LENGTH = -1;
+
+    private record Outgoing(byte[] head, byte[] body, Runnable gone) {
+        int length() {
+            return head.length + body.length;
+        }
+    }
+
+    private final SocketChannel channel;
+    private final NetworkBudget budget;
+    private final Topology topology;
+    private final Server.Shards shards;
+    private final ArrayDeque<ByteBuf> unparsed = new ArrayDeque<>();
+    private final AtomicInteger waitingBytes = new AtomicInteger();
+
+    /** It belongs to the shard's thread. */
+    private final List<Outgoing> queued = new ArrayList<>();
+
+    private volatile boolean paused;
+    private @Nullable Session session;
+    private boolean closing;
+
+    // The message being read: first its length, then, once there is room for it, its bytes.
+    private final byte[] lengthBytes = new byte[Integer.BYTES];
+    private int length = NO_LENGTH;
+    private byte @Nullable [] message;
+    private int filled;
+    /** Counts the large messages that have been begun and ended, so it is odd while one holds shared room. */
+    private final AtomicLong largeEvents = new AtomicLong();
+
+    ClientConnection(SocketChannel channel, NetworkBudget budget, Topology topology, Server.Shards shards) {
+        this.channel = channel;
+        this.budget = budget;
+        this.topology = topology;
+        this.shards = shards;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        if (!budget.admit(channel)) {
+            refuse(Goodbye.of("it has too many connections"));
+        }
+        later(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+            if (session == null) {
+                channel.close();
+            }
+        });
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        unparsed.add((ByteBuf) bytes);
+        parse();
+    }
+
+    private void parse() {
+        for (ByteBuf in; (in = unparsed.peek()) != null; ) {
+            if (closing || !in.isReadable()) {
+                unparsed.remove().release();
+            } else if (length == NO_LENGTH) {
+                readLength(in);
+            } else if (message == null && !makeRoom()) {
+                break;
+            } else if (fill(requireNonNull(message), in)) {
+                deliver(message);
+            }
+        }
+        channel.config().setAutoRead(unparsed.isEmpty());
+    }
+
+    private void readLength(ByteBuf in) {
+        if (fill(lengthBytes, in)) {
+            length = Bytes.i32(lengthBytes, 0);
+            if (length < 1 || length > (session == null ? Hello.MAX_BYTES : Limits.MESSAGE_BYTES)) {
+                refuse(Goodbye.of(
+                        session == null ? "that is not a Tallystick hello" : "a message may take at most 16 MiB"));
+            }
+        }
+    }
+
+    /** Copies what is there, and returns whether the target is now full. */
+    private boolean fill(byte[] target, ByteBuf in) {
+        int count = Math.min(in.readableBytes(), target.length - filled);
+        in.readBytes(target, filled, count);
+        filled = (filled + count) % target.length;
+        return filled == 0;
+    }
+
+    private boolean makeRoom() {
+        // Set before the test, so that a message consumed in between is sure to resume parsing.
+        paused = true;
+        int waiting = waitingBytes.get();
+        int allowed = budget.waitingBytes();
+        if (waiting > 0 && (waiting + cost(length) > allowed || holdsSharedRoom())) {
+            return false;
+        }
+        paused = false;
+        if (cost(length) > allowed) {
+            if (!budget.takeLarge(length)) {
+                later(RETRY_MILLISECONDS, this::parse);
+                return false;
+            }
+            watchLarge(largeEvents.incrementAndGet());
+        }
+        waitingBytes.addAndGet(cost(length));
+        message = new byte[length];
+        return true;
+    }
+
+    /** Cuts off a client that sits on shared room, by sending slowly or not reading, while others wait for it. */
+    private void watchLarge(long event) {
+        long refusals = budget.refusals();
+        later(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+            if (largeEvents.get() == event && budget.refusals() > refusals) {
+                channel.close();
+            } else if (largeEvents.get() == event) {
+                watchLarge(event);
+            }
+        });
+    }
+
+    private void deliver(byte[] whole) {
+        message = null;
+        length = NO_LENGTH;
+        if (session == null) {
+            session = route(whole);
+            budget.setExpendable(channel, session == null);
+        }
+        if (session != null) {
+            session.receive(whole);
+        }
+    }
+
+    private @Nullable Session route(byte[] first) {
+        try {
+            var hello = new Hello(first);
+            if (hello.isFor(topology)
+                    && hello.shard() >= 0
+                    && hello.shard() < topology.shards().size()) {
+                Optional<Session> begun = shards.connect(hello.shard(), this);
+                closing = begun.isEmpty();
+                return begun.orElse(null);
+            }
+            refuse(Goodbye.of("it serves another cluster; use the client.conf from its home"));
+        } catch (MalformedException e) {
+            refuse(Goodbye.of("the hello is malformed: " + e.getMessage()));
+        }
+        return null;
+    }
+
+    @Override
+    public void consumed(byte[] whole) {
+        if (holdsSharedRoom()) {
+            budget.releaseLarge(whole.length);
+            largeEvents.incrementAndGet();
+        }
+        waitingBytes.addAndGet(-cost(whole.length));
+        if (paused) {
+            paused = false;
+            later(0, this::parse);
+        }
+    }
+
+    @Override
+    public void send(byte[] head, byte[] body, Runnable gone) {
+        queued.add(new Outgoing(head, body, gone));
+    }
+
+    @Override
+    public void flush() {
+        if (!queued.isEmpty()) {
+            List<Outgoing> messages = List.copyOf(queued);
+            queued.clear();
+            later(0, () -> write(messages));
+        }
+    }
+
+    private void write(List<Outgoing> messages) {
+        for (int from = 0, to = 0; from < messages.size(); from = to) {
+            int bytes = 0;
+            while (to < messages.size() && bytes < WRITE_BYTES) {
+                bytes += Integer.BYTES + messages.get(to++).length();
+            }
+            List<Outgoing> some = messages.subList(from, to);
+            ByteBuf out = channel.alloc().ioBuffer(bytes);
+            some.forEach(
+                    each -> out.writeInt(each.length()).writeBytes(each.head).writeBytes(each.body));
+            channel.write(out).addListener(written -> some.forEach(each -> each.gone.run()));
+        }
+        channel.flush();
+    }
+
+    private void refuse(byte[] goodbye) {
+        closing = true;
+        write(List.of(new Outgoing(goodbye, new byte[0], () -> {})));
+        linger();
+    }
+
+    @Override
+    public void close() {
+        flush();
+        linger();
+    }
+
+    /** Closing with input unread would reset the connection, and the client could miss the last message. */
+    private void linger() {
+        later(0, () -> {
+            closing = true;
+            budget.setExpendable(channel, true);
+            parse();
+            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
+            later(TimeUnit.SECONDS.toMillis(LINGER_SECONDS), channel::close);
+        });
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        closing = true;
+        parse();
+        if (message != null) {
+            consumed(message);
+            message = null;
+        }
+        budget.release(channel);
+        if (session != null) {
+            session.disconnected();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        channel.close();
+    }
+
+    private void later(long milliseconds, Runnable task) {
+        if (channel.eventLoop().isShuttingDown()) {
+            return;
+        }
+        if (milliseconds == 0) {
+            channel.eventLoop().execute(task);
+        } else {
+            channel.eventLoop().schedule(task, milliseconds, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /** If so, it is for the one message that is waiting. */
+    private boolean holdsSharedRoom() {
+        return largeEvents.get() % 2 == 1;
+    }
+
+    private static int cost(int length) {
+        return MESSAGE_OVERHEAD_BYTES + length;
+    }
+}

@@ -1,0 +1,76 @@
+package io.tallystick.node.runner;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.shard.link.AlarmException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** A verifier refused a shard's stored history at start. Nothing in that shard's directory was changed. */
+public final class RefusedHistoryException extends RuntimeException {
+    private final String reason;
+    /** Negative unless one record was refused. */
+    private final long acceptedRecords;
+
+    private transient @Nullable ShardAlarm alarm;
+
+    private RefusedHistoryException(int shard, String reason, String remedy, long acceptedRecords) {
+        super("integrity violation on shard " + shard + ": " + reason + ". " + remedy);
+        this.reason = reason;
+        this.acceptedRecords = acceptedRecords;
+    }
+
+    /** For a cluster whose nodes have refused their data. */
+    public RefusedHistoryException(String message) {
+        super("integrity violation: " + message);
+        this.reason = message;
+        this.acceptedRecords = -1;
+    }
+
+    static RefusedHistoryException atStart(
+            int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) {
+        var refusal = new RefusedHistoryException(
+                shard,
+                alarm.getMessage() + damage.map(where -> "; " + where).orElse(""),
+                "Nothing was changed. Put the true " + directory
+                        + " back; if it is lost, run 'tally restore' with a backup, or 'tally recover' to go on from what is left.",
+                alarm.mayConcernOneRecord() ? acceptedRecords : -1);
+        refusal.alarm = new ShardAlarm(shard, alarm.alarm());
+        return refusal;
+    }
+
+    public static RefusedHistoryException beyondRecovery(int shard, Path directory, String reason) {
+        return new RefusedHistoryException(
+                shard,
+                reason,
+                "Nothing in " + directory
+                        + " can be recovered. Put the true directory back, restore a backup, or give up the shard's keys with --discard "
+                        + shard + ".",
+                -1);
+    }
+
+    public static RefusedHistoryException otherHistory(int shard, Path directory, Position end) {
+        return new RefusedHistoryException(
+                shard,
+                "its history, which ends at record " + end
+                        + ", is from an earlier generation or a copy of this home, or the trust directory is old",
+                "Put the true " + directory
+                        + " back, restore a backup, or, if you are sure of this data, add --other-history.",
+                -1);
+    }
+
+    /** Empty unless a verifier in this process's charge signed one. */
+    public Optional<ShardAlarm> alarm() {
+        return Optional.ofNullable(alarm);
+    }
+
+    public String reason() {
+        return reason;
+    }
+
+    /** If a record was refused, how many before it were accepted. */
+    public OptionalLong recordsBeforeTheRefusedOne() {
+        return acceptedRecords >= 0 ? OptionalLong.of(acceptedRecords) : OptionalLong.empty();
+    }
+}

@@ -1,0 +1,62 @@
+package io.tallystick.node.runner;
+
+import io.tallystick.node.lifecycle.Threads;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.Log;
+import io.tallystick.shard.checkpoint.CheckpointStore;
+import io.tallystick.shard.engine.Environment;
+import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.link.VerifierPipeline;
+import io.tallystick.shard.store.Pages;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+
+/** What one verifier's shard needs in a server besides its log: pages, and threads for the verifier and for checkpoints. */
+public final class ShardResources implements AutoCloseable {
+    private static final int PAGE_THREADS = 18;
+
+    private final ExecutorService verifierThread;
+    private final ExecutorService checkpointThread;
+    private final ExecutorService pageThreads;
+    private final Pages pages;
+    private final Room room;
+
+    private final VerifierPort verifier;
+
+    /** For one of {@code shards} shards on this node. */
+    public ShardResources(int shard, Path directory, int shards, Paging paging, VerifierPort verifier) {
+        this.pageThreads = Threads.atMost(PAGE_THREADS, "pages-" + shard);
+        this.pages = paging.pages(shard, directory, shards, pageThreads);
+        this.room = paging.roomFor(shards);
+        this.verifier = verifier;
+        this.verifierThread = Threads.single("verifier-" + shard);
+        this.checkpointThread = Threads.single("checkpoint-" + shard);
+    }
+
+    public Environment environment(Log log, CheckpointStore checkpoints, Counter counter, Runnable wake) {
+        return new Environment(
+                verifier,
+                verifierThread,
+                pages,
+                room,
+                log,
+                checkpoints,
+                checkpointThread,
+                counter,
+                System::nanoTime,
+                wake);
+    }
+
+    @Override
+    public void close() {
+        if (verifier instanceof VerifierPipeline remote) {
+            remote.close();
+        }
+        Threads.finish(verifierThread);
+        Threads.finish(checkpointThread);
+        pages.close();
+        Threads.finish(pageThreads);
+    }
+}

@@ -1,0 +1,220 @@
+package io.tallystick.node.runner;
+
+import io.tallystick.node.lifecycle.Threads;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.checkpoint.FileCheckpoints;
+import io.tallystick.recovery.file.DataDisk;
+import io.tallystick.recovery.log.FileLog;
+import io.tallystick.recovery.log.VoidedTail;
+import io.tallystick.shard.Connection;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.Disk;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.engine.Origin;
+import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.engine.Session;
+import io.tallystick.shard.engine.Shard;
+import io.tallystick.shard.engine.ShardOptions;
+import io.tallystick.shard.engine.Vitals;
+import io.tallystick.shard.link.AlarmException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The thread that owns one shard, and the threads for its verifier, its log and its checkpoints. */
+public final class ShardRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
+    /** Long enough for the last checkpoint of a large shard. Giving up on it loses nothing but time at the next start. */
+    private static final long DRAIN_NANOS = TimeUnit.MINUTES.toNanos(5);
+
+    private final int number;
+    private final Path directory;
+    private final DataDisk disk;
+    private final Room room;
+    private final ShardResources resources;
+    private final ExecutorService logThread;
+
+    private final FileLog log;
+    private final FileCheckpoints checkpoints;
+
+    private final Shard shard;
+    private final CompletableFuture<Void> serving = new CompletableFuture<>();
+    private final ShardThread thread;
+
+    private volatile boolean outage;
+
+    /** One of {@code shards} that run at once. */
+    public ShardRunner(
+            int number,
+            Path directory,
+            int shards,
+            Paging paging,
+            ShardOptions options,
+            VerifierPort verifier,
+            Counter counter)
+            throws IOException {
+        this.number = number;
+        this.directory = directory;
+        this.disk = paging.disk();
+        this.room = paging.room();
+        this.resources = new ShardResources(number, directory, shards, paging, verifier);
+        this.logThread = Threads.single("log-" + number);
+        this.thread = new ShardThread(number);
+        this.checkpoints = new FileCheckpoints(directory);
+        this.log = new FileLog(directory, logThread, thread::wake);
+        this.shard = new Shard(
+                number, paging.fit(options, shards), resources.environment(log, checkpoints, counter, thread::wake));
+    }
+
+    /** See {@link FileLog#voidAfter}. */
+    public void voidAfter(long records, VoidedTail tail) {
+        log.voidAfter(records, tail);
+    }
+
+    /** Starts from the shard's own directory. {@code owner} is null unless the shard is being created. */
+    public void start(ClusterFile cluster, Origin.@Nullable Signer owner) {
+        start(origin(cluster, owner), false);
+    }
+
+    /** Starts from the shard's own directory, reading and checking every page even of a frozen page store, and stops. */
+    public void rebuild(ClusterFile cluster) {
+        start(new Origin(cluster, checkpoints.whole(), log, null), false);
+        stopOnceServing();
+    }
+
+    public Origin origin(ClusterFile cluster, Origin.@Nullable Signer owner) {
+        return new Origin(cluster, checkpoints, log, owner);
+    }
+
+    /** Starts from another history, leaves it in the shard's own directory as a checkpoint, and stops. */
+    public void checkpointFrom(Origin origin) throws IOException {
+        start(origin, true);
+        stopOnceServing();
+        if (!checkpoints.exists()) {
+            throw new IOException("shard " + number + " could not write its checkpoint in " + directory
+                    + "; make room on that disk, and try again");
+        }
+    }
+
+    private void start(Origin origin, boolean foreign) {
+        thread.start(() -> run(origin, foreign));
+    }
+
+    /** Waits for the start to be certified, and then stops the shard. Throws as {@link #awaitServing} does. */
+    private void stopOnceServing() {
+        try {
+            awaitServing();
+        } finally {
+            stop().join();
+        }
+    }
+
+    public void awaitServing() {
+        try {
+            serving.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof AlarmException alarm) {
+                throw RefusedHistoryException.atStart(
+                        number, directory, alarm, checkpoints.damage().or(log::damage), shard.acceptedRecords());
+            }
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+
+    public CompletableFuture<Void> checkpoint() {
+        return shard.checkpointAndReclaim();
+    }
+
+    public Vitals vitals() {
+        return shard.vitals();
+    }
+
+    public Session connect(Connection connection) {
+        return shard.connect(connection);
+    }
+
+    /** Completes once every result is final and the last checkpoint has been taken. */
+    public CompletableFuture<Void> stop() {
+        return thread.stop();
+    }
+
+    private void run(Origin origin, boolean foreign) {
+        try {
+            room.inLoadingTurn(() -> {
+                shard.start(origin);
+                return 0;
+            });
+            if (foreign) {
+                shard.checkpoint();
+            }
+            thread.takeTurnsUntil(thread::isStopping, this::poll);
+            shard.drain();
+            long deadline = System.nanoTime() + DRAIN_NANOS;
+            // Only a turn finds out whether a last checkpoint is due.
+            poll();
+            thread.takeTurnsUntil(
+                    () -> shard.isDrained() || deadline - System.nanoTime() <= 0,
+                    () -> Math.min(poll(), deadline - System.nanoTime()));
+        } catch (RuntimeException | Error e) {
+            report(e);
+        } finally {
+            release();
+        }
+    }
+
+    private long poll() {
+        try {
+            long idle = room.inTurn(shard::poll);
+            if (shard.isServing() && !serving.isDone()) {
+                serving.complete(null);
+            }
+            return idle;
+        } catch (AlarmException | ShardUnavailableException e) {
+            // The other shards go on, and this one goes on telling its clients why it has stopped.
+            report(e);
+            return 0;
+        }
+    }
+
+    /** Whether it has stopped only because its verifier's process or its page store was out of reach, or its disk full. */
+    public boolean isInOutage() {
+        return outage;
+    }
+
+    private boolean isShortOfDisk() {
+        return !disk.measuredAgain().hasRoomFor(Disk.Use.NEW_VALUES);
+    }
+
+    private void report(Throwable failure) {
+        outage = failure instanceof ShardUnavailableException unavailable
+                && (unavailable.isOutage() || (unavailable.getCause() instanceof IOException && isShortOfDisk()));
+        if (serving.completeExceptionally(failure)) {
+            return;
+        }
+        if (outage) {
+            LOG.warn("Shard {} waits: {}", number, failure.getMessage());
+        } else if (failure instanceof AlarmException) {
+            LOG.error("INTEGRITY VIOLATION on shard {}, which has stopped: {}", number, failure.getMessage());
+        } else {
+            LOG.error("Shard {} has stopped; restart the server once the cause is mended", number, failure);
+        }
+    }
+
+    private void release() {
+        try (log;
+                resources) {
+            shard.close();
+            Threads.finish(logThread);
+        } catch (IOException e) {
+            LOG.warn("Shard {} could not close its log", number, e);
+        }
+    }
+}

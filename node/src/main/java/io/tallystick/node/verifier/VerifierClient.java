@@ -1,0 +1,244 @@
+package io.tallystick.node.verifier;
+
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.lifecycle.Resources;
+import io.tallystick.node.lifecycle.Threads;
+import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.enclave.About;
+import io.tallystick.protocol.enclave.Call;
+import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.counter.LocalCounter;
+import io.tallystick.recovery.counter.Standing;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.DurableFiles;
+import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.engine.ShardOptions;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The host's one way to its verifiers and its endorser, wherever the cluster file places them. Thread-safe. */
+public final class VerifierClient implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(VerifierClient.class);
+
+    /** What the trusted process needs besides its caches, for a large transaction on its way through. */
+    private static final long WORKING_BYTES = 56 << 20;
+
+    private static final long HEAP_BYTES_FOR_EACH_SHARD = 64 << 20;
+    private static final int CACHED_NODE_BYTES = 600;
+
+    private final Home home;
+    private final ClusterFile cluster;
+    private final Resources resources = new Resources();
+    private final TrustedSideLink link;
+
+    /** Calls wait here, and not on the threads of the network. */
+    private final ExecutorService thread = Threads.single("counter");
+
+    private final LocalCounter counter =
+            new LocalCounter(this::answer, shard -> standing(shard).promisedEra(), thread);
+    private volatile @Nullable About about;
+    private volatile long heapBytes;
+    private CompletableFuture<?> refresh = CompletableFuture.allOf();
+    private String trouble = "";
+
+    /** {@code shards} is how many the server is about to run. */
+    public VerifierClient(Home home, ClusterFile cluster, VerifierOptions options, int shards) throws IOException {
+        this.home = home;
+        this.cluster = cluster;
+        options.requireFit(cluster.topology().placement());
+        this.link = resources.add(connect(options, shards));
+        resources.<Closeable>add(() -> Threads.finish(thread));
+    }
+
+    private TrustedSideLink connect(VerifierOptions options, int shards) throws IOException {
+        if (cluster.topology().placement() == Placement.EMBEDDED) {
+            return new EmbeddedLink(home, cluster);
+        }
+        for (Path secrets : List.of(home.trust(), home.owner())) {
+            if (Files.isReadable(secrets)) {
+                LOG.warn(
+                        "The server can read {}, so whoever controls the server can defeat the verifier. docs/enclave.md says how to keep them apart",
+                        secrets);
+            }
+        }
+        return options.verifier().isPresent()
+                ? new RemoteLink(options.verifier()::get)
+                : new RemoteLink(
+                        resources.add(new VerifierProcess(
+                                home, options.heapBytes().orElse(HEAP_BYTES_FOR_EACH_SHARD * (1 + shards))))::address);
+    }
+
+    public ClusterFile cluster() {
+        return cluster;
+    }
+
+    public VerifierPort newVerifier(int shard) {
+        return link.newVerifier(shard);
+    }
+
+    /** Keeps the caches of this many verifiers within the heap that they share. */
+    public ShardOptions fit(ShardOptions options, int shards) {
+        return cluster.topology().placement() == Placement.EMBEDDED
+                ? options
+                : options.cachingAtMost(
+                        Math.max(heapBytes / 8, heapBytes - WORKING_BYTES) / shards / CACHED_NODE_BYTES);
+    }
+
+    /** For a single node, whose one endorser this is. */
+    public Counter counter() {
+        return counter;
+    }
+
+    /** For a single server. The trusted side of another store or generation would raise a false alarm. */
+    public void requireOwnCounter() throws IOException {
+        if (!cluster.topology().endorsers().contains(inquire().endorser)) {
+            throw cluster.topology().placement() == Placement.EMBEDDED
+                    ? Home.otherCounter(home.counterFile(), cluster)
+                    : new SetupException("the verifier's process does not have the counter of generation "
+                            + cluster.topology().generation()
+                            + " of this store; start it on this store's trust directory");
+        }
+    }
+
+    /** Asks the trusted side how it is, and has it unseal its secret if it needs to. Throws unless it is ready. */
+    public About inquire() throws IOException {
+        try {
+            About now = new About(call(new Buffer().u8(Call.ABOUT)));
+            heapBytes = now.heapBytes;
+            String placement = cluster.topology().placement().label();
+            if (!now.placement.equals(placement)) {
+                throw new IOException("the verifier's process has another placement than " + placement
+                        + ", which the cluster file names; correct --verifier");
+            }
+            if (now.endorser == null) {
+                unseal();
+                now = new About(call(new Buffer().u8(Call.ABOUT)));
+            }
+            about = now;
+            return now;
+        } catch (IOException | RuntimeException e) {
+            about = null;
+            throw e;
+        }
+    }
+
+    private void unseal() throws IOException {
+        String remedy = "have the owner run 'tally cluster provision'";
+        if (!Files.exists(home.sealedFile())) {
+            throw new IOException("the enclave has no secret yet; " + remedy);
+        }
+        try {
+            call(new Buffer().u8(Call.UNSEAL).raw(Files.readAllBytes(home.sealedFile())));
+        } catch (ShardUnavailableException e) {
+            throw new IOException(
+                    "the enclave did not open " + home.sealedFile()
+                            + ", as is right after an upgrade or on another machine; " + remedy,
+                    e);
+        }
+    }
+
+    /** Begins an {@link #inquire}, unless one is under way. */
+    public synchronized void refresh() {
+        if (refresh.isDone()) {
+            refresh = Threads.supply(this::inquire, thread).whenComplete((now, failure) -> {
+                String reason = failure == null
+                        ? ""
+                        : String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure)
+                                .getMessage());
+                if (!reason.isEmpty() && !reason.equals(trouble)) {
+                    LOG.warn("This node waits: {}", reason);
+                }
+                trouble = reason;
+            });
+        }
+    }
+
+    /** What the last inquiry found, if the trusted side was ready. */
+    public Optional<About> about() {
+        return Optional.ofNullable(about);
+    }
+
+    public CompletableFuture<List<byte[]>> endorse(List<byte[]> requests) {
+        List<CompletableFuture<List<byte[]>>> answers = counter.askAll(requests);
+        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done ->
+                        answers.stream().map(answer -> answer.join().get(0)).toList());
+    }
+
+    private List<byte[]> answer(List<byte[]> requests) throws IOException {
+        var answers = new ArrayList<byte[]>();
+        // As after a restart, when the counter's whole log is given to it again.
+        for (int from = 0; from < requests.size(); from += Limits.SHARDS) {
+            List<byte[]> some = requests.subList(from, Math.min(requests.size(), from + Limits.SHARDS));
+            answers.addAll(new Reader(call(new Buffer().u8(Call.ENDORSE).allSized(some))).allSized());
+        }
+        return answers;
+    }
+
+    private Standing standing(int shard) {
+        try {
+            return Standing.read(new Reader(call(new Buffer().u8(Call.SURVEY).i32(shard))));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Passes on a call from another node or from the owner, and gives its answer as it is. */
+    public CompletableFuture<byte[]> relay(int code, byte[] operands) {
+        return Threads.supply(() -> call(new Buffer().u8(code).raw(operands)), thread);
+    }
+
+    /** Passes on the owner's wrapped secret, and keeps the sealed one for the enclave's next start. */
+    public CompletableFuture<?> provision(byte[] wrapped) {
+        return Threads.supply(
+                () -> {
+                    DurableFiles.replace(
+                            home.sealedFile(),
+                            call(new Buffer().u8(Call.PROVISION).raw(wrapped)),
+                            true);
+                    return inquire();
+                },
+                thread);
+    }
+
+    public CompletableFuture<Boolean> inherit(Succession succession, List<byte[]> testaments) {
+        return Threads.supply(
+                () -> {
+                    boolean joined = call(new Buffer()
+                                    .u8(Call.INHERIT)
+                                    .sized(succession.bytes())
+                                    .allSized(testaments))[0]
+                            == 1;
+                    inquire();
+                    return joined;
+                },
+                thread);
+    }
+
+    private byte[] call(Buffer request) throws IOException {
+        return link.call(request.toArray());
+    }
+
+    @Override
+    public void close() throws IOException {
+        resources.close();
+    }
+}

@@ -1,0 +1,81 @@
+package io.tallystick.owner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.enclave.trust.TrustDirectory;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.lifecycle.Resources;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.shard.DurableFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Reads and writes those files of a home that hold the cluster's secret or a client's key. */
+public final class Secrets {
+    private Secrets() {}
+
+    /** Reads the secret from the owner's files, or from the trust directory where the owner's files are kept elsewhere. */
+    public static ClusterSecret readSecret(Home home) throws IOException {
+        Path file = Files.exists(home.ownerSecretFile()) ? home.ownerSecretFile() : home.secretFile();
+        if (!Files.exists(file)) {
+            throw new SetupException("there is no store in " + home.root()
+                    + "; check --home, or copy the owner's files to " + home.owner());
+        }
+        return Home.parse(file, ClusterSecret::parse);
+    }
+
+    /** Reads the home's cluster file, which must belong with the secret. */
+    public static ClusterFile readClusterFileOf(Home home, ClusterSecret secret) throws IOException {
+        ClusterFile cluster = home.readClusterFile();
+        if (!secret.recognizes(cluster)) {
+            throw home.mixedClusters();
+        }
+        return cluster;
+    }
+
+    public static void writeTrust(Home home, ClusterSecret secret, byte[] endorserState) throws IOException {
+        DurableFiles.createDirectory(home.trust());
+        DurableFiles.replace(home.secretFile(), secret.revealText().getBytes(UTF_8), true);
+        DurableFiles.replace(home.counterFile(), EndorserFile.image(endorserState), true);
+    }
+
+    public static ClientConfig readClientConfig(Home home) throws IOException {
+        return Home.parse(home.clientConfig(), ClientConfig::parse);
+    }
+
+    public static void writeClientConfig(Home home, ClientConfig config) throws IOException {
+        DurableFiles.replace(home.clientConfig(), config.revealText().getBytes(UTF_8), true);
+    }
+
+    /** Does nothing if the home has no {@code client.conf}. */
+    public static void updateContact(Home home, Contact contact) throws IOException {
+        if (Files.exists(home.clientConfig())) {
+            ClientConfig config = readClientConfig(home);
+            if (!config.contact().text().equals(contact.text())) {
+                writeClientConfig(home, config.with(contact, config.cluster()));
+            }
+        }
+    }
+
+    /** Like {@link Home#lock}, for a command that uses or replaces the counter, and so also keeps a verifier's process out. */
+    public static Closeable lockWithTrust(Home home) throws IOException {
+        var locks = new Resources();
+        try {
+            locks.add(home.lock());
+            if (Files.exists(home.trust().resolve("lock"))) {
+                locks.add(TrustDirectory.lock(home.trust()));
+            }
+            return locks;
+        } catch (IOException | RuntimeException e) {
+            locks.closeAfter(e);
+            throw e;
+        }
+    }
+}

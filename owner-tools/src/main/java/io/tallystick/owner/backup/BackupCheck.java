@@ -1,0 +1,101 @@
+package io.tallystick.owner.backup;
+
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.owner.Secrets;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.NewerFormatException;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.recovery.backup.BackupFile;
+import io.tallystick.recovery.backup.Progress;
+import io.tallystick.shard.LogSource;
+import io.tallystick.shard.checkpoint.CheckpointImage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/**
+ * Checks every byte of a backup in one pass, without holding its data. The manifest names records that were certified, and
+ * each tag covers all that came before it, so no request has to be run again.
+ */
+public final class BackupCheck {
+    private BackupCheck() {}
+
+    /** It needs the home only for the cluster's secret. Throws a {@link BadBackupException} unless the backup is whole. */
+    public static Manifest run(Home home, Path file, Progress progress) throws IOException {
+        ClusterSecret secret = Secrets.readSecret(home);
+        try {
+            return check(secret, file, progress);
+        } catch (NewerFormatException e) {
+            throw Home.unusable(file, e);
+        } catch (MalformedException e) {
+            throw bad(file, String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    public static BadBackupException bad(Path file, String reason, RuntimeException cause) {
+        return new BadBackupException(
+                file + " is not a good backup: " + reason + ". Nothing was changed; use another copy.", cause);
+    }
+
+    /** Throws a {@link MalformedException} that says what is wrong. */
+    public static Manifest check(ClusterSecret secret, Path file, Progress progress) throws IOException {
+        if (Files.isDirectory(file)) {
+            throw new SetupException(file + " is a directory, and a backup is one file");
+        }
+        progress.begin("checking the backup", Files.size(file));
+        try (var backup = new BackupFile(file, progress)) {
+            Manifest manifest = Manifest.open(backup.manifest(), secret);
+            for (int shard = 0; shard < manifest.marks().size(); shard++) {
+                BackupFile.Section section = backup.nextSection();
+                Mark end = followLog(secret, shard, section, base(secret, shard, section));
+                Mark certified = manifest.marks().get(shard);
+                // Stops a history that is genuine but shorter, or another one.
+                require(
+                        end.equals(certified),
+                        shard,
+                        "does not lead to record " + certified.position() + ", which was final");
+            }
+            backup.expectEnd();
+            return manifest;
+        }
+    }
+
+    private static Mark base(ClusterSecret secret, int shard, BackupFile.Section section) throws IOException {
+        if (!section.exists()) {
+            return Mark.start(section.firstClusterFile());
+        }
+        require(section.firstClusterFile().length == 0, shard, "has a block too many");
+        var image = new CheckpointImage();
+        section.read(image::add);
+        image.finish();
+        require(
+                secret.checkpointKey(shard).endsWithTag(image.seal()),
+                shard,
+                "has a checkpoint that its verifier did not seal");
+        require(image.matchesSeal(), shard, "has a checkpoint that does not hold what was sealed");
+        return new CheckpointSeal(image.seal()).mark();
+    }
+
+    private static Mark followLog(ClusterSecret secret, int shard, LogSource log, Mark base) throws IOException {
+        Hmac key = secret.logKey(shard);
+        Mark end = base;
+        for (byte[] record = log.read(); record != null; record = log.read()) {
+            require(RecordSeal.isAuthentic(key, record), shard, "has a record that its verifier did not write");
+            require(Arrays.equals(RecordSeal.previousTag(record), end.tag()), shard, "has a record out of its place");
+            end = RecordSeal.mark(record);
+        }
+        return end;
+    }
+
+    private static void require(boolean holds, int shard, String otherwise) {
+        if (!holds) {
+            throw new MalformedException("shard " + shard + " " + otherwise);
+        }
+    }
+}

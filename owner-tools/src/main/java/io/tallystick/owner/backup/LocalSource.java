@@ -1,0 +1,98 @@
+package io.tallystick.owner.backup;
+
+import io.tallystick.node.home.GenerationSwap;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.owner.CounterFile;
+import io.tallystick.owner.Secrets;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.recovery.backup.BackupWriter;
+import io.tallystick.recovery.backup.FrozenShard;
+import io.tallystick.recovery.backup.Progress;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Takes a backup from a single server's files. The server may be running, and is neither asked nor stopped. */
+final class LocalSource implements Backup.Source {
+    /** An attempt fails only if a checkpoint is published while its files are being opened. */
+    private static final int ATTEMPTS = 100;
+
+    private final Home home;
+    private final ClusterSecret secret;
+    private final ClusterFile cluster;
+    private final List<FrozenShard> shards = new ArrayList<>();
+    private final List<Mark> marks = new ArrayList<>();
+
+    LocalSource(Home home, Progress progress) throws IOException {
+        GenerationSwap.requireNonePending(home);
+        this.home = home;
+        this.secret = Secrets.readSecret(home);
+        this.cluster = Secrets.readClusterFileOf(home, secret);
+        try {
+            for (int shard = 0; shard < cluster.topology().shards().size(); shard++) {
+                freeze(shard);
+            }
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+        progress.begin(
+                "writing the backup",
+                shards.stream().mapToLong(FrozenShard::bytes).sum());
+    }
+
+    /** The counter is never ahead of the disk, so files that are opened after it is read hold all that it has certified. */
+    private void freeze(int shard) throws IOException {
+        for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+            Mark mark = CounterFile.certified(home, secret, cluster).get(shard);
+            if (mark.equals(Mark.NONE)) {
+                throw new SetupException(home.root() + " has never been served; run 'tally serve' first");
+            }
+            FrozenShard frozen = FrozenShard.tryOpen(home.shard(shard)).orElse(null);
+            // A checkpoint that stays ahead of the counter is no race, and the check will refuse it.
+            if (frozen != null && (frozen.checkpointLsn() <= mark.position().lsn() || attempt == ATTEMPTS)) {
+                shards.add(frozen);
+                marks.add(mark);
+                return;
+            }
+            if (frozen != null) {
+                frozen.close();
+            }
+        }
+        throw new IOException("the files in " + home.shard(shard) + " keep changing or cannot be opened; try again");
+    }
+
+    @Override
+    public ClusterFile cluster() {
+        return cluster;
+    }
+
+    @Override
+    public Mark copy(int shard, BackupWriter writer) throws IOException {
+        shards.get(shard).copyTo(writer, marks.get(shard).position().lsn());
+        return marks.get(shard);
+    }
+
+    @Override
+    public void refused(MalformedException damage) throws IOException {
+        GenerationSwap.requireNonePending(home);
+        if (home.readClusterFile().topology().generation() != cluster.topology().generation()) {
+            throw new IOException("the home was restored meanwhile; take the backup again", damage);
+        }
+        throw new BadBackupException(
+                "no backup was made, because " + home.data() + " is damaged or old: " + damage.getMessage()
+                        + ". If the server is running, write a key and stop it, which takes a new checkpoint.",
+                damage);
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (FrozenShard shard : shards) {
+            shard.close();
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.tallystick.owner.backup;
+
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * What a backup holds: when it was taken, under which cluster file, and the last final record of each shard.
+ *
+ * <pre>
+ * key id:u16 | taken at, in milliseconds since 1970:i64 | cluster file:bytes | (position | log tag:32) for each shard | tag:32
+ * </pre>
+ */
+public record Manifest(Instant takenAt, ClusterFile cluster, List<Mark> marks) {
+    public byte[] authenticate(ClusterSecret secret) {
+        var out = new Buffer()
+                .u16(ClusterSecret.KEY_ID)
+                .i64(takenAt.toEpochMilli())
+                .sized(cluster.bytes());
+        marks.forEach(mark -> mark.write(out));
+        return out.raw(secret.backupKey().add(out.toArray()).tag()).toArray();
+    }
+
+    static Manifest open(byte[] bytes, ClusterSecret secret) {
+        // Stops whoever keeps the backup from cutting its logs short, or mixing the shards of two backups.
+        if (!secret.backupKey().endsWithTag(bytes)) {
+            throw new MalformedException("it was changed, or is another cluster's");
+        }
+        var in = new Reader(bytes);
+        in.u16();
+        Instant takenAt = Instant.ofEpochMilli(in.i64());
+        ClusterFile cluster = ClusterFile.parse(in.sized());
+        return new Manifest(
+                takenAt,
+                cluster,
+                cluster.topology().shards().stream().map(shard -> Mark.read(in)).toList());
+    }
+}

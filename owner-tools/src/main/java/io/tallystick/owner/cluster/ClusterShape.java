@@ -1,0 +1,73 @@
+package io.tallystick.owner.cluster;
+
+import io.tallystick.node.peer.Layout;
+import io.tallystick.protocol.cluster.Placement;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a new cluster is to be like.
+ *
+ * @param replicas how many nodes keep each shard
+ * @param counterSize how many nodes make up the counter
+ */
+public record ClusterShape(List<Host> hosts, int replicas, int counterSize, boolean tls, boolean diskless) {
+    public static final int MOST_NODES = 1000;
+
+    private static final int USUAL_SIZE = 3;
+    private static final int MOST_REPLICAS = 7;
+
+    public ClusterShape {
+        if (hosts.isEmpty() || hosts.size() > MOST_NODES) {
+            throw new IllegalArgumentException("a cluster has from 1 to " + MOST_NODES + " nodes");
+        }
+        Host.requireDistinct(hosts);
+        if (replicas < 1 || replicas > Math.min(MOST_REPLICAS, hosts.size())) {
+            throw new IllegalArgumentException("--replicas must be from 1 to " + Math.min(MOST_REPLICAS, hosts.size())
+                    + " with " + hosts.size() + " node(s)");
+        }
+        if (counterSize > hosts.size() || !Set.of(1, 3, 5).contains(counterSize)) {
+            throw new IllegalArgumentException("--counter must be 1, 3 or 5, and no more than the number of nodes");
+        }
+    }
+
+    /** Takes the usual value for each that is null: three of each if there are three hosts, and TLS off loopback. */
+    public static ClusterShape of(
+            List<Host> hosts,
+            @Nullable Integer replicas,
+            @Nullable Integer counterSize,
+            @Nullable Boolean tls,
+            boolean diskless) {
+        return new ClusterShape(
+                hosts,
+                Objects.requireNonNullElse(replicas, Math.min(USUAL_SIZE, hosts.size())),
+                Objects.requireNonNullElse(counterSize, hosts.size() < USUAL_SIZE ? 1 : USUAL_SIZE),
+                Objects.requireNonNullElse(tls, !hosts.stream().allMatch(Host::isLoopback)),
+                diskless);
+    }
+
+    /** Endorsers in an enclave never have a disk, and embedded ones always do. */
+    public ClusterShape in(Placement placement) {
+        if (placement == Placement.EMBEDDED && diskless) {
+            throw new IllegalArgumentException("--diskless needs the placement process");
+        }
+        boolean inMemory = diskless || placement == Placement.OCCLUM;
+        if (inMemory && counterSize < USUAL_SIZE) {
+            throw new IllegalArgumentException(
+                    "endorsers without a disk need a counter of three or five nodes, or any restart would end it");
+        }
+        return new ClusterShape(hosts, replicas, counterSize, tls, inMemory);
+    }
+
+    /** That of a cluster as it is. */
+    public static ClusterShape of(Layout layout) {
+        return new ClusterShape(
+                layout.activeSites().stream().map(Host::of).toList(),
+                layout.replicas(),
+                layout.counter().size(),
+                layout.tls(),
+                layout.diskless());
+    }
+}

@@ -1,0 +1,129 @@
+package io.tallystick.owner.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.node.home.Home;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.pages.StoreFile;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.bytes.Lines;
+import io.tallystick.shard.DurableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What the owner knows of the nodes' page stores, so that a new bundle gets the store of the node that it succeeds or
+ * joins. A restore finds every node stopped, so their answers are kept in a file from the last time that they ran.
+ */
+public final class KnownStores {
+    private static final String FORMAT = "tallystick-stores";
+
+    /** By the address at which clients reach the node, since a restore numbers the nodes anew. */
+    private final Map<String, StoreChoice.Kind> kinds = new TreeMap<>();
+
+    /** Only a bundle that is still in the owner's home shows where its Redis is. */
+    private final Map<String, StoreChoice> inBundles = new TreeMap<>();
+
+    private KnownStores() {}
+
+    /** Goes by the owner's file, and by any bundles that are in the owner's home. */
+    public static KnownStores recall(Home owners) throws IOException {
+        var known = new KnownStores();
+        for (Home bundle : owners.nodes()) {
+            Optional<StoreFile> file = StoreFile.read(bundle);
+            if (file.isPresent() && bundle.isClusterNode()) {
+                String address = NodeConfig.read(bundle).site().client().toString();
+                known.inBundles.put(address, file.get().store());
+            }
+        }
+        known.kinds.putAll(read(owners));
+        known.inBundles.forEach((address, store) -> known.kinds.put(address, store.kind()));
+        return known;
+    }
+
+    /** Asks the nodes that are running, and brings the owner's file up to date. */
+    public static void survey(Admin admin, Census census) throws IOException {
+        Map<String, StoreChoice.Kind> before = read(admin.home);
+        var answers = new TreeMap<String, CompletableFuture<Optional<StoreChoice.Kind>>>();
+        for (Site site : census.layout().sites()) {
+            String address = site.client().toString();
+            Optional<StoreChoice.Kind> last = Optional.ofNullable(before.get(address));
+            answers.put(
+                    address,
+                    census.nodes().containsKey(site.number())
+                            ? admin.peers
+                                    .storeKind(site.number())
+                                    .handle((label, silence) ->
+                                            silence == null ? StoreChoice.Kind.labelled(label) : last)
+                            : CompletableFuture.completedFuture(last));
+        }
+        var now = new TreeMap<String, StoreChoice.Kind>();
+        answers.forEach((address, answer) -> answer.join().ifPresent(kind -> now.put(address, kind)));
+        if (!now.equals(before)) {
+            var text = new StringBuilder(FORMAT + " 1\n");
+            now.forEach((address, kind) -> text.append("node " + address + " " + kind.label() + "\n"));
+            DurableFiles.replace(admin.home.ownerStoresFile(), text.toString().getBytes(UTF_8), false);
+        }
+    }
+
+    private static Map<String, StoreChoice.Kind> read(Home owners) throws IOException {
+        return Files.exists(owners.ownerStoresFile())
+                ? Home.parse(owners.ownerStoresFile(), KnownStores::parse)
+                : Map.of();
+    }
+
+    private static Map<String, StoreChoice.Kind> parse(String text) {
+        var lines = new Lines(text);
+        lines.header(FORMAT, 1);
+        var kinds = new TreeMap<String, StoreChoice.Kind>();
+        while (lines.at("node")) {
+            List<String> fields = lines.fields("node", 2);
+            kinds.put(
+                    fields.get(0),
+                    StoreChoice.Kind.labelled(fields.get(1)).orElseThrow(() -> lines.error("expected a page store")));
+        }
+        lines.expectEnd();
+        return kinds;
+    }
+
+    /** The store of the node that was at this site, or else the commonest. Empty if that is a Redis whose address is not known. */
+    public Optional<StoreChoice> successorOf(Site site) {
+        String address = site.client().toString();
+        return Optional.ofNullable(inBundles.get(address))
+                .or(() -> Optional.ofNullable(kinds.get(address))
+                        .or(this::commonest)
+                        .flatMap(this::storeOf));
+    }
+
+    /** A tie goes to a store that is not limited by memory. */
+    private Optional<StoreChoice.Kind> commonest() {
+        return kinds.values().stream()
+                .max(Comparator.comparingInt((StoreChoice.Kind kind) -> Collections.frequency(kinds.values(), kind))
+                        .thenComparing(Comparator.naturalOrder()));
+    }
+
+    private Optional<StoreChoice> storeOf(StoreChoice.Kind kind) {
+        return switch (kind) {
+            case CHRONICLE -> Optional.of(StoreChoice.CHRONICLE);
+            case ROCKSDB -> Optional.of(StoreChoice.ROCKSDB);
+            case REDIS ->
+                inBundles.values().stream()
+                        .filter(store -> store.kind() == kind)
+                        .findFirst();
+        };
+    }
+
+    /** Whether the data is known to have been held in memory, as far as anything is known. */
+    public boolean areAllResident() {
+        return kinds.values().stream().allMatch(StoreChoice.Kind.CHRONICLE::equals);
+    }
+}

@@ -1,0 +1,217 @@
+package io.tallystick.owner.cluster;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Site;
+import io.tallystick.owner.Owner;
+import io.tallystick.owner.Secrets;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.recovery.ratis.Member;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** The owner's changes to a running cluster. Each publishes a layout, and the nodes then carry it out by themselves. */
+public final class Membership implements Closeable {
+    private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private final Admin admin;
+    private final Owner owner;
+    private final Closeable lock;
+    private final Census census;
+
+    public Membership(Admin admin) throws IOException {
+        admin.requireOwner();
+        this.admin = admin;
+        this.owner = Owner.read(admin.home);
+        this.lock = owner.lock();
+        try {
+            this.census = admin.await(Membership::counterWorks, PATIENCE);
+            if (!counterWorks(census)) {
+                throw new ClusterUnavailableException(
+                        "a majority of the counter's nodes, " + census.layout().counter()
+                                + ", must be up for that; nothing was changed. See 'tally cluster status'"
+                                + census.mismatch().map(cause -> ": " + cause).orElse("")
+                                + (census.layout().diskless()
+                                        ? ". If a majority have restarted, the counter is lost: run 'tally backup --unconfirmed', and restore that"
+                                        : ""));
+            }
+        } catch (IOException | RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    private static boolean counterWorks(Census census) {
+        return census.leader(Member.COUNTER).isPresent()
+                && (census.layout().awaitsFirstHandover()
+                        || census.endorsersAtWork() > census.layout().counter().size() / 2);
+    }
+
+    /** Makes a bundle for a new node, which takes its share of the shards once it runs. */
+    public Site add(Host host) throws IOException {
+        Bundle bundle = bundle(host, census.layout());
+        return publish(census.layout().adding(bundle.site).rebalanced(), bundle, bundle.site);
+    }
+
+    /** Moves a node's shards, and any part that it has in the counter, to the others. */
+    public void drain(int node) throws IOException {
+        if (site(node).leaving()) {
+            return;
+        }
+        Layout next = census.layout().withLeaving(node);
+        int needed = Math.max(next.replicas(), next.counter().size());
+        if (next.activeSites().size() < needed) {
+            throw new SetupException("the cluster needs " + needed
+                    + " nodes for its replicas and its counter; add a node first, or use 'tally cluster replace'");
+        }
+        if (next.counter().contains(node)) {
+            List<Integer> counter = next.counter();
+            int successor = next.activeSites().stream()
+                    .map(Site::number)
+                    .filter(other -> !counter.contains(other) && census.nodes().containsKey(other))
+                    .findFirst()
+                    .orElseThrow(() -> new ClusterUnavailableException("no running node can take over node " + node
+                            + "'s part in the counter; nothing was changed. Start one first"));
+            next = withCounter(next, swap(counter, node, successor));
+        }
+        publish(next.rebalanced());
+    }
+
+    /** Makes a bundle for a new node that takes the place of another, which need not be running. */
+    public Site replace(int node, Host host) throws IOException {
+        if (site(node).leaving()) {
+            throw new SetupException(
+                    site(node)
+                            + " is leaving already; to correct a replacement, replace the node that it made, or else use 'tally cluster add'");
+        }
+        Layout without = census.layout().withLeaving(node);
+        Bundle bundle = bundle(host, without);
+        Layout next = without.adding(bundle.site);
+        if (next.counter().contains(node)) {
+            next = withCounter(next, swap(next.counter(), node, bundle.site.number()));
+        }
+        return publish(next.rebalanced(), bundle, site(node));
+    }
+
+    /** Makes these nodes the counter. */
+    public void moveCounter(List<Integer> nodes) throws IOException {
+        if (!Set.of(1, 3, 5).contains(nodes.size())
+                || Set.copyOf(nodes).size() != nodes.size()
+                || nodes.stream().anyMatch(node -> site(node).leaving())) {
+            throw new IllegalArgumentException("name one, three or five different nodes, none of them leaving");
+        }
+        Layout next = withCounter(census.layout(), nodes);
+        if (!next.equals(census.layout())) {
+            publish(next);
+        }
+    }
+
+    private Layout withCounter(Layout layout, List<Integer> nodes) throws IOException {
+        if (layout.diskless() && nodes.size() == 1) {
+            throw new IllegalArgumentException("endorsers without a disk need a counter of three or five nodes");
+        }
+        ClusterSecret secret = Secrets.readSecret(admin.home);
+        Layout next = new CounterChange(owner, secret, admin.cluster.topology(), admin.peers).apply(layout, nodes);
+        return layout.awaitsFirstHandover()
+                ? next.withTestament(foundersTestament(secret, next.succession().orElseThrow()))
+                : next;
+    }
+
+    private byte[] foundersTestament(ClusterSecret secret, Succession succession) throws IOException {
+        try (var file = new EndorserFile(admin.home.foundingCounterFile())) {
+            byte[] testament = new Endorser(secret, file.state(), file).bequeath(succession);
+            if (testament.length == 0) {
+                throw new ClusterUnavailableException(
+                        "the counter has been handed to other endorsers than those that are running; create or restore the cluster again");
+            }
+            return testament;
+        } catch (NoSuchFileException | MalformedException e) {
+            throw Home.unusable(admin.home.foundingCounterFile(), e);
+        }
+    }
+
+    private static List<Integer> swap(List<Integer> nodes, int old, int successor) {
+        return nodes.stream().map(node -> node == old ? successor : node).toList();
+    }
+
+    private Site site(int node) {
+        return census.layout()
+                .site(node)
+                .orElseThrow(() ->
+                        new IllegalArgumentException("there is no node " + node + "; see 'tally cluster status'"));
+    }
+
+    /** A node that is leaving and does not run has given up its address. */
+    private Bundle bundle(Host host, Layout layout) throws IOException {
+        List<Site> others = layout.sites().stream()
+                .filter(site -> !site.leaving() || census.isRunning(site.number()))
+                .toList();
+        Host.requireDistinct(
+                Stream.concat(others.stream().map(Host::of), Stream.of(host)).toList());
+        if (!layout.tls() && !host.isLoopback() && others.stream().map(Host::of).allMatch(Host::isLoopback)) {
+            throw new SetupException(
+                    "this cluster was made for loopback, without TLS; back it up, and restore it with --hosts");
+        }
+        int number = layout.nextNode();
+        while (Files.exists(admin.home.node(number).root())) {
+            number++;
+        }
+        return new Bundle(
+                number, host, Secrets.readSecret(admin.home), layout.shards().size());
+    }
+
+    /**
+     * The bundle is on disk first, so that a layout never names an endorser whose key is lost. It gets the page store of
+     * the node that was at {@code predecessor}.
+     */
+    private Site publish(Layout next, Bundle bundle, Site predecessor) throws IOException {
+        KnownStores.survey(admin, census);
+        Optional<StoreChoice> store = KnownStores.recall(admin.home).successorOf(predecessor);
+        // With the present version, the node takes whichever layout is published next, even if that is not this one.
+        Layout provisional = census.layout().adding(bundle.site);
+        bundle.write(admin.home.node(bundle.site.number()), admin.home, admin.cluster, provisional, store);
+        publish(next);
+        return bundle.site;
+    }
+
+    private void publish(Layout changed) throws IOException {
+        Layout next = changed.nextVersion();
+        for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE.toNanos(); ) {
+            try {
+                if (!admin.peers.publish(next).join()) {
+                    throw new ClusterUnavailableException(
+                            "the layout changed meanwhile; see 'tally cluster status', and try again");
+                }
+                admin.peers.offer(next);
+                admin.remember(next);
+                return;
+            } catch (CompletionException noLeader) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
+            }
+        }
+        throw new ClusterUnavailableException(
+                "the counter did not answer, so the change may or may not have been made; see 'tally cluster status'");
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

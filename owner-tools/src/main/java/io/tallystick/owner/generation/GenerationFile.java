@@ -1,0 +1,100 @@
+package io.tallystick.owner.generation;
+
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.owner.Owner;
+import io.tallystick.owner.Secrets;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.crypto.SigningKey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Signs the first cluster file of a generation that follows another. */
+public final class GenerationFile {
+    /** Generations that are numbered by the clock count minutes from here. */
+    private static final Instant CLOCK_START = Instant.parse("2025-01-01T00:00:00Z");
+
+    private final Home home;
+    private final ClusterSecret secret;
+    private final ClusterFile last;
+    private final List<ClusterFile> seen = new ArrayList<>();
+
+    /** It goes by {@code known}, unless the home or the owner has a newer cluster file. */
+    public GenerationFile(Home home, ClusterSecret secret, ClusterFile known) throws IOException {
+        this.home = home;
+        this.secret = secret;
+        ClusterFile newest = known;
+        seen.add(known);
+        for (Path path : List.of(home.clusterFile(), home.ownerClusterFile())) {
+            ClusterFile file = Files.exists(path) ? requireOurs(path, Home.readClusterFile(path)) : newest;
+            seen.add(file);
+            newest = file.supersedes(newest) ? file : newest;
+        }
+        this.last = newest;
+    }
+
+    ClusterFile last() {
+        return last;
+    }
+
+    /**
+     * Returns the home's client configuration with the new file in it. A home that has none gets a new client.
+     *
+     * @param lastIsCertain whether a counter shows that the generation being replaced was the latest
+     */
+    public ClientConfig sign(Owner owner, List<PublicKey> endorsers, boolean lastIsCertain) throws IOException {
+        Topology topology = last.topology();
+        // The owner's files may be an old copy. A number from the clock is still a new one, so versions do not repeat
+        // and clients see it as later.
+        int generation = (int) Math.max(
+                topology.generation() + 1L,
+                lastIsCertain ? 0 : Duration.between(CLOCK_START, Instant.now()).toMinutes());
+        var clients = new ArrayList<>(last.clients());
+        ClientConfig own;
+        if (Files.exists(home.clientConfig())) {
+            own = Secrets.readClientConfig(home);
+            requireOurs(home.clientConfig(), own.cluster());
+        } else {
+            own = new ClientConfig(
+                    SigningKey.generate(new SecureRandom()),
+                    Contact.plain("127.0.0.1", NodeOptions.DEFAULT_PORT),
+                    last);
+            String name = IntStream.iterate(2, n -> n + 1)
+                    .mapToObj(n -> "admin-" + n)
+                    .filter(free ->
+                            clients.stream().noneMatch(listed -> listed.name().equals(free)))
+                    .findFirst()
+                    .orElseThrow();
+            clients.add(Owner.administrator(name, own.key()));
+        }
+        return own.with(own.contact(), owner.revise(last, topology.inGeneration(generation, endorsers), clients));
+    }
+
+    /** Keeps the new file and those that it follows. Call it before the new one takes their place. */
+    public void archive(ClusterFile signed) throws IOException {
+        GenerationArchive.keep(
+                home, Stream.concat(seen.stream(), Stream.of(signed)).toList());
+    }
+
+    private ClusterFile requireOurs(Path path, ClusterFile file) {
+        if (!secret.recognizes(file)) {
+            throw new SetupException(path + " belongs to another cluster than the files in " + home.owner()
+                    + "; use a home that holds only the owner's files");
+        }
+        return file;
+    }
+}

@@ -1,0 +1,28 @@
+package io.tallystick.owner.generation;
+
+import io.tallystick.protocol.Mark;
+import io.tallystick.recovery.log.VoidedTail;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Hears what a recovery or a restore keeps and what it does not. It hears of a loss before that is committed. */
+public interface LossListener {
+    /** The whole log replayed. */
+    void complete(int shard) throws IOException;
+
+    /** The end of the log was cut off, and none of it was final. */
+    void voided(int shard, VoidedTail tail) throws IOException;
+
+    /**
+     * The shard is about to begin a new generation.
+     *
+     * @param kept the end of the history that it goes on from
+     * @param certified how far the old generation was final, unless its counter is gone
+     * @param tail the writes that are known to be lost, if any were looked for
+     */
+    void carried(int shard, Mark kept, Optional<Mark> certified, Optional<VoidedTail> tail) throws IOException;
+
+    /** {@code replacedData} is where the old shard directories are now, if there were any. */
+    void begun(int generation, Optional<Path> replacedData) throws IOException;
+}

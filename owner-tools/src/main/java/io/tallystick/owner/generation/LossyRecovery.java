@@ -1,0 +1,117 @@
+package io.tallystick.owner.generation;
+
+import io.tallystick.node.home.GenerationSwap;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.node.runner.RefusedHistoryException;
+import io.tallystick.owner.Owner;
+import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.recovery.backup.Progress;
+import io.tallystick.recovery.checkpoint.FileCheckpoints;
+import io.tallystick.recovery.log.FileLog;
+import io.tallystick.recovery.log.VoidedTail;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.Set;
+
+/** Begins a new generation from as much of each shard's own directory as replays. */
+public final class LossyRecovery {
+    /**
+     * What the owner allows beyond losing the end of a history.
+     *
+     * @param discarded the shards that are to begin empty
+     * @param otherHistory whether a shard may go on from a history that is known not to be the counter's
+     */
+    public record Permission(Set<Integer> discarded, boolean otherHistory) {}
+
+    private final Home home;
+    private final Permission permission;
+    private final Progress progress;
+    /** Why the owner did not sign for the history that was replayed last. */
+    private volatile Optional<RefusedHistoryException> objection = Optional.empty();
+
+    LossyRecovery(Home home, Permission permission, Progress progress) {
+        this.home = home;
+        this.permission = permission;
+        this.progress = progress;
+    }
+
+    /** The caller holds the home's lock, and has recovered in place every shard that could be. */
+    void run(ClusterSecret secret, ClusterFile cluster, LossListener listener) throws IOException {
+        Owner owner = Owner.read(home);
+        try (Closeable lock = owner.lock()) {
+            var earlier = new GenerationFile(home, secret, cluster);
+            try (var next = new SingleGeneration(home, owner, secret, earlier, Paging.offline(home))) {
+                carryAll(next, listener);
+                next.succeed(earlier, listener);
+            }
+        }
+    }
+
+    private void carryAll(SingleGeneration next, LossListener listener) throws IOException {
+        var kept = new ArrayList<Mark>();
+        var tails = new ArrayList<VoidedTail>();
+        for (int shard = 0; shard < next.cluster().topology().shards().size(); shard++) {
+            progress.begin("carrying shard " + shard + " into a new generation", 0);
+            tails.add(new VoidedTail(GenerationSwap.replacedShard(home, next.cluster(), shard)));
+            kept.add(
+                    permission.discarded().contains(shard)
+                            ? next.beginEmpty(shard)
+                            : carry(next, shard, tails.get(shard)));
+        }
+        for (int shard = 0; shard < kept.size(); shard++) {
+            listener.carried(shard, kept.get(shard), next.certified(shard), Optional.of(tails.get(shard)));
+        }
+    }
+
+    /** Lists in {@code tail} what does not replay. */
+    private Mark carry(SingleGeneration next, int shard, VoidedTail tail) throws IOException {
+        try {
+            try {
+                return carry(next, shard, Long.MAX_VALUE, tail);
+            } catch (RefusedHistoryException refused) {
+                return carry(next, shard, refused.recordsBeforeTheRefusedOne().orElseThrow(() -> refused), tail);
+            }
+        } catch (RefusedHistoryException refused) {
+            throw objection.orElse(RefusedHistoryException.beyondRecovery(shard, home.shard(shard), refused.reason()));
+        }
+    }
+
+    private Mark carry(SingleGeneration next, int shard, long records, VoidedTail tail) throws IOException {
+        try (var log = new FileLog(home.shard(shard), Runnable::run, () -> {})) {
+            log.voidAfter(records, tail);
+            Mark kept = next.carry(shard, new FileCheckpoints(home.shard(shard)).whole(), log, reached -> {
+                objection = objectTo(reached, shard, next);
+                return objection.isEmpty();
+            });
+            log.listUnread(tail);
+            return kept;
+        }
+    }
+
+    /** Whoever holds the data chooses what replays, so the owner signs unasked only for what can be a shorter history. */
+    private Optional<RefusedHistoryException> objectTo(Mark reached, int shard, SingleGeneration next) {
+        if (reached.position().equals(Position.NONE)) {
+            return Optional.of(
+                    RefusedHistoryException.beyondRecovery(shard, home.shard(shard), "none of its history is left"));
+        }
+        boolean other = Era.generation(reached.position().era()) != next.replacedGeneration()
+                || next.certified(shard)
+                        .filter(mark -> !mark.equals(reached) && !mayPrecede(reached.position(), mark.position()))
+                        .isPresent();
+        return other && !permission.otherHistory()
+                ? Optional.of(RefusedHistoryException.otherHistory(shard, home.shard(shard), reached.position()))
+                : Optional.empty();
+    }
+
+    /** A tail that a later incarnation voided is in an earlier era, but can have higher LSNs. */
+    private static boolean mayPrecede(Position earlier, Position later) {
+        return earlier.era() <= later.era() && earlier.lsn() < later.lsn();
+    }
+}

@@ -1,0 +1,106 @@
+package io.tallystick.owner.generation;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.verifier.Verifier;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.node.runner.ShardRunner;
+import io.tallystick.owner.Owner;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.recovery.counter.JointCounter;
+import io.tallystick.recovery.counter.LocalCounter;
+import io.tallystick.shard.Counter;
+import io.tallystick.shard.LogSource;
+import io.tallystick.shard.checkpoint.CheckpointSource;
+import io.tallystick.shard.engine.Origin;
+import io.tallystick.shard.engine.ShardOptions;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/**
+ * A generation in the making, for a single server or a cluster: new endorsers, a cluster file that names them, and for
+ * each shard the owner's signature over the exact state to go on from. Its files are made aside, so closing it before
+ * {@link #install} leaves the home as it was.
+ */
+abstract class NewGeneration implements Closeable {
+    /** Starts one shard in the new generation, and leaves it stopped with a checkpoint. */
+    interface Start {
+        void run(ShardRunner runner) throws IOException;
+    }
+
+    final Home home;
+    final Owner owner;
+    final ClusterSecret secret;
+
+    NewGeneration(Home home, Owner owner, ClusterSecret secret) {
+        this.home = home;
+        this.owner = owner;
+        this.secret = secret;
+    }
+
+    /** Makes a shard with a fresh verifier, which asks these endorsers directly and will serve no client. */
+    static ShardRunner offlineRunner(
+            int shard, Path directory, Paging paging, ClusterSecret secret, List<Endorser> endorsers)
+            throws IOException {
+        List<Counter> members = endorsers.stream()
+                .<Counter>map(endorser -> new LocalCounter(endorser::answer, endorser::promisedEra, Runnable::run))
+                .toList();
+        return new ShardRunner(
+                shard,
+                directory,
+                1,
+                paging,
+                ShardOptions.defaults(Duration.ofSeconds(1), 1),
+                new Verifier(secret, shard, new SecureRandom()),
+                new JointCounter(members));
+    }
+
+    abstract ClusterFile cluster();
+
+    /** How far the shard was final in the generation that this one replaces, if that counter is at hand. */
+    abstract Optional<Mark> certified(int shard);
+
+    /** Runs {@code start} on a shard with an empty directory, and puts its files where {@link #install} expects them. */
+    abstract void stage(int shard, Start start) throws IOException;
+
+    /** Puts this generation in place, and returns where the files that it replaces have gone. Every shard must be staged. */
+    abstract Optional<Path> install() throws IOException;
+
+    /**
+     * Has a fresh verifier replay a history and carry it into this generation, and returns where that history ends.
+     *
+     * @param approval whether the owner is to sign for a history that ends there; if not, the verifier refuses it
+     */
+    final Mark carry(int shard, CheckpointSource checkpoint, LogSource log, Predicate<Mark> approval)
+            throws IOException {
+        var end = new CompletableFuture<Mark>();
+        stage(
+                shard,
+                runner -> runner.checkpointFrom(new Origin(cluster(), checkpoint, log, (request, reached) -> {
+                    end.complete(reached);
+                    return approval.test(reached) ? owner.signGenesis(request, cluster(), reached) : new byte[0];
+                })));
+        return end.join();
+    }
+
+    /** Begins a shard with no keys. */
+    final Mark beginEmpty(int shard) throws IOException {
+        stage(shard, runner -> runner.checkpointFrom(runner.origin(cluster(), owner.signerOfEmptyShard(cluster()))));
+        return Mark.NONE;
+    }
+
+    /** Like {@link #install}, for a generation that follows others. */
+    final void succeed(GenerationFile earlier, LossListener listener) throws IOException {
+        earlier.archive(cluster());
+        listener.begun(cluster().topology().generation(), install());
+    }
+}

@@ -1,0 +1,104 @@
+package io.tallystick.owner.generation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tallystick.enclave.counter.Endorser;
+import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.node.home.GenerationSwap;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.home.SetupException;
+import io.tallystick.node.pages.Paging;
+import io.tallystick.owner.CounterFile;
+import io.tallystick.owner.Owner;
+import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.recovery.log.FileLog;
+import io.tallystick.shard.DurableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Optional;
+
+/** A single server's next generation, which {@link GenerationSwap} puts in place. */
+final class SingleGeneration extends NewGeneration {
+    private final Paging paging;
+    private final int replacedGeneration;
+    private final Optional<List<Mark>> certified;
+    private final ClientConfig client;
+
+    /** The caller holds the home's lock and the owner's. */
+    SingleGeneration(Home home, Owner owner, ClusterSecret secret, GenerationFile file, Paging paging)
+            throws IOException {
+        super(home, owner, secret);
+        this.paging = paging;
+        // An attempt that failed at its last step leaves the owner's file a generation ahead of the home's.
+        ClusterFile replaced = Files.exists(home.clusterFile()) ? home.readClusterFile() : file.last();
+        replacedGeneration = replaced.topology().generation();
+        certified = readCounter(replaced);
+        byte[] counter = Endorser.newState(file.last().topology().shards().size(), new SecureRandom());
+        client = file.sign(
+                owner, List.of(new Endorser(secret, counter, state -> {}).publicKey()), certified.isPresent());
+        GenerationSwap.prepare(home, client.cluster());
+        DurableFiles.replace(GenerationSwap.staged(home.counterFile()), EndorserFile.image(counter), true);
+    }
+
+    private Optional<List<Mark>> readCounter(ClusterFile replaced) throws IOException {
+        if (!CounterFile.isReadable(home)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(CounterFile.certified(home, secret, replaced));
+        } catch (SetupException ofAnotherGeneration) {
+            return Optional.empty();
+        }
+    }
+
+    int replacedGeneration() {
+        return replacedGeneration;
+    }
+
+    @Override
+    ClusterFile cluster() {
+        return client.cluster();
+    }
+
+    @Override
+    Optional<Mark> certified(int shard) {
+        return certified.map(marks -> marks.get(shard));
+    }
+
+    /** It may be called again for a shard whose start has failed. */
+    @Override
+    void stage(int shard, Start start) throws IOException {
+        Path directory = GenerationSwap.stagedShard(home, shard);
+        DurableFiles.deleteTree(directory);
+        FileLog.create(directory, cluster());
+        try (var counter = new CounterFile(GenerationSwap.staged(home.counterFile()), secret, cluster())) {
+            start.run(offlineRunner(shard, directory, paging, secret, counter.endorsers()));
+        }
+    }
+
+    @Override
+    Optional<Path> install() throws IOException {
+        DurableFiles.replace(
+                GenerationSwap.staged(home.secretFile()), secret.revealText().getBytes(UTF_8), true);
+        DurableFiles.replace(
+                GenerationSwap.staged(home.clientConfig()), client.revealText().getBytes(UTF_8), true);
+        // Any page store can start from any checkpoint, so this file need not be part of the swap.
+        paging.file().write(home);
+        owner.remember(cluster());
+        GenerationSwap.commit(home, cluster());
+        return Optional.of(GenerationSwap.replacedData(home, cluster())).filter(Files::exists);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (!GenerationSwap.isCommitted(home)) {
+            GenerationSwap.discard(home);
+        }
+    }
+}
