@@ -305,11 +305,10 @@
             <argLine>"@${server.options}" -Xmx2g</argLine>
             <systemPropertyVariables>
               <tallystick.root>${maven.multiModuleProjectDirectory}</tallystick.root>
+              <jqwik.database>target/jqwik-database-${surefire.forkNumber}</jqwik.database>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>
-                jqwik.database = target/jqwik-database
-                jqwik.reporting.onlyfailures = true
                 junit.jupiter.execution.timeout.default = 5m
               </configurationParameters>
             </properties>

@@ -119,12 +119,7 @@
 
   <profiles>
     <profile>
-      <id>tarball</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
+      <id>dist</id>
       <build>
         <plugins>
           <plugin>

@@ -16,7 +16,11 @@
     <skipPitest>false</skipPitest>
     <maven.install.skip>true</maven.install.skip>
     <tallystick.placement>embedded</tallystick.placement>
-    <tallystick.leftOut>long</tallystick.leftOut>
+    <tallystick.fullSeeds>false</tallystick.fullSeeds>
+    <!-- The tests to run, as a JUnit tag expression. By default they are the fast tier. -->
+    <groups>!long</groups>
+    <!-- Real clusters lose their leaders when they must share two cores, so these tests have nothing beside them. -->
+    <tallystick.alone>alone | (long &amp; !parallel)</tallystick.alone>
   </properties>
 
   <dependencies>
@@ -99,25 +103,49 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <excludedGroups>${tallystick.leftOut}</excludedGroups>
           <systemPropertyVariables>
             <tallystick.placement>${tallystick.placement}</tallystick.placement>
-            <tallystick.leftOut>${tallystick.leftOut}</tallystick.leftOut>
+            <tallystick.fullSeeds>${tallystick.fullSeeds}</tallystick.fullSeeds>
+            <!-- Without the sign, Maven would take the placeholder for an empty property of its own. -->
+            <tallystick.fork>+${surefire.forkNumber}</tallystick.fork>
             <!-- The simulator tears thousands of writes, and each would be reported. -->
             <org.slf4j.simpleLogger.log.io.tallystick>error</org.slf4j.simpleLogger.log.io.tallystick>
             <org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>off</org.slf4j.simpleLogger.log.io.tallystick.recovery.replica>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <groups>(${groups}) &amp; !(${tallystick.alone})</groups>
+              <forkCount>2</forkCount>
+              <!-- This starts the long SQL tests early, so that the forks end at about the same time. -->
+              <runOrder>reversealphabetical</runOrder>
+              <!-- Each fork has one core, on which G1's threads and small young generation only cost time. -->
+              <argLine>"@${server.options}" -Xmx2g -XX:+UseSerialGC -Xms1g -XX:MaxNewSize=256m</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>alone</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>(${groups}) &amp; (${tallystick.alone})</groups>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
 
   <profiles>
-    <!-- Adds the tests that would take "mvn verify" past a quarter of an hour. -->
+    <!-- Both tiers, with all the simulators' seeds. -->
     <profile>
       <id>long</id>
       <properties>
-        <tallystick.leftOut>none-of-them</tallystick.leftOut>
+        <groups>long | !long</groups>
+        <tallystick.fullSeeds>true</tallystick.fullSeeds>
       </properties>
     </profile>
     <!-- The lying-host, crash and cluster tests, with each verifier in a trusted process. -->
@@ -128,7 +156,7 @@
         <test>**/lying/*Test,CrashTest,**/cluster/*Test</test>
       </properties>
     </profile>
-    <!-- Half an hour on three nodes, with kills. -->
+    <!-- An hour and a half on three nodes, with kills. -->
     <profile>
       <id>soak</id>
       <properties>

@@ -58,12 +58,7 @@
 
   <profiles>
     <profile>
-      <id>documented</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
+      <id>dist</id>
       <build>
         <plugins>
           <plugin>

@@ -25,6 +25,7 @@ import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Randomness;
 import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,12 +46,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real server processes, killed under a load of money transfers. */
 class CrashTest {
@@ -71,23 +73,29 @@ class CrashTest {
         }
     }
 
-    /** The other two take minutes. */
-    static Stream<StoreChoice.Kind> stores() {
-        return Prerequisites.isLongRun() ? Stream.of(StoreChoice.Kind.values()) : Stream.of(StoreChoice.Kind.CHRONICLE);
-    }
-
     private String named(StoreChoice.Kind store, Path directory) throws Exception {
         redis = store == StoreChoice.Kind.REDIS ? new RedisServer(directory) : null;
         return redis != null ? redis.url() : store.name().toLowerCase(Locale.ROOT);
     }
 
+    @Test
+    @Tag("alone")
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
+    void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(@TempDir Path directory) throws Exception {
+        killUnderLoad(StoreChoice.Kind.CHRONICLE, directory);
+    }
+
     @ParameterizedTest
-    @MethodSource("stores")
-    @org.junit.jupiter.api.Timeout(value = 30, unit = TimeUnit.MINUTES)
-    void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(
-            StoreChoice.Kind store, @TempDir Path directory) throws Exception {
+    @EnumSource(names = "CHRONICLE", mode = EnumSource.Mode.EXCLUDE)
+    @Tag("long")
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
+    void soItIsOnTheOtherPageStores(StoreChoice.Kind store, @TempDir Path directory) throws Exception {
+        killUnderLoad(store, directory);
+    }
+
+    private void killUnderLoad(StoreChoice.Kind store, Path directory) throws Exception {
         var home = new Home(directory.resolve("home"));
-        var random = new Random();
+        var random = Randomness.fresh();
         ExecutorService pool = Executors.newFixedThreadPool(THREADS);
         JavaProcess server = JavaProcess.tally(
                         home, "serve", "--port", "0", "--shards", "2", "--store", named(store, directory))
@@ -138,6 +146,7 @@ class CrashTest {
 
     /** SIGKILL leaves the page cache intact, so only the system calls show that a sync comes before the reply. */
     @Test
+    @Tag("long")
     void writeIsNotAcknowledgedWhenItsSyncFails(@TempDir Path directory) throws Exception {
         Prerequisites.program("strace");
         var home = new Home(directory.resolve("home"));
@@ -174,7 +183,8 @@ class CrashTest {
 
     /** The server runs in a mount namespace of its own, where data/ is a file system of 4 MiB. */
     @ParameterizedTest
-    @MethodSource("stores")
+    @EnumSource
+    @Tag("long")
     void fullDiskLosesNothingThatWasAcknowledged(StoreChoice.Kind store, @TempDir Path directory) throws Exception {
         Prerequisites.privateMounts();
         var home = new Home(directory.resolve("home"));

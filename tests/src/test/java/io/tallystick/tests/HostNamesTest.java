@@ -49,7 +49,7 @@ class HostNamesTest {
 
     private JavaProcess count(Home home, Node node, Path hosts, String timeout) throws IOException {
         return JavaProcess.tally(
-                List.of("-Djdk.net.hosts.file=" + hosts, "-XX:TieredStopAtLevel=1"),
+                List.of("-Djdk.net.hosts.file=" + hosts),
                 directory,
                 home,
                 "count",

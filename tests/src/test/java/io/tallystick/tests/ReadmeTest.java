@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +24,7 @@ class ReadmeTest {
     Path user;
 
     @Test
+    @Tag("alone")
     void commandsAndExampleDoWhatItSays() throws Exception {
         Path lib = Prerequisites.packagedLibraries();
         Prerequisites.freePort(NodeOptions.DEFAULT_PORT);

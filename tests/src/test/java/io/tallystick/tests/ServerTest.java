@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Rude clients against a server process with a 320 MiB heap. After each, a polite client must be unaffected. */
+@Tag("long")
 class ServerTest {
     private static Home home;
     private static JavaProcess server;
@@ -42,7 +43,8 @@ class ServerTest {
     @BeforeAll
     static void serve(@TempDir Path directory) throws Exception {
         home = new Home(directory.resolve("home"));
-        server = JavaProcess.serve(home, 1);
+        server = JavaProcess.tallyForLoad(home, "serve", "--port", "0", "--shards", "1")
+                .awaitOutput("ready");
         polite = Nodes.client(home, Mode.DEFERRED);
         polite.put(bytes("large"), new byte[Limits.VALUE_BYTES]);
     }
@@ -121,7 +123,6 @@ class ServerTest {
     }
 
     @Test
-    @Tag("long")
     void silentConnectionsGiveWayToClients() throws IOException {
         Address address = Secrets.readClientConfig(home).contact().addresses().get(0);
         var silent = new ArrayList<Socket>();
@@ -144,7 +145,6 @@ class ServerTest {
 
     /** Each asks for 4 GiB of replies. */
     @Test
-    @Tag("long")
     void clientsThatDoNotReadTheirRepliesCostBoundedMemory() throws IOException {
         var deaf = new ArrayList<RawClient>();
         try {
@@ -163,7 +163,6 @@ class ServerTest {
     }
 
     @Test
-    @Tag("long")
     void slowReaderGetsEveryReplyInTheEnd() throws IOException {
         try (RawClient slow = new RawClient(home).open()) {
             slow.send(slow.frame(Collections.nCopies(1000, Op.GET.request(bytes("large")))));
@@ -176,7 +175,6 @@ class ServerTest {
 
     /** Together they send 1.5 GiB, as fast as the server will take it, and read nothing until they are done. */
     @Test
-    @Tag("long")
     void floodingClientsCostBoundedMemory() throws Exception {
         byte[] compare = Op.IF_VALUE.request(bytes("absent"), new byte[Limits.VALUE_BYTES]);
         var transaction = new Buffer();

@@ -76,7 +76,7 @@ class FailoverTest {
     }
 
     @Test
-    @Tag("long")
+    @Tag("alone")
     void killedLeaderIsReplacedAndCatchesUpFromACheckpoint() throws Exception {
         try (var load = new LiveLoad(cluster.home)) {
             load.await(200);
@@ -176,6 +176,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void deposedLeaderThatStillAnswersGetsNothingAccepted() throws Exception {
         String key = cluster.keyOn(0, "balance");
         int old = cluster.leaderOf(0);
@@ -210,6 +211,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void withoutAMajorityCallsAreUnavailableAndNeverNegative() throws Exception {
         String key = cluster.keyOn(0, "present");
         cluster.tally.succeed("put", key, "first");
@@ -239,6 +241,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void debitWhoseReplyIsDroppedIsAppliedOnceAndItsOutcomeIsUnknown() throws Exception {
         try (Tallystick client = cluster.client()) {
             client.put("{ann}balance", "100");
@@ -269,6 +272,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void requestsSentToTheWrongShardGetNoAnswerAndAScanLeavesNoShardOut() throws Exception {
         var keys = new TreeSet<String>();
         for (int shard = 0; shard < SHARDS; shard++) {

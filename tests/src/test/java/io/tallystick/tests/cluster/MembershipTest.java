@@ -40,6 +40,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real nodes, with TLS, that come and go while the cluster serves. */
+@Tag("long")
 class MembershipTest {
     private static Processes cluster;
 
@@ -55,7 +56,6 @@ class MembershipTest {
     }
 
     @Test
-    @Tag("long")
     void nodesAreAddedDrainedAndReplacedUnderLoad(@TempDir Path directory) throws Exception {
         cluster.tally.assertFails(2, "add a node first", "cluster", "drain", "0");
         try (var load = new LiveLoad(cluster.home)) {

@@ -31,14 +31,9 @@ import java.util.stream.Stream;
 
 /** A cluster made by {@code tally cluster create}, with each node a process that a test can signal. */
 final class Processes implements Closeable {
-    /** Short logs, so that a node that was away finds them purged. The rest makes a JVM start sooner. */
-    static final List<String> OPTIONS = List.of(
-            "-Dtallystick.counterSnapshotEntries=200",
-            "-Dtallystick.stallSeconds=8",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:+UnlockDiagnosticVMOptions",
-            "-XX:-BytecodeVerificationRemote");
+    /** Short logs, so that a node that was away finds them purged. */
+    static final List<String> OPTIONS =
+            List.of("-Dtallystick.counterSnapshotEntries=200", "-Dtallystick.stallSeconds=8");
 
     final Home home;
     final Commands tally;

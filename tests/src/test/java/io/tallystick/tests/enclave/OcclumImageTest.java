@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -84,6 +85,8 @@ class OcclumImageTest {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void launcherIgnoresItsHostAndTheShimQuotesSealsAndUnseals() throws Exception {
         build("-Wl,--wrap=open,--wrap=ioctl", Prerequisites.ROOT + "/tests/src/test/c/device.c");
         var cluster = new TestCluster(1, 1, 1);

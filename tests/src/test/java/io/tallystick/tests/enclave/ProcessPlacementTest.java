@@ -50,6 +50,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A server and its verifier's process, set up apart as an operator would. */
+@Tag("long")
 class ProcessPlacementTest {
     @TempDir
     Path directory;
@@ -144,7 +145,6 @@ class ProcessPlacementTest {
     }
 
     @Test
-    @Tag("long")
     void largestTransactionFitsA96MebibyteHeap() throws Exception {
         JavaProcess verifier = verifier("-Xmx96m");
         server();
@@ -265,15 +265,7 @@ class ProcessPlacementTest {
     }
 
     private JavaProcess server() throws Exception {
-        JavaProcess process = JavaProcess.tally(
-                List.of("-XX:TieredStopAtLevel=1"),
-                directory,
-                home,
-                "serve",
-                "--port",
-                "0",
-                "--verifier",
-                address.toString());
+        JavaProcess process = JavaProcess.tally(home, "serve", "--port", "0", "--verifier", address.toString());
         running.<Closeable>add(process::close);
         return process.awaitOutput("ready");
     }

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Checks every interleaving of the model in {@code src/test/spin}. */
 @Tag("long")
+@Tag("parallel")
 class SpinTest {
     @TempDir
     Path directory;

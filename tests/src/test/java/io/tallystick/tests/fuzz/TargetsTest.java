@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Randomness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,7 +19,7 @@ class TargetsTest {
     @ValueSource(strings = {"frame", "batch", "log", "checkpoint", "cluster"})
     void badInputGivesATypedError(String name) throws IOException {
         Target target = Target.named(name);
-        var random = new Random(1);
+        var random = Randomness.seeded(1);
         assertThat(target.seeds()).isNotEmpty();
         for (byte[] seed : target.seeds()) {
             target.accept(seed);

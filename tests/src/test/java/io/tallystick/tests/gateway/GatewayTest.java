@@ -6,8 +6,8 @@ import io.tallystick.client.Mode;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Ports;
 import io.tallystick.tests.support.Programs;
-import io.tallystick.tests.support.RedisServer;
 import io.tallystick.tests.support.Resp;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -160,13 +160,14 @@ class GatewayTest {
     }
 
     @Test
+    @Tag("long")
     void commandServesTlsBehindAPassword() throws Exception {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
         String certificate = directory.resolve("cert.pem").toString();
         String key = directory.resolve("key.pem").toString();
         Programs.selfSign(directory, certificate, key);
         Path password = Files.writeString(directory.resolve("password"), "sesame\r\n");
-        String port = "" + RedisServer.freePort();
+        String port = "" + Ports.free();
         try (var gateway = JavaProcess.tally(
                         front.home,
                         "gateway",
@@ -214,9 +215,9 @@ class GatewayTest {
     @Tag("long")
     void clientThatNeverReadsCannotExhaustMemory() throws Exception {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
-        int port = RedisServer.freePort();
-        try (var gateway =
-                JavaProcess.tally(front.home, "gateway", "--port", "" + port).awaitOutput("ready")) {
+        int port = Ports.free();
+        try (var gateway = JavaProcess.tallyForLoad(front.home, "gateway", "--port", "" + port)
+                .awaitOutput("ready")) {
             Resp client = front.connect(port);
             client.call("SET", "large", "x".repeat(1_000_000));
             assertThat(client.pipeline(List.of(command("MGET", Collections.nCopies(1000, "large").stream())))

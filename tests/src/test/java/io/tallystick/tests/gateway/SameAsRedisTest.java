@@ -15,12 +15,15 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The same commands get the same replies from a gateway and from a real Redis. */
+@Tag("long")
+@Tag("parallel")
 class SameAsRedisTest {
     private static final int SEEDS = Integer.getInteger("tallystick.redisSeeds", 20);
     private static final int PIPELINES = 40;
@@ -34,8 +37,9 @@ class SameAsRedisTest {
         try (var redis = new RedisServer(directory);
                 var front = new Front(directory, shards, secrecy)) {
             int port = front.gateway(mode, Optional.of(RedisServer.PASSWORD), Clock.systemUTC());
-            for (int run = 0; run < SEEDS; run++) {
-                long seed = run + 1000L * (shards + (mode == Mode.ONLINE ? 0 : 10));
+            long first = 1000L * (shards + (mode == Mode.ONLINE ? 0 : 10));
+            System.out.println("Seeds " + first + " to " + (first + SEEDS - 1));
+            for (long seed = first; seed < first + SEEDS; seed++) {
                 compare(front.connect(port), front.connect(redis.port()), seed, shards > 1);
             }
         }

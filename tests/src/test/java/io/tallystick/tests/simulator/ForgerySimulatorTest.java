@@ -11,13 +11,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code -Dtallystick.forgerySeeds} {@link Seeds}. */
 class ForgerySimulatorTest {
-    private static final int SEEDS = Integer.getInteger("tallystick.forgerySeeds", 100);
+    private static final int SEEDS = Seeds.count("tallystick.forgerySeeds", 100);
 
     private DataKeyName dataKey;
 
@@ -30,18 +31,17 @@ class ForgerySimulatorTest {
 
     @Test
     @Timeout(value = 3, unit = TimeUnit.HOURS)
+    @Tag("seeds")
     void noForgeryOutlastsTheCrashThatHidesIt() {
         ForgerySimulation.Tally total = Seeds.sum(SEEDS, this::run, ForgerySimulation.Tally::plus);
-        if (SEEDS >= 100) {
-            Books.Totals books = total.books();
-            assertThat(List.of(books.lastingOrders(), books.finalReads(), total.finalResults(), total.forgeries()))
-                    .allMatch(count -> count > 10L * SEEDS);
-            assertThat(List.of(books.misledOrders(), total.alarms(), total.droppedRecords()))
-                    .allMatch(count -> count > SEEDS);
-            assertThat(total.crashes() - total.alarms())
-                    .as("crashes before it was caught")
-                    .isGreaterThan(2L * SEEDS);
-        }
+        Books.Totals books = total.books();
+        assertThat(List.of(books.lastingOrders(), books.finalReads(), total.finalResults(), total.forgeries()))
+                .allMatch(count -> count >= Seeds.least(SEEDS, 10L * SEEDS));
+        assertThat(List.of(books.misledOrders(), total.alarms(), total.droppedRecords()))
+                .allMatch(count -> count >= Seeds.least(SEEDS, SEEDS));
+        assertThat(total.crashes() - total.alarms())
+                .as("crashes before it was caught")
+                .isGreaterThanOrEqualTo(Seeds.least(SEEDS, 2L * SEEDS));
     }
 
     @Test

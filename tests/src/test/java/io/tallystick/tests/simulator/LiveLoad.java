@@ -7,6 +7,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Randomness;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -29,6 +30,7 @@ public final class LiveLoad implements AutoCloseable {
     private final History history = new History();
     private final List<Customer> customers = new ArrayList<>();
     private final List<Throwable> bugs = new CopyOnWriteArrayList<>();
+    private final Random seeds = Randomness.fresh();
     private final Home home;
 
     public LiveLoad(Home home) {
@@ -36,7 +38,12 @@ public final class LiveLoad implements AutoCloseable {
         onThread(() -> {
             for (Mode mode : List.of(Mode.DEFERRED, Mode.DEFERRED, Mode.ONLINE)) {
                 var customer = new Customer(
-                        "#" + customers.size(), history, thread, this::later, new Random(), () -> client(mode));
+                        "#" + customers.size(),
+                        history,
+                        thread,
+                        this::later,
+                        new Random(seeds.nextLong()),
+                        () -> client(mode));
                 customers.add(customer);
                 customer.start(Integer.MAX_VALUE);
             }
@@ -100,7 +107,8 @@ public final class LiveLoad implements AutoCloseable {
         // Results that were in doubt get their verdict, whichever it is.
         customers.forEach(customer ->
                 customer.client.verifyAsync().exceptionally(unconfirmed -> null).join());
-        var auditor = new Customer("auditor", history, thread, this::later, new Random(), () -> client(Mode.ONLINE));
+        var auditor = new Customer(
+                "auditor", history, thread, this::later, new Random(seeds.nextLong()), () -> client(Mode.ONLINE));
         try (Tallystick client = auditor.client) {
             onThread(() -> auditor.scan("r")).join();
         }

@@ -14,8 +14,22 @@ final class Seeds {
 
     private Seeds() {}
 
+    /** How many seeds to run: as many as the property says, or else all with {@code -Plong}, and a fifth without. */
+    static int count(String property, int all) {
+        return Integer.getInteger(property, Boolean.getBoolean("tallystick.fullSeeds") ? all : all / 5);
+    }
+
+    /**
+     * The least total with which a run of {@code count} seeds passes a coverage check. From 100 seeds on, the total must exceed
+     * {@code bound}. Fewer seeds vary more, so they must reach a share of the bound that falls with their number.
+     */
+    static long least(int count, long bound) {
+        return (bound + 1) * Math.min(count, 100) / 100;
+    }
+
     /** Prints and returns the sum of what the runs got through. */
     static <T> T sum(int count, Run<T> run, BinaryOperator<T> plus) {
+        System.out.println("Seeds " + FIRST + " to " + (FIRST + count - 1));
         // Threads take the seeds in order, so that a low seed which fails is not hidden by a high one.
         var next = new AtomicLong(FIRST);
         T total = LongStream.range(0, count)

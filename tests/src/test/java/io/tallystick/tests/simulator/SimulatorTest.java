@@ -6,23 +6,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs {@code -Dtallystick.seeds} {@link Seeds}. */
 class SimulatorTest {
-    private static final int SEEDS = Integer.getInteger("tallystick.seeds", 500);
+    private static final int SEEDS = Seeds.count("tallystick.seeds", 500);
 
     @Test
     @org.junit.jupiter.api.Timeout(value = 3, unit = TimeUnit.HOURS)
+    @Tag("seeds")
     void finalResultsAreLinearizableWhateverTheHostDoes() {
         Simulation.Tally total = Seeds.sum(SEEDS, SimulatorTest::run, Simulation.Tally::plus);
-        if (SEEDS >= 100) {
-            assertThat(total.requests()).isGreaterThan(1000L * SEEDS);
-            assertThat(total.books().lastingOrders()).isGreaterThan(20L * SEEDS);
-            assertThat(total.finalResults()).isGreaterThan(total.requests() / 2);
-            assertThat(List.of(total.crashes(), total.checkpoints())).allMatch(count -> count > SEEDS);
-            assertThat(List.of(total.alarms(), total.voidedTails())).allMatch(count -> count > 0);
-        }
+        assertThat(total.requests()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, 1000L * SEEDS));
+        assertThat(total.books().lastingOrders()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, 20L * SEEDS));
+        assertThat(total.finalResults()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, total.requests() / 2));
+        assertThat(List.of(total.crashes(), total.checkpoints())).allMatch(count -> count >= Seeds.least(SEEDS, SEEDS));
+        assertThat(List.of(total.alarms(), total.voidedTails()))
+                .allMatch(count -> count >= Seeds.least(SEEDS, SEEDS / 100));
     }
 
     @Test

@@ -20,9 +20,12 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Damage to a stopped store's files gives an alarm or the right data, and never other data. */
+@Tag("long")
+@Tag("parallel")
 class StoredBytesTest {
     private final Scheduler scheduler = new Scheduler();
     private final TestCluster cluster = new TestCluster(1, 1, 1);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,8 +24,11 @@ import org.junit.jupiter.api.io.TempDir;
  * Three nodes under YCSB, Redis, SQL and receipts, with a node killed every three minutes. Run it with {@code -Psoak}.
  * Node 0 and the gateway are never killed, since a restart would hide a leak.
  */
+@Tag("alone")
 class Soak {
-    private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("tallystick.soakMinutes", 30));
+    /** Each third must span several checkpoints of a log of the default size, or its medians would depend on chance. */
+    private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("tallystick.soakMinutes", 90));
+
     private static final Duration TICK = Duration.ofSeconds(5);
     private static final int TICKS_BETWEEN_KILLS = 36;
     private static final int TICKS_DOWN = 4;
@@ -128,11 +132,10 @@ class Soak {
         return launch(home, arguments.toArray(String[]::new));
     }
 
-    /** With the real launcher. Logs are cut sooner than by default, so that the disk goes through many cycles. */
+    /** With the real launcher and its defaults. */
     private JavaProcess launch(Home on, String... arguments) throws IOException {
         var command = new ArrayList<>(List.of(
                 "env",
-                "TALLY_JAVA_OPTS=-Dtallystick.checkpointLogBytes=2000000",
                 "TALLY_HOME=" + on.root(),
                 Prerequisites.ROOT.resolve("bin/tally").toString()));
         command.addAll(List.of(arguments));

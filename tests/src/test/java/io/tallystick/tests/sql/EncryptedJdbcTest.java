@@ -5,6 +5,7 @@ import org.junit.jupiter.api.Tag;
 
 /** All the same, with a data key. */
 @Tag("long")
+@Tag("parallel")
 class EncryptedJdbcTest extends JdbcTest {
     @Override
     Front.Secrecy secrecy() {

@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** SQLite's logic tests. Every statement and query of each file must pass. */
 @Tag("long")
+@Tag("parallel")
 class LogicTest {
     @TempDir
     Path directory;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Ordering;
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.Randomness;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Queries and changes over awkward values, with NULLs everywhere, give what H2 gives. */
+@Tag("parallel")
 class SameAsH2Test {
     private static final Map<String, List<String>> VALUES = new TreeMap<>(Map.of(
             "i", List.of("-2147483648", "-1", "0", "1", "2", "3", "255", "256", "2147483647"),
@@ -95,7 +97,7 @@ class SameAsH2Test {
     @TempDir
     Path directory;
 
-    private final Random random = new Random(1);
+    private final Random random = Randomness.seeded(1);
     private Front front;
     private Sql ours;
     private Sql theirs;

@@ -50,7 +50,7 @@ class TpccTest {
         var home = new Home(directory.resolve("home"));
         String url = "jdbc:tally:" + home.root() + "?timeout=120";
         Callable<JavaProcess> serve =
-                () -> JavaProcess.tally(home, "serve", "--port", "0").awaitOutput("ready");
+                () -> JavaProcess.tallyForLoad(home, "serve", "--port", "0").awaitOutput("ready");
         ExecutorService pool = Executors.newCachedThreadPool();
         JavaProcess server = serve.call();
         if (secrecy == Front.Secrecy.ENCRYPTED) {

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** All 22 queries at scale 0.01 give H2's answers. */
 @Tag("long")
+@Tag("parallel")
 class TpchTest {
     @TempDir
     Path directory;

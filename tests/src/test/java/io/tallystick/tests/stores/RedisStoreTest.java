@@ -14,6 +14,7 @@ import io.tallystick.pagestore.redis.RedisUrl;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Ports;
 import io.tallystick.tests.support.Programs;
 import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
 /** Pages in a real Redis that lies, forgets and goes away. */
+@Tag("long")
 class RedisStoreTest {
     private static final int KEYS = 900;
 
@@ -169,7 +172,7 @@ class RedisStoreTest {
         String certificate = directory.resolve("redis.pem").toString();
         String key = directory.resolve("redis.key").toString();
         Programs.selfSign(directory, certificate, key);
-        int port = RedisServer.freePort();
+        int port = Ports.free();
         try (var secure = new RedisServer(
                 directory,
                 "--tls-port",

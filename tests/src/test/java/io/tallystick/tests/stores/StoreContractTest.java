@@ -17,6 +17,7 @@ import io.tallystick.node.pages.StoreFile;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.Randomness;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,27 +42,25 @@ class StoreContractTest {
     @ParameterizedTest
     @EnumSource
     void randomOperationsAgreeWithAMapAcrossRestarts(StoreChoice.Kind kind) throws Exception {
-        long seed = new Random().nextLong();
-        var random = new Random(seed);
+        var random = Randomness.fresh();
         var model = new TreeMap<String, byte[]>();
         try (var stores = new Stores(directory, kind)) {
             for (int phase = 0; phase < 4; phase++) {
                 // Pages alone and with deferred cells among them, as the store grows, shrinks and grows again.
                 stores.start(phase % 2 == 0 ? 50_000 : 0);
                 try (Tallystick client = stores.client()) {
-                    assertHolds(client, model, seed);
+                    assertHolds(client, model);
                     for (int round = 0; round < 30; round++) {
-                        pipeline(client, model, random, phase == 2 ? 8 : 1, seed);
+                        pipeline(client, model, random, phase == 2 ? 8 : 1);
                     }
-                    assertHolds(client, model, seed);
+                    assertHolds(client, model);
                 }
                 stores.stop();
             }
         }
     }
 
-    private static void pipeline(
-            Tallystick client, SortedMap<String, byte[]> model, Random random, int deletesInTen, long seed) {
+    private static void pipeline(Tallystick client, SortedMap<String, byte[]> model, Random random, int deletesInTen) {
         var checks = new ArrayList<Runnable>();
         for (int i = 0; i < 150; i++) {
             String key = "k" + random.nextInt(3000);
@@ -70,8 +69,7 @@ class StoreContractTest {
             if (kind < deletesInTen) {
                 var call = client.deleteAsync(bytes(key));
                 model.remove(key);
-                checks.add(() ->
-                        assertThat(call.join().value()).as("seed %d", seed).isEqualTo(before != null));
+                checks.add(() -> assertThat(call.join().value()).isEqualTo(before != null));
             } else if (kind < 7) {
                 byte[] value = new byte
                         [random.nextInt(2000) == 0
@@ -84,22 +82,18 @@ class StoreContractTest {
                 var call = client.getAsync(bytes(key));
                 checks.add(
                         () -> assertThat(call.join().value().map(Entry::value).orElse(null))
-                                .as("seed %d", seed)
                                 .isEqualTo(before));
             }
         }
         checks.forEach(Runnable::run);
     }
 
-    private static void assertHolds(Tallystick client, SortedMap<String, byte[]> model, long seed) {
+    private static void assertHolds(Tallystick client, SortedMap<String, byte[]> model) {
         List<Entry> entries =
                 client.scan(Range.all(), Integer.MAX_VALUE).value().entries();
         assertThat(entries.stream().map(entry -> new String(entry.key(), UTF_8)).toList())
-                .as("seed %d", seed)
                 .isEqualTo(List.copyOf(model.keySet()));
-        assertThat(entries)
-                .as("seed %d", seed)
-                .allMatch(entry -> Arrays.equals(entry.value(), model.get(new String(entry.key(), UTF_8))));
+        assertThat(entries).allMatch(entry -> Arrays.equals(entry.value(), model.get(new String(entry.key(), UTF_8))));
     }
 
     @ParameterizedTest

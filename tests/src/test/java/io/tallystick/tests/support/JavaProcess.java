@@ -1,7 +1,6 @@
 package io.tallystick.tests.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.cli.Tally;
 import io.tallystick.node.home.Home;
@@ -17,6 +16,14 @@ import java.util.stream.Stream;
 /** A JVM of its own, whose two output streams go to one file. */
 public final class JavaProcess implements AutoCloseable {
     private static final long PATIENCE_SECONDS = 120;
+    private static final Path JDK_PROGRAMS = Path.of(System.getProperty("java.home"), "bin");
+
+    /** Most processes end before the optimising compiler or a concurrent collector would pay for itself. */
+    private static final List<String> QUICK_START = List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote");
 
     private final Process process;
     private final Path output;
@@ -26,11 +33,7 @@ public final class JavaProcess implements AutoCloseable {
                 directory,
                 Stream.of(
                                 wrapper,
-                                List.of(
-                                        Path.of(System.getProperty("java.home"), "bin", "java")
-                                                .toString(),
-                                        "-cp",
-                                        classPath),
+                                List.of(JDK_PROGRAMS.resolve("java").toString(), "-cp", classPath),
                                 List.of(arguments))
                         .flatMap(List::stream)
                         .toList());
@@ -58,11 +61,17 @@ public final class JavaProcess implements AutoCloseable {
     /** With more options for the JVM, and its output in {@code directory}. */
     public static JavaProcess tally(List<String> options, Path directory, Home home, String... arguments)
             throws IOException {
-        return launch(List.of(), options, directory, home, arguments);
+        return launch(
+                List.of(), Stream.concat(QUICK_START.stream(), options.stream()).toList(), directory, home, arguments);
     }
 
     public static JavaProcess tallyUnder(List<String> wrapper, Home home, String... arguments) throws IOException {
-        return launch(wrapper, List.of(), home.root().getParent(), home, arguments);
+        return launch(wrapper, QUICK_START, home.root().getParent(), home, arguments);
+    }
+
+    /** With a real server's compiler and collector, for a test that bounds memory or runs a heavy load. */
+    public static JavaProcess tallyForLoad(Home home, String... arguments) throws IOException {
+        return launch(List.of(), List.of(), home.root().getParent(), home, arguments);
     }
 
     private static JavaProcess launch(
@@ -93,18 +102,47 @@ public final class JavaProcess implements AutoCloseable {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
         for (boolean alive = true; !output().contains(text); alive = !process.waitFor(20, TimeUnit.MILLISECONDS)) {
             if (!alive || System.nanoTime() > deadline) {
+                AssertionError failure = failure("'" + text + "' never came");
                 close();
-                throw new AssertionError("'" + text + "' never came; the output was:\n" + output());
+                throw failure;
             }
         }
         return this;
     }
 
     public int awaitExit() throws InterruptedException {
-        assertThat(process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS))
-                .as("the process ends")
-                .isTrue();
+        if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+            throw failure("the process did not end");
+        }
         return process.exitValue();
+    }
+
+    /** Adds the output, and a thread dump of each JVM that is still running, since a wrapper may have started it. */
+    private AssertionError failure(String problem) throws InterruptedException {
+        var message = new StringBuilder(problem);
+        try {
+            message.append("; the output was:\n").append(output());
+            if (process.isAlive()) {
+                for (ProcessHandle each : Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                        .toList()) {
+                    // jcmd attaches with SIGQUIT, which would end any other program.
+                    if (each.info().command().orElse("").endsWith("/java")) {
+                        message.append("\nThe threads of process ").append(threadDump(each.pid()));
+                    }
+                }
+            }
+        } catch (IOException e) {
+            message.append("\nNo more could be found out: ").append(e);
+        }
+        return new AssertionError(message.toString());
+    }
+
+    private String threadDump(long pid) throws IOException, InterruptedException {
+        List<String> command = List.of(JDK_PROGRAMS.resolve("jcmd").toString(), "" + pid, "Thread.print", "-l");
+        try (var jcmd = new JavaProcess(output.getParent(), command)) {
+            jcmd.process.waitFor(20, TimeUnit.SECONDS);
+            return jcmd.output();
+        }
     }
 
     /** Sends SIGTERM, and returns the exit code. */

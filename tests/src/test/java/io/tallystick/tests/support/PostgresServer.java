@@ -23,7 +23,7 @@ public final class PostgresServer implements AutoCloseable {
 
     private final Path programs = Prerequisites.postgres();
     private final String password = UUID.randomUUID().toString();
-    private final int port = RedisServer.freePort();
+    private final int port = Ports.free();
     private final Path logs;
 
     /** It is not inside the test's own directory, which only its owner may enter. */

@@ -2,9 +2,6 @@ package io.tallystick.tests.support;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -71,17 +68,13 @@ public final class Prerequisites {
     }
 
     public static void freePort(int port) throws IOException {
-        try {
-            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-        } catch (BindException e) {
-            require(false, "needs port " + port + " to be free");
-        }
+        require(Ports.isFree(port), "needs port " + port + " to be free");
     }
 
     public static void privateMounts() throws IOException, InterruptedException {
         program("unshare");
         Process probe = new ProcessBuilder("unshare", "--map-root-user", "--mount", "true").start();
-        require(probe.waitFor() == 0, "needs leave to make user and mount namespaces");
+        require(probe.waitFor() == 0, "needs permission to make user and mount namespaces");
     }
 
     /** Skips the test for that reason unless what it needs is present. */
@@ -99,10 +92,5 @@ public final class Prerequisites {
                 python != null && Files.isExecutable(Path.of(python)),
                 "needs a Python with redis-py, named by REDIS_PY");
         return python;
-    }
-
-    /** Whether the tests that are tagged "long" are being run too. */
-    public static boolean isLongRun() {
-        return !System.getProperty("tallystick.leftOut", "long").equals("long");
     }
 }

@@ -1,8 +1,6 @@
 package io.tallystick.tests.support;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,14 +20,8 @@ public final class RedisServer implements AutoCloseable {
         Prerequisites.program("redis-server");
         this.directory = Files.createTempDirectory(parent, "redis");
         this.options = List.of(options);
-        this.port = freePort();
+        this.port = Ports.free();
         start();
-    }
-
-    public static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 
     public void start() throws IOException, InterruptedException {

@@ -7,13 +7,13 @@ import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.PostgresServer;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Randomness;
 import io.tallystick.tests.support.ReleasedDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Each answer is PostgreSQL's, or a refusal, or differs in a way that the manual lists; and nothing that the last release
  * got right is lost. The property {@code tallystick.seed} gives other queries.
  */
+@Tag("parallel")
 class SameAsPostgresTest {
     private static final List<SqlType> TYPES = List.of(SqlType.values());
 
@@ -41,6 +42,7 @@ class SameAsPostgresTest {
     }
 
     @Test
+    @Tag("long")
     void everyPairOfTypesWithAndWithoutAnIndex() throws Exception {
         compare(2 * TYPES.size() * TYPES.size());
     }
@@ -64,7 +66,7 @@ class SameAsPostgresTest {
             Tables.create(released, UnaryOperator.identity());
 
             var judge = new Judge(ours, released, postgres);
-            var random = new Random(Long.getLong("tallystick.seed", 1));
+            var random = Randomness.seeded(1);
             for (int round = 0; judge.heard() < queries; round++) {
                 for (List<SqlType> pair : Lists.cartesianProduct(TYPES, TYPES)) {
                     // Types that do not meet are nearly always refused, so they have fewer turns.
