@@ -43,6 +43,7 @@ import java.util.function.Supplier;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.lifecycle.AfterTry;
 
 /** Seeded random operations on the real client, shard, verifier and log must give what a {@link TreeMap} gives. */
@@ -80,6 +81,8 @@ class ModelTest {
     }
 
     @Property(tries = 10, shrinking = ShrinkingMode.OFF)
+    @Tag("long")
+    @Tag("parallel")
     void withAMixAndATinyNodeCache(@ForAll long seed) throws IOException {
         run(seed, 1, 30_000, ShardOptions.FEWEST_CACHED_NODES + 1);
         assertThat(shards.get(0).pages.pages).isNotEmpty();

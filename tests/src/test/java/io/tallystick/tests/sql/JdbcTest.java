@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -215,6 +216,8 @@ class JdbcTest {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void largeReadsStayBoundedAndSerializable() throws Exception {
         fill(110_000);
         Sql small = front.sql("?memory=2m");
@@ -273,6 +276,8 @@ class JdbcTest {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void sqlLineRunsAScript() throws Exception {
         Path script = Files.writeString(
                 directory.resolve("script.sql"),

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Queries and changes over awkward values, with NULLs everywhere, give what H2 gives. */
 @Tag("parallel")
+@Tag("long")
 class SameAsH2Test {
     private static final Map<String, List<String>> VALUES = new TreeMap<>(Map.of(
             "i", List.of("-2147483648", "-1", "0", "1", "2", "3", "255", "256", "2147483647"),
@@ -213,7 +214,6 @@ class SameAsH2Test {
     }
 
     @Test
-    @Tag("long")
     void indexesStayRightThroughChangesAndRollbacks() throws Exception {
         index();
         var failures = new ArrayList<String>();

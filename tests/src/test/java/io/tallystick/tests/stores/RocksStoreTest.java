@@ -79,6 +79,8 @@ class RocksStoreTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("long")
+    @Tag("parallel")
     void pageChangedInRocksDbGivesAViolation(Tampering tampering) throws Exception {
         byte[] slot = new Buffer().i32(100).toArray();
         byte[] other = new Buffer().i32(50).toArray();
@@ -130,6 +132,8 @@ class RocksStoreTest {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void oldMissingOrDamagedFilesGiveAViolation() throws Exception {
         Path old = directory.resolve("old");
         Path good = directory.resolve("good");

@@ -28,6 +28,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +42,8 @@ class StoreContractTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("long")
+    @Tag("parallel")
     void randomOperationsAgreeWithAMapAcrossRestarts(StoreChoice.Kind kind) throws Exception {
         var random = Randomness.fresh();
         var model = new TreeMap<String, byte[]>();
