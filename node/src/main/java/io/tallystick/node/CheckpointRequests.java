@@ -46,7 +46,7 @@ public final class CheckpointRequests implements Closeable {
         try {
             while (Files.exists(request)) {
                 if (!home.isLocked()) {
-                    throw new ShardUnavailableException(
+                    throw ShardUnavailableException.stopped(
                             "no server is running on " + home.root() + "; start it, and try again");
                 }
                 Threads.pause(TimeUnit.MILLISECONDS.toNanos(POLL_MILLISECONDS));
@@ -56,6 +56,7 @@ public final class CheckpointRequests implements Closeable {
         }
         if (Files.deleteIfExists(failed(request))) {
             throw new ShardUnavailableException(
+                    ShardUnavailableException.Kind.FAULT,
                     "a shard could not take its checkpoint, and keeps its log; the server's output says why");
         }
     }

@@ -1,29 +1,48 @@
 package io.tallystick.shard;
 
-/** A shard cannot go on, for a reason that is no sign of tampering: it was fenced, or its counter or disk failed. */
+/** A shard cannot go on, for a reason that is no sign of tampering. */
 public final class ShardUnavailableException extends RuntimeException {
-    private final boolean outage;
-
-    public ShardUnavailableException(String reason) {
-        this(reason, false);
+    public enum Kind {
+        /** The verifier refused a step and raised no alarm, as it does once a later incarnation has fenced it. */
+        REFUSED,
+        /** The trusted process or the page store is out of reach or not ready. The data is sound, and a later start may work. */
+        OUTAGE,
+        /** The shard was asked for something while it was not running. */
+        STOPPED,
+        /** The disk, the counter or the host's own code failed. */
+        FAULT
     }
 
-    private ShardUnavailableException(String reason, boolean outage) {
+    private final Kind kind;
+
+    public ShardUnavailableException(Kind kind, String reason) {
         super(reason);
-        this.outage = outage;
+        this.kind = kind;
     }
 
+    /** A fault, unless {@code cause} is an outage. */
     public ShardUnavailableException(String reason, Throwable cause) {
         super(reason + ": " + cause.getMessage(), cause);
-        this.outage = cause instanceof ShardUnavailableException earlier && earlier.outage;
+        this.kind = cause instanceof ShardUnavailableException earlier && earlier.isOutage() ? Kind.OUTAGE : Kind.FAULT;
+    }
+
+    public static ShardUnavailableException refused(String reason) {
+        return new ShardUnavailableException(Kind.REFUSED, reason);
     }
 
     public static ShardUnavailableException outage(String reason) {
-        return new ShardUnavailableException(reason, true);
+        return new ShardUnavailableException(Kind.OUTAGE, reason);
     }
 
-    /** Whether the trusted process or the page store is out of reach or not ready. Nothing is wrong with the data, and a later start may work. */
+    public static ShardUnavailableException stopped(String reason) {
+        return new ShardUnavailableException(Kind.STOPPED, reason);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
     public boolean isOutage() {
-        return outage;
+        return kind == Kind.OUTAGE;
     }
 }

@@ -28,10 +28,17 @@ public final class FileCheckpoints implements CheckpointStore {
     private static final int SYNC_BYTES = 4 << 20;
 
     private final ShardFiles files;
+    private final Runnable published;
     private Optional<String> damage = Optional.empty();
 
     public FileCheckpoints(Path directory) {
+        this(directory, () -> {});
+    }
+
+    /** {@code published} runs each time a new checkpoint has become durable. */
+    public FileCheckpoints(Path directory, Runnable published) {
         this.files = new ShardFiles(directory);
+        this.published = published;
     }
 
     @Override
@@ -159,6 +166,7 @@ public final class FileCheckpoints implements CheckpointStore {
             for (Path old : files.segments().headMap(lsn, true).values()) {
                 Files.delete(old);
             }
+            published.run();
         }
 
         @Override

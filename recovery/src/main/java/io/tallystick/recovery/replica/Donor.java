@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Copies a replica's state for another replica, or for a backup. It reads only files, so any thread may call it. */
 public final class Donor {
-    /** The replica is taking the checkpoint that was asked for. */
+    /** The replica has no checkpoint that is new enough. It is taking one, so the caller should try again. */
     public static final class NotYetException extends IOException {
         NotYetException() {
             super("the replica has no checkpoint that is new enough yet");
@@ -36,9 +36,9 @@ public final class Donor {
         this.demandCheckpoint = demandCheckpoint;
     }
 
-    /** Copies a checkpoint that covers this entry and this record, and returns the base that goes with it. */
+    /** Copies a checkpoint that covers the given entry and record, and returns this member's base, which it also covers. */
     public Group.Point copyCheckpoint(long leastIndex, long leastLsn, BlockSink sink) throws IOException {
-        // The base moves only after a checkpoint is published, so it is read first.
+        // The base moves only after a checkpoint is published, so the base is read first.
         Group.Point base = group.base();
         try (FrozenShard frozen = FrozenShard.tryOpen(directory).orElseThrow(NotYetException::new)) {
             if (base.index() < leastIndex || frozen.checkpointLsn() < Math.max(1, leastLsn)) {
@@ -50,7 +50,7 @@ public final class Donor {
         return base;
     }
 
-    /** Where this replica's history ends, whether or not that is final. */
+    /** Where this replica's history ends, whether or not the last record is final. */
     public Mark lastMark() throws IOException {
         for (long index = group.committed(); index > group.base().index(); index--) {
             List<byte[]> records = Entries.records(group.entry(index));
@@ -75,7 +75,7 @@ public final class Donor {
         sink.add(new byte[0]);
         Mark reached = sealIn(requireNonNull(lastBlock.get())).mark();
         long last = group.committed();
-        Lineage branch = Ancestry.trace(group, last, end.tag(), reached, Set.of())
+        Lineage branch = Entries.ancestry(group, last, end.tag(), reached, Set.of())
                 .orElseThrow(() -> new IOException("the replica's history does not lead to record " + end.position()));
         for (long index = after + 1; index <= last && !reached.equals(end); index++) {
             for (byte[] record : Entries.records(group.entry(index))) {

@@ -1,20 +1,29 @@
 package io.tallystick.recovery.replica;
 
+import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.verifier.RecordSeal;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
- * The entries of a shard's group. One with no records is a barrier, which a new leader commits to learn where the log
- * ends.
+ * The Raft entries that hold a shard's log records. An entry with no records is a barrier, which a new leader commits to
+ * learn where the log ends.
  *
  * <pre>
  * format:u8 | (length:i32 | record)*
  * </pre>
  */
 public final class Entries {
+    /** Where a record is in the replicated log: the entry's index, and the record's number within the entry. */
+    record RecordLocation(long index, int ordinal) {}
+
     /** No record is added to an entry that is this long. */
     static final int FULL_BYTES = 1 << 20;
 
@@ -32,7 +41,7 @@ public final class Entries {
         return start().toArray();
     }
 
-    /** The records of an entry, as far as they are whole. Whether more are missing is for the counter to show. */
+    /** The records of an entry, up to the first that is cut short. The counter reveals whether a final one is missing. */
     static List<byte[]> records(byte[] entry) {
         var records = new ArrayList<byte[]>();
         var in = new Reader(entry);
@@ -46,5 +55,31 @@ public final class Entries {
             }
         }
         return records;
+    }
+
+    /**
+     * Finds the records that lead from {@code base} to the record with {@code tag}, among others that were voided. It
+     * follows the tags back from entry {@code last}.
+     *
+     * @return the positions of that record and of its ancestors; empty if they do not reach {@code base}
+     */
+    static Optional<Lineage> ancestry(Group group, long last, byte[] tag, Mark base, Set<RecordLocation> refused)
+            throws IOException {
+        var lineage = new Lineage();
+        byte[] wanted = tag;
+        for (long index = last; index > group.base().index() && !Arrays.equals(wanted, base.tag()); index--) {
+            List<byte[]> records = records(group.entry(index));
+            for (int ordinal = records.size() - 1; ordinal >= 0 && !Arrays.equals(wanted, base.tag()); ordinal--) {
+                byte[] record = records.get(ordinal);
+                if (Arrays.equals(RecordSeal.tag(record), wanted)
+                        && !refused.contains(new RecordLocation(index, ordinal))) {
+                    if (!lineage.contains(RecordSeal.position(record))) {
+                        lineage.extend(RecordSeal.position(record));
+                    }
+                    wanted = RecordSeal.previousTag(record);
+                }
+            }
+        }
+        return Arrays.equals(wanted, base.tag()) ? Optional.of(lineage) : Optional.empty();
     }
 }

@@ -5,16 +5,16 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One member's view of a shard's Raft group: a log of entries that a majority agree on. It is only as honest as the
- * hosts are, so nothing that it holds is believed before a verifier has replayed it. Thread-safe.
+ * One member's view of a shard's Raft group: a log of entries that a majority agree on. The hosts can forge
+ * the log, so no record in it is trusted before a verifier has replayed that record. Thread-safe.
  */
 public interface Group {
-    /** A place in the group's log. */
+    /** A position in the group's log. */
     record Point(long term, long index) {
         public static final Point START = new Point(0, -1);
     }
 
-    /** The entries up to here may have been purged, since this member's checkpoint stands in for them. */
+    /** The entries up to here may have been purged, since this member's checkpoint covers them. */
     Point base();
 
     long committed();
@@ -22,22 +22,22 @@ public interface Group {
     /** A committed entry after the {@link #base}. Raft's own entries have no bytes. */
     byte[] entry(long index) throws IOException;
 
-    /** The term in which this member leads, or 0 if it does not or is passing that on. */
+    /** The term in which this member leads, or 0 if it does not lead or is transferring the leadership. */
     long leadingTerm();
 
     /**
-     * Completes with the entry's index once it is committed. If it fails, the entry may still be committed, but not
-     * after one that is appended later.
+     * Completes with the entry's index once the entry is committed. If the append fails, the entry may still be
+     * committed, but never after an entry that is appended later.
      */
     CompletableFuture<Long> append(byte[] entry);
 
     /** Moves the base, once a checkpoint that covers the entries up to {@code index} is durable. */
     void release(long index);
 
-    /** Present when the leader has purged entries that this member lacks: the least index that would do as a base. */
+    /** Present when the leader has purged entries that this member lacks: the lowest index that a fetched checkpoint must cover. */
     OptionalLong neededBase();
 
-    /** Answers {@link #neededBase}, once another member's checkpoint is durable here. */
+    /** Moves the base to meet {@link #neededBase}, once another member's checkpoint is durable here. */
     void rebase(Point point) throws IOException;
 
     /** Lets another member lead, if this one does. */

@@ -2,11 +2,9 @@ package io.tallystick.recovery.replica;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.shard.Log;
-import io.tallystick.shard.ShardUnavailableException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupLog implements Log {
     private record Queued(long lsn, byte[] seal, byte[] body) {}
+
+    private static final Event OVERTAKEN = new Event.LostLeadership("another replica has led meanwhile");
 
     private final Group group;
     private final Runnable wake;
@@ -35,7 +35,7 @@ final class GroupLog implements Log {
         this.atBoundary = atBoundary;
     }
 
-    /** Goes on from this leader's barrier. */
+    /** Starts the log after the barrier that this leader committed. */
     void startAfter(long barrier) {
         index = barrier;
     }
@@ -45,40 +45,41 @@ final class GroupLog implements Log {
         return index;
     }
 
-    /** Takes the group's answer and sends what is queued. Returns whether records have become durable. */
-    boolean advance() throws IOException {
+    /** Takes the group's answer and sends what is queued. Returns whether that was work, or that the leadership is lost. */
+    Event advance() throws IOException {
         boolean answered = sent != null && sent.isDone();
         if (sent != null && answered) {
-            long at = committedAt(sent);
-            passRaftsOwn(at - 1);
+            if (sent.isCompletedExceptionally()) {
+                return new Event.LostLeadership("a majority of the replicas did not take its records");
+            }
+            long at = sent.join();
+            if (!skipRaftsOwnEntries(at - 1)) {
+                return OVERTAKEN;
+            }
             index = at;
             durableLsn = sentLsn;
             pendingBytes -= sentBytes;
             sent = null;
         }
-        if (sent == null && queue.isEmpty()) {
-            passRaftsOwn(group.committed());
-        } else if (sent == null) {
+        if (sent == null && !queue.isEmpty()) {
             send();
+        } else if (sent == null && !skipRaftsOwnEntries(group.committed())) {
+            return OVERTAKEN;
         }
-        return answered;
+        return answered ? Event.Polled.WORKED : Event.Polled.IDLE;
     }
 
-    private static long committedAt(CompletableFuture<Long> append) {
-        try {
-            return append.join();
-        } catch (CompletionException e) {
-            throw new ShardUnavailableException("a majority of the replicas did not take its records");
-        }
-    }
-
-    /** If another leader's entry came between, the records after it continue nothing, and must not count as durable. */
-    private void passRaftsOwn(long through) throws IOException {
+    /**
+     * Returns false if it meets another leader's entry. This leader's later records then do not continue the chain, and
+     * must not count as durable.
+     */
+    private boolean skipRaftsOwnEntries(long through) throws IOException {
         for (; index < through; index++) {
             if (group.entry(index + 1).length > 0) {
-                throw new ShardUnavailableException("another replica has led meanwhile");
+                return false;
             }
         }
+        return true;
     }
 
     private void send() {

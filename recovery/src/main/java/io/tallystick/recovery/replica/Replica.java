@@ -21,105 +21,152 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One node's copy of a shard. It keeps a verifier following or leading, and when that ends it starts another: from its
- * own checkpoint if it was only deposed, and from another replica's if it was caught or left behind. One thread calls
+ * One node's copy of a shard. It keeps one {@link ReplicaSession} running, and starts another when that session ends:
+ * from its own checkpoint if nothing casts doubt on its files, and otherwise from another replica's. One thread calls
  * {@link #poll} again and again, and {@link #close} last; the rest is thread-safe.
+ *
+ * <pre>
+ * Waiting --+--> Loading ------------------+--> Running
+ *           +--> Fetching --> Installing --+
+ * </pre>
+ *
+ * An {@link Event.Ending} leads from any state back to Waiting. Only {@link #transition} changes the state.
  */
 public final class Replica {
     /** Stored nowhere, and sent between nodes by name. */
     public enum Role {
         LOADING,
-        /** It was caught, or has no state yet, and is waiting for another replica's. */
+        /** The replica's own checkpoint is missing or unusable, and it waits for another replica's. */
         REBUILDING,
         CATCHING_UP,
         FOLLOWING,
         LEADING
     }
 
-    private record HandOver(Runnable then, long deadline) {}
+    private sealed interface State {
+        default Role role() {
+            return Role.REBUILDING;
+        }
+
+        default Setbacks setbacks() {
+            return Setbacks.NONE;
+        }
+    }
+
+    /** The replica has no verifier, and makes no attempt to start one before {@code until}. */
+    private record Waiting(Role role, long until, Setbacks setbacks) implements State {}
+
+    /** A fresh verifier is checking the replica's own checkpoint. */
+    private record Loading(Role role, Setbacks setbacks) implements State {}
+
+    /** Another replica's checkpoint is on its way, or a fresh verifier is checking it. */
+    private record Fetching(CheckpointFetch fetch, Setbacks setbacks) implements State {}
+
+    /** The verifier has accepted the fetched checkpoint, which is now replacing the replica's own. */
+    private record Installing(ReplicaSession session, CheckpointFetch fetch, Setbacks setbacks) implements State {}
+
+    /** The session follows or leads. */
+    private record Running(Role role, ReplicaSession session) implements State {}
+
+    /**
+     * What has gone wrong since a session last ran.
+     *
+     * @param fetchNext whether the next attempt should fetch a checkpoint even if the replica has its own
+     * @param ownRefused whether the replica's own checkpoint failed to load, and so is to be kept as evidence
+     * @param outage the reason for the last outage, so that a long one is logged only once
+     */
+    private record Setbacks(boolean fetchNext, boolean ownRefused, String outage) {
+        static final Setbacks NONE = new Setbacks(false, false, "");
+
+        Setbacks withFetchNext(boolean fetch) {
+            return new Setbacks(fetch, ownRefused, outage);
+        }
+    }
+
+    private record LeadershipTransfer(Runnable then, long deadline) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-    private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(8);
+    private static final long TICK_NANOS = ReplicaSession.TICK_NANOS;
+    private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(8);
     private static final long OUTAGE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final long HAND_OVER_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long TRANSFER_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
     /** A follower this close to the end of the log can be promoted at once. */
     private static final long NEAR_ENTRIES = 200;
 
     private final int number;
-    private final Surroundings around;
+    private final Surroundings context;
     private final Group group;
     private final FileCheckpoints checkpoints;
-    private final Detours detours = new Detours();
-    private final AtomicBoolean checkpointDemanded = new AtomicBoolean();
+    private final RejectedRecords rejected = new RejectedRecords();
     private final Consumer<AlarmException> alarms;
 
-    private @Nullable Tenure tenure;
-    private @Nullable Rebuild rebuild;
-    private boolean wantsRebuild;
-    private Optional<Standing> rebuildGoal = Optional.empty();
-    private boolean ownCheckpointRefused;
-    private long retryAt;
-    private long pauseNanos;
-    private String outage = "";
+    private volatile State state;
 
-    private volatile Role role = Role.LOADING;
-    private volatile @Nullable Shard serving;
+    // These outlast every state, since a session that starts does not prove that the trouble is over.
     private volatile @Nullable Alarm alarm;
-    private volatile @Nullable HandOver handOver;
+    private long pauseNanos;
+    private Optional<Standing> fetchGoal = Optional.empty();
+
+    // Requests from other threads.
+    private final AtomicBoolean checkpointDemanded = new AtomicBoolean();
+    private volatile @Nullable LeadershipTransfer transfer;
     private volatile boolean retired;
 
-    /** {@code alarms} hears each alarm that one of its verifiers raises. */
-    public Replica(int number, Surroundings around, Consumer<AlarmException> alarms) {
+    /** {@code alarms} is given each alarm that one of the replica's verifiers raises. */
+    public Replica(int number, Surroundings context, Consumer<AlarmException> alarms) {
         this.number = number;
-        this.around = around;
-        this.group = around.group();
-        this.checkpoints = new FileCheckpoints(around.directory());
+        this.context = context;
+        this.group = context.group();
+        this.checkpoints = new FileCheckpoints(context.directory());
         this.alarms = alarms;
-        this.retryAt = around.now();
+        this.state = waiting(0, Setbacks.NONE);
     }
 
     public Role role() {
-        return role;
+        return state.role();
     }
 
-    /** Only while it leads. */
+    /** Present only while the replica leads. */
     public Optional<Vitals> vitals() {
-        return Optional.ofNullable(serving).map(Shard::vitals);
+        return serving().map(Shard::vitals);
     }
 
-    /** The alarm that no later incarnation has put right yet. */
+    /** The last alarm, until this replica leads or replays a record of a later incarnation. */
     public Optional<Alarm> alarm() {
         return Optional.ofNullable(alarm);
     }
 
-    /** Begins a session if this replica leads. Otherwise it tells the client why not, and closes the connection. */
+    /** Begins a client's session if this replica leads. Otherwise it tells the client why not, and closes the connection. */
     public Optional<Session> connect(Connection connection) {
-        Shard shard = serving;
-        if (shard != null) {
-            return Optional.of(shard.connect(connection));
+        Optional<Session> session = serving().map(shard -> shard.connect(connection));
+        if (session.isEmpty()) {
+            byte[] refusal = alarm().map(Alarm::message).orElseGet(() -> goodbye("it does not lead the shard"));
+            connection.send(refusal, new byte[0], () -> {});
+            connection.close();
         }
-        connection.send(
-                alarm().map(Alarm::message).orElseGet(() -> goodbye("it does not lead the shard")),
-                new byte[0],
-                () -> {});
-        connection.close();
-        return Optional.empty();
+        return session;
+    }
+
+    private Optional<Shard> serving() {
+        return state instanceof Running running && running.role == Role.LEADING
+                ? Optional.of(running.session.shard)
+                : Optional.empty();
     }
 
     public Donor donor() {
-        return new Donor(group, around.directory(), () -> {
+        return new Donor(group, context.directory(), () -> {
             checkpointDemanded.set(true);
-            around.wake().run();
+            context.wake().run();
         });
     }
 
     /**
-     * If it leads, makes every result final and dismisses its clients. Then it runs {@code then} on the replica's thread,
-     * which should pass the leadership on.
+     * If the replica leads, makes every result final and dismisses its clients. The replica's thread then runs
+     * {@code then}, which should transfer the leadership.
      */
     public void handOver(Runnable then) {
-        handOver = new HandOver(then, around.now() + HAND_OVER_NANOS);
-        around.wake().run();
+        transfer = new LeadershipTransfer(then, context.now() + TRANSFER_TIMEOUT_NANOS);
+        context.wake().run();
     }
 
     /** Like {@link #handOver}, and starts no verifier again. */
@@ -128,227 +175,257 @@ public final class Replica {
         handOver(then);
     }
 
+    public void close() {
+        transition(new Event.Stopped("the server is shutting down"));
+    }
+
     /** Does a little of whatever there is to do, and returns as {@link Shard#poll} does. */
     public long poll() {
+        // This is the one place where what the shard and the disk throw becomes an event.
         try {
             return work();
         } catch (AlarmException e) {
-            caught(e);
-        } catch (Tenure.LeftBehindException e) {
-            LOG.error("Shard {} will be rebuilt here: {}", number, e.getMessage());
-            endTenure("its replica is being rebuilt");
-            wantsRebuild = true;
-            pause();
-        } catch (IOException | ShardUnavailableException | NewerFormatException e) {
-            failed(e);
+            alarms.accept(e);
+            transition(new Event.Alarmed(
+                    e,
+                    state instanceof Running running && e.mayConcernOneRecord()
+                            ? running.session.replaying()
+                            : Optional.empty()));
+        } catch (ShardUnavailableException e) {
+            String reason = String.valueOf(e.getMessage());
+            transition(
+                    switch (e.kind()) {
+                        case REFUSED, STOPPED -> new Event.Fenced(reason);
+                        case OUTAGE -> new Event.Outage(reason);
+                        case FAULT -> new Event.Failed(e);
+                    });
+        } catch (IOException | NewerFormatException e) {
+            transition(new Event.Failed(e));
         }
         return 0;
     }
 
-    private long work() throws IOException {
-        advanceHandOver();
-        if (retired && handOver == null) {
-            return Long.MAX_VALUE;
+    private void transition(Event event) {
+        State from = state;
+        Setbacks past = from.setbacks();
+        boolean rebuilding = from instanceof Fetching || from instanceof Installing;
+        if (event instanceof Event.Ending ending) {
+            // Other threads must stop seeing the shard before it is closed.
+            state = waiting(0, past);
+            release(from, ending.reason());
         }
-        if (tenure != null && group.neededBase().isPresent()) {
-            endTenure("its replica is catching up");
+
+        if (event instanceof Event.Polled && from instanceof Running running) {
+            Role role = noteProgress(running);
+            state = role == running.role ? running : new Running(role, running.session);
+        } else if (event instanceof Event.CheckpointNeeded) {
+            state = from instanceof Waiting waiting ? new Waiting(Role.REBUILDING, waiting.until, past) : from;
+        } else if (event instanceof Event.FetchBegun begun) {
+            state = new Fetching(begun.fetch(), past);
+        } else if (event instanceof Event.LoadBegun) {
+            // The checkpoint counts as refused until a verifier has accepted it.
+            state = new Loading(from.role(), new Setbacks(false, true, past.outage));
+            if (from instanceof Fetching needless) {
+                closeFetch(needless.fetch);
+            }
+        } else if (event instanceof Event.Loaded loaded && from instanceof Loading) {
+            state = new Running(from.role(), loaded.session());
+        } else if (event instanceof Event.Loaded loaded && from instanceof Fetching fetching) {
+            state = new Installing(loaded.session(), fetching.fetch, new Setbacks(past.fetchNext, past.ownRefused, ""));
+        } else if (event instanceof Event.Installed && from instanceof Installing installing) {
+            state = new Running(from.role(), installing.session);
+            closeFetch(installing.fetch);
+            fetchGoal = Optional.empty();
+            LOG.info("Shard {} has been rebuilt here from another replica's checkpoint", number);
+        } else if (event instanceof Event.Stopped) {
+            state = waiting(0, past);
+        } else if (event instanceof Event.Outage outage) {
+            // The replica's files are not at fault, so it only lets another lead until the outage is over.
+            if (!outage.reason().equals(past.outage)) {
+                LOG.warn("Shard {} waits here: {}", number, outage.reason());
+            }
+            group.abdicate();
+            state = waiting(
+                    OUTAGE_PAUSE_NANOS, new Setbacks(past.fetchNext, past.ownRefused && rebuilding, outage.reason()));
+        } else if (event instanceof Event.Ending ending && rebuilding) {
+            if (ending instanceof Event.Alarmed alarmed) {
+                logViolation("in the checkpoint that another replica sent", alarmed);
+            } else {
+                LOG.info("Shard {} could not be rebuilt here yet: {}", number, ending.reason());
+            }
+            // Perhaps no other replica can help, so the replica's own checkpoint gets another try. That is safe, since
+            // a fresh verifier checks it.
+            state = waiting(nextPause(), past.withFetchNext(false));
+        } else if (event instanceof Event.Interrupted interrupted) {
+            LOG.info("Shard {} reloads here: {}", number, interrupted.reason());
+            state = waiting(0, past.withFetchNext(false));
+        } else if (event instanceof Event.Alarmed alarmed && alarmed.suspect().isPresent()) {
+            if (rejected.blame(alarmed.suspect().get())) {
+                long entry = alarmed.suspect().get().index();
+                logViolation("whose usable log ends before entry " + entry, alarmed);
+            } else {
+                String cause = alarmed.raised().getMessage();
+                LOG.warn("Shard {} could not replay a record, and tries it with a fresh verifier: {}", number, cause);
+            }
+            state = waiting(0, past);
+        } else if (event instanceof Event.Alarmed alarmed) {
+            logViolation("whose replica here is fenced", alarmed);
+            alarm = alarmed.raised().alarm();
+            state = waiting(nextPause(), past.withFetchNext(true));
+        } else if (event instanceof Event.LeftBehind behind) {
+            LOG.error(
+                    "Shard {} will be rebuilt here: its copy of the log does not lead to record {}, which is final",
+                    number,
+                    behind.certified());
+            state = waiting(nextPause(), past.withFetchNext(true));
+        } else if (event instanceof Event.Failed failed) {
+            LOG.error("Shard {} has stopped here, and will be rebuilt", number, failed.failure());
+            state = waiting(nextPause(), past.withFetchNext(true));
+        } else {
+            throw new IllegalStateException(event + " cannot happen in " + from);
         }
-        if (tenure == null) {
-            return start();
-        }
-        if (checkpointDemanded.getAndSet(false)) {
-            tenure.shard.checkpoint();
-        }
-        long idle = tenure.poll();
-        publish(tenure);
-        return idle;
     }
 
-    private void publish(Tenure running) {
-        Alarm last = alarm;
-        if (running.shard.isServing() && role != Role.LEADING) {
+    private Waiting waiting(long nanos, Setbacks setbacks) {
+        return new Waiting(Role.LOADING, context.now() + nanos, setbacks);
+    }
+
+    private long nextPause() {
+        long pause = pauseNanos;
+        pauseNanos = Math.min(MAX_PAUSE_NANOS, 2 * pause + TICK_NANOS);
+        return pause;
+    }
+
+    /** Returns the session's present role, and forgets an alarm that a later incarnation has put right. */
+    private Role noteProgress(Running running) {
+        ReplicaSession session = running.session;
+        boolean serves = session.shard.isServing();
+        boolean beganServing = serves && running.role != Role.LEADING;
+        if (beganServing) {
             LOG.info("Shard {} is led from here", number);
-            serving = running.shard;
-            role = Role.LEADING;
+        }
+        Alarm last = alarm;
+        if (beganServing || (!serves && last != null && session.replayedEra() > last.era())) {
             alarm = null;
             pauseNanos = 0;
-        } else if (!running.shard.isServing()) {
-            role = running.backlog() <= NEAR_ENTRIES ? Role.FOLLOWING : Role.CATCHING_UP;
-            if (last != null && running.replayedEra() > last.era()) {
-                alarm = null;
-                pauseNanos = 0;
-            }
+        }
+        if (serves) {
+            return Role.LEADING;
+        }
+        return session.backlog() <= NEAR_ENTRIES ? Role.FOLLOWING : Role.CATCHING_UP;
+    }
+
+    private void logViolation(String where, Event.Alarmed alarmed) {
+        String cause = alarmed.raised().getMessage();
+        LOG.error("INTEGRITY VIOLATION on shard {}, {}: {}", number, where, cause);
+    }
+
+    private void release(State ended, String reason) {
+        if (ended instanceof Running running) {
+            running.session.end(goodbye(reason));
+        } else if (ended instanceof Fetching fetching) {
+            closeFetch(fetching.fetch);
+        } else if (ended instanceof Installing installing) {
+            installing.session.end(goodbye(reason));
+            closeFetch(installing.fetch);
         }
     }
 
-    private void advanceHandOver() {
-        HandOver wanted = handOver;
-        if (wanted == null) {
-            return;
-        }
-        if (tenure != null && tenure.isLeading()) {
-            tenure.shard.pause();
-            if (tenure.shard.isSettled()) {
-                tenure.shard.dismiss(goodbye("it has passed the shard on"));
-            } else if (around.now() - wanted.deadline < 0) {
-                return;
-            }
-            endTenure("it has passed the shard on");
-        }
-        handOver = null;
-        wanted.then.run();
-    }
-
-    private long start() throws IOException {
-        boolean needsState = wantsRebuild || group.neededBase().isPresent() || !checkpoints.exists();
-        if (needsState) {
-            role = Role.REBUILDING;
-            group.abdicate();
-        }
-        if (around.now() - retryAt < 0) {
-            return Math.min(retryAt - around.now(), Tenure.TICK_NANOS);
-        }
-        if (!needsState) {
-            ownCheckpointRefused = true;
-            load(checkpoints, group.base().index());
-            ownCheckpointRefused = false;
-            return 0;
-        }
-        if (rebuild == null) {
-            // A new member hears from the leader first, which may say what the checkpoint must cover.
-            if (!wantsRebuild && group.neededBase().isEmpty() && group.committed() < 0) {
-                return Tenure.TICK_NANOS;
-            }
-            rebuild = new Rebuild(number, around, rebuildGoal);
-        }
-        Optional<Group.Point> base = rebuild.poll();
-        if (base.isPresent()) {
-            install(rebuild, base.get());
-        }
-        return base.isPresent() ? 0 : Tenure.TICK_NANOS;
-    }
-
-    private void load(CheckpointSource checkpoint, long index) {
-        tenure = new Tenure(number, around);
-        tenure.load(checkpoint, index, detours);
-        outage = "";
-    }
-
-    private void install(Rebuild fetched, Group.Point base) throws IOException {
-        detours.forgetBranch();
-        load(fetched.incoming, (fetched.neededBase.isPresent() ? base : group.base()).index());
-        if (ownCheckpointRefused) {
-            checkpoints.setAside();
-        }
-        checkpoints.replaceWith(fetched.incoming);
-        if (fetched.neededBase.isPresent()) {
-            group.rebase(base);
-        }
-        endRebuild();
-        rebuildGoal = Optional.empty();
-        ownCheckpointRefused = false;
-        LOG.info("Shard {} has been rebuilt here from another replica's checkpoint", number);
-    }
-
-    private void caught(AlarmException raised) {
-        alarms.accept(raised);
-        Optional<Place> record = tenure != null && raised.mayConcernOneRecord() ? tenure.replaying() : Optional.empty();
-        endTenure("its replica has been fenced");
-        if (rebuild != null) {
-            LOG.error(
-                    "INTEGRITY VIOLATION on shard {}, in the checkpoint that another replica sent: {}",
-                    number,
-                    raised.getMessage());
-            endRebuild();
-            pause();
-        } else if (record.isEmpty()) {
-            LOG.error("INTEGRITY VIOLATION on shard {}, whose replica here is fenced: {}", number, raised.getMessage());
-            alarm = raised.alarm();
-            wantsRebuild = true;
-            pause();
-        } else if (detours.blame(record.get())) {
-            LOG.error(
-                    "INTEGRITY VIOLATION on shard {}, whose usable log ends before entry {}: {}",
-                    number,
-                    record.get().index(),
-                    raised.getMessage());
-        } else {
-            LOG.warn(
-                    "Shard {} could not replay a record, and tries it with a fresh verifier: {}",
-                    number,
-                    raised.getMessage());
-        }
-    }
-
-    /** Its files are not at fault, so it only keeps out of the way until its verifier and its page store are back. */
-    private void sitOut(String reason) {
-        if (!reason.equals(outage)) {
-            LOG.warn("Shard {} waits here: {}", number, reason);
-        }
-        outage = reason;
-        ownCheckpointRefused &= rebuild != null;
-        boolean wanted = wantsRebuild;
-        endTenure(reason);
-        endRebuild();
-        wantsRebuild = wanted;
-        group.abdicate();
-        retryAt = around.now() + OUTAGE_PAUSE_NANOS;
-    }
-
-    private void failed(Exception failure) {
-        if (failure instanceof ShardUnavailableException unavailable && unavailable.isOutage()) {
-            sitOut(String.valueOf(failure.getMessage()));
-            return;
-        }
-        boolean routine = failure instanceof ShardUnavailableException && failure.getCause() == null;
-        if (rebuild != null) {
-            LOG.info("Shard {} could not be rebuilt here yet: {}", number, failure.getMessage());
-        } else if (routine) {
-            LOG.info("Shard {} reloads here: {}", number, failure.getMessage());
-        } else {
-            LOG.error("Shard {} has stopped here, and will be rebuilt", number, failure);
-        }
-        // If no other replica can help, its own checkpoint is worth another try: a fresh verifier checks it all the
-        // same.
-        boolean rebuilding = rebuild != null;
-        endTenure(String.valueOf(failure.getMessage()));
-        endRebuild();
-        wantsRebuild = !rebuilding && !routine;
-        if (rebuilding || !routine) {
-            pause();
-        }
-    }
-
-    private void pause() {
-        retryAt = around.now() + pauseNanos;
-        pauseNanos = Math.min(LONGEST_PAUSE_NANOS, 2 * pauseNanos + Tenure.TICK_NANOS);
-    }
-
-    private void endTenure(String reason) {
-        serving = null;
-        role = Role.LOADING;
-        if (tenure != null) {
-            tenure.end(goodbye(reason));
-            tenure = null;
-        }
-    }
-
-    private void endRebuild() {
-        wantsRebuild = false;
-        rebuildGoal = rebuild == null ? rebuildGoal : rebuild.goal();
-        try (Rebuild ended = rebuild) {
-            rebuild = null;
+    private void closeFetch(CheckpointFetch fetch) {
+        fetchGoal = fetch.goal();
+        try {
+            fetch.close();
         } catch (IOException e) {
             LOG.warn("Shard {} could not remove a checkpoint that it had fetched", number, e);
         }
     }
 
-    private byte[] goodbye(String reason) {
-        return around.goodbye().apply(reason);
+    // The work that is done in each state, and that gives rise to the events.
+
+    private long work() throws IOException {
+        advanceTransfer();
+        if (retired && transfer == null) {
+            return Long.MAX_VALUE;
+        }
+        if (state instanceof Running && group.neededBase().isPresent()) {
+            transition(new Event.Stopped("its replica is catching up"));
+        }
+        if (!(state instanceof Running running)) {
+            return startSession();
+        }
+        if (checkpointDemanded.getAndSet(false)) {
+            running.session.shard.checkpoint();
+        }
+        Event outcome = running.session.poll();
+        transition(outcome);
+        return outcome instanceof Event.Polled polled ? polled.idleNanos() : 0;
     }
 
-    public void close() {
-        endTenure("the server is shutting down");
-        endRebuild();
+    private void advanceTransfer() {
+        LeadershipTransfer wanted = transfer;
+        if (wanted == null) {
+            return;
+        }
+        if (state instanceof Running running && running.session.isLeading()) {
+            Shard shard = running.session.shard;
+            shard.pause();
+            if (shard.isSettled()) {
+                shard.dismiss(goodbye("it has passed the shard on"));
+            } else if (context.now() - wanted.deadline < 0) {
+                return;
+            }
+            transition(new Event.Stopped("it has passed the shard on"));
+        }
+        transfer = null;
+        wanted.then.run();
+    }
+
+    private long startSession() throws IOException {
+        boolean mustFetch = state.setbacks().fetchNext || group.neededBase().isPresent();
+        boolean needsCheckpoint = mustFetch || !checkpoints.exists();
+        if (needsCheckpoint) {
+            transition(new Event.CheckpointNeeded());
+            group.abdicate();
+        }
+        if (state instanceof Waiting waiting && context.now() - waiting.until < 0) {
+            return Math.min(waiting.until - context.now(), TICK_NANOS);
+        }
+        if (!needsCheckpoint) {
+            transition(new Event.LoadBegun());
+            load(checkpoints, group.base());
+            return 0;
+        }
+        // A new member first waits to hear from the leader, which may say what the checkpoint must cover.
+        if (state instanceof Waiting && (mustFetch || group.committed() >= 0)) {
+            transition(new Event.FetchBegun(new CheckpointFetch(number, context, fetchGoal)));
+        }
+        return state instanceof Fetching fetching && installIfFetched(fetching) ? 0 : TICK_NANOS;
+    }
+
+    private boolean installIfFetched(Fetching fetching) throws IOException {
+        CheckpointFetch fetch = fetching.fetch;
+        Optional<Group.Point> sendersBase = fetch.poll();
+        if (sendersBase.isEmpty()) {
+            return false;
+        }
+        rejected.forgetBranch();
+        load(fetch.incoming, fetch.neededBase.isPresent() ? sendersBase.get() : group.base());
+        if (fetching.setbacks.ownRefused) {
+            checkpoints.setAside();
+        }
+        checkpoints.replaceWith(fetch.incoming);
+        if (fetch.neededBase.isPresent()) {
+            group.rebase(sendersBase.get());
+        }
+        transition(new Event.Installed());
+        return true;
+    }
+
+    private void load(CheckpointSource checkpoint, Group.Point base) {
+        transition(new Event.Loaded(new ReplicaSession(number, context, checkpoint, base.index(), rejected)));
+    }
+
+    private byte[] goodbye(String reason) {
+        return context.goodbye().apply(reason);
     }
 }

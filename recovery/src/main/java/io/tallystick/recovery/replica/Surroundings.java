@@ -12,10 +12,10 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /**
- * Everything outside a replica that it uses. Like a shard, it starts no thread and reads no clock of its own.
+ * Everything that a replica uses from outside. Like a shard, a replica starts no thread and reads no clock of its own.
  *
  * @param cluster any cluster file of the generation
- * @param directory where its checkpoints are
+ * @param directory where the replica's checkpoints are
  * @param goodbye makes the message that turns a client away for a reason, and perhaps names the leader
  * @param clock monotonic nanoseconds
  * @param wake asks, from any thread, for {@link Replica#poll} to be called again
@@ -32,7 +32,7 @@ public record Surroundings(
         Runnable wake) {
     /** The other replicas. */
     public interface Donors {
-        /** Has one of them {@link Donor#copyCheckpoint copy its checkpoint} to {@code sink}. Each call tries another. */
+        /** Has another replica {@link Donor#copyCheckpoint copy its checkpoint} to {@code sink}. Each call tries a different one. */
         CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink);
     }
 
@@ -41,7 +41,7 @@ public record Surroundings(
         Lease open(Log log, CheckpointStore checkpoints);
     }
 
-    /** {@code release} frees what the shard used, and returns when none of its background work is left. */
+    /** {@code release} frees what the shard used, and returns when the shard's background work has ended. */
     public record Lease(Shard shard, Runnable release) {}
 
     long now() {

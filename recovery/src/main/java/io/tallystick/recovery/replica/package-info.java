@@ -1,4 +1,4 @@
-/** A shard's replicas, over a Raft group that this package only declares. */
+/** A shard's replicas, over an interface to Raft that {@code recovery.ratis} implements. */
 @NullMarked
 package io.tallystick.recovery.replica;
 

@@ -263,7 +263,7 @@ final class Checkpointer {
     }
 
     void abandon() {
-        var stopped = new ShardUnavailableException("the shard has stopped");
+        var stopped = ShardUnavailableException.stopped("the shard has stopped");
         present.completeExceptionally(stopped);
         next.completeExceptionally(stopped);
         if (writer != null) {

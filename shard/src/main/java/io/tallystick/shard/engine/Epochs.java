@@ -232,7 +232,7 @@ final class Epochs {
         VerifierLink.appendEndorsements(
                 link.ask(Instruction.CERTIFY, (done, reason) -> {
                     if (!done) {
-                        throw new ShardUnavailableException(new String(reason, UTF_8));
+                        throw ShardUnavailableException.refused(new String(reason, UTF_8));
                     }
                     vitals.certified(current.epoch - Math.max(certified, first - 1), now());
                     certified = current.epoch;

@@ -313,7 +313,7 @@ public final class Shard {
                 .thenComposeAsync(
                         posted -> stopped || checkpointer == null
                                 ? CompletableFuture.failedFuture(
-                                        new ShardUnavailableException("the shard is not running"))
+                                        ShardUnavailableException.stopped("the shard is not running"))
                                 : CompletableFuture.allOf(posted.apply(checkpointer)),
                         sessions::post);
     }

@@ -229,7 +229,7 @@ final class Startup {
     private static byte[] require(VerifierLink.Outcome outcome) {
         byte[] bytes = outcome.bytes();
         if (!outcome.done()) {
-            throw new ShardUnavailableException(new String(bytes, UTF_8));
+            throw ShardUnavailableException.refused(new String(bytes, UTF_8));
         }
         return bytes;
     }

@@ -15,44 +15,46 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
-/** One attempt to get another replica's checkpoint. It is kept apart until a verifier has accepted it. */
-final class Rebuild implements Closeable {
-    private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(5);
+/** One attempt to get another replica's checkpoint, which stays in its own directory until a verifier has accepted it. */
+final class CheckpointFetch implements Closeable {
+    private static final long SURVEY_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     final OptionalLong neededBase;
     final FileCheckpoints incoming;
 
-    private final Surroundings around;
-
+    private final Surroundings context;
     private final CheckpointStore.Draft draft;
     private final CompletableFuture<Standing> survey;
     private final CompletableFuture<Group.Point> fetched;
     private final long startedAt;
 
-    /** A seal is a checkpoint's last block. */
+    /** The last block so far. In a whole checkpoint, the last block is the checkpoint seal. */
     private volatile byte[] lastBlock = new byte[0];
 
     /** {@code earlier} is the {@link #goal} of the attempt before, if that one failed. */
-    Rebuild(int shard, Surroundings around, Optional<Standing> earlier) throws IOException {
-        this.around = around;
-        this.neededBase = around.group().neededBase();
-        Path directory = around.directory().resolve("incoming");
-        this.startedAt = around.now();
+    CheckpointFetch(int shard, Surroundings context, Optional<Standing> earlier) throws IOException {
+        this.context = context;
+        this.neededBase = context.group().neededBase();
+        Path directory = context.directory().resolve("incoming");
+        this.startedAt = context.now();
         DurableFiles.createDirectory(directory);
         incoming = new FileCheckpoints(directory);
         incoming.clear();
         draft = incoming.create();
-        // The group needs one that reaches its log. Otherwise this replica needs one that is past whatever it cannot
-        // replay.
+        // If the leader has purged its log, the checkpoint must reach the entries that are left. Otherwise it must
+        // reach the counter's position, to get past any record that this replica cannot replay.
         survey = neededBase.isPresent() || earlier.isPresent()
                 ? CompletableFuture.completedFuture(earlier.orElse(Standing.NONE))
-                : around.counter().survey(shard);
-        fetched = survey.thenCompose(standing -> around.donors()
+                : context.counter().survey(shard);
+        fetched = survey.thenCompose(standing -> context.donors()
                 .fetch(neededBase.orElse(-1), standing.certified().lsn(), this::add));
-        var unused = fetched.whenComplete((point, failure) -> around.wake().run());
+        var unused = fetched.whenComplete((point, failure) -> context.wake().run());
     }
 
-    /** How far the checkpoint must reach. If each attempt asked the counter again, no donor under load would ever have one. */
+    /**
+     * How far the checkpoint must reach. The next attempt keeps this goal, because under load the counter is always ahead
+     * of every checkpoint.
+     */
     Optional<Standing> goal() {
         return neededBase.isEmpty() && survey.isDone() && !survey.isCancelled()
                 ? Optional.of(survey.join())
@@ -67,9 +69,9 @@ final class Rebuild implements Closeable {
         lastBlock = block;
     }
 
-    /** Once the checkpoint is in {@link #incoming}, the base that its donor had. Throws if it will not come. */
+    /** Returns the sender's base once the checkpoint is in {@link #incoming}. Throws if the attempt has failed. */
     Optional<Group.Point> poll() throws IOException {
-        if (!survey.isDone() && around.now() - startedAt > SURVEY_NANOS) {
+        if (!survey.isDone() && context.now() - startedAt > SURVEY_TIMEOUT_NANOS) {
             throw new IOException("the counter does not answer");
         }
         if (!fetched.isDone()) {

@@ -1,0 +1,88 @@
+package io.tallystick.recovery.replica;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.recovery.replica.Entries.RecordLocation;
+import io.tallystick.shard.link.AlarmException;
+import java.util.Optional;
+
+/** Something that has happened to a {@link Replica}, and that decides its next state. */
+sealed interface Event {
+    /** The replica's own checkpoint is missing, in doubt, or older than the leader's log. */
+    record CheckpointNeeded() implements Event {}
+
+    record FetchBegun(CheckpointFetch fetch) implements Event {}
+
+    /** A fresh verifier is about to check the replica's own checkpoint. */
+    record LoadBegun() implements Event {}
+
+    /** A fresh verifier has accepted a checkpoint. */
+    record Loaded(ReplicaSession session) implements Event {}
+
+    /** The fetched checkpoint has replaced the replica's own. */
+    record Installed() implements Event {}
+
+    /** The session goes on, and may be left alone for this long. */
+    record Polled(long idleNanos) implements Event {
+        static final Polled WORKED = new Polled(0);
+        static final Polled IDLE = new Polled(Long.MAX_VALUE);
+    }
+
+    /** Ends the replica's session and its fetch, if it has them. */
+    sealed interface Ending extends Event {
+        /** What clients are told. */
+        String reason();
+    }
+
+    /** The replica ends its session on purpose. */
+    record Stopped(String reason) implements Ending {}
+
+    /** The verifier's process or the page store is out of reach. */
+    record Outage(String reason) implements Ending {}
+
+    /** An ending that casts no doubt on the replica's files. A verifier cannot go back, so a fresh one must start. */
+    sealed interface Interrupted extends Ending {}
+
+    record LostLeadership(String reason) implements Interrupted {}
+
+    /** The verifier will not go on, usually because the counter has promised a later incarnation to another. */
+    record Fenced(String reason) implements Interrupted {}
+
+    record PromiseRefused() implements Interrupted {
+        @Override
+        public String reason() {
+            return "the counter has not promised it an incarnation";
+        }
+    }
+
+    /** A new leader's start record continues from a record before the last one that was replayed. */
+    record Forked(Position start) implements Interrupted {
+        @Override
+        public String reason() {
+            return "record " + start + " voids records that were replayed";
+        }
+    }
+
+    /** This replica's copy of the log lacks a record that is final. */
+    record LeftBehind(Position certified) implements Ending {
+        @Override
+        public String reason() {
+            return "its replica is being rebuilt";
+        }
+    }
+
+    /** The verifier raised an alarm. {@code suspect} is the log record that may be its only cause. */
+    record Alarmed(AlarmException raised, Optional<RecordLocation> suspect) implements Ending {
+        @Override
+        public String reason() {
+            return "its replica has been fenced";
+        }
+    }
+
+    /** A disk, a fetch or the host's own code failed. */
+    record Failed(Exception failure) implements Ending {
+        @Override
+        public String reason() {
+            return String.valueOf(failure.getMessage());
+        }
+    }
+}
