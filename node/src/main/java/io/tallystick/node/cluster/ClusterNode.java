@@ -145,7 +145,8 @@ public final class ClusterNode implements Deployment {
                 .filter(site -> site.number() != config.number())
                 .collect(Collectors.toMap(Site::number, Site::peer)));
         resources.<Closeable>add(() -> retire(groups));
-        var reconciler = new ClusterReconciler(services, groups, ratis, config.layout());
+        var reconciler =
+                new ClusterReconciler(new RatisNode(services, groups, ratis), config.layout(), System::nanoTime);
         ScheduledExecutorService rounds = Threads.timer("reconciler");
         resources.<Closeable>add(() -> Threads.finish(rounds));
         var unused = rounds.scheduleWithFixedDelay(

@@ -1,13 +1,14 @@
 package io.tallystick.node.cluster;
 
 import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.replica.Replica;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
-/** This node's part in one Raft group, with whatever runs on that group's log. Thread-safe. */
-interface LocalGroup {
+/** This node's member of one Ratis group, with whatever runs on that group's log. Thread-safe. */
+interface LocalGroup extends OpenGroup {
     Member member();
 
     /** Begins its work, once its member is open. */
@@ -15,27 +16,27 @@ interface LocalGroup {
 
     Replica.Role role();
 
-    /** False once it has failed in a way that it cannot mend by itself. */
-    boolean isAlive();
-
     default boolean isRolledBack() {
         return false;
     }
 
-    /** Whether its log waits for a checkpoint from another node, which may take long. */
-    default boolean isFetching() {
-        return false;
-    }
-
-    /** Passes the lead on without losing a request. */
-    void handOver(int successor);
-
-    /** Likewise, if it leads, and it will not lead again. Completes when it may be stopped. */
+    /** Hands over any leadership that it has, and does not lead again. Completes when it may be stopped. */
     CompletableFuture<?> retire(OptionalInt successor);
 
     /** Returns once it no longer uses its member or its files. */
     void stop();
 
+    @Override
+    default CompletableFuture<?> addMember(int node, Address address) {
+        return member().admit(node, address);
+    }
+
+    @Override
+    default CompletableFuture<?> removeMember(int node) {
+        return member().evict(node);
+    }
+
+    @Override
     default NodeStatus.Part part() {
         return new NodeStatus.Part(
                 role(),

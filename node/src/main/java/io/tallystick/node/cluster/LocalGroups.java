@@ -12,7 +12,6 @@ import io.tallystick.recovery.replica.Replica;
 import io.tallystick.shard.Disk;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +22,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
-/** The node's open groups, and their files. One thread opens and closes them, and any may look. */
+/** The node's open groups. One thread opens and closes them, and any thread may read them. */
 public final class LocalGroups {
     private final Services services;
     private final Map<Integer, LocalGroup> open = new ConcurrentHashMap<>();
@@ -44,17 +43,8 @@ public final class LocalGroups {
         DurableFiles.replace(founderMark(home, group), new byte[0], false);
     }
 
-    private static Path founderMark(Home home, int group) {
+    static Path founderMark(Home home, int group) {
         return home.raft().resolve(group == Member.COUNTER ? "founder-of-counter" : "founder-of-shard-" + group);
-    }
-
-    boolean isFounder(int group) {
-        return Files.exists(founderMark(services.home(), group));
-    }
-
-    /** For when the group's own log says who belongs to it. */
-    void founded(int group) throws IOException {
-        DurableFiles.deleteTree(founderMark(services.home(), group));
     }
 
     Optional<LocalGroup> get(int group) {
@@ -150,7 +140,7 @@ public final class LocalGroups {
                 .findFirst();
     }
 
-    /** Without {@code founders}, it starts from its files, or else waits for a leader to add it. */
+    /** See {@link ManagedGroup#open}. */
     void open(RatisServer ratis, int group, Map<Integer, Address> founders) throws IOException {
         LocalGroup local;
         if (group == Member.COUNTER) {

@@ -6,27 +6,27 @@ import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.ratis.Member;
-import io.tallystick.recovery.ratis.RaftFiles;
-import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.replica.Group;
 import io.tallystick.shard.Disk;
-import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps this node in one group, or out of it, as the layout says. A local group whose Raft log is lost, damaged or at odds
- * with the leader's comes back as a newcomer: the leader first takes it out of the group, so that no vote or entry that
- * it has forgotten is counted on. Files are deleted only while a leader serves without them. A full disk says nothing
- * against the files, so they are opened again once there is room.
+ * Keeps this node in one Raft group, or out of it, as the layout says.
+ *
+ * <p>A member whose Raft log is lost, damaged or at odds with the leader's comes back as a new member. The leader first
+ * removes it from the group, so that nobody counts on a vote or an entry that it has forgotten. Files are deleted only
+ * while a leader serves without this node. A full disk does not mean that the files are damaged, so they are opened again
+ * once there is room.
  */
 final class MembershipReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(MembershipReconciler.class);
@@ -34,32 +34,32 @@ final class MembershipReconciler {
     private static final long REOPEN_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final int group;
-    private final Services services;
-    private final LocalGroups groups;
-    private final RatisServer ratis;
+    private final int self;
+    private final Disk disk;
+    private final ManagedGroup local;
+    private final LongSupplier clock;
     private final Map<Integer, Address> founders = new TreeMap<>();
 
-    /** Its files have failed it, and are tried again only while no leader can take it back. */
-    private boolean broken;
+    // While the member is open: the last entry that it applied, and when it last kept up with the leader.
+    private Group.Point applied = Group.Point.START;
+    private long keptUpAt;
 
-    private long brokenAt;
+    // While the member is closed: why. The first three can hold together, and reconcile() gives their precedence.
     private boolean awaitsRoom;
     private boolean lostVote;
-    /** By its files, while the local group is closed. */
+    private OptionalLong failedAt = OptionalLong.empty();
     private Set<Integer> storedMembers = Set.of();
+    private boolean warnedOfNoFiles;
 
-    private boolean toldOfLoss;
-    private Group.Point applied = Group.Point.START;
-    private long inStepAt;
-
-    MembershipReconciler(int group, Services services, LocalGroups groups, RatisServer ratis, Layout first) {
+    MembershipReconciler(int group, ManagedNode node, Layout first, LongSupplier clock) {
         this.group = group;
-        this.services = services;
-        this.groups = groups;
-        this.ratis = ratis;
+        this.self = node.number();
+        this.disk = node.disk();
+        this.local = node.group(group);
+        this.clock = clock;
         first.nodesOf(group)
-                .forEach(node ->
-                        founders.put(node, first.site(node).orElseThrow().peer()));
+                .forEach(founder ->
+                        founders.put(founder, first.site(founder).orElseThrow().peer()));
     }
 
     /** Whether this node has the group's files, or should have. */
@@ -68,29 +68,15 @@ final class MembershipReconciler {
     }
 
     private boolean isWanted(Layout layout) {
-        return layout.nodesOf(group).contains(services.self());
+        return layout.nodesOf(group).contains(self);
     }
 
     private boolean hasFiles() {
-        return Files.exists(ratis.directoryOf(group)) || groups.isFounder(group);
+        return local.hasRaftLog() || local.isFounder();
     }
 
-    /** Opens the local group if it has files. */
-    void resume() {
-        awaitsRoom = !hasRoomFor(Disk.Use.STARTING);
-        if (hasFiles() && !awaitsRoom) {
-            open(groups.isFounder(group) ? founders : Map.of());
-        } else {
-            readClosedFiles();
-        }
-    }
-
-    private boolean hasRoomFor(Disk.Use use) {
-        return services.paging().disk().hasRoomFor(use);
-    }
-
-    /** The nodes that may have had this one's vote. */
-    Set<Integer> electorate(Layout layout) {
+    /** The nodes that this one may have voted for. */
+    Set<Integer> possibleCandidates(Layout layout) {
         var nodes = new TreeSet<>(layout.nodesOf(group));
         storedMembers.stream().filter(node -> layout.site(node).isPresent()).forEach(nodes::add);
         return nodes;
@@ -98,137 +84,149 @@ final class MembershipReconciler {
 
     /** Takes one step. The census must have begun after the last step ended. */
     void reconcile(Census census) throws IOException {
-        Optional<LocalGroup> local = groups.get(group);
-        Optional<NodeStatus.Part> leading = census.leadersPart(group);
-        boolean isOut = leading.filter(part -> !part.members().contains(services.self()))
-                .isPresent();
-        if (!isWanted(census.layout()) && isOut) {
+        Optional<OpenGroup> open = local.opened();
+        Optional<NodeStatus.Part> leader = census.leadersPart(group);
+        boolean isRemoved =
+                leader.filter(part -> !part.members().contains(self)).isPresent();
+        if (!isWanted(census.layout()) && isRemoved) {
             leave();
-        } else if (local.isPresent()) {
-            watch(local.get(), leading);
-        } else if (!hasRoomFor(Disk.Use.STARTING)) {
+        } else if (open.isPresent()) {
+            checkHealth(open.get(), leader);
+        } else if (!disk.hasRoomFor(Disk.Use.STARTING)) {
             awaitsRoom = true;
         } else if (awaitsRoom) {
-            resume();
-        } else if (isOut) {
-            join(census);
+            reopen();
+        } else if (isRemoved) {
+            joinEmpty(census);
         } else if (lostVote && hasHeardEveryTerm(census)) {
             restoreVote(census);
         } else if (census.isLedByAMajority(group)) {
-            var unused = services.peers().evict(census.leader(group).orElseThrow(), group, services.self());
-        } else if (broken && !lostVote && System.nanoTime() - brokenAt > REOPEN_NANOS) {
-            resume();
-        } else if (!hasFiles() && !toldOfLoss) {
-            toldOfLoss = true;
+            local.requestRemoval(census.leader(group).orElseThrow());
+        } else if (!lostVote && failedAt.isPresent() && clock.getAsLong() - failedAt.getAsLong() > REOPEN_NANOS) {
+            // No leader can remove this member, and the group may need its files to elect one.
+            reopen();
+        } else if (!hasFiles() && !warnedOfNoFiles) {
+            warnedOfNoFiles = true;
             LOG.warn("This node has no files for {}, and waits for a leader to take it in", Layout.name(group));
         }
     }
 
+    /** Opens the member if it has files, and the disk has room. */
+    void reopen() {
+        awaitsRoom = !disk.hasRoomFor(Disk.Use.STARTING);
+        if (hasFiles() && !awaitsRoom) {
+            open(local.isFounder() ? founders : Map.of());
+        } else {
+            readClosedFiles();
+        }
+    }
+
     private boolean hasHeardEveryTerm(Census census) {
-        return electorate(census.layout()).stream()
+        return possibleCandidates(census.layout()).stream()
                 .allMatch(node -> census.term(node, group).isPresent());
     }
 
-    /** It goes on from a term that no member has reached, and so never has to guess how it voted. */
+    /** The member goes on from a term that no candidate has reached, and so never has to guess how it voted. */
     private void restoreVote(Census census) throws IOException {
         long term = 1
-                + electorate(census.layout()).stream()
+                + possibleCandidates(census.layout()).stream()
                         .mapToLong(node -> census.term(node, group).orElseThrow())
                         .max()
                         .orElseThrow();
         LOG.info("This node has heard every member of {}, and goes on there in term {}", Layout.name(group), term);
-        ratis.filesOf(group).restoreVote(term, services.self());
-        resume();
+        local.restoreVote(term);
+        reopen();
     }
 
-    private void join(Census census) throws IOException {
+    /** Waits while the group has a member whose address another node has taken; see {@link Layout#isDisplaced}. */
+    private void joinEmpty(Census census) throws IOException {
         if (census.leadersPart(group).orElseThrow().members().stream().noneMatch(census.layout()::isDisplaced)) {
             LOG.info("This node joins {}", Layout.name(group));
-            forget();
+            // The shard's checkpoint stays, since a verifier checks it whatever log comes with it.
+            deleteRaftLog();
             open(Map.of());
         }
     }
 
-    private void watch(LocalGroup local, Optional<NodeStatus.Part> leading) throws IOException {
-        if (!local.isAlive()) {
-            giveUp("it has stopped");
+    private void checkHealth(OpenGroup open, Optional<NodeStatus.Part> leader) throws IOException {
+        if (!open.isAlive()) {
+            closeAsFailed("it has stopped");
             return;
         }
+        NodeStatus.Part own = open.part();
         // Ratis never holds another election once it has failed to save a vote, and yet leaves the member running.
-        boolean isElecting = leading.isEmpty() && local.member().leader().isEmpty();
-        if (ratis.filesOf(group).hasLostItsVote() || (isElecting && !hasRoomFor(Disk.Use.STARTING))) {
-            giveUp("it cannot save a vote");
+        boolean isElecting = leader.isEmpty() && own.leader() == NodeStatus.NOBODY;
+        if (local.hasLostVote() || (isElecting && !disk.hasRoomFor(Disk.Use.STARTING))) {
+            closeAsFailed("it cannot save a vote");
             return;
         }
-        Group.Point now = local.member().applied();
-        if (!now.equals(applied)
-                || leading.filter(part -> !part.applied().equals(now)).isEmpty()
-                || local.isFetching()) {
-            inStepAt = System.nanoTime();
+        boolean lags =
+                leader.filter(part -> !part.applied().equals(own.applied())).isPresent();
+        if (!lags || !own.applied().equals(applied) || open.isFetching()) {
+            keptUpAt = clock.getAsLong();
         }
-        applied = now;
-        if (now.index() >= 0) {
-            groups.founded(group);
+        applied = own.applied();
+        if (applied.index() >= 0) {
+            // From here on, the group's own log says who its members are.
+            local.clearFounderMark();
         }
-        if (System.nanoTime() - inStepAt > STALL_NANOS) {
-            giveUp("its Raft log does not follow the leader's");
+        if (clock.getAsLong() - keptUpAt > STALL_NANOS) {
+            closeAsFailed("its Raft log does not follow the leader's");
         }
     }
 
     private void open(Map<Integer, Address> members) {
         try {
-            groups.open(ratis, group, members);
-            broken = false;
+            local.open(members);
+            failedAt = OptionalLong.empty();
             lostVote = false;
             storedMembers = Set.of();
-            inStepAt = System.nanoTime();
+            keptUpAt = clock.getAsLong();
         } catch (IOException e) {
-            noteBroken(String.valueOf(e.getMessage()));
+            noteFailure(String.valueOf(e.getMessage()));
             readClosedFiles();
         }
     }
 
-    private void giveUp(String reason) throws IOException {
-        awaitsRoom = !hasRoomFor(Disk.Use.NEW_VALUES);
-        noteBroken(reason);
-        groups.close(ratis, group);
+    private void closeAsFailed(String reason) throws IOException {
+        awaitsRoom = !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+        noteFailure(reason);
+        local.close();
         readClosedFiles();
     }
 
-    private void readClosedFiles() {
-        RaftFiles files = ratis.filesOf(group);
-        try {
-            lostVote = files.hasLostItsVote();
-            storedMembers = files.members();
-            groups.noteClosed(group, files.highestTerm());
-        } catch (IOException | MalformedException | IllegalArgumentException e) {
-            LOG.warn("This node cannot tell what term {} had reached here: {}", Layout.name(group), e.getMessage());
-        }
-    }
-
-    private void noteBroken(String reason) {
+    private void noteFailure(String reason) {
         LOG.warn(
                 "This node's part in {} is closed until {}: {}",
                 Layout.name(group),
                 awaitsRoom ? "its disk has room" : "a leader takes it in again, or every member answers",
                 reason);
-        broken = true;
-        brokenAt = System.nanoTime();
+        failedAt = OptionalLong.of(clock.getAsLong());
+    }
+
+    private void readClosedFiles() {
+        try {
+            lostVote = local.hasLostVote();
+            storedMembers = local.storedMembers();
+            local.reportStoredTerm();
+        } catch (IOException | MalformedException | IllegalArgumentException e) {
+            LOG.warn("This node cannot tell what term {} had reached here: {}", Layout.name(group), e.getMessage());
+        }
     }
 
     private void leave() throws IOException {
-        groups.close(ratis, group);
+        local.close();
         if (group != Member.COUNTER) {
-            DurableFiles.deleteTree(services.home().shard(group));
+            local.deleteShardDirectory();
         }
-        forget();
+        deleteRaftLog();
         LOG.info("This node has left {}", Layout.name(group));
     }
 
-    /** The checkpoint stays, since a verifier checks it whatever log comes with it. */
-    private void forget() throws IOException {
-        groups.founded(group);
-        DurableFiles.deleteTree(ratis.directoryOf(group));
+    /** The founder's mark goes first, since with the mark and no log this node would found the group again. */
+    private void deleteRaftLog() throws IOException {
+        local.clearFounderMark();
+        local.deleteRaftLog();
         readClosedFiles();
     }
 }

@@ -1,0 +1,209 @@
+package io.tallystick.node.cluster;
+
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.Site;
+import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.counter.Succession;
+import io.tallystick.protocol.enclave.About;
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.recovery.ratis.RatisServer;
+import io.tallystick.recovery.replica.Replica;
+import io.tallystick.shard.Disk;
+import io.tallystick.shard.DurableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out the reconcilers' decisions on Ratis, the node's files and its peers. Only their thread uses it. */
+final class RatisNode implements ManagedNode {
+    private static final Logger LOG = LoggerFactory.getLogger(RatisNode.class);
+    private static final Duration POLL_TIMEOUT = Duration.ofSeconds(1);
+    private static final Duration LONG_SILENCE = Duration.ofSeconds(5);
+
+    private final Services services;
+    private final LocalGroups groups;
+    private final RatisServer ratis;
+    private final Map<Integer, Long> silentSince = new TreeMap<>();
+    private final Set<Integer> warnedOf = new TreeSet<>();
+
+    RatisNode(Services services, LocalGroups groups, RatisServer ratis) {
+        this.services = services;
+        this.groups = groups;
+        this.ratis = ratis;
+    }
+
+    @Override
+    public int number() {
+        return services.self();
+    }
+
+    @Override
+    public Disk disk() {
+        return services.paging().disk();
+    }
+
+    @Override
+    public ManagedGroup group(int group) {
+        return new RatisGroup(group);
+    }
+
+    @Override
+    public Layout layout() {
+        return services.peers().layout();
+    }
+
+    @Override
+    public Census poll(Set<Integer> nodes) {
+        services.trust().refresh();
+        Census census = services.peers().census(nodes, POLL_TIMEOUT);
+        groups.note(census);
+        reconnectAfterSilence(nodes, census);
+        warnOfOtherReleases(census);
+        services.paging().room().setReplicasFull(needsFullGroup(census));
+        return census;
+    }
+
+    private void reconnectAfterSilence(Set<Integer> asked, Census census) {
+        long now = System.nanoTime();
+        for (int node : asked) {
+            if (!census.nodes().containsKey(node)) {
+                silentSince.putIfAbsent(node, now);
+            } else if (now - Objects.requireNonNullElse(silentSince.remove(node), now) > LONG_SILENCE.toNanos()) {
+                ratis.reconnect(node);
+            }
+        }
+    }
+
+    /** Warns once for each node, until that node has answered again. */
+    private void warnOfOtherReleases(Census census) {
+        warnedOf.removeAll(census.nodes().keySet());
+        for (Site site : census.layout().sites()) {
+            Optional<String> mismatch = census.mismatchOf(site);
+            if (mismatch.isPresent() && warnedOf.add(site.number())) {
+                LOG.warn("This node cannot work with another: {}", mismatch.get());
+            }
+        }
+    }
+
+    /**
+     * Whether most disks are full in the counter's group, or in a group that this node leads. Shards share the node's disk
+     * and memory, so one such group stops new values on all of them.
+     */
+    private boolean needsFullGroup(Census census) {
+        return census.isMajorityFull(Member.COUNTER)
+                || groups.all().entrySet().stream()
+                        .anyMatch(local -> local.getValue().role() == Replica.Role.LEADING
+                                && census.isMajorityFull(local.getKey()));
+    }
+
+    @Override
+    public void saveLayout(Layout layout) throws IOException {
+        DurableFiles.replace(services.home().layoutFile(), layout.bytes(), false);
+    }
+
+    @Override
+    public void publish(Layout layout) {
+        var unused = services.peers().publish(layout);
+    }
+
+    /** Each new endorser collects the final states of the old set itself, and the first request finalizes that set. */
+    @Override
+    public void joinEndorsers(Layout layout) {
+        Succession succession = layout.succession().orElse(null);
+        About own = services.trust().about().orElse(null);
+        if (succession != null
+                && own != null
+                && own.endorserSet < layout.endorserSet()
+                && succession.to().members().contains(own.endorser)) {
+            var testaments = new ArrayList<>(layout.testaments());
+            testaments.addAll(services.peers()
+                    .testaments(layout.sites().stream().map(Site::number).toList(), succession));
+            if (services.trust().inherit(succession, testaments).join()) {
+                LOG.info("This node's endorser has joined set {} of the counter", layout.endorserSet());
+            }
+        }
+    }
+
+    private final class RatisGroup implements ManagedGroup {
+        private final int group;
+
+        RatisGroup(int group) {
+            this.group = group;
+        }
+
+        @Override
+        public Optional<OpenGroup> opened() {
+            return groups.get(group).map(OpenGroup.class::cast);
+        }
+
+        @Override
+        public void open(Map<Integer, Address> founders) throws IOException {
+            groups.open(ratis, group, founders);
+        }
+
+        @Override
+        public void close() throws IOException {
+            groups.close(ratis, group);
+        }
+
+        @Override
+        public void requestRemoval(int leader) {
+            var unused = services.peers().evict(leader, group, number());
+        }
+
+        @Override
+        public boolean hasRaftLog() {
+            return Files.exists(ratis.directoryOf(group));
+        }
+
+        @Override
+        public boolean isFounder() {
+            return Files.exists(LocalGroups.founderMark(services.home(), group));
+        }
+
+        @Override
+        public void clearFounderMark() throws IOException {
+            DurableFiles.deleteTree(LocalGroups.founderMark(services.home(), group));
+        }
+
+        @Override
+        public boolean hasLostVote() throws IOException {
+            return ratis.filesOf(group).hasLostItsVote();
+        }
+
+        @Override
+        public void restoreVote(long term) throws IOException {
+            ratis.filesOf(group).restoreVote(term, number());
+        }
+
+        @Override
+        public Set<Integer> storedMembers() throws IOException {
+            return ratis.filesOf(group).members();
+        }
+
+        @Override
+        public void reportStoredTerm() throws IOException {
+            groups.noteClosed(group, ratis.filesOf(group).highestTerm());
+        }
+
+        @Override
+        public void deleteRaftLog() throws IOException {
+            DurableFiles.deleteTree(ratis.directoryOf(group));
+        }
+
+        @Override
+        public void deleteShardDirectory() throws IOException {
+            DurableFiles.deleteTree(services.home().shard(group));
+        }
+    }
+}
