@@ -475,8 +475,8 @@
                   <mutationThreshold>70</mutationThreshold>
                   <reportsDirectory>${project.build.directory}/pit-reports/client</reportsDirectory>
                   <targetClasses>
-                    <class>io.tallystick.client.Ledger*</class>
-                    <class>io.tallystick.client.Seen</class>
+                    <class>io.tallystick.client.FinalityTracker*</class>
+                    <class>io.tallystick.client.HistoryPosition</class>
                     <class>io.tallystick.client.KnownGenerations</class>
                     <class>io.tallystick.client.SecureChannel*</class>
                     <class>io.tallystick.client.ShardClient</class>

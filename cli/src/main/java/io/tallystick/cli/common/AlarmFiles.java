@@ -43,8 +43,8 @@ public final class AlarmFiles {
 
     public static void keep(ShardAlarm raised, Home home, Terminal terminal) {
         try {
-            var signed =
-                    new Signed.LastWord(home.readClusterFile().topology().clusterId(), raised.shard(), raised.alarm());
+            var signed = new Signed.SignedAlarm(
+                    home.readClusterFile().topology().clusterId(), raised.shard(), raised.alarm());
             write(home.root(), raised.shard(), Era.toString(signed.era()), ReceiptJson.write(signed), terminal);
         } catch (IOException | SetupException e) {
             terminal.tell("the signed alarm was not saved: " + e.getMessage());

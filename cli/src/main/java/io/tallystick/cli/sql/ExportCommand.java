@@ -6,7 +6,7 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.common.Ticker;
 import io.tallystick.sql.engine.Answer;
-import io.tallystick.sql.engine.Session;
+import io.tallystick.sql.engine.SqlSession;
 import io.tallystick.sql.files.Export;
 import io.tallystick.sql.files.Format;
 import io.tallystick.sql.syntax.Tokens;
@@ -45,7 +45,7 @@ public final class ExportCommand extends Subcommand {
 
     @Override
     protected int run() throws IOException {
-        try (var session = new Session(flags.open(home()));
+        try (var session = new SqlSession(flags.open(home()));
                 var ticker = new Ticker(terminal(), "exporting")) {
             Answer answer = session.execute("SELECT * FROM " + Tokens.quote(table), Row.EMPTY, () -> {});
             if (file == null || file.toString().equals("-")) {

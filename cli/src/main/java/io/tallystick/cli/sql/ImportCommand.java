@@ -8,6 +8,7 @@ import io.tallystick.cli.common.Text;
 import io.tallystick.cli.common.Ticker;
 import io.tallystick.client.Tallystick;
 import io.tallystick.sql.engine.Database;
+import io.tallystick.sql.files.AccountSide;
 import io.tallystick.sql.files.DataFile;
 import io.tallystick.sql.files.DateOrder;
 import io.tallystick.sql.files.Format;
@@ -15,7 +16,6 @@ import io.tallystick.sql.files.ImportOptions;
 import io.tallystick.sql.files.KeyImport;
 import io.tallystick.sql.files.NumberStyle;
 import io.tallystick.sql.files.Progress;
-import io.tallystick.sql.files.Side;
 import io.tallystick.sql.files.TableImport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -111,7 +111,7 @@ public final class ImportCommand extends Subcommand {
             names = "--unmarked",
             paramLabel = "COLUMN=SIDE",
             description = "debit or credit: what the amounts in this column are that have no CR or DR.")
-    Map<String, Side> unmarked = new HashMap<>();
+    Map<String, AccountSide> unmarked = new HashMap<>();
 
     @Option(names = "--null", paramLabel = "TEXT", description = "Read this value, such as n/a, as NULL.")
     List<String> nulls = new ArrayList<>();

@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.sql.engine.Answer;
-import io.tallystick.sql.engine.Session;
+import io.tallystick.sql.engine.SqlSession;
 import io.tallystick.sql.files.Export;
 import io.tallystick.sql.files.Format;
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.Row;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -52,7 +52,7 @@ public final class SqlCommand extends Subcommand {
 
     @Override
     protected int run() throws IOException {
-        try (var session = new Session(flags.open(home()))) {
+        try (var session = new SqlSession(flags.open(home()))) {
             if (statements.isEmpty() && terminal().isInteractive()) {
                 new SqlShell(
                                 terminal(),
@@ -68,7 +68,7 @@ public final class SqlCommand extends Subcommand {
                 runScript(session, new StringReader(script));
             }
             if (session.isInTransaction()) {
-                throw State.TRANSACTION.failure(
+                throw SqlState.TRANSACTION.failure(
                         "the input ended inside a transaction, which was rolled back; end it with COMMIT");
             }
         } catch (CharacterCodingException e) {
@@ -77,7 +77,7 @@ public final class SqlCommand extends Subcommand {
         return Exit.DONE;
     }
 
-    private void runScript(Session session, Reader in) throws IOException {
+    private void runScript(SqlSession session, Reader in) throws IOException {
         var pending = new StringBuilder();
         for (int next = in.read(); next >= 0 || !pending.isEmpty(); next = next < 0 ? next : in.read()) {
             if (next >= 0 && !(next == '\uFEFF' && pending.isEmpty())) {
@@ -94,7 +94,7 @@ public final class SqlCommand extends Subcommand {
         }
     }
 
-    private void execute(Session session, String statement, Runnable checkCancelled) throws IOException {
+    private void execute(SqlSession session, String statement, Runnable checkCancelled) throws IOException {
         Answer answer = session.execute(statement, Row.EMPTY, checkCancelled);
         var out = new OutputStreamWriter(terminal().out(), UTF_8);
         if (!answer.isQuery()) {

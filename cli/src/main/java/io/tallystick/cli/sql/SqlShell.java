@@ -4,7 +4,7 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Terminal;
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,7 +86,7 @@ record SqlShell(Terminal terminal, Path history, Runner runner) {
                 if (!statement.isEmpty()) {
                     runner.run(statement, () -> {
                         if (cancelled.get()) {
-                            throw State.CANCELLED.failure("cancelled");
+                            throw SqlState.CANCELLED.failure("cancelled");
                         }
                     });
                 }

@@ -14,7 +14,7 @@ final class Backlog {
     private static final long LIMIT_BYTES = 64 << 20;
 
     /** Each shard that goes silent may take a full backlog with it, so their sum needs a bound too. */
-    private static final long MOST_BYTES = 4 * LIMIT_BYTES;
+    private static final long MAX_BYTES = 4 * LIMIT_BYTES;
 
     private final AtomicLong total = new AtomicLong();
     private final AtomicLongArray held;
@@ -66,6 +66,6 @@ final class Backlog {
                 .filter(other -> isSilent.test(other) == silent)
                 .mapToLong(held::get)
                 .sum();
-        return alike + bytes <= LIMIT_BYTES && total.get() + bytes <= MOST_BYTES;
+        return alike + bytes <= LIMIT_BYTES && total.get() + bytes <= MAX_BYTES;
     }
 }

@@ -51,25 +51,25 @@ final class Decoders {
 
     static Decoder<Optional<Entry>> get(byte[] key, EntryReader entries) {
         return finalIf(
-                found -> found.isPresent() && entries.mayBeAGuess(found.get()),
+                found -> found.isPresent() && entries.isProvisionalPlaintext(found.get()),
                 (status, payload, position) -> found(key, payload, entries));
     }
 
     static Decoder<Part> scan(EntryReader entries) {
         return finalIf(
-                part -> part.entries.stream().anyMatch(entries::mayBeAGuess),
+                part -> part.entries.stream().anyMatch(entries::isProvisionalPlaintext),
                 (status, payload, position) -> part(payload, entries));
     }
 
     static Decoder<Outcome> transaction(List<Transaction.Read> gets, EntryReader entries) {
         return finalIf(
-                outcome -> outcome.reads().stream().flatMap(Optional::stream).anyMatch(entries::mayBeAGuess),
+                outcome -> outcome.reads().stream().flatMap(Optional::stream).anyMatch(entries::isProvisionalPlaintext),
                 (status, payload, position) -> outcome(gets, status, payload, entries));
     }
 
     static Optional<Entry> found(byte[] key, Reader payload, EntryReader entries) {
         return payload.u8() == Item.FOUND
-                ? Optional.of(entries.read(key, entries.veil().key(key), payload))
+                ? Optional.of(entries.read(key, entries.encryption().storedKey(key), payload))
                 : Optional.empty();
     }
 

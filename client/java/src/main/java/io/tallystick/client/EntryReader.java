@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.bytes.Reader;
 import java.util.function.BinaryOperator;
 
@@ -10,13 +10,13 @@ import java.util.function.BinaryOperator;
  * @param opener turns a key and value, as stored, into the entry's value
  * @param provisional whether a caller may be given the entries before they are final
  */
-record EntryReader(Veil veil, BinaryOperator<byte[]> opener, boolean provisional) {
-    EntryReader(Veil veil, Mode mode) {
-        this(veil, veil::open, mode == Mode.DEFERRED);
+record EntryReader(ClientEncryption encryption, BinaryOperator<byte[]> opener, boolean provisional) {
+    EntryReader(ClientEncryption encryption, Mode mode) {
+        this(encryption, encryption::decode, mode == Mode.DEFERRED);
     }
 
     EntryReader withOpener(BinaryOperator<byte[]> other) {
-        return new EntryReader(veil, other, provisional);
+        return new EntryReader(encryption, other, provisional);
     }
 
     Entry read(byte[] key, byte[] storedKey, Reader payload) {
@@ -33,8 +33,8 @@ record EntryReader(Veil veil, BinaryOperator<byte[]> opener, boolean provisional
      * Whether the entry must be final before anything acts on it. A host cannot forge an encrypted value, but it can show
      * any value in the clear, and would test guesses at a secret by watching what a program then does.
      */
-    boolean mayBeAGuess(Entry entry) {
+    boolean isProvisionalPlaintext(Entry entry) {
         Entry.Stored stored = entry.provisional();
-        return stored != null && veil.encrypts() && !Veil.isEncrypted(stored.value());
+        return stored != null && encryption.encrypts() && !ClientEncryption.isEncrypted(stored.value());
     }
 }

@@ -15,8 +15,8 @@ import java.util.Map;
 final class KnownGenerations {
     private final Map<Integer, byte[]> hashes = new HashMap<>();
 
-    KnownGenerations(Collection<Seen> remembered) {
-        for (Seen seen : remembered) {
+    KnownGenerations(Collection<HistoryPosition> remembered) {
+        for (HistoryPosition seen : remembered) {
             if (!seen.generationHash().isEmpty()) {
                 hashes.put(seen.generation(), HexFormat.of().parseHex(seen.generationHash()));
             }

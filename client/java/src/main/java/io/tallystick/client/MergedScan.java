@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * silent shard fails the scan rather than shortening it.
  */
 final class MergedScan {
-    static final int MOST_BYTES = 32 << 20;
+    static final int MAX_BYTES = 32 << 20;
 
     /** One shard's entries that are fetched and not yet handed over, and where its next request would start. */
     private static final class Cursor {
@@ -90,7 +90,7 @@ final class MergedScan {
             cursor.resumeKey = answers.value().get(i).resumeKey;
             requeue(cursor);
         }
-        while (!cursors.isEmpty() && entries.size() < limit && bytes < MOST_BYTES) {
+        while (!cursors.isEmpty() && entries.size() < limit && bytes < MAX_BYTES) {
             Cursor first = cursors.remove();
             if (first.fetched.isEmpty()) {
                 fetch(List.of(first));

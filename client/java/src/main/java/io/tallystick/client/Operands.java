@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.request.Op;
 
@@ -26,13 +26,13 @@ final class Operands {
     }
 
     /** The operands of an operation on one key, as the store is to have them. */
-    static byte[][] stored(Veil veil, Op op, byte[]... operands) {
-        byte[] key = veil.key(operands[0]);
+    static byte[][] stored(ClientEncryption encryption, Op op, byte[]... operands) {
+        byte[] key = encryption.storedKey(operands[0]);
         // An encrypted value is compared in the form that ValueCompares read it in.
-        boolean asGiven = op == Op.IF_VERSION || op == Op.IF_ENTRY || (op == Op.IF_VALUE && veil.encrypts());
+        boolean asGiven = op == Op.IF_VERSION || op == Op.IF_ENTRY || (op == Op.IF_VALUE && encryption.encrypts());
         return operands.length == 1
                 ? new byte[][] {key}
-                : new byte[][] {key, asGiven ? operands[1] : veil.seal(key, operands[1])};
+                : new byte[][] {key, asGiven ? operands[1] : encryption.encode(key, operands[1])};
     }
 
     static LimitExceededException tooLong(String what, int length, int limit) {

@@ -135,7 +135,9 @@ public final class Receipt {
 
     /** For an alarm, the name of the check that failed, as in {@link IntegrityViolationException#code}. */
     public Optional<String> violation() {
-        return signed instanceof Signed.LastWord last ? Optional.of(last.alarm().violation()) : Optional.empty();
+        return signed instanceof Signed.SignedAlarm last
+                ? Optional.of(last.alarm().violation())
+                : Optional.empty();
     }
 
     /**

@@ -1,7 +1,7 @@
 package io.tallystick.client;
 
 import io.tallystick.client.receipt.Signed;
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
@@ -23,17 +23,17 @@ final class ReceiptCall {
     private record Vouched(Optional<Entry> entry, @Nullable Statement statement, byte[] claim) {}
 
     private final Router router;
-    private final Veil veil;
+    private final ClientEncryption encryption;
     private final Op op;
     private final byte[] key;
     private final byte[] request;
     private final int shard;
     private final long deadline;
 
-    private ReceiptCall(Router router, Veil veil, Op op, byte[]... operands) {
-        byte[][] stored = Operands.stored(veil, op, operands);
+    private ReceiptCall(Router router, ClientEncryption encryption, Op op, byte[]... operands) {
+        byte[][] stored = Operands.stored(encryption, op, operands);
         this.router = router;
-        this.veil = veil;
+        this.encryption = encryption;
         this.op = op;
         this.key = operands[0].clone();
         this.request = op.request(stored);
@@ -41,8 +41,8 @@ final class ReceiptCall {
         this.deadline = router.deadline();
     }
 
-    static CompletableFuture<Done> start(Router router, Veil veil, Op op, byte[]... operands) {
-        return router.track(new ReceiptCall(router, veil, op, operands).ask());
+    static CompletableFuture<Done> start(Router router, ClientEncryption encryption, Op op, byte[]... operands) {
+        return router.track(new ReceiptCall(router, encryption, op, operands).ask());
     }
 
     private CompletableFuture<Done> ask() {
@@ -57,7 +57,7 @@ final class ReceiptCall {
                 Statement.of(router.topology(), shard, position, new Reader(request), status, new Reader(payload));
         return new Vouched(
                 op == Op.GET
-                        ? Decoders.found(key, new Reader(payload), new EntryReader(veil, Mode.ONLINE))
+                        ? Decoders.found(key, new Reader(payload), new EntryReader(encryption, Mode.ONLINE))
                         : Optional.empty(),
                 statement,
                 statement == null

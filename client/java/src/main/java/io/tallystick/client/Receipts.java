@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.request.Op;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -19,11 +19,11 @@ public final class Receipts {
     public record Read(Optional<Entry> entry, Receipt receipt) {}
 
     private final Tallystick client;
-    private final Veil veil;
+    private final ClientEncryption encryption;
 
-    Receipts(Tallystick client, Veil veil) {
+    Receipts(Tallystick client, ClientEncryption encryption) {
         this.client = client;
-        this.veil = veil;
+        this.encryption = encryption;
     }
 
     public Read get(byte[] key) {
@@ -74,6 +74,6 @@ public final class Receipts {
 
     private CompletableFuture<ReceiptCall.Done> start(Op op, byte[]... operands) {
         Operands.key(operands[0]);
-        return ReceiptCall.start(client.router(), veil, op, operands);
+        return ReceiptCall.start(client.router(), encryption, op, operands);
     }
 }

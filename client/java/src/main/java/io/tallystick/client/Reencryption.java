@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
@@ -12,19 +12,19 @@ final class Reencryption {
     private static final int KEYS_AT_ONCE = 1000;
 
     private final Router router;
-    private final Veil veil;
+    private final ClientEncryption encryption;
     private final EntryReader asStored;
     private final CompletableFuture<Result<Long>> future = new CompletableFuture<>();
     private Result<Long> total = new Result<>(0L, CompletableFuture.allOf());
 
     private Reencryption(Router router, EntryReader entries) {
         this.router = router;
-        this.veil = entries.veil();
+        this.encryption = entries.encryption();
         this.asStored = entries.withOpener(this::requireReadable);
     }
 
     static CompletableFuture<Result<Long>> start(Router router, EntryReader entries, Range range) {
-        entries.veil().refresh();
+        entries.encryption().refresh();
         var work = new Reencryption(router, entries);
         work.next(range);
         return router.track(work.future);
@@ -33,7 +33,7 @@ final class Reencryption {
     private void next(Range range) {
         var unused = MergedScan.start(router, range, KEYS_AT_ONCE, asStored)
                 .thenCompose(scan -> Router.gather(scan.value().entries().stream()
-                                .filter(entry -> veil.isOutdated(entry.sharedKey(), entry.value()))
+                                .filter(entry -> encryption.isOutdated(entry.sharedKey(), entry.value()))
                                 .map(this::rewrite)
                                 .toList())
                         .thenAccept(written -> {
@@ -53,8 +53,8 @@ final class Reencryption {
 
     /** Runs as a value is decoded, so that one which cannot be opened is blamed only once it is final. */
     private byte[] requireReadable(byte[] key, byte[] stored) {
-        if (veil.isOutdated(key, stored)) {
-            veil.open(key, stored);
+        if (encryption.isOutdated(key, stored)) {
+            encryption.decode(key, stored);
         }
         return stored;
     }
@@ -64,7 +64,7 @@ final class Reencryption {
         // Stops a host from having a false value encrypted and stored. Comparing the version would not: the host could
         // show the true one, and crash before its lie was found.
         Buffer request = Op.IF_VALUE.write(new Buffer(), key, entry.value());
-        Op.PUT.write(request, key, veil.seal(key, veil.open(key, entry.value())));
+        Op.PUT.write(request, key, encryption.encode(key, encryption.decode(key, entry.value())));
         return router.send(
                 router.shardOf(key), request.toArray(), true, (status, payload, position) -> status == Status.WRITTEN);
     }

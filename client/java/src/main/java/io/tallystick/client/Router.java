@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Sends each request to the shard that the client itself computes, and bounds what is waiting to go. */
 final class Router {
-    private final Identity identity;
+    private final ClientContext context;
     private final Network network;
     private final List<ShardClient> shards = new ArrayList<>();
     private final Backlog backlog;
@@ -25,20 +25,20 @@ final class Router {
             Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
     private final long timeoutNanos;
 
-    Router(Identity identity, Network network, Map<Integer, Seen> highestFinal, boolean shedsLoad) {
-        this.identity = identity;
+    Router(ClientContext context, Network network, Map<Integer, HistoryPosition> highestFinal, boolean shedsLoad) {
+        this.context = context;
         this.network = network;
-        this.timeoutNanos = identity.timeout().toNanos();
+        this.timeoutNanos = context.timeout().toNanos();
         var generations = new KnownGenerations(highestFinal.values());
-        for (int shard = 0; shard < identity.topology().shards().size(); shard++) {
+        for (int shard = 0; shard < context.topology().shards().size(); shard++) {
             shards.add(new ShardClient(
-                    identity, shard, highestFinal.getOrDefault(shard, Seen.NOTHING), generations, network));
+                    context, shard, highestFinal.getOrDefault(shard, HistoryPosition.NOTHING), generations, network));
         }
         this.backlog = new Backlog(shards.size(), shard -> shards.get(shard).isSilent(), shedsLoad, timeoutNanos);
     }
 
     Topology topology() {
-        return identity.topology();
+        return context.topology();
     }
 
     /** When a call that starts now is out of time. */
@@ -115,8 +115,8 @@ final class Router {
         return call;
     }
 
-    Map<Integer, Seen> highestFinal() {
-        var positions = new TreeMap<Integer, Seen>();
+    Map<Integer, HistoryPosition> highestFinal() {
+        var positions = new TreeMap<Integer, HistoryPosition>();
         for (int shard = 0; shard < shards.size(); shard++) {
             positions.put(shard, shards.get(shard).highestFinal());
         }

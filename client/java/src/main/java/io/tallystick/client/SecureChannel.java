@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SecureChannel implements Network.Listener {
     /** Hears what happens on the channel. After any of the last four it hears no more. */
-    interface Owner {
+    interface Listener {
         void opened();
 
         /** Returns whether the frame that the reply answers is now fully answered. */
@@ -71,7 +71,7 @@ final class SecureChannel implements Network.Listener {
     private final int shard;
     private final Topology topology;
     private final PublicKey shardKey;
-    private final Ledger ledger;
+    private final FinalityTracker tracker;
     private final boolean replicated;
     private final int clusterVersion;
     private final KeyExchange exchange;
@@ -79,7 +79,7 @@ final class SecureChannel implements Network.Listener {
     private final Network.Link link;
     private final ArrayDeque<byte[]> unansweredTags = new ArrayDeque<>();
 
-    private Owner owner;
+    private Listener listener;
     private @Nullable ChannelKeys keys;
     /** Set while this channel only waits to see whether an earlier incarnation can still certify. */
     private boolean probing;
@@ -89,29 +89,35 @@ final class SecureChannel implements Network.Listener {
     private long probedEpoch = Long.MAX_VALUE;
 
     SecureChannel(
-            Identity identity, Address address, int shard, long attempt, Ledger ledger, Owner owner, Network network) {
+            ClientContext context,
+            Address address,
+            int shard,
+            long attempt,
+            FinalityTracker tracker,
+            Listener listener,
+            Network network) {
 
         this.shard = shard;
-        this.topology = identity.topology();
+        this.topology = context.topology();
         this.shardKey = topology.shards().get(shard);
-        this.ledger = ledger;
-        this.replicated = identity.contact().isReplicated();
-        this.clusterVersion = identity.cluster().version();
-        this.owner = owner;
-        this.exchange = new KeyExchange(identity.random());
+        this.tracker = tracker;
+        this.replicated = context.contact().isReplicated();
+        this.clusterVersion = context.cluster().version();
+        this.listener = listener;
+        this.exchange = new KeyExchange(context.random());
         this.hello = Hello.sign(
-                identity.key(),
-                identity.instance(),
+                context.key(),
+                context.instance(),
                 attempt,
-                identity.cluster(),
+                context.cluster(),
                 shard,
-                ledger.highestFinal().position(),
+                tracker.highestFinal().position(),
                 exchange.share());
         this.link = network.connect(address, shard, this);
     }
 
-    void passTo(Owner newOwner) {
-        owner = newOwner;
+    void passTo(Listener newListener) {
+        listener = newListener;
     }
 
     void send(Buffer frame) {
@@ -133,7 +139,7 @@ final class SecureChannel implements Network.Listener {
     @Override
     public void closed(String reason) {
         String remedy = greeted && keys == null ? "; check that this is the port of a running Tallystick server" : "";
-        owner.ended(new Ending(reason + remedy, Ending.Kind.LOST));
+        listener.ended(new Ending(reason + remedy, Ending.Kind.LOST));
     }
 
     @Override
@@ -153,7 +159,7 @@ final class SecureChannel implements Network.Listener {
         } catch (MalformedException e) {
             if (keys == null) {
                 // Before the key exchange, this is what a wrong port looks like.
-                owner.ended(
+                listener.ended(
                         new Ending("the other end is not a Tallystick server; correct the address", Ending.Kind.LOST));
             } else {
                 violated(Violation.FORGED_REPLY, "");
@@ -165,8 +171,8 @@ final class SecureChannel implements Network.Listener {
         if (probing) {
             probed(reply);
         } else if (reply.isFarewell()) {
-            owner.dismissed();
-        } else if (owner.replied(reply)) {
+            listener.dismissed();
+        } else if (listener.replied(reply)) {
             unansweredTags.remove();
         }
     }
@@ -177,7 +183,7 @@ final class SecureChannel implements Network.Listener {
         if (reply.certifiedEpoch() >= probedEpoch) {
             violated(
                     Violation.ROLLBACK,
-                    ": this client saw record " + ledger.highestFinal().position());
+                    ": this client saw record " + tracker.highestFinal().position());
         }
     }
 
@@ -193,11 +199,11 @@ final class SecureChannel implements Network.Listener {
             turnedAway(
                     "it has not heard of this client yet, perhaps because it has been deposed; or have the owner run 'tally client sync'");
         } else if (!welcome.accepted()) {
-            owner.ended(new Ending(
+            listener.ended(new Ending(
                     "this client is not in version " + welcome.clusterVersion()
                             + " of the cluster file, so it was revoked or never added; ask the cluster's owner",
                     Ending.Kind.DENIED));
-        } else if (ledger.isTwin(welcome)) {
+        } else if (tracker.isTwin(welcome)) {
             // Stops one generation's epochs from certifying what its twin said.
             violated(
                     Violation.ROLLBACK,
@@ -206,35 +212,35 @@ final class SecureChannel implements Network.Listener {
                             + " than the one that this client has used; get the cluster file from the owner");
         } else if (replicated
                 && welcome.lineage().end().era()
-                        < ledger.highestFinal().position().era()) {
+                        < tracker.highestFinal().position().era()) {
             keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
             probing = true;
             send(Frame.start(new Buffer(), Frame.VERIFY));
-        } else if (!ledger.isContainedIn(welcome.lineage())) {
+        } else if (!tracker.isContainedIn(welcome.lineage())) {
             // Catches a history that is shorter than one that was final, as when the trust directory went back too.
             violated(Violation.ROLLBACK, whatIsMissing(welcome.lineage()));
-        } else if (!ledger.connected(welcome)) {
+        } else if (!tracker.connected(welcome)) {
             turnedAway("an incarnation that has been replaced answered");
         } else {
             keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
-            owner.opened();
+            listener.opened();
         }
     }
 
     private void goodbye(Goodbye goodbye) {
-        owner.ended(
+        listener.ended(
                 new Ending("the server says that " + goodbye.reason(), Ending.Kind.TURNED_AWAY, goodbye.elsewhere()));
     }
 
     private void turnedAway(String reason) {
-        owner.ended(new Ending(reason, Ending.Kind.TURNED_AWAY));
+        listener.ended(new Ending(reason, Ending.Kind.TURNED_AWAY));
     }
 
     private void alarm(Alarm alarm) {
         // An alarm from before the shard was recovered, or one that the host made up, says nothing about the data.
-        if (alarm.isSignedBy(shardKey) && alarm.era() >= ledger.era()) {
-            var statement = new Receipt(new Signed.LastWord(topology.clusterId(), shard, alarm), topology);
-            owner.alarmed(
+        if (alarm.isSignedBy(shardKey) && alarm.era() >= tracker.era()) {
+            var statement = new Receipt(new Signed.SignedAlarm(topology.clusterId(), shard, alarm), topology);
+            listener.alarmed(
                     alarm.era(),
                     new IntegrityViolationException(shard, alarm.violation(), alarm.description(), statement));
         } else {
@@ -244,7 +250,7 @@ final class SecureChannel implements Network.Listener {
 
     private String whatIsMissing(Lineage lineage) {
         int generation = Era.generation(lineage.end().era());
-        String seen = ": this client saw record " + ledger.highestFinal().position();
+        String seen = ": this client saw record " + tracker.highestFinal().position();
         return generation > topology.generation()
                 ? seen + ", and the owner has begun generation " + generation
                         + " without it; to accept that, get the new cluster file from the owner"
@@ -252,7 +258,7 @@ final class SecureChannel implements Network.Listener {
     }
 
     private void violated(Violation violation, String detail) {
-        owner.violated(
+        listener.violated(
                 new IntegrityViolationException(shard, violation.name(), violation.description() + detail, null));
     }
 }

@@ -2,7 +2,7 @@ package io.tallystick.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
@@ -29,13 +29,13 @@ import org.jspecify.annotations.Nullable;
  * Carries calls to one shard: it batches them into frames, reconnects, and enforces their deadlines. Apart from {@link
  * #submit}, it runs on the network's thread.
  */
-final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
+final class ShardClient implements SecureChannel.Listener, LeaderFinder.Caller {
     /** Calls beyond these wait here, where a broken connection cannot make their outcome unknown. */
     private static final int WINDOW_BYTES = 1 << 20;
 
     private static final int WINDOW_FRAMES = 256;
     /** A host that certifies nothing gets no more requests after this many promises. */
-    private static final int MOST_PROMISES = 100_000;
+    private static final int MAX_PROMISES = 100_000;
 
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     /** After this much silence from a leader, the client keeps its channel but also looks for a successor. */
@@ -49,11 +49,11 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     /** A frame's calls that have no reply yet. A barrier can only be the last. */
     private record Sent(ArrayDeque<Call<?>> calls, int bytes) {}
 
-    private final Identity identity;
+    private final ClientContext context;
     private final int shard;
     private final Network network;
-    private final Ledger ledger;
-    private final Dialler dialler;
+    private final FinalityTracker tracker;
+    private final LeaderFinder finder;
     private final Queue<Call<?>> submitted = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean pumpScheduled = new AtomicBoolean();
     private final ArrayDeque<Call<?>> unsent = new ArrayDeque<>();
@@ -85,17 +85,22 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
 
     private long alarmedAt;
 
-    ShardClient(Identity identity, int shard, Seen highestFinal, KnownGenerations generations, Network network) {
-        this.identity = identity;
+    ShardClient(
+            ClientContext context,
+            int shard,
+            HistoryPosition highestFinal,
+            KnownGenerations generations,
+            Network network) {
+        this.context = context;
         this.shard = shard;
         this.network = network;
-        this.ledger = new Ledger(shard, identity.topology(), highestFinal, generations);
-        this.dialler = new Dialler(identity, shard, ledger, network, this);
+        this.tracker = new FinalityTracker(shard, context.topology(), highestFinal, generations);
+        this.finder = new LeaderFinder(context, shard, tracker, network, this);
     }
 
     /** Thread-safe. */
-    Seen highestFinal() {
-        return ledger.highestFinal();
+    HistoryPosition highestFinal() {
+        return tracker.highestFinal();
     }
 
     /** Whether calls have waited in vain for some time, and no reply has come since. Thread-safe. */
@@ -126,7 +131,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         for (Call<?> call; (call = submitted.poll()) != null; ) {
             if (refusal != null) {
                 call.fail(refusal);
-            } else if (call.isBarrier() && unsent.isEmpty() && inFlight.isEmpty() && ledger.size() == 0) {
+            } else if (call.isBarrier() && unsent.isEmpty() && inFlight.isEmpty() && tracker.size() == 0) {
                 awaitLedger(call);
             } else {
                 unsent.add(call);
@@ -136,17 +141,17 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     }
 
     private void pump() {
-        if (refusal != null || (unsent.isEmpty() && inFlight.isEmpty() && ledger.size() == 0)) {
+        if (refusal != null || (unsent.isEmpty() && inFlight.isEmpty() && tracker.size() == 0)) {
             return;
         }
         if (channel == null || isInDoubt()) {
-            dialler.dial(address);
+            finder.dial(address);
         }
         while (channel != null
                 && !unsent.isEmpty()
                 && inFlightBytes < WINDOW_BYTES
                 && inFlight.size() < WINDOW_FRAMES
-                && (ledger.size() < MOST_PROMISES
+                && (tracker.size() < MAX_PROMISES
                         || (inFlight.isEmpty() && unsent.getFirst().isBarrier()))) {
             sendFrame(channel, false);
         }
@@ -169,7 +174,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     }
 
     private boolean isInDoubt() {
-        return identity.contact().isReplicated() && expectsAnswer() && network.nanos() - silentSince > DOUBT_NANOS;
+        return context.contact().isReplicated() && expectsAnswer() && network.nanos() - silentSince > DOUBT_NANOS;
     }
 
     private void sendFrame(SecureChannel open, boolean verify) {
@@ -189,7 +194,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         }
         int flags = receiptFlag
                 | (verify || barrier || receiptFlag == Frame.VOUCH ? Frame.VERIFY : 0)
-                | (identity.mode() == Mode.ONLINE ? Frame.ONLINE : 0);
+                | (context.mode() == Mode.ONLINE ? Frame.ONLINE : 0);
         Frame.start(frame.clear(), flags);
         for (Call<?> call : calls) {
             if (receiptFlag == Frame.REDEEM) {
@@ -223,7 +228,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         silentSince = network.nanos();
         trouble = "it did not answer";
         // The host tells a channel of certified epochs only after replying on it.
-        if (ledger.size() > 0) {
+        if (tracker.size() > 0) {
             sendFrame(requireNonNull(channel), true);
         }
         pump();
@@ -234,11 +239,11 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         silentSince = network.nanos();
         owingSince = silentSince;
         silent = false;
-        dialler.hangUp();
+        finder.hangUp();
         boolean finished = false;
         if (!reply.isNotice()) {
             Sent sent = inFlight.getFirst();
-            var position = new Position(ledger.era(), reply.lsn());
+            var position = new Position(tracker.era(), reply.lsn());
             var payload = new Reader();
             for (Reader results = reply.results(); results.hasMore(); ) {
                 Status status = Status.of(results.u8());
@@ -263,7 +268,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
                 inFlightBytes -= inFlight.remove().bytes;
             }
         }
-        ledger.certified(reply.certifiedEpoch());
+        tracker.certified(reply.certifiedEpoch());
         expire(awaitingFinality, false, this::unconfirmed);
         pump();
         return finished;
@@ -286,9 +291,9 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         if (call.future.isDone()) {
             return;
         }
-        boolean early = identity.mode() == Mode.DEFERRED && call.receiptFlag == 0;
+        boolean early = context.mode() == Mode.DEFERRED && call.receiptFlag == 0;
         // A refusal is a result like any other: a lying host can cause one, so it too must become final.
-        Ledger.Promise promise = ledger.promise(epoch, position.lsn(), status == Status.WRITTEN);
+        FinalityTracker.Promise promise = tracker.promise(epoch, position.lsn(), status == Status.WRITTEN);
         CompletableFuture<Void> finality = promise.future;
         RuntimeException refused = status == Status.DECLINED && !call.mayWrite
                 ? new UnavailableException("the host of shard " + shard + " declined a read")
@@ -304,7 +309,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
             } else {
                 outcome = () -> call.fail(refused);
             }
-        } catch (Veil.UnreadableException e) {
+        } catch (ClientEncryption.UnreadableException e) {
             // Until it is final, the value may be a lie, which must not pass for a mistake with the data key.
             outcome = () -> call.fail(new DataKeyException(
                     e.getMessage() + (status == Status.WRITTEN ? ". The transaction's writes were made" : "")));
@@ -324,12 +329,12 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     private <T> void awaitLedger(Call<T> barrier) {
         var result = new Result<>(
                 barrier.decoder.decode(Status.UNCHANGED, new Reader(), Position.NONE), CompletableFuture.allOf());
-        if (ledger.size() > 0) {
+        if (tracker.size() > 0) {
             awaitingFinality.add(barrier);
         }
-        var unused = ledger.last()
+        var unused = tracker.last()
                 .whenComplete((none, failure) -> finish(
-                        barrier, () -> barrier.future.complete(result), refusal != null ? refusal : ledger.broken()));
+                        barrier, () -> barrier.future.complete(result), refusal != null ? refusal : tracker.broken()));
     }
 
     private static void finish(Call<?> call, Runnable tell, @Nullable Throwable failure) {
@@ -350,7 +355,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     @Override
     public void ended(SecureChannel.Ending ending) {
         trouble = ending.reason();
-        dialler.lost(ending);
+        finder.lost(ending);
         requeue(disconnect(), false);
     }
 
@@ -375,8 +380,8 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         boolean denied = ending.kind() == SecureChannel.Ending.Kind.DENIED;
         // A server that was never there is a mistake to report at once. One that was there may be restarting.
         if (denied || (exhausted && !everOpened)) {
-            dialler.hangUp();
-            ledger.abandon(new UnconfirmedException(
+            finder.hangUp();
+            tracker.abandon(new UnconfirmedException(
                     "shard " + shard + " can no longer confirm its results: " + trouble, false));
             failUnsent(call -> denied ? new DeniedException(trouble) : unavailable(call));
         } else {
@@ -387,7 +392,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
     private void failUnsent(Function<Call<?>, TallystickException> failure) {
         while (!unsent.isEmpty()) {
             Call<?> call = unsent.remove();
-            if (call.isBarrier() && ledger.size() == 0) {
+            if (call.isBarrier() && tracker.size() == 0) {
                 awaitLedger(call);
             } else {
                 call.fail(failure.apply(call));
@@ -397,16 +402,16 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
 
     @Override
     public void alarmed(long era, IntegrityViolationException violation) {
-        if (!identity.contact().isReplicated()) {
+        if (!context.contact().isReplicated()) {
             refuse(violation);
             return;
         }
         alarmedAt = alarm == null ? network.nanos() : alarmedAt;
         alarm = violation;
         // What that incarnation said is suspect. What an earlier one said, a later one can still settle.
-        if (era == ledger.era()) {
+        if (era == tracker.era()) {
             disconnect().forEach(call -> call.fail(violation));
-            ledger.abandon(violation);
+            tracker.abandon(violation);
         }
     }
 
@@ -424,11 +429,11 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         boolean closing = reason instanceof UnavailableException;
         refusal = Objects.requireNonNullElse(refusal, reason);
         trouble = reason.text();
-        dialler.hangUp();
+        finder.hangUp();
         disconnect().forEach(call -> call.fail(closing ? unknown(call) : reason));
         unsent.forEach(call -> call.fail(reason));
         unsent.clear();
-        ledger.failAll(closing ? unconfirmed() : reason);
+        tracker.failAll(closing ? unconfirmed() : reason);
         takeSubmitted();
     }
 
@@ -467,10 +472,10 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
             failUnsent(this::unavailable);
             alarmedAt = now;
         }
-        if (channel != null && now - silentSince > identity.timeout().toNanos()) {
+        if (channel != null && now - silentSince > context.timeout().toNanos()) {
             if (expectsAnswer()) {
                 ended(new SecureChannel.Ending("it did not answer", SecureChannel.Ending.Kind.LOST));
-            } else if (ledger.size() > 0) {
+            } else if (tracker.size() > 0) {
                 // Nobody is asking, so a dead connection would otherwise leave these results provisional for ever.
                 sendFrame(channel, true);
             }
@@ -502,7 +507,7 @@ final class ShardClient implements SecureChannel.Owner, Dialler.Caller {
         if (alarm != null) {
             return alarm;
         }
-        return call.isBarrier() && ledger.size() > 0
+        return call.isBarrier() && tracker.size() > 0
                 ? unconfirmed()
                 : new UnavailableException("shard " + shard + " is unavailable: " + trouble);
     }

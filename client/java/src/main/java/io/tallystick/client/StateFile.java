@@ -45,7 +45,7 @@ final class StateFile {
     private final String cluster;
     private final Topology topology;
     private final String held;
-    private Map<Integer, Seen> saved = Map.of();
+    private Map<Integer, HistoryPosition> saved = Map.of();
 
     StateFile(Path path, Topology topology) {
         this.path = path;
@@ -54,13 +54,13 @@ final class StateFile {
         this.cluster = Bytes.hex(topology.clusterId());
     }
 
-    Map<Integer, Seen> load() throws IOException {
-        var highest = new TreeMap<Integer, Seen>();
+    Map<Integer, HistoryPosition> load() throws IOException {
+        var highest = new TreeMap<Integer, HistoryPosition>();
         read().forEach((name, shards) -> shards.forEach((shard, position) -> {
             List<String> parts = List.of(name.split(":", -1));
-            var seen = new Seen(position, parts.size() == 1 ? "" : parts.get(2));
+            var seen = new HistoryPosition(position, parts.size() == 1 ? "" : parts.get(2));
             if (parts.get(0).equals(cluster) && binds(seen, parts.subList(1, parts.size()))) {
-                highest.merge(shard, seen, Seen::max);
+                highest.merge(shard, seen, HistoryPosition::max);
             }
         }));
         return highest;
@@ -70,12 +70,12 @@ final class StateFile {
      * Whoever gave this client the cluster file of a later generation has accepted what that lacks. And what a client saw
      * with the file of a twin, or of a restore that was only rehearsed, says nothing about this one's store.
      */
-    private boolean binds(Seen seen, List<String> hashes) {
+    private boolean binds(HistoryPosition seen, List<String> hashes) {
         return hashes.isEmpty() ? seen.generation() >= topology.generation() : hashes.contains(held);
     }
 
-    synchronized void save(Map<Integer, Seen> highest) throws IOException {
-        if (highest.equals(saved) || highest.values().stream().allMatch(Seen.NOTHING::equals)) {
+    synchronized void save(Map<Integer, HistoryPosition> highest) throws IOException {
+        if (highest.equals(saved) || highest.values().stream().allMatch(HistoryPosition.NOTHING::equals)) {
             return;
         }
         synchronized (JVM_LOCK) {
@@ -83,7 +83,7 @@ final class StateFile {
                     FileLock locked = lock.lock()) {
                 Map<String, Map<Integer, Position>> all = read();
                 boolean rose = false;
-                for (Map.Entry<Integer, Seen> shard : highest.entrySet()) {
+                for (Map.Entry<Integer, HistoryPosition> shard : highest.entrySet()) {
                     rose |= raise(all, shard.getKey(), shard.getValue());
                 }
                 if (rose) {
@@ -94,7 +94,7 @@ final class StateFile {
         saved = highest;
     }
 
-    private boolean raise(Map<String, Map<Integer, Position>> all, int shard, Seen seen) {
+    private boolean raise(Map<String, Map<Integer, Position>> all, int shard, HistoryPosition seen) {
         String name =
                 seen.generationHash().isEmpty() ? cluster : String.join(":", cluster, held, seen.generationHash());
         Map<Integer, Position> shards = all.computeIfAbsent(name, unused -> new TreeMap<>());

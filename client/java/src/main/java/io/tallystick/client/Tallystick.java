@@ -3,8 +3,8 @@ package io.tallystick.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.handler.ssl.SslContext;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.client.secrecy.DataKeys;
-import io.tallystick.client.secrecy.Veil;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.Hello;
@@ -54,14 +54,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tallystick implements AutoCloseable {
     private final Router router;
-    private final Veil veil;
+    private final ClientEncryption encryption;
     private final EntryReader entries;
     private final @Nullable StateFile stateFile;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Tallystick(Router router, Veil veil, Mode mode, @Nullable StateFile stateFile) {
-        this.entries = new EntryReader(veil, mode);
-        this.veil = veil;
+    private Tallystick(Router router, ClientEncryption encryption, Mode mode, @Nullable StateFile stateFile) {
+        this.entries = new EntryReader(encryption, mode);
+        this.encryption = encryption;
         this.router = router;
         this.stateFile = stateFile;
     }
@@ -152,7 +152,7 @@ public final class Tallystick implements AutoCloseable {
         if (limit < 1) {
             throw new IllegalArgumentException("a scan's limit must be at least 1");
         }
-        if (veil.hidesKeys()) {
+        if (encryption.hidesKeys()) {
             throw noRanges();
         }
         return MergedScan.start(router(), range, limit, entries);
@@ -176,7 +176,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Outcome>> commitAsync(Transaction transaction) {
-        return veil.encrypts() && transaction.comparesValues()
+        return encryption.encrypts() && transaction.comparesValues()
                 ? ValueCompares.commit(router(), entries, transaction)
                 : transaction.send(router(), entries, transaction.compares());
     }
@@ -191,7 +191,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Long>> reencryptAsync(Range range) {
-        if (!veil.encrypts()) {
+        if (!encryption.encrypts()) {
             throw new DataKeyException("this client has no data key; make one with 'tally data-key create FILE'");
         }
         requireAllIfHidden(range);
@@ -200,21 +200,21 @@ public final class Tallystick implements AutoCloseable {
 
     /** The calls on one key that also return a signed {@link Receipt}. */
     public Receipts receipts() {
-        return new Receipts(this, veil);
+        return new Receipts(this, encryption);
     }
 
     /** Whether the data key hides keys as well as values, so that there are no scans. */
     public boolean hidesKeys() {
-        return veil.hidesKeys();
+        return encryption.hidesKeys();
     }
 
     /** The shard that a key is on. Keys can share a {@link Transaction} exactly if they share this. */
     public int shardOf(byte[] key) {
-        return router.shardOf(veil.key(key));
+        return router.shardOf(encryption.storedKey(key));
     }
 
     private void requireAllIfHidden(Range range) {
-        if (veil.hidesKeys() && range.lower().length + range.upper().length > 0) {
+        if (encryption.hidesKeys() && range.lower().length + range.upper().length > 0) {
             throw noRanges();
         }
     }
@@ -283,9 +283,9 @@ public final class Tallystick implements AutoCloseable {
     }
 
     /** Like {@link #close()}, but throws an {@link UnconfirmedException} rather than wait longer than this. */
-    public void close(Duration patience) {
+    public void close(Duration timeout) {
         closeAfter(() -> router.barrier()
-                .orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
+                .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
                 .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
                         failure instanceof TimeoutException
                                 ? new UnconfirmedException(
@@ -313,7 +313,7 @@ public final class Tallystick implements AutoCloseable {
 
     private <T> CompletableFuture<Result<T>> onKey(Op op, Decoders.Decoder<T> decoder, byte[]... operands) {
         Operands.key(operands[0]);
-        byte[][] stored = Operands.stored(veil, op, operands);
+        byte[][] stored = Operands.stored(encryption, op, operands);
         return router().send(router.shardOf(stored[0]), op.request(stored), op.writesKey(), decoder);
     }
 
@@ -433,12 +433,12 @@ public final class Tallystick implements AutoCloseable {
         }
 
         Tallystick open(ClientConfig loaded, Supplier<Network> network, SecureRandom random) throws IOException {
-            Veil veil = loaded.dataKey().map(this::veil).orElse(Veil.NONE);
+            ClientEncryption encryption = loaded.dataKey().map(this::encryption).orElse(ClientEncryption.NONE);
             StateFile state = stateFile == null
                     ? null
                     : new StateFile(stateFile, loaded.cluster().topology());
-            Map<Integer, Seen> highestFinal = state == null ? Map.of() : state.load();
-            var identity = new Identity(
+            Map<Integer, HistoryPosition> highestFinal = state == null ? Map.of() : state.load();
+            var context = new ClientContext(
                     loaded.key(),
                     Keys.random(random, Hello.INSTANCE_BYTES),
                     loaded.cluster(),
@@ -446,10 +446,10 @@ public final class Tallystick implements AutoCloseable {
                     mode,
                     timeout,
                     random);
-            return new Tallystick(new Router(identity, network.get(), highestFinal, shedsLoad), veil, mode, state);
+            return new Tallystick(new Router(context, network.get(), highestFinal, shedsLoad), encryption, mode, state);
         }
 
-        private Veil veil(DataKeyName name) {
+        private ClientEncryption encryption(DataKeyName name) {
             Path file = config.resolveSibling(name.path());
             try {
                 DataKeys keys = DataKeys.read(file);
@@ -457,7 +457,7 @@ public final class Tallystick implements AutoCloseable {
                     throw new DataKeyException(file + " is not the data key that " + config
                             + " was set up with; put that file back, or run 'tally data-key use FILE'");
                 }
-                return new Veil(file, keys);
+                return new ClientEncryption(file, keys);
             } catch (IOException e) {
                 throw new DataKeyException(String.valueOf(e.getMessage()));
             }

@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
@@ -178,13 +178,14 @@ public final class Transaction {
 
     /** Sends it with these compares, which are its own or stand for them. */
     CompletableFuture<Result<Outcome>> send(Router router, EntryReader entries, List<Step> guards) {
-        Veil veil = entries.veil();
-        int shard = shard(router.topology(), veil);
+        ClientEncryption encryption = entries.encryption();
+        int shard = shard(router.topology(), encryption);
         var out = new Buffer(size);
         for (List<Step> section : List.of(guards, reads, writes)) {
             for (Step step : section) {
                 step.op.write(
-                        out, step.op.comparesRange() ? step.operands : Operands.stored(veil, step.op, step.operands));
+                        out,
+                        step.op.comparesRange() ? step.operands : Operands.stored(encryption, step.op, step.operands));
             }
         }
         requireFits(out.size(), Limits.REQUEST_BYTES);
@@ -195,12 +196,12 @@ public final class Transaction {
         return !writes.isEmpty();
     }
 
-    int shard(Topology topology, Veil veil) {
+    int shard(Topology topology, ClientEncryption encryption) {
         var shards = new TreeSet<Integer>();
         for (List<Step> section : List.of(compares, reads, writes)) {
             for (Step step : section) {
                 if (!step.op.comparesRange()) {
-                    byte[] key = veil.key(step.operands[0]);
+                    byte[] key = encryption.storedKey(step.operands[0]);
                     shards.add(topology.shardOf(key, 0, key.length));
                 }
             }

@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-import io.tallystick.client.secrecy.Veil;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.request.Op;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -18,14 +18,14 @@ final class ValueCompares {
     private static final byte[] NO_MATCH = Version.parse("0.0.0").bytes();
 
     /** Whoever may write a key can store a guess there in the clear, and each attempt shows whether it was right. */
-    private static final int MOST_CLEAR_ATTEMPTS = 3;
+    private static final int MAX_CLEAR_ATTEMPTS = 3;
 
     /** What a compare's key held, as stored; empty if it was absent. */
-    private record Held(Optional<ByteBuffer> stored, boolean inTheClear, boolean equal) {}
+    private record StoredValue(Optional<ByteBuffer> stored, boolean inTheClear, boolean equal) {}
 
     private final Router router;
     private final EntryReader entries;
-    private final Veil veil;
+    private final ClientEncryption encryption;
     private final Transaction transaction;
     private final int shard;
     private final long deadline;
@@ -35,10 +35,10 @@ final class ValueCompares {
     private ValueCompares(Router router, EntryReader entries, Transaction transaction) {
         this.router = router;
         this.entries = entries;
-        this.veil = entries.veil();
+        this.encryption = entries.encryption();
         this.deadline = router.deadline();
         this.transaction = transaction;
-        this.shard = transaction.shard(router.topology(), veil);
+        this.shard = transaction.shard(router.topology(), encryption);
         this.compares = transaction.compares();
     }
 
@@ -48,22 +48,22 @@ final class ValueCompares {
     }
 
     /** One for each compare, once all are final. */
-    private CompletableFuture<List<Held>> read() {
+    private CompletableFuture<List<StoredValue>> read() {
         return Router.gather(compares.stream().map(this::read).toList()).thenApply(Result::value);
     }
 
-    private CompletableFuture<Result<Held>> read(Transaction.Step compare) {
+    private CompletableFuture<Result<StoredValue>> read(Transaction.Step compare) {
         if (compare.op() != Op.IF_VALUE) {
             return CompletableFuture.completedFuture(
-                    new Result<>(new Held(Optional.empty(), false, true), CompletableFuture.allOf()));
+                    new Result<>(new StoredValue(Optional.empty(), false, true), CompletableFuture.allOf()));
         }
-        byte[] key = veil.key(compare.operands()[0]);
-        Decoders.Decoder<Held> decoder = (status, payload, position) -> {
+        byte[] key = encryption.storedKey(compare.operands()[0]);
+        Decoders.Decoder<StoredValue> decoder = (status, payload, position) -> {
             Optional<byte[]> stored = Decoders.stored(payload);
-            return new Held(
+            return new StoredValue(
                     stored.map(ByteBuffer::wrap),
-                    stored.filter(found -> !Veil.isEncrypted(found)).isPresent(),
-                    stored.filter(found -> MessageDigest.isEqual(veil.open(key, found), compare.operands()[1]))
+                    stored.filter(found -> !ClientEncryption.isEncrypted(found)).isPresent(),
+                    stored.filter(found -> MessageDigest.isEqual(encryption.decode(key, found), compare.operands()[1]))
                             .isPresent());
         };
         // What is sent next shows whether the two were equal. Were the read provisional, the host could show one guess
@@ -71,7 +71,7 @@ final class ValueCompares {
         return router.send(shard, Op.GET.request(key), false, Decoders.finalIf(held -> true, decoder));
     }
 
-    private static Transaction.Step guard(Transaction.Step compare, Held held) {
+    private static Transaction.Step guard(Transaction.Step compare, StoredValue held) {
         if (compare.op() != Op.IF_VALUE) {
             return compare;
         }
@@ -83,9 +83,9 @@ final class ValueCompares {
                 : new Transaction.Step(Op.IF_VERSION, compare.operands()[0], NO_MATCH);
     }
 
-    private CompletableFuture<Result<Outcome>> attempt(List<Held> held) {
-        clearAttempts += held.stream().anyMatch(Held::inTheClear) ? 1 : 0;
-        if (router.isPast(deadline) || clearAttempts > MOST_CLEAR_ATTEMPTS) {
+    private CompletableFuture<Result<Outcome>> attempt(List<StoredValue> held) {
+        clearAttempts += held.stream().anyMatch(StoredValue::inTheClear) ? 1 : 0;
+        if (router.isPast(deadline) || clearAttempts > MAX_CLEAR_ATTEMPTS) {
             throw new UnavailableException("the compared values kept changing; try again");
         }
         List<Transaction.Step> guards = IntStream.range(0, compares.size())

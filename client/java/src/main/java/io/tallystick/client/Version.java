@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Version {
     /** The key that a provisional read asked for, and the {@link EntryDigest} of what it was shown. */
-    private record Shown(byte[] key, byte[] digest) {}
+    private record ProvisionalRead(byte[] key, byte[] digest) {}
 
     private final long era;
     private final long sequence;
-    private final @Nullable Shown shown;
+    private final @Nullable ProvisionalRead shown;
 
     private Version(long era, long sequence) {
         this(era, sequence, null);
     }
 
-    private Version(long era, long sequence, @Nullable Shown shown) {
+    private Version(long era, long sequence, @Nullable ProvisionalRead shown) {
         this.era = era;
         this.sequence = sequence;
         this.shown = shown;
@@ -51,14 +51,14 @@ public final class Version {
 
     /** This version, as it was shown for that key in an entry with that digest. */
     Version shownFor(byte[] key, byte[] digest) {
-        return new Version(era, sequence, new Shown(key, digest));
+        return new Version(era, sequence, new ProvisionalRead(key, digest));
     }
 
     /** The digest of this key's entry, if the version came from a provisional read of it. Other keys may share a version. */
     Optional<byte[]> digestFor(byte[] key) {
         return Optional.ofNullable(shown)
                 .filter(read -> Arrays.equals(read.key, key))
-                .map(Shown::digest);
+                .map(ProvisionalRead::digest);
     }
 
     byte[] bytes() {

@@ -7,7 +7,7 @@ import io.tallystick.redis.command.Command;
 import io.tallystick.redis.command.CommandTable;
 import io.tallystick.redis.command.Services;
 import io.tallystick.redis.data.Failures;
-import io.tallystick.redis.data.Layout;
+import io.tallystick.redis.data.RecordKeys;
 import io.tallystick.redis.data.Store;
 import io.tallystick.redis.data.Task;
 import io.tallystick.redis.data.Value;
@@ -89,7 +89,7 @@ final class Dispatcher {
         while (more && !waiting.isEmpty() && outbox.hasRoom()) {
             more = startNext();
         }
-        batch.values().forEach(services.combiner()::submit);
+        batch.values().forEach(services.scheduler()::submit);
         batch.clear();
     }
 
@@ -102,7 +102,7 @@ final class Dispatcher {
             command = CommandTable.find(request);
             client.requireMayRun(command);
             keys = command.keys(request);
-            keys.forEach(Layout::requireName);
+            keys.forEach(RecordKeys::requireName);
             if (client.multi().takes(command)) {
                 Reply queued = client.multi().add(command, request);
                 take().fill(queued);
@@ -126,11 +126,11 @@ final class Dispatcher {
         } else if (command.action() instanceof Command.EachKey each) {
             addForEachKey(each, keys, take());
         } else if (command.action() instanceof Command.Atomic atomic) {
-            Outbox.Slot slot = take();
-            if (!startedPlain(command, request, keys.get(0), slot)) {
-                addToBatch(new Task(keys, database -> atomic.body().apply(database, request), slot::fill));
+            Outbox.PendingReply pending = take();
+            if (!startedPlain(command, request, keys.get(0), pending)) {
+                addToBatch(new Task(keys, database -> atomic.body().apply(database, request), pending::fill));
             }
-        } else if (store.isDeferred() && client.multi().mayRestOnALie()) {
+        } else if (store.isDeferred() && client.multi().needsVerification()) {
             if (blockers + plainCalls == 0) {
                 blockers++;
                 var unused = client.multi().verifyWatch(store).thenRun(() -> unblock(none -> {}, Reply.OK));
@@ -151,7 +151,7 @@ final class Dispatcher {
                 && (request.keyword(0).equals("post") || request.keyword(0).equals("host:"));
     }
 
-    private Outbox.Slot take() {
+    private Outbox.PendingReply take() {
         Request request = waiting.remove();
         waitingBytes -= request.size();
         return outbox.reserve(request, client.speaksResp3());
@@ -172,15 +172,15 @@ final class Dispatcher {
     }
 
     private void startAlone(Command.Alone alone, Request request) {
-        Outbox.Slot slot = take();
+        Outbox.PendingReply pending = take();
         blockers++;
         var unused = completedFuture(request)
                 .thenCompose(same -> alone.body().apply(client, same))
                 .exceptionally(Failures::reply)
-                .thenAcceptAsync(reply -> unblock(slot::fill, reply), store.thread());
+                .thenAcceptAsync(reply -> unblock(pending::fill, reply), store.thread());
     }
 
-    private boolean startedPlain(Command command, Request request, String key, Outbox.Slot slot) {
+    private boolean startedPlain(Command command, Request request, String key, Outbox.PendingReply pending) {
         if (blockers > 0) {
             return false;
         }
@@ -192,7 +192,7 @@ final class Dispatcher {
                                     .orElse(null))));
         } else if (command.name().equals("set")
                 && request.count() == 3
-                && !services.combiner().isBusy(key)) {
+                && !services.scheduler().isBusy(key)) {
             services.watches().touch(key);
             call = store.set(key, request.bytes(2)).thenApply(version -> Reply.OK);
         } else {
@@ -201,13 +201,13 @@ final class Dispatcher {
         plainCalls++;
         var unused = call.whenComplete((reply, failure) -> {
             plainCalls--;
-            slot.fill(failure == null ? reply : Failures.reply(failure));
+            pending.fill(failure == null ? reply : Failures.reply(failure));
             progressed.run();
         });
         return true;
     }
 
-    private void addForEachKey(Command.EachKey each, List<String> keys, Outbox.Slot slot) {
+    private void addForEachKey(Command.EachKey each, List<String> keys, Outbox.PendingReply pending) {
         var parts = new TreeMap<Integer, Reply>();
         var bytes = new AtomicLong();
         var shards = new HashSet<Integer>();
@@ -216,7 +216,7 @@ final class Dispatcher {
             Consumer<Reply> done = part -> {
                 parts.put(index, bytes.addAndGet(part.size()) > REPLY_BYTES ? TOO_LARGE : part);
                 if (parts.size() == keys.size()) {
-                    slot.fill(each.reply(List.copyOf(parts.values())));
+                    pending.fill(each.reply(List.copyOf(parts.values())));
                 }
             };
             addToBatch(new Task(
@@ -227,11 +227,11 @@ final class Dispatcher {
         }
     }
 
-    private void exec(Outbox.Slot slot) {
+    private void exec(Outbox.PendingReply pending) {
         try {
-            addToBatch(client.multi().exec(client, slot::fill));
+            addToBatch(client.multi().exec(client, pending::fill));
         } catch (ErrorReply e) {
-            slot.fill(e.reply());
+            pending.fill(e.reply());
         }
     }
 

@@ -19,7 +19,7 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.redis.command.Services;
-import io.tallystick.redis.data.Combiner;
+import io.tallystick.redis.data.BatchScheduler;
 import io.tallystick.redis.data.Store;
 import io.tallystick.redis.data.Sweeper;
 import io.tallystick.redis.data.Watches;
@@ -43,7 +43,7 @@ public final class Gateway implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
     /** How long each client may take to make its last results final. The server may be stopping too. */
-    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
 
     private final EventLoopGroup thread =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("gateway", true), NioIoHandler.newFactory());
@@ -82,9 +82,14 @@ public final class Gateway implements Closeable {
         client.status();
         var store = new Store(client, options.mode(), thread.next(), options.clock());
         var watches = new Watches();
-        var sessions = new Sessions();
+        var connections = new Connections();
         var services = new Services(
-                store, new Combiner(store, watches), watches, options.password(), sessions::count, store.now());
+                store,
+                new BatchScheduler(store, watches),
+                watches,
+                options.password(),
+                connections::count,
+                store.now());
         ChannelFuture bound = new ServerBootstrap()
                 .group(thread)
                 .channel(NioServerSocketChannel.class)
@@ -97,7 +102,7 @@ public final class Gateway implements Closeable {
                         if (tls != null) {
                             channel.pipeline().addLast(tls.newHandler(channel.alloc()));
                         }
-                        new Session(channel, services, sessions).install();
+                        new Connection(channel, services, connections).install();
                     }
                 })
                 .bind(options.address())
@@ -146,7 +151,7 @@ public final class Gateway implements Closeable {
         thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
         for (Tallystick client : clients) {
             try {
-                client.close(CLOSING_PATIENCE);
+                client.close(CLOSE_TIMEOUT);
             } catch (IntegrityViolationException e) {
                 LOG.error("{}", e.getMessage());
             } catch (TallystickException | UncheckedIOException e) {

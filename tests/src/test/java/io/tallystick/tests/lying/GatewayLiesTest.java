@@ -13,7 +13,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.Version;
 import io.tallystick.redis.Gateway;
-import io.tallystick.redis.data.Layout;
+import io.tallystick.redis.data.RecordKeys;
 import io.tallystick.redis.data.Sweeper;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Resp;
@@ -137,7 +137,7 @@ class GatewayLiesTest {
     @Test
     void sweeperKeepsTheNoteOfFieldsThatAreHidden() throws IOException {
         try (Tallystick checker = withLargeHash()) {
-            checker.delete(Layout.bytes(Layout.KEYS.key("large")));
+            checker.delete(RecordKeys.bytes(RecordKeys.KEYS.key("large")));
             sweepWhileHiding("redis:f");
             assertThat(checker.count(Range.prefix("redis:h")).value()).isEqualTo(1);
         }
@@ -146,7 +146,7 @@ class GatewayLiesTest {
     @Test
     void sweeperIsNotLedToTheKeyOfAnotherProgram() throws IOException {
         try (Tallystick checker = withLargeHash()) {
-            checker.delete(Layout.bytes(Layout.KEYS.key("large")));
+            checker.delete(RecordKeys.bytes(RecordKeys.KEYS.key("large")));
             checker.put("ledger/alice", "100");
             host.mislead("redis:f", "ledger/alice");
             Tallystick own = sweepAndCrash();
@@ -158,7 +158,7 @@ class GatewayLiesTest {
     @Test
     void sweeperWritesNothingOnTheWordOfAFalseScan() throws IOException {
         try (Tallystick checker = withLargeHash()) {
-            checker.delete(Layout.bytes(Layout.KEYS.key("large")));
+            checker.delete(RecordKeys.bytes(RecordKeys.KEYS.key("large")));
             Entry last =
                     checker.scan(Range.prefix("redis:f"), 200).value().entries().get(199);
             Version before = checker.put("mark", "").value();

@@ -93,7 +93,7 @@ public final class ReceiptJson {
         if (signed instanceof Signed.Result result) {
             addFields(fields, result.statement());
             fields.put("signature", Bytes.hex(result.signature()));
-        } else if (signed instanceof Signed.LastWord last) {
+        } else if (signed instanceof Signed.SignedAlarm last) {
             fields.put("incarnation", Era.toString(last.era()));
             fields.put("violation", last.alarm().violation());
             fields.put("description", last.alarm().description());
@@ -127,7 +127,7 @@ public final class ReceiptJson {
         String kind = text(given, "kind");
         if (kind.equals("alarm")) {
             long era = position(text(given, "incarnation") + ".0").era();
-            return new Signed.LastWord(
+            return new Signed.SignedAlarm(
                     clusterId, shard, Alarm.of(era, text(given, "violation"), text(given, "description"), signature));
         }
         if (!KINDS.contains(kind)) {

@@ -41,7 +41,7 @@ public sealed interface Signed {
 
     /** An alarm names neither cluster nor shard, but no two shards anywhere have the same key. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    record LastWord(byte[] clusterId, int shard, Alarm alarm) implements Signed {
+    record SignedAlarm(byte[] clusterId, int shard, Alarm alarm) implements Signed {
         @Override
         public long era() {
             return alarm.era();

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class DataKeys {
     private static final String FORMAT = "tallystick-data-key";
     private static final int ID_BYTES = 8;
-    private static final int LONGEST_FILE = 1 << 20;
+    private static final int MAX_FILE_BYTES = 1 << 20;
 
     private final String id;
     private final byte @Nullable [] hiding;
@@ -43,7 +43,7 @@ public final class DataKeys {
     /** The message of a failure names the file and the remedy. */
     public static DataKeys read(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
-            return parse(new Lines(new String(in.readNBytes(LONGEST_FILE), UTF_8)));
+            return parse(new Lines(new String(in.readNBytes(MAX_FILE_BYTES), UTF_8)));
         } catch (IOException | MalformedException e) {
             String problem = e instanceof NoSuchFileException
                     ? "is missing"

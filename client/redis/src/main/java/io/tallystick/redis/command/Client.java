@@ -1,6 +1,6 @@
 package io.tallystick.redis.command;
 
-import io.tallystick.redis.data.Provisional;
+import io.tallystick.redis.data.ProvisionalResults;
 import io.tallystick.redis.data.Store;
 import io.tallystick.redis.wire.ErrorReply;
 import java.util.Set;
@@ -12,7 +12,7 @@ public final class Client {
 
     final Services services;
     final long id;
-    final Provisional.Listener losses;
+    final ProvisionalResults.Listener losses;
     final Multi multi;
 
     boolean loggedIn;

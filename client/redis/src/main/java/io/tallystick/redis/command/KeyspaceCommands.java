@@ -2,8 +2,8 @@ package io.tallystick.redis.command;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.tallystick.redis.data.Layout;
-import io.tallystick.redis.data.Page;
+import io.tallystick.redis.data.RecordKeys;
+import io.tallystick.redis.data.ScanPage;
 import io.tallystick.redis.data.Value;
 import io.tallystick.redis.wire.ErrorReply;
 import io.tallystick.redis.wire.Glob;
@@ -38,7 +38,7 @@ final class KeyspaceCommands {
         long cursor = ScanOptions.cursor(request, 1);
         var options = new ScanOptions(request, 2, true);
         return client.store()
-                .page(Layout.KEYS, cursor, options.count)
+                .page(RecordKeys.KEYS, cursor, options.count)
                 .thenApply(
                         page -> ScanOptions.reply(page.next(), matching(client, page, options.pattern, options.type)));
     }
@@ -62,7 +62,7 @@ final class KeyspaceCommands {
         var live = new AtomicLong();
         var any = new Glob("*");
         return client.store()
-                .page(Layout.EXPIRIES, 0, 1)
+                .page(RecordKeys.EXPIRIES, 0, 1)
                 .thenCompose(notes -> notes.records().isEmpty()
                         ? client.store().countKeys().thenApply(Reply::number)
                         : eachPage(
@@ -79,19 +79,21 @@ final class KeyspaceCommands {
             throw ErrorReply.syntax();
         }
         return eachPage(
-                cursor -> client.store().finalPage(Layout.KEYS, cursor, REMOVED_TOGETHER),
+                cursor -> client.store().finalPage(RecordKeys.KEYS, cursor, REMOVED_TOGETHER),
                 0,
                 page -> CompletableFuture.allOf(page.records().keySet().stream()
-                        .map(record -> client.store().remove(Layout.KEYS.name(record)))
+                        .map(record -> client.store().remove(RecordKeys.KEYS.name(record)))
                         .toArray(CompletableFuture<?>[]::new)));
     }
 
-    private static LongFunction<CompletableFuture<Page>> everyKey(Client client) {
-        return cursor -> client.store().page(Layout.KEYS, cursor, ScanOptions.LARGEST_COUNT);
+    private static LongFunction<CompletableFuture<ScanPage>> everyKey(Client client) {
+        return cursor -> client.store().page(RecordKeys.KEYS, cursor, ScanOptions.MAX_COUNT);
     }
 
     private static CompletableFuture<Reply> eachPage(
-            LongFunction<CompletableFuture<Page>> pages, long cursor, Function<Page, CompletableFuture<?>> action) {
+            LongFunction<CompletableFuture<ScanPage>> pages,
+            long cursor,
+            Function<ScanPage, CompletableFuture<?>> action) {
         return pages.apply(cursor).thenCompose(page -> {
             long next = page.next();
             return action.apply(page)
@@ -99,11 +101,11 @@ final class KeyspaceCommands {
         });
     }
 
-    private static List<Reply> matching(Client client, Page page, Glob pattern, @Nullable String type) {
+    private static List<Reply> matching(Client client, ScanPage page, Glob pattern, @Nullable String type) {
         long now = client.store().now();
         var keys = new ArrayList<Reply>();
         page.records().forEach((record, stored) -> {
-            String key = Layout.KEYS.name(record);
+            String key = RecordKeys.KEYS.name(record);
             Value value = pattern.matches(key) ? Value.live(stored, now) : null;
             if (value != null && (type == null || type.equals(value.kind().type))) {
                 keys.add(Reply.bulk(key));

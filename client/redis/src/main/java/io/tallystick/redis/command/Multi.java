@@ -98,7 +98,7 @@ public final class Multi {
     }
 
     /** Whether its writes may have been computed from provisional replies. */
-    public boolean mayRestOnALie() {
+    public boolean needsVerification() {
         return queue != null && !verified && !watch.keys().isEmpty();
     }
 

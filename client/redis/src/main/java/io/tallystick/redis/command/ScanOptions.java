@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The cursor and options of SCAN and HSCAN. */
 final class ScanOptions {
-    static final int LARGEST_COUNT = 10_000;
+    static final int MAX_COUNT = 10_000;
 
     Glob pattern = new Glob("*");
     int count = 10;
@@ -24,7 +24,7 @@ final class ScanOptions {
             if (option.equals("match")) {
                 pattern = new Glob(request.text(at + 1));
             } else if (option.equals("count") && request.integer(at + 1) > 0) {
-                count = (int) Math.min(request.integer(at + 1), LARGEST_COUNT);
+                count = (int) Math.min(request.integer(at + 1), MAX_COUNT);
             } else if (option.equals("type") && takesType) {
                 type = request.keyword(at + 1);
             } else {

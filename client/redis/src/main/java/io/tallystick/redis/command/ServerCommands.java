@@ -67,7 +67,7 @@ final class ServerCommands {
                 "# Server\nredis_version:" + REDIS_VERSION + "\nredis_mode:standalone\nprocess_id:"
                         + ProcessHandle.current().pid() + "\nuptime_in_seconds:"
                         + (client.store().now() - services.startedAt()) / 1000,
-                "# Clients\nconnected_clients:" + services.connections().getAsInt(),
+                "# Clients\nconnected_clients:" + services.connectionCount().getAsInt(),
                 "# Persistence\nloading:0",
                 "# Replication\nrole:master\nconnected_slaves:0",
                 "# Cluster\ncluster_enabled:0",

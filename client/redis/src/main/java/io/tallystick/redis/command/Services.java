@@ -1,6 +1,6 @@
 package io.tallystick.redis.command;
 
-import io.tallystick.redis.data.Combiner;
+import io.tallystick.redis.data.BatchScheduler;
 import io.tallystick.redis.data.Store;
 import io.tallystick.redis.data.Watches;
 import java.util.Optional;
@@ -9,12 +9,12 @@ import java.util.function.IntSupplier;
 /**
  * What all of a gateway's connections share.
  *
- * @param connections how many are open
+ * @param connectionCount how many are open
  */
 public record Services(
         Store store,
-        Combiner combiner,
+        BatchScheduler scheduler,
         Watches watches,
         Optional<String> password,
-        IntSupplier connections,
+        IntSupplier connectionCount,
         long startedAt) {}

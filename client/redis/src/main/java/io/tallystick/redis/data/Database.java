@@ -28,7 +28,7 @@ public final class Database {
             return command.apply(this);
         } catch (ErrorReply e) {
             return e.reply();
-        } catch (NotLoaded e) {
+        } catch (NotLoadedException e) {
             return Reply.NIL;
         }
     }
@@ -39,11 +39,11 @@ public final class Database {
 
     /** Has these keys fetched together. */
     public void need(Collection<String> keys) {
-        records.need(keys.stream().map(Layout.KEYS::key).toList());
+        records.need(keys.stream().map(RecordKeys.KEYS::key).toList());
     }
 
     public @Nullable Value get(String key) {
-        return records.get(Layout.KEYS.key(key))
+        return records.get(RecordKeys.KEYS.key(key))
                 .map(stored -> Value.live(stored, now))
                 .orElse(null);
     }
@@ -59,14 +59,14 @@ public final class Database {
 
     /** Whether the key exists in just this version, or with none does not exist. */
     boolean isAt(String key, Optional<Version> version) {
-        String record = Layout.KEYS.key(key);
+        String record = RecordKeys.KEYS.key(key);
         return !records.isWritten(record)
                 && Watches.versionOf(records.entry(record), now).equals(version);
     }
 
     public void put(String key, Value value) {
         noteExpiry(key, value.expiresAt());
-        records.put(Layout.KEYS.key(key), value.encode());
+        records.put(RecordKeys.KEYS.key(key), value.encode());
         changed.add(key);
     }
 
@@ -82,7 +82,7 @@ public final class Database {
             return false;
         }
         noteExpiry(key, Value.NEVER);
-        records.delete(Layout.KEYS.key(key));
+        records.delete(RecordKeys.KEYS.key(key));
         changed.add(key);
         return true;
     }
@@ -91,13 +91,13 @@ public final class Database {
         delete(from);
         put(to, value);
         if (value.kind() == Value.Kind.LARGE_HASH) {
-            records.put(Layout.OWNERS + Hash.id(value), Layout.bytes(to));
+            records.put(RecordKeys.OWNERS + Hash.id(value), RecordKeys.bytes(to));
         }
     }
 
     /** A key that expires always has a note of when. One that no longer does may keep its note until that time. */
     private void noteExpiry(String key, long time) {
-        String record = Layout.KEYS.key(key);
+        String record = RecordKeys.KEYS.key(key);
         long noted = records.isKnown(record)
                 ? records.get(record)
                         .map(stored -> Value.decode(stored).expiresAt())
@@ -107,10 +107,10 @@ public final class Database {
             return;
         }
         if (time == Value.NEVER) {
-            records.delete(Layout.EXPIRIES.key(key));
+            records.delete(RecordKeys.EXPIRIES.key(key));
         } else {
             records.put(
-                    Layout.EXPIRIES.key(key),
+                    RecordKeys.EXPIRIES.key(key),
                     ByteBuffer.allocate(Long.BYTES).putLong(time).array());
         }
     }

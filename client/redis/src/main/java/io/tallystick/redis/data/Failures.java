@@ -35,12 +35,12 @@ public final class Failures {
         if (failure instanceof RejectedExecutionException) {
             return Reply.error("UNKNOWN the gateway is stopping");
         }
-        if (!(failure instanceof TallystickException || failure instanceof Overgrown)) {
+        if (!(failure instanceof TallystickException || failure instanceof BatchTooLargeException)) {
             LOG.error("a command failed unexpectedly", failure);
             return Reply.error("UNKNOWN the gateway failed; see its log");
         }
         return Reply.error(code(failure) + " "
-                + Layout.text(String.valueOf(failure.getMessage()).getBytes(UTF_8)));
+                + RecordKeys.text(String.valueOf(failure.getMessage()).getBytes(UTF_8)));
     }
 
     private static String code(Throwable failure) {
@@ -62,7 +62,7 @@ public final class Failures {
     /** Whether nothing changed, and one command may have been the cause for all that shared its transaction. */
     static boolean isOneCommandsFault(Throwable thrown) {
         Throwable failure = cause(thrown);
-        return failure instanceof Overgrown
+        return failure instanceof BatchTooLargeException
                 || failure instanceof LimitExceededException
                 || failure instanceof DeniedException
                 || failure instanceof DataKeyException;

@@ -48,14 +48,14 @@ public final class Hash {
             }
             case SMALL_HASH -> {
                 while (body.hasRemaining()) {
-                    small.put(Layout.text(sized(body)), sized(body));
+                    small.put(RecordKeys.text(sized(body)), sized(body));
                 }
             }
         }
     }
 
     static String id(Value large) {
-        return Layout.text(large.body()).substring(Long.BYTES);
+        return RecordKeys.text(large.body()).substring(Long.BYTES);
     }
 
     private static byte[] sized(ByteBuffer in) {
@@ -70,18 +70,18 @@ public final class Hash {
 
     /** Has these fields fetched together. */
     public Hash need(List<String> fields) {
-        fields.forEach(Layout::requireName);
+        fields.forEach(RecordKeys::requireName);
         if (id != null) {
-            records.need(fields.stream().map(Layout.fields(id)::key).toList());
+            records.need(fields.stream().map(RecordKeys.fields(id)::key).toList());
         }
         return this;
     }
 
     public byte @Nullable [] get(String field) {
-        Layout.requireName(field);
+        RecordKeys.requireName(field);
         return id == null
                 ? small.get(field)
-                : records.get(Layout.fields(id).key(field)).orElse(null);
+                : records.get(RecordKeys.fields(id).key(field)).orElse(null);
     }
 
     /** Returns whether the field is new. */
@@ -90,7 +90,7 @@ public final class Hash {
         if (id == null) {
             small.put(field, value);
         } else {
-            records.put(Layout.fields(id).key(field), value);
+            records.put(RecordKeys.fields(id).key(field), value);
             largeSize += added ? 1 : 0;
         }
         return added;
@@ -104,7 +104,7 @@ public final class Hash {
         if (id == null) {
             small.remove(field);
         } else {
-            records.delete(Layout.fields(id).key(field));
+            records.delete(RecordKeys.fields(id).key(field));
             largeSize--;
         }
         return true;
@@ -115,8 +115,8 @@ public final class Hash {
         if (id == null) {
             return new Part(small, 0);
         }
-        Layout.Space space = Layout.fields(id);
-        Page page = records.page(space, cursor, count);
+        RecordKeys.Space space = RecordKeys.fields(id);
+        ScanPage page = records.page(space, cursor, count);
         var fields = new LinkedHashMap<String, byte[]>();
         page.records().forEach((record, value) -> fields.put(space.name(record), value));
         return new Part(fields, page.next());
@@ -144,24 +144,24 @@ public final class Hash {
         } else if (id == null) {
             ByteBuffer body = ByteBuffer.allocate((int) bytes);
             small.forEach((field, value) -> body.putInt(field.length())
-                    .put(Layout.bytes(field))
+                    .put(RecordKeys.bytes(field))
                     .putInt(value.length)
                     .put(value));
             database.put(key, new Value(Value.Kind.SMALL_HASH, expiresAt, body.array()));
         } else {
             ByteBuffer body = ByteBuffer.allocate(Long.BYTES + id.length())
                     .putLong(largeSize)
-                    .put(Layout.bytes(id));
+                    .put(RecordKeys.bytes(id));
             database.put(key, new Value(Value.Kind.LARGE_HASH, expiresAt, body.array()));
         }
     }
 
     private void grow() {
         id = records.newHashId(key);
-        Layout.Space space = Layout.fields(id);
+        RecordKeys.Space space = RecordKeys.fields(id);
         small.forEach((field, value) -> records.put(space.key(field), value));
         largeSize = small.size();
         small.clear();
-        records.put(Layout.OWNERS + id, Layout.bytes(key));
+        records.put(RecordKeys.OWNERS + id, RecordKeys.bytes(key));
     }
 }

@@ -25,11 +25,11 @@ import java.util.concurrent.CompletableFuture;
 final class Records {
     private static final long COPIED_BYTES = 48 << 20;
 
-    private record PageName(Layout.Space space, long cursor, int count) {}
+    private record PageName(RecordKeys.Space space, long cursor, int count) {}
 
     private final Store store;
     private final Map<String, Optional<Entry>> loaded = new LinkedHashMap<>();
-    private final Map<PageName, Page> pages = new HashMap<>();
+    private final Map<PageName, ScanPage> pages = new HashMap<>();
     private final Set<String> missing = new LinkedHashSet<>();
     private final Set<PageName> missingPages = new HashSet<>();
     private final NavigableMap<String, Optional<byte[]>> written = new TreeMap<>();
@@ -43,8 +43,8 @@ final class Records {
 
     /** Nothing can be stored under a new id yet, so its fields are never fetched. */
     String newHashId(String key) {
-        String id = Layout.newHashId(key);
-        newHashes.add(Layout.fields(id).prefix());
+        String id = RecordKeys.newHashId(key);
+        newHashes.add(RecordKeys.fields(id).prefix());
         return id;
     }
 
@@ -56,7 +56,7 @@ final class Records {
         List<String> unknown = keys.stream().filter(key -> !isKnown(key)).toList();
         if (!unknown.isEmpty()) {
             missing.addAll(unknown);
-            throw new NotLoaded();
+            throw new NotLoadedException();
         }
     }
 
@@ -73,7 +73,7 @@ final class Records {
         Optional<Entry> entry = loaded.get(key);
         if (entry == null) {
             missing.add(key);
-            throw new NotLoaded();
+            throw new NotLoadedException();
         }
         return entry;
     }
@@ -91,18 +91,18 @@ final class Records {
     private void copied(long bytes) {
         copiedBytes += bytes;
         if (copiedBytes > COPIED_BYTES) {
-            throw new Overgrown();
+            throw new BatchTooLargeException();
         }
     }
 
     /** A page is not compared at the commit, so whoever changes its records must also change one that was read. */
-    Page page(Layout.Space space, long cursor, int count) {
-        Page page = isOfNewHash(space.prefix())
-                ? new Page(new TreeMap<>(), 0)
+    ScanPage page(RecordKeys.Space space, long cursor, int count) {
+        ScanPage page = isOfNewHash(space.prefix())
+                ? new ScanPage(new TreeMap<>(), 0)
                 : pages.get(new PageName(space, cursor, count));
         if (page == null) {
             missingPages.add(new PageName(space, cursor, count));
-            throw new NotLoaded();
+            throw new NotLoadedException();
         }
         var records = new TreeMap<>(page.records());
         written.subMap(space.prefix(), space.prefix() + '~').forEach((key, value) -> {
@@ -111,7 +111,7 @@ final class Records {
             }
         });
         records.forEach((key, value) -> copied((long) key.length() + value.length));
-        return new Page(records, page.next());
+        return new ScanPage(records, page.next());
     }
 
     void put(String key, byte[] value) {
@@ -133,7 +133,7 @@ final class Records {
         if (!missing.isEmpty()) {
             List<String> keys = List.copyOf(missing);
             var gets = new Transaction();
-            keys.forEach(key -> gets.get(Layout.bytes(key)));
+            keys.forEach(key -> gets.get(RecordKeys.bytes(key)));
             calls.add(store.commit(gets).thenAccept(outcome -> {
                 for (int i = 0; i < keys.size(); i++) {
                     loaded.put(keys.get(i), outcome.reads().get(i));
@@ -161,13 +161,14 @@ final class Records {
         var transaction = new Transaction();
         loaded.forEach((key, entry) -> {
             if (entry.isEmpty()) {
-                transaction.ifAbsent(Layout.bytes(key));
+                transaction.ifAbsent(RecordKeys.bytes(key));
                 return;
             }
             transaction.ifVersion(entry.get().key(), entry.get().version());
         });
         written.forEach((key, value) -> value.ifPresentOrElse(
-                bytes -> transaction.put(Layout.bytes(key), bytes), () -> transaction.delete(Layout.bytes(key))));
+                bytes -> transaction.put(RecordKeys.bytes(key), bytes),
+                () -> transaction.delete(RecordKeys.bytes(key))));
         return store.commit(transaction).thenApply(Outcome::succeeded);
     }
 }

@@ -27,7 +27,7 @@ public final class Store {
     private final ScheduledExecutorService thread;
     private final Clock clock;
     private final boolean deferred;
-    private final Provisional provisional = new Provisional();
+    private final ProvisionalResults provisional = new ProvisionalResults();
 
     public Store(Tallystick client, Mode mode, ScheduledExecutorService thread, Clock clock) {
         this.client = client;
@@ -45,7 +45,7 @@ public final class Store {
         return deferred;
     }
 
-    public Provisional provisional() {
+    public ProvisionalResults provisional() {
         return provisional;
     }
 
@@ -54,38 +54,38 @@ public final class Store {
     }
 
     public int shardOf(String key) {
-        return client.shardOf(Layout.bytes(Layout.KEYS.key(key)));
+        return client.shardOf(RecordKeys.bytes(RecordKeys.KEYS.key(key)));
     }
 
     public CompletableFuture<Optional<Entry>> get(String key) {
-        return onThread(client.getAsync(Layout.bytes(Layout.KEYS.key(key))));
+        return onThread(client.getAsync(RecordKeys.bytes(RecordKeys.KEYS.key(key))));
     }
 
     /** Sets a key that does not expire, without looking at it. The sweeper clears up after whatever it held. */
     public CompletableFuture<Version> set(String key, byte[] string) {
         return onThread(client.putAsync(
-                Layout.bytes(Layout.KEYS.key(key)),
+                RecordKeys.bytes(RecordKeys.KEYS.key(key)),
                 Value.string(string, Value.NEVER).encode()));
     }
 
     /** The same, for removing one. */
     public CompletableFuture<Outcome> remove(String key) {
         return commit(new Transaction()
-                .delete(Layout.bytes(Layout.KEYS.key(key)))
-                .delete(Layout.bytes(Layout.EXPIRIES.key(key))));
+                .delete(RecordKeys.bytes(RecordKeys.KEYS.key(key)))
+                .delete(RecordKeys.bytes(RecordKeys.EXPIRIES.key(key))));
     }
 
     public CompletableFuture<Long> countKeys() {
-        return onThread(client.countAsync(Layout.KEYS.from(0)));
+        return onThread(client.countAsync(RecordKeys.KEYS.from(0)));
     }
 
     /** About {@code count} records, and fewer if they pass 32 MiB. Those that share a position are never parted. */
-    public CompletableFuture<Page> page(Layout.Space space, long cursor, int count) {
+    public CompletableFuture<ScanPage> page(RecordKeys.Space space, long cursor, int count) {
         return page(space, cursor, count, scan -> scan);
     }
 
     /** The same once it is final, for a command that writes to the keys that it finds. */
-    public CompletableFuture<Page> finalPage(Layout.Space space, long cursor, int count) {
+    public CompletableFuture<ScanPage> finalPage(RecordKeys.Space space, long cursor, int count) {
         return page(space, cursor, count, scan -> scan.thenCompose(this::whenFinal));
     }
 
@@ -102,21 +102,21 @@ public final class Store {
         });
     }
 
-    private CompletableFuture<Page> page(
-            Layout.Space space, long cursor, int count, UnaryOperator<CompletableFuture<Result<Scan>>> wait) {
+    private CompletableFuture<ScanPage> page(
+            RecordKeys.Space space, long cursor, int count, UnaryOperator<CompletableFuture<Result<Scan>>> wait) {
         return onThread(wait.apply(client.scanAsync(space.from(cursor), count + 1)))
                 .thenCompose(scan -> {
                     var records = new TreeMap<String, byte[]>();
-                    scan.entries().forEach(entry -> records.put(Layout.text(entry.key()), entry.value()));
+                    scan.entries().forEach(entry -> records.put(RecordKeys.text(entry.key()), entry.value()));
                     if (scan.rest().isEmpty()) {
-                        return completedFuture(new Page(records, 0));
+                        return completedFuture(new ScanPage(records, 0));
                     }
                     long next = space.position(records.lastKey());
                     while (!records.isEmpty() && space.position(records.lastKey()) == next) {
                         records.pollLastEntry();
                     }
                     if (!records.isEmpty()) {
-                        return completedFuture(new Page(records, next));
+                        return completedFuture(new ScanPage(records, next));
                     }
                     if (scan.entries().size() <= count) {
                         throw new ErrorReply(

@@ -30,8 +30,8 @@ public final class Sweeper implements Runnable {
 
     private final Tallystick client;
     private final Clock clock;
-    private final Round expiries = new Round(Layout.EXPIRIES.from(0));
-    private final Round owners = new Round(Range.prefix(Layout.OWNERS));
+    private final Round expiries = new Round(RecordKeys.EXPIRIES.from(0));
+    private final Round owners = new Round(Range.prefix(RecordKeys.OWNERS));
     private boolean alarmed;
 
     public Sweeper(Tallystick client, Clock clock) {
@@ -95,7 +95,7 @@ public final class Sweeper implements Runnable {
     }
 
     private CompletableFuture<Result<Outcome>> expire(Entry note, long now) {
-        byte[] key = Layout.bytes(Layout.KEYS.key(Layout.EXPIRIES.name(Layout.text(note.key()))));
+        byte[] key = RecordKeys.bytes(RecordKeys.KEYS.key(RecordKeys.EXPIRIES.name(RecordKeys.text(note.key()))));
         return client.getAsync(key).thenCompose(found -> {
             Transaction removal = ifStill(note, key, found.value()).delete(note.key());
             if (found.value()
@@ -108,8 +108,8 @@ public final class Sweeper implements Runnable {
     }
 
     private void dropIfOrphaned(Entry note) {
-        String id = Layout.text(note.key()).substring(Layout.OWNERS.length());
-        byte[] key = Layout.bytes(Layout.KEYS.key(Layout.text(note.value())));
+        String id = RecordKeys.text(note.key()).substring(RecordKeys.OWNERS.length());
+        byte[] key = RecordKeys.bytes(RecordKeys.KEYS.key(RecordKeys.text(note.value())));
         Optional<Entry> owner = client.get(key).value();
         if (owner.map(entry -> Value.decode(entry.value()))
                 .filter(value ->
@@ -126,7 +126,7 @@ public final class Sweeper implements Runnable {
             return;
         }
         while (true) {
-            Result<Scan> fields = client.scan(Layout.fields(id).from(0), NOTES);
+            Result<Scan> fields = client.scan(RecordKeys.fields(id).from(0), NOTES);
             if (fields.value().entries().isEmpty()) {
                 if (becomesFinal(fields)) {
                     client.delete(note.key());

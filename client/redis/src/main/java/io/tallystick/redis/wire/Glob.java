@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 /** The patterns of KEYS and SCAN: {@code *}, {@code ?}, {@code [a-z]}, {@code [^a]} and backslash. */
 public final class Glob {
     private static final int BYTE_VALUES = 256;
-    private static final int LONGEST = 16 << 10;
+    private static final int MAX_LENGTH = 16 << 10;
 
     /** For each place, the bytes that match there; null for a star. */
     private final List<@Nullable BitSet> places = new ArrayList<>();
 
     public Glob(String pattern) {
-        if (pattern.length() > LONGEST) {
+        if (pattern.length() > MAX_LENGTH) {
             throw new ErrorReply("ERR a pattern may take at most 16 KiB");
         }
         int at = 0;

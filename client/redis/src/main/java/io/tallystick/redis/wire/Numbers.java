@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 
 /** Numbers as Redis reads and writes them. */
 public final class Numbers {
-    private static final int LONGEST_INTEGER = 20;
-    private static final int LONGEST_FLOAT = 5 << 10;
+    private static final int MAX_INTEGER_LENGTH = 20;
+    private static final int MAX_FLOAT_LENGTH = 5 << 10;
     private static final Pattern FLOAT = Pattern.compile("[+-]?(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?\\d{1,5})?");
     private static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(inity)?");
 
@@ -30,7 +30,7 @@ public final class Numbers {
 
     /** Takes only the shortest spelling: no plus sign, space or leading zero. */
     public static OptionalLong parse(byte[] bytes) {
-        if (bytes.length > LONGEST_INTEGER) {
+        if (bytes.length > MAX_INTEGER_LENGTH) {
             return OptionalLong.empty();
         }
         String text = new String(bytes, ISO_8859_1);
@@ -60,7 +60,7 @@ public final class Numbers {
         if (INFINITY.matcher(text).matches()) {
             return TOO_LARGE.add(TOO_LARGE);
         }
-        if (bytes.length < LONGEST_FLOAT && FLOAT.matcher(text).matches()) {
+        if (bytes.length < MAX_FLOAT_LENGTH && FLOAT.matcher(text).matches()) {
             BigDecimal size = new BigDecimal(text).abs();
             if (size.signum() == 0 || (size.compareTo(TOO_SMALL) > 0 && size.compareTo(TOO_LARGE) < 0)) {
                 return rounded(new BigDecimal(text));

@@ -15,13 +15,13 @@ import java.util.function.BooleanSupplier;
  */
 public final class RequestDecoder extends ByteToMessageDecoder {
     private static final int LINE_BYTES = 64 << 10;
-    private static final int MOST_WORDS = 1 << 20;
+    private static final int MAX_WORDS = 1 << 20;
     private static final int REQUEST_BYTES = 16 << 20;
     private static final int SKIPPED_WORD_BYTES = 512 << 20;
     private static final int WORDS_BEFORE_LOGIN = 10;
     private static final int WORD_BYTES_BEFORE_LOGIN = 16 << 10;
     private static final int CRLF = 2;
-    private static final int MOST_DIGITS = 18;
+    private static final int MAX_DIGITS = 18;
 
     private final BooleanSupplier loggedIn;
 
@@ -93,7 +93,7 @@ public final class RequestDecoder extends ByteToMessageDecoder {
         boolean negative = in.getByte(in.readerIndex() + 1) == '-';
         int first = in.readerIndex() + (negative ? 2 : 1);
         int end = in.readerIndex() + lineLength - 1;
-        if (end <= first || end - first > MOST_DIGITS || in.getByte(end) != '\r') {
+        if (end <= first || end - first > MAX_DIGITS || in.getByte(end) != '\r') {
             throw new ErrorReply(error);
         }
         long number = 0;
@@ -109,7 +109,7 @@ public final class RequestDecoder extends ByteToMessageDecoder {
     }
 
     private void startArray(long count) {
-        if (count > MOST_WORDS) {
+        if (count > MAX_WORDS) {
             throw new ErrorReply("invalid multibulk length");
         }
         if (count > WORDS_BEFORE_LOGIN && !loggedIn.getAsBoolean()) {

@@ -1,6 +1,6 @@
 package io.tallystick.sql.catalog;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +16,7 @@ public record Catalog(SortedMap<String, Table> tables, SortedMap<String, View> v
     public Table table(String name) {
         Table table = tables.get(name);
         if (table == null) {
-            throw State.NO_SUCH_TABLE.failure(
+            throw SqlState.NO_SUCH_TABLE.failure(
                     views.containsKey(name)
                             ? name + " is a view, and this needs a table"
                             : "there is no table " + name + "; SHOW TABLES lists them");

@@ -2,7 +2,7 @@ package io.tallystick.sql.catalog;
 
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ public record Column(
     /** The value as it is to be stored. */
     public @Nullable Object assign(@Nullable Object value) {
         if (value == null && !nullable) {
-            throw State.NOT_NULL.failure("column " + name + " is NOT NULL; give it a value");
+            throw SqlState.NOT_NULL.failure("column " + name + " is NOT NULL; give it a value");
         }
         try {
             return value == null ? null : type.assign(value);

@@ -2,7 +2,7 @@ package io.tallystick.sql.catalog;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -31,13 +31,13 @@ public record Table(String name, List<Column> columns, Index primary, List<Index
         return IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).name().equalsIgnoreCase(column))
                 .findFirst()
-                .orElseThrow(() -> State.NO_SUCH_COLUMN.failure("table " + name + " has no column " + column));
+                .orElseThrow(() -> SqlState.NO_SUCH_COLUMN.failure("table " + name + " has no column " + column));
     }
 
     public List<Integer> columnNumbers(List<String> names) {
         List<Integer> numbers = names.stream().map(this::columnNumber).toList();
         if (Set.copyOf(numbers).size() < numbers.size()) {
-            throw State.SYNTAX.failure("a column is named twice in " + names);
+            throw SqlState.SYNTAX.failure("a column is named twice in " + names);
         }
         return numbers;
     }

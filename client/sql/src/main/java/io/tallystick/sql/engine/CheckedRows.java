@@ -1,6 +1,6 @@
 package io.tallystick.sql.engine;
 
-import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
 import java.util.ArrayList;
@@ -14,26 +14,26 @@ import org.jspecify.annotations.Nullable;
 final class CheckedRows implements Supplier<@Nullable Cursor> {
     private static final int BLOCK_BYTES = 8 << 20;
 
-    private final Work work;
+    private final SqlTransaction txn;
     private final Cursor source;
     private @Nullable Cursor ready;
     private boolean ended;
 
-    private CheckedRows(Work work, Cursor source) {
-        this.work = work;
+    private CheckedRows(SqlTransaction txn, Cursor source) {
+        this.txn = txn;
         this.source = source;
     }
 
     /** Reads the first block now, so that a conflict in it can be met by running the query again. */
-    static Cursor of(Work work, Cursor source) {
-        var rows = new CheckedRows(work, source);
+    static Cursor of(SqlTransaction txn, Cursor source) {
+        var rows = new CheckedRows(txn, source);
         rows.ready = rows.readBlock();
         return Cursor.chain(rows);
     }
 
     @Override
     public @Nullable Cursor get() {
-        Cursor block = ready != null ? ready : ended ? null : Database.checkingFailures(work, this::readBlock);
+        Cursor block = ready != null ? ready : ended ? null : Database.checkingFailures(txn, this::readBlock);
         ready = null;
         return block;
     }
@@ -49,7 +49,7 @@ final class CheckedRows implements Supplier<@Nullable Cursor> {
                 bytes += row.bytes();
             }
         }
-        work.check();
+        txn.check();
         return Cursor.of(block);
     }
 }

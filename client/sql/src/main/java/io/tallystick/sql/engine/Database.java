@@ -10,13 +10,13 @@ import io.tallystick.sql.plan.Compiled;
 import io.tallystick.sql.plan.Frontend;
 import io.tallystick.sql.plan.StatementCompiler;
 import io.tallystick.sql.storage.KeyLayout;
-import io.tallystick.sql.storage.Patience;
 import io.tallystick.sql.storage.Schema;
+import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.storage.Storage;
-import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.storage.WaitPolicy;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** One connection's way to a database: the schema as it last saw it, plans for that, and transactions that retry. */
 public final class Database implements AutoCloseable {
     private static final int CACHED_PLANS = 256;
-    private static final int LONGEST_CACHED_SQL = 16 << 10;
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
-    private static final int LONGEST_PAUSE_MILLIS = 50;
+    private static final int MAX_CACHED_SQL_LENGTH = 16 << 10;
+    private static final long RETRY_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(20);
+    private static final int MAX_PAUSE_MILLIS = 50;
 
     /** A statement, and the types of those parameters that take theirs from their values. */
     private record PlanKey(String sql, Map<Integer, Type> given) {}
@@ -110,7 +110,7 @@ public final class Database implements AutoCloseable {
         Compiled compiled = plans.get(key);
         if (compiled == null) {
             compiled = planning(() -> StatementCompiler.compile(frontend(), sql, given));
-            if (sql.length() <= LONGEST_CACHED_SQL) {
+            if (sql.length() <= MAX_CACHED_SQL_LENGTH) {
                 plans.put(key, compiled);
             }
             if (plans.size() > CACHED_PLANS) {
@@ -121,18 +121,18 @@ public final class Database implements AutoCloseable {
     }
 
     /** Calcite has many ways to give up on a query, and none of them has changed anything. */
-    static <T> T planning(Supplier<T> work) {
+    static <T> T planning(Supplier<T> step) {
         try {
-            return work.get();
+            return step.get();
         } catch (StackOverflowError e) {
-            throw State.LIMIT.failure("the statement is nested too deeply; simplify it");
+            throw SqlState.LIMIT.failure("the statement is nested too deeply; simplify it");
         } catch (RuntimeException | AssertionError e) {
             throw Throwables.getCausalChain(e).stream()
                     .filter(SqlFailure.class::isInstance)
                     .map(SqlFailure.class::cast)
                     .findFirst()
                     .orElseGet(() -> new SqlFailure(
-                            State.UNSUPPORTED,
+                            SqlState.UNSUPPORTED,
                             "the statement cannot be planned (" + Throwables.getRootCause(e)
                                     + "); write it another way",
                             e));
@@ -140,22 +140,22 @@ public final class Database implements AutoCloseable {
     }
 
     /** The value that each of these columns has by default, now. */
-    public Row defaults(Work work, List<Column> columns) {
+    public Row defaults(SqlTransaction txn, List<Column> columns) {
         Compiled query = planning(() -> StatementCompiler.defaults(frontend(), columns));
-        return requireNonNull(query.open(new Run(work, work.view(), settings.memoryBytes(), () -> {}), Row.EMPTY)
+        return requireNonNull(query.open(new Run(txn, txn.view(), settings.memoryBytes(), () -> {}), Row.EMPTY)
                 .next());
     }
 
-    Work begin(boolean live) {
-        return new Work(storage, schema, live);
+    SqlTransaction begin(boolean live) {
+        return new SqlTransaction(storage, schema, live);
     }
 
     /** Runs and commits a transaction, again and again while it conflicts. */
-    public <T> T transact(Function<Work, T> body) {
-        return retrying(false, work -> {
-            T result = body.apply(work);
-            work.commit();
-            commits += work.hasWrites() ? 1 : 0;
+    public <T> T transact(Function<SqlTransaction, T> body) {
+        return retrying(false, txn -> {
+            T result = body.apply(txn);
+            txn.commit();
+            commits += txn.hasWrites() ? 1 : 0;
             return result;
         });
     }
@@ -165,39 +165,40 @@ public final class Database implements AutoCloseable {
         return commits;
     }
 
-    <T> T retrying(boolean live, Function<Work, T> body) {
+    <T> T retrying(boolean live, Function<SqlTransaction, T> body) {
         long start = System.nanoTime();
         for (int attempt = 0; ; attempt++) {
-            Work work = begin(live);
+            SqlTransaction txn = begin(live);
             try {
-                return checkingFailures(work, () -> body.apply(work));
+                return checkingFailures(txn, () -> body.apply(txn));
             } catch (SqlFailure e) {
-                if (e.state() != State.CONFLICT || (attempt > 1 && System.nanoTime() - start > PATIENCE_NANOS)) {
+                if (e.state() != SqlState.CONFLICT
+                        || (attempt > 1 && System.nanoTime() - start > RETRY_TIMEOUT_NANOS)) {
                     throw e;
                 }
             }
             if (attempt > 1) {
                 LockSupport.parkNanos(ThreadLocalRandom.current()
-                        .nextLong(TimeUnit.MILLISECONDS.toNanos(Math.min(attempt, LONGEST_PAUSE_MILLIS))));
+                        .nextLong(TimeUnit.MILLISECONDS.toNanos(Math.min(attempt, MAX_PAUSE_MILLIS))));
             }
             refresh();
         }
     }
 
     /** A failure that came of an old schema, or of rows that were never there together, is a conflict. */
-    static <T> T checkingFailures(Work work, Supplier<T> step) {
+    static <T> T checkingFailures(SqlTransaction txn, Supplier<T> step) {
         try {
             return step.get();
         } catch (SqlFailure e) {
             if (e.state().isAboutData() || e.state().isAboutSchema()) {
-                work.check();
+                txn.check();
             }
             throw e;
         }
     }
 
-    public void setPatience(Patience patience) {
-        storage.setPatience(patience);
+    public void setWaitPolicy(WaitPolicy waitPolicy) {
+        storage.setWaitPolicy(waitPolicy);
     }
 
     /** Closes without waiting for the store. */

@@ -1,7 +1,7 @@
 package io.tallystick.sql.exec;
 
 import io.tallystick.sql.value.Conversions;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import io.tallystick.sql.value.Values;
 import java.math.BigDecimal;
@@ -49,7 +49,7 @@ public final class Arithmetic {
     private static BinaryOperator<Object> notByZero(BinaryOperator<Object> operator) {
         return (a, b) -> {
             if (Values.compare(b, 0L) == 0) {
-                throw State.DIVISION_BY_ZERO.failure("division by zero");
+                throw SqlState.DIVISION_BY_ZERO.failure("division by zero");
             }
             return operator.apply(a, b);
         };
@@ -77,6 +77,6 @@ public final class Arithmetic {
         if (Type.BIGINT.adopt(value) instanceof Long whole) {
             return whole;
         }
-        throw State.OUT_OF_RANGE.failure("an integer is needed here; ROUND the number first");
+        throw SqlState.OUT_OF_RANGE.failure("an integer is needed here; ROUND the number first");
     }
 }

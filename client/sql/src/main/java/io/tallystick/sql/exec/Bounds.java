@@ -46,7 +46,7 @@ public record Bounds(Table table, Index index, List<List<Expr>> equal, List<Limi
 
     /** In order, and not overlapping. */
     List<KeyRange> ranges(Row outer, Run run) {
-        Collection<byte[]> prefixes = List.of(run.work.layout().data(index.id()));
+        Collection<byte[]> prefixes = List.of(run.txn.layout().data(index.id()));
         for (int i = 0; i < equal.size(); i++) {
             var longer = new TreeSet<byte[]>(Arrays::compareUnsigned);
             for (byte[] value : values(i, outer, run)) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param keepsLeft whether a left row without a match is kept
  */
 public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
-    private static final int MOST_LOOKUPS = 512;
+    private static final int MAX_LOOKUPS = 512;
 
     /** Looks up each left row's matches in an index, a growing batch at a time. */
     public Plan byLookup(TableAccess right) {
@@ -31,7 +31,7 @@ public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
                     Cursor outer = left.open(run);
                     var batch = new AtomicInteger(16);
                     return Cursor.chain(() -> {
-                        List<Row> rows = outer.take(batch.getAndUpdate(size -> Math.min(2 * size, MOST_LOOKUPS)));
+                        List<Row> rows = outer.take(batch.getAndUpdate(size -> Math.min(2 * size, MAX_LOOKUPS)));
                         Iterator<Cursor> matches = right.openFor(rows, run).iterator();
                         return rows.isEmpty()
                                 ? null

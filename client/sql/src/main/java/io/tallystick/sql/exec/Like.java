@@ -1,6 +1,6 @@
 package io.tallystick.sql.exec;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.Arrays;
 import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
@@ -15,7 +15,7 @@ public final class Like {
     /** {@code escape} is empty or one character. */
     public Like(String pattern, String escape) {
         if (escape.codePointCount(0, escape.length()) > 1) {
-            throw State.BAD_ARGUMENT.failure("ESCAPE takes one character");
+            throw SqlState.BAD_ARGUMENT.failure("ESCAPE takes one character");
         }
         IntStream.Builder built = IntStream.builder();
         for (PrimitiveIterator.OfInt each = pattern.codePoints().iterator(); each.hasNext(); ) {
@@ -25,7 +25,7 @@ public final class Like {
             } else if (each.hasNext()) {
                 built.add(each.nextInt());
             } else {
-                throw State.BAD_ARGUMENT.failure("a pattern cannot end in its escape character");
+                throw SqlState.BAD_ARGUMENT.failure("a pattern cannot end in its escape character");
             }
         }
         places = built.build().toArray();

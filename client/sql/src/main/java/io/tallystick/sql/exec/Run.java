@@ -1,8 +1,8 @@
 package io.tallystick.sql.exec;
 
-import io.tallystick.sql.storage.Work;
+import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.value.Row;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class Run {
     private static final int ROWS_BETWEEN_CHECKS = 1024;
 
-    public final Work work;
+    public final SqlTransaction txn;
 
-    final Work.View view;
+    final SqlTransaction.View view;
 
     private final long memoryLimit;
     private final Runnable checkCancelled;
@@ -28,8 +28,8 @@ public final class Run {
     private int rows;
 
     /** {@code checkCancelled} throws if the statement is to stop. */
-    public Run(Work work, Work.View view, long memoryLimit, Runnable checkCancelled) {
-        this.work = work;
+    public Run(SqlTransaction txn, SqlTransaction.View view, long memoryLimit, Runnable checkCancelled) {
+        this.txn = txn;
         this.view = view;
         this.slots = Row.EMPTY;
         this.memoryLimit = memoryLimit;
@@ -77,7 +77,7 @@ public final class Run {
     void hold(long bytes) {
         workingBytes += bytes;
         if (workingBytes + keptBytes > memoryLimit) {
-            throw State.MEMORY.failure(
+            throw SqlState.MEMORY.failure(
                     "the query needs more than its " + (memoryLimit >> 20)
                             + " MiB of memory to sort, group or join; narrow it, add an index, or raise the connection's memory setting");
         }

@@ -2,7 +2,7 @@ package io.tallystick.sql.exec;
 
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** ORDER BY, OFFSET and LIMIT. */
 public final class Sorting {
-    private static final int LEAST_TRIMMED = 1000;
+    private static final int MIN_TRIMMED = 1000;
 
     private Sorting() {}
 
@@ -22,7 +22,7 @@ public final class Sorting {
             var rows = new ArrayList<Row>();
             input.open(run).forEach(row -> {
                 rows.add(run.hold(row));
-                if (rows.size() > 2 * wanted + LEAST_TRIMMED) {
+                if (rows.size() > 2 * wanted + MIN_TRIMMED) {
                     rows.sort(order);
                     List<Row> beyond = rows.subList((int) wanted, rows.size());
                     run.hold(-beyond.stream().mapToLong(Row::bytes).sum());
@@ -51,7 +51,7 @@ public final class Sorting {
         Object value = expression.eval(Row.EMPTY, run);
         long count = value == null ? ifNull : Math.min((Long) Type.BIGINT.cast(value), Long.MAX_VALUE / 8);
         if (count < 0) {
-            throw State.BAD_ARGUMENT.failure("LIMIT and OFFSET cannot be negative");
+            throw SqlState.BAD_ARGUMENT.failure("LIMIT and OFFSET cannot be negative");
         }
         return count;
     }

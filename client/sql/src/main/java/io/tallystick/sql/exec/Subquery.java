@@ -2,7 +2,7 @@ package io.tallystick.sql.exec;
 
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,7 +41,7 @@ public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
         return (row, run) -> {
             List<Row> rows = answer(row, run, 2, false, List.of()).rows;
             if (rows.size() > 1) {
-                throw State.CARDINALITY.failure("a subquery that stands for one value gave several rows");
+                throw SqlState.CARDINALITY.failure("a subquery that stands for one value gave several rows");
             }
             return rows.isEmpty() ? null : rows.get(0).get(0);
         };
@@ -81,7 +81,7 @@ public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
                 .allMatch(i -> a.get(i) == null || b.get(i) == null || wanted.test(Values.compare(a.get(i), b.get(i))));
     }
 
-    private Answer answer(Row row, Run run, long mostRows, boolean asSet, List<Expr> columns) {
+    private Answer answer(Row row, Run run, long maxRows, boolean asSet, List<Expr> columns) {
         Answers known = run.state(this, Answers.class, Answers::new);
         Row outer = Expr.evalAll(outerValues, row, run);
         Answer remembered = known.byOuterValues.get(outer);
@@ -103,7 +103,7 @@ public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
         Answer answer = run.nested(() -> {
             var fresh = new Answer();
             Cursor rows = plan.open(run);
-            for (Row found; fresh.rows.size() < mostRows && (found = rows.next()) != null; ) {
+            for (Row found; fresh.rows.size() < maxRows && (found = rows.next()) != null; ) {
                 Row kept = asSet ? Expr.evalAll(columns, found, run).key() : found;
                 if (asSet ? fresh.keys.add(kept) : fresh.rows.add(kept)) {
                     fresh.hasNull |= kept.hasNull();

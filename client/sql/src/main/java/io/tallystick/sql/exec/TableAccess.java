@@ -10,7 +10,7 @@ import io.tallystick.sql.storage.RowCodec;
 import io.tallystick.sql.storage.Storage;
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -23,8 +23,8 @@ import org.apache.calcite.avatica.util.ByteString;
 /** Reads a table's rows by its primary key or through an index. A row that is one wider than the table ends in its key. */
 public record TableAccess(Bounds bounds, RowCodec codec) {
     private static final int RANGES_AT_ONCE = 64;
-    private static final int FEWEST_ROWS = 32;
-    private static final int MOST_ROWS = 512;
+    private static final int MIN_ROWS = 32;
+    private static final int MAX_ROWS = 512;
 
     public Plan plan() {
         return new Plan(
@@ -75,7 +75,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
     /** Entries are followed a part at a time, and the size of the rows so far decides how many. */
     private Cursor rows(RangeReader reader, Run run) {
         var entries = new ArrayDeque<Storage.Item>();
-        var atOnce = new AtomicLong(FEWEST_ROWS);
+        var atOnce = new AtomicLong(MIN_ROWS);
         return Cursor.chain(() -> {
             List<Storage.Item> more = entries.isEmpty() ? reader.next() : List.of();
             if (more == null || bounds.index().id() == bounds.table().id()) {
@@ -92,7 +92,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
                     .mapToInt(value -> value == null ? 0 : value.length)
                     .max()
                     .orElse(0);
-            atOnce.set(Math.min(MOST_ROWS, (FEWEST_ROWS << 20) / (1 + largest) + 1));
+            atOnce.set(Math.min(MAX_ROWS, (MIN_ROWS << 20) / (1 + largest) + 1));
             return decode(rows, run);
         });
     }
@@ -103,7 +103,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
         if (bounds.index().id() == table) {
             return entries;
         }
-        byte[] prefix = run.work.layout().data(table);
+        byte[] prefix = run.txn.layout().data(table);
         Iterator<Storage.Item> rows = run.view
                 .get(
                         table,
@@ -115,9 +115,9 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
         var found = new ArrayList<Storage.Item>();
         for (Storage.Item entry : entries) {
             Storage.Item row = entry.value() == null ? entry : rows.next();
-            if (entry.value() != null && row.value() == null && !run.work.isLive()) {
-                run.work.check();
-                throw State.INTERNAL.failure("index " + bounds.index().name()
+            if (entry.value() != null && row.value() == null && !run.txn.isLive()) {
+                run.txn.check();
+                throw SqlState.INTERNAL.failure("index " + bounds.index().name()
                         + " names a row that something other than SQL has deleted; drop it and create it again");
             }
             found.add(row);
@@ -136,7 +136,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
                     run.tick();
                     Row row = codec.decode(stored);
                     if (row.width() > columns) {
-                        row.set(columns, new ByteString(run.work.layout().suffix(item.key())));
+                        row.set(columns, new ByteString(run.txn.layout().suffix(item.key())));
                     }
                     return row;
                 }

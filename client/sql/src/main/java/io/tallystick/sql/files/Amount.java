@@ -24,9 +24,9 @@ record Amount(
         String digits,
         boolean negative,
         @Nullable String currency,
-        @Nullable Side side,
+        @Nullable AccountSide side,
         boolean doubtful) {
-    private static final int LONGEST = 400;
+    private static final int MAX_LENGTH = 400;
     private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
     private static final CharMatcher SIGN = CharMatcher.anyOf("-+()");
     private static final CharMatcher DASH = CharMatcher.anyOf("-\u2010\u2011\u2012\u2013\u2014\u2212");
@@ -39,12 +39,28 @@ record Amount(
     private static final Pattern CENTS = Pattern.compile(".*[.,][0-9]{2}");
     private static final Pattern NOTHING = Pattern.compile("\\p{Sc}? *-{1,3} *\\p{Sc}?");
 
-    private static final Map<String, Side> SIDES =
-            Map.of("CR", Side.CREDIT, "CREDIT", Side.CREDIT, "DR", Side.DEBIT, "DEBIT", Side.DEBIT);
+    private static final Map<String, AccountSide> SIDES = Map.of(
+            "CR",
+            AccountSide.CREDIT,
+            "CREDIT",
+            AccountSide.CREDIT,
+            "DR",
+            AccountSide.DEBIT,
+            "DEBIT",
+            AccountSide.DEBIT);
 
     /** These are units and grades too. H and S are the German Haben and Soll. */
-    private static final Map<String, Side> DOUBTFUL_SIDES =
-            Map.of("C", Side.CREDIT, "H", Side.CREDIT, "D", Side.DEBIT, "DB", Side.DEBIT, "S", Side.DEBIT);
+    private static final Map<String, AccountSide> DOUBTFUL_SIDES = Map.of(
+            "C",
+            AccountSide.CREDIT,
+            "H",
+            AccountSide.CREDIT,
+            "D",
+            AccountSide.DEBIT,
+            "DB",
+            AccountSide.DEBIT,
+            "S",
+            AccountSide.DEBIT);
 
     /** Without cents, 12 S is seconds and R2 is a name. */
     private static final Pattern NEEDS_CENTS = Pattern.compile("[A-Z]|DB");
@@ -58,7 +74,7 @@ record Amount(
 
     /** Null if it has no digits, or if anything else is around them. */
     static @Nullable Amount of(String written) {
-        String text = written.length() > LONGEST ? "" : plain(written);
+        String text = written.length() > MAX_LENGTH ? "" : plain(written);
         if (DIGIT.matchesNoneOf(text)) {
             return null;
         }
@@ -79,11 +95,11 @@ record Amount(
         boolean whole = DIGIT.matchesAllOf(digits);
         var signs = new StringBuilder();
         String currency = null;
-        Side side = null;
+        AccountSide side = null;
         boolean clear = false;
         for (String token : tokens) {
             String named = Currencies.named(token);
-            Side sure = SIDES.get(token.toUpperCase(Locale.ROOT));
+            AccountSide sure = SIDES.get(token.toUpperCase(Locale.ROOT));
             if (SIGN.matchesAllOf(token)) {
                 signs.append(token);
             } else if (!cents && NEEDS_CENTS.matcher(token).matches()) {
@@ -107,14 +123,14 @@ record Amount(
         String sign = signs.toString();
         boolean minus = sign.equals("-") || (sign.equals("()") && before.contains("(") && after.contains(")"));
         boolean plus = sign.equals("+");
-        boolean badSign = minus ? side == Side.CREDIT : plus ? side == Side.DEBIT : !sign.isEmpty();
+        boolean badSign = minus ? side == AccountSide.CREDIT : plus ? side == AccountSide.DEBIT : !sign.isEmpty();
         // CR 101 is the number of a credit note.
         boolean reference = side != null && !clear && whole && after.isBlank();
         if (badSign || reference) {
             return null;
         }
         boolean doubtful = !clear && (currency != null || side != null || (after.contains("+") && !cents));
-        return new Amount(digits, minus || side == Side.DEBIT, currency, side, doubtful);
+        return new Amount(digits, minus || side == AccountSide.DEBIT, currency, side, doubtful);
     }
 
     /** The signs, brackets and words around the digits; or null if there is anything else. */

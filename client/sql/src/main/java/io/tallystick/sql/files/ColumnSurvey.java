@@ -1,7 +1,7 @@
 package io.tallystick.sql.files;
 
 import com.google.common.base.CharMatcher;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -25,8 +25,8 @@ final class ColumnSurvey {
     private final String name;
     private final @Nullable Type known;
     private final boolean readsMoney;
-    private @Nullable Sighting dash;
-    private @Nullable Sighting notBoolean;
+    private @Nullable Sample dash;
+    private @Nullable Sample notBoolean;
     private long values;
     private long booleans;
 
@@ -57,7 +57,7 @@ final class ColumnSurvey {
     void see(Line.Cell cell, Line line) {
         boolean mayBeNumber = known == null || known.kind().isNumber();
         boolean mayBeDate = known == null || known.kind() == Type.Kind.DATE || known.kind() == Type.Kind.TIMESTAMP;
-        var seen = new Sighting(line.number(), trimmed(cell));
+        var seen = new Sample(line.number(), trimmed(cell));
         if (seen.text().isEmpty() || !(mayBeNumber || mayBeDate)) {
             return;
         }
@@ -79,16 +79,16 @@ final class ColumnSurvey {
         }
         if (known != null && !(numbers.styles.fit() && dates.orders.fit())) {
             throw line.failure(
-                    State.BAD_CAST,
+                    SqlState.BAD_CAST,
                     "column " + name + " is " + known + ", and '" + seen.shown()
                             + "' is not, or is not written as those before it are; " + MEND);
         }
     }
 
-    Reading conclude(Habits habits, Consumer<String> notes) {
+    Reading conclude(FileConventions conventions, Consumer<String> notes) {
         Reading reading = numbers.holds()
-                ? numbers.conclude(habits, notes)
-                : dates.holds() ? dates.conclude(habits, notes) : neither(notes);
+                ? numbers.conclude(conventions, notes)
+                : dates.holds() ? dates.conclude(conventions, notes) : neither(notes);
         if (dash != null && !reading.type().kind().isText()) {
             notes.accept(dash.in(name) + " is read as NULL, like every lone dash there");
         }

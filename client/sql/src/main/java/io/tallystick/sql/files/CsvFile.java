@@ -1,8 +1,8 @@
 package io.tallystick.sql.files;
 
 import com.google.common.base.CharMatcher;
-import io.tallystick.sql.files.Habits.DecimalPoints;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.files.FileConventions.DecimalPoints;
+import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ final class CsvFile extends DataFile {
         if (sample.isEmpty()) {
             // A stray quote may be the cause, which this reports.
             records.forEach(line -> {});
-            throw State.BAD_ARGUMENT.failure(
+            throw SqlState.BAD_ARGUMENT.failure(
                     start == 1
                             ? path + " is empty; see whether it was saved whole"
                             : path + " has nothing from line " + start + " on; give another --header-line");
@@ -87,19 +87,19 @@ final class CsvFile extends DataFile {
                 .count();
         header.filter(found -> options.headerLine().isEmpty() && vouched < plain.size())
                 .ifPresent(found -> {
-                    Rival.of(found).ifPresent(rival -> rival.report(notes));
+                    AlternativeHeader.of(found).ifPresent(alternative -> alternative.report(notes));
                     if (vouched == 0) {
                         found.requireUnlikeRows(notes);
                     }
                 });
         for (int i = 0; i < plain.size(); i++) {
             if (plain.indexOf(plain.get(i)) < i) {
-                String twice = " names the column " + Sighting.shorten(columns.get(i)) + " twice; rename one";
+                String twice = " names the column " + Sample.shorten(columns.get(i)) + " twice; rename one";
                 throw header.map(found -> found.line()
                                 .failure(
-                                        State.BAD_ARGUMENT,
+                                        SqlState.BAD_ARGUMENT,
                                         "the header" + twice + ", or give --header-line or --no-header"))
-                        .orElseGet(() -> State.BAD_ARGUMENT.failure("--columns" + twice));
+                        .orElseGet(() -> SqlState.BAD_ARGUMENT.failure("--columns" + twice));
             }
         }
     }
@@ -160,7 +160,7 @@ final class CsvFile extends DataFile {
     private Line values(Line line) {
         if (line.width() > columns.size() || line.cells().size() < columns.size()) {
             throw line.failure(
-                    State.BAD_ARGUMENT,
+                    SqlState.BAD_ARGUMENT,
                     "it has " + line.cells().size() + (line.cells().size() == 1 ? " field" : " fields") + ", and "
                             + (header.isPresent()
                                     ? "the header " + columns.size() + "; mend it, or give --delimiter or --header-line"

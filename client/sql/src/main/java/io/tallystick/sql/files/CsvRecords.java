@@ -8,7 +8,7 @@ import com.google.common.io.CharSource;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of a text, split at one delimiter. A field that had quotes is a string, and an empty one without is null. */
 record CsvRecords(CharSource text, char delimiter) {
-    static final int MOST_FIELDS = 20_000;
+    static final int MAX_FIELDS = 20_000;
 
     private static final int SAMPLED_LINES = 100;
-    private static final int LONGEST_FIELD = 4 << 20;
+    private static final int MAX_FIELD_LENGTH = 4 << 20;
 
     /** The parser closes an open quote at the end unasked. With this appended, only then is the last record not blank. */
     private static final CharSource BLANK_LINE = CharSource.wrap("\n\n");
@@ -36,8 +36,8 @@ record CsvRecords(CharSource text, char delimiter) {
 
         @Override
         protected void handleField(int index, char[] buffer, int offset, int length, boolean quoted) {
-            if (index > MOST_FIELDS) {
-                throw new CsvParseException("a line has over " + MOST_FIELDS + " fields");
+            if (index > MAX_FIELDS) {
+                throw new CsvParseException("a line has over " + MAX_FIELDS + " fields");
             }
             String text = quoted
                     ? new String(buffer, offset, length)
@@ -61,7 +61,7 @@ record CsvRecords(CharSource text, char delimiter) {
                 .allowExtraFields(true)
                 .allowMissingFields(true)
                 .trimWhitespacesAroundQuotes(delimiter != '\t')
-                .maxBufferSize(LONGEST_FIELD)
+                .maxBufferSize(MAX_FIELD_LENGTH)
                 .build(fields, CharSource.concat(text, BLANK_LINE).openStream());
     }
 
@@ -90,13 +90,15 @@ record CsvRecords(CharSource text, char delimiter) {
             }
         } catch (CsvParseException e) {
             throw fields.buildRecord()
-                    .failure(State.BAD_ARGUMENT, Throwables.getRootCause(e).getMessage() + "; look for a stray quote");
+                    .failure(
+                            SqlState.BAD_ARGUMENT,
+                            Throwables.getRootCause(e).getMessage() + "; look for a stray quote");
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
         if (last.filled() > 0) {
             throw last.failure(
-                    State.BAD_ARGUMENT,
+                    SqlState.BAD_ARGUMENT,
                     "a quote is opened and never closed; close it, or see whether the file was cut short");
         }
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.CharMatcher;
 import com.google.common.io.CharSource;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,7 +54,7 @@ public abstract class DataFile {
             throw notText(path);
         }
         if (start.indexOf("\0") >= 0) {
-            throw State.BAD_ARGUMENT.failure(
+            throw SqlState.BAD_ARGUMENT.failure(
                     path
                             + " is not text, since it has a NUL character; take that out, unpack the file, save it as CSV, or give --encoding");
         }
@@ -62,7 +62,7 @@ public abstract class DataFile {
                 .or(() -> Format.of(path))
                 .orElse(start.toString().matches("(?s)\\s*(\\[\\s*)?\\{.*") ? Format.JSON : Format.CSV);
         if (format == Format.JSON && options.noHeader()) {
-            throw State.BAD_ARGUMENT.failure(path + " is JSON, which names its own columns; leave out --no-header");
+            throw SqlState.BAD_ARGUMENT.failure(path + " is JSON, which names its own columns; leave out --no-header");
         }
         return format == Format.JSON
                 ? new JsonFile(path, charset, notes)
@@ -70,7 +70,7 @@ public abstract class DataFile {
     }
 
     private static SqlFailure notText(Path path) {
-        return State.BAD_ARGUMENT.failure(
+        return SqlState.BAD_ARGUMENT.failure(
                 path + " is not text in the encoding that was tried; unpack it, save it as CSV, or give --encoding");
     }
 
@@ -109,7 +109,7 @@ public abstract class DataFile {
             }
         }
         if (soundMinusBad >= 0) {
-            throw State.BAD_ARGUMENT.failure(path + " is partly UTF-8 and partly not; mend it, or give --encoding");
+            throw SqlState.BAD_ARGUMENT.failure(path + " is partly UTF-8 and partly not; mend it, or give --encoding");
         }
     }
 
@@ -140,7 +140,7 @@ public abstract class DataFile {
     /** Refuses a file whose header may be something else. A header that has the {@code expected} names is beyond doubt. */
     void checkHeader(List<String> expected) {}
 
-    abstract Habits.DecimalPoints decimalPoints();
+    abstract FileConventions.DecimalPoints decimalPoints();
 
     /** The end of a sentence about a row that may not be one. */
     Optional<String> oddity(Line row) {
@@ -167,7 +167,7 @@ public abstract class DataFile {
     final int columnNumber(String name) {
         int number = columns().stream().map(DataFile::plainName).toList().indexOf(plainName(name));
         if (number < 0) {
-            throw State.NO_SUCH_COLUMN.failure("the file has no column " + name + "; it has " + columns());
+            throw SqlState.NO_SUCH_COLUMN.failure("the file has no column " + name + "; it has " + columns());
         }
         return number;
     }

@@ -1,6 +1,6 @@
 package io.tallystick.sql.files;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoField;
@@ -18,7 +18,7 @@ final class DateSurvey {
     /** The end of a time that is not in UTC. */
     private static final Pattern OFFSET = Pattern.compile("[-+](?!00(:?00)?$)[0-9]{2}(:?[0-9]{2})?$");
 
-    final Readings<DateOrder> orders;
+    final CandidateFormats<DateOrder> orders;
 
     private final String column;
     private final @Nullable Type known;
@@ -27,9 +27,9 @@ final class DateSurvey {
     /** How many more values look like dates than do not. */
     private long lead;
 
-    private @Nullable Sighting first;
-    private @Nullable Sighting tooFine;
-    private @Nullable Sighting shifted;
+    private @Nullable Sample first;
+    private @Nullable Sample tooFine;
+    private @Nullable Sample shifted;
     private boolean times;
     private boolean shortYears = true;
 
@@ -37,10 +37,10 @@ final class DateSurvey {
         this.column = column;
         this.known = known;
         toldMonthFirst = options.dates().equals(Optional.of(DateOrder.MDY));
-        orders = new Readings<>(options.dates().map(List::of).orElse(List.of(DateOrder.values())));
+        orders = new CandidateFormats<>(options.dates().map(List::of).orElse(List.of(DateOrder.values())));
     }
 
-    void see(Sighting seen) {
+    void see(Sample seen) {
         first = first == null ? seen : first;
         Object value = orders.see(seen, order -> order.parse(seen.text()));
         lead += value != null || DateOrder.looksLikeDate(seen.text()) ? 1 : -1;
@@ -62,7 +62,7 @@ final class DateSurvey {
 
     void requireCenturies() {
         if (first != null && shortYears) {
-            throw State.BAD_DATE.failure(first.in(column)
+            throw SqlState.BAD_DATE.failure(first.in(column)
                     + " is a date without its century; save it with four-digit years, or give --text for that column");
         }
     }
@@ -79,9 +79,10 @@ final class DateSurvey {
                                         + ", which is finer than a TIMESTAMP's microseconds; round it in the file"));
     }
 
-    ColumnSurvey.Reading conclude(Habits habits, Consumer<String> notes) {
-        DateOrder order = orders.choose(disputed -> habits.dates()
-                .orElseThrow(() -> State.BAD_ARGUMENT.failure(disputed.in(column)
+    ColumnSurvey.Reading conclude(FileConventions conventions, Consumer<String> notes) {
+        DateOrder order = orders.choose(disputed -> conventions
+                .dates()
+                .orElseThrow(() -> SqlState.BAD_ARGUMENT.failure(disputed.in(column)
                         + " may have the day or the month first; give --date-order dmy or --date-order mdy")));
         if (toldMonthFirst && isDotted()) {
             notes.accept("column " + column + " has dates with dots, which are read day first despite --date-order");

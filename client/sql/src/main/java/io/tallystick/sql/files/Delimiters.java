@@ -6,7 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.io.CharSource;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -49,7 +49,8 @@ final class Delimiters {
                             .orElseThrow();
         }
         if (best.size() > 1) {
-            throw State.BAD_ARGUMENT.failure(path + " splits as well at one delimiter as at another; give --delimiter");
+            throw SqlState.BAD_ARGUMENT.failure(
+                    path + " splits as well at one delimiter as at another; give --delimiter");
         }
         return Iterables.getOnlyElement(best);
     }
@@ -60,8 +61,8 @@ final class Delimiters {
                 && lines.stream()
                         .allMatch(line -> line.cells().size() > 1
                                 && IntStream.range(0, line.width())
-                                        .allMatch(
-                                                i -> !line.label(i).contains(",") || Look.of(line, i) == Look.NUMBER));
+                                        .allMatch(i -> !line.label(i).contains(",")
+                                                || FieldKind.of(line, i) == FieldKind.NUMBER));
     }
 
     /** The number of fields that most lines have; the greater, if two are as common. */
@@ -81,7 +82,7 @@ final class Delimiters {
         if (count < 2 || splitsOnlyNumbers(alike.get(0), lines.get(0))) {
             return lines.stream().allMatch(line -> line.cells().size() == 1) ? ONE_COLUMN : 0;
         }
-        return (long) alike.size() * CsvRecords.MOST_FIELDS + count;
+        return (long) alike.size() * CsvRecords.MAX_FIELDS + count;
     }
 
     /** Decimal commas part a single column too, but not its header. */

@@ -1,7 +1,7 @@
 package io.tallystick.sql.files;
 
 import com.google.common.collect.Comparators;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -56,15 +56,15 @@ record Header(Line line, List<Line> below) {
 
     /** Whether each column has a word of its own. */
     boolean hasOnlyWords() {
-        return columns().allMatch(i -> Look.of(line, i) == Look.WORD)
+        return columns().allMatch(i -> FieldKind.of(line, i) == FieldKind.WORD)
                 && names().stream().map(DataFile::plainName).distinct().count() == line.width();
     }
 
     /** Those in which it has a word and the rows have values. */
     List<Integer> namedColumns() {
         return columns()
-                .filter(i ->
-                        Look.of(line, i) == Look.WORD && Look.common(below, i).isValue())
+                .filter(i -> FieldKind.of(line, i) == FieldKind.WORD
+                        && FieldKind.common(below, i).isValue())
                 .boxed()
                 .toList();
     }
@@ -73,12 +73,12 @@ record Header(Line line, List<Line> below) {
     void requireUnlikeRows(Consumer<String> notes) {
         List<Integer> alike =
                 columns().filter(this::hasValueLikeThoseBelow).boxed().toList();
-        boolean dated = alike.stream().anyMatch(i -> Look.of(line, i) == Look.DATE);
+        boolean dated = alike.stream().anyMatch(i -> FieldKind.of(line, i) == FieldKind.DATE);
         int named = namedColumns().size();
         if (alike.size() > named && (named == 0 || dated) && !areLabels(alike)) {
             throw line.failure(
-                    State.BAD_ARGUMENT,
-                    "the file seems to have no header, since " + Sighting.shorten(line.label(alike.get(0)))
+                    SqlState.BAD_ARGUMENT,
+                    "the file seems to have no header, since " + Sample.shorten(line.label(alike.get(0)))
                             + " looks like a value; give --no-header to import it as a row, or --header-line "
                             + line.number() + " if it has the names");
         }
@@ -94,23 +94,23 @@ record Header(Line line, List<Line> below) {
 
     /** Whether most values in the column look as its own does, or there are none. */
     private boolean hasValueLikeThoseBelow(int column) {
-        Look own = Look.of(line, column);
+        FieldKind own = FieldKind.of(line, column);
         return own.isValue()
                 && below.stream()
-                                .map(row -> Look.of(row, column))
-                                .mapToInt(look -> look == own ? 1 : look == Look.NOTHING ? 0 : -1)
+                                .map(row -> FieldKind.of(row, column))
+                                .mapToInt(kind -> kind == own ? 1 : kind == FieldKind.NOTHING ? 0 : -1)
                                 .sum()
                         >= 0;
     }
 
     /** Whether it differs from most of the column by its look, or from all of it by a small first letter. */
     private boolean standsOut(int column) {
-        Look own = Look.of(line, column);
+        FieldKind own = FieldKind.of(line, column);
         long values = below.stream()
-                .map(row -> Look.of(row, column))
-                .filter(look -> look.isValue() && look != own)
+                .map(row -> FieldKind.of(row, column))
+                .filter(kind -> kind.isValue() && kind != own)
                 .count();
-        return (own != Look.NOTHING && 2 * values >= below.size())
+        return (own != FieldKind.NOTHING && 2 * values >= below.size())
                 || (startsSmall(line, column) && below.stream().noneMatch(row -> startsSmall(row, column)));
     }
 

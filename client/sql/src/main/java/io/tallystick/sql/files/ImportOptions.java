@@ -23,7 +23,7 @@ public record ImportOptions(
         List<String> columnNames,
         Optional<NumberStyle> numbers,
         Optional<DateOrder> dates,
-        Map<String, Side> unmarked,
+        Map<String, AccountSide> unmarked,
         List<String> nulls,
         List<String> textColumns) {
     public ImportOptions {
@@ -36,7 +36,7 @@ public record ImportOptions(
         }
     }
 
-    Optional<Side> unmarkedIn(String column) {
+    Optional<AccountSide> unmarkedIn(String column) {
         return unmarked.entrySet().stream()
                 .filter(entry -> DataFile.plainName(entry.getKey()).equals(DataFile.plainName(column)))
                 .map(Map.Entry::getValue)

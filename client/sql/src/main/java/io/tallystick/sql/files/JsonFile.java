@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.Charset;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON Lines, or one array of objects. A nested object or array is kept as its text. */
 final class JsonFile extends DataFile {
-    private static final int MOST_COLUMNS = 2000;
+    private static final int MAX_COLUMNS = 2000;
 
     /** Python writes NaN and Infinity. They are read as they would be in CSV. */
     private static final JsonFactory JSON = JsonFactory.builder()
@@ -51,8 +51,8 @@ final class JsonFile extends DataFile {
     }
 
     @Override
-    Habits.DecimalPoints decimalPoints() {
-        return Habits.DecimalPoints.USUAL;
+    FileConventions.DecimalPoints decimalPoints() {
+        return FileConventions.DecimalPoints.USUAL;
     }
 
     @Override
@@ -65,7 +65,7 @@ final class JsonFile extends DataFile {
                 }
             }
         } catch (JsonProcessingException e) {
-            throw State.BAD_ARGUMENT.failure((e.getLocation() == null
+            throw SqlState.BAD_ARGUMENT.failure((e.getLocation() == null
                             ? ""
                             : "line " + e.getLocation().getLineNr() + ": ")
                     + "it is not valid JSON: "
@@ -77,15 +77,15 @@ final class JsonFile extends DataFile {
     private Line readObject(JsonParser in) throws IOException {
         var line = new Line(in.currentTokenLocation().getLineNr(), new ArrayList<>());
         if (in.currentToken() != JsonToken.START_OBJECT) {
-            throw line.failure(State.BAD_ARGUMENT, "each row must be a JSON object");
+            throw line.failure(SqlState.BAD_ARGUMENT, "each row must be a JSON object");
         }
         for (String name; (name = in.nextFieldName()) != null; ) {
             int column = number(name);
-            if (column >= MOST_COLUMNS || line.cell(column) != null) {
+            if (column >= MAX_COLUMNS || line.cell(column) != null) {
                 throw line.failure(
-                        State.BAD_ARGUMENT,
-                        column >= MOST_COLUMNS
-                                ? "the rows have over " + MOST_COLUMNS + " different fields"
+                        SqlState.BAD_ARGUMENT,
+                        column >= MAX_COLUMNS
+                                ? "the rows have over " + MAX_COLUMNS + " different fields"
                                 : "it has the field " + name + " twice");
             }
             line.cells()
@@ -94,7 +94,7 @@ final class JsonFile extends DataFile {
             Line.Cell cell = readValue(in);
             if (cell != null && !utf8.canEncode(cell.text())) {
                 throw line.failure(
-                        State.BAD_ARGUMENT, "the field " + name + " has half of a surrogate pair; mend its escape");
+                        SqlState.BAD_ARGUMENT, "the field " + name + " has half of a surrogate pair; mend its escape");
             }
             line.cells().set(column, cell);
         }

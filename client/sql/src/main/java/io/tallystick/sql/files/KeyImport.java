@@ -6,7 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.tallystick.client.Tallystick;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ public final class KeyImport {
                             .getBytes(UTF_8));
             if (name.isEmpty() || pair.key.length > KEY_BYTES || pair.value.length > VALUE_BYTES) {
                 throw line.failure(
-                        State.BAD_ARGUMENT, "a key takes 1 byte to 4 KiB, and a value at most 1 MiB; mend it");
+                        SqlState.BAD_ARGUMENT, "a key takes 1 byte to 4 KiB, and a value at most 1 MiB; mend it");
             }
             return pair;
         };
@@ -127,7 +127,7 @@ public final class KeyImport {
                                     .filter(entry -> Arrays.equals(entry.value(), pair.value))
                                     .isEmpty()) {
                                 throw pair.line.failure(
-                                        State.DUPLICATE,
+                                        SqlState.DUPLICATE,
                                         "duplicate key: it is there already with another value; mend the line and run this again");
                             }
                             return false;

@@ -1,7 +1,7 @@
 package io.tallystick.sql.files;
 
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +69,7 @@ record Line(long number, List<@Nullable Cell> cells) {
                         .sum();
     }
 
-    SqlFailure failure(State state, @Nullable String message) {
+    SqlFailure failure(SqlState state, @Nullable String message) {
         return state.failure("line " + number + ": " + message);
     }
 }

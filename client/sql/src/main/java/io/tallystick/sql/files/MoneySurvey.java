@@ -1,6 +1,6 @@
 package io.tallystick.sql.files;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -8,24 +8,24 @@ import org.jspecify.annotations.Nullable;
 /** The currencies and the marks of credit and debit in one column, which its numbers will not keep. */
 final class MoneySurvey {
     private final String column;
-    private final Optional<Side> unmarkedSide;
+    private final Optional<AccountSide> unmarkedSide;
     private @Nullable String currency;
-    private @Nullable Sighting withCurrency;
-    private @Nullable Sighting withOtherCurrency;
-    private @Nullable Sighting withoutCurrency;
-    private @Nullable Sighting credit;
-    private @Nullable Sighting debit;
-    private @Nullable Sighting unmarked;
-    private @Nullable Sighting unmarkedNegative;
+    private @Nullable Sample withCurrency;
+    private @Nullable Sample withOtherCurrency;
+    private @Nullable Sample withoutCurrency;
+    private @Nullable Sample credit;
+    private @Nullable Sample debit;
+    private @Nullable Sample unmarked;
+    private @Nullable Sample unmarkedNegative;
     private boolean doubtful;
     private boolean clear;
 
-    MoneySurvey(String column, Optional<Side> unmarkedSide) {
+    MoneySurvey(String column, Optional<AccountSide> unmarkedSide) {
         this.column = column;
         this.unmarkedSide = unmarkedSide;
     }
 
-    void see(Amount amount, boolean isZero, Sighting seen) {
+    void see(Amount amount, boolean isZero, Sample seen) {
         if (amount.currency() == null) {
             withoutCurrency = withoutCurrency == null && !isZero ? seen : withoutCurrency;
         } else if (currency == null) {
@@ -34,9 +34,9 @@ final class MoneySurvey {
         } else if (withOtherCurrency == null && !currency.equals(amount.currency())) {
             withOtherCurrency = seen;
         }
-        if (amount.side() == Side.CREDIT && !isZero) {
+        if (amount.side() == AccountSide.CREDIT && !isZero) {
             credit = credit == null ? seen : credit;
-        } else if (amount.side() == Side.DEBIT && !isZero) {
+        } else if (amount.side() == AccountSide.DEBIT && !isZero) {
             debit = debit == null ? seen : debit;
         } else if (!isZero) {
             unmarked = unmarked == null ? seen : unmarked;
@@ -65,7 +65,7 @@ final class MoneySurvey {
     boolean conclude(Consumer<String> notes) {
         // A card's statement marks its few credits and leaves the charges bare. Read alike, they would add up.
         if (credit != null && debit == null && unmarked != null && unmarkedNegative == null && unmarkedSide.isEmpty()) {
-            throw State.BAD_ARGUMENT.failure(unmarked.in(column) + " may be a debit, since " + credit
+            throw SqlState.BAD_ARGUMENT.failure(unmarked.in(column) + " may be a debit, since " + credit
                     + "; give --unmarked " + DataFile.plainName(column) + "=debit, or =credit");
         }
         if (currency != null) {
@@ -76,7 +76,7 @@ final class MoneySurvey {
             notes.accept("in column " + column + ", credits are read as positive and debits as negative"
                     + (unmarked == null || unmarkedSide.isPresent() ? "" : "; " + unmarked + ", read as it stands"));
         }
-        boolean unmarkedAreDebits = unmarkedSide.equals(Optional.of(Side.DEBIT));
+        boolean unmarkedAreDebits = unmarkedSide.equals(Optional.of(AccountSide.DEBIT));
         if (unmarkedAreDebits && unmarkedNegative != null) {
             notes.accept(
                     unmarkedNegative.in(column) + " is read as a refund and stored as positive, like every negative"

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.CharMatcher;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Booleans;
-import io.tallystick.sql.files.Habits.DecimalPoints;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.files.FileConventions.DecimalPoints;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import io.tallystick.sql.value.Values;
 import java.math.BigDecimal;
@@ -49,12 +49,12 @@ final class NumberSurvey {
         int scale;
 
         @Nullable
-        Sighting beyondDouble;
+        Sample beyondDouble;
 
         @Nullable
-        Sighting wholeBeyondDouble;
+        Sample wholeBeyondDouble;
 
-        void add(BigDecimal number, Sighting seen) {
+        void add(BigDecimal number, Sample seen) {
             wholeDigits = Math.max(wholeDigits, number.precision() - number.scale());
             scale = Math.max(scale, number.scale());
             if (wholeBeyondDouble == null && !fitsDouble(number)) {
@@ -66,7 +66,7 @@ final class NumberSurvey {
         }
     }
 
-    final Readings<NumberStyle> styles;
+    final CandidateFormats<NumberStyle> styles;
 
     private final String column;
     private final @Nullable Type known;
@@ -77,8 +77,8 @@ final class NumberSurvey {
     /** How many more values look like numbers than do not. */
     private long lead;
 
-    private @Nullable Sighting code;
-    private @Nullable Sighting bareExponent;
+    private @Nullable Sample code;
+    private @Nullable Sample bareExponent;
     private boolean literals;
     private boolean quoted;
     private boolean fractions;
@@ -92,10 +92,10 @@ final class NumberSurvey {
         this.known = known;
         this.readsMoney = readsMoney;
         money = new MoneySurvey(column, options.unmarkedIn(column));
-        styles = new Readings<>(options.numbers().map(List::of).orElse(List.of(NumberStyle.values())));
+        styles = new CandidateFormats<>(options.numbers().map(List::of).orElse(List.of(NumberStyle.values())));
     }
 
-    void see(Sighting seen, Line.Kind kind) {
+    void see(Sample seen, Line.Kind kind) {
         String text = seen.text();
         Amount amount = Amount.of(text);
         Object number = styles.see(seen, style -> measure(amount, styleOf(kind, style), style, seen));
@@ -134,7 +134,7 @@ final class NumberSurvey {
         return kind == Line.Kind.LITERAL ? NumberStyle.POINT : style;
     }
 
-    private @Nullable Object measure(@Nullable Amount amount, NumberStyle as, NumberStyle style, Sighting seen) {
+    private @Nullable Object measure(@Nullable Amount amount, NumberStyle as, NumberStyle style, Sample seen) {
         BigDecimal number = amount == null || (amount.isMarked() && !readsMoney) ? null : amount.value(as);
         if (number != null) {
             extents.computeIfAbsent(style, unused -> new Extent()).add(number, seen);
@@ -187,7 +187,7 @@ final class NumberSurvey {
                 : money.mixture().map(mixture -> mixture + "; " + ONE_CURRENCY);
     }
 
-    private String whyNoNumber(Sighting seen) {
+    private String whyNoNumber(Sample seen) {
         Amount amount = Amount.of(seen.text());
         if (amount == null || !amount.isNumber()) {
             return "line " + seen.line() + " has no plain number there: " + seen.shown() + "; " + ColumnSurvey.MEND;
@@ -197,20 +197,20 @@ final class NumberSurvey {
                 : seen + ", with another decimal mark than was expected; mend it";
     }
 
-    ColumnSurvey.Reading conclude(Habits habits, Consumer<String> notes) {
+    ColumnSurvey.Reading conclude(FileConventions conventions, Consumer<String> notes) {
         money.mixture().ifPresent(mixture -> {
-            throw State.BAD_CAST.failure(
+            throw SqlState.BAD_CAST.failure(
                     "column " + column + " is " + known + ", and " + mixture + "; " + ONE_CURRENCY);
         });
-        NumberStyle style = styles.choose(disputed -> settle(disputed, habits, notes));
+        NumberStyle style = styles.choose(disputed -> settle(disputed, conventions, notes));
         Extent extent = requireNonNull(extents.get(style));
         Type type = known != null ? known : typeFor(extent);
         if (type.kind().isText()) {
-            notes.accept(ColumnSurvey.takenAsText(column, "its numbers need over " + Type.MOST_DIGITS + " digits"));
+            notes.accept(ColumnSurvey.takenAsText(column, "its numbers need over " + Type.MAX_DIGITS + " digits"));
             return ColumnSurvey.Reading.verbatim(type);
         }
         if (type.kind() == Type.Kind.DOUBLE && extent.wholeBeyondDouble != null) {
-            throw State.OUT_OF_RANGE.failure(extent.wholeBeyondDouble.in(column)
+            throw SqlState.OUT_OF_RANGE.failure(extent.wholeBeyondDouble.in(column)
                     + " would be another number as a DOUBLE; round it in the file, or use another type");
         }
         if (type.kind() == Type.Kind.DOUBLE && extent.beyondDouble != null) {
@@ -237,11 +237,11 @@ final class NumberSurvey {
     }
 
     /** Decides whether the mark in a value such as 1.234 parts a fraction or thousands, when the column does not show. */
-    private NumberStyle settle(Sighting disputed, Habits habits, Consumer<String> notes) {
+    private NumberStyle settle(Sample disputed, FileConventions conventions, Consumer<String> notes) {
         boolean comma = disputed.text().contains(",");
-        if (habits.numbers().isPresent()) {
-            NumberStyle shown = habits.numbers().get();
-            if (shown == NumberStyle.COMMA && habits.points() == DecimalPoints.USUAL) {
+        if (conventions.numbers().isPresent()) {
+            NumberStyle shown = conventions.numbers().get();
+            if (shown == NumberStyle.COMMA && conventions.points() == DecimalPoints.USUAL) {
                 notes.accept(disputed.in(column) + " is read as if its decimal mark were a comma, as in another"
                         + " column; --decimal chooses the mark");
             }
@@ -254,12 +254,12 @@ final class NumberSurvey {
         boolean exact = known != null && known.kind().isExact();
         boolean takesThousandths = known != null && exact && Values.compare(known.cast(THOUSANDTH), THOUSANDTH) == 0;
         int doubts = Booleans.countTrue(
-                habits.points() != DecimalPoints.USUAL && !takesThousandths,
-                habits.dottedDates(),
+                conventions.points() != DecimalPoints.USUAL && !takesThousandths,
+                conventions.dottedDates(),
                 bareDigits && endingZeros,
                 exact && !takesThousandths);
-        if (comma || money.currency().isPresent() || habits.points() == DecimalPoints.UNCERTAIN || doubts > 1) {
-            throw State.BAD_ARGUMENT.failure(disputed.in(column)
+        if (comma || money.currency().isPresent() || conventions.points() == DecimalPoints.UNCERTAIN || doubts > 1) {
+            throw SqlState.BAD_ARGUMENT.failure(disputed.in(column)
                     + " may have a decimal mark or thousands; give --decimal point or --decimal comma");
         }
         if (doubts > 0) {
@@ -276,8 +276,8 @@ final class NumberSurvey {
         if (extent.scale == 0 && extent.wholeDigits <= LONG_DIGITS) {
             return Type.BIGINT;
         }
-        return extent.wholeDigits + extent.scale <= Type.MOST_DIGITS
-                ? new Type(Type.Kind.DECIMAL, Type.MOST_DIGITS, extent.scale)
+        return extent.wholeDigits + extent.scale <= Type.MAX_DIGITS
+                ? new Type(Type.Kind.DECIMAL, Type.MAX_DIGITS, extent.scale)
                 : Type.TEXT;
     }
 }

@@ -1,6 +1,6 @@
 package io.tallystick.sql.files;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import io.tallystick.sql.value.Values;
 import java.io.IOException;
@@ -61,7 +61,7 @@ final class Survey {
         });
         options.textColumns().forEach(file::columnNumber);
         options.unmarked().keySet().forEach(file::columnNumber);
-        var habits = new Habits(
+        var conventions = new FileConventions(
                 agreed(columns.stream()
                         .filter(column -> column.numbers.holds())
                         .map(column -> column.numbers.styles.proved())),
@@ -75,7 +75,7 @@ final class Survey {
         // Notes wait until no column can be refused, so that they do not bury the reason.
         var notes = new ArrayList<String>();
         readings = columns.stream()
-                .map(column -> column.conclude(habits, notes::add))
+                .map(column -> column.conclude(conventions, notes::add))
                 .toList();
         oddities.forEach((oddity, line) -> notes.add("line " + line + " " + oddity));
         notes.forEach(file.notes);
@@ -106,7 +106,7 @@ final class Survey {
         String text = ColumnSurvey.trimmed(cell);
         if (type.kind() == Type.Kind.VARBINARY) {
             if (text.length() % 2 != 0 || !text.chars().allMatch(HexFormat::isHexDigit)) {
-                throw State.BAD_CAST.failure("column " + names.get(column) + " is VARBINARY; write it in hex");
+                throw SqlState.BAD_CAST.failure("column " + names.get(column) + " is VARBINARY; write it in hex");
             }
             return new ByteString(HexFormat.of().parseHex(text));
         }
@@ -114,7 +114,7 @@ final class Survey {
         if (value != null
                 && (type.kind().isExact() || type.kind() == Type.Kind.DATE || type.kind() == Type.Kind.TIMESTAMP)
                 && Values.compare(type.cast(value), value) != 0) {
-            throw State.OUT_OF_RANGE.failure("column " + names.get(column) + " is " + type + ", which would round "
+            throw SqlState.OUT_OF_RANGE.failure("column " + names.get(column) + " is " + type + ", which would round "
                     + text + "; round it in the file, or use another type");
         }
         return value;

@@ -8,17 +8,17 @@ import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.engine.Database;
-import io.tallystick.sql.engine.Definitions;
+import io.tallystick.sql.engine.DdlExecutor;
 import io.tallystick.sql.storage.KeyCodec;
 import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.storage.RowCodec;
+import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.storage.Storage;
 import io.tallystick.sql.storage.TableWriter;
-import io.tallystick.sql.storage.Work;
 import io.tallystick.sql.syntax.Definition;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -83,9 +83,9 @@ public final class TableImport {
                         .equals(key.stream()
                                 .map(column -> columnOf(draft, column))
                                 .toList())) {
-            throw State.BAD_ARGUMENT.failure("table " + name + " exists with another primary key; leave out --key");
+            throw SqlState.BAD_ARGUMENT.failure("table " + name + " exists with another primary key; leave out --key");
         }
-        Row defaults = database.transact(work -> database.defaults(work, draft.columns()));
+        Row defaults = database.transact(txn -> database.defaults(txn, draft.columns()));
         Function<Line, Row> convert = line -> {
             Row row = defaults.resized(defaults.width());
             try {
@@ -103,11 +103,11 @@ public final class TableImport {
                     || draft.allIndexes().stream()
                             .anyMatch(index -> KeyCodec.encode(draft, index, row).length
                                     > KeyLayout.KEY_BYTES - KEY_OVERHEAD_BYTES)) {
-                throw line.failure(State.LIMIT, "a row may take 1 MiB, and its key about 4,000 bytes; shorten it");
+                throw line.failure(SqlState.LIMIT, "a row may take 1 MiB, and its key about 4,000 bytes; shorten it");
             }
         });
         if (existing.isEmpty()) {
-            new Definitions(database)
+            new DdlExecutor(database)
                     .apply(new Definition.CreateTable(
                             name,
                             draft.columns(),
@@ -123,14 +123,14 @@ public final class TableImport {
         return IntStream.range(0, table.columns().size())
                 .filter(i -> DataFile.plainName(table.columns().get(i).name()).equals(DataFile.plainName(name)))
                 .findFirst()
-                .orElseThrow(() -> State.NO_SUCH_COLUMN.failure("table " + table.name() + " has no column " + name
+                .orElseThrow(() -> SqlState.NO_SUCH_COLUMN.failure("table " + table.name() + " has no column " + name
                         + "; add it with ALTER TABLE, or mend the file's header, or give --no-header if it has none"));
     }
 
     private Table draft(String name, Survey survey, List<String> key) {
         List<Integer> keyColumns = key.stream().map(file::columnNumber).toList();
         if (file.columns().isEmpty()) {
-            throw State.BAD_ARGUMENT.failure("the file has no rows to make a table from");
+            throw SqlState.BAD_ARGUMENT.failure("the file has no rows to make a table from");
         }
         List<Column> columns = IntStream.range(0, file.columns().size())
                 .mapToObj(i -> new Column(
@@ -158,9 +158,9 @@ public final class TableImport {
     private void flush(Table table, List<Integer> places, long fileId, List<Pending> rows) {
         var fresh = new ArrayList<Pending>();
         try {
-            Object version = database.transact(work -> {
-                        write(work, table, places, fileId, rows, fresh);
-                        return work;
+            Object version = database.transact(txn -> {
+                        write(txn, table, places, fileId, rows, fresh);
+                        return txn;
                     })
                     .version();
             commits.add(requireNonNullElse(version, this));
@@ -172,7 +172,7 @@ public final class TableImport {
                             e.getMessage() + ". " + done.added() + " rows were added before it; "
                                     + (table.hasKey() ? "" : "delete them, ") + "mend the line and run this again");
         } catch (SqlFailure e) {
-            throw e.state() == State.LIMIT && !rows.isEmpty()
+            throw e.state() == SqlState.LIMIT && !rows.isEmpty()
                     ? e.state()
                             .failure("lines " + rows.get(0).line.number() + " to "
                                     + rows.get(rows.size() - 1).line.number() + ": " + e.getMessage())
@@ -186,10 +186,16 @@ public final class TableImport {
     }
 
     private void write(
-            Work work, Table planned, List<Integer> places, long fileId, List<Pending> rows, List<Pending> fresh) {
-        Table table = work.catalog().table(planned.name());
+            SqlTransaction txn,
+            Table planned,
+            List<Integer> places,
+            long fileId,
+            List<Pending> rows,
+            List<Pending> fresh) {
+        Table table = txn.catalog().table(planned.name());
         if (table.id() != planned.id() || !table.columns().equals(planned.columns())) {
-            throw State.TRANSACTION.failure("table " + table.name() + " was changed during the import; run this again");
+            throw SqlState.TRANSACTION.failure(
+                    "table " + table.name() + " was changed during the import; run this again");
         }
         List<byte[]> ids = rows.stream()
                 .map(pending -> table.hasKey()
@@ -199,14 +205,14 @@ public final class TableImport {
                                 .putLong(pending.line.number())
                                 .array())
                 .toList();
-        List<Storage.Item> stored = work.view()
+        List<Storage.Item> stored = txn.view()
                 .get(
                         table.id(),
                         ids.stream()
-                                .map(id -> KeyLayout.concat(work.layout().data(table.id()), id))
+                                .map(id -> KeyLayout.concat(txn.layout().data(table.id()), id))
                                 .toList());
         RowCodec codec = RowCodec.whole(table);
-        var writer = new TableWriter(work, table);
+        var writer = new TableWriter(txn, table);
         fresh.clear();
         for (int i = 0; i < rows.size(); i++) {
             byte[] there = stored.get(i).value();

@@ -1,6 +1,6 @@
 package io.tallystick.sql.jdbc;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.sql.Timestamp;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -30,7 +30,7 @@ final class JavaTimes {
         try {
             return LocalDateTime.ofInstant(instant, ZoneId.systemDefault());
         } catch (DateTimeException e) {
-            throw State.BAD_DATE.failure("the instant is too far from today to have a date");
+            throw SqlState.BAD_DATE.failure("the instant is too far from today to have a date");
         }
     }
 
@@ -51,7 +51,7 @@ final class JavaTimes {
                             ? exact.getNanos()
                             : calendar.get(Calendar.MILLISECOND) * NANOS_PER_MILLI);
         } catch (DateTimeException e) {
-            throw State.BAD_DATE.failure("the date is a leap day that only the Julian calendar has; give another");
+            throw SqlState.BAD_DATE.failure("the date is a leap day that only the Julian calendar has; give another");
         }
     }
 

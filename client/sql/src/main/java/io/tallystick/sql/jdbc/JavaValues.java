@@ -2,7 +2,7 @@ package io.tallystick.sql.jdbc;
 
 import io.tallystick.sql.value.Conversions;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between the engine's values and the classes that JDBC uses. */
 final class JavaValues {
-    private static final int LONGEST_STREAM = (1 << 20) + 1;
+    private static final int MAX_STREAM_LENGTH = (1 << 20) + 1;
 
     private JavaValues() {}
 
@@ -59,7 +59,7 @@ final class JavaValues {
         }
         if (value instanceof CharSequence || value instanceof Character || value instanceof UUID) {
             if (value.toString().codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
-                throw State.BAD_ARGUMENT.failure(
+                throw SqlState.BAD_ARGUMENT.failure(
                         "the text has half of a surrogate pair, which is not Unicode; store it as VARBINARY");
             }
             return value.toString();
@@ -80,7 +80,7 @@ final class JavaValues {
             return fromJava(calendar.getTime(), calendar);
         }
         if (value instanceof Time || value instanceof LocalTime) {
-            throw State.UNSUPPORTED.failure("there is no TIME type; give a timestamp, or text");
+            throw SqlState.UNSUPPORTED.failure("there is no TIME type; give a timestamp, or text");
         }
         if (value instanceof java.util.Date date) {
             LocalDateTime time = JavaTimes.local(date, calendar(extra));
@@ -89,8 +89,8 @@ final class JavaValues {
         return fromStream(
                 value,
                 extra instanceof Number length && length.longValue() >= 0
-                        ? (int) Math.min(length.longValue(), LONGEST_STREAM)
-                        : LONGEST_STREAM);
+                        ? (int) Math.min(length.longValue(), MAX_STREAM_LENGTH)
+                        : MAX_STREAM_LENGTH);
     }
 
     /** One that is too long for a row is read only far enough to be refused. */
@@ -107,7 +107,7 @@ final class JavaValues {
                 return fromJava(text, null);
             }
         } catch (IOException e) {
-            throw new SqlFailure(State.BAD_ARGUMENT, "a parameter cannot be read: " + e.getMessage(), e);
+            throw new SqlFailure(SqlState.BAD_ARGUMENT, "a parameter cannot be read: " + e.getMessage(), e);
         }
         throw SqlFailure.unsupported("a parameter of " + value.getClass());
     }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link DatabaseMetaData}. A database has no catalogs or schemas, so those arguments are ignored. */
-final class JdbcCatalog extends Facade {
+final class JdbcCatalog extends JdbcProxy {
     private final JdbcConnection connection;
 
     JdbcCatalog(JdbcConnection connection) {
@@ -176,7 +176,7 @@ final class JdbcCatalog extends Facade {
                 Stream.of(Type.Kind.values())
                         .filter(kind -> kind != Type.Kind.NULL)
                         .map(kind -> kind == Type.Kind.DECIMAL
-                                ? new Type(kind, Type.MOST_DIGITS, Type.MOST_DIGITS)
+                                ? new Type(kind, Type.MAX_DIGITS, Type.MAX_DIGITS)
                                 : kind == Type.Kind.TIMESTAMP ? Type.TIMESTAMP : Type.of(kind))
                         .sorted(Comparator.comparingInt(JdbcFields::code))
                         .map(type -> row(

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import io.tallystick.sql.engine.Database;
-import io.tallystick.sql.engine.Session;
 import io.tallystick.sql.engine.Settings;
+import io.tallystick.sql.engine.SqlSession;
 import io.tallystick.sql.storage.VerifiedStorage;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -24,8 +24,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Connection}. Whatever isolation is asked for, it is serializable. */
-public final class JdbcConnection extends Facade {
-    final Session session;
+public final class JdbcConnection extends JdbcProxy {
+    final SqlSession session;
     final String url;
     final Connection self = as(Connection.class);
 
@@ -40,7 +40,7 @@ public final class JdbcConnection extends Facade {
     private JdbcConnection(Database database, String url) {
         super(new ReentrantLock());
         this.database = database;
-        this.session = new Session(database);
+        this.session = new SqlSession(database);
         this.url = url;
     }
 
@@ -51,17 +51,17 @@ public final class JdbcConnection extends Facade {
             return over(new Database(VerifiedStorage.open(parsed.client()), settings), url);
         } catch (SqlFailure e) {
             throw translate(
-                    e.state() == State.UNAVAILABLE
-                            ? new SqlFailure(State.CANNOT_CONNECT, String.valueOf(e.getMessage()), e)
+                    e.state() == SqlState.UNAVAILABLE
+                            ? new SqlFailure(SqlState.CANNOT_CONNECT, String.valueOf(e.getMessage()), e)
                             : e);
         } catch (IllegalArgumentException e) {
-            throw translate(new SqlFailure(State.CANNOT_CONNECT, "the URL is not valid: " + e.getMessage(), e));
+            throw translate(new SqlFailure(SqlState.CANNOT_CONNECT, "the URL is not valid: " + e.getMessage(), e));
         }
     }
 
     public static Connection over(Database database, String url) {
         var connection = new JdbcConnection(database, url);
-        database.setPatience(connection::checkWait);
+        database.setWaitPolicy(connection::checkWait);
         return connection.self;
     }
 
@@ -78,7 +78,7 @@ public final class JdbcConnection extends Facade {
     /** Throws if the call in progress is to stop. */
     void checkCancelled() {
         if (closed) {
-            throw State.CLOSED.failure("the connection was aborted");
+            throw SqlState.CLOSED.failure("the connection was aborted");
         }
         if (running != null) {
             running.check();
@@ -89,7 +89,7 @@ public final class JdbcConnection extends Facade {
         checkCancelled();
         if (networkTimeoutMillis > 0 && waitedNanos > TimeUnit.MILLISECONDS.toNanos(networkTimeoutMillis)) {
             close();
-            throw State.UNAVAILABLE.failure("the connection was closed at its network timeout, with no answer in "
+            throw SqlState.UNAVAILABLE.failure("the connection was closed at its network timeout, with no answer in "
                     + networkTimeoutMillis + " ms");
         }
     }
@@ -101,7 +101,7 @@ public final class JdbcConnection extends Facade {
 
     @Override
     SqlFailure closed() {
-        return State.CLOSED.failure("the connection is closed");
+        return SqlState.CLOSED.failure("the connection is closed");
     }
 
     @Override
@@ -161,9 +161,9 @@ public final class JdbcConnection extends Facade {
         requireTransaction().rollback();
     }
 
-    private Session requireTransaction() {
+    private SqlSession requireTransaction() {
         if (!session.isInTransaction()) {
-            throw State.TRANSACTION.failure(
+            throw SqlState.TRANSACTION.failure(
                     "each statement has been committed already; call setAutoCommit(false) first");
         }
         return session;

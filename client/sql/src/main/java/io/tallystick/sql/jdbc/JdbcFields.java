@@ -1,7 +1,7 @@
 package io.tallystick.sql.jdbc;
 
 import io.tallystick.sql.value.Field;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.lang.reflect.Method;
 import java.sql.JDBCType;
@@ -13,7 +13,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ResultSetMetaData} or {@link ParameterMetaData}. */
-final class JdbcFields extends Facade {
+final class JdbcFields extends JdbcProxy {
     private final List<Field> fields;
 
     JdbcFields(ReentrantLock lock, List<Field> fields) {
@@ -23,7 +23,8 @@ final class JdbcFields extends Facade {
 
     static Field field(List<Field> fields, int number) {
         if (number < 1 || number > fields.size()) {
-            throw State.NO_SUCH_INDEX.failure("there are " + fields.size() + " columns or parameters, counted from 1");
+            throw SqlState.NO_SUCH_INDEX.failure(
+                    "there are " + fields.size() + " columns or parameters, counted from 1");
         }
         return fields.get(number - 1);
     }

@@ -3,11 +3,11 @@ package io.tallystick.sql.jdbc;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.engine.Answer;
 import io.tallystick.sql.engine.GeneratedKeys;
-import io.tallystick.sql.engine.Session;
+import io.tallystick.sql.engine.SqlSession;
 import io.tallystick.sql.plan.Compiled;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.lang.reflect.Method;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -35,7 +35,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
     JdbcPreparedStatement(JdbcConnection connection, String text, Function<Table, List<Integer>> keyColumns) {
         super(connection);
         this.keyColumns = keyColumns;
-        sql = Session.only(text);
+        sql = SqlSession.only(text);
         described = connection.session.describe(sql);
         values = new Row(described.map(compiled -> compiled.parameters().size()).orElse(0));
     }
@@ -48,14 +48,14 @@ final class JdbcPreparedStatement extends JdbcStatement {
     @Override
     Answer run(Object[] arguments, Predicate<Boolean> allowsQuery) {
         if (arguments.length > 0) {
-            throw State.SYNTAX.failure("a prepared statement has its text already");
+            throw SqlState.SYNTAX.failure("a prepared statement has its text already");
         }
         return run(sql, parameters(), begin(keyColumns), allowsQuery);
     }
 
     private Row parameters() {
         if (given.nextClearBit(0) < values.width()) {
-            throw State.PARAMETERS.failure("parameter " + (given.nextClearBit(0) + 1) + " has no value; set it");
+            throw SqlState.PARAMETERS.failure("parameter " + (given.nextClearBit(0) + 1) + " has no value; set it");
         }
         return values.resized(values.width());
     }
@@ -70,7 +70,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
         }
         int index = (Integer) arguments[0] - 1;
         if (index < 0 || index >= values.width()) {
-            throw State.NO_SUCH_INDEX.failure("the statement has " + values.width() + " parameters, counted from 1");
+            throw SqlState.NO_SUCH_INDEX.failure("the statement has " + values.width() + " parameters, counted from 1");
         }
         Object value = method.getName().equals("setNull") ? null : arguments[1];
         values.set(index, value == null ? null : convert(value, method, arguments));
@@ -95,7 +95,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
 
     @Override
     public void addBatch(String other) {
-        throw State.SYNTAX.failure("a prepared statement has its text already");
+        throw SqlState.SYNTAX.failure("a prepared statement has its text already");
     }
 
     @Override

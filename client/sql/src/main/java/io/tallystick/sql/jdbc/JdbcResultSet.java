@@ -5,7 +5,7 @@ import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
@@ -16,13 +16,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ResultSet} that goes forward. */
-final class JdbcResultSet extends Facade {
+final class JdbcResultSet extends JdbcProxy {
     final ResultSet self = as(ResultSet.class);
 
     private final JdbcConnection connection;
     private final @Nullable JdbcStatement statement;
     private final List<Field> fields;
-    private final long mostRows;
+    private final long maxRows;
     private Cursor rows;
     private @Nullable Row row;
     private long number;
@@ -35,13 +35,13 @@ final class JdbcResultSet extends Facade {
             @Nullable JdbcStatement statement,
             List<Field> fields,
             Cursor rows,
-            long mostRows) {
+            long maxRows) {
         super(connection.lock);
         this.connection = connection;
         this.statement = statement;
         this.fields = fields;
         this.rows = rows;
-        this.mostRows = mostRows > 0 ? mostRows : Long.MAX_VALUE;
+        this.maxRows = maxRows > 0 ? maxRows : Long.MAX_VALUE;
     }
 
     static ResultSet of(JdbcConnection connection, List<Field> fields, List<Row> rows) {
@@ -56,7 +56,7 @@ final class JdbcResultSet extends Facade {
     public boolean next() {
         row = null;
         started = true;
-        row = number < mostRows ? read() : null;
+        row = number < maxRows ? read() : null;
         number += row == null ? 0 : 1;
         return row != null;
     }
@@ -81,7 +81,7 @@ final class JdbcResultSet extends Facade {
             int column = arguments[0] instanceof String name ? findColumn(name) : (Integer) arguments[0];
             Type type = JdbcFields.field(fields, column).type();
             if (row == null) {
-                throw State.CURSOR.failure("there is no current row; call next()");
+                throw SqlState.CURSOR.failure("there is no current row; call next()");
             }
             Object value = row.get(column - 1);
             Object extra = arguments.length > 1 ? arguments[1] : null;
@@ -121,7 +121,7 @@ final class JdbcResultSet extends Facade {
                 return i + 1;
             }
         }
-        throw State.NO_SUCH_COLUMN.failure("the result has no column " + name);
+        throw SqlState.NO_SUCH_COLUMN.failure("the result has no column " + name);
     }
 
     public boolean wasNull() {

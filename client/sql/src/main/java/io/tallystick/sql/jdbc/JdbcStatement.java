@@ -3,11 +3,11 @@ package io.tallystick.sql.jdbc;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.engine.Answer;
 import io.tallystick.sql.engine.GeneratedKeys;
-import io.tallystick.sql.engine.Session;
+import io.tallystick.sql.engine.SqlSession;
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.lang.reflect.Method;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -24,7 +24,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Statement}. */
-class JdbcStatement extends Facade {
+class JdbcStatement extends JdbcProxy {
     final JdbcConnection connection;
     final QueryClock clock = new QueryClock();
 
@@ -68,7 +68,7 @@ class JdbcStatement extends Facade {
     /** The arguments are those of any overload of {@code execute}. */
     Answer run(Object[] arguments, Predicate<Boolean> allowsQuery) {
         GeneratedKeys gathered = begin(KeyColumns.askedBy(arguments));
-        return run(Session.only((String) arguments[0]), Row.EMPTY, gathered, allowsQuery);
+        return run(SqlSession.only((String) arguments[0]), Row.EMPTY, gathered, allowsQuery);
     }
 
     /** Starts an execution or a batch. Returns what is to gather its keys. */
@@ -81,7 +81,7 @@ class JdbcStatement extends Facade {
 
     final Answer run(String sql, Row parameters, GeneratedKeys gathered, Predicate<Boolean> allowsQuery) {
         if (!allowsQuery.test(connection.timed(clock, () -> connection.session.isQuery(sql)))) {
-            throw State.SYNTAX.failure(
+            throw SqlState.SYNTAX.failure(
                     "use executeQuery for a query, and executeUpdate for any other statement; nothing was done");
         }
         // A JVM's first plan can take seconds, which no timeout is chosen to allow for.
@@ -167,8 +167,8 @@ class JdbcStatement extends Facade {
         for (String sql : batch) {
             count = -1;
             clock.rewind();
-            counts.accept(
-                    run(Session.only(sql), Row.EMPTY, gathered, query -> !query).count());
+            counts.accept(run(SqlSession.only(sql), Row.EMPTY, gathered, query -> !query)
+                    .count());
         }
     }
 

@@ -1,7 +1,7 @@
 package io.tallystick.sql.jdbc;
 
 import io.tallystick.sql.catalog.Table;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.sql.Statement;
 import java.util.List;
 import java.util.function.Function;
@@ -32,7 +32,7 @@ final class KeyColumns {
 
     private static int number(Table table, int position) {
         if (position < 1 || position > table.columns().size()) {
-            throw State.NO_SUCH_INDEX.failure(
+            throw SqlState.NO_SUCH_INDEX.failure(
                     "table " + table.name() + " has " + table.columns().size() + " columns, counted from 1");
         }
         return position - 1;

@@ -1,6 +1,6 @@
 package io.tallystick.sql.jdbc;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +43,10 @@ final class QueryClock {
     /** Throws if the step that is being timed is to stop. */
     void check() {
         if (cancelled) {
-            throw State.CANCELLED.failure("the statement was cancelled");
+            throw SqlState.CANCELLED.failure("the statement was cancelled");
         }
         if (limitNanos > 0 && spentNanos + (System.nanoTime() - runningSince) > limitNanos) {
-            throw State.CANCELLED.failure("the statement ran out of time");
+            throw SqlState.CANCELLED.failure("the statement ran out of time");
         }
     }
 }

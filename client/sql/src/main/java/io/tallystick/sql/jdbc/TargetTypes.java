@@ -50,6 +50,6 @@ final class TargetTypes {
     private static BigDecimal scaled(BigDecimal value, @Nullable Integer scale) {
         return scale == null || scale < 0
                 ? value
-                : value.setScale(Math.min(scale, Math.max(value.scale(), Type.MOST_DIGITS)), RoundingMode.HALF_UP);
+                : value.setScale(Math.min(scale, Math.max(value.scale(), Type.MAX_DIGITS)), RoundingMode.HALF_UP);
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tallystick.client.Tallystick;
 import io.tallystick.sql.engine.Settings;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +34,7 @@ public final class Url {
         for (String option : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
             String[] pair = option.split("=", 2);
             if (pair.length < 2 || !OPTIONS.contains(pair[0])) {
-                throw State.CANNOT_CONNECT.failure(
+                throw SqlState.CANNOT_CONNECT.failure(
                         "the URL has no option '" + pair[0] + "'; it takes NAME=VALUE for " + OPTIONS);
             }
             options.put(pair[0], pair[1]);
@@ -51,7 +51,8 @@ public final class Url {
                 .map(Pattern.compile(form)::matcher)
                 .filter(value -> {
                     if (!value.matches()) {
-                        throw State.CANNOT_CONNECT.failure("the option " + name + " takes a value such as " + example);
+                        throw SqlState.CANNOT_CONNECT.failure(
+                                "the option " + name + " takes a value such as " + example);
                     }
                     return true;
                 });
@@ -59,7 +60,7 @@ public final class Url {
 
     Tallystick.Builder client() {
         if (!Files.isRegularFile(config)) {
-            throw State.CANNOT_CONNECT.failure("there is no client configuration at " + config + "; name one, as in "
+            throw SqlState.CANNOT_CONNECT.failure("there is no client configuration at " + config + "; name one, as in "
                     + PREFIX + "/path/to/client.conf");
         }
         Tallystick.Builder builder = Tallystick.builder(config);

@@ -25,7 +25,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** Chooses how to reach a table's rows, from the conditions on them. */
 final class AccessPaths {
-    private static final int MOST_RANGES = 20_000;
+    private static final int MAX_RANGES = 20_000;
 
     /**
      * The way that was chosen.
@@ -138,7 +138,7 @@ final class AccessPaths {
         long ranges = 1;
         for (int column : index.columns()) {
             List<RexNode> values = equal.get(column);
-            if (values == null || ranges * values.size() > MOST_RANGES) {
+            if (values == null || ranges * values.size() > MAX_RANGES) {
                 range = limits.get(column);
                 break;
             }

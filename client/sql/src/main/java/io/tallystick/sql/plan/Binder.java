@@ -1,7 +1,7 @@
 package io.tallystick.sql.plan;
 
 import io.tallystick.sql.exec.Plan;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -144,7 +144,7 @@ final class Binder {
             }
             inner.add(scope);
         }
-        throw State.UNSUPPORTED.failure("a subquery in this place cannot use the outer column "
+        throw SqlState.UNSUPPORTED.failure("a subquery in this place cannot use the outer column "
                 + access.getField().getName() + "; move it to the WHERE clause, or write a join");
     }
 

@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields those of a query's result; none for a change
  * @param parameters of type NULL where any will do
- * @param leeway for each parameter that may take another type from its value, how
+ * @param retyping for each parameter that may take another type from its value, how
  * @param slots how many values a run needs room for, the parameters among them
  * @param source the result, or the rows that a change is made from
  */
 public record Compiled(
         List<Field> fields,
         List<Type> parameters,
-        Map<Integer, Leeway> leeway,
+        Map<Integer, Retyping> retyping,
         int slots,
         Plan source,
         List<Plan> subqueries,
@@ -42,7 +42,7 @@ public record Compiled(
     /** The types of those values that this plan would round, cut or misread. They need a plan of their own. */
     public Map<Integer, Type> misfits(Row values) {
         var misfits = new HashMap<Integer, Type>();
-        leeway.forEach((index, allowed) -> {
+        retyping.forEach((index, allowed) -> {
             Object value = values.get(index);
             Type planned = parameters.get(index);
             Type needed = value == null ? planned : allowed.typeFor(value, planned);

@@ -4,7 +4,7 @@ import io.tallystick.sql.exec.Arithmetic;
 import io.tallystick.sql.exec.Expr;
 import io.tallystick.sql.value.Conversions;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -86,7 +86,7 @@ final class DateFunctions {
         try {
             return unit.between(Conversions.toTimestamp(from), Conversions.toTimestamp(to));
         } catch (ArithmeticException e) {
-            throw State.OUT_OF_RANGE.failure("the difference is out of range; use a longer unit");
+            throw SqlState.OUT_OF_RANGE.failure("the difference is out of range; use a longer unit");
         }
     }
 
@@ -106,10 +106,10 @@ final class DateFunctions {
         try {
             sum = type.adopt(Type.TIMESTAMP.cast(Conversions.toTimestamp(time).plus(count, unit)));
         } catch (DateTimeException | ArithmeticException e) {
-            throw State.BAD_DATE.failure("a date is out of range");
+            throw SqlState.BAD_DATE.failure("a date is out of range");
         }
         if (type.equals(Type.DATE) && sum instanceof LocalDateTime) {
-            throw State.BAD_DATE.failure("a DATE cannot hold part of a day; CAST it to TIMESTAMP first");
+            throw SqlState.BAD_DATE.failure("a DATE cannot hold part of a day; CAST it to TIMESTAMP first");
         }
         return sum;
     }

@@ -2,7 +2,7 @@ package io.tallystick.sql.plan;
 
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -99,7 +99,7 @@ final class Dialect {
                     String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
             boolean quotesHelp = tokens.withNearbyWordQuoted().anyMatch(Dialect::parses);
             String advice = quotesHelp ? " A name that is a keyword needs double quotes." : "";
-            return new SqlFailure(State.SYNTAX, "syntax error: " + first + advice, failure);
+            return new SqlFailure(SqlState.SYNTAX, "syntax error: " + first + advice, failure);
         });
     }
 

@@ -5,7 +5,7 @@ import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.catalog.View;
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.List;
 import java.util.Locale;
@@ -115,7 +115,7 @@ public final class Frontend {
     public View define(String name, List<String> columns, String sql) {
         SqlNode query = Dialect.parse(sql);
         if (!query.isA(SqlKind.QUERY) || new Tokens(sql).countParameters() > 0) {
-            throw State.SYNTAX.failure("a view is a query without parameters");
+            throw SqlState.SYNTAX.failure("a view is a query without parameters");
         }
         used = new TreeSet<>();
         RelRoot root = convert(query, new Parameters());
@@ -128,7 +128,7 @@ public final class Frontend {
                                 .distinct()
                                 .count()
                         < names.size()) {
-            throw State.SYNTAX.failure(
+            throw SqlState.SYNTAX.failure(
                     "the view needs a name of its own for each of its " + sources.size() + " columns");
         }
         return new View(name, sql, names, sources, List.copyOf(used));
@@ -154,9 +154,9 @@ public final class Frontend {
             return new Converter(validator, reader, cluster).convertQuery(validator.validate(query), false, true);
         } catch (CalciteException e) {
             String message = String.valueOf(e.getMessage());
-            State state = message.matches("(?s).*Object '.*' not found.*")
-                    ? State.NO_SUCH_TABLE
-                    : message.matches("(?s).*Column '.*' not found.*") ? State.NO_SUCH_COLUMN : State.SYNTAX;
+            SqlState state = message.matches("(?s).*Object '.*' not found.*")
+                    ? SqlState.NO_SUCH_TABLE
+                    : message.matches("(?s).*Column '.*' not found.*") ? SqlState.NO_SUCH_COLUMN : SqlState.SYNTAX;
             throw new SqlFailure(state, message, e);
         }
     }

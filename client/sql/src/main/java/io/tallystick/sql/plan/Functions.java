@@ -8,7 +8,7 @@ import io.tallystick.sql.exec.Expr;
 import io.tallystick.sql.exec.Like;
 import io.tallystick.sql.value.Conversions;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import io.tallystick.sql.value.Values;
 import java.math.BigDecimal;
@@ -29,8 +29,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** The operators and functions whose result is NULL if any argument is. */
 final class Functions {
-    static final int LONGEST_TEXT = 16 << 20;
-    private static final int MOST_ROUNDED_DIGITS = 400;
+    static final int MAX_TEXT_LENGTH = 16 << 20;
+    private static final int MAX_ROUNDED_DIGITS = 400;
 
     private Functions() {}
 
@@ -94,7 +94,7 @@ final class Functions {
     private static Expr cast(RexCall call, Expr operand, Type type) {
         RelDataType from = call.getOperands().get(0).getType();
         if (SqlTypeUtil.isInterval(from) != SqlTypeUtil.isInterval(call.getType()) && !SqlTypeUtil.isNull(from)) {
-            throw State.UNSUPPORTED.failure(
+            throw SqlState.UNSUPPORTED.failure(
                     "this CAST of an interval is not supported; use TIMESTAMPADD or TIMESTAMPDIFF");
         }
         Type target = Types.isChar(call.getType()) ? new Type(Type.Kind.CHAR, type.precision(), 0) : type;
@@ -162,8 +162,8 @@ final class Functions {
     }
 
     private static void requireFits(long length) {
-        if (length > LONGEST_TEXT) {
-            throw State.LIMIT.failure("a string may have at most " + LONGEST_TEXT + " characters");
+        if (length > MAX_TEXT_LENGTH) {
+            throw SqlState.LIMIT.failure("a string may have at most " + MAX_TEXT_LENGTH + " characters");
         }
     }
 
@@ -177,7 +177,7 @@ final class Functions {
             long digits = values.size() > 1 ? Arithmetic.whole(values.get(1)) : 0;
             BigDecimal exact = Conversions.toDecimal(values.get(0));
             BigDecimal rounded =
-                    exact.setScale((int) Math.max(-MOST_ROUNDED_DIGITS, Math.min(digits, exact.scale())), mode);
+                    exact.setScale((int) Math.max(-MAX_ROUNDED_DIGITS, Math.min(digits, exact.scale())), mode);
             return type.kind() == Type.Kind.DECIMAL
                     ? rounded.setScale(Math.max(0, rounded.scale()), mode)
                     : type.cast(rounded);
@@ -214,7 +214,7 @@ final class Functions {
         long from = Type.INTEGER.checked(Arithmetic.whole(values.get(1))) - 1;
         long end = values.size() > 2 ? from + Type.INTEGER.checked(Arithmetic.whole(values.get(2))) : Long.MAX_VALUE;
         if (end < from) {
-            throw State.BAD_ARGUMENT.failure("the length of a substring cannot be negative");
+            throw SqlState.BAD_ARGUMENT.failure("the length of a substring cannot be negative");
         }
         int first = (int) Math.min(Math.max(from, 0), points.length);
         return new String(points, first, (int) Math.max(0, Math.min(end, points.length) - first));

@@ -1,6 +1,6 @@
 package io.tallystick.sql.plan;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.List;
 import java.util.Set;
@@ -100,9 +100,10 @@ final class Operands {
         }
         List<RelDataType> sides = List.of(type(0), type(1));
         if (KINDS_APART.stream().filter(kind -> sides.stream().anyMatch(kind)).count() > 1) {
-            throw State.UNSUPPORTED.failure("a CAST from " + Types.of(type(0)).kind() + " to "
-                    + Types.of(type(1)).kind()
-                    + " is not supported; numbers, times and bytes convert only to and from text");
+            throw SqlState.UNSUPPORTED.failure(
+                    "a CAST from " + Types.of(type(0)).kind() + " to "
+                            + Types.of(type(1)).kind()
+                            + " is not supported; numbers, times and bytes convert only to and from text");
         }
     }
 

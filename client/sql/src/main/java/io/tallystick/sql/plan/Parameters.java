@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Parameters {
     private final Map<Integer, Type> types;
-    private final Map<Integer, Leeway> leeway = new HashMap<>();
+    private final Map<Integer, Retyping> retyping = new HashMap<>();
 
     Parameters() {
         this(Map.of());
@@ -32,8 +32,8 @@ final class Parameters {
         types = new HashMap<>(given);
     }
 
-    Map<Integer, Leeway> leeway() {
-        return Map.copyOf(leeway);
+    Map<Integer, Retyping> retyping() {
+        return Map.copyOf(retyping);
     }
 
     /** Null unless it is a parameter that has been given a type. */
@@ -48,17 +48,17 @@ final class Parameters {
     }
 
     /** The first place in which a parameter is met decides. With no leeway, its value is converted to the type. */
-    void suggest(@Nullable SqlNode node, Type type, @Nullable Leeway allowed) {
+    void suggest(@Nullable SqlNode node, Type type, @Nullable Retyping allowed) {
         if (node instanceof SqlDynamicParam parameter
                 && types.putIfAbsent(parameter.getIndex(), type) == null
                 && allowed != null) {
-            leeway.put(parameter.getIndex(), allowed);
+            retyping.put(parameter.getIndex(), allowed);
         }
     }
 
     /** Types the parameters that are this call's operands. */
     void suggest(SqlCall call, Function<SqlNode, RelDataType> typeOf) {
-        List<SqlNode> operands = Peers.of(call);
+        List<SqlNode> operands = Siblings.of(call);
         if (operands.stream().noneMatch(this::isUntyped)) {
             return;
         }
@@ -72,9 +72,9 @@ final class Parameters {
                     GREATEST,
                     LEAST,
                     SOME,
-                    ALL -> amongPeers(call, beside(operands, typeOf), Leeway.WIDER_OR_NUMBER);
+                    ALL -> amongSiblings(call, beside(operands, typeOf), Retyping.WIDER_OR_NUMBER);
             case EQUALS, NOT_EQUALS, IS_DISTINCT_FROM, IS_NOT_DISTINCT_FROM, IN, NOT_IN, CASE, COALESCE, NVL ->
-                amongPeers(call, beside(operands, typeOf), Leeway.WIDER);
+                amongSiblings(call, beside(operands, typeOf), Retyping.WIDER);
             case IS_NULL, IS_NOT_NULL -> suggest(operands.get(0), Type.TEXT, null);
             default -> inFunction(call, operands, typeOf);
         }
@@ -94,16 +94,18 @@ final class Parameters {
         return common != null || known.isEmpty() ? common : known.get(0);
     }
 
-    private void amongPeers(SqlCall call, @Nullable RelDataType beside, Leeway allowed) {
+    private void amongSiblings(SqlCall call, @Nullable RelDataType beside, Retyping allowed) {
         // A NULLIF has become a CASE, whose condition may yet give a type.
         if (beside == null
                 && call instanceof SqlCase choice
                 && choice.getWhenOperands().get(0).isA(SqlKind.COMPARISON)) {
             return;
         }
-        Peers.of(call)
+        Siblings.of(call)
                 .forEach(operand -> suggest(
-                        operand, beside == null ? Type.TEXT : Types.of(beside), beside == null ? Leeway.ANY : allowed));
+                        operand,
+                        beside == null ? Type.TEXT : Types.of(beside),
+                        beside == null ? Retyping.ANY : allowed));
     }
 
     private void inArithmetic(SqlCall call, @Nullable RelDataType beside) {
@@ -111,14 +113,17 @@ final class Parameters {
             if (beside == null
                     || SqlTypeUtil.isCharacter(beside)
                     || (call.getKind() == SqlKind.MOD && SqlTypeUtil.isApproximateNumeric(beside))) {
-                suggest(operand, Type.NUMERIC, Leeway.ANY_NUMBER);
+                suggest(operand, Type.NUMERIC, Retyping.ANY_NUMBER);
             } else if (SqlTypeUtil.isNumeric(beside)) {
                 Type type = Types.of(beside);
                 boolean narrow = type.kind() == Type.Kind.TINYINT || type.kind() == Type.Kind.SMALLINT;
-                suggest(operand, narrow ? Type.INTEGER : type, Leeway.WIDER);
+                suggest(operand, narrow ? Type.INTEGER : type, Retyping.WIDER);
             } else if (SqlTypeUtil.isDate(beside)) {
                 boolean subtractedFrom = call.getKind() == SqlKind.MINUS && call.operand(0) instanceof SqlDynamicParam;
-                suggest(operand, subtractedFrom ? Type.DATE : Type.INTEGER, subtractedFrom ? Leeway.WIDER : Leeway.ANY);
+                suggest(
+                        operand,
+                        subtractedFrom ? Type.DATE : Type.INTEGER,
+                        subtractedFrom ? Retyping.WIDER : Retyping.ANY);
             } else {
                 boolean shifted = SqlTypeUtil.isInterval(beside) && Operands.isAdditive(call);
                 suggest(operand, shifted ? Type.TIMESTAMP : Type.NUMERIC, null);
@@ -131,12 +136,12 @@ final class Parameters {
             SqlNode operand = operands.get(i);
             switch (call.getOperator().getName().toUpperCase(Locale.ROOT)) {
                 case "+", "-", "ABS", "SIGN", "MOD", "POWER", "SQRT", "EXP", "LN", "LOG10", "SUM", "AVG" ->
-                    suggest(operand, Type.NUMERIC, Leeway.ANY_NUMBER);
+                    suggest(operand, Type.NUMERIC, Retyping.ANY_NUMBER);
                 case "ROUND", "TRUNCATE" ->
-                    suggest(operand, i == 0 ? Type.NUMERIC : Type.INTEGER, i == 0 ? Leeway.ANY_NUMBER : null);
+                    suggest(operand, i == 0 ? Type.NUMERIC : Type.INTEGER, i == 0 ? Retyping.ANY_NUMBER : null);
                 case "FLOOR", "CEIL" -> {
                     boolean ofNumber = operands.size() == 1;
-                    suggest(operand, ofNumber ? Type.NUMERIC : Type.TIMESTAMP, ofNumber ? Leeway.ANY_NUMBER : null);
+                    suggest(operand, ofNumber ? Type.NUMERIC : Type.TIMESTAMP, ofNumber ? Retyping.ANY_NUMBER : null);
                 }
                 case "SUBSTRING", "SUBSTR" -> suggest(operand, i == 0 ? Type.TEXT : Type.INTEGER, null);
                 case "TIMESTAMPADD" -> suggest(operand, i == 1 ? Type.BIGINT : Type.TIMESTAMP, null);
@@ -146,7 +151,7 @@ final class Parameters {
                 case "||" -> {
                     RelDataType beside = beside(operands, typeOf);
                     boolean ofBytes = beside != null && SqlTypeUtil.isBinary(beside);
-                    suggest(operand, ofBytes ? Type.BYTES : Type.TEXT, ofBytes ? null : Leeway.ANY);
+                    suggest(operand, ofBytes ? Type.BYTES : Type.TEXT, ofBytes ? null : Retyping.ANY);
                 }
                 case "CONCAT",
                         "UPPER",
@@ -158,7 +163,7 @@ final class Parameters {
                         "LTRIM",
                         "RTRIM",
                         "POSITION",
-                        "REPLACE" -> suggest(operand, Type.TEXT, Leeway.ANY);
+                        "REPLACE" -> suggest(operand, Type.TEXT, Retyping.ANY);
                 default -> {}
             }
         }

@@ -7,7 +7,7 @@ import static org.apache.calcite.sql.fun.SqlStdOperatorTable.LESS_THAN;
 import static org.apache.calcite.sql.fun.SqlStdOperatorTable.LESS_THAN_OR_EQUAL;
 import static org.apache.calcite.sql.fun.SqlStdOperatorTable.OR;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.function.Function;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
@@ -28,7 +28,7 @@ final class RowComparisons {
         SqlCall left = call.operand(0);
         SqlCall right = call.operand(1);
         if (left.operandCount() != right.operandCount()) {
-            throw State.SYNTAX.failure("rows that are compared need the same number of values");
+            throw SqlState.SYNTAX.failure("rows that are compared need the same number of values");
         }
         return from(0, call, left, right);
     }

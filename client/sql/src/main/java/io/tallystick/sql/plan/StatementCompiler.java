@@ -14,7 +14,7 @@ import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -79,11 +79,11 @@ public final class StatementCompiler {
         if (columns.stream()
                 .anyMatch(column ->
                         column.defaultSql() != null && new Tokens(column.defaultSql()).countParameters() > 0)) {
-            throw State.SYNTAX.failure("a default cannot have a parameter");
+            throw SqlState.SYNTAX.failure("a default cannot have a parameter");
         }
         Compiled compiled = compiler.compiled(List.of(), compiler.values(List.of(values), columns), null);
         if (!compiled.subqueries().isEmpty()) {
-            throw State.SYNTAX.failure("a default cannot have a subquery");
+            throw SqlState.SYNTAX.failure("a default cannot have a subquery");
         }
         return compiled;
     }
@@ -124,7 +124,7 @@ public final class StatementCompiler {
 
     private static Field field(RelDataTypeField field) {
         if (SqlTypeUtil.isInterval(field.getType())) {
-            throw State.UNSUPPORTED.failure("a result cannot be an interval; use TIMESTAMPDIFF");
+            throw SqlState.UNSUPPORTED.failure("a result cannot be an interval; use TIMESTAMPDIFF");
         }
         return new Field(
                 field.getName(), Types.of(field.getType()), field.getType().isNullable());
@@ -135,14 +135,14 @@ public final class StatementCompiler {
         List<Type> types = IntStream.range(0, parameterCount)
                 .mapToObj(i -> binder.parameterTypes.getOrDefault(i, Type.of(Type.Kind.NULL)))
                 .toList();
-        return new Compiled(fields, types, parameters.leeway(), binder.slots(), source, binder.subqueries, change);
+        return new Compiled(fields, types, parameters.retyping(), binder.slots(), source, binder.subqueries, change);
     }
 
     private Table table(SqlNode name) {
         if (name instanceof SqlIdentifier identifier && identifier.isSimple()) {
             return frontend.catalog.table(identifier.getSimple());
         }
-        throw State.NO_SUCH_TABLE.failure("there are no schemas; name the table alone");
+        throw SqlState.NO_SUCH_TABLE.failure("there are no schemas; name the table alone");
     }
 
     private static List<Integer> columns(Table table, SqlNodeList names) {
@@ -282,7 +282,7 @@ public final class StatementCompiler {
 
     private static void requireWidth(int width, List<Column> targets) {
         if (width != targets.size()) {
-            throw State.SYNTAX.failure("the INSERT has " + width + " values for " + targets.size() + " columns");
+            throw SqlState.SYNTAX.failure("the INSERT has " + width + " values for " + targets.size() + " columns");
         }
     }
 

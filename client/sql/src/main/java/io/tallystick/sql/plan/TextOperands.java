@@ -15,7 +15,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 /** Decides what the text among a call's operands is read as, and casts it. */
 final class TextOperands {
     /** It has room for any string, and unlike a TEXT it gives up its trailing spaces beside a CHAR. */
-    private static final Type LISTED_TEXT = new Type(Type.Kind.VARCHAR, Functions.LONGEST_TEXT, 0);
+    private static final Type LISTED_TEXT = new Type(Type.Kind.VARCHAR, Functions.MAX_TEXT_LENGTH, 0);
 
     private final SqlCall call;
     private final Function<SqlNode, RelDataType> typeOf;
@@ -31,20 +31,22 @@ final class TextOperands {
             return Types.forText(beside);
         }
         return beside.kind().bits() > 0
-                ? Leeway.widened(beside, literal.getValueAs(String.class))
+                ? Retyping.widened(beside, literal.getValueAs(String.class))
                 : Types.widest(beside);
     }
 
     /** As in PostgreSQL, a quoted string that is compared with a DATE is a DATE, whatever time of day it has. */
     void inComparison() {
-        List<SqlNode> peers = Peers.of(call);
-        List<SqlNode> others = peers.stream()
-                .filter(peer -> !(peer instanceof SqlCharStringLiteral))
+        List<SqlNode> siblings = Siblings.of(call);
+        List<SqlNode> others = siblings.stream()
+                .filter(sibling -> !(sibling instanceof SqlCharStringLiteral))
                 .toList();
-        if (others.size() < peers.size()
+        if (others.size() < siblings.size()
                 && !others.isEmpty()
                 && others.stream().map(typeOf).allMatch(SqlTypeUtil::isDate)) {
-            Peers.replace(call, peer -> peer instanceof SqlCharStringLiteral ? Types.cast(peer, Type.DATE) : peer);
+            Siblings.replace(
+                    call,
+                    sibling -> sibling instanceof SqlCharStringLiteral ? Types.cast(sibling, Type.DATE) : sibling);
         }
     }
 
@@ -67,17 +69,18 @@ final class TextOperands {
 
     /** Mixed results are text, unless the text is a quoted value of the others' kind: COALESCE(n, '0') is a number. */
     void inAlternatives() {
-        List<SqlNode> texts = Peers.of(call).stream()
-                .filter(peer -> SqlTypeUtil.isCharacter(typeOf.apply(peer)))
+        List<SqlNode> texts = Siblings.of(call).stream()
+                .filter(sibling -> SqlTypeUtil.isCharacter(typeOf.apply(sibling)))
                 .toList();
-        List<RelDataType> others = Peers.of(call).stream()
+        List<RelDataType> others = Siblings.of(call).stream()
                 .map(typeOf)
                 .filter(type -> !SqlTypeUtil.isCharacter(type) && !SqlTypeUtil.isNull(type))
                 .toList();
         boolean compared = call.getKind() == SqlKind.GREATEST || call.getKind() == SqlKind.LEAST;
         if (compared && others.isEmpty()) {
             // Trailing spaces count here, or two strings that differ would tie.
-            Peers.replace(call, peer -> Types.isChar(typeOf.apply(peer)) ? Types.cast(peer, Type.TEXT) : peer);
+            Siblings.replace(
+                    call, sibling -> Types.isChar(typeOf.apply(sibling)) ? Types.cast(sibling, Type.TEXT) : sibling);
         }
         RelDataType common = texts.isEmpty() || others.isEmpty() ? null : Types.FACTORY.leastRestrictive(others);
         if (common == null || !SqlTypeUtil.isAtomic(common) || SqlTypeUtil.isInterval(common)) {
@@ -86,9 +89,11 @@ final class TextOperands {
         Type type = Types.of(common);
 
         if (compared || texts.stream().allMatch(text -> spells(text, type))) {
-            Peers.replace(call, peer -> texts.contains(peer) ? Types.cast(peer, typeFor(peer, type)) : peer);
+            Siblings.replace(
+                    call, sibling -> texts.contains(sibling) ? Types.cast(sibling, typeFor(sibling, type)) : sibling);
         } else {
-            Peers.replace(call, peer -> others.contains(typeOf.apply(peer)) ? Types.cast(peer, Type.TEXT) : peer);
+            Siblings.replace(
+                    call, sibling -> others.contains(typeOf.apply(sibling)) ? Types.cast(sibling, Type.TEXT) : sibling);
         }
     }
 

@@ -51,7 +51,7 @@ final class Types {
         @Override
         public int getDefaultPrecision(SqlTypeName type) {
             return switch (type) {
-                case DECIMAL -> Type.MOST_DIGITS;
+                case DECIMAL -> Type.MAX_DIGITS;
                 case TIMESTAMP -> Type.MICROSECONDS;
                 default -> super.getDefaultPrecision(type);
             };

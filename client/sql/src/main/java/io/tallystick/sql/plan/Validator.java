@@ -44,13 +44,13 @@ final class Validator extends SqlValidatorImpl {
 
     @Override
     protected void validateWhereClause(SqlSelect select) {
-        new Names(this, select).resolveWhere();
+        new NameResolver(this, select).resolveWhere();
         super.validateWhereClause(select);
     }
 
     @Override
     protected void validateOrderList(SqlSelect select) {
-        new Names(this, select).resolveOrder();
+        new NameResolver(this, select).resolveOrder();
         super.validateOrderList(select);
     }
 
@@ -85,7 +85,7 @@ final class Validator extends SqlValidatorImpl {
     protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
         if (node instanceof SqlDynamicParam) {
             boolean unknown = inferred.equals(getUnknownType()) || SqlTypeUtil.isNull(inferred);
-            parameters.suggest(node, unknown ? Type.TEXT : Types.of(inferred), unknown ? Leeway.ANY : null);
+            parameters.suggest(node, unknown ? Type.TEXT : Types.of(inferred), unknown ? Retyping.ANY : null);
             return;
         }
         if (node instanceof SqlCall call) {

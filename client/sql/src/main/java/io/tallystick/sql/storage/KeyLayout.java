@@ -2,7 +2,7 @@ package io.tallystick.sql.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -24,7 +24,7 @@ public final class KeyLayout {
 
     public KeyLayout(String database) {
         if (!database.matches("[a-z0-9_-]{1,64}")) {
-            throw State.CANNOT_CONNECT.failure("a database's name is 1 to 64 lower-case letters, digits, - and _");
+            throw SqlState.CANNOT_CONNECT.failure("a database's name is 1 to 64 lower-case letters, digits, - and _");
         }
         prefix = ("sql:{" + database + "}").getBytes(UTF_8);
     }

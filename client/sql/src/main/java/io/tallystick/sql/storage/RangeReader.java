@@ -13,22 +13,22 @@ import org.jspecify.annotations.Nullable;
 /** Reads a range as a transaction sees it, in parts that start small and grow. */
 public final class RangeReader {
     private static final int FIRST_ITEMS = 32;
-    private static final int MOST_ITEMS = 8192;
+    private static final int MAX_ITEMS = 8192;
     private static final int PART_BYTES = 1 << 20;
 
-    private final Work work;
+    private final SqlTransaction txn;
     private final int table;
     private final SortedMap<byte[], Optional<byte[]>> writes;
     private KeyRange rest;
     private int limit = FIRST_ITEMS;
     private @Nullable Supplier<Storage.Chunk> sent;
 
-    RangeReader(Work work, int table, KeyRange range, SortedMap<byte[], Optional<byte[]>> writes) {
+    RangeReader(SqlTransaction txn, int table, KeyRange range, SortedMap<byte[], Optional<byte[]>> writes) {
         this.writes = writes;
-        this.work = work;
+        this.txn = txn;
         this.table = table;
         this.rest = range;
-        this.sent = range.isEmpty() ? null : work.request(table, range, limit);
+        this.sent = range.isEmpty() ? null : txn.request(table, range, limit);
     }
 
     /** The next part, which may be empty; null at the end. */
@@ -36,7 +36,7 @@ public final class RangeReader {
         if (rest.isEmpty()) {
             return null;
         }
-        Storage.Chunk chunk = (sent != null ? sent : work.request(table, rest, limit)).get();
+        Storage.Chunk chunk = (sent != null ? sent : txn.request(table, rest, limit)).get();
         List<Storage.Item> items = chunk.items();
         byte[] from = rest.from();
         rest = chunk.more() ? rest.after(items.get(items.size() - 1).key()) : new KeyRange(rest.to(), rest.to());
@@ -47,8 +47,8 @@ public final class RangeReader {
         // A query that has come this far is likely to go on, so the store works while it does.
         boolean readAhead = limit > FIRST_ITEMS && !rest.isEmpty();
         limit = (int) Math.max(
-                FIRST_ITEMS + 1, Math.min(Math.min(8L * limit, MOST_ITEMS), items.size() * (long) PART_BYTES / bytes));
-        sent = readAhead ? work.request(table, rest, limit) : null;
+                FIRST_ITEMS + 1, Math.min(Math.min(8L * limit, MAX_ITEMS), items.size() * (long) PART_BYTES / bytes));
+        sent = readAhead ? txn.request(table, rest, limit) : null;
         return withOwnWrites(items, new KeyRange(from, rest.isEmpty() ? rest.to() : rest.from()));
     }
 

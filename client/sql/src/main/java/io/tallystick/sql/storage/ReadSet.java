@@ -1,6 +1,6 @@
 package io.tallystick.sql.storage;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -10,9 +10,9 @@ import java.util.Set;
  * would pass what the store compares at once, it checks them and goes over to one condition for each table.
  */
 final class ReadSet {
-    private static final int MOST_CONDITIONS = 5000;
-    private static final int MOST_KEYS = 90_000;
-    private static final int MOST_BYTES = 24 << 20;
+    private static final int MAX_CONDITIONS = 5000;
+    private static final int MAX_KEYS = 90_000;
+    private static final int MAX_BYTES = 24 << 20;
     private static final int OVERHEAD_BYTES = 64;
 
     private final Storage storage;
@@ -41,7 +41,7 @@ final class ReadSet {
 
     Storage.Done run(Storage.Batch batch) {
         return batch.run()
-                .orElseThrow(() -> State.CONFLICT.failure(
+                .orElseThrow(() -> SqlState.CONFLICT.failure(
                         byTable
                                 ? "another transaction changed a table of which this one has read too much to compare by rows; try again, or for a query connect with scans=live"
                                 : "another transaction changed what this one has read; try again"));
@@ -83,7 +83,7 @@ final class ReadSet {
             byte[] value = item.value();
             bytes += OVERHEAD_BYTES + 3L * item.key().length + (value == null ? 0 : value.length);
         }
-        if (count > MOST_CONDITIONS || keys > MOST_KEYS || bytes > MOST_BYTES) {
+        if (count > MAX_CONDITIONS || keys > MAX_KEYS || bytes > MAX_BYTES) {
             goByTable();
         }
     }
@@ -101,7 +101,8 @@ final class ReadSet {
     Storage.Batch leavingRoom(int writes, long writeBytes) {
         if (!byTable
                 && writes > 0
-                && (count + writes > Work.MOST_WRITES || bytes + writeBytes > Work.MOST_WRITE_BYTES)) {
+                && (count + writes > SqlTransaction.MAX_WRITES
+                        || bytes + writeBytes > SqlTransaction.MAX_WRITE_BYTES)) {
             goByTable();
         }
         return conditions;

@@ -9,7 +9,7 @@ import io.tallystick.sql.catalog.Catalog;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.catalog.View;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -67,7 +67,7 @@ public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog 
                 && (header.length != 2 * Integer.BYTES
                         || !Set.of(FIRST_FORMAT, NUMERIC_FORMAT)
                                 .contains(ByteBuffer.wrap(header).getInt()))) {
-            throw State.CANNOT_CONNECT.failure("this database is in a newer format; upgrade the driver");
+            throw SqlState.CANNOT_CONNECT.failure("this database is in a newer format; upgrade the driver");
         }
         return header == null ? 0 : ByteBuffer.wrap(header).getInt(Integer.BYTES);
     }
@@ -95,7 +95,9 @@ public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog 
             return JSON.readValue(json, Stored.class);
         } catch (IOException e) {
             throw new SqlFailure(
-                    State.INTERNAL, "something other than this driver has written to the catalog; restore a backup", e);
+                    SqlState.INTERNAL,
+                    "something other than this driver has written to the catalog; restore a backup",
+                    e);
         }
     }
 

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaChange {
     private static final int DELETED_AT_ONCE = 4000;
 
-    private final Work work;
+    private final SqlTransaction txn;
     private final SortedMap<String, Table> tables;
     private int lastId;
 
-    public SchemaChange(Work work) {
-        this.work = work;
-        this.tables = new TreeMap<>(work.catalog().tables());
-        this.lastId = work.schema.lastId();
+    public SchemaChange(SqlTransaction txn) {
+        this.txn = txn;
+        this.tables = new TreeMap<>(txn.catalog().tables());
+        this.lastId = txn.schema.lastId();
     }
 
     public int newId() {
@@ -30,28 +30,28 @@ public final class SchemaChange {
 
     public void put(Table table) {
         tables.put(table.name(), table);
-        write(work.layout().object(table.name()), Schema.encode(new Schema.Stored(table, null)));
+        write(txn.layout().object(table.name()), Schema.encode(new Schema.Stored(table, null)));
     }
 
     public void put(View view) {
-        write(work.layout().object(view.name()), Schema.encode(new Schema.Stored(null, view)));
+        write(txn.layout().object(view.name()), Schema.encode(new Schema.Stored(null, view)));
     }
 
     public void remove(String name) {
         tables.remove(name);
-        write(work.layout().object(name), null);
+        write(txn.layout().object(name), null);
     }
 
     /** Leaves an index's entries, or a table's rows, to {@link #collect}. */
     public void discard(Index index) {
-        write(work.layout().garbage(index.id()), new byte[0]);
+        write(txn.layout().garbage(index.id()), new byte[0]);
     }
 
     private void write(byte[] key, byte @Nullable [] value) {
         var changes = new TreeMap<byte[], Optional<byte[]>>(Arrays::compareUnsigned);
         changes.put(key, Optional.ofNullable(value));
-        changes.put(work.layout().header(), Optional.of(Schema.encodeHeader(lastId, tables.values())));
-        work.write(changes);
+        changes.put(txn.layout().header(), Optional.of(Schema.encodeHeader(lastId, tables.values())));
+        txn.write(changes);
     }
 
     /** Deletes all that has been discarded, also by a connection that did not get to it. */

@@ -46,8 +46,8 @@ public interface Storage extends AutoCloseable {
     /** Sends the request now. The supplier waits for its answer. */
     Supplier<Chunk> scan(KeyRange range, int limit);
 
-    /** Lets {@code patience} end a wait early. By default a store keeps to its own timeouts. */
-    default void setPatience(Patience patience) {}
+    /** Lets {@code waitPolicy} end a wait early. By default a store keeps to its own timeouts. */
+    default void setWaitPolicy(WaitPolicy waitPolicy) {}
 
     /** Closes without waiting for requests that were given up or read ahead. */
     default void abort() {

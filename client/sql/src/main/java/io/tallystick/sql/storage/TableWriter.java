@@ -6,7 +6,7 @@ import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class TableWriter {
 
         Duplicate(Table table, Index index, int row) {
             super(
-                    State.DUPLICATE,
+                    SqlState.DUPLICATE,
                     "duplicate key: " + index.name() + " allows one row of " + table.name() + " for each ("
                             + table.namesOf(index.columns()) + ")",
                     null);
@@ -42,14 +42,14 @@ public final class TableWriter {
     /** A row, and its key within the table. */
     private record Keyed(byte[] id, Row row) {}
 
-    private final Work work;
+    private final SqlTransaction txn;
     private final Table table;
     private final List<Keyed> removed = new ArrayList<>();
     private final List<Keyed> added = new ArrayList<>();
     private long bytes;
 
-    public TableWriter(Work work, Table table) {
-        this.work = work;
+    public TableWriter(SqlTransaction txn, Table table) {
+        this.txn = txn;
         this.table = table;
     }
 
@@ -81,8 +81,8 @@ public final class TableWriter {
     private void note(List<Keyed> rows, Keyed row) {
         bytes += row.row.bytes();
         // The exact limit is checked at the end. This stops a statement that is far past it.
-        if (rows.size() == Work.MOST_WRITES || bytes > 16L * Work.MOST_WRITE_BYTES) {
-            throw Work.tooLarge();
+        if (rows.size() == SqlTransaction.MAX_WRITES || bytes > 16L * SqlTransaction.MAX_WRITE_BYTES) {
+            throw SqlTransaction.tooLarge();
         }
         rows.add(row);
     }
@@ -103,13 +103,13 @@ public final class TableWriter {
         change(table.primary(), changes, claims);
         table.indexes().forEach(index -> change(index, changes, claims));
         List<Storage.Item> holders =
-                work.view().get(table.id(), claims.stream().map(Claim::key).toList());
+                txn.view().get(table.id(), claims.stream().map(Claim::key).toList());
         for (int i = 0; i < claims.size(); i++) {
             if (holders.get(i).value() != null) {
                 throw new Duplicate(table, claims.get(i).index, claims.get(i).row);
             }
         }
-        work.write(table.id(), changes);
+        txn.write(table.id(), changes);
         return Math.max(removed.size(), added.size());
     }
 
@@ -120,7 +120,7 @@ public final class TableWriter {
         var old = new TreeMap<byte[], byte[]>(Arrays::compareUnsigned);
         List<byte[]> keys = removed.stream().map(row -> key(index, row)).toList();
         // In an index that is being built, the entry may be missing, or be that of another row with the same values.
-        List<Storage.Item> stored = index.ready() ? List.of() : work.view().get(table.id(), keys);
+        List<Storage.Item> stored = index.ready() ? List.of() : txn.view().get(table.id(), keys);
         for (int i = 0; i < keys.size(); i++) {
             byte[] value = value(index, removed.get(i));
             if (index.ready() || Arrays.equals(stored.get(i).value(), value)) {
@@ -150,10 +150,10 @@ public final class TableWriter {
     public void backfill(Index index, List<Storage.Item> rows) {
         RowCodec codec = RowCodec.whole(table);
         List<Keyed> keyed = rows.stream()
-                .map(item -> new Keyed(work.layout().suffix(item.key()), codec.decode(requireNonNull(item.value()))))
+                .map(item -> new Keyed(txn.layout().suffix(item.key()), codec.decode(requireNonNull(item.value()))))
                 .toList();
         List<byte[]> keys = keyed.stream().map(row -> key(index, row)).toList();
-        List<Storage.Item> holders = index.unique() ? work.view().get(table.id(), keys) : List.of();
+        List<Storage.Item> holders = index.unique() ? txn.view().get(table.id(), keys) : List.of();
         var changes = new TreeMap<byte[], Optional<byte[]>>(Arrays::compareUnsigned);
         for (int i = 0; i < keys.size(); i++) {
             byte[] holder = index.unique() ? holders.get(i).value() : null;
@@ -162,7 +162,7 @@ public final class TableWriter {
                 throw new Duplicate(table, index, i);
             }
         }
-        work.write(table.id(), changes);
+        txn.write(table.id(), changes);
     }
 
     /** NULLs are all different. */
@@ -171,7 +171,7 @@ public final class TableWriter {
     }
 
     private byte[] key(Index index, Keyed row) {
-        byte[] start = work.layout().data(index.id());
+        byte[] start = txn.layout().data(index.id());
         if (index.id() == table.id()) {
             return KeyLayout.concat(start, row.id);
         }

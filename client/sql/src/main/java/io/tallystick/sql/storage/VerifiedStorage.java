@@ -16,7 +16,7 @@ import io.tallystick.client.Transaction;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.Version;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ public final class VerifiedStorage implements Storage {
     private static final long POLL_MILLIS = 10;
 
     private final Tallystick client;
-    private Patience patience = Patience.ENDLESS;
+    private WaitPolicy waitPolicy = WaitPolicy.NO_LIMIT;
 
     private VerifiedStorage(Tallystick client) {
         this.client = client;
@@ -44,20 +44,20 @@ public final class VerifiedStorage implements Storage {
             Tallystick client = builder.mode(Mode.ONLINE).open();
             if (client.hidesKeys()) {
                 client.close();
-                throw State.DATA_KEY.failure(
+                throw SqlState.DATA_KEY.failure(
                         "the data key hides keys, and SQL needs their order; use a client.conf whose data key was made without --hide-keys");
             }
             return new VerifiedStorage(client);
         } catch (IOException e) {
-            throw new SqlFailure(State.CANNOT_CONNECT, "cannot read the client's configuration: " + e, e);
+            throw new SqlFailure(SqlState.CANNOT_CONNECT, "cannot read the client's configuration: " + e, e);
         } catch (TallystickException e) {
             throw translate(e, false);
         }
     }
 
     @Override
-    public void setPatience(Patience newPatience) {
-        patience = newPatience;
+    public void setWaitPolicy(WaitPolicy policy) {
+        waitPolicy = policy;
     }
 
     @Override
@@ -99,7 +99,7 @@ public final class VerifiedStorage implements Storage {
 
             @Override
             public Optional<Done> run() {
-                patience.check(0);
+                waitPolicy.check(0);
                 Outcome outcome;
                 try {
                     outcome = await(client.commitAsync(transaction), writes);
@@ -119,7 +119,7 @@ public final class VerifiedStorage implements Storage {
 
     @Override
     public Supplier<Chunk> scan(KeyRange range, int limit) {
-        patience.check(0);
+        waitPolicy.check(0);
         CompletableFuture<Result<Scan>> call =
                 client.scanAsync(Range.all().from(range.from()).to(range.to()), limit);
         return () -> {
@@ -138,13 +138,13 @@ public final class VerifiedStorage implements Storage {
                 return call.get(POLL_MILLIS, TimeUnit.MILLISECONDS).value();
             } catch (TimeoutException stillWaiting) {
                 try {
-                    patience.check(System.nanoTime() - start);
+                    waitPolicy.check(System.nanoTime() - start);
                 } catch (SqlFailure reason) {
                     throw givenUp(reason, writes);
                 }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                throw givenUp(State.UNAVAILABLE.failure("the thread was interrupted while it waited"), writes);
+                throw givenUp(SqlState.UNAVAILABLE.failure("the thread was interrupted while it waited"), writes);
             } catch (ExecutionException e) {
                 throw e.getCause() instanceof TallystickException failure
                         ? translate(failure, writes)
@@ -157,7 +157,7 @@ public final class VerifiedStorage implements Storage {
     private static SqlFailure givenUp(SqlFailure reason, boolean writes) {
         return writes
                 ? new SqlFailure(
-                        State.OUTCOME_UNKNOWN,
+                        SqlState.OUTCOME_UNKNOWN,
                         reason.getMessage() + ", and its commit may have been made or may yet be; read to find out",
                         reason)
                 : reason;
@@ -168,17 +168,17 @@ public final class VerifiedStorage implements Storage {
     }
 
     private static SqlFailure translate(TallystickException failure, boolean writes) {
-        State state = State.UNAVAILABLE;
+        SqlState state = SqlState.UNAVAILABLE;
         if (failure instanceof IntegrityViolationException) {
-            state = State.INTEGRITY;
+            state = SqlState.INTEGRITY;
         } else if (failure instanceof DeniedException) {
-            state = State.DENIED;
+            state = SqlState.DENIED;
         } else if (failure instanceof DataKeyException) {
-            state = State.DATA_KEY;
+            state = SqlState.DATA_KEY;
         } else if (failure instanceof LimitExceededException) {
-            state = State.LIMIT;
+            state = SqlState.LIMIT;
         } else if (writes && !(failure instanceof UnavailableException)) {
-            state = State.OUTCOME_UNKNOWN;
+            state = SqlState.OUTCOME_UNKNOWN;
         }
         return new SqlFailure(state, String.valueOf(failure.getMessage()), failure);
     }

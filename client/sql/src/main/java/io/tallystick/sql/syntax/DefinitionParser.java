@@ -2,7 +2,7 @@ package io.tallystick.sql.syntax;
 
 import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 
 /** Reads CREATE, DROP and ALTER. */
 public final class DefinitionParser {
-    private static final int LONGEST_STRING = 1 << 20;
+    private static final int MAX_STRING_LENGTH = 1 << 20;
 
     private final Tokens in;
     private final List<Column> columns = new ArrayList<>();
@@ -80,7 +80,7 @@ public final class DefinitionParser {
         boolean ifAbsent = ifAbsent();
         Column column = column();
         if (!keys.isEmpty()) {
-            throw State.UNSUPPORTED.failure(
+            throw SqlState.UNSUPPORTED.failure(
                     "a column that is added cannot be a key; add it, and then CREATE UNIQUE INDEX");
         }
         return new Definition.AddColumn(table, column, ifAbsent);
@@ -109,7 +109,7 @@ public final class DefinitionParser {
         for (String word :
                 List.of("CHECK", "FOREIGN", "REFERENCES", "AUTO_INCREMENT", "AUTOINCREMENT", "GENERATED", "COLLATE")) {
             if (in.peek(word)) {
-                throw State.UNSUPPORTED.failure(word + " is not supported, and would not be enforced; leave it out");
+                throw SqlState.UNSUPPORTED.failure(word + " is not supported, and would not be enforced; leave it out");
             }
         }
         boolean primary = in.take("PRIMARY", "KEY");
@@ -152,7 +152,7 @@ public final class DefinitionParser {
             case "INT" -> Type.INTEGER;
             case "DOUBLE", "FLOAT", "REAL" -> Type.DOUBLE;
             case "DECIMAL", "NUMERIC", "DEC" -> {
-                int digits = size(sizes, 0, Type.MOST_DIGITS, 1, Type.MOST_DIGITS);
+                int digits = size(sizes, 0, Type.MAX_DIGITS, 1, Type.MAX_DIGITS);
                 yield sizes.isEmpty()
                         ? Type.NUMERIC
                         : new Type(Type.Kind.DECIMAL, digits, size(sizes, 1, 0, 0, digits));
@@ -160,7 +160,7 @@ public final class DefinitionParser {
             case "CHAR", "CHARACTER" ->
                 varying
                         ? string(Type.Kind.VARCHAR, sizes)
-                        : new Type(Type.Kind.CHAR, size(sizes, 0, 1, 1, LONGEST_STRING), 0);
+                        : new Type(Type.Kind.CHAR, size(sizes, 0, 1, 1, MAX_STRING_LENGTH), 0);
             case "VARCHAR", "TEXT", "CLOB" -> string(Type.Kind.VARCHAR, sizes);
             case "VARBINARY", "BLOB", "BYTEA" -> string(Type.Kind.VARBINARY, sizes);
             case "DATE" -> Type.DATE;
@@ -173,7 +173,7 @@ public final class DefinitionParser {
     }
 
     private static Type string(Type.Kind kind, List<Integer> sizes) {
-        return new Type(kind, size(sizes, 0, Type.UNBOUNDED, 1, LONGEST_STRING), 0);
+        return new Type(kind, size(sizes, 0, Type.UNBOUNDED, 1, MAX_STRING_LENGTH), 0);
     }
 
     private static int size(List<Integer> sizes, int index, int otherwise, int least, int most) {
@@ -181,7 +181,7 @@ public final class DefinitionParser {
             return otherwise;
         }
         if (sizes.get(index) < least || sizes.get(index) > most) {
-            throw State.SYNTAX.failure(
+            throw SqlState.SYNTAX.failure(
                     "the size " + sizes.get(index) + " of a type must be from " + least + " to " + most);
         }
         return sizes.get(index);

@@ -1,7 +1,7 @@
 package io.tallystick.sql.syntax;
 
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -202,12 +202,12 @@ public final class Tokens {
 
     /** Names the clause that a parser has stopped in or just before, if it is one that other databases have. */
     public Optional<SqlFailure> unsupportedClause() {
-        return Clauses.MISSING.stream()
+        return UnsupportedClauses.MISSING.stream()
                 .filter(clause -> clause.statement().isEmpty() || isAt(0, clause.statement()))
                 .filter(clause -> IntStream.rangeClosed(Math.max(0, at - clause.words().length + 1 - clause.lag()), at)
                         .anyMatch(start -> isAt(start, clause.words())))
                 .findFirst()
-                .map(Clauses.Clause::failure);
+                .map(UnsupportedClauses.Clause::failure);
     }
 
     /** The text with the present token in quotes, and with the next, since a parser may stop at either. */
@@ -223,6 +223,7 @@ public final class Tokens {
         String found = at == all.size()
                 ? "the end"
                 : all.get(at).text.substring(0, Math.min(40, all.get(at).text.length()));
-        return unsupportedClause().orElseGet(() -> State.SYNTAX.failure("expected " + what + ", and found " + found));
+        return unsupportedClause()
+                .orElseGet(() -> SqlState.SYNTAX.failure("expected " + what + ", and found " + found));
     }
 }

@@ -16,7 +16,7 @@ import org.apache.calcite.avatica.util.ByteString;
 /** Turns a value of one kind into another. An error never repeats the value, which may be a secret. */
 public final class Conversions {
     /** What a NUMERIC can have. */
-    public static final int MOST_DIGITS = 1000;
+    public static final int MAX_DIGITS = 1000;
 
     private static final CharMatcher SPACE = CharMatcher.is(' ');
     private static final int LAST_YEAR = 9999;
@@ -39,7 +39,7 @@ public final class Conversions {
         return switch (toText(value).strip().toLowerCase(Locale.ROOT)) {
             case "true", "t", "yes", "y", "1" -> true;
             case "false", "f", "no", "n", "0" -> false;
-            default -> throw State.BAD_CAST.failure("the value is not TRUE or FALSE");
+            default -> throw SqlState.BAD_CAST.failure("the value is not TRUE or FALSE");
         };
     }
 
@@ -57,16 +57,16 @@ public final class Conversions {
                 ? value.toString().strip()
                 : "";
         try {
-            return bounded(new BigDecimal(text.length() > MOST_DIGITS ? "" : text));
+            return bounded(new BigDecimal(text.length() > MAX_DIGITS ? "" : text));
         } catch (NumberFormatException e) {
-            throw State.BAD_CAST.failure("the value is not a number");
+            throw SqlState.BAD_CAST.failure("the value is not a number");
         }
     }
 
     /** Stops a short text such as 1e999999999 from becoming a billion digits. */
     public static BigDecimal bounded(BigDecimal value) {
-        if (Math.abs((long) value.scale()) > MOST_DIGITS || value.precision() > MOST_DIGITS) {
-            throw State.OUT_OF_RANGE.failure("a number has more than " + MOST_DIGITS + " digits");
+        if (Math.abs((long) value.scale()) > MAX_DIGITS || value.precision() > MAX_DIGITS) {
+            throw SqlState.OUT_OF_RANGE.failure("a number has more than " + MAX_DIGITS + " digits");
         }
         return value;
     }
@@ -108,7 +108,7 @@ public final class Conversions {
         if (value instanceof String text) {
             return new ByteString(text.getBytes(UTF_8));
         }
-        throw State.BAD_CAST.failure("the value is not bytes or text");
+        throw SqlState.BAD_CAST.failure("the value is not bytes or text");
     }
 
     public static LocalDateTime toTimestamp(Object value) {
@@ -124,13 +124,13 @@ public final class Conversions {
                     ? LocalDateTime.parse(text, TIMESTAMP)
                     : LocalDate.parse(text).atStartOfDay();
         } catch (DateTimeParseException e) {
-            throw State.BAD_DATE.failure("the value is not a date such as 2026-04-03 or 2026-04-03 17:30:00");
+            throw SqlState.BAD_DATE.failure("the value is not a date such as 2026-04-03 or 2026-04-03 17:30:00");
         }
     }
 
     public static LocalDateTime inRange(LocalDateTime time) {
         if (time.getYear() < 1 || time.getYear() > LAST_YEAR) {
-            throw State.BAD_DATE.failure("a date must be in the years 1 to " + LAST_YEAR);
+            throw SqlState.BAD_DATE.failure("a date must be in the years 1 to " + LAST_YEAR);
         }
         return time;
     }

@@ -4,18 +4,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement has failed. The driver turns this into an {@code SQLException}. */
 public class SqlFailure extends RuntimeException {
-    private final State state;
+    private final SqlState state;
 
-    public SqlFailure(State state, String message, @Nullable Throwable cause) {
+    public SqlFailure(SqlState state, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.state = state;
     }
 
-    public final State state() {
+    public final SqlState state() {
         return state;
     }
 
     public static SqlFailure unsupported(String what) {
-        return State.UNSUPPORTED.failure(what + " is not supported");
+        return SqlState.UNSUPPORTED.failure(what + " is not supported");
     }
 }

@@ -16,7 +16,7 @@ import org.apache.calcite.avatica.util.ByteString;
  */
 public record Type(Kind kind, int precision, int scale) {
     public static final int UNBOUNDED = -1;
-    public static final int MOST_DIGITS = 38;
+    public static final int MAX_DIGITS = 38;
     public static final int MICROSECONDS = 6;
 
     public static final Type BOOLEAN = of(Kind.BOOLEAN);
@@ -95,7 +95,7 @@ public record Type(Kind kind, int precision, int scale) {
     private Object longIfWhole(Object value) {
         BigDecimal number = Conversions.toDecimal(value);
         if (value instanceof String && number.stripTrailingZeros().scale() > 0) {
-            throw State.BAD_CAST.failure(
+            throw SqlState.BAD_CAST.failure(
                     "the text has a fraction, which " + this + " cannot hold; CAST it to NUMERIC, and ROUND that");
         }
         return Values.key(number);
@@ -143,7 +143,7 @@ public record Type(Kind kind, int precision, int scale) {
     public Object assign(Object value) {
         Object adopted = kind == Kind.CHAR ? Conversions.unpadded(value) : adopt(value);
         if (isTooLong(adopted)) {
-            throw State.TOO_LONG.failure("the value is too long for " + this);
+            throw SqlState.TOO_LONG.failure("the value is too long for " + this);
         }
         return cast(adopted);
     }
@@ -177,7 +177,7 @@ public record Type(Kind kind, int precision, int scale) {
     }
 
     public SqlFailure outOfRange() {
-        return State.OUT_OF_RANGE.failure("a number is out of range for " + this + "; use a wider type");
+        return SqlState.OUT_OF_RANGE.failure("a number is out of range for " + this + "; use a wider type");
     }
 
     @Override

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,15 +20,16 @@ class ReadSetTest {
         var reads = new ReadSet(storage, layout, new Storage.Item(layout.stamp(0), null, null));
         reads.willRead(2);
         storage.down = true;
-        assertThatThrownBy(() -> reads.leavingRoom(Work.MOST_WRITES + 1, 0)).isInstanceOf(SqlFailure.class);
+        assertThatThrownBy(() -> reads.leavingRoom(SqlTransaction.MAX_WRITES + 1, 0))
+                .isInstanceOf(SqlFailure.class);
         storage.down = false;
         reads.willRead(1);
-        reads.leavingRoom(Work.MOST_WRITES + 1, 0);
+        reads.leavingRoom(SqlTransaction.MAX_WRITES + 1, 0);
         storage.down = true;
         assertThatThrownBy(() -> reads.willRead(3)).isInstanceOf(SqlFailure.class);
         storage.down = false;
         reads.willRead(3);
-        var commit = (Flaky.Recorded) reads.leavingRoom(Work.MOST_WRITES + 1, 0);
+        var commit = (Flaky.Recorded) reads.leavingRoom(SqlTransaction.MAX_WRITES + 1, 0);
         assertThat(commit.conditions).contains(layout.stamp(1), layout.stamp(2), layout.stamp(3));
     }
 
@@ -63,7 +64,7 @@ class ReadSetTest {
             @Override
             public Optional<Done> run() {
                 if (down) {
-                    throw State.UNAVAILABLE.failure("the store did not answer");
+                    throw SqlState.UNAVAILABLE.failure("the store did not answer");
                 }
                 return Optional.of(new Done(gets, null));
             }

@@ -1,12 +1,12 @@
 package io.tallystick.sql.syntax;
 
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Clauses of other databases that no parser here knows. To meet one is not a syntax error, and the failure names it. */
-final class Clauses {
+final class UnsupportedClauses {
     /**
      * One of them.
      *
@@ -15,7 +15,7 @@ final class Clauses {
      */
     record Clause(String statement, String[] words, int lag, String name, String remedy) {
         SqlFailure failure() {
-            return State.UNSUPPORTED.failure(name + " is not supported" + (remedy.isEmpty() ? "" : "; " + remedy));
+            return SqlState.UNSUPPORTED.failure(name + " is not supported" + (remedy.isEmpty() ? "" : "; " + remedy));
         }
     }
 
@@ -88,7 +88,7 @@ final class Clauses {
             .flatMap(clauses -> clauses)
             .toList();
 
-    private Clauses() {}
+    private UnsupportedClauses() {}
 
     private static Stream<Clause> anywhere(String remedy, String... clauses) {
         return Stream.of(clauses).map(words -> new Clause("", words.split(" ", -1), 1, words, remedy));

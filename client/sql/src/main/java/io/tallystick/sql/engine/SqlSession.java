@@ -8,15 +8,15 @@ import io.tallystick.sql.exec.Run;
 import io.tallystick.sql.plan.Compiled;
 import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.storage.Schema;
+import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.storage.TableWriter;
-import io.tallystick.sql.storage.Work;
 import io.tallystick.sql.syntax.Definition;
 import io.tallystick.sql.syntax.DefinitionParser;
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,15 +27,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one connection's statements, in its transaction or each in its own. One thread at a time uses it. */
-public final class Session implements AutoCloseable {
+public final class SqlSession implements AutoCloseable {
     private static final int MERGED_INSERTS = 1000;
     private static final Pattern PLANNED = Pattern.compile("(?i)(select|insert|update|delete|with|values)\\b");
     private static final Pattern INSERT = Pattern.compile("(?i)insert\\b");
     private static final Pattern LISTING = Pattern.compile("(?i)(explain|show|describe)\\b");
-    private static final Set<State> INTERRUPTIONS = Set.of(State.CANCELLED, State.UNAVAILABLE, State.CLOSED);
+    private static final Set<SqlState> INTERRUPTIONS =
+            Set.of(SqlState.CANCELLED, SqlState.UNAVAILABLE, SqlState.CLOSED);
 
     private final Database database;
-    private @Nullable Work transaction;
+    private @Nullable SqlTransaction transaction;
     private boolean autoCommit = true;
 
     /** Whether BEGIN has suspended auto-commit. */
@@ -46,7 +47,7 @@ public final class Session implements AutoCloseable {
 
     private boolean readOnly;
 
-    public Session(Database database) {
+    public SqlSession(Database database) {
         this.database = database;
     }
 
@@ -87,14 +88,14 @@ public final class Session implements AutoCloseable {
     }
 
     public void commit() {
-        Work work = transaction;
+        SqlTransaction txn = transaction;
         boolean failed = doomed;
         forget();
         if (failed) {
             throw doomed();
         }
-        if (work != null) {
-            work.commit();
+        if (txn != null) {
+            txn.commit();
         }
     }
 
@@ -112,7 +113,7 @@ public final class Session implements AutoCloseable {
     }
 
     private static SqlFailure doomed() {
-        return State.CONFLICT.failure(
+        return SqlState.CONFLICT.failure(
                 "the transaction has met a conflict, and changed nothing; roll back and try again");
     }
 
@@ -121,7 +122,7 @@ public final class Session implements AutoCloseable {
         List<String> statements = new Tokens(text)
                 .statements().stream().filter(statement -> !statement.isEmpty()).toList();
         if (statements.size() != 1) {
-            throw State.SYNTAX.failure("give one statement at a time");
+            throw SqlState.SYNTAX.failure("give one statement at a time");
         }
         return statements.get(0);
     }
@@ -179,7 +180,7 @@ public final class Session implements AutoCloseable {
             for (Row values : part) {
                 Answer answer = execute(statement, values, checkCancelled, keys);
                 if (answer.isQuery()) {
-                    throw State.SYNTAX.failure("a batch cannot hold a query");
+                    throw SqlState.SYNTAX.failure("a batch cannot hold a query");
                 }
                 counts.accept(answer.count());
             }
@@ -194,7 +195,7 @@ public final class Session implements AutoCloseable {
             part.forEach(values -> counts.accept(total / part.size()));
             return true;
         } catch (SqlFailure e) {
-            if (e.state().isAboutData() || e.state() == State.LIMIT) {
+            if (e.state().isAboutData() || e.state() == SqlState.LIMIT) {
                 return false;
             }
             throw e;
@@ -203,30 +204,29 @@ public final class Session implements AutoCloseable {
 
     private Answer executePlanned(String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys) {
         if (isInTransaction()) {
-            Work work = join();
-            Answer answer = inTransaction(work, () -> run(work, statement, parameters, checkCancelled, keys));
+            SqlTransaction txn = join();
+            Answer answer = inTransaction(txn, () -> run(txn, statement, parameters, checkCancelled, keys));
             keys.keep();
             return new Answer(
                     answer.fields(),
                     () -> inTransaction(
-                                    work,
-                                    () -> Optional.ofNullable(answer.rows().next()))
+                                    txn, () -> Optional.ofNullable(answer.rows().next()))
                             .orElse(null),
                     answer.count());
         }
         boolean live = database.settings.liveScans() && isQuery(statement);
-        return database.retrying(live, work -> {
-            Answer answer = run(work, statement, parameters, checkCancelled, keys);
+        return database.retrying(live, txn -> {
+            Answer answer = run(txn, statement, parameters, checkCancelled, keys);
             if (answer.isQuery()) {
-                return new Answer(answer.fields(), CheckedRows.of(work, answer.rows()), -1);
+                return new Answer(answer.fields(), CheckedRows.of(txn, answer.rows()), -1);
             }
-            work.commit();
+            txn.commit();
             keys.keep();
             return answer;
         });
     }
 
-    private Work join() {
+    private SqlTransaction join() {
         if (doomed) {
             throw doomed();
         }
@@ -237,34 +237,32 @@ public final class Session implements AutoCloseable {
         return transaction;
     }
 
-    private <T> T inTransaction(Work work, Supplier<T> step) {
+    private <T> T inTransaction(SqlTransaction txn, Supplier<T> step) {
         try {
-            return Database.checkingFailures(work, step);
+            return Database.checkingFailures(txn, step);
         } catch (SqlFailure e) {
-            doomed |= e.state() == State.CONFLICT && work.equals(transaction);
+            doomed |= e.state() == SqlState.CONFLICT && txn.equals(transaction);
             throw e;
         }
     }
 
-    private Answer run(Work work, String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys) {
+    private Answer run(
+            SqlTransaction txn, String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys) {
         checkCancelled.run();
         Compiled compiled = database.compile(statement);
         if (parameters.get(0).width() != compiled.parameters().size()) {
-            throw State.PARAMETERS.failure(
+            throw SqlState.PARAMETERS.failure(
                     "the statement has " + compiled.parameters().size() + " parameters; prepare it, and set each");
         }
         Compiled.Change change = compiled.change();
         var run = new Run(
-                work,
-                change == null ? work.lastingView() : work.view(),
-                database.settings.memoryBytes(),
-                checkCancelled);
+                txn, change == null ? txn.lastingView() : txn.view(), database.settings.memoryBytes(), checkCancelled);
         if (change == null) {
             Compiled query = database.suited(compiled, statement, parameters.get(0));
             return new Answer(query.fields(), query.open(run, parameters.get(0)), -1);
         }
         requireWritable();
-        var writer = new TableWriter(work, change.table());
+        var writer = new TableWriter(txn, change.table());
         Consumer<Row> inserted = INSERT.matcher(statement).lookingAt() ? keys.attempt(change.table()) : row -> {};
         for (Row values : parameters) {
             database.suited(compiled, statement, values).open(run, values).forEach(row -> {
@@ -277,7 +275,7 @@ public final class Session implements AutoCloseable {
 
     private void requireWritable() {
         if (readOnly) {
-            throw State.READ_ONLY.failure("the connection is read-only");
+            throw SqlState.READ_ONLY.failure("the connection is read-only");
         }
     }
 
@@ -287,7 +285,7 @@ public final class Session implements AutoCloseable {
             requireWritable();
             // To commit it unasked would surprise those who expect DDL to roll back, and it cannot.
             if (transaction != null && transaction.hasWrites()) {
-                throw State.TRANSACTION.failure(
+                throw SqlState.TRANSACTION.failure(
                         "a change of the schema takes effect at once; commit or roll back first");
             }
             boolean stillBegun = begun;
@@ -308,13 +306,13 @@ public final class Session implements AutoCloseable {
     private void define(Definition definition) {
         long before = database.commits();
         try {
-            new Definitions(database).apply(definition);
+            new DdlExecutor(database).apply(definition);
         } catch (SqlFailure e) {
             if (database.commits() == before || !INTERRUPTIONS.contains(e.state())) {
                 throw e;
             }
             throw new SqlFailure(
-                    State.OUTCOME_UNKNOWN,
+                    SqlState.OUTCOME_UNKNOWN,
                     e.getMessage() + ", after the schema was changed in whole or in part; run the statement again",
                     e);
         }

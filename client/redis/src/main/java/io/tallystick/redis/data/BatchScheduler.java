@@ -8,10 +8,10 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Lets one {@link Group} at a time work on a key, and makes the next group of all the tasks that waited for it. So a
+ * Lets one {@link CommandBatch} at a time work on a key, and makes the next group of all the tasks that waited for it. So a
  * gateway never conflicts with itself, and the busier a key is, the more commands share each of its commits.
  */
-public final class Combiner {
+public final class BatchScheduler {
     /** One connection's tasks for one shard, in order. */
     private record Job(List<Task> tasks, Set<String> keys) {}
 
@@ -21,7 +21,7 @@ public final class Combiner {
     private List<Job> waiting = new ArrayList<>();
     private boolean scheduled;
 
-    public Combiner(Store store, Watches watches) {
+    public BatchScheduler(Store store, Watches watches) {
         this.store = store;
         this.watches = watches;
     }
@@ -40,20 +40,20 @@ public final class Combiner {
     private void schedule() {
         if (!scheduled && !waiting.isEmpty()) {
             scheduled = true;
-            store.thread().execute(this::startGroups);
+            store.thread().execute(this::startBatches);
         }
     }
 
-    private void startGroups() {
+    private void startBatches() {
         scheduled = false;
-        var groups = new ArrayList<Job>();
-        var groupOf = new HashMap<String, Integer>();
+        var batches = new ArrayList<Job>();
+        var batchOf = new HashMap<String, Integer>();
         // No later job may take these, or one with several keys might wait for ever.
         var awaited = new HashSet<String>();
         var left = new ArrayList<Job>();
         for (Job job : waiting) {
             List<Integer> met = job.keys.stream()
-                    .map(groupOf::get)
+                    .map(batchOf::get)
                     .filter(Objects::nonNull)
                     .distinct()
                     .toList();
@@ -62,19 +62,19 @@ public final class Combiner {
                 left.add(job);
                 continue;
             }
-            int index = met.isEmpty() ? groups.size() : met.get(0);
+            int index = met.isEmpty() ? batches.size() : met.get(0);
             if (met.isEmpty()) {
-                groups.add(new Job(new ArrayList<>(), new HashSet<>()));
+                batches.add(new Job(new ArrayList<>(), new HashSet<>()));
             }
-            groups.get(index).tasks.addAll(job.tasks);
-            groups.get(index).keys.addAll(job.keys);
-            job.keys.forEach(key -> groupOf.put(key, index));
+            batches.get(index).tasks.addAll(job.tasks);
+            batches.get(index).keys.addAll(job.keys);
+            job.keys.forEach(key -> batchOf.put(key, index));
         }
         waiting = left;
-        busy.addAll(groupOf.keySet());
-        for (Job group : groups) {
-            new Group(store, watches, group.tasks, () -> {
-                        busy.removeAll(group.keys);
+        busy.addAll(batchOf.keySet());
+        for (Job batch : batches) {
+            new CommandBatch(store, watches, batch.tasks, () -> {
+                        busy.removeAll(batch.keys);
                         schedule();
                     })
                     .next();

@@ -21,7 +21,7 @@ import java.util.zip.CRC32C;
  * TAG is a hash of the key's own tag, or else of the key, so all of a key's records are on one shard. CRC puts names in
  * the order of a number, which SCAN and HSCAN give out as their cursor, and which therefore needs no state.
  */
-public final class Layout {
+public final class RecordKeys {
     /** The store's limit on a key, less room for what is put before it. */
     public static final int NAME_BYTES = 4000;
 
@@ -35,7 +35,7 @@ public final class Layout {
     private static final int TAG_LENGTH = "{0000}".length();
     private static final int CRC_LENGTH = 8;
 
-    private Layout() {}
+    private RecordKeys() {}
 
     /** Names in the order of their positions. */
     public record Space(String prefix, boolean tagged) {

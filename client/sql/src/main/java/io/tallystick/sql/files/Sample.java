@@ -3,7 +3,7 @@ package io.tallystick.sql.files;
 import com.google.common.base.Ascii;
 
 /** A value and its line, kept so that a message can point at it. */
-record Sighting(long line, String text) {
+record Sample(long line, String text) {
     private static final int SHOWN_CHARACTERS = 40;
 
     static String shorten(String text) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import io.tallystick.sql.catalog.Catalog;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * One transaction. It keeps its writes to itself, and commits them in one step on condition that all it read is
  * unchanged. That step is its place in the serial order.
  */
-public final class Work {
+public final class SqlTransaction {
     /** The store's limits, less room for the conditions on the schema and on each table. */
-    public static final int MOST_WRITES = 9800;
+    public static final int MAX_WRITES = 9800;
 
-    static final int MOST_WRITE_BYTES = 15 << 20;
+    static final int MAX_WRITE_BYTES = 15 << 20;
 
     private static final int VALUE_BYTES = 1 << 20;
     private static final int KEYS_AT_ONCE = 1000;
@@ -52,7 +52,7 @@ public final class Work {
     private @Nullable Object version;
 
     /** A {@code live} one only reads, and does not check that what it read was all true at once. */
-    public Work(Storage storage, Schema schema, boolean live) {
+    public SqlTransaction(Storage storage, Schema schema, boolean live) {
         this.storage = storage;
         this.schema = schema;
         this.live = live;
@@ -86,7 +86,7 @@ public final class Work {
 
         /** Sends the first request now. */
         public RangeReader scan(int table, KeyRange range) {
-            return new RangeReader(Work.this, table, range, own);
+            return new RangeReader(SqlTransaction.this, table, range, own);
         }
     }
 
@@ -132,7 +132,7 @@ public final class Work {
         try {
             items = reads.run(batch).reads();
         } catch (SqlFailure e) {
-            if (e.state() != State.LIMIT || keys.size() == 1) {
+            if (e.state() != SqlState.LIMIT || keys.size() == 1) {
                 throw e;
             }
             Lists.partition(keys, (keys.size() + 1) / 2).forEach(half -> fetch(table, half, found));
@@ -156,7 +156,7 @@ public final class Work {
             fetchedBytes += bytes;
         }
         if (fetchedBytes > FETCHED_BYTES) {
-            throw State.MEMORY.failure(
+            throw SqlState.MEMORY.failure(
                     "the statement looks up more than 96 MiB of rows at once; ask for fewer, or for a range of the primary key");
         }
     }
@@ -188,7 +188,7 @@ public final class Work {
 
     private void requireOpen() {
         if (ended) {
-            throw State.CURSOR.failure("the transaction has ended; read a result before the commit");
+            throw SqlState.CURSOR.failure("the transaction has ended; read a result before the commit");
         }
     }
 
@@ -205,14 +205,14 @@ public final class Work {
         long bytes = writeBytes;
         for (Map.Entry<byte[], Optional<byte[]>> change : changes.entrySet()) {
             if (change.getKey().length > KeyLayout.KEY_BYTES || length(change.getValue()) > VALUE_BYTES) {
-                throw State.LIMIT.failure(
+                throw SqlState.LIMIT.failure(
                         "a row may take 1 MiB, and its key or an index's entry about 4,000 bytes; shorten it");
             }
             Optional<byte[]> earlier = writes.get(change.getKey());
             count += earlier == null ? 1 : 0;
             bytes += length(change.getValue()) + (earlier == null ? change.getKey().length : -length(earlier));
         }
-        if (count > MOST_WRITES || bytes > MOST_WRITE_BYTES) {
+        if (count > MAX_WRITES || bytes > MAX_WRITE_BYTES) {
             throw tooLarge();
         }
         writes = writesShared ? new TreeMap<>(writes) : writes;
@@ -222,7 +222,7 @@ public final class Work {
     }
 
     public static SqlFailure tooLarge() {
-        return State.LIMIT.failure("a transaction may write at most " + MOST_WRITES
+        return SqlState.LIMIT.failure("a transaction may write at most " + MAX_WRITES
                 + " rows and index entries, and 15 MiB; the statement changed nothing, so do it in parts");
     }
 

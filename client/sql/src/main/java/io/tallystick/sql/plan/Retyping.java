@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.ByteString;
 
 /** How far a parameter's value may change the type that its place in the statement suggests. */
-public enum Leeway {
+public enum Retyping {
     /** Nothing beside it has a type, so it takes its value's. */
     ANY,
 

@@ -14,14 +14,14 @@ import io.tallystick.redis.wire.RequestDecoder;
 
 /** One connection's traffic: it takes in requests while there is room, and writes replies a batch at a time. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
-final class Session extends ChannelInboundHandlerAdapter {
+final class Connection extends ChannelInboundHandlerAdapter {
     private static final long WAITING_BYTES = 1 << 20;
 
     /** Many clients send a whole pipeline before they read any of it, so a full socket is no reason to stop. */
     private static final long UNREAD_BYTES = 128 << 20;
 
     private final Channel channel;
-    private final Sessions sessions;
+    private final Connections connections;
     private final Client client;
     private final RequestDecoder decoder;
     private final Outbox outbox = new Outbox();
@@ -30,10 +30,10 @@ final class Session extends ChannelInboundHandlerAdapter {
     private boolean scheduled;
     private boolean inputEnded;
 
-    Session(Channel channel, Services services, Sessions sessions) {
+    Connection(Channel channel, Services services, Connections connections) {
         this.channel = channel;
-        this.sessions = sessions;
-        this.client = new Client(services, sessions.newId());
+        this.connections = connections;
+        this.client = new Client(services, connections.newId());
         this.decoder = new RequestDecoder(client::isLoggedIn);
         this.dispatcher = new Dispatcher(services, client, outbox, this::schedule);
     }
@@ -44,7 +44,7 @@ final class Session extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
-        if (!sessions.add(this)) {
+        if (!connections.add(this)) {
             ByteBuf out = channel.alloc().ioBuffer();
             Reply.error("ERR max number of clients reached").write(out, false);
             channel.writeAndFlush(out);
@@ -76,7 +76,7 @@ final class Session extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        sessions.remove(this);
+        connections.remove(this);
         outbox.discard();
         dispatcher.end();
     }
@@ -117,7 +117,8 @@ final class Session extends ChannelInboundHandlerAdapter {
             close();
         }
         channel.config().setAutoRead(dispatcher.held() < WAITING_BYTES);
-        sessions.holds(this, decoder.held() + dispatcher.held() + client.multi().held() + outbox.held() + unreadBytes);
+        connections.holds(
+                this, decoder.held() + dispatcher.held() + client.multi().held() + outbox.held() + unreadBytes);
     }
 
     private boolean isEnding() {

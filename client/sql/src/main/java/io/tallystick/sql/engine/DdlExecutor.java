@@ -13,14 +13,14 @@ import io.tallystick.sql.storage.KeyRange;
 import io.tallystick.sql.storage.RangeReader;
 import io.tallystick.sql.storage.RowCodec;
 import io.tallystick.sql.storage.SchemaChange;
+import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.storage.Storage;
 import io.tallystick.sql.storage.TableWriter;
-import io.tallystick.sql.storage.Work;
 import io.tallystick.sql.syntax.Definition;
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -34,14 +34,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Carries out CREATE, DROP and ALTER. */
-public final class Definitions {
-    private static final int LONGEST_NAME = 128;
-    private static final int MOST_COLUMNS = 2000;
+public final class DdlExecutor {
+    private static final int MAX_NAME_LENGTH = 128;
+    private static final int MAX_COLUMNS = 2000;
     private static final int INDEXED_AT_ONCE = 1000;
 
     private final Database database;
 
-    public Definitions(Database database) {
+    public DdlExecutor(Database database) {
         this.database = database;
     }
 
@@ -49,15 +49,15 @@ public final class Definitions {
         if (definition instanceof Definition.CreateIndex create) {
             createIndex(create);
         } else {
-            change((work, change) -> {
+            change((txn, change) -> {
                 if (definition instanceof Definition.CreateTable create) {
-                    createTable(create, work, change);
+                    createTable(create, txn, change);
                 } else if (definition instanceof Definition.CreateView create) {
-                    createView(create, work.catalog(), change);
+                    createView(create, txn.catalog(), change);
                 } else if (definition instanceof Definition.AddColumn add) {
-                    addColumn(add, work, change);
+                    addColumn(add, txn, change);
                 } else {
-                    drop((Definition.Drop) definition, work.catalog(), change);
+                    drop((Definition.Drop) definition, txn.catalog(), change);
                 }
             });
         }
@@ -66,10 +66,10 @@ public final class Definitions {
         }
     }
 
-    private void change(BiConsumer<Work, SchemaChange> body) {
-        database.transact(work -> {
-            body.accept(work, new SchemaChange(work));
-            return work;
+    private void change(BiConsumer<SqlTransaction, SchemaChange> body) {
+        database.transact(txn -> {
+            body.accept(txn, new SchemaChange(txn));
+            return txn;
         });
         database.refresh();
     }
@@ -80,11 +80,11 @@ public final class Definitions {
 
     private static void requireName(String name) {
         if (name.isEmpty()
-                || name.length() > LONGEST_NAME
+                || name.length() > MAX_NAME_LENGTH
                 || name.startsWith("$")
                 || name.chars().anyMatch(Character::isISOControl)) {
-            throw State.SYNTAX.failure(
-                    "a name has 1 to " + LONGEST_NAME + " printable characters, and does not start with $");
+            throw SqlState.SYNTAX.failure(
+                    "a name has 1 to " + MAX_NAME_LENGTH + " printable characters, and does not start with $");
         }
     }
 
@@ -92,24 +92,24 @@ public final class Definitions {
     private static boolean isFree(String name, boolean taken, boolean ifAbsent) {
         requireName(name);
         if (taken && !ifAbsent) {
-            throw State.EXISTS.failure(name + " exists already; drop it, or choose another name");
+            throw SqlState.EXISTS.failure(name + " exists already; drop it, or choose another name");
         }
         return !taken;
     }
 
-    private void createTable(Definition.CreateTable create, Work work, SchemaChange change) {
-        if (!isFree(create.name(), work.catalog().has(create.name()), create.ifAbsent())) {
+    private void createTable(Definition.CreateTable create, SqlTransaction txn, SchemaChange change) {
+        if (!isFree(create.name(), txn.catalog().has(create.name()), create.ifAbsent())) {
             return;
         }
         List<Definition.Key> primaries =
                 create.keys().stream().filter(Definition.Key::primary).toList();
         if (primaries.size() > 1) {
-            throw State.SYNTAX.failure("a table has one primary key; list its columns together");
+            throw SqlState.SYNTAX.failure("a table has one primary key; list its columns together");
         }
         var draft = new Table(create.name(), create.columns(), new Index(0, "", List.of(), true, true), List.of());
-        checkColumns(draft, work);
+        checkColumns(draft, txn);
         Definition.Key key = primaries.isEmpty() ? new Definition.Key("", List.of(), true, true) : primaries.get(0);
-        Index primary = index(key, draft, work.catalog(), change, true);
+        Index primary = index(key, draft, txn.catalog(), change, true);
         List<Column> columns = IntStream.range(0, create.columns().size())
                 .mapToObj(i -> {
                     Column column = create.columns().get(i);
@@ -123,19 +123,19 @@ public final class Definitions {
                 .toList();
         var table = new Table(create.name(), columns, primary, List.of());
         for (Definition.Key unique : create.keys()) {
-            table = unique.primary() ? table : table.with(index(unique, table, work.catalog(), change, true));
+            table = unique.primary() ? table : table.with(index(unique, table, txn.catalog(), change, true));
         }
         change.put(table);
     }
 
     /** Returns their defaults. */
-    private Row checkColumns(Table table, Work work) {
-        if (table.columns().isEmpty() || table.columns().size() > MOST_COLUMNS) {
-            throw State.LIMIT.failure("a table has 1 to " + MOST_COLUMNS + " columns");
+    private Row checkColumns(Table table, SqlTransaction txn) {
+        if (table.columns().isEmpty() || table.columns().size() > MAX_COLUMNS) {
+            throw SqlState.LIMIT.failure("a table has 1 to " + MAX_COLUMNS + " columns");
         }
         table.columns().forEach(column -> requireName(column.name()));
         table.columnNumbers(table.columns().stream().map(Column::name).toList());
-        Row defaults = database.defaults(work, table.columns());
+        Row defaults = database.defaults(txn, table.columns());
         for (int i = 0; i < defaults.width(); i++) {
             defaults.set(
                     i, defaults.get(i) == null ? null : table.columns().get(i).assign(defaults.get(i)));
@@ -163,8 +163,8 @@ public final class Definitions {
         return new Index(change.newId(), name, table.columnNumbers(key.columns()), key.unique(), ready);
     }
 
-    private void addColumn(Definition.AddColumn add, Work work, SchemaChange change) {
-        Table table = work.catalog().table(add.table());
+    private void addColumn(Definition.AddColumn add, SqlTransaction txn, SchemaChange change) {
+        Table table = txn.catalog().table(add.table());
         Column column = add.column();
         if (!isFree(
                 column.name(),
@@ -177,15 +177,15 @@ public final class Definitions {
                 Stream.concat(table.columns().stream(), Stream.of(last)).toList(),
                 table.primary(),
                 table.indexes());
-        requireViewsKeepTheirMeaning(with.apply(column), column.name(), work.catalog());
-        Object fill = checkColumns(with.apply(column), work).get(table.columns().size());
+        requireViewsKeepTheirMeaning(with.apply(column), column.name(), txn.catalog());
+        Object fill = checkColumns(with.apply(column), txn).get(table.columns().size());
         if (fill == null
                 && !column.nullable()
-                && !requireNonNull(work.view()
-                                .scan(table.id(), KeyRange.prefix(work.layout().data(table.id())))
+                && !requireNonNull(txn.view()
+                                .scan(table.id(), KeyRange.prefix(txn.layout().data(table.id())))
                                 .next())
                         .isEmpty()) {
-            throw State.NOT_NULL.failure("the table has rows, so a NOT NULL column needs a DEFAULT");
+            throw SqlState.NOT_NULL.failure("the table has rows, so a NOT NULL column needs a DEFAULT");
         }
         change.put(with.apply(new Column(
                 column.name(),
@@ -209,7 +209,7 @@ public final class Definitions {
             if (Stream.concat(others, view.sources().stream()).anyMatch(column::equalsIgnoreCase)
                     || new Tokens(view.sql()).mentions(column)
                     || !new Frontend(after).canExpand(view)) {
-                throw State.DEPENDED_ON.failure("a column named " + column + " could change what view " + view.name()
+                throw SqlState.DEPENDED_ON.failure("a column named " + column + " could change what view " + view.name()
                         + " means; drop the view, and create it again afterwards");
             }
         }
@@ -225,7 +225,7 @@ public final class Definitions {
         }
         View view = Database.planning(() -> database.frontend().define(create.name(), create.columns(), create.sql()));
         if (view.uses().stream().anyMatch(view.name()::equalsIgnoreCase)) {
-            throw State.SYNTAX.failure("a view cannot use itself");
+            throw SqlState.SYNTAX.failure("a view cannot use itself");
         }
         change.put(view);
     }
@@ -244,12 +244,12 @@ public final class Definitions {
             change.remove(view.name());
         } else if (drop.kind() == Definition.Kind.INDEX && index.isPresent()) {
             if (index.get().getValue().id() == index.get().getKey().id()) {
-                throw State.DEPENDED_ON.failure("a primary key goes only with its table");
+                throw SqlState.DEPENDED_ON.failure("a primary key goes only with its table");
             }
             change.put(index.get().getKey().without(index.get().getValue()));
             change.discard(index.get().getValue());
         } else if (!drop.ifPresent()) {
-            throw State.NO_SUCH_TABLE.failure(
+            throw SqlState.NO_SUCH_TABLE.failure(
                     "there is no " + drop.kind().name().toLowerCase(Locale.ROOT) + " " + drop.name());
         }
     }
@@ -257,7 +257,7 @@ public final class Definitions {
     private static void dropDependents(String name, boolean cascade, Catalog catalog, SchemaChange change) {
         for (View view : catalog.dependents(name)) {
             if (!cascade) {
-                throw State.DEPENDED_ON.failure(
+                throw SqlState.DEPENDED_ON.failure(
                         "view " + view.name() + " uses " + name + "; drop it first, or use DROP with CASCADE");
             }
             dropDependents(view.name(), true, catalog, change);
@@ -267,7 +267,7 @@ public final class Definitions {
 
     /** The table stays in use: writers keep the index up from the first step, and queries use it from the last. */
     private void createIndex(Definition.CreateIndex create) {
-        Optional<Index> started = database.transact(work -> startIndex(create, work));
+        Optional<Index> started = database.transact(txn -> startIndex(create, txn));
         database.refresh();
         if (started.isEmpty()) {
             return;
@@ -277,20 +277,20 @@ public final class Definitions {
             Optional<byte[]> done = Optional.of(new byte[0]);
             while (done.isPresent()) {
                 byte[] after = done.get();
-                done = database.transact(work -> backfill(work, owner(work, index), index, after));
+                done = database.transact(txn -> backfill(txn, owner(txn, index), index, after));
             }
         } catch (SqlFailure e) {
-            if (e.state() == State.DUPLICATE || e.state() == State.LIMIT) {
+            if (e.state() == SqlState.DUPLICATE || e.state() == SqlState.LIMIT) {
                 apply(new Definition.Drop(Definition.Kind.INDEX, index.name(), true, false));
             }
             throw e;
         }
-        change((work, change) -> change.put(
-                owner(work, index).with(new Index(index.id(), index.name(), index.columns(), index.unique(), true))));
+        change((txn, change) -> change.put(
+                owner(txn, index).with(new Index(index.id(), index.name(), index.columns(), index.unique(), true))));
     }
 
-    private static Optional<Index> startIndex(Definition.CreateIndex create, Work work) {
-        Table table = work.catalog().table(create.table());
+    private static Optional<Index> startIndex(Definition.CreateIndex create, SqlTransaction txn) {
+        Table table = txn.catalog().table(create.table());
         Definition.Key key = create.key();
         Optional<Index> interrupted = table.indexes().stream()
                 .filter(index -> !index.ready()
@@ -300,34 +300,34 @@ public final class Definitions {
                 .findFirst();
         if (interrupted.isPresent()
                 || (key.name() != null
-                        && !isFree(key.name(), work.catalog().index(key.name()).isPresent(), create.ifAbsent()))) {
+                        && !isFree(key.name(), txn.catalog().index(key.name()).isPresent(), create.ifAbsent()))) {
             return interrupted;
         }
-        var change = new SchemaChange(work);
-        Index index = index(key, table, work.catalog(), change, false);
+        var change = new SchemaChange(txn);
+        Index index = index(key, table, txn.catalog(), change, false);
         change.put(table.with(index));
         return Optional.of(index);
     }
 
-    private static Table owner(Work work, Index index) {
-        return work.catalog()
+    private static Table owner(SqlTransaction txn, Index index) {
+        return txn.catalog()
                 .index(index.name())
                 .filter(found -> found.getValue().id() == index.id())
-                .orElseThrow(() ->
-                        State.NO_SUCH_TABLE.failure("index " + index.name() + " was dropped while it was being built"))
+                .orElseThrow(() -> SqlState.NO_SUCH_TABLE.failure(
+                        "index " + index.name() + " was dropped while it was being built"))
                 .getKey();
     }
 
     /** Indexes some rows after this key. Returns the last one's key, or empty if there were none. */
-    private static Optional<byte[]> backfill(Work work, Table table, Index index, byte[] after) {
-        KeyRange all = KeyRange.prefix(work.layout().data(table.id()));
-        RangeReader reader = work.view().scan(table.id(), after.length == 0 ? all : all.after(after));
+    private static Optional<byte[]> backfill(SqlTransaction txn, Table table, Index index, byte[] after) {
+        KeyRange all = KeyRange.prefix(txn.layout().data(table.id()));
+        RangeReader reader = txn.view().scan(table.id(), after.length == 0 ? all : all.after(after));
         var rows = new ArrayList<Storage.Item>();
         for (List<Storage.Item> part; rows.size() < INDEXED_AT_ONCE / 4 && (part = reader.next()) != null; ) {
             rows.addAll(part);
         }
         List<Storage.Item> batch = rows.subList(0, Math.min(rows.size(), INDEXED_AT_ONCE));
-        new TableWriter(work, table).backfill(index, batch);
+        new TableWriter(txn, table).backfill(index, batch);
         return batch.isEmpty()
                 ? Optional.empty()
                 : Optional.of(batch.get(batch.size() - 1).key());

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Looks for the node that leads a shard, one attempt at a time: where the last node pointed, or else the next address.
  * It pauses after each time round.
  */
-final class Dialler {
+final class LeaderFinder {
     /** Hears how each attempt ends. */
     interface Caller {
         void reached(Address address, SecureChannel channel);
@@ -28,19 +28,19 @@ final class Dialler {
     }
 
     /** A node that is frozen or cut off accepts a connection and says nothing. The next may be fine. */
-    private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long FIRST_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     /** How long a node that said nothing is left alone, though others point to it. */
-    private static final long SHUN_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long SKIP_NANOS = TimeUnit.SECONDS.toNanos(3);
 
-    private final Identity identity;
+    private final ClientContext context;
     private final int shard;
-    private final Ledger ledger;
+    private final FinalityTracker tracker;
     private final Network network;
     private final Caller caller;
-    private final Map<Address, Long> shunnedUntil = new HashMap<>();
+    private final Map<Address, Long> skippedUntil = new HashMap<>();
 
     private @Nullable Attempt attempt;
     private @Nullable Address hint;
@@ -51,10 +51,10 @@ final class Dialler {
     private long dialAt;
     private long pauseNanos;
 
-    Dialler(Identity identity, int shard, Ledger ledger, Network network, Caller caller) {
-        this.identity = identity;
+    LeaderFinder(ClientContext context, int shard, FinalityTracker tracker, Network network, Caller caller) {
+        this.context = context;
         this.shard = shard;
-        this.ledger = ledger;
+        this.tracker = tracker;
         this.network = network;
         this.caller = caller;
         this.next = shard;
@@ -65,8 +65,8 @@ final class Dialler {
     void dial(Optional<Address> inUse) {
         long now = network.nanos();
         if (attempt != null && now - attempt.deadline > 0) {
-            if (identity.contact().isReplicated()) {
-                shunnedUntil.put(attempt.address, now + SHUN_NANOS);
+            if (context.contact().isReplicated()) {
+                skippedUntil.put(attempt.address, now + SKIP_NANOS);
             }
             attempt.ended(new SecureChannel.Ending(
                     attempt.address + " did not answer", SecureChannel.Ending.Kind.TURNED_AWAY));
@@ -74,9 +74,9 @@ final class Dialler {
         if (attempt != null || now - dialAt < 0) {
             return;
         }
-        shunnedUntil.values().removeIf(until -> now - until >= 0);
+        skippedUntil.values().removeIf(until -> now - until >= 0);
         Predicate<Address> worthTrying =
-                address -> !inUse.equals(Optional.of(address)) && !shunnedUntil.containsKey(address);
+                address -> !inUse.equals(Optional.of(address)) && !skippedUntil.containsKey(address);
         List<Address> addresses = network.addresses();
         Address target = hint != null && mayFollow(hint, addresses) && worthTrying.test(hint) ? hint : null;
         hint = null;
@@ -86,7 +86,7 @@ final class Dialler {
             next++;
         }
         if (target == null) {
-            dialAt = now + LONGEST_PAUSE_NANOS;
+            dialAt = now + MAX_PAUSE_NANOS;
         } else {
             attempt = new Attempt(target, addresses.size());
         }
@@ -94,8 +94,8 @@ final class Dialler {
 
     /** Without TLS, nothing but the configuration says that a host is one of the store's. */
     private boolean mayFollow(Address pointed, List<Address> addresses) {
-        return identity.contact().isReplicated()
-                && (identity.contact().usesTls()
+        return context.contact().isReplicated()
+                && (context.contact().usesTls()
                         || addresses.stream().anyMatch(known -> known.host().equals(pointed.host())));
     }
 
@@ -106,7 +106,7 @@ final class Dialler {
     }
 
     private void pause() {
-        pauseNanos = Math.min(LONGEST_PAUSE_NANOS, 2 * pauseNanos + FIRST_PAUSE_NANOS);
+        pauseNanos = Math.min(MAX_PAUSE_NANOS, 2 * pauseNanos + FIRST_PAUSE_NANOS);
         dialAt = network.nanos() + pauseNanos;
     }
 
@@ -120,7 +120,7 @@ final class Dialler {
         lostInARow = 0;
     }
 
-    private final class Attempt implements SecureChannel.Owner {
+    private final class Attempt implements SecureChannel.Listener {
         final Address address;
         final SecureChannel channel;
         final long deadline;
@@ -130,11 +130,11 @@ final class Dialler {
             this.address = address;
             this.addressCount = addressCount;
             // A slow path gets more time with each round that fails.
-            long patience = identity.contact().isReplicated()
-                    ? FIRST_PATIENCE_NANOS + 2 * pauseNanos
-                    : identity.timeout().toNanos();
-            this.deadline = network.nanos() + patience;
-            this.channel = new SecureChannel(identity, address, shard, ++attempts, ledger, this, network);
+            long timeout = context.contact().isReplicated()
+                    ? FIRST_TIMEOUT_NANOS + 2 * pauseNanos
+                    : context.timeout().toNanos();
+            this.deadline = network.nanos() + timeout;
+            this.channel = new SecureChannel(context, address, shard, ++attempts, tracker, this, network);
         }
 
         @Override
@@ -162,7 +162,7 @@ final class Dialler {
             hint = ending.elsewhere().orElse(null);
             lostInARow = ending.kind() == SecureChannel.Ending.Kind.LOST ? lostInARow + 1 : 0;
             caller.missed(
-                    ending, lostInARow >= addressCount || !identity.contact().isReplicated());
+                    ending, lostInARow >= addressCount || !context.contact().isReplicated());
         }
 
         @Override

@@ -1,7 +1,7 @@
 package io.tallystick.sql.value;
 
 /** The SQLSTATEs that the engine gives. */
-public enum State {
+public enum SqlState {
     PARAMETERS("07001"),
     NO_SUCH_INDEX("07009"),
     CANNOT_CONNECT("08001"),
@@ -37,7 +37,7 @@ public enum State {
 
     public final String code;
 
-    State(String code) {
+    SqlState(String code) {
         this.code = code;
     }
 

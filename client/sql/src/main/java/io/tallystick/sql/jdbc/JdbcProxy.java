@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import io.tallystick.sql.value.SqlFailure;
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Presents an object as one of JDBC's interfaces, which have some 600 methods. The object has the public methods that
  * the driver supports, and they may throw {@link SqlFailure}. Any other is answered by {@link #otherwise}.
  */
-abstract class Facade implements InvocationHandler {
+abstract class JdbcProxy implements InvocationHandler {
     private static final Set<String> ALSO_WHEN_CLOSED = Set.of("close", "abort", "isClosed", "isValid");
 
     /** These are meant to be called while another thread is in a statement. */
@@ -50,7 +50,7 @@ abstract class Facade implements InvocationHandler {
     /** All of a connection's objects share it. */
     final ReentrantLock lock;
 
-    Facade(ReentrantLock lock) {
+    JdbcProxy(ReentrantLock lock) {
         this.lock = lock;
     }
 
@@ -58,11 +58,11 @@ abstract class Facade implements InvocationHandler {
 
     /** A use of it after that fails with this. */
     SqlFailure closed() {
-        return State.CURSOR.failure("the statement or result is closed");
+        return SqlState.CURSOR.failure("the statement or result is closed");
     }
 
     final <T> T as(Class<T> type) {
-        return type.cast(Proxy.newProxyInstance(Facade.class.getClassLoader(), new Class<?>[] {type}, this));
+        return type.cast(Proxy.newProxyInstance(JdbcProxy.class.getClassLoader(), new Class<?>[] {type}, this));
     }
 
     @Nullable
@@ -138,12 +138,12 @@ abstract class Facade implements InvocationHandler {
     static SQLException translate(SqlFailure failure) {
         String message = failure.getMessage();
         String code = failure.state().code;
-        if (failure.state() == State.CANCELLED) {
+        if (failure.state() == SqlState.CANCELLED) {
             return new SQLTimeoutException(message, code, failure);
         }
         return switch (code.substring(0, 2)) {
             case "08" ->
-                failure.state() == State.UNAVAILABLE
+                failure.state() == SqlState.UNAVAILABLE
                         ? new SQLTransientConnectionException(message, code, failure)
                         : new SQLNonTransientConnectionException(message, code, failure);
             case "0A" -> new SQLFeatureNotSupportedException(message, code, failure);

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What one shard has told this client that is not final yet, and how far its history is known to be. */
-final class Ledger {
+final class FinalityTracker {
     /** Results that become final, or fail to, together. */
     static final class Promise {
         final CompletableFuture<Void> future = new CompletableFuture<>();
@@ -46,11 +46,11 @@ final class Ledger {
     private @Nullable Promise lastUnlogged;
     private long era;
     private String generationHash;
-    private volatile Seen highestFinal;
+    private volatile HistoryPosition highestFinal;
     private @Nullable TallystickException broken;
 
     /** {@code seen} is nothing, or is of the topology's generation or a later one. */
-    Ledger(int shard, Topology topology, Seen seen, KnownGenerations generations) {
+    FinalityTracker(int shard, Topology topology, HistoryPosition seen, KnownGenerations generations) {
         this.shard = shard;
         this.generations = generations;
         this.highestFinal = seen;
@@ -63,7 +63,7 @@ final class Ledger {
     }
 
     /** Thread-safe. */
-    Seen highestFinal() {
+    HistoryPosition highestFinal() {
         return highestFinal;
     }
 
@@ -140,8 +140,8 @@ final class Ledger {
         return true;
     }
 
-    private Seen at(long lsn) {
-        return new Seen(new Position(era, lsn), generationHash);
+    private HistoryPosition at(long lsn) {
+        return new HistoryPosition(new Position(era, lsn), generationHash);
     }
 
     /** Gives up on the promises, because the client has no way left to learn their fate. */

@@ -7,7 +7,8 @@ import java.util.Optional;
  *
  * @param dottedDates whether it has dates such as 28.12.2026, which mostly go with decimal commas
  */
-record Habits(Optional<NumberStyle> numbers, Optional<DateOrder> dates, boolean dottedDates, DecimalPoints points) {
+record FileConventions(
+        Optional<NumberStyle> numbers, Optional<DateOrder> dates, boolean dottedDates, DecimalPoints points) {
     /** How likely a file's format and delimiter make it that the point in 1.234 is a decimal point. */
     enum DecimalPoints {
         USUAL,

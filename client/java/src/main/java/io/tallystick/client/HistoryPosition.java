@@ -11,8 +11,8 @@ import java.util.HexFormat;
  *
  * @param generationHash the hash of the generation's topology in hex, or empty if a state file did not record it
  */
-record Seen(Position position, String generationHash) {
-    static final Seen NOTHING = new Seen(Position.NONE, "");
+record HistoryPosition(Position position, String generationHash) {
+    static final HistoryPosition NOTHING = new HistoryPosition(Position.NONE, "");
 
     int generation() {
         return Era.generation(position.era());
@@ -29,10 +29,10 @@ record Seen(Position position, String generationHash) {
     }
 
     /** The later of the two, or the other if they are level. If it has no hash, it takes that of its generation. */
-    Seen max(Seen other) {
-        Seen later = position.compareTo(other.position) > 0 ? this : other;
+    HistoryPosition max(HistoryPosition other) {
+        HistoryPosition later = position.compareTo(other.position) > 0 ? this : other;
         return later.generationHash.isEmpty() && generation() == other.generation()
-                ? new Seen(later.position, generationHash + other.generationHash)
+                ? new HistoryPosition(later.position, generationHash + other.generationHash)
                 : later;
     }
 }

@@ -9,18 +9,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The ways of reading a column that fit all its values so far, and the first value on which they disagree. */
-final class Readings<W> {
+final class CandidateFormats<W> {
     private final List<W> possible;
-    private @Nullable Sighting disputed;
-    private @Nullable Sighting misfit;
+    private @Nullable Sample disputed;
+    private @Nullable Sample misfit;
 
-    Readings(List<W> ways) {
+    CandidateFormats(List<W> ways) {
         this.possible = new ArrayList<>(ways);
     }
 
     /** Returns the value in one of the ways that are left, or null if none is. */
     @Nullable
-    Object see(Sighting seen, Function<W, @Nullable Object> reader) {
+    Object see(Sample seen, Function<W, @Nullable Object> reader) {
         Object first = null;
         for (Iterator<W> ways = possible.iterator(); ways.hasNext(); ) {
             Object value = reader.apply(ways.next());
@@ -43,7 +43,7 @@ final class Readings<W> {
     }
 
     /** The value that left no way. */
-    Optional<Sighting> misfit() {
+    Optional<Sample> misfit() {
         return Optional.ofNullable(misfit);
     }
 
@@ -53,7 +53,7 @@ final class Readings<W> {
     }
 
     /** If the ways that are left disagree, {@code settle} is given the first value on which they do. */
-    W choose(Function<Sighting, W> settle) {
+    W choose(Function<Sample, W> settle) {
         return possible.size() == 1 || disputed == null ? possible.get(0) : settle.apply(disputed);
     }
 }

@@ -1,6 +1,6 @@
 package io.tallystick.sql.files;
 
-import io.tallystick.sql.value.State;
+import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -11,12 +11,12 @@ import java.util.stream.IntStream;
  *
  * @param between the lines between the two that are not blank
  */
-record Rival(Line taken, List<Line> between, Header header) {
-    static Optional<Rival> of(Header taken) {
+record AlternativeHeader(Line taken, List<Line> between, Header header) {
+    static Optional<AlternativeHeader> of(Header taken) {
         List<Line> below = taken.below();
         return IntStream.range(0, below.size())
-                .mapToObj(i -> new Rival(taken.line(), below.subList(0, i), Header.at(below, i)))
-                .filter(Rival::headsTheRest)
+                .mapToObj(i -> new AlternativeHeader(taken.line(), below.subList(0, i), Header.at(below, i)))
+                .filter(AlternativeHeader::headsTheRest)
                 .findFirst();
     }
 
@@ -27,7 +27,7 @@ record Rival(Line taken, List<Line> between, Header header) {
         if (followsGap() || header.line().width() != taken.width() || followsValues()) {
             throw header.line()
                     .failure(
-                            State.BAD_ARGUMENT,
+                            SqlState.BAD_ARGUMENT,
                             "it looks like a header, as line " + taken.number() + " does; " + remedy
                                     + ", or --header-line " + taken.number() + " to import it as a row");
         }
@@ -40,9 +40,9 @@ record Rival(Line taken, List<Line> between, Header header) {
             return false;
         }
         List<Integer> named = header.namedColumns();
-        boolean dated = named.stream().anyMatch(i -> Look.common(header.below(), i) == Look.DATE);
+        boolean dated = named.stream().anyMatch(i -> FieldKind.common(header.below(), i) == FieldKind.DATE);
         return (named.size() > 1 || dated || followsGap())
-                && named.stream().anyMatch(i -> Look.common(between, i) != Look.common(header.below(), i));
+                && named.stream().anyMatch(i -> FieldKind.common(between, i) != FieldKind.common(header.below(), i));
     }
 
     private boolean followsGap() {
@@ -53,11 +53,12 @@ record Rival(Line taken, List<Line> between, Header header) {
     /** Whether what is above it has values, and a column there is filled with something else than it is below. */
     private boolean followsValues() {
         List<Line> above = between.isEmpty() ? List.of(taken) : between;
-        List<Look> looks = IntStream.range(0, taken.width())
-                .mapToObj(i -> Look.common(above, i))
+        List<FieldKind> kinds = IntStream.range(0, taken.width())
+                .mapToObj(i -> FieldKind.common(above, i))
                 .toList();
-        return looks.stream().anyMatch(Look::isValue)
-                && IntStream.range(0, looks.size())
-                        .anyMatch(i -> looks.get(i) != Look.NOTHING && looks.get(i) != Look.common(header.below(), i));
+        return kinds.stream().anyMatch(FieldKind::isValue)
+                && IntStream.range(0, kinds.size())
+                        .anyMatch(i -> kinds.get(i) != FieldKind.NOTHING
+                                && kinds.get(i) != FieldKind.common(header.below(), i));
     }
 }

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import javax.crypto.Cipher;
 import org.junit.jupiter.api.Test;
 
-class VeilTest {
+class ClientEncryptionTest {
     private static final byte[] KEY = bytes("key");
 
     private final DataKeys keys = DataKeys.generate(true, new SecureRandom());
-    private final Veil veil = new Veil(Path.of("absent"), keys);
+    private final ClientEncryption encryption = new ClientEncryption(Path.of("absent"), keys);
 
     private static byte[] bytes(String text) {
         return text.getBytes(UTF_8);
@@ -41,31 +41,35 @@ class VeilTest {
 
     @Test
     void valueIsBoundToItsKeyAndToEveryByteAfterTheMark() {
-        byte[] stored = veil.seal(KEY, bytes("value"));
-        assertThat(veil.open(KEY, stored)).isEqualTo(bytes("value"));
-        assertThatThrownBy(() -> veil.open(bytes("other"), stored)).isInstanceOf(Veil.UnreadableException.class);
+        byte[] stored = encryption.encode(KEY, bytes("value"));
+        assertThat(encryption.decode(KEY, stored)).isEqualTo(bytes("value"));
+        assertThatThrownBy(() -> encryption.decode(bytes("other"), stored))
+                .isInstanceOf(ClientEncryption.UnreadableException.class);
         for (int i = 7; i < stored.length; i++) {
             byte[] changed = stored.clone();
             changed[i] ^= 2;
-            assertThatThrownBy(() -> veil.open(KEY, changed)).isInstanceOf(Veil.UnreadableException.class);
+            assertThatThrownBy(() -> encryption.decode(KEY, changed))
+                    .isInstanceOf(ClientEncryption.UnreadableException.class);
         }
     }
 
     @Test
     void clientsThatStartAlikeShareNoNonce() {
         assertThat(IntStream.range(0, 200)
-                        .mapToObj(i -> Bytes.hex(
-                                Arrays.copyOfRange(new Veil(Path.of("absent"), keys).seal(KEY, KEY), 12, 36))))
+                        .mapToObj(i -> Bytes.hex(Arrays.copyOfRange(
+                                new ClientEncryption(Path.of("absent"), keys).encode(KEY, KEY), 12, 36))))
                 .doesNotHaveDuplicates();
     }
 
     @Test
     void plainValueThatLooksEncryptedComesBackAsItWas() {
-        byte[] lookalike = veil.seal(KEY, bytes("value"));
+        byte[] lookalike = encryption.encode(KEY, bytes("value"));
         for (int length = 0; length <= lookalike.length; length++) {
             byte[] value = Arrays.copyOf(lookalike, length);
-            assertThat(Veil.NONE.open(KEY, Veil.NONE.seal(KEY, value))).isEqualTo(value);
-            assertThat(veil.open(KEY, Veil.NONE.seal(KEY, value))).isEqualTo(value);
+            assertThat(ClientEncryption.NONE.decode(KEY, ClientEncryption.NONE.encode(KEY, value)))
+                    .isEqualTo(value);
+            assertThat(encryption.decode(KEY, ClientEncryption.NONE.encode(KEY, value)))
+                    .isEqualTo(value);
         }
     }
 
@@ -76,10 +80,10 @@ class VeilTest {
                         .distinct())
                 .hasSize(1);
         assertThat(tag("{alice}a")).isNotEqualTo(tag("{bob}a"));
-        assertThat(new String(veil.key(bytes("{}a")), UTF_8)).doesNotContain("{");
+        assertThat(new String(encryption.storedKey(bytes("{}a")), UTF_8)).doesNotContain("{");
     }
 
     private String tag(String key) {
-        return new String(veil.key(bytes(key)), UTF_8).replaceFirst("}.*", "");
+        return new String(encryption.storedKey(bytes(key)), UTF_8).replaceFirst("}.*", "");
     }
 }

@@ -7,4 +7,4 @@ import java.util.NavigableMap;
  *
  * @param next 0 if there are no more
  */
-public record Page(NavigableMap<String, byte[]> records, long next) {}
+public record ScanPage(NavigableMap<String, byte[]> records, long next) {}

@@ -23,14 +23,14 @@ import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 
 /** Qualifies those bare names of one SELECT that Calcite would resolve wrongly, or not at all. */
-final class Names {
+final class NameResolver {
     private static final Set<SqlKind> DIRECTIONS = Set.of(SqlKind.DESCENDING, SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST);
 
     private final SqlValidatorImpl validator;
     private final SqlSelect select;
     private final SelectScope columns;
 
-    Names(SqlValidatorImpl validator, SqlSelect select) {
+    NameResolver(SqlValidatorImpl validator, SqlSelect select) {
         this.validator = validator;
         this.select = select;
         this.columns = requireNonNull(validator.getRawSelectScope(select));

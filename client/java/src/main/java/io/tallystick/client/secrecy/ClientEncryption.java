@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * The tag also covers the header and the key as stored. The mark lets a client without a data key tell that it needs one.
  */
-public final class Veil {
+public final class ClientEncryption {
     /** A value cannot be turned back. The message says why, and what to do. */
     public static final class UnreadableException extends RuntimeException {
         UnreadableException(String message) {
@@ -39,7 +39,7 @@ public final class Veil {
         }
     }
 
-    public static final Veil NONE = new Veil();
+    public static final ClientEncryption NONE = new ClientEncryption();
 
     /** No text starts so, in any common encoding. */
     private static final byte[] MARK = {(byte) 0xf7, 0x1d, 'T', (byte) 0xc0, 'K', (byte) 0x8e, (byte) 0xdb};
@@ -81,14 +81,14 @@ public final class Veil {
 
     private volatile long refreshedAt = System.nanoTime();
 
-    private Veil() {
+    private ClientEncryption() {
         file = null;
         id = "";
         hiding = null;
     }
 
     /** {@code loaded} is what the file holds now. It is read again now and then, and for a key that it lacked. */
-    public Veil(Path file, DataKeys loaded) {
+    public ClientEncryption(Path file, DataKeys loaded) {
         byte[] secret = loaded.hiding();
         this.file = file;
         this.id = loaded.id();
@@ -105,7 +105,7 @@ public final class Veil {
     }
 
     /** Keys that share a {@code {tag}} still do. The result may be the argument itself. */
-    public byte[] key(byte[] key) {
+    public byte[] storedKey(byte[] key) {
         if (hiding == null) {
             return key;
         }
@@ -132,7 +132,7 @@ public final class Veil {
     }
 
     /** The result may be the argument itself. */
-    public byte[] seal(byte[] storedKey, byte[] value) {
+    public byte[] encode(byte[] storedKey, byte[] value) {
         if (!encrypts()) {
             return isMarked(value)
                     ? new Buffer().raw(MARK).u8(ESCAPED).raw(value).toArray()
@@ -155,7 +155,7 @@ public final class Veil {
     }
 
     /** Throws an {@link UnreadableException}. A value that is not encrypted is returned as it is: the verifier vouches that a client wrote it. */
-    public byte[] open(byte[] storedKey, byte[] stored) {
+    public byte[] decode(byte[] storedKey, byte[] stored) {
         if (!isMarked(stored) || stored.length == MARK.length) {
             return stored;
         }
@@ -182,7 +182,7 @@ public final class Veil {
         return !isEncrypted(stored) || Bytes.i32(stored, NUMBER_AT) != newest().number;
     }
 
-    /** Whether {@link #open} takes a stored value for ciphertext, and so checks its tag. */
+    /** Whether {@link #decode} takes a stored value for ciphertext, and so checks its tag. */
     public static boolean isEncrypted(byte[] stored) {
         return isMarked(stored) && stored.length >= HEADER_BYTES && stored[MARK.length] == ENCRYPTED;
     }

@@ -14,22 +14,22 @@ import java.util.concurrent.TimeUnit;
  * Runs tasks in order, as many to a transaction as will go: it loads what they read, runs them, and commits if none of
  * that has changed. If another gateway got there first, it runs them again.
  */
-final class Group {
-    private static final int MOST_TASKS = 4096;
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+final class CommandBatch {
+    private static final int MAX_TASKS = 4096;
+    private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final int CONFLICTS_BEFORE_PAUSING = 3;
-    private static final int LONGEST_PAUSE_MICROS = 5000;
+    private static final int MAX_PAUSE_MICROS = 5000;
 
     private final Store store;
     private final Watches watches;
     private final Runnable ended;
     private List<Task> left;
-    private int mostTasks = MOST_TASKS;
-    private int mostKeys = Integer.MAX_VALUE;
+    private int maxTasks = MAX_TASKS;
+    private int maxKeys = Integer.MAX_VALUE;
     private int conflicts;
     private long progressAt = System.nanoTime();
 
-    Group(Store store, Watches watches, List<Task> tasks, Runnable ended) {
+    CommandBatch(Store store, Watches watches, List<Task> tasks, Runnable ended) {
         this.store = store;
         this.watches = watches;
         this.left = tasks;
@@ -43,8 +43,8 @@ final class Group {
         }
         var keys = new HashSet<>(left.get(0).keys());
         int count = 1;
-        while (count < Math.min(left.size(), mostTasks)
-                && (keys.size() < mostKeys || keys.containsAll(left.get(count).keys()))) {
+        while (count < Math.min(left.size(), maxTasks)
+                && (keys.size() < maxKeys || keys.containsAll(left.get(count).keys()))) {
             keys.addAll(left.get(count++).keys());
         }
         List<Task> slice = left.subList(0, endOfCommand(count));
@@ -72,7 +72,7 @@ final class Group {
         if (end == 0) {
             do {
                 end++;
-            } while (end < Math.min(left.size(), mostTasks) && left.get(end).continues());
+            } while (end < Math.min(left.size(), maxTasks) && left.get(end).continues());
         }
         return end;
     }
@@ -101,25 +101,22 @@ final class Group {
         } else if (tasks == 1) {
             finish(List.of(Failures.reply(failure)));
         } else {
-            mostTasks = tasks > commandLength() ? Math.max(tasks / 2, commandLength()) : tasks / 2;
+            maxTasks = tasks > commandLength() ? Math.max(tasks / 2, commandLength()) : tasks / 2;
             next();
         }
     }
 
     private void conflicted(int tasks, int keys) {
-        if (System.nanoTime() - progressAt > PATIENCE_NANOS) {
+        if (System.nanoTime() - progressAt > TIMEOUT_NANOS) {
             finish(Collections.nCopies(
                     tasks, Reply.error("TRYAGAIN other gateways kept changing this key; nothing was done")));
         } else if (++conflicts < CONFLICTS_BEFORE_PAUSING) {
             next();
         } else {
             // Fewer keys are a smaller target. Fewer commands on the same key would only take longer.
-            mostKeys = keys / 2;
+            maxKeys = keys / 2;
             var unused = store.thread()
-                    .schedule(
-                            this::next,
-                            ThreadLocalRandom.current().nextInt(LONGEST_PAUSE_MICROS),
-                            TimeUnit.MICROSECONDS);
+                    .schedule(this::next, ThreadLocalRandom.current().nextInt(MAX_PAUSE_MICROS), TimeUnit.MICROSECONDS);
         }
     }
 
@@ -133,7 +130,7 @@ final class Group {
         }
         left = left.subList(replies.size(), left.size());
         boolean midCommand = !left.isEmpty() && left.get(0).continues();
-        mostTasks = midCommand ? mostTasks : Math.min(MOST_TASKS, Math.max(2 * mostTasks, commandLength()));
+        maxTasks = midCommand ? maxTasks : Math.min(MAX_TASKS, Math.max(2 * maxTasks, commandLength()));
         conflicts = 0;
         progressAt = System.nanoTime();
         next();

@@ -8,7 +8,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 
 /** Who the client is, whom it trusts, and how it behaves. */
-record Identity(
+record ClientContext(
         SigningKey key,
         byte[] instance,
         ClusterFile cluster,

@@ -11,26 +11,26 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.fun.SqlCase;
 
 /** The operands of a call that meet each other: the results of a CASE, or a value and each of a list. */
-final class Peers {
-    private Peers() {}
+final class Siblings {
+    private Siblings() {}
 
     static List<SqlNode> of(SqlCall call) {
-        var peers = new ArrayList<SqlNode>();
+        var siblings = new ArrayList<SqlNode>();
         if (call instanceof SqlCase choice) {
             choice.getThenOperands()
-                    .forEach(result -> peers.add(isNotNull(result) ? ((SqlCall) result).operand(0) : result));
-            peers.add(choice.getElseOperand());
+                    .forEach(result -> siblings.add(isNotNull(result) ? ((SqlCall) result).operand(0) : result));
+            siblings.add(choice.getElseOperand());
         } else {
             for (SqlNode operand : call.getOperandList()) {
                 if (operand instanceof SqlNodeList list) {
-                    peers.addAll(list);
+                    siblings.addAll(list);
                 } else {
-                    peers.add(operand);
+                    siblings.add(operand);
                 }
             }
         }
-        peers.removeIf(Objects::isNull);
-        return peers;
+        siblings.removeIf(Objects::isNull);
+        return siblings;
     }
 
     static void replace(SqlCall call, UnaryOperator<SqlNode> replacement) {

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the results that were passed on before they were final, so that WAIT can tell of any that never became so. */
-public final class Provisional {
+public final class ProvisionalResults {
     /** For each stretch between two cuts, how many of its results are undecided. */
     private final ArrayDeque<AtomicLong> earlier = new ArrayDeque<>();
 

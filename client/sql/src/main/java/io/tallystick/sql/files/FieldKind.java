@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** What a field looks like, before any column has a type. */
-enum Look {
+enum FieldKind {
     NOTHING,
     WORD,
     NUMBER,
@@ -15,7 +15,7 @@ enum Look {
     private static final Pattern MAIL_OR_WEB = Pattern.compile("[^@\\s]+@[^@\\s.]+\\.[^@\\s]+|https?://\\S+");
     private static final Pattern NO_VALUE = Pattern.compile("(?i)#?n/?a|null|nan|none|\\\\N");
 
-    static Look of(Line row, int column) {
+    static FieldKind of(Line row, int column) {
         String text = row.label(column);
         if (text.isEmpty() || Amount.isDash(text) || NO_VALUE.matcher(text).matches()) {
             return NOTHING;
@@ -34,10 +34,10 @@ enum Look {
     }
 
     /** The look of every value in the column, or WORD if they differ. */
-    static Look common(List<Line> rows, int column) {
+    static FieldKind common(List<Line> rows, int column) {
         return rows.stream()
                 .map(row -> of(row, column))
-                .filter(look -> look != NOTHING)
+                .filter(kind -> kind != NOTHING)
                 .reduce((a, b) -> a == b ? a : WORD)
                 .orElse(NOTHING);
     }
