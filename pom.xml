@@ -480,6 +480,11 @@
                     <class>io.tallystick.client.KnownGenerations</class>
                     <class>io.tallystick.client.SecureChannel*</class>
                     <class>io.tallystick.client.ShardClient</class>
+                    <class>io.tallystick.client.Call</class>
+                    <class>io.tallystick.client.CallInbox</class>
+                    <class>io.tallystick.client.CallFailures</class>
+                    <class>io.tallystick.client.SendWindow</class>
+                    <class>io.tallystick.client.ResultDelivery</class>
                     <class>io.tallystick.client.Result</class>
                     <class>io.tallystick.client.Router</class>
                     <class>io.tallystick.client.MergedScan*</class>

@@ -1,5 +1,8 @@
 package io.tallystick.client;
 
+import java.util.Queue;
+import java.util.function.Predicate;
+import java.util.function.Function;
 import io.tallystick.protocol.channel.Frame;
 import java.util.concurrent.CompletableFuture;
 
@@ -39,6 +42,17 @@ final class Call<T> {
     }
 
     void fail(Throwable failure) {
-        future.completeExceptionally(failure);
+        future.completeExceptionally(failure); }
+
+    /** Removes calls from the head of a queue while they have ended or are overdue, and fails the overdue ones. */
+    static void expire(Queue<Call<?>> calls, Predicate<Call<?>> isOverdue, Function<Call<?>, Throwable> failure) {
+        for (Call<?> call; (call = calls.peek()) != null; calls.remove()) {
+            if (!call.future.isDone()) {
+                if (!isOverdue.test(call)) {
+                    return;
+                }
+                call.fail(failure.apply(call));
+            }
+        }
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** What one shard has told this client that is not final yet, and how far its history is known to be. */
 final class FinalityTracker {
     /** Results that become final, or fail to, together. */
-    static final class Promise {
+    static final class Pending {
         final CompletableFuture<Void> future = new CompletableFuture<>();
         /** Completes after all that depends on {@link #future} has, such as the finality of a scan of several parts. */
         private final CompletableFuture<Void> settled = new CompletableFuture<>();
@@ -23,9 +23,9 @@ final class FinalityTracker {
         private long lsn;
 
         /** Whether a caller was given one of its results before it was final. */
-        boolean told;
+        boolean delivered;
 
-        private Promise(long epoch, boolean logged) {
+        private Pending(long epoch, boolean logged) {
             this.epoch = epoch;
             this.logged = logged;
         }
@@ -40,14 +40,14 @@ final class FinalityTracker {
     private final KnownGenerations generations;
 
     /** All from the incarnation of {@link #era}, in the order of their epochs. */
-    private final ArrayDeque<Promise> promises = new ArrayDeque<>();
+    private final ArrayDeque<Pending> queue = new ArrayDeque<>();
 
-    private @Nullable Promise lastLogged;
-    private @Nullable Promise lastUnlogged;
+    private @Nullable Pending lastLogged;
+    private @Nullable Pending lastUnlogged;
     private long era;
     private String generationHash;
     private volatile HistoryPosition highestFinal;
-    private @Nullable TallystickException broken;
+    private @Nullable TallystickException loss;
 
     /** {@code seen} is nothing, or is of the topology's generation or a later one. */
     FinalityTracker(int shard, Topology topology, HistoryPosition seen, KnownGenerations generations) {
@@ -67,43 +67,43 @@ final class FinalityTracker {
         return highestFinal;
     }
 
-    int size() {
-        return promises.size();
-    }
+    int size() { return queue.size(); }
+
+boolean isEmpty() { return queue.isEmpty(); }
 
     /**
      * Why something that a caller was told will never be final, or null. It is never cleared: with several threads on
      * one client, the first to verify would otherwise take the news meant for another.
      */
     @Nullable
-    TallystickException broken() {
-        return broken;
+    TallystickException loss() {
+        return loss;
     }
 
     /** Completes after every promise made so far has been kept or broken. */
-    CompletableFuture<Void> last() {
-        return promises.isEmpty() ? CompletableFuture.allOf() : promises.getLast().settled;
+    CompletableFuture<Void> allSettled() {
+        return queue.isEmpty() ? CompletableFuture.allOf() : queue.getLast().settled;
     }
 
-    Promise promise(long epoch, long lsn, boolean logged) {
-        Promise promise = logged ? lastLogged : lastUnlogged;
+    Pending add(long epoch, long lsn, boolean logged) {
+        Pending pending = logged ? lastLogged : lastUnlogged;
         // A crash can keep one record and lose the next, so logged results share a promise only within a record.
-        if (promise == null || promise.future.isDone() || promise.epoch != epoch || (logged && promise.lsn != lsn)) {
-            promise = new Promise(epoch, logged);
-            promises.add(promise);
+        if (pending == null || pending.future.isDone() || pending.epoch != epoch || (logged && pending.lsn != lsn)) {
+            pending = new Pending(epoch, logged);
+            queue.add(pending);
             if (logged) {
-                lastLogged = promise;
+                lastLogged = pending;
             } else {
-                lastUnlogged = promise;
+                lastUnlogged = pending;
             }
         }
-        promise.lsn = lsn;
-        return promise;
+        pending.lsn = lsn;
+        return pending;
     }
 
     void certified(long epoch) {
-        while (!promises.isEmpty() && promises.getFirst().epoch <= epoch) {
-            keep(promises.remove());
+        while (!queue.isEmpty() && queue.getFirst().epoch <= epoch) {
+            markFinal(queue.remove());
         }
     }
 
@@ -126,12 +126,12 @@ final class FinalityTracker {
             return false;
         }
         // A verifier opens no channel before all that it replayed is certified, so what its lineage holds is final.
-        while (newEra > era && !promises.isEmpty()) {
-            Promise promise = promises.remove();
-            if (promise.logged && at(promise.lsn).isIn(lineage)) {
-                keep(promise);
+        while (newEra > era && !queue.isEmpty()) {
+            Pending pending = queue.remove();
+            if (pending.logged && at(pending.lsn).isIn(lineage)) {
+                markFinal(pending);
             } else {
-                breakByRestart(promise);
+                loseByRestart(pending);
             }
         }
         era = newEra;
@@ -146,35 +146,35 @@ final class FinalityTracker {
 
     /** Gives up on the promises, because the client has no way left to learn their fate. */
     void abandon(TallystickException failure) {
-        if ((broken == null || failure instanceof IntegrityViolationException)
-                && promises.stream().anyMatch(promise -> promise.told)) {
-            broken = failure;
+        if ((loss == null || failure instanceof IntegrityViolationException)
+                && queue.stream().anyMatch(pending -> pending.delivered)) {
+            loss = failure;
         }
         failAll(failure);
     }
 
     void failAll(TallystickException failure) {
-        while (!promises.isEmpty()) {
-            promises.remove().fail(failure);
+        while (!queue.isEmpty()) {
+            queue.remove().fail(failure);
         }
     }
 
-    private void keep(Promise promise) {
-        highestFinal = highestFinal.max(at(promise.lsn));
-        promise.future.complete(null);
-        promise.settled.complete(null);
+    private void markFinal(Pending pending) {
+        highestFinal = highestFinal.max(at(pending.lsn));
+        pending.future.complete(null);
+        pending.settled.complete(null);
     }
 
-    private void breakByRestart(Promise promise) {
+    private void loseByRestart(Pending pending) {
         var failure = new UnconfirmedException(
                 "shard " + shard
-                        + (promise.logged
+                        + (pending.logged
                                 ? " restarted without a write that it had acknowledged; make the write again"
                                 : " restarted before a result that changed nothing was final; ask again"),
-                promise.logged);
-        if (promise.told && (broken == null || (promise.logged && broken instanceof UnconfirmedException))) {
-            broken = failure;
+                pending.logged);
+        if (pending.delivered && (loss == null || (pending.logged && loss instanceof UnconfirmedException))) {
+            loss = failure;
         }
-        promise.fail(failure);
+        pending.fail(failure);
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LeaderFinder {
     /** Hears how each attempt ends. */
-    interface Caller {
+    interface Listener {
         void reached(Address address, SecureChannel channel);
 
         /** {@code exhausted} says that no node of a cluster has answered at any address, or that the one node has not. */
@@ -39,7 +39,7 @@ final class LeaderFinder {
     private final int shard;
     private final FinalityTracker tracker;
     private final Network network;
-    private final Caller caller;
+    private final Listener listener;
     private final Map<Address, Long> skippedUntil = new HashMap<>();
 
     private @Nullable Attempt attempt;
@@ -51,12 +51,12 @@ final class LeaderFinder {
     private long dialAt;
     private long pauseNanos;
 
-    LeaderFinder(ClientContext context, int shard, FinalityTracker tracker, Network network, Caller caller) {
+    LeaderFinder(ClientContext context, int shard, FinalityTracker tracker, Network network, Listener listener) {
         this.context = context;
         this.shard = shard;
         this.tracker = tracker;
         this.network = network;
-        this.caller = caller;
+        this.listener = listener;
         this.next = shard;
         this.dialAt = network.nanos();
     }
@@ -143,7 +143,7 @@ final class LeaderFinder {
             pauseNanos = 0;
             untilPause = 0;
             lostInARow = 0;
-            caller.reached(address, channel);
+            listener.reached(address, channel);
         }
 
         @Override
@@ -161,7 +161,7 @@ final class LeaderFinder {
             fail();
             hint = ending.elsewhere().orElse(null);
             lostInARow = ending.kind() == SecureChannel.Ending.Kind.LOST ? lostInARow + 1 : 0;
-            caller.missed(
+            listener.missed(
                     ending, lostInARow >= addressCount || !context.contact().isReplicated());
         }
 
@@ -169,13 +169,13 @@ final class LeaderFinder {
         public void alarmed(long era, IntegrityViolationException violation) {
             fail();
             lostInARow = 0;
-            caller.alarmed(era, violation);
+            listener.alarmed(era, violation);
         }
 
         @Override
         public void violated(IntegrityViolationException violation) {
             fail();
-            caller.violated(violation);
+            listener.violated(violation);
         }
 
         private void fail() {

@@ -15,7 +15,7 @@ final class Reencryption {
     private final ClientEncryption encryption;
     private final EntryReader asStored;
     private final CompletableFuture<Result<Long>> future = new CompletableFuture<>();
-    private Result<Long> total = new Result<>(0L, CompletableFuture.allOf());
+    private Result<Long> total = Result.ofFinal(0L);
 
     private Reencryption(Router router, EntryReader entries) {
         this.router = router;

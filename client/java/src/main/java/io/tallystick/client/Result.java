@@ -20,7 +20,9 @@ public final class Result<T> {
                 CompletableFuture.allOf(parts.stream().map(Result::finality).toArray(CompletableFuture<?>[]::new)));
     }
 
-    public T value() {
+    static <T> Result<T> ofFinal(T value) { return new Result<>(value, CompletableFuture.allOf()); }
+
+public T value() {
         return value;
     }
 
