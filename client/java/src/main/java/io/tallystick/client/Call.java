@@ -1,10 +1,10 @@
 package io.tallystick.client;
 
-import java.util.Queue;
-import java.util.function.Predicate;
-import java.util.function.Function;
 import io.tallystick.protocol.channel.Frame;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A request on its way to a result. One with no request is a barrier: it waits for all that came before it. */
 final class Call<T> {
@@ -42,7 +42,8 @@ final class Call<T> {
     }
 
     void fail(Throwable failure) {
-        future.completeExceptionally(failure); }
+        future.completeExceptionally(failure);
+    }
 
     /** Removes calls from the head of a queue while they have ended or are overdue, and fails the overdue ones. */
     static void expire(Queue<Call<?>> calls, Predicate<Call<?>> isOverdue, Function<Call<?>, Throwable> failure) {

@@ -5,11 +5,6 @@ package io.tallystick.client;
  */
 public final class DataKeyException extends TallystickException {
     DataKeyException(String message) {
-        super(message);
-    }
-
-    @Override
-    TallystickException copy() {
-        return new DataKeyException(text());
+        super(message, DataKeyException::new);
     }
 }

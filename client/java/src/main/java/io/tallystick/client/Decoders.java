@@ -32,6 +32,11 @@ final class Decoders {
         byte @Nullable [] resumeKey;
     }
 
+    static final Decoder<Boolean> WROTE = (status, payload, position) -> status == Status.WRITTEN;
+    static final Decoder<Optional<Version>> VERSION_IF_WRITTEN =
+            (status, payload, position) -> written(status, payload);
+    static final Decoder<Part> COUNT = (status, payload, position) -> end(new Part(), payload.u8(), payload);
+
     private Decoders() {}
 
     /** Has the caller wait for finality if the value passes the test. */
@@ -82,7 +87,7 @@ final class Decoders {
         return Optional.of(payload.sized());
     }
 
-    static Optional<Version> written(Status status, Reader payload) {
+    private static Optional<Version> written(Status status, Reader payload) {
         return status == Status.WRITTEN ? Optional.of(Version.read(payload)) : Optional.empty();
     }
 
@@ -94,10 +99,6 @@ final class Decoders {
             part.entries.add(entries.read(key, key, payload));
         }
         return end(part, item, payload);
-    }
-
-    static Part count(Reader payload) {
-        return end(new Part(), payload.u8(), payload);
     }
 
     private static Part end(Part part, int item, Reader payload) {

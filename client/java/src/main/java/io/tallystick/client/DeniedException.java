@@ -3,11 +3,6 @@ package io.tallystick.client;
 /** The cluster file does not allow this client to do that. Nothing changed. */
 public final class DeniedException extends TallystickException {
     DeniedException(String message) {
-        super(message);
-    }
-
-    @Override
-    TallystickException copy() {
-        return new DeniedException(text());
+        super(message, DeniedException::new);
     }
 }

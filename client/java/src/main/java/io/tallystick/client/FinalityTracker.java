@@ -67,9 +67,13 @@ final class FinalityTracker {
         return highestFinal;
     }
 
-    int size() { return queue.size(); }
+    int size() {
+        return queue.size();
+    }
 
-boolean isEmpty() { return queue.isEmpty(); }
+    boolean isEmpty() {
+        return queue.isEmpty();
+    }
 
     /**
      * Why something that a caller was told will never be final, or null. It is never cleared: with several threads on

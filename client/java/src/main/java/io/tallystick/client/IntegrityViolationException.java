@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 public final class IntegrityViolationException extends TallystickException {
     private final int shard;
     private final String code;
-    private final String description;
     private final transient @Nullable Receipt statement;
 
     IntegrityViolationException(int shard, String code, String description, @Nullable Receipt statement) {
-        super("integrity violation on shard " + shard + ": " + description);
+        super(
+                "integrity violation on shard " + shard + ": " + description,
+                text -> new IntegrityViolationException(shard, code, description, statement));
         this.shard = shard;
         this.code = code;
-        this.description = description;
         this.statement = statement;
     }
 
@@ -33,10 +33,5 @@ public final class IntegrityViolationException extends TallystickException {
     /** The verifier's signed alarm, which can be shown to others. Empty if it was this client that caught the server. */
     public Optional<Receipt> statement() {
         return Optional.ofNullable(statement);
-    }
-
-    @Override
-    TallystickException copy() {
-        return new IntegrityViolationException(shard, code, description, statement);
     }
 }

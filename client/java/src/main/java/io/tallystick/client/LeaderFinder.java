@@ -1,5 +1,6 @@
 package io.tallystick.client;
 
+import io.tallystick.client.SecureChannel.Ending;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.cluster.Address;
 import java.util.HashMap;
@@ -20,7 +21,7 @@ final class LeaderFinder {
         void reached(Address address, SecureChannel channel);
 
         /** {@code exhausted} says that no node of a cluster has answered at any address, or that the one node has not. */
-        void missed(SecureChannel.Ending ending, boolean exhausted);
+        void missed(Ending ending, boolean exhausted);
 
         void alarmed(long era, IntegrityViolationException violation);
 
@@ -68,8 +69,7 @@ final class LeaderFinder {
             if (context.contact().isReplicated()) {
                 skippedUntil.put(attempt.address, now + SKIP_NANOS);
             }
-            attempt.ended(new SecureChannel.Ending(
-                    attempt.address + " did not answer", SecureChannel.Ending.Kind.TURNED_AWAY));
+            attempt.ended(new Ending(attempt.address + " did not answer", Ending.Kind.TURNED_AWAY));
         }
         if (attempt != null || now - dialAt < 0) {
             return;
@@ -100,7 +100,7 @@ final class LeaderFinder {
     }
 
     /** Notes that an open channel has ended. */
-    void lost(SecureChannel.Ending ending) {
+    void lost(Ending ending) {
         hint = ending.elsewhere().orElse(null);
         pause();
     }
@@ -157,10 +157,10 @@ final class LeaderFinder {
         }
 
         @Override
-        public void ended(SecureChannel.Ending ending) {
+        public void ended(Ending ending) {
             fail();
             hint = ending.elsewhere().orElse(null);
-            lostInARow = ending.kind() == SecureChannel.Ending.Kind.LOST ? lostInARow + 1 : 0;
+            lostInARow = ending.kind() == Ending.Kind.LOST ? lostInARow + 1 : 0;
             listener.missed(
                     ending, lostInARow >= addressCount || !context.contact().isReplicated());
         }

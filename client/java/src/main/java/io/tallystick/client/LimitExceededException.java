@@ -3,11 +3,6 @@ package io.tallystick.client;
 /** A key, value or transaction is too large. Nothing changed. */
 public final class LimitExceededException extends TallystickException {
     LimitExceededException(String message) {
-        super(message);
-    }
-
-    @Override
-    TallystickException copy() {
-        return new LimitExceededException(text());
+        super(message, LimitExceededException::new);
     }
 }

@@ -74,12 +74,7 @@ final class MergedScan {
             byte[] request = Op.SCAN.request(cursor.bound(), range.upper(), rows);
             calls.add(router.send(cursor.shard, request, false, decoder));
         }
-        var unused = Router.gather(calls)
-                .thenAccept(result -> take(empty, result))
-                .exceptionally(failure -> {
-                    future.completeExceptionally(Router.unwrap(failure));
-                    return null;
-                });
+        Router.forwardFailure(Router.gather(calls).thenAccept(result -> take(empty, result)), future);
     }
 
     private void take(List<Cursor> asked, Result<List<Decoders.Part>> answers) {

@@ -6,11 +6,6 @@ package io.tallystick.client;
  */
 public final class OutcomeUnknownException extends TallystickException {
     OutcomeUnknownException(String message) {
-        super(message);
-    }
-
-    @Override
-    TallystickException copy() {
-        return new OutcomeUnknownException(text());
+        super(message, OutcomeUnknownException::new);
     }
 }

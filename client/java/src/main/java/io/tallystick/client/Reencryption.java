@@ -3,7 +3,7 @@ package io.tallystick.client;
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.request.Op;
-import io.tallystick.protocol.request.Status;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -31,23 +31,19 @@ final class Reencryption {
     }
 
     private void next(Range range) {
-        var unused = MergedScan.start(router, range, KEYS_AT_ONCE, asStored)
-                .thenCompose(scan -> Router.gather(scan.value().entries().stream()
-                                .filter(entry -> encryption.isOutdated(entry.sharedKey(), entry.value()))
-                                .map(this::rewrite)
-                                .toList())
-                        .thenAccept(written -> {
-                            total = Result.of(
-                                    total.value()
-                                            + written.value().stream()
-                                                    .filter(Boolean::booleanValue)
-                                                    .count(),
-                                    List.of(total, scan, written));
-                            scan.value().rest().ifPresentOrElse(this::next, () -> future.complete(total));
-                        }))
-                .exceptionally(failure -> {
-                    future.completeExceptionally(Router.unwrap(failure));
-                    return null;
+        Router.forwardFailure(
+                MergedScan.start(router, range, KEYS_AT_ONCE, asStored).thenCompose(this::rewriteOutdated), future);
+    }
+
+    private CompletableFuture<Void> rewriteOutdated(Result<Scan> scan) {
+        return Router.gather(scan.value().entries().stream()
+                        .filter(entry -> encryption.isOutdated(entry.sharedKey(), entry.value()))
+                        .map(this::rewrite)
+                        .toList())
+                .thenAccept(written -> {
+                    long changed = Collections.frequency(written.value(), true);
+                    total = Result.of(total.value() + changed, List.of(total, scan, written));
+                    scan.value().rest().ifPresentOrElse(this::next, () -> future.complete(total));
                 });
     }
 
@@ -65,7 +61,6 @@ final class Reencryption {
         // show the true one, and crash before its lie was found.
         Buffer request = Op.IF_VALUE.write(new Buffer(), key, entry.value());
         Op.PUT.write(request, key, encryption.encode(key, encryption.decode(key, entry.value())));
-        return router.send(
-                router.shardOf(key), request.toArray(), true, (status, payload, position) -> status == Status.WRITTEN);
+        return router.send(router.shardOf(key), request.toArray(), true, Decoders.WROTE);
     }
 }

@@ -20,9 +20,11 @@ public final class Result<T> {
                 CompletableFuture.allOf(parts.stream().map(Result::finality).toArray(CompletableFuture<?>[]::new)));
     }
 
-    static <T> Result<T> ofFinal(T value) { return new Result<>(value, CompletableFuture.allOf()); }
+    static <T> Result<T> ofFinal(T value) {
+        return new Result<>(value, CompletableFuture.allOf());
+    }
 
-public T value() {
+    public T value() {
         return value;
     }
 

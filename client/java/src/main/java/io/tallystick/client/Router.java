@@ -135,6 +135,14 @@ final class Router {
         network.close();
     }
 
+    /** Fails {@code whole} if one of its steps fails. */
+    static void forwardFailure(CompletableFuture<?> step, CompletableFuture<?> whole) {
+        var unused = step.exceptionally(failure -> {
+            whole.completeExceptionally(unwrap(failure));
+            return null;
+        });
+    }
+
     static Throwable unwrap(Throwable failure) {
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }

@@ -3,6 +3,7 @@ package io.tallystick.client;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tallystick.client.SecureChannel.Ending;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.cluster.Address;
 import java.util.List;
@@ -181,19 +182,19 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
     }
 
     @Override
-    public void ended(SecureChannel.Ending ending) {
+    public void ended(Ending ending) {
         failures.trouble = ending.reason();
         finder.lost(ending);
         window.requeue(disconnect(), false);
     }
 
     @Override
-    public void missed(SecureChannel.Ending ending, boolean exhausted) {
+    public void missed(Ending ending, boolean exhausted) {
         if (channel != null) {
             return;
         }
         failures.trouble = ending.reason();
-        boolean denied = ending.kind() == SecureChannel.Ending.Kind.DENIED;
+        boolean denied = ending.kind() == Ending.Kind.DENIED;
         // A server that never answered is a mistake to report at once. One that did may be restarting.
         if (denied || (exhausted && !everOpened)) {
             finder.hangUp();
@@ -276,7 +277,7 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
         }
         if (channel != null && now - silentSince > context.timeout().toNanos()) {
             if (expectsAnswer()) {
-                ended(new SecureChannel.Ending(CallFailures.NO_ANSWER, SecureChannel.Ending.Kind.LOST));
+                ended(new Ending(CallFailures.NO_ANSWER, Ending.Kind.LOST));
             } else if (!tracker.isEmpty()) {
                 // No caller is waiting, so a dead connection would otherwise leave these results provisional for ever.
                 sendFrame(channel, true);

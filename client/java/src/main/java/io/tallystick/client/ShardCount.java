@@ -28,12 +28,7 @@ final class ShardCount {
 
     private void countFrom(byte[] key) {
         byte[] request = Op.COUNT.request(key, range.upper());
-        var unused = router.send(shard, request, false, (status, payload, position) -> Decoders.count(payload))
-                .thenAccept(this::take)
-                .exceptionally(failure -> {
-                    future.completeExceptionally(Router.unwrap(failure));
-                    return null;
-                });
+        Router.forwardFailure(router.send(shard, request, false, Decoders.COUNT).thenAccept(this::take), future);
     }
 
     private void take(Result<Decoders.Part> part) {

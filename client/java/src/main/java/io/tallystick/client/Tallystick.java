@@ -14,7 +14,6 @@ import io.tallystick.protocol.cluster.DataKeyName;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.request.Op;
-import io.tallystick.protocol.request.Status;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -110,11 +109,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Optional<Version>>> insertAsync(byte[] key, byte[] value) {
-        return onKey(
-                Op.INSERT,
-                (status, payload, position) -> Decoders.written(status, payload),
-                key,
-                Operands.value(value));
+        return onKey(Op.INSERT, Decoders.VERSION_IF_WRITTEN, key, Operands.value(value));
     }
 
     /** Sets the key only if it is present. Returns its new version, or empty if it was absent. */
@@ -123,11 +118,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Optional<Version>>> replaceAsync(byte[] key, byte[] value) {
-        return onKey(
-                Op.REPLACE,
-                (status, payload, position) -> Decoders.written(status, payload),
-                key,
-                Operands.value(value));
+        return onKey(Op.REPLACE, Decoders.VERSION_IF_WRITTEN, key, Operands.value(value));
     }
 
     /** Removes the key, and returns whether it was present. */
@@ -136,7 +127,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Boolean>> deleteAsync(byte[] key) {
-        return onKey(Op.DELETE, (status, payload, position) -> status == Status.WRITTEN, key);
+        return onKey(Op.DELETE, Decoders.WROTE, key);
     }
 
     /**
@@ -249,9 +240,7 @@ public final class Tallystick implements AutoCloseable {
         byte[] request = Op.UPDATE_CLUSTER.request(Operands.value(signedFile));
         try {
             Result<List<Boolean>> changed = await(
-                    true,
-                    () -> router().onEveryShard(shard -> router.send(
-                            shard, request, true, (status, payload, position) -> status == Status.WRITTEN)));
+                    true, () -> router().onEveryShard(shard -> router.send(shard, request, true, Decoders.WROTE)));
             return new Result<>(changed.value().contains(true), changed.finality());
         } catch (UnavailableException e) {
             throw new OutcomeUnknownException("the cluster file may be in force on some shards only: " + e.text());

@@ -3,11 +3,6 @@ package io.tallystick.client;
 /** A shard could not be reached in time. The call changed nothing, and may be made again. */
 public final class UnavailableException extends TallystickException {
     UnavailableException(String message) {
-        super(message);
-    }
-
-    @Override
-    TallystickException copy() {
-        return new UnavailableException(text());
+        super(message, UnavailableException::new);
     }
 }

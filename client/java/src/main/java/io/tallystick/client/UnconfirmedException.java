@@ -8,17 +8,12 @@ public final class UnconfirmedException extends TallystickException {
     private final boolean writeLost;
 
     UnconfirmedException(String message, boolean writeLost) {
-        super(message);
+        super(message, text -> new UnconfirmedException(text, writeLost));
         this.writeLost = writeLost;
     }
 
     /** Whether an acknowledged write is known not to be in the shard's history. It may safely be made again. */
     public boolean isWriteLost() {
         return writeLost;
-    }
-
-    @Override
-    TallystickException copy() {
-        return new UnconfirmedException(text(), writeLost);
     }
 }

@@ -54,8 +54,7 @@ final class ValueCompares {
 
     private CompletableFuture<Result<StoredValue>> read(Transaction.Step compare) {
         if (compare.op() != Op.IF_VALUE) {
-            return CompletableFuture.completedFuture(
-                    Result.ofFinal(new StoredValue(Optional.empty(), false, true)));
+            return CompletableFuture.completedFuture(Result.ofFinal(new StoredValue(Optional.empty(), false, true)));
         }
         byte[] key = encryption.storedKey(compare.operands()[0]);
         Decoders.Decoder<StoredValue> decoder = (status, payload, position) -> {

@@ -25,10 +25,6 @@ public final class Version {
     private final long sequence;
     private final @Nullable ProvisionalRead shown;
 
-    private Version(long era, long sequence) {
-        this(era, sequence, null);
-    }
-
     private Version(long era, long sequence, @Nullable ProvisionalRead shown) {
         this.era = era;
         this.sequence = sequence;
@@ -36,7 +32,7 @@ public final class Version {
     }
 
     static Version read(Reader in) {
-        return new Version(in.i64(), in.i64());
+        return new Version(in.i64(), in.i64(), null);
     }
 
     /** The inverse of {@link #toString}. */
@@ -46,7 +42,7 @@ public final class Version {
             throw new IllegalArgumentException("a version is three numbers, such as 1.4.2051");
         }
         return new Version(
-                Era.of(Integer.parseInt(parts[0]), Integer.parseUnsignedInt(parts[1])), Long.parseLong(parts[2]));
+                Era.of(Integer.parseInt(parts[0]), Integer.parseUnsignedInt(parts[1])), Long.parseLong(parts[2]), null);
     }
 
     /** This version, as it was shown for that key in an entry with that digest. */

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,18 +32,12 @@ class GatewayTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Front front;
 
     private Resp start(int shards, Front.Secrecy secrecy, Mode mode) throws IOException {
         front = new Front(directory, shards, secrecy);
         return front.connect(front.gateway(mode));
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        if (front != null) {
-            front.close();
-        }
     }
 
     private static List<String> command(String name, Stream<String> arguments) {
@@ -180,35 +174,16 @@ class GatewayTest {
                         "--tls-key",
                         key)
                 .awaitOutput("ready")) {
-            assertThat(Programs.succeed(
-                            directory,
-                            "redis-cli",
-                            "-p",
-                            port,
-                            "--tls",
-                            "--cacert",
-                            certificate,
-                            "-a",
-                            "sesam",
-                            "incr",
-                            "n"))
-                    .contains("WRONGPASS", "NOAUTH");
-            assertThat(Programs.succeed(
-                            directory,
-                            "redis-cli",
-                            "-p",
-                            port,
-                            "--tls",
-                            "--cacert",
-                            certificate,
-                            "-a",
-                            "sesame",
-                            "incr",
-                            "n"))
-                    .endsWith("\n1\n");
+            assertThat(incrOverTls(port, certificate, "sesam")).contains("WRONGPASS", "NOAUTH");
+            assertThat(incrOverTls(port, certificate, "sesame")).endsWith("\n1\n");
             assertThat(gateway.terminate()).isZero();
             assertThat(gateway.output().lines()).hasSize(1);
         }
+    }
+
+    private String incrOverTls(String port, String certificate, String password) throws Exception {
+        return Programs.succeed(
+                directory, "redis-cli", "-p", port, "--tls", "--cacert", certificate, "-a", password, "incr", "n");
     }
 
     @Test

@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,19 +34,14 @@ class StockClientsTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Front front;
+
     private int port;
 
     private void start(Front.Secrecy secrecy) throws IOException {
         front = new Front(directory, 1, secrecy);
         port = front.gateway(Mode.ONLINE);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        if (front != null) {
-            front.close();
-        }
     }
 
     @ParameterizedTest

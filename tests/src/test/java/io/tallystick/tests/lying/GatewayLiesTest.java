@@ -137,7 +137,7 @@ class GatewayLiesTest {
     @Test
     void sweeperKeepsTheNoteOfFieldsThatAreHidden() throws IOException {
         try (Tallystick checker = withLargeHash()) {
-            checker.delete(RecordKeys.bytes(RecordKeys.KEYS.key("large")));
+            checker.delete(RecordKeys.KEYS.keyBytes("large"));
             sweepWhileHiding("redis:f");
             assertThat(checker.count(Range.prefix("redis:h")).value()).isEqualTo(1);
         }
@@ -146,7 +146,7 @@ class GatewayLiesTest {
     @Test
     void sweeperIsNotLedToTheKeyOfAnotherProgram() throws IOException {
         try (Tallystick checker = withLargeHash()) {
-            checker.delete(RecordKeys.bytes(RecordKeys.KEYS.key("large")));
+            checker.delete(RecordKeys.KEYS.keyBytes("large"));
             checker.put("ledger/alice", "100");
             host.mislead("redis:f", "ledger/alice");
             Tallystick own = sweepAndCrash();
@@ -158,7 +158,7 @@ class GatewayLiesTest {
     @Test
     void sweeperWritesNothingOnTheWordOfAFalseScan() throws IOException {
         try (Tallystick checker = withLargeHash()) {
-            checker.delete(RecordKeys.bytes(RecordKeys.KEYS.key("large")));
+            checker.delete(RecordKeys.KEYS.keyBytes("large"));
             Entry last =
                     checker.scan(Range.prefix("redis:f"), 200).value().entries().get(199);
             Version before = checker.put("mark", "").value();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ObjectArrays;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
@@ -13,7 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,7 +30,9 @@ class FilesTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Front front;
+
     private Commands tally;
 
     @BeforeEach
@@ -38,17 +41,16 @@ class FilesTest {
         tally = front.tally;
     }
 
-    @AfterEach
-    void stop() throws IOException {
-        front.close();
-    }
-
     private String file(String name, String text, String charset) throws IOException {
         return Files.write(directory.resolve(name), text.getBytes(charset)).toString();
     }
 
     private String file(String text) throws IOException {
         return file("data.csv", text, "UTF-8");
+    }
+
+    private void importFails(int code, String message, String... arguments) {
+        tally.assertFails(code, message, ObjectArrays.concat("import", arguments));
     }
 
     private String rows(String table) {
@@ -88,34 +90,21 @@ class FilesTest {
     @Test
     void whatIsAmbiguousOrBadIsNamedAndNothingIsWritten() throws IOException {
         String dates = file("d,n\n03/04/2026,1\n05/06/2026,2\n");
-        tally.assertFails(
+        importFails(
                 2,
                 "line 2: 03/04/2026 in column d may have the day or the month first; give --date-order",
-                "import",
                 dates,
                 "--table",
                 "t");
         tally.succeed("import", dates, "--table", "t", "--date-order", "dmy");
         assertThat(rows("t")).contains("2026-04-03");
-        tally.assertFails(2, "--delimiter", "import", file("Artikel;Preis, EUR\nApfel;1,50\n"), "--table", "u");
-        tally.assertFails(
-                2,
-                "--encoding",
-                "import",
-                file("mixed.csv", "a,b\n\u00c3\u00a9,\u00e9\n", "ISO-8859-1"),
-                "--table",
-                "u");
-        tally.assertFails(2, "--decimal", "import", file("a;b\n1,234;x\n"), "--table", "u");
-        tally.assertFails(2, "line 3: it has 3 fields", "import", file("a,b\n1,2\n1,2,3\n4,5\n"), "--table", "u");
-        tally.assertFails(
-                2,
-                "line 3: column n is BIGINT",
-                "import",
-                file("d,n\n2026-01-01,3\n2026-01-01,four\n"),
-                "--table",
-                "t");
-        tally.assertFails(2, "would round", "import", file("d,n\n2026-01-01,3.5\n"), "--table", "t");
-        tally.assertFails(2, "line 2", "import", file("x.jsonl", "{\"a\":1}\n{\"a\":}\n", "UTF-8"), "--table", "u");
+        importFails(2, "--delimiter", file("Artikel;Preis, EUR\nApfel;1,50\n"), "--table", "u");
+        importFails(2, "--encoding", file("mixed.csv", "a,b\n\u00c3\u00a9,\u00e9\n", "ISO-8859-1"), "--table", "u");
+        importFails(2, "--decimal", file("a;b\n1,234;x\n"), "--table", "u");
+        importFails(2, "line 3: it has 3 fields", file("a,b\n1,2\n1,2,3\n4,5\n"), "--table", "u");
+        importFails(2, "line 3: column n is BIGINT", file("d,n\n2026-01-01,3\n2026-01-01,four\n"), "--table", "t");
+        importFails(2, "would round", file("d,n\n2026-01-01,3.5\n"), "--table", "t");
+        importFails(2, "line 2", file("x.jsonl", "{\"a\":1}\n{\"a\":}\n", "UTF-8"), "--table", "u");
         assertThat(tally.succeed("sql", "--format", "csv", "-e", "SHOW TABLES; SELECT COUNT(*) n FROM t"))
                 .isEqualTo("name,kind\nt,TABLE\nn\n2\n");
     }
@@ -124,8 +113,7 @@ class FilesTest {
     void duplicateIsNamedByLineAndTheMendedFileFinishes() throws IOException {
         String rows =
                 "k,v\n" + IntStream.range(0, 5000).mapToObj(i -> i + ",same\n").collect(joining());
-        tally.assertFails(
-                1, "line 5002: duplicate key", "import", file(rows + "7,same\n"), "--table", "t", "--key", "k");
+        importFails(1, "line 5002: duplicate key", file(rows + "7,same\n"), "--table", "t", "--key", "k");
         assertThat(tally.succeed("import", file(rows), "--table", "t"))
                 .isEqualTo("imported 1000 rows; 4000 were there already\n");
     }
@@ -192,17 +180,7 @@ class FilesTest {
         assertThat(tally.succeed("get", "user/2")).contains("\"full_name\":\"Roe, Jo\"", "\"amount\":-0.25");
         assertThat(tally.succeed("import", file(CLEAN), "--key", "id", "--prefix", "user/"))
                 .contains("2 were there already");
-        tally.assertFails(
-                1,
-                "line 2: duplicate key",
-                "import",
-                file(CLEAN),
-                "--key",
-                "id",
-                "--prefix",
-                "user/",
-                "--value",
-                "zip");
+        importFails(1, "line 2: duplicate key", file(CLEAN), "--key", "id", "--prefix", "user/", "--value", "zip");
     }
 
     @Test

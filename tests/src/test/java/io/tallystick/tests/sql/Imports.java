@@ -4,33 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.tests.support.Commands;
-import io.tallystick.tests.support.Front;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Tests that import small files, each into a table of its own. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class Imports {
-    Front front;
-    private Path directory;
+abstract class Imports extends OneNode {
     private int tables;
-
-    @BeforeAll
-    void start(@TempDir Path temporary) throws IOException {
-        directory = temporary;
-        front = new Front(directory, 1, Front.Secrecy.PLAIN);
-    }
-
-    @AfterAll
-    void stop() throws IOException {
-        front.close();
-    }
 
     /** An import that has run. */
     record Import(Commands tally, String table, Commands.Ran ran) {

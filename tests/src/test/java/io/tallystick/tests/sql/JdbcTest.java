@@ -3,11 +3,11 @@ package io.tallystick.tests.sql;
 import static io.tallystick.tests.sql.Answers.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.JavaProcess;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -37,7 +37,9 @@ class JdbcTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Front front;
+
     private Sql sql;
 
     @BeforeEach
@@ -51,11 +53,6 @@ class JdbcTest {
 
     Front.Secrecy secrecy() {
         return Front.Secrecy.PLAIN;
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        front.close();
     }
 
     private void fill(int rows) throws SQLException {
@@ -246,8 +243,8 @@ class JdbcTest {
     void indexIsBuiltWhileItsTableIsWritten() throws Exception {
         fill(8000);
         Sql writer = front.sql();
-        var building = CompletableFuture.runAsync(() -> org.junit.jupiter.api.Assertions.assertDoesNotThrow(
-                () -> sql.script("CREATE UNIQUE INDEX by_pad ON big (pad)")));
+        var building = CompletableFuture.runAsync(
+                () -> assertDoesNotThrow(() -> sql.script("CREATE UNIQUE INDEX by_pad ON big (pad)")));
         for (int n = 0; !building.isDone(); n++) {
             writer.update("UPDATE big SET pad = ? WHERE n = ?", "y" + n, n * 997 % 8000);
         }
@@ -264,7 +261,7 @@ class JdbcTest {
         try (var pool = new com.zaxxer.hikari.HikariDataSource(config)) {
             IntStream.range(0, 40)
                     .parallel()
-                    .forEach(i -> org.junit.jupiter.api.Assertions.assertDoesNotThrow(() -> {
+                    .forEach(i -> assertDoesNotThrow(() -> {
                         try (Connection connection = pool.getConnection()) {
                             // The pool rolls back those that are left open.
                             connection.setAutoCommit(i % 2 == 0);

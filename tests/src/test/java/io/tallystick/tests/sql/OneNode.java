@@ -9,7 +9,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInstance;
@@ -18,13 +18,17 @@ import org.junit.jupiter.api.io.TempDir;
 /** Tests that share a node, each with an empty database of its own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class OneNode {
+    @AutoClose
     Front front;
+
+    Path directory;
     Sql sql;
     String database;
     private int tests;
 
     @BeforeAll
-    void startNode(@TempDir Path directory) throws IOException {
+    void startNode(@TempDir Path temporary) throws IOException {
+        directory = temporary;
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
     }
 
@@ -43,10 +47,5 @@ abstract class OneNode {
 
     private static String printed(Object value) {
         return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
-    }
-
-    @AfterAll
-    void stopNode() throws IOException {
-        front.close();
     }
 }

@@ -171,19 +171,15 @@ class SameAsH2Test {
             List<String> got =
                     Answers.comparable(ours.query(query)).stream().sorted(order).toList();
             if (!got.equals(wanted)) {
-                failures.add(query + " gave "
-                        + got.stream()
-                                .filter(row -> !wanted.contains(row))
-                                .limit(2)
-                                .toList() + " and not "
-                        + wanted.stream()
-                                .filter(row -> !got.contains(row))
-                                .limit(2)
-                                .toList());
+                failures.add(query + " gave " + someOf(got, wanted) + " and not " + someOf(wanted, got));
             }
         } catch (SQLException e) {
             failures.add(query + ": " + e.getMessage());
         }
+    }
+
+    private static List<String> someOf(List<String> rows, List<String> except) {
+        return rows.stream().filter(row -> !except.contains(row)).limit(2).toList();
     }
 
     private static void assertNone(List<String> failures) {

@@ -13,6 +13,7 @@ import io.tallystick.redis.wire.Request;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,32 +30,22 @@ final class HashCommands {
                         "hstrlen",
                         3,
                         (db, request) -> Reply.number(requireNonNullElse(field(db, request), new byte[0]).length)),
-                reading(
-                        "hlen",
-                        2,
-                        (db, request) -> Reply.number(hash(db, request).size())),
+                readingHash("hlen", hash -> Reply.number(hash.size())),
                 reading("hmget", -3, (db, request) -> {
                     Hash hash = hash(db, request).need(request.texts(2, 1));
                     return Reply.array(request.texts(2, 1).stream()
                             .map(field -> Reply.bulk(hash.get(field)))
                             .toList());
                 }),
-                reading(
-                        "hgetall",
-                        2,
-                        (db, request) -> Reply.map(pairs(hash(db, request).all(), field -> true))),
-                reading(
+                readingHash("hgetall", hash -> Reply.map(pairs(hash.all(), field -> true))),
+                readingHash(
                         "hkeys",
-                        2,
-                        (db, request) -> Reply.array(hash(db, request).all().keySet().stream()
-                                .map(Reply::bulk)
-                                .toList())),
-                reading(
+                        hash -> Reply.array(
+                                hash.all().keySet().stream().map(Reply::bulk).toList())),
+                readingHash(
                         "hvals",
-                        2,
-                        (db, request) -> Reply.array(hash(db, request).all().values().stream()
-                                .map(Reply::bulk)
-                                .toList())),
+                        hash -> Reply.array(
+                                hash.all().values().stream().map(Reply::bulk).toList())),
                 reading("hscan", -3, HashCommands::scan),
                 writing("hset", -4, (db, request) -> Reply.number(set(db, request))),
                 writing("hmset", -4, (db, request) -> {
@@ -65,6 +56,11 @@ final class HashCommands {
                 writing("hdel", -3, HashCommands::delete),
                 writing("hincrby", 4, HashCommands::add),
                 writing("hincrbyfloat", 4, HashCommands::addFloat));
+    }
+
+    /** A command whose only argument is the hash's key. */
+    private static Command readingHash(String name, Function<Hash, Reply> body) {
+        return reading(name, 2, (db, request) -> body.apply(hash(db, request)));
     }
 
     private static Hash hash(Database db, Request request) {

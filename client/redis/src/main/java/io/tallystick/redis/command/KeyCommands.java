@@ -7,6 +7,7 @@ import io.tallystick.redis.wire.Reply;
 import io.tallystick.redis.wire.Request;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** Commands on keys of any type. */
 final class KeyCommands {
@@ -24,17 +25,15 @@ final class KeyCommands {
                     Value value = db.get(request.text(1));
                     return Reply.status(value == null ? "none" : value.kind().type);
                 }),
-                new Command("rename", 3, true, 2, 1, new Command.Atomic((db, request) -> {
+                renaming("rename", (db, request) -> {
                     rename(db, request, true);
                     return Reply.OK;
-                })),
-                new Command(
-                        "renamenx",
-                        3,
-                        true,
-                        2,
-                        1,
-                        new Command.Atomic((db, request) -> Reply.flag(rename(db, request, false)))));
+                }),
+                renaming("renamenx", (db, request) -> Reply.flag(rename(db, request, false))));
+    }
+
+    private static Command renaming(String name, BiFunction<Database, Request, Reply> body) {
+        return new Command(name, 3, true, 2, 1, new Command.Atomic(body));
     }
 
     private static Reply count(List<Reply> flags) {

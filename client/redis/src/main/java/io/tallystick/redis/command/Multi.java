@@ -47,13 +47,7 @@ public final class Multi {
                     return Reply.OK;
                 }),
                 Command.keyless("exec", 1, new Command.Exec()),
-                new Command(
-                        "watch",
-                        -2,
-                        false,
-                        -1,
-                        1,
-                        new Command.Alone((client, request) -> client.multi.watch(client.store(), request))),
+                new Command("watch", -2, false, -1, 1, new Command.Alone(Multi::watch)),
                 Command.local("unwatch", 1, (client, request) -> {
                     client.multi.take().end();
                     return Reply.OK;
@@ -187,10 +181,11 @@ public final class Multi {
         return taken;
     }
 
-    private CompletableFuture<Reply> watch(Store store, Request request) {
-        Watches.Watch current = watch;
+    private static CompletableFuture<Reply> watch(Client client, Request request) {
+        Store store = client.store();
+        Watches.Watch current = client.multi.watch;
         if (current.keys().isEmpty()) {
-            lossesAtWatch = store.provisional().losses();
+            client.multi.lossesAtWatch = store.provisional().losses();
         }
         return CompletableFuture.allOf(request.texts(1, 1).stream()
                         .map(key -> store.get(key).thenAccept(entry -> current.add(key, entry, store.now())))

@@ -1,5 +1,6 @@
 package io.tallystick.redis.command;
 
+import static java.util.Map.entry;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.joining;
 
@@ -26,25 +27,16 @@ final class ServerCommands {
     /** The release whose commands these follow. Clients choose their features by it. */
     static final String REDIS_VERSION = "7.0.0";
 
-    private static final Map<String, String> SETTINGS = Map.of(
-            "save",
-            "",
-            "appendonly",
-            "yes",
-            "appendfsync",
-            "always",
-            "databases",
-            "1",
-            "maxmemory",
-            "0",
-            "maxmemory-policy",
-            "noeviction",
-            "timeout",
-            "0",
-            "notify-keyspace-events",
-            "",
-            "proto-max-bulk-len",
-            Integer.toString(Request.ARGUMENT_BYTES));
+    private static final Map<String, String> SETTINGS = Map.ofEntries(
+            entry("save", ""),
+            entry("appendonly", "yes"),
+            entry("appendfsync", "always"),
+            entry("databases", "1"),
+            entry("maxmemory", "0"),
+            entry("maxmemory-policy", "noeviction"),
+            entry("timeout", "0"),
+            entry("notify-keyspace-events", ""),
+            entry("proto-max-bulk-len", Integer.toString(Request.ARGUMENT_BYTES)));
 
     private ServerCommands() {}
 

@@ -43,6 +43,10 @@ public final class RecordKeys {
             return at(tagged ? (long) tag(name) << Integer.SIZE | crc(name) : crc(name)) + name;
         }
 
+        public byte[] keyBytes(String name) {
+            return bytes(key(name));
+        }
+
         public String name(String key) {
             return key.substring(Math.min(key.length(), nameAt()));
         }

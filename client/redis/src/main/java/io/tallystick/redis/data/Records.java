@@ -159,13 +159,9 @@ final class Records {
             return completedFuture(true);
         }
         var transaction = new Transaction();
-        loaded.forEach((key, entry) -> {
-            if (entry.isEmpty()) {
-                transaction.ifAbsent(RecordKeys.bytes(key));
-                return;
-            }
-            transaction.ifVersion(entry.get().key(), entry.get().version());
-        });
+        loaded.forEach((key, entry) -> entry.ifPresentOrElse(
+                found -> transaction.ifVersion(found.key(), found.version()),
+                () -> transaction.ifAbsent(RecordKeys.bytes(key))));
         written.forEach((key, value) -> value.ifPresentOrElse(
                 bytes -> transaction.put(RecordKeys.bytes(key), bytes),
                 () -> transaction.delete(RecordKeys.bytes(key))));

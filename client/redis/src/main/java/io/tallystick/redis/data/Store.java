@@ -54,25 +54,23 @@ public final class Store {
     }
 
     public int shardOf(String key) {
-        return client.shardOf(RecordKeys.bytes(RecordKeys.KEYS.key(key)));
+        return client.shardOf(RecordKeys.KEYS.keyBytes(key));
     }
 
     public CompletableFuture<Optional<Entry>> get(String key) {
-        return onThread(client.getAsync(RecordKeys.bytes(RecordKeys.KEYS.key(key))));
+        return onThread(client.getAsync(RecordKeys.KEYS.keyBytes(key)));
     }
 
     /** Sets a key that does not expire, without looking at it. The sweeper clears up after whatever it held. */
     public CompletableFuture<Version> set(String key, byte[] string) {
         return onThread(client.putAsync(
-                RecordKeys.bytes(RecordKeys.KEYS.key(key)),
-                Value.string(string, Value.NEVER).encode()));
+                RecordKeys.KEYS.keyBytes(key), Value.string(string, Value.NEVER).encode()));
     }
 
     /** The same, for removing one. */
     public CompletableFuture<Outcome> remove(String key) {
-        return commit(new Transaction()
-                .delete(RecordKeys.bytes(RecordKeys.KEYS.key(key)))
-                .delete(RecordKeys.bytes(RecordKeys.EXPIRIES.key(key))));
+        return commit(
+                new Transaction().delete(RecordKeys.KEYS.keyBytes(key)).delete(RecordKeys.EXPIRIES.keyBytes(key)));
     }
 
     public CompletableFuture<Long> countKeys() {

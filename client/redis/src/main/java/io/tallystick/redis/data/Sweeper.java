@@ -95,7 +95,7 @@ public final class Sweeper implements Runnable {
     }
 
     private CompletableFuture<Result<Outcome>> expire(Entry note, long now) {
-        byte[] key = RecordKeys.bytes(RecordKeys.KEYS.key(RecordKeys.EXPIRIES.name(RecordKeys.text(note.key()))));
+        byte[] key = RecordKeys.KEYS.keyBytes(RecordKeys.EXPIRIES.name(RecordKeys.text(note.key())));
         return client.getAsync(key).thenCompose(found -> {
             Transaction removal = ifStill(note, key, found.value()).delete(note.key());
             if (found.value()
@@ -109,7 +109,7 @@ public final class Sweeper implements Runnable {
 
     private void dropIfOrphaned(Entry note) {
         String id = RecordKeys.text(note.key()).substring(RecordKeys.OWNERS.length());
-        byte[] key = RecordKeys.bytes(RecordKeys.KEYS.key(RecordKeys.text(note.value())));
+        byte[] key = RecordKeys.KEYS.keyBytes(RecordKeys.text(note.value()));
         Optional<Entry> owner = client.get(key).value();
         if (owner.map(entry -> Value.decode(entry.value()))
                 .filter(value ->

@@ -47,18 +47,14 @@ public record Table(String name, List<Column> columns, Index primary, List<Index
     }
 
     public Table with(Index index) {
-        return new Table(
-                name,
-                columns,
-                primary,
-                Stream.concat(without(index).indexes.stream(), Stream.of(index)).toList());
+        return withIndexes(Stream.concat(without(index).indexes.stream(), Stream.of(index)));
     }
 
     public Table without(Index index) {
-        return new Table(
-                name,
-                columns,
-                primary,
-                indexes.stream().filter(other -> other.id() != index.id()).toList());
+        return withIndexes(indexes.stream().filter(other -> other.id() != index.id()));
+    }
+
+    private Table withIndexes(Stream<Index> others) {
+        return new Table(name, columns, primary, others.toList());
     }
 }

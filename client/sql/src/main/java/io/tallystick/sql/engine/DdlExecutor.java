@@ -8,7 +8,6 @@ import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.catalog.View;
 import io.tallystick.sql.plan.Frontend;
-import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.storage.KeyRange;
 import io.tallystick.sql.storage.RangeReader;
 import io.tallystick.sql.storage.RowCodec;
@@ -62,7 +61,7 @@ public final class DdlExecutor {
             });
         }
         if (definition instanceof Definition.Drop) {
-            collect();
+            SchemaChange.collect(database.storage, database.schema().layout());
         }
     }
 
@@ -72,10 +71,6 @@ public final class DdlExecutor {
             return txn;
         });
         database.refresh();
-    }
-
-    private void collect() {
-        SchemaChange.collect(database.storage, new KeyLayout(database.settings.database()));
     }
 
     private static void requireName(String name) {

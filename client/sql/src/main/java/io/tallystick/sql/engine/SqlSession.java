@@ -6,7 +6,6 @@ import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.exec.Run;
 import io.tallystick.sql.plan.Compiled;
-import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.storage.Schema;
 import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.storage.TableWriter;
@@ -61,7 +60,7 @@ public final class SqlSession implements AutoCloseable {
 
     /** Throws unless the store answers. */
     public void ping() {
-        Schema.load(database.storage, new KeyLayout(database.settings.database()), database.schema());
+        Schema.load(database.storage, database.schema().layout(), database.schema());
     }
 
     public boolean isAutoCommit() {
@@ -207,12 +206,9 @@ public final class SqlSession implements AutoCloseable {
             SqlTransaction txn = join();
             Answer answer = inTransaction(txn, () -> run(txn, statement, parameters, checkCancelled, keys));
             keys.keep();
-            return new Answer(
-                    answer.fields(),
-                    () -> inTransaction(
-                                    txn, () -> Optional.ofNullable(answer.rows().next()))
-                            .orElse(null),
-                    answer.count());
+            Supplier<Optional<Row>> next =
+                    () -> Optional.ofNullable(answer.rows().next());
+            return new Answer(answer.fields(), () -> inTransaction(txn, next).orElse(null), answer.count());
         }
         boolean live = database.settings.liveScans() && isQuery(statement);
         return database.retrying(live, txn -> {

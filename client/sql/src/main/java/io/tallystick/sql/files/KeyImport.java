@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tallystick.client.Tallystick;
+import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlState;
@@ -25,8 +26,6 @@ import java.util.stream.Stream;
 public final class KeyImport {
     private static final int ROWS_AT_ONCE = 1000;
     private static final int BYTES_AT_ONCE = 8 << 20;
-    private static final int KEY_BYTES = 4096;
-    private static final int VALUE_BYTES = 1 << 20;
 
     private record Pair(Line line, byte[] key, byte[] value) {}
 
@@ -75,7 +74,7 @@ public final class KeyImport {
                     value.map(column -> Objects.toString(row.get(column), ""))
                             .orElseGet(() -> Export.json(fields, row))
                             .getBytes(UTF_8));
-            if (name.isEmpty() || pair.key.length > KEY_BYTES || pair.value.length > VALUE_BYTES) {
+            if (name.isEmpty() || pair.key.length > KeyLayout.KEY_BYTES || pair.value.length > KeyLayout.VALUE_BYTES) {
                 throw line.failure(
                         SqlState.BAD_ARGUMENT, "a key takes 1 byte to 4 KiB, and a value at most 1 MiB; mend it");
             }

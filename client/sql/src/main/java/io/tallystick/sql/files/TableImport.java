@@ -37,7 +37,6 @@ import java.util.stream.IntStream;
 public final class TableImport {
     private static final int BATCH_WRITES = 4000;
     private static final int BATCH_BYTES = 4 << 20;
-    private static final int ROW_BYTES = 1 << 20;
     private static final int KEY_OVERHEAD_BYTES = 96;
 
     private record Pending(Line line, Row row) {}
@@ -99,7 +98,7 @@ public final class TableImport {
         };
         file.forEach(line -> {
             Row row = convert.apply(line);
-            if (RowCodec.encode(draft, row).length > ROW_BYTES
+            if (RowCodec.encode(draft, row).length > KeyLayout.VALUE_BYTES
                     || draft.allIndexes().stream()
                             .anyMatch(index -> KeyCodec.encode(draft, index, row).length
                                     > KeyLayout.KEY_BYTES - KEY_OVERHEAD_BYTES)) {
@@ -149,17 +148,17 @@ public final class TableImport {
             batch.add(new Pending(line, row));
             batchBytes += row.bytes() * (1 + table.indexes().size());
             if (batch.size() * (1 + table.indexes().size()) >= BATCH_WRITES || batchBytes >= BATCH_BYTES) {
-                flush(table, places, fileId, batch);
+                flush(table, places, fileId);
             }
         });
-        flush(table, places, fileId, batch);
+        flush(table, places, fileId);
     }
 
-    private void flush(Table table, List<Integer> places, long fileId, List<Pending> rows) {
+    private void flush(Table table, List<Integer> places, long fileId) {
         var fresh = new ArrayList<Pending>();
         try {
             Object version = database.transact(txn -> {
-                        write(txn, table, places, fileId, rows, fresh);
+                        write(txn, table, places, fileId, fresh);
                         return txn;
                     })
                     .version();
@@ -172,32 +171,26 @@ public final class TableImport {
                             e.getMessage() + ". " + done.added() + " rows were added before it; "
                                     + (table.hasKey() ? "" : "delete them, ") + "mend the line and run this again");
         } catch (SqlFailure e) {
-            throw e.state() == SqlState.LIMIT && !rows.isEmpty()
+            throw e.state() == SqlState.LIMIT && !batch.isEmpty()
                     ? e.state()
-                            .failure("lines " + rows.get(0).line.number() + " to "
-                                    + rows.get(rows.size() - 1).line.number() + ": " + e.getMessage())
+                            .failure("lines " + batch.get(0).line.number() + " to "
+                                    + batch.get(batch.size() - 1).line.number() + ": " + e.getMessage())
                     : e;
         }
         done = new Progress(
-                done.added() + fresh.size(), done.alreadyThere() + rows.size() - fresh.size(), done.total());
-        rows.clear();
+                done.added() + fresh.size(), done.alreadyThere() + batch.size() - fresh.size(), done.total());
+        batch.clear();
         batchBytes = 0;
         progress.accept(done);
     }
 
-    private void write(
-            SqlTransaction txn,
-            Table planned,
-            List<Integer> places,
-            long fileId,
-            List<Pending> rows,
-            List<Pending> fresh) {
+    private void write(SqlTransaction txn, Table planned, List<Integer> places, long fileId, List<Pending> fresh) {
         Table table = txn.catalog().table(planned.name());
         if (table.id() != planned.id() || !table.columns().equals(planned.columns())) {
             throw SqlState.TRANSACTION.failure(
                     "table " + table.name() + " was changed during the import; run this again");
         }
-        List<byte[]> ids = rows.stream()
+        List<byte[]> ids = batch.stream()
                 .map(pending -> table.hasKey()
                         ? KeyCodec.encode(table, table.primary(), pending.row)
                         : ByteBuffer.allocate(2 * Long.BYTES)
@@ -214,17 +207,17 @@ public final class TableImport {
         RowCodec codec = RowCodec.whole(table);
         var writer = new TableWriter(txn, table);
         fresh.clear();
-        for (int i = 0; i < rows.size(); i++) {
+        for (int i = 0; i < batch.size(); i++) {
             byte[] there = stored.get(i).value();
             boolean fromEarlierRun = there != null
                     && !commits.contains(stored.get(i).version())
                     && (!table.hasKey()
                             || codec.decode(there)
                                     .pick(places)
-                                    .equals(rows.get(i).row.pick(places)));
+                                    .equals(batch.get(i).row.pick(places)));
             if (!fromEarlierRun) {
-                fresh.add(rows.get(i));
-                writer.add(rows.get(i).row, ids.get(i));
+                fresh.add(batch.get(i));
+                writer.add(batch.get(i).row, ids.get(i));
             }
         }
         writer.finish();

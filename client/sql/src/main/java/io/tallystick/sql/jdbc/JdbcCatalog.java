@@ -1,5 +1,8 @@
 package io.tallystick.sql.jdbc;
 
+import static java.sql.DatabaseMetaData.columnNoNulls;
+import static java.sql.DatabaseMetaData.columnNullable;
+
 import io.tallystick.sql.catalog.Catalog;
 import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
@@ -15,9 +18,11 @@ import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiFunction;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +52,8 @@ final class JdbcCatalog extends JdbcProxy {
         return switch (method.getName()) {
             case "getConnection" -> connection.self;
             case "getURL" -> connection.url;
-            case "getTableTypes" -> result("getTableTypes", Stream.of(row("TABLE"), row("VIEW")));
+            case "getTableTypes" ->
+                result("getTableTypes", Stream.of("TABLE", "VIEW").map(type -> new NamedRow().set("TABLE_TYPE", type)));
             default ->
                 method.getReturnType() == ResultSet.class
                         ? result(method.getName(), Stream.empty())
@@ -58,11 +64,12 @@ final class JdbcCatalog extends JdbcProxy {
     public ResultSet getTables(
             @Nullable String catalog, @Nullable String schema, @Nullable String pattern, String @Nullable [] types) {
         Catalog all = connection.session.catalog();
+        Function<String, String> typeOf = name -> all.tables().containsKey(name) ? "TABLE" : "VIEW";
         return result(
                 "getTables",
                 names(all, pattern)
-                        .map(name -> row(null, null, name, all.tables().containsKey(name) ? "TABLE" : "VIEW"))
-                        .filter(row -> types == null || Arrays.asList(types).contains(row.get(3))));
+                        .filter(name -> types == null || Arrays.asList(types).contains(typeOf.apply(name)))
+                        .map(name -> new NamedRow().set("TABLE_NAME", name).set("TABLE_TYPE", typeOf.apply(name))));
     }
 
     public ResultSet getColumns(
@@ -71,39 +78,24 @@ final class JdbcCatalog extends JdbcProxy {
             @Nullable String tablePattern,
             @Nullable String pattern) {
         Catalog all = connection.session.catalog();
-        var rows = new ArrayList<Row>();
+        var rows = new ArrayList<NamedRow>();
         for (String name : names(all, tablePattern).sorted().toList()) {
             List<Field> fields = connection.session.fieldsOf(name);
             Table table = all.tables().get(name);
             for (int i = 0; i < fields.size(); i++) {
                 Field field = fields.get(i);
-                Type type = field.type();
+                String defaultSql =
+                        table == null ? null : table.columns().get(i).defaultSql();
                 if (matches(pattern, field.name())) {
-                    rows.add(row(
-                            null,
-                            null,
-                            name,
-                            field.name(),
-                            JdbcFields.code(type),
-                            type.kind().name(),
-                            JdbcFields.size(type),
-                            null,
-                            JdbcFields.scale(type),
-                            10,
-                            field.nullable() ? DatabaseMetaData.columnNullable : DatabaseMetaData.columnNoNulls,
-                            null,
-                            table == null ? null : table.columns().get(i).defaultSql(),
-                            null,
-                            null,
-                            null,
-                            i + 1,
-                            field.nullable() ? "YES" : "NO",
-                            null,
-                            null,
-                            null,
-                            null,
-                            "NO",
-                            "NO"));
+                    rows.add(describe(field.name(), field.type())
+                            .set("TABLE_NAME", name)
+                            .set("NUM_PREC_RADIX", 10)
+                            .set("NULLABLE", field.nullable() ? columnNullable : columnNoNulls)
+                            .set("COLUMN_DEF", defaultSql)
+                            .set("ORDINAL_POSITION", i + 1)
+                            .set("IS_NULLABLE", field.nullable() ? "YES" : "NO")
+                            .set("IS_AUTOINCREMENT", "NO")
+                            .set("IS_GENERATEDCOLUMN", "NO"));
                 }
             }
         }
@@ -111,20 +103,10 @@ final class JdbcCatalog extends JdbcProxy {
     }
 
     public ResultSet getPrimaryKeys(@Nullable String catalog, @Nullable String schema, String name) {
+        Stream<NamedRow> rows = table(name).flatMap(table -> columns(table, table.primary(), "PK_NAME", "KEY_SEQ"));
         return result(
                 "getPrimaryKeys",
-                table(name)
-                        .flatMap(table -> columns(
-                                table,
-                                table.primary(),
-                                (column, place) -> row(
-                                        null,
-                                        null,
-                                        table.name(),
-                                        column,
-                                        place,
-                                        table.primary().name())))
-                        .sorted((a, b) -> Values.compare(a.get(3), b.get(3))));
+                rows.sorted(Comparator.comparing(row -> row.values.get("COLUMN_NAME"), Values::compare)));
     }
 
     /** The primary key, which suits any scope and holds no NULL. */
@@ -134,40 +116,24 @@ final class JdbcCatalog extends JdbcProxy {
                 "getBestRowIdentifier",
                 table(name)
                         .flatMap(table -> table.primary().columns().stream().map(table.columns()::get))
-                        .map(column -> row(
-                                DatabaseMetaData.bestRowSession,
-                                column.name(),
-                                JdbcFields.code(column.type()),
-                                column.type().kind().name(),
-                                JdbcFields.size(column.type()),
-                                null,
-                                JdbcFields.scale(column.type()),
-                                DatabaseMetaData.bestRowNotPseudo)));
+                        .map(column -> describe(column.name(), column.type())
+                                .set("SCOPE", DatabaseMetaData.bestRowSession)
+                                .set("PSEUDO_COLUMN", DatabaseMetaData.bestRowNotPseudo)));
     }
 
     public ResultSet getIndexInfo(
             @Nullable String catalog, @Nullable String schema, String name, boolean onlyUnique, boolean approximate) {
+        Stream<NamedRow> rows = table(name)
+                .flatMap(table -> table.allIndexes().stream()
+                        .filter(index -> index.unique() || !onlyUnique)
+                        .sorted(Comparator.comparing((Index index) -> !index.unique())
+                                .thenComparing(Index::name))
+                        .flatMap(index -> columns(table, index, "INDEX_NAME", "ORDINAL_POSITION")
+                                .map(row -> row.set("NON_UNIQUE", !index.unique()))));
         return result(
                 "getIndexInfo",
-                table(name)
-                        .flatMap(table -> table.allIndexes().stream()
-                                .filter(index -> index.unique() || !onlyUnique)
-                                .sorted(Comparator.comparing((Index index) -> !index.unique())
-                                        .thenComparing(Index::name))
-                                .flatMap(index -> columns(
-                                        table,
-                                        index,
-                                        (column, place) -> row(
-                                                null,
-                                                null,
-                                                table.name(),
-                                                !index.unique(),
-                                                null,
-                                                index.name(),
-                                                DatabaseMetaData.tableIndexOther,
-                                                place,
-                                                column,
-                                                "A")))));
+                rows.map(
+                        row -> row.set("TYPE", DatabaseMetaData.tableIndexOther).set("ASC_OR_DESC", "A")));
     }
 
     public ResultSet getTypeInfo() {
@@ -179,35 +145,42 @@ final class JdbcCatalog extends JdbcProxy {
                                 ? new Type(kind, Type.MAX_DIGITS, Type.MAX_DIGITS)
                                 : kind == Type.Kind.TIMESTAMP ? Type.TIMESTAMP : Type.of(kind))
                         .sorted(Comparator.comparingInt(JdbcFields::code))
-                        .map(type -> row(
-                                type.kind().name(),
-                                JdbcFields.code(type),
-                                JdbcFields.size(type),
-                                null,
-                                null,
-                                null,
-                                DatabaseMetaData.typeNullable,
-                                type.kind().isText(),
-                                DatabaseMetaData.typeSearchable,
-                                false,
-                                false,
-                                false,
-                                null,
-                                0,
-                                JdbcFields.scale(type),
-                                null,
-                                null,
-                                10)));
+                        .map(type -> new NamedRow()
+                                .set("TYPE_NAME", type.kind().name())
+                                .set("DATA_TYPE", JdbcFields.code(type))
+                                .set("PRECISION", JdbcFields.size(type))
+                                .set("NULLABLE", DatabaseMetaData.typeNullable)
+                                .set("CASE_SENSITIVE", type.kind().isText())
+                                .set("SEARCHABLE", DatabaseMetaData.typeSearchable)
+                                .set("UNSIGNED_ATTRIBUTE", false)
+                                .set("FIXED_PREC_SCALE", false)
+                                .set("AUTO_INCREMENT", false)
+                                .set("MINIMUM_SCALE", 0)
+                                .set("MAXIMUM_SCALE", JdbcFields.scale(type))
+                                .set("NUM_PREC_RADIX", 10)));
     }
 
     private Stream<Table> table(String name) {
         return Stream.ofNullable(connection.session.catalog().tables().get(name));
     }
 
-    private static Stream<Row> columns(Table table, Index index, BiFunction<String, Integer, Row> row) {
+    private static NamedRow describe(String column, Type type) {
+        return new NamedRow()
+                .set("COLUMN_NAME", column)
+                .set("DATA_TYPE", JdbcFields.code(type))
+                .set("TYPE_NAME", type.kind().name())
+                .set("COLUMN_SIZE", JdbcFields.size(type))
+                .set("DECIMAL_DIGITS", JdbcFields.scale(type));
+    }
+
+    /** A row for each column of the index. The labels say where to put the index's name and the column's position. */
+    private static Stream<NamedRow> columns(Table table, Index index, String nameLabel, String positionLabel) {
         return IntStream.range(0, index.columns().size())
-                .mapToObj(i ->
-                        row.apply(table.columns().get(index.columns().get(i)).name(), i + 1));
+                .mapToObj(i -> new NamedRow()
+                        .set("TABLE_NAME", table.name())
+                        .set("COLUMN_NAME", table.namesOf(index.columns().subList(i, i + 1)))
+                        .set(nameLabel, index.name())
+                        .set(positionLabel, i + 1));
     }
 
     private static Stream<String> names(Catalog catalog, @Nullable String pattern) {
@@ -220,19 +193,20 @@ final class JdbcCatalog extends JdbcProxy {
                 || new Like(pattern.toLowerCase(Locale.ROOT), "\\").matches(name.toLowerCase(Locale.ROOT));
     }
 
-    private static Row row(@Nullable Object... values) {
-        var row = new Row(values.length);
-        for (int i = 0; i < values.length; i++) {
-            Object value = values[i];
-            row.set(i, value == null ? null : JavaValues.fromJava(value, null));
+    /** A row's values by their labels in {@link CatalogColumns}. A column that is not set is NULL. */
+    private static final class NamedRow {
+        final Map<String, @Nullable Object> values = new HashMap<>();
+
+        NamedRow set(String label, @Nullable Object value) {
+            values.put(label, value == null ? null : JavaValues.fromJava(value, null));
+            return this;
         }
-        return row;
     }
 
-    /** A short row ends in NULLs. */
-    private ResultSet result(String method, Stream<Row> rows) {
+    private ResultSet result(String method, Stream<NamedRow> rows) {
         List<Field> fields = CatalogColumns.of(method);
-        return JdbcResultSet.of(
-                connection, fields, rows.map(row -> row.resized(fields.size())).toList());
+        Function<NamedRow, Row> inOrder = row ->
+                Row.of(fields.stream().map(Field::name).map(row.values::get).toArray());
+        return JdbcResultSet.of(connection, fields, rows.map(inOrder).toList());
     }
 }

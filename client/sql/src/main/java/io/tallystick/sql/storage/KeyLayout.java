@@ -2,6 +2,7 @@ package io.tallystick.sql.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Ints;
 import io.tallystick.sql.value.SqlState;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -18,7 +19,11 @@ import java.util.Arrays;
  * </pre>
  */
 public final class KeyLayout {
+    /** The store's limit on a key. */
     public static final int KEY_BYTES = 4096;
+
+    /** The store's limit on a value. */
+    public static final int VALUE_BYTES = 1 << 20;
 
     private final byte[] prefix;
 
@@ -64,14 +69,10 @@ public final class KeyLayout {
     }
 
     private byte[] key(char kind, int id) {
-        return key(kind, ByteBuffer.allocate(Integer.BYTES).putInt(id).array());
+        return key(kind, Ints.toByteArray(id));
     }
 
     private byte[] key(char kind, byte[] rest) {
-        return ByteBuffer.allocate(prefix.length + 1 + rest.length)
-                .put(prefix)
-                .put((byte) kind)
-                .put(rest)
-                .array();
+        return concat(concat(prefix, new byte[] {(byte) kind}), rest);
     }
 }

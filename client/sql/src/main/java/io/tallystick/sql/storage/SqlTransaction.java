@@ -29,7 +29,6 @@ public final class SqlTransaction {
 
     static final int MAX_WRITE_BYTES = 15 << 20;
 
-    private static final int VALUE_BYTES = 1 << 20;
     private static final int KEYS_AT_ONCE = 1000;
     private static final int CACHED_VALUE_BYTES = 1 << 10;
     private static final int CACHED_KEYS = 30_000;
@@ -204,7 +203,7 @@ public final class SqlTransaction {
         int count = writes.size();
         long bytes = writeBytes;
         for (Map.Entry<byte[], Optional<byte[]>> change : changes.entrySet()) {
-            if (change.getKey().length > KeyLayout.KEY_BYTES || length(change.getValue()) > VALUE_BYTES) {
+            if (change.getKey().length > KeyLayout.KEY_BYTES || length(change.getValue()) > KeyLayout.VALUE_BYTES) {
                 throw SqlState.LIMIT.failure(
                         "a row may take 1 MiB, and its key or an index's entry about 4,000 bytes; shorten it");
             }
