@@ -7,13 +7,13 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Bounds the bytes of a client's unfinished calls. The shards that have gone silent share a limit of their own, so the
- * calls that are stuck on them keep no others waiting. Thread-safe; threads that come together may overshoot by a call each.
+ * Bounds the bytes of a client's unfinished calls. Silent shards share a separate limit, so calls that are stuck on
+ * them do not block other calls. Thread-safe, though concurrent threads may exceed a limit by one call each.
  */
 final class Backlog {
     private static final long LIMIT_BYTES = 64 << 20;
 
-    /** Each shard that goes silent may take a full backlog with it, so their sum needs a bound too. */
+    /** A shard may hold a full backlog when it goes silent, so the total over all shards needs a bound too. */
     private static final long MAX_BYTES = 4 * LIMIT_BYTES;
 
     private final AtomicLong total = new AtomicLong();
@@ -22,7 +22,7 @@ final class Backlog {
     private final boolean sheds;
     private final long timeoutNanos;
 
-    /** If it {@code sheds}, a call for a silent shard fails where it would otherwise wait. */
+    /** With {@code sheds}, a call for a silent shard fails instead of waiting. */
     Backlog(int shards, IntPredicate isSilent, boolean sheds, long timeoutNanos) {
         this.held = new AtomicLongArray(shards);
         this.isSilent = isSilent;

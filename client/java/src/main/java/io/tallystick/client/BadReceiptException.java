@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-/** The text is not a receipt that one of this cluster's verifiers signed. It proves nothing. */
+/** The text is not a receipt that one of this cluster's verifiers signed, so it proves nothing. */
 public final class BadReceiptException extends TallystickException {
 
     BadReceiptException(String problem) {

@@ -6,15 +6,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** A request on its way to a result. One with no request is a barrier: it waits for all that came before it. */
+/** A request and its future result. A call with an empty request is a barrier, which waits for all earlier calls. */
 final class Call<T> {
-    /** What a call costs to keep besides its request. */
+    /** The memory that a call takes besides its request. */
     private static final int OVERHEAD_BYTES = 256;
 
     final byte[] request;
     final boolean mayWrite;
 
-    /** {@link Frame#VOUCH}, {@link Frame#REDEEM} or 0. With either, it has a frame to itself, and the reply's note comes before its payload. */
+    /**
+     * {@link Frame#VOUCH}, {@link Frame#REDEEM} or 0. A call with either flag has a frame to itself, and its decoder is
+     * given the reply's note before the payload.
+     */
     final int receiptFlag;
 
     final Decoders.Decoder<T> decoder;

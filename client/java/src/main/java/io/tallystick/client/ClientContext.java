@@ -7,7 +7,7 @@ import io.tallystick.protocol.crypto.SigningKey;
 import java.security.SecureRandom;
 import java.time.Duration;
 
-/** Who the client is, whom it trusts, and how it behaves. */
+/** A client's signing key, the cluster file that it trusts, and its settings. */
 record ClientContext(
         SigningKey key,
         byte[] instance,

@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A key with its value and version. Immutable: the arrays that it returns are copies. */
 public final class Entry {
-    /** A key and value as the store holds them. */
+    /** A key and value in their stored form, which is encrypted if the client has a data key. */
     record Stored(byte[] key, byte[] value) {}
 
     private final byte[] key;
     private final byte[] value;
     private final Version version;
 
-    /** Kept only from a provisional read, whose value may be false. It is hashed if the version is asked for. */
+    /** Kept only after a provisional read, whose value may be false. {@link #version} hashes it. */
     private final @Nullable Stored provisional;
 
     Entry(byte[] key, byte[] value, Version version, @Nullable Stored provisional) {
@@ -51,7 +51,7 @@ public final class Entry {
         return provisional;
     }
 
-    /** Adds its key and version, and its value if that may be false. */
+    /** Adds the key and version to the digest, and also the value if the read was provisional. */
     void addTo(EntryDigest digest) {
         byte[] storedKey = provisional == null ? key : provisional.key;
         digest.addVersion(storedKey, 0, storedKey.length, version.bytes(), 0);

@@ -30,8 +30,9 @@ record EntryReader(ClientEncryption encryption, BinaryOperator<byte[]> opener, b
     }
 
     /**
-     * Whether the entry must be final before anything acts on it. A host cannot forge an encrypted value, but it can show
-     * any value in the clear, and would test guesses at a secret by watching what a program then does.
+     * Whether the entry is unencrypted although the client has a data key, and so must be final before a caller gets
+     * it. A host cannot forge an encrypted value, but it can show any plaintext, and could test guesses at a secret by
+     * watching what the program then does.
      */
     boolean isProvisionalPlaintext(Entry entry) {
         Entry.Stored stored = entry.provisional();

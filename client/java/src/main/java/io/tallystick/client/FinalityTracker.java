@@ -10,19 +10,19 @@ import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** What one shard has told this client that is not final yet, and how far its history is known to be. */
+/** Tracks one shard's results that are not final yet, and the highest position that is known to be final. */
 final class FinalityTracker {
-    /** Results that become final, or fail to, together. */
+    /** A group of results that either all become final or all fail to. */
     static final class Pending {
         final CompletableFuture<Void> future = new CompletableFuture<>();
-        /** Completes after all that depends on {@link #future} has, such as the finality of a scan of several parts. */
+        /** Completes after every stage that depends on {@link #future}, such as the finality of a scan in parts. */
         private final CompletableFuture<Void> settled = new CompletableFuture<>();
 
         private final long epoch;
         private final boolean logged;
         private long lsn;
 
-        /** Whether a caller was given one of its results before it was final. */
+        /** Whether a caller was given one of these results before it was final. */
         boolean delivered;
 
         private Pending(long epoch, boolean logged) {
@@ -39,7 +39,7 @@ final class FinalityTracker {
     private final int shard;
     private final KnownGenerations generations;
 
-    /** All from the incarnation of {@link #era}, in the order of their epochs. */
+    /** The pending groups, in the order of their epochs. All come from the incarnation of {@link #era}. */
     private final ArrayDeque<Pending> queue = new ArrayDeque<>();
 
     private @Nullable Pending lastLogged;
@@ -49,7 +49,7 @@ final class FinalityTracker {
     private volatile HistoryPosition highestFinal;
     private @Nullable TallystickException loss;
 
-    /** {@code seen} is nothing, or is of the topology's generation or a later one. */
+    /** {@code seen} is {@link HistoryPosition#NOTHING}, or is from the topology's generation or a later one. */
     FinalityTracker(int shard, Topology topology, HistoryPosition seen, KnownGenerations generations) {
         this.shard = shard;
         this.generations = generations;
@@ -76,22 +76,22 @@ final class FinalityTracker {
     }
 
     /**
-     * Why something that a caller was told will never be final, or null. It is never cleared: with several threads on
-     * one client, the first to verify would otherwise take the news meant for another.
+     * Why a result that a caller was given will never be final, or null. It is never cleared, because with several
+     * threads on one client, the first thread to verify would otherwise consume a failure that concerns another.
      */
     @Nullable
     TallystickException loss() {
         return loss;
     }
 
-    /** Completes after every promise made so far has been kept or broken. */
+    /** Completes after every result so far has become final or has failed to. */
     CompletableFuture<Void> allSettled() {
         return queue.isEmpty() ? CompletableFuture.allOf() : queue.getLast().settled;
     }
 
     Pending add(long epoch, long lsn, boolean logged) {
         Pending pending = logged ? lastLogged : lastUnlogged;
-        // A crash can keep one record and lose the next, so logged results share a promise only within a record.
+        // A crash can keep one record and lose the next, so logged results share a group only within a record.
         if (pending == null || pending.future.isDone() || pending.epoch != epoch || (logged && pending.lsn != lsn)) {
             pending = new Pending(epoch, logged);
             queue.add(pending);
@@ -116,12 +116,12 @@ final class FinalityTracker {
         return highestFinal.isIn(lineage);
     }
 
-    /** Whether the verifier runs in another generation than the one that this client has been using, of the same number. */
+    /** Whether the verifier runs in a twin: another generation with the same number as the one that the client uses. */
     boolean isTwin(Welcome welcome) {
         return generations.hasTwinOf(welcome);
     }
 
-    /** Settles what it can against the lineage from a new channel. Returns false if that verifier has been replaced. */
+    /** Settles pending results against a new channel's lineage. Returns false if its verifier has been replaced. */
     boolean connected(Welcome welcome) {
         Lineage lineage = welcome.lineage();
         long newEra = lineage.end().era();
@@ -148,7 +148,7 @@ final class FinalityTracker {
         return new HistoryPosition(new Position(era, lsn), generationHash);
     }
 
-    /** Gives up on the promises, because the client has no way left to learn their fate. */
+    /** Fails the pending results, because the client has no way left to learn whether they became final. */
     void abandon(TallystickException failure) {
         if ((loss == null || failure instanceof IntegrityViolationException)
                 && queue.stream().anyMatch(pending -> pending.delivered)) {

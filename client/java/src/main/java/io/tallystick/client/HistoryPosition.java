@@ -6,8 +6,8 @@ import io.tallystick.protocol.Position;
 import java.util.HexFormat;
 
 /**
- * A place in a shard's history that a client has seen. A position alone would not do: a backup that is restored twice
- * gives two generations of one number, whose positions are the same.
+ * A position in a shard's history, with the hash of its generation. A position alone is ambiguous: restoring one backup
+ * twice gives two generations with the same number and the same positions.
  *
  * @param generationHash the hash of the generation's topology in hex, or empty if a state file did not record it
  */
@@ -18,7 +18,7 @@ record HistoryPosition(Position position, String generationHash) {
         return Era.generation(position.era());
     }
 
-    /** Whether that history runs through another generation of the same number as this one. */
+    /** Whether the lineage runs through a twin of this position's generation. */
     private boolean hasTwinIn(Lineage lineage) {
         return !generationHash.isEmpty()
                 && lineage.hasTwinOf(generation(), HexFormat.of().parseHex(generationHash));
@@ -28,7 +28,7 @@ record HistoryPosition(Position position, String generationHash) {
         return lineage.contains(position) && !hasTwinIn(lineage);
     }
 
-    /** The later of the two, or the other if they are level. If it has no hash, it takes that of its generation. */
+    /** The later position, or {@code other} on a tie. A missing hash is taken from the other in the same generation. */
     HistoryPosition max(HistoryPosition other) {
         HistoryPosition later = position.compareTo(other.position) > 0 ? this : other;
         return later.generationHash.isEmpty() && generation() == other.generation()

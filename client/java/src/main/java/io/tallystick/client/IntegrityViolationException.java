@@ -4,8 +4,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The server, its data or the network was caught giving a wrong, stale or forged answer. Results that were not yet final
- * must be thrown away. This client refuses the shard from now on, unless the verifier itself raised the alarm and another replica can take over; a write that failed this way may then still have been applied.
+ * The server, its data or the network was caught giving a wrong, stale or forged answer. Discard every result that was
+ * not yet final. The client fails all later calls to the shard, unless the verifier itself raised the alarm and another
+ * replica can take over. In that case a write that failed with this exception may still have been applied.
  */
 public final class IntegrityViolationException extends TallystickException {
     private final int shard;
@@ -30,7 +31,7 @@ public final class IntegrityViolationException extends TallystickException {
         return code;
     }
 
-    /** The verifier's signed alarm, which can be shown to others. Empty if it was this client that caught the server. */
+    /** The verifier's signed alarm, to show to others. Empty if the client, not the verifier, found the violation. */
     public Optional<Receipt> statement() {
         return Optional.ofNullable(statement);
     }

@@ -9,8 +9,8 @@ import java.util.HexFormat;
 import java.util.Map;
 
 /**
- * The one generation of each number that a client has used. All its shards share this, or a host could lead each of them
- * to another twin. Only the network's thread uses it.
+ * The hash of each generation that a client has used, by number. All the client's shards share this, because a host
+ * could otherwise lead each shard to a different twin. Only the network's thread uses it.
  */
 final class KnownGenerations {
     private final Map<Integer, byte[]> hashes = new HashMap<>();
@@ -23,7 +23,7 @@ final class KnownGenerations {
         }
     }
 
-    /** Whether the verifier runs in a twin of one of them. */
+    /** Whether the verifier runs in a twin of a known generation. */
     boolean hasTwinOf(Welcome welcome) {
         Lineage lineage = welcome.lineage();
         int running = Era.generation(lineage.end().era());

@@ -12,15 +12,15 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks for the node that leads a shard, one attempt at a time: where the last node pointed, or else the next address.
- * It pauses after each time round.
+ * Connects to the node that leads a shard, one attempt at a time. It tries the address that the last node redirected
+ * to, or else the next configured address, and pauses after each pass over the addresses.
  */
 final class LeaderFinder {
-    /** Hears how each attempt ends. */
+    /** Is told how each attempt ends. */
     interface Listener {
         void reached(Address address, SecureChannel channel);
 
-        /** {@code exhausted} says that no node of a cluster has answered at any address, or that the one node has not. */
+        /** {@code exhausted} means that no address of a cluster has answered, or that a single server has not. */
         void missed(Ending ending, boolean exhausted);
 
         void alarmed(long era, IntegrityViolationException violation);
@@ -28,12 +28,12 @@ final class LeaderFinder {
         void violated(IntegrityViolationException violation);
     }
 
-    /** A node that is frozen or cut off accepts a connection and says nothing. The next may be fine. */
+    /** Short, because a frozen or cut-off node accepts a connection and never answers, while the next may be fine. */
     private static final long FIRST_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    /** How long a node that said nothing is left alone, though others point to it. */
+    /** How long a node that did not answer is skipped, even if other nodes redirect to it. */
     private static final long SKIP_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final ClientContext context;
@@ -62,7 +62,7 @@ final class LeaderFinder {
         this.dialAt = network.nanos();
     }
 
-    /** Begins an attempt if one is due. It leaves out {@code inUse}, where a new channel would replace the open one. */
+    /** Begins an attempt if one is due. It skips {@code inUse}, where a new channel would replace the open one. */
     void dial(Optional<Address> inUse) {
         long now = network.nanos();
         if (attempt != null && now - attempt.deadline > 0) {
@@ -92,7 +92,7 @@ final class LeaderFinder {
         }
     }
 
-    /** Without TLS, nothing but the configuration says that a host is one of the store's. */
+    /** Without TLS, only the configuration shows that a host belongs to the store, so no other host is followed. */
     private boolean mayFollow(Address pointed, List<Address> addresses) {
         return context.contact().isReplicated()
                 && (context.contact().usesTls()
@@ -110,7 +110,7 @@ final class LeaderFinder {
         dialAt = network.nanos() + pauseNanos;
     }
 
-    /** Gives up any attempt. The next may begin at once. */
+    /** Abandons the current attempt, if any. The next attempt may begin at once. */
     void hangUp() {
         if (attempt != null) {
             attempt.channel.close();

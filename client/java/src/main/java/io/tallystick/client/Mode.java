@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-/** When a call returns. Either way, nothing wrong ever becomes final. */
+/** Decides when a call returns. In both modes, a wrong result never becomes final. */
 public enum Mode {
     /** A call returns only when its result is final. */
     ONLINE,

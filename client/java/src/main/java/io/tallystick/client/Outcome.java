@@ -16,12 +16,12 @@ public final class Outcome {
         this.version = version;
     }
 
-    /** Whether every compare held, and so the operations ran. */
+    /** Whether every compare held, in which case the operations ran. */
     public boolean succeeded() {
         return failedCompare.isEmpty();
     }
 
-    /** The first compare that did not hold, counting the compares from 0 in the order given. */
+    /** The index of the first compare that did not hold, counted from 0 in the order given. */
     public OptionalInt failedCompare() {
         return failedCompare;
     }
@@ -31,7 +31,7 @@ public final class Outcome {
         return reads;
     }
 
-    /** The version that all the keys written now have; empty if nothing changed. */
+    /** The new version of every key that the transaction wrote, or empty if it changed nothing. */
     public Optional<Version> version() {
         return version;
     }

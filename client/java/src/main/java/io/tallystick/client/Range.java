@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /** The keys from one bound up to, but not including, another. Keys are ordered as unsigned bytes. */
 public final class Range {
     private static final byte[] NO_BOUND = new byte[0];
-    /** The first key there can be. */
+    /** The smallest possible key. */
     private static final byte[] FIRST = {0};
 
     private final byte[] from;

@@ -21,14 +21,14 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * A verifier's signed statement of a final result, or of an alarm. Every instance has had its signature checked. Anyone
- * can {@link #check} its {@link #toJson JSON} with the public cluster file, and needs no server or key.
+ * A verifier's signed statement of a final result, or of an alarm. The signature of every instance has been checked.
+ * Anyone can {@link #check} a receipt's {@link #toJson JSON} with the public cluster file, without a server or a key.
  *
- * <p>It says what was true at its {@link #position}, not what is true now. With a data key, its key and hash are of what
- * the server stores.
+ * <p>A receipt states what was true at its {@link #position}, not what is true now. If the client has a data key, the
+ * receipt's key and value hash are those of the stored, encrypted form.
  */
 public final class Receipt {
-    /** What a receipt is for. Later releases may add kinds. */
+    /** What a receipt states. Later releases may add kinds. */
     public enum Kind {
         /** The key had this value and version. */
         READ,
@@ -36,16 +36,16 @@ public final class Receipt {
         ABSENCE,
         /** The key was given this value and version. */
         WRITE,
-        /** The key had a value, and the request of this version removed it. */
+        /** The key had a value, and the request with this version deleted it. */
         DELETE,
-        /** The verifier caught its host, and stopped. */
+        /** The verifier detected an integrity violation by its host, and stopped. */
         ALARM
     }
 
     private final Signed signed;
     private final Topology topology;
 
-    /** Throws unless the shard's verifier signed it. */
+    /** Throws a {@link BadReceiptException} unless the shard's verifier signed the statement. */
     Receipt(Signed signed, Topology topology) {
         if (!Arrays.equals(signed.clusterId(), topology.clusterId())) {
             throw new BadReceiptException("it names another cluster than the cluster file does");
@@ -60,7 +60,7 @@ public final class Receipt {
     }
 
     /**
-     * Checks a receipt offline. The result is only as good as the cluster file, so get that from the owner.
+     * Checks a receipt offline. The check trusts the cluster file, so get that file from the cluster's owner.
      *
      * @throws BadReceiptException if the text is not a receipt of that cluster, or has been changed
      * @throws IOException if the cluster file cannot be read or is not valid, or the receipt is from a later release
@@ -100,12 +100,12 @@ public final class Receipt {
         return signed.shard();
     }
 
-    /** Empty for an alarm. */
+    /** The key that the receipt is about, or empty for an alarm. */
     public Optional<byte[]> key() {
         return statement().map(said -> said.key.clone());
     }
 
-    /** Whether it is for exactly this key. A receipt for any other is just as valid, so compare it. */
+    /** Whether the receipt is about this key. Check this, because a receipt for another key is just as valid. */
     public boolean isOfKey(byte[] key) {
         return statement().filter(said -> Arrays.equals(said.key, key)).isPresent();
     }
@@ -115,19 +115,19 @@ public final class Receipt {
         return statement().map(said -> said.valueHash.clone()).filter(hash -> hash.length > 0);
     }
 
-    /** Whether it is for a read or write of exactly this value. */
+    /** Whether the receipt is for a read or write of exactly this value. */
     public boolean isOfValue(byte[] value) {
         return valueHash().filter(hash -> Arrays.equals(hash, Sha256.of(value))).isPresent();
     }
 
-    /** Empty for an absence or an alarm. */
+    /** The version that was read or written, or empty for an absence or an alarm. */
     public Optional<Version> version() {
         return statement().filter(said -> said.version.length > 0).map(said -> Version.read(new Reader(said.version)));
     }
 
     /**
-     * Generation, incarnation and log record, such as {@code 1.4.2051}. A write is in that record; a read came during or
-     * just after it. An alarm has only the first two numbers.
+     * The generation, incarnation and log record, such as {@code 1.4.2051}. A write is in that record, and a read ran
+     * during or just after that record. An alarm's position has only the first two numbers.
      */
     public String position() {
         return statement().map(said -> said.position.toString()).orElseGet(() -> Era.toString(signed.era()));
@@ -141,8 +141,8 @@ public final class Receipt {
     }
 
     /**
-     * Whether it is of the generation that the cluster file names. If not, the owner has restored or recovered the store
-     * in between, and the later history may lack what the earlier had.
+     * Whether the receipt is from the generation that the cluster file names. If not, the owner has restored or
+     * recovered the store between the two, and the later history may lack writes that the earlier one had.
      */
     public boolean isOfSameGeneration() {
         return statement()
@@ -150,12 +150,15 @@ public final class Receipt {
                 .orElseGet(() -> Era.generation(signed.era()) == topology.generation());
     }
 
-    /** Where the cluster file says that verifiers run, and so who else could have signed: {@code embedded}, {@code process} or {@code occlum}. */
+    /**
+     * Where the cluster file says that verifiers run: {@code embedded}, {@code process} or {@code occlum}. The
+     * placement determines who besides the verifier could have signed.
+     */
     public String placement() {
         return topology.placement().label();
     }
 
-    /** The form to keep, and to give to others. */
+    /** The receipt as JSON, which is the form to store and to give to others. */
     public String toJson() {
         return ReceiptJson.write(signed);
     }

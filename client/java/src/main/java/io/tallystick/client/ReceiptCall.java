@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One call with a receipt: the request, which brings a voucher once it is final, and then the trade of that for a signature. */
+/** A call with a receipt. The request returns a voucher once it is final, and a second request redeems the voucher. */
 final class ReceiptCall {
     record Done(Optional<Entry> entry, Optional<Receipt> receipt) {}
 
@@ -81,7 +81,7 @@ final class ReceiptCall {
                         failure -> CompletableFuture.failedFuture(explain(statement, Router.unwrap(failure))));
     }
 
-    /** The shard has restarted since the result, and cannot know that it was final. */
+    /** Handles a refusal to sign: the shard has restarted since the result, and cannot know that it was final. */
     private CompletableFuture<Done> refused(Statement statement) {
         // Even a delete that found nothing is not sent again: it would now come after its caller's later writes.
         if (op == Op.GET

@@ -6,16 +6,16 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A client's calls on one key that also return a {@link Receipt}. No provisional result is signed, so in either
- * {@link Mode} each waits until its result is final, and then takes one more round trip.
+ * A client's single-key calls that also return a {@link Receipt}. A verifier signs only final results, so in either
+ * {@link Mode} each call waits until its result is final, and then takes one more round trip for the signature.
  *
- * <p>They fail as the plain calls do. A write that is final but whose receipt cannot be fetched in time throws
- * {@link OutcomeUnknownException}, which says so; one that ends in an alarm may have been made too. A get is made again
- * if the shard restarts between its becoming final and the signature, and may then see writes that were asked for
- * after it.
+ * <p>These calls fail in the same ways as the plain calls. If a write is final but its receipt cannot be fetched in
+ * time, the call throws an {@link OutcomeUnknownException} whose message says so. A write that ends in an alarm may
+ * also have been applied. If the shard restarts after a get is final and before it is signed, the get is repeated, and
+ * may then see writes that were requested after it.
  */
 public final class Receipts {
-    /** A key's entry, or empty if it is absent, and the receipt for that. */
+    /** A key's entry, or empty if the key is absent, with the receipt for that result. */
     public record Read(Optional<Entry> entry, Receipt receipt) {}
 
     private final Tallystick client;
@@ -44,7 +44,7 @@ public final class Receipts {
                 .thenApply(done -> done.receipt().orElseThrow());
     }
 
-    /** Empty if the key was present. */
+    /** Sets the key only if it is absent. Returns the write's receipt, or empty if the key was present. */
     public Optional<Receipt> insert(byte[] key, byte[] value) {
         return client.await(true, () -> insertAsync(key, value));
     }
@@ -53,7 +53,7 @@ public final class Receipts {
         return start(Op.INSERT, key, Operands.value(value)).thenApply(ReceiptCall.Done::receipt);
     }
 
-    /** The receipt is for a write, or for the key's absence. */
+    /** Sets the key only if it is present. The receipt is for the write, or else for the key's absence. */
     public Receipt replace(byte[] key, byte[] value) {
         return client.await(true, () -> replaceAsync(key, value));
     }
@@ -63,7 +63,7 @@ public final class Receipts {
                 .thenApply(done -> done.receipt().orElseThrow());
     }
 
-    /** The receipt is for a delete, or for the key's absence. */
+    /** Removes the key. The receipt is for the delete, or else for the key's absence. */
     public Receipt delete(byte[] key) {
         return client.await(true, () -> deleteAsync(key));
     }

@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Puts the values of a range under the newest data key, a few at a time. A value that is written meanwhile is left as its writer made it. */
+/** Rewrites a range's values under the newest data key, in batches. A value that changes meanwhile is left alone. */
 final class Reencryption {
     private static final int KEYS_AT_ONCE = 1000;
 
@@ -47,7 +47,7 @@ final class Reencryption {
                 });
     }
 
-    /** Runs as a value is decoded, so that one which cannot be opened is blamed only once it is final. */
+    /** Runs while a value is decoded, so that an unreadable value is reported only once the read is final. */
     private byte[] requireReadable(byte[] key, byte[] stored) {
         if (encryption.isOutdated(key, stored)) {
             encryption.decode(key, stored);

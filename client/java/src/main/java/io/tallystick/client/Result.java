@@ -3,7 +3,7 @@ package io.tallystick.client;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** What a call returned, and whether it can be relied on yet. */
+/** The value that a call returned, and whether that value is final yet. */
 public final class Result<T> {
     private final T value;
     private final CompletableFuture<Void> finality;
@@ -28,14 +28,15 @@ public final class Result<T> {
         return value;
     }
 
-    /** Whether the result is known to be part of the store's one true history. Once true, it stays so. */
+    /** Whether the result is proved to be part of the store's history. Once this is true, it stays true. */
     public boolean isFinal() {
         return finality.isDone() && !finality.isCompletedExceptionally();
     }
 
     /**
-     * Completes when the result becomes final, or fails with an {@link IntegrityViolationException} or {@link
-     * UnconfirmedException} when it is known that it never will. It does not hurry the server.
+     * Completes when the result becomes final. Fails with an {@link IntegrityViolationException} or an {@link
+     * UnconfirmedException} once the result is known never to become final. Calling this does not make the server
+     * verify sooner.
      */
     public CompletableFuture<T> whenFinal() {
         return finality.thenApply(unused -> value);

@@ -20,7 +20,7 @@ final class ResultDelivery {
     private final CallFailures failures;
     private final ArrayDeque<Call<?>> awaitingFinality = new ArrayDeque<>();
 
-    /** Set when a deferred call begins to wait for its result to be final, and cleared when the shard is asked to verify. */
+    /** Set when a deferred call begins to wait for finality, and cleared when the shard is asked to verify. */
     boolean needsVerify;
 
     ResultDelivery(int shard, Mode mode, FinalityTracker tracker, CallFailures failures) {

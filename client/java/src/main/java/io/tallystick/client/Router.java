@@ -62,7 +62,7 @@ final class Router {
             int shard, byte[] request, boolean mayWrite, int receiptFlag, Decoders.Decoder<T> decoder) {
         var call = new Call<>(request, mayWrite, receiptFlag, decoder, deadline());
         try {
-            // The network's thread is the one that makes room, so it must not wait for any.
+            // Only the network's thread frees space in the backlog, so it must not wait for space.
             if (!network.isOwnThread()) {
                 backlog.take(shard, call.cost());
                 var unused = call.future.whenComplete((result, failure) -> backlog.release(shard, call.cost()));
@@ -77,7 +77,7 @@ final class Router {
         return call.future;
     }
 
-    /** Completes when all the calls have. It fails with the gravest of their failures, so none hides a violation. */
+    /** Completes when all the calls have. It fails with the most serious failure, so that none hides a violation. */
     static <T> CompletableFuture<Result<List<T>>> gather(List<CompletableFuture<Result<T>>> calls) {
         return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
                 .handle((none, failure) -> {

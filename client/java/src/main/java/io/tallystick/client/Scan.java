@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The first entries of a range, in key order, with none left out between them. */
+/** The first entries of a range, in key order. No key between two of the entries is missing. */
 public final class Scan {
     private final Range range;
     private final List<Entry> entries;
@@ -26,7 +26,7 @@ public final class Scan {
         return Optional.ofNullable(resumeKey).map(range::from);
     }
 
-    /** The part of the range whose every key is in {@link #entries}. */
+    /** The part of the range that {@link #entries} covers completely. */
     Range covered() {
         return resumeKey == null ? range : range.to(resumeKey);
     }

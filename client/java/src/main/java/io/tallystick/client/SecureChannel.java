@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * that the verifier did not sign or MAC.
  */
 final class SecureChannel implements Network.Listener {
-    /** Hears what happens on the channel. After any of the last four it hears no more. */
+    /** Is told what happens on the channel. No call follows any of the last four methods. */
     interface Listener {
         void opened();
 
@@ -50,7 +50,7 @@ final class SecureChannel implements Network.Listener {
         void violated(IntegrityViolationException violation);
     }
 
-    /** Why a channel ended, when nobody was caught. */
+    /** Why a channel ended, when no integrity violation was detected. */
     record Ending(String reason, Kind kind, Optional<Address> elsewhere) {
         enum Kind {
             /** No server of this store answered, or the connection broke. */
@@ -177,7 +177,7 @@ final class SecureChannel implements Network.Listener {
         }
     }
 
-    /** A deposed leader has been fenced, and can certify nothing. One that can has a counter that went back with it. */
+    /** A deposed leader is fenced and can certify nothing. If an old incarnation can, the counter was rolled back. */
     private void probed(Reply reply) {
         probedEpoch = reply.isNotice() || reply.isFarewell() ? probedEpoch : reply.epoch();
         if (reply.certifiedEpoch() >= probedEpoch) {

@@ -13,8 +13,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state machine of the connection to one shard: when to send, to reconnect and to give up. A call passes through the
- * {@link CallInbox}, the {@link SendWindow} and the {@link ResultDelivery}, all of which run on the network's thread.
+ * The state machine of the connection to one shard: when to send, to reconnect and to give up. A call passes through
+ * the {@link CallInbox}, the {@link SendWindow} and the {@link ResultDelivery}, all of which run on the network's
+ * thread.
  */
 final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener {
     /** A host that certifies nothing gets no more requests once this many groups of results are pending. */

@@ -4,7 +4,7 @@ import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.Placement;
 
-/** A shard's state, as its verifier states it. */
+/** A shard's state, as reported by its verifier. */
 public final class ShardStatus {
     private final int shard;
     private final Position position;
@@ -24,12 +24,12 @@ public final class ShardStatus {
         return shard;
     }
 
-    /** Rises only when the owner starts a new history. */
+    /** The generation's number, which rises only when the owner starts a new history. */
     public int generation() {
         return Era.generation(position.era());
     }
 
-    /** Rises each time the shard starts. */
+    /** The incarnation's number, which rises each time the shard starts. */
     public long incarnation() {
         return Integer.toUnsignedLong(Era.incarnation(position.era()));
     }
@@ -52,7 +52,7 @@ public final class ShardStatus {
         return placement.label();
     }
 
-    /** What a verifier in that placement catches, and what it does not, in words. */
+    /** A description of the attacks that a verifier in this placement detects, and of those that it does not. */
     public String holdsAgainst() {
         return placement.holdsAgainst();
     }

@@ -31,8 +31,9 @@ import java.util.regex.Pattern;
  * final CLUSTER[:HELD:SEEN] SHARD POSITION
  * </pre>
  *
- * The client held the cluster file of one generation, and saw the position in that one or a later. Both are named by
- * their hashes, in the cluster's field, so that a client which knows nothing of them can use the file and keeps the line.
+ * HELD is the hash of the generation whose cluster file the client had. SEEN is the hash of the generation in which it
+ * saw the position, which is the same or a later one. Both go in the cluster's field, so that an older client can use
+ * the file and keeps the line.
  */
 final class StateFile {
     private static final String FORMAT = "tallystick-client-state";
@@ -67,8 +68,9 @@ final class StateFile {
     }
 
     /**
-     * Whoever gave this client the cluster file of a later generation has accepted what that lacks. And what a client saw
-     * with the file of a twin, or of a restore that was only rehearsed, says nothing about this one's store.
+     * Whether a saved position applies to this client. Whoever gave it a later generation's cluster file has accepted
+     * the loss of what that generation lacks. A position that was seen with the cluster file of a twin, or of a
+     * rehearsed restore, says nothing about this client's store.
      */
     private boolean binds(HistoryPosition seen, List<String> hashes) {
         return hashes.isEmpty() ? seen.generation() >= topology.generation() : hashes.contains(held);

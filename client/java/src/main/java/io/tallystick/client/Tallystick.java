@@ -42,14 +42,13 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>A client is thread-safe, and is best shared: calls that are made at the same time travel together. One thread's
- * writes to one shard are applied in the order made, also when it does not wait between them; one that
- * fails does not stop the next. The client connects when
- * it first needs a shard, and again whenever the connection breaks.
+ * <p>A client is thread-safe, and is best shared, because concurrent calls are sent in one batch. One thread's writes
+ * to one shard are applied in the order made, even if the thread does not wait between them. A write that fails does
+ * not stop the next. The client connects when it first needs a shard, and again whenever the connection breaks.
  *
  * <p>Each call has a blocking form and an {@code Async} form. Futures complete on a thread that clients share, so their
- * callbacks must not block. An {@code Async} call waits only if 64 MiB of earlier calls are unfinished. Invalid or
- * oversized arguments throw at once from either form; other failures are {@link TallystickException}s.
+ * callbacks must not block. An {@code Async} call blocks only if 64 MiB of earlier calls are unfinished. Both forms
+ * throw at once for an invalid or oversized argument. All other failures are {@link TallystickException}s.
  */
 public final class Tallystick implements AutoCloseable {
     private final Router router;
@@ -74,7 +73,7 @@ public final class Tallystick implements AutoCloseable {
         return new Builder(config);
     }
 
-    /** The key's entry, or empty if it is proved absent. */
+    /** Returns the key's entry, or empty if the key is proved to be absent. */
     public Result<Optional<Entry>> get(byte[] key) {
         return await(false, () -> getAsync(key));
     }
@@ -131,9 +130,9 @@ public final class Tallystick implements AutoCloseable {
     }
 
     /**
-     * The first {@code limit} entries of a range, from all shards in key order; fewer if they pass 32 MiB. Go on with
-     * {@link Scan#rest}. A long or multi-shard scan is a sequence of atomic requests, not a snapshot: it misses no key
-     * that was present throughout.
+     * Returns the first {@code limit} entries of a range, from all shards in key order, or fewer if they exceed 32 MiB.
+     * Continue with {@link Scan#rest}. A long or multi-shard scan is a sequence of atomic requests, not a snapshot, but
+     * it returns every key that was present for the whole scan.
      */
     public Result<Scan> scan(Range range, int limit) {
         return await(false, () -> scanAsync(range, limit));
@@ -149,7 +148,7 @@ public final class Tallystick implements AutoCloseable {
         return MergedScan.start(router(), range, limit, entries);
     }
 
-    /** The number of keys in a range. It checks each one, so it takes time in proportion, and is no more a snapshot than a scan. */
+    /** Counts a range's keys, in time proportional to their number. Like a scan, a count is not a snapshot. */
     public Result<Long> count(Range range) {
         return await(false, () -> countAsync(range));
     }
@@ -173,9 +172,10 @@ public final class Tallystick implements AutoCloseable {
     }
 
     /**
-     * Encrypts again, under the newest data key, each value of a range that is under an older one or none. That gives it a new version. It may be run beside other calls, and again if it fails.
+     * Encrypts with the newest data key each value in the range that has an older key or none. Each such value gets a
+     * new version. This call may run alongside other calls, and may be repeated if it fails.
      *
-     * @return how many values it changed
+     * @return the number of values that were rewritten
      */
     public Result<Long> reencrypt(Range range) {
         return await(true, () -> reencryptAsync(range));
@@ -189,17 +189,17 @@ public final class Tallystick implements AutoCloseable {
         return Reencryption.start(router(), entries, range);
     }
 
-    /** The calls on one key that also return a signed {@link Receipt}. */
+    /** Returns the single-key calls that also return a signed {@link Receipt}. */
     public Receipts receipts() {
         return new Receipts(this, encryption);
     }
 
-    /** Whether the data key hides keys as well as values, so that there are no scans. */
+    /** Whether the data key hides keys as well as values, in which case scans are not possible. */
     public boolean hidesKeys() {
         return encryption.hidesKeys();
     }
 
-    /** The shard that a key is on. Keys can share a {@link Transaction} exactly if they share this. */
+    /** The number of the shard that holds a key. Only keys on the same shard can share a {@link Transaction}. */
     public int shardOf(byte[] key) {
         return router.shardOf(encryption.storedKey(key));
     }
@@ -215,7 +215,7 @@ public final class Tallystick implements AutoCloseable {
                 "the data key hides keys, so they have no order and cannot be listed; ask for each by name");
     }
 
-    /** Each shard's state, from its verifier and not from its host. */
+    /** Returns each shard's state, as reported by its verifier and not by its host. */
     public Result<List<ShardStatus>> status() {
         return await(false, this::statusAsync);
     }
@@ -231,8 +231,8 @@ public final class Tallystick implements AutoCloseable {
     }
 
     /**
-     * Puts a newer cluster file, signed by the owner, in force on every shard. If that fails part of the way, call it
-     * again with the same file.
+     * Installs a newer cluster file, signed by the owner, on every shard. If the call fails after updating only some
+     * shards, repeat it with the same file.
      *
      * @return whether any shard did not have the file yet
      */
@@ -248,10 +248,10 @@ public final class Tallystick implements AutoCloseable {
     }
 
     /**
-     * Waits for the calls made so far, on any thread, and for all their results to be final. A call that fails has no
-     * result: only its own exception or future reports it.
+     * Waits until the calls made so far, on any thread, have ended and all their results are final. A call that fails
+     * has no result, so only its own exception or future reports the failure.
      *
-     * @throws IntegrityViolationException if a shard that this client used has been caught
+     * @throws IntegrityViolationException if a violation was detected on a shard that this client used
      * @throws UnconfirmedException if the time runs out, in which case a later call may succeed; or if any provisional
      *     result that this client ever returned can no longer become final, in which case every later call throws too.
      *     The client still works, and each new {@link Result} says whether it is final.
@@ -260,7 +260,7 @@ public final class Tallystick implements AutoCloseable {
         verifyAndSave(router()::barrier);
     }
 
-    /** Like {@link #verify}, but leaves the state file for the next {@link #verify} or {@link #close} to write. */
+    /** Like {@link #verify}, but the state file is written only by the next {@link #verify} or {@link #close}. */
     public CompletableFuture<Void> verifyAsync() {
         return CompletableFuture.allOf(router().barrier());
     }
@@ -271,7 +271,7 @@ public final class Tallystick implements AutoCloseable {
         closeAfter(router::barrier);
     }
 
-    /** Like {@link #close()}, but throws an {@link UnconfirmedException} rather than wait longer than this. */
+    /** Like {@link #close()}, but throws an {@link UnconfirmedException} if the wait exceeds the timeout. */
     public void close(Duration timeout) {
         closeAfter(() -> router.barrier()
                 .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
@@ -322,7 +322,7 @@ public final class Tallystick implements AutoCloseable {
         }
     }
 
-    /** What did become final is saved even if something else did not. */
+    /** Saves the positions that are final, even if some other result did not become final. */
     private void verifyAndSave(Supplier<CompletableFuture<?>> barrier) {
         try {
             await(false, barrier);
@@ -376,15 +376,16 @@ public final class Tallystick implements AutoCloseable {
         }
 
         /**
-         * For a thread that serves others, and must not wait out an outage. Once 64 MiB of calls wait for shards that have
-         * been silent for two seconds, further calls to those fail at once with an {@link UnavailableException}. By default they wait for room.
+         * Whether to fail calls rather than block during an outage, which suits a thread that serves others. Once 64
+         * MiB of calls are waiting for shards that have been silent for two seconds, further calls to those shards fail
+         * at once with an {@link UnavailableException}. By default they block until earlier calls end.
          */
         public Builder shedLoad(boolean shed) {
             shedsLoad = shed;
             return this;
         }
 
-        /** Connects here, rather than to the addresses in the configuration file. A node of a cluster may send the client on to another. */
+        /** Connects to this address instead of the configured ones. A cluster's node may redirect the client. */
         public Builder address(String host, int port) {
             try {
                 address = new Address(host, port);
@@ -395,9 +396,9 @@ public final class Tallystick implements AutoCloseable {
         }
 
         /**
-         * Remembers in this file how far each shard's history was final, as of the last {@link Tallystick#verify} or
-         * {@link Tallystick#close}. A later run then notices if the history is shorter, even when the server's
-         * counter went back with it. That is a second line of defence: new writes can hide such a rollback.
+         * Records in this file how far each shard's history was final, as of the last {@link Tallystick#verify} or
+         * {@link Tallystick#close}. A later run then detects a shorter history, even if the server's counter was rolled
+         * back too. This is only a second line of defence, because new writes can hide such a rollback.
          */
         public Builder stateFile(Path path) {
             stateFile = path;
@@ -405,10 +406,10 @@ public final class Tallystick implements AutoCloseable {
         }
 
         /**
-         * Reads the files. It does not connect yet.
+         * Reads the configuration, the data key and the state file. The client does not connect until its first call.
          *
          * @throws IOException if the configuration or state file cannot be read, or is not valid
-         * @throws DataKeyException if the configuration names a data key, and that file is missing or is another
+         * @throws DataKeyException if the configuration names a data key file that is missing or holds another key
          */
         public Tallystick open() throws IOException {
             ClientConfig loaded = read(config);
@@ -463,7 +464,7 @@ public final class Tallystick implements AutoCloseable {
             }
         }
 
-        /** A server writes its port into its home's file each time it starts. Nothing else is taken from a second reading. */
+        /** Rereads only the addresses, because a server writes its port into its home's file each time it starts. */
         private static List<Address> currentAddresses(Path path, ClientConfig first) {
             ClientConfig current;
             try {

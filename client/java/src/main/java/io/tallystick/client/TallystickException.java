@@ -2,7 +2,7 @@ package io.tallystick.client;
 
 import java.util.function.Function;
 
-/** A call did not give a result. Each subclass says what may have happened to the store. */
+/** A call failed to give a result. Each subclass says whether the store may have been changed. */
 public abstract class TallystickException extends RuntimeException {
     private final transient Function<String, TallystickException> copier;
 
@@ -12,7 +12,7 @@ public abstract class TallystickException extends RuntimeException {
         this.copier = copier;
     }
 
-    /** The same failure with the caller's stack. One failure can end many calls, on many threads. */
+    /** An equal exception with the caller's stack trace. One failure can end many calls, on many threads. */
     TallystickException copy() {
         return copier.apply(text());
     }

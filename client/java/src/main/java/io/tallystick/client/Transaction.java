@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  * Compares and operations that one shard runs as a single atomic step. If every compare holds, the operations run in
  * the order given; otherwise nothing changes. Compares see the state before any operation.
  *
- * <p>With several shards, all the keys must be on one. Keys that contain the same {@code {tag}}, such as {@code
- * {alice}:savings} and {@code {alice}:current}, always are.
+ * <p>If the store has several shards, all the keys must be on one shard. Keys that contain the same {@code {tag}}, such
+ * as {@code {alice}:savings} and {@code {alice}:current}, are always on one shard.
  *
- * <p>A transaction copies what it is given. It is not thread-safe, but may be committed more than once.
+ * <p>A transaction copies its arguments. It is not thread-safe, but may be committed more than once.
  */
 public final class Transaction {
     /**
@@ -59,16 +59,17 @@ public final class Transaction {
     }
 
     /**
-     * With a data key the commit first reads the key and waits until that is final, in either mode. A write that is made
-     * without waiting for the commit may overtake it. {@link #ifVersion} has neither cost.
+     * Holds if the key has this value. With a data key, the commit first reads the key and waits until that read is
+     * final, in either mode, so a write made without waiting may overtake the commit. {@link #ifVersion} has neither
+     * cost.
      */
     public Transaction ifValue(byte[] key, byte[] value) {
         return add(compares, Op.IF_VALUE, key, Operands.value(value));
     }
 
     /**
-     * Holds if the key has this version. If that came from a provisional read of the key, it must also have the value
-     * that was read, so a write that is made from a false one can never become final.
+     * Holds if the key has this version. If the version came from a provisional read of the key, the key must also have
+     * the value that was read, so that a write computed from a false value can never become final.
      */
     public Transaction ifVersion(byte[] key, Version version) {
         return version.digestFor(key)
@@ -77,9 +78,9 @@ public final class Transaction {
     }
 
     /**
-     * Holds if the part of its range that the scan covered still has the same keys at the same versions, and after a
-     * provisional scan the same values. With several shards, the range must lie within a prefix that contains a {@code
-     * {tag}}.
+     * Holds if the part of the range that the scan covered still has the same keys at the same versions. After a
+     * provisional scan it must also have the same values. If the store has several shards, the range must lie within a
+     * prefix that contains a {@code {tag}}.
      */
     public Transaction ifUnchanged(Scan scan) {
         int count = scan.entries().size();
@@ -156,7 +157,7 @@ public final class Transaction {
         }
     }
 
-    /** One that can be sent later, whatever the caller does with this one. */
+    /** A copy that can be sent later, even if the caller goes on changing this transaction. */
     Transaction copy() {
         var copy = new Transaction();
         copy.compares.addAll(compares);
@@ -176,7 +177,7 @@ public final class Transaction {
         return compares.stream().anyMatch(step -> step.op == Op.IF_VALUE);
     }
 
-    /** Sends it with these compares, which are its own or stand for them. */
+    /** Sends the transaction with {@code guards}, which are its compares or their encrypted equivalents. */
     CompletableFuture<Result<Outcome>> send(Router router, EntryReader entries, List<Step> guards) {
         ClientEncryption encryption = entries.encryption();
         int shard = shard(router.topology(), encryption);

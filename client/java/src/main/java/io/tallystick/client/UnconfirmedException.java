@@ -1,8 +1,9 @@
 package io.tallystick.client;
 
 /**
- * A result was received but is not final. Either the time ran out, or the shard restarted first. After a restart a
- * provisional read can never be confirmed, because a crash looks the same as a lie followed by a crash: read again.
+ * A result was received but is not final, because the time ran out or the shard restarted first. After a restart a
+ * provisional read can never be confirmed, since the client cannot tell an honest crash from a lie followed by a crash.
+ * Repeat the read.
  */
 public final class UnconfirmedException extends TallystickException {
     private final boolean writeLost;
@@ -12,7 +13,7 @@ public final class UnconfirmedException extends TallystickException {
         this.writeLost = writeLost;
     }
 
-    /** Whether an acknowledged write is known not to be in the shard's history. It may safely be made again. */
+    /** Whether an acknowledged write is known to be missing from the shard's history, and so is safe to repeat. */
     public boolean isWriteLost() {
         return writeLost;
     }

@@ -10,8 +10,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
- * Commits a transaction that compares encrypted values. No two encryptions are alike, so it reads those keys first,
- * compares here, and has the shard check that what it read is still there.
+ * Commits a transaction that compares encrypted values. No two encryptions of a value are equal, so the client reads
+ * those keys first, compares the plaintexts, and has the shard check that the stored values have not changed.
  */
 final class ValueCompares {
     /** No key has this version. */
@@ -65,8 +65,8 @@ final class ValueCompares {
                     stored.filter(found -> MessageDigest.isEqual(encryption.decode(key, found), compare.operands()[1]))
                             .isPresent());
         };
-        // What is sent next shows whether the two were equal. Were the read provisional, the host could show one guess
-        // after another, and learn what it is compared with.
+        // The next request reveals whether the two values were equal. If the read were provisional, the host could show
+        // one guess after another, and so learn the value that it is compared with.
         return router.send(shard, Op.GET.request(key), false, Decoders.finalIf(held -> true, decoder));
     }
 

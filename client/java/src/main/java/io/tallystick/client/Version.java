@@ -11,14 +11,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Names the write that last set a key. No version is ever used for two requests on a shard, even after a crash.
+ * Identifies the write that last set a key. A shard never gives two requests the same version, even after a crash.
  *
- * <p>A version that was read in {@link Mode#DEFERRED deferred} mode also carries a hash of the value that came with it,
- * for {@link Transaction#ifVersion} to compare. That plays no part in {@link #equals}, and {@link #toString} leaves it
- * out, so turn a version into text only once its read is final.
+ * <p>A version that was read in {@link Mode#DEFERRED deferred} mode also carries a hash of the value that was read,
+ * which {@link Transaction#ifVersion} compares. {@link #equals} ignores the hash and {@link #toString} omits it, so
+ * convert a version to text only after its read is final.
  */
 public final class Version {
-    /** The key that a provisional read asked for, and the {@link EntryDigest} of what it was shown. */
+    /** The key that a provisional read asked for, and the {@link EntryDigest} of the entry that it returned. */
     private record ProvisionalRead(byte[] key, byte[] digest) {}
 
     private final long era;
@@ -45,12 +45,12 @@ public final class Version {
                 Era.of(Integer.parseInt(parts[0]), Integer.parseUnsignedInt(parts[1])), Long.parseLong(parts[2]), null);
     }
 
-    /** This version, as it was shown for that key in an entry with that digest. */
+    /** A copy that remembers the key and the entry's digest from a provisional read. */
     Version shownFor(byte[] key, byte[] digest) {
         return new Version(era, sequence, new ProvisionalRead(key, digest));
     }
 
-    /** The digest of this key's entry, if the version came from a provisional read of it. Other keys may share a version. */
+    /** The entry's digest, if the version came from a provisional read of this key. Keys can share a version. */
     Optional<byte[]> digestFor(byte[] key) {
         return Optional.ofNullable(shown)
                 .filter(read -> Arrays.equals(read.key, key))

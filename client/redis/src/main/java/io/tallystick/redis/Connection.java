@@ -12,7 +12,7 @@ import io.tallystick.redis.wire.Reply;
 import io.tallystick.redis.wire.Request;
 import io.tallystick.redis.wire.RequestDecoder;
 
-/** One connection's traffic: it takes in requests while there is room, and writes replies a batch at a time. */
+/** One Redis connection's I/O. It reads requests while it has buffer space, and writes replies in batches. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
 final class Connection extends ChannelInboundHandlerAdapter {
     private static final long WAITING_BYTES = 1 << 20;
@@ -91,7 +91,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         channel.close();
     }
 
-    /** Replies that come together are written together. */
+    /** Advances in a later task, so that replies which become ready together are written together. */
     private void schedule() {
         if (!scheduled) {
             scheduled = true;

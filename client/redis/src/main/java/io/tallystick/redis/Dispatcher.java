@@ -27,8 +27,8 @@ import java.util.function.Consumer;
 
 /**
  * Starts one connection's requests, so that on each shard they take effect in the order sent. Plain GETs and SETs go
- * straight to the store, whose client keeps their order. From the first other command on, all that have come make a
- * batch, and nothing further starts until it is done.
+ * straight to the store, whose client keeps their order. From the first other command on, all the requests that have
+ * arrived form a batch, and no later request starts until that batch is done.
  */
 final class Dispatcher {
     private static final long REPLY_BYTES = 48 << 20;
@@ -43,7 +43,7 @@ final class Dispatcher {
     private final Map<Integer, List<Task>> batch = new HashMap<>();
     private long waitingBytes;
 
-    /** How many things must end before another request may start. */
+    /** How many running tasks must end before another request may start. */
     private int blockers;
 
     private int plainCalls;
@@ -137,7 +137,7 @@ final class Dispatcher {
             }
             return false;
         } else {
-            // What it does to the connection, such as naming it, must be done before the next request looks.
+            // The transaction's effects on the connection, such as naming it, must precede the next request.
             boolean concernsConnection = client.multi().hasLocalCommand();
             exec(take());
             return !concernsConnection;

@@ -14,7 +14,7 @@ final class Outbox {
     private static final int MAX_AWAITED = 4096;
     private static final long AWAITED_BYTES = 16 << 20;
 
-    /** A place in the order. */
+    /** The reply to one request, which holds its place in the queue until it is filled. */
     final class PendingReply {
         private final boolean resp3;
         private long size;
@@ -50,7 +50,7 @@ final class Outbox {
         return pending;
     }
 
-    /** For when nobody is left to read them. */
+    /** Drops all present and future replies, because the connection has closed. */
     void discard() {
         discarding = true;
         queue.clear();

@@ -5,7 +5,7 @@ import io.tallystick.protocol.channel.Statement;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
 
-/** A statement or an alarm with its verifier's signature, which nobody has checked yet. */
+/** A statement or an alarm with its verifier's signature, which has not been checked yet. */
 public sealed interface Signed {
     byte[] clusterId();
 

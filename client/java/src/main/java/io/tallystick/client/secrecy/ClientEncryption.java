@@ -21,7 +21,7 @@ import javax.crypto.Cipher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a caller's keys and values into what the store holds, and values back. Thread-safe.
+ * Converts a caller's keys and values to their stored form, and stored values back. Thread-safe.
  *
  * <pre>
  * stored := a value that does not start with the mark
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * The tag also covers the header and the key as stored. The mark lets a client without a data key tell that it needs one.
  */
 public final class ClientEncryption {
-    /** A value cannot be turned back. The message says why, and what to do. */
+    /** A stored value cannot be decoded. The message says why, and what to do. */
     public static final class UnreadableException extends RuntimeException {
         UnreadableException(String message) {
             super(message);
@@ -41,7 +41,7 @@ public final class ClientEncryption {
 
     public static final ClientEncryption NONE = new ClientEncryption();
 
-    /** No text starts so, in any common encoding. */
+    /** No text starts with these bytes, in any common encoding. */
     private static final byte[] MARK = {(byte) 0xf7, 0x1d, 'T', (byte) 0xc0, 'K', (byte) 0x8e, (byte) 0xdb};
 
     private static final int ESCAPED = 0;
@@ -87,7 +87,7 @@ public final class ClientEncryption {
         hiding = null;
     }
 
-    /** {@code loaded} is what the file holds now. It is read again now and then, and for a key that it lacked. */
+    /** {@code loaded} is the file's contents. The file is reread periodically, and when a value needs a new key. */
     public ClientEncryption(Path file, DataKeys loaded) {
         byte[] secret = loaded.hiding();
         this.file = file;
@@ -104,7 +104,7 @@ public final class ClientEncryption {
         return hiding != null;
     }
 
-    /** Keys that share a {@code {tag}} still do. The result may be the argument itself. */
+    /** The key's stored form, which may be the argument itself. Keys that share a {@code {tag}} still share one. */
     public byte[] storedKey(byte[] key) {
         if (hiding == null) {
             return key;
@@ -131,7 +131,7 @@ public final class ClientEncryption {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(Arrays.copyOf(tag, length));
     }
 
-    /** The result may be the argument itself. */
+    /** The value's stored form, which may be the argument itself. */
     public byte[] encode(byte[] storedKey, byte[] value) {
         if (!encrypts()) {
             return isMarked(value)
@@ -154,7 +154,10 @@ public final class ClientEncryption {
         return stored;
     }
 
-    /** Throws an {@link UnreadableException}. A value that is not encrypted is returned as it is: the verifier vouches that a client wrote it. */
+    /**
+     * Decodes a stored value, or throws an {@link UnreadableException}. An unencrypted value is returned as it is,
+     * because the verifier vouches that a client wrote it.
+     */
     public byte[] decode(byte[] storedKey, byte[] stored) {
         if (!isMarked(stored) || stored.length == MARK.length) {
             return stored;
@@ -174,7 +177,7 @@ public final class ClientEncryption {
         }
     }
 
-    /** Whether a stored value is one that this client could ask for, and is not under the newest data key. */
+    /** Whether the value is not under the newest data key. A key that this client could not name is never outdated. */
     public boolean isOutdated(byte[] storedKey, byte[] stored) {
         if (hiding != null && !HIDDEN.matcher(new String(storedKey, US_ASCII)).matches()) {
             return false;
@@ -187,7 +190,7 @@ public final class ClientEncryption {
         return isMarked(stored) && stored.length >= HEADER_BYTES && stored[MARK.length] == ENCRYPTED;
     }
 
-    /** Takes up a rotation. If the file cannot be read just now, the keys at hand are still good. */
+    /** Rereads the file to pick up a rotation. If the file cannot be read just now, the loaded keys stay in use. */
     public void refresh() {
         refreshedAt = System.nanoTime();
         try {

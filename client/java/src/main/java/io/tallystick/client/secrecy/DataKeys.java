@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The contents of a data key file: every key that values may be under, the newest last, and perhaps one that hides the store's keys. */
+/** A data key file: the keys that values may be encrypted with, newest last, and perhaps one that hides keys. */
 public final class DataKeys {
     private static final String FORMAT = "tallystick-data-key";
     private static final int ID_BYTES = 8;
@@ -65,7 +65,7 @@ public final class DataKeys {
         return new DataKeys(id, hiding, keys);
     }
 
-    /** With a new key for what is written from now on. */
+    /** A copy with a new key added, which encrypts all later writes. */
     public DataKeys rotated(SecureRandom random) {
         var more = new ArrayList<>(keys);
         more.add(Keys.random(random, Keys.BYTES));
@@ -75,7 +75,7 @@ public final class DataKeys {
                 : new DataKeys(id, hiding, more);
     }
 
-    /** Names the file, whatever keys are added to it. It is no secret. */
+    /** Identifies the file, and stays the same when keys are added. The id is not secret. */
     public String id() {
         return id;
     }
@@ -96,7 +96,7 @@ public final class DataKeys {
         return keys;
     }
 
-    /** What a value says of the key that it is under. */
+    /** The number by which a stored value names the key that encrypted it. */
     static int numberOf(byte[] key) {
         return Bytes.i32(Keys.derive(key, new byte[0], "data key number"), 0);
     }

@@ -6,7 +6,9 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * XAES-256-GCM (c2sp.org/XAES-256-GCM): AES-256-GCM under a key that is derived from half of a 24-byte nonce. Nonces that long can be drawn at random, by any number of clients, with no count kept and no limit worth stating. Not thread-safe.
+ * XAES-256-GCM (c2sp.org/XAES-256-GCM): AES-256-GCM under a key that is derived from half of a 24-byte nonce. Nonces
+ * that long can be drawn at random, by any number of clients, with no count kept and no limit worth stating. Not
+ * thread-safe.
  */
 final class Xaes {
     static final int NONCE_BYTES = 24;

@@ -19,16 +19,16 @@ public record Command(String name, int arity, boolean writes, int lastKey, int k
     /** How a command is run. */
     public sealed interface Action {}
 
-    /** By the gateway, without the store. */
+    /** The command runs in the gateway, without the store. */
     public record Local(BiFunction<Client, Request, Reply> body, boolean queues) implements Action {}
 
-    /** As one atomic step on its keys. */
+    /** The command runs as one atomic step on its keys. */
     public record Atomic(BiFunction<Database, Request, Reply> body) implements Action {}
 
-    /** On each key by itself, so they may be on different shards. */
+    /** The command runs on each key separately, so the keys may be on different shards. */
     public record EachKey(BiFunction<Database, String, Reply> body, Function<List<Reply>, Reply> combine)
             implements Action {
-        /** The command's reply, from those for its keys. An error for any of them stands for the whole, a violation first. */
+        /** Combines the keys' replies. An error for any key is the whole reply, and a violation takes precedence. */
         public Reply reply(List<Reply> parts) {
             return parts.stream()
                     .filter(Reply::isError)
@@ -38,7 +38,7 @@ public record Command(String name, int arity, boolean writes, int lastKey, int k
         }
     }
 
-    /** When nothing else of its connection's is running. It cannot be part of a transaction. */
+    /** The command runs when its connection has nothing else running. It cannot be part of a transaction. */
     public record Alone(BiFunction<Client, Request, CompletableFuture<Reply>> body) implements Action {}
 
     /** EXEC. */
@@ -74,7 +74,7 @@ public record Command(String name, int arity, boolean writes, int lastKey, int k
         };
     }
 
-    /** As COMMAND gives it. */
+    /** The command's entry in the reply to COMMAND. */
     Reply describe() {
         Reply none = Reply.array();
         Reply flags = lastKey == 0 && !writes ? none : Reply.array(Reply.status(writes ? "write" : "readonly"));

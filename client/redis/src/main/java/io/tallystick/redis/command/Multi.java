@@ -91,7 +91,7 @@ public final class Multi {
         return queue != null && queue.stream().anyMatch(queued -> queued.command.action() instanceof Command.Local);
     }
 
-    /** Whether its writes may have been computed from provisional replies. */
+    /** Whether the queued writes may have been computed from provisional replies. */
     public boolean needsVerification() {
         return queue != null && !verified && !watch.keys().isEmpty();
     }
@@ -122,7 +122,7 @@ public final class Multi {
             watched.end();
             throw new ErrorReply("EXECABORT Transaction discarded because of previous errors.");
         }
-        // These leave the store alone, and must not be repeated after a conflict.
+        // Local commands do not touch the store, and must not run again after a conflict, so their replies are kept.
         var local = new HashMap<Integer, Reply>();
         return new Task(
                 List.copyOf(keys),

@@ -8,8 +8,8 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Lets one {@link CommandBatch} at a time work on a key, and makes the next group of all the tasks that waited for it. So a
- * gateway never conflicts with itself, and the busier a key is, the more commands share each of its commits.
+ * Lets one {@link CommandBatch} at a time work on a key, and makes the next batch from all the tasks that waited for
+ * that key. So a gateway never conflicts with itself, and the busier a key is, the more commands share each commit.
  */
 public final class BatchScheduler {
     /** One connection's tasks for one shard, in order. */
@@ -48,7 +48,7 @@ public final class BatchScheduler {
         scheduled = false;
         var batches = new ArrayList<Job>();
         var batchOf = new HashMap<String, Integer>();
-        // No later job may take these, or one with several keys might wait for ever.
+        // The keys of jobs that must wait. No later job may take them, or a job with several keys might starve.
         var awaited = new HashSet<String>();
         var left = new ArrayList<Job>();
         for (Job job : waiting) {

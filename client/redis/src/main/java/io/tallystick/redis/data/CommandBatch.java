@@ -11,8 +11,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs tasks in order, as many to a transaction as will go: it loads what they read, runs them, and commits if none of
- * that has changed. If another gateway got there first, it runs them again.
+ * Runs tasks in order, with as many in one transaction as fit. It loads the records that they read, runs them, and
+ * commits if none of those records has changed. If another gateway changed one first, it runs the tasks again.
  */
 final class CommandBatch {
     private static final int MAX_TASKS = 4096;
@@ -96,7 +96,7 @@ final class CommandBatch {
 
     private void failed(int tasks, Throwable failure) {
         if (!Failures.isOneCommandsFault(failure)) {
-            // The rest would each wait as long for the same outage.
+            // The remaining tasks would each wait just as long for the same outage, so they fail too.
             finish(Collections.nCopies(left.size(), Failures.reply(failure)));
         } else if (tasks == 1) {
             finish(List.of(Failures.reply(failure)));
@@ -113,7 +113,7 @@ final class CommandBatch {
         } else if (++conflicts < CONFLICTS_BEFORE_PAUSING) {
             next();
         } else {
-            // Fewer keys are a smaller target. Fewer commands on the same key would only take longer.
+            // Fewer keys conflict less often. Fewer commands on the same key would only take longer.
             maxKeys = keys / 2;
             var unused = store.thread()
                     .schedule(this::next, ThreadLocalRandom.current().nextInt(MAX_PAUSE_MICROS), TimeUnit.MICROSECONDS);

@@ -22,7 +22,7 @@ public final class Database {
         this.now = now;
     }
 
-    /** Runs a command. If it lacked a record the reply is of no use, but the next command can say what it lacks. */
+    /** Runs a command. If a record was missing, the reply is a placeholder and the batch runs again after a load. */
     public Reply run(Function<Database, Reply> command) {
         try {
             return command.apply(this);

@@ -1,6 +1,6 @@
 package io.tallystick.redis.data;
 
-/** Cuts short a command that needs a record which has yet to be fetched. */
+/** Interrupts a command that needs a record which has not been fetched yet. */
 final class NotLoadedException extends RuntimeException {
     NotLoadedException() {
         super(null, null, false, false);

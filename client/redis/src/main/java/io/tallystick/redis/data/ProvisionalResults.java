@@ -8,9 +8,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the results that were passed on before they were final, so that WAIT can tell of any that never became so. */
+/** Tracks the results that were returned before they were final, so that WAIT can report any that were lost. */
 public final class ProvisionalResults {
-    /** For each stretch between two cuts, how many of its results are undecided. */
+    /** For each interval between two calls of {@link #cut}, how many of its results are still undecided. */
     private final ArrayDeque<AtomicLong> earlier = new ArrayDeque<>();
 
     private final AtomicLong losses = new AtomicLong();
@@ -43,7 +43,7 @@ public final class ProvisionalResults {
         return () -> awaited.stream().allMatch(undecided -> undecided.get() == 0);
     }
 
-    /** One connection's knowledge. It hears of each loss once, and a new one hears of those that nobody has. */
+    /** Tells one connection of each loss once. A new connection is told of the losses that no other was told of. */
     public final class Listener {
         private long heard = lossesTold;
 

@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.zip.CRC32C;
 
 /**
- * Where Redis data lies in the store. Keys are text, with a character for each byte.
+ * Maps Redis keys to the keys of the store's records. Keys are strings, with one character for each byte.
  *
  * <pre>
  * redis:k{TAG}CRC key        the key's {@link Value}
@@ -18,11 +18,11 @@ import java.util.zip.CRC32C;
  * redis:f{TAG}ID CRC field   a field of that hash
  * </pre>
  *
- * TAG is a hash of the key's own tag, or else of the key, so all of a key's records are on one shard. CRC puts names in
- * the order of a number, which SCAN and HSCAN give out as their cursor, and which therefore needs no state.
+ * TAG is a hash of the key's own tag, or else of the key, so all of a key's records are on one shard. CRC sorts the
+ * names by a number. SCAN and HSCAN return that number as their cursor, so a cursor needs no state in the gateway.
  */
 public final class RecordKeys {
-    /** The store's limit on a key, less room for what is put before it. */
+    /** The store's limit on a key, less space for the prefix. */
     public static final int NAME_BYTES = 4000;
 
     public static final Space KEYS = new Space("redis:k", true);
@@ -37,7 +37,7 @@ public final class RecordKeys {
 
     private RecordKeys() {}
 
-    /** Names in the order of their positions. */
+    /** The records under one prefix, sorted by position: the number that a name's TAG and CRC make. */
     public record Space(String prefix, boolean tagged) {
         public String key(String name) {
             return at(tagged ? (long) tag(name) << Integer.SIZE | crc(name) : crc(name)) + name;
@@ -75,7 +75,7 @@ public final class RecordKeys {
         }
     }
 
-    /** A name for a large hash that is never used again, so that fields whose key is gone stay garbage for good. */
+    /** An id for a large hash. It is never reused, so fields whose key is gone can never become reachable again. */
     static String newHashId(String key) {
         return '{'
                 + HEX.toHexDigits((short) tag(key))

@@ -19,8 +19,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One shard's records as some commands see them: what has been loaded, under what they have written. Commands are plain
- * functions of this. One that needs a record which is not here is cut short, and runs again once it has been loaded.
+ * One shard's records as a batch sees them: the loaded records, overlaid with the batch's writes. A command is a pure
+ * function of these. A command that needs a missing record is interrupted, and runs again after the load.
  */
 final class Records {
     private static final long COPIED_BYTES = 48 << 20;
@@ -68,7 +68,7 @@ final class Records {
         return written.containsKey(key);
     }
 
-    /** As it was loaded. */
+    /** The record as it was loaded, ignoring the batch's writes. */
     Optional<Entry> entry(String key) {
         Optional<Entry> entry = loaded.get(key);
         if (entry == null) {
@@ -152,7 +152,7 @@ final class Records {
         return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new));
     }
 
-    /** Makes the writes, if all that was loaded is still so. Completes with whether it was. */
+    /** Commits the writes if every loaded record is unchanged, and completes with whether it did. */
     CompletableFuture<Boolean> commit() {
         // What one request loaded was all true at one instant.
         if (written.isEmpty() && loads <= 1) {

@@ -5,6 +5,6 @@ import java.util.NavigableMap;
 /**
  * The records from one cursor up to the next.
  *
- * @param next 0 if there are no more
+ * @param next the next cursor, or 0 if there are no more records
  */
 public record ScanPage(NavigableMap<String, byte[]> records, long next) {}

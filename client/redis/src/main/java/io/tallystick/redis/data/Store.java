@@ -67,7 +67,7 @@ public final class Store {
                 RecordKeys.KEYS.keyBytes(key), Value.string(string, Value.NEVER).encode()));
     }
 
-    /** The same, for removing one. */
+    /** Removes a key without reading it. The sweeper reclaims whatever else the key held. */
     public CompletableFuture<Outcome> remove(String key) {
         return commit(
                 new Transaction().delete(RecordKeys.KEYS.keyBytes(key)).delete(RecordKeys.EXPIRIES.keyBytes(key)));
@@ -82,7 +82,7 @@ public final class Store {
         return page(space, cursor, count, scan -> scan);
     }
 
-    /** The same once it is final, for a command that writes to the keys that it finds. */
+    /** Like {@link #page}, but waits until the scan is final, for a command that writes to the keys that it finds. */
     public CompletableFuture<ScanPage> finalPage(RecordKeys.Space space, long cursor, int count) {
         return page(space, cursor, count, scan -> scan.thenCompose(this::whenFinal));
     }
@@ -134,8 +134,8 @@ public final class Store {
         return client.verifyAsync()
                 .handleAsync(
                         (none, failure) -> {
-                            // Once a result is unconfirmed the client says so for good. Provisional says it once to
-                            // each.
+                            // After one unconfirmed result, the client's verify fails for good. ProvisionalResults
+                            // instead tells each connection once.
                             if (failure != null
                                     && (Failures.cause(failure) instanceof IntegrityViolationException
                                             || !settled.getAsBoolean())) {

@@ -30,7 +30,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's way to a database: the schema as it last saw it, plans for that, and transactions that retry. */
+/** One connection's access to a database: the schema that it last read, cached plans, and retrying transactions. */
 public final class Database implements AutoCloseable {
     private static final int CACHED_PLANS = 256;
     private static final int MAX_CACHED_SQL_LENGTH = 16 << 10;
@@ -48,7 +48,7 @@ public final class Database implements AutoCloseable {
     private @Nullable Frontend frontend;
     private long commits;
 
-    /** It closes {@code storage}, also if it fails. */
+    /** The database owns {@code storage}, and closes it even if this constructor fails. */
     public Database(Storage storage, Settings settings) {
         this.storage = storage;
         this.settings = settings;
@@ -92,7 +92,7 @@ public final class Database implements AutoCloseable {
         return compile(sql, Map.of());
     }
 
-    /** A plan that suits these values. One parameter's type can change what is asked of the next. */
+    /** A plan whose parameter types fit these values. It loops, since one parameter's type can change another's. */
     Compiled suited(Compiled usual, String sql, Row values) {
         var given = new HashMap<Integer, Type>();
         Compiled compiled = usual;
@@ -185,7 +185,7 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    /** A failure that came of an old schema, or of rows that were never there together, is a conflict. */
+    /** Reports a failure as a conflict if it was caused by a stale schema, or by rows that never existed together. */
     static <T> T checkingFailures(SqlTransaction txn, Supplier<T> step) {
         try {
             return step.get();

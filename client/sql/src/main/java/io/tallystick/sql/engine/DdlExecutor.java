@@ -83,7 +83,7 @@ public final class DdlExecutor {
         }
     }
 
-    /** Returns false if there is nothing to do. */
+    /** Whether the name is free. A taken name is an error unless the statement has IF NOT EXISTS. */
     private static boolean isFree(String name, boolean taken, boolean ifAbsent) {
         requireName(name);
         if (taken && !ifAbsent) {
@@ -123,7 +123,7 @@ public final class DdlExecutor {
         change.put(table);
     }
 
-    /** Returns their defaults. */
+    /** Checks a table's columns, and returns their default values. */
     private Row checkColumns(Table table, SqlTransaction txn) {
         if (table.columns().isEmpty() || table.columns().size() > MAX_COLUMNS) {
             throw SqlState.LIMIT.failure("a table has 1 to " + MAX_COLUMNS + " columns");
@@ -190,7 +190,7 @@ public final class DdlExecutor {
                 fill == null ? null : HexFormat.of().formatHex(RowCodec.bytes(column.type(), fill)))));
     }
 
-    /** A view is kept as its text, in which a name might come to mean the new column. */
+    /** A view is stored as SQL text, in which a name might start to resolve to the new column. */
     private static void requireViewsKeepTheirMeaning(Table table, String column, Catalog catalog) {
         Catalog after = Catalog.empty();
         after.tables().putAll(catalog.tables());
@@ -260,7 +260,7 @@ public final class DdlExecutor {
         }
     }
 
-    /** The table stays in use: writers keep the index up from the first step, and queries use it from the last. */
+    /** Builds an index online: writers maintain it from the first step, and queries use it after the last. */
     private void createIndex(Definition.CreateIndex create) {
         Optional<Index> started = database.transact(txn -> startIndex(create, txn));
         database.refresh();

@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one connection's statements, in its transaction or each in its own. One thread at a time uses it. */
+/** Runs one connection's statements, in a transaction or with auto-commit. Only one thread at a time may use it. */
 public final class SqlSession implements AutoCloseable {
     private static final int MERGED_INSERTS = 1000;
     private static final Pattern PLANNED = Pattern.compile("(?i)(select|insert|update|delete|with|values)\\b");
@@ -130,7 +130,7 @@ public final class SqlSession implements AutoCloseable {
         return statement.startsWith("(") || PLANNED.matcher(statement).lookingAt();
     }
 
-    /** Whether it would give rows. */
+    /** Whether the statement returns rows. */
     public boolean isQuery(String statement) {
         return isPlanned(statement)
                 ? describe(statement).orElseThrow().change() == null
@@ -152,12 +152,12 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    /** {@code checkCancelled} is called now and then, also while the rows are read. */
+    /** {@code checkCancelled} is called periodically, also while the rows are read. */
     public Answer execute(String statement, Row parameters, Runnable checkCancelled) {
         return execute(statement, parameters, checkCancelled, GeneratedKeys.none());
     }
 
-    /** Also gives {@code keys} the rows that it inserts. */
+    /** Also collects the inserted rows in {@code keys}. */
     public Answer execute(String statement, Row parameters, Runnable checkCancelled, GeneratedKeys keys) {
         if (!isPlanned(statement)) {
             return direct(new Tokens(statement));
@@ -165,7 +165,7 @@ public final class SqlSession implements AutoCloseable {
         return executePlanned(statement, List.of(parameters), checkCancelled, keys);
     }
 
-    /** Runs a change for each row of parameters, and tells {@code counts} of each that has taken effect. */
+    /** Runs a change for each row of parameters, and gives {@code counts} the update count of each that succeeds. */
     public void executeBatch(
             String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys, LongConsumer counts) {
         boolean merges = describe(statement)
@@ -186,7 +186,7 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    /** Returns false if they must be run one by one, to find which fails. */
+    /** Runs several inserts as one. Returns false if they must be run one by one, to find the one that fails. */
     private boolean ranMerged(
             String statement, List<Row> part, Runnable checkCancelled, GeneratedKeys keys, LongConsumer counts) {
         try {
@@ -279,7 +279,7 @@ public final class SqlSession implements AutoCloseable {
         Optional<Definition> definition = DefinitionParser.parse(in);
         if (definition.isPresent()) {
             requireWritable();
-            // To commit it unasked would surprise those who expect DDL to roll back, and it cannot.
+            // DDL cannot be rolled back, and committing the open writes unasked would surprise the caller.
             if (transaction != null && transaction.hasWrites()) {
                 throw SqlState.TRANSACTION.failure(
                         "a change of the schema takes effect at once; commit or roll back first");
@@ -298,7 +298,7 @@ public final class SqlSession implements AutoCloseable {
         return in.peek("SHOW") || in.peek("DESCRIBE") ? Listings.of(in, catalog(), this::fieldsOf) : control(in);
     }
 
-    /** It takes several requests, and those after the first commit cannot fail as if nothing had changed. */
+    /** DDL takes several commits, so an interruption after the first must not claim that nothing was changed. */
     private void define(Definition definition) {
         long before = database.commits();
         try {

@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * A later line that heads the rows better than the one taken for the header, as when a summary stands above the table.
+ * A later line that looks more like the header than the chosen one, as when a summary stands above the table.
  *
  * @param between the lines between the two that are not blank
  */
@@ -20,7 +20,7 @@ record AlternativeHeader(Line taken, List<Line> between, Header header) {
                 .findFirst();
     }
 
-    /** Refuses the file if what is above is a table of its own. Otherwise the line may be units, or a row of words. */
+    /** Refuses the file if the lines above form their own table. Otherwise warns, as the line may be units or data. */
     void report(Consumer<String> notes) {
         long number = header.line().number();
         String remedy = "give --header-line " + number + " to skip what is above it";
@@ -34,7 +34,7 @@ record AlternativeHeader(Line taken, List<Line> between, Header header) {
         notes.accept("line " + number + " looks like a header, and is imported as a row; if it is one, " + remedy);
     }
 
-    /** A row of words among rows of one shape is only a bad row, so the rows above must have another shape. */
+    /** A row of words among uniform rows is only a bad row, so the rows above must differ from those below. */
     private boolean headsTheRest() {
         if (!header.hasOnlyWords()) {
             return false;
@@ -50,7 +50,7 @@ record AlternativeHeader(Line taken, List<Line> between, Header header) {
         return header.line().number() > previous.lastNumber() + 1;
     }
 
-    /** Whether what is above it has values, and a column there is filled with something else than it is below. */
+    /** Whether the lines above hold values, and some column has another kind there than it has below. */
     private boolean followsValues() {
         List<Line> above = between.isEmpty() ? List.of(taken) : between;
         List<FieldKind> kinds = IntStream.range(0, taken.width())

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The ways of reading a column that fit all its values so far, and the first value on which they disagree. */
+/** The formats that can parse all of a column's values so far, and the first value on which they disagree. */
 final class CandidateFormats<W> {
     private final List<W> possible;
     private @Nullable Sample disputed;
@@ -18,7 +18,7 @@ final class CandidateFormats<W> {
         this.possible = new ArrayList<>(ways);
     }
 
-    /** Returns the value in one of the ways that are left, or null if none is. */
+    /** Drops the formats that cannot parse the value. Returns the parsed value, or null if no format is left. */
     @Nullable
     Object see(Sample seen, Function<W, @Nullable Object> reader) {
         Object first = null;
@@ -42,17 +42,17 @@ final class CandidateFormats<W> {
         return misfit == null;
     }
 
-    /** The value that left no way. */
+    /** The first value that no remaining format could parse. */
     Optional<Sample> misfit() {
         return Optional.ofNullable(misfit);
     }
 
-    /** The way, if the values leave only one. */
+    /** The format, if the values leave only one. */
     Optional<W> proved() {
         return possible.size() == 1 ? Optional.of(possible.get(0)) : Optional.empty();
     }
 
-    /** If the ways that are left disagree, {@code settle} is given the first value on which they do. */
+    /** Picks a format. If those that remain disagree, {@code settle} decides from the first disputed value. */
     W choose(Function<Sample, W> settle) {
         return possible.size() == 1 || disputed == null ? possible.get(0) : settle.apply(disputed);
     }

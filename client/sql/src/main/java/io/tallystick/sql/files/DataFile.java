@@ -74,7 +74,7 @@ public abstract class DataFile {
                 path + " is not text in the encoding that was tried; unpack it, save it as CSV, or give --encoding");
     }
 
-    /** What a mark says; or UTF-16 if it starts as that does; or UTF-8 if it is all valid; or else Windows-1252. */
+    /** The encoding from a byte order mark; else UTF-16 by its zero bytes; else UTF-8 if valid; else Windows-1252. */
     private static Charset encodingOf(Path path, Consumer<String> notes) throws IOException {
         try (InputStream in = Files.newInputStream(path)) {
             String start = HexFormat.of().formatHex(in.readNBytes(4));
@@ -131,7 +131,7 @@ public abstract class DataFile {
         };
     }
 
-    /** As the file spells them. JSON's are all known only once it has been read. */
+    /** The column names as the file spells them. For JSON, the list is complete only after the file has been read. */
     abstract List<String> columns();
 
     /** Offers the names of a table's columns to a file that has none of its own. */
@@ -142,7 +142,7 @@ public abstract class DataFile {
 
     abstract FileConventions.DecimalPoints decimalPoints();
 
-    /** The end of a sentence about a row that may not be one. */
+    /** The end of a warning, if the row may not be data, such as a total. */
     Optional<String> oddity(Line row) {
         return Optional.empty();
     }
@@ -157,7 +157,7 @@ public abstract class DataFile {
         }
     }
 
-    /** The same for names that differ only in case, and in spaces or underscores. */
+    /** A normalised name, which is equal for names that differ only in case, or in spaces and underscores. */
     static String plainName(String name) {
         return CharMatcher.whitespace()
                 .trimAndCollapseFrom(Normalizer.normalize(name, Normalizer.Form.NFC), '_')

@@ -67,7 +67,7 @@ final class DateSurvey {
         }
     }
 
-    /** Why it does not hold dates, if a reader would expect it to. */
+    /** Why the column does not hold dates, if most of its values look like dates. */
     Optional<String> obstacle() {
         return lead < 0
                 ? Optional.empty()

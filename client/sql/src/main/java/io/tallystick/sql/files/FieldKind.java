@@ -3,7 +3,7 @@ package io.tallystick.sql.files;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** What a field looks like, before any column has a type. */
+/** What a field's text looks like, before any column has a type. */
 enum FieldKind {
     NOTHING,
     WORD,
@@ -33,7 +33,7 @@ enum FieldKind {
         return MAIL_OR_WEB.matcher(text).matches() ? ADDRESS : WORD;
     }
 
-    /** The look of every value in the column, or WORD if they differ. */
+    /** The kind that every value in the column has, or WORD if they differ. */
     static FieldKind common(List<Line> rows, int column) {
         return rows.stream()
                 .map(row -> of(row, column))
@@ -42,7 +42,7 @@ enum FieldKind {
                 .orElse(NOTHING);
     }
 
-    /** Whether it is unlike the name of a column. */
+    /** Whether a field of this kind looks like data rather than a column's name. */
     boolean isValue() {
         return this != NOTHING && this != WORD;
     }

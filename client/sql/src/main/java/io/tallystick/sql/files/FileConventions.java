@@ -3,7 +3,7 @@ package io.tallystick.sql.files;
 import java.util.Optional;
 
 /**
- * What a file as a whole shows. One program wrote it, so a column that shows its habits speaks for those that do not.
+ * The formats that a whole file uses. If one column settles the decimal mark or date order, the others use it too.
  *
  * @param dottedDates whether it has dates such as 28.12.2026, which mostly go with decimal commas
  */

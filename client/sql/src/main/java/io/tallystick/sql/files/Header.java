@@ -11,8 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * The line that names a file's columns. What tells it from a row is that it has words where the rows have numbers or
- * dates.
+ * The line that names a file's columns. It is recognised by having words where the rows have numbers or dates.
  *
  * @param below the first lines after it that are not blank
  */
@@ -60,7 +59,7 @@ record Header(Line line, List<Line> below) {
                 && names().stream().map(DataFile::plainName).distinct().count() == line.width();
     }
 
-    /** Those in which it has a word and the rows have values. */
+    /** The columns in which this line has a word and the rows have values. */
     List<Integer> namedColumns() {
         return columns()
                 .filter(i -> FieldKind.of(line, i) == FieldKind.WORD
@@ -92,7 +91,7 @@ record Header(Line line, List<Line> below) {
         return IntStream.range(0, line.width());
     }
 
-    /** Whether most values in the column look as its own does, or there are none. */
+    /** Whether this line has a value in the column, and most values below it, if any, are of the same kind. */
     private boolean hasValueLikeThoseBelow(int column) {
         FieldKind own = FieldKind.of(line, column);
         return own.isValue()
@@ -103,7 +102,7 @@ record Header(Line line, List<Line> below) {
                         >= 0;
     }
 
-    /** Whether it differs from most of the column by its look, or from all of it by a small first letter. */
+    /** Whether this line's field differs in kind from most of the column, or is the only one to start in lower case. */
     private boolean standsOut(int column) {
         FieldKind own = FieldKind.of(line, column);
         long values = below.stream()
@@ -118,7 +117,7 @@ record Header(Line line, List<Line> below) {
         return row.label(column).codePoints().limit(1).anyMatch(Character::isLowerCase);
     }
 
-    /** Numbers do name columns: years, places, a rising scale beside names, or whole numbers above fractions. */
+    /** Whether numbers look like column names: years, positions, a rising scale, or integers above fractions. */
     private boolean areLabels(List<Integer> places) {
         List<String> texts = places.stream().map(line::label).toList();
         if (!texts.stream().allMatch(PLAIN_NUMBER)) {

@@ -46,7 +46,7 @@ final class MoneySurvey {
         clear |= amount.isMarked() && !amount.doubtful();
     }
 
-    /** Whether the letters in it are more likely units or parts of names. Both sides together settle that they are not. */
+    /** Whether the letters are more likely units or parts of names. A column with both CR and DR is not in doubt. */
     boolean isDoubtful() {
         return doubtful && !clear && (credit == null || debit == null) && unmarkedSide.isEmpty();
     }
@@ -55,7 +55,7 @@ final class MoneySurvey {
         return Optional.ofNullable(currency);
     }
 
-    /** Says where, if it has more than one currency. */
+    /** A message that quotes two values, if the column has more than one currency. */
     Optional<String> mixture() {
         return Optional.ofNullable(withOtherCurrency)
                 .map(other -> "it mixes currencies: " + withCurrency + ", and " + other);
@@ -63,7 +63,7 @@ final class MoneySurvey {
 
     /** Says what the numbers leave out, and returns whether an amount with neither CR nor DR is a debit. */
     boolean conclude(Consumer<String> notes) {
-        // A card's statement marks its few credits and leaves the charges bare. Read alike, they would add up.
+        // A card statement marks only its few credits. Reading the bare charges as positive too would be wrong.
         if (credit != null && debit == null && unmarked != null && unmarkedNegative == null && unmarkedSide.isEmpty()) {
             throw SqlState.BAD_ARGUMENT.failure(unmarked.in(column) + " may be a debit, since " + credit
                     + "; give --unmarked " + DataFile.plainName(column) + "=debit, or =credit");

@@ -33,10 +33,10 @@ final class NumberSurvey {
 
     private static final Pattern NAME_OF_DATES = Pattern.compile("(.*_)?(date|datum)(_.*)?");
 
-    /** Read as a number, it would lose its zeros or its plus. */
+    /** A code, which would lose its leading zeros or its plus sign if it were read as a number. */
     private static final Pattern CODE = Pattern.compile("0[0-9].*|\\+[0-9 ]{7,}");
 
-    /** As likely a part's number as a power of ten. */
+    /** Text such as 4E2, which is as likely to be a part number as a number with an exponent. */
     private static final Pattern BARE_EXPONENT = Pattern.compile("[0-9]+[eE][0-9]+");
 
     /** What a reader would take for a number, even if it has a unit or cannot be read. */
@@ -168,7 +168,7 @@ final class NumberSurvey {
                                 && money.mixture().isEmpty()));
     }
 
-    /** Why it does not hold numbers, if a reader would expect it to. */
+    /** Why the column is not numeric, if most of its values look like numbers. */
     Optional<String> obstacle() {
         if (lead < 0) {
             return Optional.empty();
@@ -250,7 +250,7 @@ final class NumberSurvey {
         if (comma && money.currency().filter(Currencies::isGroupedByCommas).isPresent()) {
             return NumberStyle.POINT;
         }
-        // Each of these speaks for thousands. Whoever writes three as 3.000 does not write twelve as 12.
+        // Each of these suggests that the point marks thousands. A file with 3.000 for three would not have a bare 12.
         boolean exact = known != null && known.kind().isExact();
         boolean takesThousandths = known != null && exact && Values.compare(known.cast(THOUSANDTH), THOUSANDTH) == 0;
         int doubts = Booleans.countTrue(

@@ -2,7 +2,7 @@ package io.tallystick.sql.files;
 
 import com.google.common.base.Ascii;
 
-/** A value and its line, kept so that a message can point at it. */
+/** A value from the file and its line number, kept so that a message can quote them. */
 record Sample(long line, String text) {
     private static final int SHOWN_CHARACTERS = 40;
 
@@ -14,7 +14,7 @@ record Sample(long line, String text) {
         return shorten(text);
     }
 
-    /** The start of a sentence about it. */
+    /** The start of a message about this value, with its line and column. */
     String in(String column) {
         return "line " + line + ": " + shown() + " in column " + column;
     }

@@ -34,7 +34,7 @@ public final class JdbcConnection extends JdbcProxy {
     private boolean released;
     private int networkTimeoutMillis;
 
-    /** That of the statement or result in which the thread with the lock is. */
+    /** The clock of the statement or result that the thread holding the lock is running. */
     private @Nullable QueryClock running;
 
     private JdbcConnection(Database database, String url) {
@@ -65,7 +65,7 @@ public final class JdbcConnection extends JdbcProxy {
         return connection.self;
     }
 
-    /** Runs a step that the clock may stop, be it at work on rows or waiting for the store. */
+    /** Runs a step that the clock may stop, whether the step is processing rows or waiting for the store. */
     <T extends @Nullable Object> T timed(QueryClock clock, Supplier<T> step) {
         running = clock;
         try {

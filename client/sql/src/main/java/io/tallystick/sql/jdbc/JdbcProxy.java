@@ -30,8 +30,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Presents an object as one of JDBC's interfaces, which have some 600 methods. The object has the public methods that
- * the driver supports, and they may throw {@link SqlFailure}. Any other is answered by {@link #otherwise}.
+ * Implements one of JDBC's interfaces, which have some 600 methods, by a dynamic proxy. A call goes to the subclass's
+ * public method with the same name and parameters, which may throw {@link SqlFailure}, or else to {@link #otherwise}.
  */
 abstract class JdbcProxy implements InvocationHandler {
     private static final Set<String> ALSO_WHEN_CLOSED = Set.of("close", "abort", "isClosed", "isValid");
@@ -47,7 +47,7 @@ abstract class JdbcProxy implements InvocationHandler {
         }
     };
 
-    /** All of a connection's objects share it. */
+    /** The lock that all of a connection's objects share. */
     final ReentrantLock lock;
 
     JdbcProxy(ReentrantLock lock) {
@@ -56,7 +56,7 @@ abstract class JdbcProxy implements InvocationHandler {
 
     abstract boolean isClosed();
 
-    /** A use of it after that fails with this. */
+    /** The failure of a call that is made after the object was closed. */
     SqlFailure closed() {
         return SqlState.CURSOR.failure("the statement or result is closed");
     }

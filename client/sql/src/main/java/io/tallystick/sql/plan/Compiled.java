@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields those of a query's result; none for a change
  * @param parameters of type NULL where any will do
- * @param retyping for each parameter that may take another type from its value, how
+ * @param retyping by parameter, how its value may change its type
  * @param slots how many values a run needs room for, the parameters among them
  * @param source the result, or the rows that a change is made from
  */
@@ -39,7 +39,7 @@ public record Compiled(
      */
     public record Change(String verb, Table table, BiConsumer<Row, TableWriter> apply, boolean isBlind) {}
 
-    /** The types of those values that this plan would round, cut or misread. They need a plan of their own. */
+    /** The types needed by the values that this plan would round, cut or misread. Such values need another plan. */
     public Map<Integer, Type> misfits(Row values) {
         var misfits = new HashMap<Integer, Type>();
         retyping.forEach((index, allowed) -> {

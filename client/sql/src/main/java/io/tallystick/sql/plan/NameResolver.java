@@ -36,14 +36,14 @@ final class NameResolver {
         this.columns = requireNonNull(validator.getRawSelectScope(select));
     }
 
-    /** A column that a join has in common is not ambiguous. */
+    /** Resolves the columns of a USING or NATURAL join in the WHERE clause, where they are not ambiguous. */
     void resolveWhere() {
         if (select.getWhere() != null && select.getFrom() instanceof SqlJoin) {
             select.setWhere(withNames(select.getWhere(), name -> isCommon(name) ? column(name) : name));
         }
     }
 
-    /** An alias hides a column only where it is the whole key. Inside an expression, the column comes first. */
+    /** An alias hides a column only if it is a whole sort key. Inside an expression, the column takes precedence. */
     void resolveOrder() {
         SqlNodeList keys = select.getOrderList();
         if (keys != null) {
@@ -77,7 +77,7 @@ final class NameResolver {
         }
     }
 
-    /** Calcite makes a common column a COALESCE of both sides, which no index serves. Mostly the left side will do. */
+    /** Calcite makes a join's common column a COALESCE, which no index serves. Usually the left side is enough. */
     private SqlNode column(SqlIdentifier name) {
         SqlNode column = SqlUtil.stripAs(validator.expandSelectExpr(name, columns, select, new HashMap<>()));
         boolean leftIsWhole = joins().stream()

@@ -8,18 +8,18 @@ import java.time.LocalDateTime;
 import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.ByteString;
 
-/** How far a parameter's value may change the type that its place in the statement suggests. */
+/** How a parameter's value may change the type that was inferred from its place in the statement. */
 public enum Retyping {
-    /** Nothing beside it has a type, so it takes its value's. */
+    /** No other operand has a type, so the parameter takes the type of its value. */
     ANY,
 
-    /** Likewise, in arithmetic, where text is read as a number. */
+    /** Like {@link #ANY}, but in arithmetic, where text is read as a number. */
     ANY_NUMBER,
 
-    /** It has the type of what is beside it, or a wider one if its value needs that. */
+    /** The parameter has the other operands' type, or a wider type if its value needs one. */
     WIDER,
 
-    /** Likewise, but where the order matters a number is not turned into text. */
+    /** Like {@link #WIDER}, but a number is not converted to text, because the order matters. */
     WIDER_OR_NUMBER;
 
     private static final Pattern WHOLE = Pattern.compile("\\s*[-+]?[0-9]{1,18}\\s*");
@@ -37,7 +37,7 @@ public enum Retyping {
         };
     }
 
-    /** The type that it would have as a literal, without a size. */
+    /** The type that the value would have as a literal, without a size. */
     private static Type typeOf(Object value) {
         if (value instanceof Long whole) {
             return whole == whole.intValue() ? Type.INTEGER : Type.BIGINT;
@@ -51,7 +51,7 @@ public enum Retyping {
         return value instanceof Boolean ? Type.BOOLEAN : value instanceof ByteString ? Type.BYTES : Type.TEXT;
     }
 
-    /** The planned type if it holds the value as it is, and otherwise one that does. */
+    /** The planned type if it holds the value exactly, and otherwise a wider type that does. */
     static Type widened(Type planned, Object value) {
         return switch (planned.kind()) {
             case TINYINT, SMALLINT, INTEGER, BIGINT -> {

@@ -10,7 +10,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.fun.SqlCase;
 
-/** The operands of a call that meet each other: the results of a CASE, or a value and each of a list. */
+/** The operands of a call that must share a type: the results of a CASE, or a value and the items of an IN list. */
 final class Siblings {
     private Siblings() {}
 
@@ -54,7 +54,7 @@ final class Siblings {
         }
     }
 
-    /** A COALESCE has become a CASE, with this mark on each result but the last. */
+    /** Calcite rewrites a COALESCE as a CASE, with this cast on each result but the last. */
     private static boolean isNotNull(SqlNode result) {
         return result.getKind() == SqlKind.CAST_NOT_NULL;
     }

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a transaction has read, as conditions for its commit: each key and range, so that phantoms count. When those
- * would pass what the store compares at once, it checks them and goes over to one condition for each table.
+ * A transaction's reads, as conditions for its commit: each key, and each range so that phantoms conflict. When these
+ * would exceed what the store compares at once, it checks them and switches to one condition for each table.
  */
 final class ReadSet {
     private static final int MAX_CONDITIONS = 5000;

@@ -36,10 +36,10 @@ public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog 
     private static final ObjectMapper JSON =
             JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
 
-    /** One of the two is there. */
+    /** A stored catalog entry, which has either a table or a view. */
     record Stored(@Nullable Table table, @Nullable View view) {}
 
-    /** Returns {@code known} itself if it still holds. */
+    /** Reads the schema. Returns {@code known} itself if the schema has not changed. */
     public static Schema load(Storage storage, KeyLayout layout, @Nullable Schema known) {
         Storage.Item header = readHeader(storage, layout);
         if (known != null && Objects.equals(known.header.version(), header.version())) {

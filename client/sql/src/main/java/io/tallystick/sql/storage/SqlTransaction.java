@@ -20,8 +20,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One transaction. It keeps its writes to itself, and commits them in one step on condition that all it read is
- * unchanged. That step is its place in the serial order.
+ * An optimistic transaction. It buffers its writes, and commits them in one atomic step on condition that everything it
+ * read is unchanged. That step is the transaction's place in the serial order.
  */
 public final class SqlTransaction {
     /** The store's limits, less room for the conditions on the schema and on each table. */
@@ -50,7 +50,7 @@ public final class SqlTransaction {
     private boolean ended;
     private @Nullable Object version;
 
-    /** A {@code live} one only reads, and does not check that what it read was all true at once. */
+    /** A {@code live} transaction only reads, and does not check that its reads were all true at one instant. */
     public SqlTransaction(Storage storage, Schema schema, boolean live) {
         this.storage = storage;
         this.schema = schema;
@@ -74,7 +74,7 @@ public final class SqlTransaction {
         return live;
     }
 
-    /** The store under the transaction's writes as they were at some moment. */
+    /** The store, overlaid with the transaction's writes as of the view's creation. */
     public final class View {
         private final NavigableMap<byte[], Optional<byte[]>> own = writes;
 
@@ -89,12 +89,12 @@ public final class SqlTransaction {
         }
     }
 
-    /** Good until the next write. */
+    /** A view that is valid only until the next write. */
     public View view() {
         return new View();
     }
 
-    /** One that later writes leave as it is, for a result that may still be open then. */
+    /** A view that later writes do not change, for a result that may still be open when they are made. */
     public View lastingView() {
         writesShared = true;
         return view();
@@ -166,7 +166,7 @@ public final class SqlTransaction {
         Supplier<Storage.Chunk> answer = storage.scan(range, limit);
         return () -> {
             requireOpen();
-            // It was read before the table's condition was, so a write between the two would go unnoticed.
+            // The range was read before the table's stamp was, so a write between the two would go unnoticed.
             if (byTable != reads.isByTable()) {
                 return request(table, range, limit).get();
             }
@@ -191,7 +191,7 @@ public final class SqlTransaction {
         }
     }
 
-    /** Takes all of a statement's changes to a table, or none. Empty deletes. */
+    /** Buffers all of a statement's changes to a table, or none of them. An empty value is a delete. */
     public void write(int table, SortedMap<byte[], Optional<byte[]>> changes) {
         if (!changes.isEmpty()) {
             changes.put(layout().stamp(table), Optional.of(new byte[0]));
@@ -229,7 +229,7 @@ public final class SqlTransaction {
         return value.map(bytes -> bytes.length).orElse(0);
     }
 
-    /** Throws a conflict unless there was an instant at which all that it has read was true. */
+    /** Throws a conflict unless there was an instant at which all the transaction's reads were true. */
     public void check() {
         if (!checked) {
             reads.run(reads.leavingRoom(0, 0));
@@ -248,7 +248,7 @@ public final class SqlTransaction {
         version = reads.run(batch).version();
     }
 
-    /** What its commit gave to the keys that it wrote. */
+    /** The commit's version. */
     public @Nullable Object version() {
         return version;
     }

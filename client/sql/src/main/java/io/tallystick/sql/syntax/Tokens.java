@@ -17,7 +17,7 @@ public final class Tokens {
     private static final Pattern LINE_END = Pattern.compile("\r\n|[\r\n]");
 
     /**
-     * One of them.
+     * One word, quoted string or symbol.
      *
      * @param open whether it is a quote or comment that the text ends inside
      */

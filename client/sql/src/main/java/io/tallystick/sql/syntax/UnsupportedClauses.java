@@ -5,10 +5,10 @@ import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Clauses of other databases that no parser here knows. To meet one is not a syntax error, and the failure names it. */
+/** Clauses of other databases that the parsers lack. Each is reported by name, and not as a syntax error. */
 final class UnsupportedClauses {
     /**
-     * One of them.
+     * One unsupported clause.
      *
      * @param statement the word that its statement must start with, if any
      * @param lag how many tokens beyond its words a parser may read before it gives up

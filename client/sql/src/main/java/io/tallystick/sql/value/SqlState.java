@@ -45,12 +45,12 @@ public enum SqlState {
         return new SqlFailure(this, message, null);
     }
 
-    /** Whether the values that a statement met were the cause. */
+    /** Whether the failure was caused by the values that the statement read or wrote. */
     public boolean isAboutData() {
         return code.startsWith("21") || code.startsWith("22") || code.startsWith("23");
     }
 
-    /** Whether another schema might have let the statement through. */
+    /** Whether the statement might have succeeded under another version of the schema. */
     public boolean isAboutSchema() {
         return (code.startsWith("42") && this != DENIED) || this == DEPENDED_ON;
     }

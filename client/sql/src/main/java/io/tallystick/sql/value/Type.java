@@ -48,7 +48,7 @@ public record Type(Kind kind, int precision, int scale) {
         TIMESTAMP,
         NULL;
 
-        /** How many an integer has; 0 for any other kind. */
+        /** The width of an integer kind in bits, or 0 for any other kind. */
         public int bits() {
             return switch (this) {
                 case TINYINT -> Byte.SIZE;
@@ -76,7 +76,7 @@ public record Type(Kind kind, int precision, int scale) {
         return new Type(kind, UNBOUNDED, 0);
     }
 
-    /** The same kind of value, with nothing rounded or cut to fit. A number with a fraction stays one. */
+    /** Converts a value to this kind without rounding or cutting it. A number with a fraction keeps the fraction. */
     public Object adopt(Object value) {
         return switch (kind) {
             case BOOLEAN -> Conversions.toBoolean(value);
