@@ -1,6 +1,5 @@
 package io.tallystick.sql.files;
 
-import io.tallystick.sql.value.SqlState;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -26,10 +25,8 @@ record AlternativeHeader(Line taken, List<Line> between, Header header) {
         String remedy = "give --header-line " + number + " to skip what is above it";
         if (followsGap() || header.line().width() != taken.width() || followsValues()) {
             throw header.line()
-                    .failure(
-                            SqlState.BAD_ARGUMENT,
-                            "it looks like a header, as line " + taken.number() + " does; " + remedy
-                                    + ", or --header-line " + taken.number() + " to import it as a row");
+                    .badInput("it looks like a header, as line " + taken.number() + " does; " + remedy
+                            + ", or --header-line " + taken.number() + " to import it as a row");
         }
         notes.accept("line " + number + " looks like a header, and is imported as a row; if it is one, " + remedy);
     }

@@ -95,10 +95,8 @@ final class CsvFile extends DataFile {
         for (int i = 0; i < plain.size(); i++) {
             if (plain.indexOf(plain.get(i)) < i) {
                 String twice = " names the column " + Sample.shorten(columns.get(i)) + " twice; rename one";
-                throw header.map(found -> found.line()
-                                .failure(
-                                        SqlState.BAD_ARGUMENT,
-                                        "the header" + twice + ", or give --header-line or --no-header"))
+                throw header.map(found ->
+                                found.line().badInput("the header" + twice + ", or give --header-line or --no-header"))
                         .orElseGet(() -> SqlState.BAD_ARGUMENT.failure("--columns" + twice));
             }
         }
@@ -159,8 +157,7 @@ final class CsvFile extends DataFile {
 
     private Line values(Line line) {
         if (line.width() > columns.size() || line.cells().size() < columns.size()) {
-            throw line.failure(
-                    SqlState.BAD_ARGUMENT,
+            throw line.badInput(
                     "it has " + line.cells().size() + (line.cells().size() == 1 ? " field" : " fields") + ", and "
                             + (header.isPresent()
                                     ? "the header " + columns.size() + "; mend it, or give --delimiter or --header-line"

@@ -8,7 +8,6 @@ import com.google.common.io.CharSource;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
-import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -89,17 +88,12 @@ record CsvRecords(CharSource text, char delimiter) {
                 last = line;
             }
         } catch (CsvParseException e) {
-            throw fields.buildRecord()
-                    .failure(
-                            SqlState.BAD_ARGUMENT,
-                            Throwables.getRootCause(e).getMessage() + "; look for a stray quote");
+            throw fields.buildRecord().badInput(Throwables.getRootCause(e).getMessage() + "; look for a stray quote");
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
         if (last.filled() > 0) {
-            throw last.failure(
-                    SqlState.BAD_ARGUMENT,
-                    "a quote is opened and never closed; close it, or see whether the file was cut short");
+            throw last.badInput("a quote is opened and never closed; close it, or see whether the file was cut short");
         }
     }
 }

@@ -1,7 +1,6 @@
 package io.tallystick.sql.files;
 
 import com.google.common.collect.Comparators;
-import io.tallystick.sql.value.SqlState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -75,11 +74,9 @@ record Header(Line line, List<Line> below) {
         boolean dated = alike.stream().anyMatch(i -> FieldKind.of(line, i) == FieldKind.DATE);
         int named = namedColumns().size();
         if (alike.size() > named && (named == 0 || dated) && !areLabels(alike)) {
-            throw line.failure(
-                    SqlState.BAD_ARGUMENT,
-                    "the file seems to have no header, since " + Sample.shorten(line.label(alike.get(0)))
-                            + " looks like a value; give --no-header to import it as a row, or --header-line "
-                            + line.number() + " if it has the names");
+            throw line.badInput("the file seems to have no header, since " + Sample.shorten(line.label(alike.get(0)))
+                    + " looks like a value; give --no-header to import it as a row, or --header-line "
+                    + line.number() + " if it has the names");
         }
         if (!alike.isEmpty() || (!below.isEmpty() && columns().noneMatch(this::standsOut))) {
             notes.accept("taking line " + line.number() + " as the header, though it is like the rows below it;"

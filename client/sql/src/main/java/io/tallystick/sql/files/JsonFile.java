@@ -77,13 +77,12 @@ final class JsonFile extends DataFile {
     private Line readObject(JsonParser in) throws IOException {
         var line = new Line(in.currentTokenLocation().getLineNr(), new ArrayList<>());
         if (in.currentToken() != JsonToken.START_OBJECT) {
-            throw line.failure(SqlState.BAD_ARGUMENT, "each row must be a JSON object");
+            throw line.badInput("each row must be a JSON object");
         }
         for (String name; (name = in.nextFieldName()) != null; ) {
             int column = number(name);
             if (column >= MAX_COLUMNS || line.cell(column) != null) {
-                throw line.failure(
-                        SqlState.BAD_ARGUMENT,
+                throw line.badInput(
                         column >= MAX_COLUMNS
                                 ? "the rows have over " + MAX_COLUMNS + " different fields"
                                 : "it has the field " + name + " twice");
@@ -93,8 +92,7 @@ final class JsonFile extends DataFile {
                             Math.max(0, column + 1 - line.cells().size()), null));
             Line.Cell cell = readValue(in);
             if (cell != null && !utf8.canEncode(cell.text())) {
-                throw line.failure(
-                        SqlState.BAD_ARGUMENT, "the field " + name + " has half of a surrogate pair; mend its escape");
+                throw line.badInput("the field " + name + " has half of a surrogate pair; mend its escape");
             }
             line.cells().set(column, cell);
         }

@@ -75,8 +75,7 @@ public final class KeyImport {
                             .orElseGet(() -> Export.json(fields, row))
                             .getBytes(UTF_8));
             if (name.isEmpty() || pair.key.length > KeyLayout.KEY_BYTES || pair.value.length > KeyLayout.VALUE_BYTES) {
-                throw line.failure(
-                        SqlState.BAD_ARGUMENT, "a key takes 1 byte to 4 KiB, and a value at most 1 MiB; mend it");
+                throw line.badInput("a key takes 1 byte to 4 KiB, and a value at most 1 MiB; mend it");
             }
             return pair;
         };

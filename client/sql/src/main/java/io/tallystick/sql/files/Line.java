@@ -69,6 +69,10 @@ record Line(long number, List<@Nullable Cell> cells) {
                         .sum();
     }
 
+    SqlFailure badInput(String message) {
+        return failure(SqlState.BAD_ARGUMENT, message);
+    }
+
     SqlFailure failure(SqlState state, @Nullable String message) {
         return state.failure("line " + number + ": " + message);
     }
