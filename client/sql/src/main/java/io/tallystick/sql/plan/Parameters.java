@@ -47,7 +47,7 @@ final class Parameters {
         return node instanceof SqlDynamicParam parameter && !types.containsKey(parameter.getIndex());
     }
 
-    /** The first place in which a parameter is met decides. With no leeway, its value is converted to the type. */
+    /** A parameter's first use decides its type. If {@code allowed} is null, its value is converted to that type. */
     void suggest(@Nullable SqlNode node, Type type, @Nullable Retyping allowed) {
         if (node instanceof SqlDynamicParam parameter
                 && types.putIfAbsent(parameter.getIndex(), type) == null
