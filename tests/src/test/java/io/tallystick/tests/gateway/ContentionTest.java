@@ -11,27 +11,17 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Several gateways on one store. */
 class ContentionTest {
     @TempDir
     Path directory;
 
-    @Test
-    @Tag("long")
-    void sixtyFourClientsOnTwoGatewaysCountToSixtyFourThousand() throws Exception {
-        count(Mode.ONLINE, Front.Secrecy.PLAIN);
-    }
-
     @Tag("long")
     @ParameterizedTest
-    @EnumSource
-    void soTheyDoWithADataKey(Mode mode) throws Exception {
-        count(mode, Front.Secrecy.ENCRYPTED);
-    }
-
-    private void count(Mode mode, Front.Secrecy secrecy) throws Exception {
+    @CsvSource({"ONLINE,PLAIN", "ONLINE,ENCRYPTED", "DEFERRED,ENCRYPTED"})
+    void sixtyFourClientsOnTwoGatewaysCountToSixtyFourThousand(Mode mode, Front.Secrecy secrecy) throws Exception {
         try (var front = new Front(directory, 1, secrecy)) {
             Crowds.assertCounts(List.of(front.gateway(mode), front.gateway(mode)), 1000);
         }

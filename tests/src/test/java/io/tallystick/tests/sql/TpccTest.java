@@ -22,8 +22,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Eight terminals keep TPC-C's consistency conditions while the server is killed under them. */
 @Tag("long")
@@ -36,17 +37,9 @@ class TpccTest {
     private final Multiset<String> done = ConcurrentHashMultiset.create();
     private final AtomicBoolean running = new AtomicBoolean(true);
 
-    @Test
-    void inTheClear() throws Exception {
-        run(Front.Secrecy.PLAIN);
-    }
-
-    @Test
-    void encrypted() throws Exception {
-        run(Front.Secrecy.ENCRYPTED);
-    }
-
-    private void run(Front.Secrecy secrecy) throws Exception {
+    @ParameterizedTest
+    @EnumSource
+    void conditionsHoldThroughCrashes(Front.Secrecy secrecy) throws Exception {
         var home = new Home(directory.resolve("home"));
         String url = "jdbc:tally:" + home.root() + "?timeout=120";
         Callable<JavaProcess> serve =

@@ -9,8 +9,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** All 22 queries at scale 0.01 give H2's answers. */
 @Tag("long")
@@ -19,17 +20,9 @@ class TpchTest {
     @TempDir
     Path directory;
 
-    @Test
-    void inTheClear() throws Exception {
-        compare(Front.Secrecy.PLAIN);
-    }
-
-    @Test
-    void encrypted() throws Exception {
-        compare(Front.Secrecy.ENCRYPTED);
-    }
-
-    private void compare(Front.Secrecy secrecy) throws Exception {
+    @ParameterizedTest
+    @EnumSource
+    void answersAgree(Front.Secrecy secrecy) throws Exception {
         try (var front = new Front(directory, 2, secrecy);
                 Connection h2 = Answers.h2()) {
             Sql ours = front.sql();
