@@ -1,16 +1,11 @@
 package io.tallystick.shard.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tallystick.protocol.Position;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.shard.Disk;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.checkpoint.CheckpointWriter;
 import io.tallystick.shard.link.InstructionWriter;
-import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
-import io.tallystick.shard.store.FreezablePageStore;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -44,7 +39,6 @@ final class Checkpointer {
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final Environment environment;
-    private final VerifierLink link;
     private final CellStore store;
     private final InstructionWriter instructions;
     private final Epochs epochs;
@@ -77,7 +71,6 @@ final class Checkpointer {
     /** {@code lastBytes} is the size of the checkpoint that the shard started from. */
     Checkpointer(
             Environment environment,
-            VerifierLink link,
             InstructionWriter instructions,
             CellStore store,
             Epochs epochs,
@@ -85,7 +78,6 @@ final class Checkpointer {
             long leastLogBytes,
             long lastBytes) {
         this.environment = environment;
-        this.link = link;
         this.instructions = instructions;
         this.tidiedAt = environment.clock().getAsLong();
         this.beganAt = tidiedAt;
@@ -164,7 +156,7 @@ final class Checkpointer {
         // The old checkpoint and log stay until the counter has reached the new one.
         sealing = epochs.certified() >= epoch || (epochs.closed() >= epoch && !awaitsCounter());
         if (sealing) {
-            link.ask(Instruction.SEAL_CHECKPOINT, (done, seal) -> current.publish(seal));
+            instructions.sealCheckpoint((done, seal) -> current.publish(seal));
         }
         return sealing;
     }
@@ -176,13 +168,10 @@ final class Checkpointer {
         }
         tidiedAt = environment.clock().getAsLong();
         demanded |= isLastMostlyDead();
-        FreezablePageStore backing = environment.freezing();
-        if (backing != null) {
-            if (!serving) {
-                var unused = backing.reclaim(store.sealedBytes());
-            }
-            demanded |= backing.holdsDeadPages();
+        if (!serving) {
+            var unused = environment.pages().reclaim(store.sealedBytes());
         }
+        demanded |= environment.pages().holdsDeadPages();
     }
 
     /** Without a write since the last attempt, another would fail as that one did, or come out no smaller. */
@@ -221,7 +210,7 @@ final class Checkpointer {
 
     private void begin(long lastStamp) {
         // Answers come in order, so this one falls exactly between the records before the boundary and those after.
-        link.ask(Instruction.BEGIN_CHECKPOINT, (done, none) -> environment.log().startSegment());
+        instructions.beginCheckpoint((done, none) -> environment.log().startSegment());
         writer = new CheckpointWriter(
                 environment.checkpoints(),
                 environment.room().disk(),
@@ -229,9 +218,9 @@ final class Checkpointer {
                 engine.cluster(),
                 environment.checkpointThread(),
                 environment.wake());
-        if (environment.freezing() != null) {
-            byte[] root = instructions.settleTable();
-            writer.frozen(root, requireNonNull(environment.pages().outside()).freeze());
+        if (environment.pages().canFreeze()) {
+            byte[] root = instructions.table().settle();
+            writer.frozen(root, environment.pages().freeze());
         } else {
             writer.expect(store.sealedBytes());
         }

@@ -12,9 +12,9 @@ import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.request.ShardState;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.shard.Log;
+import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,6 +26,7 @@ final class Engine {
     private static final int REPLY_EXAMINED_BYTES = 2 << 20;
 
     private final VerifierLink link;
+    private final InstructionWriter instructions;
     private final CellStore store;
     private final ShardState state;
     private final Log log;
@@ -39,10 +40,18 @@ final class Engine {
     private long served;
     private Position replayed;
 
-    Engine(VerifierLink link, CellStore store, ShardState state, Position base, Log log, Room.Share share) {
+    Engine(
+            VerifierLink link,
+            InstructionWriter instructions,
+            CellStore store,
+            ShardState state,
+            Position base,
+            Log log,
+            Room.Share share) {
         this.share = share;
         this.replayed = base;
         this.link = link;
+        this.instructions = instructions;
         this.store = store;
         this.state = state;
         this.log = log;
@@ -52,7 +61,7 @@ final class Engine {
     /** Runs the next requests of an admitted frame, as many as fit in one reply and start before {@code end}, and returns their results. */
     byte[] serve(int channel, Caller caller, Reader requests, int end) {
         boolean full = share.update(store.heapBytes(), store.offHeapBytes());
-        link.tell(Instruction.SERVE).u16(channel);
+        instructions.serve(channel);
         int warm = 0;
         for (long examined = 0;
                 requests.hasMore()
@@ -66,12 +75,12 @@ final class Engine {
             served++;
             warm = start < warm ? warm : store.lookAhead(requests, 0);
             if (full && needsRoom(requests, share.hasRoomToDelete())) {
-                link.tell(Instruction.DECLINE);
+                instructions.decline();
                 requests.skip(requests.i32());
                 interpreter.decline();
                 continue;
             }
-            link.tell(Instruction.NEXT);
+            instructions.next();
             run(client, requests);
             if (interpreter.wrote()) {
                 body.i32(client).raw(requests.array(), start, requests.position() - start);
@@ -116,14 +125,16 @@ final class Engine {
         return body.size() >= RecordSeal.FULL_BODY_BYTES;
     }
 
-    /** Ends the open record, if there is one. It goes to the log when the verifier has sealed it. */
-    void commit() {
-        if (body.size() > 0) {
-            byte[] requests = body.toArray();
-            body.clear();
-            loggedBytes += RecordSeal.BYTES + requests.length;
-            link.ask(Instruction.COMMIT, (done, seal) -> append(seal, requests));
-        }
+    boolean isRecordOpen() {
+        return body.size() > 0;
+    }
+
+    /** Ends the open log record, and returns its body. */
+    byte[] endRecord() {
+        byte[] requests = body.toArray();
+        body.clear();
+        loggedBytes += RecordSeal.BYTES + requests.length;
+        return requests;
     }
 
     void beginGeneration(ClusterFile first) {
@@ -141,13 +152,13 @@ final class Engine {
         return replayed;
     }
 
-    private void append(byte[] seal, byte[] requests) {
+    void append(byte[] seal, byte[] requests) {
         log.append(RecordSeal.position(seal).lsn(), seal, requests);
     }
 
     /** Tells {@code accepted} once the verifier has found that the record replays as it was written. */
     void replay(byte[] record, Consumer<Mark> accepted) {
-        link.tell(Instruction.REPLAY).sized(record);
+        instructions.replay(record);
         // Sent at once, so that if the record is a forgery which trips up the code below, the verifier has named it.
         link.flush();
         Reader requests = RecordSeal.body(record);
@@ -158,11 +169,11 @@ final class Engine {
             warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);
             results.clear();
             // Told first, so that the verifier too meets a body that ends early.
-            link.tell(Instruction.NEXT);
+            instructions.next();
             run(requests.i32(), requests);
         }
         interpreter.clear();
-        link.ask(Instruction.COMMIT, (done, seal) -> accepted.accept(RecordSeal.mark(seal)));
+        instructions.commit((done, seal) -> accepted.accept(RecordSeal.mark(seal)));
     }
 
     private void run(int client, Reader requests) {

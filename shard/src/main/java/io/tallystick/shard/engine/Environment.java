@@ -4,12 +4,9 @@ import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.checkpoint.CheckpointStore;
-import io.tallystick.shard.store.ExternalPages;
-import io.tallystick.shard.store.FreezablePageStore;
 import io.tallystick.shard.store.Pages;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Everything outside a shard that it uses. A shard starts no thread and reads no clock of its own, so a test can
@@ -30,11 +27,4 @@ public record Environment(
         Executor checkpointThread,
         Counter counter,
         LongSupplier clock,
-        Runnable wake) {
-    /** The page store, if it can freeze its state for a checkpoint. */
-    @Nullable
-    FreezablePageStore freezing() {
-        ExternalPages outside = pages.outside();
-        return outside == null ? null : outside.freezing();
-    }
-}
+        Runnable wake) {}

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
@@ -30,7 +29,7 @@ final class Epochs {
 
     private final Environment environment;
     private final VerifierLink link;
-    private final InstructionWriter writer;
+    private final InstructionWriter instructions;
     private final CellStore store;
     private final Pacer pacer;
     final Vitals vitals = new Vitals();
@@ -71,10 +70,10 @@ final class Epochs {
         }
     }
 
-    Epochs(Environment environment, VerifierLink link, InstructionWriter writer, CellStore store, Pacer pacer) {
+    Epochs(Environment environment, VerifierLink link, InstructionWriter instructions, CellStore store, Pacer pacer) {
         this.environment = environment;
         this.link = link;
-        this.writer = writer;
+        this.instructions = instructions;
         this.store = store;
         this.pacer = pacer;
     }
@@ -135,24 +134,24 @@ final class Epochs {
         urgent = awaited;
     }
 
-    /** How long {@link #advance} has nothing to do, unless something wakes the shard. */
+    /** How long {@link #advanceClosing} has nothing to do, unless something wakes the shard. */
     long idleNanos(long now) {
         long length = isLeading() ? pacer.epochNanos(store.deferredWeight()) : FOLLOWER_EPOCH_NANOS;
         return awaited ? awaitedSince + length - now : Long.MAX_VALUE;
     }
 
-    /** Does the next piece of work, and returns whether there was any. No log record may be open. */
-    boolean advance() {
+    /** Does the next piece of closing an epoch, and returns whether there was any. No log record may be open. */
+    boolean advanceClosing() {
         long now = now();
         // An urgent epoch gains nothing by closing while a round is out, and more replies can share it meanwhile.
         if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
             if (nextStart == null) {
-                link.tell(Instruction.START_EPOCH);
+                instructions.startEpoch();
             } else {
-                nextStart.accept(writer.lastStamp());
+                nextStart.accept(instructions.lastStamp());
                 nextStart = null;
             }
-            store.beginSweep(writer.lastStamp());
+            store.beginSweep(instructions.lastStamp());
             newest++;
             sweeping = true;
             sweepStart = now;
@@ -164,7 +163,7 @@ final class Epochs {
         if (sweeping) {
             sweep(now);
         }
-        return advanceRound() || worked;
+        return worked;
     }
 
     /** Sweeps one slice, and more while the sweep is behind its schedule. */
@@ -177,7 +176,7 @@ final class Epochs {
                 link.flush();
             }
             if (store.sweep(SLICE_WEIGHT)) {
-                link.tell(Instruction.CLOSE_EPOCH);
+                instructions.closeEpoch();
                 sweeping = false;
                 closed++;
                 closedAt = now;
@@ -189,7 +188,8 @@ final class Epochs {
         } while (pacer.sweepNanos(sweptWeight) < now - sweepStart && now - start < LONGEST_TURN_NANOS);
     }
 
-    private boolean advanceRound() {
+    /** Does the next piece of certifying the closed epochs, and returns whether there was any. */
+    boolean advanceRound() {
         Round current = round;
         if (current == null) {
             boolean due = closed > certified && closed >= first;
@@ -206,7 +206,7 @@ final class Epochs {
                     (answers, failure) -> environment.wake().run());
         }
         if (current.answers != null && current.answers.isDone()) {
-            certify(current, current.answers);
+            instructions.certify(awaitCounter(current.answers), (done, reason) -> onCertified(current, done, reason));
             current.answers = null;
             return true;
         }
@@ -215,31 +215,29 @@ final class Epochs {
 
     private void beginRound(Round next) {
         round = next;
-        link.ask(Instruction.BEGIN_ROUND, (done, bytes) -> {
+        instructions.beginRound((done, bytes) -> {
             var in = new Reader(bytes);
             next.lsn = in.i64();
             next.request = in.raw(in.remaining());
         });
     }
 
-    private void certify(Round current, CompletableFuture<List<byte[]>> answers) {
-        List<byte[]> endorsements;
+    private void onCertified(Round current, boolean accepted, byte[] reason) {
+        if (!accepted) {
+            throw ShardUnavailableException.refused(new String(reason, UTF_8));
+        }
+        vitals.certified(current.epoch - Math.max(certified, first - 1), now());
+        certified = current.epoch;
+        round = null;
+        pacer.certified(now() - current.closedAt);
+    }
+
+    static <T> T awaitCounter(CompletableFuture<T> answer) {
         try {
-            endorsements = answers.join();
+            return answer.join();
         } catch (CompletionException e) {
             throw new ShardUnavailableException("the counter failed", Objects.requireNonNullElse(e.getCause(), e));
         }
-        VerifierLink.appendEndorsements(
-                link.ask(Instruction.CERTIFY, (done, reason) -> {
-                    if (!done) {
-                        throw ShardUnavailableException.refused(new String(reason, UTF_8));
-                    }
-                    vitals.certified(current.epoch - Math.max(certified, first - 1), now());
-                    certified = current.epoch;
-                    round = null;
-                    pacer.certified(now() - current.closedAt);
-                }),
-                endorsements);
     }
 
     private long now() {

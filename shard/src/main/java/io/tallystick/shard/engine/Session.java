@@ -13,6 +13,7 @@ public final class Session {
     static final int NO_CHANNEL = -1;
 
     private final Sessions sessions;
+    private final RequestPath path;
     final Connection connection;
 
     int channel = NO_CHANNEL;
@@ -48,14 +49,15 @@ public final class Session {
     long lastReplyEpoch;
     long notifiedEpoch;
 
-    Session(Sessions sessions, Connection connection) {
+    Session(Sessions sessions, RequestPath path, Connection connection) {
+        this.path = path;
         this.sessions = sessions;
         this.connection = connection;
     }
 
     /** Hands over a message from the client. The shard answers with {@link Connection#consumed} in time. */
     public void receive(byte[] message) {
-        sessions.post(() -> sessions.receive(this, message));
+        sessions.post(() -> path.receive(this, message));
     }
 
     public void disconnected() {

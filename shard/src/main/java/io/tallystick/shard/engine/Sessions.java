@@ -1,19 +1,12 @@
 package io.tallystick.shard.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.tallystick.protocol.bytes.MalformedException;
-import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Hello;
-import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.request.Caller;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.VerifierPort;
-import io.tallystick.shard.link.VerifierLink;
-import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.link.InstructionWriter;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
@@ -26,8 +19,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes clients' messages through the verifier and the engine, in turn, within bounded memory. A client that does not
- * read its replies is no longer served, and is cut off only if what it holds keeps others waiting.
+ * Opens and closes clients' sessions, and decides whose frame takes the next step of the {@link RequestPath}, in turn
+ * and within bounded memory. A client that does not read its replies is no longer served, and is cut off only if its
+ * unread replies keep others waiting.
  */
 final class Sessions {
     /** Each frame costs over 1 KiB, so this also keeps a channel within {@link VerifierPort#ADMITTED_FRAMES}. */
@@ -38,32 +32,28 @@ final class Sessions {
     private static final int LOG_PENDING_BYTES = 32 << 20;
     /** A session whose replies have not moved for this long gives way when memory is short. */
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
-    /** How long one turn of serving may keep the shard from its other work. */
-    private static final long TURN_NANOS = 2_000_000;
 
-    private static final byte[] NO_BODY = new byte[0];
+    static final byte[] NO_BODY = new byte[0];
+
+    final Outbox outbox;
+    final Set<Session> open = new LinkedHashSet<>();
 
     private final Environment environment;
-    private final VerifierLink link;
-    private final CellStore store;
+    private final InstructionWriter instructions;
     private final Epochs epochs;
-    private final Outbox outbox;
     private final Queue<Runnable> inbox = new ConcurrentLinkedQueue<>();
-    private final Set<Session> open = new LinkedHashSet<>();
     private final BitSet channelsInUse = new BitSet();
     private final ArrayDeque<Session> admissionQueue = new ArrayDeque<>();
     private final ArrayDeque<Session> serviceQueue = new ArrayDeque<>();
 
     private int admittedBytes;
-    private long notifiedEpoch;
     private boolean shortOfMemory;
     /** Once set, the answer to everyone. */
     private volatile byte @Nullable [] lastMessage;
 
-    Sessions(Environment environment, VerifierLink link, CellStore store, Epochs epochs) {
-        this.store = store;
+    Sessions(Environment environment, InstructionWriter instructions, Epochs epochs) {
         this.environment = environment;
-        this.link = link;
+        this.instructions = instructions;
         this.epochs = epochs;
         this.outbox = new Outbox(environment, inbox, this::schedule);
     }
@@ -93,7 +83,8 @@ final class Sessions {
         return taken > 0;
     }
 
-    void receive(Session session, byte[] message) {
+    /** Deals with a hello, or with any message to a session that has ended. Returns false for a frame to be served. */
+    boolean intercept(Session session, byte[] message) {
         if (session.closed || lastMessage != null) {
             session.connection.consumed(message);
             end(session, Objects.requireNonNullElse(lastMessage, NO_BODY));
@@ -101,9 +92,9 @@ final class Sessions {
             session.connection.consumed(message);
             open(session, message);
         } else {
-            session.received.add(message);
-            schedule(session);
+            return false;
         }
+        return true;
     }
 
     private void open(Session session, byte[] hello) {
@@ -118,10 +109,7 @@ final class Sessions {
         channelsInUse.set(channel);
         session.channel = channel;
         open.add(session);
-        link.ask(Instruction.OPEN, (opened, answer) -> opened(session, hello, opened, answer))
-                .u16(channel)
-                .sized(hello);
-        link.mayFlush(0);
+        instructions.open(channel, hello, (opened, answer) -> onOpened(session, hello, opened, answer));
     }
 
     /** A client that reconnects has given up on its last connection, though this end may not have noticed yet. */
@@ -142,7 +130,7 @@ final class Sessions {
         }
     }
 
-    private void opened(Session session, byte[] hello, boolean opened, byte[] answer) {
+    private void onOpened(Session session, byte[] hello, boolean opened, byte[] answer) {
         if (!opened) {
             channelsInUse.clear(session.channel);
             end(session, answer);
@@ -159,7 +147,7 @@ final class Sessions {
     }
 
     /** Puts the session in whichever queues it now has work for. */
-    private void schedule(Session session) {
+    void schedule(Session session) {
         if (!session.inAdmissionQueue && mayAdmit(session)) {
             session.inAdmissionQueue = true;
             admissionQueue.add(session);
@@ -173,7 +161,7 @@ final class Sessions {
         }
     }
 
-    private static boolean mayAdmit(Session session) {
+    static boolean mayAdmit(Session session) {
         byte[] frame = session.received.peek();
         return frame != null
                 && session.caller != null
@@ -181,108 +169,52 @@ final class Sessions {
                 && (session.admittedBytes == 0 || session.admittedBytes + Frame.cost(frame) <= SESSION_ADMITTED_BYTES);
     }
 
-    /** Admits and serves frames for one turn, and returns whether there was anything to do. */
-    boolean serve(Engine engine, long start) {
+    /** Takes the next session from the admission queue. Null if there is none, or the verifier has no room for its frame. */
+    @Nullable
+    Session nextToAdmit() {
+        Session session = admissionQueue.peek();
+        if (session == null) {
+            return null;
+        }
+        // The queue waits for its head, or small frames would starve a large one.
+        if (mayAdmit(session)
+                && Frame.cost(session.received.getFirst()) > VerifierPort.ADMITTED_BYTES - admittedBytes) {
+            shortOfMemory = true;
+            return null;
+        }
+        session.inAdmissionQueue = false;
+        return admissionQueue.remove();
+    }
+
+    /** Counts frames that the verifier is given, or has finished with. */
+    void addAdmittedBytes(Session session, int change) {
+        session.admittedBytes += change;
+        admittedBytes += change;
+    }
+
+    /** Takes the next session from the service queue. Null if there is none, or the log or the clients are too far behind. */
+    @Nullable
+    Session nextToServe() {
+        if (serviceQueue.isEmpty()
+                || environment.log().pendingBytes()
+                        >= Math.min(LOG_PENDING_BYTES, environment.room().backlogBytes())) {
+            return null;
+        }
+        if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES || !environment.room().mayKeepUnsent(outbox.unsentBytes())) {
+            shortOfMemory = true;
+            return null;
+        }
+        Session session = serviceQueue.remove();
+        session.inServiceQueue = false;
+        return session;
+    }
+
+    /** If any session had to wait for memory in this turn, cuts off the clients that are not reading their replies. */
+    void endTurn(long now) {
+        if (!shortOfMemory) {
+            return;
+        }
         shortOfMemory = false;
-        boolean worked = admit();
-        long now = start;
-        while (!serviceQueue.isEmpty()
-                && now - start < TURN_NANOS
-                && environment.log().pendingBytes()
-                        < Math.min(LOG_PENDING_BYTES, environment.room().backlogBytes())) {
-            if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES
-                    || !environment.room().mayKeepUnsent(outbox.unsentBytes())) {
-                shortOfMemory = true;
-                break;
-            }
-            Session session = serviceQueue.remove();
-            session.inServiceQueue = false;
-            if (!session.closed) {
-                reply(engine, session, now);
-                now = environment.clock().getAsLong();
-            }
-            worked = true;
-        }
-        if (shortOfMemory) {
-            dropStalled(now);
-        }
-        return worked;
-    }
-
-    private boolean admit() {
-        boolean any = false;
-        for (Session session; (session = admissionQueue.peek()) != null; any = true) {
-            // The queue waits for its head, or small frames would starve a large one.
-            if (mayAdmit(session)
-                    && Frame.cost(session.received.getFirst()) > VerifierPort.ADMITTED_BYTES - admittedBytes) {
-                shortOfMemory = true;
-                break;
-            }
-            admissionQueue.remove();
-            session.inAdmissionQueue = false;
-            if (mayAdmit(session)) {
-                admit(session, session.received.remove());
-            }
-        }
-        return any;
-    }
-
-    private void admit(Session session, byte[] frame) {
-        session.admittedBytes += Frame.cost(frame);
-        admittedBytes += Frame.cost(frame);
-        link.ask(Instruction.ADMIT, (admitted, reason) -> {
-                    if (admitted && !session.closed) {
-                        session.admitted.add(fetching(
-                                session,
-                                new AdmittedFrame(frame, environment.clock().getAsLong())));
-                        schedule(session);
-                    } else {
-                        session.connection.consumed(frame);
-                        end(session, Goodbye.of(new String(reason, UTF_8)));
-                    }
-                })
-                .u16(session.channel)
-                .sized(frame);
-        link.mayFlush(0);
-        schedule(session);
-    }
-
-    /** Starts reading the frame's pages. Other sessions are served until they have come. */
-    private AdmittedFrame fetching(Session session, AdmittedFrame frame) {
-        CellStore.Fetched fetched = store.fetch(frame.requests);
-        frame.fetched = fetched;
-        if (fetched != null && frame.isWaiting()) {
-            var unused = fetched.arrived().whenComplete((none, failure) -> post(() -> schedule(session)));
-        }
-        return frame;
-    }
-
-    private void reply(Engine engine, Session session, long now) {
-        AdmittedFrame admitted = session.admitted.getFirst();
-        Reader requests = admitted.requests;
-        byte[] frame = requests.array();
-        byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests, admitted.end());
-        epochs.vitals.replied(environment.clock().getAsLong() - admitted.admittedAt);
-        outbox.reserve(session, results);
-        boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
-        link.ask(Instruction.REPLY, (done, head) -> outbox.add(Reply.lsnOf(head), session, head, results, awaited));
-        if (engine.isRecordFull()) {
-            engine.commit();
-        }
-        session.lastReplyEpoch = epochs.newest();
-        epochs.replied(Frame.flags(frame), now);
-        if (!requests.hasMore()) {
-            session.admitted.remove();
-            session.admittedBytes -= Frame.cost(frame);
-            admittedBytes -= Frame.cost(frame);
-            session.connection.consumed(frame);
-        } else if (requests.position() >= admitted.end()) {
-            fetching(session, admitted);
-        }
-        schedule(session);
-    }
-
-    private void dropStalled(long now) {
         for (Session session : List.copyOf(open)) {
             if (session.unsentBytes > 0 && session.heldMessages == 0 && now - session.lastProgressNanos > STALL_NANOS) {
                 end(session, Goodbye.of("the client was not reading its replies"));
@@ -290,35 +222,12 @@ final class Sessions {
         }
     }
 
-    /** Tells clients of a newly certified epoch and sends what is durable. Returns whether there was anything to do. */
-    boolean deliver() {
-        boolean certified = epochs.certified() > notifiedEpoch;
-        if (certified) {
-            notifiedEpoch = epochs.certified();
-            for (Session session : open) {
-                if (session.lastReplyEpoch > session.notifiedEpoch) {
-                    session.notifiedEpoch = notifiedEpoch;
-                    outbox.reserve(session, NO_BODY);
-                    link.ask(Instruction.NOTIFY, (done, head) -> outbox.add(0, session, head, NO_BODY, true))
-                            .u16(session.channel);
-                }
-            }
-        }
-        boolean released = outbox.release();
-        outbox.flush();
-        return released || certified;
-    }
-
-    boolean hasDeliveredAll() {
-        return outbox.isEmpty() && notifiedEpoch == epochs.certified();
-    }
-
     /** Tells each client that its unanswered requests have not run, so that it can take them to the next leader. */
     void dismiss() {
         for (Session session : open) {
             if (session.caller != null) {
-                link.ask(Instruction.DISMISS, (done, farewell) -> session.connection.send(farewell, NO_BODY, () -> {}))
-                        .u16(session.channel);
+                instructions.dismiss(
+                        session.channel, (done, farewell) -> session.connection.send(farewell, NO_BODY, () -> {}));
                 session.caller = null;
             }
         }
@@ -332,7 +241,7 @@ final class Sessions {
         outbox.close();
     }
 
-    private void end(Session session, byte[] message) {
+    void end(Session session, byte[] message) {
         if (!session.closed) {
             session.connection.send(message, NO_BODY, () -> {});
             close(session);
@@ -356,7 +265,7 @@ final class Sessions {
     }
 
     private void closeChannel(Session session) {
-        link.tell(Instruction.CLOSE).u16(session.channel);
+        instructions.close(session.channel);
         channelsInUse.clear(session.channel);
         admittedBytes -= session.admittedBytes;
     }

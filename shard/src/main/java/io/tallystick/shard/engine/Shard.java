@@ -18,8 +18,6 @@ import io.tallystick.shard.link.AlarmException;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
-import io.tallystick.shard.store.ExternalPages;
-import io.tallystick.shard.store.FreezablePageStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -48,10 +46,11 @@ public final class Shard {
     private final Startup startup;
     private final Pacer pacer;
     private final CellStore store;
-    private final InstructionWriter writer;
+    private final InstructionWriter instructions;
     private final Room.Share share;
     private final Epochs epochs;
     private final Sessions sessions;
+    private final RequestPath path;
     private final Scrubber scrubber;
 
     private @Nullable Engine engine;
@@ -74,17 +73,17 @@ public final class Shard {
         this.pacer = new Pacer(options);
         this.options = options;
         this.share = environment.room().new Share();
-        this.writer = new InstructionWriter(link, environment.pages(), options.cachedNodes());
-        this.store = new CellStore(writer, environment.pages(), options.seed());
-        this.startup = new Startup(environment, link, writer, store);
-        this.epochs = new Epochs(environment, link, writer, store, pacer);
-        this.sessions = new Sessions(environment, link, store, epochs);
+        this.instructions = new InstructionWriter(link, environment.pages(), options.cachedNodes());
+        this.store = new CellStore(instructions, environment.pages(), options.seed());
+        this.startup = new Startup(environment, link, instructions, store);
+        this.epochs = new Epochs(environment, link, instructions, store, pacer);
+        this.sessions = new Sessions(environment, instructions, epochs);
+        this.path = new RequestPath(environment.clock(), instructions, store, epochs, sessions);
         this.scrubber = new Scrubber(store, environment.clock());
     }
 
     /**
      * Loads the checkpoint and replays the log. The shard {@link #isServing serves} once polling has certified what was replayed.
-     *
      *
      * @throws AlarmException if the verifier refuses the history
      * @throws ShardUnavailableException if the shard cannot start for another reason
@@ -140,7 +139,7 @@ public final class Shard {
 
             @Override
             public boolean promised(List<byte[]> promises) {
-                return guarded(() -> startup.promised(promises).done());
+                return guarded(() -> instructions.promised(promises).done());
             }
 
             @Override
@@ -156,8 +155,7 @@ public final class Shard {
         engine = loaded;
         checkpointer = new Checkpointer(
                 environment,
-                link,
-                writer,
+                instructions,
                 store,
                 epochs,
                 loaded,
@@ -189,7 +187,7 @@ public final class Shard {
 
     /** Begins a session, whose first message must be a hello. Thread-safe. */
     public Session connect(Connection connection) {
-        return new Session(sessions, connection);
+        return new Session(sessions, path, connection);
     }
 
     /**
@@ -210,35 +208,31 @@ public final class Shard {
 
     private long work(Engine running) {
         long start = now();
-        ExternalPages outside = environment.pages().outside();
-        if (outside != null) {
-            outside.poll();
-        }
+        environment.pages().poll();
         share.update(store.heapBytes(), store.offHeapBytes());
         boolean worked = sessions.takeInbox();
         worked |= link.poll();
-        worked |= sessions.deliver();
+        worked |= path.deliver();
         store.setBudget(pacer.budget(start));
         if (draining) {
             epochs.hurry();
         } else {
-            if (sessions.serve(running, start)) {
+            if (path.serve(running, start)) {
                 worked = true;
                 servedAt = start;
             }
-            running.commit();
+            path.commit(running);
             worked |= store.trim();
             worked |= environment.pages().compact(environment.room().isShortOfPageMemory());
             if (start - scrubAt >= 0) {
                 scrubber.takeTurn();
-                if (outside != null) {
-                    outside.flush();
-                }
+                environment.pages().flush();
                 scrubAt = start + SCRUB_PERIOD_NANOS;
             }
         }
         worked |= requireNonNull(checkpointer).advance(draining && lastCheckpoint, start - servedAt < QUIET_NANOS);
-        worked |= epochs.advance();
+        worked |= path.closeEpoch();
+        worked |= path.certify();
         link.flush();
         vitals().note(new Vitals.Gauges(
                 running.served(),
@@ -281,11 +275,9 @@ public final class Shard {
     /** Sends every client away with {@code goodbye}, and with the verifier's word that its other requests have not run. */
     public void dismiss(byte[] goodbye) {
         guarded(() -> {
-            link.flush();
-            link.awaitSent();
+            link.flushAndAwait();
             sessions.dismiss();
-            link.flush();
-            link.awaitSent();
+            link.flushAndAwait();
             return goodbye;
         });
         halt(goodbye);
@@ -299,12 +291,12 @@ public final class Shard {
     /** Takes a checkpoint, and completes when the disk that dead data held is free. Thread-safe. */
     public CompletableFuture<Void> checkpointAndReclaim() {
         CompletableFuture<Void> taken = onOwnThread(Checkpointer::demandAndWatch);
-        FreezablePageStore backing = environment.freezing();
-        if (backing == null) {
+        if (!environment.pages().canFreeze()) {
             return taken;
         }
         // The first checkpoint brings the deletes to the page store's files, and the second lets go of those files.
-        return taken.thenCompose(flushed -> onOwnThread(running -> backing.reclaim(store.sealedBytes())))
+        return taken.thenCompose(
+                        flushed -> onOwnThread(running -> environment.pages().reclaim(store.sealedBytes())))
                 .thenCompose(reclaimed -> onOwnThread(Checkpointer::demandAndWatch));
     }
 
@@ -320,7 +312,7 @@ public final class Shard {
 
     /** Whether every result so far is final, and its client has been told. */
     public boolean isSettled() {
-        return epochs.isSettled() && link.isIdle() && sessions.hasDeliveredAll();
+        return epochs.isSettled() && link.isIdle() && path.hasDeliveredAll();
     }
 
     public boolean isDrained() {

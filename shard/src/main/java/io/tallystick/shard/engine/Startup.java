@@ -1,7 +1,6 @@
 package io.tallystick.shard.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
@@ -9,7 +8,6 @@ import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.LogSource;
 import io.tallystick.shard.ShardUnavailableException;
@@ -18,14 +16,9 @@ import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
-import io.tallystick.shard.store.ExternalPages;
-import io.tallystick.shard.store.FreezablePageStore;
+import io.tallystick.shard.store.Pages;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
-import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
 /** Brings a new verifier from nothing, or from the newest checkpoint, to the end of the log, and logs its start. */
@@ -40,7 +33,7 @@ final class Startup {
 
     private final Environment environment;
     private final VerifierLink link;
-    private final InstructionWriter writer;
+    private final InstructionWriter instructions;
     private final CellStore store;
 
     private byte[] counterRequest = new byte[0];
@@ -50,10 +43,10 @@ final class Startup {
     private long acceptedRecords;
     private Mark reached = Mark.NONE;
 
-    Startup(Environment environment, VerifierLink link, InstructionWriter writer, CellStore store) {
+    Startup(Environment environment, VerifierLink link, InstructionWriter instructions, CellStore store) {
         this.environment = environment;
         this.link = link;
-        this.writer = writer;
+        this.instructions = instructions;
         this.store = store;
     }
 
@@ -61,23 +54,20 @@ final class Startup {
     Engine load(int shard, Origin origin, Room.Share share) throws IOException {
         Base base = origin.checkpoint().exists() ? loadCheckpoint(shard, origin) : startEmpty(shard, origin);
         reached = base.mark;
-        return new Engine(link, store, base.state, base.mark.position(), environment.log(), share);
+        return new Engine(link, instructions, store, base.state, base.mark.position(), environment.log(), share);
     }
 
     /** Returns the verifier's request for the incarnation after {@code promisedEra}. */
     byte[] claim(long promisedEra) {
-        counterRequest = require(link.call(Instruction.CLAIM, out -> out.i32(Era.incarnation(promisedEra) + 1)));
+        counterRequest = require(instructions.claim(Era.incarnation(promisedEra) + 1));
         return counterRequest;
-    }
-
-    VerifierLink.Outcome promised(List<byte[]> promises) {
-        return link.call(Instruction.PROMISED, out -> VerifierLink.appendEndorsements(out, promises));
     }
 
     /** Waits for the counter's promise, and then replays the whole log. */
     void promiseAndReplay(int shard, Engine engine, LogSource log) throws IOException {
         Counter counter = environment.counter();
-        require(promised(await(counter.ask(claim(await(counter.promisedEra(shard)))))));
+        byte[] request = claim(Epochs.awaitCounter(counter.promisedEra(shard)));
+        require(instructions.promised(Epochs.awaitCounter(counter.ask(request))));
         for (byte[] record = log.read(); record != null; record = log.read()) {
             replay(engine, record);
         }
@@ -102,13 +92,12 @@ final class Startup {
     private VerifierLink.Outcome endReplay(Engine engine, Origin origin) {
         Origin.Signer owner = origin.owner();
         if (owner == null) {
-            return link.call(Instruction.RESUME, out -> {});
+            return instructions.resume();
         }
-        link.flush();
-        link.awaitSent();
+        link.flushAndAwait();
         byte[] signature = owner.sign(counterRequest, reached);
         engine.beginGeneration(origin.cluster());
-        return link.call(Instruction.GENESIS, out -> out.sized(signature));
+        return instructions.genesis(signature);
     }
 
     long acceptedRecords() {
@@ -132,60 +121,44 @@ final class Startup {
 
     /** Whether the pages were copied into a store that could have started without, given a checkpoint of its own. */
     boolean wantsCheckpoint() {
-        return pagesCopied && environment.freezing() != null;
-    }
-
-    private void openPages() {
-        ExternalPages outside = environment.pages().outside();
-        if (outside != null) {
-            outside.open();
-        }
+        return pagesCopied && environment.pages().canFreeze();
     }
 
     private Base startEmpty(int shard, Origin origin) throws IOException {
-        openPages();
+        environment.pages().open();
         byte[] clusterFile = origin.log().firstClusterFile();
-        require(link.call(Instruction.START, out -> {
-            out.sized(origin.cluster().bytes()).sized(clusterFile);
-            store.storeSentinel();
-        }));
+        require(instructions.start(origin.cluster().bytes(), clusterFile, store::storeSentinel));
         return new Base(new ShardState(shard, ClusterFile.parse(clusterFile)), Mark.start(clusterFile));
     }
 
     private Base loadCheckpoint(int shard, Origin origin) throws IOException {
-        FreezablePageStore backing = environment.freezing();
-        Blocks blocks = backing == null ? origin.checkpoint()::read : origin.checkpoint()::readFrozen;
-        var image = new CheckpointImage(backing != null);
+        Pages pages = environment.pages();
+        Blocks blocks = pages.canFreeze() ? origin.checkpoint()::readFrozen : origin.checkpoint()::read;
+        var image = new CheckpointImage(pages.canFreeze());
         blocks.read(image::add);
         image.finish();
-        boolean thawed = backing != null
-                && image.frozen().filter(frozen -> backing.thaw(frozen.name())).isPresent();
+        boolean thawed =
+                image.frozen().filter(frozen -> pages.thaw(frozen.name())).isPresent();
         if (!thawed) {
-            openPages();
+            pages.open();
         }
         // Without its pages the table is empty, and the verifier refuses that.
         byte[] root = thawed ? image.root() : image.pageHashes().root();
-        require(link.call(
-                Instruction.START_FROM_CHECKPOINT,
-                out -> out.sized(origin.cluster().bytes())
-                        .sized(image.clusterFile())
-                        .sized(image.seal())
-                        .raw(root)));
+        require(instructions.startFromCheckpoint(origin.cluster().bytes(), image.clusterFile(), image.seal(), root));
         // Cells that do not match are kept out of the index, where they could do anything. The verifier then refuses.
         if (image.matchesSeal()) {
             if (thawed) {
-                writer.restoreRoot(root);
-                requireNonNull(backing).list(store::adoptPage);
+                instructions.table().restoreRoot(root);
+                pages.listThawed(store::adoptPage);
             } else {
-                writer.restore(image.pageHashes());
+                instructions.table().restore(image.pageHashes());
                 restore(blocks, true);
                 pagesCopied = true;
             }
             restore(blocks, false);
         }
-        link.tell(Instruction.END_CHECKPOINT);
-        link.flush();
-        link.awaitSent();
+        instructions.endCheckpoint();
+        link.flushAndAwait();
 
         var seal = new CheckpointSeal(image.seal());
         var state = new ShardState(shard, ClusterFile.parse(image.clusterFile()));
@@ -216,14 +189,6 @@ final class Startup {
                 link.poll();
             }
         });
-    }
-
-    private static <T> T await(CompletableFuture<T> answer) {
-        try {
-            return answer.join();
-        } catch (CompletionException e) {
-            throw new ShardUnavailableException("the counter failed", Objects.requireNonNullElse(e.getCause(), e));
-        }
     }
 
     private static byte[] require(VerifierLink.Outcome outcome) {

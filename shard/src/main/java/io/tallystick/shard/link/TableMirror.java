@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.shard.store.ExternalPages;
 import io.tallystick.shard.store.Pages;
@@ -20,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>With pages outside memory, it holds only the nodes that the verifier does, and keeps the others with the pages.
  */
-final class TableMirror {
-    private static final int NOT_CACHED = -1;
-    private static final int CHILD_MASK = TableShape.FANOUT - 1;
+public final class TableMirror {
+    static final int NOT_CACHED = -1;
+    static final int CHILD_MASK = TableShape.FANOUT - 1;
     private static final @Nullable Node[] NO_CHILDREN = new Node[0];
 
     private static final class Node {
@@ -52,7 +51,7 @@ final class TableMirror {
         }
     }
 
-    private final VerifierLink link;
+    private final InstructionWriter instructions;
     private final int capacity;
     private final Node root = new Node(TableShape.ROOT_LEVEL, null, 0);
     private final List<Node> frames = new ArrayList<>();
@@ -69,35 +68,27 @@ final class TableMirror {
 
     private int hand;
 
-    TableMirror(VerifierLink link, Pages pages, int capacity) {
-        this.link = link;
+    TableMirror(InstructionWriter instructions, Pages pages, int capacity) {
+        this.instructions = instructions;
         this.pages = pages;
-        this.outside = pages.outside();
+        this.outside = pages instanceof ExternalPages externalPages ? externalPages : null;
         this.capacity = capacity;
         root.frame = TableShape.ROOT_FRAME;
         frames.add(root);
     }
 
-    /** Brings the nodes of slots that are in use into the processor's cache, on this side and on the verifier's. */
-    void prefetch(int[] slots, int count) {
-        Buffer out = link.tell(Instruction.PREFETCH);
-        int countAt = out.reserve(1);
-        int cached = 0;
-        int sum = 0;
-        for (int i = 0; i < count; i++) {
-            int place = slots[i] >>> TableShape.CHILD_BITS;
-            Node node = place < lowest.length ? lowest[place] : null;
-            if (node != null && node.frame != NOT_CACHED) {
-                out.u16(node.frame).u8(slots[i] & CHILD_MASK);
-                cached++;
-            } else if (node != null) {
-                for (int at = 0; at < TableShape.NODE_BYTES; at += 2 * Sha256.BYTES) {
-                    sum += node.hashes[at];
-                }
+    /**
+     * Returns the cache index of a page's node, so that the verifier can prefetch it. If the verifier does not have the
+     * node, this brings the host's copy into the processor's cache instead, and returns {@link #NOT_CACHED}.
+     */
+    int prefetch(int slot) {
+        Node node = lowestOf(slot);
+        if (node != null && node.frame == NOT_CACHED) {
+            for (int at = 0; at < TableShape.NODE_BYTES; at += 2 * Sha256.BYTES) {
+                touched += node.hashes[at];
             }
         }
-        out.array()[countAt] = (byte) cached;
-        touched = sum;
+        return node == null ? NOT_CACHED : node.frame;
     }
 
     /** Adds the nodes that lead to a slot, and are not cached, to the next fetch from outside memory. */
@@ -112,26 +103,26 @@ final class TableMirror {
         }
     }
 
-    /** Starts the instruction that loads a slot's page, after any that bring the slot's node into the cache. */
-    Buffer take(int slot) {
+    /** Notes that a page is being loaded. Has the verifier cache the page's node, and returns that node's cache index. */
+    int take(int slot) {
         Node node = cached(slot);
         node.taken |= bit(slot);
-        return tell(Instruction.LOAD_PAGE, node, slot);
+        return node.frame;
     }
 
-    /** Starts the instruction that stores the page as it was taken. */
-    Buffer putBack(int slot) {
+    /** Like {@link #take}, for a page that is being stored unchanged. */
+    int putBack(int slot) {
         Node node = cached(slot);
         node.taken &= ~bit(slot);
         // The node was evicted while the page was loaded.
         if (outside != null && isEmpty(node, slot & CHILD_MASK)) {
             node.unhashed |= bit(slot);
         }
-        return tell(Instruction.STORE_PAGE, node, slot);
+        return node.frame;
     }
 
-    /** Starts the instruction that stores a new page. */
-    Buffer put(int slot, Buffer contents) {
+    /** Like {@link #take}, for a page that is being stored with new contents. */
+    int put(int slot, Buffer contents) {
         Node node = cached(slot);
         node.taken &= ~bit(slot);
         node.unhashed |= bit(slot);
@@ -139,16 +130,16 @@ final class TableMirror {
         if (outside != null || frames.size() == capacity) {
             setHash(node, slot, contents);
         }
-        return tell(Instruction.STORE_PAGE, node, slot);
+        return node.frame;
     }
 
-    private Buffer tell(int instruction, Node node, int slot) {
-        return link.tell(instruction).u16(node.frame).u8(slot & CHILD_MASK);
+    private @Nullable Node lowestOf(int slot) {
+        int place = slot >>> TableShape.CHILD_BITS;
+        return place < lowest.length ? lowest[place] : null;
     }
 
     private Node cached(int slot) {
-        int place = slot >>> TableShape.CHILD_BITS;
-        Node node = place < lowest.length ? lowest[place] : null;
+        Node node = lowestOf(slot);
         if (node == null || node.frame == NOT_CACHED) {
             node = root;
             for (int level = TableShape.ROOT_LEVEL; level > 0; level--) {
@@ -194,8 +185,8 @@ final class TableMirror {
         return 1 << (slot & CHILD_MASK);
     }
 
-    /** Fills a table that is still empty. */
-    void restore(PageHashes hashes) {
+    /** Fills a table that is still empty with that of a checkpoint. */
+    public void restore(PageHashes hashes) {
         if (outside == null) {
             restore(hashes, root, TableShape.ROOT_LEVEL, hashes.root());
         } else {
@@ -204,12 +195,13 @@ final class TableMirror {
         }
     }
 
-    void restoreRoot(byte[] hashes) {
+    /** Fills in only the root, when the other nodes are in the external page store already. */
+    public void restoreRoot(byte[] hashes) {
         System.arraycopy(hashes, 0, root.hashes, 0, TableShape.NODE_BYTES);
     }
 
-    /** See {@link InstructionWriter#settleTable}. */
-    byte[] settle() {
+    /** Writes every changed node to the external page store, and returns the root. No cell may be loaded. */
+    public byte[] settle() {
         for (int level = 0; level < TableShape.ROOT_LEVEL; level++) {
             for (Node node : frames) {
                 if (node.level == level) {
@@ -260,11 +252,7 @@ final class TableMirror {
                 node.frame = evict();
                 frames.set(node.frame, node);
             }
-            link.tell(Instruction.LOAD_NODE)
-                    .u16(node.frame)
-                    .u16(parent.frame)
-                    .u8(place)
-                    .raw(node.hashes);
+            instructions.loadNode(node.frame, parent.frame, place, node.hashes);
         }
         node.usedLately = true;
         return node;
@@ -282,7 +270,7 @@ final class TableMirror {
                 }
                 node.parent.cachedChildren--;
                 node.frame = NOT_CACHED;
-                link.tell(Instruction.EVICT_NODE).u16(hand);
+                instructions.evictNode(hand);
                 return hand;
             }
             node.usedLately = false;

@@ -7,7 +7,6 @@ import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.ShardUnavailableException;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -49,7 +48,7 @@ public final class VerifierLink {
     /** The outputs that the verifier may not have finished, oldest first. */
     private final ArrayDeque<Sent> running = new ArrayDeque<>();
 
-    private final long mostRunningBytes;
+    private final long maxRunningBytes;
     private long runningBytes;
 
     /** Copies that the verifier has finished with. Fresh ones would flush the processor's cache as they went by. */
@@ -65,7 +64,7 @@ public final class VerifierLink {
      */
     public VerifierLink(
             VerifierPort verifier, Executor executor, long backlogBytes, LongSupplier clock, Runnable wake) {
-        this.mostRunningBytes = backlogBytes;
+        this.maxRunningBytes = backlogBytes;
         this.clock = clock;
         this.verifier = verifier;
         this.executor = executor;
@@ -73,29 +72,22 @@ public final class VerifierLink {
     }
 
     /** Starts an instruction that has no answer. The caller appends its operands. */
-    public Buffer tell(int instruction) {
+    Buffer tell(int instruction) {
         return batch.u8(instruction);
     }
 
     /** Starts an instruction whose answer a later {@link #poll} gives to {@code handler}. */
-    public Buffer ask(int instruction, Handler handler) {
+    Buffer ask(int instruction, Handler handler) {
         handlers.add(handler);
         return tell(instruction);
     }
 
     /** Sends an instruction, with whatever {@code operands} appends, and waits for its answer. */
-    public Outcome call(int instruction, Consumer<Buffer> operands) {
+    Outcome call(int instruction, Consumer<Buffer> operands) {
         var outcome = new CompletableFuture<Outcome>();
         operands.accept(ask(instruction, (done, bytes) -> outcome.complete(new Outcome(done, bytes))));
-        flush();
-        awaitSent();
+        flushAndAwait();
         return outcome.join();
-    }
-
-    /** Appends the operands of an instruction that carries the endorsers' answers. */
-    public static void appendEndorsements(Buffer out, List<byte[]> endorsements) {
-        out.u8(endorsements.size());
-        endorsements.forEach(out::sized);
     }
 
     boolean isFull() {
@@ -103,7 +95,7 @@ public final class VerifierLink {
     }
 
     /** Ends the batch here if it is full. No cell may be loaded. */
-    public void mayFlush(int newMadeBytes) {
+    void mayFlush(int newMadeBytes) {
         madeBytes += newMadeBytes;
         if (isFull()) {
             flush();
@@ -124,14 +116,14 @@ public final class VerifierLink {
         while (!running.isEmpty()
                 && (running.getFirst().output.isDone()
                         || running.size() == PIPELINE_BATCHES
-                        || runningBytes + batch.size() > mostRunningBytes)) {
+                        || runningBytes + batch.size() > maxRunningBytes)) {
             Sent oldest = running.remove();
             runningBytes -= oldest.bytes;
             await(oldest.output);
         }
         if (verifier instanceof VerifierPipeline pipeline) {
             expect(pipeline.send(batch.array(), batch.size(), took));
-        } else if (running.isEmpty() && (batch.size() <= INLINE_BATCH_BYTES || batch.size() > mostRunningBytes)) {
+        } else if (running.isEmpty() && (batch.size() <= INLINE_BATCH_BYTES || batch.size() > maxRunningBytes)) {
             outputs.add(CompletableFuture.completedFuture(execute(batch.array(), batch.size(), took)));
         } else {
             // One bulk copy costs less than building each batch in memory that another core has just read.
@@ -199,6 +191,12 @@ public final class VerifierLink {
             await(outputs.getFirst());
             poll();
         }
+    }
+
+    /** Sends the batch, waits for it and all before it, and hands out the answers. */
+    public void flushAndAwait() {
+        flush();
+        awaitSent();
     }
 
     /** Whether every instruction so far has been answered. */

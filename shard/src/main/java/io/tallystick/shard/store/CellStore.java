@@ -82,8 +82,7 @@ public final class CellStore {
         this.pages = pages;
         this.leaves = new LeafIndex(new Leaf(new byte[0]));
         this.layout = new PagePacker(witness, pages, leaves, copier, deferred, loaded);
-        this.lookahead =
-                pages instanceof ResidentPages resident ? new Lookahead(deferred, leaves, resident, witness) : null;
+        this.lookahead = pages instanceof ExternalPages ? null : new Lookahead(deferred, leaves, pages, witness);
         this.readAhead =
                 pages instanceof ExternalPages outside ? new ReadAhead(outside, leaves, deferred, witness) : null;
     }

@@ -1,7 +1,5 @@
 package io.tallystick.shard.store;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.verifier.TableShape;
@@ -38,23 +36,43 @@ public final class ExternalPages extends Pages {
     }
 
     @Override
-    public ExternalPages outside() {
-        return this;
-    }
-
-    /** Starts out empty. */
     public void open() {
         backing.open();
     }
 
-    /** The backing, if a checkpoint can name its state rather than copy it. */
-    public @Nullable FreezablePageStore freezing() {
-        return backing instanceof FreezablePageStore freezing ? freezing : null;
+    @Override
+    public boolean canFreeze() {
+        return backing instanceof FreezablePageStore;
     }
 
-    /** Completes with a name for the pages and nodes as they are now. */
+    /** The store itself, which must be one that {@link #canFreeze}. */
+    public FreezablePageStore freezable() {
+        return (FreezablePageStore) backing;
+    }
+
+    @Override
     public CompletableFuture<String> freeze() {
-        return unwritten.then(requireNonNull(freezing())::freeze);
+        return unwritten.then(freezable()::freeze);
+    }
+
+    @Override
+    public boolean thaw(String name) {
+        return canFreeze() && freezable().thaw(name);
+    }
+
+    @Override
+    public void listThawed(FreezablePageStore.Catalogue catalogue) {
+        freezable().list(catalogue);
+    }
+
+    @Override
+    public CompletableFuture<?> reclaim(long pageBytes) {
+        return canFreeze() ? freezable().reclaim(pageBytes) : super.reclaim(pageBytes);
+    }
+
+    @Override
+    public boolean holdsDeadPages() {
+        return canFreeze() && freezable().holdsDeadPages();
     }
 
     @Override
@@ -126,16 +144,12 @@ public final class ExternalPages extends Pages {
         return cacheOf(id).has(id) || unwritten.find(id) != null;
     }
 
-    /** Adds a page of about this size to the next {@link #fetch}. */
-    void want(int slot, int bytes) {
-        wantId(slot, bytes);
-    }
-
     public void wantNode(int level, int place) {
-        wantId(ExternalPageStore.nodeId(level, place), TableShape.NODE_BYTES);
+        want(ExternalPageStore.nodeId(level, place), TableShape.NODE_BYTES);
     }
 
-    private void wantId(long id, int bytes) {
+    /** Adds a page or node of about this size to the next {@link #fetch}. */
+    void want(long id, int bytes) {
         if (!isAtHand(id)) {
             fetches.want(id, bytes);
         }
@@ -156,13 +170,13 @@ public final class ExternalPages extends Pages {
         return fetches.start();
     }
 
-    /** Takes in what other threads have finished. Throws if any of it failed. */
+    @Override
     public void poll() {
         fetches.poll();
         unwritten.poll();
     }
 
-    /** Sends the changes so far to the backing, without waiting for a full batch. */
+    @Override
     public void flush() {
         unwritten.flush();
     }

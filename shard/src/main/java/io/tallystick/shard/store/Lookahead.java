@@ -26,7 +26,7 @@ final class Lookahead {
 
     private final DeferredCells deferred;
     private final LeafIndex leaves;
-    private final ResidentPages pages;
+    private final Pages pages;
     private final InstructionSink witness;
     private final Keys keys = new Keys();
 
@@ -37,7 +37,7 @@ final class Lookahead {
     private int nextFound;
     private final int[] slots = new int[REQUESTS];
 
-    Lookahead(DeferredCells deferred, LeafIndex leaves, ResidentPages pages, InstructionSink witness) {
+    Lookahead(DeferredCells deferred, LeafIndex leaves, Pages pages, InstructionSink witness) {
         this.witness = witness;
         this.deferred = deferred;
         this.leaves = leaves;

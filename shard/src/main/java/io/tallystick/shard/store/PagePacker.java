@@ -164,7 +164,7 @@ final class PagePacker {
         if (leaf.deferredCount() > LEAF_DEFERRED_CELLS) {
             // Outside memory, a run of inserts is sealed as it grows, into full pages that are written once and in
             // order.
-            boolean sealing = pages.outside() != null;
+            boolean sealing = pages instanceof ExternalPages;
             int middle = leaf.ref(sealing ? leaf.deferredCount() - 1 : leaf.deferredCount() / 2);
             byte[] low = Cell.key(deferred.bytes(middle), DeferredCells.cell(middle));
             load(leaf);

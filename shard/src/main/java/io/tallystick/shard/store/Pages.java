@@ -3,9 +3,16 @@ package io.tallystick.shard.store;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.verifier.TableShape;
 import java.util.BitSet;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
 
-/** The pages, by their slots in the page table. One thread uses it. */
+/**
+ * A shard's pages, by their numbers in the page table. This is the engine's one interface to any page store. The methods
+ * that are not abstract do nothing unless the store has a use for them. One thread uses it.
+ *
+ * <p>{@link ResidentPages} implements it over a {@link MemoryPageStore}, which never waits and addresses a page by a
+ * handle. {@link ExternalPages} implements it over an {@link ExternalPageStore}, which blocks, works in batches and also
+ * holds the page table's nodes. Only the code that reads ahead or places those nodes asks which of the two it has.
+ */
 public abstract class Pages implements AutoCloseable {
     private final BitSet inUse = new BitSet();
 
@@ -29,9 +36,43 @@ public abstract class Pages implements AutoCloseable {
         return false;
     }
 
-    /** This, if the pages are not all in memory. */
-    public @Nullable ExternalPages outside() {
-        return null;
+    /** A hint that the first {@code count} of these pages are about to be read from memory. */
+    void prefetch(int[] slots, int count) {}
+
+    /** Starts with no pages. */
+    public void open() {}
+
+    /** Takes in the reads and writes that other threads have finished. Throws if any of them failed. */
+    public void poll() {}
+
+    /** Starts writing the changes so far, without waiting for a full batch. */
+    public void flush() {}
+
+    /** Whether a checkpoint can name a frozen state of the store, and need not copy the pages. */
+    public boolean canFreeze() {
+        return false;
+    }
+
+    /** Completes with a name for the pages and nodes as they are now. */
+    public CompletableFuture<String> freeze() {
+        throw new IllegalStateException("this page store cannot freeze its pages");
+    }
+
+    /** In place of {@link #open}: starts from a frozen state. Returns false if that is missing or damaged. */
+    public boolean thaw(String name) {
+        return false;
+    }
+
+    public void listThawed(FreezablePageStore.Catalogue catalogue) {}
+
+    /** See {@link FreezablePageStore#reclaim}. */
+    public CompletableFuture<?> reclaim(long pageBytes) {
+        return CompletableFuture.allOf();
+    }
+
+    /** See {@link FreezablePageStore#holdsDeadPages}. */
+    public boolean holdsDeadPages() {
+        return false;
     }
 
     @Override

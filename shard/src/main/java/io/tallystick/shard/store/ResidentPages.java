@@ -23,6 +23,7 @@ public final class ResidentPages extends Pages {
         pages.read(handles[slot], out);
     }
 
+    @Override
     void prefetch(int[] slots, int count) {
         for (int i = 0; i < count; i++) {
             wanted[i] = handles[slots[i]];

@@ -26,8 +26,7 @@ final class SnapshotCopier {
     void begin(Snapshot target, long lastStampNow) {
         snapshot = target;
         lastStamp = lastStampNow;
-        ExternalPages outside = pages.outside();
-        uncopied = outside != null && outside.freezing() != null ? new BitSet() : pages.copyOfSlotsInUse();
+        uncopied = pages.canFreeze() ? new BitSet() : pages.copyOfSlotsInUse();
         nextSlot = 0;
     }
 
@@ -60,8 +59,7 @@ final class SnapshotCopier {
     }
 
     private void readAhead(int first) {
-        ExternalPages outside = pages.outside();
-        if (outside != null && !outside.isNear(first)) {
+        if (pages instanceof ExternalPages outside && !outside.isNear(first)) {
             for (int slot = first, left = PAGES_AHEAD;
                     slot >= 0 && left > 0 && outside.mayWant();
                     slot = uncopied.nextSetBit(slot + 1), left--) {

@@ -29,7 +29,7 @@ import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordSeal;
 import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.protocol.verifier.VerifierPort;
-import io.tallystick.shard.link.VerifierLink;
+import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.tests.support.Placements;
 import io.tallystick.tests.support.TestCluster;
 import java.util.ArrayList;
@@ -182,7 +182,7 @@ final class ScriptedHost {
     }
 
     Answered show(int instruction, List<byte[]> endorsements) {
-        VerifierLink.appendEndorsements(tell(instruction), endorsements);
+        InstructionWriter.appendEndorsements(tell(instruction), endorsements);
         return flush();
     }
 

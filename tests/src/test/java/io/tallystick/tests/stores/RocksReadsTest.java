@@ -38,13 +38,13 @@ class RocksReadsTest {
                 new Home(directory),
                 StoreFile.fresh(StoreChoice.ROCKSDB),
                 new StoreOptions(Optional.empty(), megabytes << 20, false));
-        ExternalPages pages = paging.pages(0, directory, shards, Runnable::run).outside();
+        var pages = (ExternalPages) paging.pages(0, directory, shards, Runnable::run);
         var random = new Random(1);
         // The counters belong to the thread, so any database can show them.
         try (pages;
                 RocksDB meter = RocksDB.open(directory.resolve("meter").toString())) {
             pages.open();
-            FreezablePageStore backing = pages.freezing();
+            FreezablePageStore backing = pages.freezable();
             for (long slot = 0; slot < PAGES; slot++) {
                 backing.write(Map.of(slot, page(random)));
             }

@@ -1,0 +1,190 @@
+package io.tallystick.shard.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Goodbye;
+import io.tallystick.protocol.channel.Reply;
+import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.shard.store.CellStore;
+import java.util.function.LongSupplier;
+
+/**
+ * The steps of a put, in order, from the arrival of its frame to the notice that it is final. A read takes the same
+ * steps, but adds nothing to the log.
+ *
+ * <p>All run on the shard's thread, and many requests are under way at once. A step that needs the verifier adds an
+ * instruction to the current batch, and the verifier's answer starts the step that follows. {@link Shard#poll} drives
+ * the steps that wait for anything else.
+ */
+final class RequestPath {
+    /** How long one turn of serving may keep the shard from its other work. */
+    private static final long TURN_NANOS = 2_000_000;
+
+    private final LongSupplier clock;
+    private final InstructionWriter instructions;
+    private final CellStore store;
+    private final Epochs epochs;
+    private final Sessions sessions;
+    private final Outbox outbox;
+
+    private long notifiedEpoch;
+
+    RequestPath(LongSupplier clock, InstructionWriter instructions, CellStore store, Epochs epochs, Sessions sessions) {
+        this.clock = clock;
+        this.instructions = instructions;
+        this.store = store;
+        this.epochs = epochs;
+        this.sessions = sessions;
+        this.outbox = sessions.outbox;
+    }
+
+    /** Step 1, receive: the frame joins its session's queue. */
+    void receive(Session session, byte[] message) {
+        if (!sessions.intercept(session, message)) {
+            session.received.add(message);
+            sessions.schedule(session);
+        }
+    }
+
+    /** Runs steps 2 and 4 for the sessions that are ready, for one turn. Returns whether there were any. */
+    boolean serve(Engine engine, long start) {
+        boolean worked = false;
+        for (Session session; (session = sessions.nextToAdmit()) != null; worked = true) {
+            if (Sessions.mayAdmit(session)) {
+                admit(session, session.received.remove());
+            }
+        }
+        long now = start;
+        for (Session session; now - start < TURN_NANOS && (session = sessions.nextToServe()) != null; worked = true) {
+            if (!session.closed) {
+                execute(engine, session, now);
+                now = clock.getAsLong();
+            }
+        }
+        sessions.endTurn(now);
+        return worked;
+    }
+
+    /** Step 2, admit: the verifier checks that the frame is the client's next, before the host acts on it. */
+    private void admit(Session session, byte[] frame) {
+        sessions.addAdmittedBytes(session, Frame.cost(frame));
+        instructions.admit(session.channel, frame, (admitted, reason) -> onAdmitted(session, frame, admitted, reason));
+        sessions.schedule(session);
+    }
+
+    private void onAdmitted(Session session, byte[] frame, boolean admitted, byte[] reason) {
+        if (admitted && !session.closed) {
+            var next = new AdmittedFrame(frame, clock.getAsLong());
+            fetch(session, next);
+            session.admitted.add(next);
+            sessions.schedule(session);
+        } else {
+            session.connection.consumed(frame);
+            sessions.end(session, Goodbye.of(new String(reason, UTF_8)));
+        }
+    }
+
+    /** Step 3, fetch: an external page store starts reading the frame's pages. Other sessions are served meanwhile. */
+    private void fetch(Session session, AdmittedFrame frame) {
+        CellStore.Fetched fetched = store.fetch(frame.requests);
+        frame.fetched = fetched;
+        if (fetched != null && frame.isWaiting()) {
+            var unused =
+                    fetched.arrived().whenComplete((none, failure) -> sessions.post(() -> sessions.schedule(session)));
+        }
+    }
+
+    /**
+     * Step 4, execute: the host runs as many requests as fit in one reply, and adds those that wrote to the open log
+     * record. The verifier repeats them on the same cells, and answers with the reply's authenticated header.
+     */
+    private void execute(Engine engine, Session session, long now) {
+        AdmittedFrame admitted = session.admitted.getFirst();
+        Reader requests = admitted.requests;
+        byte[] frame = requests.array();
+        byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests, admitted.end());
+        epochs.vitals.replied(clock.getAsLong() - admitted.admittedAt);
+        outbox.reserve(session, results);
+        boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
+        instructions.reply((done, head) -> reply(session, head, results, awaited));
+        if (engine.isRecordFull()) {
+            commit(engine);
+        }
+        session.lastReplyEpoch = epochs.newest();
+        epochs.replied(Frame.flags(frame), now);
+        if (!requests.hasMore()) {
+            session.admitted.remove();
+            sessions.addAdmittedBytes(session, -Frame.cost(frame));
+            session.connection.consumed(frame);
+        } else if (requests.position() >= admitted.end()) {
+            fetch(session, admitted);
+        }
+        sessions.schedule(session);
+    }
+
+    /**
+     * Step 5, commit: the open log record ends, when it is full or the turn is over. The verifier seals it, and it is
+     * appended to the log, which syncs or replicates it in the background.
+     */
+    void commit(Engine engine) {
+        if (engine.isRecordOpen()) {
+            byte[] body = engine.endRecord();
+            instructions.commit((done, seal) -> engine.append(seal, body));
+        }
+    }
+
+    /**
+     * Step 6, reply: the outbox holds the reply until the log record that it names is durable, and {@link #deliver} then
+     * sends it. The client now has a provisional result.
+     */
+    private void reply(Session session, byte[] head, byte[] results, boolean awaited) {
+        outbox.add(Reply.lsnOf(head), session, head, results, awaited);
+    }
+
+    /**
+     * Step 7, close the epoch: the host starts the next epoch and sweeps the deferred cells, and the verifier compares
+     * the read and write sums of the old one. Returns whether there was anything to do.
+     */
+    boolean closeEpoch() {
+        return epochs.advanceClosing();
+    }
+
+    /**
+     * Step 8, certify: once the log is durable as far as the closed epoch, the counter endorses that position, and the
+     * verifier checks the endorsements. Returns whether there was anything to do.
+     */
+    boolean certify() {
+        return epochs.advanceRound();
+    }
+
+    /** Step 9, notify: each client with a provisional result gets the verifier's notice of the certified epoch. */
+    private void notifyFinal() {
+        notifiedEpoch = epochs.certified();
+        for (Session session : sessions.open) {
+            if (session.lastReplyEpoch > session.notifiedEpoch) {
+                session.notifiedEpoch = notifiedEpoch;
+                outbox.reserve(session, Sessions.NO_BODY);
+                instructions.notifyFinal(
+                        session.channel, (done, head) -> outbox.add(0, session, head, Sessions.NO_BODY, true));
+            }
+        }
+    }
+
+    /** Runs step 9 if it is due, and sends the messages that the log allows. Returns whether there was anything to do. */
+    boolean deliver() {
+        boolean certified = epochs.certified() > notifiedEpoch;
+        if (certified) {
+            notifyFinal();
+        }
+        boolean released = outbox.release();
+        outbox.flush();
+        return released || certified;
+    }
+
+    boolean hasDeliveredAll() {
+        return outbox.isEmpty() && notifiedEpoch == epochs.certified();
+    }
+}
