@@ -8,8 +8,8 @@ import io.tallystick.protocol.cell.Cell;
 import io.tallystick.shard.store.MemoryPageStore;
 
 /**
- * Keeps pages in another store without what a cell repeats from the one before: its lengths, most of its version, and its
- * key, which that cell has as its next. That halves a page of small records. The verifier sees only whole pages.
+ * Compresses pages into another store. A cell omits what it shares with the cell before it: its lengths, most of its
+ * version, and its key, which is that cell's next key. That halves a page of small records. The verifier sees only whole pages.
  *
  * <pre>
  * cell := repeats:u8 | lengths:8? | start of version:12? | rest of version:4 | key? | next key | value
@@ -23,7 +23,7 @@ public final class CompressedPageStore implements MemoryPageStore {
     private static final int VERSION_END_OFFSET = SEQUENCE_OFFSET + Integer.BYTES;
 
     private final MemoryPageStore store;
-    private final Buffer packed = new Buffer();
+    private final Buffer compressed = new Buffer();
 
     public CompressedPageStore(MemoryPageStore store) {
         this.store = store;
@@ -31,31 +31,31 @@ public final class CompressedPageStore implements MemoryPageStore {
 
     @Override
     public long put(byte[] bytes, int at, int length) {
-        pack(bytes, at, length);
-        long handle = store.put(packed.array(), 0, packed.size());
-        packed.clear();
+        compress(bytes, at, length);
+        long handle = store.put(compressed.array(), 0, compressed.size());
+        compressed.clear();
         return handle;
     }
 
     @Override
     public long replace(long handle, byte[] bytes, int at, int length) {
-        pack(bytes, at, length);
-        long newHandle = store.replace(handle, packed.array(), 0, packed.size());
-        packed.clear();
+        compress(bytes, at, length);
+        long newHandle = store.replace(handle, compressed.array(), 0, compressed.size());
+        compressed.clear();
         return newHandle;
     }
 
     @Override
     public void read(long handle, Buffer out) {
-        store.read(handle, packed);
+        store.read(handle, compressed);
         int start = out.size();
         try {
-            unpack(new Reader().wrap(packed.array(), 0, packed.size()), out);
+            decompress(new Reader().wrap(compressed.array(), 0, compressed.size()), out);
         } catch (MalformedException damaged) {
-            // The page is lost, which is for the verifier to report.
+            // The page counts as lost, and the verifier will report that.
             out.truncate(start);
         }
-        packed.clear();
+        compressed.clear();
     }
 
     @Override
@@ -88,9 +88,9 @@ public final class CompressedPageStore implements MemoryPageStore {
         store.close();
     }
 
-    private void pack(byte[] page, int from, int length) {
-        packed.reserve(length + length / Cell.HEADER_BYTES);
-        byte[] out = packed.array();
+    private void compress(byte[] page, int from, int length) {
+        compressed.reserve(length + length / Cell.HEADER_BYTES);
+        byte[] out = compressed.array();
         int size = 0;
         long lastLengths = 0;
         long lastEra = 0;
@@ -136,10 +136,10 @@ public final class CompressedPageStore implements MemoryPageStore {
             lastNextLength = Cell.nextLength(page, cell);
             cell = end;
         }
-        packed.truncate(size);
+        compressed.truncate(size);
     }
 
-    private static void unpack(Reader in, Buffer out) {
+    private static void decompress(Reader in, Buffer out) {
         long lengths = 0;
         long era = 0;
         int sequenceStart = 0;

@@ -22,7 +22,7 @@ public final class UnverifiedEngine implements Store {
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
     private final MemoryPageStore pages = new CompressedPageStore(new ChroniclePageStore());
-    private final CellStore store = new CellStore(new NoWitness(), new ResidentPages(pages), 1);
+    private final CellStore store = new CellStore(new NoInstructions(), new ResidentPages(pages), 1);
     private final ShardState state =
             new ShardState(0, BenchCluster.create(new SecureRandom()).file());
     private final Buffer results = new Buffer();
@@ -78,7 +78,7 @@ public final class UnverifiedEngine implements Store {
         pages.close();
     }
 
-    private static final class NoWitness implements InstructionSink {
+    private static final class NoInstructions implements InstructionSink {
         @Override
         public void loadCell(int index, long stamp, byte[] bytes, int cell) {}
 
@@ -96,13 +96,13 @@ public final class UnverifiedEngine implements Store {
         }
 
         @Override
-        public void loadPage(int slot, byte[] bytes, int at, int length) {}
+        public void loadPage(int pageNumber, byte[] bytes, int at, int length) {}
 
         @Override
-        public void storePage(int slot, int count, Buffer page) {}
+        public void storePage(int pageNumber, int count, Buffer page) {}
 
         @Override
-        public void returnPage(int slot, int count) {}
+        public void returnPage(int pageNumber, int count) {}
 
         @Override
         public void apply(int index) {}

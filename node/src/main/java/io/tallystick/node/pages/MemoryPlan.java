@@ -18,7 +18,7 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
     /** Classes, compiled code, the compiler's own memory and the network's buffers. */
     private static final long JVM_BYTES = 125 * MIB;
 
-    /** The same for Ratis and gRPC. */
+    /** The classes, compiled code and buffers of Ratis and gRPC. */
     private static final long RAFT_BYTES = 60 * MIB;
 
     /** Ratis gives each group a write buffer as large as the largest entry, and has entries on their way to its followers. */
@@ -27,7 +27,7 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
     /** The stacks of a shard's threads, and the part of its last map that is not filled yet. */
     private static final long SHARD_BYTES = 3 * MIB / 2;
 
-    /** What a RocksDB or a Redis client adds to that, with its threads. */
+    /** What a RocksDB or a Redis client adds for each shard, with its threads. */
     private static final long BACKING_BYTES = 3 * MIB;
 
     /** The collector's tables, as a part of the heap. */
@@ -84,7 +84,7 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
         return spareOnHeap(heap) >= LEAST_DATA_BYTES && spareOffHeap(heap) >= LEAST_DATA_BYTES;
     }
 
-    /** For the index, the page table and the deferred cells. A node that does not fit gets some all the same. */
+    /** For the index, the page table and the deferred cells. A node that does not fit its memory still gets a minimum. */
     long heapDataBytes() {
         return Math.max(spareOnHeap(heapBytes()), Math.min(LEAST_DATA_BYTES, memoryBytes / 8));
     }
@@ -103,7 +103,7 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
         return least;
     }
 
-    /** Says so if the shape does not fit, with the remedy. */
+    /** If the shards do not fit in the memory, a message that says so and gives the remedy. */
     public Optional<String> shortfall() {
         return fits()
                 ? Optional.empty()

@@ -38,7 +38,7 @@ public final class Paging {
     /** Deferred cells leave the rest of the heap's data to the index. */
     private static final int DEFERRED_ONE_IN = 3;
 
-    // Shares of the rest, in percent. What they leave is for the collector and for requests.
+    // Shares of the usable memory, in percent. What they leave is for the collector and for requests.
     private static final int RESIDENT_DEFERRED = 10;
     private static final int CACHED_TABLE = 5;
     private static final int DEFERRED = 4;
@@ -91,7 +91,7 @@ public final class Paging {
         return new Paging(home, file, options);
     }
 
-    /** RocksDB would report it as it does damage. */
+    /** Checked in advance, because RocksDB would report a lack of direct I/O as damage. */
     private static void requireDirectIo(Home home, StoreChoice store) throws IOException {
         if (store.kind() != StoreChoice.Kind.ROCKSDB) {
             throw new SetupException("--direct-io goes with --store rocksdb; leave it out");
@@ -122,14 +122,14 @@ public final class Paging {
         return new MemoryPlan(memoryBytes, isResident(), shards, replicated);
     }
 
-    /** An existing home opens whatever its shape. */
+    /** Only warns, because an existing home must open even if its shards do not fit in the memory. */
     public void warnUnlessFitting(int shards) {
         plan(shards)
                 .shortfall()
                 .ifPresent(shortfall -> LOG.warn("This may take more than its --memory: {}", shortfall));
     }
 
-    /** The room, divided among this many shards. */
+    /** The memory budget, divided among this many shards. */
     public Room roomFor(int shards) {
         MemoryPlan plan = plan(shards);
         room.setLimits(

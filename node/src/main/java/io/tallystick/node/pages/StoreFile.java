@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * A home's memory of its page store.
+ * The file in which a home records its page store.
  *
  * @param id keeps this home's keys apart from those of others in the same Redis
  */
@@ -51,7 +51,7 @@ public record StoreFile(StoreChoice store, String id) {
         }
     }
 
-    /** It may hold a password. */
+    /** Only the owner can read the file, since it may hold a password. */
     public void write(Home home) throws IOException {
         byte[] text = (FORMAT + " 1\nid " + id + "\nstore " + store.reveal() + "\n").getBytes(UTF_8);
         if (!Files.exists(home.storeFile()) || !Arrays.equals(Files.readAllBytes(home.storeFile()), text)) {

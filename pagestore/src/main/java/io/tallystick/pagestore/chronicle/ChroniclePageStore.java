@@ -18,7 +18,7 @@ import net.openhft.chronicle.map.ChronicleMap;
 
 /**
  * Pages in off-heap Chronicle Maps. A Chronicle Map does not grow, so maps are added as they fill and closed as they
- * empty. One that is sized for large values would reserve many megabytes for each shard, so a page that holds one large
+ * empty. A map that is sized for large values would reserve many megabytes for each shard, so a page that holds one large
  * cell is allocated by itself.
  *
  * <p>A look-up in a map costs more than all the rest of a cold read. But Chronicle moves an entry only when its value is
@@ -59,10 +59,10 @@ public final class ChroniclePageStore implements MemoryPageStore {
     private static final int SEGMENT_BYTES = 1 << 20;
     private static final int FEWEST_CHUNKS_ON_AVERAGE = 4;
 
-    /** In place of a map's number, for a page that is in none. */
+    /** Stands in for the map's number when a page is allocated outside any map. */
     private static final int ALONE = -1;
 
-    /** A new map adds this part to the capacity, and each map leaves as much of itself unused. */
+    /** A new map adds one part in this many to the capacity, and each map leaves the same fraction of itself unused. */
     private static final int SLACK_ONE_IN = 16;
 
     private static final class Arena {
@@ -70,13 +70,13 @@ public final class ChroniclePageStore implements MemoryPageStore {
         final long capacity;
         final ChronicleMap<Integer, byte[]> map;
 
-        /** Short of the capacity, since keys do not spread evenly over segments and free chunks are not contiguous. */
+        /** How much may be used. It is below the capacity, since keys do not spread evenly over segments and free chunks are not contiguous. */
         long limit;
 
         long used;
         int nextKey;
 
-        /** Its pages are being moved to the others, and it takes no more. */
+        /** Whether this map's pages are being moved to the other maps, so that it takes no new ones. */
         boolean draining;
 
         Arena(int number, int segments) {
@@ -117,7 +117,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
     private long mappedBytes;
     private long aloneBytes;
 
-    /** Since the last compaction. */
+    /** The peak of {@link #mappedBytes} since the last compaction. */
     private long mostMappedBytes;
 
     /** Keeps the compiler from dropping loads that are made only to fill the cache. */
@@ -273,7 +273,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
     /** Drains the emptiest maps, as long as the others have ample room for their pages. */
     @Override
     public boolean beginCompaction() {
-        // Gaps that no delete has made would come back as the pages were moved.
+        // Compaction helps only after deletes. Other gaps would form again as the pages were moved.
         if (fittingIn(capacity - SEGMENT_BYTES) <= mappedBytes
                 || mappedBytes >= mostMappedBytes - mostMappedBytes / (4 * SLACK_ONE_IN)) {
             return false;
@@ -310,7 +310,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
         return put(page.array(), 0, page.size());
     }
 
-    /** Gaps between the pages count too, where they are more than a growing store has. */
+    /** Gaps between the pages count as used, where they exceed the slack that a growing store has anyway. */
     @Override
     public long usedBytes() {
         return aloneBytes + Math.max(mappedBytes, fittingIn(capacity - SEGMENT_BYTES));

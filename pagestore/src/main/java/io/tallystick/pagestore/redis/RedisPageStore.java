@@ -22,9 +22,11 @@ import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.resps.ScanResult;
 
 /**
- * Pages in the user's own Redis or Valkey. Nothing durable depends on it: each start fills it from the shard's checkpoint and log, under names of that start's own.
+ * Pages in the user's own Redis or Valkey. Nothing durable depends on it: each start fills it from the shard's
+ * checkpoint and log, under a new key prefix.
  *
- * <p>Redis may forget its last writes, and must not then look like a liar. So each batch also sets a serial number, in one transaction, and each read or write checks that the number has not gone back.
+ * <p>Redis may forget its last writes, which must not be reported as tampering. So each batch sets a serial number in
+ * the same transaction, and each read or write checks that the number has not gone back.
  */
 public final class RedisPageStore implements ExternalPageStore {
     private static final int KEYS_PER_SCAN = 1000;
@@ -34,10 +36,10 @@ public final class RedisPageStore implements ExternalPageStore {
     }
 
     /** A connection, which one thread uses at a time. */
-    private final class Line {
+    private final class RedisConnection {
         private @Nullable Jedis redis;
 
-        /** {@code opening} can be repeated, and is, once, in case Redis has only closed an idle connection. */
+        /** {@code opening} must be safe to repeat. It is tried again once, in case Redis has only closed an idle connection. */
         synchronized <T> T call(Exchange<T> opening, BiConsumer<Jedis, T> rest) {
             try {
                 T result;
@@ -70,7 +72,7 @@ public final class RedisPageStore implements ExternalPageStore {
             try (Jedis closing = redis) {
                 redis = null;
             } catch (JedisException brokenAlready) {
-                // It is closed all the same.
+                // A broken connection is closed even though closing it throws.
             }
         }
     }
@@ -79,8 +81,8 @@ public final class RedisPageStore implements ExternalPageStore {
     private final String shardPrefix;
     private final String prefix;
     private final byte[] serialKey;
-    private final Line reading = new Line();
-    private final Line writing = new Line();
+    private final RedisConnection reading = new RedisConnection();
+    private final RedisConnection writing = new RedisConnection();
     private volatile long serial;
 
     /** {@code owner} tells this node's copy of the shard from any other in the same Redis. */

@@ -74,7 +74,7 @@ public final class RedisUrl {
         return parameters.getOrDefault("prefix", "tallystick");
     }
 
-    /** With the password. */
+    /** The URL in full, with its password. */
     public String reveal() {
         return uri.toString();
     }

@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 
-/** A frozen state of a {@link RocksPageStore}: a directory of hard links, or else copies, beside the checkpoint that names it. Any process may read one. */
+/**
+ * A frozen state of a {@link RocksPageStore}: a directory of hard links, or else copies, beside the checkpoint that names it.
+ * Any process may read a frozen state.
+ */
 public final class FrozenRocks implements Closeable {
     private static final String PREFIX = "pages-";
 
@@ -37,7 +40,7 @@ public final class FrozenRocks implements Closeable {
     private final long bytes;
     private Optional<String> damage = Optional.empty();
 
-    /** One that is damaged or missing gives fewer pages, which then do not match the checkpoint's seal. */
+    /** A frozen state that is damaged or missing gives fewer pages, which then do not match the checkpoint's seal. */
     public FrozenRocks(Path shard, String name) throws IOException {
         Rocks opened = null;
         try {
@@ -58,7 +61,7 @@ public final class FrozenRocks implements Closeable {
         return PREFIX + Bytes.hex(Keys.random(new SecureRandom(), Long.BYTES));
     }
 
-    /** The name comes from an untrusted file, so it may lead nowhere else. */
+    /** The name comes from an untrusted file, so it must not lead out of the shard's directory. */
     static Path path(Path shard, String name) throws NoSuchFileException {
         if (!name.matches(PREFIX + "[0-9a-f]{16}") || !Files.isDirectory(shard.resolve(name))) {
             throw new NoSuchFileException(shard.resolve(PREFIX + "*").toString());
@@ -93,8 +96,8 @@ public final class FrozenRocks implements Closeable {
     }
 
     /**
-     * Freezes a database in {@code target}, for a file system on which RocksDB's own way fails. That copies where links are
-     * not supported, but gives up where they are refused.
+     * Freezes a database in {@code target}, for a file system on which RocksDB's own checkpoint fails. RocksDB copies
+     * files where hard links are not supported, but gives up where they are refused.
      */
     static void freezeByCopying(RocksDB db, Path working, Path target) throws IOException, RocksDBException {
         db.disableFileDeletions();
@@ -104,7 +107,7 @@ public final class FrozenRocks implements Closeable {
             for (String listed : live.files) {
                 String name = listed.replaceFirst("^/", "");
                 if (name.startsWith("MANIFEST-")) {
-                    // A compaction may have added to it since, or begun another.
+                    // A compaction may have added to the manifest since, or begun another manifest.
                     copyDurably(working.resolve(name), target.resolve(name), live.manifestFileSize);
                     DurableFiles.replace(target.resolve(CURRENT), (name + "\n").getBytes(US_ASCII), false);
                 } else if (!name.equals(CURRENT)) {
@@ -170,7 +173,8 @@ public final class FrozenRocks implements Closeable {
         try {
             rocks.forEach(
                     rocks.pages(),
-                    (slot, page) -> add(blocks.add(slot, page, 0, Math.min(page.length, Cell.MAX_BYTES + 1)), sink));
+                    (pageNumber, page) ->
+                            add(blocks.add(pageNumber, page, 0, Math.min(page.length, Cell.MAX_BYTES + 1)), sink));
         } catch (RocksDBException e) {
             noteDamage(e);
         }

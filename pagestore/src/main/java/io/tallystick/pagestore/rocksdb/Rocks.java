@@ -47,7 +47,7 @@ final class Rocks implements AutoCloseable {
     private final List<ColumnFamilyHandle> families = new ArrayList<>();
     final RocksDB db;
 
-    /** One that is not {@code writable} changes no file, and holds them all open, so that they can be deleted meanwhile. */
+    /** A database that is not {@code writable} changes no file. It holds all its files open, so they may be deleted meanwhile. */
     Rocks(Path directory, RocksOptions options, boolean writable) throws RocksDBException {
         try {
             Cache cache = own(new LRUCache(options.cacheBytes(), cachePartBits(options.cacheBytes()), false, 0.9));
@@ -105,7 +105,7 @@ final class Rocks implements AutoCloseable {
                 .setLevelCompactionDynamicLevelBytes(true);
     }
 
-    /** It is closed with the database. */
+    /** Has a native object closed with the database. */
     <T extends AbstractNativeReference> T own(T object) {
         opened.push(object);
         return object;
@@ -119,17 +119,17 @@ final class Rocks implements AutoCloseable {
         return families.get(1);
     }
 
-    /** For each slot, {@code page's length:i32 | cells:u16 | first key}. */
+    /** For each page number, {@code page's length:i32 | cells:u16 | first key}. */
     ColumnFamilyHandle catalogue() {
         return families.get(2);
     }
 
-    /** Is told a slot and what a family holds for it. */
+    /** Receives a page number and a column family's value for it. */
     interface Visitor {
-        void visit(int slot, byte[] value) throws IOException;
+        void visit(int pageNumber, byte[] value) throws IOException;
     }
 
-    /** Goes through the pages or the catalogue, in the order of their slots. */
+    /** Goes through the pages or the catalogue, in the order of the page numbers. */
     void forEach(ColumnFamilyHandle family, Visitor visitor) throws RocksDBException, IOException {
         try (var once = new ReadOptions();
                 RocksIterator entries =

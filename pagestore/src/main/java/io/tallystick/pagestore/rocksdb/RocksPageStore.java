@@ -32,7 +32,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Pages in an embedded RocksDB. The working database has no log of its own and is never opened again: each start makes a new one from the last frozen state, and the shard's log does the rest.
+ * Pages in an embedded RocksDB. The working database has no log of its own and is never opened again.
+ * Each start makes a new one from the last frozen state, and replaying the shard's log brings that up to date.
  */
 public final class RocksPageStore implements FreezablePageStore {
     private static final Logger LOG = LoggerFactory.getLogger(RocksPageStore.class);
@@ -106,12 +107,12 @@ public final class RocksPageStore implements FreezablePageStore {
     public void list(Catalogue catalogue) {
         Rocks open = requireNonNull(rocks);
         try {
-            open.forEach(open.catalogue(), (slot, entry) -> {
+            open.forEach(open.catalogue(), (pageNumber, entry) -> {
                 int keyAt = Integer.BYTES + Short.BYTES;
-                // A page that is left out is missed when one of its keys is asked for.
+                // If a damaged entry is skipped, the verifier raises the alarm when a key of that page is asked for.
                 if (entry.length >= keyAt && entry.length <= keyAt + Limits.KEY_BYTES) {
                     catalogue.page(
-                            slot,
+                            pageNumber,
                             Arrays.copyOfRange(entry, keyAt, entry.length),
                             Bytes.i32(entry, 0),
                             Bytes.u16(entry, Integer.BYTES));
@@ -218,7 +219,7 @@ public final class RocksPageStore implements FreezablePageStore {
         try (Checkpoint checkpoint = Checkpoint.create(db)) {
             checkpoint.createCheckpoint(target.toString());
         } catch (RocksDBException e) {
-            // Its status does not tell a refused link from any other failure of the disk.
+            // RocksDB's status does not tell a refused link from any other failure of the disk.
             if (!String.valueOf(e.getMessage()).contains("while link file")) {
                 throw e;
             }
@@ -262,7 +263,7 @@ public final class RocksPageStore implements FreezablePageStore {
         }
     }
 
-    /** Damage is for the verifier to report, when it misses what was lost. */
+    /** Throws unless the failure is damage. Damage is only logged, since the verifier reports it when a lost page is needed. */
     private void requireDamage(RocksDBException failure) {
         if (!Rocks.isDamage(failure)) {
             throw failed(failure);

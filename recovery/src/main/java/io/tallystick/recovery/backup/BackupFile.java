@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A backup, as blocks. Nothing here says that they are true: the manifest names the last record of each shard, and the
- * verifiers' tags lead from there to all the rest.
+ * A backup, as blocks. This class does not authenticate them. The manifest names the last record of each shard, and
+ * the verifiers' tags chain all the rest to that record.
  *
  * <pre>
  * backup  := manifest | section*
@@ -85,7 +85,7 @@ public final class BackupFile implements Closeable {
         this.blocks = new BlockReader(FORMAT, path);
     }
 
-    /** Call it first. */
+    /** The first block. Read it before any section. */
     public byte[] manifest() throws IOException {
         return next();
     }

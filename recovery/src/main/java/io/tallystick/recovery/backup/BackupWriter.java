@@ -38,7 +38,7 @@ public final class BackupWriter implements BlockSink, Closeable {
         }
     }
 
-    /** A place that {@link #rewind} can go back to. */
+    /** The size so far, which {@link #rewind} can go back to. */
     public long size() throws IOException {
         write();
         return file.position();
@@ -50,7 +50,7 @@ public final class BackupWriter implements BlockSink, Closeable {
         syncedBytes = Math.min(syncedBytes, size);
     }
 
-    /** Puts another manifest, of the same length, in the place of the first. */
+    /** Overwrites the manifest with another of the same length. */
     public void replaceManifest(byte[] manifest) throws IOException {
         long end = size();
         file.position(BlockFormat.HEADER_BYTES);

@@ -28,7 +28,7 @@ public final class FrozenShard implements Closeable {
         this.directory = directory;
     }
 
-    /** Holds every record that was durable before the call. Empty if a new checkpoint got in the way; try again. */
+    /** Opens every record that was durable before the call. Empty if a checkpoint was published meanwhile; try again. */
     public static Optional<FrozenShard> tryOpen(Path directory) throws IOException {
         var frozen = new FrozenShard(directory);
         boolean whole = false;
@@ -55,7 +55,7 @@ public final class FrozenShard implements Closeable {
         for (Path segment : files.segments().tailMap(checkpointLsn, false).values()) {
             segments.add(new BlockReader(FileLog.SEGMENT, segment));
         }
-        // Segments and frozen pages are deleted only after a newer checkpoint has its name.
+        // Segments and frozen pages are deleted only after a newer checkpoint has been published.
         return Objects.equals(identity, identityOf(files.checkpoints().lastEntry()));
     }
 

@@ -1,6 +1,6 @@
 package io.tallystick.recovery.backup;
 
-/** Hears how a long task is getting on. */
+/** Receives the progress of a long task. */
 public interface Progress {
     Progress NONE = new Progress() {
         @Override

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Checkpoints as files beside the log. One gets its name only when it is whole and synced. */
+/** Checkpoints as files beside the log. A file gets its final name only when it is whole and synced. */
 public final class FileCheckpoints implements CheckpointStore {
     static final BlockFormat FORMAT = new BlockFormat("checkpoint", "TALLYCKP", 2, Blocks.MAX_BYTES);
 
@@ -63,7 +63,7 @@ public final class FileCheckpoints implements CheckpointStore {
         }
     }
 
-    /** The same checkpoints, for a reader that is to get every page even if it could do without. */
+    /** A view of these checkpoints that always gives the pages themselves, never the name of a frozen state. */
     public CheckpointSource whole() {
         return new CheckpointSource() {
             @Override
@@ -152,17 +152,18 @@ public final class FileCheckpoints implements CheckpointStore {
         @Override
         public void publish(long lsn) throws IOException {
             file.force(true);
-            // Even if this fails, the file may have its name.
+            // Set first, because the rename may take effect even if it throws.
             named = true;
             DurableFiles.rename(files.draft(), files.checkpoint(lsn));
             for (Path old : files.checkpoints().headMap(lsn, false).values()) {
                 Files.delete(old);
             }
-            // A checkpoint that is still newer than this one would be the one that is read.
+            // If a newer checkpoint exists, a start will read that one, so its frozen pages must stay.
             if (files.checkpoints().lastKey() == lsn) {
                 FrozenRocks.remove(files.directory(), name -> !name.equals(frozenPages));
             }
-            // A segment begins at each checkpoint, so one that starts at or before this one ends there too.
+            // A new segment begins after each checkpoint, so a segment that starts at or before this LSN is wholly
+            // covered.
             for (Path old : files.segments().headMap(lsn, true).values()) {
                 Files.delete(old);
             }

@@ -20,7 +20,7 @@ public final class OpenCheckpoint implements Closeable {
     private final List<byte[]> firstBlocks = new ArrayList<>();
     private @Nullable FrozenRocks pages;
 
-    /** With {@code whole}, it gives the pages themselves in place of a block that names them. */
+    /** With {@code whole}, a block that names frozen pages is replaced by blocks that hold those pages. */
     public OpenCheckpoint(Path file, boolean whole) throws IOException {
         blocks = new BlockReader(FileCheckpoints.FORMAT, file);
         try {
@@ -46,7 +46,7 @@ public final class OpenCheckpoint implements Closeable {
         return blocks.size() + (pages == null ? 0 : pages.bytes());
     }
 
-    /** Call it once. */
+    /** Gives {@code sink} every block. It may be called only once. */
     public void copyTo(BlockSink sink) throws IOException {
         for (byte[] block : firstBlocks) {
             sink.add(block);

@@ -34,7 +34,7 @@ public final class DataDisk implements Disk {
                 };
     }
 
-    /** For just after a write has failed, when the last measurement may be from before the disk filled. */
+    /** Measures the disk afresh. After a failed write, the last measurement may date from before the disk filled. */
     public DataDisk measuredAgain() {
         measure();
         return this;

@@ -40,7 +40,7 @@ public final class VoidedTail {
         return evidence;
     }
 
-    /** As the voided records state them. Nothing vouches for those. */
+    /** The writes as the voided records state them. No verifier has checked those records. */
     public List<Write> writes() {
         return writes;
     }

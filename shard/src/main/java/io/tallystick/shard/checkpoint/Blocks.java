@@ -5,7 +5,7 @@ import io.tallystick.protocol.verifier.CheckpointSeal;
 /** The first byte of each block of a checkpoint. The cluster file is first, the seal last, and the rest in any order. */
 public final class Blocks {
     static final int CLUSTER_FILE = 1;
-    /** {@code (slot:i32 | page:bytes)*}. */
+    /** {@code (page number:i32 | page:bytes)*}. */
     static final int PAGES = 2;
     /** Cells, end to end. */
     static final int CELLS = 3;

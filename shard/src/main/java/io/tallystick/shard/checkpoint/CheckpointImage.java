@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * What a checkpoint's blocks add up to. The host works this out for itself, so that it neither publishes a checkpoint
+ * The hashes and metadata of a checkpoint, computed from its blocks. The host computes them itself, so that it neither publishes a checkpoint
  * that the verifier would refuse nor builds its index from one.
  */
 public final class CheckpointImage {
@@ -33,7 +33,7 @@ public final class CheckpointImage {
         this(false);
     }
 
-    /** The pages of one that is frozen are not checked here, but by the verifier as they are read. */
+    /** Frozen pages are not checked here. The verifier checks each when it is read. */
     public CheckpointImage(boolean mayBeFrozen) {
         this.mayBeFrozen = mayBeFrozen;
     }
@@ -43,9 +43,9 @@ public final class CheckpointImage {
         var in = new Reader(block);
         int kind = in.u8();
         while (kind == Blocks.PAGES && in.hasMore()) {
-            int slot = in.length(TableShape.SLOTS - 1);
+            int pageNumber = in.length(TableShape.SLOTS - 1);
             int length = in.i32();
-            contents.page(slot, block, in.skip(length), length);
+            contents.page(pageNumber, block, in.skip(length), length);
         }
         while (kind == Blocks.CELLS && in.hasMore()) {
             contents.cell(block, Cell.skip(in));
@@ -97,7 +97,7 @@ public final class CheckpointImage {
         }
     }
 
-    /** Whether the contents are those that the seal names. Only a verifier can tell if the seal is its own. */
+    /** Whether the contents are those that the seal names. Only a verifier can tell whether the seal is genuine. */
     public boolean matchesSeal() {
         return matchesSeal;
     }
@@ -131,8 +131,9 @@ public final class CheckpointImage {
 
     private final class Hashing implements Snapshot {
         @Override
-        public void page(int slot, byte[] source, int at, int length) {
-            malformed |= !pageHashes.add(slot, pageHash.add(source, at, length).finish());
+        public void page(int pageNumber, byte[] source, int at, int length) {
+            malformed |=
+                    !pageHashes.add(pageNumber, pageHash.add(source, at, length).finish());
         }
 
         @Override

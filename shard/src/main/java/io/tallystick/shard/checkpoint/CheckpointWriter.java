@@ -60,8 +60,8 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     @Override
-    public void page(int slot, byte[] bytes, int at, int length) {
-        pages.add(slot, bytes, at, length).ifPresent(this::append);
+    public void page(int pageNumber, byte[] bytes, int at, int length) {
+        pages.add(pageNumber, bytes, at, length).ifPresent(this::append);
     }
 
     @Override

@@ -8,8 +8,8 @@ public final class PageBlocks {
     private final Buffer block = new Buffer().u8(Blocks.PAGES);
 
     /** Returns a block, if this page has filled one. */
-    public Optional<byte[]> add(int slot, byte[] bytes, int at, int length) {
-        block.i32(slot).i32(length).raw(bytes, at, length);
+    public Optional<byte[]> add(int pageNumber, byte[] bytes, int at, int length) {
+        block.i32(pageNumber).i32(length).raw(bytes, at, length);
         return block.size() >= Blocks.FULL_BYTES ? finish() : Optional.empty();
     }
 

@@ -5,7 +5,7 @@ import io.tallystick.protocol.channel.Frame;
 import io.tallystick.shard.store.CellStore;
 import org.jspecify.annotations.Nullable;
 
-/** A frame that the verifier has admitted, as its requests that have not run. */
+/** A frame that the verifier has admitted. {@link #requests} stands at the first request that has not run. */
 final class AdmittedFrame {
     final Reader requests;
     final long admittedAt;
@@ -22,7 +22,7 @@ final class AdmittedFrame {
         return fetched != null && !fetched.arrived().isDone();
     }
 
-    /** One reply goes no further, so that the shard does not wait for the pages of the rest. */
+    /** Where the fetched requests end. A reply stops there, so that the shard does not wait for the pages of later requests. */
     int end() {
         return fetched == null ? Integer.MAX_VALUE : fetched.end();
     }

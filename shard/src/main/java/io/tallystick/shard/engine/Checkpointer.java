@@ -14,8 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a checkpoint whenever the log has grown enough or most of the last is dead, without stopping requests. It begins at an epoch boundary. The
- * sweep brings in the deferred cells, and each page is copied in the background or just before it changes, unless the page store can freeze them all where they lie.
+ * Takes a checkpoint, without stopping requests, when the log has grown enough or most of the last checkpoint is dead
+ * data. A checkpoint begins at an epoch boundary, and that epoch's sweep supplies the deferred cells. Each page is copied
+ * in the background or just before it changes, unless the page store can freeze its pages.
  */
 final class Checkpointer {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
@@ -50,7 +51,7 @@ final class Checkpointer {
     private long loggedAtBegin;
 
     private long loggedAtPublish;
-    /** Those who wait for a checkpoint that has yet to begin, and for the one that is under way. */
+    /** The outcomes of the checkpoint that has yet to begin, and of the one that is under way. */
     private CompletableFuture<Void> next = new CompletableFuture<>();
 
     private CompletableFuture<Void> present = new CompletableFuture<>();
@@ -169,18 +170,18 @@ final class Checkpointer {
         tidiedAt = environment.clock().getAsLong();
         demanded |= isLastMostlyDead();
         if (!serving) {
-            var unused = environment.pages().reclaim(store.sealedBytes());
+            var unused = environment.pages().reclaim(store.pagedBytes());
         }
         demanded |= environment.pages().holdsDeadPages();
     }
 
-    /** Without a write since the last attempt, another would fail as that one did, or come out no smaller. */
+    /** False if nothing was written since the last attempt, because a new attempt would fail again or be no smaller. */
     private boolean isLastMostlyDead() {
-        long liveBytes = store.sealedBytes() + store.deferredWeight();
+        long liveBytes = store.pagedBytes() + store.deferredWeight();
         return engine.loggedBytes() > loggedAtBegin && lastBytes > 2 * liveBytes + SLACK_BYTES;
     }
 
-    /** On a disk that is nearly full the log would never grow enough, and deleting keys would free nothing. */
+    /** Whether to checkpoint because the disk is nearly full. The log could not grow enough to cause one, so deletes would free nothing. */
     private boolean mayFreeDisk() {
         long pause = engine.loggedBytes() > loggedAtBegin ? TIDYING_NANOS : RETRY_NANOS;
         return engine.loggedBytes() > loggedAtPublish
@@ -222,7 +223,7 @@ final class Checkpointer {
             byte[] root = instructions.table().settle();
             writer.frozen(root, environment.pages().freeze());
         } else {
-            writer.expect(store.sealedBytes());
+            writer.expect(store.pagedBytes());
         }
         store.beginSnapshot(writer, lastStamp);
         epoch = epochs.newest();

@@ -20,7 +20,7 @@ import io.tallystick.shard.store.CellStore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
-/** Runs requests on the store while the verifier follows, and gathers those that wrote into log records. */
+/** Runs requests on the store, has the verifier repeat them, and gathers those that wrote into log records. */
 final class Engine {
     /** Ends a reply whose results are small but costly, so that other clients and the epochs get their turn. */
     private static final int REPLY_EXAMINED_BYTES = 2 << 20;
@@ -91,7 +91,7 @@ final class Engine {
         return reply;
     }
 
-    /** Of the next request, without moving the reader. */
+    /** Whether the next request would take more memory or disk. The reader is not moved. */
     private static boolean needsRoom(Reader requests, boolean deletesFit) {
         var stores = new AtomicBoolean();
         var in = new Reader().wrap(requests.array(), requests.position(), requests.remaining());
@@ -168,7 +168,7 @@ final class Engine {
         for (int warm = 0; requests.hasMore(); ) {
             warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);
             results.clear();
-            // Told first, so that the verifier too meets a body that ends early.
+            // NEXT is written before the body is read, so that the verifier also sees a body that ends early.
             instructions.next();
             run(requests.i32(), requests);
         }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Ends epochs in the background: starts the next, sweeps the cells still stamped with the old one between requests,
- * closes it, and takes it through a round with the counter.
+ * closes the old epoch, and has it certified in a round with the counter.
  */
 final class Epochs {
     private static final long SLICE_WEIGHT = 128 << 10;
@@ -37,7 +37,7 @@ final class Epochs {
     private long newest = 1;
     private long closed;
     private long certified;
-    /** The epoch that holds the start record. Earlier ones are only closed. */
+    /** The epoch that holds the start record. Earlier epochs are closed but never certified. */
     private long first = Long.MAX_VALUE;
 
     private long closedAt;
@@ -123,7 +123,7 @@ final class Epochs {
         }
     }
 
-    /** Starts the next epoch soon, and by calling {@code start} with the last stamp rather than in the usual way. */
+    /** Has the next epoch start soon. {@code start} is given the last stamp, and must write the instruction that starts it. */
     void startNextWith(LongConsumer start) {
         nextStart = start;
         replied(Frame.VERIFY, now());
@@ -143,7 +143,7 @@ final class Epochs {
     /** Does the next piece of closing an epoch, and returns whether there was any. No log record may be open. */
     boolean advanceClosing() {
         long now = now();
-        // An urgent epoch gains nothing by closing while a round is out, and more replies can share it meanwhile.
+        // While a round is under way, closing an urgent epoch gains nothing, and more replies can join the epoch.
         if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
             if (nextStart == null) {
                 instructions.startEpoch();
@@ -244,7 +244,7 @@ final class Epochs {
         return environment.clock().getAsLong();
     }
 
-    /** Lets go of a round that is still out, so that the counter does not go on trying it. */
+    /** Cancels a round that is under way, so that the counter stops retrying it. */
     void abandon() {
         if (round != null && round.answers != null) {
             round.answers.cancel(false);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a shard starts from. That is its own checkpoint and log, unless it begins a generation from some other history.
  *
  * @param cluster any cluster file of the generation to run in; with {@code owner}, the first
- * @param owner null for a shard that goes on with its generation
+ * @param owner null unless the shard begins a new generation
  */
 public record Origin(
         ClusterFile cluster,

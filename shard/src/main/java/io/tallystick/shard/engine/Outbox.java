@@ -15,10 +15,10 @@ final class Outbox {
     /** What a message costs to keep besides its bytes, so that a flood of tiny ones is bounded too. */
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
 
-    /** A session with less than this unsent is not waiting for room of its own. */
+    /** A session with less than this unsent is not blocked by its own limit, so a finished write need not wake the shard. */
     private static final int FEW_BYTES = 8 << 10;
 
-    /** A reply that waits to share a write goes alone after this long, once the shard is next awake. */
+    /** A reply that waits to share a write is flushed by itself after this long, when the shard is next awake. */
     private static final long WITHHELD_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private record Withheld(Session session, long since) {}
@@ -65,7 +65,7 @@ final class Outbox {
         }
     }
 
-    /** What is still held will never be sent, and must not count against the node's other shards. */
+    /** Releases the count of unsent bytes. Held messages will never be sent, and must not count against the node's other shards. */
     void close() {
         count(-unsentBytes);
         closed = true;
@@ -74,7 +74,7 @@ final class Outbox {
     /**
      * Sends a reserved message once {@code lsn} is durable and the session's earlier messages have gone.
      *
-     * @param awaited false if the client can do nothing with it before a later message, whose write it may then share
+     * @param awaited false if the client cannot use this message until a later one arrives, so that both may share a write
      */
     void add(long lsn, Session session, byte[] head, byte[] body, boolean awaited) {
         var message = new Held(lsn, session, head, body, awaited);

@@ -9,8 +9,8 @@ import java.util.concurrent.TimeUnit;
  */
 final class Pacer {
     /**
-     * The share of the delay that the verifier may spend on one sweep. More would fit, but a longer sweep also comes
-     * round sooner, and under skewed load that costs more than the extra cells save.
+     * The share of the delay that the verifier may spend on one sweep. More would fit, but a longer sweep also shortens
+     * the epoch, and under skewed load that costs more than the extra cells save.
      */
     private static final double SWEEP_SHARE = 0.15;
     /** A sweep is spread over this many times what it costs, so that requests flow beside it. */
@@ -45,9 +45,9 @@ final class Pacer {
 
     private long delayNanos;
     private final long mostWeight;
-    /** Sets the schedule, which must follow a machine that slows down. */
+    /** The short-term cost. It sets the sweep's schedule, which must follow a machine that slows down. */
     private final Cost recent = new Cost(Duration.ofMillis(500));
-    /** Sets the budget, which must not follow noise: each swing would seal cells only to load them again. */
+    /** The long-term cost. It sets the budget, which must not follow noise: each swing would pack cells only to load them again. */
     private final Cost usual = new Cost(Duration.ofSeconds(10));
 
     private long roundNanos;

@@ -53,7 +53,7 @@ public final class Room {
         replicasFull = full;
     }
 
-    /** Runs one turn of a shard, once few enough others are in theirs. */
+    /** Runs one turn of a shard. It waits while too many other shards are running turns. */
     public long inTurn(LongSupplier turn) {
         return holding(turns, turn);
     }
@@ -81,7 +81,7 @@ public final class Room {
         unsentBytes.addAndGet(bytes);
     }
 
-    /** A shard may keep more than its part of unsent replies for as long as the others leave room. */
+    /** A shard may exceed its share of unsent replies while the node's total is within the limit. */
     boolean mayKeepUnsent(long own) {
         return own < backlogBytes() || unsentBytes.get() < backlogBytes;
     }
@@ -94,7 +94,7 @@ public final class Room {
         return takenOffHeap.get() >= limits.offHeapBytes;
     }
 
-    /** One shard's part. One thread uses it. */
+    /** The memory that one shard's data takes. One thread uses it. */
     final class Share {
         private long ownOfHeap;
         private long ownOffHeap;

@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 
 /**
  * Has the verifier check a few pages each second, so that damage is found even where nobody reads. A turn is bounded in
- * leaves, bytes and time. One page can exceed the last two by itself, and a longer rest then makes up for it.
+ * leaves, bytes and time. One large page can exceed the bounds on bytes and time, and later turns are then skipped.
  */
 final class Scrubber {
     /** At this pace a scrub of ten million small records takes about an hour and a half. */

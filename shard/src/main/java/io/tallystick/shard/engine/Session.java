@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One client's connection to a shard. The two public methods may be called from any one thread; all the state belongs
- * to the shard's.
+ * to the shard's thread.
  */
 public final class Session {
     static final int NO_CHANNEL = -1;
@@ -43,7 +43,7 @@ public final class Session {
     int heldMessages;
 
     boolean unflushed;
-    /** When the last reply was left to share a later write. */
+    /** When a reply was last left unflushed, so that it could share a write with a later message. */
     long withheldSince;
 
     long lastReplyEpoch;

@@ -48,7 +48,7 @@ final class Sessions {
 
     private int admittedBytes;
     private boolean shortOfMemory;
-    /** Once set, the answer to everyone. */
+    /** Set when the shard stops. From then on every client gets this message and no other. */
     private volatile byte @Nullable [] lastMessage;
 
     Sessions(Environment environment, InstructionWriter instructions, Epochs epochs) {

@@ -28,7 +28,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One incarnation of a shard, on the host's side. One thread calls {@link #start} or {@link #follow}, and then {@link #poll} again and again; other threads only {@link #connect}.
+ * One incarnation of a shard, on the host's side. One thread calls {@link #start} or {@link #follow}, and then {@link
+ * #poll} again and again; other threads only {@link #connect}. {@link RequestPath} shows what happens to a request.
  */
 public final class Shard {
     private static final long SCRUB_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -294,9 +295,9 @@ public final class Shard {
         if (!environment.pages().canFreeze()) {
             return taken;
         }
-        // The first checkpoint brings the deletes to the page store's files, and the second lets go of those files.
+        // The first checkpoint brings the deletes to the page store's files, and the second releases the old files.
         return taken.thenCompose(
-                        flushed -> onOwnThread(running -> environment.pages().reclaim(store.sealedBytes())))
+                        flushed -> onOwnThread(running -> environment.pages().reclaim(store.pagedBytes())))
                 .thenCompose(reclaimed -> onOwnThread(Checkpointer::demandAndWatch));
     }
 
@@ -372,7 +373,7 @@ public final class Shard {
         }
     }
 
-    /** Only the verifier can tell tampering from a fault, so it has the last word on any data that tripped the host. */
+    /** Only the verifier can tell tampering from a fault, so it is shown any data that made the host fail. */
     private RuntimeException diagnose(RuntimeException failure) {
         if (failure instanceof AlarmException
                 || failure instanceof ShardUnavailableException

@@ -119,7 +119,7 @@ final class Startup {
         return checkpointBytes;
     }
 
-    /** Whether the pages were copied into a store that could have started without, given a checkpoint of its own. */
+    /** Whether the pages were copied into a store that can freeze them. A new checkpoint then spares the next start that copy. */
     boolean wantsCheckpoint() {
         return pagesCopied && environment.pages().canFreeze();
     }
@@ -145,7 +145,8 @@ final class Startup {
         // Without its pages the table is empty, and the verifier refuses that.
         byte[] root = thawed ? image.root() : image.pageHashes().root();
         require(instructions.startFromCheckpoint(origin.cluster().bytes(), image.clusterFile(), image.seal(), root));
-        // Cells that do not match are kept out of the index, where they could do anything. The verifier then refuses.
+        // Cells that do not match are kept out of the index, which they could corrupt. The verifier then refuses the
+        // checkpoint.
         if (image.matchesSeal()) {
             if (thawed) {
                 instructions.table().restoreRoot(root);
@@ -173,8 +174,8 @@ final class Startup {
     private void restore(Blocks checkpoint, boolean pages) throws IOException {
         Snapshot target = new Snapshot() {
             @Override
-            public void page(int slot, byte[] bytes, int at, int length) {
-                store.restorePage(slot, bytes, at, length);
+            public void page(int pageNumber, byte[] bytes, int at, int length) {
+                store.restorePage(pageNumber, bytes, at, length);
             }
 
             @Override

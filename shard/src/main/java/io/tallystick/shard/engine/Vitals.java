@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How one incarnation of a shard is doing, by its host's own account. The shard's thread writes it, and any may read. */
 public final class Vitals {
-    /** How many there have been of something, and how long they took together. */
+    /** A count of events, and their total duration. */
     public record Timing(long count, long nanos) {
         Timing plus(long more) {
             return new Timing(count + 1, nanos + more);

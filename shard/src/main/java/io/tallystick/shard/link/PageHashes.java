@@ -20,9 +20,9 @@ public final class PageHashes {
         }
     }
 
-    /** Returns false if the slot had a page already. */
-    public boolean add(int slot, byte[] pageHash) {
-        return set(0, slot, pageHash);
+    /** Returns false if the page number was in use already. */
+    public boolean add(int pageNumber, byte[] pageHash) {
+        return set(0, pageNumber, pageHash);
     }
 
     /** Hashes every node into its parent, and returns the root. */

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The host's copy of the page table. It chooses which nodes the verifier caches, and repeats the verifier's lazy
- * updates, so that it can show any evicted node exactly as the verifier left it. A page's hash is needed only for that, so while the whole table fits in
- * the cache the host hashes nothing.
+ * updates, so that it can show any evicted node exactly as the verifier left it. The host needs a page's hash only for that,
+ * so it hashes nothing while the whole table fits in the cache.
  *
- * <p>With pages outside memory, it holds only the nodes that the verifier does, and keeps the others with the pages.
+ * <p>With external pages it holds only the nodes that the verifier caches. The external page store holds the others.
  */
 public final class TableMirror {
     static final int NOT_CACHED = -1;
@@ -29,18 +29,18 @@ public final class TableMirror {
         final @Nullable Node[] children;
         final @Nullable Node parent;
         final int level;
-        /** Among all the nodes of its level. */
+        /** The node's index among all the nodes of its level. */
         final int place;
 
-        int frame = NOT_CACHED;
+        int cacheIndex = NOT_CACHED;
         int cachedChildren;
         boolean usedLately;
 
         /** Whether its hashes have changed since its parent's hash of it was made. */
         boolean changed;
-        /** One bit for each slot whose page is loaded or gone, which the verifier has as empty whatever the hash here. */
+        /** One bit for each child whose page is loaded or removed. The verifier has no hash for it, whatever the hash here is. */
         int taken;
-        /** One bit for each slot whose hash here is not that of its page. */
+        /** One bit for each child whose hash here is not that of its page. */
         int unhashed;
 
         Node(int level, @Nullable Node parent, int child) {
@@ -54,10 +54,10 @@ public final class TableMirror {
     private final InstructionWriter instructions;
     private final int capacity;
     private final Node root = new Node(TableShape.ROOT_LEVEL, null, 0);
-    private final List<Node> frames = new ArrayList<>();
+    private final List<Node> cache = new ArrayList<>();
     private final Sha256 hash = new Sha256();
     private final Pages pages;
-    private final @Nullable ExternalPages outside;
+    private final @Nullable ExternalPages external;
     private final Buffer page = new Buffer();
     /** The nodes of level 0 by their places, which saves walking down to one that is cached. */
     private @Nullable Node[] lowest = new Node[1];
@@ -71,79 +71,79 @@ public final class TableMirror {
     TableMirror(InstructionWriter instructions, Pages pages, int capacity) {
         this.instructions = instructions;
         this.pages = pages;
-        this.outside = pages instanceof ExternalPages externalPages ? externalPages : null;
+        this.external = pages instanceof ExternalPages externalPages ? externalPages : null;
         this.capacity = capacity;
-        root.frame = TableShape.ROOT_FRAME;
-        frames.add(root);
+        root.cacheIndex = TableShape.ROOT_FRAME;
+        cache.add(root);
     }
 
     /**
      * Returns the cache index of a page's node, so that the verifier can prefetch it. If the verifier does not have the
      * node, this brings the host's copy into the processor's cache instead, and returns {@link #NOT_CACHED}.
      */
-    int prefetch(int slot) {
-        Node node = lowestOf(slot);
-        if (node != null && node.frame == NOT_CACHED) {
+    int prefetch(int pageNumber) {
+        Node node = lowestOf(pageNumber);
+        if (node != null && node.cacheIndex == NOT_CACHED) {
             for (int at = 0; at < TableShape.NODE_BYTES; at += 2 * Sha256.BYTES) {
                 touched += node.hashes[at];
             }
         }
-        return node == null ? NOT_CACHED : node.frame;
+        return node == null ? NOT_CACHED : node.cacheIndex;
     }
 
-    /** Adds the nodes that lead to a slot, and are not cached, to the next fetch from outside memory. */
-    void want(int slot) {
+    /** Adds the nodes that lead to a page, and are not cached, to the next fetch from the external page store. */
+    void want(int pageNumber) {
         Node node = root;
         for (int level = TableShape.ROOT_LEVEL - 1; level >= 0; level--) {
-            int place = slot >>> ((level + 1) * TableShape.CHILD_BITS);
+            int place = pageNumber >>> ((level + 1) * TableShape.CHILD_BITS);
             node = node == null ? null : node.children[place & CHILD_MASK];
             if (node == null) {
-                requireNonNull(outside).wantNode(level, place);
+                requireNonNull(external).wantNode(level, place);
             }
         }
     }
 
     /** Notes that a page is being loaded. Has the verifier cache the page's node, and returns that node's cache index. */
-    int take(int slot) {
-        Node node = cached(slot);
-        node.taken |= bit(slot);
-        return node.frame;
+    int take(int pageNumber) {
+        Node node = cached(pageNumber);
+        node.taken |= bit(pageNumber);
+        return node.cacheIndex;
     }
 
     /** Like {@link #take}, for a page that is being stored unchanged. */
-    int putBack(int slot) {
-        Node node = cached(slot);
-        node.taken &= ~bit(slot);
+    int putBack(int pageNumber) {
+        Node node = cached(pageNumber);
+        node.taken &= ~bit(pageNumber);
         // The node was evicted while the page was loaded.
-        if (outside != null && isEmpty(node, slot & CHILD_MASK)) {
-            node.unhashed |= bit(slot);
+        if (external != null && isEmpty(node, pageNumber & CHILD_MASK)) {
+            node.unhashed |= bit(pageNumber);
         }
-        return node.frame;
+        return node.cacheIndex;
     }
 
     /** Like {@link #take}, for a page that is being stored with new contents. */
-    int put(int slot, Buffer contents) {
-        Node node = cached(slot);
-        node.taken &= ~bit(slot);
-        node.unhashed |= bit(slot);
+    int put(int pageNumber, Buffer contents) {
+        Node node = cached(pageNumber);
+        node.taken &= ~bit(pageNumber);
+        node.unhashed |= bit(pageNumber);
         // Once nodes are being evicted or written out, it is cheaper to hash a page while it is at hand.
-        if (outside != null || frames.size() == capacity) {
-            setHash(node, slot, contents);
+        if (external != null || cache.size() == capacity) {
+            setHash(node, pageNumber, contents);
         }
-        return node.frame;
+        return node.cacheIndex;
     }
 
-    private @Nullable Node lowestOf(int slot) {
-        int place = slot >>> TableShape.CHILD_BITS;
+    private @Nullable Node lowestOf(int pageNumber) {
+        int place = pageNumber >>> TableShape.CHILD_BITS;
         return place < lowest.length ? lowest[place] : null;
     }
 
-    private Node cached(int slot) {
-        Node node = lowestOf(slot);
-        if (node == null || node.frame == NOT_CACHED) {
+    private Node cached(int pageNumber) {
+        Node node = lowestOf(pageNumber);
+        if (node == null || node.cacheIndex == NOT_CACHED) {
             node = root;
             for (int level = TableShape.ROOT_LEVEL; level > 0; level--) {
-                node = cachedChild(node, level, slot >>> (level * TableShape.CHILD_BITS) & CHILD_MASK);
+                node = cachedChild(node, level, pageNumber >>> (level * TableShape.CHILD_BITS) & CHILD_MASK);
             }
             remember(node);
         }
@@ -158,40 +158,40 @@ public final class TableMirror {
         lowest[node.place] = node;
     }
 
-    /** Makes the node's hashes what the verifier's are. */
+    /** Makes the node's hashes equal to the verifier's. */
     private void bringUpToDate(Node node) {
         for (int left = node.taken | node.unhashed; left != 0; left &= left - 1) {
             int child = Integer.numberOfTrailingZeros(left);
-            int slot = node.place << TableShape.CHILD_BITS | child;
-            if ((node.taken & bit(slot)) != 0) {
+            int pageNumber = node.place << TableShape.CHILD_BITS | child;
+            if ((node.taken & bit(pageNumber)) != 0) {
                 Arrays.fill(node.hashes, child * Sha256.BYTES, (child + 1) * Sha256.BYTES, (byte) 0);
-                node.unhashed |= bit(slot);
+                node.unhashed |= bit(pageNumber);
                 node.changed = true;
             } else {
-                pages.read(slot, page.clear());
-                setHash(node, slot, page);
+                pages.read(pageNumber, page.clear());
+                setHash(node, pageNumber, page);
                 page.clear();
             }
         }
     }
 
-    private void setHash(Node node, int slot, Buffer contents) {
-        hash.add(contents.array(), 0, contents.size()).finish(node.hashes, (slot & CHILD_MASK) * Sha256.BYTES);
-        node.unhashed &= ~bit(slot);
+    private void setHash(Node node, int pageNumber, Buffer contents) {
+        hash.add(contents.array(), 0, contents.size()).finish(node.hashes, (pageNumber & CHILD_MASK) * Sha256.BYTES);
+        node.unhashed &= ~bit(pageNumber);
         node.changed = true;
     }
 
-    private static int bit(int slot) {
-        return 1 << (slot & CHILD_MASK);
+    private static int bit(int pageNumber) {
+        return 1 << (pageNumber & CHILD_MASK);
     }
 
     /** Fills a table that is still empty with that of a checkpoint. */
     public void restore(PageHashes hashes) {
-        if (outside == null) {
+        if (external == null) {
             restore(hashes, root, TableShape.ROOT_LEVEL, hashes.root());
         } else {
             restoreRoot(hashes.root());
-            hashes.forEachBelowRoot(outside::writeNode);
+            hashes.forEachBelowRoot(external::writeNode);
         }
     }
 
@@ -203,7 +203,7 @@ public final class TableMirror {
     /** Writes every changed node to the external page store, and returns the root. No cell may be loaded. */
     public byte[] settle() {
         for (int level = 0; level < TableShape.ROOT_LEVEL; level++) {
-            for (Node node : frames) {
+            for (Node node : cache) {
                 if (node.level == level) {
                     writeThrough(node);
                 }
@@ -236,40 +236,40 @@ public final class TableMirror {
         if (node == null) {
             node = new Node(level - 1, parent, place);
             parent.children[place] = node;
-            if (outside != null && !isEmpty(parent, place)) {
-                outside.readNode(node.level, node.place, page.clear());
-                // The verifier refuses one that is lost or cut short.
+            if (external != null && !isEmpty(parent, place)) {
+                external.readNode(node.level, node.place, page.clear());
+                // The verifier refuses a node that is lost or cut short.
                 System.arraycopy(page.array(), 0, node.hashes, 0, Math.min(page.size(), TableShape.NODE_BYTES));
             }
         }
-        if (node.frame == NOT_CACHED) {
+        if (node.cacheIndex == NOT_CACHED) {
             // Counted first, which keeps the parent from being evicted to make room.
             parent.cachedChildren++;
-            if (frames.size() < capacity) {
-                node.frame = frames.size();
-                frames.add(node);
+            if (cache.size() < capacity) {
+                node.cacheIndex = cache.size();
+                cache.add(node);
             } else {
-                node.frame = evict();
-                frames.set(node.frame, node);
+                node.cacheIndex = evict();
+                cache.set(node.cacheIndex, node);
             }
-            instructions.loadNode(node.frame, parent.frame, place, node.hashes);
+            instructions.loadNode(node.cacheIndex, parent.cacheIndex, place, node.hashes);
         }
         node.usedLately = true;
         return node;
     }
 
-    /** Frees a frame by the clock algorithm, and returns it. */
+    /** Evicts a node by the clock algorithm, and returns its cache index. */
     private int evict() {
         while (true) {
-            hand = (hand + 1) % frames.size();
-            Node node = frames.get(hand);
+            hand = (hand + 1) % cache.size();
+            Node node = cache.get(hand);
             if (node.parent != null && node.cachedChildren == 0 && !node.usedLately) {
                 writeThrough(node);
-                if (outside != null) {
+                if (external != null) {
                     forget(node, node.parent);
                 }
                 node.parent.cachedChildren--;
-                node.frame = NOT_CACHED;
+                node.cacheIndex = NOT_CACHED;
                 instructions.evictNode(hand);
                 return hand;
             }
@@ -290,9 +290,9 @@ public final class TableMirror {
                     Sha256.BYTES);
             parent.changed = true;
             node.changed = false;
-            if (outside != null) {
-                outside.writeNode(node.level, node.place, node.hashes);
-                // An empty slot now shows in the hashes themselves.
+            if (external != null) {
+                external.writeNode(node.level, node.place, node.hashes);
+                // A missing page now shows in the hashes themselves.
                 node.taken = 0;
                 node.unhashed = 0;
             }

@@ -15,41 +15,41 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A shard's cells: it finds the cell that each step of a request needs, runs the step, and decides where the outcome is
- * kept. Warm cells are deferred, up to a budget; the rest are sealed in pages. One thread owns it.
+ * kept. Warm cells are deferred, up to a budget; the rest are paged: packed into pages. One thread owns it.
  */
 public final class CellStore {
-    /** One cold use in this many defers its cell. Most are of keys that will not be used again soon, and hot ones get in all the same. */
+    /** One use in this many of a paged cell defers the cell. Most such keys will not be used again soon, and a hot key is soon picked anyway. */
     private static final int ADMIT_ONE_IN = 8;
-    /** The same for an insert, and for any use once the budget is nearly spent. */
+    /** The lower rate for an insert, and for any use once the budget is nearly spent. */
     private static final int SELDOM_ONE_IN = 32;
     /** A cell that is used again within this many of the shard's writes of its own last write is deferred at once. */
     private static final int RECENT_WRITES = 1 << 16;
-    /** What one call of {@link #trim} seals, beyond making up for what has been added. */
+    /** What one call of {@link #trim} packs, beyond making up for what has been added. */
     private static final int TRIM_WEIGHT = 8 << 10;
     /** The most cells that one call of {@link #trim} looks at. */
     private static final int TRIM_VISITS = 20_000;
-    /** Cold cells are sealed once they are one in this many, so that a page that is rewritten takes in several. */
+    /** Cold cells are packed once they are one in this many, so that a page that is rewritten takes in several. */
     private static final int COLD_ONE_IN = 8;
 
-    /** What the slabs may hold beyond twice the budget, as free slots of many sizes. */
+    /** What the slabs may hold beyond twice the budget, as free chunks of many sizes. */
     private static final int SPARSE_BYTES = 256 << 10;
 
-    /** How many pages a range, or sealing, reads ahead from outside memory. */
+    /** How many pages a range, or packing, reads ahead from outside memory. */
     private static final int PAGES_AHEAD = 16;
 
     /** Pages are on their way for the requests before the position {@code end}. */
     public record Fetched(int end, CompletableFuture<?> arrived) {}
 
-    private final InstructionSink witness;
+    private final InstructionSink instructions;
     private final DeferredCells deferred;
     private final Workspace loaded = new Workspace();
     private final Buffer memory = loaded.memory();
     private final SnapshotCopier copier;
-    private final PagePacker layout;
+    private final PagePacker packer;
     private final Pages pages;
     private final LeafIndex leaves;
 
-    // One of these, by where the pages are.
+    // Exactly one is set: the first for resident pages, the second for external pages.
     private final @Nullable Lookahead lookahead;
     private final @Nullable ReadAhead readAhead;
 
@@ -74,44 +74,45 @@ public final class CellStore {
     private long sweepAllowance;
     private int coldCellsSwept;
 
-    public CellStore(InstructionSink witness, Pages pages, long seed) {
-        this.witness = witness;
+    public CellStore(InstructionSink instructions, Pages pages, long seed) {
+        this.instructions = instructions;
         this.random = new SplittableRandom(seed);
         this.deferred = new DeferredCells(random.nextLong());
         this.copier = new SnapshotCopier(pages);
         this.pages = pages;
         this.leaves = new LeafIndex(new Leaf(new byte[0]));
-        this.layout = new PagePacker(witness, pages, leaves, copier, deferred, loaded);
-        this.lookahead = pages instanceof ExternalPages ? null : new Lookahead(deferred, leaves, pages, witness);
-        this.readAhead =
-                pages instanceof ExternalPages outside ? new ReadAhead(outside, leaves, deferred, witness) : null;
+        this.packer = new PagePacker(instructions, pages, leaves, copier, deferred, loaded);
+        this.lookahead = pages instanceof ExternalPages ? null : new Lookahead(deferred, leaves, pages, instructions);
+        this.readAhead = pages instanceof ExternalPages external
+                ? new ReadAhead(external, leaves, deferred, instructions)
+                : null;
     }
 
     /** Stores the first cell of an empty shard, which the verifier has just made. */
     public void storeSentinel() {
         loaded.insert(0, Cell.appendSentinel(memory));
-        layout.seal(layout.leafOf(new byte[0], 0, 0));
+        packer.pack(packer.leafOf(new byte[0], 0, 0));
         unloaded();
     }
 
     /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
-    public void restorePage(int slot, byte[] bytes, int at, int length) {
-        layout.restore(slot, bytes, at, length);
+    public void restorePage(int pageNumber, byte[] bytes, int at, int length) {
+        packer.restore(pageNumber, bytes, at, length);
     }
 
     /** Like {@link #restorePage}, for a page that was frozen where it lies. */
-    public void adoptPage(int slot, byte[] firstKey, int bytes, int cells) {
-        layout.adopt(slot, firstKey, bytes, cells);
+    public void adoptPage(int pageNumber, byte[] firstKey, int bytes, int cells) {
+        packer.adopt(pageNumber, firstKey, bytes, cells);
     }
 
     /** Takes in a deferred cell of a checkpoint. */
     public void restoreCell(byte[] bytes, int cell) {
-        witness.adopt(bytes, cell);
+        instructions.adopt(bytes, cell);
         loaded.insert(0, memory.size());
         memory.raw(bytes, cell, Cell.length(bytes, cell));
-        Leaf leaf = layout.leafOf(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+        Leaf leaf = packer.leafOf(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
         deferLoaded(leaf, 0, DeferredCells.FIRST_LEASE);
-        layout.grew(leaf);
+        packer.grew(leaf);
         unloaded();
     }
 
@@ -137,14 +138,9 @@ public final class CellStore {
         return deferred.weight();
     }
 
-    /** What one cell of this length adds to {@link #deferredWeight}. */
-    public static long weightOf(int cellBytes) {
-        return DeferredCells.WEIGHT_PER_CELL + (long) cellBytes;
-    }
-
     /** The size of all the pages, wherever they are. */
-    public long sealedBytes() {
-        return layout.sealedBytes();
+    public long pagedBytes() {
+        return packer.pagedBytes();
     }
 
     /** The heap that grows with the data. The page table takes as much as the index, if it is in memory. */
@@ -152,7 +148,7 @@ public final class CellStore {
         return leaves.bytes() * (readAhead == null ? 2 : 1) + deferred.heldBytes();
     }
 
-    /** The other memory that does. */
+    /** The off-heap memory that grows with the data. */
     public long offHeapBytes() {
         return pages.residentBytes();
     }
@@ -186,7 +182,7 @@ public final class CellStore {
     public void run(Interpreter request) {
         while (!request.isDone()) {
             step(request);
-            if (open != null && (request.isDone() || !request.isInRange() || witness.isFull())) {
+            if (open != null && (request.isDone() || !request.isInRange() || instructions.isFull())) {
                 closePage();
             }
             if (open == null) {
@@ -208,17 +204,17 @@ public final class CellStore {
             stepDeferred(request, ref, null);
             return;
         }
-        Leaf leaf = lookahead != null ? lookahead.leafOf(key, at, length) : layout.leafOf(key, at, length);
-        // The key is not deferred, so it is sealed or absent. Looking for a deferred cell that covers it takes several
+        Leaf leaf = lookahead != null ? lookahead.leafOf(key, at, length) : packer.leafOf(key, at, length);
+        // The key is not deferred, so it is paged or absent. Looking for a deferred cell that covers it takes several
         // cache misses, which pays only if it is absent, or if the page would be loaded for nothing.
         boolean pageFirst = leaf.hasPage() && !request.expectsAbsence();
-        if ((pageFirst && stepSealed(request, leaf, false)) || stepBefore(request, leaf)) {
+        if ((pageFirst && stepPaged(request, leaf, false)) || stepBefore(request, leaf)) {
             return;
         }
-        stepSealed(request, leaf, true);
+        stepPaged(request, leaf, true);
     }
 
-    /** Takes the step on the deferred cell before the wanted key, if that is the one. Returns whether it was. */
+    /** Takes the step on the deferred cell before the wanted key, if that cell covers the key. Returns whether it did. */
     private boolean stepBefore(Interpreter request, Leaf leaf) {
         int place = leaf.floor(deferred, request.wantedBytes(), request.wantedAt(), request.wantedLength());
         int ref = place < 0 ? Slabs.NONE : leaf.ref(place);
@@ -230,14 +226,14 @@ public final class CellStore {
         }
         if (ref == Slabs.NONE) {
             // Some cell covers every key, so the store has lost one. The verifier is shown that there is none.
-            witness.apply(loaded.size());
+            instructions.apply(loaded.size());
             throw new MalformedException("no cell covers a key");
         }
         stepDeferred(request, ref, leaf);
         return true;
     }
 
-    /** {@code leaf} is the cell's, if the caller knows it. */
+    /** {@code leaf} is the cell's leaf, if the caller knows it. */
     private void stepDeferred(Interpreter request, int ref, @Nullable Leaf leaf) {
         byte[] bytes = deferred.bytes(ref);
         int cell = DeferredCells.cell(ref);
@@ -246,17 +242,17 @@ public final class CellStore {
         // A range passes over many cells once, which says little about any of them.
         boolean renew = !request.isInRange();
         copier.loading(deferred.stamp(ref), bytes, cell);
-        witness.loadCell(index, deferred.stamp(ref), bytes, cell);
-        witness.apply(index);
+        instructions.loadCell(index, deferred.stamp(ref), bytes, cell);
+        instructions.apply(index);
         Effect effect = request.step(bytes, cell, memory);
         if (effect == Effect.KEPT || (effect == Effect.REPLACED && deferred.overwrite(ref, memory.array(), made))) {
-            deferred.touch(ref, witness.storeCell(index), renew);
+            deferred.touch(ref, instructions.storeCell(index), renew);
         } else {
-            rearrange(leaf != null ? leaf : layout.leafOf(ref), ref, effect, made);
+            rearrange(leaf != null ? leaf : packer.leafOf(ref), ref, effect, made);
         }
     }
 
-    /** Finishes a step on a deferred cell whose outcome does not fit in that cell's slot. */
+    /** Finishes a step on a deferred cell whose outcome does not fit in that cell's chunk. */
     private void rearrange(Leaf leaf, int ref, Effect effect, int made) {
         int place = leaf.placeOf(ref);
         if (effect == Effect.REMOVED) {
@@ -264,23 +260,23 @@ public final class CellStore {
             byte[] next = Cell.next(deferred.bytes(ref), DeferredCells.cell(ref));
             leaf.remove(place);
             deferred.remove(ref);
-            layout.shrank(leaf, key, next);
+            packer.shrank(leaf, key, next);
             return;
         }
         if (deferred.overwrite(ref, memory.array(), made)) {
-            deferred.touch(ref, witness.storeCell(0), false);
+            deferred.touch(ref, instructions.storeCell(0), false);
         } else {
             int lease = effect == Effect.SPLIT ? deferred.lease(ref) : DeferredCells.FIRST_LEASE;
             leaf.remove(place);
             deferred.remove(ref);
-            leaf.insert(place, deferred.add(memory.array(), made, witness.storeCell(0), lease));
+            leaf.insert(place, deferred.add(memory.array(), made, instructions.storeCell(0), lease));
         }
         if (effect == Effect.SPLIT) {
             int inserted = made + Cell.length(memory.array(), made);
             leaf.insert(
                     place + 1,
-                    deferred.add(memory.array(), inserted, witness.storeCell(0), DeferredCells.INSERT_LEASE));
-            layout.grew(leaf);
+                    deferred.add(memory.array(), inserted, instructions.storeCell(0), DeferredCells.INSERT_LEASE));
+            packer.grew(leaf);
         }
     }
 
@@ -289,17 +285,17 @@ public final class CellStore {
      * on a cell that proves nothing, since then the data is wrong and the verifier should say so.
      */
     @SuppressWarnings("ReferenceEquality")
-    private boolean stepSealed(Interpreter request, Leaf leaf, boolean lastResort) {
+    private boolean stepPaged(Interpreter request, Leaf leaf, boolean lastResort) {
         if (open != leaf) {
             if (readAhead != null && request.isInRange()) {
                 readAhead.after(leaf, PAGES_AHEAD);
             }
             closePage();
-            layout.load(leaf);
+            packer.load(leaf);
             open = leaf;
         }
         boolean inRange = request.isInRange();
-        int index = layout.loadedUpTo(request.wantedBytes(), request.wantedAt(), request.wantedLength()) - 1;
+        int index = packer.loadedUpTo(request.wantedBytes(), request.wantedAt(), request.wantedLength()) - 1;
         if (!lastResort && (index < 0 || !request.isProvedBy(memory.array(), loaded.get(index)))) {
             cursor = index;
             return false;
@@ -308,8 +304,8 @@ public final class CellStore {
         Effect effect = applyLoaded(request, index);
         if (effect == Effect.REMOVED) {
             open = null;
-            layout.seal(leaf);
-            layout.shrank(leaf, Cell.key(memory.array(), cell), Cell.next(memory.array(), cell));
+            packer.pack(leaf);
+            packer.shrank(leaf, Cell.key(memory.array(), cell), Cell.next(memory.array(), cell));
         } else if (!inRange && admits(effect, cell)) {
             open = null;
             if (effect == Effect.SPLIT) {
@@ -318,11 +314,11 @@ public final class CellStore {
             } else {
                 deferLoaded(leaf, index, DeferredCells.FIRST_LEASE);
             }
-            layout.seal(leaf);
-            layout.grew(leaf);
+            packer.pack(leaf);
+            packer.grew(leaf);
         } else if (effect != Effect.KEPT) {
             open = null;
-            layout.seal(leaf);
+            packer.pack(leaf);
         }
         return true;
     }
@@ -330,7 +326,7 @@ public final class CellStore {
     private Effect applyLoaded(Interpreter request, int index) {
         int made = memory.size();
         cursor = index;
-        witness.apply(index);
+        instructions.apply(index);
         Effect effect = request.step(memory.array(), loaded.get(index), memory);
         loaded.update(index, effect, made);
         if (effect == Effect.REPLACED || effect == Effect.SPLIT) {
@@ -341,7 +337,7 @@ public final class CellStore {
         return effect;
     }
 
-    /** Deferring a cell and sealing it again rewrites its page twice, so it must be likely to pay, or the set be tiny. */
+    /** Deferring a cell and packing it again rewrites its page twice, so a cell is deferred only if it is likely to be used again, or few cells are deferred. */
     private boolean admits(Effect effect, int cell) {
         if (deferred.heldBytes() - SPARSE_BYTES > 2 * budget) {
             // A few cells are keeping many slabs, which drain as their leases end.
@@ -354,7 +350,7 @@ public final class CellStore {
         if (effect != Effect.SPLIT && age >= 0 && age < RECENT_WRITES && deferred.weight() < budget) {
             return true;
         }
-        // Outside memory, a cell that is taken on a chance would turn a read into writes.
+        // With external pages, deferring a cell at random would turn a read into writes.
         if (readAhead != null && effect != Effect.SPLIT) {
             return false;
         }
@@ -366,23 +362,23 @@ public final class CellStore {
         byte[] bytes = memory.array();
         int cell = loaded.get(index);
         int place = leaf.floor(deferred, bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell)) + 1;
-        leaf.insert(place, deferred.add(bytes, cell, witness.storeCell(index), lease));
+        leaf.insert(place, deferred.add(bytes, cell, instructions.storeCell(index), lease));
         loaded.remove(index, 1);
     }
 
     private void closePage() {
         if (open != null) {
-            layout.putBack(open);
+            packer.putBack(open);
             open = null;
         }
     }
 
     private void unloaded() {
-        witness.unloaded(memory.size());
+        instructions.unloaded(memory.size());
         memory.clear();
     }
 
-    /** Seals some cold cells, if there are many or the budget is overspent. Returns whether there was any to do. */
+    /** Packs some cold cells, if there are many or the budget is overspent. Returns whether there was any to do. */
     public boolean trim() {
         boolean over = deferred.weight() > budget;
         boolean due = over || coldCellsWaiting;
@@ -396,9 +392,9 @@ public final class CellStore {
                 readAheadOfTrim(readAhead, all);
             }
             trimVisits = 0;
-            trimHand = deferred.walk(trimHand, (ref, slab, slot) -> {
+            trimHand = deferred.walk(trimHand, (ref, slab, chunk) -> {
                 if (all || deferred.isCold(ref)) {
-                    layout.sealDeferred(layout.leafOf(ref), all);
+                    packer.packDeferred(packer.leafOf(ref), all);
                     unloaded();
                 } else if (cooling) {
                     deferred.cool(ref);
@@ -413,9 +409,9 @@ public final class CellStore {
 
     private void readAheadOfTrim(ReadAhead ahead, boolean all) {
         trimVisits = 0;
-        deferred.walk(trimHand, (ref, slab, slot) -> {
+        deferred.walk(trimHand, (ref, slab, chunk) -> {
             if (all || deferred.isCold(ref)) {
-                ahead.want(layout.leafOf(ref));
+                ahead.want(packer.leafOf(ref));
                 trimVisits += TRIM_VISITS / PAGES_AHEAD;
             }
             return ++trimVisits < TRIM_VISITS;
@@ -425,8 +421,8 @@ public final class CellStore {
 
     /** Has the verifier check the page of the next leaf in turn, and returns that page's size. */
     public int scrubLeaf() {
-        Leaf leaf = layout.leafOf(scrubKey, 0, scrubKey.length);
-        scrubKey = layout.scrub(leaf);
+        Leaf leaf = packer.leafOf(scrubKey, 0, scrubKey.length);
+        scrubKey = packer.scrub(leaf);
         unloaded();
         return leaf.pageBytes;
     }
@@ -439,7 +435,7 @@ public final class CellStore {
     /** Starts reading the pages that are to be scrubbed next, up to both of these limits. */
     public void readAheadOfScrub(int leafCount, long bytes) {
         if (readAhead != null) {
-            readAhead.from(layout.leafOf(scrubKey, 0, scrubKey.length), leafCount, bytes);
+            readAhead.from(packer.leafOf(scrubKey, 0, scrubKey.length), leafCount, bytes);
         }
     }
 
@@ -464,12 +460,12 @@ public final class CellStore {
         return sweepHand == Slabs.NONE;
     }
 
-    private boolean sweepCell(int ref, byte[] slab, int slot) {
-        long stamp = DeferredCells.stamp(slab, slot);
+    private boolean sweepCell(int ref, byte[] slab, int chunk) {
+        long stamp = DeferredCells.stamp(slab, chunk);
         int cell = DeferredCells.cell(ref);
         if (stamp <= lastOldStamp) {
             copier.loading(stamp, slab, cell);
-            coldCellsSwept += DeferredCells.age(slab, slot, witness.restamp(stamp, slab, cell)) ? 1 : 0;
+            coldCellsSwept += DeferredCells.age(slab, chunk, instructions.restamp(stamp, slab, cell)) ? 1 : 0;
         }
         sweepAllowance -= DeferredCells.WEIGHT_PER_CELL + Cell.length(slab, cell);
         return sweepAllowance > 0;

@@ -4,7 +4,7 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cell.Cell;
 
 /**
- * The deferred cells, found by key through a hash table. Each lies in a slot as {@code lease:u8 | stamp:u56 | cell}. The
+ * The deferred cells, found by key through a hash table. Each lies in a chunk as {@code lease:u8 | stamp:u56 | cell}. The
  * lease is how many more sweeps the cell is worth: use renews it, and a cell whose lease has run out is cold.
  */
 final class DeferredCells {
@@ -20,8 +20,8 @@ final class DeferredCells {
     private static final int LEASE_SHIFT = 56;
     private static final long STAMP_MASK = (1L << LEASE_SHIFT) - 1;
     private static final int SMALLEST_TABLE_BITS = 8;
-    /** As much of a slot as is fetched ahead: all of it for 8-byte keys and values. */
-    private static final int SMALL_SLOT_BYTES = 56;
+    /** As much of a chunk as is fetched ahead: all of it for 8-byte keys and values. */
+    private static final int SMALL_CHUNK_BYTES = 56;
 
     private final Slabs slabs = new Slabs();
     private final long seed;
@@ -53,7 +53,7 @@ final class DeferredCells {
         return weight;
     }
 
-    /** The heap that they take, with the free slots between them. */
+    /** The heap that they take, with the free chunks between them. */
     long heldBytes() {
         return slabs.heldBytes() + (long) table.length * Long.BYTES;
     }
@@ -70,22 +70,22 @@ final class DeferredCells {
         return stamp(slabs.bytes(ref), Slabs.offset(ref));
     }
 
-    static long stamp(byte[] slab, int slot) {
-        return Bytes.i64(slab, slot) & STAMP_MASK;
+    static long stamp(byte[] slab, int chunk) {
+        return Bytes.i64(slab, chunk) & STAMP_MASK;
     }
 
     /** Gives a swept cell its new stamp, and takes one from its lease. Returns whether it is cold. */
-    static boolean age(byte[] slab, int slot, long stamp) {
-        long lease = Math.max(0, slab[slot] - 1);
-        Bytes.putI64(slab, slot, lease << LEASE_SHIFT | stamp);
+    static boolean age(byte[] slab, int chunk, long stamp) {
+        long lease = Math.max(0, slab[chunk] - 1);
+        Bytes.putI64(slab, chunk, lease << LEASE_SHIFT | stamp);
         return lease == 0;
     }
 
     /** Gives a cell that a request loaded its new stamp, and a new lease if {@code renew}. */
     void touch(int ref, long stamp, boolean renew) {
         byte[] slab = slabs.bytes(ref);
-        int slot = Slabs.offset(ref);
-        Bytes.putI64(slab, slot, (long) (renew ? RENEWED_LEASE : slab[slot]) << LEASE_SHIFT | stamp);
+        int chunk = Slabs.offset(ref);
+        Bytes.putI64(slab, chunk, (long) (renew ? RENEWED_LEASE : slab[chunk]) << LEASE_SHIFT | stamp);
     }
 
     int lease(int ref) {
@@ -142,8 +142,8 @@ final class DeferredCells {
         int sum = 0;
         for (int i = 0; i < found; i++) {
             byte[] slab = slabs.bytes((int) entries[i]);
-            int slot = Slabs.offset((int) entries[i]);
-            sum += slab[slot] + slab[Math.min(slot + SMALL_SLOT_BYTES - 1, slab.length - 1)];
+            int chunk = Slabs.offset((int) entries[i]);
+            sum += slab[chunk] + slab[Math.min(chunk + SMALL_CHUNK_BYTES - 1, slab.length - 1)];
         }
         touched = sum;
     }
@@ -161,12 +161,12 @@ final class DeferredCells {
         return ref;
     }
 
-    /** Writes a new cell with the same key over an old one, if it takes the same size of slot. */
+    /** Writes a new cell with the same key over an old one, if it takes the same size of chunk. */
     boolean overwrite(int ref, byte[] source, int cell) {
         int length = Cell.length(source, cell);
         int oldLength = Cell.length(slabs.bytes(ref), cell(ref));
         if (length != oldLength
-                && Slabs.slotBytesFor(Long.BYTES + length) != Slabs.slotBytesFor(Long.BYTES + oldLength)) {
+                && Slabs.chunkBytesFor(Long.BYTES + length) != Slabs.chunkBytesFor(Long.BYTES + oldLength)) {
             return false;
         }
         System.arraycopy(source, cell, slabs.bytes(ref), cell(ref), length);

@@ -9,45 +9,45 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Pages and page table nodes in a {@link ExternalPageStore}, behind bounded caches. Nodes have their own, or cold pages would flush them out. */
+/** Pages and page table nodes in an {@link ExternalPageStore}, behind bounded caches. Nodes have a cache of their own, or cold pages would evict them. */
 public final class ExternalPages extends Pages {
     /** Memory, in bytes. */
     public record Sizes(long pageCache, long nodeCache, long unwritten) {}
 
-    private final ExternalPageStore backing;
+    private final ExternalPageStore store;
     private final MemoryPageStore memory;
     private final PageCache pages;
     private final PageCache nodes;
     private final WriteBehind unwritten;
     private final Fetches fetches;
 
-    /** What may be read ahead without pushing out what was read ahead before, and is not yet used. */
+    /** How much may be read ahead without evicting pages that were read ahead earlier and are not used yet. */
     private final long aheadBytes;
 
-    /** It closes {@code backing} and {@code memory}. {@code threads} runs as many tasks at once as the backing has parallel reads, and one more. */
-    public ExternalPages(ExternalPageStore backing, MemoryPageStore memory, Sizes sizes, Executor threads) {
-        this.backing = backing;
+    /** Takes ownership of both stores. {@code threads} must run one more task at once than {@code store} has parallel reads. */
+    public ExternalPages(ExternalPageStore store, MemoryPageStore memory, Sizes sizes, Executor threads) {
+        this.store = store;
         this.memory = memory;
         this.pages = new PageCache(memory, sizes.pageCache);
         this.nodes = new PageCache(memory, sizes.nodeCache);
-        this.unwritten = new WriteBehind(backing, threads, sizes.unwritten);
-        this.fetches = new Fetches(backing, threads, this::arrived);
+        this.unwritten = new WriteBehind(store, threads, sizes.unwritten);
+        this.fetches = new Fetches(store, threads, this::arrived);
         this.aheadBytes = sizes.pageCache / 8;
     }
 
     @Override
     public void open() {
-        backing.open();
+        store.open();
     }
 
     @Override
     public boolean canFreeze() {
-        return backing instanceof FreezablePageStore;
+        return store instanceof FreezablePageStore;
     }
 
     /** The store itself, which must be one that {@link #canFreeze}. */
     public FreezablePageStore freezable() {
-        return (FreezablePageStore) backing;
+        return (FreezablePageStore) store;
     }
 
     @Override
@@ -76,8 +76,8 @@ public final class ExternalPages extends Pages {
     }
 
     @Override
-    public void read(int slot, Buffer out) {
-        get(slot, out);
+    public void read(int pageNumber, Buffer out) {
+        get(pageNumber, out);
     }
 
     public void readNode(int level, int place, Buffer out) {
@@ -89,7 +89,7 @@ public final class ExternalPages extends Pages {
         if (!cacheOf(id).read(id, out)) {
             byte[] contents = unwritten.find(id);
             if (contents == null) {
-                contents = backing.read(new long[] {id})[0];
+                contents = store.read(new long[] {id})[0];
                 if (!arrived(id, contents)) {
                     return;
                 }
@@ -98,25 +98,25 @@ public final class ExternalPages extends Pages {
         }
     }
 
-    /** Returns false if it is missing, or longer than anything that was written. */
+    /** Caches an entry that was read. Returns false if the entry is missing, or longer than anything that was written. */
     private boolean arrived(long id, byte[] contents) {
         boolean whole = contents.length > 0 && contents.length <= Cell.MAX_BYTES;
         if (whole) {
             cacheOf(id).put(id, contents);
         } else {
-            backing.lost();
+            store.lost();
         }
         return whole;
     }
 
     @Override
-    void keep(int slot, boolean replacing, byte[] bytes, int at, int length) {
-        set(slot, Arrays.copyOfRange(bytes, at, at + length));
+    void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length) {
+        set(pageNumber, Arrays.copyOfRange(bytes, at, at + length));
     }
 
     @Override
-    void drop(int slot) {
-        set(slot, ExternalPageStore.NOTHING);
+    void drop(int pageNumber) {
+        set(pageNumber, ExternalPageStore.NOTHING);
     }
 
     public void writeNode(int level, int place, byte[] hashes) {
@@ -135,9 +135,9 @@ public final class ExternalPages extends Pages {
         unwritten.put(id, contents);
     }
 
-    /** Whether it is in memory, or on its way. */
-    boolean isNear(int slot) {
-        return isAtHand(slot) || fetches.isUnderWay(slot);
+    /** Whether the page is in memory, or is being fetched. */
+    boolean isNear(int pageNumber) {
+        return isAtHand(pageNumber) || fetches.isUnderWay(pageNumber);
     }
 
     private boolean isAtHand(long id) {
@@ -160,12 +160,12 @@ public final class ExternalPages extends Pages {
         return fetches.wantedBytes() < aheadBytes;
     }
 
-    /** Whether so much is on its way that reading further ahead would only waste the cache. */
+    /** Whether so much is being fetched that reading further ahead would only waste the cache. */
     boolean isBusy() {
         return fetches.bytesUnderWay() > aheadBytes;
     }
 
-    /** Starts reading what is wanted. Completes, on any thread, when using it will take no waiting. */
+    /** Starts reading what is wanted. Completes, on any thread, when all of it has been read. */
     CompletableFuture<?> fetch() {
         return fetches.start();
     }
@@ -202,7 +202,7 @@ public final class ExternalPages extends Pages {
     public void close() {
         fetches.finish();
         unwritten.finish();
-        backing.close();
+        store.close();
         memory.close();
     }
 }

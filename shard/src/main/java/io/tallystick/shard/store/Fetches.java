@@ -30,7 +30,7 @@ final class Fetches {
         }
     }
 
-    private final ExternalPageStore backing;
+    private final ExternalPageStore store;
     private final Executor threads;
     private final Arrivals arrivals;
     private final Map<Long, Fetch> byId = new HashMap<>();
@@ -43,8 +43,8 @@ final class Fetches {
     private final Set<Fetch> awaited = new HashSet<>();
     private long wantedBytes;
 
-    Fetches(ExternalPageStore backing, Executor threads, Arrivals arrivals) {
-        this.backing = backing;
+    Fetches(ExternalPageStore store, Executor threads, Arrivals arrivals) {
+        this.store = store;
         this.threads = threads;
         this.arrivals = arrivals;
     }
@@ -73,7 +73,7 @@ final class Fetches {
     /** Completes when all that was wanted since the last call has been read, or could not be. */
     CompletableFuture<?> start() {
         long[] ids = wanted.stream().mapToLong(Long::longValue).toArray();
-        int parts = Math.min(ids.length, backing.parallelReads());
+        int parts = Math.min(ids.length, store.parallelReads());
         for (int part = 0; part < parts; part++) {
             awaited.add(begin(
                     Arrays.copyOfRange(ids, ids.length * part / parts, ids.length * (part + 1) / parts),
@@ -88,7 +88,7 @@ final class Fetches {
     }
 
     private Fetch begin(long[] ids, long bytes) {
-        var fetch = new Fetch(ids, bytes, CompletableFuture.supplyAsync(() -> backing.read(ids), threads));
+        var fetch = new Fetch(ids, bytes, CompletableFuture.supplyAsync(() -> store.read(ids), threads));
         var unused = fetch.contents.whenComplete((contents, failure) -> ended.add(fetch));
         for (long id : ids) {
             byId.put(id, fetch);
@@ -98,12 +98,12 @@ final class Fetches {
         return fetch;
     }
 
-    /** It is being changed, so whatever is on its way will be stale. */
+    /** Notes that an entry is changing, so that a read of it which is under way is dropped as stale. */
     void forget(long id) {
         byId.remove(id);
     }
 
-    /** Waits for it, if it is on its way. */
+    /** Waits for an entry, if it is being read. */
     void await(long id) {
         Fetch fetch = byId.get(id);
         if (fetch != null) {

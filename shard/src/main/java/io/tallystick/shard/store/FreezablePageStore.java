@@ -2,14 +2,14 @@ package io.tallystick.shard.store;
 
 import java.util.concurrent.CompletableFuture;
 
-/** A backing that can keep its state of one instant, durably and without copying it, as part of a checkpoint. */
+/** A store that can freeze its state, durably and without copying it, so that a checkpoint only has to name that state. */
 public interface FreezablePageStore extends ExternalPageStore {
-    /** Is told what the index must know of a page. */
+    /** Receives what the leaf index needs to know about each page. */
     interface Catalogue {
-        void page(int slot, byte[] firstKey, int bytes, int cells);
+        void page(int pageNumber, byte[] firstKey, int bytes, int cells);
     }
 
-    /** Keeps all that has been written, and returns a name for it. No write may be under way. */
+    /** Freezes all that has been written, and returns the frozen state's name. No write may be under way. */
     String freeze();
 
     /** In place of {@link #open}: starts from a frozen state, without reading its pages. Returns false if that is damaged. */
@@ -18,9 +18,9 @@ public interface FreezablePageStore extends ExternalPageStore {
     /** Lists the pages that were thawed. */
     void list(Catalogue catalogue);
 
-    /** Starts reclaiming space in the background, if the store takes far more than its pages do. Completes when that has ended. */
+    /** Starts reclaiming space in the background, if the store takes far more than its pages do. Completes when the reclaiming has ended. */
     CompletableFuture<?> reclaim(long pageBytes);
 
-    /** Whether so much is kept only for the last frozen state that a new checkpoint would pay. */
+    /** Whether the last frozen state holds so many dead pages that a new checkpoint is worth its cost. */
     boolean holdsDeadPages();
 }

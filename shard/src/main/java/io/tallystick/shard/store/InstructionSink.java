@@ -3,7 +3,8 @@ package io.tallystick.shard.store;
 import io.tallystick.protocol.bytes.Buffer;
 
 /**
- * Is told of every move that the store makes, in order. The loaded cells form a list, and an index is a place in it.
+ * Receives every operation of a {@link CellStore}, in order, so that the verifier can repeat it. The loaded cells form a
+ * list, and an index is a position in that list.
  *
  * @see io.tallystick.protocol.verifier.Instruction
  */
@@ -19,19 +20,19 @@ public interface InstructionSink {
     /** Loads a cell and stores it again. Returns its new stamp. */
     long restamp(long stamp, byte[] bytes, int cell);
 
-    void loadPage(int slot, byte[] bytes, int at, int length);
+    void loadPage(int pageNumber, byte[] bytes, int at, int length);
 
-    /** A hint that the pages in the first {@code count} of these slots are about to be loaded. */
-    default void prefetch(int[] slots, int count) {}
+    /** A hint that the first {@code count} of these pages are about to be loaded. */
+    default void prefetch(int[] pageNumbers, int count) {}
 
-    /** A hint that a page is being read from outside memory, and whatever else loading it takes should be read with it. */
-    default void want(int slot) {}
+    /** A hint that a page is being fetched from an external store, so its page table nodes should be fetched too. */
+    default void want(int pageNumber) {}
 
     /** The first {@code count} cells become {@code page}. */
-    void storePage(int slot, int count, Buffer page);
+    void storePage(int pageNumber, int count, Buffer page);
 
-    /** The page loaded last goes back as it came. */
-    void returnPage(int slot, int count);
+    /** Stores the page that was loaded last, unchanged. */
+    void returnPage(int pageNumber, int count);
 
     /** The current request takes a step on a cell. */
     void apply(int index);
@@ -39,6 +40,6 @@ public interface InstructionSink {
     /** Whether the store should put everything back soon, and call {@link #unloaded}. */
     boolean isFull();
 
-    /** No cell is loaded. The cells made since the last call took at most {@code madeBytes}. */
+    /** Notes that no cell is loaded, so the batch may end. The cells made since the last call took at most {@code madeBytes}. */
     void unloaded(int madeBytes);
 }

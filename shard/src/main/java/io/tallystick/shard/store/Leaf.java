@@ -7,13 +7,13 @@ import java.util.Arrays;
  * of its first cell, so the cell that covers any key is in the last leaf that starts at or before that key.
  */
 final class Leaf {
-    static final int NO_SLOT = -1;
+    static final int NO_PAGE = -1;
 
     private static final int[] NO_REFS = new int[0];
 
     byte[] low;
-    /** The page's slot in the page table. The two fields below mean nothing without one. */
-    int slot = NO_SLOT;
+    /** The page's number in the page table. The two fields below mean nothing if the leaf has no page. */
+    int pageNumber = NO_PAGE;
 
     int pageBytes;
     int pageCells;
@@ -28,7 +28,7 @@ final class Leaf {
     }
 
     boolean hasPage() {
-        return slot != NO_SLOT;
+        return pageNumber != NO_PAGE;
     }
 
     int deferredCount() {

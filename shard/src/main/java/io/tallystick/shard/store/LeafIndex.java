@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class LeafIndex {
     private static final int BLOCK_LEAVES = 256;
 
-    /** A leaf, the header of its key, and its places in a run and among the slots. */
+    /** A leaf, the header of its key, and its entries in a run and in the array of page handles. */
     private static final int LEAF_BYTES = 72;
 
     private final List<LeafRun> blocks = new ArrayList<>();

@@ -27,18 +27,18 @@ final class Lookahead {
     private final DeferredCells deferred;
     private final LeafIndex leaves;
     private final Pages pages;
-    private final InstructionSink witness;
+    private final InstructionSink instructions;
     private final Keys keys = new Keys();
 
-    /** The leaves of {@link #keys}, which hold for as long as the index has had this many changes. */
+    /** The leaves of {@link #keys}. They are valid while the index's count of changes is {@link #foundAtChanges}. */
     private Leaf[] found = new Leaf[0];
 
     private long foundAtChanges;
     private int nextFound;
-    private final int[] slots = new int[REQUESTS];
+    private final int[] pageNumbers = new int[REQUESTS];
 
-    Lookahead(DeferredCells deferred, LeafIndex leaves, Pages pages, InstructionSink witness) {
-        this.witness = witness;
+    Lookahead(DeferredCells deferred, LeafIndex leaves, Pages pages, InstructionSink instructions) {
+        this.instructions = instructions;
         this.deferred = deferred;
         this.leaves = leaves;
         this.pages = pages;
@@ -56,13 +56,13 @@ final class Lookahead {
             nextFound = 0;
             int count = 0;
             for (int i = 0; i < keys.count; i++) {
-                slots[count] = found[i].slot;
+                pageNumbers[count] = found[i].pageNumber;
 
-                count += found[i].slot >>> 31 ^ 1;
+                count += found[i].pageNumber >>> 31 ^ 1;
             }
             if (count > 1) {
-                witness.prefetch(slots, count);
-                pages.prefetch(slots, count);
+                instructions.prefetch(pageNumbers, count);
+                pages.prefetch(pageNumbers, count);
             }
         }
         return end;

@@ -28,7 +28,7 @@ public interface MemoryPageStore extends AutoCloseable {
         return false;
     }
 
-    /** Moves a page if it is in the way, and returns its handle. */
+    /** Moves a page if it lies in memory that is to be freed, and returns its handle. */
     default long compact(long handle) {
         return handle;
     }

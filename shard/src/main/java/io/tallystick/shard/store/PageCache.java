@@ -22,12 +22,12 @@ final class PageCache {
         this.capacity = capacity;
     }
 
-    /** Counts as a use. */
+    /** Whether the entry is cached. Asking counts as a use of the entry. */
     boolean has(long id) {
         return held.get(id) != null;
     }
 
-    /** Returns whether it was there to append. */
+    /** Appends the entry if it is cached, and returns whether it was. */
     boolean read(long id, Buffer out) {
         Held entry = held.get(id);
         if (entry != null) {
@@ -43,7 +43,8 @@ final class PageCache {
             release(spare);
             spare = take(held.keySet().iterator().next());
         }
-        // Writing over the last to go saves the store from freeing one entry and finding room for another.
+        // Overwriting the entry that was evicted last saves the store from freeing one entry and finding room for
+        // another.
         long handle = spare == null
                 ? memory.put(contents, 0, contents.length)
                 : memory.replace(spare.handle, contents, 0, contents.length);

@@ -8,8 +8,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which cells share a page. It loads and seals pages, and splits and merges leaves so that each stays small.
- * The verifier checks the moves, and knows nothing of the reasons.
+ * Decides which cells share a page. It loads and packs pages, and splits and merges leaves so that each stays small.
+ * The verifier checks each load and store, and knows nothing of this policy.
  */
 final class PagePacker {
     /** A cold read hashes a whole page, so pages are small. A larger cell has a page to itself. */
@@ -17,10 +17,10 @@ final class PagePacker {
 
     private static final int PAGE_CELLS = 16;
     private static final int LEAF_DEFERRED_CELLS = 32;
-    /** Sealing stops taking cells from a leaf once it holds this much. */
-    private static final int SEAL_BYTES = 1 << 20;
+    /** Packing stops taking cells from a leaf once it holds this much. */
+    private static final int PACK_BYTES = 1 << 20;
 
-    private final InstructionSink witness;
+    private final InstructionSink instructions;
     private final Pages pages;
     private final SnapshotCopier copier;
     private final DeferredCells deferred;
@@ -28,10 +28,10 @@ final class PagePacker {
     private final Buffer memory;
     private final LeafIndex leaves;
     private final Buffer page = new Buffer();
-    private long sealedBytes;
+    private long pagedBytes;
 
     PagePacker(
-            InstructionSink witness,
+            InstructionSink instructions,
             Pages pages,
             LeafIndex leaves,
             SnapshotCopier copier,
@@ -39,7 +39,7 @@ final class PagePacker {
             Workspace loaded) {
         this.leaves = leaves;
         this.copier = copier;
-        this.witness = witness;
+        this.instructions = instructions;
         this.pages = pages;
         this.deferred = deferred;
         this.loaded = loaded;
@@ -57,44 +57,44 @@ final class PagePacker {
     }
 
     /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
-    void restore(int slot, byte[] bytes, int at, int length) {
+    void restore(int pageNumber, byte[] bytes, int at, int length) {
         int cells = 0;
         for (int cell = at; cell < at + length; cell += Cell.length(bytes, cell)) {
             cells++;
         }
-        pages.write(slot, bytes, at, length);
-        adopt(slot, Cell.key(bytes, at), length, cells);
+        pages.write(pageNumber, bytes, at, length);
+        adopt(pageNumber, Cell.key(bytes, at), length, cells);
     }
 
     /** Like {@link #restore}, for a page that the store has already. */
-    void adopt(int slot, byte[] low, int bytes, int cells) {
+    void adopt(int pageNumber, byte[] low, int bytes, int cells) {
         Leaf leaf = low.length == 0 ? leafOf(low, 0, 0) : new Leaf(low);
-        leaf.slot = slot;
+        leaf.pageNumber = pageNumber;
         leaf.pageBytes = bytes;
         leaf.pageCells = cells;
-        pages.adopt(slot);
-        sealedBytes += bytes;
+        pages.adopt(pageNumber);
+        pagedBytes += bytes;
         if (low.length > 0) {
             leaves.add(leaf);
         }
     }
 
     /** The size of all the pages. */
-    long sealedBytes() {
-        return sealedBytes;
+    long pagedBytes() {
+        return pagedBytes;
     }
 
-    /** Loads the leaf's page, if it has one. It must then be {@link #seal sealed} or {@link #putBack put back}. */
+    /** Loads the leaf's page, if it has one. It must then be {@link #pack packed} or {@link #putBack put back}. */
     void load(Leaf leaf) {
         if (leaf.hasPage()) {
             int at = memory.size();
-            pages.read(leaf.slot, memory);
-            witness.loadPage(leaf.slot, memory.array(), at, memory.size() - at);
+            pages.read(leaf.pageNumber, memory);
+            instructions.loadPage(leaf.pageNumber, memory.array(), at, memory.size() - at);
             loaded.addPage(new Reader().wrap(memory.array(), at, memory.size() - at));
         }
     }
 
-    /** Shows the verifier the leaf's page. Returns the next leaf's key, or the first's. */
+    /** Shows the verifier the leaf's page. Returns the next leaf's key, or the first leaf's after the last. */
     byte[] scrub(Leaf leaf) {
         if (leaf.hasPage()) {
             load(leaf);
@@ -105,7 +105,7 @@ final class PagePacker {
     }
 
     void putBack(Leaf leaf) {
-        witness.returnPage(leaf.slot, loaded.size());
+        instructions.returnPage(leaf.pageNumber, loaded.size());
         loaded.remove(0, loaded.size());
     }
 
@@ -125,7 +125,7 @@ final class PagePacker {
     }
 
     /** Makes the loaded cells, of which there may be none, the leaf's page. What does not fit goes to new leaves. */
-    void seal(Leaf leaf) {
+    void pack(Leaf leaf) {
         if (loaded.size() <= PAGE_CELLS && gather(loaded.size()) <= PAGE_BYTES) {
             storeGathered(leaf, loaded.size());
             return;
@@ -138,10 +138,10 @@ final class PagePacker {
         }
     }
 
-    /** Seals the leaf's cold deferred cells, or all of them, into its page. */
-    void sealDeferred(Leaf leaf, boolean all) {
+    /** Packs the leaf's cold deferred cells, or all of them, into its page. */
+    void packDeferred(Leaf leaf, boolean all) {
         load(leaf);
-        int limit = memory.size() + SEAL_BYTES;
+        int limit = memory.size() + PACK_BYTES;
         for (int place = leaf.deferredCount() - 1; place >= 0 && memory.size() < limit; place--) {
             int ref = leaf.ref(place);
             if (all || deferred.isCold(ref)) {
@@ -149,29 +149,29 @@ final class PagePacker {
                 int cell = DeferredCells.cell(ref);
                 int index = loadedUpTo(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
                 copier.loading(deferred.stamp(ref), bytes, cell);
-                witness.loadCell(index, deferred.stamp(ref), bytes, cell);
+                instructions.loadCell(index, deferred.stamp(ref), bytes, cell);
                 loaded.insert(index, memory.size());
                 memory.raw(bytes, cell, Cell.length(bytes, cell));
                 leaf.remove(place);
                 deferred.remove(ref);
             }
         }
-        seal(leaf);
+        pack(leaf);
     }
 
     /** Splits a leaf that has gained too many deferred cells. No cell may be loaded. */
     void grew(Leaf leaf) {
         if (leaf.deferredCount() > LEAF_DEFERRED_CELLS) {
-            // Outside memory, a run of inserts is sealed as it grows, into full pages that are written once and in
+            // With external pages, a run of inserts is packed as it grows, into full pages that are written once and in
             // order.
-            boolean sealing = pages instanceof ExternalPages;
-            int middle = leaf.ref(sealing ? leaf.deferredCount() - 1 : leaf.deferredCount() / 2);
+            boolean packing = pages instanceof ExternalPages;
+            int middle = leaf.ref(packing ? leaf.deferredCount() - 1 : leaf.deferredCount() / 2);
             byte[] low = Cell.key(deferred.bytes(middle), DeferredCells.cell(middle));
             load(leaf);
             store(leaf, loadedUpTo(low, 0, low.length));
             store(split(leaf, low), loaded.size());
-            if (sealing) {
-                sealDeferred(leaf, true);
+            if (packing) {
+                packDeferred(leaf, true);
             }
         }
     }
@@ -204,7 +204,7 @@ final class PagePacker {
         store(right, 0);
         right.moveTail(0, left);
         leaves.remove(right);
-        seal(left);
+        pack(left);
         return true;
     }
 
@@ -247,18 +247,18 @@ final class PagePacker {
 
     private void storeGathered(Leaf leaf, int count) {
         if (leaf.hasPage()) {
-            copier.changing(leaf.slot);
+            copier.changing(leaf.pageNumber);
         }
         if (count > 0) {
-            leaf.slot = leaf.hasPage() ? leaf.slot : pages.free();
-            pages.write(leaf.slot, page.array(), 0, page.size());
-            witness.storePage(leaf.slot, count, page);
+            leaf.pageNumber = leaf.hasPage() ? leaf.pageNumber : pages.free();
+            pages.write(leaf.pageNumber, page.array(), 0, page.size());
+            instructions.storePage(leaf.pageNumber, count, page);
             loaded.remove(0, count);
         } else if (leaf.hasPage()) {
-            pages.remove(leaf.slot);
-            leaf.slot = Leaf.NO_SLOT;
+            pages.remove(leaf.pageNumber);
+            leaf.pageNumber = Leaf.NO_PAGE;
         }
-        sealedBytes += page.size() - leaf.pageBytes;
+        pagedBytes += page.size() - leaf.pageBytes;
         leaf.pageCells = count;
         leaf.pageBytes = page.size();
         page.clear();

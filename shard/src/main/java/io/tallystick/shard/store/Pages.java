@@ -16,28 +16,28 @@ import java.util.concurrent.CompletableFuture;
 public abstract class Pages implements AutoCloseable {
     private final BitSet inUse = new BitSet();
 
-    /** No slot before this one is free. Taking the lowest keeps the page table dense. */
+    /** No page number before this one is free. Taking the lowest keeps the page table dense. */
     private int firstFree;
 
     Pages() {}
 
-    /** Appends the page in a slot that is in use, or nothing if it has been lost. */
-    public abstract void read(int slot, Buffer out);
+    /** Appends a page, or nothing if the store has lost it. The page number must be in use. */
+    public abstract void read(int pageNumber, Buffer out);
 
     /** The memory that grows with the pages. */
     abstract long residentBytes();
 
-    abstract void keep(int slot, boolean replacing, byte[] bytes, int at, int length);
+    abstract void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length);
 
-    abstract void drop(int slot);
+    abstract void drop(int pageNumber);
 
-    /** Does a little towards giving back the memory between the pages, and returns whether there was anything to do. */
+    /** Does one step of compacting the memory that holds the pages, and returns whether there was anything to do. */
     public boolean compact(boolean shortOfMemory) {
         return false;
     }
 
     /** A hint that the first {@code count} of these pages are about to be read from memory. */
-    void prefetch(int[] slots, int count) {}
+    void prefetch(int[] pageNumbers, int count) {}
 
     /** Starts with no pages. */
     public void open() {}
@@ -78,7 +78,7 @@ public abstract class Pages implements AutoCloseable {
     @Override
     public abstract void close();
 
-    /** A slot that stays free until it is {@link #write written}. */
+    /** An unused page number. It stays free until a page is {@link #write written} under it. */
     final int free() {
         firstFree = inUse.nextClearBit(firstFree);
         if (firstFree == TableShape.SLOTS) {
@@ -87,28 +87,28 @@ public abstract class Pages implements AutoCloseable {
         return firstFree;
     }
 
-    final void write(int slot, byte[] bytes, int at, int length) {
-        keep(slot, inUse.get(slot), bytes, at, length);
-        inUse.set(slot);
+    final void write(int pageNumber, byte[] bytes, int at, int length) {
+        keep(pageNumber, inUse.get(pageNumber), bytes, at, length);
+        inUse.set(pageNumber);
     }
 
-    /** Notes a slot whose page the store has already. */
-    final void adopt(int slot) {
-        inUse.set(slot);
+    /** Notes the number of a page that the store has already. */
+    final void adopt(int pageNumber) {
+        inUse.set(pageNumber);
     }
 
-    final void remove(int slot) {
-        drop(slot);
-        inUse.clear(slot);
-        firstFree = Math.min(firstFree, slot);
+    final void remove(int pageNumber) {
+        drop(pageNumber);
+        inUse.clear(pageNumber);
+        firstFree = Math.min(firstFree, pageNumber);
     }
 
-    /** The first slot in use from this one on, or -1. */
+    /** The first page number in use from this one on, or -1. */
     final int nextInUse(int from) {
         return inUse.nextSetBit(from);
     }
 
-    final BitSet copyOfSlotsInUse() {
+    final BitSet copyOfNumbersInUse() {
         return (BitSet) inUse.clone();
     }
 }

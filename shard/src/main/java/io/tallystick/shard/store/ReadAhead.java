@@ -12,13 +12,13 @@ final class ReadAhead {
     private final ExternalPages pages;
     private final LeafIndex leaves;
     private final DeferredCells deferred;
-    private final InstructionSink witness;
+    private final InstructionSink instructions;
 
-    ReadAhead(ExternalPages pages, LeafIndex leaves, DeferredCells deferred, InstructionSink witness) {
+    ReadAhead(ExternalPages pages, LeafIndex leaves, DeferredCells deferred, InstructionSink instructions) {
         this.pages = pages;
         this.leaves = leaves;
         this.deferred = deferred;
-        this.witness = witness;
+        this.instructions = instructions;
     }
 
     boolean isBusy() {
@@ -50,10 +50,10 @@ final class ReadAhead {
         }
     }
 
-    /** For a walk in key order that has reached this leaf: if the next is not near, reads this many that follow. */
+    /** For a scan that has reached this leaf: fetches the next {@code count} pages, unless the first is in memory or being fetched. */
     void after(Leaf leaf, int count) {
         Leaf next = leaves.after(leaf);
-        if (next != null && next.hasPage() && !pages.isNear(next.slot)) {
+        if (next != null && next.hasPage() && !pages.isNear(next.pageNumber)) {
             from(leaf, count + 1, Long.MAX_VALUE);
         }
     }
@@ -70,8 +70,8 @@ final class ReadAhead {
 
     void want(Leaf leaf) {
         if (leaf.hasPage() && pages.mayWant()) {
-            pages.want(leaf.slot, leaf.pageBytes);
-            witness.want(leaf.slot);
+            pages.want(leaf.pageNumber, leaf.pageBytes);
+            instructions.want(leaf.pageNumber);
         }
     }
 

@@ -11,7 +11,7 @@ public final class ResidentPages extends Pages {
     private final long[] wanted = new long[Lookahead.REQUESTS];
     private long[] handles = new long[16];
 
-    /** The next slot that a compaction looks at, or -1 if there is none under way. */
+    /** The next page number that a compaction looks at, or -1 if there is none under way. */
     private int compacting = -1;
 
     public ResidentPages(MemoryPageStore pages) {
@@ -19,14 +19,14 @@ public final class ResidentPages extends Pages {
     }
 
     @Override
-    public void read(int slot, Buffer out) {
-        pages.read(handles[slot], out);
+    public void read(int pageNumber, Buffer out) {
+        pages.read(handles[pageNumber], out);
     }
 
     @Override
-    void prefetch(int[] slots, int count) {
+    void prefetch(int[] pageNumbers, int count) {
         for (int i = 0; i < count; i++) {
-            wanted[i] = handles[slots[i]];
+            wanted[i] = handles[pageNumbers[i]];
         }
         pages.prefetch(wanted, count);
     }
@@ -37,16 +37,17 @@ public final class ResidentPages extends Pages {
     }
 
     @Override
-    void keep(int slot, boolean replacing, byte[] bytes, int at, int length) {
-        if (slot >= handles.length) {
-            handles = Arrays.copyOf(handles, slot + slot / 2);
+    void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length) {
+        if (pageNumber >= handles.length) {
+            handles = Arrays.copyOf(handles, pageNumber + pageNumber / 2);
         }
-        handles[slot] = replacing ? pages.replace(handles[slot], bytes, at, length) : pages.put(bytes, at, length);
+        handles[pageNumber] =
+                replacing ? pages.replace(handles[pageNumber], bytes, at, length) : pages.put(bytes, at, length);
     }
 
     @Override
-    void drop(int slot) {
-        pages.remove(handles[slot]);
+    void drop(int pageNumber) {
+        pages.remove(handles[pageNumber]);
     }
 
     @Override

@@ -8,11 +8,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flat memory for deferred cells: large arrays, each cut into slots of one size. The garbage collector sees a few
+ * Flat memory for deferred cells: large arrays, each cut into chunks of one size. The garbage collector sees a few
  * thousand arrays rather than millions of cells, and a sweep reads them front to back. There are a hundred sizes, so the
  * slabs of each start small, and grow with its use.
  *
- * <p>A slot is named by a ref, which is its slab's number and its offset. Refs are never {@link #NONE}.
+ * <p>A chunk is named by a ref, which is its slab's number and its offset. Refs are never {@link #NONE}.
  */
 final class Slabs {
     static final int NONE = 0;
@@ -21,7 +21,7 @@ final class Slabs {
     private static final int SLAB_BYTES = 1 << SLAB_BITS;
     private static final int SMALLEST_SLAB_BYTES = 1 << 10;
     private static final int ALIGNMENT_BITS = 3;
-    /** There are this many bits of slot sizes between one power of two and the next. */
+    /** Between one power of two and the next there are 2 to the power of this many chunk sizes. */
     private static final int STEP_BITS = 3;
 
     private static final int OFFSET_BITS = SLAB_BITS - ALIGNMENT_BITS;
@@ -31,29 +31,29 @@ final class Slabs {
 
     private static final byte[] ABSENT = new byte[0];
 
-    /** Visits one slot, and returns whether to go on. It may free any slot. */
+    /** Visits one chunk, and returns whether to go on. It may free any chunk. */
     interface Visitor {
         boolean visit(int ref, byte[] bytes, int offset);
     }
 
     private static final class Slab {
-        final int slotBytes;
-        final int slots;
+        final int chunkBytes;
+        final int chunks;
         final BitSet used = new BitSet();
         int live;
-        /** No slot before this one is free. */
+        /** No chunk before this one is free. */
         int firstFree;
 
-        Slab(int slotBytes, int slots) {
-            this.slotBytes = slotBytes;
-            this.slots = slots;
+        Slab(int chunkBytes, int chunks) {
+            this.chunkBytes = chunkBytes;
+            this.chunks = chunks;
         }
     }
 
     private byte[][] memory = {ABSENT};
     private @Nullable Slab[] slabs = new Slab[1];
     private final BitSet numbersInUse = new BitSet();
-    /** For each slot size, the slabs that have a free slot. Taking the lowest lets the highest drain. */
+    /** For each chunk size, the slabs that have a free chunk. Taking the lowest lets the highest drain. */
     private final BitSet[] withRoom = Stream.generate(BitSet::new).limit(SIZES).toArray(BitSet[]::new);
 
     private final long[] bytesOfSize = new long[SIZES];
@@ -62,8 +62,8 @@ final class Slabs {
     /** The slab emptied last, so that a set which hovers around empty does not allocate one each time. */
     private byte[] spare = ABSENT;
 
-    /** The slot size for a length: at most an eighth larger. */
-    static int slotBytesFor(int length) {
+    /** The chunk size for a length: at most an eighth larger. */
+    static int chunkBytesFor(int length) {
         int step = Math.max(1 << ALIGNMENT_BITS, Integer.highestOneBit(length) >> STEP_BITS);
         return (length + step - 1) & -step;
     }
@@ -82,32 +82,32 @@ final class Slabs {
     }
 
     int allocate(int length) {
-        int slotBytes = slotBytesFor(length);
-        BitSet candidates = withRoom[sizeOf(slotBytes)];
+        int chunkBytes = chunkBytesFor(length);
+        BitSet candidates = withRoom[sizeOf(chunkBytes)];
         int number = candidates.nextSetBit(0);
         if (number < 0) {
-            number = addSlab(slotBytes);
+            number = addSlab(chunkBytes);
             candidates.set(number);
         }
         Slab slab = requireNonNull(slabs[number]);
-        int slot = slab.used.nextClearBit(slab.firstFree);
-        slab.used.set(slot);
-        slab.firstFree = slot + 1;
-        if (++slab.live == slab.slots) {
+        int chunk = slab.used.nextClearBit(slab.firstFree);
+        slab.used.set(chunk);
+        slab.firstFree = chunk + 1;
+        if (++slab.live == slab.chunks) {
             candidates.clear(number);
         }
-        return ref(number, slot * slotBytes);
+        return ref(number, chunk * chunkBytes);
     }
 
     void free(int ref) {
         int number = ref >>> OFFSET_BITS;
         Slab slab = requireNonNull(slabs[number]);
-        int slot = offset(ref) / slab.slotBytes;
-        slab.used.clear(slot);
-        slab.firstFree = Math.min(slab.firstFree, slot);
-        withRoom[sizeOf(slab.slotBytes)].set(number, --slab.live > 0);
+        int chunk = offset(ref) / slab.chunkBytes;
+        slab.used.clear(chunk);
+        slab.firstFree = Math.min(slab.firstFree, chunk);
+        withRoom[sizeOf(slab.chunkBytes)].set(number, --slab.live > 0);
         if (slab.live == 0) {
-            count(slab.slotBytes, -memory[number].length);
+            count(slab.chunkBytes, -memory[number].length);
             spare = memory[number].length <= SLAB_BYTES ? memory[number] : ABSENT;
             memory[number] = ABSENT;
             slabs[number] = null;
@@ -116,17 +116,17 @@ final class Slabs {
     }
 
     /**
-     * Visits the slots in use that come after {@code after}, in order. Returns the one at which the visitor stopped, or
-     * {@link #NONE} at the end. A slot that stays in use is visited exactly once, however the walk is split up.
+     * Visits the chunks in use that come after {@code after}, in order. Returns the one at which the visitor stopped, or
+     * {@link #NONE} at the end. A chunk that stays in use is visited exactly once, however the walk is split up.
      */
     int walk(int after, Visitor visitor) {
         int first = after >>> OFFSET_BITS;
         for (int number = numbersInUse.nextSetBit(first); number >= 0; number = numbersInUse.nextSetBit(number + 1)) {
             Slab slab = requireNonNull(slabs[number]);
             byte[] bytes = memory[number];
-            int from = number == first ? offset(after) / slab.slotBytes + 1 : 0;
-            for (int slot = slab.used.nextSetBit(from); slot >= 0; slot = slab.used.nextSetBit(slot + 1)) {
-                int offset = slot * slab.slotBytes;
+            int from = number == first ? offset(after) / slab.chunkBytes + 1 : 0;
+            for (int chunk = slab.used.nextSetBit(from); chunk >= 0; chunk = slab.used.nextSetBit(chunk + 1)) {
+                int offset = chunk * slab.chunkBytes;
                 if (!visitor.visit(ref(number, offset), bytes, offset)) {
                     return ref(number, offset);
                 }
@@ -135,13 +135,13 @@ final class Slabs {
         return NONE;
     }
 
-    private static int sizeOf(int slotBytes) {
-        int shift = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(slotBytes) - STEP_BITS;
-        return (shift << STEP_BITS) + (slotBytes >>> shift);
+    private static int sizeOf(int chunkBytes) {
+        int shift = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(chunkBytes) - STEP_BITS;
+        return (shift << STEP_BITS) + (chunkBytes >>> shift);
     }
 
-    private void count(int slotBytes, int change) {
-        bytesOfSize[sizeOf(slotBytes)] += change;
+    private void count(int chunkBytes, int change) {
+        bytesOfSize[sizeOf(chunkBytes)] += change;
         heldBytes += change;
     }
 
@@ -149,7 +149,7 @@ final class Slabs {
         return number << OFFSET_BITS | offset >>> ALIGNMENT_BITS;
     }
 
-    private int addSlab(int slotBytes) {
+    private int addSlab(int chunkBytes) {
         int number = numbersInUse.nextClearBit(1);
         if (number == MOST_SLABS) {
             throw new IllegalStateException("the deferred cells have outgrown " + MOST_SLABS + " slabs");
@@ -158,13 +158,13 @@ final class Slabs {
             slabs = Arrays.copyOf(slabs, 2 * number);
             memory = Arrays.copyOf(memory, 2 * number);
         }
-        long wanted = Math.min(SLAB_BYTES, Math.max(SMALLEST_SLAB_BYTES, bytesOfSize[sizeOf(slotBytes)] / 4));
-        int slots = Math.max(1, (int) wanted / slotBytes);
-        int length = slots * slotBytes;
-        count(slotBytes, length);
+        long wanted = Math.min(SLAB_BYTES, Math.max(SMALLEST_SLAB_BYTES, bytesOfSize[sizeOf(chunkBytes)] / 4));
+        int chunks = Math.max(1, (int) wanted / chunkBytes);
+        int length = chunks * chunkBytes;
+        count(chunkBytes, length);
         memory[number] = spare.length == length ? spare : new byte[length];
         spare = ABSENT;
-        slabs[number] = new Slab(slotBytes, slots);
+        slabs[number] = new Slab(chunkBytes, chunks);
         numbersInUse.set(number);
         return number;
     }

@@ -7,7 +7,10 @@ import io.tallystick.protocol.cell.Cell;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds a {@link Snapshot}: each deferred cell as it is next loaded, and each page before it changes, if not sooner. Pages that are frozen where they lie are left out. */
+/**
+ * Feeds a {@link Snapshot} by copy-on-write. It copies each deferred cell when that is next loaded, and each page in the
+ * background or just before the page changes. It copies no page if the page store can freeze them.
+ */
 final class SnapshotCopier {
     private static final int PAGES_AHEAD = 128;
 
@@ -17,7 +20,7 @@ final class SnapshotCopier {
     private @Nullable Snapshot snapshot;
     private long lastStamp;
     private BitSet uncopied = new BitSet();
-    private int nextSlot;
+    private int nextPage;
 
     SnapshotCopier(Pages pages) {
         this.pages = pages;
@@ -26,8 +29,8 @@ final class SnapshotCopier {
     void begin(Snapshot target, long lastStampNow) {
         snapshot = target;
         lastStamp = lastStampNow;
-        uncopied = pages.canFreeze() ? new BitSet() : pages.copyOfSlotsInUse();
-        nextSlot = 0;
+        uncopied = pages.canFreeze() ? new BitSet() : pages.copyOfNumbersInUse();
+        nextPage = 0;
     }
 
     void end() {
@@ -40,39 +43,41 @@ final class SnapshotCopier {
         }
     }
 
-    /** The page in this slot is about to be replaced or removed. */
-    void changing(int slot) {
-        if (snapshot != null && uncopied.get(slot)) {
-            copy(snapshot, slot);
+    /** Notes that this page is about to be replaced or removed. */
+    void changing(int pageNumber) {
+        if (snapshot != null && uncopied.get(pageNumber)) {
+            copy(snapshot, pageNumber);
         }
     }
 
     /** Returns whether there was any page left to copy. */
     boolean copyPages(int bytes) {
         int copied = 0;
-        for (int slot = uncopied.nextSetBit(nextSlot); slot >= 0 && copied < bytes; slot = uncopied.nextSetBit(slot)) {
-            readAhead(slot);
-            copied += Integer.BYTES + copy(requireNonNull(snapshot), slot);
-            nextSlot = slot;
+        for (int pageNumber = uncopied.nextSetBit(nextPage);
+                pageNumber >= 0 && copied < bytes;
+                pageNumber = uncopied.nextSetBit(pageNumber)) {
+            readAhead(pageNumber);
+            copied += Integer.BYTES + copy(requireNonNull(snapshot), pageNumber);
+            nextPage = pageNumber;
         }
         return copied > 0;
     }
 
     private void readAhead(int first) {
-        if (pages instanceof ExternalPages outside && !outside.isNear(first)) {
-            for (int slot = first, left = PAGES_AHEAD;
-                    slot >= 0 && left > 0 && outside.mayWant();
-                    slot = uncopied.nextSetBit(slot + 1), left--) {
-                outside.want(slot, Math.max(lastPageBytes, Cell.HEADER_BYTES));
+        if (pages instanceof ExternalPages external && !external.isNear(first)) {
+            for (int pageNumber = first, left = PAGES_AHEAD;
+                    pageNumber >= 0 && left > 0 && external.mayWant();
+                    pageNumber = uncopied.nextSetBit(pageNumber + 1), left--) {
+                external.want(pageNumber, Math.max(lastPageBytes, Cell.HEADER_BYTES));
             }
-            var unused = outside.fetch();
+            var unused = external.fetch();
         }
     }
 
-    private int copy(Snapshot target, int slot) {
-        pages.read(slot, page);
-        uncopied.clear(slot);
-        target.page(slot, page.array(), 0, page.size());
+    private int copy(Snapshot target, int pageNumber) {
+        pages.read(pageNumber, page);
+        uncopied.clear(pageNumber);
+        target.page(pageNumber, page.array(), 0, page.size());
         lastPageBytes = page.size();
         page.clear();
         return lastPageBytes;

@@ -9,16 +9,16 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The changes that the backing does not have yet. They go to it in batches, in order, on another thread. */
+/** The changes that the external page store does not have yet. They are written in batches, in order, on another thread. */
 final class WriteBehind {
-    /** With this many under way, the shard's thread waits. */
+    /** With this many batches under way, the shard's thread waits. */
     private static final int BATCHES = 8;
 
     private static final int OVERHEAD_BYTES = 80;
 
     private record Batch(Map<Long, byte[]> changes, CompletableFuture<?> written) {}
 
-    private final ExternalPageStore backing;
+    private final ExternalPageStore store;
     private final Executor thread;
     private final long batchBytes;
 
@@ -28,16 +28,16 @@ final class WriteBehind {
     private Map<Long, byte[]> open = new HashMap<>();
     private long openBytes;
 
-    /** Everything is chained to this, so nothing is written or frozen after a write has failed. */
+    /** Every task is chained to this future, so nothing is written or frozen after a write has failed. */
     private CompletableFuture<?> last = CompletableFuture.allOf();
 
-    WriteBehind(ExternalPageStore backing, Executor thread, long mostBytes) {
-        this.backing = backing;
+    WriteBehind(ExternalPageStore store, Executor thread, long mostBytes) {
+        this.store = store;
         this.thread = thread;
         this.batchBytes = mostBytes / (BATCHES + 1);
     }
 
-    /** Null if the backing is up to date. */
+    /** An entry's unwritten contents, or null if the store has its latest. */
     byte @Nullable [] find(long id) {
         Long key = id;
         byte[] found = open.get(key);
@@ -62,7 +62,7 @@ final class WriteBehind {
         Map<Long, byte[]> changes = open;
         open = new HashMap<>();
         openBytes = 0;
-        last = last.thenRunAsync(() -> backing.write(changes), thread);
+        last = last.thenRunAsync(() -> store.write(changes), thread);
         sent.addFirst(new Batch(changes, last));
         poll();
     }
