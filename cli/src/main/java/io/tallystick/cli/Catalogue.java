@@ -57,7 +57,7 @@ final class Catalogue {
 
     private Catalogue() {}
 
-    /** Only the command that is named, if that is plain to see. Reading them all would take a fifth of a short command's time. */
+    /** Returns only the named command, if it can: loading them all would take a fifth of a short command's time. */
     static List<Class<?>> neededFor(String... arguments) {
         int at = arguments.length > 0 && arguments[0].equals("--home") ? 2 : 0;
         return ALL.stream()

@@ -81,7 +81,7 @@ public final class Tally implements Subcommand.Root {
         var command = new CommandLine(new Tally(terminal));
         Catalogue.neededFor(arguments).forEach(command::addSubcommand);
         command
-                // A key or value that starts with @ is just that.
+                // A key or value that starts with @ is literal, and does not name a file of arguments.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Character.class, Arguments::character)

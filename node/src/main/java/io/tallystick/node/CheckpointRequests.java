@@ -19,8 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How the owner asks a single server for a checkpoint: by an empty file in its home, which the server removes when it has
- * taken one, or renames if it could not. So no client can ask, and a disk that is nearly full is no obstacle.
+ * Lets the owner ask a single server for a checkpoint by creating an empty file in its home. The server removes the
+ * file once it has taken the checkpoint, or renames it on failure. A file is used so that no client can ask, and so
+ * that asking works on a nearly full disk.
  */
 public final class CheckpointRequests implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointRequests.class);
@@ -35,7 +36,7 @@ public final class CheckpointRequests implements Closeable {
         this.home = home;
         this.checkpoint = checkpoint;
         var unused = thread.scheduleWithFixedDelay(
-                this::answer, POLL_MILLISECONDS, POLL_MILLISECONDS, TimeUnit.MILLISECONDS);
+                this::servePending, POLL_MILLISECONDS, POLL_MILLISECONDS, TimeUnit.MILLISECONDS);
     }
 
     /** Returns once the server on this home has taken a checkpoint of every shard. */
@@ -54,26 +55,26 @@ public final class CheckpointRequests implements Closeable {
         } finally {
             Files.deleteIfExists(request);
         }
-        if (Files.deleteIfExists(failed(request))) {
+        if (Files.deleteIfExists(failureMarker(request))) {
             throw new ShardUnavailableException(
                     ShardUnavailableException.Kind.FAULT,
                     "a shard could not take its checkpoint, and keeps its log; the server's output says why");
         }
     }
 
-    private static Path failed(Path request) {
+    private static Path failureMarker(Path request) {
         return request.resolveSibling(request.getFileName() + ".failed");
     }
 
-    private void answer() {
+    private void servePending() {
         try {
             List<Path> requests = pending();
-            boolean taken = !requests.isEmpty() && take();
+            boolean taken = !requests.isEmpty() && takeCheckpoint();
             for (Path request : requests) {
                 if (taken) {
                     Files.deleteIfExists(request);
                 } else {
-                    Files.move(request, failed(request));
+                    Files.move(request, failureMarker(request));
                 }
             }
         } catch (IOException | UncheckedIOException e) {
@@ -87,7 +88,7 @@ public final class CheckpointRequests implements Closeable {
         }
     }
 
-    private boolean take() {
+    private boolean takeCheckpoint() {
         try {
             checkpoint.get().join();
             return true;

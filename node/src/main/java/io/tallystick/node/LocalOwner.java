@@ -7,12 +7,12 @@ import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.engine.Origin;
 import java.io.IOException;
 
-/** What a single server needs done with secrets, which host code may not read. The owner's tools do it, in the same process. */
+/** The steps of a single server's start that need secrets. Host code may not read those, so owner's code runs them. */
 public interface LocalOwner {
-    /** Writes a new store, all but its shards' first log records. The result signs for those. */
+    /** Writes a new store, except for its shards' start records. Returns the signer that authorizes those. */
     Origin.Signer createStore(int shards, Placement placement, Address address) throws IOException;
 
-    /** Returns the server's TLS credentials, which are made the first time that they are wanted. */
+    /** Returns the server's TLS credentials, which are made on first use. */
     Credentials credentials() throws IOException;
 
     /** Writes the contact into the home's {@code client.conf}, which is how local clients find a port that was picked. */

@@ -61,7 +61,7 @@ public final class Node implements Closeable {
         try {
             resources.add(home.lock());
             GenerationSwap.finish(home);
-            // The port is bound first, so that one in use is reported before a long replay rather than after it.
+            // The port is bound first, so that a port in use is reported before a long replay rather than after it.
             Server server = resources.add(new Server(address));
             address = server.address();
 
@@ -70,8 +70,9 @@ public final class Node implements Closeable {
             int shards = starting.prepare(paging);
             paging.warnUnlessFitting(shards);
             ClusterFile cluster = home.readClusterFile();
-            VerifierClient trust = resources.add(new VerifierClient(home, cluster, options.trust(), shards));
-            Optional<Credentials> tls = starting.start(paging, trust);
+            VerifierClient verifiers =
+                    resources.add(new VerifierClient(home, cluster, options.verifierOptions(), shards));
+            Optional<Credentials> tls = starting.start(paging, verifiers);
             deployment = starting;
             server.accept(cluster.topology(), tls, paging.plan(1).heapBytes(), starting);
             return this;
@@ -90,7 +91,7 @@ public final class Node implements Closeable {
         return requireNonNull(deployment).overview();
     }
 
-    /** Makes every result that was served final, passes on any group that it leads, and releases the ports and the home. */
+    /** Makes every served result final, transfers any Raft leadership, and releases the ports and the home. */
     @Override
     public void close() throws IOException {
         resources.close();

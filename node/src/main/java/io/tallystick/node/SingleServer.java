@@ -44,7 +44,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A server that keeps every shard of its store, each with a log file of its own. A shard that has lost its verifier's
- * process, its page store or its disk space is started again once that is back.
+ * process, its page store or its disk space is started again once the outage ends.
  */
 final class SingleServer implements Deployment {
     private static final Logger LOG = LoggerFactory.getLogger(SingleServer.class);
@@ -58,7 +58,7 @@ final class SingleServer implements Deployment {
     private final List<ShardRunner> runners = new CopyOnWriteArrayList<>();
 
     /** Null unless the store is being created. */
-    private Origin.@Nullable Signer genesis;
+    private Origin.@Nullable Signer genesisSigner;
 
     SingleServer(NodeOptions options, LocalOwner owner, InetSocketAddress bound, Resources resources) {
         InetAddress host =
@@ -79,50 +79,51 @@ final class SingleServer implements Deployment {
     public int prepare(Paging paging) throws IOException {
         if (isNew()) {
             Placement placement = options.placement().orElse(Placement.EMBEDDED);
-            if (placement == Placement.OCCLUM || options.trust().verifier().isPresent()) {
+            if (placement == Placement.OCCLUM
+                    || options.verifierOptions().verifier().isPresent()) {
                 throw new SetupException(
                         "there is no store in " + home.root()
                                 + " for that verifier; make one with 'tally cluster create', or by serving once with --placement process and no --verifier");
             }
-            options.trust().requireFit(placement);
-            genesis = owner.createStore(options.shards().orElse(1), placement, localAddress);
+            options.verifierOptions().requireFit(placement);
+            genesisSigner = owner.createStore(options.shards().orElse(1), placement, localAddress);
         }
-        Topology fixed = home.readClusterFile().topology();
-        int shards = fixed.shards().size();
+        Topology topology = home.readClusterFile().topology();
+        int shards = topology.shards().size();
         if (options.shards().orElse(shards) != shards) {
             throw new SetupException(home.root() + " has " + shards
                     + " shard(s), which was fixed when it was created; leave out --shards, or use a new --home");
         }
-        if (options.placement().orElse(fixed.placement()) != fixed.placement()) {
+        if (options.placement().orElse(topology.placement()) != topology.placement()) {
             throw new SetupException(
-                    home.root() + " has the placement " + fixed.placement().label()
+                    home.root() + " has the placement " + topology.placement().label()
                             + ", which was fixed when it was created; leave out --placement, or use a new --home");
         }
         return shards;
     }
 
     @Override
-    public Optional<Credentials> start(Paging paging, VerifierClient trust) throws IOException {
+    public Optional<Credentials> start(Paging paging, VerifierClient verifiers) throws IOException {
         resources.<Closeable>add(
                 () -> runners.stream().map(ShardRunner::stop).toList().forEach(CompletableFuture::join));
-        for (int shard = 0; shard < trust.cluster().topology().shards().size(); shard++) {
-            runners.add(newRunner(shard, paging, trust));
-            runners.get(shard).start(trust.cluster(), genesis);
+        for (int shard = 0; shard < verifiers.cluster().topology().shards().size(); shard++) {
+            runners.add(newRunner(shard, paging, verifiers));
+            runners.get(shard).start(verifiers.cluster(), genesisSigner);
         }
         runners.forEach(ShardRunner::awaitServing);
         ScheduledExecutorService restarts = Threads.timer("restarts");
         resources.<Closeable>add(() -> Threads.finish(restarts));
         var unused = restarts.scheduleWithFixedDelay(
-                () -> IntStream.range(0, runners.size()).forEach(shard -> restartAfterOutage(shard, paging, trust)),
+                () -> IntStream.range(0, runners.size()).forEach(shard -> restartAfterOutage(shard, paging, verifiers)),
                 RESTART_MILLISECONDS,
                 RESTART_MILLISECONDS,
                 TimeUnit.MILLISECONDS);
 
         // The page store is recorded only now, so that a mistyped URL is not remembered.
         paging.file().write(home);
-        if (genesis != null) {
+        if (genesisSigner != null) {
             new HomeCreation(home).finish();
-            genesis = null;
+            genesisSigner = null;
         }
         Optional<Credentials> tls = options.tls() ? Optional.of(owner.credentials()) : Optional.empty();
         resources.add(new CheckpointRequests(
@@ -134,16 +135,16 @@ final class SingleServer implements Deployment {
     }
 
     /** Makes a shard with a fresh verifier, and does not start it. */
-    private ShardRunner newRunner(int shard, Paging paging, VerifierClient trust) throws IOException {
-        trust.requireOwnCounter();
-        int shards = trust.cluster().topology().shards().size();
-        ShardOptions fitted = trust.fit(options.shardOptions().apply(shards), shards);
+    private ShardRunner newRunner(int shard, Paging paging, VerifierClient verifiers) throws IOException {
+        verifiers.requireOwnCounter();
+        int shards = verifiers.cluster().topology().shards().size();
+        ShardOptions fitted = verifiers.fit(options.shardOptions().apply(shards), shards);
         return new ShardRunner(
-                shard, home.shard(shard), shards, paging, fitted, trust.newVerifier(shard), trust.counter());
+                shard, home.shard(shard), shards, paging, fitted, verifiers.newVerifier(shard), verifiers.counter());
     }
 
-    /** The stopped shard goes on telling clients why it stopped, until the next one serves or has a reason of its own. */
-    private void restartAfterOutage(int shard, Paging paging, VerifierClient trust) {
+    /** The stopped runner keeps telling clients why it stopped, until its replacement serves or fails in turn. */
+    private void restartAfterOutage(int shard, Paging paging, VerifierClient verifiers) {
         ShardRunner old = runners.get(shard);
         if (!old.isInOutage() || !paging.disk().hasRoomFor(Disk.Use.STARTING)) {
             return;
@@ -151,8 +152,8 @@ final class SingleServer implements Deployment {
         old.stop().join();
         ShardRunner next = old;
         try {
-            next = newRunner(shard, paging, trust);
-            next.start(trust.cluster(), null);
+            next = newRunner(shard, paging, verifiers);
+            next.start(verifiers.cluster(), null);
             next.awaitServing();
             LOG.info("Shard {} serves again", shard);
         } catch (RefusedHistoryException e) {

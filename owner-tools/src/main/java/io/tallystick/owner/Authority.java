@@ -34,8 +34,8 @@ import org.bouncycastle.util.IPAddress;
 
 /** A store's own certificate authority. Its key stays with the owner, so only the owner can make a node. */
 public final class Authority {
-    /** Nothing renews a certificate, so none may run out. The owner decides who is a node, not the calendar. */
-    private static final Duration LIFE = Duration.ofDays(100 * 365);
+    /** Nothing renews a certificate, so none may expire. The owner decides who is a node, not the calendar. */
+    private static final Duration VALIDITY = Duration.ofDays(100 * 365);
 
     private static final X500Name NAME = new X500Name("CN=Tallystick authority");
 
@@ -55,7 +55,7 @@ public final class Authority {
         return new Authority(sign(draft, pair.getPrivate()), pair.getPrivate());
     }
 
-    /** The owner's authority, which is made if there is none yet, together with the owner's own certificate. */
+    /** Reads the owner's authority. If there is none yet, creates it and the owner's own certificate. */
     public static Authority of(Home home) throws IOException {
         Path keyFile = home.owner().resolve("authority.key");
         if (Files.exists(keyFile)) {
@@ -87,7 +87,7 @@ public final class Authority {
                 NAME,
                 new BigInteger(127, new SecureRandom()),
                 Date.from(Instant.EPOCH),
-                Date.from(Instant.now().plus(LIFE)),
+                Date.from(Instant.now().plus(VALIDITY)),
                 subject,
                 pair.getPublic());
     }

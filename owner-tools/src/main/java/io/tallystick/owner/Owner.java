@@ -1,7 +1,5 @@
 package io.tallystick.owner;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tallystick.node.home.ExclusiveLock;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.HomeCreation;
@@ -53,7 +51,7 @@ public final class Owner {
         SigningKey key = SigningKey.generate(new SecureRandom());
         String text = FORMAT + " " + FORMAT_VERSION + "\nkey " + Bytes.hex(key.revealSeed()) + "\n";
         DurableFiles.createDirectory(home.owner());
-        DurableFiles.replace(home.ownerKeyFile(), text.getBytes(UTF_8), true);
+        Secrets.write(home.ownerKeyFile(), text);
         return new Owner(home, key);
     }
 
@@ -73,7 +71,7 @@ public final class Owner {
     /** Makes the cluster's secret, and keeps the owner's copy. */
     public ClusterSecret createSecret() throws IOException {
         ClusterSecret secret = ClusterSecret.generate(publicKey(), new SecureRandom());
-        DurableFiles.replace(home.ownerSecretFile(), secret.revealText().getBytes(UTF_8), true);
+        Secrets.write(home.ownerSecretFile(), secret.revealText());
         return secret;
     }
 
@@ -102,7 +100,7 @@ public final class Owner {
                 home.owner().resolve("lock"), "another command is changing the cluster file; try again");
     }
 
-    /** Signs the version after {@code current}, with these clients. */
+    /** Signs the cluster file that follows {@code current}, with these clients. */
     public ClusterFile revise(ClusterFile current, List<ClientEntry> clients) {
         return revise(current, current.topology(), clients);
     }
@@ -115,13 +113,13 @@ public final class Owner {
         return ClusterFile.sign(key, current.version() + 1, topology, current.policy(), clients);
     }
 
-    /** Signs the version after {@code current}, with this policy. */
+    /** Signs the cluster file that follows {@code current}, with this policy. */
     public ClusterFile revise(ClusterFile current, EnclavePolicy policy) {
         ClusterFile next = revise(current, current.clients());
         return ClusterFile.sign(key, next.version(), next.topology(), policy, next.clients());
     }
 
-    /** Gives the secret to the holder of {@code enclaveShare}, whose quote must have passed. */
+    /** Encrypts the secret for the holder of {@code enclaveShare}, whose quote must have passed. */
     public byte[] wrap(Challenge challenge, Charter charter, byte[] enclaveShare) {
         return challenge.wrap(charter, enclaveShare, key, new SecureRandom());
     }
@@ -139,7 +137,7 @@ public final class Owner {
         DurableFiles.replace(home.clusterFile(), cluster.bytes(), false);
     }
 
-    /** Keeps a copy, so that a restore neither repeats a generation nor brings back a revoked client. */
+    /** Keeps the owner's copy, so that a restore neither repeats a generation nor brings back a revoked client. */
     public void remember(ClusterFile cluster) throws IOException {
         DurableFiles.replace(home.ownerClusterFile(), cluster.bytes(), false);
     }

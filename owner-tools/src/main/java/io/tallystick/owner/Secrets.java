@@ -40,9 +40,14 @@ public final class Secrets {
         return cluster;
     }
 
+    /** Replaces a file durably, with a mode that lets only this user read it. */
+    public static void write(Path file, String secret) throws IOException {
+        DurableFiles.replace(file, secret.getBytes(UTF_8), true);
+    }
+
     public static void writeTrust(Home home, ClusterSecret secret, byte[] endorserState) throws IOException {
         DurableFiles.createDirectory(home.trust());
-        DurableFiles.replace(home.secretFile(), secret.revealText().getBytes(UTF_8), true);
+        write(home.secretFile(), secret.revealText());
         DurableFiles.replace(home.counterFile(), EndorserFile.image(endorserState), true);
     }
 
@@ -51,7 +56,7 @@ public final class Secrets {
     }
 
     public static void writeClientConfig(Home home, ClientConfig config) throws IOException {
-        DurableFiles.replace(home.clientConfig(), config.revealText().getBytes(UTF_8), true);
+        write(home.clientConfig(), config.revealText());
     }
 
     /** Does nothing if the home has no {@code client.conf}. */

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public final class AlarmFiles {
     private AlarmFiles() {}
 
-    /** Keeps the alarm behind a command's failure, if there is one. A client's goes beside its configuration. */
+    /** Saves the alarm behind a command's failure, if any. A client's alarm goes beside its configuration. */
     public static void keep(Throwable failure, Subcommand command) {
         if (failure instanceof IntegrityViolationException violation) {
             violation
@@ -52,7 +52,7 @@ public final class AlarmFiles {
     }
 
     private static void write(Path directory, int shard, String incarnation, String json, Terminal terminal) {
-        // Followers have no incarnation of their own, so that alone would not keep their alarms apart.
+        // Followers have no incarnation of their own, so the name needs a digest to keep their alarms apart.
         String digest = Bytes.hex(Sha256.of(json.getBytes(UTF_8))).substring(0, 8);
         Path file = directory.resolve("alarms").resolve("shard-" + shard + "-" + incarnation + "-" + digest + ".json");
         try {

@@ -94,7 +94,7 @@ public final class Arguments {
         }
     }
 
-    /** What {@link #duration} reads. */
+    /** Formats a duration so that {@link #duration} can read it. */
     public static String text(Duration duration) {
         return duration.toMinutes() > 0
                 ? String.format(Locale.ROOT, "%.6fm", duration.toMillis() / 6e4)

@@ -13,7 +13,7 @@ import picocli.CommandLine;
 
 /**
  * A command that talks to a server. It takes provisional results and verifies before it prints them; an online client
- * would make the server seal its warm cells for the sake of one request.
+ * would make the server page out its deferred cells for the sake of one request.
  */
 public abstract class ClientCommand extends Subcommand {
     @CommandLine.Mixin
@@ -25,7 +25,7 @@ public abstract class ClientCommand extends Subcommand {
     @Override
     protected int run() throws IOException {
         Tallystick client = flags.builder(home()).mode(Mode.DEFERRED).open();
-        try (Closeable closing = () -> quietAboutStateFile(client::close)) {
+        try (Closeable closing = () -> warnOnStateFileFailure(client::close)) {
             return run(client);
         }
     }
@@ -41,12 +41,12 @@ public abstract class ClientCommand extends Subcommand {
 
     /** Returns the result's value once it is final. */
     protected final <T> T whenFinal(Tallystick client, Result<T> result) {
-        quietAboutStateFile(client::verify);
+        warnOnStateFileFailure(client::verify);
         return result.value();
     }
 
     /** The results are final by the time the state file is written, so failing to write it must not fail the command. */
-    private void quietAboutStateFile(Runnable verification) {
+    private void warnOnStateFileFailure(Runnable verification) {
         try {
             verification.run();
         } catch (UncheckedIOException e) {

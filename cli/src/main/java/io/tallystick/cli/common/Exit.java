@@ -61,12 +61,12 @@ public final class Exit {
     }
 
     public static int forFailure(Throwable thrown, Terminal terminal) {
-        // Closing the client verifies, and what that finds outranks the provisional refusal that came first.
+        // Closing the client verifies, and a violation found then outranks the earlier, provisional failure.
         Throwable failure = Arrays.stream(thrown.getSuppressed())
                 .filter(IntegrityViolationException.class::isInstance)
                 .findAny()
                 .orElse(thrown);
-        // The reader has had enough, as with `tally scan | head`, and all that it got was final.
+        // The reader closed the pipe, as in `tally scan | head`, and all that it read was final.
         if (isBrokenPipe(failure)) {
             return DONE;
         }
@@ -139,7 +139,7 @@ public final class Exit {
         return failure.getFile() + ": " + problem;
     }
 
-    /** Its message may repeat a name from a file. */
+    /** Escapes the message, since it may repeat a name from an input file. */
     public static String describe(SqlFailure failure) {
         return Text.escape(String.valueOf(failure.getMessage()).getBytes(UTF_8)) + " (SQLSTATE " + failure.state().code
                 + ")";

@@ -17,7 +17,7 @@ final class Spelling {
                 .min(Comparator.comparingInt(word -> edits(typed, word)));
     }
 
-    /** Letters added, dropped or changed, and neighbours swapped. */
+    /** Returns the edit distance, counting letters added, dropped or changed, and neighbours swapped. */
     private static int edits(String a, String b) {
         int[][] cost = new int[a.length() + 1][b.length() + 1];
         for (int i = 0; i <= a.length(); i++) {

@@ -31,7 +31,7 @@ public abstract class Subcommand implements Callable<Integer> {
         try {
             terminal().out().flush();
         } catch (IOException e) {
-            // A broken pipe counts as success, which must not replace a "no".
+            // A broken pipe counts as success, which must not hide a negative result.
             if (code == Exit.DONE || !Exit.isBrokenPipe(e)) {
                 throw e;
             }
@@ -68,7 +68,7 @@ public abstract class Subcommand implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node)));
     }
 
-    /** Halts, because a signal is how a server is meant to end, and the JVM's own exit code for one is a failure. */
+    /** Halts, because a signal is a server's normal end, and the JVM's own exit code would report a failure. */
     private void stop(Closeable node) {
         int code = Exit.DONE;
         try {

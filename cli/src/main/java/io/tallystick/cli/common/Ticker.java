@@ -6,7 +6,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Tells every few seconds how a long task is getting on. A short one passes in silence. */
+/** Reports a long task's progress every few seconds. A short task prints nothing. */
 public final class Ticker implements Progress, AutoCloseable {
     private static final Duration PERIOD = Duration.ofSeconds(3);
 

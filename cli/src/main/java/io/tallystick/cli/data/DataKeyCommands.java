@@ -1,7 +1,5 @@
 package io.tallystick.cli.data;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tallystick.cli.common.Arguments;
 import io.tallystick.cli.common.ClientCommand;
 import io.tallystick.cli.common.Exit;
@@ -12,9 +10,9 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.node.home.ExclusiveLock;
 import io.tallystick.node.home.Home;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.DataKeyName;
-import io.tallystick.shard.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,17 +52,13 @@ public final class DataKeyCommands {
             return Home.parse(configPath(), ClientConfig::parse);
         }
 
-        /** A file beside the configuration is named alone, so that the two can be moved together. */
-        final ClientConfig naming(Path file, DataKeys keys) throws IOException {
+        /** A file beside the configuration is named without its directory, so that the two can be moved together. */
+        final ClientConfig configWithKeyFile(Path file, DataKeys keys) throws IOException {
             Path absolute = file.toAbsolutePath().normalize();
             boolean beside = Objects.equals(
                     absolute.getParent(),
                     configPath().toAbsolutePath().normalize().getParent());
             return read().with(new DataKeyName((beside ? absolute.getFileName() : absolute).toString(), keys.id()));
-        }
-
-        static void write(Path file, String secret) throws IOException {
-            DurableFiles.replace(file, secret.getBytes(UTF_8), true);
         }
     }
 
@@ -88,9 +82,9 @@ public final class DataKeyCommands {
                                 + " has a data key, and its values would be unreadable under another; run 'tally data-key rotate'");
             }
             DataKeys keys = DataKeys.generate(hideKeys, new SecureRandom());
-            ClientConfig named = naming(file, keys);
-            write(file, keys.revealText());
-            write(configPath(), named.revealText());
+            ClientConfig named = configWithKeyFile(file, keys);
+            Secrets.write(file, keys.revealText());
+            Secrets.write(configPath(), named.revealText());
             terminal()
                     .tell("keep a copy of " + file
                             + " away from the servers: without it, nobody can read what this client now writes");
@@ -108,7 +102,8 @@ public final class DataKeyCommands {
 
         @Override
         protected int run() throws IOException {
-            write(configPath(), naming(file, DataKeys.read(file)).revealText());
+            Secrets.write(
+                    configPath(), configWithKeyFile(file, DataKeys.read(file)).revealText());
             return Exit.DONE;
         }
     }
@@ -123,13 +118,13 @@ public final class DataKeyCommands {
                     .orElseThrow(() -> new IllegalArgumentException(
                             configPath() + " names no data key; run 'tally data-key create FILE'"));
             Path named = configPath().resolveSibling(name.path());
-            // Through a link, the file itself is replaced. Two rotations at once would lose one of the keys.
+            // A link's target is replaced, not the link. The lock stops two rotations from losing a key.
             Path file = Files.exists(named) ? named.toRealPath() : named;
             DataKeys.read(file);
             try (Closeable lock = ExclusiveLock.take(
                     file.resolveSibling(file.getFileName() + ".lock"), file + " is being rotated; try again")) {
                 DataKeys keys = DataKeys.read(file).rotated(new SecureRandom());
-                write(file, keys.revealText());
+                Secrets.write(file, keys.revealText());
                 terminal()
                         .tell(file + " now has " + keys.size()
                                 + " keys; copy it to every client that reads these values, and to your safe copy");

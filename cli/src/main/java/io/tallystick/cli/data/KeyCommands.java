@@ -39,7 +39,7 @@ public final class KeyCommands {
         @Nullable
         Path receipt;
 
-        /** Whether a receipt is wanted. One that could not be written is refused before anything is changed. */
+        /** Whether a receipt is wanted. A path that cannot be written is refused before anything is changed. */
         final boolean wantsReceipt() {
             if (receipt != null) {
                 Path parent = receipt.toAbsolutePath().getParent();
@@ -53,7 +53,7 @@ public final class KeyCommands {
             return receipt != null;
         }
 
-        /** Returns whether the key had a value, or has one now. */
+        /** Writes the receipt, and returns whether the key had a value, or has one now. */
         final boolean save(Receipt signed) {
             try {
                 Files.writeString(requireNonNull(receipt), signed.toJson());

@@ -91,14 +91,14 @@ public final class ReceiptCommands {
             return Exit.DONE;
         }
 
-        /** For a genuine receipt of another generation than {@code clusterFile}. Returns whether its own was found. */
+        /** Checks a receipt of another generation against the archive. Returns whether its cluster file was found. */
         private boolean checkInItsGeneration(String json, Receipt receipt, Path clusterFile) throws IOException {
-            String doubt = "the receipt is from another generation than " + clusterFile
+            String warning = "the receipt is from another generation than " + clusterFile
                     + ", and a restore or recovery may have dropped what it says";
-            // Whoever names a file asks about that generation, and no other.
-            List<Path> kept = cluster == null ? GenerationArchive.files(home()) : List.of();
+            // With --cluster, the user asks about that file's generation and no other.
+            List<Path> archived = cluster == null ? GenerationArchive.files(home()) : List.of();
             var unreadable = new ArrayList<Path>();
-            for (Path candidate : kept) {
+            for (Path candidate : archived) {
                 try {
                     Receipt checked = Receipt.check(json, candidate);
                     if (checked.isOfSameGeneration()) {
@@ -106,14 +106,14 @@ public final class ReceiptCommands {
                         line(
                                 "other_generation",
                                 Optional.of(candidate.getFileName()).map(Check::escape));
-                        terminal().tell(doubt);
+                        terminal().tell(warning);
                         return true;
                     }
                 } catch (IOException | BadReceiptException e) {
                     unreadable.add(candidate);
                 }
             }
-            terminal().tell("the signature is good, but " + doubt);
+            terminal().tell("the signature is good, but " + warning);
             String wanted =
                     "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
             terminal()
@@ -157,7 +157,7 @@ public final class ReceiptCommands {
             }
             try (InputStream in = Files.newInputStream(path)) {
                 byte[] bytes = in.readNBytes(Limits.STORED_VALUE_BYTES);
-                // Stops the start of a file from being vouched for, while its reader sees the end.
+                // Stops a receipt from matching only the start of a file, when the user sees the whole file.
                 if (in.read() >= 0) {
                     throw new IllegalArgumentException(
                             path + " is too large to be a receipt or a value; check the path");

@@ -52,12 +52,12 @@ public final class YcsbCommand extends ClientCommand {
                     "-p", "tallystick.host=" + target.getHostString(), "-p", "tallystick.port=" + target.getPort()));
         }
         all.addAll(arguments);
-        // It ends the process itself.
+        // YCSB ends the process itself.
         site.ycsb.Client.main(all.toArray(String[]::new));
         return Exit.DONE;
     }
 
-    /** Makes sure that the server is there, which YCSB would report as one error for each operation. */
+    /** Checks that the server is reachable, since YCSB would report its absence as one error for each operation. */
     @Override
     protected int run(Tallystick client) {
         whenFinal(client, client.status());

@@ -30,7 +30,7 @@ record DemoBank(Tallystick client) {
         return Long.toString(value).getBytes(UTF_8);
     }
 
-    /** Returns what they hold. */
+    /** Opens the accounts, and returns their total balance. */
     long open() {
         IntStream.range(1, ACCOUNTS)
                 .mapToObj(account -> client.putAsync(key(account), amount(1000)))
@@ -40,7 +40,7 @@ record DemoBank(Tallystick client) {
         return total();
     }
 
-    /** Returns how many were made in a second. */
+    /** Makes random transfers for this long, and returns how many succeeded per second. */
     long transferFor(Duration time) {
         var random = new SplittableRandom();
         long start = System.nanoTime();

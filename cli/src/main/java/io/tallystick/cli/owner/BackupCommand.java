@@ -43,7 +43,7 @@ public final class BackupCommand extends Subcommand {
     @Override
     protected int run() throws IOException {
         if (!check) {
-            requireRoom();
+            requireUsableTarget();
         }
         Manifest manifest;
         try (var ticker = new Ticker(terminal(), "opening the files")) {
@@ -68,7 +68,7 @@ public final class BackupCommand extends Subcommand {
         return Backup.take(home(), file, unconfirmed, progress);
     }
 
-    private void requireRoom() {
+    private void requireUsableTarget() {
         Path parent = file.toAbsolutePath().getParent();
         if (parent == null || (Files.exists(file) && !Files.isRegularFile(file))) {
             throw new IllegalArgumentException(file + " is not a plain file; name the file to write");

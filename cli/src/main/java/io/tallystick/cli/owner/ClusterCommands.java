@@ -49,7 +49,7 @@ public final class ClusterCommands {
     private static final String HOST = "HOST[:PORT[:PEERPORT]]";
     private static final int SHARDS_PER_NODE = 2;
 
-    /** The number of shards for a new cluster: the one given, or enough to share with some more nodes. */
+    /** The number of shards for a new cluster: the one given, or enough to spread over nodes that are added later. */
     static int shards(@Nullable Integer given, int nodes) {
         return given == null ? Math.min(Arguments.MOST_SHARDS, SHARDS_PER_NODE * nodes) : Arguments.shards(given);
     }
@@ -196,7 +196,7 @@ public final class ClusterCommands {
     }
 
     @Command(name = "replace", description = "Make a bundle for a node that takes the place of one that is lost.")
-    public static final class Replace extends Change {
+    static final class Replace extends Change {
         @Parameters(index = "0", paramLabel = "NODE", description = "The lost node's number.")
         int node;
 

@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
         })
 final class ClusterStatusCommand extends Subcommand {
     @Option(names = "--wait", paramLabel = "TIME", description = "Wait up to this long for that to be so.")
-    Duration patience = Duration.ZERO;
+    Duration timeout = Duration.ZERO;
 
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
@@ -39,7 +39,7 @@ final class ClusterStatusCommand extends Subcommand {
     protected int run() throws IOException {
         Census census;
         try (var admin = new Admin(home())) {
-            census = admin.await(now -> now.troubles().isEmpty(), patience);
+            census = admin.await(now -> now.troubles().isEmpty(), timeout);
         }
         if (json) {
             printJson(census);

@@ -42,8 +42,8 @@ import picocli.CommandLine.Option;
 final class ClusterUpCommand extends Subcommand {
     private static final int MOST_NODES = 32;
 
-    /** After this, it is enough that every shard is served. */
-    private static final Duration SETTLING = Duration.ofSeconds(30);
+    /** How long to wait for the cluster to match its layout. After that, it is enough that every shard is served. */
+    private static final Duration SETTLE_TIMEOUT = Duration.ofSeconds(30);
 
     @Option(names = "--nodes", paramLabel = "N", description = "How many a new home gets. Default: 3.")
     @Nullable
@@ -125,7 +125,7 @@ final class ClusterUpCommand extends Subcommand {
         }
     }
 
-    /** Returns once the cluster is ready, with what completes when every node has ended. */
+    /** Returns once the cluster is ready, with a future that completes when every node has ended. */
     private CompletableFuture<?> start(LocalCluster local) throws IOException {
         try (var admin = new Admin(home());
                 var ticker = new Ticker(
@@ -134,7 +134,7 @@ final class ClusterUpCommand extends Subcommand {
                         Duration.ofSeconds(15))) {
             LocalCluster.requireLoopback(admin.knownLayout());
             Layout layout = admin.census().layout();
-            requireAsGiven(layout);
+            requireMatchingOptions(layout);
             local.start(home(), layout, node -> serveArguments(node, layout));
             var anyEnded = new AtomicBoolean();
             CompletableFuture<?> allEnded = local.watch((node, code) -> {
@@ -147,7 +147,7 @@ final class ClusterUpCommand extends Subcommand {
                 Census started = admin.await(
                         now -> anyEnded.get()
                                 || now.endorsersReady() == layout.counter().size(),
-                        SETTLING.multipliedBy(4));
+                        SETTLE_TIMEOUT.multipliedBy(4));
                 if (!layout.awaitsFirstHandover()
                         && started.endorsersAtWork() <= layout.counter().size() / 2) {
                     terminal()
@@ -160,11 +160,11 @@ final class ClusterUpCommand extends Subcommand {
                     census -> anyEnded.get()
                             || census.troubles().isEmpty()
                             || census.alarm().isPresent(),
-                    SETTLING);
+                    SETTLE_TIMEOUT);
             Census census = admin.await(
                     now -> anyEnded.get() || now.isServing() || now.alarm().isPresent(), Duration.ofDays(365));
             if (!census.isServing()) {
-                census = admin.await(Census::isServing, anyEnded.get() ? Duration.ofSeconds(10) : SETTLING);
+                census = admin.await(Census::isServing, anyEnded.get() ? Duration.ofSeconds(10) : SETTLE_TIMEOUT);
             }
             requireServing(census);
             terminal()
@@ -207,7 +207,7 @@ final class ClusterUpCommand extends Subcommand {
         }
     }
 
-    private void requireAsGiven(Layout layout) throws IOException {
+    private void requireMatchingOptions(Layout layout) throws IOException {
         var given = Arrays.asList(
                 nodes, shards, shape.replicas, shape.counter, shape.tls, placement, shape.diskless ? true : null);
         var actual = List.of(

@@ -33,10 +33,10 @@ final class EnclaveCommands {
 
     private EnclaveCommands() {}
 
-    /** Provisions again and again until {@code enough}, and tells of each new failure once. */
-    static void watch(Provisioning provisioning, Terminal terminal, BooleanSupplier enough) {
-        for (String last = ""; !enough.getAsBoolean(); Threads.pause(WATCH_PERIOD.toNanos())) {
-            String trouble = "";
+    /** Provisions repeatedly until {@code done}, and reports each new failure once. */
+    static void watch(Provisioning provisioning, Terminal terminal, BooleanSupplier done) {
+        for (String last = ""; !done.getAsBoolean(); Threads.pause(WATCH_PERIOD.toNanos())) {
+            String failure = "";
             try {
                 provisioning.run();
             } catch (IOException
@@ -44,12 +44,12 @@ final class EnclaveCommands {
                     | RefusedQuoteException
                     | RefusedHistoryException
                     | SetupException e) {
-                trouble = String.valueOf(e.getMessage());
+                failure = String.valueOf(e.getMessage());
             }
-            if (!trouble.isEmpty() && !trouble.equals(last)) {
-                terminal.tell(trouble);
+            if (!failure.isEmpty() && !failure.equals(last)) {
+                terminal.tell(failure);
             }
-            last = trouble;
+            last = failure;
         }
     }
 

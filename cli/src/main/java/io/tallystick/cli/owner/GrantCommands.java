@@ -1,7 +1,5 @@
 package io.tallystick.cli.owner;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tallystick.cli.common.Arguments;
 import io.tallystick.cli.common.ClientCommand;
 import io.tallystick.cli.common.Exit;
@@ -16,7 +14,6 @@ import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.crypto.SigningKey;
-import io.tallystick.shard.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +48,7 @@ public final class GrantCommands {
         protected int run(Tallystick client) throws IOException {
             Owner owner = Owner.read(home());
             try (Closeable lock = owner.lock()) {
-                // Nothing is signed unless every shard is there, and has had any file that an earlier command left.
+                // Nothing is signed until every shard answers, and has the last cluster file that was signed.
                 ClusterFile current = home().readClusterFile();
                 client.status();
                 client.updateClusterFile(current.bytes());
@@ -118,10 +115,7 @@ public final class GrantCommands {
                 throw new IllegalArgumentException(file + " exists and may hold a key; choose another --out");
             }
             ClientConfig own = ownConfig();
-            DurableFiles.replace(
-                    file,
-                    new ClientConfig(key, own.contact(), next).revealText().getBytes(UTF_8),
-                    true);
+            Secrets.write(file, new ClientConfig(key, own.contact(), next).revealText());
             if (own.dataKey().isPresent()) {
                 terminal()
                         .tell(
@@ -194,7 +188,7 @@ public final class GrantCommands {
             Contact contact = source == null && home().isClusterOwners()
                     ? Secrets.readClientConfig(home()).contact()
                     : old.contact();
-            DurableFiles.replace(file, old.with(contact, cluster).revealText().getBytes(UTF_8), true);
+            Secrets.write(file, old.with(contact, cluster).revealText());
             terminal()
                     .tell(file + " has version " + cluster.version() + " of the cluster file, of generation "
                             + cluster.topology().generation());

@@ -41,7 +41,7 @@ final class PolicyOptions {
             description = "Accept no other advisories than these. At first: any.")
     List<String> advisories = new ArrayList<>();
 
-    /** {@code base} with whatever was given. A named enclave takes the place of its own, unless {@code keeping}. */
+    /** Applies the options to {@code base}. A named enclave replaces those admitted, unless {@code keeping}. */
     EnclavePolicy applyTo(EnclavePolicy base, boolean keeping) {
         List<String> known = Stream.concat(
                         EnclavePolicy.USUAL_STATUSES.stream(), Stream.of("OutOfDate", "OutOfDateConfigurationNeeded"))

@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 final class HeapTrimmer {
     private static final long PERIOD_SECONDS = 5;
 
-    /** More than the young generation, which comes and goes. */
+    /** More than the young generation, so that its filling alone never triggers a collection. */
     private static final long LEAST_GROWTH_BYTES = 64 << 20;
 
-    /** The least that has been in use since the last collection. */
+    /** The least heap that has been in use since the last collection. */
     private long floor = Long.MAX_VALUE;
 
-    /** Does nothing unless the JVM's options let a collection that is asked for run beside the program. */
+    /** Does nothing unless the JVM's options make an explicit collection concurrent. */
     static void start() {
         HotSpotDiagnosticMXBean jvm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         if (jvm != null
@@ -27,11 +27,12 @@ final class HeapTrimmer {
                         .allMatch(option ->
                                 Boolean.parseBoolean(jvm.getVMOption(option).getValue()))) {
             var unused = Threads.timer("heap")
-                    .scheduleWithFixedDelay(new HeapTrimmer()::look, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
+                    .scheduleWithFixedDelay(
+                            new HeapTrimmer()::collectIfGrown, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
         }
     }
 
-    private void look() {
+    private void collectIfGrown() {
         long used = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
         floor = Math.min(floor, used);
         if (used - floor > Math.max(floor / 2, LEAST_GROWTH_BYTES)) {

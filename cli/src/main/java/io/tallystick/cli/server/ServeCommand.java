@@ -113,7 +113,7 @@ public final class ServeCommand extends Subcommand {
         }
         String ready;
         try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
-            ready = home().isClusterNode() ? startClusterNode() : startSingleNode();
+            ready = home().isClusterNode() ? startClusterNode() : startSingleServer();
         } catch (IOException | RuntimeException e) {
             monitor.ifPresent(Monitor::close);
             throw e;
@@ -127,7 +127,7 @@ public final class ServeCommand extends Subcommand {
         return new CompletableFuture<Integer>().join();
     }
 
-    private String startSingleNode() throws IOException {
+    private String startSingleServer() throws IOException {
         home().requireSingle("run 'tally cluster up', or 'tally serve' on each node's bundle");
         int number = Arguments.port("--port", Objects.requireNonNullElse(port, NodeOptions.DEFAULT_PORT));
         OptionalInt count = shards == null ? OptionalInt.empty() : OptionalInt.of(Arguments.shards(shards));
@@ -144,7 +144,7 @@ public final class ServeCommand extends Subcommand {
                 count,
                 this::shardOptions,
                 Optional.ofNullable(placement),
-                trustOptions(),
+                verifierOptions(),
                 store.options(1)));
         stopOnSignal(node);
         if (isNew) {
@@ -180,7 +180,7 @@ public final class ServeCommand extends Subcommand {
                 OptionalInt.empty(),
                 this::shardOptions,
                 Optional.empty(),
-                trustOptions(),
+                verifierOptions(),
                 store.options(1));
         Node node = Node.start(options, config, alarm -> AlarmFiles.keep(alarm, home(), terminal()));
         stopOnSignal(node);
@@ -188,7 +188,7 @@ public final class ServeCommand extends Subcommand {
         return host + ":" + site.client().port() + " as node " + site.number();
     }
 
-    private VerifierOptions trustOptions() {
+    private VerifierOptions verifierOptions() {
         return new VerifierOptions(
                 Optional.ofNullable(verifier)
                         .map(Arguments::address)

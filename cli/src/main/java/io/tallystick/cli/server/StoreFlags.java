@@ -32,7 +32,7 @@ public final class StoreFlags {
     @Option(names = "--direct-io", description = "Keep RocksDB's files out of the operating system's cache.")
     boolean directIo;
 
-    /** For one of this many nodes on the machine. */
+    /** Returns the options for one of this many nodes that share the machine. */
     public StoreOptions options(int nodes) {
         long bytes = memory == null
                 ? Math.max(StoreOptions.LEAST_MEMORY_BYTES, StoreOptions.defaultMemoryBytes() / nodes)

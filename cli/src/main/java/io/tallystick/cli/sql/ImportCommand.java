@@ -130,7 +130,7 @@ public final class ImportCommand extends Subcommand {
         if (Files.isRegularFile(file)) {
             return load(file);
         }
-        // It is read more than once.
+        // The input is read more than once, so a stream is copied to a file.
         Path copy = Files.createTempFile("tally-import", null);
         try (InputStream in = file.toString().equals("-") ? terminal().in() : Files.newInputStream(file);
                 OutputStream out = Files.newOutputStream(copy)) {

@@ -96,7 +96,7 @@ record SqlShell(Terminal terminal, Path history, Runner runner) {
         }
     }
 
-    /** Statements hold values. Where no private file can be made, the history is kept only in memory. */
+    /** Statements hold values, so the history file is private. If none can be made, history stays in memory. */
     private @Nullable Path privateHistory() {
         try {
             return Files.exists(history)

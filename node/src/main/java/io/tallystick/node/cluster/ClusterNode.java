@@ -100,7 +100,7 @@ public final class ClusterNode implements Deployment {
     public Optional<Credentials> start(Paging paging, VerifierClient trust) throws IOException {
         Peers peers = requireNonNull(connectedPeers);
         // A verifier's process that runs elsewhere may start later, or have no secret yet.
-        if (options.trust().verifier().isEmpty()
+        if (options.verifierOptions().verifier().isEmpty()
                 && !config.layout().diskless()
                 && !config.site().endorser().equals(trust.inquire().endorser)) {
             throw new SetupException(home.counterFile() + " is not the counter of " + config.site()

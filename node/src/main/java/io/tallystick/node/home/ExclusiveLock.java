@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A lock on a file, which the operating system releases if the process dies. */
 public final class ExclusiveLock implements Closeable {
-    /** POSIX drops a process's lock when it closes any handle on the file, so a second one must not even be opened. */
+    /** POSIX drops a process's lock when it closes any handle on the file, so no second handle may be opened. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
     private final Path path;

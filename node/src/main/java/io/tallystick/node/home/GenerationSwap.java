@@ -9,8 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Where a new generation's files are prepared, and how they take the place of the old one's. Until the new cluster file
- * is staged, the home is unchanged. From then on, whichever command next locks the home finishes the swap.
+ * Stages a new generation's files, and swaps them for the old generation's. The home is unchanged until the new cluster
+ * file is staged, which commits the swap. From then on, whichever command next locks the home finishes the swap.
  */
 public final class GenerationSwap {
     private GenerationSwap() {}
@@ -24,7 +24,7 @@ public final class GenerationSwap {
         return file.resolveSibling(file.getFileName() + ".next");
     }
 
-    /** Where the shard directories are kept that this generation replaced. */
+    /** The directory that keeps the shard directories which {@code generation} replaced. */
     public static Path replacedData(Home home, ClusterFile generation) {
         return home.data().resolve("before-generation-" + generation.topology().generation());
     }
@@ -34,7 +34,7 @@ public final class GenerationSwap {
                 .resolve(home.shard(shard).getFileName().toString());
     }
 
-    /** Removes what an attempt that was never committed left. */
+    /** Removes the staged files of a swap that was never committed. */
     public static void discard(Home home) throws IOException {
         DurableFiles.deleteTree(stagedData(home));
         for (Path file : swappedFiles(home)) {
@@ -42,7 +42,7 @@ public final class GenerationSwap {
         }
     }
 
-    /** Refuses now what would make the swap fail once it is committed. */
+    /** Creates the staging directories, after checking for anything that would make a committed swap fail. */
     public static void prepare(Home home, ClusterFile next) throws IOException {
         if (Files.exists(replacedData(home, next), LinkOption.NOFOLLOW_LINKS)) {
             throw new SetupException(replacedData(home, next) + " is in the way; move it elsewhere");
@@ -60,7 +60,7 @@ public final class GenerationSwap {
         }
     }
 
-    /** Everything else must be staged. */
+    /** Commits the swap and finishes it. Every file but the cluster file must be staged already. */
     public static void commit(Home home, ClusterFile next) throws IOException {
         DurableFiles.replace(staged(home.clusterFile()), next.bytes(), false);
         finish(home);
@@ -81,7 +81,7 @@ public final class GenerationSwap {
         }
     }
 
-    /** For a command that reads the home without its lock. */
+    /** Throws if a committed swap is unfinished. Commands that read the home without its lock call this. */
     public static void requireNonePending(Home home) {
         if (isCommitted(home)) {
             throw new UnfinishedSwapException(home, "");

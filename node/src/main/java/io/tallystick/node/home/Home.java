@@ -43,22 +43,22 @@ public record Home(Path root) {
         return root.resolve("pid");
     }
 
-    /** Likewise for the verifier's process, if the server started it. */
+    /** Holds the process id of the verifier's process, if the server started that process. */
     public Path verifierPidFile() {
         return root.resolve("verifier.pid");
     }
 
-    /** The secret, as this node's enclave has sealed it. */
+    /** The cluster secret, under the SGX sealing of this node's enclave. */
     public Path sealedFile() {
         return data().resolve("sealed");
     }
 
-    /** In place of the secret and the counter, for an endorser without a disk. */
+    /** The charter, which a diskless trusted side has in place of the secret and counter files. */
     public Path charterFile() {
         return trust().resolve("charter");
     }
 
-    /** The endorser that began a cluster whose own have no disk. It is not in {@link #owner}, since it must never be copied. */
+    /** The owner's endorser for a new diskless cluster. It must never be copied, so it is not in {@link #owner}. */
     public Path foundingCounterFile() {
         return root.resolve("founding-counter");
     }
@@ -88,7 +88,7 @@ public record Home(Path root) {
         return owner().resolve("secret");
     }
 
-    /** The file that the owner signed last. */
+    /** The cluster file that the owner signed last. */
     public Path ownerClusterFile() {
         return owner().resolve("cluster.conf");
     }
@@ -134,7 +134,7 @@ public record Home(Path root) {
         return owner().resolve("stores");
     }
 
-    /** Only a node of a cluster has one. */
+    /** The configuration of a cluster's node. No other home has this file. */
     public Path nodeConfig() {
         return root.resolve("node.conf");
     }
@@ -184,12 +184,12 @@ public record Home(Path root) {
                 + cluster.topology().generation() + ", which cluster.conf names; put back the one that was replaced");
     }
 
-    /** Left in a home until its creation has ended. */
+    /** A file that exists while the home is being created. */
     public Path unfinishedMarker() {
         return root.resolve("tallystick-unfinished");
     }
 
-    /** Refuses a home that belongs to a cluster, for a command that knows only a single node. */
+    /** Refuses a home that belongs to a cluster, for a command that supports only a single server. */
     public void requireSingle(String remedy) {
         if (isOfCluster()) {
             throw new SetupException(root + " is the home of "
@@ -205,7 +205,7 @@ public record Home(Path root) {
                 "another server is already running on " + root + "; stop it, or use another --home");
     }
 
-    /** Whether a server, or a command that keeps servers out, is running on it. */
+    /** Whether a server, or a command that keeps servers out, is running on this home. */
     public boolean isLocked() throws IOException {
         try (Closeable lock = lock()) {
             return false;

@@ -9,8 +9,9 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /**
- * Tracks the making of a new home. A marker file is written first, and removed once every shard's genesis is certified and before any
- * client is served. So a home with the marker holds nobody's data, and can be made again from nothing.
+ * Tracks the creation of a new home. A marker file is written first, and removed once every shard's start record is
+ * certified and before any client is served. So a home with the marker holds nobody's data, and can be made again from
+ * nothing.
  */
 public final class HomeCreation {
     private final Home home;
@@ -19,7 +20,7 @@ public final class HomeCreation {
         this.home = home;
     }
 
-    /** False if any part of a finished home is there. What is missing from one is an error, never a fresh start. */
+    /** False if any part of a finished home is there. A partly missing home is an error, never a fresh start. */
     public boolean isNeeded() {
         return Files.exists(home.unfinishedMarker())
                 || Stream.of(home.clusterFile(), home.clientConfig(), home.data(), home.trust(), home.owner())
@@ -29,7 +30,7 @@ public final class HomeCreation {
     /** Marks the home as unfinished, and removes what an earlier attempt left. */
     public void mark() throws IOException {
         DurableFiles.replace(home.unfinishedMarker(), new byte[0], false);
-        clear(home.data());
+        deleteShards();
     }
 
     public void finish() throws IOException {
@@ -46,9 +47,8 @@ public final class HomeCreation {
         }
     }
 
-    /** Removes the shard directories of an unfinished home. */
-    private void clear(Path data) throws IOException {
-        for (int shard = 0; Files.isDirectory(data) && shard < Limits.SHARDS; shard++) {
+    private void deleteShards() throws IOException {
+        for (int shard = 0; Files.isDirectory(home.data()) && shard < Limits.SHARDS; shard++) {
             DurableFiles.deleteTree(home.shard(shard));
         }
     }

@@ -53,7 +53,7 @@ public final class TlsFiles {
         writeKey(directory.resolve(KEY), credentials.key());
     }
 
-    /** What a client's configuration holds of them; no bytes for none. */
+    /** The authority's certificate in DER, for a client's configuration. It is empty without credentials. */
     public static byte[] authorityOf(Optional<Credentials> credentials) {
         return credentials.map(own -> der(own.authority())).orElse(new byte[0]);
     }
@@ -64,7 +64,7 @@ public final class TlsFiles {
 
     public static PrivateKey readKey(Path file) throws IOException {
         try {
-            return KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(unpem(file)));
+            return KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(readPem(file)));
         } catch (GeneralSecurityException e) {
             throw Home.unusable(file, new IOException("it is not a key"));
         }
@@ -72,8 +72,8 @@ public final class TlsFiles {
 
     private static X509Certificate readCertificate(Path file) throws IOException {
         try {
-            return (X509Certificate)
-                    CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(unpem(file)));
+            return (X509Certificate) CertificateFactory.getInstance("X.509")
+                    .generateCertificate(new ByteArrayInputStream(readPem(file)));
         } catch (CertificateException e) {
             throw Home.unusable(file, new IOException("it is not a certificate"));
         }
@@ -95,7 +95,7 @@ public final class TlsFiles {
         return text.toString().getBytes(US_ASCII);
     }
 
-    private static byte[] unpem(Path file) throws IOException {
+    private static byte[] readPem(Path file) throws IOException {
         return Home.parse(file, text -> {
             try (var reader = new PemReader(new StringReader(text))) {
                 return Optional.ofNullable(reader.readPemObject())

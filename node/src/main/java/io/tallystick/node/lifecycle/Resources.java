@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
 
-/** What a node has opened, to be closed last first. */
+/** What a node has opened, to be closed in reverse order. */
 public final class Resources implements Closeable {
     private final ArrayDeque<Closeable> opened = new ArrayDeque<>();
 

@@ -14,7 +14,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** The helper threads that shards and the counter hand work to. */
+/** Makes the node's daemon threads and executors, and waits for them. */
 public final class Threads {
     private Threads() {}
 
@@ -28,7 +28,7 @@ public final class Threads {
         return thread;
     }
 
-    /** Lets queued work end. It is never interrupted, since that would close a file in the middle of a write. */
+    /** Shuts down and waits for queued work. It never interrupts, since that would close a file during a write. */
     public static void finish(ExecutorService thread) {
         thread.shutdown();
         try {
@@ -60,7 +60,7 @@ public final class Threads {
             try {
                 var unused = timer.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
             } catch (RejectedExecutionException stopping) {
-                // Nobody waits for it any more.
+                // The timer's user is stopping, so nobody waits for the task.
             }
         };
     }

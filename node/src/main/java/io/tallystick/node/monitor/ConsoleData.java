@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.util.concurrent.TimeUnit;
 
-/** An overview as the console's script reads it. It is no API, and may change. */
+/** An overview as the console's script reads it. The format is not an API, and may change. */
 final class ConsoleData {
     private ConsoleData() {}
 

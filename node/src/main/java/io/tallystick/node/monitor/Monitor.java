@@ -18,17 +18,17 @@ import java.util.function.Supplier;
 public final class Monitor implements Closeable {
     private static final int THREADS = 4;
     private static final String TEXT = "text/plain; charset=utf-8";
-    private static final String POLICY =
+    private static final String CONTENT_SECURITY_POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'";
 
-    private record Page(int status, String type, String body) {}
+    private record Response(int status, String type, String body) {}
 
     private final HttpServer server;
     private final ExecutorService threads = Threads.atMost(THREADS, "monitor");
     private final NodeMetrics metrics = new NodeMetrics();
     private volatile Supplier<Overview> source = () -> Overview.STARTING;
 
-    /** It answers at once, so that a long recovery is seen to be alive. */
+    /** Starts answering at once, so that a node in a long recovery still passes its liveness check. */
     public Monitor(InetSocketAddress address) throws IOException {
         // A caller that sends nothing would otherwise keep a thread for good.
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "5");
@@ -57,38 +57,39 @@ public final class Monitor implements Closeable {
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
             boolean head = exchange.getRequestMethod().equals("HEAD");
-            Page page = head || exchange.getRequestMethod().equals("GET")
-                    ? page(exchange.getRequestURI().getPath())
-                    : new Page(405, TEXT, "only GET\n");
-            byte[] body = page.body.getBytes(UTF_8);
-            exchange.getResponseHeaders().set("Content-Type", page.type);
-            exchange.getResponseHeaders().set("Content-Security-Policy", POLICY);
+            Response response = head || exchange.getRequestMethod().equals("GET")
+                    ? response(exchange.getRequestURI().getPath())
+                    : new Response(405, TEXT, "only GET\n");
+            byte[] body = response.body.getBytes(UTF_8);
+            exchange.getResponseHeaders().set("Content-Type", response.type);
+            exchange.getResponseHeaders().set("Content-Security-Policy", CONTENT_SECURITY_POLICY);
             exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
             exchange.getResponseHeaders().set("Cache-Control", "no-store");
-            exchange.sendResponseHeaders(page.status, head ? -1 : body.length);
+            exchange.sendResponseHeaders(response.status, head ? -1 : body.length);
             if (!head) {
                 exchange.getResponseBody().write(body);
             }
         }
     }
 
-    private Page page(String path) throws IOException {
+    private Response response(String path) throws IOException {
         return switch (path) {
             case "/" -> asset("console.html", "text/html");
             case "/console.css" -> asset("console.css", "text/css");
             case "/console.js" -> asset("console.js", "text/javascript");
-            case "/console.json" -> new Page(200, "application/json", ConsoleData.json(source.get()));
-            case "/metrics" -> new Page(200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape(source.get()));
-            case "/livez" -> new Page(200, TEXT, "alive\n");
+            case "/console.json" -> new Response(200, "application/json", ConsoleData.json(source.get()));
+            case "/metrics" ->
+                new Response(200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape(source.get()));
+            case "/livez" -> new Response(200, TEXT, "alive\n");
             case "/readyz" ->
-                source.get().isReady() ? new Page(200, TEXT, "ready\n") : new Page(503, TEXT, "not ready\n");
-            default -> new Page(404, TEXT, "try /, /metrics, /livez or /readyz\n");
+                source.get().isReady() ? new Response(200, TEXT, "ready\n") : new Response(503, TEXT, "not ready\n");
+            default -> new Response(404, TEXT, "try /, /metrics, /livez or /readyz\n");
         };
     }
 
-    private static Page asset(String name, String type) throws IOException {
+    private static Response asset(String name, String type) throws IOException {
         try (InputStream in = requireNonNull(Monitor.class.getResourceAsStream(name))) {
-            return new Page(200, type + "; charset=utf-8", new String(in.readAllBytes(), UTF_8));
+            return new Response(200, type + "; charset=utf-8", new String(in.readAllBytes(), UTF_8));
         }
     }
 

@@ -25,7 +25,7 @@ final class NodeMetrics {
     }
 
     String scrape(Overview overview) {
-        // Shards and roles come and go, and a registry made for each scrape keeps none that has gone.
+        // Shards and roles come and go, so each scrape gets a new registry that holds no stale meters.
         var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         registry.counter("tallystick.violations").increment(overview.alarms());
         gauge(registry, "ready", Tags.empty(), overview.isReady() ? 1 : 0);

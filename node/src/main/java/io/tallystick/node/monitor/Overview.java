@@ -8,22 +8,21 @@ import java.util.OptionalInt;
 /**
  * A node's own account of itself. Nothing in it is verified.
  *
- * @param nodes the cluster's, as this one last heard from them; none for a single server
- * @param alarms how many its verifiers have raised since it started
+ * @param nodes the cluster's nodes, as this node last heard from them; empty for a single server
+ * @param alarms how many alarms its verifiers have raised since it started
  */
 public record Overview(int node, List<NodeView> nodes, List<ShardView> shards, int alarms, String lastAlarm) {
     /** Before the node has started. */
     public static final Overview STARTING = new Overview(0, List.of(), List.of(), 0, "");
 
-    /** A node of the cluster. */
     public record NodeView(int number, String address, boolean up, int alarms) {}
 
     /**
-     * A shard.
+     * One shard, as this node sees it.
      *
-     * @param role this node's part in it
-     * @param ready whether it is served, and any replica here is keeping up
-     * @param vitals only where it is led from this node
+     * @param role this node's role in the shard
+     * @param ready whether the shard is served, and any replica here is keeping up
+     * @param vitals the shard's metrics, present only if this node leads it
      */
     public record ShardView(int number, String role, boolean ready, OptionalInt leader, Optional<Vitals> vitals) {}
 

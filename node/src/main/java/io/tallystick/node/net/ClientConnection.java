@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts one connection's bytes into messages for its shard, and stops reading while the shard is behind. Netty's own
- * frame decoder reads on until a frame is whole, so it could not wait for room before taking a large one.
+ * frame decoder reads on until a frame is whole, so it could not wait for memory before buffering a large message.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
 final class ClientConnection extends ChannelInboundHandlerAdapter implements Connection {
-    /** What a message costs to keep besides its bytes. */
+    /** The memory that a waiting message takes besides its bytes. */
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
 
     /** Messages share a buffer up to this size, so that a slow reader is still seen to make progress. */
@@ -41,7 +41,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private static final int RETRY_MILLISECONDS = 20;
     private static final int NO_LENGTH = -1;
 
-    private record Outgoing(byte[] head, byte[] body, Runnable gone) {
+    private record Outgoing(byte[] head, byte[] body, Runnable onWritten) {
         int length() {
             return head.length + body.length;
         }
@@ -54,19 +54,19 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private final ArrayDeque<ByteBuf> unparsed = new ArrayDeque<>();
     private final AtomicInteger waitingBytes = new AtomicInteger();
 
-    /** It belongs to the shard's thread. */
+    /** The messages to send at the next flush. Only the shard's thread uses this list. */
     private final List<Outgoing> queued = new ArrayList<>();
 
     private volatile boolean paused;
     private @Nullable Session session;
     private boolean closing;
 
-    // The message being read: first its length, then, once there is room for it, its bytes.
+    // The message being read: first its length, then, once memory is reserved for it, its bytes.
     private final byte[] lengthBytes = new byte[Integer.BYTES];
     private int length = NO_LENGTH;
     private byte @Nullable [] message;
     private int filled;
-    /** Counts the large messages that have been begun and ended, so it is odd while one holds shared room. */
+    /** Rises when a large message begins and when it ends, so it is odd while one holds shared memory. */
     private final AtomicLong largeEvents = new AtomicLong();
 
     ClientConnection(SocketChannel channel, NetworkBudget budget, Topology topology, Server.Shards shards) {
@@ -81,7 +81,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         if (!budget.admit(channel)) {
             refuse(Goodbye.of("it has too many connections"));
         }
-        later(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+        schedule(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
             if (session == null) {
                 channel.close();
             }
@@ -100,7 +100,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
                 unparsed.remove().release();
             } else if (length == NO_LENGTH) {
                 readLength(in);
-            } else if (message == null && !makeRoom()) {
+            } else if (message == null && !reserveMemory()) {
                 break;
             } else if (fill(requireNonNull(message), in)) {
                 deliver(message);
@@ -119,7 +119,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         }
     }
 
-    /** Copies what is there, and returns whether the target is now full. */
+    /** Copies the readable bytes, and returns whether the target is now full. */
     private boolean fill(byte[] target, ByteBuf in) {
         int count = Math.min(in.readableBytes(), target.length - filled);
         in.readBytes(target, filled, count);
@@ -127,18 +127,18 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         return filled == 0;
     }
 
-    private boolean makeRoom() {
+    private boolean reserveMemory() {
         // Set before the test, so that a message consumed in between is sure to resume parsing.
         paused = true;
         int waiting = waitingBytes.get();
         int allowed = budget.waitingBytes();
-        if (waiting > 0 && (waiting + cost(length) > allowed || holdsSharedRoom())) {
+        if (waiting > 0 && (waiting + cost(length) > allowed || holdsSharedMemory())) {
             return false;
         }
         paused = false;
         if (cost(length) > allowed) {
             if (!budget.takeLarge(length)) {
-                later(RETRY_MILLISECONDS, this::parse);
+                schedule(RETRY_MILLISECONDS, this::parse);
                 return false;
             }
             watchLarge(largeEvents.incrementAndGet());
@@ -148,10 +148,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         return true;
     }
 
-    /** Cuts off a client that sits on shared room, by sending slowly or not reading, while others wait for it. */
+    /** Disconnects a client that holds shared memory, by sending slowly or not reading, while others wait for it. */
     private void watchLarge(long event) {
         long refusals = budget.refusals();
-        later(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+        schedule(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
             if (largeEvents.get() == event && budget.refusals() > refusals) {
                 channel.close();
             } else if (largeEvents.get() == event) {
@@ -191,20 +191,20 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     @Override
     public void consumed(byte[] whole) {
-        if (holdsSharedRoom()) {
+        if (holdsSharedMemory()) {
             budget.releaseLarge(whole.length);
             largeEvents.incrementAndGet();
         }
         waitingBytes.addAndGet(-cost(whole.length));
         if (paused) {
             paused = false;
-            later(0, this::parse);
+            schedule(0, this::parse);
         }
     }
 
     @Override
-    public void send(byte[] head, byte[] body, Runnable gone) {
-        queued.add(new Outgoing(head, body, gone));
+    public void send(byte[] head, byte[] body, Runnable onWritten) {
+        queued.add(new Outgoing(head, body, onWritten));
     }
 
     @Override
@@ -212,7 +212,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         if (!queued.isEmpty()) {
             List<Outgoing> messages = List.copyOf(queued);
             queued.clear();
-            later(0, () -> write(messages));
+            schedule(0, () -> write(messages));
         }
     }
 
@@ -222,11 +222,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
             while (to < messages.size() && bytes < WRITE_BYTES) {
                 bytes += Integer.BYTES + messages.get(to++).length();
             }
-            List<Outgoing> some = messages.subList(from, to);
+            List<Outgoing> batch = messages.subList(from, to);
             ByteBuf out = channel.alloc().ioBuffer(bytes);
-            some.forEach(
+            batch.forEach(
                     each -> out.writeInt(each.length()).writeBytes(each.head).writeBytes(each.body));
-            channel.write(out).addListener(written -> some.forEach(each -> each.gone.run()));
+            channel.write(out).addListener(written -> batch.forEach(each -> each.onWritten.run()));
         }
         channel.flush();
     }
@@ -234,23 +234,23 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private void refuse(byte[] goodbye) {
         closing = true;
         write(List.of(new Outgoing(goodbye, new byte[0], () -> {})));
-        linger();
+        closeGracefully();
     }
 
     @Override
     public void close() {
         flush();
-        linger();
+        closeGracefully();
     }
 
     /** Closing with input unread would reset the connection, and the client could miss the last message. */
-    private void linger() {
-        later(0, () -> {
+    private void closeGracefully() {
+        schedule(0, () -> {
             closing = true;
             budget.setExpendable(channel, true);
             parse();
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
-            later(TimeUnit.SECONDS.toMillis(LINGER_SECONDS), channel::close);
+            schedule(TimeUnit.SECONDS.toMillis(LINGER_SECONDS), channel::close);
         });
     }
 
@@ -273,7 +273,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         channel.close();
     }
 
-    private void later(long milliseconds, Runnable task) {
+    private void schedule(long milliseconds, Runnable task) {
         if (channel.eventLoop().isShuttingDown()) {
             return;
         }
@@ -284,8 +284,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         }
     }
 
-    /** If so, it is for the one message that is waiting. */
-    private boolean holdsSharedRoom() {
+    /** While this is true, the large message is the connection's only waiting message. */
+    private boolean holdsSharedMemory() {
         return largeEvents.get() % 2 == 1;
     }
 

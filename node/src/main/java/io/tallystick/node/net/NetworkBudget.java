@@ -6,47 +6,48 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What all of a node's connections together may take: their number, and the room for large messages. Thread-safe. */
+/** Limits the number of a node's connections, and the memory of their waiting messages. Thread-safe. */
 final class NetworkBudget {
-    private static final int CONNECTIONS = 4096;
+    private static final int MAX_CONNECTIONS = 4096;
     private static final int MOST_LARGE_BYTES = 128 << 20;
     private static final int MOST_WAITING_BYTES = 512 << 10;
     private static final int LEAST_WAITING_BYTES = 4 << 10;
 
-    /** Large messages get this part of the heap, and small ones as much again. Each is copied several times on its way. */
-    private static final int HEAP_ONE_IN = 16;
+    /** Large and small messages each get only the heap divided by this, since a message is copied several times. */
+    private static final int HEAP_DIVISOR = 16;
 
     private final Set<Channel> connections = new HashSet<>();
 
-    /** Those of the connections that serve no client, oldest first. */
+    /** The connections that serve no client, oldest first. */
     private final Set<Channel> expendable = new LinkedHashSet<>();
 
-    private final long roomBytes;
+    private final long budgetBytes;
     private final AtomicLong largeBytes = new AtomicLong();
     private volatile int waitingBytes = MOST_WAITING_BYTES;
     private final AtomicLong refusals = new AtomicLong();
 
     NetworkBudget(long heapBytes) {
-        roomBytes = Math.min(MOST_LARGE_BYTES, heapBytes / HEAP_ONE_IN);
+        budgetBytes = Math.min(MOST_LARGE_BYTES, heapBytes / HEAP_DIVISOR);
     }
 
-    /** What each connection may have waiting for its shard. A larger message waits alone, in the shared room. */
+    /** How many bytes each connection may queue for its shard. A larger message waits alone, in shared memory. */
     int waitingBytes() {
         return waitingBytes;
     }
 
-    private void divide() {
+    private void updateWaitingBytes() {
         waitingBytes = (int) Math.max(
                 LEAST_WAITING_BYTES,
-                Math.min(MOST_WAITING_BYTES, roomBytes / Math.max(1, connections.size() - expendable.size())));
+                Math.min(MOST_WAITING_BYTES, budgetBytes / Math.max(1, connections.size() - expendable.size())));
     }
 
     /**
-     * Returns whether there is room for a new connection, which is expendable until it has said hello. A client says that
-     * at once, so the oldest expendable one is closed to make room, and silent connections cannot lock clients out.
+     * Returns whether there is room for a new connection, which is expendable until it has said hello. A real client
+     * says hello at once, so at the limit the oldest expendable connection is closed, and silent connections cannot
+     * lock clients out.
      */
     synchronized boolean admit(Channel channel) {
-        if (connections.size() == CONNECTIONS) {
+        if (connections.size() == MAX_CONNECTIONS) {
             if (expendable.isEmpty()) {
                 return false;
             }
@@ -59,24 +60,24 @@ final class NetworkBudget {
         return true;
     }
 
-    synchronized void setExpendable(Channel channel, boolean is) {
-        if (is && connections.contains(channel)) {
+    synchronized void setExpendable(Channel channel, boolean isExpendable) {
+        if (isExpendable && connections.contains(channel)) {
             expendable.add(channel);
         } else {
             expendable.remove(channel);
         }
-        divide();
+        updateWaitingBytes();
     }
 
     synchronized void release(Channel channel) {
         connections.remove(channel);
         expendable.remove(channel);
-        divide();
+        updateWaitingBytes();
     }
 
-    /** The last message may overshoot the room, or smaller ones would keep the largest out for ever. */
+    /** Reserves shared memory. The last message may overshoot, or smaller ones could starve the largest. */
     boolean takeLarge(int bytes) {
-        boolean taken = largeBytes.getAndUpdate(held -> held < roomBytes ? held + bytes : held) < roomBytes;
+        boolean taken = largeBytes.getAndUpdate(held -> held < budgetBytes ? held + bytes : held) < budgetBytes;
         if (!taken) {
             refusals.incrementAndGet();
         }
@@ -87,7 +88,7 @@ final class NetworkBudget {
         largeBytes.addAndGet(-bytes);
     }
 
-    /** Rises for as long as anyone is waiting for room. */
+    /** Counts failed reservations, and so rises while any connection waits for shared memory. */
     long refusals() {
         return refusals.get();
     }

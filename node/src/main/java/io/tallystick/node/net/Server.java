@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class Server implements Closeable {
     /** Gives a connection to the shard that its hello names. */
     public interface Shards {
-        /** Empty if it has turned the client away. */
+        /** Returns the client's session, or empty if the client was refused. */
         Optional<Session> connect(int shard, Connection connection);
     }
 
@@ -70,7 +70,7 @@ public final class Server implements Closeable {
         }
     }
 
-    /** For a port that a library is about to bind, and would end the process over. */
+    /** Checks a port before a library binds it, since that library ends the process if the port is in use. */
     public static void requireFree(InetSocketAddress address) {
         try (var probe = new ServerSocket()) {
             probe.setReuseAddress(true);

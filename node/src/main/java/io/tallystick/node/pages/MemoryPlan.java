@@ -7,8 +7,8 @@ import java.util.Optional;
  * and the pages. Each part has a limit of its own, so none can grow into another's.
  *
  * @param resident whether all pages are in memory
- * @param shards how many the node keeps
- * @param replicated whether it is a cluster's node, with a Raft group for each shard and one for the counter
+ * @param shards how many shards the node keeps
+ * @param replicated whether the node is in a cluster, with a Raft group for each shard and one for the counter
  */
 public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean replicated) {
     private static final long MIB = 1 << 20;
@@ -44,12 +44,12 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
     /** The newest entries of a group's log. */
     private static final long GROUP_HEAP_BYTES = 4 * MIB;
 
-    /** A shape fits if it leaves this much for data, both on the heap and off it. */
+    /** A node fits its memory if that leaves this much for data, both on the heap and off it. */
     private static final long LEAST_DATA_BYTES = 48 * MIB;
 
     private static final long STEP_BYTES = 64 * MIB;
 
-    /** What {@code bin/tally} gives the heap. A store outside memory holds as much as its index has room for there. */
+    /** The heap that {@code bin/tally} sets. It holds the index, and so limits an external page store's size. */
     private long plannedHeapBytes() {
         long whole = Math.max(memoryBytes, StoreOptions.LEAST_MEMORY_BYTES);
         return resident ? (whole + StoreOptions.LEAST_MEMORY_BYTES / 2) / 3 : whole / 2;
@@ -89,12 +89,12 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
         return Math.max(spareOnHeap(heapBytes()), Math.min(LEAST_DATA_BYTES, memoryBytes / 8));
     }
 
-    /** For the pages, or else for the caches in front of them. */
+    /** The memory for resident pages, or for the caches in front of an external page store. */
     long offHeapDataBytes() {
         return Math.max(spareOffHeap(heapBytes()), Math.min(LEAST_DATA_BYTES, memoryBytes / 6));
     }
 
-    /** The least setting in which a shape fits. */
+    /** The smallest {@code --memory} in which such a node fits. */
     public static long leastMemoryBytes(boolean resident, int shards, boolean replicated) {
         long least = StoreOptions.LEAST_MEMORY_BYTES;
         while (!new MemoryPlan(least, resident, shards, replicated).fits()) {

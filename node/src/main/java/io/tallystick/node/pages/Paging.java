@@ -26,13 +26,13 @@ import org.slf4j.LoggerFactory;
 public final class Paging {
     private static final Logger LOG = LoggerFactory.getLogger(Paging.class);
 
-    /** What the JVM, its compiled code and the network take before there is any data. */
+    /** The memory that the JVM, its compiled code and the network take before there is any data. */
     private static final long BASE_BYTES = 256 << 20;
 
-    /** A cached node of the page table, on the host's side and on an embedded verifier's. */
+    /** The size of a cached table node, counting the host's copy and an embedded verifier's. */
     private static final int CACHED_NODE_BYTES = 1200;
 
-    /** A checkpoint of frozen pages is small, so this keeps them from following each other closely. */
+    /** A checkpoint of frozen pages is small, so more log is allowed between two, or they would be too frequent. */
     private static final int FROZEN_LOG_FACTOR = 4;
 
     /** Deferred cells leave the rest of the heap's data to the index. */
@@ -48,7 +48,7 @@ public final class Paging {
     private static final int ROCKS_CACHE = 6;
     private static final int ROCKS_BUFFERS = 5;
 
-    /** The index and the deferred cells of a store outside memory. */
+    /** The index and the deferred cells of an external page store. */
     private static final int OUTSIDE_DATA = 35;
 
     /** The shares that are off the heap. They shrink together when many shards leave less room there. */
@@ -73,7 +73,7 @@ public final class Paging {
     }
 
     /**
-     * For a server. Throws if the options name another kind of store than the home has.
+     * Makes the factory for a server. Throws if the options name another kind of store than the home has.
      *
      * @param fresh whether the home has never been served
      */
@@ -101,7 +101,7 @@ public final class Paging {
         }
     }
 
-    /** For a command that replays a stopped home's shards, one at a time. */
+    /** Makes the factory for a command that replays a stopped home's shards, one at a time. */
     public static Paging offline(Home home) throws IOException {
         return new Paging(home, StoreFile.of(home, Optional.empty()), StoreOptions.defaults());
     }
@@ -145,14 +145,14 @@ public final class Paging {
         return file.store().kind() == StoreChoice.Kind.CHRONICLE;
     }
 
-    /** Holds the options of one of {@code shards} shards to its share. */
+    /** Limits the options of one of {@code shards} shards to that shard's share of memory. */
     public ShardOptions fit(ShardOptions options, int shards) {
         long deferredBytes = Math.min(
                 share(isResident() ? RESIDENT_DEFERRED : DEFERRED, shards),
                 plan(shards).heapDataBytes() / DEFERRED_ONE_IN / shards);
         long logBytes = options.checkpointLogBytes()
                 * (file.store().kind() == StoreChoice.Kind.ROCKSDB ? FROZEN_LOG_FACTOR : 1);
-        // Ratis keeps a record of each entry on the heap, and that of a small entry is half its size.
+        // Ratis keeps metadata for each Raft entry on the heap, which for a small entry is half the entry's size.
         long mostLogBytes = replicated ? 4 * roomFor(shards).backlogBytes() : Long.MAX_VALUE;
         return new ShardOptions(
                         options.verifyWithin(),

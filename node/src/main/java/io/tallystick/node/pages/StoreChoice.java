@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /**
  * Where a node keeps its pages.
  *
- * @param redis present only for that kind
+ * @param redis the URL, present only for {@link Kind#REDIS}
  */
 public record StoreChoice(Kind kind, Optional<RedisUrl> redis) {
     public enum Kind {
@@ -43,7 +43,7 @@ public record StoreChoice(Kind kind, Optional<RedisUrl> redis) {
         };
     }
 
-    /** What {@link #parse} reads, with any password. */
+    /** The text that {@link #parse} reads, including any password. */
     String reveal() {
         return redis.map(RedisUrl::reveal).orElseGet(this::toString);
     }

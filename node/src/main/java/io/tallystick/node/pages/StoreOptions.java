@@ -6,13 +6,14 @@ import java.util.Optional;
 /**
  * What the operator has asked of a node's page store.
  *
- * @param store that of a new home, and of an existing one; empty for chronicle, or for whatever it has
+ * @param store the page store that a new home gets and an existing one must have; empty means chronicle for a new home,
+ *     and no change for an existing one
  * @param memoryBytes the most that the whole process should take
  */
 public record StoreOptions(Optional<StoreChoice> store, long memoryBytes, boolean directIo) {
     public static final long LEAST_MEMORY_BYTES = 512 << 20;
 
-    /** Half of the machine, or of the container. */
+    /** Half of the machine's or the container's memory. */
     public static long defaultMemoryBytes() {
         return Math.max(
                 LEAST_MEMORY_BYTES,

@@ -12,24 +12,25 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /**
- * What the nodes that answered said at one moment, held against a layout.
+ * The statuses that the nodes reported at one moment, with the cluster layout to compare them against.
  *
- * @param otherProtocols the {@link PeerProtocol} of each node that runs, but speaks another and so gave no status
+ * @param otherProtocols the {@link PeerProtocol} of each node that runs, but speaks another version and so gave no
+ *     status
  */
 public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer, Integer> otherProtocols) {
     /** A follower that is this many entries behind its leader still counts as keeping up. */
-    private static final long NEAR_ENTRIES = 1000;
+    private static final long MAX_LAG_ENTRIES = 1000;
 
     public Census(Layout layout, Map<Integer, NodeStatus> nodes) {
         this(layout, nodes, Map.of());
     }
 
-    /** Whether anything of this generation runs at the node's address, of whichever release. */
+    /** Whether a node of this generation runs at the node's address, whatever its release. */
     public boolean isRunning(int node) {
         return nodes.containsKey(node) || otherProtocols.containsKey(node);
     }
 
-    /** What to say of a node that runs a release which cannot work with this one. */
+    /** The message for a node that runs a release which cannot work with this one. */
     public Optional<String> mismatchOf(Site site) {
         return Optional.ofNullable(otherProtocols.get(site.number()))
                 .map(version -> PeerProtocol.explain(site, version));
@@ -46,7 +47,7 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
                 .map(status -> status.groups().get(group));
     }
 
-    /** The node that serves the group. One that has been deposed may not know yet, so the latest term counts. */
+    /** The node that serves the group. A deposed leader may not know it yet, so the highest term wins. */
     public Optional<Integer> leader(int group) {
         return nodes.keySet().stream()
                 .filter(node -> part(node, group)
@@ -76,13 +77,13 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
         return nodes.containsKey(node) && nodes.get(node).storage().full();
     }
 
-    /** The highest Raft term that the node knows of in the group, if it has said. */
+    /** The highest Raft term that the node knows of in the group, if it has reported one. */
     public Optional<Long> term(int node, int group) {
         return Optional.ofNullable(nodes.get(node))
                 .map(status -> status.storage().terms().get(group));
     }
 
-    /** Those that some node takes for the group's leader. */
+    /** The nodes that at least one node names as the group's leader. */
     public Set<Integer> namedLeaders(int group) {
         return nodes.keySet().stream()
                 .flatMap(node -> part(node, group).stream())
@@ -104,12 +105,12 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
                 && (own.role() == Replica.Role.FOLLOWING || own.role() == Replica.Role.LEADING)
                 && own.leader() == leading.leader()
                 && leading.members().contains(node)
-                && own.applied().index() >= leading.applied().index() - NEAR_ENTRIES;
+                && own.applied().index() >= leading.applied().index() - MAX_LAG_ENTRIES;
     }
 
     /**
-     * Whether the node may have the only copy of final history: others have been found without it, and no leader has shown
-     * that it has it. Raft goes by the majority, and would have the node take on their state.
+     * Whether the node may have the only copy of final history: other replicas were found rolled back, and no leader
+     * has shown that it has the history. Raft follows the majority, and would overwrite this node's state with theirs.
      */
     public boolean mayHoldTheOnlyCopy(int node, int shard) {
         IntPredicate rolledBack =
@@ -138,25 +139,25 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
     }
 
     /** The node that has the newest layout, if that is newer than this one. */
-    public Optional<Integer> betterInformed() {
+    Optional<Integer> nodeWithNewerLayout() {
         return nodes.entrySet().stream()
                 .filter(node -> node.getValue().layoutVersion() > layout.version())
                 .max(Comparator.comparingInt(node -> node.getValue().layoutVersion()))
                 .map(Map.Entry::getKey);
     }
 
-    /** Whether the counter and every shard can give service, if perhaps with nothing to spare. */
+    /** Whether the counter and every shard can serve, even if they could survive no further failure. */
     public boolean isServing() {
         return endorsersAtWork() > layout.counter().size() / 2
                 && layout.groups().stream().allMatch(group -> leader(group).isPresent());
     }
 
-    /** Whether every group has just the nodes that it should, so that the leaving ones are needed no more. */
+    /** Whether every group has exactly the layout's members, so that the leaving nodes are no longer needed. */
     public boolean hasMoved() {
-        return isServing() && layout.groups().stream().allMatch(this::hasItsNodes);
+        return isServing() && layout.groups().stream().allMatch(this::hasPlannedMembers);
     }
 
-    private boolean hasItsNodes(int group) {
+    private boolean hasPlannedMembers(int group) {
         return leadersPart(group)
                 .filter(part -> part.members().equals(Set.copyOf(layout.nodesOf(group))))
                 .isPresent();
@@ -181,7 +182,7 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
             Optional<Integer> leader = leader(group);
             if (leader.isEmpty()) {
                 troubles.add(Layout.name(group) + " has no leader");
-            } else if (!hasItsNodes(group)) {
+            } else if (!hasPlannedMembers(group)) {
                 troubles.add(Layout.name(group) + " is moving to nodes " + layout.nodesOf(group));
             } else if (group != Member.COUNTER
                     && !leader.get().equals(layout.nodesOf(group).get(0))) {
@@ -192,7 +193,7 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
         return troubles;
     }
 
-    /** What keeps one node from doing its share. */
+    /** Every way in which one node falls short of what the layout gives it. */
     public List<String> troublesOf(Site site) {
         int node = site.number();
         if (!nodes.containsKey(node)) {

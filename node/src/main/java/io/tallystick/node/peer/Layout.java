@@ -14,15 +14,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Where everything should run. Nodes bring the Raft groups into line with it by themselves. It is not signed: a false
- * one can stop the service, but every verifier and endorser that it points to must still prove what it is.
+ * The assignment of shards, leaders and the counter to nodes. The nodes reconcile their Raft groups with it. It is not
+ * signed: a false layout can stop the service, but every verifier and endorser that it points to must still prove what
+ * it is.
  *
- * @param diskless whether the endorsers keep their keys and state only in memory. The generation's first set is then one
- *     endorser of the owner's, and a site's key means nothing.
+ * @param diskless whether the endorsers keep their keys and state only in memory. The generation's first set is then
+ *     the owner's one endorser, and the nodes' listed endorser keys mean nothing.
  * @param nextNode the number of the next node to be added
  * @param counter the nodes whose endorsers make up the counter
- * @param succession how they came by it, unless they are the generation's first set
- * @param testaments any that the succession needs and no node can give, which is that of the owner's endorser
+ * @param succession the owner's permission for the handover to those endorsers, unless they are the generation's first
+ *     set
+ * @param testaments the final states that the succession needs and no node can give, which means that of the owner's
+ *     endorser
  * @param shards the nodes that keep each shard, of which the first should lead it
  */
 public record Layout(
@@ -38,7 +41,7 @@ public record Layout(
     private static final String FORMAT = "tallystick-layout";
     private static final int FORMAT_VERSION = 1;
 
-    /** The first nodes make up the counter. */
+    /** Makes a generation's first layout, in which the first nodes make up the counter. */
     public static Layout first(
             List<Site> sites, boolean tls, boolean diskless, int shardCount, int replicas, int counterSize) {
         List<Integer> nodes = sites.stream().map(Site::number).toList();
@@ -100,13 +103,13 @@ public record Layout(
         var text = new StringBuilder(FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\ntls "
                 + (tls ? "yes" : "no") + "\ndiskless " + (diskless ? "yes" : "no") + "\nnext-node " + nextNode + "\n");
         sites.forEach(site -> text.append(site.line()));
-        text.append("counter " + words(counter) + "\n");
+        text.append("counter " + joinNumbers(counter) + "\n");
         succession.ifPresent(
                 last -> text.append("succession " + Base64.getEncoder().encodeToString(last.bytes()) + "\n"));
         testaments.forEach(
                 testament -> text.append("testament " + Base64.getEncoder().encodeToString(testament) + "\n"));
         for (int shard = 0; shard < shards.size(); shard++) {
-            text.append("shard " + shard + " " + words(shards.get(shard)) + "\n");
+            text.append("shard " + shard + " " + joinNumbers(shards.get(shard)) + "\n");
         }
         return text.toString();
     }
@@ -115,7 +118,7 @@ public record Layout(
         return text().getBytes(UTF_8);
     }
 
-    private static String words(List<Integer> nodes) {
+    private static String joinNumbers(List<Integer> nodes) {
         return nodes.stream().map(String::valueOf).collect(Collectors.joining(" "));
     }
 
@@ -124,8 +127,8 @@ public record Layout(
     }
 
     /**
-     * Whether a newer node has this one's address. Raft would then hear the newer one under both names, and count it twice,
-     * so this one must be out of a group before that one enters.
+     * Whether a newer node has this node's address. Raft would then hear the newer node under both names and count it
+     * twice, so the older node must leave a group before the newer one joins.
      */
     public boolean isDisplaced(int node) {
         return site(node)
@@ -166,13 +169,13 @@ public record Layout(
         return diskless && succession.isEmpty();
     }
 
-    /** How many shards a node should keep; one if none, since it is used to share memory out. */
+    /** How many shards a node should keep, but at least one, since memory is divided by the result. */
     public int shardsOn(int node) {
         return (int) Math.max(
                 1, shards.stream().filter(nodes -> nodes.contains(node)).count());
     }
 
-    /** Whether it is a later layout of the same cluster. What only the owner chooses, once, no host may change. */
+    /** Whether this is a later layout of the same cluster. No host may change what the owner fixed at creation. */
     public boolean supersedes(Layout other) {
         return version > other.version
                 && tls == other.tls
@@ -181,13 +184,13 @@ public record Layout(
                 && shards.stream().allMatch(nodes -> nodes.size() == other.replicas());
     }
 
-    // Changes. Each result still needs the next version.
+    // The methods below return changed layouts. Call nextVersion() on the result before publishing it.
 
     public Layout nextVersion() {
         return new Layout(version + 1, tls, diskless, nextNode, sites, counter, succession, testaments, shards);
     }
 
-    /** Lists a node, and gives it nothing yet. */
+    /** Adds a node, with no shards and no part in the counter yet. */
     public Layout adding(Site site) {
         List<Site> more = Stream.concat(sites.stream(), Stream.of(site)).toList();
         return new Layout(version, tls, diskless, site.number() + 1, more, counter, succession, testaments, shards);

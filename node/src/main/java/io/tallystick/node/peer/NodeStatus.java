@@ -11,11 +11,11 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * What a node's host says of itself. It guides the running of the cluster, and no result rests on it.
+ * What a node's host says of itself. It guides the cluster's management, and no verified result depends on it.
  *
- * @param node its number, which may not be that of the node that had its address before
+ * @param node the node's number, which may differ from that of an earlier node at the same address
  * @param endorserSet the last set that its endorser has joined
- * @param alarms how many its verifiers have raised since the node started
+ * @param alarms how many alarms its verifiers have raised since the node started
  * @param groups its part in each group that it has opened
  */
 public record NodeStatus(
@@ -28,13 +28,13 @@ public record NodeStatus(
         Storage storage) {
     public static final int NOBODY = -1;
 
-    /** In place of a set, if the trusted side is out of reach or has no secret. */
+    /** The value of {@code endorserSet} if the trusted side is out of reach or has no secret. */
     public static final int NOT_READY = -1;
 
     /**
      * A node's part in one group.
      *
-     * @param rolledBack whether its verifier found final history missing, and no later one has put that right
+     * @param rolledBack whether its verifier found final history missing, and no later verifier has cleared that
      * @param leader the node that it takes for the group's leader, or {@link #NOBODY}
      * @param members the group's nodes, by its own log
      */
@@ -43,8 +43,9 @@ public record NodeStatus(
     /**
      * The state of a node's disk.
      *
-     * @param full whether it has no room for new values
-     * @param terms the highest Raft term that it knows of in each group, open or not. A group is missing while that is not known.
+     * @param full whether the disk has no free space for new values
+     * @param terms the highest Raft term that the node knows of in each group, open or not. A group is missing while
+     *     its term is unknown.
      */
     public record Storage(boolean full, Map<Integer, Long> terms) {}
 

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /**
  * What nodes and the owner ask of a node, besides Raft's own calls. A request starts with its generation and its
- * {@link PeerProtocol}, so that a node left over from another generation or release is never heard.
+ * {@link PeerProtocol}, so that a node left over from another generation or release is always refused.
  *
  * <pre>
  * request := topology's hash:32 | version | call:u8 | arguments
@@ -27,23 +27,23 @@ public enum PeerCall {
     ORDER(5),
     /** Gives the snapshot of the counter's log. */
     COUNTER_SNAPSHOT(6),
-    /** A succession gives the endorser's testament. */
+    /** {@code succession} finalizes the endorser, and gives its final state. */
     BEQUEATH(7),
     /** {@code group:i32 | node:i32} has the leader take that node out of the group. */
     EVICT(8),
     /** {@code shard:i32 | index:i64 | lsn:i64} streams a checkpoint, an empty block, and {@code term:i64 | index:i64}. */
     CHECKPOINT(9),
-    /** {@code shard:i32 | mark} streams a section of a backup. */
+    /** {@code shard:i32 | log head} streams a section of a backup. */
     HISTORY(10),
-    /** {@code shard:i32} gives the mark at which the replica's history ends. */
+    /** {@code shard:i32} gives the log head at which the replica's history ends. */
     LAST_MARK(11),
     /** Passes the owner's challenge to the node's enclave, and its answer back. */
     CHALLENGE(12),
-    /** Passes it the wrapped secret. */
+    /** Passes the wrapped cluster secret to the node's enclave. */
     PROVISION(13),
-    /** Gives the name of its kind of page store, as text. A Redis's address may hold a password, and is left out. */
+    /** Gives the node's kind of page store, as text. A Redis's address may hold a password, and is left out. */
     STORE(14),
-    /** Has each of its replicas take a checkpoint, and answers when they have. */
+    /** Has each of the node's replicas take a checkpoint, and answers when they have. */
     TAKE_CHECKPOINTS(15);
 
     private final int code;

@@ -17,13 +17,14 @@ import java.util.regex.Pattern;
  * version := 0:u8 | number:u16
  * </pre>
  *
- * Version 1 has its call's code in that place, and no call 0. The field and the words of a refusal must never change.
+ * Version 1 has the call's code in place of this field, and has no call 0. The field and the text of a refusal must
+ * never change.
  */
 public final class PeerProtocol {
     public static final int VERSION = 2;
 
-    private static final int MARK = 0;
-    private static final String REFUSAL_BY_VERSION_1 = "its release has no call " + MARK;
+    private static final int VERSION_PREFIX = 0;
+    private static final String REFUSAL_BY_VERSION_1 = "its release has no call " + VERSION_PREFIX;
     private static final String REFUSAL = "it speaks peer protocol ";
     private static final Pattern REFUSED = Pattern.compile(REFUSAL + "([0-9]{1,5})\\b");
 
@@ -41,23 +42,23 @@ public final class PeerProtocol {
     }
 
     static Buffer write(Buffer request) {
-        return request.u8(MARK).u16(VERSION);
+        return request.u8(VERSION_PREFIX).u16(VERSION);
     }
 
     static void require(Reader request) throws MismatchException {
-        int callers = request.skipIf(MARK) ? request.u16() : 1;
+        int callers = request.skipIf(VERSION_PREFIX) ? request.u16() : 1;
         if (callers != VERSION) {
             throw new MismatchException(callers);
         }
     }
 
-    /** The version that a node speaks, if that is why it refused a call. */
+    /** The version that a node speaks, if a version mismatch is why it refused a call. */
     static OptionalInt of(RefusedCallException refusal) {
         if (refusal.reason().equals(REFUSAL_BY_VERSION_1)) {
             return OptionalInt.of(1);
         }
-        Matcher words = REFUSED.matcher(refusal.reason());
-        return words.lookingAt() ? OptionalInt.of(Integer.parseInt(words.group(1))) : OptionalInt.empty();
+        Matcher match = REFUSED.matcher(refusal.reason());
+        return match.lookingAt() ? OptionalInt.of(Integer.parseInt(match.group(1))) : OptionalInt.empty();
     }
 
     /** The cause and the remedy, for a node or a caller that speaks {@code version}. */

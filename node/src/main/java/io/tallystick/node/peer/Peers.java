@@ -43,38 +43,38 @@ import org.jspecify.annotations.Nullable;
 public final class Peers implements Members, Closeable {
     private record Self(int node, Rpc.Handler handler) {}
 
-    /** For calls that decide how soon a failed node is given up. Making one again does no harm. */
-    private static final Duration BRIEF = Duration.ofSeconds(1);
+    /** The timeout of calls that decide how soon a node counts as failed. These calls are safe to repeat. */
+    private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(1);
 
-    private static final Duration PATIENT = Duration.ofSeconds(5);
+    private static final Duration NORMAL_TIMEOUT = Duration.ofSeconds(5);
 
     /** How long entries go through a follower, after a call to the counter's leader has failed. */
     private static final Duration DETOUR = Duration.ofSeconds(10);
 
-    /** For calls that read a whole checkpoint, or wait for a quoting service. */
-    private static final Duration SLOW = Duration.ofMinutes(2);
+    /** The timeout of calls that read a whole checkpoint, or wait for a quoting service. */
+    private static final Duration LONG_TIMEOUT = Duration.ofMinutes(2);
 
-    /** For a call that writes all of a node's data. A node that dies meanwhile is noticed by its connection. */
-    private static final Duration VERY_SLOW = Duration.ofDays(1);
+    /** The timeout of a call that writes all of a node's data. A node's death is seen by its broken connection. */
+    private static final Duration CHECKPOINT_TIMEOUT = Duration.ofDays(1);
 
-    private final byte[] generation;
+    private final byte[] topologyHash;
     private final RpcClient rpc;
     private final AtomicReference<Layout> layout;
-    private final AtomicInteger turn = new AtomicInteger();
+    private final AtomicInteger roundRobin = new AtomicInteger();
     private final Map<Integer, Long> failedAt = new ConcurrentHashMap<>();
 
     /** The counter's leader, or a member that can reach it. */
-    private volatile int wayToCounter = NodeStatus.NOBODY;
+    private volatile int counterContact = NodeStatus.NOBODY;
 
     private volatile @Nullable Self self;
 
     public Peers(Topology topology, Layout known, Optional<Credentials> credentials) throws IOException {
-        this.generation = topology.hash();
+        this.topologyHash = topology.hash();
         this.rpc = new RpcClient(credentials);
         this.layout = new AtomicReference<>(known);
     }
 
-    /** Calls to this node then skip the network. */
+    /** Sends calls for {@code node} straight to {@code handler}, without the network. */
     public void answerLocally(int node, Rpc.Handler handler) {
         self = new Self(node, handler);
     }
@@ -88,12 +88,12 @@ public final class Peers implements Members, Closeable {
         layout.updateAndGet(known -> offered.supersedes(known) ? offered : known);
     }
 
-    /** Asks these nodes how they are, and takes over any newer layout for the next time. It blocks. */
+    /** Asks these nodes for their status, and fetches any newer layout for the next call to use. It blocks. */
     public Census census(Collection<Integer> nodes, Duration timeout) {
         Layout known = layout();
         var answers = new ConcurrentHashMap<Integer, NodeStatus>();
         var otherProtocols = new ConcurrentHashMap<Integer, Integer>();
-        settle(nodes.stream()
+        awaitAll(nodes.stream()
                 .map(node -> call(node, request(PeerCall.STATUS), timeout)
                         .thenAccept(in -> answers.put(node, NodeStatus.read(in)))
                         .whenComplete((answered, failure) -> {
@@ -104,22 +104,22 @@ public final class Peers implements Members, Closeable {
         answers.entrySet()
                 .removeIf(answer -> answer.getKey() != answer.getValue().node());
         var census = new Census(known, new TreeMap<>(answers), new TreeMap<>(otherProtocols));
-        settle(census.betterInformed().stream()
+        awaitAll(census.nodeWithNewerLayout().stream()
                 .map(node -> call(node, request(PeerCall.LAYOUT), timeout)
                         .thenAccept(in -> offer(Layout.parse(new String(in.array(), UTF_8))))));
         return census;
     }
 
     /** Waits for calls that have all been made, whether they succeed or not. */
-    private static void settle(Stream<CompletableFuture<?>> calls) {
+    private static void awaitAll(Stream<CompletableFuture<?>> calls) {
         CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
-                .exceptionally(silence -> null)
+                .exceptionally(failure -> null)
                 .join();
     }
 
     /** Completes with whether this layout, and not another of its version, is the one that was published. */
     public CompletableFuture<Boolean> publish(Layout next) {
-        return propose(CounterMember.layoutEntry(next.version(), next.bytes()), PATIENT);
+        return propose(CounterMember.layoutEntry(next.version(), next.bytes()), NORMAL_TIMEOUT);
     }
 
     @Override
@@ -130,18 +130,19 @@ public final class Peers implements Members, Closeable {
 
     @Override
     public CompletableFuture<?> order(List<byte[]> requests) {
-        return propose(CounterMember.requestsEntry(requests), BRIEF);
+        return propose(CounterMember.requestsEntry(requests), SHORT_TIMEOUT);
     }
 
     private CompletableFuture<Boolean> propose(byte[] entry, Duration timeout) {
         List<Integer> counter = layout().counter();
-        int guess = wayToCounter;
-        int node =
-                guess != NodeStatus.NOBODY ? guess : counter.get(Math.floorMod(turn.getAndIncrement(), counter.size()));
+        int guess = counterContact;
+        int node = guess != NodeStatus.NOBODY
+                ? guess
+                : counter.get(Math.floorMod(roundRobin.getAndIncrement(), counter.size()));
         return call(node, request(PeerCall.ORDER).u8(1).raw(entry), timeout)
                 .whenComplete((answer, failure) -> {
                     if (failure != null) {
-                        wayToCounter = NodeStatus.NOBODY;
+                        counterContact = NodeStatus.NOBODY;
                         failedAt.put(node, System.nanoTime());
                     }
                 })
@@ -149,63 +150,64 @@ public final class Peers implements Members, Closeable {
                     boolean taken = in.u8() == 1;
                     int leader = in.i32();
                     Long failed = failedAt.get(leader);
-                    wayToCounter = failed != null && System.nanoTime() - failed < DETOUR.toNanos() ? node : leader;
+                    counterContact = failed != null && System.nanoTime() - failed < DETOUR.toNanos() ? node : leader;
                     return taken;
                 });
     }
 
-    /** Gives another node's entry to the counter's leader, and returns that one's answer. */
+    /** Forwards another node's Raft entry to the counter's leader, and returns the leader's answer. */
     public CompletableFuture<byte[]> passOn(int leader, byte[] entry) {
-        return call(leader, request(PeerCall.ORDER).u8(0).raw(entry), PATIENT).thenApply(Reader::array);
+        return call(leader, request(PeerCall.ORDER).u8(0).raw(entry), NORMAL_TIMEOUT)
+                .thenApply(Reader::array);
     }
 
     @Override
     public CompletableFuture<List<byte[]>> endorse(int node, List<byte[]> requests) {
-        return call(node, request(PeerCall.ENDORSE).allSized(requests), BRIEF.multipliedBy(2))
+        return call(node, request(PeerCall.ENDORSE).allSized(requests), SHORT_TIMEOUT.multipliedBy(2))
                 .thenApply(Reader::allSized);
     }
 
     @Override
     public CompletableFuture<Standing> survey(int node, int shard) {
-        return call(node, request(PeerCall.SURVEY).i32(shard), BRIEF.multipliedBy(2))
+        return call(node, request(PeerCall.SURVEY).i32(shard), SHORT_TIMEOUT.multipliedBy(2))
                 .thenApply(Standing::read);
     }
 
     public CompletableFuture<byte[]> counterSnapshot(int node) {
-        return call(node, request(PeerCall.COUNTER_SNAPSHOT), PATIENT).thenApply(Reader::array);
+        return call(node, request(PeerCall.COUNTER_SNAPSHOT), NORMAL_TIMEOUT).thenApply(Reader::array);
     }
 
-    /** The testaments of those that give one. It blocks. */
+    /** Finalizes these nodes' endorsers, and returns the final states of those that answer. It blocks. */
     public List<byte[]> testaments(Collection<Integer> nodes, Succession succession) {
         var testaments = new CopyOnWriteArrayList<byte[]>();
-        settle(nodes.stream()
-                .map(node -> call(node, request(PeerCall.BEQUEATH).raw(succession.bytes()), BRIEF)
+        awaitAll(nodes.stream()
+                .map(node -> call(node, request(PeerCall.BEQUEATH).raw(succession.bytes()), SHORT_TIMEOUT)
                         .thenAccept(in -> testaments.add(in.array()))));
         return testaments;
     }
 
     public CompletableFuture<Mark> lastMark(int node, int shard) {
-        return call(node, request(PeerCall.LAST_MARK).i32(shard), SLOW).thenApply(Mark::read);
+        return call(node, request(PeerCall.LAST_MARK).i32(shard), LONG_TIMEOUT).thenApply(Mark::read);
     }
 
     public CompletableFuture<String> storeKind(int node) {
-        return call(node, request(PeerCall.STORE), PATIENT).thenApply(Reader::text);
+        return call(node, request(PeerCall.STORE), NORMAL_TIMEOUT).thenApply(Reader::text);
     }
 
     public CompletableFuture<?> takeCheckpoints(int node) {
-        return call(node, request(PeerCall.TAKE_CHECKPOINTS), VERY_SLOW);
+        return call(node, request(PeerCall.TAKE_CHECKPOINTS), CHECKPOINT_TIMEOUT);
     }
 
     public CompletableFuture<Reader> challenge(int node, Challenge challenge) {
-        return call(node, request(PeerCall.CHALLENGE).raw(challenge.bytes()), SLOW);
+        return call(node, request(PeerCall.CHALLENGE).raw(challenge.bytes()), LONG_TIMEOUT);
     }
 
     public CompletableFuture<?> provision(int node, byte[] wrapped) {
-        return call(node, request(PeerCall.PROVISION).raw(wrapped), SLOW);
+        return call(node, request(PeerCall.PROVISION).raw(wrapped), LONG_TIMEOUT);
     }
 
     public CompletableFuture<?> evict(int leader, int group, int node) {
-        return call(leader, request(PeerCall.EVICT).i32(group).i32(node), PATIENT);
+        return call(leader, request(PeerCall.EVICT).i32(group).i32(node), NORMAL_TIMEOUT);
     }
 
     /** See {@link Donor#copyCheckpoint}. It blocks. */
@@ -240,7 +242,7 @@ public final class Peers implements Members, Closeable {
     }
 
     private Buffer request(PeerCall call) {
-        return call.request(generation);
+        return call.request(topologyHash);
     }
 
     private CompletableFuture<Reader> call(int node, Buffer request, Duration timeout) {

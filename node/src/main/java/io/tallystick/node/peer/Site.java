@@ -6,12 +6,12 @@ import io.tallystick.protocol.crypto.PublicKey;
 import java.util.List;
 
 /**
- * A node's place in the cluster. Its number is never given to another.
+ * A node's entry in the cluster layout. A node's number is never reused.
  *
  * @param client where clients connect
  * @param peer where other nodes and the owner connect
  * @param endorser the key of its endorser, which every node has so that it can join the counter
- * @param leaving whether it is listed only until its shards and its part in the counter have moved
+ * @param leaving whether the node is listed only until its shards and its part in the counter have moved
  */
 public record Site(int number, Address client, Address peer, PublicKey endorser, boolean leaving) {
     static Site parse(Lines lines) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Chooses the nodes of each shard, so that no node has more than one replica, or one leader, more than another needs to. */
+/** Chooses the nodes of each shard, so that replicas and leaders are spread over the nodes as evenly as possible. */
 final class Spread {
     private final List<Integer> nodes;
     private final List<List<Integer>> shards = new ArrayList<>();
@@ -28,21 +28,22 @@ final class Spread {
                         .toList());
     }
 
-    /** Moves the replicas of other nodes to {@code nodes}, and then only as many more as evens them out. */
+    /** Moves every replica that is outside {@code nodes} onto them, and then only as many more as balance needs. */
     static List<List<Integer>> even(List<Integer> nodes, List<List<Integer>> present) {
         var spread = new Spread(nodes);
         present.forEach(holders -> spread.shards.add(new ArrayList<>(holders)));
-        spread.shards.forEach(spread::replaceStrangers);
+        spread.shards.forEach(spread::replaceRemovedNodes);
         while (spread.moveAReplica()) {
             // Each move narrows the widest gap.
         }
-        while (nodes.stream().anyMatch(node -> spread.shedALeader(node, spread.leads(node) - 2, new HashSet<>()))) {
-            // Likewise.
+        while (nodes.stream()
+                .anyMatch(node -> spread.moveALeadership(node, spread.shardsLed(node) - 2, new HashSet<>()))) {
+            // Each pass moves a leadership to a node that leads at least two shards fewer.
         }
         return spread.shards.stream().map(List::copyOf).toList();
     }
 
-    private void replaceStrangers(List<Integer> holders) {
+    private void replaceRemovedNodes(List<Integer> holders) {
         for (int i = 0; i < holders.size(); i++) {
             if (!nodes.contains(holders.get(i))) {
                 holders.set(
@@ -69,13 +70,13 @@ final class Spread {
         return true;
     }
 
-    /** Passes one of a node's leads on, along a chain of shards if need be, to a node that has {@code most} or fewer. */
-    private boolean shedALeader(int node, long most, Set<Integer> seen) {
+    /** Moves one leadership, through other shards if need be, to a node that leads at most {@code maxLed} shards. */
+    private boolean moveALeadership(int node, long maxLed, Set<Integer> seen) {
         seen.add(node);
         for (List<Integer> holders : shards) {
             for (int i = 1; holders.get(0) == node && i < holders.size(); i++) {
                 int other = holders.get(i);
-                if (!seen.contains(other) && (leads(other) <= most || shedALeader(other, most, seen))) {
+                if (!seen.contains(other) && (shardsLed(other) <= maxLed || moveALeadership(other, maxLed, seen))) {
                     Collections.swap(holders, 0, i);
                     return true;
                 }
@@ -92,7 +93,7 @@ final class Spread {
         return shards.stream().filter(holders -> holders.contains(node)).count();
     }
 
-    private long leads(int node) {
+    private long shardsLed(int node) {
         return shards.stream().filter(holders -> holders.get(0) == node).count();
     }
 }

@@ -21,7 +21,7 @@ public interface Deployment extends Server.Shards {
     int prepare(Paging paging) throws IOException;
 
     /** Starts the shards, and returns the credentials for clients' connections if those use TLS. */
-    Optional<Credentials> start(Paging paging, VerifierClient trust) throws IOException;
+    Optional<Credentials> start(Paging paging, VerifierClient verifiers) throws IOException;
 
     /** Thread-safe. */
     Overview overview();

@@ -17,9 +17,11 @@ import java.util.function.IntFunction;
  *
  * @param address where to listen; port 0 picks a free one
  * @param tls whether clients connect over TLS
- * @param shards how many a new home gets, and an existing one must have; empty for one, or for whatever it has
+ * @param shards the number of shards that a new home gets and an existing one must have; empty means one for a new
+ *     home, and any for an existing one
  * @param shardOptions the options of each shard, given how many there are
- * @param placement that of a new home, and of an existing one; empty for embedded, or for whatever it has
+ * @param placement the placement that a new home gets and an existing one must have; empty means embedded for a new
+ *     home, and any for an existing one
  */
 public record NodeOptions(
         Home home,
@@ -28,12 +30,12 @@ public record NodeOptions(
         OptionalInt shards,
         IntFunction<ShardOptions> shardOptions,
         Optional<Placement> placement,
-        VerifierOptions trust,
+        VerifierOptions verifierOptions,
         StoreOptions store) {
     public static final int DEFAULT_PORT = 7420;
     public static final Address DEFAULT_ADDRESS = new Address("127.0.0.1", DEFAULT_PORT);
 
-    /** For a single server on a free port of loopback. */
+    /** Returns the options for a single server on a free port of loopback. */
     public static NodeOptions local(
             Home home,
             OptionalInt shards,

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A verifier refused a shard's stored history at start. Nothing in that shard's directory was changed. */
 public final class RefusedHistoryException extends RuntimeException {
     private final String reason;
-    /** Negative unless one record was refused. */
+    /** How many log records were accepted before one was refused. Negative if the refusal was not of a record. */
     private final long acceptedRecords;
 
     private transient @Nullable ShardAlarm alarm;
@@ -60,7 +60,7 @@ public final class RefusedHistoryException extends RuntimeException {
                 -1);
     }
 
-    /** Empty unless a verifier in this process's charge signed one. */
+    /** The signed alarm, if one of this process's own verifiers raised it. */
     public Optional<ShardAlarm> alarm() {
         return Optional.ofNullable(alarm);
     }

@@ -25,7 +25,7 @@ public final class ShardResources implements AutoCloseable {
 
     private final VerifierPort verifier;
 
-    /** For one of {@code shards} shards on this node. */
+    /** Opens the resources of one of the {@code shards} shards on this node. */
     public ShardResources(int shard, Path directory, int shards, Paging paging, VerifierPort verifier) {
         this.pageThreads = Threads.atMost(PAGE_THREADS, "pages-" + shard);
         this.pages = paging.pages(shard, directory, shards, pageThreads);

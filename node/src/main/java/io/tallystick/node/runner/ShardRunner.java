@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 /** The thread that owns one shard, and the threads for its verifier, its log and its checkpoints. */
 public final class ShardRunner {
     private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
-    /** Long enough for the last checkpoint of a large shard. Giving up on it loses nothing but time at the next start. */
+    /** Long enough for the last checkpoint of a large shard. Abandoning that checkpoint only slows the next start. */
     private static final long DRAIN_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private final int number;
@@ -51,7 +51,7 @@ public final class ShardRunner {
 
     private volatile boolean outage;
 
-    /** One of {@code shards} that run at once. */
+    /** {@code shards} is how many shards run at once, and so share the node's memory. */
     public ShardRunner(
             int number,
             Path directory,
@@ -104,8 +104,8 @@ public final class ShardRunner {
         }
     }
 
-    private void start(Origin origin, boolean foreign) {
-        thread.start(() -> run(origin, foreign));
+    private void start(Origin origin, boolean checkpointAtOnce) {
+        thread.start(() -> run(origin, checkpointAtOnce));
     }
 
     /** Waits for the start to be certified, and then stops the shard. Throws as {@link #awaitServing} does. */
@@ -146,19 +146,19 @@ public final class ShardRunner {
         return thread.stop();
     }
 
-    private void run(Origin origin, boolean foreign) {
+    private void run(Origin origin, boolean checkpointAtOnce) {
         try {
             room.inLoadingTurn(() -> {
                 shard.start(origin);
                 return 0;
             });
-            if (foreign) {
+            if (checkpointAtOnce) {
                 shard.checkpoint();
             }
             thread.takeTurnsUntil(thread::isStopping, this::poll);
             shard.drain();
             long deadline = System.nanoTime() + DRAIN_NANOS;
-            // Only a turn finds out whether a last checkpoint is due.
+            // Only a poll finds out whether a last checkpoint is due.
             poll();
             thread.takeTurnsUntil(
                     () -> shard.isDrained() || deadline - System.nanoTime() <= 0,
@@ -184,7 +184,7 @@ public final class ShardRunner {
         }
     }
 
-    /** Whether it has stopped only because its verifier's process or its page store was out of reach, or its disk full. */
+    /** Whether the shard stopped only for an unreachable verifier's process or page store, or for a full disk. */
     public boolean isInOutage() {
         return outage;
     }

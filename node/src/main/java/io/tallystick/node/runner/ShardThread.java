@@ -12,7 +12,7 @@ public final class ShardThread {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private Runnable body = () -> {};
 
-    /** The thread's own permit is not enough: any lock or wait inside a turn may use that up. */
+    /** The permit of {@link LockSupport#unpark} is not enough, since any lock or wait inside a turn may consume it. */
     private volatile boolean woken;
 
     private volatile boolean stopping;
@@ -32,7 +32,7 @@ public final class ShardThread {
         thread.start();
     }
 
-    /** For the thread itself. Each turn returns how many nanoseconds may pass before the next. */
+    /** Only the shard's thread calls this. Each turn returns how many nanoseconds may pass before the next. */
     public void takeTurnsUntil(BooleanSupplier done, LongSupplier turn) {
         for (woken = false; !done.getAsBoolean(); woken = false) {
             long idle = turn.getAsLong();

@@ -3,11 +3,10 @@ package io.tallystick.node.verifier;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.enclave.Opening;
 import io.tallystick.protocol.verifier.VerifierPort;
-import io.tallystick.shard.link.VerifierPipeline;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** To a trusted side in another process, which may end and come back. It fails as a {@link VerifierPipeline} does. */
+/** The link to a trusted side in another process, which may restart. An unreachable process counts as an outage. */
 final class RemoteLink implements TrustedSideLink {
     private final Supplier<Address> address;
     private @Nullable Wire calls;

@@ -21,7 +21,7 @@ public final class RemoteVerifier implements VerifierPipeline {
 
     @Override
     public CompletableFuture<byte[]> send(byte[] batch, int length, LongConsumer took) {
-        // Asked for first, so that its patience also ends a send to a process that has stopped reading.
+        // The read starts before the send, so that its timeout also ends a send to a process that has stopped reading.
         CompletableFuture<byte[]> output = CompletableFuture.supplyAsync(() -> receive(took), receiver);
         wire.send(batch, length);
         return output;

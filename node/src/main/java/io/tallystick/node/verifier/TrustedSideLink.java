@@ -5,7 +5,7 @@ import io.tallystick.protocol.verifier.VerifierPort;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** The way to a node's trusted side, bytes in and bytes out. Thread-safe. */
+/** The link to a node's trusted side, which carries only byte arrays. Thread-safe. */
 interface TrustedSideLink extends Closeable {
     /** Makes a {@link Call}. */
     byte[] call(byte[] request) throws IOException;

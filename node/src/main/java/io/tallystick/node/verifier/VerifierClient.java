@@ -34,11 +34,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The host's one way to its verifiers and its endorser, wherever the cluster file places them. Thread-safe. */
+/** The host's only access to its verifiers and its endorser, wherever the cluster file places them. Thread-safe. */
 public final class VerifierClient implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(VerifierClient.class);
 
-    /** What the trusted process needs besides its caches, for a large transaction on its way through. */
+    /** The heap that the trusted process needs besides its caches, for a large transaction on its way through. */
     private static final long WORKING_BYTES = 56 << 20;
 
     private static final long HEAP_BYTES_FOR_EACH_SHARD = 64 << 20;
@@ -49,7 +49,7 @@ public final class VerifierClient implements Closeable {
     private final Resources resources = new Resources();
     private final TrustedSideLink link;
 
-    /** Calls wait here, and not on the threads of the network. */
+    /** Calls to the trusted side block this thread, and not the network's threads. */
     private final ExecutorService thread = Threads.single("counter");
 
     private final LocalCounter counter =
@@ -57,7 +57,7 @@ public final class VerifierClient implements Closeable {
     private volatile @Nullable About about;
     private volatile long heapBytes;
     private CompletableFuture<?> refresh = CompletableFuture.allOf();
-    private String trouble = "";
+    private String lastWarning = "";
 
     /** {@code shards} is how many the server is about to run. */
     public VerifierClient(Home home, ClusterFile cluster, VerifierOptions options, int shards) throws IOException {
@@ -102,12 +102,12 @@ public final class VerifierClient implements Closeable {
                         Math.max(heapBytes / 8, heapBytes - WORKING_BYTES) / shards / CACHED_NODE_BYTES);
     }
 
-    /** For a single node, whose one endorser this is. */
+    /** The counter of a single server, whose only endorser is on this trusted side. */
     public Counter counter() {
         return counter;
     }
 
-    /** For a single server. The trusted side of another store or generation would raise a false alarm. */
+    /** Refuses a single server's trusted side of another store or generation, which would raise a false alarm. */
     public void requireOwnCounter() throws IOException {
         if (!cluster.topology().endorsers().contains(inquire().endorser)) {
             throw cluster.topology().placement() == Placement.EMBEDDED
@@ -118,7 +118,7 @@ public final class VerifierClient implements Closeable {
         }
     }
 
-    /** Asks the trusted side how it is, and has it unseal its secret if it needs to. Throws unless it is ready. */
+    /** Asks the trusted side for its status, and has it unseal its secret if it needs to. Throws unless it is ready. */
     public About inquire() throws IOException {
         try {
             About now = new About(call(new Buffer().u8(Call.ABOUT)));
@@ -163,10 +163,10 @@ public final class VerifierClient implements Closeable {
                         ? ""
                         : String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure)
                                 .getMessage());
-                if (!reason.isEmpty() && !reason.equals(trouble)) {
+                if (!reason.isEmpty() && !reason.equals(lastWarning)) {
                     LOG.warn("This node waits: {}", reason);
                 }
-                trouble = reason;
+                lastWarning = reason;
             });
         }
     }
@@ -185,10 +185,10 @@ public final class VerifierClient implements Closeable {
 
     private List<byte[]> answer(List<byte[]> requests) throws IOException {
         var answers = new ArrayList<byte[]>();
-        // As after a restart, when the counter's whole log is given to it again.
+        // The requests go in chunks, since after a restart the endorser is given the counter's whole log again.
         for (int from = 0; from < requests.size(); from += Limits.SHARDS) {
-            List<byte[]> some = requests.subList(from, Math.min(requests.size(), from + Limits.SHARDS));
-            answers.addAll(new Reader(call(new Buffer().u8(Call.ENDORSE).allSized(some))).allSized());
+            List<byte[]> chunk = requests.subList(from, Math.min(requests.size(), from + Limits.SHARDS));
+            answers.addAll(new Reader(call(new Buffer().u8(Call.ENDORSE).allSized(chunk))).allSized());
         }
         return answers;
     }
@@ -206,7 +206,7 @@ public final class VerifierClient implements Closeable {
         return Threads.supply(() -> call(new Buffer().u8(code).raw(operands)), thread);
     }
 
-    /** Passes on the owner's wrapped secret, and keeps the sealed one for the enclave's next start. */
+    /** Passes on the owner's wrapped secret, and keeps its SGX-sealed form for the enclave's next start. */
     public CompletableFuture<?> provision(byte[] wrapped) {
         return Threads.supply(
                 () -> {

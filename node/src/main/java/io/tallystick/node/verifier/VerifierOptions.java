@@ -9,13 +9,13 @@ import java.util.OptionalLong;
 /**
  * Where a server finds its trusted side, if that is not embedded.
  *
- * @param verifier where that process listens; empty for the server to start one on its own {@code trust/}
- * @param heapBytes the heap of one that the server starts; empty for what suits its shards
+ * @param verifier where that process listens; if empty, the server starts a process on its own {@code trust/}
+ * @param heapBytes the heap of a process that the server starts; if empty, the number of shards decides it
  */
 public record VerifierOptions(Optional<Address> verifier, OptionalLong heapBytes) {
     public static final VerifierOptions DEFAULT = new VerifierOptions(Optional.empty(), OptionalLong.empty());
 
-    /** Refuses what would run the store in another placement than its cluster file names. */
+    /** Refuses options that would run the store in another placement than its cluster file names. */
     public void requireFit(Placement placement) {
         if (placement == Placement.EMBEDDED && !equals(DEFAULT)) {
             throw new SetupException(

@@ -45,9 +45,9 @@ public final class VerifierProcess implements Closeable {
         start();
     }
 
-    /** The command that runs it, up to its arguments. */
+    /** The command that runs the trusted process, without its arguments. */
     public static List<String> command(long heapBytes) {
-        // Without the launcher, as in the tests, it runs from wherever its three parts were loaded.
+        // Without the launcher, as in the tests, the class path is wherever the process's three modules were loaded.
         String classPath = System.getProperty(
                 "tallystick.enclaveJar",
                 Stream.of(Main.class, Opening.class, Ed25519.class)
@@ -73,21 +73,21 @@ public final class VerifierProcess implements Closeable {
         command.addAll(List.of("--child", "--trust", home.trust().toString(), "--listen", "127.0.0.1:0"));
         Process started = new ProcessBuilder(command).redirectErrorStream(true).start();
         BufferedReader output = started.inputReader(UTF_8);
-        String said = "the verifier's process ended at once";
-        for (String line; (line = output.readLine()) != null; said = line.replaceFirst("^tally: ", "")) {
+        String lastLine = "the verifier's process ended at once";
+        for (String line; (line = output.readLine()) != null; lastLine = line.replaceFirst("^tally: ", "")) {
             Matcher ready = READY.matcher(line);
             if (ready.matches()) {
                 process = started;
                 address = new Address("127.0.0.1", Integer.parseInt(ready.group(1)));
-                Threads.daemon("verifier-output", () -> passOn(output)).start();
+                Threads.daemon("verifier-output", () -> forwardOutput(output)).start();
                 DurableFiles.replace(home.verifierPidFile(), (started.pid() + "\n").getBytes(UTF_8), false);
                 return;
             }
         }
-        throw new IOException(said);
+        throw new IOException(lastLine);
     }
 
-    private static void passOn(BufferedReader output) {
+    private static void forwardOutput(BufferedReader output) {
         try {
             output.lines().forEach(System.err::println);
         } catch (UncheckedIOException ended) {

@@ -18,13 +18,13 @@ import java.net.Socket;
 
 /**
  * One connection to the trusted process, as {@link Opening} describes it. One thread may send while another receives.
- * It fails as a {@link VerifierPipeline} does.
+ * Like a {@link VerifierPipeline}, it reports an unreachable process as an outage.
  */
 final class Wire {
     /** Far longer than the largest batch takes. A process that is silent for so long is frozen or cut off. */
     private static final int PATIENCE_MILLISECONDS = 10_000;
 
-    /** A usual batch and its length leave in one write. */
+    /** Large enough that a typical batch and its length go out in one write. */
     private static final int SEND_BYTES = 192 << 10;
 
     private static final int LARGEST_ANSWER = 2 * VerifierPort.BATCH_BYTES;
@@ -43,7 +43,7 @@ final class Wire {
             in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
             out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), SEND_BYTES));
         } catch (IOException e) {
-            throw lost();
+            throw closeAsOutage();
         }
         try {
             send(Opening.of(shard), Opening.BYTES);
@@ -60,7 +60,7 @@ final class Wire {
             out.write(message, 0, length);
             out.flush();
         } catch (IOException e) {
-            throw lost();
+            throw closeAsOutage();
         }
     }
 
@@ -80,11 +80,11 @@ final class Wire {
             }
             return answer;
         } catch (IOException e) {
-            throw lost();
+            throw closeAsOutage();
         }
     }
 
-    private ShardUnavailableException lost() {
+    private ShardUnavailableException closeAsOutage() {
         close();
         return ShardUnavailableException.outage("the verifier's process at " + address + " does not answer");
     }
@@ -97,7 +97,7 @@ final class Wire {
         try {
             socket.close();
         } catch (IOException e) {
-            // It is of no more use either way.
+            // The socket is not used again, whether or not it closed cleanly.
         }
     }
 }

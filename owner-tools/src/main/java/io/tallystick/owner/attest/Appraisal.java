@@ -3,9 +3,10 @@ package io.tallystick.owner.attest;
 import java.util.Optional;
 
 /**
- * What a quote says, as far as it could be read, and whether it passed. If it did not, nothing else here is vouched for.
+ * What a quote says, as far as it could be read, and whether it passed. If the quote was refused, the other fields are
+ * unverified.
  *
- * @param refusal empty if it passed
+ * @param refusal empty if the quote passed
  */
 public record Appraisal(
         Optional<ReportBody> enclave,

@@ -32,7 +32,7 @@ public final class Appraiser {
         this(INTEL_ROOT, collateral, policy, clock);
     }
 
-    /** No option or file leads here, so a quote from anything but Intel's hardware satisfies only a test. */
+    /** Only tests can name another root: no option or file reaches this, so only Intel's hardware passes. */
     Appraiser(String root, Collateral collateral, EnclavePolicy policy, InstantSource clock) {
         Certificates.requireSoundEcdsa(Runtime.version());
         this.root = root;
@@ -44,7 +44,9 @@ public final class Appraiser {
     /**
      * Throws only if the collateral cannot be had.
      *
-     * @param reportData what the quote must be over; empty for a stored quote, whose freshness nothing can show */
+     * @param reportData the report data that the quote must carry; empty for a stored quote, whose freshness nothing
+     *     can show
+     */
     public Appraisal appraise(byte[] bytes, Optional<byte[]> reportData) throws IOException {
         Quote quote = null;
         Platform platform = null;
@@ -66,7 +68,7 @@ public final class Appraiser {
             try {
                 tcb = Tcb.of(platform, tcbInfo.body, quote.quotingEnclave, qeIdentity.body);
             } finally {
-                // The status is wanted even for a quote that is refused, and a forgery outranks a lack of one.
+                // Even a refused quote has its TCB status reported, but a forgery outranks an unknown TCB.
                 checkEvidence(quote, platform, tcbInfo, qeIdentity, clock.instant());
             }
             checkPolicy(quote.enclave, tcb);

@@ -61,7 +61,7 @@ final class Certificates {
         try {
             var parameters = new PKIXParameters(Set.of(new TrustAnchor(root, null)));
             parameters.setDate(Date.from(at));
-            // It would fetch the lists from the network. They are checked in requireUnrevoked.
+            // The JDK would fetch the revocation lists from the network. They are checked in requireUnrevoked.
             parameters.setRevocationEnabled(false);
             CertPathValidator.getInstance("PKIX")
                     .validate(CertificateFactory.getInstance("X.509").generateCertPath(path), parameters);

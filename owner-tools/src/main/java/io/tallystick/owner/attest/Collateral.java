@@ -25,7 +25,7 @@ public interface Collateral {
 
     byte[] read(Part part, Platform platform) throws IOException;
 
-    /** Files in a directory, or for a mixed fleet in one below it that is named for the platform's FMSPC. */
+    /** Reads the files in a directory or, for a mixed fleet, in its subdirectory named for the platform's FMSPC. */
     static Collateral in(Path directory) {
         return (part, platform) -> {
             Path own = directory.resolve(platform.fmspc());

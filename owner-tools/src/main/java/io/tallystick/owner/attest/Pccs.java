@@ -42,22 +42,22 @@ public final class Pccs implements Collateral {
                 throw new IOException("status " + call.getResponseCode());
             }
             if (part == Part.TCB_SIGNING) {
-                // A plus sign in it is Base64's, and no space.
+                // A plus sign in this header belongs to Base64, and must not be decoded as a space.
                 return URLDecoder.decode(
                                 String.valueOf(call.getHeaderField("TCB-Info-Issuer-Chain"))
                                         .replace("+", "%2B"),
                                 US_ASCII)
                         .getBytes(US_ASCII);
             }
-            return unhexed(in.readNBytes(MAX_BYTES));
+            return decodeIfHex(in.readNBytes(MAX_BYTES));
         } catch (IOException | IllegalArgumentException e) {
             throw new IOException(
                     "the PCCS did not give " + base + path + " (" + e + "); check --pccs, or use --collateral", e);
         }
     }
 
-    /** It gives some revocation lists in hex. */
-    private static byte[] unhexed(byte[] body) {
+    /** The service gives some revocation lists in hex. */
+    private static byte[] decodeIfHex(byte[] body) {
         String text = new String(body, US_ASCII).strip();
         return text.length() % 2 == 0 && text.chars().allMatch(HexFormat::isHexDigit)
                 ? HexFormat.of().parseHex(text)

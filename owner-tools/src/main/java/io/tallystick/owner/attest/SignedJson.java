@@ -23,7 +23,7 @@ final class SignedJson {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
-    /** A part of the document. Asking it for what it is not refuses the document. */
+    /** A part of the document. Reading it as the wrong type refuses the document. */
     final class Value {
         private final @Nullable Object value;
 
@@ -35,7 +35,7 @@ final class SignedJson {
             return new Value(value instanceof Map<?, ?> fields ? fields.get(field) : null);
         }
 
-        /** None, if it is absent. */
+        /** Returns the items of an array, or none if the value is absent. */
         List<Value> items() {
             return value instanceof List<?> items
                     ? items.stream().map(Value::new).toList()

@@ -9,27 +9,27 @@ import java.util.stream.Stream;
 
 /** Intel's verdict on a platform's microcode and quoting enclave, and the advisories behind it. */
 public record Tcb(String status, List<String> advisories) {
-    public static final String REVOKED = "Revoked";
+    static final String REVOKED = "Revoked";
 
     private static final String OUT_OF_DATE = "OutOfDate";
 
     static Tcb of(Platform platform, SignedJson.Value tcbInfo, ReportBody quoting, SignedJson.Value qeIdentity) {
-        // Intel lists them from the highest down, but nothing promises that.
-        Tcb own = highest(
+        // Intel lists the TCB levels from the highest down, but nothing promises that.
+        Tcb platformTcb = highest(
                 tcbInfo,
                 "platform",
                 level -> svns(level.get("tcb")),
                 Stream.concat(platform.components().stream(), Stream.of(platform.pceSvn()))
                         .mapToInt(Integer::intValue)
                         .toArray());
-        Tcb quoter = highest(
+        Tcb quotingTcb = highest(
                 qeIdentity,
                 "quoting enclave",
                 level -> new int[] {level.get("tcb").get("isvsvn").number()},
                 new int[] {quoting.svn()});
         return new Tcb(
-                combine(own.status, quoter.status),
-                Stream.concat(own.advisories.stream(), quoter.advisories.stream())
+                combine(platformTcb.status, quotingTcb.status),
+                Stream.concat(platformTcb.advisories.stream(), quotingTcb.advisories.stream())
                         .distinct()
                         .toList());
     }
@@ -50,12 +50,12 @@ public record Tcb(String status, List<String> advisories) {
                 .orElseThrow(() -> Refusal.UNKNOWN_TCB.because(
                         "the " + subject + " is older than any level that Intel lists; update it"));
         return new Tcb(
-                word(level.get("tcbStatus")),
-                level.get("advisoryIDs").items().stream().map(Tcb::word).toList());
+                printable(level.get("tcbStatus")),
+                level.get("advisoryIDs").items().stream().map(Tcb::printable).toList());
     }
 
-    /** They are printed even if their signature is bad. */
-    private static String word(SignedJson.Value value) {
+    /** Replaces unprintable characters, since these values are printed even if the document's signature is bad. */
+    private static String printable(SignedJson.Value value) {
         return value.text().replaceAll("[^!-~]", "?");
     }
 
@@ -63,11 +63,11 @@ public record Tcb(String status, List<String> advisories) {
         return needs.length == has.length && IntStream.range(0, has.length).allMatch(i -> needs[i] <= has[i]);
     }
 
-    private static String combine(String platform, String quoter) {
-        if (quoter.equals("UpToDate")) {
+    private static String combine(String platform, String quotingTcb) {
+        if (quotingTcb.equals("UpToDate")) {
             return platform;
         }
-        if (!quoter.equals(OUT_OF_DATE)) {
+        if (!quotingTcb.equals(OUT_OF_DATE)) {
             return REVOKED;
         }
         return switch (platform) {

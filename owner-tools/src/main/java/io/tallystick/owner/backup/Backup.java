@@ -26,7 +26,7 @@ public final class Backup {
         /** Writes one shard's history, and returns the last record of it that is final. */
         Mark copy(int shard, BackupWriter writer) throws IOException;
 
-        /** Hears that the copy failed its check. It throws unless copying again may give a better one. */
+        /** Called when the copy has failed its check. It throws unless another attempt may succeed. */
         void refused(MalformedException damage) throws IOException;
     }
 

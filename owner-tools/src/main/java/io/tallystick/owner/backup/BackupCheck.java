@@ -26,7 +26,7 @@ import java.util.Arrays;
 public final class BackupCheck {
     private BackupCheck() {}
 
-    /** It needs the home only for the cluster's secret. Throws a {@link BadBackupException} unless the backup is whole. */
+    /** Throws a {@link BadBackupException} unless the backup is whole. The home supplies only the cluster secret. */
     public static Manifest run(Home home, Path file, Progress progress) throws IOException {
         ClusterSecret secret = Secrets.readSecret(home);
         try {
@@ -55,7 +55,7 @@ public final class BackupCheck {
                 BackupFile.Section section = backup.nextSection();
                 Mark end = followLog(secret, shard, section, base(secret, shard, section));
                 Mark certified = manifest.marks().get(shard);
-                // Stops a history that is genuine but shorter, or another one.
+                // Stops a genuine history that is shorter than the certified one, or has forked from it.
                 require(
                         end.equals(certified),
                         shard,

@@ -51,8 +51,8 @@ final class ClusterSource implements Backup.Source {
     private final Progress progress;
     private final boolean unconfirmed;
 
-    /** How many copies have been refused. Each one is followed by a copy from the next replica of every shard. */
-    private int round;
+    /** How many copies have been refused. After each refusal, every shard is copied from its next replica. */
+    private int refusedCopies;
 
     ClusterSource(Home home, boolean unconfirmed, Progress progress) throws IOException {
         this.unconfirmed = unconfirmed;
@@ -79,7 +79,7 @@ final class ClusterSource implements Backup.Source {
 
     @Override
     public void refused(MalformedException damage) {
-        if (++round == census.layout().replicas()) {
+        if (++refusedCopies == census.layout().replicas()) {
             throw new BadBackupException(
                     "no backup was made, because what the nodes sent is damaged or old: " + damage.getMessage(),
                     damage);
@@ -117,7 +117,7 @@ final class ClusterSource implements Backup.Source {
         long size = writer.size();
         long start = System.nanoTime();
         for (int attempt = 0; ; attempt++) {
-            int sender = senders.get((round + attempt / 3) % senders.size());
+            int sender = senders.get((refusedCopies + attempt / 3) % senders.size());
             Mark end = unconfirmed ? lastMark(sender, shard) : certified(shard);
             try {
                 admin.peers.copyHistory(sender, shard, end, block -> add(writer, block));
@@ -146,7 +146,7 @@ final class ClusterSource implements Backup.Source {
     private Mark lastMark(int node, int shard) {
         return admin.peers
                 .lastMark(node, shard)
-                .exceptionally(silence -> Mark.NONE)
+                .exceptionally(failure -> Mark.NONE)
                 .join();
     }
 

@@ -45,7 +45,7 @@ final class LocalSource implements Backup.Source {
                 shards.stream().mapToLong(FrozenShard::bytes).sum());
     }
 
-    /** The counter is never ahead of the disk, so files that are opened after it is read hold all that it has certified. */
+    /** The counter is never ahead of the disk, so files opened after it is read hold all that it has certified. */
     private void freeze(int shard) throws IOException {
         for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
             Mark mark = CounterFile.certified(home, secret, cluster).get(shard);

@@ -17,7 +17,7 @@ import java.util.List;
  * </pre>
  */
 public record Manifest(Instant takenAt, ClusterFile cluster, List<Mark> marks) {
-    public byte[] authenticate(ClusterSecret secret) {
+    byte[] authenticate(ClusterSecret secret) {
         var out = new Buffer()
                 .u16(ClusterSecret.KEY_ID)
                 .i64(takenAt.toEpochMilli())

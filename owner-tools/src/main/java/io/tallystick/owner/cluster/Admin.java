@@ -21,7 +21,7 @@ import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 
-/** The way to a cluster's nodes from its owner's home, or from the home of one of them. */
+/** A client of a cluster's nodes, run from its owner's home, or from the home of one of them. */
 public final class Admin implements Closeable {
     /** The first call of a command also loads TLS and connects. */
     private static final Duration CENSUS_TIMEOUT = Duration.ofSeconds(5);
@@ -39,23 +39,23 @@ public final class Admin implements Closeable {
             throw new SetupException("there is no cluster in " + home.root()
                     + "; check --home, or make one with 'tally cluster create'");
         }
-        boolean owners = home.isClusterOwners();
-        Layout known = owners
+        boolean isOwner = home.isClusterOwners();
+        Layout known = isOwner
                 ? Home.parse(home.ownerLayoutFile(), Layout::parse)
                 : NodeConfig.read(home).layout();
         this.savedVersion = known.version();
-        this.cluster = Home.readClusterFile(owners ? home.ownerClusterFile() : home.clusterFile());
+        this.cluster = Home.readClusterFile(isOwner ? home.ownerClusterFile() : home.clusterFile());
         this.peers = new Peers(
-                cluster.topology(), known, TlsFiles.readIf(known.tls(), owners ? home.ownerTls() : home.tls()));
+                cluster.topology(), known, TlsFiles.readIf(known.tls(), isOwner ? home.ownerTls() : home.tls()));
         ClusterNode.lastLayout(home).ifPresent(peers::offer);
     }
 
-    /** Without asking any node. */
+    /** Returns the newest layout seen so far, without asking any node. */
     public Layout knownLayout() {
         return peers.layout();
     }
 
-    /** Asks every node, of the newest layout that any of them has. */
+    /** Asks every node for its status, and repeats that whenever a node has a newer layout. */
     public Census census() throws IOException {
         Census census;
         do {
@@ -77,11 +77,11 @@ public final class Admin implements Closeable {
         return peers.census(nodes, CENSUS_TIMEOUT);
     }
 
-    /** Returns the first census that meets the condition, or the last that there was time for. */
-    public Census await(Predicate<Census> condition, Duration patience) throws IOException {
+    /** Returns the first cluster view that meets the condition, or the last one taken before the timeout. */
+    public Census await(Predicate<Census> condition, Duration timeout) throws IOException {
         long start = System.nanoTime();
         Census census = census();
-        while (!condition.test(census) && System.nanoTime() - start < patience.toNanos()) {
+        while (!condition.test(census) && System.nanoTime() - start < timeout.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
             census = census();
         }
@@ -97,11 +97,11 @@ public final class Admin implements Closeable {
         }
     }
 
-    public static Contact contact(Home owners, Layout layout) throws IOException {
+    public static Contact contact(Home ownerHome, Layout layout) throws IOException {
         return new Contact(
                 layout.sites().stream().map(Site::client).toList(),
                 true,
-                TlsFiles.authorityOf(TlsFiles.readIf(layout.tls(), owners.ownerTls())));
+                TlsFiles.authorityOf(TlsFiles.readIf(layout.tls(), ownerHome.ownerTls())));
     }
 
     public void requireOwner() {

@@ -54,7 +54,7 @@ public final class Attestation {
                 share);
     }
 
-    /** Throws the quote's refusal, if it has one. */
+    /** Gives the secret to the enclave, or throws the refusal if its quote was refused. */
     public void provision(Answered answered) throws IOException {
         if (answered.appraisal.refusal().isPresent()) {
             throw answered.appraisal.refusal().get();

@@ -21,7 +21,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Optional;
 
-/** A node's home in the making, and its endorser until then. */
+/** A node's home before it is written, with the node's endorser held in memory. */
 public final class Bundle {
     public final Site site;
     public final Endorser endorser;
@@ -35,11 +35,14 @@ public final class Bundle {
         this.site = new Site(number, host.client(), host.peer(), endorser.publicKey(), false);
     }
 
-    /** Writes all but its data, with the file that makes it a node's home last. The endorser must not be used again. */
-    public void write(Home node, Home owners, ClusterFile cluster, Layout layout, Optional<StoreChoice> store)
+    /**
+     * Writes everything but the node's data. {@code node.conf} comes last, since it marks the directory as a node's
+     * home. The endorser must not be used again.
+     */
+    public void write(Home node, Home ownerHome, ClusterFile cluster, Layout layout, Optional<StoreChoice> store)
             throws IOException {
         DurableFiles.createDirectory(node.root());
-        // By the signed file, and not by the layout: an enclave's host never gets the secret.
+        // An enclave's host never gets the secret. The signed cluster file decides that, not the unsigned layout.
         if (cluster.topology().placement() != Placement.OCCLUM) {
             writeTrust(node, layout);
         }
@@ -47,7 +50,7 @@ public final class Bundle {
         if (layout.tls()) {
             TlsFiles.write(
                     node.tls(),
-                    Authority.of(owners)
+                    Authority.of(ownerHome)
                             .issue("node " + site.number(), site.peer().host()));
         }
         if (store.isPresent()) {
@@ -66,7 +69,7 @@ public final class Bundle {
         }
     }
 
-    /** For an endorser that stays with the owner. */
+    /** Writes only the endorser's state, for an endorser that stays with the owner. */
     public void writeEndorser(Path file) throws IOException {
         DurableFiles.replace(file, EndorserFile.image(state), true);
     }

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 public final class ClusterCheckpoint {
     private ClusterCheckpoint() {}
 
-    /** From the owner's home it asks every node, and from a node's home that node. One that fails stops no other. */
+    /** Asks every node from the owner's home, or one node from its own home. One failure stops no other node. */
     public static void take(Home home) throws IOException {
         try (var admin = new Admin(home)) {
             Census census = admin.census();
@@ -24,12 +24,12 @@ public final class ClusterCheckpoint {
                     : census.layout().activeSites();
             List<CompletableFuture<Optional<String>>> outcomes =
                     sites.stream().map(site -> ask(admin, census, site)).toList();
-            List<String> troubles = outcomes.stream()
+            List<String> failures = outcomes.stream()
                     .flatMap(outcome -> outcome.join().stream())
                     .toList();
-            if (!troubles.isEmpty()) {
+            if (!failures.isEmpty()) {
                 throw new ClusterUnavailableException("not every replica took a checkpoint: "
-                        + String.join("; ", troubles) + ". See 'tally cluster status', and try again");
+                        + String.join("; ", failures) + ". See 'tally cluster status', and try again");
             }
         }
     }

@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a new cluster is to be like.
+ * The nodes and settings of a new cluster.
  *
  * @param replicas how many nodes keep each shard
  * @param counterSize how many nodes make up the counter
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record ClusterShape(List<Host> hosts, int replicas, int counterSize, boolean tls, boolean diskless) {
     public static final int MOST_NODES = 1000;
 
-    private static final int USUAL_SIZE = 3;
+    private static final int DEFAULT_SIZE = 3;
     private static final int MOST_REPLICAS = 7;
 
     public ClusterShape {
@@ -33,7 +33,7 @@ public record ClusterShape(List<Host> hosts, int replicas, int counterSize, bool
         }
     }
 
-    /** Takes the usual value for each that is null: three of each if there are three hosts, and TLS off loopback. */
+    /** Replaces each null with its default: three nodes if there are enough hosts, and TLS unless on loopback. */
     public static ClusterShape of(
             List<Host> hosts,
             @Nullable Integer replicas,
@@ -42,8 +42,8 @@ public record ClusterShape(List<Host> hosts, int replicas, int counterSize, bool
             boolean diskless) {
         return new ClusterShape(
                 hosts,
-                Objects.requireNonNullElse(replicas, Math.min(USUAL_SIZE, hosts.size())),
-                Objects.requireNonNullElse(counterSize, hosts.size() < USUAL_SIZE ? 1 : USUAL_SIZE),
+                Objects.requireNonNullElse(replicas, Math.min(DEFAULT_SIZE, hosts.size())),
+                Objects.requireNonNullElse(counterSize, hosts.size() < DEFAULT_SIZE ? 1 : DEFAULT_SIZE),
                 Objects.requireNonNullElse(tls, !hosts.stream().allMatch(Host::isLoopback)),
                 diskless);
     }
@@ -54,14 +54,14 @@ public record ClusterShape(List<Host> hosts, int replicas, int counterSize, bool
             throw new IllegalArgumentException("--diskless needs the placement process");
         }
         boolean inMemory = diskless || placement == Placement.OCCLUM;
-        if (inMemory && counterSize < USUAL_SIZE) {
+        if (inMemory && counterSize < DEFAULT_SIZE) {
             throw new IllegalArgumentException(
                     "endorsers without a disk need a counter of three or five nodes, or any restart would end it");
         }
         return new ClusterShape(hosts, replicas, counterSize, tls, inMemory);
     }
 
-    /** That of a cluster as it is. */
+    /** Returns the shape of an existing cluster. */
     public static ClusterShape of(Layout layout) {
         return new ClusterShape(
                 layout.activeSites().stream().map(Host::of).toList(),

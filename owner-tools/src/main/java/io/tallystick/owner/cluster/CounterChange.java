@@ -21,8 +21,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
- * Decides what the owner signs when the counter changes hands. The layout comes from the hosts, so nothing in it goes
- * into a succession unless the owner's own signature, or an endorser's own answer, bears it out.
+ * Decides what the owner signs for a handover of the counter. The layout comes from the hosts, so nothing in it goes
+ * into a succession unless the owner's own signature, or an endorser's own answer, confirms it.
  */
 public final class CounterChange {
     private final Owner owner;
@@ -37,17 +37,17 @@ public final class CounterChange {
         this.members = members;
     }
 
-    /** Returns the layout with these nodes as its counter, which is the same one if they and their endorsers are already. */
+    /** Returns the layout with these nodes as its counter. It is unchanged if their endorsers are the present set. */
     public Layout apply(Layout layout, List<Integer> nodes) {
         EndorserSet present = presentSet(layout);
-        List<Optional<PublicKey>> proved = prove(nodes);
-        // The old set stops for good as soon as one of the new asks it to, so the new one must be real, and there.
+        List<Optional<PublicKey>> proved = provenKeys(nodes);
+        // The old set stops for good once any new endorser asks it to, so the new set must be genuine and running.
         if (proved.stream().flatMap(Optional::stream).distinct().count() <= nodes.size() / 2) {
             throw new ClusterUnavailableException("a majority of the counter's next nodes, " + nodes
                     + ", must be running first; nothing was changed");
         }
         List<PublicKey> keys = IntStream.range(0, nodes.size())
-                .mapToObj(i -> proved.get(i).orElseGet(() -> lastKnown(layout, present, nodes.get(i))))
+                .mapToObj(i -> proved.get(i).orElseGet(() -> lastKnownKey(layout, present, nodes.get(i))))
                 .toList();
         return Set.copyOf(keys).equals(Set.copyOf(present.members()))
                 ? layout
@@ -65,13 +65,13 @@ public final class CounterChange {
         return last == null ? first : last.to();
     }
 
-    /** The key with which each node's endorser answers a fresh question, if it does. */
-    private List<Optional<PublicKey>> prove(List<Integer> nodes) {
+    /** Returns the key with which each node's endorser answers a fresh request, or empty where none answers. */
+    private List<Optional<PublicKey>> provenKeys(List<Integer> nodes) {
         byte[] question = new Quorum(secret, topology, 0, new SecureRandom()).ask(CounterRequest.READ, 0, Mark.NONE);
         List<CompletableFuture<byte[]>> answers = nodes.stream()
                 .map(node -> members.endorse(node, List.of(question))
                         .thenApply(all -> all.get(0))
-                        .exceptionally(silence -> new byte[0]))
+                        .exceptionally(failure -> new byte[0]))
                 .toList();
         return answers.stream()
                 .map(answer -> Optional.ofNullable(Endorsement.check(secret.endorsementKey(), question, answer.join()))
@@ -79,7 +79,7 @@ public final class CounterChange {
                 .toList();
     }
 
-    private static PublicKey lastKnown(Layout layout, EndorserSet present, int node) {
+    private static PublicKey lastKnownKey(Layout layout, EndorserSet present, int node) {
         int place = layout.counter().indexOf(node);
         return place >= 0 && layout.counter().size() == present.members().size()
                 ? present.members().get(place)

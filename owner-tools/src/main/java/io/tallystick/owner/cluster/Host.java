@@ -21,7 +21,7 @@ public record Host(Address client, Address peer) {
     private static final Pattern FORM =
             Pattern.compile("(?:\\[([0-9A-Fa-f:.]+)]|([A-Za-z0-9][A-Za-z0-9.-]*))(?::([0-9]{1,5})(?::([0-9]{1,5}))?)?");
 
-    /** Below the ports that Linux gives to outgoing connections, any of which could take a stopped node's. */
+    /** The range is below Linux's ephemeral ports, since an outgoing connection could take a stopped node's port. */
     private static final int LOCAL_PORTS_FROM = 20_000;
 
     private static final int LOCAL_PORTS_TO = 32_000;
@@ -74,7 +74,7 @@ public record Host(Address client, Address peer) {
         return new Host(site.client(), site.peer());
     }
 
-    /** By its name alone, since the owner's machine may resolve other names differently from the nodes. */
+    /** Judges by the name alone, since the owner's machine may resolve other names differently from the nodes. */
     public boolean isLoopback() {
         return client.host().matches("localhost|::1|127(\\.[0-9]{1,3}){3}");
     }

@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 public final class KnownStores {
     private static final String FORMAT = "tallystick-stores";
 
-    /** By the address at which clients reach the node, since a restore numbers the nodes anew. */
+    /** Keyed by the address at which clients reach the node, since a restore numbers the nodes anew. */
     private final Map<String, StoreChoice.Kind> kinds = new TreeMap<>();
 
     /** Only a bundle that is still in the owner's home shows where its Redis is. */
@@ -35,17 +35,17 @@ public final class KnownStores {
 
     private KnownStores() {}
 
-    /** Goes by the owner's file, and by any bundles that are in the owner's home. */
-    public static KnownStores recall(Home owners) throws IOException {
+    /** Reads the owner's file, and any bundles that are in the owner's home. */
+    public static KnownStores recall(Home ownerHome) throws IOException {
         var known = new KnownStores();
-        for (Home bundle : owners.nodes()) {
+        for (Home bundle : ownerHome.nodes()) {
             Optional<StoreFile> file = StoreFile.read(bundle);
             if (file.isPresent() && bundle.isClusterNode()) {
                 String address = NodeConfig.read(bundle).site().client().toString();
                 known.inBundles.put(address, file.get().store());
             }
         }
-        known.kinds.putAll(read(owners));
+        known.kinds.putAll(read(ownerHome));
         known.inBundles.forEach((address, store) -> known.kinds.put(address, store.kind()));
         return known;
     }
@@ -62,8 +62,8 @@ public final class KnownStores {
                     census.nodes().containsKey(site.number())
                             ? admin.peers
                                     .storeKind(site.number())
-                                    .handle((label, silence) ->
-                                            silence == null ? StoreChoice.Kind.labelled(label) : last)
+                                    .handle((label, failure) ->
+                                            failure == null ? StoreChoice.Kind.labelled(label) : last)
                             : CompletableFuture.completedFuture(last));
         }
         var now = new TreeMap<String, StoreChoice.Kind>();
@@ -75,9 +75,9 @@ public final class KnownStores {
         }
     }
 
-    private static Map<String, StoreChoice.Kind> read(Home owners) throws IOException {
-        return Files.exists(owners.ownerStoresFile())
-                ? Home.parse(owners.ownerStoresFile(), KnownStores::parse)
+    private static Map<String, StoreChoice.Kind> read(Home ownerHome) throws IOException {
+        return Files.exists(ownerHome.ownerStoresFile())
+                ? Home.parse(ownerHome.ownerStoresFile(), KnownStores::parse)
                 : Map.of();
     }
 
@@ -95,7 +95,7 @@ public final class KnownStores {
         return kinds;
     }
 
-    /** The store of the node that was at this site, or else the commonest. Empty if that is a Redis whose address is not known. */
+    /** The page store last at this node's address, or else the commonest. Empty for a Redis of unknown address. */
     public Optional<StoreChoice> successorOf(Site site) {
         String address = site.client().toString();
         return Optional.ofNullable(inBundles.get(address))
@@ -122,7 +122,7 @@ public final class KnownStores {
         };
     }
 
-    /** Whether the data is known to have been held in memory, as far as anything is known. */
+    /** Whether every known page store keeps its pages in memory. It is also true if none is known. */
     public boolean areAllResident() {
         return kinds.values().stream().allMatch(StoreChoice.Kind.CHRONICLE::equals);
     }

@@ -34,23 +34,24 @@ public final class LocalCluster implements Closeable {
         }
     }
 
-    /** Starts those that are not running. Each one's {@code arguments} begin with the main class, and lack only the home. */
-    public synchronized void start(Home owners, Layout layout, IntFunction<List<String>> arguments) throws IOException {
+    /** Starts the nodes that are not running. {@code arguments} begin with the main class, and lack only the home. */
+    public synchronized void start(Home ownerHome, Layout layout, IntFunction<List<String>> arguments)
+            throws IOException {
 
         for (Site site : layout.sites()) {
-            Home node = owners.node(site.number());
+            Home node = ownerHome.node(site.number());
             if (!closed && !node.isLocked() && (node.isClusterNode() || !site.leaving())) {
                 nodes.put(node, launch(node, arguments.apply(site.number())));
             }
         }
         if (nodes.isEmpty()) {
             throw new SetupException(
-                    "the nodes in " + owners.root() + " are running already; see 'tally cluster status'");
+                    "the nodes in " + ownerHome.root() + " are running already; see 'tally cluster status'");
         }
     }
 
     private static Process launch(Home node, List<String> arguments) throws IOException {
-        // Anywhere else, 'serve' would make a new store.
+        // Checks that this is a node's home, since 'serve' would make a new store in any other directory.
         NodeConfig.read(node);
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -83,7 +84,7 @@ public final class LocalCluster implements Closeable {
         return closed;
     }
 
-    /** Stops the nodes that it started. */
+    /** Stops the nodes that {@link #start} started. */
     @Override
     public void close() {
         List<Process> started;

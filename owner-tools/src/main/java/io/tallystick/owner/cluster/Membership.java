@@ -42,8 +42,8 @@ public final class Membership implements Closeable {
         this.owner = Owner.read(admin.home);
         this.lock = owner.lock();
         try {
-            this.census = admin.await(Membership::counterWorks, PATIENCE);
-            if (!counterWorks(census)) {
+            this.census = admin.await(Membership::isCounterAvailable, PATIENCE);
+            if (!isCounterAvailable(census)) {
                 throw new ClusterUnavailableException(
                         "a majority of the counter's nodes, " + census.layout().counter()
                                 + ", must be up for that; nothing was changed. See 'tally cluster status'"
@@ -58,7 +58,7 @@ public final class Membership implements Closeable {
         }
     }
 
-    private static boolean counterWorks(Census census) {
+    private static boolean isCounterAvailable(Census census) {
         return census.leader(Member.COUNTER).isPresent()
                 && (census.layout().awaitsFirstHandover()
                         || census.endorsersAtWork() > census.layout().counter().size() / 2);
@@ -130,11 +130,12 @@ public final class Membership implements Closeable {
         ClusterSecret secret = Secrets.readSecret(admin.home);
         Layout next = new CounterChange(owner, secret, admin.cluster.topology(), admin.peers).apply(layout, nodes);
         return layout.awaitsFirstHandover()
-                ? next.withTestament(foundersTestament(secret, next.succession().orElseThrow()))
+                ? next.withTestament(
+                        finalizeOwnersEndorser(secret, next.succession().orElseThrow()))
                 : next;
     }
 
-    private byte[] foundersTestament(ClusterSecret secret, Succession succession) throws IOException {
+    private byte[] finalizeOwnersEndorser(ClusterSecret secret, Succession succession) throws IOException {
         try (var file = new EndorserFile(admin.home.foundingCounterFile())) {
             byte[] testament = new Endorser(secret, file.state(), file).bequeath(succession);
             if (testament.length == 0) {
@@ -178,13 +179,13 @@ public final class Membership implements Closeable {
     }
 
     /**
-     * The bundle is on disk first, so that a layout never names an endorser whose key is lost. It gets the page store of
-     * the node that was at {@code predecessor}.
+     * Writes the bundle before it publishes the layout, so that no layout names an endorser whose key is lost. The
+     * bundle gets the page store of the node that was at {@code predecessor}.
      */
     private Site publish(Layout next, Bundle bundle, Site predecessor) throws IOException {
         KnownStores.survey(admin, census);
         Optional<StoreChoice> store = KnownStores.recall(admin.home).successorOf(predecessor);
-        // With the present version, the node takes whichever layout is published next, even if that is not this one.
+        // The bundle's layout keeps the present version, so the node adopts whichever layout is published next.
         Layout provisional = census.layout().adding(bundle.site);
         bundle.write(admin.home.node(bundle.site.number()), admin.home, admin.cluster, provisional, store);
         publish(next);

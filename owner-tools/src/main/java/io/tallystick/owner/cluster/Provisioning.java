@@ -21,7 +21,7 @@ public final class Provisioning {
     private final Optional<Attestation> attestation;
     private final Consumer<String> listener;
 
-    /** {@code attestation} is needed in the {@code occlum} placement, and {@code listener} hears of each step taken. */
+    /** {@code attestation} is needed in the {@code occlum} placement, and {@code listener} is told of each step. */
     public Provisioning(Admin admin, Optional<Attestation> attestation, Consumer<String> listener) {
         admin.requireOwner();
         this.admin = admin;
@@ -60,10 +60,10 @@ public final class Provisioning {
 
     private void renewCounter(Census census) throws IOException {
         Layout layout = census.layout();
-        // The owner's endorser can name only one successor, so the set that it names should not be about to change.
-        boolean early = layout.awaitsFirstHandover()
+        // The owner's endorser can name only one successor, so the first handover waits until every endorser is ready.
+        boolean awaitsEndorsers = layout.awaitsFirstHandover()
                 && census.endorsersReady() < layout.counter().size();
-        if (layout.diskless() && !early && census.endorsersReady() > census.endorsersAtWork()) {
+        if (layout.diskless() && !awaitsEndorsers && census.endorsersReady() > census.endorsersAtWork()) {
             try (var membership = new Membership(admin)) {
                 membership.moveCounter(layout.counter());
             }

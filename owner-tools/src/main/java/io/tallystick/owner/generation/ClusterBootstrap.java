@@ -51,7 +51,7 @@ public final class ClusterBootstrap extends NewGeneration {
     private final ClientConfig client;
     private final List<Bundle> bundles;
 
-    /** Endorsers without a disk do not exist yet, so one of the owner's stands in until it can hand over to them. */
+    /** Diskless endorsers do not exist yet, so an endorser of the owner's stands in until it can hand over to them. */
     private final List<Bundle> firstSet;
 
     private final Layout layout;
@@ -72,9 +72,9 @@ public final class ClusterBootstrap extends NewGeneration {
         super(home, owner, secret);
         this.store = store;
         this.known = KnownStores.recall(home);
-        // The nodes' Redis may be out of reach from here, and its data too large for memory.
-        boolean fits = store.store().map(StoreChoice.CHRONICLE::equals).orElseGet(known::areAllResident);
-        this.paging = new Paging(home, StoreFile.fresh(fits ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
+        // RocksDB is the fallback: the nodes' Redis may be unreachable from here, and too large for memory.
+        boolean inMemory = store.store().map(StoreChoice.CHRONICLE::equals).orElseGet(known::areAllResident);
+        this.paging = new Paging(home, StoreFile.fresh(inMemory ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
         this.stage = new Home(home.root().resolve("next-nodes"));
         this.bundles = IntStream.range(0, shape.hosts().size())
                 .mapToObj(node -> new Bundle(node, shape.hosts().get(node), secret, shards))
@@ -99,7 +99,7 @@ public final class ClusterBootstrap extends NewGeneration {
         }
     }
 
-    /** Makes an empty home that of a new cluster's owner, with a bundle for every node. */
+    /** Turns an empty home into the home of a new cluster's owner, with a bundle for every node. */
     public static Layout create(Home home, ClusterShape given, Placement placement, int shards, Progress progress)
             throws IOException {
         ClusterShape shape = given.in(placement);
@@ -165,7 +165,7 @@ public final class ClusterBootstrap extends NewGeneration {
                     layout,
                     store.store().or(() -> known.successorOf(bundle.site)));
         }
-        // From here on, an attempt that fails is mended by making another, which takes the generation after this.
+        // After this step, a failed attempt is repaired by running another, which takes the next generation number.
         owner.remember(cluster);
         Path replaced =
                 home.root().resolve("before-generation-" + cluster.topology().generation());

@@ -25,7 +25,7 @@ public final class GenerationArchive {
         return filesIn(home.generations());
     }
 
-    /** Adds these files, and gives the home any that only the owner has. Of one generation's, the last stays. */
+    /** Adds these files, keeping the last of each generation, and gives the home any that only the owner has. */
     static void keep(Home home, List<ClusterFile> clusters) throws IOException {
         for (Path directory : List.of(home.ownerGenerations(), home.generations())) {
             Files.createDirectories(directory);
@@ -34,10 +34,10 @@ public final class GenerationArchive {
                 DurableFiles.replace(directory.resolve(name(cluster.topology())), cluster.bytes(), false);
             }
         }
-        for (Path owners : filesIn(home.ownerGenerations())) {
-            Path copy = home.generations().resolve(owners.getFileName());
+        for (Path ownersCopy : filesIn(home.ownerGenerations())) {
+            Path copy = home.generations().resolve(ownersCopy.getFileName());
             if (!Files.exists(copy)) {
-                DurableFiles.replace(copy, Files.readAllBytes(owners), false);
+                DurableFiles.replace(copy, Files.readAllBytes(ownersCopy), false);
             }
         }
     }

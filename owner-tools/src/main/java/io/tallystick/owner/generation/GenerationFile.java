@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Signs the first cluster file of a generation that follows another. */
-public final class GenerationFile {
+final class GenerationFile {
     /** Generations that are numbered by the clock count minutes from here. */
     private static final Instant CLOCK_START = Instant.parse("2025-01-01T00:00:00Z");
 
@@ -33,8 +33,8 @@ public final class GenerationFile {
     private final ClusterFile last;
     private final List<ClusterFile> seen = new ArrayList<>();
 
-    /** It goes by {@code known}, unless the home or the owner has a newer cluster file. */
-    public GenerationFile(Home home, ClusterSecret secret, ClusterFile known) throws IOException {
+    /** The new file follows {@code known}, unless the home or the owner has a newer cluster file. */
+    GenerationFile(Home home, ClusterSecret secret, ClusterFile known) throws IOException {
         this.home = home;
         this.secret = secret;
         ClusterFile newest = known;
@@ -56,7 +56,7 @@ public final class GenerationFile {
      *
      * @param lastIsCertain whether a counter shows that the generation being replaced was the latest
      */
-    public ClientConfig sign(Owner owner, List<PublicKey> endorsers, boolean lastIsCertain) throws IOException {
+    ClientConfig sign(Owner owner, List<PublicKey> endorsers, boolean lastIsCertain) throws IOException {
         Topology topology = last.topology();
         // The owner's files may be an old copy. A number from the clock is still a new one, so versions do not repeat
         // and clients see it as later.
@@ -85,7 +85,7 @@ public final class GenerationFile {
     }
 
     /** Keeps the new file and those that it follows. Call it before the new one takes their place. */
-    public void archive(ClusterFile signed) throws IOException {
+    void archive(ClusterFile signed) throws IOException {
         GenerationArchive.keep(
                 home, Stream.concat(seen.stream(), Stream.of(signed)).toList());
     }

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Hears what a recovery or a restore keeps and what it does not. It hears of a loss before that is committed. */
+/** Is told what a recovery or a restore keeps and what it loses. A loss is reported before it is committed. */
 public interface LossListener {
     /** The whole log replayed. */
     void complete(int shard) throws IOException;

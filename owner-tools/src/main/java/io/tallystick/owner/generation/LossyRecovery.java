@@ -33,7 +33,7 @@ public final class LossyRecovery {
     private final Home home;
     private final Permission permission;
     private final Progress progress;
-    /** Why the owner did not sign for the history that was replayed last. */
+    /** The reason why the owner did not sign for the history that was replayed last. */
     private volatile Optional<RefusedHistoryException> objection = Optional.empty();
 
     LossyRecovery(Home home, Permission permission, Progress progress) {
@@ -70,7 +70,7 @@ public final class LossyRecovery {
         }
     }
 
-    /** Lists in {@code tail} what does not replay. */
+    /** Carries the shard into the new generation, and lists in {@code tail} the writes that do not replay. */
     private Mark carry(SingleGeneration next, int shard, VoidedTail tail) throws IOException {
         try {
             try {
@@ -95,7 +95,10 @@ public final class LossyRecovery {
         }
     }
 
-    /** Whoever holds the data chooses what replays, so the owner signs unasked only for what can be a shorter history. */
+    /**
+     * Whoever holds the data chooses what replays, so without explicit permission the owner signs only for a history
+     * that can be a prefix of the certified one.
+     */
     private Optional<RefusedHistoryException> objectTo(Mark reached, int shard, SingleGeneration next) {
         if (reached.position().equals(Position.NONE)) {
             return Optional.of(

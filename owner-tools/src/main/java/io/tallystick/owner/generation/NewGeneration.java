@@ -27,8 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /**
- * A generation in the making, for a single server or a cluster: new endorsers, a cluster file that names them, and for
- * each shard the owner's signature over the exact state to go on from. Its files are made aside, so closing it before
+ * A generation under construction, for a single server or a cluster: new endorsers, a cluster file that names them, and
+ * for each shard the owner's signature over the exact state to go on from. Its files are staged, so closing it before
  * {@link #install} leaves the home as it was.
  */
 abstract class NewGeneration implements Closeable {
@@ -66,7 +66,7 @@ abstract class NewGeneration implements Closeable {
 
     abstract ClusterFile cluster();
 
-    /** How far the shard was final in the generation that this one replaces, if that counter is at hand. */
+    /** How far the shard was final in the replaced generation, if that generation's counter can be read. */
     abstract Optional<Mark> certified(int shard);
 
     /** Runs {@code start} on a shard with an empty directory, and puts its files where {@link #install} expects them. */

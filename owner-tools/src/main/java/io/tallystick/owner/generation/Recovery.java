@@ -20,7 +20,7 @@ import java.util.BitSet;
 import java.util.TreeMap;
 
 /**
- * Brings a stopped home's shards up and down again, cutting off a log at the first record that does not replay. A fresh
+ * Starts and stops each shard of a stopped home, cutting off a log at the first record that does not replay. A fresh
  * verifier accepts the shorter log only if it still holds all that was final. If it does not, only the owner can go on,
  * with a {@link LossyRecovery}.
  */
@@ -28,7 +28,7 @@ public final class Recovery {
     private final Home home;
     private final Progress progress;
     private final LossListener listener;
-    private final BitSet whole = new BitSet();
+    private final BitSet completeShards = new BitSet();
     private final TreeMap<Integer, RefusedHistoryException> refused = new TreeMap<>();
 
     public Recovery(Home home, Progress progress, LossListener listener) {
@@ -84,7 +84,7 @@ public final class Recovery {
     }
 
     private void finishInPlace() throws IOException {
-        for (int shard : whole.stream().toArray()) {
+        for (int shard : completeShards.stream().toArray()) {
             listener.complete(shard);
         }
         if (!refused.isEmpty()) {
@@ -112,7 +112,7 @@ public final class Recovery {
                 NewGeneration.offlineRunner(shard, directory, Paging.offline(home), secret, counter.endorsers());
         try {
             runner.rebuild(cluster);
-            whole.set(shard);
+            completeShards.set(shard);
         } catch (RefusedHistoryException refusal) {
             var tail = new VoidedTail(directory.resolve("evidence-" + System.currentTimeMillis()));
             long records = refusal.recordsBeforeTheRefusedOne().orElseThrow(() -> refusal);

@@ -57,7 +57,7 @@ public final class Restore {
                 home, owner, secret, earlier, new Paging(home, StoreFile.of(home, store.store()), store)));
     }
 
-    /** Leaves a bundle for every node. {@code shape} is empty for the machines that the cluster has. */
+    /** Leaves a bundle for every node. {@code shape} is empty to keep the cluster's present machines and settings. */
     public Layout asCluster(Optional<ClusterShape> shape) throws IOException {
         if (Files.exists(home.trust())) {
             throw new SetupException(home.root()

@@ -1,7 +1,5 @@
 package io.tallystick.owner.generation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.node.home.GenerationSwap;
@@ -10,6 +8,7 @@ import io.tallystick.node.home.SetupException;
 import io.tallystick.node.pages.Paging;
 import io.tallystick.owner.CounterFile;
 import io.tallystick.owner.Owner;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.Mark;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -71,7 +70,7 @@ final class SingleGeneration extends NewGeneration {
         return certified.map(marks -> marks.get(shard));
     }
 
-    /** It may be called again for a shard whose start has failed. */
+    /** This may be called again for a shard whose start has failed. */
     @Override
     void stage(int shard, Start start) throws IOException {
         Path directory = GenerationSwap.stagedShard(home, shard);
@@ -84,10 +83,8 @@ final class SingleGeneration extends NewGeneration {
 
     @Override
     Optional<Path> install() throws IOException {
-        DurableFiles.replace(
-                GenerationSwap.staged(home.secretFile()), secret.revealText().getBytes(UTF_8), true);
-        DurableFiles.replace(
-                GenerationSwap.staged(home.clientConfig()), client.revealText().getBytes(UTF_8), true);
+        Secrets.write(GenerationSwap.staged(home.secretFile()), secret.revealText());
+        Secrets.write(GenerationSwap.staged(home.clientConfig()), client.revealText());
         // Any page store can start from any checkpoint, so this file need not be part of the swap.
         paging.file().write(home);
         owner.remember(cluster());
