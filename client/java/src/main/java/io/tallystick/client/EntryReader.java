@@ -15,10 +15,6 @@ record EntryReader(ClientEncryption encryption, BinaryOperator<byte[]> opener, b
         this(encryption, encryption::decode, mode == Mode.DEFERRED);
     }
 
-    EntryReader withOpener(BinaryOperator<byte[]> other) {
-        return new EntryReader(encryption, other, provisional);
-    }
-
     Entry read(byte[] key, byte[] storedKey, Reader payload) {
         Version version = Version.read(payload);
         byte[] stored = payload.sized();

@@ -20,7 +20,7 @@ final class Reencryption {
     private Reencryption(Router router, EntryReader entries) {
         this.router = router;
         this.encryption = entries.encryption();
-        this.asStored = entries.withOpener(this::requireReadable);
+        this.asStored = new EntryReader(encryption, this::requireReadable, entries.provisional());
     }
 
     static CompletableFuture<Result<Long>> start(Router router, EntryReader entries, Range range) {

@@ -58,12 +58,13 @@ class JdbcWaitsTest extends OneNode {
         proxy.cut(false);
     }
 
-    /** A call on another thread, which has come to wait for the server. */
-    private static final class Stuck {
+    /** Cuts off the server, and makes a call on another thread that comes to wait for it. */
+    private final class Stuck {
         private final FutureTask<Object> task;
         final Thread thread;
 
         Stuck(Callable<Object> call) {
+            proxy.cut(true);
             task = new FutureTask<>(call);
             thread = new Thread(task);
             thread.setDaemon(true);
@@ -94,7 +95,6 @@ class JdbcWaitsTest extends OneNode {
     @ParameterizedTest
     @ValueSource(strings = {"SELECT * FROM t WHERE n = 1", "SELECT * FROM t", "SELECT * FROM unknown", "SHOW TABLES"})
     void cancelEndsAWaitAndSparesTheNextExecution(String query) throws Exception {
-        proxy.cut(true);
         var stuck = new Stuck(() -> statement.executeQuery(query));
         statement.cancel();
         assertFails("57014", "cancelled", stuck::join);
@@ -149,7 +149,6 @@ class JdbcWaitsTest extends OneNode {
 
     @Test
     void abortEndsAnotherThreadsWait() throws Exception {
-        proxy.cut(true);
         var stuck = new Stuck(() -> statement.executeQuery("SELECT * FROM t"));
         assertThat(connection.isClosed()).isFalse();
         assertThat(connection.isValid(1)).isFalse();
@@ -163,7 +162,6 @@ class JdbcWaitsTest extends OneNode {
 
     @Test
     void closeDoesNotWaitForARequestThatWasGivenUp() throws Exception {
-        proxy.cut(true);
         var stuck = new Stuck(() -> statement.executeQuery("SELECT * FROM t"));
         stuck.thread.interrupt();
         assertFails("08006", "interrupted", stuck::join);
@@ -177,8 +175,8 @@ class JdbcWaitsTest extends OneNode {
         connection.setAutoCommit(false);
         statement.execute("INSERT INTO t VALUES (2)");
         statement.setQueryTimeout(ending.equals("query timeout") ? 1 : 0);
-        proxy.cut(true);
         if (ending.endsWith("timeout")) {
+            proxy.cut(true);
             connection.setNetworkTimeout(Runnable::run, ending.equals("network timeout") ? 300 : 0);
             assertFails("08007", "may have been made", () -> statement.execute("COMMIT"));
         } else {
@@ -201,7 +199,6 @@ class JdbcWaitsTest extends OneNode {
         PreparedStatement insert = connection.prepareStatement("INSERT INTO log VALUES (7)");
         insert.addBatch();
         insert.addBatch();
-        proxy.cut(true);
         var stuck = new Stuck(insert::executeBatch);
         insert.cancel();
         assertThatThrownBy(stuck::join).isInstanceOfSatisfying(BatchUpdateException.class, e -> {
