@@ -9,6 +9,7 @@ import io.tallystick.tests.simulator.LiveLoad;
 import io.tallystick.tests.support.BlockFiles;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.Eventually;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +51,9 @@ class RollbackTest {
         wiring.isolate(2);
         cluster.awaitService("a follower was cut off");
         cluster.tally.succeed("put", "balance", "0");
+        // Raft may later cut the debit from node 1's log, as in MajorityRollbackTest, but not from a checkpoint.
+        Eventually.holds("node 1 has applied the debit", () -> applied(1) >= applied(0));
+        new Commands(cluster.home.node(1)).succeed("checkpoint");
 
         // Only node 1 is left with the debit. The other two are a majority, and by Raft's rules all is well.
         cluster.kill(0);
@@ -59,10 +63,17 @@ class RollbackTest {
         cluster.start(0);
         assertRollbackIsReported();
 
-        // Whether the others are rebuilt from node 1 depends on how far Raft has gone on without it.
+        // Reads fail until the others have been rebuilt from node 1, and the first answer must be the true one.
         wiring.mend();
-        Commands.Ran after = cluster.tally.run("get", "balance");
-        assertThat(after.code() + ":" + after.out()).isIn("0:0\n", "3:");
+        Eventually.holds("the shard serves again", () -> {
+            Commands.Ran read = cluster.tally.run("get", "balance");
+            assertThat(read.out()).isEqualTo(read.code() == 0 ? "0\n" : "");
+            return read.code() == 0;
+        });
+    }
+
+    private long applied(int node) throws IOException {
+        return cluster.census().part(node, 0).orElseThrow().applied().index();
     }
 
     @Test

@@ -11,8 +11,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
- * Stands in for one Ratis group, keeping Raft's promises and no more. A committed entry is never lost. A leader that
- * was replaced goes on believing that it leads for a while, and an entry whose append failed may be committed anyway.
+ * Stands in for one Ratis group, keeping Raft's promises and no more. A committed entry is lost only if hosts
+ * roll back their logs. A leader that was replaced goes on believing that it leads for a while, and an entry whose append
+ * failed may be committed anyway.
  */
 final class ModelledRaft {
     private static final long TICK_NANOS = 20_000_000;
@@ -107,6 +108,11 @@ final class ModelledRaft {
     /** Members store entries at once, and learn that they are committed a little later. */
     private void spread() {
         for (Member member : reachedBy(leader)) {
+            if (member.forkedLog != null && member.known > member.stored) {
+                // Raft cuts off a tail that differs from the leader's, unless the member knows it to be committed.
+                continue;
+            }
+            member.forkedLog = null;
             if (member.stored >= leader.base.index()) {
                 member.stored = leader.stored;
                 member.needed = OptionalLong.empty();
@@ -128,6 +134,18 @@ final class ModelledRaft {
         leader.drain();
     }
 
+    /** The group goes on from the longest log that a majority still hold. Members that hold more must be cut off. */
+    private void loseEntriesOfAMinority() {
+        long kept = members.stream().mapToLong(member -> member.stored).sorted().toArray()[(members.size() - 1) / 2];
+        for (Member member : members) {
+            if (member.stored > kept) {
+                member.forkedLog = List.copyOf(log);
+                member.stored = kept;
+            }
+        }
+        log.subList((int) kept + 1, log.size()).clear();
+    }
+
     final class Member implements Group {
         final int node;
         Runnable wake = () -> {};
@@ -144,6 +162,8 @@ final class ModelledRaft {
         private long doubtAt;
         private byte[] undecided;
         private OptionalLong needed = OptionalLong.empty();
+        /** Its own log, while that has entries after {@link #stored} which the group has lost. */
+        private List<Entry> forkedLog;
 
         Member(int node) {
             this.node = node;
@@ -156,6 +176,22 @@ final class ModelledRaft {
             needed = OptionalLong.empty();
             blindFrom = Long.MAX_VALUE;
             garbleNextEntryThen = null;
+        }
+
+        /** Returns a lie, for when this member is down: its log goes back to where it ends now. */
+        Runnable snapshot() {
+            Point oldBase = base;
+            long oldStored = stored;
+            return () -> {
+                base = oldBase;
+                known = oldBase.index();
+                stored = oldStored;
+                loseEntriesOfAMinority();
+            };
+        }
+
+        private Entry at(long index) {
+            return (forkedLog == null ? log : forkedLog).get((int) index);
         }
 
         private void stepDown() {
@@ -197,8 +233,8 @@ final class ModelledRaft {
             if (index <= base.index() || index > known) {
                 throw new IOException("entry " + index + " is purged or not committed");
             }
-            byte[] bytes = log.get((int) index).bytes;
-            return index >= blindFrom && believedTerm != log.get((int) index).term ? new byte[0] : bytes;
+            byte[] bytes = at(index).bytes;
+            return index >= blindFrom && believedTerm != at(index).term ? new byte[0] : bytes;
         }
 
         @Override
@@ -219,7 +255,7 @@ final class ModelledRaft {
         @Override
         public void release(long index) {
             if (index > base.index()) {
-                base = new Point(log.get((int) index).term, index);
+                base = new Point(at(index).term, index);
             }
         }
 

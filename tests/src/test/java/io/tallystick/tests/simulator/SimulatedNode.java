@@ -269,6 +269,16 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         }
     }
 
+    /** Returns a lie, for when the node is down: a shard's files and Raft log go back to now, and its endorser does not. */
+    Runnable snapshot(int shard) {
+        Map<String, byte[]> files = disk.image("/" + shard);
+        Runnable rollBackLog = world.groups.get(shard).members.get(number).snapshot();
+        return () -> {
+            disk.restore("/" + shard, files);
+            rollBackLog.run();
+        };
+    }
+
     void garbleABatch() {
         garbleNextBatch = true;
     }
