@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -78,7 +79,12 @@ final class MembershipReconciler {
     /** The nodes that this one may have voted for. */
     Set<Integer> possibleCandidates(Layout layout) {
         var nodes = new TreeSet<>(layout.nodesOf(group));
-        storedMembers.stream().filter(node -> layout.site(node).isPresent()).forEach(nodes::add);
+        // A founder votes among the other founders before its log names any member.
+        Stream.concat(
+                        storedMembers.stream(),
+                        lostVote && local.isFounder() ? founders.keySet().stream() : Stream.empty())
+                .filter(node -> layout.site(node).isPresent())
+                .forEach(nodes::add);
         return nodes;
     }
 
