@@ -45,10 +45,11 @@ final class MembershipReconciler {
     private Group.Point applied = Group.Point.START;
     private long keptUpAt;
 
-    // While the member is closed: why. The first three can hold together, and reconcile() gives their precedence.
+    // While the member is closed: why, and since when. The first three can hold together, and reconcile() gives their
+    // precedence.
     private boolean awaitsRoom;
     private boolean lostVote;
-    private OptionalLong failedAt = OptionalLong.empty();
+    private OptionalLong closedAt = OptionalLong.empty();
     private Set<Integer> storedMembers = Set.of();
     private boolean warnedOfNoFiles;
 
@@ -95,7 +96,7 @@ final class MembershipReconciler {
         boolean isRemoved =
                 leader.filter(part -> !part.members().contains(self)).isPresent();
         if (!isWanted(census.layout()) && isRemoved) {
-            leave();
+            leave(open.isPresent());
         } else if (open.isPresent()) {
             checkHealth(open.get(), leader);
         } else if (!disk.hasRoomFor(Disk.Use.STARTING)) {
@@ -108,7 +109,7 @@ final class MembershipReconciler {
             restoreVote(census);
         } else if (census.isLedByAMajority(group)) {
             local.requestRemoval(census.leader(group).orElseThrow());
-        } else if (!lostVote && failedAt.isPresent() && clock.getAsLong() - failedAt.getAsLong() > REOPEN_NANOS) {
+        } else if (!lostVote && closedAt.isPresent() && clock.getAsLong() - closedAt.getAsLong() > REOPEN_NANOS) {
             // No leader can remove this member, and the group may need its files to elect one.
             reopen();
         } else if (!hasFiles() && !warnedOfNoFiles) {
@@ -184,7 +185,7 @@ final class MembershipReconciler {
     private void open(Map<Integer, Address> members) {
         try {
             local.open(members);
-            failedAt = OptionalLong.empty();
+            closedAt = OptionalLong.empty();
             lostVote = false;
             storedMembers = Set.of();
             keptUpAt = clock.getAsLong();
@@ -207,7 +208,7 @@ final class MembershipReconciler {
                 Layout.name(group),
                 awaitsRoom ? "its disk has room" : "a leader takes it in again, or every member answers",
                 reason);
-        failedAt = OptionalLong.of(clock.getAsLong());
+        closedAt = OptionalLong.of(clock.getAsLong());
     }
 
     private void readClosedFiles() {
@@ -220,8 +221,17 @@ final class MembershipReconciler {
         }
     }
 
-    private void leave() throws IOException {
-        local.close();
+    /**
+     * A leader with a newer layout may have added a running member again since it answered. So the member stops first, and its
+     * files are deleted only if the next census agrees.
+     */
+    private void leave(boolean isOpen) throws IOException {
+        if (isOpen) {
+            closedAt = OptionalLong.of(clock.getAsLong());
+            local.close();
+            readClosedFiles();
+            return;
+        }
         if (group != Member.COUNTER) {
             local.deleteShardDirectory();
         }
