@@ -139,7 +139,7 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
     }
 
     /** The node that has the newest layout, if that is newer than this one. */
-    Optional<Integer> nodeWithNewerLayout() {
+    public Optional<Integer> nodeWithNewerLayout() {
         return nodes.entrySet().stream()
                 .filter(node -> node.getValue().layoutVersion() > layout.version())
                 .max(Comparator.comparingInt(node -> node.getValue().layoutVersion()))

@@ -1,0 +1,180 @@
+package io.tallystick.tests.simulator;
+
+import io.tallystick.node.cluster.ClusterReconciler;
+import io.tallystick.node.cluster.ManagedNode;
+import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.node.peer.Site;
+import io.tallystick.recovery.ratis.Member;
+import io.tallystick.shard.Disk;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A node that runs the real reconcilers, on modelled Raft members and files. */
+final class ReconciledNode implements ManagedNode {
+    /** An error, since the reconcilers carry on after an exception. */
+    private static final class PowerCut extends Error {
+        private static final long serialVersionUID = 1;
+    }
+
+    final Site site;
+    final Map<Integer, SimulatedGroupFiles> groups = new TreeMap<>();
+
+    /** What the disk has no room for. */
+    Set<Disk.Use> refusedUses = Set.of();
+
+    /** It will never start again. */
+    boolean gone;
+
+    private final ReconcilerSimulation world;
+    private final Layout first;
+    private Layout saved;
+    private Layout layout;
+    private ClusterReconciler reconciler;
+    private Map<Integer, NodeStatus> answers = Map.of();
+
+    ReconciledNode(ReconcilerSimulation world, Site site, Layout first) {
+        this.world = world;
+        this.site = site;
+        this.first = first;
+        this.saved = first;
+        world.histories.forEach((group, history) -> {
+            groups.put(group, new SimulatedGroupFiles(world, this, history));
+            group(group).founder = first.nodesOf(group).contains(number());
+        });
+    }
+
+    boolean isRunning() {
+        return reconciler != null;
+    }
+
+    boolean canWrite() {
+        return disk().hasRoomFor(Disk.Use.STARTING);
+    }
+
+    boolean wants(SimulatedGroupFiles files) {
+        return layout.groups().stream()
+                .anyMatch(
+                        group -> group(group) == files && layout.nodesOf(group).contains(number()));
+    }
+
+    void start() {
+        if (!isRunning() && !gone) {
+            layout = saved;
+            reconciler = new ClusterReconciler(this, first, world.scheduler::now);
+            beginRound(reconciler);
+        }
+    }
+
+    void crash() {
+        reconciler = null;
+        groups.values().forEach(files -> {
+            files.member = null;
+            files.reportedTerm = Optional.empty();
+        });
+    }
+
+    void mayLosePower() {
+        if (isRunning() && world.strikes(20)) {
+            throw new PowerCut();
+        }
+    }
+
+    /** Each node answers at its own moment, so an answer can be two seconds old when the reconcilers act on it. */
+    private void beginRound(ClusterReconciler owner) {
+        int pollNanos = world.strikes(4) ? 2_000_000_000 : 5_000_000;
+        var heard = new TreeMap<Integer, NodeStatus>();
+        for (ReconciledNode other : world.nodes) {
+            world.scheduler.schedule(
+                    () -> {
+                        if (world.delivers(number(), other.number())) {
+                            heard.put(other.number(), other.status());
+                        }
+                    },
+                    world.random.nextInt(pollNanos));
+        }
+        world.scheduler.schedule(() -> endRound(owner, heard), pollNanos);
+    }
+
+    private void endRound(ClusterReconciler owner, Map<Integer, NodeStatus> heard) {
+        if (reconciler == owner) {
+            answers = heard;
+            try {
+                owner.reconcile();
+                world.scheduler.schedule(() -> beginRound(owner), ClusterReconciler.PERIOD.toNanos());
+            } catch (PowerCut e) {
+                crash();
+                world.later(this::start);
+            }
+        }
+    }
+
+    NodeStatus status() {
+        var parts = new TreeMap<Integer, NodeStatus.Part>();
+        var terms = new TreeMap<Integer, Long>();
+        groups.forEach((group, files) -> {
+            files.reportedTerm.ifPresent(term -> terms.put(group, term));
+            files.opened().ifPresent(open -> terms.put(group, Math.max(files.term, files.lastLogTerm())));
+            files.opened().filter(open -> open.isAlive()).ifPresent(open -> parts.put(group, open.part()));
+        });
+        return new NodeStatus(
+                number(), layout.version(), 0, 0, "", parts, new NodeStatus.Storage(!refusedUses.isEmpty(), terms));
+    }
+
+    @Override
+    public Census poll(Set<Integer> nodes) {
+        var heard = new TreeMap<>(answers);
+        heard.keySet()
+                .removeIf(node -> !nodes.contains(node)
+                        || (node != number() && layout.site(node).isEmpty()));
+        var census = new Census(layout, heard);
+        census.nodeWithNewerLayout()
+                .filter(node -> world.delivers(number(), node))
+                .ifPresent(node -> layout = world.layouts.get(heard.get(node).layoutVersion() - 1));
+        // The counter's log brings the layout to that group's members.
+        if (group(Member.COUNTER)
+                .opened()
+                .filter(open -> open.part().leader() != NodeStatus.NOBODY)
+                .isPresent()) {
+            layout = world.layout();
+        }
+        return census;
+    }
+
+    @Override
+    public int number() {
+        return site.number();
+    }
+
+    @Override
+    public Disk disk() {
+        return (use, bytes) -> !refusedUses.contains(use);
+    }
+
+    @Override
+    public SimulatedGroupFiles group(int group) {
+        return groups.get(group);
+    }
+
+    @Override
+    public Layout layout() {
+        return layout;
+    }
+
+    @Override
+    public void saveLayout(Layout newer) {
+        saved = canWrite() ? newer : saved;
+    }
+
+    @Override
+    public void publish(Layout next) {
+        world.publish(next);
+    }
+
+    /** The simulated layouts name no succession, so there is no set to join. */
+    @Override
+    public void joinEndorsers(Layout current) {}
+}
