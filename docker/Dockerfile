@@ -4,7 +4,6 @@ WORKDIR /src
 COPY . .
 RUN bin/tally --version
 
-# A JDK rather than a JRE, because Chronicle Map compiles a class when it starts.
 FROM eclipse-temurin:17-jdk-jammy
 # A new volume takes its owner from the directory that it is mounted on.
 RUN groupadd --gid 7420 tally \

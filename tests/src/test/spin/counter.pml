@@ -3,7 +3,7 @@
  *
  * Endorsers 0, 1 and 2 are the first set. Endorser 2 is restarted twice, as 3 and as 4, and the owner signs for both
  * successors: set 1 is {0, 1, 3}, and set 2 is {0, 1, 4}. Two verifiers start. The host picks their eras, which questions
- * reach whom and when, and which testaments are shown; an endorser that has crashed is one that is never asked.
+ * reach whom and when, and which final states are shown; an endorser that has crashed is one that is never asked.
  *
  * A verifier writes one record, and a mark is the era of the last record's writer. It is shown the shortest log that it
  * accepts, so the other's record is in its history only if the promises named it.
@@ -34,7 +34,7 @@ byte mark[ENDORSERS];
 byte joined[ENDORSERS];
 byte stopped_for[ENDORSERS];
 
-/* The testaments that the host holds for each successor set: who gave one, and the state that it named. */
+/* The final states that the host holds for each successor set: who gave one, and the state that it named. */
 byte testators[SETS];
 byte left_era[SETS * ENDORSERS];
 byte left_mark[SETS * ENDORSERS];
@@ -43,7 +43,7 @@ byte left_mark[SETS * ENDORSERS];
 byte certified[2];
 byte base[2];
 
-inline bequeath(e, s) {
+inline finalize(e, s) {
     joined[e] == 0 && !(testators[s] & 1 << e) && (stopped_for[e] == 0 || NO_ONE_SUCCESSOR) ->
     stopped_for[e] = s;
     testators[s] = testators[s] | 1 << e;
@@ -59,7 +59,7 @@ inline join(joiner, into, new_era, new_mark) {
     stopped_for[joiner] = 0
 }
 
-inline inherit(e, s, one, other) {
+inline initialize(e, s, one, other) {
     joined[e] == 0 && (testators[s] & 1 << one) && (testators[s] & 1 << other) ->
     join(e, s, left_era[s * ENDORSERS + one], left_mark[s * ENDORSERS + one]);
     join(e, s, left_era[s * ENDORSERS + other], left_mark[s * ENDORSERS + other])
@@ -72,9 +72,9 @@ inline follow(e, s, member) {
 
 inline enter(who, successor) {
     if
-    :: d_step { inherit(who, successor, 0, 1) }
-    :: d_step { inherit(who, successor, 0, 2) }
-    :: d_step { inherit(who, successor, 1, 2) }
+    :: d_step { initialize(who, successor, 0, 1) }
+    :: d_step { initialize(who, successor, 0, 2) }
+    :: d_step { initialize(who, successor, 1, 2) }
     :: d_step { follow(who, successor, 0) }
     :: d_step { follow(who, successor, 1) }
     :: d_step { follow(who, successor, successor + 2) }
@@ -84,9 +84,9 @@ inline enter(who, successor) {
 active [2] proctype handover() {
 end:
     do
-    :: d_step { bequeath(0, _pid + 1) }
-    :: d_step { bequeath(1, _pid + 1) }
-    :: d_step { bequeath(2, _pid + 1) }
+    :: d_step { finalize(0, _pid + 1) }
+    :: d_step { finalize(1, _pid + 1) }
+    :: d_step { finalize(2, _pid + 1) }
     :: enter(0, _pid + 1)
     :: enter(1, _pid + 1)
     :: enter(_pid + 3, _pid + 1)

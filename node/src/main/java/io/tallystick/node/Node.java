@@ -9,7 +9,7 @@ import io.tallystick.node.home.SetupException;
 import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.net.Server;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.runner.Deployment;
 import io.tallystick.node.runner.NodeOptions;
@@ -66,15 +66,15 @@ public final class Node implements Closeable {
             address = server.address();
 
             Deployment starting = deployments.apply(this);
-            Paging paging = Paging.of(home, options.store(), starting.isNew());
-            int shards = starting.prepare(paging);
-            paging.warnUnlessFitting(shards);
+            PageStoreFactory pageStores = PageStoreFactory.of(home, options.store(), starting.isNew());
+            int shards = starting.prepare(pageStores);
+            pageStores.warnUnlessFitting(shards);
             ClusterFile cluster = home.readClusterFile();
             VerifierClient verifiers =
                     resources.add(new VerifierClient(home, cluster, options.verifierOptions(), shards));
-            Optional<Credentials> tls = starting.start(paging, verifiers);
+            Optional<Credentials> tls = starting.start(pageStores, verifiers);
             deployment = starting;
-            server.accept(cluster.topology(), tls, paging.plan(1).heapBytes(), starting);
+            server.accept(cluster.topology(), tls, pageStores.plan(1).heapBytes(), starting);
             return this;
         } catch (IOException | RuntimeException e) {
             resources.closeAfter(e);

@@ -7,7 +7,7 @@ import io.tallystick.node.home.TlsFiles;
 import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.monitor.Overview;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.runner.Deployment;
 import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.node.runner.RefusedHistoryException;
@@ -23,8 +23,8 @@ import io.tallystick.shard.Disk;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.engine.Origin;
 import io.tallystick.shard.engine.Session;
+import io.tallystick.shard.engine.ShardMetrics;
 import io.tallystick.shard.engine.ShardOptions;
-import io.tallystick.shard.engine.Vitals;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -76,7 +76,7 @@ final class SingleServer implements Deployment {
     }
 
     @Override
-    public int prepare(Paging paging) throws IOException {
+    public int prepare(PageStoreFactory pageStores) throws IOException {
         if (isNew()) {
             Placement placement = options.placement().orElse(Placement.EMBEDDED);
             if (placement == Placement.OCCLUM
@@ -103,24 +103,25 @@ final class SingleServer implements Deployment {
     }
 
     @Override
-    public Optional<Credentials> start(Paging paging, VerifierClient verifiers) throws IOException {
+    public Optional<Credentials> start(PageStoreFactory pageStores, VerifierClient verifiers) throws IOException {
         resources.<Closeable>add(
                 () -> runners.stream().map(ShardRunner::stop).toList().forEach(CompletableFuture::join));
         for (int shard = 0; shard < verifiers.cluster().topology().shards().size(); shard++) {
-            runners.add(newRunner(shard, paging, verifiers));
+            runners.add(newRunner(shard, pageStores, verifiers));
             runners.get(shard).start(verifiers.cluster(), genesisSigner);
         }
         runners.forEach(ShardRunner::awaitServing);
         ScheduledExecutorService restarts = Threads.timer("restarts");
         resources.<Closeable>add(() -> Threads.finish(restarts));
         var unused = restarts.scheduleWithFixedDelay(
-                () -> IntStream.range(0, runners.size()).forEach(shard -> restartAfterOutage(shard, paging, verifiers)),
+                () -> IntStream.range(0, runners.size())
+                        .forEach(shard -> restartAfterOutage(shard, pageStores, verifiers)),
                 RESTART_MILLISECONDS,
                 RESTART_MILLISECONDS,
                 TimeUnit.MILLISECONDS);
 
         // The page store is recorded only now, so that a mistyped URL is not remembered.
-        paging.file().write(home);
+        pageStores.file().write(home);
         if (genesisSigner != null) {
             new HomeCreation(home).finish();
             genesisSigner = null;
@@ -135,24 +136,30 @@ final class SingleServer implements Deployment {
     }
 
     /** Makes a shard with a fresh verifier, and does not start it. */
-    private ShardRunner newRunner(int shard, Paging paging, VerifierClient verifiers) throws IOException {
+    private ShardRunner newRunner(int shard, PageStoreFactory pageStores, VerifierClient verifiers) throws IOException {
         verifiers.requireOwnCounter();
         int shards = verifiers.cluster().topology().shards().size();
         ShardOptions fitted = verifiers.fit(options.shardOptions().apply(shards), shards);
         return new ShardRunner(
-                shard, home.shard(shard), shards, paging, fitted, verifiers.newVerifier(shard), verifiers.counter());
+                shard,
+                home.shard(shard),
+                shards,
+                pageStores,
+                fitted,
+                verifiers.newVerifier(shard),
+                verifiers.counter());
     }
 
     /** The stopped runner keeps telling clients why it stopped, until its replacement serves or fails in turn. */
-    private void restartAfterOutage(int shard, Paging paging, VerifierClient verifiers) {
+    private void restartAfterOutage(int shard, PageStoreFactory pageStores, VerifierClient verifiers) {
         ShardRunner old = runners.get(shard);
-        if (!old.isInOutage() || !paging.disk().hasRoomFor(Disk.Use.STARTING)) {
+        if (!old.isInOutage() || !pageStores.disk().hasRoomFor(Disk.Use.STARTING)) {
             return;
         }
         old.stop().join();
         ShardRunner next = old;
         try {
-            next = newRunner(shard, paging, verifiers);
+            next = newRunner(shard, pageStores, verifiers);
             next.start(verifiers.cluster(), null);
             next.awaitServing();
             LOG.info("Shard {} serves again", shard);
@@ -177,16 +184,16 @@ final class SingleServer implements Deployment {
     public Overview overview() {
         var shards = new ArrayList<Overview.ShardView>();
         for (ShardRunner runner : runners) {
-            Vitals vitals = runner.vitals();
+            ShardMetrics metrics = runner.metrics();
             shards.add(new Overview.ShardView(
                     shards.size(),
-                    vitals.isServing() ? "leading" : "stopped",
-                    vitals.isServing(),
+                    metrics.isServing() ? "leading" : "stopped",
+                    metrics.isServing(),
                     OptionalInt.of(0),
-                    Optional.of(vitals)));
+                    Optional.of(metrics)));
         }
         List<String> alarms = runners.stream()
-                .flatMap(runner -> runner.vitals().alarm().stream())
+                .flatMap(runner -> runner.metrics().alarm().stream())
                 .toList();
         return new Overview(0, List.of(), shards, alarms.size(), alarms.isEmpty() ? "" : alarms.get(0));
     }

@@ -3,7 +3,7 @@ package io.tallystick.owner;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.node.home.Home;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -49,7 +49,7 @@ public final class CounterFile implements Closeable {
     }
 
     /** Returns how far each shard's history is final. The server may be running. */
-    public static List<Mark> certified(Home home, ClusterSecret secret, ClusterFile cluster) throws IOException {
+    public static List<LogHead> certified(Home home, ClusterSecret secret, ClusterFile cluster) throws IOException {
         for (int read = 1; ; read++) {
             try {
                 var endorser = new Endorser(secret, EndorserFile.peek(home.counterFile()), state -> {});
@@ -57,7 +57,7 @@ public final class CounterFile implements Closeable {
                     throw Home.otherCounter(home.counterFile(), cluster);
                 }
                 return IntStream.range(0, cluster.topology().shards().size())
-                        .mapToObj(endorser::mark)
+                        .mapToObj(endorser::logHead)
                         .toList();
             } catch (NoSuchFileException | MalformedException e) {
                 if (read == MAX_READS) {

@@ -4,7 +4,7 @@ import io.tallystick.node.home.ExclusiveLock;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.HomeCreation;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.cluster.Address;
@@ -47,7 +47,7 @@ public final class Owner {
 
     /** Begins a new store in the home, which stays marked as unfinished until {@link HomeCreation#finish}. */
     public static Owner create(Home home) throws IOException {
-        new HomeCreation(home).mark();
+        new HomeCreation(home).markUnfinished();
         SigningKey key = SigningKey.generate(new SecureRandom());
         String text = FORMAT + " " + FORMAT_VERSION + "\nkey " + Bytes.hex(key.revealSeed()) + "\n";
         DurableFiles.createDirectory(home.owner());
@@ -80,13 +80,13 @@ public final class Owner {
     }
 
     /** Lets one start of one shard begin the generation of {@code cluster}, from the history that ends at {@code from}. */
-    public byte[] signGenesis(byte[] counterRequest, ClusterFile cluster, Mark from) {
+    public byte[] signGenesis(byte[] counterRequest, ClusterFile cluster, LogHead from) {
         return key.sign(Purpose.GENESIS, Genesis.statement(counterRequest, cluster, from));
     }
 
     /** Lets each shard of a new generation begin with no keys. */
     public Origin.Signer signerOfEmptyShard(ClusterFile cluster) {
-        return (request, reached) -> signGenesis(request, cluster, Mark.start(cluster.bytes()));
+        return (request, reached) -> signGenesis(request, cluster, LogHead.start(cluster.bytes()));
     }
 
     /** Lets one set of endorsers hand the counter over to these. */

@@ -105,7 +105,7 @@ class MemoryTest {
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void filledRestartedEmptiedAndFilledAgain(int nodes, int shards, Filling values) throws Exception {
         Prerequisites.require(Files.exists(Path.of("/proc/self/status")), "needs Linux's /proc");
-        long megabytes = nodes > 1 ? MemoryPlan.leastMemoryBytes(true, shards, true) >> 20 : shards > 16 ? 1024 : 512;
+        long megabytes = nodes > 1 ? MemoryPlan.minMemoryBytes(true, shards, true) >> 20 : shards > 16 ? 1024 : 512;
         var installation = new Installation(directory);
         if (nodes > 1) {
             tally.succeed(Stream.concat(

@@ -66,7 +66,7 @@ class ModelTest {
 
     @Property(tries = 6, shrinking = ShrinkingMode.OFF)
     void withEverythingDeferred(@ForAll long seed) throws IOException {
-        run(seed, 1, Long.MAX_VALUE, TableShape.FRAMES);
+        run(seed, 1, Long.MAX_VALUE, TableShape.MAX_CACHED_NODES);
         assertThat(shards.get(0).shard.deferredCells()).isEqualTo(model.size() + 1);
         assertThat(shards.get(0).pages.pages).isEmpty();
     }

@@ -9,7 +9,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Op;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.support.BlockFiles;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
@@ -59,7 +59,7 @@ class RecoverTest {
     void voidsOnlyWhatWasNeverFinalAndKeepsTheEvidence() throws IOException {
         byte[] forged = new Buffer()
                 .u16(1)
-                .raw(new byte[RecordSeal.BYTES - 2])
+                .raw(new byte[RecordHeader.BYTES - 2])
                 .i32(0)
                 .sized(Op.PUT.request(bytes("{bar}a"), bytes("forged")))
                 .toArray();
@@ -82,7 +82,7 @@ class RecoverTest {
     void damagedFinalRecordTakesANewGenerationAndTheLostWritesAreListed(boolean checksumMended) throws IOException {
         byte[] log = Files.readAllBytes(file("log-"));
         List<byte[]> records = BlockFiles.split(log);
-        records.get(2)[RecordSeal.BYTES - 1] ^= 1;
+        records.get(2)[RecordHeader.BYTES - 1] ^= 1;
         byte[] changed = BlockFiles.join(log, records);
         if (!checksumMended) {
             System.arraycopy(log, Arrays.mismatch(log, changed), changed, Arrays.mismatch(log, changed), Integer.BYTES);

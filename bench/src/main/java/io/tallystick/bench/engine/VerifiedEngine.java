@@ -18,8 +18,8 @@ import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.recovery.counter.LocalCounter;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.engine.Environment;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Origin;
-import io.tallystick.shard.engine.Room;
 import io.tallystick.shard.engine.Session;
 import io.tallystick.shard.engine.Shard;
 import io.tallystick.shard.engine.ShardOptions;
@@ -77,7 +77,7 @@ public final class VerifiedEngine implements Store {
                         verifier,
                         oneThread ? Runnable::run : verifierThread,
                         new ResidentPages(pages),
-                        Room.unlimited(),
+                        MemoryBudget.unlimited(),
                         log,
                         log,
                         Runnable::run,
@@ -141,7 +141,7 @@ public final class VerifiedEngine implements Store {
 
     private void send(Buffer unsealed) {
         unfinishedFrames++;
-        session.receive(Frame.seal(unsealed, keys));
+        session.receive(Frame.authenticate(unsealed, keys));
     }
 
     @Override

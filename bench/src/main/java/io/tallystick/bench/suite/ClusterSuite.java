@@ -70,7 +70,7 @@ public record ClusterSuite(Plan plan, Report report) {
         try (var admin = new Admin(home);
                 Tallystick client = Tallystick.open(home.clientConfig())) {
             client.put("failover", "before");
-            int leader = admin.census().leader(0).orElseThrow(() -> new IOException("the cluster has no leader"));
+            int leader = admin.view().leader(0).orElseThrow(() -> new IOException("the cluster has no leader"));
             ProcessHandle process = ProcessHandle.of(Long.parseLong(
                             Files.readString(home.node(leader).pidFile()).strip()))
                     .orElseThrow();

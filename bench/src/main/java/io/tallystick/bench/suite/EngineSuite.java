@@ -24,7 +24,7 @@ public record EngineSuite(Plan plan, Report report) {
         String rocksDirectory = plan.scratch().resolve("rocksdb").toString();
         try (var ours = Engines.verified(records, 1, false);
                 var matched = Engines.unverified(records, LOADING_WEIGHT);
-                var roomy = Engines.unverified(records, Engines.MOST_WEIGHT);
+                var roomy = Engines.unverified(records, Engines.MAX_WEIGHT);
                 var chronicle = Engines.plain(() -> new Stores<>(records, List.of(new PlainChronicle(records))));
                 var rocks = Engines.plain(() -> new Stores<>(records, List.of(new PlainRocks(rocksDirectory))));
                 var merkle = Engines.merkleTree(records)) {
@@ -58,7 +58,7 @@ public record EngineSuite(Plan plan, Report report) {
     private void againstUnverified(String name, List<Mix> mixes, Skew skew) throws IOException {
         try (var ours = Engines.verified(plan.records(), 1, false);
                 var matched = Engines.unverified(plan.records(), LOADING_WEIGHT);
-                var roomy = Engines.unverified(plan.records(), Engines.MOST_WEIGHT)) {
+                var roomy = Engines.unverified(plan.records(), Engines.MAX_WEIGHT)) {
             Engines.awaitLoaded(ours, matched, roomy);
             for (Mix mix : mixes) {
                 addUnverified(
@@ -89,7 +89,7 @@ public record EngineSuite(Plan plan, Report report) {
                 report.add(turns.get(0)
                         .against(turns.get(1), name + mix + " vs unverified, same budget", Target.atLeast(0.5)));
             }
-            unverified.call(stores -> stores.first().defer(Engines.MOST_WEIGHT));
+            unverified.call(stores -> stores.first().defer(Engines.MAX_WEIGHT));
             Engines.under(unverified, Mix.A, Skew.ZIPF).run(plan.warmUp().multipliedBy(2));
             for (Mix mix : plan.mixes()) {
                 List<Turns> turns = measure(

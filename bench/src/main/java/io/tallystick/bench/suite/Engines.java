@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** Starts the contenders that run in process. */
 final class Engines {
     /** The most that the engine ever defers. It holds 24 million of these records. */
-    static final long MOST_WEIGHT = ShardOptions.MOST_DEFERRED_BYTES;
+    static final long MAX_WEIGHT = ShardOptions.MAX_DEFERRED_BYTES;
 
     private static final int HEAP_MEGABYTES = 7 << 10;
 

@@ -20,7 +20,7 @@ import picocli.CommandLine;
 
 /** Conversions from the command line's text. */
 public final class Arguments {
-    public static final int MOST_SHARDS = 256;
+    public static final int MAX_SHARDS = 256;
 
     private static final Pattern DURATION = Pattern.compile("([0-9]{1,6}(?:\\.[0-9]{1,6})?) ?(ms|s|m|h)");
     private static final Pattern ADDRESS = Pattern.compile("\\[?(\\S+?)]?:([0-9]{1,5})");
@@ -60,8 +60,8 @@ public final class Arguments {
     }
 
     public static int shards(int count) {
-        if (count < 1 || count > MOST_SHARDS) {
-            throw new IllegalArgumentException("--shards must be from 1 to " + MOST_SHARDS);
+        if (count < 1 || count > MAX_SHARDS) {
+            throw new IllegalArgumentException("--shards must be from 1 to " + MAX_SHARDS);
         }
         return count;
     }

@@ -6,14 +6,14 @@ import java.util.Optional;
 
 /** Guesses what a mistyped word was meant to be. Picocli's own guess takes "gte" for "attest". */
 final class Spelling {
-    private static final int MOST_EDITS = 2;
+    private static final int MAX_EDITS = 2;
 
     private Spelling() {}
 
     static Optional<String> nearest(String typed, Collection<String> known) {
         return known.stream()
-                .filter(word -> Math.abs(word.length() - typed.length()) <= MOST_EDITS
-                        && edits(typed, word) <= Math.min(MOST_EDITS, word.length() / 2))
+                .filter(word -> Math.abs(word.length() - typed.length()) <= MAX_EDITS
+                        && edits(typed, word) <= Math.min(MAX_EDITS, word.length() / 2))
                 .min(Comparator.comparingInt(word -> edits(typed, word)));
     }
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.attest.Appraisal;
 import io.tallystick.owner.attest.Appraiser;
 import io.tallystick.owner.attest.Quote;
@@ -95,10 +95,11 @@ public final class AttestCommand extends Subcommand {
                             collateral.source(),
                             policy.applyTo(admin.cluster.policy(), false),
                             InstantSource.system()));
-            for (Site site : admin.census().layout().sites()) {
+            for (NodeInfo nodeInfo : admin.view().layout().nodeInfos()) {
                 try {
                     codes.add(report(
-                            new LinkedHashMap<>(Map.of("node", site.number())), attestation.challenge(site).appraisal));
+                            new LinkedHashMap<>(Map.of("node", nodeInfo.number())),
+                            attestation.challenge(nodeInfo).appraisal));
                 } catch (ClusterUnavailableException e) {
                     terminal().tell(String.valueOf(e.getMessage()));
                     codes.add(Exit.UNAVAILABLE);

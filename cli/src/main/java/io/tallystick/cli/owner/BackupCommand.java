@@ -50,12 +50,12 @@ public final class BackupCommand extends Subcommand {
             manifest = check ? BackupCheck.run(home(), file, ticker) : take(ticker);
         }
         terminal()
-                .println(file + ": a good backup of " + manifest.marks().size() + " shard(s), taken "
+                .println(file + ": a good backup of " + manifest.logHeads().size() + " shard(s), taken "
                         + manifest.takenAt().truncatedTo(ChronoUnit.SECONDS) + ", " + Text.size(Files.size(file)));
-        for (int shard = 0; shard < manifest.marks().size(); shard++) {
+        for (int shard = 0; shard < manifest.logHeads().size(); shard++) {
             terminal()
                     .println("shard " + shard + ": up to record "
-                            + manifest.marks().get(shard).position());
+                            + manifest.logHeads().get(shard).position());
         }
         return Exit.DONE;
     }

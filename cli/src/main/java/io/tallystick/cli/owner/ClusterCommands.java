@@ -10,9 +10,9 @@ import io.tallystick.cli.common.Ticker;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.MemoryPlan;
 import io.tallystick.node.pages.StoreFile;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.cluster.Admin;
 import io.tallystick.owner.cluster.Host;
 import io.tallystick.owner.cluster.Membership;
@@ -51,13 +51,13 @@ public final class ClusterCommands {
 
     /** The number of shards for a new cluster: the one given, or enough to spread over nodes that are added later. */
     static int shards(@Nullable Integer given, int nodes) {
-        return given == null ? Math.min(Arguments.MOST_SHARDS, SHARDS_PER_NODE * nodes) : Arguments.shards(given);
+        return given == null ? Math.min(Arguments.MAX_SHARDS, SHARDS_PER_NODE * nodes) : Arguments.shards(given);
     }
 
     /** Prints a line for each node's bundle, and says what to do with it. */
-    static void printBundles(Terminal terminal, Home home, List<Site> sites) throws IOException {
-        for (Site site : sites) {
-            terminal.println(home.node(site.number()).root() + "\t" + site.client());
+    static void printBundles(Terminal terminal, Home home, List<NodeInfo> nodeInfos) throws IOException {
+        for (NodeInfo nodeInfo : nodeInfos) {
+            terminal.println(home.node(nodeInfo.number()).root() + "\t" + nodeInfo.client());
         }
         terminal.out().flush();
         if (home.readClusterFile().topology().placement() == Placement.OCCLUM) {
@@ -66,17 +66,17 @@ public final class ClusterCommands {
             return;
         }
         terminal.tell(
-                sites.stream().map(Host::of).allMatch(Host::isLoopback)
+                nodeInfos.stream().map(Host::of).allMatch(Host::isLoopback)
                         ? "start with 'tally cluster up', or one node with 'tally serve --home BUNDLE'"
                         : "a bundle holds the cluster's secret: move it to its host, and there run 'tally serve --home BUNDLE --bind ADDRESS'");
     }
 
     /** Says which page store each of these bundles has, so that none changes unnoticed. */
-    static void tellStores(Terminal terminal, Home home, List<Site> sites) throws IOException {
-        for (Site site : sites) {
+    static void tellStores(Terminal terminal, Home home, List<NodeInfo> nodeInfos) throws IOException {
+        for (NodeInfo nodeInfo : nodeInfos) {
             terminal.tell(
-                    "node " + site.number()
-                            + StoreFile.read(home.node(site.number()))
+                    "node " + nodeInfo.number()
+                            + StoreFile.read(home.node(nodeInfo.number()))
                                     .map(file -> " will keep its pages in " + file.store())
                                     .orElse(
                                             " has no page store yet; name one with --store when you first serve it, or it takes chronicle"));
@@ -111,19 +111,19 @@ public final class ClusterCommands {
 
         @Override
         protected int run() throws IOException {
-            Layout layout;
+            ClusterLayout layout;
             try (var ticker = new Ticker(terminal(), "creating")) {
                 layout = ClusterBootstrap.create(
                         home(), shape.on(hosts), placement, shards(shards, hosts.size()), ticker);
             }
-            printBundles(terminal(), home(), layout.sites());
-            int most = layout.sites().stream()
-                    .mapToInt(site -> layout.shardsOn(site.number()))
+            printBundles(terminal(), home(), layout.nodeInfos());
+            int most = layout.nodeInfos().stream()
+                    .mapToInt(nodeInfo -> layout.shardsOn(nodeInfo.number()))
                     .max()
                     .orElseThrow();
             terminal()
                     .tell("a node with " + most + " shard(s) needs --memory "
-                            + (MemoryPlan.leastMemoryBytes(true, most, true) >> 20) + "m, and more as its data grows");
+                            + (MemoryPlan.minMemoryBytes(true, most, true) >> 20) + "m, and more as its data grows");
             return Exit.DONE;
         }
     }
@@ -132,7 +132,7 @@ public final class ClusterCommands {
         abstract void change(Membership membership) throws IOException;
 
         /** Whether the command may end. */
-        boolean isDone(Census census) {
+        boolean isDone(ClusterView view) {
             return true;
         }
 
@@ -163,7 +163,7 @@ public final class ClusterCommands {
 
         @Override
         void change(Membership membership) throws IOException {
-            List<Site> made = List.of(membership.add(requireNonNull(host)));
+            List<NodeInfo> made = List.of(membership.add(requireNonNull(host)));
             tellStores(terminal(), home(), made);
             printBundles(terminal(), home(), made);
         }
@@ -182,8 +182,8 @@ public final class ClusterCommands {
         }
 
         @Override
-        boolean isDone(Census census) {
-            return census.layout().site(node).isEmpty();
+        boolean isDone(ClusterView view) {
+            return view.layout().nodeInfo(node).isEmpty();
         }
 
         @Override
@@ -206,7 +206,7 @@ public final class ClusterCommands {
 
         @Override
         void change(Membership membership) throws IOException {
-            List<Site> made = List.of(membership.replace(node, requireNonNull(host)));
+            List<NodeInfo> made = List.of(membership.replace(node, requireNonNull(host)));
             tellStores(terminal(), home(), made);
             printBundles(terminal(), home(), made);
         }
@@ -225,8 +225,8 @@ public final class ClusterCommands {
         }
 
         @Override
-        boolean isDone(Census census) {
-            return census.endorsersAtWork() > nodes.size() / 2;
+        boolean isDone(ClusterView view) {
+            return view.endorsersAtWork() > nodes.size() / 2;
         }
     }
 }

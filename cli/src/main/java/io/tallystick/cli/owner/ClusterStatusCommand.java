@@ -4,12 +4,12 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.node.peer.PeerProtocol;
-import io.tallystick.node.peer.Site;
 import io.tallystick.owner.cluster.Admin;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.replica.Replica;
@@ -37,30 +37,30 @@ final class ClusterStatusCommand extends Subcommand {
 
     @Override
     protected int run() throws IOException {
-        Census census;
+        ClusterView view;
         try (var admin = new Admin(home())) {
-            census = admin.await(now -> now.troubles().isEmpty(), timeout);
+            view = admin.await(now -> now.troubles().isEmpty(), timeout);
         }
         if (json) {
-            printJson(census);
+            printJson(view);
         } else {
-            printTable(census);
+            printTable(view);
         }
-        return census.troubles().isEmpty() ? Exit.DONE : Exit.UNAVAILABLE;
+        return view.troubles().isEmpty() ? Exit.DONE : Exit.UNAVAILABLE;
     }
 
-    private void printTable(Census census) throws IOException {
-        Layout layout = census.layout();
-        int width = layout.sites().stream()
-                .mapToInt(site -> site.client().toString().length())
+    private void printTable(ClusterView view) throws IOException {
+        ClusterLayout layout = view.layout();
+        int width = layout.nodeInfos().stream()
+                .mapToInt(nodeInfo -> nodeInfo.client().toString().length())
                 .max()
                 .orElseThrow();
         String row = "%-5s %-" + Math.max(width, "address".length()) + "s  %-8s %-8s %-7s %s";
         terminal()
                 .println(String.format(
                         Locale.ROOT, row, "node", "address", "state", "counter", "alarms", "shards (* leads)"));
-        for (Site site : layout.sites()) {
-            NodeStatus status = census.nodes().get(site.number());
+        for (NodeInfo nodeInfo : layout.nodeInfos()) {
+            NodeStatus status = view.nodes().get(nodeInfo.number());
             String shards = status == null
                     ? ""
                     : status.groups().entrySet().stream()
@@ -72,17 +72,17 @@ final class ClusterStatusCommand extends Subcommand {
                     .println(String.format(
                                     Locale.ROOT,
                                     row,
-                                    site.number(),
-                                    site.client(),
-                                    state(census, site),
-                                    layout.counter().contains(site.number()) ? "yes" : "no",
+                                    nodeInfo.number(),
+                                    nodeInfo.client(),
+                                    state(view, nodeInfo),
+                                    layout.counter().contains(nodeInfo.number()) ? "yes" : "no",
                                     status == null ? "" : status.alarms(),
                                     shards)
                             .stripTrailing());
         }
         terminal().out().flush();
-        census.alarm().ifPresent(terminal()::tell);
-        census.troubles().forEach(terminal()::tell);
+        view.alarm().ifPresent(terminal()::tell);
+        view.troubles().forEach(terminal()::tell);
     }
 
     private static String suffix(Replica.Role role) {
@@ -97,29 +97,29 @@ final class ClusterStatusCommand extends Subcommand {
         return role.name().toLowerCase(Locale.ROOT);
     }
 
-    private static String state(Census census, Site site) {
-        if (site.leaving()) {
+    private static String state(ClusterView view, NodeInfo nodeInfo) {
+        if (nodeInfo.leaving()) {
             return "leaving";
         }
-        Integer protocol = census.otherProtocols().get(site.number());
+        Integer protocol = view.otherProtocols().get(nodeInfo.number());
         if (protocol != null) {
             return protocol < PeerProtocol.VERSION ? "older" : "newer";
         }
-        return census.nodes().containsKey(site.number()) ? "up" : "down";
+        return view.nodes().containsKey(nodeInfo.number()) ? "up" : "down";
     }
 
-    private void printJson(Census census) throws IOException {
+    private void printJson(ClusterView view) throws IOException {
         try (JsonGenerator out = terminal().json()) {
             out.writeStartObject();
-            out.writeNumberField("layout_version", census.layout().version());
-            out.writeBooleanField("serving", census.isServing());
+            out.writeNumberField("layout_version", view.layout().version());
+            out.writeBooleanField("serving", view.isServing());
             out.writeArrayFieldStart("nodes");
-            for (Site site : census.layout().sites()) {
-                printJson(census, site, out);
+            for (NodeInfo nodeInfo : view.layout().nodeInfos()) {
+                printJson(view, nodeInfo, out);
             }
             out.writeEndArray();
             out.writeArrayFieldStart("troubles");
-            for (String trouble : census.troubles()) {
+            for (String trouble : view.troubles()) {
                 out.writeString(trouble);
             }
             out.writeEndArray();
@@ -128,13 +128,13 @@ final class ClusterStatusCommand extends Subcommand {
         }
     }
 
-    private static void printJson(Census census, Site site, JsonGenerator out) throws IOException {
+    private static void printJson(ClusterView view, NodeInfo nodeInfo, JsonGenerator out) throws IOException {
         out.writeStartObject();
-        out.writeNumberField("node", site.number());
-        out.writeStringField("address", site.client().toString());
-        out.writeStringField("state", state(census, site));
-        out.writeBooleanField("counter", census.layout().counter().contains(site.number()));
-        NodeStatus status = census.nodes().get(site.number());
+        out.writeNumberField("node", nodeInfo.number());
+        out.writeStringField("address", nodeInfo.client().toString());
+        out.writeStringField("state", state(view, nodeInfo));
+        out.writeBooleanField("counter", view.layout().counter().contains(nodeInfo.number()));
+        NodeStatus status = view.nodes().get(nodeInfo.number());
         if (status != null) {
             out.writeNumberField("alarms", status.alarms());
             out.writeArrayFieldStart("shards");
@@ -162,9 +162,9 @@ final class ClusterStatusCommand extends Subcommand {
                 throw new SetupException(home().root()
                         + " is not the home of a cluster's node; check --home, or use 'tally cluster status'");
             }
-            Site site = NodeConfig.read(home()).site();
+            NodeInfo nodeInfo = NodeConfig.read(home()).nodeInfo();
             try (var admin = new Admin(home())) {
-                List<String> troubles = admin.censusAround(site.number()).troublesOf(site);
+                List<String> troubles = admin.viewAround(nodeInfo.number()).troublesOf(nodeInfo);
                 troubles.forEach(terminal()::tell);
                 return troubles.isEmpty() ? Exit.DONE : Exit.UNAVAILABLE;
             }

@@ -7,8 +7,8 @@ import io.tallystick.cli.common.Ticker;
 import io.tallystick.cli.server.StoreFlags;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.lifecycle.Threads;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.owner.cluster.Admin;
 import io.tallystick.owner.cluster.ClusterShape;
@@ -40,7 +40,7 @@ import picocli.CommandLine.Option;
             "Creates the home if it is empty, and prints a line starting 'ready'. It does not restart a node that ends."
         })
 final class ClusterUpCommand extends Subcommand {
-    private static final int MOST_NODES = 32;
+    private static final int MAX_NODES = 32;
 
     /** How long to wait for the cluster to match its layout. After that, it is enough that every shard is served. */
     private static final Duration SETTLE_TIMEOUT = Duration.ofSeconds(30);
@@ -82,8 +82,8 @@ final class ClusterUpCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "'cluster up' starts no enclaves; use 'tally cluster create', and 'tally serve --verifier' on each bundle");
         }
-        if (httpPort != null && (httpPort < 1 || httpPort > 65_535 - MOST_NODES)) {
-            throw new IllegalArgumentException("--http-port must be from 1 to " + (65_535 - MOST_NODES));
+        if (httpPort != null && (httpPort < 1 || httpPort > 65_535 - MAX_NODES)) {
+            throw new IllegalArgumentException("--http-port must be from 1 to " + (65_535 - MAX_NODES));
         }
         if (!home().isClusterOwners()) {
             create();
@@ -113,8 +113,8 @@ final class ClusterUpCommand extends Subcommand {
 
     private void create() throws IOException {
         int count = Objects.requireNonNullElse(nodes, 3);
-        if (count < 1 || count > MOST_NODES) {
-            throw new IllegalArgumentException("--nodes must be from 1 to " + MOST_NODES);
+        if (count < 1 || count > MAX_NODES) {
+            throw new IllegalArgumentException("--nodes must be from 1 to " + MAX_NODES);
         }
         ClusterShape wanted = shape.on(Host.local(count));
         int shardCount = ClusterCommands.shards(shards, count);
@@ -133,7 +133,7 @@ final class ClusterUpCommand extends Subcommand {
                         "starting; 'tally cluster status' says what it waits for",
                         Duration.ofSeconds(15))) {
             LocalCluster.requireLoopback(admin.knownLayout());
-            Layout layout = admin.census().layout();
+            ClusterLayout layout = admin.view().layout();
             requireMatchingOptions(layout);
             local.start(home(), layout, node -> serveArguments(node, layout));
             var anyEnded = new AtomicBoolean();
@@ -144,7 +144,7 @@ final class ClusterUpCommand extends Subcommand {
                 anyEnded.set(true);
             });
             if (layout.diskless()) {
-                Census started = admin.await(
+                ClusterView started = admin.await(
                         now -> anyEnded.get()
                                 || now.endorsersReady() == layout.counter().size(),
                         SETTLE_TIMEOUT.multipliedBy(4));
@@ -157,18 +157,18 @@ final class ClusterUpCommand extends Subcommand {
                 Threads.daemon("provision", () -> provisionUntil(allEnded)).start();
             }
             admin.await(
-                    census -> anyEnded.get()
-                            || census.troubles().isEmpty()
-                            || census.alarm().isPresent(),
+                    view -> anyEnded.get()
+                            || view.troubles().isEmpty()
+                            || view.alarm().isPresent(),
                     SETTLE_TIMEOUT);
-            Census census = admin.await(
+            ClusterView view = admin.await(
                     now -> anyEnded.get() || now.isServing() || now.alarm().isPresent(), Duration.ofDays(365));
-            if (!census.isServing()) {
-                census = admin.await(Census::isServing, anyEnded.get() ? Duration.ofSeconds(10) : SETTLE_TIMEOUT);
+            if (!view.isServing()) {
+                view = admin.await(ClusterView::isServing, anyEnded.get() ? Duration.ofSeconds(10) : SETTLE_TIMEOUT);
             }
-            requireServing(census);
+            requireServing(view);
             terminal()
-                    .println("ready with " + layout.sites().size() + " node(s) and "
+                    .println("ready with " + layout.nodeInfos().size() + " node(s) and "
                             + layout.shards().size() + " shard(s), placement "
                             + placement().label() + ", home " + home().root());
             terminal().out().flush();
@@ -176,26 +176,26 @@ final class ClusterUpCommand extends Subcommand {
         }
     }
 
-    private List<String> serveArguments(int node, Layout layout) {
+    private List<String> serveArguments(int node, ClusterLayout layout) {
         var arguments = new ArrayList<>(
                 List.of(root().getClass().getName(), "serve", "--verify-within", Arguments.text(verifyWithin)));
-        arguments.addAll(store.arguments(layout.sites().size()));
+        arguments.addAll(store.arguments(layout.nodeInfos().size()));
         if (httpPort != null) {
             arguments.addAll(List.of("--http-port", Integer.toString(httpPort + node)));
         }
         return arguments;
     }
 
-    private static void requireServing(Census census) {
-        if (census.isServing()) {
+    private static void requireServing(ClusterView view) {
+        if (view.isServing()) {
             return;
         }
-        census.alarm().ifPresent(alarm -> {
+        view.alarm().ifPresent(alarm -> {
             throw new RefusedHistoryException("the cluster did not start, because " + alarm
                     + ". Put back the nodes' true data, or run 'tally restore'");
         });
         throw new ClusterUnavailableException("the cluster did not start: "
-                + census.mismatch().orElse(census.troubles().get(0)));
+                + view.mismatch().orElse(view.troubles().get(0)));
     }
 
     /** While this command runs, it stands in for the owner of endorsers without a disk. */
@@ -207,11 +207,11 @@ final class ClusterUpCommand extends Subcommand {
         }
     }
 
-    private void requireMatchingOptions(Layout layout) throws IOException {
+    private void requireMatchingOptions(ClusterLayout layout) throws IOException {
         var given = Arrays.asList(
                 nodes, shards, shape.replicas, shape.counter, shape.tls, placement, shape.diskless ? true : null);
         var actual = List.of(
-                layout.activeSites().size(),
+                layout.activeNodes().size(),
                 layout.shards().size(),
                 layout.replicas(),
                 layout.counter().size(),
@@ -221,7 +221,7 @@ final class ClusterUpCommand extends Subcommand {
         if (IntStream.range(0, given.size())
                 .anyMatch(i -> given.get(i) != null && !given.get(i).equals(actual.get(i)))) {
             throw new SetupException(home().root() + " holds a cluster of "
-                    + layout.activeSites().size() + " node(s) and "
+                    + layout.activeNodes().size() + " node(s) and "
                     + layout.shards().size()
                     + " shard(s) that differs from those options; leave them out, or use a new --home");
         }

@@ -5,7 +5,7 @@ import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.common.Terminal;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.lifecycle.Threads;
-import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.attest.Appraiser;
@@ -119,12 +119,12 @@ final class EnclaveCommands {
                     watch(provisioning, terminal(), () -> false);
                 }
                 provisioning.run();
-                Census census = admin.census();
-                if (census.endorsersAtWork() < census.layout().counter().size()) {
-                    throw new ClusterUnavailableException(census.endorsersAtWork() + " of the counter's "
-                            + census.layout().counter().size()
+                ClusterView view = admin.view();
+                if (view.endorsersAtWork() < view.layout().counter().size()) {
+                    throw new ClusterUnavailableException(view.endorsersAtWork() + " of the counter's "
+                            + view.layout().counter().size()
                             + " endorsers are at work; "
-                            + census.mismatch().orElse("start the other nodes, and run this again"));
+                            + view.mismatch().orElse("start the other nodes, and run this again"));
                 }
             }
             return Exit.DONE;

@@ -4,7 +4,7 @@ import io.tallystick.cli.common.Terminal;
 import io.tallystick.cli.common.Text;
 import io.tallystick.node.home.Home;
 import io.tallystick.owner.generation.LossListener;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.recovery.log.VoidedTail;
 import java.io.IOException;
@@ -32,8 +32,9 @@ record LossReport(Terminal terminal, Home home) implements LossListener {
     }
 
     @Override
-    public void carried(int shard, Mark kept, Optional<Mark> certified, Optional<VoidedTail> tail) throws IOException {
-        String start = kept.equals(Mark.NONE) ? "begins empty" : "goes on from record " + kept.position();
+    public void carried(int shard, LogHead kept, Optional<LogHead> certified, Optional<VoidedTail> tail)
+            throws IOException {
+        String start = kept.equals(LogHead.NONE) ? "begins empty" : "goes on from record " + kept.position();
         if (certified.isEmpty()) {
             print(shard, start + "; there is no counter to show whether anything later was final", tail);
         } else if (certified.get().equals(kept)) {

@@ -25,7 +25,7 @@ final class PolicyOptions {
     int product;
 
     @Option(names = "--least-svn", paramLabel = "N", description = "The least security version. Default: 0.")
-    int leastSvn;
+    int minSvn;
 
     @Option(
             names = "--accept-tcb",
@@ -61,7 +61,7 @@ final class PolicyOptions {
     }
 
     private Optional<EnclavePolicy.Build> build() {
-        if (mrenclave == null && mrsigner == null && product == 0 && leastSvn == 0) {
+        if (mrenclave == null && mrsigner == null && product == 0 && minSvn == 0) {
             return Optional.empty();
         }
         if (mrenclave == null
@@ -70,9 +70,9 @@ final class PolicyOptions {
             throw new IllegalArgumentException(
                     "name an enclave by both --mrenclave and --mrsigner, each of 64 hex digits");
         }
-        if (Math.min(product, leastSvn) < 0 || Math.max(product, leastSvn) > 0xffff) {
+        if (Math.min(product, minSvn) < 0 || Math.max(product, minSvn) > 0xffff) {
             throw new IllegalArgumentException("--product and --least-svn must be from 0 to 65535");
         }
-        return Optional.of(new EnclavePolicy.Build(mrenclave, mrsigner, product, leastSvn));
+        return Optional.of(new EnclavePolicy.Build(mrenclave, mrsigner, product, minSvn));
     }
 }

@@ -4,7 +4,7 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.common.Ticker;
 import io.tallystick.cli.server.StoreFlags;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.owner.cluster.ClusterShape;
 import io.tallystick.owner.cluster.Host;
 import io.tallystick.owner.generation.Restore;
@@ -60,12 +60,12 @@ public final class RestoreCommand extends Subcommand {
                 }
             } else {
                 Optional<ClusterShape> wanted = hosts.isEmpty() ? Optional.empty() : Optional.of(shape.on(hosts));
-                Layout layout = restore.asCluster(wanted);
+                ClusterLayout layout = restore.asCluster(wanted);
                 terminal()
                         .tell("the cluster has " + layout.replicas() + " replica(s) of each shard, a counter of "
                                 + layout.counter().size() + " node(s), and " + (layout.tls() ? "TLS" : "no TLS"));
-                ClusterCommands.tellStores(terminal(), home(), layout.sites());
-                ClusterCommands.printBundles(terminal(), home(), layout.sites());
+                ClusterCommands.tellStores(terminal(), home(), layout.nodeInfos());
+                ClusterCommands.printBundles(terminal(), home(), layout.nodeInfos());
             }
         }
         return Exit.DONE;

@@ -14,7 +14,7 @@ final class HeapTrimmer {
     private static final long PERIOD_SECONDS = 5;
 
     /** More than the young generation, so that its filling alone never triggers a collection. */
-    private static final long LEAST_GROWTH_BYTES = 64 << 20;
+    private static final long MIN_GROWTH_BYTES = 64 << 20;
 
     /** The least heap that has been in use since the last collection. */
     private long floor = Long.MAX_VALUE;
@@ -35,7 +35,7 @@ final class HeapTrimmer {
     private void collectIfGrown() {
         long used = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
         floor = Math.min(floor, used);
-        if (used - floor > Math.max(floor / 2, LEAST_GROWTH_BYTES)) {
+        if (used - floor > Math.max(floor / 2, MIN_GROWTH_BYTES)) {
             System.gc();
             floor = Long.MAX_VALUE;
         }

@@ -8,7 +8,7 @@ import io.tallystick.node.Node;
 import io.tallystick.node.home.HomeCreation;
 import io.tallystick.node.monitor.Monitor;
 import io.tallystick.node.peer.NodeConfig;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.node.verifier.VerifierOptions;
 import io.tallystick.owner.HomeOwner;
@@ -161,13 +161,13 @@ public final class ServeCommand extends Subcommand {
                     "the owner has set this node's ports, shards, TLS and placement; leave out --port, --shards, --tls and --placement");
         }
         NodeConfig config = NodeConfig.read(home());
-        Site site = config.site();
-        boolean local = Host.of(site).isLoopback();
+        NodeInfo nodeInfo = config.nodeInfo();
+        boolean local = Host.of(nodeInfo).isLoopback();
         if (bind == null && !local) {
             throw new IllegalArgumentException(
-                    "other hosts must reach " + site + "; give --bind with an address of this machine, or 0.0.0.0");
+                    "other hosts must reach " + nodeInfo + "; give --bind with an address of this machine, or 0.0.0.0");
         }
-        String host = Objects.requireNonNullElse(bind, site.client().host());
+        String host = Objects.requireNonNullElse(bind, nodeInfo.client().host());
         InetAddress address = Arguments.bind(host);
         if (local && !config.layout().tls() && !address.isLoopbackAddress()) {
             throw new IllegalArgumentException(
@@ -175,7 +175,7 @@ public final class ServeCommand extends Subcommand {
         }
         var options = new NodeOptions(
                 home(),
-                new InetSocketAddress(address, site.client().port()),
+                new InetSocketAddress(address, nodeInfo.client().port()),
                 config.layout().tls(),
                 OptionalInt.empty(),
                 this::shardOptions,
@@ -185,7 +185,7 @@ public final class ServeCommand extends Subcommand {
         Node node = Node.start(options, config, alarm -> AlarmFiles.keep(alarm, home(), terminal()));
         stopOnSignal(node);
         monitor.ifPresent(open -> open.watch(node::overview));
-        return host + ":" + site.client().port() + " as node " + site.number();
+        return host + ":" + nodeInfo.client().port() + " as node " + nodeInfo.number();
     }
 
     private VerifierOptions verifierOptions() {

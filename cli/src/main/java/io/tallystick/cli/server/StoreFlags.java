@@ -35,8 +35,8 @@ public final class StoreFlags {
     /** Returns the options for one of this many nodes that share the machine. */
     public StoreOptions options(int nodes) {
         long bytes = memory == null
-                ? Math.max(StoreOptions.LEAST_MEMORY_BYTES, StoreOptions.defaultMemoryBytes() / nodes)
-                : Arguments.size("--memory", memory, StoreOptions.LEAST_MEMORY_BYTES);
+                ? Math.max(StoreOptions.MIN_MEMORY_BYTES, StoreOptions.defaultMemoryBytes() / nodes)
+                : Arguments.size("--memory", memory, StoreOptions.MIN_MEMORY_BYTES);
         return new StoreOptions(Optional.ofNullable(store).map(StoreChoice::parse), bytes, directIo);
     }
 

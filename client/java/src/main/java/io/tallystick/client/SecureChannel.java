@@ -121,7 +121,7 @@ final class SecureChannel implements Network.Listener {
     }
 
     void send(Buffer frame) {
-        byte[] sealed = Frame.seal(frame, requireNonNull(keys));
+        byte[] sealed = Frame.authenticate(frame, requireNonNull(keys));
         unansweredTags.add(Frame.tag(sealed));
         link.send(sealed);
     }

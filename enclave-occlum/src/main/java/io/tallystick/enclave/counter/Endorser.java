@@ -1,6 +1,6 @@
 package io.tallystick.enclave.counter;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Reader;
@@ -22,15 +22,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member of the counter. For each shard it holds the era that it has promised and the highest mark that it was
+ * One member of the counter. For each shard it holds the era that it has promised and the highest log head that it was
  * given. Its key is part of its state, so there is no endorser with the old key and an empty memory. Not thread-safe.
  *
  * <p>The members change by a handover, as in Nimble (OSDI 2023). A majority of the old set stop, each for exactly one
- * successor set, and leave a testament; the new set starts from the maxima of those.
+ * successor set, and hand out its final state; the new set starts from the maxima of those.
  *
  * <pre>
- * state     := key's seed:32 | notch* | [ -1:i64 | set joined:bytes | set stopped for:bytes ]
- * testament := endorser's public key:32 | has joined:u8 | notch* | tag over the succession and all that:32
+ * state       := key's seed:32 | endorsed state* | [ -1:i64 | set joined:bytes | set stopped for:bytes ]
+ * final state := endorser's public key:32 | has joined:u8 | endorsed state* | tag over the succession and all that:32
  * </pre>
  */
 public final class Endorser {
@@ -49,7 +49,7 @@ public final class Endorser {
     private final PublicKey owner;
     private final Store store;
     private final SigningKey key;
-    private final List<Notch> shards = new ArrayList<>();
+    private final List<EndorsedState> shards = new ArrayList<>();
 
     /** Null until it joins a later set. Only the cluster file can say whether it is in the first. */
     private @Nullable EndorserSet joined;
@@ -68,7 +68,7 @@ public final class Endorser {
         var in = new Reader(state);
         key = new SigningKey(in.raw(Keys.BYTES));
         while (in.hasMore() && Bytes.i64(state, in.position()) != END_OF_NOTCHES) {
-            shards.add(Notch.read(in));
+            shards.add(EndorsedState.read(in));
         }
         if (in.hasMore()) {
             in.i64();
@@ -79,7 +79,7 @@ public final class Endorser {
 
     /** The state of an endorser with a new key, which has promised nothing. */
     public static byte[] newState(int shardCount, SecureRandom random) {
-        return Arrays.copyOf(SigningKey.generate(random).revealSeed(), Keys.BYTES + shardCount * Notch.BYTES);
+        return Arrays.copyOf(SigningKey.generate(random).revealSeed(), Keys.BYTES + shardCount * EndorsedState.BYTES);
     }
 
     public PublicKey publicKey() {
@@ -96,8 +96,8 @@ public final class Endorser {
     }
 
     /** How far the shard's history is final, if a majority agrees. */
-    public Mark mark(int shard) {
-        return shards.get(shard).mark;
+    public LogHead logHead(int shard) {
+        return shards.get(shard).logHead;
     }
 
     /** The number of the set that it joined last; 0 if it has joined none. */
@@ -117,9 +117,9 @@ public final class Endorser {
             if (request == null || request.shard >= shards.size() || stoppedFor != null || !mayAnswer(request)) {
                 answers.add(NO_ANSWER);
             } else {
-                Notch notch = shards.get(request.shard);
-                boolean granted = notch.grant(request);
-                answers.add(Endorsement.seal(answerKey, publicKey(), joined, bytes, granted, notch.mark));
+                EndorsedState endorsed = shards.get(request.shard);
+                boolean granted = endorsed.grant(request);
+                answers.add(Endorsement.authenticate(answerKey, publicKey(), joined, bytes, granted, endorsed.logHead));
             }
         }
         save();
@@ -136,22 +136,22 @@ public final class Endorser {
                 || (joined == null ? first.members().contains(publicKey()) : joined.sharesGenerationWith(first));
     }
 
-    /** Leaves the old set for good and returns its testament, or returns no bytes if it may not. It can be asked again. */
-    public byte[] bequeath(Succession succession) throws IOException {
+    /** Leaves the old set for good and returns its final state, or returns no bytes if it may not. It can be asked again. */
+    public byte[] finalizeState(Succession succession) throws IOException {
         // Stops the host from choosing endorsers of its own.
         if (!succession.isSignedBy(owner)) {
             return NO_ANSWER;
         }
         boolean hasJoined = succession.to().equals(joined);
         if (!hasJoined) {
-            // One successor only: two sets that each had a majority's testaments would be two counters.
+            // One successor only: two sets that each had a majority's final states would be two counters.
             if (!isIn(succession.from()) || (stoppedFor != null && !stoppedFor.equals(succession.to()))) {
                 return NO_ANSWER;
             }
             stoppedFor = succession.to();
         }
         save();
-        Buffer out = writeNotches(new Buffer().raw(publicKey().bytes()).u8(hasJoined ? 1 : 0));
+        Buffer out = writeEndorsedStates(new Buffer().raw(publicKey().bytes()).u8(hasJoined ? 1 : 0));
         return out.raw(handoverKey.add(succession.bytes()).add(out.toArray()).tag())
                 .toArray();
     }
@@ -161,36 +161,36 @@ public final class Endorser {
                 && set.members().contains(publicKey());
     }
 
-    /** Joins the new set, given the testaments of a majority of the old one or of an endorser that has joined. */
-    public boolean inherit(Succession succession, List<byte[]> testaments) throws IOException {
+    /** Joins the new set, given the final states of a majority of the old one or of an endorser that has joined. */
+    public boolean initialize(Succession succession, List<byte[]> finalStates) throws IOException {
         EndorserSet next = succession.to();
         // Stops an endorser from being brought back to a set that it has left.
         if (next.number() <= setNumber() || !next.members().contains(publicKey())) {
             return false;
         }
-        var testators = new HashSet<PublicKey>();
-        var legacies = new ArrayList<Reader>();
+        var finalizing = new HashSet<PublicKey>();
+        var accepted = new ArrayList<Reader>();
         boolean begun = false;
-        for (byte[] testament : testaments) {
-            // Stops a forged testament, or one for another succession. A true one also vouches for the owner's
+        for (byte[] finalState : finalStates) {
+            // Stops a forged final state, or one for another succession. A true one also vouches for the owner's
             // signature.
-            if (handoverKey.add(succession.bytes()).endsWithTag(testament)) {
-                var in = new Reader(testament);
-                testators.add(new PublicKey(in.raw(PublicKey.BYTES)));
+            if (handoverKey.add(succession.bytes()).endsWithTag(finalState)) {
+                var in = new Reader(finalState);
+                finalizing.add(new PublicKey(in.raw(PublicKey.BYTES)));
                 begun |= in.u8() == 1;
-                legacies.add(in);
+                accepted.add(in);
             }
         }
         // Stops the new set from starting while the old one can still certify, or without all that it certified.
-        if (!begun && !succession.from().hasMajorityIn(testators)) {
+        if (!begun && !succession.from().hasMajorityIn(finalizing)) {
             return false;
         }
-        // Stops a twin generation's endorser, which the host has passed off as a new one, from bringing its marks
+        // Stops a twin generation's endorser, which the host has passed off as a new one, from bringing its log heads
         // along.
         if (!isIn(succession.from())) {
-            shards.replaceAll(own -> new Notch());
+            shards.replaceAll(own -> new EndorsedState());
         }
-        legacies.forEach(in -> shards.forEach(notch -> notch.inherit(Notch.read(in))));
+        accepted.forEach(in -> shards.forEach(endorsed -> endorsed.initialize(EndorsedState.read(in))));
         joined = next;
         stoppedFor = null;
         save();
@@ -199,7 +199,7 @@ public final class Endorser {
 
     /** No answer leaves before the state is safe: a crash must not take back a promise. */
     private void save() throws IOException {
-        Buffer out = writeNotches(new Buffer().raw(key.revealSeed()));
+        Buffer out = writeEndorsedStates(new Buffer().raw(key.revealSeed()));
         if (joined != null || stoppedFor != null) {
             EndorserSet.writeOptional(stoppedFor, EndorserSet.writeOptional(joined, out.i64(END_OF_NOTCHES)));
         }
@@ -210,8 +210,8 @@ public final class Endorser {
         }
     }
 
-    private Buffer writeNotches(Buffer out) {
-        shards.forEach(notch -> notch.write(out));
+    private Buffer writeEndorsedStates(Buffer out) {
+        shards.forEach(endorsed -> endorsed.write(out));
         return out;
     }
 }

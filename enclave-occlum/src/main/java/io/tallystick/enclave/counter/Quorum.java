@@ -1,6 +1,6 @@
 package io.tallystick.enclave.counter;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.counter.CounterRequest;
@@ -37,10 +37,10 @@ public final class Quorum {
     }
 
     /** Begins a round, which replaces any earlier one, and returns the request for the endorsers. */
-    public byte[] ask(int kind, long era, Mark mark) {
+    public byte[] ask(int kind, long era, LogHead logHead) {
         // The nonce stops the answers to an earlier round from being shown again after this verifier was fenced.
-        question = CounterRequest.seal(
-                requestKey, first, kind, shard, era, Keys.random(random, CounterRequest.NONCE_BYTES), mark);
+        question = CounterRequest.authenticate(
+                requestKey, first, kind, shard, era, Keys.random(random, CounterRequest.NONCE_BYTES), logHead);
         return question;
     }
 
@@ -49,13 +49,13 @@ public final class Quorum {
     }
 
     /**
-     * The highest mark among the endorsers that granted the request, or null unless they are a majority of one set. An
+     * The highest log head among the endorsers that granted the request, or null unless they are a majority of one set. An
      * answer that does not count is no alarm: it may only be late.
      */
-    public @Nullable Mark count(List<byte[]> answers) {
+    public @Nullable LogHead count(List<byte[]> answers) {
         // By set, so that the last of an old set and the first of a new one do not add up to a majority.
         var granted = new HashMap<EndorserSet, Set<PublicKey>>();
-        Mark highest = Mark.NONE;
+        LogHead highest = LogHead.NONE;
         boolean fenced = false;
         for (byte[] answer : answers) {
             Endorsement endorsement = Endorsement.check(answerKey, question, answer);
@@ -65,7 +65,7 @@ public final class Quorum {
             if (endorsement.granted()) {
                 granted.computeIfAbsent(endorsement.set(first), set -> new HashSet<>())
                         .add(endorsement.endorser());
-                highest = highest.max(endorsement.mark());
+                highest = highest.max(endorsement.logHead());
             } else {
                 fenced = true;
             }

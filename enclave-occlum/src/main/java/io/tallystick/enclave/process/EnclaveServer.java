@@ -45,15 +45,15 @@ public final class EnclaveServer implements Closeable {
 
     private final TrustedSide side;
     private final ServerSocket listener = new ServerSocket();
-    private final int mostConnections;
+    private final int maxConnections;
     private final Set<Socket> connections = ConcurrentHashMap.newKeySet();
 
     /** Larger messages take turns, so that many shards need room for only one. */
     private final Semaphore largeTurn = new Semaphore(1, true);
 
-    public EnclaveServer(TrustedSide side, InetSocketAddress address, int mostConnections) throws IOException {
+    public EnclaveServer(TrustedSide side, InetSocketAddress address, int maxConnections) throws IOException {
         this.side = side;
-        this.mostConnections = mostConnections;
+        this.maxConnections = maxConnections;
         listener.setReuseAddress(true);
         listener.bind(address);
     }
@@ -76,7 +76,7 @@ public final class EnclaveServer implements Closeable {
     private void admit(Socket socket) throws IOException {
         boolean started = false;
         try {
-            if (connections.size() < mostConnections) {
+            if (connections.size() < maxConnections) {
                 connections.add(socket);
                 var thread = new Thread(() -> serve(socket), "tallystick-connection");
                 thread.setDaemon(true);
@@ -167,10 +167,10 @@ public final class EnclaveServer implements Closeable {
             }
         }
 
-        private void converse(int mostBytes, Handler handler) throws IOException {
+        private void converse(int maxBytes, Handler handler) throws IOException {
             send(done());
             while (true) {
-                int length = length(mostBytes);
+                int length = length(maxBytes);
                 send(length <= SMALL_BYTES ? takeSmall(length, handler) : takeLarge(length, handler));
             }
         }

@@ -98,11 +98,11 @@ public final class TrustedSide {
                         .toArray();
             case Call.SURVEY:
                 return survey(provisioned(endorser), in.i32());
-            case Call.BEQUEATH:
-                return provisioned(endorser).bequeath(Succession.parse(rest(in)));
-            case Call.INHERIT:
+            case Call.FINALIZE:
+                return provisioned(endorser).finalizeState(Succession.parse(rest(in)));
+            case Call.INITIALIZE:
                 return new Buffer()
-                        .u8(provisioned(endorser).inherit(Succession.parse(in.sized()), in.allSized()) ? 1 : 0)
+                        .u8(provisioned(endorser).initialize(Succession.parse(in.sized()), in.allSized()) ? 1 : 0)
                         .toArray();
             case Call.CHALLENGE:
                 return answer(new Challenge(rest(in)));
@@ -120,7 +120,7 @@ public final class TrustedSide {
         if (shard < 0 || shard >= asked.shardCount()) {
             throw new MalformedException("there is no shard " + shard);
         }
-        return asked.mark(shard)
+        return asked.logHead(shard)
                 .position()
                 .write(new Buffer().i32(asked.setNumber()).i64(asked.promisedEra(shard)))
                 .toArray();

@@ -6,7 +6,7 @@ import io.tallystick.enclave.counter.Quorum;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
@@ -22,7 +22,7 @@ import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Genesis;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import java.security.SecureRandom;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,8 +77,8 @@ final class Incarnation {
     /** The epoch that holds this incarnation's start record. */
     private long firstEpoch = Long.MAX_VALUE;
 
-    private Mark endOfOlderEpoch = Mark.NONE;
-    private Mark endOfClosedEpoch = Mark.NONE;
+    private LogHead endOfOlderEpoch = LogHead.NONE;
+    private LogHead endOfClosedEpoch = LogHead.NONE;
     private long roundEpoch;
     private long certifiedEpoch;
 
@@ -133,13 +133,13 @@ final class Incarnation {
         era = Era.of(generation(current), number);
         // Stops one era's promise from being used for another.
         promised = false;
-        return Verdict.done(quorum.ask(CounterRequest.PROMISE, era, Mark.NONE));
+        return Verdict.done(quorum.ask(CounterRequest.PROMISE, era, LogHead.NONE));
     }
 
     Verdict promised(List<byte[]> endorsements) {
         // Before a claim there is no nonce, and so nothing that makes an answer fresh.
         requireTurn(stage == Stage.REPLAYING && isBetweenRecords() && quorum.question().length > 0);
-        Mark highest = quorum.count(endorsements);
+        LogHead highest = quorum.count(endorsements);
         if (highest == null) {
             return Verdict.refused(quorum.shortfall());
         }
@@ -149,7 +149,7 @@ final class Incarnation {
                 return Verdict.refused(
                         "replay has run too far past the counter; load the checkpoint again, and claim first");
             }
-        } else if (!highest.equals(Mark.NONE) || generation(state.cluster()) >= generation(current)) {
+        } else if (!highest.equals(LogHead.NONE) || generation(state.cluster()) >= generation(current)) {
             // Stops a generation that has begun from going back to the one before, or to another of the same number.
             throw new IntegrityException(
                     Violation.ROLLBACK,
@@ -164,7 +164,7 @@ final class Incarnation {
     void replay(byte[] record) {
         requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
         log.beginReplay(record);
-        requests = RecordSeal.body(record);
+        requests = RecordHeader.body(record);
     }
 
     Verdict resume() {
@@ -214,7 +214,7 @@ final class Incarnation {
         state.enter(era, Semantics.CURRENT);
         stage = Stage.RESUMED;
         firstEpoch = storage.sums().newestEpoch();
-        return Verdict.done(log.seal(era));
+        return Verdict.done(log.endRecord(era));
     }
 
     // Channels and requests.
@@ -325,7 +325,7 @@ final class Incarnation {
                 channel.keys(), frameTag, storage.sums().newestEpoch(), certifiedEpoch, lsn(), note, results);
     }
 
-    /** The last record, counting one that is not sealed yet. */
+    /** The last record, counting one that has no header yet. */
     private long lsn() {
         return log.end().position().lsn() + (log.isOpen() ? 1 : 0);
     }
@@ -339,7 +339,7 @@ final class Incarnation {
         }
         // With no reply under way, the logged results of any one reply are all in the record that it names.
         requireTurn(requests == null && log.isOpen());
-        return Verdict.done(log.seal(era));
+        return Verdict.done(log.endRecord(era));
     }
 
     // Epochs.
@@ -359,7 +359,7 @@ final class Incarnation {
     }
 
     Verdict beginCheckpoint() {
-        // Stops a state from being sealed while it is half loaded, or before the owner has signed for any history.
+        // Stops a checkpoint from being sealed while it is half loaded, or before the owner has signed for any history.
         requireTurn(stage != Stage.LOADING_CHECKPOINT && log.end().position().lsn() > 0);
         startEpoch();
         checkpoints.begin();

@@ -4,7 +4,7 @@ import static io.tallystick.protocol.IntegrityException.check;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
@@ -13,13 +13,13 @@ import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 
 /**
  * The verifier's end of the log. A record holds requests and a digest of their results, not their effects. Logging
- * effects would launder a lie: the host could show a false balance, have the debit sealed, and crash before the epoch
+ * effects would launder a lie: the host could show a false balance, have the debit logged, and crash before the epoch
  * closed. Replay runs each request again on the true state, where it gives another result.
  */
 final class LogChain {
@@ -30,23 +30,23 @@ final class LogChain {
     private final ShardState state;
     private final Sha256 body = new Sha256();
     private final Sha256 results = new Sha256();
-    private final ArrayDeque<Mark> recent = new ArrayDeque<>();
+    private final ArrayDeque<LogHead> recent = new ArrayDeque<>();
     private Lineage lineage = new Lineage();
 
-    private Mark end;
+    private LogHead end;
     private Position base = Position.NONE;
-    private Mark counter = Mark.NONE;
-    private Mark replaying = Mark.NONE;
+    private LogHead counter = LogHead.NONE;
+    private LogHead replaying = LogHead.NONE;
     private int replayedSemantics;
     private int bodyBytes;
 
     LogChain(Hmac key, ShardState state) {
         this.key = key;
         this.state = state;
-        this.end = Mark.start(state.cluster().bytes());
+        this.end = LogHead.start(state.cluster().bytes());
     }
 
-    Mark end() {
+    LogHead end() {
         return end;
     }
 
@@ -54,13 +54,13 @@ final class LogChain {
         return lineage;
     }
 
-    /** Whether requests have been added since the last seal. */
+    /** Whether requests have been added since the last record. */
     boolean isOpen() {
         return bodyBytes > 0;
     }
 
     boolean isFull() {
-        return bodyBytes >= RecordSeal.FULL_BODY_BYTES;
+        return bodyBytes >= RecordHeader.FULL_BODY_BYTES;
     }
 
     /** Adds a request that wrote, whose result is the tail of {@code result} from {@code resultAt}. */
@@ -70,28 +70,28 @@ final class LogChain {
         bodyBytes += 2 * Integer.BYTES + length;
     }
 
-    /** Ends the record, which follows the last one, and returns its seal. */
-    byte[] seal(long era) {
-        return seal(era, Semantics.CURRENT);
+    /** Ends the record, which follows the last one, and returns its header. */
+    byte[] endRecord(long era) {
+        return endRecord(era, Semantics.CURRENT);
     }
 
-    private byte[] seal(long era, int semantics) {
+    private byte[] endRecord(long era, int semantics) {
         if (!isOpen() && semantics >= Semantics.BOUND) {
             // Stops two generations of one number, restored from one backup, from having the same chain. Each could
             // otherwise be made to replay the other's records.
             results.add(state.cluster().topology().hash());
         }
         var position = new Position(era, end.position().lsn() + 1);
-        byte[] seal =
-                RecordSeal.make(key, semantics, state.shard(), position, end.tag(), body.finish(), results.finish());
+        byte[] header =
+                RecordHeader.make(key, semantics, state.shard(), position, end.tag(), body.finish(), results.finish());
         bodyBytes = 0;
-        end = new Mark(position, RecordSeal.tag(seal));
+        end = new LogHead(position, RecordHeader.tag(header));
         lineage.extend(position);
-        return seal;
+        return header;
     }
 
     /** Notes how far the counter says that history is final. Returns false if that is too far back to compare. */
-    boolean mustReach(Mark certified) {
+    boolean mustReach(LogHead certified) {
         counter = certified;
         // Stops a checkpoint from another history from leaping over the record whose tag would give it away. An honest
         // host publishes one only after the counter has reached it.
@@ -110,18 +110,18 @@ final class LogChain {
     void startAt(CheckpointSeal seal) {
         requireKnown(seal.semantics());
         lineage = seal.lineage();
-        end = seal.mark();
+        end = seal.logHead();
         base = end.position();
         recent.add(end);
     }
 
     void beginReplay(byte[] record) {
         // Stops the host from writing requests into history. Each shard has its own key.
-        check(RecordSeal.isAuthentic(key, record), Violation.FORGED_RECORD);
+        check(RecordHeader.isAuthentic(key, record), Violation.FORGED_RECORD);
         // Stops genuine records from being dropped, repeated, reordered, or taken from a lost tail.
-        check(Arrays.equals(RecordSeal.previousTag(record), end.tag()), Violation.BROKEN_CHAIN);
-        replaying = RecordSeal.mark(record);
-        replayedSemantics = requireKnown(RecordSeal.semantics(record));
+        check(Arrays.equals(RecordHeader.previousTag(record), end.tag()), Violation.BROKEN_CHAIN);
+        replaying = RecordHeader.logHead(record);
+        replayedSemantics = requireKnown(RecordHeader.semantics(record));
         state.enter(replaying.position().era(), replayedSemantics);
     }
 
@@ -132,7 +132,7 @@ final class LogChain {
     }
 
     byte[] endReplay() {
-        byte[] seal = seal(replaying.position().era(), replayedSemantics);
+        byte[] header = endRecord(replaying.position().era(), replayedSemantics);
         // The tags agree only if every request ran again and gave the same result. Stops a laundered lie.
         if (!Arrays.equals(end.tag(), replaying.tag())) {
             throw new IntegrityException(Violation.REPLAY_MISMATCH, "record " + end.position());
@@ -142,10 +142,10 @@ final class LogChain {
             recent.remove();
         }
         recent.add(end);
-        return seal;
+        return header;
     }
 
-    private void compareWithCounter(Mark own) {
+    private void compareWithCounter(LogHead own) {
         // Stops the log of a copy of the whole home, counter included, which has the same positions.
         if (own.position().equals(counter.position()) && !Arrays.equals(own.tag(), counter.tag())) {
             throw new IntegrityException(Violation.ROLLBACK, "record " + own.position() + " is from another history");

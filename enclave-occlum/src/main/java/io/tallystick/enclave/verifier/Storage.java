@@ -14,7 +14,7 @@ import io.tallystick.protocol.verifier.VerifierPort;
 import java.security.SecureRandom;
 
 /**
- * Moves cells between the places where one can be: sealed in a page, deferred under a stamp, or loaded here. A cell is
+ * Moves cells between the places where one can be: in a page, deferred under a stamp, or loaded here. A cell is
  * in exactly one of them, so there is never a second, stale copy for the host to show.
  */
 final class Storage {
@@ -115,16 +115,16 @@ final class Storage {
         } while (in.skipIf(Instruction.RESTAMP));
     }
 
-    void loadPage(int frame, int child, Reader in) {
+    void loadPage(int cacheIndex, int child, Reader in) {
         int length = in.i32();
         pageStart = in.skip(length);
         pageEnd = pageStart + length;
         hash.add(in.array(), pageStart, length).finish(pageHash, 0);
-        table.take(frame, child, pageHash);
+        table.take(cacheIndex, child, pageHash);
         loaded.addPage(page.wrap(in.array(), pageStart, length));
     }
 
-    void storePage(int frame, int child, int count) {
+    void storePage(int cacheIndex, int child, int count) {
         byte[] bytes = memory.array();
         int runStart = loaded.get(0);
         int runEnd = runStart;
@@ -140,7 +140,7 @@ final class Storage {
         }
         boolean unchanged = oneRun && runStart == pageStart && runEnd == pageEnd;
         table.put(
-                frame,
+                cacheIndex,
                 child,
                 unchanged
                         ? pageHash

@@ -10,12 +10,12 @@ import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.net.Server;
-import io.tallystick.node.pages.Paging;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.pages.PageStoreFactory;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.peer.Peers;
-import io.tallystick.node.peer.Site;
 import io.tallystick.node.runner.Deployment;
 import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.node.runner.ShardAlarm;
@@ -79,9 +79,9 @@ public final class ClusterNode implements Deployment {
     }
 
     @Override
-    public int prepare(Paging paging) throws IOException {
+    public int prepare(PageStoreFactory pageStores) throws IOException {
         DurableFiles.createDirectory(home.data());
-        paging.file().write(home);
+        pageStores.file().write(home);
         DurableFiles.createDirectory(home.raft());
         Topology topology = home.readClusterFile().topology();
         tls = TlsFiles.readIf(config.layout().tls(), home.tls());
@@ -97,16 +97,16 @@ public final class ClusterNode implements Deployment {
     }
 
     @Override
-    public Optional<Credentials> start(Paging paging, VerifierClient trust) throws IOException {
+    public Optional<Credentials> start(PageStoreFactory pageStores, VerifierClient verifiers) throws IOException {
         Peers peers = requireNonNull(connectedPeers);
         // A verifier's process that runs elsewhere may start later, or have no secret yet.
         if (options.verifierOptions().verifier().isEmpty()
                 && !config.layout().diskless()
-                && !config.site().endorser().equals(trust.inquire().endorser)) {
-            throw new SetupException(home.counterFile() + " is not the counter of " + config.site()
+                && !config.nodeInfo().endorser().equals(verifiers.inquire().endorser)) {
+            throw new SetupException(home.counterFile() + " is not the counter of " + config.nodeInfo()
                     + "; put back the one that was replaced");
         }
-        trust.refresh();
+        verifiers.refresh();
 
         ScheduledExecutorService timer = Threads.timer("retries");
         ExecutorService transfers = Threads.many("transfer");
@@ -115,11 +115,11 @@ public final class ClusterNode implements Deployment {
         var services = new Services(
                 config.number(),
                 home,
-                trust,
+                verifiers,
                 peers,
                 new ClusterCounter(peers, Threads.later(timer)),
                 options.shardOptions(),
-                paging,
+                pageStores,
                 transfers,
                 new AlarmCount(alarms));
         var groups = new LocalGroups(services);
@@ -128,22 +128,22 @@ public final class ClusterNode implements Deployment {
         peers.answerLocally(config.number(), answers);
 
         var peerAddress = new InetSocketAddress(
-                options.address().getAddress(), config.site().peer().port());
+                options.address().getAddress(), config.nodeInfo().peer().port());
         Server.requireFree(peerAddress);
         RatisServer ratis = resources.add(new RatisServer(
                 config.number(),
                 peerAddress,
                 home.raft(),
-                groupNames(trust.cluster().topology()),
+                groupNames(verifiers.cluster().topology()),
                 tls,
                 Math.min(
                         services.shardOptions().checkpointLogBytes(),
-                        paging.room().backlogBytes() / 2),
+                        pageStores.memoryBudget().backlogBytes() / 2),
                 answers,
                 transfers));
-        ratis.introduce(peers.layout().sites().stream()
-                .filter(site -> site.number() != config.number())
-                .collect(Collectors.toMap(Site::number, Site::peer)));
+        ratis.introduce(peers.layout().nodeInfos().stream()
+                .filter(nodeInfo -> nodeInfo.number() != config.number())
+                .collect(Collectors.toMap(NodeInfo::number, NodeInfo::peer)));
         resources.<Closeable>add(() -> retire(groups));
         var reconciler =
                 new ClusterReconciler(new RatisNode(services, groups, ratis), config.layout(), System::nanoTime);
@@ -163,10 +163,10 @@ public final class ClusterNode implements Deployment {
     }
 
     /** The stored layout is only a copy of what the other nodes have, so a damaged one is passed over. */
-    public static Optional<Layout> lastLayout(Home home) throws IOException {
+    public static Optional<ClusterLayout> lastLayout(Home home) throws IOException {
         try {
             return Files.exists(home.layoutFile())
-                    ? Optional.of(Home.parse(home.layoutFile(), Layout::parse))
+                    ? Optional.of(Home.parse(home.layoutFile(), ClusterLayout::parse))
                     : Optional.empty();
         } catch (SetupException e) {
             LOG.warn("{} cannot be read, so the layout will be taken from another node", home.layoutFile());

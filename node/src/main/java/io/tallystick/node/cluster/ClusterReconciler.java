@@ -1,8 +1,8 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.replica.Replica;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public final class ClusterReconciler {
     private final ManagedNode node;
     private final Map<Integer, MembershipReconciler> memberships = new TreeMap<>();
     private final Map<Integer, LeaderReconciler> leaders = new TreeMap<>();
-    private Census lastCensus;
+    private ClusterView lastCensus;
     private int savedVersion;
     private int rounds;
 
@@ -35,9 +35,9 @@ public final class ClusterReconciler {
      * @param first the layout in the node's bundle, which names the founders of each group
      * @param clock in nanoseconds
      */
-    public ClusterReconciler(ManagedNode node, Layout first, LongSupplier clock) {
+    public ClusterReconciler(ManagedNode node, ClusterLayout first, LongSupplier clock) {
         this.node = node;
-        this.lastCensus = new Census(node.layout(), Map.of());
+        this.lastCensus = new ClusterView(node.layout(), Map.of());
         this.savedVersion = node.layout().version();
         for (int group : first.groups()) {
             memberships.put(group, new MembershipReconciler(group, node, first, clock));
@@ -47,9 +47,9 @@ public final class ClusterReconciler {
     }
 
     public void reconcile() {
-        Layout layout = node.layout();
-        Census census = node.poll(neighbours(layout));
-        lastCensus = census;
+        ClusterLayout layout = node.layout();
+        ClusterView view = node.poll(neighbours(layout));
+        lastCensus = view;
         attempt(() -> save(layout));
         // A newer layout may want this node in a group that it is about to leave.
         if (node.layout().version() != layout.version()) {
@@ -58,12 +58,12 @@ public final class ClusterReconciler {
         attempt(() -> node.joinEndorsers(layout));
         memberships.values().forEach(membership -> {
             if (membership.isConcerned(layout)) {
-                attempt(() -> membership.reconcile(census));
+                attempt(() -> membership.reconcile(view));
             }
         });
         leaders.forEach((group, leader) ->
-                node.group(group).opened().ifPresent(open -> attempt(() -> leader.reconcile(open, census))));
-        if (mustUnlistLeavers(layout) && census.hasMoved()) {
+                node.group(group).opened().ifPresent(open -> attempt(() -> leader.reconcile(open, view))));
+        if (mustUnlistLeavers(layout) && view.hasMoved()) {
             node.publish(layout.withoutLeavers().nextVersion());
         }
     }
@@ -85,11 +85,11 @@ public final class ClusterReconciler {
      * The nodes that share a group with this one, and the counter's nodes. Each other node is also asked in turn, in case
      * all of those have left the cluster.
      */
-    private Set<Integer> neighbours(Layout layout) {
+    private Set<Integer> neighbours(ClusterLayout layout) {
         var nodes = new TreeSet<>(layout.counter());
         nodes.add(node.number());
-        nodes.add(layout.sites()
-                .get(Math.floorMod(rounds++, layout.sites().size()))
+        nodes.add(layout.nodeInfos()
+                .get(Math.floorMod(rounds++, layout.nodeInfos().size()))
                 .number());
         memberships.forEach((group, membership) -> {
             if (membership.isConcerned(layout) || mustUnlistLeavers(layout)) {
@@ -105,19 +105,19 @@ public final class ClusterReconciler {
     }
 
     /** The counter's leader takes the leaving nodes out of the layout, once every group has moved off them. */
-    private boolean mustUnlistLeavers(Layout layout) {
-        return layout.sites().stream().anyMatch(Site::leaving)
+    private boolean mustUnlistLeavers(ClusterLayout layout) {
+        return layout.nodeInfos().stream().anyMatch(NodeInfo::leaving)
                 && node.group(Member.COUNTER)
                         .opened()
                         .filter(counter -> counter.part().role() == Replica.Role.LEADING)
                         .isPresent();
     }
 
-    private void save(Layout layout) throws IOException {
+    private void save(ClusterLayout layout) throws IOException {
         if (layout.version() > savedVersion) {
             node.saveLayout(layout);
             savedVersion = layout.version();
-            if (layout.site(node.number()).isEmpty()) {
+            if (layout.nodeInfo(node.number()).isEmpty()) {
                 LOG.info(
                         "This node is no longer part of the cluster. Stop it, and erase its home, which holds the cluster's secret");
             }

@@ -1,7 +1,7 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.replica.Replica;
@@ -24,7 +24,7 @@ final class LeaderReconciler {
     /** A node that has only just come back may be about to fail again, and each change of leader stalls clients. */
     private static final long STEADY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private static final long HAND_OVER_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long TRANSFER_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /**
      * A leader that is elected in the middle of a removal keeps its sender to the removed node, and Ratis then refuses
@@ -37,19 +37,19 @@ final class LeaderReconciler {
     private final LongSupplier clock;
     private CompletableFuture<?> change = CompletableFuture.allOf();
     private int failedChanges;
-    private long handOverAt;
+    private long transferAt;
 
     LeaderReconciler(int group, int self, LongSupplier clock) {
         this.group = group;
         this.self = self;
         this.clock = clock;
-        this.handOverAt = clock.getAsLong();
+        this.transferAt = clock.getAsLong();
     }
 
-    void reconcile(OpenGroup open, Census census) {
-        List<Integer> wanted = census.layout().nodesOf(group);
-        if (!census.isFit(wanted.get(0), group)) {
-            postponeHandOver(STEADY_NANOS);
+    void reconcile(OpenGroup open, ClusterView view) {
+        List<Integer> wanted = view.layout().nodesOf(group);
+        if (!view.isFit(wanted.get(0), group)) {
+            postponeTransfer(STEADY_NANOS);
         }
         NodeStatus.Part own = open.part();
         if (own.role() != Replica.Role.LEADING || !change.isDone()) {
@@ -59,45 +59,45 @@ final class LeaderReconciler {
         change = CompletableFuture.allOf();
         Set<Integer> members = own.members();
         Optional<Integer> successor = members.stream()
-                .filter(node -> node != self && census.isFit(node, group))
+                .filter(node -> node != self && view.isFit(node, group))
                 .findFirst();
         Optional<Integer> newcomer = wanted.stream()
                 .filter(node ->
-                        !members.contains(node) && census.part(node, group).isPresent())
+                        !members.contains(node) && view.part(node, group).isPresent())
                 .findFirst();
         Optional<Integer> leaver = members.stream()
                 .filter(node -> !wanted.contains(node) && node != self)
                 .findFirst();
         Optional<Integer> displaced = members.stream()
-                .filter(node -> node != self && census.layout().isDisplaced(node))
+                .filter(node -> node != self && view.layout().isDisplaced(node))
                 .findFirst();
         if (failedChanges >= MAX_FAILED_CHANGES && successor.isPresent()) {
-            LOG.warn("This node cannot change the members of {}, and passes the lead on", Layout.name(group));
-            open.handOver(successor.get());
+            LOG.warn("This node cannot change the members of {}, and passes the lead on", ClusterLayout.name(group));
+            open.transferLeadership(successor.get());
         } else if (displaced.isPresent()) {
             change = open.removeMember(displaced.get());
         } else if (newcomer.isPresent()) {
-            LOG.info("Node {} is being added to {}", newcomer.get(), Layout.name(group));
+            LOG.info("Node {} is being added to {}", newcomer.get(), ClusterLayout.name(group));
             change = open.addMember(
                     newcomer.get(),
-                    census.layout().site(newcomer.get()).orElseThrow().peer());
-        } else if (leaver.isPresent() && wanted.stream().allMatch(node -> census.isFit(node, group))) {
-            LOG.info("Node {} is being removed from {}", leaver.get(), Layout.name(group));
+                    view.layout().nodeInfo(newcomer.get()).orElseThrow().peer());
+        } else if (leaver.isPresent() && wanted.stream().allMatch(node -> view.isFit(node, group))) {
+            LOG.info("Node {} is being removed from {}", leaver.get(), ClusterLayout.name(group));
             change = open.removeMember(leaver.get());
-        } else if (shouldHandOver(wanted) && clock.getAsLong() - handOverAt >= 0) {
-            LOG.info("The lead of {} is passed to node {}", Layout.name(group), wanted.get(0));
-            open.handOver(wanted.get(0));
-            postponeHandOver(HAND_OVER_PAUSE_NANOS);
+        } else if (shouldTransfer(wanted) && clock.getAsLong() - transferAt >= 0) {
+            LOG.info("The lead of {} is passed to node {}", ClusterLayout.name(group), wanted.get(0));
+            open.transferLeadership(wanted.get(0));
+            postponeTransfer(TRANSFER_PAUSE_NANOS);
         }
     }
 
     /** A shard should be led by its first node in the layout, and the counter by any of its nodes. */
-    private boolean shouldHandOver(List<Integer> wanted) {
+    private boolean shouldTransfer(List<Integer> wanted) {
         return group == Member.COUNTER ? !wanted.contains(self) : wanted.get(0) != self;
     }
 
-    private void postponeHandOver(long nanos) {
+    private void postponeTransfer(long nanos) {
         long earliest = clock.getAsLong() + nanos;
-        handOverAt = earliest - handOverAt > 0 ? earliest : handOverAt;
+        transferAt = earliest - transferAt > 0 ? earliest : transferAt;
     }
 }

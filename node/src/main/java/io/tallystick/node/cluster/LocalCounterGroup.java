@@ -2,7 +2,7 @@ package io.tallystick.node.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.RatisServer;
@@ -33,13 +33,13 @@ final class LocalCounterGroup implements LocalGroup, CounterMember.Listener {
     @Override
     public void ordered(List<byte[]> requests) {
         // Whoever wants the answers asks the endorser directly.
-        var unused = services.trust().endorse(requests);
+        var unused = services.verifiers().endorse(requests);
     }
 
     @Override
     public void published(byte[] layout) {
         try {
-            services.peers().offer(Layout.parse(new String(layout, UTF_8)));
+            services.peers().offer(ClusterLayout.parse(new String(layout, UTF_8)));
         } catch (MalformedException e) {
             LOG.warn("A layout was published that this node cannot read: {}", e.getMessage());
         }
@@ -64,7 +64,7 @@ final class LocalCounterGroup implements LocalGroup, CounterMember.Listener {
     }
 
     @Override
-    public void handOver(int successor) {
+    public void transferLeadership(int successor) {
         var unused = member.transfer(OptionalInt.of(successor));
     }
 

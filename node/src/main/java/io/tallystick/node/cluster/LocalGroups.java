@@ -2,7 +2,7 @@ package io.tallystick.node.cluster;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.node.monitor.Overview;
-import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.ratis.CounterMember;
@@ -27,11 +27,11 @@ public final class LocalGroups {
     private final Services services;
     private final Map<Integer, LocalGroup> open = new ConcurrentHashMap<>();
     private final Map<Integer, Long> closedTerms = new ConcurrentHashMap<>();
-    private volatile Census census;
+    private volatile ClusterView view;
 
     LocalGroups(Services services) {
         this.services = services;
-        this.census = new Census(services.peers().layout(), Map.of());
+        this.view = new ClusterView(services.peers().layout(), Map.of());
     }
 
     /**
@@ -78,22 +78,22 @@ public final class LocalGroups {
         return new NodeStatus(
                 services.self(),
                 services.peers().layout().version(),
-                services.trust().about().map(about -> about.endorserSet).orElse(NodeStatus.NOT_READY),
+                services.verifiers().about().map(about -> about.endorserSet).orElse(NodeStatus.NOT_READY),
                 services.alarms().count(),
                 services.alarms().last(),
                 parts,
-                new NodeStatus.Storage(!services.paging().disk().hasRoomFor(Disk.Use.NEW_VALUES), terms));
+                new NodeStatus.Storage(!services.pageStores().disk().hasRoomFor(Disk.Use.NEW_VALUES), terms));
     }
 
     Overview overview() {
-        Census last = census;
-        List<Overview.NodeView> nodes = last.layout().sites().stream()
-                .map(site -> {
+        ClusterView last = view;
+        List<Overview.NodeView> nodes = last.layout().nodeInfos().stream()
+                .map(nodeInfo -> {
                     Optional<NodeStatus> status =
-                            Optional.ofNullable(last.nodes().get(site.number()));
+                            Optional.ofNullable(last.nodes().get(nodeInfo.number()));
                     return new Overview.NodeView(
-                            site.number(),
-                            site.client().toString(),
+                            nodeInfo.number(),
+                            nodeInfo.client().toString(),
                             status.isPresent(),
                             status.map(NodeStatus::alarms).orElse(0));
                 })
@@ -109,7 +109,7 @@ public final class LocalGroups {
                                     .orElse(kept ? "stopped" : "elsewhere"),
                             !kept || (last.leader(shard).isPresent() && last.isFit(services.self(), shard)),
                             last.leader(shard).map(OptionalInt::of).orElse(OptionalInt.empty()),
-                            replica.flatMap(Replica::vitals));
+                            replica.flatMap(Replica::metrics));
                 })
                 .toList();
         return new Overview(
@@ -120,17 +120,17 @@ public final class LocalGroups {
                 services.alarms().last());
     }
 
-    void note(Census latest) {
-        census = latest;
+    void note(ClusterView latest) {
+        view = latest;
     }
 
-    Census census() {
-        return census;
+    ClusterView view() {
+        return view;
     }
 
-    /** The other node that was best placed to lead the group at the last census. */
+    /** The other node that was best placed to lead the group in the last cluster view. */
     OptionalInt successor(int group) {
-        Census last = census;
+        ClusterView last = view;
         return last.layout().nodesOf(group).stream()
                 .filter(node -> node != services.self()
                         && last.part(node, group)

@@ -6,14 +6,14 @@ import io.tallystick.node.runner.ShardThread;
 import io.tallystick.protocol.Violation;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.ratis.ShardMember;
-import io.tallystick.recovery.replica.Group;
 import io.tallystick.recovery.replica.Replica;
-import io.tallystick.recovery.replica.Surroundings;
+import io.tallystick.recovery.replica.ReplicaContext;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.checkpoint.BlockSink;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.engine.Environment;
-import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Shard;
 import java.io.IOException;
 import java.util.List;
@@ -45,12 +45,12 @@ final class LocalShardGroup implements LocalGroup {
         this.shard = shard;
         this.services = services;
         this.thread = new ShardThread(shard);
-        this.member =
-                new ShardMember(ratis, shard, services.paging().disk(), thread::wake, () -> groups.successor(shard));
+        this.member = new ShardMember(
+                ratis, shard, services.pageStores().disk(), thread::wake, () -> groups.successor(shard));
         this.replica = new Replica(
                 shard,
-                new Surroundings(
-                        services.trust().cluster(),
+                new ReplicaContext(
+                        services.verifiers().cluster(),
                         services.home().shard(shard),
                         member,
                         services.counter(),
@@ -77,11 +77,13 @@ final class LocalShardGroup implements LocalGroup {
     }
 
     private void run() {
-        Room room = services.paging().room();
+        MemoryBudget memoryBudget = services.pageStores().memoryBudget();
         try {
             thread.takeTurnsUntil(
                     thread::isStopping,
-                    () -> current == null ? room.inLoadingTurn(replica::poll) : room.inTurn(replica::poll));
+                    () -> current == null
+                            ? memoryBudget.inLoadingTurn(replica::poll)
+                            : memoryBudget.inTurn(replica::poll));
         } catch (RuntimeException | Error e) {
             LOG.error("Shard {} has failed here", shard, e);
         } finally {
@@ -89,17 +91,17 @@ final class LocalShardGroup implements LocalGroup {
         }
     }
 
-    private Surroundings.Lease lease(Log log, CheckpointStore checkpoints) {
+    private ReplicaContext.Lease lease(Log log, CheckpointStore checkpoints) {
         var resources = new ShardResources(
                 shard,
                 services.home().shard(shard),
                 services.peers().layout().shardsOn(services.self()),
-                services.paging(),
+                services.pageStores(),
                 services.newVerifier(shard));
         Environment environment = resources.environment(log, checkpoints, services.counter(), thread::wake);
         var leased = new Shard(shard, services.shardOptions(), environment);
         current = leased;
-        return new Surroundings.Lease(leased, () -> {
+        return new ReplicaContext.Lease(leased, () -> {
             current = null;
             resources.close();
         });
@@ -113,8 +115,8 @@ final class LocalShardGroup implements LocalGroup {
                 : running.checkpointAndReclaim();
     }
 
-    private CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink) {
-        if (isFetching() && groups.census().mayHoldTheOnlyCopy(services.self(), shard)) {
+    private CompletableFuture<ReplicatedLog.Point> fetch(long minIndex, long minLsn, BlockSink sink) {
+        if (isFetching() && groups.view().mayHoldTheOnlyCopy(services.self(), shard)) {
             return CompletableFuture.failedFuture(
                     new IOException(
                             "other replicas have been rolled back, so this one keeps its history; take a backup, and restore it"));
@@ -127,9 +129,9 @@ final class LocalShardGroup implements LocalGroup {
         if (others.isEmpty()) {
             return CompletableFuture.failedFuture(new IOException("there is no other replica"));
         }
-        int donor = others.get(Math.floorMod(fetches.getAndIncrement(), others.size()));
+        int sender = others.get(Math.floorMod(fetches.getAndIncrement(), others.size()));
         return Threads.supply(
-                () -> services.peers().copyCheckpoint(donor, shard, leastIndex, leastLsn, sink), services.transfers());
+                () -> services.peers().copyCheckpoint(sender, shard, minIndex, minLsn, sink), services.transfers());
     }
 
     private byte[] goodbye(String reason) {
@@ -162,8 +164,8 @@ final class LocalShardGroup implements LocalGroup {
     }
 
     @Override
-    public void handOver(int successor) {
-        replica.handOver(() -> {
+    public void transferLeadership(int successor) {
+        replica.transferLeadership(() -> {
             var unused = member.passOn(OptionalInt.of(successor));
         });
     }

@@ -1,7 +1,7 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.shard.Disk;
 import java.io.IOException;
 import java.util.Set;
@@ -15,16 +15,16 @@ public interface ManagedNode {
     ManagedGroup group(int group);
 
     /** The newest layout that this node has seen. It can change at any time. */
-    Layout layout();
+    ClusterLayout layout();
 
     /** Asks these nodes for their status, and adopts any newer layout that one of them has. It blocks. */
-    Census poll(Set<Integer> nodes);
+    ClusterView poll(Set<Integer> nodes);
 
-    void saveLayout(Layout layout) throws IOException;
+    void saveLayout(ClusterLayout layout) throws IOException;
 
     /** Proposes a layout to the counter's group, and does not wait. */
-    void publish(Layout layout);
+    void publish(ClusterLayout layout);
 
     /** Initializes this node's endorser, if the layout has made it a member of a new set. */
-    void joinEndorsers(Layout layout);
+    void joinEndorsers(ClusterLayout layout);
 }

@@ -1,12 +1,12 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.ratis.Member;
-import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.shard.Disk;
 import java.io.IOException;
 import java.util.Map;
@@ -42,7 +42,7 @@ final class MembershipReconciler {
     private final Map<Integer, Address> founders = new TreeMap<>();
 
     // While the member is open: the last entry that it applied, and when it last kept up with the leader.
-    private Group.Point applied = Group.Point.START;
+    private ReplicatedLog.Point applied = ReplicatedLog.Point.START;
     private long keptUpAt;
 
     // While the member is closed: why, and since when. The first three can hold together, and reconcile() gives their
@@ -53,23 +53,23 @@ final class MembershipReconciler {
     private Set<Integer> storedMembers = Set.of();
     private boolean warnedOfNoFiles;
 
-    MembershipReconciler(int group, ManagedNode node, Layout first, LongSupplier clock) {
+    MembershipReconciler(int group, ManagedNode node, ClusterLayout first, LongSupplier clock) {
         this.group = group;
         this.self = node.number();
         this.disk = node.disk();
         this.local = node.group(group);
         this.clock = clock;
         first.nodesOf(group)
-                .forEach(founder ->
-                        founders.put(founder, first.site(founder).orElseThrow().peer()));
+                .forEach(founder -> founders.put(
+                        founder, first.nodeInfo(founder).orElseThrow().peer()));
     }
 
     /** Whether this node has the group's files, or should have. */
-    boolean isConcerned(Layout layout) {
+    boolean isConcerned(ClusterLayout layout) {
         return isWanted(layout) || hasFiles();
     }
 
-    private boolean isWanted(Layout layout) {
+    private boolean isWanted(ClusterLayout layout) {
         return layout.nodesOf(group).contains(self);
     }
 
@@ -78,24 +78,24 @@ final class MembershipReconciler {
     }
 
     /** The nodes that this one may have voted for. */
-    Set<Integer> possibleCandidates(Layout layout) {
+    Set<Integer> possibleCandidates(ClusterLayout layout) {
         var nodes = new TreeSet<>(layout.nodesOf(group));
         // A founder votes among the other founders before its log names any member.
         Stream.concat(
                         storedMembers.stream(),
                         lostVote && local.isFounder() ? founders.keySet().stream() : Stream.empty())
-                .filter(node -> layout.site(node).isPresent())
+                .filter(node -> layout.nodeInfo(node).isPresent())
                 .forEach(nodes::add);
         return nodes;
     }
 
-    /** Takes one step. The census must have begun after the last step ended. */
-    void reconcile(Census census) throws IOException {
+    /** Takes one step. The view must have been requested after the last step ended. */
+    void reconcile(ClusterView view) throws IOException {
         Optional<OpenGroup> open = local.opened();
-        Optional<NodeStatus.Part> leader = census.leadersPart(group);
+        Optional<NodeStatus.Part> leader = view.leadersPart(group);
         boolean isRemoved =
                 leader.filter(part -> !part.members().contains(self)).isPresent();
-        if (!isWanted(census.layout()) && isRemoved) {
+        if (!isWanted(view.layout()) && isRemoved) {
             leave(open.isPresent());
         } else if (open.isPresent()) {
             checkHealth(open.get(), leader);
@@ -104,17 +104,17 @@ final class MembershipReconciler {
         } else if (awaitsRoom) {
             reopen();
         } else if (isRemoved) {
-            joinEmpty(census);
-        } else if (lostVote && hasHeardEveryTerm(census)) {
-            restoreVote(census);
-        } else if (census.isLedByAMajority(group)) {
-            local.requestRemoval(census.leader(group).orElseThrow());
+            joinEmpty(view);
+        } else if (lostVote && hasHeardEveryTerm(view)) {
+            restoreVote(view);
+        } else if (view.isLedByAMajority(group)) {
+            local.requestRemoval(view.leader(group).orElseThrow());
         } else if (!lostVote && closedAt.isPresent() && clock.getAsLong() - closedAt.getAsLong() > REOPEN_NANOS) {
             // No leader can remove this member, and the group may need its files to elect one.
             reopen();
         } else if (!hasFiles() && !warnedOfNoFiles) {
             warnedOfNoFiles = true;
-            LOG.warn("This node has no files for {}, and waits for a leader to take it in", Layout.name(group));
+            LOG.warn("This node has no files for {}, and waits for a leader to take it in", ClusterLayout.name(group));
         }
     }
 
@@ -128,27 +128,30 @@ final class MembershipReconciler {
         }
     }
 
-    private boolean hasHeardEveryTerm(Census census) {
-        return possibleCandidates(census.layout()).stream()
-                .allMatch(node -> census.term(node, group).isPresent());
+    private boolean hasHeardEveryTerm(ClusterView view) {
+        return possibleCandidates(view.layout()).stream()
+                .allMatch(node -> view.term(node, group).isPresent());
     }
 
     /** The member goes on from a term that no candidate has reached, and so never has to guess how it voted. */
-    private void restoreVote(Census census) throws IOException {
+    private void restoreVote(ClusterView view) throws IOException {
         long term = 1
-                + possibleCandidates(census.layout()).stream()
-                        .mapToLong(node -> census.term(node, group).orElseThrow())
+                + possibleCandidates(view.layout()).stream()
+                        .mapToLong(node -> view.term(node, group).orElseThrow())
                         .max()
                         .orElseThrow();
-        LOG.info("This node has heard every member of {}, and goes on there in term {}", Layout.name(group), term);
+        LOG.info(
+                "This node has heard every member of {}, and goes on there in term {}",
+                ClusterLayout.name(group),
+                term);
         local.restoreVote(term);
         reopen();
     }
 
-    /** Waits while the group has a member whose address another node has taken; see {@link Layout#isDisplaced}. */
-    private void joinEmpty(Census census) throws IOException {
-        if (census.leadersPart(group).orElseThrow().members().stream().noneMatch(census.layout()::isDisplaced)) {
-            LOG.info("This node joins {}", Layout.name(group));
+    /** Waits while the group has a member whose address another node has taken; see {@link ClusterLayout#isDisplaced}. */
+    private void joinEmpty(ClusterView view) throws IOException {
+        if (view.leadersPart(group).orElseThrow().members().stream().noneMatch(view.layout()::isDisplaced)) {
+            LOG.info("This node joins {}", ClusterLayout.name(group));
             // The shard's checkpoint stays, since a verifier checks it whatever log comes with it.
             deleteRaftLog();
             open(Map.of());
@@ -205,7 +208,7 @@ final class MembershipReconciler {
     private void noteFailure(String reason) {
         LOG.warn(
                 "This node's part in {} is closed until {}: {}",
-                Layout.name(group),
+                ClusterLayout.name(group),
                 awaitsRoom ? "its disk has room" : "a leader takes it in again, or every member answers",
                 reason);
         closedAt = OptionalLong.of(clock.getAsLong());
@@ -217,13 +220,16 @@ final class MembershipReconciler {
             storedMembers = local.storedMembers();
             local.reportStoredTerm();
         } catch (IOException | MalformedException | IllegalArgumentException e) {
-            LOG.warn("This node cannot tell what term {} had reached here: {}", Layout.name(group), e.getMessage());
+            LOG.warn(
+                    "This node cannot tell what term {} had reached here: {}",
+                    ClusterLayout.name(group),
+                    e.getMessage());
         }
     }
 
     /**
      * A leader with a newer layout may have added a running member again since it answered. So the member stops first, and its
-     * files are deleted only if the next census agrees.
+     * files are deleted only if the next view agrees.
      */
     private void leave(boolean isOpen) throws IOException {
         if (isOpen) {
@@ -236,7 +242,7 @@ final class MembershipReconciler {
             local.deleteShardDirectory();
         }
         deleteRaftLog();
-        LOG.info("This node has left {}", Layout.name(group));
+        LOG.info("This node has left {}", ClusterLayout.name(group));
     }
 
     /** The founder's mark goes first, since with the mark and no log this node would found the group again. */

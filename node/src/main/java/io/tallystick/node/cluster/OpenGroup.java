@@ -23,5 +23,5 @@ public interface OpenGroup {
     CompletableFuture<?> removeMember(int node);
 
     /** Transfers the leadership without losing a request. */
-    void handOver(int successor);
+    void transferLeadership(int successor);
 }

@@ -1,20 +1,20 @@
 package io.tallystick.node.cluster;
 
 import io.tallystick.node.lifecycle.Threads;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.PeerCall;
 import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.verifier.VerifierClient;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.enclave.Call;
 import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.ratis.Rpc;
-import io.tallystick.recovery.replica.Donor;
-import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.CheckpointSender;
 import io.tallystick.recovery.replica.Replica;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.shard.checkpoint.BlockSink;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -37,35 +37,36 @@ final class PeerService implements Rpc.Handler {
     PeerService(Services services, LocalGroups groups) {
         this.services = services;
         this.groups = groups;
-        this.generation = services.trust().cluster().topology().hash();
+        this.generation = services.verifiers().cluster().topology().hash();
     }
 
     @Override
     public CompletableFuture<byte[]> call(byte[] request) throws IOException {
         var in = new Reader(request);
-        VerifierClient trust = services.trust();
+        VerifierClient verifiers = services.verifiers();
         return switch (open(in)) {
             case STATUS -> CompletableFuture.completedFuture(groups.status().bytes());
             case LAYOUT ->
                 CompletableFuture.completedFuture(services.peers().layout().bytes());
             case ENDORSE ->
-                trust.endorse(in.allSized())
+                verifiers
+                        .endorse(in.allSized())
                         .thenApply(answers -> new Buffer().allSized(answers).toArray());
-            case SURVEY -> trust.relay(Call.SURVEY, in.raw(in.remaining()));
-            case CHALLENGE -> trust.relay(Call.CHALLENGE, in.raw(in.remaining()));
-            case PROVISION -> trust.provision(in.raw(in.remaining())).thenApply(done -> new byte[0]);
+            case SURVEY -> verifiers.relay(Call.SURVEY, in.raw(in.remaining()));
+            case CHALLENGE -> verifiers.relay(Call.CHALLENGE, in.raw(in.remaining()));
+            case PROVISION -> verifiers.provision(in.raw(in.remaining())).thenApply(done -> new byte[0]);
             case STORE ->
                 CompletableFuture.completedFuture(new Buffer()
-                        .text(services.paging().file().store().kind().label())
+                        .text(services.pageStores().file().store().kind().label())
                         .toArray());
             case TAKE_CHECKPOINTS -> takeCheckpoints();
-            case LAST_MARK -> lastMark(in.i32());
+            case LAST_LOG_HEAD -> lastLogHead(in.i32());
             case ORDER -> order(in.u8() == 1, in.raw(in.remaining()));
             case COUNTER_SNAPSHOT ->
                 CompletableFuture.completedFuture(groups.counter()
                         .orElseThrow(() -> notAMember(Member.COUNTER))
                         .snapshot());
-            case BEQUEATH -> trust.relay(Call.BEQUEATH, in.raw(in.remaining()));
+            case FINALIZE -> verifiers.relay(Call.FINALIZE, in.raw(in.remaining()));
             case EVICT -> evict(in.i32(), in.i32());
             case CHECKPOINT, HISTORY -> throw new IOException("that call gives a stream");
         };
@@ -99,9 +100,10 @@ final class PeerService implements Rpc.Handler {
         return services.peers().passOn(leader, entry);
     }
 
-    private CompletableFuture<byte[]> lastMark(int shard) throws IOException {
-        Donor donor = groups.replica(shard).orElseThrow(() -> notAMember(shard)).donor();
-        return Threads.supply(() -> donor.lastMark().write(new Buffer()).toArray(), services.transfers());
+    private CompletableFuture<byte[]> lastLogHead(int shard) throws IOException {
+        CheckpointSender sender =
+                groups.replica(shard).orElseThrow(() -> notAMember(shard)).sender();
+        return Threads.supply(() -> sender.lastLogHead().write(new Buffer()).toArray(), services.transfers());
     }
 
     private CompletableFuture<byte[]> takeCheckpoints() {
@@ -115,7 +117,7 @@ final class PeerService implements Rpc.Handler {
     private CompletableFuture<byte[]> evict(int group, int node) throws IOException {
         LocalGroup local = groups.get(group)
                 .filter(own -> own.role() == Replica.Role.LEADING)
-                .orElseThrow(() -> new IOException("it does not lead " + Layout.name(group)));
+                .orElseThrow(() -> new IOException("it does not lead " + ClusterLayout.name(group)));
         return local.member().evict(node).thenApply(done -> new byte[0]);
     }
 
@@ -124,11 +126,12 @@ final class PeerService implements Rpc.Handler {
         var in = new Reader(request);
         PeerCall call = open(in);
         int shard = in.i32();
-        Donor donor = groups.replica(shard).orElseThrow(() -> notAMember(shard)).donor();
+        CheckpointSender sender =
+                groups.replica(shard).orElseThrow(() -> notAMember(shard)).sender();
         switch (call) {
-            case HISTORY -> donor.copyHistory(Mark.read(in), sink);
+            case HISTORY -> sender.copyHistory(LogHead.read(in), sink);
             case CHECKPOINT -> {
-                Group.Point base = copyCheckpoint(donor, in.i64(), in.i64(), sink);
+                ReplicatedLog.Point base = copyCheckpoint(sender, in.i64(), in.i64(), sink);
                 sink.add(new byte[0]);
                 sink.add(new Buffer().i64(base.term()).i64(base.index()).toArray());
             }
@@ -137,12 +140,12 @@ final class PeerService implements Rpc.Handler {
     }
 
     /** Waits a little for a checkpoint that the replica must take first. The caller comes back for a large one. */
-    private static Group.Point copyCheckpoint(Donor donor, long leastIndex, long leastLsn, BlockSink sink)
-            throws IOException {
+    private static ReplicatedLog.Point copyCheckpoint(
+            CheckpointSender sender, long minIndex, long minLsn, BlockSink sink) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
-                return donor.copyCheckpoint(leastIndex, leastLsn, sink);
-            } catch (Donor.NotYetException e) {
+                return sender.copyCheckpoint(minIndex, minLsn, sink);
+            } catch (CheckpointSender.NotYetException e) {
                 if (attempt == CHECKPOINT_ATTEMPTS) {
                     throw e;
                 }
@@ -152,6 +155,6 @@ final class PeerService implements Rpc.Handler {
     }
 
     private static IOException notAMember(int group) {
-        return new IOException("it has no part in " + Layout.name(group));
+        return new IOException("it has no part in " + ClusterLayout.name(group));
     }
 }

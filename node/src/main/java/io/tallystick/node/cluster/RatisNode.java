@@ -1,8 +1,8 @@
 package io.tallystick.node.cluster;
 
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.enclave.About;
@@ -49,7 +49,7 @@ final class RatisNode implements ManagedNode {
 
     @Override
     public Disk disk() {
-        return services.paging().disk();
+        return services.pageStores().disk();
     }
 
     @Override
@@ -58,25 +58,25 @@ final class RatisNode implements ManagedNode {
     }
 
     @Override
-    public Layout layout() {
+    public ClusterLayout layout() {
         return services.peers().layout();
     }
 
     @Override
-    public Census poll(Set<Integer> nodes) {
-        services.trust().refresh();
-        Census census = services.peers().census(nodes, POLL_TIMEOUT);
-        groups.note(census);
-        reconnectAfterSilence(nodes, census);
-        warnOfOtherReleases(census);
-        services.paging().room().setReplicasFull(needsFullGroup(census));
-        return census;
+    public ClusterView poll(Set<Integer> nodes) {
+        services.verifiers().refresh();
+        ClusterView view = services.peers().view(nodes, POLL_TIMEOUT);
+        groups.note(view);
+        reconnectAfterSilence(nodes, view);
+        warnOfOtherReleases(view);
+        services.pageStores().memoryBudget().setReplicasFull(needsFullGroup(view));
+        return view;
     }
 
-    private void reconnectAfterSilence(Set<Integer> asked, Census census) {
+    private void reconnectAfterSilence(Set<Integer> asked, ClusterView view) {
         long now = System.nanoTime();
         for (int node : asked) {
-            if (!census.nodes().containsKey(node)) {
+            if (!view.nodes().containsKey(node)) {
                 silentSince.putIfAbsent(node, now);
             } else if (now - Objects.requireNonNullElse(silentSince.remove(node), now) > LONG_SILENCE.toNanos()) {
                 ratis.reconnect(node);
@@ -85,11 +85,11 @@ final class RatisNode implements ManagedNode {
     }
 
     /** Warns once for each node, until that node has answered again. */
-    private void warnOfOtherReleases(Census census) {
-        warnedOf.removeAll(census.nodes().keySet());
-        for (Site site : census.layout().sites()) {
-            Optional<String> mismatch = census.mismatchOf(site);
-            if (mismatch.isPresent() && warnedOf.add(site.number())) {
+    private void warnOfOtherReleases(ClusterView view) {
+        warnedOf.removeAll(view.nodes().keySet());
+        for (NodeInfo nodeInfo : view.layout().nodeInfos()) {
+            Optional<String> mismatch = view.mismatchOf(nodeInfo);
+            if (mismatch.isPresent() && warnedOf.add(nodeInfo.number())) {
                 LOG.warn("This node cannot work with another: {}", mismatch.get());
             }
         }
@@ -99,36 +99,37 @@ final class RatisNode implements ManagedNode {
      * Whether most disks are full in the counter's group, or in a group that this node leads. Shards share the node's disk
      * and memory, so one such group stops new values on all of them.
      */
-    private boolean needsFullGroup(Census census) {
-        return census.isMajorityFull(Member.COUNTER)
+    private boolean needsFullGroup(ClusterView view) {
+        return view.isMajorityFull(Member.COUNTER)
                 || groups.all().entrySet().stream()
-                        .anyMatch(local -> local.getValue().role() == Replica.Role.LEADING
-                                && census.isMajorityFull(local.getKey()));
+                        .anyMatch(local ->
+                                local.getValue().role() == Replica.Role.LEADING && view.isMajorityFull(local.getKey()));
     }
 
     @Override
-    public void saveLayout(Layout layout) throws IOException {
+    public void saveLayout(ClusterLayout layout) throws IOException {
         DurableFiles.replace(services.home().layoutFile(), layout.bytes(), false);
     }
 
     @Override
-    public void publish(Layout layout) {
+    public void publish(ClusterLayout layout) {
         var unused = services.peers().publish(layout);
     }
 
     /** Each new endorser collects the final states of the old set itself, and the first request finalizes that set. */
     @Override
-    public void joinEndorsers(Layout layout) {
+    public void joinEndorsers(ClusterLayout layout) {
         Succession succession = layout.succession().orElse(null);
-        About own = services.trust().about().orElse(null);
+        About own = services.verifiers().about().orElse(null);
         if (succession != null
                 && own != null
                 && own.endorserSet < layout.endorserSet()
                 && succession.to().members().contains(own.endorser)) {
-            var testaments = new ArrayList<>(layout.testaments());
-            testaments.addAll(services.peers()
-                    .testaments(layout.sites().stream().map(Site::number).toList(), succession));
-            if (services.trust().inherit(succession, testaments).join()) {
+            var finalStates = new ArrayList<>(layout.finalStates());
+            finalStates.addAll(services.peers()
+                    .finalStates(
+                            layout.nodeInfos().stream().map(NodeInfo::number).toList(), succession));
+            if (services.verifiers().initialize(succession, finalStates).join()) {
                 LOG.info("This node's endorser has joined set {} of the counter", layout.endorserSet());
             }
         }

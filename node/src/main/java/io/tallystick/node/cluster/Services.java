@@ -1,8 +1,8 @@
 package io.tallystick.node.cluster;
 
 import io.tallystick.node.home.Home;
-import io.tallystick.node.pages.Paging;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.pages.PageStoreFactory;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.node.verifier.VerifierClient;
 import io.tallystick.protocol.channel.Goodbye;
@@ -24,39 +24,40 @@ import java.util.function.IntFunction;
 record Services(
         int self,
         Home home,
-        VerifierClient trust,
+        VerifierClient verifiers,
         Peers peers,
         ClusterCounter counter,
         IntFunction<ShardOptions> options,
-        Paging paging,
+        PageStoreFactory pageStores,
         Executor transfers,
         AlarmCount alarms) {
     ShardOptions shardOptions() {
         int shards = peers.layout().shardsOn(self);
-        return paging.fit(trust.fit(options.apply(shards), shards), shards);
+        return pageStores.fit(verifiers.fit(options.apply(shards), shards), shards);
     }
 
     /** A verifier of another store, or one with a counter that is not this node's, would raise a false alarm. */
     VerifierPort newVerifier(int shard) {
-        Layout layout = peers.layout();
-        PublicKey endorser = trust.about()
+        ClusterLayout layout = peers.layout();
+        PublicKey endorser = verifiers
+                .about()
                 .map(about -> about.endorser)
                 .orElseThrow(() -> ShardUnavailableException.outage("its verifier is not ready"));
         if (!layout.diskless()
-                && layout.site(self)
-                        .filter(site -> !site.endorser().equals(endorser))
+                && layout.nodeInfo(self)
+                        .filter(nodeInfo -> !nodeInfo.endorser().equals(endorser))
                         .isPresent()) {
             throw ShardUnavailableException.outage("the verifier's process does not have this node's trust directory");
         }
-        return trust.newVerifier(shard);
+        return verifiers.newVerifier(shard);
     }
 
     /** Turns a client away, and points it to {@code node} if that is another. */
     byte[] goodbye(String reason, int node) {
         return peers.layout()
-                .site(node)
-                .filter(site -> node != self)
-                .map(site -> Goodbye.of(reason, site.client()))
+                .nodeInfo(node)
+                .filter(nodeInfo -> node != self)
+                .map(nodeInfo -> Goodbye.of(reason, nodeInfo.client()))
                 .orElseGet(() -> Goodbye.of(reason));
     }
 }

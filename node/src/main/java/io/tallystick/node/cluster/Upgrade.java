@@ -3,9 +3,9 @@ package io.tallystick.node.cluster;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.peer.Peers;
-import io.tallystick.node.peer.Site;
 import io.tallystick.recovery.ratis.GroupNames;
 import java.io.IOException;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import java.util.Map;
 /** Takes over a node's home from an earlier release. A crash at any point is mended by the next start. */
 final class Upgrade {
     /** The first call of a process also loads TLS and connects. */
-    private static final Duration CENSUS_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration VIEW_TIMEOUT = Duration.ofSeconds(10);
 
     private Upgrade() {}
 
@@ -27,17 +27,17 @@ final class Upgrade {
             config.write(home);
         }
         for (int group : config.layout().groups()) {
-            names.inherit(home.raft(), group);
+            names.takeOver(home.raft(), group);
         }
     }
 
     /** Ends an upgrade of one node at a time at its first node, while that can still go back and the rest still serve. */
     private static void requireEarlierNodesStopped(NodeConfig config, Peers peers) {
-        List<Integer> others = peers.layout().sites().stream()
-                .map(Site::number)
+        List<Integer> others = peers.layout().nodeInfos().stream()
+                .map(NodeInfo::number)
                 .filter(node -> node != config.number())
                 .toList();
-        List<Integer> earlier = peers.census(others, CENSUS_TIMEOUT).otherProtocols().entrySet().stream()
+        List<Integer> earlier = peers.view(others, VIEW_TIMEOUT).otherProtocols().entrySet().stream()
                 .filter(node -> node.getValue() < PeerProtocol.VERSION)
                 .map(Map.Entry::getKey)
                 .toList();

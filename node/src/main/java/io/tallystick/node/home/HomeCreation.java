@@ -28,7 +28,7 @@ public final class HomeCreation {
     }
 
     /** Marks the home as unfinished, and removes what an earlier attempt left. */
-    public void mark() throws IOException {
+    public void markUnfinished() throws IOException {
         DurableFiles.replace(home.unfinishedMarker(), new byte[0], false);
         deleteShards();
     }

@@ -2,7 +2,7 @@ package io.tallystick.node.monitor;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tallystick.shard.engine.Vitals;
+import io.tallystick.shard.engine.ShardMetrics;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.concurrent.TimeUnit;
@@ -44,12 +44,12 @@ final class ConsoleData {
         out.writeNumberField("number", shard.number());
         out.writeStringField("role", shard.role());
         out.writeNumberField("leader", shard.leader().orElse(-1));
-        if (shard.vitals().isPresent()) {
-            Vitals vitals = shard.vitals().get();
-            out.writeNumberField("requests", vitals.gauges().requests());
-            out.writeNumberField("deferred", vitals.gauges().deferredCells());
-            out.writeNumberField("lsn", vitals.gauges().durableLsn());
-            out.writeNumberField("lagMillis", TimeUnit.NANOSECONDS.toMillis(vitals.lagNanos(System.nanoTime())));
+        if (shard.metrics().isPresent()) {
+            ShardMetrics metrics = shard.metrics().get();
+            out.writeNumberField("requests", metrics.gauges().requests());
+            out.writeNumberField("deferred", metrics.gauges().deferredCells());
+            out.writeNumberField("lsn", metrics.gauges().durableLsn());
+            out.writeNumberField("lagMillis", TimeUnit.NANOSECONDS.toMillis(metrics.lagNanos(System.nanoTime())));
         }
         out.writeEndObject();
     }

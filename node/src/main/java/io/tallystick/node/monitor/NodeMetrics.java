@@ -10,7 +10,7 @@ import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.tallystick.shard.engine.Vitals;
+import io.tallystick.shard.engine.ShardMetrics;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -35,19 +35,19 @@ final class NodeMetrics {
             Tags tags = Tags.of("shard", "" + shard.number());
             gauge(registry, "shard.role", tags.and("role", shard.role()), 1);
             gauge(registry, "shard.ready", tags, shard.ready() ? 1 : 0);
-            shard.vitals().ifPresent(vitals -> add(registry, tags, vitals));
+            shard.metrics().ifPresent(metrics -> add(registry, tags, metrics));
         }
         String text = registry.scrape();
         registry.close();
         return text + process.scrape();
     }
 
-    private static void add(MeterRegistry registry, Tags tags, Vitals vitals) {
-        Vitals.Gauges gauges = vitals.gauges();
+    private static void add(MeterRegistry registry, Tags tags, ShardMetrics metrics) {
+        ShardMetrics.Gauges gauges = metrics.gauges();
         registry.counter("tallystick.requests", tags).increment((double) gauges.requests());
-        timer(registry, "reply", tags, vitals, Vitals::replies);
-        timer(registry, "finality", tags, vitals, Vitals::epochs);
-        gauge(registry, "verification.lag.seconds", tags, vitals.lagNanos(System.nanoTime()) / 1e9);
+        timer(registry, "reply", tags, metrics, ShardMetrics::replies);
+        timer(registry, "finality", tags, metrics, ShardMetrics::epochs);
+        gauge(registry, "verification.lag.seconds", tags, metrics.lagNanos(System.nanoTime()) / 1e9);
         gauge(registry, "deferred.cells", tags, gauges.deferredCells());
         gauge(registry, "memory.bytes", tags, gauges.memoryBytes());
         gauge(registry, "log.durable.lsn", tags, gauges.durableLsn());
@@ -61,10 +61,14 @@ final class NodeMetrics {
     }
 
     private static void timer(
-            MeterRegistry registry, String name, Tags tags, Vitals vitals, Function<Vitals, Vitals.Timing> timing) {
+            MeterRegistry registry,
+            String name,
+            Tags tags,
+            ShardMetrics metrics,
+            Function<ShardMetrics, ShardMetrics.Timing> timing) {
         FunctionTimer.builder(
                         "tallystick." + name,
-                        vitals,
+                        metrics,
                         each -> timing.apply(each).count(),
                         each -> (double) timing.apply(each).nanos(),
                         TimeUnit.NANOSECONDS)

@@ -1,6 +1,6 @@
 package io.tallystick.node.monitor;
 
-import io.tallystick.shard.engine.Vitals;
+import io.tallystick.shard.engine.ShardMetrics;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -22,9 +22,10 @@ public record Overview(int node, List<NodeView> nodes, List<ShardView> shards, i
      *
      * @param role this node's role in the shard
      * @param ready whether the shard is served, and any replica here is keeping up
-     * @param vitals the shard's metrics, present only if this node leads it
+     * @param metrics the shard's metrics, present only if this node leads it
      */
-    public record ShardView(int number, String role, boolean ready, OptionalInt leader, Optional<Vitals> vitals) {}
+    public record ShardView(
+            int number, String role, boolean ready, OptionalInt leader, Optional<ShardMetrics> metrics) {}
 
     boolean isReady() {
         return !shards.isEmpty() && shards.stream().allMatch(ShardView::ready);

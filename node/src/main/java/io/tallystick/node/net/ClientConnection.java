@@ -36,7 +36,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     /** Messages share a buffer up to this size, so that a slow reader is still seen to make progress. */
     private static final int WRITE_BYTES = 64 << 10;
 
-    private static final int PATIENCE_SECONDS = 10;
+    private static final int TIMEOUT_SECONDS = 10;
     private static final int LINGER_SECONDS = 2;
     private static final int RETRY_MILLISECONDS = 20;
     private static final int NO_LENGTH = -1;
@@ -81,7 +81,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         if (!budget.admit(channel)) {
             refuse(Goodbye.of("it has too many connections"));
         }
-        schedule(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+        schedule(TimeUnit.SECONDS.toMillis(TIMEOUT_SECONDS), () -> {
             if (session == null) {
                 channel.close();
             }
@@ -151,7 +151,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     /** Disconnects a client that holds shared memory, by sending slowly or not reading, while others wait for it. */
     private void watchLarge(long event) {
         long refusals = budget.refusals();
-        schedule(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS), () -> {
+        schedule(TimeUnit.SECONDS.toMillis(TIMEOUT_SECONDS), () -> {
             if (largeEvents.get() == event && budget.refusals() > refusals) {
                 channel.close();
             } else if (largeEvents.get() == event) {

@@ -9,9 +9,9 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Limits the number of a node's connections, and the memory of their waiting messages. Thread-safe. */
 final class NetworkBudget {
     private static final int MAX_CONNECTIONS = 4096;
-    private static final int MOST_LARGE_BYTES = 128 << 20;
-    private static final int MOST_WAITING_BYTES = 512 << 10;
-    private static final int LEAST_WAITING_BYTES = 4 << 10;
+    private static final int MAX_LARGE_BYTES = 128 << 20;
+    private static final int MAX_WAITING_BYTES = 512 << 10;
+    private static final int MIN_WAITING_BYTES = 4 << 10;
 
     /** Large and small messages each get only the heap divided by this, since a message is copied several times. */
     private static final int HEAP_DIVISOR = 16;
@@ -23,11 +23,11 @@ final class NetworkBudget {
 
     private final long budgetBytes;
     private final AtomicLong largeBytes = new AtomicLong();
-    private volatile int waitingBytes = MOST_WAITING_BYTES;
+    private volatile int waitingBytes = MAX_WAITING_BYTES;
     private final AtomicLong refusals = new AtomicLong();
 
     NetworkBudget(long heapBytes) {
-        budgetBytes = Math.min(MOST_LARGE_BYTES, heapBytes / HEAP_DIVISOR);
+        budgetBytes = Math.min(MAX_LARGE_BYTES, heapBytes / HEAP_DIVISOR);
     }
 
     /** How many bytes each connection may queue for its shard. A larger message waits alone, in shared memory. */
@@ -37,8 +37,8 @@ final class NetworkBudget {
 
     private void updateWaitingBytes() {
         waitingBytes = (int) Math.max(
-                LEAST_WAITING_BYTES,
-                Math.min(MOST_WAITING_BYTES, budgetBytes / Math.max(1, connections.size() - expendable.size())));
+                MIN_WAITING_BYTES,
+                Math.min(MAX_WAITING_BYTES, budgetBytes / Math.max(1, connections.size() - expendable.size())));
     }
 
     /**

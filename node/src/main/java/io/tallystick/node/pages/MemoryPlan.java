@@ -45,14 +45,14 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
     private static final long GROUP_HEAP_BYTES = 4 * MIB;
 
     /** A node fits its memory if that leaves this much for data, both on the heap and off it. */
-    private static final long LEAST_DATA_BYTES = 48 * MIB;
+    private static final long MIN_DATA_BYTES = 48 * MIB;
 
     private static final long STEP_BYTES = 64 * MIB;
 
     /** The heap that {@code bin/tally} sets. It holds the index, and so limits an external page store's size. */
     private long plannedHeapBytes() {
-        long whole = Math.max(memoryBytes, StoreOptions.LEAST_MEMORY_BYTES);
-        return resident ? (whole + StoreOptions.LEAST_MEMORY_BYTES / 2) / 3 : whole / 2;
+        long whole = Math.max(memoryBytes, StoreOptions.MIN_MEMORY_BYTES);
+        return resident ? (whole + StoreOptions.MIN_MEMORY_BYTES / 2) / 3 : whole / 2;
     }
 
     /** The part of this JVM's heap that the node should use. */
@@ -81,22 +81,22 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
 
     private boolean fits() {
         long heap = plannedHeapBytes();
-        return spareOnHeap(heap) >= LEAST_DATA_BYTES && spareOffHeap(heap) >= LEAST_DATA_BYTES;
+        return spareOnHeap(heap) >= MIN_DATA_BYTES && spareOffHeap(heap) >= MIN_DATA_BYTES;
     }
 
     /** For the index, the page table and the deferred cells. A node that does not fit its memory still gets a minimum. */
     long heapDataBytes() {
-        return Math.max(spareOnHeap(heapBytes()), Math.min(LEAST_DATA_BYTES, memoryBytes / 8));
+        return Math.max(spareOnHeap(heapBytes()), Math.min(MIN_DATA_BYTES, memoryBytes / 8));
     }
 
     /** The memory for resident pages, or for the caches in front of an external page store. */
     long offHeapDataBytes() {
-        return Math.max(spareOffHeap(heapBytes()), Math.min(LEAST_DATA_BYTES, memoryBytes / 6));
+        return Math.max(spareOffHeap(heapBytes()), Math.min(MIN_DATA_BYTES, memoryBytes / 6));
     }
 
     /** The smallest {@code --memory} in which such a node fits. */
-    public static long leastMemoryBytes(boolean resident, int shards, boolean replicated) {
-        long least = StoreOptions.LEAST_MEMORY_BYTES;
+    public static long minMemoryBytes(boolean resident, int shards, boolean replicated) {
+        long least = StoreOptions.MIN_MEMORY_BYTES;
         while (!new MemoryPlan(least, resident, shards, replicated).fits()) {
             least += STEP_BYTES;
         }
@@ -108,7 +108,7 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
         return fits()
                 ? Optional.empty()
                 : Optional.of("a node with " + shards + " shard(s) does not fit in " + memoryBytes / MIB
-                        + "m of memory; give it --memory " + leastMemoryBytes(resident, shards, replicated) / MIB
+                        + "m of memory; give it --memory " + minMemoryBytes(resident, shards, replicated) / MIB
                         + "m or more");
     }
 }

@@ -11,12 +11,12 @@ import java.util.Optional;
  * @param memoryBytes the most that the whole process should take
  */
 public record StoreOptions(Optional<StoreChoice> store, long memoryBytes, boolean directIo) {
-    public static final long LEAST_MEMORY_BYTES = 512 << 20;
+    public static final long MIN_MEMORY_BYTES = 512 << 20;
 
     /** Half of the machine's or the container's memory. */
     public static long defaultMemoryBytes() {
         return Math.max(
-                LEAST_MEMORY_BYTES,
+                MIN_MEMORY_BYTES,
                 ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
                                 .getTotalMemorySize()
                         / 2);

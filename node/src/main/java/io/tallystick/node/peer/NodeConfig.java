@@ -9,7 +9,7 @@ import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 
 /** A node's {@code node.conf}: which node it is, and the layout at the time that it was made. */
-public record NodeConfig(int number, Layout layout) {
+public record NodeConfig(int number, ClusterLayout layout) {
     private static final String FORMAT = "tallystick-node";
 
     /** Format 1 has the same lines. It marks a home whose Raft groups are those of the first {@link PeerProtocol}. */
@@ -19,8 +19,8 @@ public record NodeConfig(int number, Layout layout) {
         return Home.parse(home.nodeConfig(), text -> {
             var lines = new Lines(text);
             lines.header(FORMAT, FORMAT_VERSION);
-            var config = new NodeConfig(lines.number(lines.take("number")), Layout.parse(lines));
-            if (config.layout.site(config.number).isEmpty()) {
+            var config = new NodeConfig(lines.number(lines.take("number")), ClusterLayout.parse(lines));
+            if (config.layout.nodeInfo(config.number).isEmpty()) {
                 throw new MalformedException("its layout does not list node " + config.number);
             }
             return config;
@@ -39,7 +39,7 @@ public record NodeConfig(int number, Layout layout) {
         DurableFiles.replace(home.nodeConfig(), text.getBytes(UTF_8), false);
     }
 
-    public Site site() {
-        return layout.site(number).orElseThrow();
+    public NodeInfo nodeInfo() {
+        return layout.nodeInfo(number).orElseThrow();
     }
 }

@@ -2,8 +2,8 @@ package io.tallystick.node.peer;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
-import io.tallystick.recovery.replica.Group;
 import io.tallystick.recovery.replica.Replica;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -38,7 +38,8 @@ public record NodeStatus(
      * @param leader the node that it takes for the group's leader, or {@link #NOBODY}
      * @param members the group's nodes, by its own log
      */
-    public record Part(Replica.Role role, boolean rolledBack, int leader, Set<Integer> members, Group.Point applied) {}
+    public record Part(
+            Replica.Role role, boolean rolledBack, int leader, Set<Integer> members, ReplicatedLog.Point applied) {}
 
     /**
      * The state of a node's disk.
@@ -89,7 +90,7 @@ public record NodeStatus(
                     .orElse(Replica.Role.LOADING);
             boolean rolledBack = in.u8() == 1;
             int leader = in.i32();
-            var applied = new Group.Point(in.i64(), in.i64());
+            var applied = new ReplicatedLog.Point(in.i64(), in.i64());
             var members = new TreeSet<Integer>();
             for (int count = in.u8(); count > 0; count--) {
                 members.add(in.i32());

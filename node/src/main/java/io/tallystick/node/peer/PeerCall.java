@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public enum PeerCall {
     /** Gives a {@link NodeStatus}. */
     STATUS(1),
-    /** Gives the text of a {@link Layout}. */
+    /** Gives the text of a {@link ClusterLayout}. */
     LAYOUT(2),
     /** {@code request:bytes*} gives the endorser's {@code answer:bytes*}. */
     ENDORSE(3),
@@ -28,7 +28,7 @@ public enum PeerCall {
     /** Gives the snapshot of the counter's log. */
     COUNTER_SNAPSHOT(6),
     /** {@code succession} finalizes the endorser, and gives its final state. */
-    BEQUEATH(7),
+    FINALIZE(7),
     /** {@code group:i32 | node:i32} has the leader take that node out of the group. */
     EVICT(8),
     /** {@code shard:i32 | index:i64 | lsn:i64} streams a checkpoint, an empty block, and {@code term:i64 | index:i64}. */
@@ -36,7 +36,7 @@ public enum PeerCall {
     /** {@code shard:i32 | log head} streams a section of a backup. */
     HISTORY(10),
     /** {@code shard:i32} gives the log head at which the replica's history ends. */
-    LAST_MARK(11),
+    LAST_LOG_HEAD(11),
     /** Passes the owner's challenge to the node's enclave, and its answer back. */
     CHALLENGE(12),
     /** Passes the wrapped cluster secret to the node's enclave. */

@@ -3,22 +3,22 @@ package io.tallystick.node.peer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.enclave.Challenge;
+import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.recovery.counter.Members;
-import io.tallystick.recovery.counter.Standing;
 import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.recovery.ratis.RefusedCallException;
 import io.tallystick.recovery.ratis.Rpc;
 import io.tallystick.recovery.ratis.RpcClient;
-import io.tallystick.recovery.replica.Donor;
-import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.CheckpointSender;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.shard.checkpoint.BlockSink;
 import java.io.Closeable;
 import java.io.IOException;
@@ -59,7 +59,7 @@ public final class Peers implements Members, Closeable {
 
     private final byte[] topologyHash;
     private final RpcClient rpc;
-    private final AtomicReference<Layout> layout;
+    private final AtomicReference<ClusterLayout> layout;
     private final AtomicInteger roundRobin = new AtomicInteger();
     private final Map<Integer, Long> failedAt = new ConcurrentHashMap<>();
 
@@ -68,7 +68,7 @@ public final class Peers implements Members, Closeable {
 
     private volatile @Nullable Self self;
 
-    public Peers(Topology topology, Layout known, Optional<Credentials> credentials) throws IOException {
+    public Peers(Topology topology, ClusterLayout known, Optional<Credentials> credentials) throws IOException {
         this.topologyHash = topology.hash();
         this.rpc = new RpcClient(credentials);
         this.layout = new AtomicReference<>(known);
@@ -79,18 +79,18 @@ public final class Peers implements Members, Closeable {
         self = new Self(node, handler);
     }
 
-    public Layout layout() {
+    public ClusterLayout layout() {
         return requireNonNull(layout.get());
     }
 
     /** Keeps a layout if it is newer. */
-    public void offer(Layout offered) {
+    public void offer(ClusterLayout offered) {
         layout.updateAndGet(known -> offered.supersedes(known) ? offered : known);
     }
 
     /** Asks these nodes for their status, and fetches any newer layout for the next call to use. It blocks. */
-    public Census census(Collection<Integer> nodes, Duration timeout) {
-        Layout known = layout();
+    public ClusterView view(Collection<Integer> nodes, Duration timeout) {
+        ClusterLayout known = layout();
         var answers = new ConcurrentHashMap<Integer, NodeStatus>();
         var otherProtocols = new ConcurrentHashMap<Integer, Integer>();
         awaitAll(nodes.stream()
@@ -103,11 +103,11 @@ public final class Peers implements Members, Closeable {
                         })));
         answers.entrySet()
                 .removeIf(answer -> answer.getKey() != answer.getValue().node());
-        var census = new Census(known, new TreeMap<>(answers), new TreeMap<>(otherProtocols));
-        awaitAll(census.nodeWithNewerLayout().stream()
+        var view = new ClusterView(known, new TreeMap<>(answers), new TreeMap<>(otherProtocols));
+        awaitAll(view.nodeWithNewerLayout().stream()
                 .map(node -> call(node, request(PeerCall.LAYOUT), timeout)
-                        .thenAccept(in -> offer(Layout.parse(new String(in.array(), UTF_8))))));
-        return census;
+                        .thenAccept(in -> offer(ClusterLayout.parse(new String(in.array(), UTF_8))))));
+        return view;
     }
 
     /** Waits for calls that have all been made, whether they succeed or not. */
@@ -118,13 +118,13 @@ public final class Peers implements Members, Closeable {
     }
 
     /** Completes with whether this layout, and not another of its version, is the one that was published. */
-    public CompletableFuture<Boolean> publish(Layout next) {
+    public CompletableFuture<Boolean> publish(ClusterLayout next) {
         return propose(CounterMember.layoutEntry(next.version(), next.bytes()), NORMAL_TIMEOUT);
     }
 
     @Override
     public Roster roster() {
-        Layout known = layout();
+        ClusterLayout known = layout();
         return new Roster(known.endorserSet(), known.counter());
     }
 
@@ -168,9 +168,9 @@ public final class Peers implements Members, Closeable {
     }
 
     @Override
-    public CompletableFuture<Standing> survey(int node, int shard) {
+    public CompletableFuture<CounterStatus> survey(int node, int shard) {
         return call(node, request(PeerCall.SURVEY).i32(shard), SHORT_TIMEOUT.multipliedBy(2))
-                .thenApply(Standing::read);
+                .thenApply(CounterStatus::read);
     }
 
     public CompletableFuture<byte[]> counterSnapshot(int node) {
@@ -178,16 +178,17 @@ public final class Peers implements Members, Closeable {
     }
 
     /** Finalizes these nodes' endorsers, and returns the final states of those that answer. It blocks. */
-    public List<byte[]> testaments(Collection<Integer> nodes, Succession succession) {
-        var testaments = new CopyOnWriteArrayList<byte[]>();
+    public List<byte[]> finalStates(Collection<Integer> nodes, Succession succession) {
+        var finalStates = new CopyOnWriteArrayList<byte[]>();
         awaitAll(nodes.stream()
-                .map(node -> call(node, request(PeerCall.BEQUEATH).raw(succession.bytes()), SHORT_TIMEOUT)
-                        .thenAccept(in -> testaments.add(in.array()))));
-        return testaments;
+                .map(node -> call(node, request(PeerCall.FINALIZE).raw(succession.bytes()), SHORT_TIMEOUT)
+                        .thenAccept(in -> finalStates.add(in.array()))));
+        return finalStates;
     }
 
-    public CompletableFuture<Mark> lastMark(int node, int shard) {
-        return call(node, request(PeerCall.LAST_MARK).i32(shard), LONG_TIMEOUT).thenApply(Mark::read);
+    public CompletableFuture<LogHead> lastLogHead(int node, int shard) {
+        return call(node, request(PeerCall.LAST_LOG_HEAD).i32(shard), LONG_TIMEOUT)
+                .thenApply(LogHead::read);
     }
 
     public CompletableFuture<String> storeKind(int node) {
@@ -210,8 +211,8 @@ public final class Peers implements Members, Closeable {
         return call(leader, request(PeerCall.EVICT).i32(group).i32(node), NORMAL_TIMEOUT);
     }
 
-    /** See {@link Donor#copyCheckpoint}. It blocks. */
-    public Group.Point copyCheckpoint(int node, int shard, long leastIndex, long leastLsn, BlockSink sink)
+    /** See {@link CheckpointSender#copyCheckpoint}. It blocks. */
+    public ReplicatedLog.Point copyCheckpoint(int node, int shard, long minIndex, long minLsn, BlockSink sink)
             throws IOException {
         var ended = new AtomicBoolean();
         var base = new Buffer();
@@ -219,8 +220,8 @@ public final class Peers implements Members, Closeable {
                 address(node),
                 request(PeerCall.CHECKPOINT)
                         .i32(shard)
-                        .i64(leastIndex)
-                        .i64(leastLsn)
+                        .i64(minIndex)
+                        .i64(minLsn)
                         .toArray(),
                 block -> {
                     if (ended.get()) {
@@ -232,11 +233,11 @@ public final class Peers implements Members, Closeable {
                     }
                 });
         var in = new Reader(base.toArray());
-        return new Group.Point(in.i64(), in.i64());
+        return new ReplicatedLog.Point(in.i64(), in.i64());
     }
 
-    /** See {@link Donor#copyHistory}. It blocks. */
-    public void copyHistory(int node, int shard, Mark end, BlockSink sink) throws IOException {
+    /** See {@link CheckpointSender#copyHistory}. It blocks. */
+    public void copyHistory(int node, int shard, LogHead end, BlockSink sink) throws IOException {
         rpc.stream(
                 address(node), end.write(request(PeerCall.HISTORY).i32(shard)).toArray(), sink);
     }
@@ -258,7 +259,7 @@ public final class Peers implements Members, Closeable {
     }
 
     private Address address(int node) throws IOException {
-        return layout().site(node)
+        return layout().nodeInfo(node)
                 .orElseThrow(() -> new IOException("there is no node " + node))
                 .peer();
     }

@@ -3,7 +3,7 @@ package io.tallystick.node.runner;
 import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.net.Server;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.verifier.VerifierClient;
 import io.tallystick.recovery.ratis.Credentials;
 import java.io.IOException;
@@ -18,10 +18,10 @@ public interface Deployment extends Server.Shards {
     boolean isNew();
 
     /** Creates or upgrades the home if it needs that, and returns how many shards are to run here. */
-    int prepare(Paging paging) throws IOException;
+    int prepare(PageStoreFactory pageStores) throws IOException;
 
     /** Starts the shards, and returns the credentials for clients' connections if those use TLS. */
-    Optional<Credentials> start(Paging paging, VerifierClient verifiers) throws IOException;
+    Optional<Credentials> start(PageStoreFactory pageStores, VerifierClient verifiers) throws IOException;
 
     /** Thread-safe. */
     Overview overview();

@@ -1,13 +1,13 @@
 package io.tallystick.node.runner;
 
 import io.tallystick.node.lifecycle.Threads;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.engine.Environment;
-import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.link.VerifierPipeline;
 import io.tallystick.shard.store.Pages;
 import java.nio.file.Path;
@@ -21,15 +21,15 @@ public final class ShardResources implements AutoCloseable {
     private final ExecutorService checkpointThread;
     private final ExecutorService pageThreads;
     private final Pages pages;
-    private final Room room;
+    private final MemoryBudget memoryBudget;
 
     private final VerifierPort verifier;
 
     /** Opens the resources of one of the {@code shards} shards on this node. */
-    public ShardResources(int shard, Path directory, int shards, Paging paging, VerifierPort verifier) {
+    public ShardResources(int shard, Path directory, int shards, PageStoreFactory pageStores, VerifierPort verifier) {
         this.pageThreads = Threads.atMost(PAGE_THREADS, "pages-" + shard);
-        this.pages = paging.pages(shard, directory, shards, pageThreads);
-        this.room = paging.roomFor(shards);
+        this.pages = pageStores.pages(shard, directory, shards, pageThreads);
+        this.memoryBudget = pageStores.budgetFor(shards);
         this.verifier = verifier;
         this.verifierThread = Threads.single("verifier-" + shard);
         this.checkpointThread = Threads.single("checkpoint-" + shard);
@@ -40,7 +40,7 @@ public final class ShardResources implements AutoCloseable {
                 verifier,
                 verifierThread,
                 pages,
-                room,
+                memoryBudget,
                 log,
                 checkpoints,
                 checkpointThread,

@@ -1,7 +1,7 @@
 package io.tallystick.node.runner;
 
 import io.tallystick.node.lifecycle.Threads;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.checkpoint.FileCheckpoints;
@@ -12,12 +12,12 @@ import io.tallystick.shard.Connection;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.Disk;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Origin;
-import io.tallystick.shard.engine.Room;
 import io.tallystick.shard.engine.Session;
 import io.tallystick.shard.engine.Shard;
+import io.tallystick.shard.engine.ShardMetrics;
 import io.tallystick.shard.engine.ShardOptions;
-import io.tallystick.shard.engine.Vitals;
 import io.tallystick.shard.link.AlarmException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ public final class ShardRunner {
     private final int number;
     private final Path directory;
     private final DataDisk disk;
-    private final Room room;
+    private final MemoryBudget memoryBudget;
     private final ShardResources resources;
     private final ExecutorService logThread;
 
@@ -56,22 +56,24 @@ public final class ShardRunner {
             int number,
             Path directory,
             int shards,
-            Paging paging,
+            PageStoreFactory pageStores,
             ShardOptions options,
             VerifierPort verifier,
             Counter counter)
             throws IOException {
         this.number = number;
         this.directory = directory;
-        this.disk = paging.disk();
-        this.room = paging.room();
-        this.resources = new ShardResources(number, directory, shards, paging, verifier);
+        this.disk = pageStores.disk();
+        this.memoryBudget = pageStores.memoryBudget();
+        this.resources = new ShardResources(number, directory, shards, pageStores, verifier);
         this.logThread = Threads.single("log-" + number);
         this.thread = new ShardThread(number);
         this.checkpoints = new FileCheckpoints(directory);
         this.log = new FileLog(directory, logThread, thread::wake);
         this.shard = new Shard(
-                number, paging.fit(options, shards), resources.environment(log, checkpoints, counter, thread::wake));
+                number,
+                pageStores.fit(options, shards),
+                resources.environment(log, checkpoints, counter, thread::wake));
     }
 
     /** See {@link FileLog#voidAfter}. */
@@ -133,8 +135,8 @@ public final class ShardRunner {
         return shard.checkpointAndReclaim();
     }
 
-    public Vitals vitals() {
-        return shard.vitals();
+    public ShardMetrics metrics() {
+        return shard.metrics();
     }
 
     public Session connect(Connection connection) {
@@ -148,7 +150,7 @@ public final class ShardRunner {
 
     private void run(Origin origin, boolean checkpointAtOnce) {
         try {
-            room.inLoadingTurn(() -> {
+            memoryBudget.inLoadingTurn(() -> {
                 shard.start(origin);
                 return 0;
             });
@@ -172,7 +174,7 @@ public final class ShardRunner {
 
     private long poll() {
         try {
-            long idle = room.inTurn(shard::poll);
+            long idle = memoryBudget.inTurn(shard::poll);
             if (shard.isServing() && !serving.isDone()) {
                 serving.complete(null);
             }

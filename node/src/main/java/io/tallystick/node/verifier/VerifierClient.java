@@ -13,8 +13,8 @@ import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.enclave.About;
 import io.tallystick.protocol.enclave.Call;
 import io.tallystick.protocol.verifier.VerifierPort;
+import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.recovery.counter.LocalCounter;
-import io.tallystick.recovery.counter.Standing;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.ShardUnavailableException;
@@ -53,7 +53,7 @@ public final class VerifierClient implements Closeable {
     private final ExecutorService thread = Threads.single("counter");
 
     private final LocalCounter counter =
-            new LocalCounter(this::answer, shard -> standing(shard).promisedEra(), thread);
+            new LocalCounter(this::answer, shard -> counterStatus(shard).promisedEra(), thread);
     private volatile @Nullable About about;
     private volatile long heapBytes;
     private CompletableFuture<?> refresh = CompletableFuture.allOf();
@@ -193,9 +193,10 @@ public final class VerifierClient implements Closeable {
         return answers;
     }
 
-    private Standing standing(int shard) {
+    private CounterStatus counterStatus(int shard) {
         try {
-            return Standing.read(new Reader(call(new Buffer().u8(Call.SURVEY).i32(shard))));
+            return CounterStatus.read(
+                    new Reader(call(new Buffer().u8(Call.SURVEY).i32(shard))));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -219,13 +220,13 @@ public final class VerifierClient implements Closeable {
                 thread);
     }
 
-    public CompletableFuture<Boolean> inherit(Succession succession, List<byte[]> testaments) {
+    public CompletableFuture<Boolean> initialize(Succession succession, List<byte[]> finalStates) {
         return Threads.supply(
                 () -> {
                     boolean joined = call(new Buffer()
-                                    .u8(Call.INHERIT)
+                                    .u8(Call.INITIALIZE)
                                     .sized(succession.bytes())
-                                    .allSized(testaments))[0]
+                                    .allSized(finalStates))[0]
                             == 1;
                     inquire();
                     return joined;

@@ -22,7 +22,7 @@ import java.net.Socket;
  */
 final class Wire {
     /** Far longer than the largest batch takes. A process that is silent for so long is frozen or cut off. */
-    private static final int PATIENCE_MILLISECONDS = 10_000;
+    private static final int TIMEOUT_MILLISECONDS = 10_000;
 
     /** Large enough that a typical batch and its length go out in one write. */
     private static final int SEND_BYTES = 192 << 10;
@@ -37,9 +37,9 @@ final class Wire {
     Wire(Address address, int shard) {
         this.address = address;
         try {
-            socket.connect(new InetSocketAddress(address.host(), address.port()), PATIENCE_MILLISECONDS);
+            socket.connect(new InetSocketAddress(address.host(), address.port()), TIMEOUT_MILLISECONDS);
             socket.setTcpNoDelay(true);
-            socket.setSoTimeout(PATIENCE_MILLISECONDS);
+            socket.setSoTimeout(TIMEOUT_MILLISECONDS);
             in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
             out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), SEND_BYTES));
         } catch (IOException e) {

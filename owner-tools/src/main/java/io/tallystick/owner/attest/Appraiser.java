@@ -176,7 +176,7 @@ public final class Appraiser {
                 "the policy names another product id for it");
         narrow(
                 builds,
-                build -> build.leastSvn <= enclave.svn(),
+                build -> build.minSvn <= enclave.svn(),
                 Refusal.OLD_SVN,
                 "its SVN, " + enclave.svn() + ", is below the policy's least");
     }

@@ -2,7 +2,7 @@ package io.tallystick.owner.backup;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.owner.Secrets;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -24,7 +24,7 @@ public final class Backup {
         ClusterFile cluster();
 
         /** Writes one shard's history, and returns the last record of it that is final. */
-        Mark copy(int shard, BackupWriter writer) throws IOException;
+        LogHead copy(int shard, BackupWriter writer) throws IOException;
 
         /** Called when the copy has failed its check. It throws unless another attempt may succeed. */
         void refused(MalformedException damage) throws IOException;
@@ -65,7 +65,7 @@ public final class Backup {
             throws IOException {
         ClusterFile cluster = source.cluster();
         var ends =
-                new ArrayList<>(Collections.nCopies(cluster.topology().shards().size(), Mark.NONE));
+                new ArrayList<>(Collections.nCopies(cluster.topology().shards().size(), LogHead.NONE));
         try (var writer = new BackupWriter(draft, new Manifest(now, cluster, ends).authenticate(secret), progress)) {
             for (int shard = 0; shard < ends.size(); shard++) {
                 ends.set(shard, source.copy(shard, writer));

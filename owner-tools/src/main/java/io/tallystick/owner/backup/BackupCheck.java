@@ -3,13 +3,13 @@ package io.tallystick.owner.backup;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.owner.Secrets;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.verifier.CheckpointSeal;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.backup.BackupFile;
 import io.tallystick.recovery.backup.Progress;
 import io.tallystick.shard.LogSource;
@@ -51,10 +51,10 @@ public final class BackupCheck {
         progress.begin("checking the backup", Files.size(file));
         try (var backup = new BackupFile(file, progress)) {
             Manifest manifest = Manifest.open(backup.manifest(), secret);
-            for (int shard = 0; shard < manifest.marks().size(); shard++) {
+            for (int shard = 0; shard < manifest.logHeads().size(); shard++) {
                 BackupFile.Section section = backup.nextSection();
-                Mark end = followLog(secret, shard, section, base(secret, shard, section));
-                Mark certified = manifest.marks().get(shard);
+                LogHead end = followLog(secret, shard, section, base(secret, shard, section));
+                LogHead certified = manifest.logHeads().get(shard);
                 // Stops a genuine history that is shorter than the certified one, or has forked from it.
                 require(
                         end.equals(certified),
@@ -66,9 +66,9 @@ public final class BackupCheck {
         }
     }
 
-    private static Mark base(ClusterSecret secret, int shard, BackupFile.Section section) throws IOException {
+    private static LogHead base(ClusterSecret secret, int shard, BackupFile.Section section) throws IOException {
         if (!section.exists()) {
-            return Mark.start(section.firstClusterFile());
+            return LogHead.start(section.firstClusterFile());
         }
         require(section.firstClusterFile().length == 0, shard, "has a block too many");
         var image = new CheckpointImage();
@@ -79,16 +79,16 @@ public final class BackupCheck {
                 shard,
                 "has a checkpoint that its verifier did not seal");
         require(image.matchesSeal(), shard, "has a checkpoint that does not hold what was sealed");
-        return new CheckpointSeal(image.seal()).mark();
+        return new CheckpointSeal(image.seal()).logHead();
     }
 
-    private static Mark followLog(ClusterSecret secret, int shard, LogSource log, Mark base) throws IOException {
+    private static LogHead followLog(ClusterSecret secret, int shard, LogSource log, LogHead base) throws IOException {
         Hmac key = secret.logKey(shard);
-        Mark end = base;
+        LogHead end = base;
         for (byte[] record = log.read(); record != null; record = log.read()) {
-            require(RecordSeal.isAuthentic(key, record), shard, "has a record that its verifier did not write");
-            require(Arrays.equals(RecordSeal.previousTag(record), end.tag()), shard, "has a record out of its place");
-            end = RecordSeal.mark(record);
+            require(RecordHeader.isAuthentic(key, record), shard, "has a record that its verifier did not write");
+            require(Arrays.equals(RecordHeader.previousTag(record), end.tag()), shard, "has a record out of its place");
+            end = RecordHeader.logHead(record);
         }
         return end;
     }

@@ -6,12 +6,12 @@ import io.tallystick.enclave.counter.Quorum;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.lifecycle.Threads;
-import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.owner.Secrets;
 import io.tallystick.owner.cluster.Admin;
 import io.tallystick.owner.cluster.ClusterUnavailableException;
 import io.tallystick.owner.cluster.KnownStores;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -41,13 +41,13 @@ import org.slf4j.LoggerFactory;
  * history goes, so a replica can hand over neither a shorter history nor another one.
  */
 final class ClusterSource implements Backup.Source {
-    private static final Duration PATIENCE = Duration.ofSeconds(15);
+    private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
     private final Resources resources = new Resources();
     private final Admin admin;
     private final ClusterSecret secret;
     private final ClusterCounter counter;
-    private final Census census;
+    private final ClusterView view;
     private final Progress progress;
     private final boolean unconfirmed;
 
@@ -64,8 +64,8 @@ final class ClusterSource implements Backup.Source {
             ScheduledExecutorService timer = Threads.timer("retries");
             resources.<Closeable>add(timer::shutdownNow);
             counter = new ClusterCounter(admin.peers, Threads.later(timer));
-            census = admin.census();
-            KnownStores.survey(admin, census);
+            view = admin.view();
+            KnownStores.survey(admin, view);
         } catch (IOException | RuntimeException e) {
             resources.closeAfter(e);
             throw e;
@@ -79,7 +79,7 @@ final class ClusterSource implements Backup.Source {
 
     @Override
     public void refused(MalformedException damage) {
-        if (++refusedCopies == census.layout().replicas()) {
+        if (++refusedCopies == view.layout().replicas()) {
             throw new BadBackupException(
                     "no backup was made, because what the nodes sent is damaged or old: " + damage.getMessage(),
                     damage);
@@ -90,19 +90,19 @@ final class ClusterSource implements Backup.Source {
 
     /** The nodes to try, in order. Each is held only to its own claim, so a node that claims too much blocks no other. */
     private List<Integer> senders(int shard) {
-        List<Integer> senders = census.nodes().keySet().stream()
-                .filter(node -> census.part(node, shard).isPresent())
+        List<Integer> senders = view.nodes().keySet().stream()
+                .filter(node -> view.part(node, shard).isPresent())
                 .toList();
         if (senders.isEmpty()) {
             throw new ClusterUnavailableException("no backup was made, because no node that keeps shard " + shard
-                    + " answers; " + census.mismatch().orElse("see 'tally cluster status'"));
+                    + " answers; " + view.mismatch().orElse("see 'tally cluster status'"));
         }
         var ordered = new ArrayList<>(senders);
         Collections.rotate(ordered, shard);
         if (unconfirmed) {
             Map<Integer, Position> claims = senders.stream()
                     .collect(Collectors.toMap(
-                            node -> node, node -> lastMark(node, shard).position()));
+                            node -> node, node -> lastLogHead(node, shard).position()));
             ordered.sort(Comparator.comparing((Integer node) -> claims.getOrDefault(node, Position.NONE))
                     .reversed());
         }
@@ -111,21 +111,21 @@ final class ClusterSource implements Backup.Source {
 
     /** A copy also fails if the replica is a little behind, or has just put a newer checkpoint in place. */
     @Override
-    public Mark copy(int shard, BackupWriter writer) throws IOException {
+    public LogHead copy(int shard, BackupWriter writer) throws IOException {
         progress.begin("copying shard " + shard, 0);
         List<Integer> senders = senders(shard);
         long size = writer.size();
         long start = System.nanoTime();
         for (int attempt = 0; ; attempt++) {
             int sender = senders.get((refusedCopies + attempt / 3) % senders.size());
-            Mark end = unconfirmed ? lastMark(sender, shard) : certified(shard);
+            LogHead end = unconfirmed ? lastLogHead(sender, shard) : certified(shard);
             try {
                 admin.peers.copyHistory(sender, shard, end, block -> add(writer, block));
                 return end;
             } catch (UncheckedIOException ownDisk) {
                 throw requireNonNull(ownDisk.getCause());
             } catch (IOException e) {
-                if (attempt >= 3 * senders.size() && System.nanoTime() - start > PATIENCE.toNanos()) {
+                if (attempt >= 3 * senders.size() && System.nanoTime() - start > TIMEOUT.toNanos()) {
                     throw new ClusterUnavailableException(
                             "no backup was made, because no replica gave shard " + shard + ": " + e.getMessage());
                 }
@@ -143,23 +143,23 @@ final class ClusterSource implements Backup.Source {
         }
     }
 
-    private Mark lastMark(int node, int shard) {
+    private LogHead lastLogHead(int node, int shard) {
         return admin.peers
-                .lastMark(node, shard)
-                .exceptionally(failure -> Mark.NONE)
+                .lastLogHead(node, shard)
+                .exceptionally(failure -> LogHead.NONE)
                 .join();
     }
 
-    private Mark certified(int shard) {
+    private LogHead certified(int shard) {
         var quorum = new Quorum(secret, admin.cluster.topology(), shard, new SecureRandom());
-        Mark mark = quorum.count(counter.ask(quorum.ask(CounterRequest.READ, 0, Mark.NONE))
-                .completeOnTimeout(List.of(), PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        LogHead logHead = quorum.count(counter.ask(quorum.ask(CounterRequest.READ, 0, LogHead.NONE))
+                .completeOnTimeout(List.of(), TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                 .join());
-        if (mark == null) {
+        if (logHead == null) {
             throw new ClusterUnavailableException(
                     "no backup was made, because a majority of the counter's nodes must say what is final; see 'tally cluster status'");
         }
-        return mark;
+        return logHead;
     }
 
     @Override

@@ -5,7 +5,7 @@ import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.owner.CounterFile;
 import io.tallystick.owner.Secrets;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -25,7 +25,7 @@ final class LocalSource implements Backup.Source {
     private final ClusterSecret secret;
     private final ClusterFile cluster;
     private final List<FrozenShard> shards = new ArrayList<>();
-    private final List<Mark> marks = new ArrayList<>();
+    private final List<LogHead> logHeads = new ArrayList<>();
 
     LocalSource(Home home, Progress progress) throws IOException {
         GenerationSwap.requireNonePending(home);
@@ -48,15 +48,15 @@ final class LocalSource implements Backup.Source {
     /** The counter is never ahead of the disk, so files opened after it is read hold all that it has certified. */
     private void freeze(int shard) throws IOException {
         for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
-            Mark mark = CounterFile.certified(home, secret, cluster).get(shard);
-            if (mark.equals(Mark.NONE)) {
+            LogHead logHead = CounterFile.certified(home, secret, cluster).get(shard);
+            if (logHead.equals(LogHead.NONE)) {
                 throw new SetupException(home.root() + " has never been served; run 'tally serve' first");
             }
             FrozenShard frozen = FrozenShard.tryOpen(home.shard(shard)).orElse(null);
             // A checkpoint that stays ahead of the counter is no race, and the check will refuse it.
-            if (frozen != null && (frozen.checkpointLsn() <= mark.position().lsn() || attempt == ATTEMPTS)) {
+            if (frozen != null && (frozen.checkpointLsn() <= logHead.position().lsn() || attempt == ATTEMPTS)) {
                 shards.add(frozen);
-                marks.add(mark);
+                logHeads.add(logHead);
                 return;
             }
             if (frozen != null) {
@@ -72,9 +72,9 @@ final class LocalSource implements Backup.Source {
     }
 
     @Override
-    public Mark copy(int shard, BackupWriter writer) throws IOException {
-        shards.get(shard).copyTo(writer, marks.get(shard).position().lsn());
-        return marks.get(shard);
+    public LogHead copy(int shard, BackupWriter writer) throws IOException {
+        shards.get(shard).copyTo(writer, logHeads.get(shard).position().lsn());
+        return logHeads.get(shard);
     }
 
     @Override

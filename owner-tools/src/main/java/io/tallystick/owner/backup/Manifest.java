@@ -1,6 +1,6 @@
 package io.tallystick.owner.backup;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
@@ -16,13 +16,13 @@ import java.util.List;
  * key id:u16 | taken at, in milliseconds since 1970:i64 | cluster file:bytes | (position | log tag:32) for each shard | tag:32
  * </pre>
  */
-public record Manifest(Instant takenAt, ClusterFile cluster, List<Mark> marks) {
+public record Manifest(Instant takenAt, ClusterFile cluster, List<LogHead> logHeads) {
     byte[] authenticate(ClusterSecret secret) {
         var out = new Buffer()
                 .u16(ClusterSecret.KEY_ID)
                 .i64(takenAt.toEpochMilli())
                 .sized(cluster.bytes());
-        marks.forEach(mark -> mark.write(out));
+        logHeads.forEach(logHead -> logHead.write(out));
         return out.raw(secret.backupKey().add(out.toArray()).tag()).toArray();
     }
 
@@ -38,6 +38,8 @@ public record Manifest(Instant takenAt, ClusterFile cluster, List<Mark> marks) {
         return new Manifest(
                 takenAt,
                 cluster,
-                cluster.topology().shards().stream().map(shard -> Mark.read(in)).toList());
+                cluster.topology().shards().stream()
+                        .map(shard -> LogHead.read(in))
+                        .toList());
     }
 }

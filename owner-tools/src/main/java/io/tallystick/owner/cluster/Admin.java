@@ -4,11 +4,11 @@ import io.tallystick.node.cluster.ClusterNode;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.home.TlsFiles;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeConfig;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.Peers;
-import io.tallystick.node.peer.Site;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Contact;
@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 /** A client of a cluster's nodes, run from its owner's home, or from the home of one of them. */
 public final class Admin implements Closeable {
     /** The first call of a command also loads TLS and connects. */
-    private static final Duration CENSUS_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration VIEW_TIMEOUT = Duration.ofSeconds(5);
 
     private static final Duration POLL = Duration.ofMillis(200);
 
@@ -40,8 +40,8 @@ public final class Admin implements Closeable {
                     + "; check --home, or make one with 'tally cluster create'");
         }
         boolean isOwner = home.isClusterOwners();
-        Layout known = isOwner
-                ? Home.parse(home.ownerLayoutFile(), Layout::parse)
+        ClusterLayout known = isOwner
+                ? Home.parse(home.ownerLayoutFile(), ClusterLayout::parse)
                 : NodeConfig.read(home).layout();
         this.savedVersion = known.version();
         this.cluster = Home.readClusterFile(isOwner ? home.ownerClusterFile() : home.clusterFile());
@@ -51,45 +51,45 @@ public final class Admin implements Closeable {
     }
 
     /** Returns the newest layout seen so far, without asking any node. */
-    public Layout knownLayout() {
+    public ClusterLayout knownLayout() {
         return peers.layout();
     }
 
     /** Asks every node for its status, and repeats that whenever a node has a newer layout. */
-    public Census census() throws IOException {
-        Census census;
+    public ClusterView view() throws IOException {
+        ClusterView view;
         do {
-            census = peers.census(
-                    peers.layout().sites().stream().map(Site::number).toList(), CENSUS_TIMEOUT);
-        } while (census.layout().version() < peers.layout().version());
-        remember(census.layout());
-        return census;
+            view = peers.view(
+                    peers.layout().nodeInfos().stream().map(NodeInfo::number).toList(), VIEW_TIMEOUT);
+        } while (view.layout().version() < peers.layout().version());
+        remember(view.layout());
+        return view;
     }
 
     /** Asks one node, and those that share a group with it. */
-    public Census censusAround(int node) {
-        Layout layout = peers.layout();
+    public ClusterView viewAround(int node) {
+        ClusterLayout layout = peers.layout();
         var nodes = new TreeSet<>(Set.of(node));
         layout.groups().stream()
                 .map(layout::nodesOf)
                 .filter(group -> group.contains(node))
                 .forEach(nodes::addAll);
-        return peers.census(nodes, CENSUS_TIMEOUT);
+        return peers.view(nodes, VIEW_TIMEOUT);
     }
 
     /** Returns the first cluster view that meets the condition, or the last one taken before the timeout. */
-    public Census await(Predicate<Census> condition, Duration timeout) throws IOException {
+    public ClusterView await(Predicate<ClusterView> condition, Duration timeout) throws IOException {
         long start = System.nanoTime();
-        Census census = census();
-        while (!condition.test(census) && System.nanoTime() - start < timeout.toNanos()) {
+        ClusterView view = view();
+        while (!condition.test(view) && System.nanoTime() - start < timeout.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
-            census = census();
+            view = view();
         }
-        return census;
+        return view;
     }
 
     /** Keeps the owner's copy of the layout, and the addresses in the home's {@code client.conf}, up to date. */
-    void remember(Layout layout) throws IOException {
+    void remember(ClusterLayout layout) throws IOException {
         if (home.isClusterOwners() && layout.version() > savedVersion) {
             Secrets.updateContact(home, contact(home, layout));
             DurableFiles.replace(home.ownerLayoutFile(), layout.bytes(), false);
@@ -97,9 +97,9 @@ public final class Admin implements Closeable {
         }
     }
 
-    public static Contact contact(Home ownerHome, Layout layout) throws IOException {
+    public static Contact contact(Home ownerHome, ClusterLayout layout) throws IOException {
         return new Contact(
-                layout.sites().stream().map(Site::client).toList(),
+                layout.nodeInfos().stream().map(NodeInfo::client).toList(),
                 true,
                 TlsFiles.authorityOf(TlsFiles.readIf(layout.tls(), ownerHome.ownerTls())));
     }

@@ -1,6 +1,6 @@
 package io.tallystick.owner.cluster;
 
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
 import io.tallystick.owner.attest.Appraisal;
@@ -42,14 +42,14 @@ public final class Attestation {
         this.appraiser = appraiser;
     }
 
-    public Answered challenge(Site site) throws IOException {
+    public Answered challenge(NodeInfo nodeInfo) throws IOException {
         Topology topology = admin.cluster.topology();
         Challenge challenge = Challenge.fresh(topology.clusterId(), topology.owner(), new SecureRandom());
-        Reader answer = await(admin.peers.challenge(site.number(), challenge), site + " gave no quote");
+        Reader answer = await(admin.peers.challenge(nodeInfo.number(), challenge), nodeInfo + " gave no quote");
         byte[] share = answer.raw(Math.min(answer.remaining(), KeyExchange.SHARE_BYTES));
         return new Answered(
                 appraiser.appraise(answer.raw(answer.remaining()), Optional.of(challenge.reportData(share))),
-                site.number(),
+                nodeInfo.number(),
                 challenge,
                 share);
     }

@@ -6,9 +6,9 @@ import io.tallystick.node.home.Home;
 import io.tallystick.node.home.TlsFiles;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.NodeConfig;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.Authority;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -23,7 +23,7 @@ import java.util.Optional;
 
 /** A node's home before it is written, with the node's endorser held in memory. */
 public final class Bundle {
-    public final Site site;
+    public final NodeInfo nodeInfo;
     public final Endorser endorser;
     private final ClusterSecret secret;
     private byte[] state;
@@ -32,14 +32,14 @@ public final class Bundle {
         this.secret = secret;
         this.state = Endorser.newState(shards, new SecureRandom());
         this.endorser = new Endorser(secret, state, saved -> state = saved);
-        this.site = new Site(number, host.client(), host.peer(), endorser.publicKey(), false);
+        this.nodeInfo = new NodeInfo(number, host.client(), host.peer(), endorser.publicKey(), false);
     }
 
     /**
      * Writes everything but the node's data. {@code node.conf} comes last, since it marks the directory as a node's
      * home. The endorser must not be used again.
      */
-    public void write(Home node, Home ownerHome, ClusterFile cluster, Layout layout, Optional<StoreChoice> store)
+    public void write(Home node, Home ownerHome, ClusterFile cluster, ClusterLayout layout, Optional<StoreChoice> store)
             throws IOException {
         DurableFiles.createDirectory(node.root());
         // An enclave's host never gets the secret. The signed cluster file decides that, not the unsigned layout.
@@ -51,15 +51,15 @@ public final class Bundle {
             TlsFiles.write(
                     node.tls(),
                     Authority.of(ownerHome)
-                            .issue("node " + site.number(), site.peer().host()));
+                            .issue("node " + nodeInfo.number(), nodeInfo.peer().host()));
         }
         if (store.isPresent()) {
             StoreFile.fresh(store.get()).write(node);
         }
-        new NodeConfig(site.number(), layout).write(node);
+        new NodeConfig(nodeInfo.number(), layout).write(node);
     }
 
-    private void writeTrust(Home node, Layout layout) throws IOException {
+    private void writeTrust(Home node, ClusterLayout layout) throws IOException {
         if (layout.diskless()) {
             DurableFiles.createDirectory(node.trust());
             DurableFiles.replace(

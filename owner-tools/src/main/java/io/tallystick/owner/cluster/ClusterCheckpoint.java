@@ -3,9 +3,9 @@ package io.tallystick.owner.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tallystick.node.home.Home;
-import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeConfig;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -18,12 +18,13 @@ public final class ClusterCheckpoint {
     /** Asks every node from the owner's home, or one node from its own home. One failure stops no other node. */
     public static void take(Home home) throws IOException {
         try (var admin = new Admin(home)) {
-            Census census = admin.census();
-            List<Site> sites = home.isClusterNode()
-                    ? List.of(NodeConfig.read(home).site())
-                    : census.layout().activeSites();
-            List<CompletableFuture<Optional<String>>> outcomes =
-                    sites.stream().map(site -> ask(admin, census, site)).toList();
+            ClusterView view = admin.view();
+            List<NodeInfo> nodeInfos = home.isClusterNode()
+                    ? List.of(NodeConfig.read(home).nodeInfo())
+                    : view.layout().activeNodes();
+            List<CompletableFuture<Optional<String>>> outcomes = nodeInfos.stream()
+                    .map(nodeInfo -> ask(admin, view, nodeInfo))
+                    .toList();
             List<String> failures = outcomes.stream()
                     .flatMap(outcome -> outcome.join().stream())
                     .toList();
@@ -35,15 +36,15 @@ public final class ClusterCheckpoint {
     }
 
     /** Completes with what went wrong, if anything did. */
-    private static CompletableFuture<Optional<String>> ask(Admin admin, Census census, Site site) {
-        if (!census.nodes().containsKey(site.number())) {
+    private static CompletableFuture<Optional<String>> ask(Admin admin, ClusterView view, NodeInfo nodeInfo) {
+        if (!view.nodes().containsKey(nodeInfo.number())) {
             return CompletableFuture.completedFuture(
-                    census.mismatchOf(site).or(() -> Optional.of(site + " does not answer")));
+                    view.mismatchOf(nodeInfo).or(() -> Optional.of(nodeInfo + " does not answer")));
         }
         return admin.peers
-                .takeCheckpoints(site.number())
+                .takeCheckpoints(nodeInfo.number())
                 .handle((taken, failure) -> Optional.ofNullable(failure)
-                        .map(thrown -> site + " failed ("
+                        .map(thrown -> nodeInfo + " failed ("
                                 + requireNonNullElse(thrown.getCause(), thrown).getMessage() + ")"));
     }
 }

@@ -1,6 +1,6 @@
 package io.tallystick.owner.cluster;
 
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.protocol.cluster.Placement;
 import java.util.List;
 import java.util.Objects;
@@ -14,18 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param counterSize how many nodes make up the counter
  */
 public record ClusterShape(List<Host> hosts, int replicas, int counterSize, boolean tls, boolean diskless) {
-    public static final int MOST_NODES = 1000;
+    public static final int MAX_NODES = 1000;
 
     private static final int DEFAULT_SIZE = 3;
-    private static final int MOST_REPLICAS = 7;
+    private static final int MAX_REPLICAS = 7;
 
     public ClusterShape {
-        if (hosts.isEmpty() || hosts.size() > MOST_NODES) {
-            throw new IllegalArgumentException("a cluster has from 1 to " + MOST_NODES + " nodes");
+        if (hosts.isEmpty() || hosts.size() > MAX_NODES) {
+            throw new IllegalArgumentException("a cluster has from 1 to " + MAX_NODES + " nodes");
         }
         Host.requireDistinct(hosts);
-        if (replicas < 1 || replicas > Math.min(MOST_REPLICAS, hosts.size())) {
-            throw new IllegalArgumentException("--replicas must be from 1 to " + Math.min(MOST_REPLICAS, hosts.size())
+        if (replicas < 1 || replicas > Math.min(MAX_REPLICAS, hosts.size())) {
+            throw new IllegalArgumentException("--replicas must be from 1 to " + Math.min(MAX_REPLICAS, hosts.size())
                     + " with " + hosts.size() + " node(s)");
         }
         if (counterSize > hosts.size() || !Set.of(1, 3, 5).contains(counterSize)) {
@@ -62,9 +62,9 @@ public record ClusterShape(List<Host> hosts, int replicas, int counterSize, bool
     }
 
     /** Returns the shape of an existing cluster. */
-    public static ClusterShape of(Layout layout) {
+    public static ClusterShape of(ClusterLayout layout) {
         return new ClusterShape(
-                layout.activeSites().stream().map(Host::of).toList(),
+                layout.activeNodes().stream().map(Host::of).toList(),
                 layout.replicas(),
                 layout.counter().size(),
                 layout.tls(),

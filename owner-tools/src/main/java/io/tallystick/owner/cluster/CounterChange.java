@@ -1,10 +1,10 @@
 package io.tallystick.owner.cluster;
 
 import io.tallystick.enclave.counter.Quorum;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.owner.Owner;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.counter.CounterRequest;
@@ -38,7 +38,7 @@ public final class CounterChange {
     }
 
     /** Returns the layout with these nodes as its counter. It is unchanged if their endorsers are the present set. */
-    public Layout apply(Layout layout, List<Integer> nodes) {
+    public ClusterLayout apply(ClusterLayout layout, List<Integer> nodes) {
         EndorserSet present = presentSet(layout);
         List<Optional<PublicKey>> proved = provenKeys(nodes);
         // The old set stops for good once any new endorser asks it to, so the new set must be genuine and running.
@@ -54,7 +54,7 @@ public final class CounterChange {
                 : layout.withCounter(nodes, owner.signSuccession(present, keys));
     }
 
-    private EndorserSet presentSet(Layout layout) {
+    private EndorserSet presentSet(ClusterLayout layout) {
         EndorserSet first = EndorserSet.first(topology);
         Succession last = layout.succession().orElse(null);
         // Stops the hosts from inventing a set, whose successor would be a second counter beside the true one.
@@ -67,7 +67,7 @@ public final class CounterChange {
 
     /** Returns the key with which each node's endorser answers a fresh request, or empty where none answers. */
     private List<Optional<PublicKey>> provenKeys(List<Integer> nodes) {
-        byte[] question = new Quorum(secret, topology, 0, new SecureRandom()).ask(CounterRequest.READ, 0, Mark.NONE);
+        byte[] question = new Quorum(secret, topology, 0, new SecureRandom()).ask(CounterRequest.READ, 0, LogHead.NONE);
         List<CompletableFuture<byte[]>> answers = nodes.stream()
                 .map(node -> members.endorse(node, List.of(question))
                         .thenApply(all -> all.get(0))
@@ -79,10 +79,10 @@ public final class CounterChange {
                 .toList();
     }
 
-    private static PublicKey lastKnownKey(Layout layout, EndorserSet present, int node) {
+    private static PublicKey lastKnownKey(ClusterLayout layout, EndorserSet present, int node) {
         int place = layout.counter().indexOf(node);
         return place >= 0 && layout.counter().size() == present.members().size()
                 ? present.members().get(place)
-                : layout.site(node).orElseThrow().endorser();
+                : layout.nodeInfo(node).orElseThrow().endorser();
     }
 }

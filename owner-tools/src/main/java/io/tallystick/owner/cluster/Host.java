@@ -2,7 +2,7 @@ package io.tallystick.owner.cluster;
 
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.net.Server;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.protocol.cluster.Address;
 import java.net.InetAddress;
@@ -70,8 +70,8 @@ public record Host(Address client, Address peer) {
         }
     }
 
-    public static Host of(Site site) {
-        return new Host(site.client(), site.peer());
+    public static Host of(NodeInfo nodeInfo) {
+        return new Host(nodeInfo.client(), nodeInfo.peer());
     }
 
     /** Judges by the name alone, since the owner's machine may resolve other names differently from the nodes. */

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
-import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeConfig;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
@@ -41,7 +41,7 @@ public final class KnownStores {
         for (Home bundle : ownerHome.nodes()) {
             Optional<StoreFile> file = StoreFile.read(bundle);
             if (file.isPresent() && bundle.isClusterNode()) {
-                String address = NodeConfig.read(bundle).site().client().toString();
+                String address = NodeConfig.read(bundle).nodeInfo().client().toString();
                 known.inBundles.put(address, file.get().store());
             }
         }
@@ -51,17 +51,17 @@ public final class KnownStores {
     }
 
     /** Asks the nodes that are running, and brings the owner's file up to date. */
-    public static void survey(Admin admin, Census census) throws IOException {
+    public static void survey(Admin admin, ClusterView view) throws IOException {
         Map<String, StoreChoice.Kind> before = read(admin.home);
         var answers = new TreeMap<String, CompletableFuture<Optional<StoreChoice.Kind>>>();
-        for (Site site : census.layout().sites()) {
-            String address = site.client().toString();
+        for (NodeInfo nodeInfo : view.layout().nodeInfos()) {
+            String address = nodeInfo.client().toString();
             Optional<StoreChoice.Kind> last = Optional.ofNullable(before.get(address));
             answers.put(
                     address,
-                    census.nodes().containsKey(site.number())
+                    view.nodes().containsKey(nodeInfo.number())
                             ? admin.peers
-                                    .storeKind(site.number())
+                                    .storeKind(nodeInfo.number())
                                     .handle((label, failure) ->
                                             failure == null ? StoreChoice.Kind.labelled(label) : last)
                             : CompletableFuture.completedFuture(last));
@@ -96,8 +96,8 @@ public final class KnownStores {
     }
 
     /** The page store last at this node's address, or else the commonest. Empty for a Redis of unknown address. */
-    public Optional<StoreChoice> successorOf(Site site) {
-        String address = site.client().toString();
+    public Optional<StoreChoice> successorOf(NodeInfo nodeInfo) {
+        String address = nodeInfo.client().toString();
         return Optional.ofNullable(inBundles.get(address))
                 .or(() -> Optional.ofNullable(kinds.get(address))
                         .or(this::commonest)

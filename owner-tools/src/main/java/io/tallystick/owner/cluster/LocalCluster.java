@@ -2,9 +2,9 @@ package io.tallystick.owner.cluster;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.NodeConfig;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -25,23 +25,23 @@ public final class LocalCluster implements Closeable {
     private final Map<Home, Process> nodes = new LinkedHashMap<>();
     private boolean closed;
 
-    public static void requireLoopback(Layout layout) {
-        for (Site site : layout.sites()) {
-            if (!Host.of(site).isLoopback()) {
+    public static void requireLoopback(ClusterLayout layout) {
+        for (NodeInfo nodeInfo : layout.nodeInfos()) {
+            if (!Host.of(nodeInfo).isLoopback()) {
                 throw new SetupException(
-                        site + " is not on loopback; copy its bundle to that host, and run 'tally serve' there");
+                        nodeInfo + " is not on loopback; copy its bundle to that host, and run 'tally serve' there");
             }
         }
     }
 
     /** Starts the nodes that are not running. {@code arguments} begin with the main class, and lack only the home. */
-    public synchronized void start(Home ownerHome, Layout layout, IntFunction<List<String>> arguments)
+    public synchronized void start(Home ownerHome, ClusterLayout layout, IntFunction<List<String>> arguments)
             throws IOException {
 
-        for (Site site : layout.sites()) {
-            Home node = ownerHome.node(site.number());
-            if (!closed && !node.isLocked() && (node.isClusterNode() || !site.leaving())) {
-                nodes.put(node, launch(node, arguments.apply(site.number())));
+        for (NodeInfo nodeInfo : layout.nodeInfos()) {
+            Home node = ownerHome.node(nodeInfo.number());
+            if (!closed && !node.isLocked() && (node.isClusterNode() || !nodeInfo.leaving())) {
+                nodes.put(node, launch(node, arguments.apply(nodeInfo.number())));
             }
         }
         if (nodes.isEmpty()) {

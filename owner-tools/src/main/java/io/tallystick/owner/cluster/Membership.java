@@ -5,9 +5,9 @@ import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.pages.StoreChoice;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -29,12 +29,12 @@ import java.util.stream.Stream;
 
 /** The owner's changes to a running cluster. Each publishes a layout, and the nodes then carry it out by themselves. */
 public final class Membership implements Closeable {
-    private static final Duration PATIENCE = Duration.ofSeconds(15);
+    private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
     private final Admin admin;
     private final Owner owner;
     private final Closeable lock;
-    private final Census census;
+    private final ClusterView view;
 
     public Membership(Admin admin) throws IOException {
         admin.requireOwner();
@@ -42,13 +42,13 @@ public final class Membership implements Closeable {
         this.owner = Owner.read(admin.home);
         this.lock = owner.lock();
         try {
-            this.census = admin.await(Membership::isCounterAvailable, PATIENCE);
-            if (!isCounterAvailable(census)) {
+            this.view = admin.await(Membership::isCounterAvailable, TIMEOUT);
+            if (!isCounterAvailable(view)) {
                 throw new ClusterUnavailableException(
-                        "a majority of the counter's nodes, " + census.layout().counter()
+                        "a majority of the counter's nodes, " + view.layout().counter()
                                 + ", must be up for that; nothing was changed. See 'tally cluster status'"
-                                + census.mismatch().map(cause -> ": " + cause).orElse("")
-                                + (census.layout().diskless()
+                                + view.mismatch().map(cause -> ": " + cause).orElse("")
+                                + (view.layout().diskless()
                                         ? ". If a majority have restarted, the counter is lost: run 'tally backup --unconfirmed', and restore that"
                                         : ""));
             }
@@ -58,34 +58,34 @@ public final class Membership implements Closeable {
         }
     }
 
-    private static boolean isCounterAvailable(Census census) {
-        return census.leader(Member.COUNTER).isPresent()
-                && (census.layout().awaitsFirstHandover()
-                        || census.endorsersAtWork() > census.layout().counter().size() / 2);
+    private static boolean isCounterAvailable(ClusterView view) {
+        return view.leader(Member.COUNTER).isPresent()
+                && (view.layout().awaitsFirstHandover()
+                        || view.endorsersAtWork() > view.layout().counter().size() / 2);
     }
 
     /** Makes a bundle for a new node, which takes its share of the shards once it runs. */
-    public Site add(Host host) throws IOException {
-        Bundle bundle = bundle(host, census.layout());
-        return publish(census.layout().adding(bundle.site).rebalanced(), bundle, bundle.site);
+    public NodeInfo add(Host host) throws IOException {
+        Bundle bundle = bundle(host, view.layout());
+        return publish(view.layout().adding(bundle.nodeInfo).rebalanced(), bundle, bundle.nodeInfo);
     }
 
     /** Moves a node's shards, and any part that it has in the counter, to the others. */
     public void drain(int node) throws IOException {
-        if (site(node).leaving()) {
+        if (nodeInfo(node).leaving()) {
             return;
         }
-        Layout next = census.layout().withLeaving(node);
+        ClusterLayout next = view.layout().withLeaving(node);
         int needed = Math.max(next.replicas(), next.counter().size());
-        if (next.activeSites().size() < needed) {
+        if (next.activeNodes().size() < needed) {
             throw new SetupException("the cluster needs " + needed
                     + " nodes for its replicas and its counter; add a node first, or use 'tally cluster replace'");
         }
         if (next.counter().contains(node)) {
             List<Integer> counter = next.counter();
-            int successor = next.activeSites().stream()
-                    .map(Site::number)
-                    .filter(other -> !counter.contains(other) && census.nodes().containsKey(other))
+            int successor = next.activeNodes().stream()
+                    .map(NodeInfo::number)
+                    .filter(other -> !counter.contains(other) && view.nodes().containsKey(other))
                     .findFirst()
                     .orElseThrow(() -> new ClusterUnavailableException("no running node can take over node " + node
                             + "'s part in the counter; nothing was changed. Start one first"));
@@ -95,54 +95,55 @@ public final class Membership implements Closeable {
     }
 
     /** Makes a bundle for a new node that takes the place of another, which need not be running. */
-    public Site replace(int node, Host host) throws IOException {
-        if (site(node).leaving()) {
+    public NodeInfo replace(int node, Host host) throws IOException {
+        if (nodeInfo(node).leaving()) {
             throw new SetupException(
-                    site(node)
+                    nodeInfo(node)
                             + " is leaving already; to correct a replacement, replace the node that it made, or else use 'tally cluster add'");
         }
-        Layout without = census.layout().withLeaving(node);
+        ClusterLayout without = view.layout().withLeaving(node);
         Bundle bundle = bundle(host, without);
-        Layout next = without.adding(bundle.site);
+        ClusterLayout next = without.adding(bundle.nodeInfo);
         if (next.counter().contains(node)) {
-            next = withCounter(next, swap(next.counter(), node, bundle.site.number()));
+            next = withCounter(next, swap(next.counter(), node, bundle.nodeInfo.number()));
         }
-        return publish(next.rebalanced(), bundle, site(node));
+        return publish(next.rebalanced(), bundle, nodeInfo(node));
     }
 
     /** Makes these nodes the counter. */
     public void moveCounter(List<Integer> nodes) throws IOException {
         if (!Set.of(1, 3, 5).contains(nodes.size())
                 || Set.copyOf(nodes).size() != nodes.size()
-                || nodes.stream().anyMatch(node -> site(node).leaving())) {
+                || nodes.stream().anyMatch(node -> nodeInfo(node).leaving())) {
             throw new IllegalArgumentException("name one, three or five different nodes, none of them leaving");
         }
-        Layout next = withCounter(census.layout(), nodes);
-        if (!next.equals(census.layout())) {
+        ClusterLayout next = withCounter(view.layout(), nodes);
+        if (!next.equals(view.layout())) {
             publish(next);
         }
     }
 
-    private Layout withCounter(Layout layout, List<Integer> nodes) throws IOException {
+    private ClusterLayout withCounter(ClusterLayout layout, List<Integer> nodes) throws IOException {
         if (layout.diskless() && nodes.size() == 1) {
             throw new IllegalArgumentException("endorsers without a disk need a counter of three or five nodes");
         }
         ClusterSecret secret = Secrets.readSecret(admin.home);
-        Layout next = new CounterChange(owner, secret, admin.cluster.topology(), admin.peers).apply(layout, nodes);
+        ClusterLayout next =
+                new CounterChange(owner, secret, admin.cluster.topology(), admin.peers).apply(layout, nodes);
         return layout.awaitsFirstHandover()
-                ? next.withTestament(
+                ? next.withFinalState(
                         finalizeOwnersEndorser(secret, next.succession().orElseThrow()))
                 : next;
     }
 
     private byte[] finalizeOwnersEndorser(ClusterSecret secret, Succession succession) throws IOException {
         try (var file = new EndorserFile(admin.home.foundingCounterFile())) {
-            byte[] testament = new Endorser(secret, file.state(), file).bequeath(succession);
-            if (testament.length == 0) {
+            byte[] finalState = new Endorser(secret, file.state(), file).finalizeState(succession);
+            if (finalState.length == 0) {
                 throw new ClusterUnavailableException(
                         "the counter has been handed to other endorsers than those that are running; create or restore the cluster again");
             }
-            return testament;
+            return finalState;
         } catch (NoSuchFileException | MalformedException e) {
             throw Home.unusable(admin.home.foundingCounterFile(), e);
         }
@@ -152,17 +153,17 @@ public final class Membership implements Closeable {
         return nodes.stream().map(node -> node == old ? successor : node).toList();
     }
 
-    private Site site(int node) {
-        return census.layout()
-                .site(node)
+    private NodeInfo nodeInfo(int node) {
+        return view.layout()
+                .nodeInfo(node)
                 .orElseThrow(() ->
                         new IllegalArgumentException("there is no node " + node + "; see 'tally cluster status'"));
     }
 
     /** A node that is leaving and does not run has given up its address. */
-    private Bundle bundle(Host host, Layout layout) throws IOException {
-        List<Site> others = layout.sites().stream()
-                .filter(site -> !site.leaving() || census.isRunning(site.number()))
+    private Bundle bundle(Host host, ClusterLayout layout) throws IOException {
+        List<NodeInfo> others = layout.nodeInfos().stream()
+                .filter(nodeInfo -> !nodeInfo.leaving() || view.isRunning(nodeInfo.number()))
                 .toList();
         Host.requireDistinct(
                 Stream.concat(others.stream().map(Host::of), Stream.of(host)).toList());
@@ -182,19 +183,19 @@ public final class Membership implements Closeable {
      * Writes the bundle before it publishes the layout, so that no layout names an endorser whose key is lost. The
      * bundle gets the page store of the node that was at {@code predecessor}.
      */
-    private Site publish(Layout next, Bundle bundle, Site predecessor) throws IOException {
-        KnownStores.survey(admin, census);
+    private NodeInfo publish(ClusterLayout next, Bundle bundle, NodeInfo predecessor) throws IOException {
+        KnownStores.survey(admin, view);
         Optional<StoreChoice> store = KnownStores.recall(admin.home).successorOf(predecessor);
         // The bundle's layout keeps the present version, so the node adopts whichever layout is published next.
-        Layout provisional = census.layout().adding(bundle.site);
-        bundle.write(admin.home.node(bundle.site.number()), admin.home, admin.cluster, provisional, store);
+        ClusterLayout provisional = view.layout().adding(bundle.nodeInfo);
+        bundle.write(admin.home.node(bundle.nodeInfo.number()), admin.home, admin.cluster, provisional, store);
         publish(next);
-        return bundle.site;
+        return bundle.nodeInfo;
     }
 
-    private void publish(Layout changed) throws IOException {
-        Layout next = changed.nextVersion();
-        for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE.toNanos(); ) {
+    private void publish(ClusterLayout changed) throws IOException {
+        ClusterLayout next = changed.nextVersion();
+        for (long start = System.nanoTime(); System.nanoTime() - start < TIMEOUT.toNanos(); ) {
             try {
                 if (!admin.peers.publish(next).join()) {
                     throw new ClusterUnavailableException(

@@ -1,10 +1,10 @@
 package io.tallystick.owner.cluster;
 
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.NodeStatus;
-import io.tallystick.node.peer.Site;
 import io.tallystick.owner.attest.RefusedQuoteException;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,24 +32,24 @@ public final class Provisioning {
     /** Does whatever is due. A node that fails keeps no other waiting, and the first failure is thrown at the end. */
     public void run() throws IOException {
         var failures = new ArrayList<RuntimeException>();
-        Census census = admin.census();
-        for (Site site : census.layout().sites()) {
-            NodeStatus status = census.nodes().get(site.number());
+        ClusterView view = admin.view();
+        for (NodeInfo nodeInfo : view.layout().nodeInfos()) {
+            NodeStatus status = view.nodes().get(nodeInfo.number());
             try {
                 if (attestation.isPresent() && status != null && status.endorserSet() == NodeStatus.NOT_READY) {
-                    attestation.get().provision(attestation.get().challenge(site));
-                    listener.accept(site + " has passed attestation, and has the secret");
+                    attestation.get().provision(attestation.get().challenge(nodeInfo));
+                    listener.accept(nodeInfo + " has passed attestation, and has the secret");
                 }
             } catch (RefusedQuoteException | ClusterUnavailableException | IOException e) {
-                listener.accept(site + " has not been given the secret");
+                listener.accept(nodeInfo + " has not been given the secret");
                 failures.add(
                         e instanceof RuntimeException failure
                                 ? failure
-                                : new SetupException("there is no collateral for " + site + ": " + e, e));
+                                : new SetupException("there is no collateral for " + nodeInfo + ": " + e, e));
             }
         }
         try {
-            renewCounter(admin.census());
+            renewCounter(admin.view());
         } catch (ClusterUnavailableException e) {
             failures.add(e);
         }
@@ -58,12 +58,12 @@ public final class Provisioning {
         }
     }
 
-    private void renewCounter(Census census) throws IOException {
-        Layout layout = census.layout();
+    private void renewCounter(ClusterView view) throws IOException {
+        ClusterLayout layout = view.layout();
         // The owner's endorser can name only one successor, so the first handover waits until every endorser is ready.
         boolean awaitsEndorsers = layout.awaitsFirstHandover()
-                && census.endorsersReady() < layout.counter().size();
-        if (layout.diskless() && !awaitsEndorsers && census.endorsersReady() > census.endorsersAtWork()) {
+                && view.endorsersReady() < layout.counter().size();
+        if (layout.diskless() && !awaitsEndorsers && view.endorsersReady() > view.endorsersAtWork()) {
             try (var membership = new Membership(admin)) {
                 membership.moveCounter(layout.counter());
             }

@@ -5,12 +5,12 @@ import io.tallystick.node.cluster.LocalGroups;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.HomeCreation;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
 import io.tallystick.node.pages.StoreOptions;
-import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
@@ -18,7 +18,7 @@ import io.tallystick.owner.cluster.Admin;
 import io.tallystick.owner.cluster.Bundle;
 import io.tallystick.owner.cluster.ClusterShape;
 import io.tallystick.owner.cluster.KnownStores;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -54,10 +54,10 @@ public final class ClusterBootstrap extends NewGeneration {
     /** Diskless endorsers do not exist yet, so an endorser of the owner's stands in until it can hand over to them. */
     private final List<Bundle> firstSet;
 
-    private final Layout layout;
+    private final ClusterLayout layout;
     private final StoreOptions store;
     private final KnownStores known;
-    private final Paging paging;
+    private final PageStoreFactory pageStores;
 
     /** The bundles get the store that {@code store} names, or else those that the nodes are known to have had. */
     ClusterBootstrap(
@@ -74,13 +74,14 @@ public final class ClusterBootstrap extends NewGeneration {
         this.known = KnownStores.recall(home);
         // RocksDB is the fallback: the nodes' Redis may be unreachable from here, and too large for memory.
         boolean inMemory = store.store().map(StoreChoice.CHRONICLE::equals).orElseGet(known::areAllResident);
-        this.paging = new Paging(home, StoreFile.fresh(inMemory ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
+        this.pageStores = new PageStoreFactory(
+                home, StoreFile.fresh(inMemory ? StoreChoice.CHRONICLE : StoreChoice.ROCKSDB), store);
         this.stage = new Home(home.root().resolve("next-nodes"));
         this.bundles = IntStream.range(0, shape.hosts().size())
                 .mapToObj(node -> new Bundle(node, shape.hosts().get(node), secret, shards))
                 .toList();
-        this.layout = Layout.first(
-                bundles.stream().map(bundle -> bundle.site).toList(),
+        this.layout = ClusterLayout.first(
+                bundles.stream().map(bundle -> bundle.nodeInfo).toList(),
                 shape.tls(),
                 shape.diskless(),
                 shards,
@@ -90,18 +91,18 @@ public final class ClusterBootstrap extends NewGeneration {
                 ? List.of(new Bundle(0, shape.hosts().get(0), secret, shards))
                 : layout.counter().stream().map(bundles::get).toList();
         this.client = signer.sign(
-                firstSet.stream().map(bundle -> bundle.site.endorser()).toList());
+                firstSet.stream().map(bundle -> bundle.nodeInfo.endorser()).toList());
         DurableFiles.deleteTree(stage.root());
         DurableFiles.createDirectory(stage.root());
-        for (Site site : layout.sites()) {
-            DurableFiles.createDirectory(stage.node(site.number()).root());
-            DurableFiles.createDirectory(stage.node(site.number()).data());
+        for (NodeInfo nodeInfo : layout.nodeInfos()) {
+            DurableFiles.createDirectory(stage.node(nodeInfo.number()).root());
+            DurableFiles.createDirectory(stage.node(nodeInfo.number()).data());
         }
     }
 
     /** Turns an empty home into the home of a new cluster's owner, with a bundle for every node. */
-    public static Layout create(Home home, ClusterShape given, Placement placement, int shards, Progress progress)
-            throws IOException {
+    public static ClusterLayout create(
+            Home home, ClusterShape given, Placement placement, int shards, Progress progress) throws IOException {
         ClusterShape shape = given.in(placement);
         try (Closeable lock = home.lock()) {
             var creation = new HomeCreation(home);
@@ -132,7 +133,7 @@ public final class ClusterBootstrap extends NewGeneration {
     }
 
     @Override
-    Optional<Mark> certified(int shard) {
+    Optional<LogHead> certified(int shard) {
         return Optional.empty();
     }
 
@@ -142,7 +143,7 @@ public final class ClusterBootstrap extends NewGeneration {
         FileLog.create(stage.shard(shard), cluster());
         List<Endorser> endorsers =
                 firstSet.stream().map(bundle -> bundle.endorser).toList();
-        start.run(offlineRunner(shard, stage.shard(shard), paging, secret, endorsers));
+        start.run(offlineRunner(shard, stage.shard(shard), pageStores, secret, endorsers));
         for (int node : layout.nodesOf(shard)) {
             new FileCheckpoints(stage.shard(shard)).copyTo(stage.node(node).shard(shard));
         }
@@ -159,11 +160,11 @@ public final class ClusterBootstrap extends NewGeneration {
         }
         for (Bundle bundle : bundles) {
             bundle.write(
-                    stage.node(bundle.site.number()),
+                    stage.node(bundle.nodeInfo.number()),
                     home,
                     cluster,
                     layout,
-                    store.store().or(() -> known.successorOf(bundle.site)));
+                    store.store().or(() -> known.successorOf(bundle.nodeInfo)));
         }
         // After this step, a failed attempt is repaired by running another, which takes the next generation number.
         owner.remember(cluster);
@@ -173,9 +174,10 @@ public final class ClusterBootstrap extends NewGeneration {
             DurableFiles.createDirectory(replaced);
             DurableFiles.rename(old.root(), replaced.resolve(old.root().getFileName()));
         }
-        for (Site site : layout.sites()) {
+        for (NodeInfo nodeInfo : layout.nodeInfos()) {
             DurableFiles.rename(
-                    stage.node(site.number()).root(), home.node(site.number()).root());
+                    stage.node(nodeInfo.number()).root(),
+                    home.node(nodeInfo.number()).root());
         }
         if (layout.diskless()) {
             firstSet.get(0).writeEndorser(home.foundingCounterFile());
@@ -186,7 +188,7 @@ public final class ClusterBootstrap extends NewGeneration {
         return Optional.of(replaced).filter(Files::exists);
     }
 
-    Layout layout() {
+    ClusterLayout layout() {
         return layout;
     }
 

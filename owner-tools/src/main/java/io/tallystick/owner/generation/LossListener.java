@@ -1,6 +1,6 @@
 package io.tallystick.owner.generation;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.recovery.log.VoidedTail;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ public interface LossListener {
      * @param certified how far the old generation was final, unless its counter is gone
      * @param tail the writes that are known to be lost, if any were looked for
      */
-    void carried(int shard, Mark kept, Optional<Mark> certified, Optional<VoidedTail> tail) throws IOException;
+    void carried(int shard, LogHead kept, Optional<LogHead> certified, Optional<VoidedTail> tail) throws IOException;
 
     /** {@code replacedData} is where the old shard directories are now, if there were any. */
     void begun(int generation, Optional<Path> replacedData) throws IOException;

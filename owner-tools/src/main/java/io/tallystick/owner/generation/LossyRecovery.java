@@ -2,11 +2,11 @@ package io.tallystick.owner.generation;
 
 import io.tallystick.node.home.GenerationSwap;
 import io.tallystick.node.home.Home;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.owner.Owner;
 import io.tallystick.protocol.Era;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -47,7 +47,7 @@ public final class LossyRecovery {
         Owner owner = Owner.read(home);
         try (Closeable lock = owner.lock()) {
             var earlier = new GenerationFile(home, secret, cluster);
-            try (var next = new SingleGeneration(home, owner, secret, earlier, Paging.offline(home))) {
+            try (var next = new SingleGeneration(home, owner, secret, earlier, PageStoreFactory.offline(home))) {
                 carryAll(next, listener);
                 next.succeed(earlier, listener);
             }
@@ -55,7 +55,7 @@ public final class LossyRecovery {
     }
 
     private void carryAll(SingleGeneration next, LossListener listener) throws IOException {
-        var kept = new ArrayList<Mark>();
+        var kept = new ArrayList<LogHead>();
         var tails = new ArrayList<VoidedTail>();
         for (int shard = 0; shard < next.cluster().topology().shards().size(); shard++) {
             progress.begin("carrying shard " + shard + " into a new generation", 0);
@@ -71,7 +71,7 @@ public final class LossyRecovery {
     }
 
     /** Carries the shard into the new generation, and lists in {@code tail} the writes that do not replay. */
-    private Mark carry(SingleGeneration next, int shard, VoidedTail tail) throws IOException {
+    private LogHead carry(SingleGeneration next, int shard, VoidedTail tail) throws IOException {
         try {
             try {
                 return carry(next, shard, Long.MAX_VALUE, tail);
@@ -83,10 +83,10 @@ public final class LossyRecovery {
         }
     }
 
-    private Mark carry(SingleGeneration next, int shard, long records, VoidedTail tail) throws IOException {
+    private LogHead carry(SingleGeneration next, int shard, long records, VoidedTail tail) throws IOException {
         try (var log = new FileLog(home.shard(shard), Runnable::run, () -> {})) {
             log.voidAfter(records, tail);
-            Mark kept = next.carry(shard, new FileCheckpoints(home.shard(shard)).whole(), log, reached -> {
+            LogHead kept = next.carry(shard, new FileCheckpoints(home.shard(shard)).whole(), log, reached -> {
                 objection = objectTo(reached, shard, next);
                 return objection.isEmpty();
             });
@@ -99,14 +99,15 @@ public final class LossyRecovery {
      * Whoever holds the data chooses what replays, so without explicit permission the owner signs only for a history
      * that can be a prefix of the certified one.
      */
-    private Optional<RefusedHistoryException> objectTo(Mark reached, int shard, SingleGeneration next) {
+    private Optional<RefusedHistoryException> objectTo(LogHead reached, int shard, SingleGeneration next) {
         if (reached.position().equals(Position.NONE)) {
             return Optional.of(
                     RefusedHistoryException.beyondRecovery(shard, home.shard(shard), "none of its history is left"));
         }
         boolean other = Era.generation(reached.position().era()) != next.replacedGeneration()
                 || next.certified(shard)
-                        .filter(mark -> !mark.equals(reached) && !mayPrecede(reached.position(), mark.position()))
+                        .filter(logHead ->
+                                !logHead.equals(reached) && !mayPrecede(reached.position(), logHead.position()))
                         .isPresent();
         return other && !permission.otherHistory()
                 ? Optional.of(RefusedHistoryException.otherHistory(shard, home.shard(shard), reached.position()))

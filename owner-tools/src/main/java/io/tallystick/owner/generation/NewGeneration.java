@@ -3,10 +3,10 @@ package io.tallystick.owner.generation;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.node.home.Home;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.runner.ShardRunner;
 import io.tallystick.owner.Owner;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.recovery.counter.JointCounter;
@@ -49,7 +49,7 @@ abstract class NewGeneration implements Closeable {
 
     /** Makes a shard with a fresh verifier, which asks these endorsers directly and will serve no client. */
     static ShardRunner offlineRunner(
-            int shard, Path directory, Paging paging, ClusterSecret secret, List<Endorser> endorsers)
+            int shard, Path directory, PageStoreFactory pageStores, ClusterSecret secret, List<Endorser> endorsers)
             throws IOException {
         List<Counter> members = endorsers.stream()
                 .<Counter>map(endorser -> new LocalCounter(endorser::answer, endorser::promisedEra, Runnable::run))
@@ -58,7 +58,7 @@ abstract class NewGeneration implements Closeable {
                 shard,
                 directory,
                 1,
-                paging,
+                pageStores,
                 ShardOptions.defaults(Duration.ofSeconds(1), 1),
                 new Verifier(secret, shard, new SecureRandom()),
                 new JointCounter(members));
@@ -67,7 +67,7 @@ abstract class NewGeneration implements Closeable {
     abstract ClusterFile cluster();
 
     /** How far the shard was final in the replaced generation, if that generation's counter can be read. */
-    abstract Optional<Mark> certified(int shard);
+    abstract Optional<LogHead> certified(int shard);
 
     /** Runs {@code start} on a shard with an empty directory, and puts its files where {@link #install} expects them. */
     abstract void stage(int shard, Start start) throws IOException;
@@ -80,9 +80,9 @@ abstract class NewGeneration implements Closeable {
      *
      * @param approval whether the owner is to sign for a history that ends there; if not, the verifier refuses it
      */
-    final Mark carry(int shard, CheckpointSource checkpoint, LogSource log, Predicate<Mark> approval)
+    final LogHead carry(int shard, CheckpointSource checkpoint, LogSource log, Predicate<LogHead> approval)
             throws IOException {
-        var end = new CompletableFuture<Mark>();
+        var end = new CompletableFuture<LogHead>();
         stage(
                 shard,
                 runner -> runner.checkpointFrom(new Origin(cluster(), checkpoint, log, (request, reached) -> {
@@ -93,9 +93,9 @@ abstract class NewGeneration implements Closeable {
     }
 
     /** Begins a shard with no keys. */
-    final Mark beginEmpty(int shard) throws IOException {
+    final LogHead beginEmpty(int shard) throws IOException {
         stage(shard, runner -> runner.checkpointFrom(runner.origin(cluster(), owner.signerOfEmptyShard(cluster()))));
-        return Mark.NONE;
+        return LogHead.NONE;
     }
 
     /** Like {@link #install}, for a generation that follows others. */

@@ -3,7 +3,7 @@ package io.tallystick.owner.generation;
 import io.tallystick.node.home.GenerationSwap;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.node.runner.ShardRunner;
 import io.tallystick.owner.CounterFile;
@@ -108,15 +108,16 @@ public final class Recovery {
     private void recoverInPlace(int shard, ClusterSecret secret, ClusterFile cluster, CounterFile counter)
             throws IOException {
         Path directory = home.shard(shard);
-        ShardRunner runner =
-                NewGeneration.offlineRunner(shard, directory, Paging.offline(home), secret, counter.endorsers());
+        ShardRunner runner = NewGeneration.offlineRunner(
+                shard, directory, PageStoreFactory.offline(home), secret, counter.endorsers());
         try {
             runner.rebuild(cluster);
             completeShards.set(shard);
         } catch (RefusedHistoryException refusal) {
             var tail = new VoidedTail(directory.resolve("evidence-" + System.currentTimeMillis()));
             long records = refusal.recordsBeforeTheRefusedOne().orElseThrow(() -> refusal);
-            runner = NewGeneration.offlineRunner(shard, directory, Paging.offline(home), secret, counter.endorsers());
+            runner = NewGeneration.offlineRunner(
+                    shard, directory, PageStoreFactory.offline(home), secret, counter.endorsers());
             runner.voidAfter(records, tail);
             runner.rebuild(cluster);
             listener.voided(shard, tail);

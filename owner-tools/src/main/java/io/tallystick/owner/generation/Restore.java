@@ -3,12 +3,12 @@ package io.tallystick.owner.generation;
 import io.tallystick.node.home.GenerationSwap;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.pages.StoreFile;
 import io.tallystick.node.pages.StoreOptions;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
@@ -54,11 +54,11 @@ public final class Restore {
 
     public void asSingleServer() throws IOException {
         run((owner, secret, earlier, backedUp) -> new SingleGeneration(
-                home, owner, secret, earlier, new Paging(home, StoreFile.of(home, store.store()), store)));
+                home, owner, secret, earlier, new PageStoreFactory(home, StoreFile.of(home, store.store()), store)));
     }
 
     /** Leaves a bundle for every node. {@code shape} is empty to keep the cluster's present machines and settings. */
-    public Layout asCluster(Optional<ClusterShape> shape) throws IOException {
+    public ClusterLayout asCluster(Optional<ClusterShape> shape) throws IOException {
         if (Files.exists(home.trust())) {
             throw new SetupException(home.root()
                     + " is the home of a node; copy the owner's files to owner/ in an empty home, and restore there");
@@ -67,7 +67,7 @@ public final class Restore {
                     requireStopped();
                     ClusterShape wanted = shape.isPresent()
                             ? shape.get()
-                            : ClusterShape.of(Home.parse(home.ownerLayoutFile(), Layout::parse));
+                            : ClusterShape.of(Home.parse(home.ownerLayoutFile(), ClusterLayout::parse));
                     return new ClusterBootstrap(
                             home,
                             owner,
@@ -91,8 +91,8 @@ public final class Restore {
             try (G next =
                     target.begin(owner, secret, earlier, manifest.cluster().topology())) {
                 carry(next, manifest);
-                for (int shard = 0; shard < manifest.marks().size(); shard++) {
-                    listener.carried(shard, manifest.marks().get(shard), next.certified(shard), Optional.empty());
+                for (int shard = 0; shard < manifest.logHeads().size(); shard++) {
+                    listener.carried(shard, manifest.logHeads().get(shard), next.certified(shard), Optional.empty());
                 }
                 next.succeed(earlier, listener);
                 return next;
@@ -104,10 +104,10 @@ public final class Restore {
         progress.begin("restoring", Files.size(file));
         try (var backup = new BackupFile(file, progress)) {
             backup.manifest();
-            for (int shard = 0; shard < manifest.marks().size(); shard++) {
+            for (int shard = 0; shard < manifest.logHeads().size(); shard++) {
                 BackupFile.Section section = backup.nextSection();
                 // The file can change after the check, so the owner signs only for the state that was checked.
-                next.carry(shard, section, section, manifest.marks().get(shard)::equals);
+                next.carry(shard, section, section, manifest.logHeads().get(shard)::equals);
             }
         } catch (RefusedHistoryException | MalformedException e) {
             throw BackupCheck.bad(file, "it changed while it was being restored", e);
@@ -121,10 +121,10 @@ public final class Restore {
         }
         if (home.isClusterOwners()) {
             try (var admin = new Admin(home)) {
-                Census census = admin.census();
-                List<Integer> running = census.layout().sites().stream()
-                        .map(Site::number)
-                        .filter(census::isRunning)
+                ClusterView view = admin.view();
+                List<Integer> running = view.layout().nodeInfos().stream()
+                        .map(NodeInfo::number)
+                        .filter(view::isRunning)
                         .toList();
                 if (!running.isEmpty()) {
                     throw new SetupException(

@@ -5,11 +5,11 @@ import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.node.home.GenerationSwap;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.owner.CounterFile;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -24,16 +24,16 @@ import java.util.Optional;
 
 /** A single server's next generation, which {@link GenerationSwap} puts in place. */
 final class SingleGeneration extends NewGeneration {
-    private final Paging paging;
+    private final PageStoreFactory pageStores;
     private final int replacedGeneration;
-    private final Optional<List<Mark>> certified;
+    private final Optional<List<LogHead>> certified;
     private final ClientConfig client;
 
     /** The caller holds the home's lock and the owner's. */
-    SingleGeneration(Home home, Owner owner, ClusterSecret secret, GenerationFile file, Paging paging)
+    SingleGeneration(Home home, Owner owner, ClusterSecret secret, GenerationFile file, PageStoreFactory pageStores)
             throws IOException {
         super(home, owner, secret);
-        this.paging = paging;
+        this.pageStores = pageStores;
         // An attempt that failed at its last step leaves the owner's file a generation ahead of the home's.
         ClusterFile replaced = Files.exists(home.clusterFile()) ? home.readClusterFile() : file.last();
         replacedGeneration = replaced.topology().generation();
@@ -45,7 +45,7 @@ final class SingleGeneration extends NewGeneration {
         DurableFiles.replace(GenerationSwap.staged(home.counterFile()), EndorserFile.image(counter), true);
     }
 
-    private Optional<List<Mark>> readCounter(ClusterFile replaced) throws IOException {
+    private Optional<List<LogHead>> readCounter(ClusterFile replaced) throws IOException {
         if (!CounterFile.isReadable(home)) {
             return Optional.empty();
         }
@@ -66,8 +66,8 @@ final class SingleGeneration extends NewGeneration {
     }
 
     @Override
-    Optional<Mark> certified(int shard) {
-        return certified.map(marks -> marks.get(shard));
+    Optional<LogHead> certified(int shard) {
+        return certified.map(logHeads -> logHeads.get(shard));
     }
 
     /** This may be called again for a shard whose start has failed. */
@@ -77,7 +77,7 @@ final class SingleGeneration extends NewGeneration {
         DurableFiles.deleteTree(directory);
         FileLog.create(directory, cluster());
         try (var counter = new CounterFile(GenerationSwap.staged(home.counterFile()), secret, cluster())) {
-            start.run(offlineRunner(shard, directory, paging, secret, counter.endorsers()));
+            start.run(offlineRunner(shard, directory, pageStores, secret, counter.endorsers()));
         }
     }
 
@@ -86,7 +86,7 @@ final class SingleGeneration extends NewGeneration {
         Secrets.write(GenerationSwap.staged(home.secretFile()), secret.revealText());
         Secrets.write(GenerationSwap.staged(home.clientConfig()), client.revealText());
         // Any page store can start from any checkpoint, so this file need not be part of the swap.
-        paging.file().write(home);
+        pageStores.file().write(home);
         owner.remember(cluster());
         GenerationSwap.commit(home, cluster());
         return Optional.of(GenerationSwap.replacedData(home, cluster())).filter(Files::exists);

@@ -118,7 +118,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
     private long aloneBytes;
 
     /** The peak of {@link #mappedBytes} since the last compaction. */
-    private long mostMappedBytes;
+    private long maxMappedBytes;
 
     /** Keeps the compiler from dropping loads that are made only to fill the cache. */
     @SuppressWarnings("unused")
@@ -135,13 +135,13 @@ public final class ChroniclePageStore implements MemoryPageStore {
     }
 
     /** The longest page that fits in the chunks which one of this length takes. */
-    private static int roomFor(int length) {
+    private static int budgetFor(int length) {
         return (length + ENTRY_OVERHEAD_BYTES + CHUNK_BYTES - 1) / CHUNK_BYTES * CHUNK_BYTES - ENTRY_OVERHEAD_BYTES;
     }
 
     /** What a page counts against its map's capacity; tiny pages run out of entries before they do of chunks. */
     private static long charge(int length) {
-        return Math.max(roomFor(length) + ENTRY_OVERHEAD_BYTES, FEWEST_CHUNKS_ON_AVERAGE * CHUNK_BYTES);
+        return Math.max(budgetFor(length) + ENTRY_OVERHEAD_BYTES, FEWEST_CHUNKS_ON_AVERAGE * CHUNK_BYTES);
     }
 
     @Override
@@ -164,7 +164,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
     }
 
     private long allocateAlone(int length) {
-        int room = roomFor(length);
+        int room = budgetFor(length);
         long address = MEMORY.allocate(PAGE_OFFSET + (long) room);
         MEMORY.writeInt(address, ALONE);
         MEMORY.writeInt(address + ROOM_OFFSET, room);
@@ -174,7 +174,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
     }
 
     private long allocate(Arena arena, int length) {
-        int room = roomFor(length);
+        int room = budgetFor(length);
         while (true) {
             int key = arena.nextKey++;
             try (var query = arena.map.queryContext(key)) {
@@ -190,7 +190,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
                     MEMORY.writeInt(address + ROOM_OFFSET, room);
                     arena.used += charge(room);
                     mappedBytes += charge(room);
-                    mostMappedBytes = Math.max(mostMappedBytes, mappedBytes);
+                    maxMappedBytes = Math.max(maxMappedBytes, mappedBytes);
                     return address;
                 }
             }
@@ -275,10 +275,10 @@ public final class ChroniclePageStore implements MemoryPageStore {
     public boolean beginCompaction() {
         // Compaction helps only after deletes. Other gaps would form again as the pages were moved.
         if (fittingIn(capacity - SEGMENT_BYTES) <= mappedBytes
-                || mappedBytes >= mostMappedBytes - mostMappedBytes / (4 * SLACK_ONE_IN)) {
+                || mappedBytes >= maxMappedBytes - maxMappedBytes / (4 * SLACK_ONE_IN)) {
             return false;
         }
-        mostMappedBytes = mappedBytes;
+        maxMappedBytes = mappedBytes;
         arenas.values().forEach(arena -> arena.limit = arena.fullLimit());
         long free = arenas.values().stream().mapToLong(Arena::free).sum();
         boolean any = false;

@@ -128,10 +128,10 @@ public final class FrozenRocks implements Closeable {
         }
     }
 
-    private static void copyDurably(Path file, Path copy, long mostBytes) throws IOException {
+    private static void copyDurably(Path file, Path copy, long maxBytes) throws IOException {
         Files.copy(file, copy);
         try (var channel = FileChannel.open(copy, StandardOpenOption.WRITE)) {
-            channel.truncate(mostBytes).force(true);
+            channel.truncate(maxBytes).force(true);
         }
     }
 

@@ -35,9 +35,9 @@ final class Rocks implements AutoCloseable {
     private static final List<String> FAMILIES = List.of("default", "nodes", "catalogue");
 
     /** Left to itself RocksDB cuts a cache into parts of 512 KiB, and what is larger than a part is never kept. */
-    private static final long LEAST_CACHE_PART_BYTES = 8 << 20;
+    private static final long MIN_CACHE_PART_BYTES = 8 << 20;
 
-    private static final int MOST_CACHE_PARTS = 16;
+    private static final int MAX_CACHE_PARTS = 16;
 
     static {
         loadLibrary();
@@ -80,7 +80,7 @@ final class Rocks implements AutoCloseable {
     }
 
     private static int cachePartBits(long cacheBytes) {
-        long parts = Math.max(1, Math.min(MOST_CACHE_PARTS, cacheBytes / LEAST_CACHE_PART_BYTES));
+        long parts = Math.max(1, Math.min(MAX_CACHE_PARTS, cacheBytes / MIN_CACHE_PART_BYTES));
         return Long.numberOfTrailingZeros(Long.highestOneBit(parts));
     }
 
@@ -136,7 +136,8 @@ final class Rocks implements AutoCloseable {
                         db.newIterator(family, once.setFillCache(false).setReadaheadSize(1 << 20))) {
             for (entries.seekToFirst(); entries.isValid(); entries.next()) {
                 byte[] key = entries.key();
-                if (key.length == Integer.BYTES && Integer.compareUnsigned(Bytes.i32(key, 0), TableShape.SLOTS) < 0) {
+                if (key.length == Integer.BYTES
+                        && Integer.compareUnsigned(Bytes.i32(key, 0), TableShape.MAX_PAGES) < 0) {
                     visitor.visit(Bytes.i32(key, 0), entries.value());
                 }
             }

@@ -36,12 +36,12 @@ public final class Frame {
         return out.u8(Message.FRAME).u8(flags);
     }
 
-    public static byte[] seal(Buffer frame, ChannelKeys keys) {
+    public static byte[] authenticate(Buffer frame, ChannelKeys keys) {
         return frame.raw(keys.nextFrame().add(frame.array(), 0, frame.size()).tag())
                 .toArray();
     }
 
-    /** Whether the frame is the next one that the client sealed, and is well formed. */
+    /** Whether the frame is the next one that the client sent, and is well formed. */
     public static boolean isAuthentic(byte[] frame, ChannelKeys keys) {
         int end = frame.length - Hmac.TAG_BYTES;
         if (end < HEADER_BYTES || !keys.nextFrame().add(frame, 0, end).matches(tag(frame))) {

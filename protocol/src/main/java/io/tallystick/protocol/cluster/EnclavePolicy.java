@@ -32,13 +32,13 @@ public final class EnclavePolicy {
         public final String mrenclave;
         public final String mrsigner;
         public final int product;
-        public final int leastSvn;
+        public final int minSvn;
 
-        public Build(String mrenclave, String mrsigner, int product, int leastSvn) {
+        public Build(String mrenclave, String mrsigner, int product, int minSvn) {
             this.mrenclave = Bytes.hex(Bytes.unhex(mrenclave.toLowerCase(Locale.ROOT), MEASUREMENT_BYTES));
             this.mrsigner = Bytes.hex(Bytes.unhex(mrsigner.toLowerCase(Locale.ROOT), MEASUREMENT_BYTES));
             this.product = product;
-            this.leastSvn = leastSvn;
+            this.minSvn = minSvn;
         }
     }
 
@@ -77,8 +77,8 @@ public final class EnclavePolicy {
     /** No lines, if it admits no enclave. */
     String text() {
         var text = new StringBuilder();
-        builds.forEach(build -> text.append("enclave " + build.mrenclave + " " + build.mrsigner + " " + build.product
-                + " " + build.leastSvn + "\n"));
+        builds.forEach(build -> text.append(
+                "enclave " + build.mrenclave + " " + build.mrsigner + " " + build.product + " " + build.minSvn + "\n"));
         if (!builds.isEmpty()) {
             text.append("tcb " + String.join(" ", statuses) + "\n");
             text.append(advisories.isEmpty() ? "" : "advisories " + String.join(" ", advisories) + "\n");

@@ -1,6 +1,6 @@
 package io.tallystick.protocol.counter;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class CounterRequest {
     /** Asks that the era be promised to this verifier alone. */
     public static final int PROMISE = 1;
-    /** Asks that the mark be stored, if the era is still current. */
+    /** Asks that the log head be stored, if the era is still current. */
     public static final int ADVANCE = 2;
-    /** Asks for the stored mark, and changes nothing. A backup is checked against it. */
+    /** Asks for the stored log head, and changes nothing. A backup is checked against it. */
     public static final int READ = 3;
 
     public static final int NONCE_BYTES = 16;
@@ -29,7 +29,7 @@ public final class CounterRequest {
     public final int shard;
     public final long era;
     public final byte[] nonce;
-    public final Mark mark;
+    public final LogHead logHead;
 
     /** Not parsed until it is needed: the counter's log may hold requests of a release that put no set here. */
     private final byte[] rest;
@@ -39,12 +39,13 @@ public final class CounterRequest {
         shard = in.i32();
         era = in.i64();
         nonce = in.raw(NONCE_BYTES);
-        mark = Mark.read(in);
+        logHead = LogHead.read(in);
         rest = in.raw(in.remaining());
     }
 
-    public static byte[] seal(Hmac key, EndorserSet first, int kind, int shard, long era, byte[] nonce, Mark mark) {
-        Buffer out = mark.write(new Buffer().u8(kind).i32(shard).i64(era).raw(nonce));
+    public static byte[] authenticate(
+            Hmac key, EndorserSet first, int kind, int shard, long era, byte[] nonce, LogHead logHead) {
+        Buffer out = logHead.write(new Buffer().u8(kind).i32(shard).i64(era).raw(nonce));
         first.write(out);
         return out.raw(key.add(out.toArray()).tag()).toArray();
     }

@@ -1,6 +1,6 @@
 package io.tallystick.protocol.counter;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
@@ -21,19 +21,24 @@ import org.jspecify.annotations.Nullable;
 public final class Endorsement {
     private final PublicKey endorser;
     private final boolean granted;
-    private final Mark mark;
+    private final LogHead logHead;
     private final @Nullable EndorserSet joined;
 
     private Endorsement(Reader in) {
         endorser = new PublicKey(in.raw(PublicKey.BYTES));
         granted = in.u8() == 1;
-        mark = Mark.read(in);
+        logHead = LogHead.read(in);
         joined = EndorserSet.readOptional(in);
     }
 
-    public static byte[] seal(
-            Hmac key, PublicKey endorser, @Nullable EndorserSet joined, byte[] request, boolean granted, Mark mark) {
-        Buffer out = mark.write(new Buffer().raw(endorser.bytes()).u8(granted ? 1 : 0));
+    public static byte[] authenticate(
+            Hmac key,
+            PublicKey endorser,
+            @Nullable EndorserSet joined,
+            byte[] request,
+            boolean granted,
+            LogHead logHead) {
+        Buffer out = logHead.write(new Buffer().raw(endorser.bytes()).u8(granted ? 1 : 0));
         EndorserSet.writeOptional(joined, out);
         return out.raw(key.add(request).add(out.array(), 0, out.size()).tag()).toArray();
     }
@@ -58,8 +63,8 @@ public final class Endorsement {
         return granted;
     }
 
-    public Mark mark() {
-        return mark;
+    public LogHead logHead() {
+        return logHead;
     }
 
     /** The set that it answers for, given the generation's first. */

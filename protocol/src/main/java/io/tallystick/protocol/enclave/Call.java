@@ -13,11 +13,11 @@ public final class Call {
     /** {@code shard:i32} gives {@code set:i32 | promised era:i64 | position}. */
     public static final int SURVEY = 3;
 
-    /** A succession gives a testament, or no bytes. */
-    public static final int BEQUEATH = 4;
+    /** A succession gives a final state, or no bytes. */
+    public static final int FINALIZE = 4;
 
-    /** {@code succession:bytes | testament:bytes*} gives {@code joined:u8}. */
-    public static final int INHERIT = 5;
+    /** {@code succession:bytes | finalState:bytes*} gives {@code joined:u8}. */
+    public static final int INITIALIZE = 5;
 
     /** A {@link Challenge} gives {@code the enclave's key share:32 | quote}. */
     public static final int CHALLENGE = 6;

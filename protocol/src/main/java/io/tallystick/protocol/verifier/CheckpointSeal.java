@@ -1,7 +1,7 @@
 package io.tallystick.protocol.verifier;
 
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -81,8 +81,8 @@ public final class CheckpointSeal {
     }
 
     /** The last record that the checkpoint covers. */
-    public Mark mark() {
-        return new Mark(lineage.end(), logTag);
+    public LogHead logHead() {
+        return new LogHead(lineage.end(), logTag);
     }
 
     public Lineage lineage() {

@@ -1,6 +1,6 @@
 package io.tallystick.protocol.verifier;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.Sha256;
@@ -16,7 +16,7 @@ public final class Genesis {
      * @param cluster the first cluster file of the generation
      * @param from the end of the history that the generation goes on from
      */
-    public static byte[] statement(byte[] counterRequest, ClusterFile cluster, Mark from) {
+    public static byte[] statement(byte[] counterRequest, ClusterFile cluster, LogHead from) {
         return from.write(new Buffer().sized(counterRequest).raw(Sha256.of(cluster.bytes())))
                 .toArray();
     }

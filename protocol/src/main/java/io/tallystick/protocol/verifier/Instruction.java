@@ -4,7 +4,7 @@ import io.tallystick.protocol.cell.Workspace;
 
 /**
  * What a host can ask of its verifier: a code, then the operands given here. {@code bytes} is {@code length:i32 |
- * bytes}; an index is a place in the {@link Workspace}; a frame is a place in the cache of page table nodes.
+ * bytes}; an index is a place in the {@link Workspace}; a cache index is a place in the cache of table nodes.
  */
 public final class Instruction {
     // Starting. A follower replays before it claims an incarnation, and a single node after.
@@ -20,7 +20,7 @@ public final class Instruction {
     public static final int PROMISED = 2;
     /** {@code record:bytes}. Its requests then run as any do, and {@link #COMMIT} compares the results. */
     public static final int REPLAY = 3;
-    /** Ends replay. Answers with the {@link RecordSeal} of this incarnation's start. */
+    /** Ends replay. Answers with the {@link RecordHeader} of this incarnation's start. */
     public static final int RESUME = 4;
     /** {@code owner's signature:bytes}. Like {@link #RESUME}, for a shard that begins a generation. See {@link Genesis}. */
     public static final int GENESIS = 5;
@@ -42,16 +42,16 @@ public final class Instruction {
     public static final int STORE_CELL = 11;
     /** {@code stamp:i64 | cell}. Loads a cell and stores it again at once. */
     public static final int RESTAMP = 12;
-    /** {@code frame:u16 | child:u8 | page:bytes}. Adds the page's cells after those already loaded. */
+    /** {@code cache index:u16 | child:u8 | page:bytes}. Adds the page's cells after those already loaded. */
     public static final int LOAD_PAGE = 13;
-    /** {@code frame:u16 | child:u8 | count:u16}. Seals the first {@code count} loaded cells. */
+    /** {@code cache index:u16 | child:u8 | count:u16}. Makes a page of the first {@code count} loaded cells. */
     public static final int STORE_PAGE = 14;
-    /** {@code frame:u16 | parent frame:u16 | child:u8 | node:512}. */
+    /** {@code cache index:u16 | parent's cache index:u16 | child:u8 | node:512}. */
     public static final int LOAD_NODE = 15;
-    /** {@code frame:u16}. */
+    /** {@code cache index:u16}. */
     public static final int EVICT_NODE = 16;
 
-    /** {@code count:u8 | (frame:u16 | child:u8)*}. Changes nothing: it brings these slots into the processor's cache. */
+    /** {@code count:u8 | (cache index:u16 | child:u8)*}. Changes nothing: it brings these page table entries into the processor's cache. */
     public static final int PREFETCH = 17;
 
     // Channels and requests.
@@ -72,7 +72,7 @@ public final class Instruction {
     public static final int REPLY = 26;
     /** {@code channel:u16}. Answers with a notice of the certified epoch. */
     public static final int NOTIFY = 27;
-    /** Ends the log record. Answers with its {@link RecordSeal}. */
+    /** Ends the log record. Answers with its {@link RecordHeader}. */
     public static final int COMMIT = 28;
     /** {@code channel:u16}. Does what {@link #CLOSE} does, and answers with a farewell for the client. */
     public static final int DISMISS = 29;

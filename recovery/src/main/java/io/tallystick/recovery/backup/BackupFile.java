@@ -1,7 +1,7 @@
 package io.tallystick.recovery.backup;
 
 import io.tallystick.protocol.bytes.MalformedException;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.file.BlockFormat;
 import io.tallystick.recovery.file.BlockReader;
 import io.tallystick.shard.LogSource;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BackupFile implements Closeable {
     static final BlockFormat FORMAT =
-            new BlockFormat("backup", "TALLYBAK", 2, Math.max(RecordSeal.MAX_RECORD_BYTES, Blocks.MAX_BYTES));
+            new BlockFormat("backup", "TALLYBAK", 2, Math.max(RecordHeader.MAX_RECORD_BYTES, Blocks.MAX_BYTES));
 
     /** One shard's history. Each way of reading it throws {@link MalformedException} where the file is not whole. */
     public final class Section implements CheckpointSource, LogSource {

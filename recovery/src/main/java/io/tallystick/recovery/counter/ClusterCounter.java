@@ -42,25 +42,25 @@ public final class ClusterCounter implements Counter {
 
     @Override
     public CompletableFuture<Long> promisedEra(int shard) {
-        CompletableFuture<Standing> survey = survey(shard);
-        CompletableFuture<Long> era = survey.thenApply(Standing::promisedEra);
+        CompletableFuture<CounterStatus> survey = survey(shard);
+        CompletableFuture<Long> era = survey.thenApply(CounterStatus::promisedEra);
         var unused = era.whenComplete((value, cancelled) -> survey.cancel(false));
         return era;
     }
 
     /** Completes with what a majority of the endorsers say. */
-    public CompletableFuture<Standing> survey(int shard) {
-        var agreed = new CompletableFuture<Standing>();
+    public CompletableFuture<CounterStatus> survey(int shard) {
+        var agreed = new CompletableFuture<CounterStatus>();
         survey(shard, agreed);
         return agreed;
     }
 
-    private synchronized void survey(int shard, CompletableFuture<Standing> agreed) {
+    private synchronized void survey(int shard, CompletableFuture<CounterStatus> agreed) {
         if (agreed.isDone()) {
             return;
         }
         Members.Roster roster = members.roster();
-        var answers = new ArrayList<Standing>();
+        var answers = new ArrayList<CounterStatus>();
         CompletableFuture<?>[] calls = roster.nodes().stream()
                 .map(node -> members.survey(node, shard).thenAccept(answer -> {
                     synchronized (this) {
@@ -68,7 +68,7 @@ public final class ClusterCounter implements Counter {
                             answers.add(answer);
                         }
                         if (answers.size() >= roster.majority()) {
-                            agreed.complete(Standing.agreed(answers, roster.majority()));
+                            agreed.complete(CounterStatus.agreed(answers, roster.majority()));
                         }
                     }
                 }))
@@ -85,7 +85,7 @@ public final class ClusterCounter implements Counter {
         CounterRequest fields = CounterRequest.unchecked(request);
         boolean onlyConfirms = fields.kind == CounterRequest.READ
                 || (fields.kind == CounterRequest.ADVANCE
-                        && fields.mark.position().equals(stored.get(fields.shard)));
+                        && fields.logHead.position().equals(stored.get(fields.shard)));
         var question = new Question(request, fields, new CompletableFuture<>());
         (onlyConfirms ? direct : ordered).add(List.of(question));
         return question.answers;
@@ -180,7 +180,7 @@ public final class ClusterCounter implements Counter {
             Question question = questions.get(index);
             if ((refused || answers.size() >= roster.majority()) && !question.answers.isDone()) {
                 if (!refused && question.fields.kind == CounterRequest.ADVANCE) {
-                    stored.put(question.fields.shard, question.fields.mark.position());
+                    stored.put(question.fields.shard, question.fields.logHead.position());
                 }
                 question.answers.complete(answers);
             }

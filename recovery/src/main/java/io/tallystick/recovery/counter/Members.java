@@ -20,5 +20,5 @@ public interface Members {
     /** Completes with one endorser's answer to each request. */
     CompletableFuture<List<byte[]>> endorse(int node, List<byte[]> requests);
 
-    CompletableFuture<Standing> survey(int node, int shard);
+    CompletableFuture<CounterStatus> survey(int node, int shard);
 }

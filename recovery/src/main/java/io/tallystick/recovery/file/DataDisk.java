@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
 /** The file system under a node's data, of which the last 256 MiB, or the last eighth of a small one, are kept back. */
 public final class DataDisk implements Disk {
     private static final Logger LOG = LoggerFactory.getLogger(DataDisk.class);
-    private static final long MOST_RESERVE_BYTES = Long.getLong("tallystick.diskReserveBytes", 256 << 20);
+    private static final long MAX_RESERVE_BYTES = Long.getLong("tallystick.diskReserveBytes", 256 << 20);
     private static final long MEASURE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     private record Space(long free, long reserve, long measuredAt) {}
@@ -59,7 +59,7 @@ public final class DataDisk implements Disk {
         }
         var now = new Space(
                 existing.getUsableSpace(),
-                Math.min(MOST_RESERVE_BYTES, existing.getTotalSpace() / 8),
+                Math.min(MAX_RESERVE_BYTES, existing.getTotalSpace() / 8),
                 System.nanoTime());
         boolean wasShort = space.free < space.reserve;
         if (now.free < now.reserve && !wasShort) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.file.BlockFormat;
 import io.tallystick.recovery.file.BlockReader;
 import io.tallystick.recovery.file.ShardFiles;
@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * whole. Whether that is a torn write or lost history is not decided here: the verifier asks the counter.
  */
 public final class FileLog implements Log, LogSource, Closeable {
-    public static final BlockFormat SEGMENT = new BlockFormat("log", "TALLYLOG", 2, RecordSeal.MAX_RECORD_BYTES);
+    public static final BlockFormat SEGMENT = new BlockFormat("log", "TALLYLOG", 2, RecordHeader.MAX_RECORD_BYTES);
 
     private static final BlockFormat GENESIS = new BlockFormat("genesis", "TALLYGEN", 1, Limits.CLUSTER_FILE_BYTES);
     private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);

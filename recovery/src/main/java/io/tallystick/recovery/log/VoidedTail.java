@@ -7,7 +7,7 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.request.Semantics;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.file.BlockFormat;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class VoidedTail {
     public record Write(Op op, byte[] key) {}
 
     /** More than any segment that a server writes. */
-    private static final int MOST_LISTED_BYTES = 160 << 20;
+    private static final int MAX_LISTED_BYTES = 160 << 20;
 
     private final Path evidence;
     private final List<Write> writes = new ArrayList<>();
@@ -64,7 +64,7 @@ public final class VoidedTail {
     void list(Path segment, long from) throws IOException {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(segment)) {
-            bytes = in.readNBytes(MOST_LISTED_BYTES);
+            bytes = in.readNBytes(MAX_LISTED_BYTES);
         }
         // Bounds the search, in a file that was made to look like the start of a record everywhere.
         long allowance = 4L * bytes.length;
@@ -72,7 +72,7 @@ public final class VoidedTail {
         while (at < bytes.length - BlockFormat.BLOCK_HEADER_BYTES && allowance > 0) {
             int length = Bytes.i32(bytes, at);
             int start = at + BlockFormat.BLOCK_HEADER_BYTES;
-            boolean plausible = length >= RecordSeal.BYTES
+            boolean plausible = length >= RecordHeader.BYTES
                     && length <= bytes.length - start
                     && Bytes.u16(bytes, start) >= Semantics.FIRST
                     && Bytes.u16(bytes, start) <= Semantics.CURRENT;
@@ -80,7 +80,7 @@ public final class VoidedTail {
             if (plausible && BlockFormat.blockChecksum(bytes, start, length) == Bytes.i32(bytes, at + Integer.BYTES)) {
                 byte[] record = Arrays.copyOfRange(bytes, start, start + length);
                 list(record);
-                last = RecordSeal.position(record);
+                last = RecordHeader.position(record);
                 at = start + length;
             } else {
                 unreadable = true;
@@ -92,7 +92,7 @@ public final class VoidedTail {
 
     private void list(byte[] record) {
         try {
-            for (Reader requests = RecordSeal.body(record); requests.hasMore(); ) {
+            for (Reader requests = RecordHeader.body(record); requests.hasMore(); ) {
                 requests.i32();
                 Request.forEachWrite(requests.sized(), (op, key) -> writes.add(new Write(op, key)));
             }

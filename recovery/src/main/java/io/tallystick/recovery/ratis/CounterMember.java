@@ -137,7 +137,7 @@ public final class CounterMember extends Member {
         private static boolean isPast(CounterRequest request, CounterRequest other) {
             return request.era != other.era
                     ? request.era > other.era
-                    : request.mark.position().compareTo(other.mark.position()) > 0;
+                    : request.logHead.position().compareTo(other.logHead.position()) > 0;
         }
 
         @Override

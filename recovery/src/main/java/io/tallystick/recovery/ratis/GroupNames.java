@@ -26,7 +26,7 @@ public record GroupNames(byte[] generation, int protocol) {
     }
 
     /** Gives the group whatever log and votes it had under an earlier protocol. It can be repeated. */
-    public void inherit(Path raft, int group) throws IOException {
+    public void takeOver(Path raft, int group) throws IOException {
         Path own = directoryIn(raft, group);
         for (int earlier = protocol - 1; earlier >= 1 && !Files.exists(own); earlier--) {
             Path left = new GroupNames(generation, earlier).directoryIn(raft, group);

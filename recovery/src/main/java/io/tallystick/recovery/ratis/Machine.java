@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
-import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 abstract class Machine extends BaseStateMachine {
-    record Snapshot(Group.Point point, byte[] contents) implements SnapshotInfo {
+    record Snapshot(ReplicatedLog.Point point, byte[] contents) implements SnapshotInfo {
         private static final byte[] HEADER =
                 new Buffer().raw("TALLYRFT".getBytes(US_ASCII)).i32(1).toArray();
 
@@ -43,7 +43,7 @@ abstract class Machine extends BaseStateMachine {
             if (!Arrays.equals(in.raw(HEADER.length), HEADER)) {
                 throw new MalformedException("the snapshot is damaged, or from a later release");
             }
-            return new Snapshot(new Group.Point(in.i64(), in.i64()), in.raw(in.remaining()));
+            return new Snapshot(new ReplicatedLog.Point(in.i64(), in.i64()), in.raw(in.remaining()));
         }
 
         byte[] bytes() {
@@ -66,7 +66,7 @@ abstract class Machine extends BaseStateMachine {
         }
     }
 
-    private volatile Snapshot snapshot = new Snapshot(Group.Point.START, new byte[0]);
+    private volatile Snapshot snapshot = new Snapshot(ReplicatedLog.Point.START, new byte[0]);
     private volatile @Nullable RaftStorage storage;
     private volatile Optional<LogEntryProto> lastConfiguration = Optional.empty();
     private volatile boolean logFailed;

@@ -3,7 +3,7 @@ package io.tallystick.recovery.ratis;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.cluster.Address;
-import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,11 +91,11 @@ public abstract class Member {
     }
 
     /** The last entry that this member has applied. */
-    public final Group.Point applied() {
+    public final ReplicatedLog.Point applied() {
         TermIndex last = machine().getLastAppliedTermIndex();
         return last == null || last.getIndex() < 0
-                ? Group.Point.START
-                : new Group.Point(last.getTerm(), last.getIndex());
+                ? ReplicatedLog.Point.START
+                : new ReplicatedLog.Point(last.getTerm(), last.getIndex());
     }
 
     /** The members by this one's log, old and new alike while they are changing. */

@@ -61,7 +61,7 @@ public final class RatisServer implements Closeable {
     /**
      * Listens at once, with no groups.
      *
-     * @param mostSegmentBytes a log is purged by whole segments, and each group keeps up to three on the heap
+     * @param maxSegmentBytes a log is purged by whole segments, and each group keeps up to three on the heap
      * @param streams runs each of {@code handler}'s streams
      */
     public RatisServer(
@@ -70,14 +70,14 @@ public final class RatisServer implements Closeable {
             Path directory,
             GroupNames names,
             Optional<Credentials> tls,
-            long mostSegmentBytes,
+            long maxSegmentBytes,
             Rpc.Handler handler,
             Executor streams)
             throws IOException {
         this.directory = directory;
         this.names = names;
         this.streams = streams;
-        RaftProperties properties = properties(bind, Math.min(SEGMENT_BYTES, mostSegmentBytes));
+        RaftProperties properties = properties(bind, Math.min(SEGMENT_BYTES, maxSegmentBytes));
         var parameters = new Parameters();
         tls.ifPresent(own -> GrpcConfigKeys.TLS.setConf(
                 parameters, new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true)));

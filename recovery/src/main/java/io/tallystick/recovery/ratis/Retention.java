@@ -20,11 +20,11 @@ final class Retention {
     /** So that a follower which is only just behind need not fetch a checkpoint, unless the entries are large. */
     private static final int RECENT_ENTRIES = 300;
 
-    private static final long MOST_RECENT_BYTES = 32 << 20;
+    private static final long MAX_RECENT_BYTES = 32 << 20;
     /** Ratis holds about a hundred bytes of heap for each entry. */
-    private static final long MOST_ENTRIES = Long.getLong("tallystick.retainedEntries", 200_000);
+    private static final long MAX_ENTRIES = Long.getLong("tallystick.retainedEntries", 200_000);
 
-    private static final long MOST_BYTES = 4L << 30;
+    private static final long MAX_BYTES = 4L << 30;
     /** A member that is down must not make the others' logs grow. It fetches a checkpoint when it is back. */
     private static final long SILENT_MILLISECONDS = 5000;
 
@@ -45,11 +45,11 @@ final class Retention {
     /** How far the log may now be purged, given that a checkpoint covers it up to {@code covered}; -1 for no further. */
     long purgeable(RaftServer.Division member, long covered, long logBytes) {
         long end = member.getRaftLog().getNextIndex();
-        boolean affordable = logBytes < Math.min(MOST_BYTES, disk.spareBytes());
-        long limit = affordable && logBytes < MOST_RECENT_BYTES ? Math.min(covered, end - RECENT_ENTRIES) : covered;
+        boolean affordable = logBytes < Math.min(MAX_BYTES, disk.spareBytes());
+        long limit = affordable && logBytes < MAX_RECENT_BYTES ? Math.min(covered, end - RECENT_ENTRIES) : covered;
         long needed = firstNeeded(member.getInfo()).orElse(end);
         if (needed <= limit) {
-            if (affordable && end - member.getRaftLog().getStartIndex() < MOST_ENTRIES) {
+            if (affordable && end - member.getRaftLog().getStartIndex() < MAX_ENTRIES) {
                 // The entry before it is how the leader tells where the follower's log joins its own.
                 limit = needed - 2;
             } else {

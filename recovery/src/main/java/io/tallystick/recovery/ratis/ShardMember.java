@@ -3,7 +3,7 @@ package io.tallystick.recovery.ratis;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.recovery.file.DataDisk;
-import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.util.OptionalInt;
@@ -21,10 +21,10 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shard's {@link Group} on Ratis. The state machine holds nothing: the replica reads committed entries from Ratis's
+ * A shard's {@link ReplicatedLog} on Ratis. The state machine holds nothing: the replica reads committed entries from Ratis's
  * log at its own pace, and a snapshot only says how far the replica's checkpoint reaches.
  */
-public final class ShardMember extends Member implements Group {
+public final class ShardMember extends Member implements ReplicatedLog {
     private record Need(long index, CompletableFuture<TermIndex> installed) {}
 
     private final ShardMachine machine = new ShardMachine();

@@ -1,7 +1,7 @@
 package io.tallystick.recovery.replica;
 
 import io.tallystick.recovery.checkpoint.FileCheckpoints;
-import io.tallystick.recovery.counter.Standing;
+import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.checkpoint.FrozenPages;
@@ -22,17 +22,17 @@ final class CheckpointFetch implements Closeable {
     final OptionalLong neededBase;
     final FileCheckpoints incoming;
 
-    private final Surroundings context;
+    private final ReplicaContext context;
     private final CheckpointStore.Draft draft;
-    private final CompletableFuture<Standing> survey;
-    private final CompletableFuture<Group.Point> fetched;
+    private final CompletableFuture<CounterStatus> survey;
+    private final CompletableFuture<ReplicatedLog.Point> fetched;
     private final long startedAt;
 
     /** The last block so far. In a whole checkpoint, the last block is the checkpoint seal. */
     private volatile byte[] lastBlock = new byte[0];
 
     /** {@code earlier} is the {@link #goal} of the attempt before, if that one failed. */
-    CheckpointFetch(int shard, Surroundings context, Optional<Standing> earlier) throws IOException {
+    CheckpointFetch(int shard, ReplicaContext context, Optional<CounterStatus> earlier) throws IOException {
         this.context = context;
         this.neededBase = context.group().neededBase();
         Path directory = context.directory().resolve("incoming");
@@ -44,10 +44,10 @@ final class CheckpointFetch implements Closeable {
         // If the leader has purged its log, the checkpoint must reach the entries that are left. Otherwise it must
         // reach the counter's position, to get past any record that this replica cannot replay.
         survey = neededBase.isPresent() || earlier.isPresent()
-                ? CompletableFuture.completedFuture(earlier.orElse(Standing.NONE))
+                ? CompletableFuture.completedFuture(earlier.orElse(CounterStatus.NONE))
                 : context.counter().survey(shard);
-        fetched = survey.thenCompose(standing -> context.donors()
-                .fetch(neededBase.orElse(-1), standing.certified().lsn(), this::add));
+        fetched = survey.thenCompose(counterStatus -> context.senders()
+                .fetch(neededBase.orElse(-1), counterStatus.certified().lsn(), this::add));
         var unused = fetched.whenComplete((point, failure) -> context.wake().run());
     }
 
@@ -55,7 +55,7 @@ final class CheckpointFetch implements Closeable {
      * How far the checkpoint must reach. The next attempt keeps this goal, because under load the counter is always ahead
      * of every checkpoint.
      */
-    Optional<Standing> goal() {
+    Optional<CounterStatus> goal() {
         return neededBase.isEmpty() && survey.isDone() && !survey.isCancelled()
                 ? Optional.of(survey.join())
                 : Optional.empty();
@@ -70,7 +70,7 @@ final class CheckpointFetch implements Closeable {
     }
 
     /** Returns the sender's base once the checkpoint is in {@link #incoming}. Throws if the attempt has failed. */
-    Optional<Group.Point> poll() throws IOException {
+    Optional<ReplicatedLog.Point> poll() throws IOException {
         if (!survey.isDone() && context.now() - startedAt > SURVEY_TIMEOUT_NANOS) {
             throw new IOException("the counter does not answer");
         }
@@ -78,8 +78,9 @@ final class CheckpointFetch implements Closeable {
             return Optional.empty();
         }
         try {
-            Group.Point base = fetched.join();
-            draft.publish(Donor.sealIn(lastBlock).mark().position().lsn());
+            ReplicatedLog.Point base = fetched.join();
+            draft.publish(
+                    CheckpointSender.sealIn(lastBlock).logHead().position().lsn());
             return Optional.of(base);
         } catch (CompletionException e) {
             throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);

@@ -1,10 +1,10 @@
 package io.tallystick.recovery.replica;
 
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,7 +27,7 @@ public final class Entries {
     /** No record is added to an entry that is this long. */
     static final int FULL_BYTES = 1 << 20;
 
-    public static final int MAX_BYTES = FULL_BYTES + Integer.BYTES + RecordSeal.MAX_RECORD_BYTES;
+    public static final int MAX_BYTES = FULL_BYTES + Integer.BYTES + RecordHeader.MAX_RECORD_BYTES;
 
     private static final int FORMAT = 1;
 
@@ -48,7 +48,7 @@ public final class Entries {
         if (in.skipIf(FORMAT)) {
             while (in.remaining() >= Integer.BYTES) {
                 int length = in.i32();
-                if (length < RecordSeal.BYTES || length > in.remaining()) {
+                if (length < RecordHeader.BYTES || length > in.remaining()) {
                     break;
                 }
                 records.add(in.raw(length));
@@ -63,20 +63,20 @@ public final class Entries {
      *
      * @return the positions of that record and of its ancestors; empty if they do not reach {@code base}
      */
-    static Optional<Lineage> ancestry(Group group, long last, byte[] tag, Mark base, Set<RecordLocation> refused)
-            throws IOException {
+    static Optional<Lineage> ancestry(
+            ReplicatedLog group, long last, byte[] tag, LogHead base, Set<RecordLocation> refused) throws IOException {
         var lineage = new Lineage();
         byte[] wanted = tag;
         for (long index = last; index > group.base().index() && !Arrays.equals(wanted, base.tag()); index--) {
             List<byte[]> records = records(group.entry(index));
             for (int ordinal = records.size() - 1; ordinal >= 0 && !Arrays.equals(wanted, base.tag()); ordinal--) {
                 byte[] record = records.get(ordinal);
-                if (Arrays.equals(RecordSeal.tag(record), wanted)
+                if (Arrays.equals(RecordHeader.tag(record), wanted)
                         && !refused.contains(new RecordLocation(index, ordinal))) {
-                    if (!lineage.contains(RecordSeal.position(record))) {
-                        lineage.extend(RecordSeal.position(record));
+                    if (!lineage.contains(RecordHeader.position(record))) {
+                        lineage.extend(RecordHeader.position(record));
                     }
-                    wanted = RecordSeal.previousTag(record);
+                    wanted = RecordHeader.previousTag(record);
                 }
             }
         }

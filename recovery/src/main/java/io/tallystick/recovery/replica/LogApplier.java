@@ -1,9 +1,9 @@
 package io.tallystick.recovery.replica;
 
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.replica.Entries.RecordLocation;
 import io.tallystick.shard.engine.Follower;
 import java.io.IOException;
@@ -17,22 +17,22 @@ import java.util.Optional;
  * follower's checkpoint covers, and those that were voided.
  */
 final class LogApplier {
-    private record Given(RecordLocation location, Mark mark) {}
+    private record Given(RecordLocation location, LogHead logHead) {}
 
-    private final Group group;
+    private final ReplicatedLog group;
     private final Follower follower;
     private final RejectedRecords rejected;
-    private final Mark base;
+    private final LogHead base;
     private final Lineage lineage;
     private final ArrayDeque<Given> unaccepted = new ArrayDeque<>();
 
     private long index;
-    private Mark end;
+    private LogHead end;
     /** The highest position that was skipped since the follower was last given a record. */
     private Position skipped = Position.NONE;
 
     /** Starts after entry {@code index}. */
-    LogApplier(Group group, long index, Follower follower, RejectedRecords rejected) {
+    LogApplier(ReplicatedLog group, long index, Follower follower, RejectedRecords rejected) {
         this.group = group;
         this.index = index;
         this.follower = follower;
@@ -57,7 +57,7 @@ final class LogApplier {
         for (int ordinal = 0; ordinal < records.size(); ordinal++) {
             byte[] record = records.get(ordinal);
             if (!apply(new RecordLocation(index + 1, ordinal), record)) {
-                return new Event.Forked(RecordSeal.position(record));
+                return new Event.Forked(RecordHeader.position(record));
             }
         }
         index++;
@@ -67,19 +67,20 @@ final class LogApplier {
 
     /** Replays or skips a record. Returns false if the record voids others that have been replayed. */
     private boolean apply(RecordLocation location, byte[] record) throws IOException {
-        Mark mark = RecordSeal.mark(record);
-        if (Arrays.equals(RecordSeal.previousTag(record), end.tag()) && rejected.allows(location, mark.position())) {
-            unaccepted.add(new Given(location, mark));
-            end = mark;
-            lineage.extend(mark.position());
+        LogHead logHead = RecordHeader.logHead(record);
+        if (Arrays.equals(RecordHeader.previousTag(record), end.tag())
+                && rejected.allows(location, logHead.position())) {
+            unaccepted.add(new Given(location, logHead));
+            end = logHead;
+            lineage.extend(logHead.position());
             skipped = Position.NONE;
             follower.replay(record);
-        } else if (record.length == RecordSeal.BYTES
-                && mark.position().era() > end().era()
+        } else if (record.length == RecordHeader.BYTES
+                && logHead.position().era() > end().era()
                 && rejected.fork(group, location, record, base)) {
             return false;
         } else {
-            skipped = skipped.max(mark.position());
+            skipped = skipped.max(logHead.position());
         }
         return true;
     }
@@ -96,9 +97,9 @@ final class LogApplier {
     }
 
     private void forgetAccepted() {
-        Mark accepted = follower.accepted();
-        if (unaccepted.stream().anyMatch(given -> given.mark.equals(accepted))) {
-            while (!unaccepted.remove().mark.equals(accepted)) {
+        LogHead accepted = follower.accepted();
+        if (unaccepted.stream().anyMatch(given -> given.logHead.equals(accepted))) {
+            while (!unaccepted.remove().logHead.equals(accepted)) {
                 // The records before the accepted one were accepted too.
             }
         }

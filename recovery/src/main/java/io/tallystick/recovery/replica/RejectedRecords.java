@@ -1,9 +1,9 @@
 package io.tallystick.recovery.replica;
 
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.replica.Entries.RecordLocation;
 import java.io.IOException;
 import java.util.HashSet;
@@ -48,14 +48,14 @@ final class RejectedRecords {
      *
      * @return whether the start record descends from {@code base}, in which case the next verifier replays only its branch
      */
-    boolean fork(Group group, RecordLocation location, byte[] start, Mark base) throws IOException {
+    boolean fork(ReplicatedLog group, RecordLocation location, byte[] start, LogHead base) throws IOException {
         if (location.index() <= forkIndex || refused.contains(location)) {
             return false;
         }
-        Optional<Lineage> found = Entries.ancestry(group, location.index(), RecordSeal.tag(start), base, refused);
+        Optional<Lineage> found = Entries.ancestry(group, location.index(), RecordHeader.tag(start), base, refused);
         if (found.isPresent()) {
             branch = found.get();
-            branch.extend(RecordSeal.position(start));
+            branch.extend(RecordHeader.position(start));
             forkIndex = location.index();
         }
         return found.isPresent();

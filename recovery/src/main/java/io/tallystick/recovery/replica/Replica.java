@@ -3,13 +3,13 @@ package io.tallystick.recovery.replica;
 import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.recovery.checkpoint.FileCheckpoints;
-import io.tallystick.recovery.counter.Standing;
+import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.engine.Session;
 import io.tallystick.shard.engine.Shard;
-import io.tallystick.shard.engine.Vitals;
+import io.tallystick.shard.engine.ShardMetrics;
 import io.tallystick.shard.link.AlarmException;
 import java.io.IOException;
 import java.util.Optional;
@@ -94,8 +94,8 @@ public final class Replica {
     private static final long NEAR_ENTRIES = 200;
 
     private final int number;
-    private final Surroundings context;
-    private final Group group;
+    private final ReplicaContext context;
+    private final ReplicatedLog group;
     private final FileCheckpoints checkpoints;
     private final RejectedRecords rejected = new RejectedRecords();
     private final Consumer<AlarmException> alarms;
@@ -105,7 +105,7 @@ public final class Replica {
     // These outlast every state, since a session that starts does not prove that the trouble is over.
     private volatile @Nullable Alarm alarm;
     private long pauseNanos;
-    private Optional<Standing> fetchGoal = Optional.empty();
+    private Optional<CounterStatus> fetchGoal = Optional.empty();
 
     // Requests from other threads.
     private final AtomicBoolean checkpointDemanded = new AtomicBoolean();
@@ -113,7 +113,7 @@ public final class Replica {
     private volatile boolean retired;
 
     /** {@code alarms} is given each alarm that one of the replica's verifiers raises. */
-    public Replica(int number, Surroundings context, Consumer<AlarmException> alarms) {
+    public Replica(int number, ReplicaContext context, Consumer<AlarmException> alarms) {
         this.number = number;
         this.context = context;
         this.group = context.group();
@@ -127,8 +127,8 @@ public final class Replica {
     }
 
     /** Present only while the replica leads. */
-    public Optional<Vitals> vitals() {
-        return serving().map(Shard::vitals);
+    public Optional<ShardMetrics> metrics() {
+        return serving().map(Shard::metrics);
     }
 
     /** The last alarm, until this replica leads or replays a record of a later incarnation. */
@@ -153,8 +153,8 @@ public final class Replica {
                 : Optional.empty();
     }
 
-    public Donor donor() {
-        return new Donor(group, context.directory(), () -> {
+    public CheckpointSender sender() {
+        return new CheckpointSender(group, context.directory(), () -> {
             checkpointDemanded.set(true);
             context.wake().run();
         });
@@ -164,15 +164,15 @@ public final class Replica {
      * If the replica leads, makes every result final and dismisses its clients. The replica's thread then runs
      * {@code then}, which should transfer the leadership.
      */
-    public void handOver(Runnable then) {
+    public void transferLeadership(Runnable then) {
         transfer = new LeadershipTransfer(then, context.now() + TRANSFER_TIMEOUT_NANOS);
         context.wake().run();
     }
 
-    /** Like {@link #handOver}, and starts no verifier again. */
+    /** Like {@link #transferLeadership}, and starts no verifier again. */
     public void retire(Runnable then) {
         retired = true;
-        handOver(then);
+        transferLeadership(then);
     }
 
     public void close() {
@@ -404,7 +404,7 @@ public final class Replica {
 
     private boolean installIfFetched(Fetching fetching) throws IOException {
         CheckpointFetch fetch = fetching.fetch;
-        Optional<Group.Point> sendersBase = fetch.poll();
+        Optional<ReplicatedLog.Point> sendersBase = fetch.poll();
         if (sendersBase.isEmpty()) {
             return false;
         }
@@ -421,7 +421,7 @@ public final class Replica {
         return true;
     }
 
-    private void load(CheckpointSource checkpoint, Group.Point base) {
+    private void load(CheckpointSource checkpoint, ReplicatedLog.Point base) {
         transition(new Event.Loaded(new ReplicaSession(number, context, checkpoint, base.index(), rejected)));
     }
 

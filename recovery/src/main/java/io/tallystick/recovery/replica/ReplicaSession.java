@@ -2,7 +2,7 @@ package io.tallystick.recovery.replica;
 
 import io.tallystick.protocol.Position;
 import io.tallystick.recovery.checkpoint.FileCheckpoints;
-import io.tallystick.recovery.counter.Standing;
+import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.recovery.replica.Entries.RecordLocation;
 import io.tallystick.recovery.replica.Event.Polled;
 import io.tallystick.shard.checkpoint.CheckpointSource;
@@ -64,26 +64,26 @@ final class ReplicaSession {
     final Shard shard;
 
     private final int number;
-    private final Surroundings context;
-    private final Group group;
-    private final Surroundings.Lease lease;
-    private final GroupLog log;
+    private final ReplicaContext context;
+    private final ReplicatedLog group;
+    private final ReplicaContext.Lease lease;
+    private final LeaderLog log;
     private final Follower follower;
     private final LogApplier applier;
 
     private Phase phase;
-    private @Nullable CompletableFuture<Standing> survey;
+    private @Nullable CompletableFuture<CounterStatus> survey;
     private long surveyAt;
     /** The last entry that the checkpoint being written is known to cover. */
     private volatile long boundary = -1;
 
     /** Gives a fresh verifier a checkpoint that covers at least the entries up to {@code index}. Throws as {@link Shard#start} does. */
     ReplicaSession(
-            int number, Surroundings context, CheckpointSource checkpoint, long index, RejectedRecords rejected) {
+            int number, ReplicaContext context, CheckpointSource checkpoint, long index, RejectedRecords rejected) {
         this.number = number;
         this.context = context;
         this.group = context.group();
-        this.log = new GroupLog(group, context.wake(), this::noteBoundary);
+        this.log = new LeaderLog(group, context.wake(), this::noteBoundary);
         this.lease =
                 context.shards().open(log, new FileCheckpoints(context.directory(), () -> group.release(boundary)));
         this.shard = lease.shard();

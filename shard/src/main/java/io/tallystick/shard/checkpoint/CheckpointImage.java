@@ -43,7 +43,7 @@ public final class CheckpointImage {
         var in = new Reader(block);
         int kind = in.u8();
         while (kind == Blocks.PAGES && in.hasMore()) {
-            int pageNumber = in.length(TableShape.SLOTS - 1);
+            int pageNumber = in.length(TableShape.MAX_PAGES - 1);
             int length = in.i32();
             contents.page(pageNumber, block, in.skip(length), length);
         }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Packs one checkpoint into blocks on the shard's thread, and hashes and writes them on another. */
 public final class CheckpointWriter implements Snapshot {
     /** Past this, or the shard's backlog, its thread waits for the disk. */
-    private static final int MOST_PENDING_BYTES = 64 << 20;
+    private static final int MAX_PENDING_BYTES = 64 << 20;
     /** Past this, work that can wait does. */
     private static final int BUSY_BYTES = 4 << 20;
 
@@ -35,7 +35,7 @@ public final class CheckpointWriter implements Snapshot {
     private final Disk disk;
     private final Executor thread;
     private final Runnable wake;
-    private final int mostPendingBytes;
+    private final int maxPendingBytes;
     private final Semaphore room;
     private final CompletableFuture<Long> outcome = new CompletableFuture<>();
     private final PageBlocks pages = new PageBlocks();
@@ -50,8 +50,8 @@ public final class CheckpointWriter implements Snapshot {
     /** {@code thread} runs one task at a time, in order, and {@code wake} is called after each. */
     public CheckpointWriter(
             CheckpointStore store, Disk disk, long backlogBytes, ClusterFile cluster, Executor thread, Runnable wake) {
-        this.mostPendingBytes = (int) Math.min(MOST_PENDING_BYTES, backlogBytes);
-        this.room = new Semaphore(mostPendingBytes);
+        this.maxPendingBytes = (int) Math.min(MAX_PENDING_BYTES, backlogBytes);
+        this.room = new Semaphore(maxPendingBytes);
         this.disk = disk;
         this.thread = thread;
         this.wake = wake;
@@ -86,7 +86,7 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     public boolean isBusy() {
-        return mostPendingBytes - room.availablePermits() > Math.min(BUSY_BYTES, mostPendingBytes / 2);
+        return maxPendingBytes - room.availablePermits() > Math.min(BUSY_BYTES, maxPendingBytes / 2);
     }
 
     /** Adds the seal and, if everything written matches it, publishes the checkpoint. */
@@ -127,7 +127,7 @@ public final class CheckpointWriter implements Snapshot {
 
     private void append(byte[] block) {
         bytes += block.length;
-        submit(Math.min(block.length, mostPendingBytes), () -> write(block));
+        submit(Math.min(block.length, maxPendingBytes), () -> write(block));
     }
 
     private void write(byte[] block) throws IOException {

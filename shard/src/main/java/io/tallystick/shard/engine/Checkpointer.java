@@ -44,7 +44,7 @@ final class Checkpointer {
     private final InstructionWriter instructions;
     private final Epochs epochs;
     private final Engine engine;
-    private final long leastLogBytes;
+    private final long minLogBytes;
 
     private long lastBytes;
     /** The engine's count of logged bytes at the last checkpoint that was begun, and at the last that was published. */
@@ -76,7 +76,7 @@ final class Checkpointer {
             CellStore store,
             Epochs epochs,
             Engine engine,
-            long leastLogBytes,
+            long minLogBytes,
             long lastBytes) {
         this.environment = environment;
         this.instructions = instructions;
@@ -85,7 +85,7 @@ final class Checkpointer {
         this.store = store;
         this.epochs = epochs;
         this.engine = engine;
-        this.leastLogBytes = leastLogBytes;
+        this.minLogBytes = minLogBytes;
         this.lastBytes = lastBytes;
     }
 
@@ -128,7 +128,7 @@ final class Checkpointer {
                 tidy(serving);
             }
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
-            boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(leastLogBytes, lastBytes / 2);
+            boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(minLogBytes, lastBytes / 2);
             if ((grown || demanded || mayFreeDisk() || (last && isLastDue()))
                     && (epochs.certified() > 0 || !epochs.isLeading())) {
                 demanded = false;
@@ -186,7 +186,7 @@ final class Checkpointer {
         long pause = engine.loggedBytes() > loggedAtBegin ? TIDYING_NANOS : RETRY_NANOS;
         return engine.loggedBytes() > loggedAtPublish
                 && environment.clock().getAsLong() - beganAt > pause
-                && !environment.room().disk().hasRoomFor(Disk.Use.NEW_VALUES);
+                && !environment.memoryBudget().disk().hasRoomFor(Disk.Use.NEW_VALUES);
     }
 
     /** A follower makes no rounds of its own, so it must be told how far its history is final. */
@@ -214,8 +214,8 @@ final class Checkpointer {
         instructions.beginCheckpoint((done, none) -> environment.log().startSegment());
         writer = new CheckpointWriter(
                 environment.checkpoints(),
-                environment.room().disk(),
-                environment.room().backlogBytes(),
+                environment.memoryBudget().disk(),
+                environment.memoryBudget().backlogBytes(),
                 engine.cluster(),
                 environment.checkpointThread(),
                 environment.wake());

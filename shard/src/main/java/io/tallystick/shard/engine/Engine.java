@@ -1,7 +1,7 @@
 package io.tallystick.shard.engine;
 
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -12,7 +12,7 @@ import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.request.ShardState;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
@@ -30,7 +30,7 @@ final class Engine {
     private final CellStore store;
     private final ShardState state;
     private final Log log;
-    private final Room.Share share;
+    private final MemoryBudget.Share share;
     private final Buffer results = new Buffer();
     private final Interpreter interpreter;
     /** The body of the open log record. */
@@ -47,7 +47,7 @@ final class Engine {
             ShardState state,
             Position base,
             Log log,
-            Room.Share share) {
+            MemoryBudget.Share share) {
         this.share = share;
         this.replayed = base;
         this.link = link;
@@ -122,7 +122,7 @@ final class Engine {
     }
 
     boolean isRecordFull() {
-        return body.size() >= RecordSeal.FULL_BODY_BYTES;
+        return body.size() >= RecordHeader.FULL_BODY_BYTES;
     }
 
     boolean isRecordOpen() {
@@ -133,7 +133,7 @@ final class Engine {
     byte[] endRecord() {
         byte[] requests = body.toArray();
         body.clear();
-        loggedBytes += RecordSeal.BYTES + requests.length;
+        loggedBytes += RecordHeader.BYTES + requests.length;
         return requests;
     }
 
@@ -143,7 +143,7 @@ final class Engine {
 
     /** Logs the start of this incarnation. */
     void begin(byte[] seal) {
-        state.enter(RecordSeal.position(seal).era(), RecordSeal.semantics(seal));
+        state.enter(RecordHeader.position(seal).era(), RecordHeader.semantics(seal));
         append(seal, new byte[0]);
     }
 
@@ -153,17 +153,17 @@ final class Engine {
     }
 
     void append(byte[] seal, byte[] requests) {
-        log.append(RecordSeal.position(seal).lsn(), seal, requests);
+        log.append(RecordHeader.position(seal).lsn(), seal, requests);
     }
 
     /** Tells {@code accepted} once the verifier has found that the record replays as it was written. */
-    void replay(byte[] record, Consumer<Mark> accepted) {
+    void replay(byte[] record, Consumer<LogHead> accepted) {
         instructions.replay(record);
         // Sent at once, so that if the record is a forgery which trips up the code below, the verifier has named it.
         link.flush();
-        Reader requests = RecordSeal.body(record);
-        replayed = RecordSeal.position(record);
-        state.enter(replayed.era(), RecordSeal.semantics(record));
+        Reader requests = RecordHeader.body(record);
+        replayed = RecordHeader.position(record);
+        state.enter(replayed.era(), RecordHeader.semantics(record));
         loggedBytes += requests.hasMore() ? record.length : 0;
         for (int warm = 0; requests.hasMore(); ) {
             warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);
@@ -173,7 +173,7 @@ final class Engine {
             run(requests.i32(), requests);
         }
         interpreter.clear();
-        instructions.commit((done, seal) -> accepted.accept(RecordSeal.mark(seal)));
+        instructions.commit((done, seal) -> accepted.accept(RecordHeader.logHead(seal)));
     }
 
     private void run(int client, Reader requests) {

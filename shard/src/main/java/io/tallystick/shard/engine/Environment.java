@@ -21,7 +21,7 @@ public record Environment(
         VerifierPort verifier,
         Executor verifierThread,
         Pages pages,
-        Room room,
+        MemoryBudget memoryBudget,
         Log log,
         CheckpointStore checkpoints,
         Executor checkpointThread,

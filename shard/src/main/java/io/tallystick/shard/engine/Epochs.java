@@ -32,7 +32,7 @@ final class Epochs {
     private final InstructionWriter instructions;
     private final CellStore store;
     private final Pacer pacer;
-    final Vitals vitals = new Vitals();
+    final ShardMetrics metrics = new ShardMetrics();
 
     private long newest = 1;
     private long closed;
@@ -98,7 +98,7 @@ final class Epochs {
     void lead(long now) {
         first = newest;
         if (awaited) {
-            vitals.awaited(now);
+            metrics.awaited(now);
         }
         replied(Frame.VERIFY, now);
     }
@@ -114,7 +114,7 @@ final class Epochs {
             awaited = true;
             awaitedSince = now;
             if (isLeading()) {
-                vitals.awaited(now);
+                metrics.awaited(now);
             }
         }
         urgent |= (flags & (Frame.VERIFY | Frame.ONLINE)) != 0;
@@ -226,7 +226,7 @@ final class Epochs {
         if (!accepted) {
             throw ShardUnavailableException.refused(new String(reason, UTF_8));
         }
-        vitals.certified(current.epoch - Math.max(certified, first - 1), now());
+        metrics.certified(current.epoch - Math.max(certified, first - 1), now());
         certified = current.epoch;
         round = null;
         pacer.certified(now() - current.closedAt);

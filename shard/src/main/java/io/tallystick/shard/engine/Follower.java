@@ -1,7 +1,7 @@
 package io.tallystick.shard.engine;
 
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import java.util.List;
 
@@ -14,7 +14,7 @@ public interface Follower {
     Lineage lineage();
 
     /** The last record that the verifier has accepted, or else the checkpoint's. It lags behind {@link #replay}. */
-    Mark accepted();
+    LogHead accepted();
 
     void replay(byte[] record);
 

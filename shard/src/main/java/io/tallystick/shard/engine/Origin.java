@@ -1,6 +1,6 @@
 package io.tallystick.shard.engine;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.shard.LogSource;
 import io.tallystick.shard.checkpoint.CheckpointSource;
@@ -20,6 +20,6 @@ public record Origin(
     /** The owner, who decides whether a generation may begin from the state that replay has reached. */
     public interface Signer {
         /** Signs the {@link io.tallystick.protocol.verifier.Genesis#statement}. To decline, it returns no bytes. */
-        byte[] sign(byte[] counterRequest, Mark reached);
+        byte[] sign(byte[] counterRequest, LogHead reached);
     }
 }

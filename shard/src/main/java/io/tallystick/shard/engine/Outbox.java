@@ -61,7 +61,7 @@ final class Outbox {
     private void count(long change) {
         if (!closed) {
             unsentBytes += change;
-            environment.room().addUnsent(change);
+            environment.memoryBudget().addUnsent(change);
         }
     }
 
@@ -118,7 +118,7 @@ final class Outbox {
         Session session = message.session;
         int cost = cost(message.body);
         boolean wake = session.unsentBytes >= FEW_BYTES
-                || unsentBytes >= environment.room().backlogBytes() / 2;
+                || unsentBytes >= environment.memoryBudget().backlogBytes() / 2;
         session.connection.send(message.head, message.body, () -> {
             inbox.add(() -> {
                 session.unsentBytes -= cost;

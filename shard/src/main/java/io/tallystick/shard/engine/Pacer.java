@@ -21,7 +21,7 @@ final class Pacer {
     private static final long ONLINE_SWEEP_NANOS = 100_000;
     private static final long ONLINE_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(2);
     /** However slow the machine has lately become, a sweep may take no more than this share. */
-    private static final double MOST_SWEEP_SHARE = 0.27;
+    private static final double MAX_SWEEP_SHARE = 0.27;
 
     /** A moving average of the verifier's time per unit of weight swept. */
     private static final class Cost {
@@ -44,7 +44,7 @@ final class Pacer {
     }
 
     private long delayNanos;
-    private final long mostWeight;
+    private final long maxWeight;
     /** The short-term cost. It sets the sweep's schedule, which must follow a machine that slows down. */
     private final Cost recent = new Cost(Duration.ofMillis(500));
     /** The long-term cost. It sets the budget, which must not follow noise: each swing would pack cells only to load them again. */
@@ -56,7 +56,7 @@ final class Pacer {
 
     Pacer(ShardOptions options) {
         delayNanos = options.verifyWithin().toNanos();
-        mostWeight = options.deferredBytes();
+        maxWeight = options.deferredBytes();
     }
 
     void setDelay(Duration delay) {
@@ -72,9 +72,9 @@ final class Pacer {
     long budget(long now) {
         online = online && now - lastOnlineNanos < ONLINE_MEMORY_NANOS;
         double weight =
-                Math.min(SWEEP_SHARE / usual.nanosPerWeight, MOST_SWEEP_SHARE / recent.nanosPerWeight) * delayNanos;
+                Math.min(SWEEP_SHARE / usual.nanosPerWeight, MAX_SWEEP_SHARE / recent.nanosPerWeight) * delayNanos;
         return Math.min(
-                mostWeight, (long) (online ? Math.min(weight, ONLINE_SWEEP_NANOS / usual.nanosPerWeight) : weight));
+                maxWeight, (long) (online ? Math.min(weight, ONLINE_SWEEP_NANOS / usual.nanosPerWeight) : weight));
     }
 
     /** How long a sweep should be spread over. */

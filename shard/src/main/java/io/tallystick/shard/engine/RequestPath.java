@@ -106,7 +106,7 @@ final class RequestPath {
         Reader requests = admitted.requests;
         byte[] frame = requests.array();
         byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests, admitted.end());
-        epochs.vitals.replied(clock.getAsLong() - admitted.admittedAt);
+        epochs.metrics.replied(clock.getAsLong() - admitted.admittedAt);
         outbox.reserve(session, results);
         boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
         instructions.reply((done, head) -> reply(session, head, results, awaited));

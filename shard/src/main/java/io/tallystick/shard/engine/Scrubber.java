@@ -16,7 +16,7 @@ final class Scrubber {
     private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** A process that was suspended in the middle of a turn must not give up scrubbing for hours. */
-    private static final int MOST_TURNS_SKIPPED = 30;
+    private static final int MAX_TURNS_SKIPPED = 30;
 
     private final CellStore store;
     private final LongSupplier clock;
@@ -42,7 +42,7 @@ final class Scrubber {
             nanos = clock.getAsLong() - start;
         } while (++leaves < TURN_LEAVES && bytes < TURN_BYTES && nanos < TURN_NANOS && store.isScrubUnderWay());
         long turnsSpent = Math.max(bytes / TURN_BYTES, nanos / TURN_NANOS);
-        turnsToSkip = Math.min(turnsSpent - 1, MOST_TURNS_SKIPPED);
+        turnsToSkip = Math.min(turnsSpent - 1, MAX_TURNS_SKIPPED);
         store.readAheadOfScrub(TURN_LEAVES, TURN_BYTES);
     }
 }

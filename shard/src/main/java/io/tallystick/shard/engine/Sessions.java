@@ -197,10 +197,12 @@ final class Sessions {
     Session nextToServe() {
         if (serviceQueue.isEmpty()
                 || environment.log().pendingBytes()
-                        >= Math.min(LOG_PENDING_BYTES, environment.room().backlogBytes())) {
+                        >= Math.min(
+                                LOG_PENDING_BYTES, environment.memoryBudget().backlogBytes())) {
             return null;
         }
-        if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES || !environment.room().mayKeepUnsent(outbox.unsentBytes())) {
+        if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES
+                || !environment.memoryBudget().mayKeepUnsent(outbox.unsentBytes())) {
             shortOfMemory = true;
             return null;
         }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
@@ -48,7 +48,7 @@ public final class Shard {
     private final Pacer pacer;
     private final CellStore store;
     private final InstructionWriter instructions;
-    private final Room.Share share;
+    private final MemoryBudget.Share share;
     private final Epochs epochs;
     private final Sessions sessions;
     private final RequestPath path;
@@ -68,12 +68,12 @@ public final class Shard {
         this.link = new VerifierLink(
                 environment.verifier(),
                 environment.verifierThread(),
-                environment.room().backlogBytes(),
+                environment.memoryBudget().backlogBytes(),
                 environment.clock(),
                 environment.wake());
         this.pacer = new Pacer(options);
         this.options = options;
-        this.share = environment.room().new Share();
+        this.share = environment.memoryBudget().new Share();
         this.instructions = new InstructionWriter(link, environment.pages(), options.cachedNodes());
         this.store = new CellStore(instructions, environment.pages(), options.seed());
         this.startup = new Startup(environment, link, instructions, store);
@@ -109,7 +109,7 @@ public final class Shard {
             }
 
             @Override
-            public Mark accepted() {
+            public LogHead accepted() {
                 return startup.reached();
             }
 
@@ -224,7 +224,7 @@ public final class Shard {
             }
             path.commit(running);
             worked |= store.trim();
-            worked |= environment.pages().compact(environment.room().isShortOfPageMemory());
+            worked |= environment.pages().compact(environment.memoryBudget().isShortOfPageMemory());
             if (start - scrubAt >= 0) {
                 scrubber.takeTurn();
                 environment.pages().flush();
@@ -235,15 +235,16 @@ public final class Shard {
         worked |= path.closeEpoch();
         worked |= path.certify();
         link.flush();
-        vitals().note(new Vitals.Gauges(
-                running.served(),
-                store.deferredCells(),
-                environment.log().durableLsn(),
-                environment.log().pendingBytes(),
-                checkpointer.unsavedLogBytes(),
-                checkpointer.lastBytes(),
-                store.heapBytes() + store.offHeapBytes(),
-                isServing()));
+        metrics()
+                .note(new ShardMetrics.Gauges(
+                        running.served(),
+                        store.deferredCells(),
+                        environment.log().durableLsn(),
+                        environment.log().pendingBytes(),
+                        checkpointer.unsavedLogBytes(),
+                        checkpointer.lastBytes(),
+                        store.heapBytes() + store.offHeapBytes(),
+                        isServing()));
         if (link.poll() || worked) {
             return 0;
         }
@@ -254,8 +255,8 @@ public final class Shard {
     }
 
     /** Thread-safe. */
-    public Vitals vitals() {
-        return epochs.vitals;
+    public ShardMetrics metrics() {
+        return epochs.metrics;
     }
 
     public boolean isServing() {
@@ -353,7 +354,7 @@ public final class Shard {
     private RuntimeException stop(RuntimeException failure) {
         RuntimeException verdict = diagnose(failure);
         if (verdict instanceof AlarmException alarm) {
-            vitals().alarmed(alarm.alarm().description());
+            metrics().alarmed(alarm.alarm().description());
         }
         halt(
                 verdict instanceof AlarmException alarm
@@ -364,7 +365,7 @@ public final class Shard {
 
     private void halt(byte[] lastMessage) {
         stopped = true;
-        vitals().stopped();
+        metrics().stopped();
         share.update(0, 0);
         sessions.stop(lastMessage);
         epochs.abandon();

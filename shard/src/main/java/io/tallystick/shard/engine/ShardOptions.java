@@ -18,16 +18,16 @@ public record ShardOptions(
     /** One path from the root to a page. */
     public static final int FEWEST_CACHED_NODES = TableShape.ROOT_LEVEL + 1;
 
-    public static final long MOST_DEFERRED_BYTES = 2L << 30;
+    public static final long MAX_DEFERRED_BYTES = 2L << 30;
 
     private static final long CHECKPOINT_LOG_BYTES = Long.getLong("tallystick.checkpointLogBytes", 32 << 20);
 
     public ShardOptions {
-        if (cachedNodes < FEWEST_CACHED_NODES || cachedNodes > TableShape.FRAMES) {
+        if (cachedNodes < FEWEST_CACHED_NODES || cachedNodes > TableShape.MAX_CACHED_NODES) {
             throw new IllegalArgumentException(
-                    "cachedNodes must be from " + FEWEST_CACHED_NODES + " to " + TableShape.FRAMES);
+                    "cachedNodes must be from " + FEWEST_CACHED_NODES + " to " + TableShape.MAX_CACHED_NODES);
         }
-        deferredBytes = Math.min(deferredBytes, MOST_DEFERRED_BYTES);
+        deferredBytes = Math.min(deferredBytes, MAX_DEFERRED_BYTES);
     }
 
     public ShardOptions checkpointingAfter(long logBytes) {
@@ -47,6 +47,6 @@ public record ShardOptions(
     public static ShardOptions defaults(Duration verifyWithin, int shards) {
         long share = Runtime.getRuntime().maxMemory() / 3 / shards;
         return new ShardOptions(
-                verifyWithin, share, TableShape.FRAMES, CHECKPOINT_LOG_BYTES, new SecureRandom().nextLong());
+                verifyWithin, share, TableShape.MAX_CACHED_NODES, CHECKPOINT_LOG_BYTES, new SecureRandom().nextLong());
     }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 /** Brings a new verifier from nothing, or from the newest checkpoint, to the end of the log, and logs its start. */
 final class Startup {
     /** Where replay begins. */
-    private record Base(ShardState state, Mark mark) {}
+    private record Base(ShardState state, LogHead logHead) {}
 
     /** One of the ways to read a {@link CheckpointSource}. */
     private interface Blocks {
@@ -41,7 +41,7 @@ final class Startup {
     private long checkpointBytes;
     private boolean pagesCopied;
     private long acceptedRecords;
-    private Mark reached = Mark.NONE;
+    private LogHead reached = LogHead.NONE;
 
     Startup(Environment environment, VerifierLink link, InstructionWriter instructions, CellStore store) {
         this.environment = environment;
@@ -51,10 +51,10 @@ final class Startup {
     }
 
     /** Gives the verifier the checkpoint, or else an empty shard. Nothing that is stored changes before {@link #resume}. */
-    Engine load(int shard, Origin origin, Room.Share share) throws IOException {
+    Engine load(int shard, Origin origin, MemoryBudget.Share share) throws IOException {
         Base base = origin.checkpoint().exists() ? loadCheckpoint(shard, origin) : startEmpty(shard, origin);
-        reached = base.mark;
-        return new Engine(link, instructions, store, base.state, base.mark.position(), environment.log(), share);
+        reached = base.logHead;
+        return new Engine(link, instructions, store, base.state, base.logHead.position(), environment.log(), share);
     }
 
     /** Returns the verifier's request for the incarnation after {@code promisedEra}. */
@@ -74,9 +74,9 @@ final class Startup {
     }
 
     void replay(Engine engine, byte[] record) {
-        engine.replay(record, mark -> {
+        engine.replay(record, logHead -> {
             acceptedRecords++;
-            reached = mark;
+            reached = logHead;
         });
         store.trim();
         link.poll();
@@ -105,7 +105,7 @@ final class Startup {
     }
 
     /** The last record that the verifier has accepted, or else the checkpoint's. */
-    Mark reached() {
+    LogHead reached() {
         return reached;
     }
 
@@ -128,7 +128,7 @@ final class Startup {
         environment.pages().open();
         byte[] clusterFile = origin.log().firstClusterFile();
         require(instructions.start(origin.cluster().bytes(), clusterFile, store::storeSentinel));
-        return new Base(new ShardState(shard, ClusterFile.parse(clusterFile)), Mark.start(clusterFile));
+        return new Base(new ShardState(shard, ClusterFile.parse(clusterFile)), LogHead.start(clusterFile));
     }
 
     private Base loadCheckpoint(int shard, Origin origin) throws IOException {
@@ -167,7 +167,7 @@ final class Startup {
         origin.log().skipThrough(seal.lineage().end().lsn());
         checkpointBytes = image.bytes();
         lineage = seal.lineage();
-        return new Base(state, seal.mark());
+        return new Base(state, seal.logHead());
     }
 
     /** Reads the checkpoint for its pages, or for its cells, which are placed among the pages and so come second. */

@@ -73,7 +73,7 @@ public final class TableMirror {
         this.pages = pages;
         this.external = pages instanceof ExternalPages externalPages ? externalPages : null;
         this.capacity = capacity;
-        root.cacheIndex = TableShape.ROOT_FRAME;
+        root.cacheIndex = TableShape.ROOT_CACHE_INDEX;
         cache.add(root);
     }
 

@@ -81,8 +81,8 @@ public abstract class Pages implements AutoCloseable {
     /** An unused page number. It stays free until a page is {@link #write written} under it. */
     final int free() {
         firstFree = inUse.nextClearBit(firstFree);
-        if (firstFree == TableShape.SLOTS) {
-            throw new IllegalStateException("the shard has filled all " + TableShape.SLOTS + " of its pages");
+        if (firstFree == TableShape.MAX_PAGES) {
+            throw new IllegalStateException("the shard has filled all " + TableShape.MAX_PAGES + " of its pages");
         }
         return firstFree;
     }

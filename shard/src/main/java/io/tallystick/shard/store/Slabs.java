@@ -26,7 +26,7 @@ final class Slabs {
 
     private static final int OFFSET_BITS = SLAB_BITS - ALIGNMENT_BITS;
     private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
-    private static final int MOST_SLABS = 1 << (Integer.SIZE - 1 - OFFSET_BITS);
+    private static final int MAX_SLABS = 1 << (Integer.SIZE - 1 - OFFSET_BITS);
     private static final int SIZES = Integer.SIZE << STEP_BITS;
 
     private static final byte[] ABSENT = new byte[0];
@@ -151,8 +151,8 @@ final class Slabs {
 
     private int addSlab(int chunkBytes) {
         int number = numbersInUse.nextClearBit(1);
-        if (number == MOST_SLABS) {
-            throw new IllegalStateException("the deferred cells have outgrown " + MOST_SLABS + " slabs");
+        if (number == MAX_SLABS) {
+            throw new IllegalStateException("the deferred cells have outgrown " + MAX_SLABS + " slabs");
         }
         if (number == slabs.length) {
             slabs = Arrays.copyOf(slabs, 2 * number);

@@ -31,10 +31,10 @@ final class WriteBehind {
     /** Every task is chained to this future, so nothing is written or frozen after a write has failed. */
     private CompletableFuture<?> last = CompletableFuture.allOf();
 
-    WriteBehind(ExternalPageStore store, Executor thread, long mostBytes) {
+    WriteBehind(ExternalPageStore store, Executor thread, long maxBytes) {
         this.store = store;
         this.thread = thread;
-        this.batchBytes = mostBytes / (BATCHES + 1);
+        this.batchBytes = maxBytes / (BATCHES + 1);
     }
 
     /** An entry's unwritten contents, or null if the store has its latest. */

@@ -52,7 +52,7 @@ class DisklessClusterTest {
                 }
                 load.audit();
             }
-            assertThat(cluster.census().layout().endorserSet()).isEqualTo(4);
+            assertThat(cluster.view().layout().endorserSet()).isEqualTo(4);
             cluster.tally.succeed("put", "balance", "70");
 
             // The servers stay, and start their verifiers' processes again.
@@ -65,7 +65,7 @@ class DisklessClusterTest {
             }
             Eventually.holds(
                     "both are back",
-                    () -> cluster.census().nodes().values().stream()
+                    () -> cluster.view().nodes().values().stream()
                                     .filter(status -> status.endorserSet() == 0)
                                     .count()
                             == 2);
@@ -84,7 +84,7 @@ class DisklessClusterTest {
     }
 
     private static void provision(Processes cluster) throws IOException {
-        Eventually.holds("every endorser is up", () -> cluster.census().endorsersReady() == 3);
+        Eventually.holds("every endorser is up", () -> cluster.view().endorsersReady() == 3);
         cluster.tally.succeed("cluster", "provision");
         cluster.awaitSettled();
     }
@@ -118,7 +118,7 @@ class DisklessClusterTest {
                 assertThat(ran.code()).isEqualTo(3);
                 assertThat(ran.err()).contains("WRONG_ROOT");
             }
-            assertThat(cluster.census().endorsersReady()).isZero();
+            assertThat(cluster.view().endorsersReady()).isZero();
 
             provision(cluster, intel);
             cluster.awaitSettled();
@@ -129,7 +129,7 @@ class DisklessClusterTest {
             enclaves.add(boot(new FakeEnclave(intel, 0, build), places.get(0)));
             Eventually.holds(
                     "it has unsealed its secret",
-                    () -> cluster.census().nodes().get(0).endorserSet() == 0);
+                    () -> cluster.view().nodes().get(0).endorserSet() == 0);
             cluster.tally.succeed("cluster", "provision", "--collateral", collateral);
             cluster.awaitSettled();
 

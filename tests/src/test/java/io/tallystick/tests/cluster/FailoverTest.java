@@ -190,7 +190,7 @@ class FailoverTest {
             try (Tallystick other = cluster.client()) {
                 Eventually.holds(
                         "another node leads",
-                        () -> cluster.census()
+                        () -> cluster.view()
                                 .leader(0)
                                 .filter(node -> node != old)
                                 .isPresent());

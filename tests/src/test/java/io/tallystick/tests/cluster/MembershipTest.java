@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.TlsFiles;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.Peers;
-import io.tallystick.node.peer.Site;
 import io.tallystick.owner.Authority;
 import io.tallystick.owner.Secrets;
 import io.tallystick.owner.cluster.Host;
@@ -65,7 +65,7 @@ class MembershipTest {
                     .contains("node-3");
             cluster.tally.assertFails(4, "no running node", "cluster", "drain", "0");
             cluster.restore();
-            Census four = cluster.census();
+            ClusterView four = cluster.view();
             assertThat(IntStream.range(0, 4)
                             .mapToObj(shard -> four.leader(shard).orElseThrow()))
                     .containsExactlyInAnyOrder(0, 1, 2, 3);
@@ -82,12 +82,12 @@ class MembershipTest {
 
             load.await(200);
             String address =
-                    cluster.census().layout().site(1).orElseThrow().client().toString();
+                    cluster.view().layout().nodeInfo(1).orElseThrow().client().toString();
             cluster.kill(1);
             assertThat(cluster.tally.succeed("cluster", "replace", "1", address))
                     .contains("node-4");
             cluster.restore();
-            assertThat(cluster.census().layout().counter()).containsExactlyInAnyOrder(2, 3, 4);
+            assertThat(cluster.view().layout().counter()).containsExactlyInAnyOrder(2, 3, 4);
 
             // None of the first nodes is left, and the counter has changed hands twice.
             cluster.kill(2);
@@ -103,40 +103,42 @@ class MembershipTest {
 
     @Test
     void peerWithoutANodeCertificateIsNotHeard() throws IOException {
-        Layout layout = cluster.census().layout();
-        Site site =
-                layout.site(cluster.census().nodes().keySet().iterator().next()).orElseThrow();
+        ClusterLayout layout = cluster.view().layout();
+        NodeInfo nodeInfo = layout.nodeInfo(
+                        cluster.view().nodes().keySet().iterator().next())
+                .orElseThrow();
         Credentials own = TlsFiles.read(cluster.home.ownerTls());
         Credentials foreign = Authority.generate().issue("node 9", "127.0.0.1");
         var stranger = new Credentials(own.authority(), foreign.certificate(), foreign.key());
 
-        assertThat(isHeard(layout, site, Optional.of(own))).isTrue();
-        assertThat(isHeard(layout, site, Optional.of(stranger))).isFalse();
-        assertThat(isHeard(layout, site, Optional.empty())).isFalse();
+        assertThat(isHeard(layout, nodeInfo, Optional.of(own))).isTrue();
+        assertThat(isHeard(layout, nodeInfo, Optional.of(stranger))).isFalse();
+        assertThat(isHeard(layout, nodeInfo, Optional.empty())).isFalse();
 
-        assertThat(listRaftGroups(site, new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true)))
+        assertThat(listRaftGroups(nodeInfo, new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true)))
                 .isPositive();
         assertThatThrownBy(() -> listRaftGroups(
-                        site, new GrpcTlsConfig(stranger.key(), stranger.certificate(), own.authority(), true)))
+                        nodeInfo, new GrpcTlsConfig(stranger.key(), stranger.certificate(), own.authority(), true)))
                 .hasStackTraceContaining("UNAVAILABLE");
-        assertThatThrownBy(() -> listRaftGroups(site, new GrpcTlsConfig(null, null, own.authority(), false)))
+        assertThatThrownBy(() -> listRaftGroups(nodeInfo, new GrpcTlsConfig(null, null, own.authority(), false)))
                 .hasStackTraceContaining("UNAVAILABLE");
     }
 
-    private static boolean isHeard(Layout layout, Site site, Optional<Credentials> credentials) throws IOException {
+    private static boolean isHeard(ClusterLayout layout, NodeInfo nodeInfo, Optional<Credentials> credentials)
+            throws IOException {
         try (var peers = new Peers(cluster.home.readClusterFile().topology(), layout, credentials)) {
-            return !peers.census(List.of(site.number()), Duration.ofSeconds(20))
+            return !peers.view(List.of(nodeInfo.number()), Duration.ofSeconds(20))
                     .nodes()
                     .isEmpty();
         }
     }
 
-    private static int listRaftGroups(Site site, GrpcTlsConfig tls) throws IOException {
+    private static int listRaftGroups(NodeInfo nodeInfo, GrpcTlsConfig tls) throws IOException {
         var parameters = new org.apache.ratis.conf.Parameters();
         GrpcConfigKeys.TLS.setConf(parameters, tls);
         RaftPeer peer = RaftPeer.newBuilder()
-                .setId("" + site.number())
-                .setAddress(site.peer().toString())
+                .setId("" + nodeInfo.number())
+                .setAddress(nodeInfo.peer().toString())
                 .build();
         try (RaftClient client = RaftClient.newBuilder()
                 .setProperties(new RaftProperties())

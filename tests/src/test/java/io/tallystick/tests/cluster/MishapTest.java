@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.peer.Census;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.tests.support.Eventually;
@@ -83,12 +83,12 @@ class MishapTest {
     void nodeIsTakenInAgainAfterAPowerCutInTheMiddleOfItsRemoval() throws Exception {
         cluster.restore();
         cluster.tally.succeed("put", "alice", "100");
-        Census before = cluster.census();
+        ClusterView before = cluster.view();
         int leader = before.leader(Member.COUNTER).orElseThrow();
         int removed = (leader + 1) % 3;
         int other = (leader + 2) % 3;
         try (var peers = new Peers(cluster.home.readClusterFile().topology(), before.layout(), Optional.empty())) {
-            assertThat(peers.census(List.of(leader), Duration.ofSeconds(5)).nodes())
+            assertThat(peers.view(List.of(leader), Duration.ofSeconds(5)).nodes())
                     .containsKey(leader);
             cluster.kill(removed, other);
             var unused = peers.evict(leader, Member.COUNTER, removed);

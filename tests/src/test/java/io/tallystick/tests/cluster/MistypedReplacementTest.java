@@ -2,7 +2,7 @@ package io.tallystick.tests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -23,7 +23,7 @@ class MistypedReplacementTest {
             cluster.restore();
             cluster.tally.succeed("put", "alice", "100");
             String dead =
-                    cluster.census().layout().site(1).orElseThrow().client().toString();
+                    cluster.view().layout().nodeInfo(1).orElseThrow().client().toString();
             cluster.kill(1);
 
             cluster.tally.succeed(
@@ -35,8 +35,8 @@ class MistypedReplacementTest {
             assertThat(cluster.tally.succeed("cluster", "replace", "3", dead)).contains("node-4");
             cluster.restore();
 
-            assertThat(cluster.census().layout().sites())
-                    .extracting(Site::number)
+            assertThat(cluster.view().layout().nodeInfos())
+                    .extracting(NodeInfo::number)
                     .containsExactly(0, 2, 4);
             cluster.kill(0);
             cluster.awaitService("SIGKILL of a founder");

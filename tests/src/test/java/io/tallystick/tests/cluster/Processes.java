@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.home.Home;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.cluster.Admin;
 import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.cluster.Topology;
@@ -91,8 +91,8 @@ final class Processes implements Closeable {
 
     /** Brings back whatever an earlier test left stopped, and waits until all is as the layout says. */
     void restore() throws IOException, InterruptedException {
-        start(census().layout().activeSites().stream()
-                .mapToInt(Site::number)
+        start(view().layout().activeNodes().stream()
+                .mapToInt(NodeInfo::number)
                 .filter(node -> !running.containsKey(node))
                 .toArray());
         awaitSettled();
@@ -103,14 +103,14 @@ final class Processes implements Closeable {
         assertThat(status.code()).as(status.out() + status.err() + logs()).isZero();
     }
 
-    Census census() throws IOException {
+    ClusterView view() throws IOException {
         try (var admin = new Admin(home)) {
-            return admin.census();
+            return admin.view();
         }
     }
 
     int leaderOf(int group) throws IOException {
-        return census().leader(group).orElseThrow();
+        return view().leader(group).orElseThrow();
     }
 
     Tallystick client(Mode mode, Duration timeout) throws IOException {

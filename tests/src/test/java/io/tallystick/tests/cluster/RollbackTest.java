@@ -73,7 +73,7 @@ class RollbackTest {
     }
 
     private long applied(int node) throws IOException {
-        return cluster.census().part(node, 0).orElseThrow().applied().index();
+        return cluster.view().part(node, 0).orElseThrow().applied().index();
     }
 
     @Test

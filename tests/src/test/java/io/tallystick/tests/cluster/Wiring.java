@@ -1,9 +1,9 @@
 package io.tallystick.tests.cluster;
 
 import io.tallystick.node.home.Home;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.NodeConfig;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Contact;
@@ -28,19 +28,19 @@ final class Wiring implements Closeable {
 
     /** Addresses are only hints, so each node can be given its own. They hold until the layout changes. */
     Wiring(Home owners) throws IOException {
-        Layout layout = NodeConfig.read(owners.node(0)).layout();
-        for (Site site : layout.sites()) {
-            fronts.add(new Proxy(site.client()));
+        ClusterLayout layout = NodeConfig.read(owners.node(0)).layout();
+        for (NodeInfo nodeInfo : layout.nodeInfos()) {
+            fronts.add(new Proxy(nodeInfo.client()));
         }
-        for (Site own : layout.sites()) {
-            var sites = new ArrayList<>(layout.sites());
-            for (Site other : layout.sites()) {
+        for (NodeInfo own : layout.nodeInfos()) {
+            var nodeInfos = new ArrayList<>(layout.nodeInfos());
+            for (NodeInfo other : layout.nodeInfos()) {
                 if (!other.equals(own)) {
                     var link = new Proxy(other.peer());
                     links.put(new Link(own.number(), other.number()), link);
-                    sites.set(
+                    nodeInfos.set(
                             other.number(),
-                            new Site(
+                            new NodeInfo(
                                     other.number(),
                                     fronts.get(other.number()).address(),
                                     link.address(),
@@ -48,7 +48,7 @@ final class Wiring implements Closeable {
                                     false));
                 }
             }
-            new NodeConfig(own.number(), layout.withSites(sites)).write(owners.node(own.number()));
+            new NodeConfig(own.number(), layout.withNodes(nodeInfos)).write(owners.node(own.number()));
         }
         ClientConfig config = Secrets.readClientConfig(owners);
         Secrets.writeClientConfig(

@@ -101,7 +101,7 @@ final class SmallStore implements SimulatedNetwork.Wire {
     }
 
     void sendFrame(int flags, byte[] requests) {
-        deliver(Frame.seal(Frame.start(new Buffer(), flags).raw(requests), keys));
+        deliver(Frame.authenticate(Frame.start(new Buffer(), flags).raw(requests), keys));
     }
 
     void deliver(byte[] message) {

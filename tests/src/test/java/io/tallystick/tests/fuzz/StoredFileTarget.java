@@ -8,7 +8,7 @@ import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.log.FileLog;
 import io.tallystick.recovery.log.VoidedTail;
 import io.tallystick.shard.DurableFiles;
@@ -68,9 +68,9 @@ final class StoredFileTarget implements Target {
             shard.start();
             scheduler.runUntil(() -> shard.shard.isServing() || shard.failure != null);
             assertThat(shard.failure).isNull();
-            assertThat(endorser.mark(0).position().lsn())
+            assertThat(endorser.logHead(0).position().lsn())
                     .isGreaterThan(
-                            store.cluster.endorsers.get(0).mark(0).position().lsn());
+                            store.cluster.endorsers.get(0).logHead(0).position().lsn());
         } catch (AlarmException | NewerFormatException refused) {
             try (var log = new FileLog(disk.path("/data"), Runnable::run, () -> {})) {
                 log.listUnread(new VoidedTail(disk.path("/evidence")));
@@ -85,9 +85,9 @@ final class StoredFileTarget implements Target {
         var blocks = new ArrayList<byte[]>();
         for (var in = new Reader(bytes); in.remaining() >= Short.BYTES; ) {
             byte[] block = in.raw(Math.min(in.u16(), in.remaining()));
-            if (mode == TAGGED && block.length >= RecordSeal.BYTES) {
-                int tagAt = RecordSeal.BYTES - Hmac.TAG_BYTES;
-                byte[] body = Sha256.of(Arrays.copyOfRange(block, RecordSeal.BYTES, block.length));
+            if (mode == TAGGED && block.length >= RecordHeader.BYTES) {
+                int tagAt = RecordHeader.BYTES - Hmac.TAG_BYTES;
+                byte[] body = Sha256.of(Arrays.copyOfRange(block, RecordHeader.BYTES, block.length));
                 System.arraycopy(
                         store.cluster
                                 .secret

@@ -11,7 +11,7 @@ import io.tallystick.client.Version;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.counter.Quorum;
 import io.tallystick.protocol.Era;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
@@ -22,7 +22,7 @@ import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.lying.ScriptedHost.Answered;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
@@ -73,18 +73,18 @@ class CounterTest extends Stage {
     @Test
     void readCountsOnlyThisGenerationsEndorsers() {
         var quorum = new Quorum(cluster.secret, cluster.file.topology(), 0, cluster.random);
-        byte[] read = quorum.ask(CounterRequest.READ, 0, Mark.NONE);
+        byte[] read = quorum.ask(CounterRequest.READ, 0, LogHead.NONE);
         Hmac key = cluster.secret.endorsementKey();
         PublicKey stranger = SigningKey.generate(cluster.random).publicKey();
-        var later = new Mark(new Position(Era.of(9, 9), 9), new byte[Hmac.TAG_BYTES]);
+        var later = new LogHead(new Position(Era.of(9, 9), 9), new byte[Hmac.TAG_BYTES]);
 
         EndorserSet twins =
                 EndorserSet.first(new TestCluster(1, 3, 2).file.topology()).next(List.of(stranger));
-        assertThat(quorum.count(List.of(Endorsement.seal(key, stranger, twins, read, true, later))))
+        assertThat(quorum.count(List.of(Endorsement.authenticate(key, stranger, twins, read, true, later))))
                 .as("a majority of another generation's later set")
                 .isNull();
 
-        byte[] outsider = Endorsement.seal(key, stranger, null, read, true, later);
+        byte[] outsider = Endorsement.authenticate(key, stranger, null, read, true, later);
         List<byte[]> members = List.of(ask(cluster.endorsers.get(0), read), ask(cluster.endorsers.get(1), read));
         assertThat(quorum.count(List.of(outsider, members.get(0), members.get(1)))
                         .position())
@@ -175,14 +175,14 @@ class CounterTest extends Stage {
     @Test
     void hostCannotMoveTheCounterItself() {
         var guessed = new Hmac(new byte[32]);
-        byte[] forged = CounterRequest.seal(
+        byte[] forged = CounterRequest.authenticate(
                 guessed,
                 EndorserSet.first(cluster.file.topology()),
                 CounterRequest.PROMISE,
                 0,
                 Era.of(1, 9),
                 new byte[16],
-                Mark.NONE);
+                LogHead.NONE);
         for (byte[] bad : List.of(forged, bytes("short"), new byte[Hmac.TAG_BYTES])) {
             assertThat(ask(cluster.endorsers.get(0), bad)).isEmpty();
         }
@@ -193,8 +193,8 @@ class CounterTest extends Stage {
     void readChangesNothing() {
         var quorum = new Quorum(cluster.secret, cluster.file.topology(), 0, cluster.random);
         byte[] read =
-                quorum.ask(CounterRequest.READ, Era.of(1, 9), new Mark(new Position(Era.of(1, 9), 9), new byte[32]));
-        assertThat(quorum.count(cluster.askEndorsers(read))).isEqualTo(RecordSeal.mark(host.log.get(0)));
+                quorum.ask(CounterRequest.READ, Era.of(1, 9), new LogHead(new Position(Era.of(1, 9), 9), new byte[32]));
+        assertThat(quorum.count(cluster.askEndorsers(read))).isEqualTo(RecordHeader.logHead(host.log.get(0)));
         assertThat(cluster.endorsers.get(0).promisedEra(0)).isEqualTo(Era.of(1, 1));
     }
 

@@ -25,16 +25,17 @@ class DisklessTest {
     private final List<TrustedSide> set = new ArrayList<>();
     private ScriptedHost host;
     private Succession first;
-    private byte[] foundersTestament;
+    private byte[] finalStateOfFirstEndorser;
 
     @BeforeEach
     void handOverFromTheOwnersEndorser() throws IOException {
         host = new ScriptedHost(cluster, 0).create();
         set.addAll(List.of(boot(), boot(), boot()));
         first = sign(EndorserSet.first(cluster.file.topology()), set);
-        foundersTestament = cluster.endorsers.get(0).bequeath(first);
+        finalStateOfFirstEndorser = cluster.endorsers.get(0).finalizeState(first);
         for (TrustedSide member : set) {
-            assertThat(inherit(member, first, List.of(foundersTestament))).isTrue();
+            assertThat(initialize(member, first, List.of(finalStateOfFirstEndorser)))
+                    .isTrue();
         }
     }
 
@@ -43,8 +44,9 @@ class DisklessTest {
         assertThat(certifiesWith(set.get(0), set.get(1))).isTrue();
         List<TrustedSide> strangers = List.of(boot(), boot());
         for (TrustedSide stranger : strangers) {
-            assertThat(inherit(stranger, first, List.of(foundersTestament))).isFalse();
-            assertThat(bequeath(stranger, sign(first.to(), strangers))).isEmpty();
+            assertThat(initialize(stranger, first, List.of(finalStateOfFirstEndorser)))
+                    .isFalse();
+            assertThat(finalizeState(stranger, sign(first.to(), strangers))).isEmpty();
         }
         assertThat(certifiesWith(set.get(0), strangers.get(0), strangers.get(1)))
                 .isFalse();
@@ -53,7 +55,8 @@ class DisklessTest {
 
     @Test
     void memberCannotBeTakenBackToWhereItsSetBegan() throws IOException {
-        assertThat(inherit(set.get(0), first, List.of(foundersTestament))).isFalse();
+        assertThat(initialize(set.get(0), first, List.of(finalStateOfFirstEndorser)))
+                .isFalse();
     }
 
     /** The owner signs twice, once for each copy of a restarted endorser, and the host splits the survivors between them. */
@@ -63,13 +66,15 @@ class DisklessTest {
         TrustedSide other = boot();
         Succession withOne = sign(first.to(), List.of(set.get(0), set.get(1), one));
         Succession withOther = sign(first.to(), List.of(set.get(0), set.get(1), other));
-        List<byte[]> forOne = List.of(bequeath(set.get(0), withOne), bequeath(set.get(1), withOne));
+        List<byte[]> forOne = List.of(finalizeState(set.get(0), withOne), finalizeState(set.get(1), withOne));
         List<byte[]> forOther = List.of(
-                bequeath(set.get(0), withOther), bequeath(set.get(1), withOther), bequeath(set.get(2), withOther));
+                finalizeState(set.get(0), withOther),
+                finalizeState(set.get(1), withOther),
+                finalizeState(set.get(2), withOther));
 
-        assertThat(inherit(set.get(0), withOne, forOne) && inherit(one, withOne, forOne))
+        assertThat(initialize(set.get(0), withOne, forOne) && initialize(one, withOne, forOne))
                 .isTrue();
-        assertThat(inherit(set.get(1), withOther, forOther) || inherit(other, withOther, forOther))
+        assertThat(initialize(set.get(1), withOther, forOther) || initialize(other, withOther, forOther))
                 .isFalse();
         assertThat(certifiesWith(set.get(0), one)).isTrue();
         assertThat(certifiesWith(set.get(1), set.get(2), other)).isFalse();
@@ -79,12 +84,12 @@ class DisklessTest {
     void onceAMajorityHasRestartedNoSignatureOfASuccessionHelps() throws IOException {
         List<TrustedSide> next = List.of(set.get(0), boot(), boot());
         Succession succession = sign(first.to(), next);
-        var testaments = new ArrayList<byte[]>();
+        var finalStates = new ArrayList<byte[]>();
         for (TrustedSide member : next) {
-            testaments.add(bequeath(member, succession));
+            finalStates.add(finalizeState(member, succession));
         }
         for (TrustedSide member : next) {
-            assertThat(inherit(member, succession, testaments)).isFalse();
+            assertThat(initialize(member, succession, finalStates)).isFalse();
         }
         assertThat(certifiesWith(next.toArray(TrustedSide[]::new))).isFalse();
     }
@@ -101,17 +106,17 @@ class DisklessTest {
         return Succession.sign(cluster.owner, from, keys);
     }
 
-    private static byte[] bequeath(TrustedSide member, Succession succession) throws IOException {
+    private static byte[] finalizeState(TrustedSide member, Succession succession) throws IOException {
         return member.call(
-                new Buffer().u8(Call.BEQUEATH).raw(succession.bytes()).toArray());
+                new Buffer().u8(Call.FINALIZE).raw(succession.bytes()).toArray());
     }
 
-    private static boolean inherit(TrustedSide member, Succession succession, List<byte[]> testaments)
+    private static boolean initialize(TrustedSide member, Succession succession, List<byte[]> finalStates)
             throws IOException {
         return member.call(new Buffer()
-                        .u8(Call.INHERIT)
+                        .u8(Call.INITIALIZE)
                         .sized(succession.bytes())
-                        .allSized(testaments)
+                        .allSized(finalStates)
                         .toArray())[0]
                 == 1;
     }

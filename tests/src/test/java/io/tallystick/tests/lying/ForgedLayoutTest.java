@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.node.home.Home;
-import io.tallystick.node.peer.Layout;
-import io.tallystick.node.peer.Site;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.cluster.ClusterUnavailableException;
@@ -19,8 +19,8 @@ import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.recovery.counter.Members;
-import io.tallystick.recovery.counter.Standing;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ class ForgedLayoutTest implements Members {
 
     private Owner owner;
     private Topology topology;
-    private Layout layout;
+    private ClusterLayout layout;
     private CounterChange change;
 
     @BeforeEach
@@ -60,9 +60,9 @@ class ForgedLayoutTest implements Members {
         }
         topology = Topology.first(secret, Placement.EMBEDDED, 1, keys(0, 1, 2));
         // Every key in it is false.
-        layout = Layout.first(
+        layout = ClusterLayout.first(
                 IntStream.range(0, 4)
-                        .mapToObj(node -> new Site(
+                        .mapToObj(node -> new NodeInfo(
                                 node,
                                 new Address("a", 1),
                                 new Address("a", 2),
@@ -121,13 +121,16 @@ class ForgedLayoutTest implements Members {
     @Test
     void layoutThatDropsTlsOrReplicasIsNotTaken() {
         String next = layout.nextVersion().text();
-        assertThat(Layout.parse(next).supersedes(layout)).isTrue();
-        assertThat(Layout.parse(next.replace("diskless no", "diskless yes")).supersedes(layout))
+        assertThat(ClusterLayout.parse(next).supersedes(layout)).isTrue();
+        assertThat(ClusterLayout.parse(next.replace("diskless no", "diskless yes"))
+                        .supersedes(layout))
                 .isFalse();
-        assertThat(Layout.parse(next + "shard 1 0 1 2\n").supersedes(layout)).isFalse();
-        assertThat(Layout.parse(next.replace("tls yes", "tls no")).supersedes(layout))
+        assertThat(ClusterLayout.parse(next + "shard 1 0 1 2\n").supersedes(layout))
                 .isFalse();
-        assertThat(Layout.parse(next.replaceFirst("shard 0 .*", "shard 0 3")).supersedes(layout))
+        assertThat(ClusterLayout.parse(next.replace("tls yes", "tls no")).supersedes(layout))
+                .isFalse();
+        assertThat(ClusterLayout.parse(next.replaceFirst("shard 0 .*", "shard 0 3"))
+                        .supersedes(layout))
                 .isFalse();
     }
 
@@ -154,7 +157,7 @@ class ForgedLayoutTest implements Members {
     }
 
     @Override
-    public CompletableFuture<Standing> survey(int node, int shard) {
+    public CompletableFuture<CounterStatus> survey(int node, int shard) {
         throw new AssertionError("a survey proves nothing");
     }
 }

@@ -10,7 +10,7 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Receipt;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnavailableException;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.cluster.ClientConfig;
@@ -19,7 +19,7 @@ import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -146,7 +146,7 @@ class GenerationTest extends Stage {
 
     @Test
     void otherHistoryAtThePositionThatTheOwnerSignedFor() {
-        var meant = new Mark(endOf(backup).position(), new byte[Hmac.TAG_BYTES]);
+        var meant = new LogHead(endOf(backup).position(), new byte[Hmac.TAG_BYTES]);
         byte[] signature = cluster.signGenesis(replay(backup), second, meant);
         assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
     }
@@ -233,7 +233,7 @@ class GenerationTest extends Stage {
         return connect(new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file), Mode.DEFERRED);
     }
 
-    private static Mark endOf(List<byte[]> log) {
-        return RecordSeal.mark(log.get(log.size() - 1));
+    private static LogHead endOf(List<byte[]> log) {
+        return RecordHeader.logHead(log.get(log.size() - 1));
     }
 }

@@ -38,20 +38,20 @@ abstract class HandoverStage extends Stage {
     }
 
     /** Each is restarted from what it saved, so a state that was not saved before its answer shows. */
-    List<byte[]> testaments(Succession succession, List<Integer> endorsers) throws IOException {
-        var testaments = new ArrayList<byte[]>();
+    List<byte[]> finalStates(Succession succession, List<Integer> endorsers) throws IOException {
+        var finalStates = new ArrayList<byte[]>();
         for (int endorser : endorsers) {
-            testaments.add(all.get(endorser).bequeath(Succession.parse(succession.bytes())));
+            finalStates.add(all.get(endorser).finalizeState(Succession.parse(succession.bytes())));
             all.set(endorser, restart(endorser));
         }
-        return testaments;
+        return finalStates;
     }
 
-    Succession handOver(EndorserSet from, List<Integer> testators, int... members) throws IOException {
+    Succession handOver(EndorserSet from, List<Integer> finalizing, int... members) throws IOException {
         Succession succession = sign(from, members);
-        List<byte[]> testaments = testaments(succession, testators);
+        List<byte[]> finalStates = finalStates(succession, finalizing);
         for (int member : members) {
-            assertThat(all.get(member).inherit(succession, testaments)).isTrue();
+            assertThat(all.get(member).initialize(succession, finalStates)).isTrue();
             all.set(member, restart(member));
         }
         return succession;

@@ -51,7 +51,7 @@ class HandoverTest extends HandoverStage {
     @Test
     void oldSetGrantsNothingOnceAMajorityHasStopped() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        testaments(succession, List.of(0, 1));
+        finalStates(succession, List.of(0, 1));
         assertThat(certifiesWith(0, 1, 2)).isFalse();
     }
 
@@ -64,15 +64,15 @@ class HandoverTest extends HandoverStage {
     @Test
     void endorsersThatHaveNotJoinedAreNotCounted() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        assertThat(all.get(3).inherit(succession, testaments(succession, List.of(0, 1))))
+        assertThat(all.get(3).initialize(succession, finalStates(succession, List.of(0, 1))))
                 .isTrue();
         assertThat(certifiesWith(3, 4, 5)).isFalse();
     }
 
     @Test
-    void minorityOfTestamentsDoesNotStartTheNewSet() throws IOException {
+    void minorityOfFinalStatesDoesNotStartTheNewSet() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        assertThat(all.get(3).inherit(succession, testaments(succession, List.of(0, 0, 4, 6))))
+        assertThat(all.get(3).initialize(succession, finalStates(succession, List.of(0, 0, 4, 6))))
                 .isFalse();
     }
 
@@ -80,12 +80,12 @@ class HandoverTest extends HandoverStage {
     void oldSetHasOneSuccessor() throws IOException {
         Succession one = sign(first, 3, 4, 5);
         Succession other = sign(first, 4, 5, 6);
-        List<byte[]> forOne = testaments(one, List.of(0, 1));
-        assertThat(all.get(6).inherit(other, testaments(other, List.of(0, 1, 2))))
+        List<byte[]> forOne = finalStates(one, List.of(0, 1));
+        assertThat(all.get(6).initialize(other, finalStates(other, List.of(0, 1, 2))))
                 .isFalse();
-        assertThat(all.get(6).inherit(other, forOne)).isFalse();
-        assertThat(all.get(6).inherit(one, forOne)).as("not a member").isFalse();
-        assertThat(all.get(3).inherit(one, testaments(one, List.of(0, 1))))
+        assertThat(all.get(6).initialize(other, forOne)).isFalse();
+        assertThat(all.get(6).initialize(one, forOne)).as("not a member").isFalse();
+        assertThat(all.get(3).initialize(one, finalStates(one, List.of(0, 1))))
                 .as("asked again")
                 .isTrue();
     }
@@ -93,21 +93,21 @@ class HandoverTest extends HandoverStage {
     @Test
     void endorserThatHasJoinedDoesNotStopForTheOldSetsOtherSuccessor() throws IOException {
         handOver(first, List.of(0, 1), 0, 1, 3);
-        assertThat(testaments(sign(first, 4, 5, 6), List.of(0, 1))).allMatch(testament -> testament.length == 0);
+        assertThat(finalStates(sign(first, 4, 5, 6), List.of(0, 1))).allMatch(finalState -> finalState.length == 0);
         assertThat(certifiesWith(0, 1)).isTrue();
     }
 
     @Test
     void endorserDoesNotStopForASetThatItIsNotIn() throws IOException {
-        assertThat(all.get(3).bequeath(sign(first, 4, 5, 6))).isEmpty();
-        assertThat(all.get(0).bequeath(sign(first.next(first.members()), 4, 5, 6)))
+        assertThat(all.get(3).finalizeState(sign(first, 4, 5, 6))).isEmpty();
+        assertThat(all.get(0).finalizeState(sign(first.next(first.members()), 4, 5, 6)))
                 .isEmpty();
     }
 
     @Test
     void successionThatTheOwnerDidNotSign() throws IOException {
         Succession forged = Succession.sign(cluster.admin, first, keys(3, 4, 5));
-        assertThat(testaments(forged, List.of(0, 1, 2))).allMatch(testament -> testament.length == 0);
+        assertThat(finalStates(forged, List.of(0, 1, 2))).allMatch(finalState -> finalState.length == 0);
         assertThat(certifiesWith(0, 1)).isTrue();
     }
 
@@ -119,13 +119,13 @@ class HandoverTest extends HandoverStage {
     }
 
     @Test
-    void testamentWithAnyByteChanged() throws IOException {
+    void finalStateWithAnyByteChanged() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        List<byte[]> honest = testaments(succession, List.of(0, 1));
+        List<byte[]> honest = finalStates(succession, List.of(0, 1));
         for (int at = 0; at < honest.get(1).length; at++) {
             byte[] changed = honest.get(1).clone();
             changed[at] ^= 1;
-            assertThat(all.get(3).inherit(succession, List.of(honest.get(0), changed)))
+            assertThat(all.get(3).initialize(succession, List.of(honest.get(0), changed)))
                     .isFalse();
         }
     }
@@ -133,13 +133,13 @@ class HandoverTest extends HandoverStage {
     @Test
     void endorserIsNotBroughtBackToASetThatItHasLeft() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        List<byte[]> testaments = testaments(succession, List.of(0, 1));
+        List<byte[]> finalStates = finalStates(succession, List.of(0, 1));
         for (int member : List.of(3, 4)) {
-            all.get(member).inherit(succession, testaments);
+            all.get(member).initialize(succession, finalStates);
         }
-        testaments(sign(succession.to(), 0, 1, 6), List.of(3, 4));
+        finalStates(sign(succession.to(), 0, 1, 6), List.of(3, 4));
         for (int member : List.of(3, 4)) {
-            assertThat(all.get(member).inherit(succession, testaments)).isFalse();
+            assertThat(all.get(member).initialize(succession, finalStates)).isFalse();
         }
         assertThat(certifiesWith(3, 4)).isFalse();
     }
@@ -147,11 +147,11 @@ class HandoverTest extends HandoverStage {
     @Test
     void latecomerJoinsFromAnyMemberOfTheNewSet() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        all.get(3).inherit(succession, testaments(succession, List.of(0, 1)));
-        assertThat(all.get(4).inherit(succession, testaments(succession, List.of(3))))
+        all.get(3).initialize(succession, finalStates(succession, List.of(0, 1)));
+        assertThat(all.get(4).initialize(succession, finalStates(succession, List.of(3))))
                 .isTrue();
         assertThat(certifiesWith(3, 4)).isTrue();
-        assertThat(all.get(4).mark(0).position().lsn()).isEqualTo(2);
+        assertThat(all.get(4).logHead(0).position().lsn()).isEqualTo(2);
     }
 
     @Test

@@ -218,7 +218,7 @@ class HostileClientTest extends Stage {
                 .toArray();
         for (byte[] requests : List.of(new byte[] {0, 0, 0, 9}, new byte[] {-1, -1, -1, -1}, join(half, half))) {
             openAs(cluster.admin);
-            assertThat(admitOwn(Frame.seal(Frame.start(new Buffer(), 0).raw(requests), keys)))
+            assertThat(admitOwn(Frame.authenticate(Frame.start(new Buffer(), 0).raw(requests), keys)))
                     .isFalse();
         }
         assertThat(admitOwn(NONE)).isFalse();
@@ -228,7 +228,7 @@ class HostileClientTest extends Stage {
     void frameTooShortForItsHeaderAndTagEndsItsChannel() {
         for (int header = 0; header < Frame.HEADER_BYTES; header++) {
             openAs(cluster.admin);
-            assertThat(admitOwn(Frame.seal(new Buffer().raw(new byte[header]), keys)))
+            assertThat(admitOwn(Frame.authenticate(new Buffer().raw(new byte[header]), keys)))
                     .isFalse();
         }
         openAs(cluster.admin);
@@ -251,7 +251,7 @@ class HostileClientTest extends Stage {
 
     /** The reply, having checked that the verifier came to the same result. */
     private byte[] reply(byte[] request) {
-        byte[] frame = Frame.seal(Frame.start(new Buffer(), 0).sized(request), keys);
+        byte[] frame = Frame.authenticate(Frame.start(new Buffer(), 0).sized(request), keys);
         assertThat(admitOwn(frame)).isTrue();
         host.serve(channel, Frame.requests(frame));
         host.begin(host.state.cluster().indexOf(speaker.publicKey()));

@@ -33,7 +33,7 @@ class PageStoreTest {
     @Test
     void scrubFindsADamagedPageThatNobodyReads(@TempDir Path directory) throws IOException {
         var scheduler = new Scheduler();
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.FRAMES, Long.MAX_VALUE, 1);
+        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
         var node = new SimulatedShard(new TestCluster(1, 1, 1), 0, directory.resolve("shard"), options, scheduler);
         scheduler.advance(Duration.ofSeconds(5));
         assertThat(node.failure).isNull();
@@ -47,7 +47,7 @@ class PageStoreTest {
     void damagedPageIsNotPublishedInACheckpointAndTheLogRebuildsIt(@TempDir Path directory) throws IOException {
         var scheduler = new Scheduler();
         var cluster = new TestCluster(1, 1, 1);
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.FRAMES, Long.MAX_VALUE, 1);
+        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
         var node = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
         Function<SimulatedShard, Tallystick> connect = to -> SimulatedNetwork.client(
                 cluster.config(cluster.admin),
@@ -87,7 +87,7 @@ class PageStoreTest {
     void damagedPageGivesAViolationAndNeverOtherData(Damage damage, @TempDir Path directory) throws IOException {
         var scheduler = new Scheduler();
         var cluster = new TestCluster(1, 1, 1);
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.FRAMES, Long.MAX_VALUE, 1);
+        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
         var node = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
         Supplier<Tallystick> connect = () -> SimulatedNetwork.client(
                 cluster.config(cluster.admin),

@@ -1,6 +1,6 @@
 package io.tallystick.tests.lying;
 
-import static io.tallystick.tests.lying.ScriptedHost.PAGE_FRAME;
+import static io.tallystick.tests.lying.ScriptedHost.PAGE_CACHE_INDEX;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -124,8 +124,8 @@ class PagesTest extends Stage {
 
     @Test
     void evictedNodeComesBackAsItWasLeft() {
-        evict(PAGE_FRAME);
-        host.loadNode(PAGE_FRAME, PAGE_FRAME - 1, 0, nodeOf(page));
+        evict(PAGE_CACHE_INDEX);
+        host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 0, nodeOf(page));
         host.flush();
         assertThat(text(answer(get("a"), () -> applyToPage(0)))).isEqualTo("100");
     }
@@ -134,14 +134,15 @@ class PagesTest extends Stage {
     void staleNode() {
         byte[] old = nodeOf(page);
         answer(client.putAsync(bytes("a"), bytes("000")), () -> applyToPage(0));
-        evict(PAGE_FRAME);
-        assertCaught(Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_FRAME, PAGE_FRAME - 1, 0, old));
+        evict(PAGE_CACHE_INDEX);
+        assertCaught(Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 0, old));
     }
 
     @Test
     void nodeHiddenAsEmpty() {
-        evict(PAGE_FRAME);
-        assertCaught(Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_FRAME, PAGE_FRAME - 1, 0, EMPTY_NODE));
+        evict(PAGE_CACHE_INDEX);
+        assertCaught(
+                Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 0, EMPTY_NODE));
     }
 
     /** The parent's hash is stale while the node is cached, so the old node would pass. */
@@ -149,29 +150,30 @@ class PagesTest extends Stage {
     @ValueSource(ints = {0, 3})
     void nodeCachedTwice(int child) {
         if (child > 0) {
-            host.loadNode(8, PAGE_FRAME - 1, child, EMPTY_NODE);
+            host.loadNode(8, PAGE_CACHE_INDEX - 1, child, EMPTY_NODE);
         }
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_FRAME - 1, child, EMPTY_NODE));
+        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_CACHE_INDEX - 1, child, EMPTY_NODE));
     }
 
     @Test
     void evictingOneChildDoesNotFreeItsSibling() {
-        host.loadNode(8, PAGE_FRAME - 1, 3, EMPTY_NODE);
+        host.loadNode(8, PAGE_CACHE_INDEX - 1, 3, EMPTY_NODE);
         evict(8);
-        host.loadNode(8, PAGE_FRAME - 1, 3, EMPTY_NODE);
+        host.loadNode(8, PAGE_CACHE_INDEX - 1, 3, EMPTY_NODE);
         evict(8);
         host.flush();
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_FRAME - 1, 0, EMPTY_NODE));
+        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_CACHE_INDEX - 1, 0, EMPTY_NODE));
     }
 
     @Test
     void nodeLoadedOverAnother() {
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(PAGE_FRAME, PAGE_FRAME - 1, 1, EMPTY_NODE));
+        assertCaught(
+                Violation.NODE_MISPLACED, () -> host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 1, EMPTY_NODE));
     }
 
     @Test
     void nodeLoadedWhereAPageBelongs() {
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_FRAME, 1, EMPTY_NODE));
+        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_CACHE_INDEX, 1, EMPTY_NODE));
     }
 
     @Test
@@ -186,16 +188,16 @@ class PagesTest extends Stage {
 
     @Test
     void parentEvictedBeforeItsChild() {
-        assertCaught(Violation.NODE_MISPLACED, () -> evict(PAGE_FRAME - 1));
+        assertCaught(Violation.NODE_MISPLACED, () -> evict(PAGE_CACHE_INDEX - 1));
     }
 
     @Test
     void rootEvicted() {
-        for (int frame = PAGE_FRAME; frame > 0; frame--) {
+        for (int frame = PAGE_CACHE_INDEX; frame > 0; frame--) {
             evict(frame);
         }
         host.flush();
-        assertCaught(Violation.NODE_MISPLACED, () -> evict(TableShape.ROOT_FRAME));
+        assertCaught(Violation.NODE_MISPLACED, () -> evict(TableShape.ROOT_CACHE_INDEX));
     }
 
     @Test
@@ -204,7 +206,7 @@ class PagesTest extends Stage {
         assertCaught(
                 Violation.NODE_MISPLACED,
                 () -> host.tell(Instruction.STORE_PAGE)
-                        .u16(PAGE_FRAME - 1)
+                        .u16(PAGE_CACHE_INDEX - 1)
                         .u8(1)
                         .u16(1));
     }
@@ -213,21 +215,24 @@ class PagesTest extends Stage {
     void prefetchChangesNothing() {
         host.tell(Instruction.PREFETCH)
                 .u8(2)
-                .u16(PAGE_FRAME)
+                .u16(PAGE_CACHE_INDEX)
                 .u8(0)
-                .u16(PAGE_FRAME)
+                .u16(PAGE_CACHE_INDEX)
                 .u8(TableShape.FANOUT - 1);
         assertThat(text(answer(get("b"), () -> applyToPage(1)))).isEqualTo("200");
         assertCaught(
                 Violation.NODE_MISPLACED,
-                () -> host.tell(Instruction.PREFETCH).u8(1).u16(PAGE_FRAME + 1).u8(0));
+                () -> host.tell(Instruction.PREFETCH)
+                        .u8(1)
+                        .u16(PAGE_CACHE_INDEX + 1)
+                        .u8(0));
     }
 
     @Test
     void pageOfNoCells() {
         host.load("");
         assertCaught(Violation.MALFORMED_BATCH, () -> {
-            host.tell(Instruction.STORE_PAGE).u16(PAGE_FRAME).u8(1).u16(0);
+            host.tell(Instruction.STORE_PAGE).u16(PAGE_CACHE_INDEX).u8(1).u16(0);
             host.storeAll();
         });
     }

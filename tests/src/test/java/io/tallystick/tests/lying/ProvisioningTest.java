@@ -12,7 +12,7 @@ import io.tallystick.owner.attest.FakeIntel;
 import io.tallystick.owner.attest.Refusal;
 import io.tallystick.owner.attest.RefusedQuoteException;
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -188,7 +188,7 @@ class ProvisioningTest {
 
     private void assertHoldsTheSecret() throws IOException {
         byte[] question = new Quorum(cluster.secret, cluster.file.topology(), 0, cluster.random)
-                .ask(CounterRequest.READ, 0, Mark.NONE);
+                .ask(CounterRequest.READ, 0, LogHead.NONE);
         byte[] answer =
                 new Reader(call(Call.ENDORSE, new Buffer().sized(question).toArray())).sized();
         assertThat(Endorsement.check(cluster.secret.endorsementKey(), question, answer))

@@ -30,7 +30,7 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -313,8 +313,8 @@ class ReceiptsTest extends Stage {
 
     @Test
     void claimLargerThanAFrameEndsOnlyItsChannel() {
-        byte[] frame =
-                Frame.seal(Frame.start(new Buffer(), Frame.REDEEM).raw(new byte[Limits.SHARED_FRAME_BYTES + 1]), keys);
+        byte[] frame = Frame.authenticate(
+                Frame.start(new Buffer(), Frame.REDEEM).raw(new byte[Limits.SHARED_FRAME_BYTES + 1]), keys);
         host.tell(Instruction.ADMIT).u16(CHANNEL).sized(frame);
         assertThat(host.flush().done()).isFalse();
     }
@@ -420,7 +420,7 @@ class ReceiptsTest extends Stage {
     private byte[] claim(byte[] request, Reply reply) {
         Status status = Status.of(reply.results().u8());
         var position = new Position(
-                RecordSeal.position(host.log.get(host.log.size() - 1)).era(), reply.lsn());
+                RecordHeader.position(host.log.get(host.log.size() - 1)).era(), reply.lsn());
         Statement statement = Statement.of(
                 cluster.file.topology(),
                 0,
@@ -447,7 +447,7 @@ class ReceiptsTest extends Stage {
     }
 
     private byte[] serve(Buffer unsealed) {
-        byte[] frame = Frame.seal(unsealed, keys);
+        byte[] frame = Frame.authenticate(unsealed, keys);
         host.tell(Instruction.ADMIT).u16(CHANNEL).sized(frame);
         host.done();
         host.serve(CHANNEL, Frame.requests(frame));

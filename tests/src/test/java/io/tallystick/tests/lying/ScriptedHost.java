@@ -1,6 +1,6 @@
 package io.tallystick.tests.lying;
 
-import static io.tallystick.tests.lying.ScriptedHost.PAGE_FRAME;
+import static io.tallystick.tests.lying.ScriptedHost.PAGE_CACHE_INDEX;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -26,7 +26,7 @@ import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.InstructionWriter;
@@ -75,7 +75,7 @@ final class ScriptedHost {
     }
 
     /** The frame of the node that holds slots 0 to 15. Frames 1 to 5 hold its ancestors. */
-    static final int PAGE_FRAME = TableShape.ROOT_LEVEL;
+    static final int PAGE_CACHE_INDEX = TableShape.ROOT_LEVEL;
 
     final TestCluster cluster;
     final VerifierPort verifier;
@@ -221,8 +221,8 @@ final class ScriptedHost {
 
     void beginReplay(byte[] record) {
         tell(Instruction.REPLAY).sized(record);
-        requests = RecordSeal.body(record);
-        state.enter(RecordSeal.position(record).era(), RecordSeal.semantics(record));
+        requests = RecordHeader.body(record);
+        state.enter(RecordHeader.position(record).era(), RecordHeader.semantics(record));
     }
 
     void replay(byte[] record) {
@@ -246,7 +246,7 @@ final class ScriptedHost {
 
     private void started(byte[] seal) {
         log.add(seal);
-        state.enter(RecordSeal.position(seal).era(), RecordSeal.semantics(seal));
+        state.enter(RecordHeader.position(seal).era(), RecordHeader.semantics(seal));
     }
 
     // Cells and pages.
@@ -281,14 +281,14 @@ final class ScriptedHost {
     }
 
     void loadEmptyPath() {
-        for (int frame = 1; frame <= PAGE_FRAME; frame++) {
+        for (int frame = 1; frame <= PAGE_CACHE_INDEX; frame++) {
             loadNode(frame, frame - 1, 0, new byte[TableShape.NODE_BYTES]);
         }
     }
 
     /** Seals every loaded cell, and returns the page. */
     byte[] storePage(int slot) {
-        tell(Instruction.STORE_PAGE).u16(PAGE_FRAME).u8(slot).u16(loaded.size());
+        tell(Instruction.STORE_PAGE).u16(PAGE_CACHE_INDEX).u8(slot).u16(loaded.size());
         var page = new Buffer();
         loaded.forEach(page::raw);
         loaded.clear();
@@ -296,7 +296,7 @@ final class ScriptedHost {
     }
 
     void loadPage(int slot, byte[] page) {
-        tell(Instruction.LOAD_PAGE).u16(PAGE_FRAME).u8(slot).sized(page);
+        tell(Instruction.LOAD_PAGE).u16(PAGE_CACHE_INDEX).u8(slot).sized(page);
         loaded.addAll(split(page));
     }
 

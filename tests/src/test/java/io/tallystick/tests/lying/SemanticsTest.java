@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Entry;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Transaction;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.lying.ScriptedHost.Checkpoint;
 import io.tallystick.tests.support.TestCluster;
 import java.util.ArrayList;
@@ -23,27 +23,27 @@ import org.junit.jupiter.api.Test;
 
 /** R10: history replays under the semantics that it was written under. The test has the secret, and plays other releases. */
 class SemanticsTest extends Stage {
-    private static final int RESULTS_DIGEST_AT = RecordSeal.BYTES - Hmac.TAG_BYTES - Sha256.BYTES;
+    private static final int RESULTS_DIGEST_AT = RecordHeader.BYTES - Hmac.TAG_BYTES - Sha256.BYTES;
 
     /** The log so far, as a release with those semantics would have sealed it. */
     private List<byte[]> sealedUnder(int semantics) {
         var records = new ArrayList<byte[]>();
-        byte[] previous = Mark.start(cluster.file.bytes()).tag();
+        byte[] previous = LogHead.start(cluster.file.bytes()).tag();
         for (byte[] record : host.log) {
-            byte[] body = Arrays.copyOfRange(record, RecordSeal.BYTES, record.length);
+            byte[] body = Arrays.copyOfRange(record, RecordHeader.BYTES, record.length);
             byte[] results = body.length == 0 && semantics == Semantics.FIRST
                     ? Sha256.of(body)
                     : Arrays.copyOfRange(record, RESULTS_DIGEST_AT, RESULTS_DIGEST_AT + Sha256.BYTES);
-            byte[] seal = RecordSeal.make(
+            byte[] seal = RecordHeader.make(
                     cluster.secret.logKey(0),
                     semantics,
                     0,
-                    RecordSeal.position(record),
+                    RecordHeader.position(record),
                     previous,
                     Sha256.of(body),
                     results);
             records.add(new Buffer().raw(seal).raw(body).toArray());
-            previous = RecordSeal.tag(seal);
+            previous = RecordHeader.tag(seal);
         }
         return records;
     }
@@ -64,7 +64,7 @@ class SemanticsTest extends Stage {
         startOn(sealedUnder(Semantics.FIRST));
         client = connect(cluster.admin, Mode.DEFERRED);
         debit();
-        assertThat(host.log).extracting(RecordSeal::semantics).containsExactly(1, 1, 2, 2);
+        assertThat(host.log).extracting(RecordHeader::semantics).containsExactly(1, 1, 2, 2);
         restart(host.log);
         assertThat(text(honestly(get("a")))).isEqualTo("090");
     }

@@ -18,7 +18,7 @@ import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.protocol.verifier.VerifierPort;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -183,7 +183,7 @@ class TurnsTest extends Stage {
 
     @Test
     void recordGrownWithoutBound() {
-        var unusedFirst = begin(client.putAsync(bytes("a"), new byte[RecordSeal.FULL_BODY_BYTES - 16]));
+        var unusedFirst = begin(client.putAsync(bytes("a"), new byte[RecordHeader.FULL_BODY_BYTES - 16]));
         host.step();
         deliver(host.reply());
         assertOutOfTurn(() -> {
@@ -304,7 +304,7 @@ class TurnsTest extends Stage {
     }
 
     private byte[] admit(int channel, ChannelKeys keys, byte[] request) {
-        byte[] frame = Frame.seal(Frame.start(new Buffer(), 0).sized(request), keys);
+        byte[] frame = Frame.authenticate(Frame.start(new Buffer(), 0).sized(request), keys);
         host.tell(Instruction.ADMIT).u16(channel).sized(frame);
         host.done();
         return frame;

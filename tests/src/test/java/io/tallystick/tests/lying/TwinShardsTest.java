@@ -10,7 +10,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -71,7 +71,7 @@ class TwinShardsTest extends Stage {
             shard.current = file;
             byte[] request = shard.takePromise();
             old.log.forEach(shard::replay);
-            shard.genesis(cluster.signGenesis(request, file, RecordSeal.mark(old.log.get(old.log.size() - 1))));
+            shard.genesis(cluster.signGenesis(request, file, RecordHeader.logHead(old.log.get(old.log.size() - 1))));
             shard.certify();
             shards.add(shard);
         }

@@ -13,7 +13,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.Version;
 import io.tallystick.enclave.counter.Endorser;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -22,7 +22,7 @@ import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.lying.ScriptedHost.Checkpoint;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
@@ -56,7 +56,7 @@ class TwinsTest extends Stage {
         host.current = file;
         byte[] request = host.takePromise();
         backup.forEach(host::replay);
-        host.genesis(cluster.signGenesis(request, file, RecordSeal.mark(last(backup))));
+        host.genesis(cluster.signGenesis(request, file, RecordHeader.logHead(last(backup))));
         host.certify();
         return new Twin(file, host, cluster.endorsers.get(0), host.checkpoint());
     }
@@ -69,7 +69,7 @@ class TwinsTest extends Stage {
         host = new ScriptedHost(cluster, 0);
         host.current = third;
         byte[] request = host.follow(end).promote();
-        host.genesis(cluster.signGenesis(request, third, new CheckpointSeal(end.seal()).mark()));
+        host.genesis(cluster.signGenesis(request, third, new CheckpointSeal(end.seal()).logHead()));
         host.certify();
         Checkpoint first = host.checkpoint();
         host = new ScriptedHost(cluster, 0);
@@ -113,13 +113,13 @@ class TwinsTest extends Stage {
     void twinCannotMoveTheCounterPastFinalWrites() {
         writeIn(real, "000");
         certify();
-        Mark certified = real.endorser.mark(0);
+        LogHead certified = real.endorser.logHead(0);
         long promised = real.endorser.promisedEra(0);
 
         for (byte[] request : laterRequestsOfTheRehearsal()) {
             assertThat(TestCluster.ask(real.endorser, request)).isEmpty();
         }
-        assertThat(real.endorser.mark(0)).isEqualTo(certified);
+        assertThat(real.endorser.logHead(0)).isEqualTo(certified);
         assertThat(real.endorser.promisedEra(0)).isEqualTo(promised);
     }
 
@@ -131,10 +131,10 @@ class TwinsTest extends Stage {
 
         var succession =
                 Succession.sign(cluster.owner, EndorserSet.first(real.file.topology()), List.of(next.publicKey()));
-        assertThat(next.inherit(succession, List.of(real.endorser.bequeath(succession))))
+        assertThat(next.initialize(succession, List.of(real.endorser.finalizeState(succession))))
                 .isTrue();
         assertThat(next.answer(requests)).allMatch(answer -> answer.length == 0);
-        assertThat(next.mark(0)).isEqualTo(real.endorser.mark(0));
+        assertThat(next.logHead(0)).isEqualTo(real.endorser.logHead(0));
     }
 
     /** A promise and an advance, in a far later incarnation. */
@@ -259,9 +259,9 @@ class TwinsTest extends Stage {
         certify();
         var succession = Succession.sign(
                 cluster.owner, EndorserSet.first(real.file.topology()), List.of(rehearsal.endorser.publicKey()));
-        assertThat(rehearsal.endorser.inherit(succession, List.of(real.endorser.bequeath(succession))))
+        assertThat(rehearsal.endorser.initialize(succession, List.of(real.endorser.finalizeState(succession))))
                 .isTrue();
-        assertThat(rehearsal.endorser.mark(0)).isEqualTo(real.endorser.mark(0));
+        assertThat(rehearsal.endorser.logHead(0)).isEqualTo(real.endorser.logHead(0));
     }
 
     private void writeAndRemember(Twin twin, ClusterFile held, int writes, Path state) throws IOException {

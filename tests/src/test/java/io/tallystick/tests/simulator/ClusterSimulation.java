@@ -101,8 +101,8 @@ final class ClusterSimulation {
                 "#" + number, history, world.scheduler, random, () -> world.client(world.cluster.admin, mode));
     }
 
-    private void advance(int mostMillis) {
-        world.scheduler.advance(Duration.ofNanos(world.millis(0, mostMillis)));
+    private void advance(int maxMillis) {
+        world.scheduler.advance(Duration.ofNanos(world.millis(0, maxMillis)));
     }
 
     private void misfortune() throws IOException {
@@ -114,7 +114,7 @@ final class ClusterSimulation {
             case 1 -> victim.pause();
             case 2 -> world.isolate(victim.number);
             case 3 -> world.cut(victim.number, any.number);
-            case 4 -> victim.handOver(shard);
+            case 4 -> victim.transferLeadership(shard);
             case 5 ->
                 world.nodes.stream().filter(node -> random.nextInt(3) == 0).forEach(node -> node.crash(true));
             default ->

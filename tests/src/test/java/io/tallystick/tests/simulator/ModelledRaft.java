@@ -1,6 +1,6 @@
 package io.tallystick.tests.simulator;
 
-import io.tallystick.recovery.replica.Group;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -146,7 +146,7 @@ final class ModelledRaft {
         log.subList((int) kept + 1, log.size()).clear();
     }
 
-    final class Member implements Group {
+    final class Member implements ReplicatedLog {
         final int node;
         Runnable wake = () -> {};
         /** A lie: it shows its replica no records in the entries from this one on. */

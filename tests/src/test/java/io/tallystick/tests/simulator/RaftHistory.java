@@ -109,9 +109,9 @@ final class RaftHistory {
                 .noneMatch(voter -> voter != node
                         && members.get(voter)
                                 .node
-                                .site
+                                .nodeInfo
                                 .peer()
-                                .equals(members.get(node).node.site.peer()));
+                                .equals(members.get(node).node.nodeInfo.peer()));
     }
 
     /** A node that is gone for good is no copy, so removing it leaves no fewer. */

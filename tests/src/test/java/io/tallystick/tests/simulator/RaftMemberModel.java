@@ -5,8 +5,8 @@ import static io.tallystick.node.peer.NodeStatus.NOBODY;
 import io.tallystick.node.cluster.OpenGroup;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.protocol.cluster.Address;
-import io.tallystick.recovery.replica.Group;
 import io.tallystick.recovery.replica.Replica;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.tests.simulator.RaftHistory.Configuration;
 import io.tallystick.tests.simulator.RaftHistory.Entry;
 import java.io.IOException;
@@ -270,7 +270,7 @@ final class RaftMemberModel implements OpenGroup {
     }
 
     @Override
-    public void handOver(int successor) {
+    public void transferLeadership(int successor) {
         call(successor).filter(next -> next.log.equals(log)).ifPresent(next -> {
             next.stepDown();
             next.standForElection();
@@ -285,8 +285,8 @@ final class RaftMemberModel implements OpenGroup {
     @Override
     public NodeStatus.Part part() {
         var applied = commitIndex < 0
-                ? Group.Point.START
-                : new Group.Point(log.get(commitIndex).term(), commitIndex);
+                ? ReplicatedLog.Point.START
+                : new ReplicatedLog.Point(log.get(commitIndex).term(), commitIndex);
         Replica.Role loaded =
                 leader == self && applied.term() == files.term ? Replica.Role.LEADING : Replica.Role.FOLLOWING;
         return new NodeStatus.Part(

@@ -2,10 +2,10 @@ package io.tallystick.tests.simulator;
 
 import io.tallystick.node.cluster.ClusterReconciler;
 import io.tallystick.node.cluster.ManagedNode;
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.NodeStatus;
-import io.tallystick.node.peer.Site;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.shard.Disk;
 import java.util.Map;
@@ -20,7 +20,7 @@ final class ReconciledNode implements ManagedNode {
         private static final long serialVersionUID = 1;
     }
 
-    final Site site;
+    final NodeInfo nodeInfo;
     final Map<Integer, SimulatedGroupFiles> groups = new TreeMap<>();
 
     /** What the disk has no room for. */
@@ -30,15 +30,15 @@ final class ReconciledNode implements ManagedNode {
     boolean gone;
 
     private final ReconcilerSimulation world;
-    private final Layout first;
-    private Layout saved;
-    private Layout layout;
+    private final ClusterLayout first;
+    private ClusterLayout saved;
+    private ClusterLayout layout;
     private ClusterReconciler reconciler;
     private Map<Integer, NodeStatus> answers = Map.of();
 
-    ReconciledNode(ReconcilerSimulation world, Site site, Layout first) {
+    ReconciledNode(ReconcilerSimulation world, NodeInfo nodeInfo, ClusterLayout first) {
         this.world = world;
-        this.site = site;
+        this.nodeInfo = nodeInfo;
         this.first = first;
         this.saved = first;
         world.histories.forEach((group, history) -> {
@@ -125,13 +125,13 @@ final class ReconciledNode implements ManagedNode {
     }
 
     @Override
-    public Census poll(Set<Integer> nodes) {
+    public ClusterView poll(Set<Integer> nodes) {
         var heard = new TreeMap<>(answers);
         heard.keySet()
                 .removeIf(node -> !nodes.contains(node)
-                        || (node != number() && layout.site(node).isEmpty()));
-        var census = new Census(layout, heard);
-        census.nodeWithNewerLayout()
+                        || (node != number() && layout.nodeInfo(node).isEmpty()));
+        var view = new ClusterView(layout, heard);
+        view.nodeWithNewerLayout()
                 .filter(node -> world.delivers(number(), node))
                 .ifPresent(node -> layout = world.layouts.get(heard.get(node).layoutVersion() - 1));
         // The counter's log brings the layout to that group's members.
@@ -141,12 +141,12 @@ final class ReconciledNode implements ManagedNode {
                 .isPresent()) {
             layout = world.layout();
         }
-        return census;
+        return view;
     }
 
     @Override
     public int number() {
-        return site.number();
+        return nodeInfo.number();
     }
 
     @Override
@@ -160,21 +160,21 @@ final class ReconciledNode implements ManagedNode {
     }
 
     @Override
-    public Layout layout() {
+    public ClusterLayout layout() {
         return layout;
     }
 
     @Override
-    public void saveLayout(Layout newer) {
+    public void saveLayout(ClusterLayout newer) {
         saved = canWrite() ? newer : saved;
     }
 
     @Override
-    public void publish(Layout next) {
+    public void publish(ClusterLayout next) {
         world.publish(next);
     }
 
     /** The simulated layouts name no succession, so there is no set to join. */
     @Override
-    public void joinEndorsers(Layout current) {}
+    public void joinEndorsers(ClusterLayout current) {}
 }

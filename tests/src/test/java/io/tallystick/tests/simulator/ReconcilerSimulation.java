@@ -2,10 +2,10 @@ package io.tallystick.tests.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.peer.Census;
-import io.tallystick.node.peer.Layout;
+import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.NodeStatus;
-import io.tallystick.node.peer.Site;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.recovery.ratis.Member;
@@ -47,7 +47,7 @@ final class ReconcilerSimulation {
     final Scheduler scheduler = new Scheduler();
     final Random random;
     final List<ReconciledNode> nodes = new ArrayList<>();
-    final List<Layout> layouts = new ArrayList<>();
+    final List<ClusterLayout> layouts = new ArrayList<>();
     final Map<Integer, RaftHistory> histories = new TreeMap<>();
 
     private final Map<Event, Long> events = new EnumMap<>(Event.class);
@@ -58,12 +58,12 @@ final class ReconcilerSimulation {
     ReconcilerSimulation(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
         oneLossIn = pick(List.of(3, 10, 100));
-        List<Site> sites = IntStream.range(0, REPLICAS + random.nextInt(2))
-                .mapToObj(number -> site(number, number))
+        List<NodeInfo> nodeInfos = IntStream.range(0, REPLICAS + random.nextInt(2))
+                .mapToObj(number -> nodeInfo(number, number))
                 .toList();
-        layouts.add(Layout.first(sites, false, false, 2, REPLICAS, REPLICAS));
+        layouts.add(ClusterLayout.first(nodeInfos, false, false, 2, REPLICAS, REPLICAS));
         layout().groups().forEach(group -> histories.put(group, new RaftHistory(layout().nodesOf(group))));
-        sites.forEach(site -> nodes.add(new ReconciledNode(this, site, layout())));
+        nodeInfos.forEach(nodeInfo -> nodes.add(new ReconciledNode(this, nodeInfo, layout())));
     }
 
     Map<Event, Long> run() {
@@ -94,18 +94,18 @@ final class ReconcilerSimulation {
         return nodes.stream().flatMap(node -> node.groups.values().stream());
     }
 
-    private Census census() {
+    private ClusterView view() {
         var statuses = new TreeMap<Integer, NodeStatus>();
         nodes.stream().filter(ReconciledNode::isRunning).forEach(node -> statuses.put(node.number(), node.status()));
-        return new Census(layout(), statuses);
+        return new ClusterView(layout(), statuses);
     }
 
     private List<String> troubles() {
-        var troubles = new ArrayList<>(census().troubles());
-        for (Site site : layout().sites()) {
-            nodes.get(site.number()).groups.forEach((group, files) -> {
-                if (layout().nodesOf(group).contains(site.number()) ? files.atOdds : files.hasRaftLog()) {
-                    troubles.add(site + " keeps a useless log of " + Layout.name(group));
+        var troubles = new ArrayList<>(view().troubles());
+        for (NodeInfo nodeInfo : layout().nodeInfos()) {
+            nodes.get(nodeInfo.number()).groups.forEach((group, files) -> {
+                if (layout().nodesOf(group).contains(nodeInfo.number()) ? files.atOdds : files.hasRaftLog()) {
+                    troubles.add(nodeInfo + " keeps a useless log of " + ClusterLayout.name(group));
                 }
             });
         }
@@ -113,13 +113,13 @@ final class ReconcilerSimulation {
     }
 
     private void strike(int kind, int group) {
-        int anyNode = pick(layout().sites()).number();
-        int newest = layout().sites().get(layout().sites().size() - 1).number();
+        int anyNode = pick(layout().nodeInfos()).number();
+        int newest = layout().nodeInfos().get(layout().nodeInfos().size() - 1).number();
         ReconciledNode node = nodes.get(
-                pick(List.of(anyNode, anyNode, newest, census().leader(group).orElse(anyNode))));
+                pick(List.of(anyNode, anyNode, newest, view().leader(group).orElse(anyNode))));
         SimulatedGroupFiles files = node.group(group);
         // A member that is gone or at odds already takes the one failure that its group can bear.
-        boolean mayFail = layout().sites().stream().noneMatch(site -> nodes.get(site.number()).gone)
+        boolean mayFail = layout().nodeInfos().stream().noneMatch(nodeInfo -> nodes.get(nodeInfo.number()).gone)
                 && allFiles().noneMatch(any -> any.atOdds);
         boolean mayDestroy = mayFail && nodes.stream().allMatch(ReconciledNode::canWrite);
         switch (kind) {
@@ -130,7 +130,7 @@ final class ReconcilerSimulation {
             case 4 -> when(mayFail && files.member != null, () -> files.member.alive = false);
             case 5, 6 -> when(mayFail, () -> damage(files, SimulatedGroupFiles::loseVote));
             case 7, 8 -> when(mayDestroy && files.history.canLoseAMember(), () -> damage(files, this::destroy));
-            default -> when(census().isLedByAMajority(Member.COUNTER), () -> changeLayout(node, mayDestroy));
+            default -> when(view().isLedByAMajority(Member.COUNTER), () -> changeLayout(node, mayDestroy));
         }
     }
 
@@ -172,8 +172,8 @@ final class ReconcilerSimulation {
 
     /** Does what {@code tally cluster add}, {@code drain} and {@code replace} do. */
     private void changeLayout(ReconciledNode node, boolean mayDestroy) {
-        Layout without = layout().withLeaving(node.number());
-        int active = layout().activeSites().size();
+        ClusterLayout without = layout().withLeaving(node.number());
+        int active = layout().activeNodes().size();
         if (active < MAX_NODES && random.nextInt(3) == 0) {
             publish(layout().adding(newNode(nodes.size())).rebalanced().nextVersion());
         } else if (without.equals(layout())) {
@@ -185,40 +185,42 @@ final class ReconcilerSimulation {
             node.gone = true;
             boolean atItsAddress = random.nextBoolean();
             when(atItsAddress, () -> count(Event.NODE_REPLACED_AT_ITS_ADDRESS));
-            moveOff(node, without.adding(newNode(atItsAddress ? node.site.peer().port() : nodes.size())));
+            moveOff(
+                    node,
+                    without.adding(newNode(atItsAddress ? node.nodeInfo.peer().port() : nodes.size())));
         } else if (active > REPLICAS) {
             moveOff(node, without);
         }
     }
 
-    private Site newNode(int port) {
-        Site site = site(nodes.size(), port);
-        var node = new ReconciledNode(this, site, layout().adding(site));
+    private NodeInfo newNode(int port) {
+        NodeInfo nodeInfo = nodeInfo(nodes.size(), port);
+        var node = new ReconciledNode(this, nodeInfo, layout().adding(nodeInfo));
         nodes.add(node);
         later(node::start);
-        return site;
+        return nodeInfo;
     }
 
-    private static Site site(int number, int port) {
+    private static NodeInfo nodeInfo(int number, int port) {
         var address = new Address("simulated", port);
-        return new Site(number, address, address, new PublicKey(new byte[PublicKey.BYTES]), false);
+        return new NodeInfo(number, address, address, new PublicKey(new byte[PublicKey.BYTES]), false);
     }
 
-    private void moveOff(ReconciledNode leaver, Layout next) {
-        int successor = pick(next.activeSites().stream()
-                .map(Site::number)
+    private void moveOff(ReconciledNode leaver, ClusterLayout next) {
+        int successor = pick(next.activeNodes().stream()
+                .map(NodeInfo::number)
                 .filter(node ->
                         !next.counter().contains(node) || !next.counter().contains(leaver.number()))
                 .toList());
         List<Integer> counter = next.counter().stream()
                 .map(node -> node == leaver.number() ? successor : node)
                 .toList();
-        publish(new Layout(
+        publish(new ClusterLayout(
                         next.version() + 1,
                         false,
                         false,
                         next.nextNode(),
-                        next.sites(),
+                        next.nodeInfos(),
                         counter,
                         Optional.empty(),
                         List.of(),
@@ -226,11 +228,11 @@ final class ReconcilerSimulation {
                 .rebalanced());
     }
 
-    void publish(Layout next) {
+    void publish(ClusterLayout next) {
         when(next.supersedes(layout()), () -> layouts.add(next));
     }
 
-    Layout layout() {
+    ClusterLayout layout() {
         return layouts.get(layouts.size() - 1);
     }
 

@@ -7,18 +7,18 @@ import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.counter.ClusterCounter;
+import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.recovery.counter.Members;
-import io.tallystick.recovery.counter.Standing;
-import io.tallystick.recovery.replica.Group;
 import io.tallystick.recovery.replica.Replica;
-import io.tallystick.recovery.replica.Surroundings;
+import io.tallystick.recovery.replica.ReplicaContext;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.checkpoint.BlockSink;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.engine.Environment;
-import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Session;
 import io.tallystick.shard.engine.Shard;
 import io.tallystick.shard.store.ResidentPages;
@@ -115,7 +115,7 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         raft.members.get(number).wake = poller::wake;
         replicas.add(new Replica(
                 shard,
-                new Surroundings(
+                new ReplicaContext(
                         world.cluster.file,
                         disk.path("/" + shard),
                         raft.members.get(number),
@@ -131,7 +131,7 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         poller.wake();
     }
 
-    private Surroundings.Lease open(int shard, Log log, CheckpointStore checkpoints, Counter counter, Poller poller) {
+    private ReplicaContext.Lease open(int shard, Log log, CheckpointStore checkpoints, Counter counter, Poller poller) {
         var verifier = new Verifier(world.cluster.secret, shard, world.cluster.random);
         var pages = new MemoryPages();
         var background = new ArrayDeque<Runnable>();
@@ -155,7 +155,7 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
                         port,
                         Runnable::run,
                         new ResidentPages(pages),
-                        Room.unlimited(),
+                        MemoryBudget.unlimited(),
                         log,
                         checkpoints,
                         checkpointThread,
@@ -163,20 +163,20 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
                         world.scheduler::now,
                         poller::wake));
         memoryDamage.put(shard, () -> Damage.toMemory(opened, pages, world.random));
-        return new Surroundings.Lease(opened, () -> {
+        return new ReplicaContext.Lease(opened, () -> {
             while (!background.isEmpty()) {
                 background.remove().run();
             }
         });
     }
 
-    private CompletableFuture<Group.Point> fetch(int shard, long index, long lsn, BlockSink sink) {
-        SimulatedNode donor = world.nodes.get((number + 1 + world.random.nextInt(World.NODES - 1)) % World.NODES);
+    private CompletableFuture<ReplicatedLog.Point> fetch(int shard, long index, long lsn, BlockSink sink) {
+        SimulatedNode sender = world.nodes.get((number + 1 + world.random.nextInt(World.NODES - 1)) % World.NODES);
         var blocks = new ArrayList<byte[]>();
         return world.call(
                         number,
-                        donor.number,
-                        () -> donor.replicas.get(shard).donor().copyCheckpoint(index, lsn, blocks::add))
+                        sender.number,
+                        () -> sender.replicas.get(shard).sender().copyCheckpoint(index, lsn, blocks::add))
                 .thenApply(base -> {
                     try {
                         for (byte[] block : blocks) {
@@ -215,11 +215,11 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
     }
 
     @Override
-    public CompletableFuture<Standing> survey(int node, int shard) {
+    public CompletableFuture<CounterStatus> survey(int node, int shard) {
         return world.call(number, node, () -> {
             Endorser endorser = world.cluster.endorsers.get(node);
-            return new Standing(
-                    0, endorser.promisedEra(shard), endorser.mark(shard).position());
+            return new CounterStatus(
+                    0, endorser.promisedEra(shard), endorser.logHead(shard).position());
         });
     }
 
@@ -263,9 +263,10 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         }
     }
 
-    void handOver(int shard) {
+    void transferLeadership(int shard) {
         if (isRunning()) {
-            replicas.get(shard).handOver(world.groups.get(shard).members.get(number)::abdicate);
+            replicas.get(shard)
+                    .transferLeadership(world.groups.get(shard).members.get(number)::abdicate);
         }
     }
 

@@ -37,7 +37,7 @@ class StoredBytesTest {
     /** Leaves a checkpoint with pages and deferred cells, and a log after it, all of it final. */
     @BeforeEach
     void storeAndStop() throws IOException {
-        var options = new ShardOptions(Duration.ofSeconds(1), 600, TableShape.FRAMES, 3000, 1);
+        var options = new ShardOptions(Duration.ofSeconds(1), 600, TableShape.MAX_CACHED_NODES, 3000, 1);
         machine = new Machine(cluster, scheduler, new Random(1), options);
         Tallystick client = connect();
         for (int i = 0; i < 24; i++) {

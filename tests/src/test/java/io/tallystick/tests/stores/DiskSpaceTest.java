@@ -51,7 +51,7 @@ class DiskSpaceTest {
     @Tag("long")
     void commandReturnsOnceTheDiskIsFree(StoreChoice.Kind kind) throws Exception {
         try (var stores = new Stores(directory, kind)) {
-            stores.memory = StoreOptions.LEAST_MEMORY_BYTES;
+            stores.memory = StoreOptions.MIN_MEMORY_BYTES;
             putMegabytes(stores.start().home, 20);
             assertThat(stores.tally.succeed("checkpoint")).isEmpty();
             assertThat(diskBytes(stores.home)).isGreaterThan(20_000_000);

@@ -3,7 +3,7 @@ package io.tallystick.tests.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.home.Home;
-import io.tallystick.node.pages.Paging;
+import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
 import io.tallystick.node.pages.StoreOptions;
@@ -33,12 +33,12 @@ class RocksReadsTest {
     @CsvSource({"1024, 1, 1.2, 4000", "512, 16, 3, 12000"})
     @Tag("long")
     void coldReadTakesAboutOneBlock(
-            long megabytes, int shards, double mostBlocks, long mostBytes, @TempDir Path directory) throws Exception {
-        var paging = new Paging(
+            long megabytes, int shards, double maxBlocks, long maxBytes, @TempDir Path directory) throws Exception {
+        var pageStores = new PageStoreFactory(
                 new Home(directory),
                 StoreFile.fresh(StoreChoice.ROCKSDB),
                 new StoreOptions(Optional.empty(), megabytes << 20, false));
-        var pages = (ExternalPages) paging.pages(0, directory, shards, Runnable::run);
+        var pages = (ExternalPages) pageStores.pages(0, directory, shards, Runnable::run);
         var random = new Random(1);
         // The counters belong to the thread, so any database can show them.
         try (pages;
@@ -60,10 +60,10 @@ class RocksReadsTest {
             }
             assertThat((double) counters.getBlockReadCount() / READS)
                     .as("blocks for each read")
-                    .isBetween(0.8, mostBlocks);
+                    .isBetween(0.8, maxBlocks);
             assertThat(counters.getBlockReadByte() / READS)
                     .as("bytes for each read")
-                    .isLessThan(mostBytes);
+                    .isLessThan(maxBytes);
         }
     }
 

@@ -184,7 +184,7 @@ class RocksStoreTest {
     @Test
     @Tag("long")
     void deletedPagesGiveTheirDiskBack() throws Exception {
-        stores.memory = StoreOptions.LEAST_MEMORY_BYTES;
+        stores.memory = StoreOptions.MIN_MEMORY_BYTES;
         try (Tallystick client = stores.start().client()) {
             for (int i = 0; i < 30; i++) {
                 client.put(bytes("large" + i), Keys.random(new SecureRandom(), 1_000_000));

@@ -30,7 +30,7 @@ class ScrubTest {
 
     private void load(Path directory, int valueBytes) throws IOException {
         var cluster = new TestCluster(1, 1, 1);
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.FRAMES, Long.MAX_VALUE, 1);
+        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
         node = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
         Tallystick client = SimulatedNetwork.client(
                 cluster.config(cluster.admin),

@@ -50,7 +50,7 @@ final class Stores implements AutoCloseable {
         tally = new Commands(home);
         redis = kind == StoreChoice.Kind.REDIS ? new RedisServer(directory) : null;
         name = redis != null ? redis.url() : kind.name().toLowerCase(Locale.ROOT);
-        memory = kind == StoreChoice.Kind.CHRONICLE ? StoreOptions.LEAST_MEMORY_BYTES : TINY;
+        memory = kind == StoreChoice.Kind.CHRONICLE ? StoreOptions.MIN_MEMORY_BYTES : TINY;
     }
 
     /** With no deferred cells, so that every value is in a page. */

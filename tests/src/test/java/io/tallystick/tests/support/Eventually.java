@@ -5,14 +5,14 @@ import java.util.concurrent.Callable;
 
 /** Waits for what other processes do in their own time. Its patience is no measure of speed. */
 public final class Eventually {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private Eventually() {}
 
     public static void holds(String what, Callable<Boolean> condition) {
         try {
             for (long start = System.nanoTime(); !condition.call(); Thread.sleep(100)) {
-                if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                if (System.nanoTime() - start > TIMEOUT.toNanos()) {
                     throw new AssertionError("it never became true that " + what);
                 }
             }

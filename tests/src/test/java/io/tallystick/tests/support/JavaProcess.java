@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** A JVM of its own, whose two output streams go to one file. */
 public final class JavaProcess implements AutoCloseable {
-    private static final long PATIENCE_SECONDS = 120;
+    private static final long TIMEOUT_SECONDS = 120;
     private static final Path JDK_PROGRAMS = Path.of(System.getProperty("java.home"), "bin");
 
     /** Most processes end before the optimising compiler or a concurrent collector would pay for itself. */
@@ -99,7 +99,7 @@ public final class JavaProcess implements AutoCloseable {
     }
 
     public JavaProcess awaitOutput(String text) throws IOException, InterruptedException {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
         for (boolean alive = true; !output().contains(text); alive = !process.waitFor(20, TimeUnit.MILLISECONDS)) {
             if (!alive || System.nanoTime() > deadline) {
                 AssertionError failure = failure("'" + text + "' never came");
@@ -111,7 +111,7 @@ public final class JavaProcess implements AutoCloseable {
     }
 
     public int awaitExit() throws InterruptedException {
-        if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+        if (!process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
             throw failure("the process did not end");
         }
         return process.exitValue();

@@ -63,7 +63,7 @@ public final class RawClient implements Closeable {
     public byte[] frame(List<byte[]> requests) {
         Buffer frame = Frame.start(new Buffer(), 0);
         requests.forEach(frame::sized);
-        return Frame.seal(frame, keys);
+        return Frame.authenticate(frame, keys);
     }
 
     public void send(byte[] message) throws IOException {

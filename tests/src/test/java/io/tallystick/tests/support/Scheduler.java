@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 
 /** One thread of simulated time. Tasks run in the order of their times, and the clock jumps to each. */
 public final class Scheduler {
-    private static final long PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(10);
+    private static final long TIMEOUT_NANOS = TimeUnit.MINUTES.toNanos(10);
 
     private record Task(long at, long serial, Runnable action) {}
 
@@ -50,7 +50,7 @@ public final class Scheduler {
     }
 
     public void runUntil(BooleanSupplier done) {
-        long deadline = now + PATIENCE_NANOS;
+        long deadline = now + TIMEOUT_NANOS;
         while (!done.getAsBoolean()) {
             if (tasks.isEmpty() || now > deadline) {
                 throw new AssertionError("nothing more will happen, and the wait is not over");

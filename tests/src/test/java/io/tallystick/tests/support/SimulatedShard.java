@@ -11,8 +11,8 @@ import io.tallystick.recovery.log.FileLog;
 import io.tallystick.shard.Counter;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.engine.Environment;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Origin;
-import io.tallystick.shard.engine.Room;
 import io.tallystick.shard.engine.Shard;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
@@ -98,7 +98,7 @@ public final class SimulatedShard {
                         verifier,
                         Runnable::run,
                         new ResidentPages(pages),
-                        Room.unlimited(),
+                        MemoryBudget.unlimited(),
                         log,
                         checkpoints,
                         new Worker(),

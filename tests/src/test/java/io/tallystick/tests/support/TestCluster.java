@@ -3,7 +3,7 @@ package io.tallystick.tests.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.enclave.counter.Endorser;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClientEntry;
@@ -101,10 +101,10 @@ public final class TestCluster {
 
     /** The owner's leave to begin an empty shard. */
     public byte[] signGenesis(byte[] counterRequest) {
-        return signGenesis(counterRequest, file, Mark.start(file.bytes()));
+        return signGenesis(counterRequest, file, LogHead.start(file.bytes()));
     }
 
-    public byte[] signGenesis(byte[] counterRequest, ClusterFile first, Mark from) {
+    public byte[] signGenesis(byte[] counterRequest, ClusterFile first, LogHead from) {
         return owner.sign(Purpose.GENESIS, Genesis.statement(counterRequest, first, from));
     }
 

@@ -13,36 +13,36 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * R17: a new set starts from the most that any testament says. Endorsers 0 and 2 make a majority behind the back of 1,
- * and the host then picks the testaments, and their order, so that the new set might believe 1.
+ * R17: a new set starts from the most that any final state says. Endorsers 0 and 2 make a majority behind the back of 1,
+ * and the host then picks the final states, and their order, so that the new set might believe 1.
  */
-class InheritanceTest extends HandoverStage {
-    static List<List<Integer>> testators() {
+class SuccessionTest extends HandoverStage {
+    static List<List<Integer>> finalizing() {
         return List.of(List.of(0, 1), List.of(1, 0), List.of(1, 0, 1));
     }
 
     @ParameterizedTest
-    @MethodSource("testators")
-    void fencedVerifierStaysFenced(List<Integer> testators) throws IOException {
+    @MethodSource("finalizing")
+    void fencedVerifierStaysFenced(List<Integer> finalizing) throws IOException {
         var successor = new ScriptedHost(cluster, 0);
         assertThat(successor
                         .show(Instruction.PROMISED, from(successor.start(2), 0, 2))
                         .done())
                 .isTrue();
 
-        handOver(first, testators, 3, 4, 5);
+        handOver(first, finalizing, 3, 4, 5);
 
         assertThat(certifiesWith(3, 4, 5)).isFalse();
     }
 
     @ParameterizedTest
-    @MethodSource("testators")
-    void finalWriteStaysFinal(List<Integer> testators) throws IOException {
+    @MethodSource("finalizing")
+    void finalWriteStaysFinal(List<Integer> finalizing) throws IOException {
         List<byte[]> shorter = List.copyOf(host.log);
         put("a", "000");
         assertThat(certifiesWith(0, 2)).isTrue();
 
-        handOver(first, testators, 3, 4, 5);
+        handOver(first, finalizing, 3, 4, 5);
 
         host = new ScriptedHost(cluster, 0);
         assertThat(host.show(Instruction.PROMISED, from(host.start(2), 3, 4)).done())
@@ -58,7 +58,7 @@ class InheritanceTest extends HandoverStage {
         EndorserSet twins = EndorserSet.first(cluster.file.topology().inGeneration(1, keys(6)));
         for (EndorserSet other :
                 List.of(sign(own, 3, 4, 5).to(), sign(twins, 3, 4, 5).to())) {
-            assertThat(testaments(sign(other, 0, 1, 2), List.of(3, 4))).allMatch(testament -> testament.length == 0);
+            assertThat(finalStates(sign(other, 0, 1, 2), List.of(3, 4))).allMatch(finalState -> finalState.length == 0);
         }
         assertThat(certifiesWith(3, 4)).isTrue();
     }
@@ -67,15 +67,16 @@ class InheritanceTest extends HandoverStage {
     @Test
     void endorsersOfALaterSetDoNotRejoinAnEarlierOne() throws IOException {
         Succession earlier = sign(first, 3, 4, 5);
-        List<byte[]> testaments = testaments(earlier, List.of(0, 1));
+        List<byte[]> finalStates = finalStates(earlier, List.of(0, 1));
         handOver(first, List.of(0, 1), 3, 4, 5);
         handOver(earlier.to(), List.of(3, 4), 3, 4, 6);
 
         for (int member : List.of(3, 4)) {
-            assertThat(all.get(member).inherit(earlier, testaments)).isFalse();
+            assertThat(all.get(member).initialize(earlier, finalStates)).isFalse();
         }
 
-        assertThat(testaments(sign(earlier.to(), 0, 1, 2), List.of(3, 4))).allMatch(testament -> testament.length == 0);
+        assertThat(finalStates(sign(earlier.to(), 0, 1, 2), List.of(3, 4)))
+                .allMatch(finalState -> finalState.length == 0);
         assertThat(certifiesWith(4, 6)).isTrue();
     }
 }

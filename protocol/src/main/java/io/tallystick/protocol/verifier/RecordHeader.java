@@ -1,7 +1,7 @@
 package io.tallystick.protocol.verifier;
 
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
@@ -23,7 +23,7 @@ import java.util.Arrays;
  *
  * The tag is the HMAC of what comes before it and of the body's SHA-256.
  */
-public final class RecordSeal {
+public final class RecordHeader {
     private static final int KEY_ID_OFFSET = Short.BYTES;
     private static final int POSITION_OFFSET = KEY_ID_OFFSET + Short.BYTES + Integer.BYTES;
     private static final int PREVIOUS_OFFSET = POSITION_OFFSET + 2 * Long.BYTES;
@@ -35,7 +35,7 @@ public final class RecordSeal {
 
     public static final int MAX_RECORD_BYTES = BYTES + FULL_BODY_BYTES + 2 * Integer.BYTES + Limits.REQUEST_BYTES;
 
-    private RecordSeal() {}
+    private RecordHeader() {}
 
     public static byte[] make(
             Hmac key,
@@ -57,7 +57,7 @@ public final class RecordSeal {
         return key.add(record, 0, TAG_OFFSET).add(bodyDigest).matches(tag(record));
     }
 
-    /** Throws {@link MalformedException} if the record is too short to have a seal. */
+    /** Throws {@link MalformedException} if the record is too short to have a header. */
     public static Reader body(byte[] record) {
         var in = new Reader(record);
         in.skip(BYTES);
@@ -73,8 +73,8 @@ public final class RecordSeal {
         return new Position(Bytes.i64(record, POSITION_OFFSET), Bytes.i64(record, POSITION_OFFSET + Long.BYTES));
     }
 
-    public static Mark mark(byte[] record) {
-        return new Mark(position(record), tag(record));
+    public static LogHead logHead(byte[] record) {
+        return new LogHead(position(record), tag(record));
     }
 
     public static byte[] previousTag(byte[] record) {

@@ -3,10 +3,10 @@ package io.tallystick.recovery.replica;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.Lineage;
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.verifier.CheckpointSeal;
-import io.tallystick.protocol.verifier.RecordSeal;
+import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.backup.FrozenShard;
 import io.tallystick.shard.checkpoint.BlockSink;
 import io.tallystick.shard.checkpoint.CheckpointImage;
@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Copies a replica's state for another replica, or for a backup. It reads only files, so any thread may call it. */
-public final class Donor {
+public final class CheckpointSender {
     /** The replica has no checkpoint that is new enough. It is taking one, so the caller should try again. */
     public static final class NotYetException extends IOException {
         NotYetException() {
@@ -26,22 +26,22 @@ public final class Donor {
         }
     }
 
-    private final Group group;
+    private final ReplicatedLog group;
     private final Path directory;
     private final Runnable demandCheckpoint;
 
-    Donor(Group group, Path directory, Runnable demandCheckpoint) {
+    CheckpointSender(ReplicatedLog group, Path directory, Runnable demandCheckpoint) {
         this.group = group;
         this.directory = directory;
         this.demandCheckpoint = demandCheckpoint;
     }
 
     /** Copies a checkpoint that covers the given entry and record, and returns this member's base, which it also covers. */
-    public Group.Point copyCheckpoint(long leastIndex, long leastLsn, BlockSink sink) throws IOException {
+    public ReplicatedLog.Point copyCheckpoint(long minIndex, long minLsn, BlockSink sink) throws IOException {
         // The base moves only after a checkpoint is published, so the base is read first.
-        Group.Point base = group.base();
+        ReplicatedLog.Point base = group.base();
         try (FrozenShard frozen = FrozenShard.tryOpen(directory).orElseThrow(NotYetException::new)) {
-            if (base.index() < leastIndex || frozen.checkpointLsn() < Math.max(1, leastLsn)) {
+            if (base.index() < minIndex || frozen.checkpointLsn() < Math.max(1, minLsn)) {
                 demandCheckpoint.run();
                 throw new NotYetException();
             }
@@ -51,20 +51,20 @@ public final class Donor {
     }
 
     /** Where this replica's history ends, whether or not the last record is final. */
-    public Mark lastMark() throws IOException {
+    public LogHead lastLogHead() throws IOException {
         for (long index = group.committed(); index > group.base().index(); index--) {
             List<byte[]> records = Entries.records(group.entry(index));
             if (!records.isEmpty()) {
-                return RecordSeal.mark(records.get(records.size() - 1));
+                return RecordHeader.logHead(records.get(records.size() - 1));
             }
         }
         var lastBlock = new AtomicReference<>(new byte[0]);
         copyCheckpoint(-1, 0, lastBlock::set);
-        return sealIn(requireNonNull(lastBlock.get())).mark();
+        return sealIn(requireNonNull(lastBlock.get())).logHead();
     }
 
     /** Copies the history that ends at {@code end}, as one section of a backup. */
-    public void copyHistory(Mark end, BlockSink sink) throws IOException {
+    public void copyHistory(LogHead end, BlockSink sink) throws IOException {
         var lastBlock = new AtomicReference<>(new byte[0]);
         sink.add(new byte[0]);
         long after = copyCheckpoint(-1, 0, block -> {
@@ -73,16 +73,16 @@ public final class Donor {
                 })
                 .index();
         sink.add(new byte[0]);
-        Mark reached = sealIn(requireNonNull(lastBlock.get())).mark();
+        LogHead reached = sealIn(requireNonNull(lastBlock.get())).logHead();
         long last = group.committed();
         Lineage branch = Entries.ancestry(group, last, end.tag(), reached, Set.of())
                 .orElseThrow(() -> new IOException("the replica's history does not lead to record " + end.position()));
         for (long index = after + 1; index <= last && !reached.equals(end); index++) {
             for (byte[] record : Entries.records(group.entry(index))) {
-                if (Arrays.equals(RecordSeal.previousTag(record), reached.tag())
-                        && branch.contains(RecordSeal.position(record))) {
+                if (Arrays.equals(RecordHeader.previousTag(record), reached.tag())
+                        && branch.contains(RecordHeader.position(record))) {
                     sink.add(record);
-                    reached = RecordSeal.mark(record);
+                    reached = RecordHeader.logHead(record);
                 }
             }
         }

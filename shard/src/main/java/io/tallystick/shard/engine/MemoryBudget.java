@@ -9,14 +9,14 @@ import java.util.function.LongSupplier;
  * The memory and disk that a node's shards share. While the part for data is used up, they store no new values. The rest
  * of the heap is for work under way, and bounds how much of that there may be.
  */
-public final class Room {
+public final class MemoryBudget {
     /** A shard's turn may hold several copies of a large value at once. */
     private static final long HEAP_BYTES_FOR_A_TURN = 32 << 20;
 
     /** Each kind of queue, of all shards together, gets this part of the heap. */
     private static final int BACKLOG_ONE_IN = 16;
 
-    private static final long LEAST_BACKLOG_BYTES = 256 << 10;
+    private static final long MIN_BACKLOG_BYTES = 256 << 10;
 
     /** What data may take on the heap and off it, among this many shards. */
     public record Limits(long heapBytes, long offHeapBytes, int shards) {}
@@ -32,15 +32,15 @@ public final class Room {
     private volatile boolean replicasFull;
 
     /** {@code heapBytes} is the whole heap. */
-    public Room(long heapBytes, Disk disk) {
+    public MemoryBudget(long heapBytes, Disk disk) {
         this.backlogBytes = heapBytes / BACKLOG_ONE_IN;
         this.turns = new Semaphore(Math.max(2, (int) (heapBytes / HEAP_BYTES_FOR_A_TURN)), true);
         this.loads = new Semaphore(turns.availablePermits() / 2, true);
         this.disk = disk;
     }
 
-    public static Room unlimited() {
-        return new Room(1L << 40, Disk.UNLIMITED);
+    public static MemoryBudget unlimited() {
+        return new MemoryBudget(1L << 40, Disk.UNLIMITED);
     }
 
     /** A cluster's node gains and loses shards while it runs. */
@@ -74,7 +74,7 @@ public final class Room {
 
     /** What one shard may have waiting for its verifier, for its log, or for its checkpoint. */
     public long backlogBytes() {
-        return Math.max(LEAST_BACKLOG_BYTES, backlogBytes / limits.shards);
+        return Math.max(MIN_BACKLOG_BYTES, backlogBytes / limits.shards);
     }
 
     void addUnsent(long bytes) {

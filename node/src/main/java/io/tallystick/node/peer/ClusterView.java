@@ -17,11 +17,11 @@ import java.util.stream.Collectors;
  * @param otherProtocols the {@link PeerProtocol} of each node that runs, but speaks another version and so gave no
  *     status
  */
-public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer, Integer> otherProtocols) {
+public record ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes, Map<Integer, Integer> otherProtocols) {
     /** A follower that is this many entries behind its leader still counts as keeping up. */
     private static final long MAX_LAG_ENTRIES = 1000;
 
-    public Census(Layout layout, Map<Integer, NodeStatus> nodes) {
+    public ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes) {
         this(layout, nodes, Map.of());
     }
 
@@ -31,14 +31,14 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
     }
 
     /** The message for a node that runs a release which cannot work with this one. */
-    public Optional<String> mismatchOf(Site site) {
-        return Optional.ofNullable(otherProtocols.get(site.number()))
-                .map(version -> PeerProtocol.explain(site, version));
+    public Optional<String> mismatchOf(NodeInfo nodeInfo) {
+        return Optional.ofNullable(otherProtocols.get(nodeInfo.number()))
+                .map(version -> PeerProtocol.explain(nodeInfo, version));
     }
 
     public Optional<String> mismatch() {
-        return layout.sites().stream()
-                .flatMap(site -> mismatchOf(site).stream())
+        return layout.nodeInfos().stream()
+                .flatMap(nodeInfo -> mismatchOf(nodeInfo).stream())
                 .findFirst();
     }
 
@@ -175,18 +175,18 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
     /** Every way in which the cluster differs from its layout. */
     public List<String> troubles() {
         var troubles = new ArrayList<String>();
-        for (Site site : layout.sites()) {
-            troubles.addAll(site.leaving() ? List.of(site + " is leaving") : troublesOf(site));
+        for (NodeInfo nodeInfo : layout.nodeInfos()) {
+            troubles.addAll(nodeInfo.leaving() ? List.of(nodeInfo + " is leaving") : troublesOf(nodeInfo));
         }
         for (int group : layout.groups()) {
             Optional<Integer> leader = leader(group);
             if (leader.isEmpty()) {
-                troubles.add(Layout.name(group) + " has no leader");
+                troubles.add(ClusterLayout.name(group) + " has no leader");
             } else if (!hasPlannedMembers(group)) {
-                troubles.add(Layout.name(group) + " is moving to nodes " + layout.nodesOf(group));
+                troubles.add(ClusterLayout.name(group) + " is moving to nodes " + layout.nodesOf(group));
             } else if (group != Member.COUNTER
                     && !leader.get().equals(layout.nodesOf(group).get(0))) {
-                troubles.add(Layout.name(group) + " is led by node " + leader.get() + " in place of node "
+                troubles.add(ClusterLayout.name(group) + " is led by node " + leader.get() + " in place of node "
                         + layout.nodesOf(group).get(0));
             }
         }
@@ -194,25 +194,25 @@ public record Census(Layout layout, Map<Integer, NodeStatus> nodes, Map<Integer,
     }
 
     /** Every way in which one node falls short of what the layout gives it. */
-    public List<String> troublesOf(Site site) {
-        int node = site.number();
+    public List<String> troublesOf(NodeInfo nodeInfo) {
+        int node = nodeInfo.number();
         if (!nodes.containsKey(node)) {
-            return List.of(mismatchOf(site).orElse(site + " does not answer"));
+            return List.of(mismatchOf(nodeInfo).orElse(nodeInfo + " does not answer"));
         }
         if (nodes.get(node).endorserSet() == NodeStatus.NOT_READY) {
-            return List.of(site + " has no verifier, or one that waits for 'tally cluster provision'");
+            return List.of(nodeInfo + " has no verifier, or one that waits for 'tally cluster provision'");
         }
         var troubles = new ArrayList<String>();
         if (isFull(node)) {
-            troubles.add(site + " is short of disk, and takes no new values; make room there, or delete keys");
+            troubles.add(nodeInfo + " is short of disk, and takes no new values; make room there, or delete keys");
         }
         if (layout.counter().contains(node) && !hasJoined(node)) {
-            troubles.add(site + " has not taken over its part of the counter"
+            troubles.add(nodeInfo + " has not taken over its part of the counter"
                     + (layout.diskless() ? "; after a restart that takes 'tally cluster provision'" : ""));
         }
         for (int group : layout.groups()) {
             if (layout.nodesOf(group).contains(node) && !isFit(node, group)) {
-                troubles.add(site + " is not in step with " + Layout.name(group));
+                troubles.add(nodeInfo + " is not in step with " + ClusterLayout.name(group));
             }
         }
         return troubles;

@@ -24,60 +24,60 @@ import java.util.stream.Stream;
  * @param counter the nodes whose endorsers make up the counter
  * @param succession the owner's permission for the handover to those endorsers, unless they are the generation's first
  *     set
- * @param testaments the final states that the succession needs and no node can give, which means that of the owner's
+ * @param finalStates the final states that the succession needs and no node can give, which means that of the owner's
  *     endorser
  * @param shards the nodes that keep each shard, of which the first should lead it
  */
-public record Layout(
+public record ClusterLayout(
         int version,
         boolean tls,
         boolean diskless,
         int nextNode,
-        List<Site> sites,
+        List<NodeInfo> nodeInfos,
         List<Integer> counter,
         Optional<Succession> succession,
-        List<byte[]> testaments,
+        List<byte[]> finalStates,
         List<List<Integer>> shards) {
     private static final String FORMAT = "tallystick-layout";
     private static final int FORMAT_VERSION = 1;
 
     /** Makes a generation's first layout, in which the first nodes make up the counter. */
-    public static Layout first(
-            List<Site> sites, boolean tls, boolean diskless, int shardCount, int replicas, int counterSize) {
-        List<Integer> nodes = sites.stream().map(Site::number).toList();
-        return new Layout(
+    public static ClusterLayout first(
+            List<NodeInfo> nodeInfos, boolean tls, boolean diskless, int shardCount, int replicas, int counterSize) {
+        List<Integer> nodes = nodeInfos.stream().map(NodeInfo::number).toList();
+        return new ClusterLayout(
                 1,
                 tls,
                 diskless,
-                sites.size(),
-                sites,
+                nodeInfos.size(),
+                nodeInfos,
                 nodes.subList(0, counterSize),
                 Optional.empty(),
                 List.of(),
-                Spread.first(nodes, shardCount, replicas));
+                ReplicaPlacer.first(nodes, shardCount, replicas));
     }
 
-    public static Layout parse(String text) {
+    public static ClusterLayout parse(String text) {
         return parse(new Lines(text));
     }
 
-    static Layout parse(Lines lines) {
+    static ClusterLayout parse(Lines lines) {
         lines.header(FORMAT, FORMAT_VERSION);
         int version = lines.number(lines.take("version"));
         boolean tls = !lines.take("tls").equals("no");
         boolean diskless = lines.take("diskless").equals("yes");
         int nextNode = lines.number(lines.take("next-node"));
-        var sites = new ArrayList<Site>();
+        var nodeInfos = new ArrayList<NodeInfo>();
         do {
-            sites.add(Site.parse(lines));
+            nodeInfos.add(NodeInfo.parse(lines));
         } while (lines.at("node"));
-        List<Integer> counter = nodes(lines, lines.fields("counter", 1), sites);
+        List<Integer> counter = nodes(lines, lines.fields("counter", 1), nodeInfos);
         Optional<Succession> succession = lines.at("succession")
                 ? Optional.of(Succession.parse(lines.base64(lines.take("succession"))))
                 : Optional.empty();
-        var testaments = new ArrayList<byte[]>();
+        var finalStates = new ArrayList<byte[]>();
         while (lines.at("testament")) {
-            testaments.add(lines.base64(lines.take("testament")));
+            finalStates.add(lines.base64(lines.take("testament")));
         }
         var shards = new ArrayList<List<Integer>>();
         do {
@@ -85,15 +85,18 @@ public record Layout(
             if (lines.number(fields.get(0)) != shards.size()) {
                 throw lines.error("each shard needs the next number");
             }
-            shards.add(nodes(lines, fields.subList(1, fields.size()), sites));
+            shards.add(nodes(lines, fields.subList(1, fields.size()), nodeInfos));
         } while (lines.at("shard"));
         lines.expectEnd();
-        return new Layout(version, tls, diskless, nextNode, sites, counter, succession, testaments, shards);
+        return new ClusterLayout(version, tls, diskless, nextNode, nodeInfos, counter, succession, finalStates, shards);
     }
 
-    private static List<Integer> nodes(Lines lines, List<String> fields, List<Site> sites) {
+    private static List<Integer> nodes(Lines lines, List<String> fields, List<NodeInfo> nodeInfos) {
         List<Integer> nodes = fields.stream().map(lines::number).toList();
-        if (sites.stream().filter(site -> nodes.contains(site.number())).count() != nodes.size()) {
+        if (nodeInfos.stream()
+                        .filter(nodeInfo -> nodes.contains(nodeInfo.number()))
+                        .count()
+                != nodes.size()) {
             throw lines.error("expected different nodes, each of them listed");
         }
         return nodes;
@@ -102,12 +105,12 @@ public record Layout(
     public String text() {
         var text = new StringBuilder(FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\ntls "
                 + (tls ? "yes" : "no") + "\ndiskless " + (diskless ? "yes" : "no") + "\nnext-node " + nextNode + "\n");
-        sites.forEach(site -> text.append(site.line()));
+        nodeInfos.forEach(nodeInfo -> text.append(nodeInfo.line()));
         text.append("counter " + joinNumbers(counter) + "\n");
         succession.ifPresent(
                 last -> text.append("succession " + Base64.getEncoder().encodeToString(last.bytes()) + "\n"));
-        testaments.forEach(
-                testament -> text.append("testament " + Base64.getEncoder().encodeToString(testament) + "\n"));
+        finalStates.forEach(
+                finalState -> text.append("testament " + Base64.getEncoder().encodeToString(finalState) + "\n"));
         for (int shard = 0; shard < shards.size(); shard++) {
             text.append("shard " + shard + " " + joinNumbers(shards.get(shard)) + "\n");
         }
@@ -122,8 +125,8 @@ public record Layout(
         return nodes.stream().map(String::valueOf).collect(Collectors.joining(" "));
     }
 
-    public Optional<Site> site(int node) {
-        return sites.stream().filter(site -> site.number() == node).findAny();
+    public Optional<NodeInfo> nodeInfo(int node) {
+        return nodeInfos.stream().filter(nodeInfo -> nodeInfo.number() == node).findAny();
     }
 
     /**
@@ -131,14 +134,14 @@ public record Layout(
      * twice, so the older node must leave a group before the newer one joins.
      */
     public boolean isDisplaced(int node) {
-        return site(node)
-                .filter(old -> sites.stream()
+        return nodeInfo(node)
+                .filter(old -> nodeInfos.stream()
                         .anyMatch(other -> other.number() > node && other.peer().equals(old.peer())))
                 .isPresent();
     }
 
-    public List<Site> activeSites() {
-        return sites.stream().filter(site -> !site.leaving()).toList();
+    public List<NodeInfo> activeNodes() {
+        return nodeInfos.stream().filter(nodeInfo -> !nodeInfo.leaving()).toList();
     }
 
     public int replicas() {
@@ -176,7 +179,7 @@ public record Layout(
     }
 
     /** Whether this is a later layout of the same cluster. No host may change what the owner fixed at creation. */
-    public boolean supersedes(Layout other) {
+    public boolean supersedes(ClusterLayout other) {
         return version > other.version
                 && tls == other.tls
                 && diskless == other.diskless
@@ -186,42 +189,55 @@ public record Layout(
 
     // The methods below return changed layouts. Call nextVersion() on the result before publishing it.
 
-    public Layout nextVersion() {
-        return new Layout(version + 1, tls, diskless, nextNode, sites, counter, succession, testaments, shards);
+    public ClusterLayout nextVersion() {
+        return new ClusterLayout(
+                version + 1, tls, diskless, nextNode, nodeInfos, counter, succession, finalStates, shards);
     }
 
     /** Adds a node, with no shards and no part in the counter yet. */
-    public Layout adding(Site site) {
-        List<Site> more = Stream.concat(sites.stream(), Stream.of(site)).toList();
-        return new Layout(version, tls, diskless, site.number() + 1, more, counter, succession, testaments, shards);
+    public ClusterLayout adding(NodeInfo nodeInfo) {
+        List<NodeInfo> more =
+                Stream.concat(nodeInfos.stream(), Stream.of(nodeInfo)).toList();
+        return new ClusterLayout(
+                version, tls, diskless, nodeInfo.number() + 1, more, counter, succession, finalStates, shards);
     }
 
-    public Layout withLeaving(int node) {
-        return withSites(sites.stream()
-                .map(site -> site.number() == node ? site.toLeave() : site)
+    public ClusterLayout withLeaving(int node) {
+        return withNodes(nodeInfos.stream()
+                .map(nodeInfo -> nodeInfo.number() == node ? nodeInfo.toLeave() : nodeInfo)
                 .toList());
     }
 
-    public Layout withoutLeavers() {
-        return withSites(activeSites());
+    public ClusterLayout withoutLeavers() {
+        return withNodes(activeNodes());
     }
 
-    public Layout withSites(List<Site> listed) {
-        return new Layout(version, tls, diskless, nextNode, listed, counter, succession, testaments, shards);
+    public ClusterLayout withNodes(List<NodeInfo> listed) {
+        return new ClusterLayout(version, tls, diskless, nextNode, listed, counter, succession, finalStates, shards);
     }
 
-    public Layout withCounter(List<Integer> nodes, Succession signed) {
-        return new Layout(version, tls, diskless, nextNode, sites, nodes, Optional.of(signed), List.of(), shards);
+    public ClusterLayout withCounter(List<Integer> nodes, Succession signed) {
+        return new ClusterLayout(
+                version, tls, diskless, nextNode, nodeInfos, nodes, Optional.of(signed), List.of(), shards);
     }
 
-    public Layout withTestament(byte[] testament) {
-        return new Layout(version, tls, diskless, nextNode, sites, counter, succession, List.of(testament), shards);
+    public ClusterLayout withFinalState(byte[] finalState) {
+        return new ClusterLayout(
+                version, tls, diskless, nextNode, nodeInfos, counter, succession, List.of(finalState), shards);
     }
 
     /** Shares the shards out evenly among the active nodes. */
-    public Layout rebalanced() {
-        List<Integer> nodes = activeSites().stream().map(Site::number).toList();
-        return new Layout(
-                version, tls, diskless, nextNode, sites, counter, succession, testaments, Spread.even(nodes, shards));
+    public ClusterLayout rebalanced() {
+        List<Integer> nodes = activeNodes().stream().map(NodeInfo::number).toList();
+        return new ClusterLayout(
+                version,
+                tls,
+                diskless,
+                nextNode,
+                nodeInfos,
+                counter,
+                succession,
+                finalStates,
+                ReplicaPlacer.even(nodes, shards));
     }
 }

@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  * A leader's log: a record is durable once the group has committed it. One entry is on its way at a time, and the
  * records that queue up meanwhile share the next.
  */
-final class GroupLog implements Log {
+final class LeaderLog implements Log {
     private record Queued(long lsn, byte[] seal, byte[] body) {}
 
     private static final Event OVERTAKEN = new Event.LostLeadership("another replica has led meanwhile");
 
-    private final Group group;
+    private final ReplicatedLog group;
     private final Runnable wake;
     private final Runnable atBoundary;
     private final ArrayDeque<Queued> queue = new ArrayDeque<>();
@@ -29,7 +29,7 @@ final class GroupLog implements Log {
     private long sentBytes;
 
     /** {@code atBoundary} runs when the verifier begins a checkpoint. */
-    GroupLog(Group group, Runnable wake, Runnable atBoundary) {
+    LeaderLog(ReplicatedLog group, Runnable wake, Runnable atBoundary) {
         this.group = group;
         this.wake = wake;
         this.atBoundary = atBoundary;

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
  * One member's view of a shard's Raft group: a log of entries that a majority agree on. The hosts can forge
  * the log, so no record in it is trusted before a verifier has replayed that record. Thread-safe.
  */
-public interface Group {
+public interface ReplicatedLog {
     /** A position in the group's log. */
     record Point(long term, long index) {
         public static final Point START = new Point(0, -1);

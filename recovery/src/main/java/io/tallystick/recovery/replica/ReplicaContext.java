@@ -20,20 +20,20 @@ import java.util.function.LongSupplier;
  * @param clock monotonic nanoseconds
  * @param wake asks, from any thread, for {@link Replica#poll} to be called again
  */
-public record Surroundings(
+public record ReplicaContext(
         ClusterFile cluster,
         Path directory,
-        Group group,
+        ReplicatedLog group,
         ClusterCounter counter,
-        Donors donors,
+        CheckpointSenders senders,
         Shards shards,
         Function<String, byte[]> goodbye,
         LongSupplier clock,
         Runnable wake) {
     /** The other replicas. */
-    public interface Donors {
-        /** Has another replica {@link Donor#copyCheckpoint copy its checkpoint} to {@code sink}. Each call tries a different one. */
-        CompletableFuture<Group.Point> fetch(long leastIndex, long leastLsn, BlockSink sink);
+    public interface CheckpointSenders {
+        /** Has another replica {@link CheckpointSender#copyCheckpoint copy its checkpoint} to {@code sink}. Each call tries a different one. */
+        CompletableFuture<ReplicatedLog.Point> fetch(long minIndex, long minLsn, BlockSink sink);
     }
 
     /** Makes shards, each with a fresh verifier. */

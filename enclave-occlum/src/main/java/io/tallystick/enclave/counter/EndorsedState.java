@@ -1,6 +1,6 @@
 package io.tallystick.enclave.counter;
 
-import io.tallystick.protocol.Mark;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.counter.CounterRequest;
@@ -14,24 +14,24 @@ import java.util.Arrays;
  * era:i64 | holder:16 | position:16 | log tag:32
  * </pre>
  */
-final class Notch {
+final class EndorsedState {
     static final int BYTES = 3 * Long.BYTES + CounterRequest.NONCE_BYTES + Hmac.TAG_BYTES;
 
     long era;
-    Mark mark = Mark.NONE;
+    LogHead logHead = LogHead.NONE;
     /** The nonce of the verifier start that the era was promised to. */
     private byte[] holder = new byte[CounterRequest.NONCE_BYTES];
 
-    static Notch read(Reader in) {
-        var notch = new Notch();
-        notch.era = in.i64();
-        notch.holder = in.raw(CounterRequest.NONCE_BYTES);
-        notch.mark = Mark.read(in);
-        return notch;
+    static EndorsedState read(Reader in) {
+        var endorsed = new EndorsedState();
+        endorsed.era = in.i64();
+        endorsed.holder = in.raw(CounterRequest.NONCE_BYTES);
+        endorsed.logHead = LogHead.read(in);
+        return endorsed;
     }
 
     void write(Buffer out) {
-        mark.write(out.i64(era).raw(holder));
+        logHead.write(out.i64(era).raw(holder));
     }
 
     boolean grant(CounterRequest request) {
@@ -50,15 +50,15 @@ final class Notch {
             // Stops two verifiers from sharing an era. The holder may ask again, since its answer can be lost.
             return Arrays.equals(holder, request.nonce);
         }
-        // Stops an old request, played again, from lowering the mark.
-        mark = mark.max(request.mark);
+        // Stops an old request, played again, from lowering the log head.
+        logHead = logHead.max(request.logHead);
         return true;
     }
 
     /** Takes on what a predecessor held. The era goes to no start again, since the old set may have promised it. */
-    void inherit(Notch predecessor) {
+    void initialize(EndorsedState predecessor) {
         era = Math.max(era, predecessor.era);
         holder = new byte[CounterRequest.NONCE_BYTES];
-        mark = mark.max(predecessor.mark);
+        logHead = logHead.max(predecessor.logHead);
     }
 }

@@ -8,7 +8,7 @@ import io.tallystick.pagestore.redis.RedisPageStore;
 import io.tallystick.pagestore.rocksdb.RocksOptions;
 import io.tallystick.pagestore.rocksdb.RocksPageStore;
 import io.tallystick.recovery.file.DataDisk;
-import io.tallystick.shard.engine.Room;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.store.ExternalPageStore;
 import io.tallystick.shard.store.ExternalPages;
@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes each shard's page store, and divides the node's one memory setting among them. */
-public final class Paging {
-    private static final Logger LOG = LoggerFactory.getLogger(Paging.class);
+public final class PageStoreFactory {
+    private static final Logger LOG = LoggerFactory.getLogger(PageStoreFactory.class);
 
     /** The memory that the JVM, its compiled code and the network take before there is any data. */
     private static final long BASE_BYTES = 256 << 20;
@@ -60,16 +60,16 @@ public final class Paging {
     private final long memoryBytes;
     private final long usableBytes;
     private final DataDisk disk;
-    private final Room room;
+    private final MemoryBudget memoryBudget;
 
-    public Paging(Home home, StoreFile file, StoreOptions options) {
+    public PageStoreFactory(Home home, StoreFile file, StoreOptions options) {
         this.disk = new DataDisk(home.data());
         this.file = file;
         this.directIo = options.directIo();
         this.usableBytes = Math.max(options.memoryBytes() - BASE_BYTES, options.memoryBytes() / 4);
         this.memoryBytes = options.memoryBytes();
         this.replicated = home.isClusterNode();
-        this.room = new Room(plan(1).heapBytes(), disk);
+        this.memoryBudget = new MemoryBudget(plan(1).heapBytes(), disk);
     }
 
     /**
@@ -77,7 +77,7 @@ public final class Paging {
      *
      * @param fresh whether the home has never been served
      */
-    public static Paging of(Home home, StoreOptions options, boolean fresh) throws IOException {
+    public static PageStoreFactory of(Home home, StoreOptions options, boolean fresh) throws IOException {
         StoreChoice own = StoreFile.of(home, Optional.empty()).store();
         StoreFile file = StoreFile.of(home, options.store());
         if (!fresh && own.kind() != file.store().kind()) {
@@ -88,7 +88,7 @@ public final class Paging {
         if (options.directIo()) {
             requireDirectIo(home, file.store());
         }
-        return new Paging(home, file, options);
+        return new PageStoreFactory(home, file, options);
     }
 
     /** Checked in advance, because RocksDB would report a lack of direct I/O as damage. */
@@ -102,8 +102,8 @@ public final class Paging {
     }
 
     /** Makes the factory for a command that replays a stopped home's shards, one at a time. */
-    public static Paging offline(Home home) throws IOException {
-        return new Paging(home, StoreFile.of(home, Optional.empty()), StoreOptions.defaults());
+    public static PageStoreFactory offline(Home home) throws IOException {
+        return new PageStoreFactory(home, StoreFile.of(home, Optional.empty()), StoreOptions.defaults());
     }
 
     public StoreFile file() {
@@ -114,8 +114,8 @@ public final class Paging {
         return disk;
     }
 
-    public Room room() {
-        return room;
+    public MemoryBudget memoryBudget() {
+        return memoryBudget;
     }
 
     public MemoryPlan plan(int shards) {
@@ -130,15 +130,15 @@ public final class Paging {
     }
 
     /** The memory budget, divided among this many shards. */
-    public Room roomFor(int shards) {
+    public MemoryBudget budgetFor(int shards) {
         MemoryPlan plan = plan(shards);
-        room.setLimits(
+        memoryBudget.setLimits(
                 isResident()
-                        ? new Room.Limits(
+                        ? new MemoryBudget.Limits(
                                 plan.heapDataBytes(), ChroniclePageStore.fittingIn(plan.offHeapDataBytes()), shards)
-                        : new Room.Limits(
+                        : new MemoryBudget.Limits(
                                 Math.min(plan.heapDataBytes(), share(OUTSIDE_DATA, 1)), Long.MAX_VALUE, shards));
-        return room;
+        return memoryBudget;
     }
 
     private boolean isResident() {
@@ -153,12 +153,12 @@ public final class Paging {
         long logBytes = options.checkpointLogBytes()
                 * (file.store().kind() == StoreChoice.Kind.ROCKSDB ? FROZEN_LOG_FACTOR : 1);
         // Ratis keeps metadata for each Raft entry on the heap, which for a small entry is half the entry's size.
-        long mostLogBytes = replicated ? 4 * roomFor(shards).backlogBytes() : Long.MAX_VALUE;
+        long maxLogBytes = replicated ? 4 * budgetFor(shards).backlogBytes() : Long.MAX_VALUE;
         return new ShardOptions(
                         options.verifyWithin(),
                         Math.min(options.deferredBytes(), deferredBytes),
                         options.cachedNodes(),
-                        Math.min(logBytes, mostLogBytes),
+                        Math.min(logBytes, maxLogBytes),
                         options.seed())
                 .cachingAtMost(share(CACHED_TABLE, shards) / CACHED_NODE_BYTES);
     }

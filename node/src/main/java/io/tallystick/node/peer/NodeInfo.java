@@ -13,10 +13,10 @@ import java.util.List;
  * @param endorser the key of its endorser, which every node has so that it can join the counter
  * @param leaving whether the node is listed only until its shards and its part in the counter have moved
  */
-public record Site(int number, Address client, Address peer, PublicKey endorser, boolean leaving) {
-    static Site parse(Lines lines) {
+public record NodeInfo(int number, Address client, Address peer, PublicKey endorser, boolean leaving) {
+    static NodeInfo parse(Lines lines) {
         List<String> fields = lines.fields("node", 6);
-        return new Site(
+        return new NodeInfo(
                 lines.number(fields.get(0)),
                 new Address(fields.get(1), lines.number(fields.get(2))),
                 new Address(fields.get(1), lines.number(fields.get(3))),
@@ -29,8 +29,8 @@ public record Site(int number, Address client, Address peer, PublicKey endorser,
                 + (leaving ? " leaving\n" : " active\n");
     }
 
-    Site toLeave() {
-        return new Site(number, client, peer, endorser, true);
+    NodeInfo toLeave() {
+        return new NodeInfo(number, client, peer, endorser, true);
     }
 
     @Override

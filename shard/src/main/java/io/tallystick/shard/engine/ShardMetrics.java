@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
 /** How one incarnation of a shard is doing, by its host's own account. The shard's thread writes it, and any may read. */
-public final class Vitals {
+public final class ShardMetrics {
     /** A count of events, and their total duration. */
     public record Timing(long count, long nanos) {
         Timing plus(long more) {

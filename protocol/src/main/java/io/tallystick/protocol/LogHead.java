@@ -7,25 +7,25 @@ import io.tallystick.protocol.crypto.Sha256;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A log position with the tag of the record there. The tag is chained, so a mark stands for a whole history. */
-public final class Mark {
-    public static final Mark NONE = new Mark(Position.NONE, new byte[Hmac.TAG_BYTES]);
+/** A log position with the tag of the record there. The tag is chained, so a log head stands for a whole history. */
+public final class LogHead {
+    public static final LogHead NONE = new LogHead(Position.NONE, new byte[Hmac.TAG_BYTES]);
 
     private final Position position;
     private final byte[] tag;
 
-    public Mark(Position position, byte[] tag) {
+    public LogHead(Position position, byte[] tag) {
         this.position = position;
         this.tag = tag;
     }
 
     /** Where a log begins. Its chain starts from the first cluster file, so it cannot be replayed under other grants. */
-    public static Mark start(byte[] firstClusterFile) {
-        return new Mark(Position.NONE, Sha256.of(firstClusterFile));
+    public static LogHead start(byte[] firstClusterFile) {
+        return new LogHead(Position.NONE, Sha256.of(firstClusterFile));
     }
 
-    public static Mark read(Reader in) {
-        return new Mark(Position.read(in), in.raw(Hmac.TAG_BYTES));
+    public static LogHead read(Reader in) {
+        return new LogHead(Position.read(in), in.raw(Hmac.TAG_BYTES));
     }
 
     public Buffer write(Buffer out) {
@@ -41,15 +41,15 @@ public final class Mark {
     }
 
     /** The later of the two; this one if they are level. */
-    public Mark max(Mark other) {
+    public LogHead max(LogHead other) {
         return position.compareTo(other.position) >= 0 ? this : other;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Mark
-                && position.equals(((Mark) other).position)
-                && Arrays.equals(tag, ((Mark) other).tag);
+        return other instanceof LogHead
+                && position.equals(((LogHead) other).position)
+                && Arrays.equals(tag, ((LogHead) other).tag);
     }
 
     @Override

@@ -9,11 +9,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Chooses the nodes of each shard, so that replicas and leaders are spread over the nodes as evenly as possible. */
-final class Spread {
+final class ReplicaPlacer {
     private final List<Integer> nodes;
     private final List<List<Integer>> shards = new ArrayList<>();
 
-    private Spread(List<Integer> nodes) {
+    private ReplicaPlacer(List<Integer> nodes) {
         this.nodes = nodes;
     }
 
@@ -30,7 +30,7 @@ final class Spread {
 
     /** Moves every replica that is outside {@code nodes} onto them, and then only as many more as balance needs. */
     static List<List<Integer>> even(List<Integer> nodes, List<List<Integer>> present) {
-        var spread = new Spread(nodes);
+        var spread = new ReplicaPlacer(nodes);
         present.forEach(holders -> spread.shards.add(new ArrayList<>(holders)));
         spread.shards.forEach(spread::replaceRemovedNodes);
         while (spread.moveAReplica()) {
