@@ -13,6 +13,7 @@ import io.tallystick.node.home.Home;
 import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.node.runner.NodeOptions;
+import io.tallystick.node.verifier.VerifierProcess;
 import io.tallystick.owner.HomeOwner;
 import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.Limits;
@@ -37,6 +38,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -144,9 +146,10 @@ class ProcessPlacementTest {
         }
     }
 
+    /** With the JVM options that {@code --verifier-heap 96m} gives the process. */
     @Test
     void largestTransactionFitsA96MebibyteHeap() throws Exception {
-        JavaProcess verifier = verifier("-Xmx96m");
+        JavaProcess verifier = verifier(VerifierProcess.command(96 << 20));
         server();
         try (Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             var write = new Transaction();
@@ -250,16 +253,14 @@ class ProcessPlacementTest {
     }
 
     private JavaProcess verifier(String heap) throws Exception {
-        var process = new JavaProcess(
-                directory,
-                List.of(),
-                System.getProperty("java.class.path"),
-                heap,
-                Main.class.getName(),
-                "--trust",
-                trust.toString(),
-                "--listen",
-                address.toString());
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return verifier(List.of(java, "-cp", System.getProperty("java.class.path"), heap, Main.class.getName()));
+    }
+
+    private JavaProcess verifier(List<String> jvm) throws Exception {
+        var command = new ArrayList<>(jvm);
+        command.addAll(List.of("--trust", trust.toString(), "--listen", address.toString()));
+        var process = JavaProcess.of(directory, command);
         running.<Closeable>add(process::close);
         return process.awaitOutput("ready");
     }
