@@ -185,6 +185,21 @@ class HomeTest {
     }
 
     @Test
+    void serverCreatesNoFileInItsTrustDirectory() throws IOException {
+        assertThat(Directories.contents(home.trust())).containsOnlyKeys(home.secretFile(), home.counterFile());
+    }
+
+    @Test
+    void secretOfAnotherStoreIsAMistakeAndNotAnAlarm() throws IOException {
+        var other = new Home(directory.resolve("other"));
+        put(other, "999");
+        Files.write(home.secretFile(), Files.readAllBytes(other.secretFile()));
+        assertThatThrownBy(() -> Nodes.start(home, 1))
+                .isInstanceOf(SetupException.class)
+                .hasMessageContaining("belong to different clusters");
+    }
+
+    @Test
     void serverNeedsNoOwnersKey() throws IOException {
         Directories.delete(home.owner());
         assertThat(read()).isEqualTo("100");

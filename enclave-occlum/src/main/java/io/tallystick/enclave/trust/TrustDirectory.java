@@ -39,13 +39,18 @@ public final class TrustDirectory implements Closeable {
 
     private static final long LOCK_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final FileChannel lock;
+    private final Closeable lock;
     private final TrustedSide side;
     private @Nullable EndorserFile counter;
 
     /** Each {@link IOException} names the file and the remedy. */
     public TrustDirectory(Path directory, Placement placement) throws IOException {
-        lock = lock(directory);
+        this(directory, placement, lock(directory));
+    }
+
+    /** For a caller that keeps other processes from the directory itself. Closing this closes {@code lock}. */
+    public TrustDirectory(Path directory, Placement placement, Closeable lock) throws IOException {
+        this.lock = lock;
         long heapBytes = Runtime.getRuntime().maxMemory();
         Path file = directory.resolve("charter");
         try {

@@ -41,8 +41,15 @@ final class SingleGeneration extends NewGeneration {
         byte[] counter = Endorser.newState(file.last().topology().shards().size(), new SecureRandom());
         client = file.sign(
                 owner, List.of(new Endorser(secret, counter, state -> {}).publicKey()), certified.isPresent());
-        GenerationSwap.prepare(home, client.cluster());
-        DurableFiles.replace(GenerationSwap.staged(home.counterFile()), EndorserFile.image(counter), true);
+        try {
+            GenerationSwap.prepare(home, client.cluster());
+            DurableFiles.replace(GenerationSwap.staged(home.counterFile()), EndorserFile.image(counter), true);
+            Secrets.write(GenerationSwap.staged(home.secretFile()), secret.revealText());
+            Secrets.write(GenerationSwap.staged(home.clientConfig()), client.revealText());
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     private Optional<List<LogHead>> readCounter(ClusterFile replaced) throws IOException {
@@ -83,8 +90,6 @@ final class SingleGeneration extends NewGeneration {
 
     @Override
     Optional<Path> install() throws IOException {
-        Secrets.write(GenerationSwap.staged(home.secretFile()), secret.revealText());
-        Secrets.write(GenerationSwap.staged(home.clientConfig()), client.revealText());
         // Any page store can start from any checkpoint, so this file need not be part of the swap.
         pageStores.file().write(home);
         owner.remember(cluster());
