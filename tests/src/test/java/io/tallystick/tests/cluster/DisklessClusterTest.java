@@ -16,6 +16,7 @@ import io.tallystick.owner.cluster.Provisioning;
 import io.tallystick.tests.simulator.LiveLoad;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Ports;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -160,6 +161,8 @@ class DisklessClusterTest {
     }
 
     private static EnclaveServer boot(FakeEnclave hardware, Host place) throws IOException {
+        // A listener that has been closed keeps its port until its thread has come out of accept.
+        Eventually.holds("the port is free", () -> Ports.isFree(place.client().port()));
         var server = new EnclaveServer(
                 TrustedSide.inEnclave(256 << 20, new SecureRandom(), hardware),
                 new InetSocketAddress(place.client().host(), place.client().port()),

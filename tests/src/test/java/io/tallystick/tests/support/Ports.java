@@ -27,7 +27,7 @@ public final class Ports {
         throw new BindException("none of the " + PER_FORK + " ports from " + FIRST + " is free");
     }
 
-    static boolean isFree(int port) throws IOException {
+    public static boolean isFree(int port) throws IOException {
         try {
             new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
             return true;
