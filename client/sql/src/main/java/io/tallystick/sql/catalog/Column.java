@@ -22,6 +22,14 @@ public record Column(
         return new Field(name, type, nullable);
     }
 
+    public Column notNull() {
+        return new Column(name, type, false, defaultSql, fill);
+    }
+
+    public Column withFill(String hex) {
+        return new Column(name, type, nullable, defaultSql, hex);
+    }
+
     /** The value as it is to be stored. */
     public @Nullable Object assign(@Nullable Object value) {
         if (value == null && !nullable) {

@@ -27,6 +27,10 @@ public record Table(String name, List<Column> columns, Index primary, List<Index
         return hasKey() ? Stream.concat(Stream.of(primary), indexes.stream()).toList() : indexes;
     }
 
+    public List<String> columnNames() {
+        return columns.stream().map(Column::name).toList();
+    }
+
     public int columnNumber(String column) {
         return IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).name().equalsIgnoreCase(column))
@@ -44,6 +48,10 @@ public record Table(String name, List<Column> columns, Index primary, List<Index
 
     public String namesOf(List<Integer> numbers) {
         return numbers.stream().map(number -> columns.get(number).name()).collect(joining(", "));
+    }
+
+    public Table with(Column last) {
+        return new Table(name, Stream.concat(columns.stream(), Stream.of(last)).toList(), primary, indexes);
     }
 
     public Table with(Index index) {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  */
 public record Answer(List<Field> fields, Cursor rows, long count) {
     static Answer changed(long count) {
-        return new Answer(List.of(), Cursor.of(List.of()), count);
+        return new Answer(List.of(), Cursor.EMPTY, count);
     }
 
     /** Rows of text. */

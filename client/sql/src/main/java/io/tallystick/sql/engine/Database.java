@@ -186,7 +186,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** Reports a failure as a conflict if it was caused by a stale schema, or by rows that never existed together. */
-    static <T> T checkingFailures(SqlTransaction txn, Supplier<T> step) {
+    static <T extends @Nullable Object> T checkingFailures(SqlTransaction txn, Supplier<T> step) {
         try {
             return step.get();
         } catch (SqlFailure e) {

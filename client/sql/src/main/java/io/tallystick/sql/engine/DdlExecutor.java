@@ -27,9 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Carries out CREATE, DROP and ALTER. */
@@ -105,17 +103,8 @@ public final class DdlExecutor {
         checkColumns(draft, txn);
         Definition.Key key = primaries.isEmpty() ? new Definition.Key("", List.of(), true, true) : primaries.get(0);
         Index primary = index(key, draft, txn.catalog(), change, true);
-        List<Column> columns = IntStream.range(0, create.columns().size())
-                .mapToObj(i -> {
-                    Column column = create.columns().get(i);
-                    return new Column(
-                            column.name(),
-                            column.type(),
-                            column.nullable() && !primary.columns().contains(i),
-                            column.defaultSql(),
-                            null);
-                })
-                .toList();
+        List<Column> columns = new ArrayList<>(create.columns());
+        primary.columns().forEach(i -> columns.set(i, columns.get(i).notNull()));
         var table = new Table(create.name(), columns, primary, List.of());
         for (Definition.Key unique : create.keys()) {
             table = unique.primary() ? table : table.with(index(unique, table, txn.catalog(), change, true));
@@ -128,12 +117,13 @@ public final class DdlExecutor {
         if (table.columns().isEmpty() || table.columns().size() > MAX_COLUMNS) {
             throw SqlState.LIMIT.failure("a table has 1 to " + MAX_COLUMNS + " columns");
         }
-        table.columns().forEach(column -> requireName(column.name()));
-        table.columnNumbers(table.columns().stream().map(Column::name).toList());
+        table.columnNames().forEach(DdlExecutor::requireName);
+        table.columnNumbers(table.columnNames());
         Row defaults = database.defaults(txn, table.columns());
         for (int i = 0; i < defaults.width(); i++) {
-            defaults.set(
-                    i, defaults.get(i) == null ? null : table.columns().get(i).assign(defaults.get(i)));
+            if (defaults.get(i) != null) {
+                defaults.set(i, table.columns().get(i).assign(defaults.get(i)));
+            }
         }
         return defaults;
     }
@@ -143,15 +133,12 @@ public final class DdlExecutor {
                 || table.allIndexes().stream().anyMatch(index -> index.name().equalsIgnoreCase(name));
         String name = key.name();
         if (name == null) {
-            String stem = table.name()
-                    + (key.primary()
-                            ? "_pkey"
-                            : "_" + String.join("_", key.columns()) + (key.unique() ? "_key" : "_idx"));
-            name = Stream.iterate(0, n -> n + 1)
-                    .map(n -> n == 0 ? stem : stem + n)
-                    .filter(taken.negate())
-                    .findFirst()
-                    .orElseThrow();
+            String columns = String.join("_", key.columns());
+            String stem = table.name() + (key.primary() ? "_pkey" : "_" + columns + (key.unique() ? "_key" : "_idx"));
+            name = stem;
+            for (int n = 1; taken.test(name); n++) {
+                name = stem + n;
+            }
         } else if (!key.columns().isEmpty()) {
             isFree(name, taken.test(name), false);
         }
@@ -161,33 +148,21 @@ public final class DdlExecutor {
     private void addColumn(Definition.AddColumn add, SqlTransaction txn, SchemaChange change) {
         Table table = txn.catalog().table(add.table());
         Column column = add.column();
-        if (!isFree(
-                column.name(),
-                table.columns().stream().anyMatch(other -> other.name().equalsIgnoreCase(column.name())),
-                add.ifAbsent())) {
+        boolean taken = table.columnNames().stream().anyMatch(column.name()::equalsIgnoreCase);
+        if (!isFree(column.name(), taken, add.ifAbsent())) {
             return;
         }
-        Function<Column, Table> with = last -> new Table(
-                table.name(),
-                Stream.concat(table.columns().stream(), Stream.of(last)).toList(),
-                table.primary(),
-                table.indexes());
-        requireViewsKeepTheirMeaning(with.apply(column), column.name(), txn.catalog());
-        Object fill = checkColumns(with.apply(column), txn).get(table.columns().size());
-        if (fill == null
-                && !column.nullable()
-                && !requireNonNull(txn.view()
-                                .scan(table.id(), KeyRange.prefix(txn.layout().data(table.id())))
-                                .next())
-                        .isEmpty()) {
-            throw SqlState.NOT_NULL.failure("the table has rows, so a NOT NULL column needs a DEFAULT");
+        requireViewsKeepTheirMeaning(table.with(column), column.name(), txn.catalog());
+        Object fill = checkColumns(table.with(column), txn).get(table.columns().size());
+        if (fill != null) {
+            column = column.withFill(HexFormat.of().formatHex(RowCodec.bytes(column.type(), fill)));
+        } else if (!column.nullable()) {
+            RangeReader rows = txn.view().scan(table.id(), txn.layout().allData(table.id()));
+            if (!requireNonNull(rows.next()).isEmpty()) {
+                throw SqlState.NOT_NULL.failure("the table has rows, so a NOT NULL column needs a DEFAULT");
+            }
         }
-        change.put(with.apply(new Column(
-                column.name(),
-                column.type(),
-                column.nullable(),
-                column.defaultSql(),
-                fill == null ? null : HexFormat.of().formatHex(RowCodec.bytes(column.type(), fill)))));
+        change.put(table.with(column));
     }
 
     /** A view is stored as SQL text, in which a name might start to resolve to the new column. */
@@ -200,7 +175,7 @@ public final class DdlExecutor {
             Stream<String> others = view.uses().stream()
                     .flatMap(name -> catalog.views().containsKey(name)
                             ? requireNonNull(catalog.views().get(name)).columns().stream()
-                            : catalog.table(name).columns().stream().map(Column::name));
+                            : catalog.table(name).columnNames().stream());
             if (Stream.concat(others, view.sources().stream()).anyMatch(column::equalsIgnoreCase)
                     || new Tokens(view.sql()).mentions(column)
                     || !new Frontend(after).canExpand(view)) {
@@ -280,8 +255,8 @@ public final class DdlExecutor {
             }
             throw e;
         }
-        change((txn, change) -> change.put(
-                owner(txn, index).with(new Index(index.id(), index.name(), index.columns(), index.unique(), true))));
+        var ready = new Index(index.id(), index.name(), index.columns(), index.unique(), true);
+        change((txn, change) -> change.put(owner(txn, index).with(ready)));
     }
 
     private static Optional<Index> startIndex(Definition.CreateIndex create, SqlTransaction txn) {
@@ -315,7 +290,7 @@ public final class DdlExecutor {
 
     /** Indexes some rows after this key. Returns the last one's key, or empty if there were none. */
     private static Optional<byte[]> backfill(SqlTransaction txn, Table table, Index index, byte[] after) {
-        KeyRange all = KeyRange.prefix(txn.layout().data(table.id()));
+        KeyRange all = txn.layout().allData(table.id());
         RangeReader reader = txn.view().scan(table.id(), after.length == 0 ? all : all.after(after));
         var rows = new ArrayList<Storage.Item>();
         for (List<Storage.Item> part; rows.size() < INDEXED_AT_ONCE / 4 && (part = reader.next()) != null; ) {

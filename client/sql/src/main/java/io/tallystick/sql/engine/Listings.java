@@ -8,10 +8,10 @@ import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** SHOW TABLES and DESCRIBE. */
 final class Listings {
@@ -21,33 +21,29 @@ final class Listings {
         if (in.take("SHOW")) {
             in.expect("TABLES");
             in.expectEnd();
-            return Answer.listing(
-                    Stream.concat(
-                            catalog.tables().keySet().stream().map(name -> Row.of(name, "TABLE")),
-                            catalog.views().keySet().stream().map(name -> Row.of(name, "VIEW"))),
-                    "name",
-                    "kind");
+            Stream<Row> tables = catalog.tables().keySet().stream().map(name -> Row.of(name, "TABLE"));
+            Stream<Row> views = catalog.views().keySet().stream().map(name -> Row.of(name, "VIEW"));
+            return Answer.listing(Stream.concat(tables, views), "name", "kind");
         }
         in.expect("DESCRIBE");
         String name = in.name();
         in.expectEnd();
-        Optional<Table> table = Optional.ofNullable(catalog.tables().get(name));
+        Table table = catalog.tables().get(name);
         List<Field> fields = fieldsOf.apply(name);
-        return Answer.listing(
-                IntStream.range(0, fields.size())
-                        .mapToObj(i -> Row.of(
-                                fields.get(i).name(),
-                                fields.get(i).type() + (fields.get(i).nullable() ? "" : " NOT NULL"),
-                                table.map(found -> found.columns().get(i).defaultSql())
-                                        .orElse(null),
-                                table.stream()
-                                        .flatMap(found -> found.allIndexes().stream())
-                                        .filter(index -> index.columns().contains(i))
-                                        .map(index -> index.name() + (index.ready() ? "" : " (unfinished)"))
-                                        .collect(joining(", ")))),
-                "column",
-                "type",
-                "default",
-                "indexes");
+        Stream<Row> rows = IntStream.range(0, fields.size()).mapToObj(i -> describe(fields.get(i), i, table));
+        return Answer.listing(rows, "column", "type", "default", "indexes");
+    }
+
+    /** {@code table} is null for a view. */
+    private static Row describe(Field field, int column, @Nullable Table table) {
+        String type = field.type() + (field.nullable() ? "" : " NOT NULL");
+        if (table == null) {
+            return Row.of(field.name(), type, null, "");
+        }
+        String indexes = table.allIndexes().stream()
+                .filter(index -> index.columns().contains(column))
+                .map(index -> index.name() + (index.ready() ? "" : " (unfinished)"))
+                .collect(joining(", "));
+        return Row.of(field.name(), type, table.columns().get(column).defaultSql(), indexes);
     }
 }

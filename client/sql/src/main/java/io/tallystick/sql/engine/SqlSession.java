@@ -12,6 +12,7 @@ import io.tallystick.sql.storage.TableWriter;
 import io.tallystick.sql.syntax.Definition;
 import io.tallystick.sql.syntax.DefinitionParser;
 import io.tallystick.sql.syntax.Tokens;
+import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
@@ -206,9 +207,8 @@ public final class SqlSession implements AutoCloseable {
             SqlTransaction txn = join();
             Answer answer = inTransaction(txn, () -> run(txn, statement, parameters, checkCancelled, keys));
             keys.keep();
-            Supplier<Optional<Row>> next =
-                    () -> Optional.ofNullable(answer.rows().next());
-            return new Answer(answer.fields(), () -> inTransaction(txn, next).orElse(null), answer.count());
+            Cursor rows = () -> this.<@Nullable Row>inTransaction(txn, answer.rows()::next);
+            return new Answer(answer.fields(), rows, answer.count());
         }
         boolean live = database.settings.liveScans() && isQuery(statement);
         return database.retrying(live, txn -> {
@@ -233,7 +233,7 @@ public final class SqlSession implements AutoCloseable {
         return transaction;
     }
 
-    private <T> T inTransaction(SqlTransaction txn, Supplier<T> step) {
+    private <T extends @Nullable Object> T inTransaction(SqlTransaction txn, Supplier<T> step) {
         try {
             return Database.checkingFailures(txn, step);
         } catch (SqlFailure e) {

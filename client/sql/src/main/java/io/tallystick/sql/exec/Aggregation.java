@@ -1,9 +1,9 @@
 package io.tallystick.sql.exec;
 
+import com.google.common.collect.Iterables;
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -85,7 +85,6 @@ public record Aggregation(Plan input, List<Integer> columns, List<List<Integer>>
                             return new Group(values);
                         })
                         .add(row, run));
-        Iterator<Group> each = groups.values().iterator();
-        return () -> each.hasNext() ? each.next().result() : null;
+        return Cursor.of(Iterables.transform(groups.values(), Group::result));
     }
 }

@@ -23,7 +23,7 @@ public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
 
     /** Looks up each left row's matches in an index, a growing batch at a time. */
     public Plan byLookup(TableAccess right) {
-        Plan shown = Plan.of(right.bounds().toString(), List.of(), run -> Cursor.of(List.of()));
+        Plan shown = Plan.of(right.bounds().toString(), List.of(), run -> Cursor.EMPTY);
         return new Plan(
                 () -> name("lookup join"),
                 List.of(left, shown),
@@ -56,27 +56,21 @@ public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
                 if (other != null) {
                     leftRows.add(run.hold(other));
                 } else if (!keepsLeft) {
+                    Cursor allRights = Cursor.of(rightRows).then(() -> rights);
                     return leftRows.isEmpty()
-                            ? Cursor.of(leftRows)
-                            : probeLeft(
-                                    index(leftRows, leftKeys, run),
-                                    Cursor.of(rightRows).then(() -> rights),
-                                    rightKeys,
-                                    run);
+                            ? Cursor.EMPTY
+                            : probeLeft(index(leftRows, leftKeys, run), allRights, rightKeys, run);
                 }
             }
             if (rightRows.isEmpty() && !keepsLeft) {
-                return Cursor.of(rightRows);
+                return Cursor.EMPTY;
             }
             HashTable table = index(rightRows, rightKeys, run);
             Set<Row> matched = Collections.newSetFromMap(new IdentityHashMap<>());
+            Consumer<Row> onMatch = blankForRight == null ? ignored -> {} : matched::add;
             Cursor found = Cursor.of(leftRows)
                     .then(() -> lefts)
-                    .flatMap(row -> joined(
-                            row,
-                            Cursor.of(table.get(Expr.evalAll(leftKeys, row, run))),
-                            run,
-                            blankForRight == null ? ignored -> {} : matched::add));
+                    .flatMap(row -> joined(row, Cursor.of(table.get(Expr.evalAll(leftKeys, row, run))), run, onMatch));
             return blankForRight == null
                     ? found
                     : found.then(() -> Cursor.of(rightRows)

@@ -21,7 +21,7 @@ public final class Run {
     private final long memoryLimit;
     private final Runnable checkCancelled;
     private final IdentityHashMap<Object, Object> kept = new IdentityHashMap<>();
-    private Row slots;
+    private Row slots = Row.EMPTY;
     private @Nullable LocalDateTime now;
     private long workingBytes;
     private long keptBytes;
@@ -31,7 +31,6 @@ public final class Run {
     public Run(SqlTransaction txn, SqlTransaction.View view, long memoryLimit, Runnable checkCancelled) {
         this.txn = txn;
         this.view = view;
-        this.slots = Row.EMPTY;
         this.memoryLimit = memoryLimit;
         this.checkCancelled = checkCancelled;
     }

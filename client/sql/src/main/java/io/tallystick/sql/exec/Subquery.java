@@ -34,12 +34,12 @@ public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
     }
 
     public Expr exists() {
-        return (row, run) -> !answer(row, run, 1, false, List.of()).rows.isEmpty();
+        return (row, run) -> !answer(row, run, 1, List.of()).rows.isEmpty();
     }
 
     public Expr scalar() {
         return (row, run) -> {
-            List<Row> rows = answer(row, run, 2, false, List.of()).rows;
+            List<Row> rows = answer(row, run, 2, List.of()).rows;
             if (rows.size() > 1) {
                 throw SqlState.CARDINALITY.failure("a subquery that stands for one value gave several rows");
             }
@@ -52,7 +52,7 @@ public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
         boolean isIn = wanted.test(0) && !wanted.test(1) && !wanted.test(-1);
         return (row, run) -> {
             Row sought = Expr.evalAll(values, row, run).key();
-            Answer answer = answer(row, run, Long.MAX_VALUE, true, columns);
+            Answer answer = answer(row, run, Long.MAX_VALUE, columns);
             if (isIn && !sought.hasNull()) {
                 boolean found = answer.keys.contains(sought);
                 if (found || !answer.hasNull) {
@@ -81,7 +81,9 @@ public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
                 .allMatch(i -> a.get(i) == null || b.get(i) == null || wanted.test(Values.compare(a.get(i), b.get(i))));
     }
 
-    private Answer answer(Row row, Run run, long maxRows, boolean asSet, List<Expr> columns) {
+    /** Given {@code columns}, the answer has their distinct values as keys. Otherwise it has whole rows. */
+    private Answer answer(Row row, Run run, long maxRows, List<Expr> columns) {
+        boolean asSet = !columns.isEmpty();
         Answers known = run.state(this, Answers.class, Answers::new);
         Row outer = Expr.evalAll(outerValues, row, run);
         Answer remembered = known.byOuterValues.get(outer);

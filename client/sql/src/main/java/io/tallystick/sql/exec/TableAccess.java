@@ -44,14 +44,9 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
     }
 
     private List<Cursor> points(List<List<KeyRange>> ranges, Run run) {
-        List<Storage.Item> found = rowsOf(
-                run.view.get(
-                        bounds.table().id(),
-                        ranges.stream()
-                                .flatMap(List::stream)
-                                .map(KeyRange::from)
-                                .toList()),
-                run);
+        List<byte[]> keys =
+                ranges.stream().flatMap(List::stream).map(KeyRange::from).toList();
+        List<Storage.Item> found = rowsOf(run.view.get(bounds.table().id(), keys), run);
         var cursors = new ArrayList<Cursor>();
         int at = 0;
         for (List<KeyRange> own : ranges) {
@@ -82,16 +77,11 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
                 return more == null ? null : decode(more, run);
             }
             entries.addAll(more);
-            List<Storage.Item> rows = rowsOf(
-                    Stream.generate(entries::remove)
-                            .limit(Math.min(entries.size(), atOnce.get()))
-                            .toList(),
-                    run);
-            int largest = rows.stream()
-                    .map(Storage.Item::value)
-                    .mapToInt(value -> value == null ? 0 : value.length)
-                    .max()
-                    .orElse(0);
+            long count = Math.min(entries.size(), atOnce.get());
+            List<Storage.Item> rows =
+                    rowsOf(Stream.generate(entries::remove).limit(count).toList(), run);
+            int largest =
+                    rows.stream().mapToInt(Storage.Item::valueLength).max().orElse(0);
             atOnce.set(Math.min(MAX_ROWS, (MIN_ROWS << 20) / (1 + largest) + 1));
             return decode(rows, run);
         });
@@ -104,14 +94,11 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
             return entries;
         }
         byte[] prefix = run.txn.layout().data(table);
-        Iterator<Storage.Item> rows = run.view
-                .get(
-                        table,
-                        entries.stream()
-                                .filter(entry -> entry.value() != null)
-                                .map(entry -> KeyLayout.concat(prefix, requireNonNull(entry.value())))
-                                .toList())
-                .iterator();
+        List<byte[]> keys = entries.stream()
+                .filter(entry -> entry.value() != null)
+                .map(entry -> KeyLayout.concat(prefix, requireNonNull(entry.value())))
+                .toList();
+        Iterator<Storage.Item> rows = run.view.get(table, keys).iterator();
         var found = new ArrayList<Storage.Item>();
         for (Storage.Item entry : entries) {
             Storage.Item row = entry.value() == null ? entry : rows.next();

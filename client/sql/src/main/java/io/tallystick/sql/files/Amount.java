@@ -1,5 +1,7 @@
 package io.tallystick.sql.files;
 
+import static io.tallystick.sql.files.AccountSide.CREDIT;
+import static io.tallystick.sql.files.AccountSide.DEBIT;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.CharMatcher;
@@ -39,28 +41,12 @@ record Amount(
     private static final Pattern CENTS = Pattern.compile(".*[.,][0-9]{2}");
     private static final Pattern NOTHING = Pattern.compile("\\p{Sc}? *-{1,3} *\\p{Sc}?");
 
-    private static final Map<String, AccountSide> SIDES = Map.of(
-            "CR",
-            AccountSide.CREDIT,
-            "CREDIT",
-            AccountSide.CREDIT,
-            "DR",
-            AccountSide.DEBIT,
-            "DEBIT",
-            AccountSide.DEBIT);
+    private static final Map<String, AccountSide> SIDES =
+            Map.of("CR", CREDIT, "CREDIT", CREDIT, "DR", DEBIT, "DEBIT", DEBIT);
 
     /** These are units and grades too. H and S are the German Haben and Soll. */
-    private static final Map<String, AccountSide> DOUBTFUL_SIDES = Map.of(
-            "C",
-            AccountSide.CREDIT,
-            "H",
-            AccountSide.CREDIT,
-            "D",
-            AccountSide.DEBIT,
-            "DB",
-            AccountSide.DEBIT,
-            "S",
-            AccountSide.DEBIT);
+    private static final Map<String, AccountSide> DOUBTFUL_SIDES =
+            Map.of("C", CREDIT, "H", CREDIT, "D", DEBIT, "DB", DEBIT, "S", DEBIT);
 
     /** Without cents, 12 S is seconds and R2 is a name. */
     private static final Pattern NEEDS_CENTS = Pattern.compile("[A-Z]|DB");
@@ -123,14 +109,14 @@ record Amount(
         String sign = signs.toString();
         boolean minus = sign.equals("-") || (sign.equals("()") && before.contains("(") && after.contains(")"));
         boolean plus = sign.equals("+");
-        boolean badSign = minus ? side == AccountSide.CREDIT : plus ? side == AccountSide.DEBIT : !sign.isEmpty();
+        boolean badSign = minus ? side == CREDIT : plus ? side == DEBIT : !sign.isEmpty();
         // CR 101 is the number of a credit note.
         boolean reference = side != null && !clear && whole && after.isBlank();
         if (badSign || reference) {
             return null;
         }
         boolean doubtful = !clear && (currency != null || side != null || (after.contains("+") && !cents));
-        return new Amount(digits, minus || side == AccountSide.DEBIT, currency, side, doubtful);
+        return new Amount(digits, minus || side == DEBIT, currency, side, doubtful);
     }
 
     /** The signs, brackets and words around the digits; or null if there is anything else. */

@@ -32,11 +32,10 @@ final class CsvFile extends DataFile {
         super(path, charset, notes);
         this.options = options;
         int start = options.headerLine().orElse(1);
-        records = new CsvRecords(
-                text(),
-                options.delimiter().isPresent()
-                        ? options.delimiter().get()
-                        : Delimiters.find(path, text(), start, format == Format.TSV ? '\t' : ','));
+        char delimiter = options.delimiter().isPresent()
+                ? options.delimiter().get()
+                : Delimiters.find(path, text(), start, format == Format.TSV ? '\t' : ',');
+        records = new CsvRecords(text(), delimiter);
         List<Line> sample = records.sample(start);
         if (sample.isEmpty()) {
             // A stray quote may be the cause, which this reports.
@@ -79,7 +78,7 @@ final class CsvFile extends DataFile {
 
     @Override
     void checkHeader(List<String> expected) {
-        List<String> plain = columns.stream().map(DataFile::plainName).toList();
+        List<String> plain = plainColumns();
         long vouched = expected.stream()
                 .map(DataFile::plainName)
                 .distinct()
@@ -165,10 +164,11 @@ final class CsvFile extends DataFile {
         }
         List<Line.@Nullable Cell> cells = new ArrayList<>();
         for (Line.Cell cell : line.cells().subList(0, columns.size())) {
-            cells.add(
-                    cell == null || (quotesAll && cell.text().isEmpty())
-                            ? null
-                            : new Line.Cell(Formulas.unguard(cell.text()), Line.Kind.FIELD));
+            if (cell == null || (quotesAll && cell.text().isEmpty())) {
+                cells.add(null);
+            } else {
+                cells.add(new Line.Cell(Formulas.unguard(cell.text()), Line.Kind.FIELD));
+            }
         }
         return new Line(line.number(), cells);
     }

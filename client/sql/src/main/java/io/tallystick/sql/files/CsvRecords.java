@@ -38,13 +38,13 @@ record CsvRecords(CharSource text, char delimiter) {
             if (index > MAX_FIELDS) {
                 throw new CsvParseException("a line has over " + MAX_FIELDS + " fields");
             }
-            String text = quoted
-                    ? new String(buffer, offset, length)
-                    : CharMatcher.whitespace().trimFrom(new String(buffer, offset, length));
-            cells.add(
-                    text.isEmpty() && !quoted
-                            ? null
-                            : new Line.Cell(text, quoted ? Line.Kind.STRING : Line.Kind.FIELD));
+            var text = new String(buffer, offset, length);
+            if (quoted) {
+                cells.add(new Line.Cell(text, Line.Kind.STRING));
+            } else {
+                String trimmed = CharMatcher.whitespace().trimFrom(text);
+                cells.add(trimmed.isEmpty() ? null : new Line.Cell(trimmed, Line.Kind.FIELD));
+            }
         }
 
         @Override

@@ -164,8 +164,12 @@ public abstract class DataFile {
                 .toLowerCase(Locale.ROOT);
     }
 
+    final List<String> plainColumns() {
+        return columns().stream().map(DataFile::plainName).toList();
+    }
+
     final int columnNumber(String name) {
-        int number = columns().stream().map(DataFile::plainName).toList().indexOf(plainName(name));
+        int number = plainColumns().indexOf(plainName(name));
         if (number < 0) {
             throw SqlState.NO_SUCH_COLUMN.failure("the file has no column " + name + "; it has " + columns());
         }

@@ -1,7 +1,6 @@
 package io.tallystick.sql.files;
 
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -36,23 +35,15 @@ final class Delimiters {
                 .anyMatch(sample -> sample.getKey() != ',' && hasCommasOnlyInNumbers(sample.getValue()))) {
             samples.remove(',');
         }
-        Map<Character, Long> regularities = Map.copyOf(Maps.transformValues(samples, Delimiters::regularity));
+        Map<Character, Long> regularities = new LinkedHashMap<>(Maps.transformValues(samples, Delimiters::regularity));
         long greatest = Collections.max(regularities.values());
-        Set<Character> best = Maps.filterValues(regularities, regularity -> regularity == greatest)
-                .keySet();
-        if (greatest <= ONE_COLUMN) {
-            return best.contains(usual)
-                    ? usual
-                    : samples.keySet().stream()
-                            .filter(best::contains)
-                            .findFirst()
-                            .orElseThrow();
-        }
-        if (best.size() > 1) {
+        regularities.values().removeIf(regularity -> regularity < greatest);
+        Set<Character> best = regularities.keySet();
+        if (greatest > ONE_COLUMN && best.size() > 1) {
             throw SqlState.BAD_ARGUMENT.failure(
                     path + " splits as well at one delimiter as at another; give --delimiter");
         }
-        return Iterables.getOnlyElement(best);
+        return best.contains(usual) ? usual : best.iterator().next();
     }
 
     /** Without a header, 1,5;2,5 has more fields at its decimal commas than at its delimiter. */

@@ -73,10 +73,8 @@ public final class Export {
         List<@Nullable String> texts = new ArrayList<>();
         for (int i = 0; i < row.width(); i++) {
             Object value = row.get(i);
-            texts.add(
-                    value == null
-                            ? null
-                            : value instanceof String text ? Formulas.guard(text) : Conversions.toText(value));
+            String text = value == null ? null : Conversions.toText(value);
+            texts.add(value instanceof String string ? Formulas.guard(string) : text);
         }
         return texts;
     }

@@ -15,7 +15,6 @@ import java.nio.charset.CharsetEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,12 +64,11 @@ final class JsonFile extends DataFile {
                 }
             }
         } catch (JsonProcessingException e) {
-            throw SqlState.BAD_ARGUMENT.failure((e.getLocation() == null
-                            ? ""
-                            : "line " + e.getLocation().getLineNr() + ": ")
-                    + "it is not valid JSON: "
-                    + ADVICE.matcher(e.getOriginalMessage().lines().findFirst().orElse(""))
-                            .replaceFirst("") + "; mend it");
+            String place =
+                    e.getLocation() == null ? "" : "line " + e.getLocation().getLineNr() + ": ";
+            String reason = e.getOriginalMessage().lines().findFirst().orElse("");
+            throw SqlState.BAD_ARGUMENT.failure(
+                    place + "it is not valid JSON: " + ADVICE.matcher(reason).replaceFirst("") + "; mend it");
         }
     }
 
@@ -81,15 +79,15 @@ final class JsonFile extends DataFile {
         }
         for (String name; (name = in.nextFieldName()) != null; ) {
             int column = number(name);
-            if (column >= MAX_COLUMNS || line.cell(column) != null) {
-                throw line.badInput(
-                        column >= MAX_COLUMNS
-                                ? "the rows have over " + MAX_COLUMNS + " different fields"
-                                : "it has the field " + name + " twice");
+            if (column >= MAX_COLUMNS) {
+                throw line.badInput("the rows have over " + MAX_COLUMNS + " different fields");
             }
-            line.cells()
-                    .addAll(Collections.nCopies(
-                            Math.max(0, column + 1 - line.cells().size()), null));
+            if (line.cell(column) != null) {
+                throw line.badInput("it has the field " + name + " twice");
+            }
+            while (line.cells().size() <= column) {
+                line.cells().add(null);
+            }
             Line.Cell cell = readValue(in);
             if (cell != null && !utf8.canEncode(cell.text())) {
                 throw line.badInput("the field " + name + " has half of a surrogate pair; mend its escape");
@@ -109,10 +107,8 @@ final class JsonFile extends DataFile {
     private static Line.@Nullable Cell readValue(JsonParser in) throws IOException {
         JsonToken token = in.nextToken();
         if (!token.isStructStart()) {
-            return token == JsonToken.VALUE_NULL
-                    ? null
-                    : new Line.Cell(
-                            in.getText(), token == JsonToken.VALUE_STRING ? Line.Kind.STRING : Line.Kind.LITERAL);
+            Line.Kind kind = token == JsonToken.VALUE_STRING ? Line.Kind.STRING : Line.Kind.LITERAL;
+            return token == JsonToken.VALUE_NULL ? null : new Line.Cell(in.getText(), kind);
         }
         var text = new StringWriter();
         try (JsonGenerator out = JSON.createGenerator(text)) {

@@ -3,6 +3,7 @@ package io.tallystick.sql.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.tallystick.client.Entry;
 import io.tallystick.client.Tallystick;
 import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.value.Field;
@@ -19,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -49,13 +51,9 @@ public final class KeyImport {
         file.checkHeader(
                 Stream.concat(Stream.of(keyColumn), valueColumn.stream()).toList());
         // A value has no schema to say what its numbers mean, so money stays as it is written.
-        var survey = new Survey(
-                file,
-                options,
-                name -> Optional.of(Type.TEXT)
-                        .filter(text -> valueColumn.isPresent()
-                                || DataFile.plainName(name).equals(DataFile.plainName(keyColumn))),
-                name -> false);
+        Predicate<String> isText =
+                name -> valueColumn.isPresent() || DataFile.plainName(name).equals(DataFile.plainName(keyColumn));
+        var survey = new Survey(file, options, name -> isText.test(name) ? Type.TEXT : null, name -> false);
         int key = file.columnNumber(keyColumn);
         Optional<Integer> value = valueColumn.map(file::columnNumber);
         List<Field> fields = IntStream.range(0, file.columns().size())
@@ -68,12 +66,8 @@ public final class KeyImport {
                 row.set(i, cell == null ? null : survey.type(i).cast(cell));
             }
             String name = Objects.toString(row.get(key), "");
-            var pair = new Pair(
-                    line,
-                    (prefix + name).getBytes(UTF_8),
-                    value.map(column -> Objects.toString(row.get(column), ""))
-                            .orElseGet(() -> Export.json(fields, row))
-                            .getBytes(UTF_8));
+            String text = value.isPresent() ? Objects.toString(row.get(value.get()), "") : Export.json(fields, row);
+            var pair = new Pair(line, (prefix + name).getBytes(UTF_8), text.getBytes(UTF_8));
             if (name.isEmpty() || pair.key.length > KeyLayout.KEY_BYTES || pair.value.length > KeyLayout.VALUE_BYTES) {
                 throw line.badInput("a key takes 1 byte to 4 KiB, and a value at most 1 MiB; mend it");
             }
@@ -109,7 +103,7 @@ public final class KeyImport {
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }
-        done = new Progress(done.added() + added, done.alreadyThere() + batch.size() - added, done.total());
+        done = done.after(batch.size(), added);
         batch.clear();
         batchBytes = 0;
         progress.accept(done);
@@ -121,9 +115,8 @@ public final class KeyImport {
                 .thenCompose(inserted -> inserted.value().isPresent()
                         ? completedFuture(true)
                         : client.getAsync(pair.key).thenApply(found -> {
-                            if (found.value()
-                                    .filter(entry -> Arrays.equals(entry.value(), pair.value))
-                                    .isEmpty()) {
+                            byte[] stored = found.value().map(Entry::value).orElse(null);
+                            if (!Arrays.equals(stored, pair.value)) {
                                 throw pair.line.failure(
                                         SqlState.DUPLICATE,
                                         "duplicate key: it is there already with another value; mend the line and run this again");

@@ -100,10 +100,9 @@ final class NumberSurvey {
         Amount amount = Amount.of(text);
         Object number = styles.see(seen, style -> measure(amount, styleOf(kind, style), style, seen));
         if (amount == null || number == null) {
-            lead += (amount != null && amount.isNumber())
-                            || NUMBER_LIKE.matcher(text).matches()
-                    ? 1
-                    : -1;
+            boolean numberLike = (amount != null && amount.isNumber())
+                    || NUMBER_LIKE.matcher(text).matches();
+            lead += numberLike ? 1 : -1;
             return;
         }
         lead++;
@@ -159,13 +158,11 @@ final class NumberSurvey {
     }
 
     boolean holds() {
-        return styles.fit()
-                && !extents.isEmpty()
-                && (known != null
-                        || (code == null
-                                && !addresses
-                                && !money.isDoubtful()
-                                && money.mixture().isEmpty()));
+        boolean mayBeText = code != null
+                || addresses
+                || money.isDoubtful()
+                || money.mixture().isPresent();
+        return styles.fit() && !extents.isEmpty() && (known != null || !mayBeText);
     }
 
     /** Why the column is not numeric, if most of its values look like numbers. */

@@ -29,21 +29,21 @@ final class Survey {
      * {@code types} gives the type of each column that has one already. {@code readsMoney} tells of each whether it may
      * lose a currency, and have NULL for a dash.
      */
-    Survey(DataFile file, ImportOptions options, Function<String, Optional<Type>> types, Predicate<String> readsMoney)
+    Survey(DataFile file, ImportOptions options, Function<String, @Nullable Type> types, Predicate<String> readsMoney)
             throws IOException {
         nulls = Set.copyOf(options.nulls());
         var columns = new ArrayList<ColumnSurvey>();
         var oddities = new LinkedHashMap<String, Long>();
         List<String> texts =
                 options.textColumns().stream().map(DataFile::plainName).toList();
-        Runnable catchUp = () -> file.columns().stream()
-                .skip(columns.size())
-                .toList()
-                .forEach(name -> columns.add(new ColumnSurvey(
-                        name,
-                        types.apply(name).orElse(texts.contains(DataFile.plainName(name)) ? Type.TEXT : null),
-                        readsMoney.test(name),
-                        options)));
+        Runnable catchUp = () -> {
+            for (String name :
+                    file.columns().subList(columns.size(), file.columns().size())) {
+                Type known = types.apply(name);
+                Type type = known == null && texts.contains(DataFile.plainName(name)) ? Type.TEXT : known;
+                columns.add(new ColumnSurvey(name, type, readsMoney.test(name), options));
+            }
+        };
         catchUp.run();
         var count = new AtomicLong();
         file.forEach(line -> {

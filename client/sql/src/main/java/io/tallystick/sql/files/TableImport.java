@@ -1,7 +1,5 @@
 package io.tallystick.sql.files;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import io.tallystick.sql.catalog.Column;
@@ -60,28 +58,22 @@ public final class TableImport {
 
     /** {@code key} is the primary key, if the table has to be created. */
     public Progress run(String name, List<String> key, ImportOptions options) throws IOException {
-        Optional<Table> existing =
-                database.catalog().has(name) ? Optional.of(database.catalog().table(name)) : Optional.empty();
+        Table existing = database.catalog().has(name) ? database.catalog().table(name) : null;
         List<String> keyNames = key.stream().map(DataFile::plainName).toList();
-        Optional<List<String>> names =
-                existing.map(table -> table.columns().stream().map(Column::name).toList());
-        names.ifPresent(file::nameByPlace);
-        file.checkHeader(names.orElse(key));
+        if (existing != null) {
+            file.nameByPlace(existing.columnNames());
+        }
+        file.checkHeader(existing != null ? existing.columnNames() : key);
         var survey = new Survey(
                 file,
                 options,
-                column -> existing.map(
-                        table -> table.columns().get(columnOf(table, column)).type()),
-                column -> existing.isPresent() || !keyNames.contains(DataFile.plainName(column)));
-        Table draft = existing.orElseGet(() -> draft(name, survey, key));
-        List<Integer> places =
-                file.columns().stream().map(column -> columnOf(draft, column)).toList();
-        if (!key.isEmpty()
-                && !draft.primary()
-                        .columns()
-                        .equals(key.stream()
-                                .map(column -> columnOf(draft, column))
-                                .toList())) {
+                column -> existing == null
+                        ? null
+                        : existing.columns().get(columnOf(existing, column)).type(),
+                column -> existing != null || !keyNames.contains(DataFile.plainName(column)));
+        Table draft = existing != null ? existing : draft(name, survey, key);
+        List<Integer> places = columnsOf(draft, file.columns());
+        if (!key.isEmpty() && !draft.primary().columns().equals(columnsOf(draft, key))) {
             throw SqlState.BAD_ARGUMENT.failure("table " + name + " exists with another primary key; leave out --key");
         }
         Row defaults = database.transact(txn -> database.defaults(txn, draft.columns()));
@@ -105,17 +97,18 @@ public final class TableImport {
                 throw line.failure(SqlState.LIMIT, "a row may take 1 MiB, and its key about 4,000 bytes; shorten it");
             }
         });
-        if (existing.isEmpty()) {
-            new DdlExecutor(database)
-                    .apply(new Definition.CreateTable(
-                            name,
-                            draft.columns(),
-                            key.isEmpty() ? List.of() : List.of(new Definition.Key(null, keyNames, true, true)),
-                            false));
+        if (existing == null) {
+            List<Definition.Key> keys =
+                    key.isEmpty() ? List.of() : List.of(new Definition.Key(null, keyNames, true, true));
+            new DdlExecutor(database).apply(new Definition.CreateTable(name, draft.columns(), keys, false));
         }
         done = new Progress(0, 0, survey.rows);
         load(database.catalog().table(name), places, convert);
         return done;
+    }
+
+    private static List<Integer> columnsOf(Table table, List<String> names) {
+        return names.stream().map(name -> columnOf(table, name)).toList();
     }
 
     private static int columnOf(Table table, String name) {
@@ -157,19 +150,16 @@ public final class TableImport {
     private void flush(Table table, List<Integer> places, long fileId) {
         var fresh = new ArrayList<Pending>();
         try {
-            Object version = database.transact(txn -> {
-                        write(txn, table, places, fileId, fresh);
-                        return txn;
-                    })
-                    .version();
-            commits.add(requireNonNullElse(version, this));
+            SqlTransaction committed = database.transact(txn -> {
+                write(txn, table, places, fileId, fresh);
+                return txn;
+            });
+            Optional.ofNullable(committed.version()).ifPresent(commits::add);
         } catch (TableWriter.Duplicate e) {
-            throw fresh.get(e.row)
-                    .line
-                    .failure(
-                            e.state(),
-                            e.getMessage() + ". " + done.added() + " rows were added before it; "
-                                    + (table.hasKey() ? "" : "delete them, ") + "mend the line and run this again");
+            String remedy = (table.hasKey() ? "" : "delete them, ") + "mend the line and run this again";
+            Line line = fresh.get(e.row).line;
+            throw line.failure(
+                    e.state(), e.getMessage() + ". " + done.added() + " rows were added before it; " + remedy);
         } catch (SqlFailure e) {
             throw e.state() == SqlState.LIMIT && !batch.isEmpty()
                     ? e.state()
@@ -177,8 +167,7 @@ public final class TableImport {
                                     + batch.get(batch.size() - 1).line.number() + ": " + e.getMessage())
                     : e;
         }
-        done = new Progress(
-                done.added() + fresh.size(), done.alreadyThere() + batch.size() - fresh.size(), done.total());
+        done = done.after(batch.size(), fresh.size());
         batch.clear();
         batchBytes = 0;
         progress.accept(done);
@@ -198,26 +187,21 @@ public final class TableImport {
                                 .putLong(pending.line.number())
                                 .array())
                 .toList();
-        List<Storage.Item> stored = txn.view()
-                .get(
-                        table.id(),
-                        ids.stream()
-                                .map(id -> KeyLayout.concat(txn.layout().data(table.id()), id))
-                                .toList());
+        byte[] prefix = txn.layout().data(table.id());
+        List<byte[]> keys = ids.stream().map(id -> KeyLayout.concat(prefix, id)).toList();
+        List<Storage.Item> stored = txn.view().get(table.id(), keys);
         RowCodec codec = RowCodec.whole(table);
         var writer = new TableWriter(txn, table);
         fresh.clear();
         for (int i = 0; i < batch.size(); i++) {
             byte[] there = stored.get(i).value();
+            Row row = batch.get(i).row;
             boolean fromEarlierRun = there != null
                     && !commits.contains(stored.get(i).version())
-                    && (!table.hasKey()
-                            || codec.decode(there)
-                                    .pick(places)
-                                    .equals(batch.get(i).row.pick(places)));
+                    && (!table.hasKey() || codec.decode(there).pick(places).equals(row.pick(places)));
             if (!fromEarlierRun) {
                 fresh.add(batch.get(i));
-                writer.add(batch.get(i).row, ids.get(i));
+                writer.add(row, ids.get(i));
             }
         }
         writer.finish();

@@ -160,10 +160,8 @@ final class JavaValues {
 
     /** A fraction is dropped, as Java drops it. */
     private static long whole(Object value, Type.Kind kind) {
-        return (Long) Type.of(kind)
-                .cast(
-                        value instanceof Long
-                                ? value
-                                : Conversions.toDecimal(value).setScale(0, RoundingMode.DOWN));
+        Object whole =
+                value instanceof Long ? value : Conversions.toDecimal(value).setScale(0, RoundingMode.DOWN);
+        return (Long) Type.of(kind).cast(whole);
     }
 }

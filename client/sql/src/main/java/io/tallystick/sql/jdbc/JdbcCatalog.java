@@ -49,34 +49,39 @@ final class JdbcCatalog extends JdbcProxy {
     @Override
     @Nullable
     Object otherwise(Method method, Object[] arguments) {
+        if (method.getReturnType() == ResultSet.class) {
+            return result(CatalogColumns.of(method.getName()), rows(method.getName(), arguments));
+        }
         return switch (method.getName()) {
             case "getConnection" -> connection.self;
             case "getURL" -> connection.url;
-            case "getTableTypes" ->
-                result("getTableTypes", Stream.of("TABLE", "VIEW").map(type -> new NamedRow().set("TABLE_TYPE", type)));
-            default ->
-                method.getReturnType() == ResultSet.class
-                        ? result(method.getName(), Stream.empty())
-                        : JdbcTraits.answer(method, arguments);
+            default -> JdbcTraits.answer(method, arguments);
         };
     }
 
-    public ResultSet getTables(
-            @Nullable String catalog, @Nullable String schema, @Nullable String pattern, String @Nullable [] types) {
-        Catalog all = connection.session.catalog();
-        Function<String, String> typeOf = name -> all.tables().containsKey(name) ? "TABLE" : "VIEW";
-        return result(
-                "getTables",
-                names(all, pattern)
-                        .filter(name -> types == null || Arrays.asList(types).contains(typeOf.apply(name)))
-                        .map(name -> new NamedRow().set("TABLE_NAME", name).set("TABLE_TYPE", typeOf.apply(name))));
+    /** Arguments 0 and 1 are the catalog and the schema, and 2 is the table's name or a pattern for it. */
+    private Stream<NamedRow> rows(String method, Object[] arguments) {
+        return switch (method) {
+            case "getTableTypes" -> Stream.of("TABLE", "VIEW").map(type -> new NamedRow().set("TABLE_TYPE", type));
+            case "getTypeInfo" -> typeInfo();
+            case "getTables" -> tables((String) arguments[2], (String[]) arguments[3]);
+            case "getColumns" -> columns((String) arguments[2], (String) arguments[3]);
+            case "getPrimaryKeys" -> table(arguments[2]).flatMap(JdbcCatalog::primaryKey);
+            case "getBestRowIdentifier" -> table(arguments[2]).flatMap(JdbcCatalog::bestRowIdentifier);
+            case "getIndexInfo" -> table(arguments[2]).flatMap(table -> indexInfo(table, (Boolean) arguments[3]));
+            default -> Stream.empty();
+        };
     }
 
-    public ResultSet getColumns(
-            @Nullable String catalog,
-            @Nullable String schema,
-            @Nullable String tablePattern,
-            @Nullable String pattern) {
+    private Stream<NamedRow> tables(@Nullable String pattern, String @Nullable [] types) {
+        Catalog all = connection.session.catalog();
+        Function<String, String> typeOf = name -> all.tables().containsKey(name) ? "TABLE" : "VIEW";
+        return names(all, pattern)
+                .filter(name -> types == null || Arrays.asList(types).contains(typeOf.apply(name)))
+                .map(name -> new NamedRow().set("TABLE_NAME", name).set("TABLE_TYPE", typeOf.apply(name)));
+    }
+
+    private Stream<NamedRow> columns(@Nullable String tablePattern, @Nullable String pattern) {
         Catalog all = connection.session.catalog();
         var rows = new ArrayList<NamedRow>();
         for (String name : names(all, tablePattern).sorted().toList()) {
@@ -99,69 +104,56 @@ final class JdbcCatalog extends JdbcProxy {
                 }
             }
         }
-        return result("getColumns", rows.stream());
+        return rows.stream();
     }
 
-    public ResultSet getPrimaryKeys(@Nullable String catalog, @Nullable String schema, String name) {
-        Stream<NamedRow> rows = table(name).flatMap(table -> columns(table, table.primary(), "PK_NAME", "KEY_SEQ"));
-        return result(
-                "getPrimaryKeys",
-                rows.sorted(Comparator.comparing(row -> row.values.get("COLUMN_NAME"), Values::compare)));
+    private static Stream<NamedRow> primaryKey(Table table) {
+        return indexColumns(table, table.primary(), "PK_NAME", "KEY_SEQ")
+                .sorted(Comparator.comparing(row -> row.values.get("COLUMN_NAME"), Values::compare));
     }
 
     /** The primary key, which suits any scope and holds no NULL. */
-    public ResultSet getBestRowIdentifier(
-            @Nullable String catalog, @Nullable String schema, String name, int scope, boolean nullable) {
-        return result(
-                "getBestRowIdentifier",
-                table(name)
-                        .flatMap(table -> table.primary().columns().stream().map(table.columns()::get))
-                        .map(column -> describe(column.name(), column.type())
-                                .set("SCOPE", DatabaseMetaData.bestRowSession)
-                                .set("PSEUDO_COLUMN", DatabaseMetaData.bestRowNotPseudo)));
+    private static Stream<NamedRow> bestRowIdentifier(Table table) {
+        return table.primary().columns().stream()
+                .map(table.columns()::get)
+                .map(column -> describe(column.name(), column.type())
+                        .set("SCOPE", DatabaseMetaData.bestRowSession)
+                        .set("PSEUDO_COLUMN", DatabaseMetaData.bestRowNotPseudo));
     }
 
-    public ResultSet getIndexInfo(
-            @Nullable String catalog, @Nullable String schema, String name, boolean onlyUnique, boolean approximate) {
-        Stream<NamedRow> rows = table(name)
-                .flatMap(table -> table.allIndexes().stream()
-                        .filter(index -> index.unique() || !onlyUnique)
-                        .sorted(Comparator.comparing((Index index) -> !index.unique())
-                                .thenComparing(Index::name))
-                        .flatMap(index -> columns(table, index, "INDEX_NAME", "ORDINAL_POSITION")
-                                .map(row -> row.set("NON_UNIQUE", !index.unique()))));
-        return result(
-                "getIndexInfo",
-                rows.map(
-                        row -> row.set("TYPE", DatabaseMetaData.tableIndexOther).set("ASC_OR_DESC", "A")));
+    private static Stream<NamedRow> indexInfo(Table table, boolean onlyUnique) {
+        return table.allIndexes().stream()
+                .filter(index -> index.unique() || !onlyUnique)
+                .sorted(Comparator.comparing((Index index) -> !index.unique()).thenComparing(Index::name))
+                .flatMap(index -> indexColumns(table, index, "INDEX_NAME", "ORDINAL_POSITION")
+                        .map(row -> row.set("NON_UNIQUE", !index.unique())))
+                .map(row -> row.set("TYPE", DatabaseMetaData.tableIndexOther).set("ASC_OR_DESC", "A"));
     }
 
-    public ResultSet getTypeInfo() {
-        return result(
-                "getTypeInfo",
-                Stream.of(Type.Kind.values())
-                        .filter(kind -> kind != Type.Kind.NULL)
-                        .map(kind -> kind == Type.Kind.DECIMAL
-                                ? new Type(kind, Type.MAX_DIGITS, Type.MAX_DIGITS)
-                                : kind == Type.Kind.TIMESTAMP ? Type.TIMESTAMP : Type.of(kind))
-                        .sorted(Comparator.comparingInt(JdbcFields::code))
-                        .map(type -> new NamedRow()
-                                .set("TYPE_NAME", type.kind().name())
-                                .set("DATA_TYPE", JdbcFields.code(type))
-                                .set("PRECISION", JdbcFields.size(type))
-                                .set("NULLABLE", DatabaseMetaData.typeNullable)
-                                .set("CASE_SENSITIVE", type.kind().isText())
-                                .set("SEARCHABLE", DatabaseMetaData.typeSearchable)
-                                .set("UNSIGNED_ATTRIBUTE", false)
-                                .set("FIXED_PREC_SCALE", false)
-                                .set("AUTO_INCREMENT", false)
-                                .set("MINIMUM_SCALE", 0)
-                                .set("MAXIMUM_SCALE", JdbcFields.scale(type))
-                                .set("NUM_PREC_RADIX", 10)));
+    private static Stream<NamedRow> typeInfo() {
+        return Stream.of(Type.Kind.values())
+                .filter(kind -> kind != Type.Kind.NULL)
+                .map(kind -> kind == Type.Kind.DECIMAL
+                        ? new Type(kind, Type.MAX_DIGITS, Type.MAX_DIGITS)
+                        : kind == Type.Kind.TIMESTAMP ? Type.TIMESTAMP : Type.of(kind))
+                .sorted(Comparator.comparingInt(JdbcFields::code))
+                .map(type -> new NamedRow()
+                        .set("TYPE_NAME", type.kind().name())
+                        .set("DATA_TYPE", JdbcFields.code(type))
+                        .set("PRECISION", JdbcFields.size(type))
+                        .set("NULLABLE", DatabaseMetaData.typeNullable)
+                        .set("CASE_SENSITIVE", type.kind().isText())
+                        .set("SEARCHABLE", DatabaseMetaData.typeSearchable)
+                        .set("UNSIGNED_ATTRIBUTE", false)
+                        .set("FIXED_PREC_SCALE", false)
+                        .set("AUTO_INCREMENT", false)
+                        .set("MINIMUM_SCALE", 0)
+                        .set("MAXIMUM_SCALE", JdbcFields.scale(type))
+                        .set("NUM_PREC_RADIX", 10));
     }
 
-    private Stream<Table> table(String name) {
-        return Stream.ofNullable(connection.session.catalog().tables().get(name));
+    private Stream<Table> table(Object name) {
+        return Stream.ofNullable(connection.session.catalog().tables().get((String) name));
     }
 
     private static NamedRow describe(String column, Type type) {
@@ -174,7 +166,7 @@ final class JdbcCatalog extends JdbcProxy {
     }
 
     /** A row for each column of the index. The labels say where to put the index's name and the column's position. */
-    private static Stream<NamedRow> columns(Table table, Index index, String nameLabel, String positionLabel) {
+    private static Stream<NamedRow> indexColumns(Table table, Index index, String nameLabel, String positionLabel) {
         return IntStream.range(0, index.columns().size())
                 .mapToObj(i -> new NamedRow()
                         .set("TABLE_NAME", table.name())
@@ -203,8 +195,7 @@ final class JdbcCatalog extends JdbcProxy {
         }
     }
 
-    private ResultSet result(String method, Stream<NamedRow> rows) {
-        List<Field> fields = CatalogColumns.of(method);
+    private ResultSet result(List<Field> fields, Stream<NamedRow> rows) {
         Function<NamedRow, Row> inOrder = row ->
                 Row.of(fields.stream().map(Field::name).map(row.values::get).toArray());
         return JdbcResultSet.of(connection, fields, rows.map(inOrder).toList());

@@ -116,19 +116,17 @@ public final class JdbcConnection extends JdbcProxy {
                 requireForwardOnly(arguments, 1);
                 yield new JdbcPreparedStatement(this, (String) arguments[0], KeyColumns.askedBy(arguments)).self();
             }
+            case "getMetaData" -> new JdbcCatalog(this).as(DatabaseMetaData.class);
+            case "getAutoCommit" -> session.isAutoCommit();
+            case "isReadOnly" -> session.isReadOnly();
+            case "getNetworkTimeout" -> networkTimeoutMillis;
             case "getTransactionIsolation" -> Connection.TRANSACTION_SERIALIZABLE;
             case "getHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
             case "nativeSQL" -> arguments[0];
             case "getTypeMap" -> new HashMap<String, Class<?>>();
             case "getClientInfo" -> arguments.length == 0 ? new Properties() : null;
-            case "setTransactionIsolation",
-                    "getCatalog",
-                    "setCatalog",
-                    "getSchema",
-                    "setSchema",
-                    "setClientInfo",
-                    "beginRequest",
-                    "endRequest" -> null;
+            case "getCatalog", "setCatalog", "getSchema", "setSchema" -> null;
+            case "setTransactionIsolation", "setClientInfo", "beginRequest", "endRequest" -> null;
             default -> super.otherwise(method, arguments);
         };
     }
@@ -139,14 +137,6 @@ public final class JdbcConnection extends JdbcProxy {
                         .equals(List.of(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY))) {
             throw SqlFailure.unsupported("a result that scrolls or can be updated");
         }
-    }
-
-    public DatabaseMetaData getMetaData() {
-        return new JdbcCatalog(this).as(DatabaseMetaData.class);
-    }
-
-    public boolean getAutoCommit() {
-        return session.isAutoCommit();
     }
 
     public void setAutoCommit(boolean on) {
@@ -169,10 +159,6 @@ public final class JdbcConnection extends JdbcProxy {
         return session;
     }
 
-    public boolean isReadOnly() {
-        return session.isReadOnly();
-    }
-
     public void setReadOnly(boolean on) {
         session.setReadOnly(on);
     }
@@ -180,10 +166,6 @@ public final class JdbcConnection extends JdbcProxy {
     /** The thread that waits keeps the time, so the executor has nothing to do. */
     public void setNetworkTimeout(@Nullable Executor executor, int millis) {
         networkTimeoutMillis = millis;
-    }
-
-    public int getNetworkTimeout() {
-        return networkTimeoutMillis;
     }
 
     /** The limit also covers the wait for another thread's statement. */

@@ -8,6 +8,7 @@ import io.tallystick.sql.plan.Compiled;
 import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlState;
+import io.tallystick.sql.value.Type;
 import java.lang.reflect.Method;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -120,12 +121,9 @@ final class JdbcPreparedStatement extends JdbcStatement {
     }
 
     public ParameterMetaData getParameterMetaData() {
-        return new JdbcFields(
-                        lock,
-                        described.stream()
-                                .flatMap(compiled -> compiled.parameters().stream())
-                                .map(type -> new Field("?", type, true))
-                                .toList())
-                .as(ParameterMetaData.class);
+        List<Type> types = described.map(Compiled::parameters).orElse(List.of());
+        List<Field> fields =
+                types.stream().map(type -> new Field("?", type, true)).toList();
+        return new JdbcFields(lock, fields).as(ParameterMetaData.class);
     }
 }

@@ -11,7 +11,6 @@ import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +91,9 @@ final class JdbcResultSet extends JdbcProxy {
                     : JavaValues.toJava(value, wanted == Object.class ? JavaValues.classOf(type) : wanted, extra);
         }
         return switch (method.getName()) {
+            case "wasNull" -> wasNull;
+            case "getMetaData" -> new JdbcFields(lock, fields).as(ResultSetMetaData.class);
+            case "getStatement" -> statement == null ? null : statement.self();
             case "getType" -> ResultSet.TYPE_FORWARD_ONLY;
             case "getConcurrency" -> ResultSet.CONCUR_READ_ONLY;
             case "getHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
@@ -124,21 +126,9 @@ final class JdbcResultSet extends JdbcProxy {
         throw SqlState.NO_SUCH_COLUMN.failure("the result has no column " + name);
     }
 
-    public boolean wasNull() {
-        return wasNull;
-    }
-
-    public ResultSetMetaData getMetaData() {
-        return new JdbcFields(lock, fields).as(ResultSetMetaData.class);
-    }
-
-    public @Nullable Statement getStatement() {
-        return statement == null ? null : statement.self();
-    }
-
     public void close() {
         closed = true;
-        rows = () -> null;
+        rows = Cursor.EMPTY;
         if (statement != null) {
             statement.resultClosed(this);
         }

@@ -10,7 +10,6 @@ import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
 import java.lang.reflect.Method;
 import java.sql.BatchUpdateException;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -20,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,13 +90,9 @@ class JdbcStatement extends JdbcProxy {
                 clock, () -> connection.session.execute(sql, parameters, connection::checkCancelled, gathered));
         count = answer.count();
         if (answer.isQuery()) {
-            Cursor rows = answer.rows();
-            result = new JdbcResultSet(
-                    connection,
-                    this,
-                    answer.fields(),
-                    () -> connection.<@Nullable Row>timed(clock, rows::next),
-                    maxRows);
+            Supplier<@Nullable Row> next = answer.rows()::next;
+            Cursor rows = () -> connection.<@Nullable Row>timed(clock, next);
+            result = new JdbcResultSet(connection, this, answer.fields(), rows, maxRows);
         }
         return answer;
     }
@@ -131,6 +127,14 @@ class JdbcStatement extends JdbcProxy {
             }
             case "getGeneratedKeys" ->
                 new JdbcResultSet(connection, this, keys.fields(), Cursor.of(keys.rows()), 0).self;
+            case "getUpdateCount" -> (int) count;
+            case "getLargeUpdateCount" -> count;
+            case "getConnection" -> connection.self;
+            case "getMaxRows" -> (int) Math.min(maxRows, Integer.MAX_VALUE);
+            case "getLargeMaxRows" -> maxRows;
+            case "getFetchSize" -> fetchSize;
+            case "getQueryTimeout" -> timeoutSeconds;
+            case "isCloseOnCompletion" -> closeOnCompletion;
             case "getResultSetType" -> ResultSet.TYPE_FORWARD_ONLY;
             case "getResultSetConcurrency" -> ResultSet.CONCUR_READ_ONLY;
             case "getResultSetHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
@@ -144,14 +148,6 @@ class JdbcStatement extends JdbcProxy {
 
     public @Nullable ResultSet getResultSet() {
         return result == null ? null : result.self;
-    }
-
-    public int getUpdateCount() {
-        return (int) count;
-    }
-
-    public long getLargeUpdateCount() {
-        return count;
     }
 
     public void addBatch(String sql) {
@@ -189,10 +185,6 @@ class JdbcStatement extends JdbcProxy {
         return LongStream.of(executeLargeBatch()).mapToInt(Math::toIntExact).toArray();
     }
 
-    public Connection getConnection() {
-        return connection.self;
-    }
-
     public void setMaxRows(int rows) {
         maxRows = rows;
     }
@@ -201,28 +193,12 @@ class JdbcStatement extends JdbcProxy {
         maxRows = rows;
     }
 
-    public int getMaxRows() {
-        return (int) Math.min(maxRows, Integer.MAX_VALUE);
-    }
-
-    public long getLargeMaxRows() {
-        return maxRows;
-    }
-
     public void setFetchSize(int rows) {
         fetchSize = rows;
     }
 
-    public int getFetchSize() {
-        return fetchSize;
-    }
-
     public void setQueryTimeout(int seconds) {
         timeoutSeconds = seconds;
-    }
-
-    public int getQueryTimeout() {
-        return timeoutSeconds;
     }
 
     public void cancel() {
@@ -231,10 +207,6 @@ class JdbcStatement extends JdbcProxy {
 
     public void closeOnCompletion() {
         closeOnCompletion = true;
-    }
-
-    public boolean isCloseOnCompletion() {
-        return closeOnCompletion;
     }
 
     public void close() {

@@ -25,26 +25,22 @@ final class TargetTypes {
             case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> Type.BIGINT.cast(value);
             case Types.DECIMAL, Types.NUMERIC -> scaled(Conversions.toDecimal(value), scaleOrLength);
             case Types.REAL, Types.FLOAT, Types.DOUBLE -> Conversions.toDouble(value);
-            case Types.CHAR,
-                    Types.VARCHAR,
-                    Types.LONGVARCHAR,
-                    Types.CLOB,
-                    Types.NCHAR,
-                    Types.NVARCHAR,
-                    Types.LONGNVARCHAR,
-                    Types.NCLOB -> {
-                if (given instanceof Instant || given instanceof OffsetDateTime || given instanceof ZonedDateTime) {
-                    yield given.toString();
-                }
-                // Bytes would turn into their hexadecimal digits, and a column of bytes would then store those.
-                yield value instanceof ByteString ? value : Conversions.toText(value);
-            }
+            case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB -> text(given, value);
+            case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> text(given, value);
             case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
                 value instanceof String ? value : Conversions.toBytes(value);
             case Types.DATE -> Type.DATE.cast(value);
             case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE -> Type.TIMESTAMP.cast(value);
             default -> value;
         };
+    }
+
+    private static Object text(Object given, Object value) {
+        if (given instanceof Instant || given instanceof OffsetDateTime || given instanceof ZonedDateTime) {
+            return given.toString();
+        }
+        // Bytes would turn into their hexadecimal digits, and a column of bytes would then store those.
+        return value instanceof ByteString ? value : Conversions.toText(value);
     }
 
     private static BigDecimal scaled(BigDecimal value, @Nullable Integer scale) {

@@ -47,15 +47,11 @@ public final class Url {
     }
 
     private Optional<Matcher> option(String name, String form, String example) {
-        return Optional.ofNullable(options.get(name))
-                .map(Pattern.compile(form)::matcher)
-                .filter(value -> {
-                    if (!value.matches()) {
-                        throw SqlState.CANNOT_CONNECT.failure(
-                                "the option " + name + " takes a value such as " + example);
-                    }
-                    return true;
-                });
+        Optional<Matcher> value = Optional.ofNullable(options.get(name)).map(Pattern.compile(form)::matcher);
+        if (value.isPresent() && !value.get().matches()) {
+            throw SqlState.CANNOT_CONNECT.failure("the option " + name + " takes a value such as " + example);
+        }
+        return value;
     }
 
     Tallystick.Builder client() {

@@ -37,7 +37,7 @@ final class AccessPaths {
         static final int POINT = 1000;
     }
 
-    private record Limit(Bounds.Relation relation, RexNode value, Expr compiled) {}
+    private record Limit(RexNode value, Bounds.Limit compiled) {}
 
     private final Table table;
     private final int offset;
@@ -45,12 +45,25 @@ final class AccessPaths {
     private final Map<Integer, List<RexNode>> equal = new HashMap<>();
     private final ListMultimap<Integer, Limit> limits = ArrayListMultimap.create();
 
-    /** The table's columns start at {@code offset} in the conditions' row. Any others are known before it is read. */
-    AccessPaths(Table table, int offset, List<RexNode> conditions) {
+    private AccessPaths(Table table, int offset) {
         this.table = table;
         this.offset = offset;
         this.own = ImmutableBitSet.range(offset, offset + table.columns().size());
-        conditions.forEach(this::note);
+    }
+
+    /**
+     * Picks the best index. In a tie that is the primary key, which needs no second read. The table's columns start at
+     * {@code offset} in the conditions' row, and any other columns are known before the table is read.
+     */
+    static Choice choose(Table table, int offset, List<RexNode> conditions) {
+        var paths = new AccessPaths(table, offset);
+        conditions.forEach(paths::note);
+        Choice best = paths.through(table.primary());
+        for (Index index : table.indexes()) {
+            Choice choice = paths.through(index);
+            best = index.ready() && choice.score > best.score ? choice : best;
+        }
+        return best;
     }
 
     private void note(RexNode condition) {
@@ -63,9 +76,8 @@ final class AccessPaths {
             if (!Conditions.columns(pattern).intersects(own)) {
                 Expr prefix = Functions.strict(
                         Expressions.compile(pattern), text -> new Like(Conversions.toText(text), "").prefix());
-                column(call.getOperands().get(0))
-                        .ifPresent(
-                                column -> limits.put(column, new Limit(Bounds.Relation.STARTS_WITH, pattern, prefix)));
+                var limit = new Limit(pattern, new Bounds.Limit(Bounds.Relation.STARTS_WITH, prefix));
+                column(call.getOperands().get(0)).ifPresent(column -> limits.put(column, limit));
             }
         } else {
             noteEqualities(RelOptUtil.disjunctions(condition));
@@ -94,20 +106,18 @@ final class AccessPaths {
             default -> null;
         };
         if (relation != null) {
+            RexNode value = comparison.other();
             column(comparison)
                     .ifPresent(column -> limits.put(
-                            column, new Limit(relation, comparison.other(), Expressions.compile(comparison.other()))));
+                            column, new Limit(value, new Bounds.Limit(relation, Expressions.compile(value)))));
         }
     }
 
     /** Only if the comparison goes by the order of the column's keys. */
     private Optional<Integer> column(Conditions.Comparison comparison) {
         Type type = Types.of(comparison.own());
-        return Types.common(type, Types.of(comparison.other()))
-                        .filter(common -> !Types.widens(type, common))
-                        .isPresent()
-                ? Optional.empty()
-                : column(comparison.own());
+        Optional<Type> common = Types.common(type, Types.of(comparison.other()));
+        return common.isEmpty() || Types.widens(type, common.get()) ? column(comparison.own()) : Optional.empty();
     }
 
     private Optional<Integer> column(RexNode expression) {
@@ -120,16 +130,6 @@ final class AccessPaths {
         return expression instanceof RexInputRef column && own.get(column.getIndex())
                 ? Optional.of(column.getIndex() - offset)
                 : Optional.empty();
-    }
-
-    /** Of equally good ones it takes the primary key, which needs no second read. */
-    Choice best() {
-        Choice best = through(table.primary());
-        for (Index index : table.indexes()) {
-            Choice choice = through(index);
-            best = index.ready() && choice.score > best.score ? choice : best;
-        }
-        return best;
     }
 
     private Choice through(Index index) {
@@ -145,19 +145,16 @@ final class AccessPaths {
             ranges *= Math.max(1, values.size());
             equalValues.add(values);
         }
+        List<List<Expr>> compiled =
+                equalValues.stream().map(Expressions::compile).toList();
         var bounds = new Bounds(
-                table,
-                index,
-                equalValues.stream().map(Expressions::compile).toList(),
-                range.stream()
-                        .map(limit -> new Bounds.Limit(limit.relation, limit.compiled))
-                        .toList());
+                table, index, compiled, range.stream().map(Limit::compiled).toList());
+        int score = bounds.isPoints() ? Choice.POINT : 3 * equalValues.size() + Math.min(2, range.size());
+        Stream<RexNode> limitValues = range.stream().map(Limit::value);
         return new Choice(
                 bounds,
-                bounds.isPoints() ? Choice.POINT : 3 * equalValues.size() + Math.min(2, range.size()),
-                Stream.concat(
-                                equalValues.stream().flatMap(List::stream),
-                                range.stream().map(Limit::value))
+                score,
+                Stream.concat(equalValues.stream().flatMap(List::stream), limitValues)
                         .toList());
     }
 }

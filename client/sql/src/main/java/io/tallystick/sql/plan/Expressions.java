@@ -166,11 +166,7 @@ final class Expressions {
             case IS_FALSE -> is(operands.get(0), false, true);
             case IS_NOT_FALSE -> is(operands.get(0), false, false);
             case IS_DISTINCT_FROM, IS_NOT_DISTINCT_FROM ->
-                (row, run) -> (Values.compare(
-                                        operands.get(0).eval(row, run),
-                                        operands.get(1).eval(row, run))
-                                == 0)
-                        == call.isA(SqlKind.IS_NOT_DISTINCT_FROM);
+                sameness(operands.get(0), operands.get(1), call.isA(SqlKind.IS_NOT_DISTINCT_FROM));
             case CASE -> choice(operands, Types.of(call));
             case COALESCE ->
                 (row, run) -> operands.stream()
@@ -185,6 +181,10 @@ final class Expressions {
 
     private static Expr is(Expr operand, @Nullable Boolean value, boolean wanted) {
         return (row, run) -> Objects.equals(operand.eval(row, run), value) == wanted;
+    }
+
+    private static Expr sameness(Expr a, Expr b, boolean wanted) {
+        return (row, run) -> (Values.compare(a.eval(row, run), b.eval(row, run)) == 0) == wanted;
     }
 
     /** AND, which FALSE decides; or OR, which TRUE does. */

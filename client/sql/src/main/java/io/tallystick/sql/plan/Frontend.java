@@ -1,5 +1,7 @@
 package io.tallystick.sql.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tallystick.sql.catalog.Catalog;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.catalog.View;
@@ -122,12 +124,9 @@ public final class Frontend {
         new Planner(0).plan(root.project(true));
         List<String> sources = root.project(true).getRowType().getFieldNames();
         List<String> names = columns.isEmpty() ? root.validatedRowType.getFieldNames() : columns;
-        if (names.size() != sources.size()
-                || names.stream()
-                                .map(each -> each.toLowerCase(Locale.ROOT))
-                                .distinct()
-                                .count()
-                        < names.size()) {
+        Set<String> distinct =
+                names.stream().map(each -> each.toLowerCase(Locale.ROOT)).collect(toSet());
+        if (names.size() != sources.size() || distinct.size() < names.size()) {
             throw SqlState.SYNTAX.failure(
                     "the view needs a name of its own for each of its " + sources.size() + " columns");
         }

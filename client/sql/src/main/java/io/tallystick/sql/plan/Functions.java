@@ -80,8 +80,7 @@ final class Functions {
             case TIMES -> strict(operands, Arithmetic.multiply(type));
             case DIVIDE -> strict(operands, Arithmetic.divide(type));
             case MOD -> strict(operands, Arithmetic.remainder(type));
-            case MINUS_PREFIX ->
-                strict(operands.get(0), value -> Arithmetic.subtract(type).apply(0L, value));
+            case MINUS_PREFIX -> strict(operands.get(0), value -> negate(value, type));
             case FLOOR -> rounded(operands, type, RoundingMode.FLOOR);
             case CEIL -> rounded(operands, type, RoundingMode.CEILING);
             case LIKE -> like(operands, call.getOperator().getName().equals("ILIKE"));
@@ -103,20 +102,12 @@ final class Functions {
 
     private static Expr named(String name, List<Expr> operands, Type type) {
         return switch (name) {
-            case "ABS" ->
-                strict(
-                        operands.get(0),
-                        value -> Values.compare(value, 0L) < 0
-                                ? Arithmetic.subtract(type).apply(0L, value)
-                                : value);
+            case "ABS" -> strict(operands.get(0), value -> Values.compare(value, 0L) < 0 ? negate(value, type) : value);
             case "SIGN" ->
                 strict(operands.get(0), value -> type.adopt((long) Integer.signum(Values.compare(value, 0L))));
             case "ROUND" -> rounded(operands, type, RoundingMode.HALF_UP);
             case "TRUNCATE" -> rounded(operands, type, RoundingMode.DOWN);
-            case "POWER" ->
-                strict(
-                        operands,
-                        (a, b) -> Conversions.finite(Math.pow(Conversions.toDouble(a), Conversions.toDouble(b))));
+            case "POWER" -> strict(operands, Functions::power);
             case "EXP" -> real(operands, Math::exp);
             case "LN" -> real(operands, Math::log);
             case "LOG10" -> real(operands, Math::log10);
@@ -130,21 +121,11 @@ final class Functions {
             case "||", "CONCAT" ->
                 type.kind() == Type.Kind.VARBINARY
                         ? strict(operands, (a, b) -> Conversions.toBytes(a).concat(Conversions.toBytes(b)))
-                        : ofAll(
-                                operands,
-                                values -> bounded(
-                                        values.stream().map(Conversions::toText).collect(joining())));
+                        : ofAll(operands, Functions::concat);
             case Padding.UNPADDED -> strict(operands.get(0), Conversions::unpadded);
             case "SUBSTRING" -> ofAll(operands, Functions::substring);
             case "REPLACE" -> ofAll(operands, Functions::replace);
-            case "POSITION" ->
-                ofAll(operands, values -> {
-                    if (values.size() > 2) {
-                        throw SqlFailure.unsupported("POSITION with FROM");
-                    }
-                    int at = text(values, 1).indexOf(text(values, 0));
-                    return at < 0 ? 0L : text(values, 1).codePointCount(0, at) + 1L;
-                });
+            case "POSITION" -> ofAll(operands, Functions::position);
             default -> throw SqlFailure.unsupported("the function " + name);
         };
     }
@@ -156,7 +137,24 @@ final class Functions {
         return Conversions.toText(values.get(index));
     }
 
-    private static String bounded(String text) {
+    private static Object negate(Object value, Type type) {
+        return Arithmetic.subtract(type).apply(0L, value);
+    }
+
+    private static double power(Object base, Object exponent) {
+        return Conversions.finite(Math.pow(Conversions.toDouble(base), Conversions.toDouble(exponent)));
+    }
+
+    private static long position(List<Object> values) {
+        if (values.size() > 2) {
+            throw SqlFailure.unsupported("POSITION with FROM");
+        }
+        int at = text(values, 1).indexOf(text(values, 0));
+        return at < 0 ? 0L : text(values, 1).codePointCount(0, at) + 1L;
+    }
+
+    private static String concat(List<Object> values) {
+        String text = values.stream().map(Conversions::toText).collect(joining());
         requireFits(text.length());
         return text;
     }

@@ -93,13 +93,12 @@ final class JoinPlanner {
     private Plan inner(List<RexNode> conditions) {
         flatten(top, 0);
         add(conditions);
-        for (RexNode or : pending.keySet().stream()
-                .filter(condition -> condition.isA(SqlKind.OR))
-                .toList()) {
-            inputs.stream()
-                    .filter(input -> !Conditions.isOn(or, input.columns()))
-                    .forEach(input ->
-                            add(Conditions.implied(or, input.columns()).stream().toList()));
+        for (RexNode condition : List.copyOf(pending.keySet())) {
+            for (Input input : inputs) {
+                if (condition.isA(SqlKind.OR) && !Conditions.isOn(condition, input.columns())) {
+                    Conditions.implied(condition, input.columns()).ifPresent(implied -> add(List.of(implied)));
+                }
+            }
         }
         inputs.sort(Comparator.comparingDouble(this::guessFraction));
         Plan plan = start(inputs.remove(0));
@@ -148,13 +147,11 @@ final class JoinPlanner {
                 .filter(condition -> Conditions.isOn(condition, input.columns()))
                 .toList();
         double fraction = own.stream().mapToDouble(RelMdUtil::guessSelectivity).reduce(1, (a, b) -> a * b);
-        return input.rel instanceof TableScan scan
-                ? fraction
-                        / (1
-                                + new AccessPaths(Planner.tableOf(scan), input.offset, own)
-                                        .best()
-                                        .score())
-                : fraction / 2;
+        if (!(input.rel instanceof TableScan scan)) {
+            return fraction / 2;
+        }
+        int score = AccessPaths.choose(Planner.tableOf(scan), input.offset, own).score();
+        return fraction / (1 + score);
     }
 
     private List<RexNode> links(Input input) {
@@ -170,8 +167,8 @@ final class JoinPlanner {
                 || Conditions.equalities(links(input), input.columns()).isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(new AccessPaths(Planner.tableOf(scan), input.offset, within(joined.union(input.columns())))
-                        .best())
+        List<RexNode> conditions = within(joined.union(input.columns()));
+        return Optional.of(AccessPaths.choose(Planner.tableOf(scan), input.offset, conditions))
                 .filter(choice -> !choice.bounds().equal().isEmpty()
                         && Conditions.columns(choice.values()).intersects(joined));
     }

@@ -101,11 +101,9 @@ final class Parameters {
                 && choice.getWhenOperands().get(0).isA(SqlKind.COMPARISON)) {
             return;
         }
-        Siblings.of(call)
-                .forEach(operand -> suggest(
-                        operand,
-                        beside == null ? Type.TEXT : Types.of(beside),
-                        beside == null ? Retyping.ANY : allowed));
+        for (SqlNode operand : Siblings.of(call)) {
+            suggest(operand, beside == null ? Type.TEXT : Types.of(beside), beside == null ? Retyping.ANY : allowed);
+        }
     }
 
     private void inArithmetic(SqlCall call, @Nullable RelDataType beside) {
@@ -119,11 +117,8 @@ final class Parameters {
                 boolean narrow = type.kind() == Type.Kind.TINYINT || type.kind() == Type.Kind.SMALLINT;
                 suggest(operand, narrow ? Type.INTEGER : type, Retyping.WIDER);
             } else if (SqlTypeUtil.isDate(beside)) {
-                boolean subtractedFrom = call.getKind() == SqlKind.MINUS && call.operand(0) instanceof SqlDynamicParam;
-                suggest(
-                        operand,
-                        subtractedFrom ? Type.DATE : Type.INTEGER,
-                        subtractedFrom ? Retyping.WIDER : Retyping.ANY);
+                boolean minuend = call.getKind() == SqlKind.MINUS && call.operand(0) instanceof SqlDynamicParam;
+                suggest(operand, minuend ? Type.DATE : Type.INTEGER, minuend ? Retyping.WIDER : Retyping.ANY);
             } else {
                 boolean shifted = SqlTypeUtil.isInterval(beside) && Operands.isAdditive(call);
                 suggest(operand, shifted ? Type.TIMESTAMP : Type.NUMERIC, null);

@@ -1,6 +1,7 @@
 package io.tallystick.sql.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
@@ -123,7 +124,7 @@ final class Planner {
     }
 
     private Plan scan(TableScan scan, List<RexNode> conditions, ImmutableBitSet needed) {
-        AccessPaths.Choice choice = new AccessPaths(tableOf(scan), 0, conditions).best();
+        AccessPaths.Choice choice = AccessPaths.choose(tableOf(scan), 0, conditions);
         Plan rows = access(scan, choice, needed).plan();
         if (!binder.isRepeated() || choice.values().stream().anyMatch(binder::varies)) {
             return Conditions.filter(rows, conditions, scan.getRowType());
@@ -132,16 +133,10 @@ final class Planner {
         List<Conditions.Comparison> keys = Conditions.equalities(varying, allOf(scan)).stream()
                 .filter(key -> !binder.varies(key.own()))
                 .toList();
-        Plan steady = Conditions.filter(
-                rows,
-                conditions.stream()
-                        .filter(condition -> !binder.varies(condition))
-                        .toList(),
-                scan.getRowType());
-        return Conditions.filter(
-                new Spool(steady, Conditions.ownKeys(keys), Conditions.otherKeys(keys)).plan(),
-                varying,
-                scan.getRowType());
+        List<RexNode> steady = conditions.stream().filter(not(binder::varies)).toList();
+        Plan kept = Conditions.filter(rows, steady, scan.getRowType());
+        Plan spool = new Spool(kept, Conditions.ownKeys(keys), Conditions.otherKeys(keys)).plan();
+        return Conditions.filter(spool, varying, scan.getRowType());
     }
 
     private Plan project(Project project, List<RexNode> conditions, ImmutableBitSet needed) {
@@ -157,10 +152,8 @@ final class Planner {
                 return columns.get(column.getIndex());
             }
         }.visitList(conditions);
-        Plan input = plan(
-                project.getInput(),
-                below,
-                Conditions.columns(needed.asList().stream().map(columns::get).toList()));
+        List<RexNode> used = needed.asList().stream().map(columns::get).toList();
+        Plan input = plan(project.getInput(), below, Conditions.columns(used));
         List<Expr> compiled = IntStream.range(0, columns.size())
                 .mapToObj(i -> needed.get(i) ? Expressions.compile(columns.get(i)) : NULL)
                 .toList();
@@ -191,14 +184,10 @@ final class Planner {
                         call.isDistinct(),
                         call.filterArg))
                 .toList();
-        return new Aggregation(
-                        plan(aggregate.getInput(), List.of(), ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate))),
-                        aggregate.getGroupSet().asList(),
-                        aggregate.getGroupSets().stream()
-                                .map(grouping -> List.copyOf(grouping.asList()))
-                                .toList(),
-                        calls)
-                .plan();
+        Plan input = plan(aggregate.getInput(), List.of(), ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate)));
+        List<List<Integer>> groupings =
+                aggregate.getGroupSets().stream().map(ImmutableBitSet::toList).toList();
+        return new Aggregation(input, aggregate.getGroupSet().asList(), groupings, calls).plan();
     }
 
     private Plan sort(Sort sort, ImmutableBitSet needed) {
@@ -210,13 +199,9 @@ final class Planner {
         boolean natural = by.stream()
                 .noneMatch(key ->
                         key.direction.isDescending() || key.nullDirection == RelFieldCollation.NullDirection.LAST);
-        Plan sorted = natural && rows.order().isBy(keys)
-                ? rows
-                : Sorting.sort(
-                        rows,
-                        Ordering.compound(by.stream().map(Planner::comparator).toList()),
-                        offset,
-                        limit);
+        Comparator<Row> order =
+                Ordering.compound(by.stream().map(Planner::comparator).toList());
+        Plan sorted = natural && rows.order().isBy(keys) ? rows : Sorting.sort(rows, order, offset, limit);
         return sort.offset == null && sort.fetch == null ? sorted : Sorting.limit(sorted, offset, limit);
     }
 

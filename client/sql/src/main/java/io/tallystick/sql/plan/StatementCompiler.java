@@ -7,6 +7,7 @@ import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.exec.Expr;
 import io.tallystick.sql.exec.Plan;
+import io.tallystick.sql.exec.Run;
 import io.tallystick.sql.storage.TableWriter;
 import io.tallystick.sql.syntax.Tokens;
 import io.tallystick.sql.value.Conversions;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.ByteString;
@@ -96,16 +98,7 @@ public final class StatementCompiler {
             return update(update);
         }
         if (statement instanceof SqlDelete delete) {
-            Table table = table(delete.getTargetTable());
-            int width = table.columns().size();
-            return compiled(
-                    List.of(),
-                    targets(table, delete.getAlias(), delete.getCondition(), List.of()),
-                    new Compiled.Change(
-                            "Delete from",
-                            table,
-                            (row, writer) -> writer.remove(key(row, width), row.resized(width)),
-                            false));
+            return delete(delete);
         }
         if (!statement.isA(SqlKind.QUERY)) {
             throw SqlFailure.unsupported(
@@ -114,12 +107,10 @@ public final class StatementCompiler {
                             : statement.getKind().name().replace('_', ' '));
         }
         RelRoot root = frontend.convert(statement, parameters);
-        return compiled(
-                root.validatedRowType.getFieldList().stream()
-                        .map(StatementCompiler::field)
-                        .toList(),
-                planner.plan(root.project(true)),
-                null);
+        List<Field> fields = root.validatedRowType.getFieldList().stream()
+                .map(StatementCompiler::field)
+                .toList();
+        return compiled(fields, planner.plan(root.project(true)), null);
     }
 
     private static Field field(RelDataTypeField field) {
@@ -170,20 +161,8 @@ public final class StatementCompiler {
     }
 
     private Plan select(List<SqlNode> columns, @Nullable SqlNode from, @Nullable SqlNode where) {
-        var select = new SqlSelect(
-                NOWHERE,
-                null,
-                SqlNodeList.of(NOWHERE, new ArrayList<>(columns)),
-                from,
-                where,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null);
+        SqlNodeList list = SqlNodeList.of(NOWHERE, new ArrayList<>(columns));
+        var select = new SqlSelect(NOWHERE, null, list, from, where, null, null, null, null, null, null, null, null);
         return planner.plan(frontend.convert(select, parameters).project(true));
     }
 
@@ -192,15 +171,20 @@ public final class StatementCompiler {
         SqlNode from = SqlValidatorUtil.addAlias(
                 new SqlIdentifier(List.of(Frontend.TARGETS, table.name()), NOWHERE),
                 alias == null ? table.name() : alias.getSimple());
-        return select(
-                Stream.concat(Stream.of(SqlIdentifier.star(NOWHERE)), values.stream())
-                        .toList(),
-                from,
-                where);
+        List<SqlNode> columns = Lists.asList(SqlIdentifier.star(NOWHERE), values.toArray(SqlNode[]::new));
+        return select(columns, from, where);
     }
 
     private static byte[] key(Row row, int width) {
         return ((ByteString) requireNonNull(row.get(width))).getBytes();
+    }
+
+    private Compiled delete(SqlDelete delete) {
+        Table table = table(delete.getTargetTable());
+        int width = table.columns().size();
+        BiConsumer<Row, TableWriter> apply = (row, writer) -> writer.remove(key(row, width), row.resized(width));
+        Plan rows = targets(table, delete.getAlias(), delete.getCondition(), List.of());
+        return compiled(List.of(), rows, new Compiled.Change("Delete from", table, apply, false));
     }
 
     private Compiled update(SqlUpdate update) {
@@ -219,10 +203,8 @@ public final class StatementCompiler {
             writer.remove(key(row, width), row.resized(width));
             writer.add(changed, key(row, width));
         };
-        return compiled(
-                List.of(),
-                targets(table, update.getAlias(), update.getCondition(), values),
-                new Compiled.Change("Update", table, apply, false));
+        Plan rows = targets(table, update.getAlias(), update.getCondition(), values);
+        return compiled(List.of(), rows, new Compiled.Change("Update", table, apply, false));
     }
 
     private Compiled insert(SqlInsert insert) {
@@ -231,42 +213,29 @@ public final class StatementCompiler {
         List<Integer> given = insert.getTargetColumnList() == null ? all : columns(table, insert.getTargetColumnList());
         List<Column> targets = given.stream().map(table.columns()::get).toList();
         boolean listed = insert.getSource().getKind() == SqlKind.VALUES;
-        Plan rows = listed
-                ? values(
-                        ((SqlCall) insert.getSource())
-                                .getOperandList().stream()
-                                        .map(row -> ((SqlCall) row).getOperandList())
-                                        .toList(),
-                        targets)
-                : query(insert.getSource(), targets);
-        List<Column> left = all.stream()
-                .filter(column -> !given.contains(column))
-                .map(table.columns()::get)
-                .toList();
+        Plan rows =
+                listed ? values(listedRows((SqlCall) insert.getSource()), targets) : query(insert.getSource(), targets);
+        List<Integer> omitted =
+                all.stream().filter(column -> !given.contains(column)).toList();
+        List<Column> left = omitted.stream().map(table.columns()::get).toList();
         Plan defaults =
                 values(List.of(left.stream().map(StatementCompiler::defaultOf).toList()), left);
-        List<Integer> order = Stream.concat(given.stream(), all.stream().filter(column -> !given.contains(column)))
-                .toList();
+        List<Integer> order = Stream.concat(given.stream(), omitted.stream()).toList();
         List<Integer> places = all.stream().map(order::indexOf).toList();
-        var whole = new Plan(
-                rows.label(),
-                rows.inputs(),
-                run -> {
-                    Row rest = new Row(all.size())
-                            .with(
-                                    given.size(),
-                                    requireNonNull(defaults.open(run).next()));
-                    return rows.open(run).map(row -> rest.with(0, row).pick(places));
-                },
-                Plan.Order.NONE);
-        return compiled(
-                List.of(),
-                whole,
-                new Compiled.Change(
-                        "Insert into",
-                        table,
-                        (row, writer) -> writer.add(row, null),
-                        listed && planner.binder.subqueries.isEmpty()));
+        Function<Run, Cursor> wholeRows = run -> {
+            Row rest = new Row(all.size())
+                    .with(given.size(), requireNonNull(defaults.open(run).next()));
+            return rows.open(run).map(row -> rest.with(0, row).pick(places));
+        };
+        boolean isBlind = listed && planner.binder.subqueries.isEmpty();
+        var change = new Compiled.Change("Insert into", table, (row, writer) -> writer.add(row, null), isBlind);
+        return compiled(List.of(), new Plan(rows.label(), rows.inputs(), wholeRows, Plan.Order.NONE), change);
+    }
+
+    private static List<List<SqlNode>> listedRows(SqlCall values) {
+        return values.getOperandList().stream()
+                .map(row -> ((SqlCall) row).getOperandList())
+                .toList();
     }
 
     private Plan query(SqlNode source, List<Column> targets) {

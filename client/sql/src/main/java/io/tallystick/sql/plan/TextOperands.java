@@ -4,6 +4,7 @@ import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.Type;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
@@ -44,9 +45,7 @@ final class TextOperands {
         if (others.size() < siblings.size()
                 && !others.isEmpty()
                 && others.stream().map(typeOf).allMatch(SqlTypeUtil::isDate)) {
-            Siblings.replace(
-                    call,
-                    sibling -> sibling instanceof SqlCharStringLiteral ? Types.cast(sibling, Type.DATE) : sibling);
+            cast(SqlCharStringLiteral.class::isInstance, Type.DATE);
         }
     }
 
@@ -79,8 +78,7 @@ final class TextOperands {
         boolean compared = call.getKind() == SqlKind.GREATEST || call.getKind() == SqlKind.LEAST;
         if (compared && others.isEmpty()) {
             // Trailing spaces count here, or two strings that differ would tie.
-            Siblings.replace(
-                    call, sibling -> Types.isChar(typeOf.apply(sibling)) ? Types.cast(sibling, Type.TEXT) : sibling);
+            cast(sibling -> Types.isChar(typeOf.apply(sibling)), Type.TEXT);
         }
         RelDataType common = texts.isEmpty() || others.isEmpty() ? null : Types.FACTORY.leastRestrictive(others);
         if (common == null || !SqlTypeUtil.isAtomic(common) || SqlTypeUtil.isInterval(common)) {
@@ -92,9 +90,12 @@ final class TextOperands {
             Siblings.replace(
                     call, sibling -> texts.contains(sibling) ? Types.cast(sibling, typeFor(sibling, type)) : sibling);
         } else {
-            Siblings.replace(
-                    call, sibling -> others.contains(typeOf.apply(sibling)) ? Types.cast(sibling, Type.TEXT) : sibling);
+            cast(sibling -> others.contains(typeOf.apply(sibling)), Type.TEXT);
         }
+    }
+
+    private void cast(Predicate<SqlNode> which, Type type) {
+        Siblings.replace(call, sibling -> which.test(sibling) ? Types.cast(sibling, type) : sibling);
     }
 
     private static boolean spells(SqlNode text, Type type) {

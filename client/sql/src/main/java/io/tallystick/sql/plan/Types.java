@@ -124,13 +124,13 @@ final class Types {
             }
             boolean timed = types.stream().anyMatch(SqlTypeUtil::isTimestamp);
             return super.leastRestrictive(
-                    types.stream()
-                            .map(type -> timed && SqlTypeUtil.isDate(type)
-                                    ? createTypeWithNullability(
-                                            createSqlType(SqlTypeName.TIMESTAMP, 0), type.isNullable())
-                                    : type)
-                            .toList(),
-                    rule);
+                    timed ? types.stream().map(this::dateAsTimestamp).toList() : types, rule);
+        }
+
+        private RelDataType dateAsTimestamp(RelDataType type) {
+            return SqlTypeUtil.isDate(type)
+                    ? createTypeWithNullability(createSqlType(SqlTypeName.TIMESTAMP, 0), type.isNullable())
+                    : type;
         }
     };
 

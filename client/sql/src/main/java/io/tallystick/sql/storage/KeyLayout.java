@@ -63,6 +63,10 @@ public final class KeyLayout {
         return key('d', id);
     }
 
+    public KeyRange allData(int id) {
+        return KeyRange.prefix(data(id));
+    }
+
     /** What follows the id in a key of {@link #data}. */
     public byte[] suffix(byte[] key) {
         return Arrays.copyOfRange(key, prefix.length + 1 + Integer.BYTES, key.length);

@@ -1,7 +1,5 @@
 package io.tallystick.sql.storage;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +40,7 @@ public final class RangeReader {
         rest = chunk.more() ? rest.after(items.get(items.size() - 1).key()) : new KeyRange(rest.to(), rest.to());
         long bytes = 1;
         for (Storage.Item item : items) {
-            bytes += item.key().length + requireNonNull(item.value()).length;
+            bytes += item.key().length + item.valueLength();
         }
         // A query that has come this far is likely to go on, so the store works while it does.
         boolean readAhead = limit > FIRST_ITEMS && !rest.isEmpty();

@@ -80,8 +80,7 @@ final class ReadSet {
         count += added;
         keys += items.size();
         for (Storage.Item item : items) {
-            byte[] value = item.value();
-            bytes += OVERHEAD_BYTES + 3L * item.key().length + (value == null ? 0 : value.length);
+            bytes += OVERHEAD_BYTES + 3L * item.key().length + item.valueLength();
         }
         if (count > MAX_CONDITIONS || keys > MAX_KEYS || bytes > MAX_BYTES) {
             goByTable();

@@ -63,13 +63,15 @@ public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog 
     }
 
     private static int lastId(byte @Nullable [] header) {
-        if (header != null
-                && (header.length != 2 * Integer.BYTES
-                        || !Set.of(FIRST_FORMAT, NUMERIC_FORMAT)
-                                .contains(ByteBuffer.wrap(header).getInt()))) {
+        if (header == null) {
+            return 0;
+        }
+        ByteBuffer fields = ByteBuffer.wrap(header);
+        if (header.length != 2 * Integer.BYTES
+                || !Set.of(FIRST_FORMAT, NUMERIC_FORMAT).contains(fields.getInt())) {
             throw SqlState.CANNOT_CONNECT.failure("this database is in a newer format; upgrade the driver");
         }
-        return header == null ? 0 : ByteBuffer.wrap(header).getInt(Integer.BYTES);
+        return fields.getInt();
     }
 
     private static Catalog readObjects(Storage storage, KeyLayout layout) {

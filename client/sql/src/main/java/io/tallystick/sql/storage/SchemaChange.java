@@ -61,8 +61,7 @@ public final class SchemaChange {
             int id = ByteBuffer.wrap(note.key()).getInt(note.key().length - Integer.BYTES);
             Storage.Chunk chunk;
             do {
-                chunk = storage.scan(KeyRange.prefix(layout.data(id)), DELETED_AT_ONCE)
-                        .get();
+                chunk = storage.scan(layout.allData(id), DELETED_AT_ONCE).get();
                 Storage.Batch batch = storage.batch();
                 chunk.items().forEach(item -> batch.put(item.key(), null));
                 if (!chunk.more()) {

@@ -147,8 +147,7 @@ public final class SqlTransaction {
         }
         for (Storage.Item item : items) {
             found.put(ByteBuffer.wrap(item.key()), item);
-            byte[] value = item.value();
-            int bytes = item.key().length + (value == null ? 0 : value.length);
+            int bytes = item.key().length + item.valueLength();
             if (bytes <= CACHED_VALUE_BYTES) {
                 cache.put(ByteBuffer.wrap(item.key()), item);
             }

@@ -13,7 +13,11 @@ public interface Storage extends AutoCloseable {
      * @param value null if it was absent, and then so is the version
      */
     record Item(
-            byte[] key, byte @Nullable [] value, @Nullable Object version) {}
+            byte[] key, byte @Nullable [] value, @Nullable Object version) {
+        public int valueLength() {
+            return value == null ? 0 : value.length;
+        }
+    }
 
     /**
      * The start of a range.

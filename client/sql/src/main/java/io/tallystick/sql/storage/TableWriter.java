@@ -69,13 +69,8 @@ public final class TableWriter {
     /** {@code hiddenId} is for a table without a primary key. With null, the row comes after those added before. */
     public void add(Row values, byte @Nullable [] hiddenId) {
         Row row = assign(table, values);
-        note(
-                added,
-                new Keyed(
-                        table.hasKey()
-                                ? KeyCodec.encode(table, table.primary(), row)
-                                : hiddenId != null ? hiddenId : newId(),
-                        row));
+        byte[] id = table.hasKey() ? KeyCodec.encode(table, table.primary(), row) : hiddenId;
+        note(added, new Keyed(id != null ? id : newId(), row));
     }
 
     private void note(List<Keyed> rows, Keyed row) {

@@ -62,11 +62,8 @@ public final class Tokens {
     }
 
     private int lineEnd(int from) {
-        int end = from;
-        while (end < sql.length() && sql.charAt(end) != '\n' && sql.charAt(end) != '\r') {
-            end++;
-        }
-        return end;
+        Matcher end = LINE_END.matcher(sql);
+        return end.find(from) ? end.start() : sql.length();
     }
 
     /** The statements that end in a semicolon, without it, and last whatever follows them. Any may be empty. */

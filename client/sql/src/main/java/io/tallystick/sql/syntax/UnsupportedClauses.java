@@ -23,15 +23,12 @@ final class UnsupportedClauses {
     private static final String NO_LOCKS = "leave it out, since a transaction checks all that it has read";
     private static final String SUBQUERY = "use a subquery";
 
+    private static final String STATEMENTS =
+            "TRUNCATE SAVEPOINT RELEASE GRANT REVOKE SET COPY CALL COMMENT ANALYZE VACUUM";
+
     static final List<Clause> MISSING = Stream.of(
-                    anywhere(
-                            UPSERT,
-                            "ON CONFLICT",
-                            "ON DUPLICATE KEY",
-                            "INSERT OR",
-                            "INSERT IGNORE",
-                            "REPLACE INTO",
-                            "MERGE INTO"),
+                    anywhere(UPSERT, "ON CONFLICT", "ON DUPLICATE KEY"),
+                    anywhere(UPSERT, "INSERT OR", "INSERT IGNORE", "REPLACE INTO", "MERGE INTO"),
                     anywhere("read the rows with a SELECT in the same transaction", "RETURNING"),
                     anywhere(NO_LOCKS, "FOR UPDATE", "FOR SHARE", "FOR NO KEY UPDATE", "FOR KEY SHARE", "LOCK TABLE"),
                     anywhere("write VALUES (DEFAULT)", "DEFAULT VALUES"),
@@ -40,51 +37,17 @@ final class UnsupportedClauses {
                     anywhere("use DELETE", "TRUNCATE TABLE"),
                     anywhere("a timestamp has no zone", "AT TIME ZONE", "WITH TIME ZONE"),
                     anywhere("text compares by code point", "COLLATE"),
-                    anywhere(
-                            "",
-                            "WITH TIES",
-                            "NULLS NOT DISTINCT",
-                            "CONCURRENTLY",
-                            "DEFERRABLE",
-                            "PARTITION BY",
-                            "ROLLBACK TO",
-                            "ISOLATION LEVEL",
-                            "READ ONLY",
-                            "MATERIALIZED"),
+                    anywhere("", "WITH TIES", "NULLS NOT DISTINCT", "CONCURRENTLY", "DEFERRABLE", "PARTITION BY"),
+                    anywhere("", "ROLLBACK TO", "ISOLATION LEVEL", "READ ONLY", "MATERIALIZED"),
                     within("UPDATE", "UPDATE with %s", SUBQUERY, "FROM", "JOIN", "ORDER BY", "LIMIT"),
                     within("DELETE", "DELETE with %s", SUBQUERY, "USING", "JOIN", "ORDER BY", "LIMIT"),
                     within("WITH", "WITH before %s", SUBQUERY, "INSERT", "UPDATE", "DELETE"),
                     within("SELECT", "SELECT %s", "use INSERT with a query", "INTO"),
                     within("CREATE", "CREATE TABLE %s", "list the columns, and then INSERT with a query", "AS SELECT"),
                     within("CREATE", "an index with %s", "", "WHERE", "USING", "INCLUDE"),
-                    within(
-                            "CREATE",
-                            "CREATE %s",
-                            "",
-                            "TEMPORARY",
-                            "TEMP",
-                            "SEQUENCE",
-                            "TRIGGER",
-                            "SCHEMA",
-                            "DATABASE",
-                            "FUNCTION",
-                            "PROCEDURE",
-                            "TYPE",
-                            "ROLE",
-                            "USER"),
-                    Stream.of(
-                                    "TRUNCATE",
-                                    "SAVEPOINT",
-                                    "RELEASE",
-                                    "GRANT",
-                                    "REVOKE",
-                                    "SET",
-                                    "COPY",
-                                    "CALL",
-                                    "COMMENT",
-                                    "ANALYZE",
-                                    "VACUUM")
-                            .flatMap(word -> within(word, "%s", "", word)))
+                    within("CREATE", "CREATE %s", "", "TEMPORARY", "TEMP", "SEQUENCE", "TRIGGER", "SCHEMA"),
+                    within("CREATE", "CREATE %s", "", "DATABASE", "FUNCTION", "PROCEDURE", "TYPE", "ROLE", "USER"),
+                    Stream.of(STATEMENTS.split(" ", -1)).flatMap(word -> within(word, "%s", "", word)))
             .flatMap(clauses -> clauses)
             .toList();
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows, one at a time. It holds nothing that needs closing. */
 public interface Cursor {
+    Cursor EMPTY = () -> null;
     /** Null at the end, and from then on. */
     @Nullable
     Row next();
@@ -24,7 +25,7 @@ public interface Cursor {
     /** Each part is asked for when the one before has ended. A null part is the end. */
     static Cursor chain(Supplier<@Nullable Cursor> parts) {
         return new Cursor() {
-            private @Nullable Cursor part = () -> null;
+            private @Nullable Cursor part = EMPTY;
 
             @Override
             public @Nullable Row next() {
