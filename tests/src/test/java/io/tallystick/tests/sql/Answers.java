@@ -11,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Compares our answers with H2's. */
 final class Answers {
@@ -37,7 +38,7 @@ final class Answers {
         return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString();
     }
 
-    static void assertFails(String state, String message, org.assertj.core.api.ThrowableAssert.ThrowingCallable call) {
+    static void assertFails(String state, String message, ThrowingCallable call) {
         assertThatThrownBy(call)
                 .hasMessageContaining(message)
                 .isInstanceOfSatisfying(

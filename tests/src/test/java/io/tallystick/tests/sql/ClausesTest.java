@@ -29,26 +29,25 @@ class ClausesTest extends OneNode {
                 "SELECT id, -amount AS amount FROM pay JOIN pay other USING (id, amount) ORDER BY -amount"
             })
     void columnComesBeforeAnAliasInsideAnOrderingExpression(String query) throws SQLException {
-        assertThat(rows(query)).containsExactly("2|-3", "1|5");
+        assertRows(query, "2|-3", "1|5");
     }
 
     @Test
     void aliasStillOrdersWhereItIsTheWholeKeyOrHidesNothing() throws SQLException {
-        assertThat(rows("SELECT -amount AS amount FROM pay ORDER BY amount")).containsExactly("-3", "5");
-        assertThat(rows("SELECT -amount AS owed FROM pay ORDER BY owed + 0")).containsExactly("-3", "5");
+        assertRows("SELECT -amount AS amount FROM pay ORDER BY amount", "-3", "5");
+        assertRows("SELECT -amount AS owed FROM pay ORDER BY owed + 0", "-3", "5");
     }
 
     @Test
     void columnThatAJoinHasInCommonIsNotAmbiguous() throws SQLException {
         sql.script("CREATE TABLE note (id INT PRIMARY KEY); INSERT INTO note VALUES (1), (9)");
-        assertThat(rows("SELECT id FROM pay JOIN note USING (id) WHERE id = 1")).containsExactly("1");
-        assertThat(rows("SELECT id FROM pay FULL JOIN note USING (id) WHERE id > 1 ORDER BY 1"))
-                .containsExactly("2", "9");
+        assertRows("SELECT id FROM pay JOIN note USING (id) WHERE id = 1", "1");
+        assertRows("SELECT id FROM pay FULL JOIN note USING (id) WHERE id > 1 ORDER BY 1", "2", "9");
     }
 
     @Test
     void rowsCompareColumnByColumn() throws SQLException {
-        assertThat(rows("SELECT id FROM pay WHERE (id, amount) > (1, -5)")).containsExactly("2");
+        assertRows("SELECT id FROM pay WHERE (id, amount) > (1, -5)", "2");
         assertThat(rows("SELECT id FROM pay WHERE (id, amount) <= (?, ?)", 2, 2))
                 .containsExactly("1");
         assertThat(rows("EXPLAIN SELECT id FROM pay WHERE (id, amount) > (1, -5)")
@@ -59,7 +58,7 @@ class ClausesTest extends OneNode {
     @Test
     void updateCanSetTheDefault() throws SQLException {
         sql.script("UPDATE pay SET amount = DEFAULT WHERE id = 1");
-        assertThat(rows("SELECT amount FROM pay")).containsExactly("7", "3");
+        assertRows("SELECT amount FROM pay", "7", "3");
     }
 
     @Test

@@ -90,12 +90,8 @@ class FilesTest {
     @Test
     void whatIsAmbiguousOrBadIsNamedAndNothingIsWritten() throws IOException {
         String dates = file("d,n\n03/04/2026,1\n05/06/2026,2\n");
-        importFails(
-                2,
-                "line 2: 03/04/2026 in column d may have the day or the month first; give --date-order",
-                dates,
-                "--table",
-                "t");
+        String ambiguous = "line 2: 03/04/2026 in column d may have the day or the month first; give --date-order";
+        importFails(2, ambiguous, dates, "--table", "t");
         tally.succeed("import", dates, "--table", "t", "--date-order", "dmy");
         assertThat(rows("t")).contains("2026-04-03");
         importFails(2, "--delimiter", file("Artikel;Preis, EUR\nApfel;1,50\n"), "--table", "u");

@@ -65,6 +65,10 @@ class JdbcValuesTest extends OneNode {
         return store(column, setter).getString(1);
     }
 
+    private String storedAs(String column, Object value, int type) throws SQLException {
+        return stored(column, update -> update.setObject(1, value, type));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"Europe/Berlin", "America/New_York", "Pacific/Kiritimati", "UTC"})
     void calendarGivesTheDayAndTimeThatItShows(String name) throws Exception {
@@ -135,36 +139,29 @@ class JdbcValuesTest extends OneNode {
     @Test
     void targetTypeConvertsTheValue() throws Exception {
         var evening = LocalDateTime.parse("2026-07-01T18:30");
-        assertThat(stored("ts", update -> update.setObject(1, evening, Types.DATE)))
-                .isEqualTo("2026-07-01 00:00:00");
+        assertThat(storedAs("ts", evening, Types.DATE)).isEqualTo("2026-07-01 00:00:00");
         assertThat(stored("s", update -> update.setObject(1, evening.toLocalDate(), JDBCType.TIMESTAMP)))
                 .isEqualTo("2026-07-01 00:00:00");
-        assertThat(stored("s", update -> update.setObject(1, "007", Types.INTEGER)))
-                .isEqualTo("7");
-        assertThat(stored("s", update -> update.setObject(1, 1, Types.BIT))).isEqualTo("TRUE");
-        assertThat(stored("s", update -> update.setObject(1, 2, Types.DOUBLE))).isEqualTo("2.0");
+        assertThat(storedAs("s", "007", Types.INTEGER)).isEqualTo("7");
+        assertThat(storedAs("s", 1, Types.BIT)).isEqualTo("TRUE");
+        assertThat(storedAs("s", 2, Types.DOUBLE)).isEqualTo("2.0");
         assertThat(stored("s", update -> update.setObject(1, new BigDecimal("1.005"), JDBCType.DECIMAL, 2)))
                 .isEqualTo("1.01");
         assertThat(stored("s", update -> update.setObject(1, new StringReader("abcdef"), Types.LONGVARCHAR, 3)))
                 .isEqualTo("abc");
-        assertThat(stored("s", update -> update.setObject(1, Instant.EPOCH, Types.VARCHAR)))
-                .isEqualTo("1970-01-01T00:00:00Z");
+        assertThat(storedAs("s", Instant.EPOCH, Types.VARCHAR)).isEqualTo("1970-01-01T00:00:00Z");
         assertFails("22018", "number", () -> store("s", update -> update.setObject(1, "seven", Types.INTEGER)));
     }
 
     @Test
     void looseTargetTypeLosesNothing() throws Exception {
-        assertThat(stored("n", update -> update.setObject(1, 5_000_000_000L, Types.INTEGER)))
-                .isEqualTo("5000000000");
-        assertThat(stored("s", update -> update.setObject(1, new BigDecimal("1.005"), Types.NUMERIC)))
-                .isEqualTo("1.005");
-        assertThat(stored("s", update -> update.setObject(1, "{}", Types.OTHER)))
-                .isEqualTo("{}");
-        assertThat(stored("s", update -> update.setObject(1, "text", Types.BINARY)))
-                .isEqualTo("text");
+        assertThat(storedAs("n", 5_000_000_000L, Types.INTEGER)).isEqualTo("5000000000");
+        assertThat(storedAs("s", new BigDecimal("1.005"), Types.NUMERIC)).isEqualTo("1.005");
+        assertThat(storedAs("s", "{}", Types.OTHER)).isEqualTo("{}");
+        assertThat(storedAs("s", "text", Types.BINARY)).isEqualTo("text");
         assertThat(store("b", update -> update.setObject(1, new byte[] {1}, Types.VARCHAR))
                         .getBytes(1))
                 .containsExactly(1);
-        assertThat(stored("s", update -> update.setObject(1, null, Types.DATE))).isNull();
+        assertThat(storedAs("s", null, Types.DATE)).isNull();
     }
 }

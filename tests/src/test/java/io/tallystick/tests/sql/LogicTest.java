@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.Resources;
 import io.tallystick.tests.support.Front;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.sql.ResultSet;
@@ -21,8 +21,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** SQLite's logic tests. Every statement and query of each file must pass. */
@@ -33,19 +35,14 @@ class LogicTest {
     Path directory;
 
     @ParameterizedTest
-    @ValueSource(strings = {"select1", "select2", "select3"})
-    void inTheClear(String name) throws Exception {
-        run(name, Front.Secrecy.PLAIN);
+    @CsvSource({"select1, PLAIN", "select2, PLAIN", "select3, PLAIN"})
+    @CsvSource({"select1, ENCRYPTED", "select2, ENCRYPTED", "select3, ENCRYPTED"})
+    void smaller(String name, Front.Secrecy secrecy) throws Exception {
+        run(name, secrecy);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"select1", "select2", "select3"})
-    void encrypted(String name) throws Exception {
-        run(name, Front.Secrecy.ENCRYPTED);
-    }
-
-    @ParameterizedTest
-    @org.junit.jupiter.api.Timeout(value = 20, unit = TimeUnit.MINUTES)
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
     @ValueSource(
             strings = {
                 "select4",
@@ -62,10 +59,8 @@ class LogicTest {
     }
 
     private void run(String name, Front.Secrecy secrecy) throws Exception {
-        String file;
-        try (InputStream in = getClass().getResourceAsStream("/test/" + name + ".test")) {
-            file = new String(in.readAllBytes(), UTF_8).replace("\r", "").replaceAll("(?m)^#.*\n", "");
-        }
+        String text = Resources.toString(getClass().getResource("/test/" + name + ".test"), UTF_8);
+        String file = text.replace("\r", "").replaceAll("(?m)^#.*\n", "");
         var failures = new ArrayList<String>();
         int queries = 0;
         try (var front = new Front(directory, 1, secrecy);
@@ -116,13 +111,9 @@ class LogicTest {
         }
         Stream<String> flat = rows.stream().flatMap(Stream::of);
         List<String> values = (head[2].equals("valuesort") ? flat.sorted() : flat).toList();
-        String hashed = values.size() + " values hashing to "
-                + HexFormat.of()
-                        .formatHex(MessageDigest.getInstance("MD5")
-                                .digest(values.stream()
-                                        .map(value -> value + "\n")
-                                        .collect(joining())
-                                        .getBytes(UTF_8)));
+        String lines = values.stream().map(value -> value + "\n").collect(joining());
+        byte[] hash = MessageDigest.getInstance("MD5").digest(lines.getBytes(UTF_8));
+        String hashed = values.size() + " values hashing to " + HexFormat.of().formatHex(hash);
         return expected.equals(values) || expected.equals(List.of(hashed))
                 ? Optional.empty()
                 : Optional.of("wrong rows");

@@ -20,10 +20,12 @@ class NumericTest extends OneNode {
     void bareColumnKeepsItsFraction(String type) throws SQLException {
         sql.script("CREATE TABLE price (amount " + type + "); INSERT INTO price VALUES (0.49), (19.990), (-7);"
                 + "ALTER TABLE price ADD tax " + type + " DEFAULT 0.075");
-        assertThat(rows("SELECT amount, amount * tax FROM price ORDER BY amount"))
-                .containsExactly("-7|-0.525", "0.49|0.03675", "19.990|1.499250");
-        assertThat(rows("SELECT SUM(amount), CAST(0.49 AS " + type + ") FROM price"))
-                .containsExactly("13.480|0.49");
+        assertRows(
+                "SELECT amount, amount * tax FROM price ORDER BY amount",
+                "-7|-0.525",
+                "0.49|0.03675",
+                "19.990|1.499250");
+        assertRows("SELECT SUM(amount), CAST(0.49 AS " + type + ") FROM price", "13.480|0.49");
     }
 
     @Test
@@ -63,11 +65,11 @@ class NumericTest extends OneNode {
                     + "INSERT INTO price VALUES (19.99, 'a '), (-3, 'b');"
                     + "ALTER TABLE price ADD tax NUMERIC DEFAULT 7;"
                     + "CREATE VIEW doubled (twice, code) AS SELECT amount * 2, code FROM price ORDER BY -amount");
-            assertThat(rows("SELECT * FROM price WHERE amount = 20")).containsExactly("20|a|7");
-            assertThat(rows("SELECT * FROM doubled WHERE code = 'b'")).containsExactly("-6|b");
+            assertRows("SELECT * FROM price WHERE amount = 20", "20|a|7");
+            assertRows("SELECT * FROM doubled WHERE code = 'b'", "-6|b");
 
             sql.script("INSERT INTO price VALUES (0.49, 'c', 1); CREATE TABLE sized (amount DECIMAL(5, 2))");
-            assertThat(rows("SELECT amount FROM price")).containsExactly("-3", "0", "20");
+            assertRows("SELECT amount FROM price", "-3", "0", "20");
             assertThat(released.query("SELECT * FROM price")).isEqualTo(sql.query("SELECT * FROM price"));
         }
     }

@@ -1,6 +1,7 @@
 package io.tallystick.tests.sql;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
@@ -43,6 +44,10 @@ abstract class OneNode {
         return sql.query(query, parameters).stream()
                 .map(row -> row.stream().map(OneNode::printed).collect(joining("|")))
                 .toList();
+    }
+
+    void assertRows(String query, String... expected) throws SQLException {
+        assertThat(rows(query)).as(query).containsExactly(expected);
     }
 
     private static String printed(Object value) {

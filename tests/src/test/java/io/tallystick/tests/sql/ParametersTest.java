@@ -18,17 +18,17 @@ class ParametersTest extends OneNode {
                 + "INSERT INTO account VALUES (1, 'ann', 199, 50.00)");
     }
 
-    private BigDecimal number(String expression, Object... parameters) throws SQLException {
-        return new BigDecimal(
-                rows("SELECT " + expression + " FROM account", parameters).get(0));
+    private void assertNumber(String expected, String expression, Object parameter) throws SQLException {
+        List<String> rows = rows("SELECT " + expression + " FROM account", parameter);
+        assertThat(new BigDecimal(rows.get(0))).isEqualByComparingTo(expected);
     }
 
     @Test
     void eachValueOfOneStatementDividesAsItsOwnType() throws SQLException {
-        assertThat(number("cents / ?", 100)).isEqualByComparingTo("1");
-        assertThat(number("cents / ?", new BigDecimal("100.00"))).isEqualByComparingTo("1.99");
-        assertThat(number("cents / ?", 100.0)).isEqualByComparingTo("1.99");
-        assertThat(number("cents / ?", 100)).isEqualByComparingTo("1");
+        assertNumber("1", "cents / ?", 100);
+        assertNumber("1.99", "cents / ?", new BigDecimal("100.00"));
+        assertNumber("1.99", "cents / ?", 100.0);
+        assertNumber("1", "cents / ?", 100);
     }
 
     @Test
@@ -36,7 +36,7 @@ class ParametersTest extends OneNode {
         sql.batch(
                 "INSERT INTO account (id, balance) VALUES (?, 199 / ?)",
                 Stream.of(List.of(2, 100), List.of(3, new BigDecimal("100.0")), List.of(4, 100)));
-        assertThat(rows("SELECT balance FROM account WHERE id > 1")).containsExactly("1.00", "1.99", "1.00");
+        assertRows("SELECT balance FROM account WHERE id > 1", "1.00", "1.99", "1.00");
     }
 
     @Test
@@ -45,17 +45,16 @@ class ParametersTest extends OneNode {
         var amount = new BigDecimal("30.00");
         assertThat(sql.update(withdraw, amount, amount)).isOne();
         assertThat(sql.update(withdraw, amount, amount)).isZero();
-        assertThat(number("balance * ? / 100", new BigDecimal("7.125"))).isEqualByComparingTo("1.425");
-        assertThat(number("SUM(cents * ?)", new BigDecimal("0.001"))).isEqualByComparingTo("0.199");
-        assertThat(number("cents + ?", 1L << 40)).isEqualByComparingTo("1099511627975");
+        assertNumber("1.425", "balance * ? / 100", new BigDecimal("7.125"));
+        assertNumber("0.199", "SUM(cents * ?)", new BigDecimal("0.001"));
+        assertNumber("1099511627975", "cents + ?", 1L << 40);
     }
 
     @Test
     void parameterCanBeOneOfSeveralResults() throws SQLException {
-        assertThat(number("COALESCE(?, cents)", (Object) null)).isEqualByComparingTo("199");
-        assertThat(number("COALESCE(?, cents)", new BigDecimal("0.49"))).isEqualByComparingTo("0.49");
-        assertThat(number("CASE WHEN id = 1 THEN ? ELSE balance END", new BigDecimal("0.495")))
-                .isEqualByComparingTo("0.495");
+        assertNumber("199", "COALESCE(?, cents)", null);
+        assertNumber("0.49", "COALESCE(?, cents)", new BigDecimal("0.49"));
+        assertNumber("0.495", "CASE WHEN id = 1 THEN ? ELSE balance END", new BigDecimal("0.495"));
         assertThat(rows("SELECT COALESCE(?, owner) FROM account", "longer than five"))
                 .containsExactly("longer than five");
     }
@@ -66,7 +65,7 @@ class ParametersTest extends OneNode {
                 .containsExactly("1");
         assertThat(rows("SELECT id FROM account WHERE UPPER(owner) = UPPER(?)", "Ann"))
                 .containsExactly("1");
-        assertThat(number("ABS(?)", new BigDecimal("-0.49"))).isEqualByComparingTo("0.49");
+        assertNumber("0.49", "ABS(?)", new BigDecimal("-0.49"));
         assertThat((byte[]) sql.value("SELECT X'01' || ?", new byte[] {2})).containsExactly(1, 2);
         assertThat((byte[]) sql.value("SELECT ? || ?", new byte[] {1}, new byte[] {2}))
                 .containsExactly(1, 2);

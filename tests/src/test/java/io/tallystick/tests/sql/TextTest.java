@@ -39,10 +39,10 @@ class TextTest extends OneNode {
 
     @Test
     void textKeepsItsFractionInArithmeticAndJoins() throws SQLException {
-        assertThat(rows("SELECT amount * 2 FROM fee WHERE amount > 0")).containsExactly("0.80", "199.20");
+        assertRows("SELECT amount * 2 FROM fee WHERE amount > 0", "0.80", "199.20");
         assertThat(rows("SELECT id FROM fee JOIN (SELECT '3.6' AS id) other USING (id)"))
                 .isEmpty();
-        assertThat(rows("SELECT id FROM fee WHERE id = '4'")).containsExactly("4");
+        assertRows("SELECT id FROM fee WHERE id = '4'", "4");
         assertThat(rows("EXPLAIN SELECT * FROM fee WHERE id = '4.0'").toString())
                 .contains("Point read");
     }
@@ -58,13 +58,13 @@ class TextTest extends OneNode {
     void textKeepsItsTimeOfDayBesideADate() throws SQLException {
         sql.script(
                 "CREATE TABLE visit (due DATE, came TEXT); INSERT INTO visit VALUES ('2026-01-31', '2026-01-31 10:00:00')");
-        assertThat(rows("SELECT came > due, came = due FROM visit")).containsExactly("true|false");
+        assertRows("SELECT came > due, came = due FROM visit", "true|false");
     }
 
     @Test
     void bytesAreNotTakenForTheirHexadecimalDigits() throws SQLException {
         sql.script("CREATE TABLE blob (x VARBINARY); INSERT INTO blob VALUES ('a')");
-        assertThat(rows("SELECT x = 'a', x = '61', LENGTH(x) FROM blob")).containsExactly("true|false|1");
+        assertRows("SELECT x = 'a', x = '61', LENGTH(x) FROM blob", "true|false|1");
     }
 
     @ParameterizedTest
@@ -89,12 +89,11 @@ class TextTest extends OneNode {
 
     @Test
     void trailingSpacesCountInGreatestAndLeast() throws SQLException {
-        assertThat(rows("SELECT GREATEST('a ', CAST('a' AS CHAR(3))), LEAST(CAST('a' AS CHAR(3)), 'a ')"))
-                .containsExactly("a |a");
+        assertRows("SELECT GREATEST('a ', CAST('a' AS CHAR(3))), LEAST(CAST('a' AS CHAR(3)), 'a ')", "a |a");
     }
 
     @Test
     void textIsATypeToCastTo() throws SQLException {
-        assertThat(rows("SELECT CAST(id AS text) || '!' FROM fee")).containsExactly("1!", "4!");
+        assertRows("SELECT CAST(id AS text) || '!' FROM fee", "1!", "4!");
     }
 }

@@ -32,14 +32,13 @@ class TimesTest extends OneNode {
             DATE '2026-01-31' + 1                                               | 2026-02-01
             """)
     void nothingIsDropped(String expression, String value) throws SQLException {
-        assertThat(rows("SELECT CAST(" + expression + " AS VARCHAR)")).containsExactly(value);
+        assertRows("SELECT CAST(" + expression + " AS VARCHAR)", value);
     }
 
     @Test
     void boundOfADayFindsItsRows() throws SQLException {
         sql.script("CREATE TABLE pay (paid TIMESTAMP PRIMARY KEY); INSERT INTO pay VALUES ('2026-01-31 10:00:00')");
-        assertThat(rows("SELECT COUNT(*) FROM pay WHERE paid <= DATE '2026-02-01' - INTERVAL '1' SECOND"))
-                .containsExactly("1");
+        assertRows("SELECT COUNT(*) FROM pay WHERE paid <= DATE '2026-02-01' - INTERVAL '1' SECOND", "1");
     }
 
     @Test

@@ -12,9 +12,10 @@ import java.util.stream.Stream;
  * @param meaning what PostgreSQL must be asked to get our answer, given the {@code differences}
  */
 record Fragment(String sql, String meaning, List<Object> parameters, Set<Difference> differences) {
-    /** Puts a fragment or plain text in place of each {@code %s}. */
+    /** Puts a fragment, an operand or plain text in place of each {@code %s}. */
     static Fragment of(String template, Object... parts) {
         List<Fragment> fragments = Stream.of(parts)
+                .map(part -> part instanceof Operand operand ? operand.fragment() : part)
                 .map(part -> part instanceof Fragment fragment ? fragment : text(part.toString()))
                 .toList();
         var parameters = new ArrayList<Object>();

@@ -36,9 +36,9 @@ final class Judge {
     private final Connection ours;
     private final Connection released;
     private final Connection postgres;
-    private final Multiset<Verdict> verdicts = EnumMultiset.create(Verdict.class);
-    private final Set<Difference> differencesSeen = EnumSet.noneOf(Difference.class);
-    private final List<String> faults = new ArrayList<>();
+    final Multiset<Verdict> verdicts = EnumMultiset.create(Verdict.class);
+    final Set<Difference> differencesSeen = EnumSet.noneOf(Difference.class);
+    final List<String> faults = new ArrayList<>();
 
     Judge(Connection ours, Connection released, Connection postgres) {
         this.ours = ours;
@@ -111,22 +111,6 @@ final class Judge {
     private static String describe(Object parameter) {
         return parameter.getClass().getSimpleName() + " '"
                 + (parameter instanceof byte[] bytes ? Arrays.toString(bytes) : parameter) + "'";
-    }
-
-    int heard() {
-        return verdicts.size();
-    }
-
-    int count(Verdict verdict) {
-        return verdicts.count(verdict);
-    }
-
-    Set<Difference> differencesSeen() {
-        return differencesSeen;
-    }
-
-    List<String> faults() {
-        return faults;
     }
 
     @Override

@@ -105,8 +105,7 @@ final class Queries {
 
     /** Puts two operands in a template, each as the rule reads it beside the other. */
     private static Fragment both(String template, Operand a, Operand b, BinaryOperator<Operand> rule) {
-        return Fragment.of(
-                template, rule.apply(a, b).fragment(), rule.apply(b, a).fragment());
+        return Fragment.of(template, rule.apply(a, b), rule.apply(b, a));
     }
 
     private Fragment compare(Operand a, Operand b) {
@@ -136,11 +135,8 @@ final class Queries {
         Operand another = operand(second, one.form());
         String template = pick(List.of("%s IN (%s, %s)", "%s NOT IN (%s, %s)", "%s BETWEEN %s AND %s"));
         BinaryOperator<Operand> rule = template.contains("BETWEEN") ? Meanings::ordered : Meanings::equated;
-        return where(Fragment.of(
-                template,
-                rule.apply(column, one).fragment(),
-                rule.apply(one, column).fragment(),
-                rule.apply(another, column).fragment()));
+        return where(
+                Fragment.of(template, rule.apply(column, one), rule.apply(one, column), rule.apply(another, column)));
     }
 
     private Fragment comparison() {
@@ -183,9 +179,9 @@ final class Queries {
                 && b.type().isExact()
                 && !(a.type().isInteger() && b.type().isInteger());
         if (operator.equals("/") && ofDecimals) {
-            return select(Fragment.of("%s / %s", exactly(a), b.fragment()));
+            return select(Fragment.of("%s / %s", exactly(a), b));
         }
-        return select(Fragment.of(pick("%s %s %s", "%s %s %s >= 0"), a.fragment(), operator, b.fragment()));
+        return select(Fragment.of(pick("%s %s %s", "%s %s %s >= 0"), a, operator, b));
     }
 
     /** PostgreSQL gives a quotient as many decimals as its dividend has. */
@@ -196,7 +192,7 @@ final class Queries {
     private Fragment shift() {
         Operand time = operand(first);
         String interval = pick(INTERVALS);
-        Fragment shifted = Fragment.of("%s %s INTERVAL %s", time.fragment(), pick("+", "-"), interval);
+        Fragment shifted = Fragment.of("%s %s INTERVAL %s", time, pick("+", "-"), interval);
         boolean staysDate = first == SqlType.DATE && interval.matches(".* (YEAR|MONTH|DAY)");
         return select(staysDate ? shifted.meaning(Difference.DATE_STAYS_DATE, "CAST(%s AS DATE)") : shifted);
     }
@@ -210,26 +206,25 @@ final class Queries {
             Operand column = column("", first);
             return Fragment.of(
                     "SELECT SUM(%s), AVG(%s), MAX(%s) FROM %s WHERE id > %s",
-                    column.fragment(), exactly(column), column.fragment(), table, random.nextInt(Tables.ROWS));
+                    column, exactly(column), column, table, random.nextInt(Tables.ROWS));
         }
         if (first.isNumber()) {
             // PostgreSQL has FLOOR of an integer only by way of a double.
             String template = pick(List.of(
                     "- %s", "ABS(%s)", "SIGN(%s)", "ROUND(%s, 1)", first.isInteger() ? "ROUND(%s, -1)" : "FLOOR(%s)"));
-            return select(Fragment.of(template, Meanings.asPrinted(value).fragment()));
+            return select(Fragment.of(template, Meanings.asPrinted(value)));
         }
         return first.isText()
                 ? select(Fragment.of(
-                        pick(List.of("LENGTH(%s)", "UPPER(%s)", "TRIM(%s)", "SUBSTRING(%s FROM 2)")), value.fragment()))
-                : select(Fragment.of(first == SqlType.BOOLEAN ? "NOT %s" : "LENGTH(%s)", value.fragment()));
+                        pick(List.of("LENGTH(%s)", "UPPER(%s)", "TRIM(%s)", "SUBSTRING(%s FROM 2)")), value))
+                : select(Fragment.of(first == SqlType.BOOLEAN ? "NOT %s" : "LENGTH(%s)", value));
     }
 
     private Fragment extract(Operand time) {
         String unit = pick(List.of("YEAR", "MONTH", "WEEK", "DAY", "DOY", "DOW", "ISODOW", "HOUR", "SECOND"));
         Fragment field = Fragment.of(
                 "EXTRACT(%s FROM %s)",
-                unit,
-                time.type() == SqlType.DATE ? Fragment.of("CAST(%s AS TIMESTAMP)", time.fragment()) : time.fragment());
+                unit, time.type() == SqlType.DATE ? Fragment.of("CAST(%s AS TIMESTAMP)", time) : time);
         return switch (unit) {
             case "DOW" -> field.meaning(Difference.SUNDAY_IS_ONE, "%s + 1");
             case "SECOND" -> field.meaning(Difference.WHOLE_SECONDS, "FLOOR(%s)");
@@ -238,8 +233,7 @@ final class Queries {
     }
 
     private Fragment cast() {
-        Fragment cast = Fragment.of(
-                "CAST(%s AS %s)", Meanings.cast(operand(first), second).fragment(), second.declaration);
+        Fragment cast = Fragment.of("CAST(%s AS %s)", Meanings.cast(operand(first), second), second.declaration);
         return select(
                 Meanings.unpadded(new Operand(second, Form.CAST, "", cast)).fragment());
     }
@@ -267,7 +261,7 @@ final class Queries {
         Operand a = operand(first);
         Operand b = operand(second);
         if (first == SqlType.VARBINARY && second == SqlType.VARBINARY) {
-            return select(Fragment.of("%s || %s", a.fragment(), b.fragment()));
+            return select(Fragment.of("%s || %s", a, b));
         }
         BinaryOperator<Operand> asText = (own, other) -> Meanings.asText(own);
         return switch (random.nextInt(4)) {
@@ -308,7 +302,7 @@ final class Queries {
         // by luck.
         return Fragment.of(
                 "SELECT id, %s AS %s FROM %s t ORDER BY %s %s, id LIMIT %s",
-                Meanings.unpadded(column("", second)).fragment(),
+                Meanings.unpadded(column("", second)),
                 name,
                 table,
                 key,

@@ -51,7 +51,7 @@ class SameAsPostgresTest {
     @Tag("long")
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void hundredThousandQueries() throws Exception {
-        assertThat(compare(100_000).differencesSeen()).containsExactlyInAnyOrder(Difference.values());
+        assertThat(compare(100_000).differencesSeen).containsExactlyInAnyOrder(Difference.values());
     }
 
     private Judge compare(int queries) throws Exception {
@@ -67,7 +67,7 @@ class SameAsPostgresTest {
 
             var judge = new Judge(ours, released, postgres);
             var random = Randomness.seeded(1);
-            for (int round = 0; judge.heard() < queries; round++) {
+            for (int round = 0; judge.verdicts.size() < queries; round++) {
                 for (List<SqlType> pair : Lists.cartesianProduct(TYPES, TYPES)) {
                     // Types that do not meet are nearly always refused, so they have fewer turns.
                     if (pair.get(0).meets(pair.get(1)) || round % 10 < 2) {
@@ -78,8 +78,8 @@ class SameAsPostgresTest {
             }
             System.out.println(judge);
 
-            assertThat(judge.faults().stream().limit(40)).as("the first faults").isEmpty();
-            assertThat(judge.count(Judge.Verdict.SAME))
+            assertThat(judge.faults.stream().limit(40)).as("the first faults").isEmpty();
+            assertThat(judge.verdicts.count(Judge.Verdict.SAME))
                     .as("answers that are the same")
                     .isGreaterThan(queries / 5);
             return judge;
