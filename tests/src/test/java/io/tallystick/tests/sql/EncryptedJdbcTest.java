@@ -3,7 +3,7 @@ package io.tallystick.tests.sql;
 import io.tallystick.tests.support.Front;
 import org.junit.jupiter.api.Tag;
 
-/** All the same, with a data key. */
+/** Runs every test of {@link JdbcTest} with a data key. */
 @Tag("long")
 @Tag("parallel")
 class EncryptedJdbcTest extends JdbcTest {

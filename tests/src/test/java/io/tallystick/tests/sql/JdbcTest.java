@@ -226,7 +226,7 @@ class JdbcTest {
         sql.script("INSERT INTO big VALUES (-1, 'late')");
         assertFails("40001", "try again", () -> small.script("COMMIT"));
 
-        // It streams, so it has read only the start when a row that it has handed over changes.
+        // The result is streamed, so only its start has been read when one of those rows changes.
         ResultSet strict = small.connection.createStatement().executeQuery("SELECT * FROM big");
         ResultSet live = front.sql("?scans=live").connection.createStatement().executeQuery("SELECT * FROM big");
         sql.script("UPDATE big SET pad = 'new' WHERE n IN (0, 109999)");

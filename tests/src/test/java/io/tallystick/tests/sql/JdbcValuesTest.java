@@ -51,7 +51,7 @@ class JdbcValuesTest extends OneNode {
         void set(PreparedStatement statement) throws SQLException;
     }
 
-    /** Returns a result that stands on the stored value. */
+    /** Stores a value, and returns a result that is positioned on it. */
     private ResultSet store(String column, Setter setter) throws SQLException {
         PreparedStatement update = sql.connection.prepareStatement("UPDATE t SET " + column + " = ?");
         setter.set(update);

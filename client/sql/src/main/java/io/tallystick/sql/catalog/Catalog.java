@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The tables and views of one version of a database's schema, by names in which case does not matter. */
+/** The tables and views of one version of a database's schema. Names are not case-sensitive. */
 public record Catalog(SortedMap<String, Table> tables, SortedMap<String, View> views) {
     public static Catalog empty() {
         return new Catalog(new TreeMap<>(String.CASE_INSENSITIVE_ORDER), new TreeMap<>(String.CASE_INSENSITIVE_ORDER));

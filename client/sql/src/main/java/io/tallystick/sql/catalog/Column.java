@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column of a table. The components of this package's records are the names in the stored JSON.
  *
- * @param defaultSql the expression that gives it a value when an INSERT does not
- * @param fill in hex and as a row stores it, its value in the rows that were written before it was added
+ * @param defaultSql the expression for the column's value when an INSERT gives none
+ * @param fill the column's value in rows written before it was added, as hex of the row encoding
  */
 public record Column(
         String name,
@@ -30,7 +30,7 @@ public record Column(
         return new Column(name, type, nullable, defaultSql, hex);
     }
 
-    /** The value as it is to be stored. */
+    /** Converts a value to the column's type, or throws if the column cannot hold it. */
     public @Nullable Object assign(@Nullable Object value) {
         if (value == null && !nullable) {
             throw SqlState.NOT_NULL.failure("column " + name + " is NOT NULL; give it a value");

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * The primary key, or another index.
  *
- * @param id begins its keys, and is never used again
- * @param ready false while it is being built: writers keep it up, and queries do not use it
+ * @param id the prefix of the index's keys; an id is never reused
+ * @param ready false while the index is being built: writers maintain it, but queries do not use it
  */
 public record Index(int id, String name, List<Integer> columns, boolean unique, boolean ready) {}

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /**
  * A table.
  *
- * @param primary where its rows are. If that has no columns, each row is given a hidden key.
+ * @param primary the index that holds the rows. If it has no columns, each row gets a hidden key.
  */
 public record Table(String name, List<Column> columns, Index primary, List<Index> indexes) {
     public int id() {
@@ -22,7 +22,7 @@ public record Table(String name, List<Column> columns, Index primary, List<Index
         return !primary.columns().isEmpty();
     }
 
-    /** With the primary key first, if it has one. */
+    /** The primary key, if the table has one, and then the other indexes. */
     public List<Index> allIndexes() {
         return hasKey() ? Stream.concat(Stream.of(primary), indexes.stream()).toList() : indexes;
     }

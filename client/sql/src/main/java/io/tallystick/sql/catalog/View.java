@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * A view.
  *
- * @param sources for each column, its name in the query; a {@code *} there may have grown since
+ * @param sources each column's name in the query, kept because a {@code *} may match more columns later
  * @param uses the tables and views that it reads
  */
 public record View(String name, String sql, List<String> columns, List<String> sources, List<String> uses) {}

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What a statement gave.
+ * The result of a statement.
  *
- * @param fields none unless it was a query
+ * @param fields empty unless the statement was a query
  * @param count how many rows it changed; -1 for a query
  */
 public record Answer(List<Field> fields, Cursor rows, long count) {

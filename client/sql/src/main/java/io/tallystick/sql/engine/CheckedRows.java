@@ -8,8 +8,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query's rows outside any transaction. They are read a block ahead, and a block is handed over only once there is
- * known to be an instant at which it, and all before it, were true together.
+ * The rows of a query in auto-commit. They are read a block ahead. A block is returned only after a check that it
+ * and all earlier blocks were current at one instant.
  */
 final class CheckedRows implements Supplier<@Nullable Cursor> {
     private static final int BLOCK_BYTES = 8 << 20;
@@ -24,7 +24,7 @@ final class CheckedRows implements Supplier<@Nullable Cursor> {
         this.source = source;
     }
 
-    /** Reads the first block now, so that a conflict in it can be met by running the query again. */
+    /** Reads the first block now, so that the caller can retry the query if that block has a conflict. */
     static Cursor of(SqlTransaction txn, Cursor source) {
         var rows = new CheckedRows(txn, source);
         rows.ready = rows.readBlock();

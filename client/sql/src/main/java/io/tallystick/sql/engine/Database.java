@@ -120,7 +120,7 @@ public final class Database implements AutoCloseable {
         return compiled;
     }
 
-    /** Calcite has many ways to give up on a query, and none of them has changed anything. */
+    /** Turns whatever Calcite throws into an {@link SqlFailure}. That is safe because planning changes nothing. */
     static <T> T planning(Supplier<T> step) {
         try {
             return step.get();
@@ -139,7 +139,7 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    /** The value that each of these columns has by default, now. */
+    /** Evaluates the default value of each column. */
     public Row defaults(SqlTransaction txn, List<Column> columns) {
         Compiled query = planning(() -> StatementCompiler.defaults(frontend(), columns));
         return requireNonNull(query.open(new Run(txn, txn.view(), settings.memoryBytes(), () -> {}), Row.EMPTY)
@@ -150,7 +150,7 @@ public final class Database implements AutoCloseable {
         return new SqlTransaction(storage, schema, live);
     }
 
-    /** Runs and commits a transaction, again and again while it conflicts. */
+    /** Runs and commits a transaction, and retries it after a conflict. */
     public <T> T transact(Function<SqlTransaction, T> body) {
         return retrying(false, txn -> {
             T result = body.apply(txn);

@@ -25,7 +25,7 @@ public final class GeneratedKeys {
         return new GeneratedKeys(table -> List.of());
     }
 
-    /** Forgets an attempt that failed. Returns what takes each whole row of the next. */
+    /** Starts an attempt, and discards any failed one. Returns the consumer for the rows that it inserts. */
     Consumer<Row> attempt(Table table) {
         attempted.clear();
         List<Integer> columns = choice.apply(table);
@@ -35,7 +35,7 @@ public final class GeneratedKeys {
                 : row -> attempted.add(TableWriter.assign(table, row).pick(columns));
     }
 
-    /** The last attempt has taken effect. */
+    /** Keeps the rows of the last attempt, which has succeeded. */
     void keep() {
         rows.addAll(attempted);
         attempted.clear();

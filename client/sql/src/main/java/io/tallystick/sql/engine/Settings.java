@@ -1,7 +1,7 @@
 package io.tallystick.sql.engine;
 
 /**
- * What a connection is told besides where the store is.
+ * A connection's options, apart from those that locate the store.
  *
  * @param memoryBytes the most that one query may hold
  * @param liveScans whether a query in auto-commit may see changes that are made while it runs

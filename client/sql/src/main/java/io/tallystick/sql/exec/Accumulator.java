@@ -8,7 +8,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An aggregate function at work on one group. It is given no NULLs. */
+/** The state of one aggregate function for one group. The caller skips NULLs. */
 public final class Accumulator {
     private final BinaryOperator<Object> combine;
     private final BiFunction<Object, Long, Object> finish;
@@ -24,7 +24,7 @@ public final class Accumulator {
         this.ifNone = ifNone;
     }
 
-    /** For a function of this name, with this type of result. */
+    /** A factory for the named function, whose result has the given type. */
     public static Supplier<Accumulator> of(String function, Type type) {
         BinaryOperator<Object> plus = Arithmetic.add(type);
         BinaryOperator<Object> divide = Arithmetic.divide(type);

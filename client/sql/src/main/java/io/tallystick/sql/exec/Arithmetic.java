@@ -37,7 +37,7 @@ public final class Arithmetic {
                 (a, b) -> a / b));
     }
 
-    /** A NUMERIC has no scale but that of each value. */
+    /** A NUMERIC has no declared scale, so its quotient's scale comes from the operands. */
     private static int quotientScale(Type type, BigDecimal a, BigDecimal b) {
         return type.equals(Type.NUMERIC) ? Math.max(0, Math.max(a.scale(), b.scale())) + EXTRA_DECIMALS : type.scale();
     }
@@ -72,7 +72,7 @@ public final class Arithmetic {
         };
     }
 
-    /** A count or a place, which may not be rounded unseen. */
+    /** Reads a count or a position. A fraction is an error, so that nothing is rounded silently. */
     public static long whole(Object value) {
         if (Type.BIGINT.adopt(value) instanceof Long whole) {
             return whole;

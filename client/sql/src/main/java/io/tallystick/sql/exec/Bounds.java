@@ -16,15 +16,15 @@ import java.util.List;
 import java.util.TreeSet;
 
 /**
- * Which part of an index to read. It may be more than the conditions allow, since they are all checked again.
+ * Which part of an index to read. The range may be too wide, since the conditions are checked again on each row.
  *
- * @param equal for each of the index's first columns, the values that it may have; with none, it is NULL
- * @param limits on the column after those
+ * @param equal the allowed values of each of the index's first columns; an empty list means IS NULL
+ * @param limits the conditions on the next column of the index
  */
 public record Bounds(Table table, Index index, List<List<Expr>> equal, List<Limit> limits) {
     private static final byte[] NOT_NULL = {1};
 
-    /** How a column stands to a value. */
+    /** How a column must compare with a value. */
     public enum Relation {
         ABOVE,
         FROM,
@@ -44,7 +44,7 @@ public record Bounds(Table table, Index index, List<List<Expr>> equal, List<Limi
                 && equal.stream().noneMatch(List::isEmpty);
     }
 
-    /** In order, and not overlapping. */
+    /** The key ranges to read, which are sorted and do not overlap. */
     List<KeyRange> ranges(Row outer, Run run) {
         Collection<byte[]> prefixes = List.of(run.txn.layout().data(index.id()));
         for (int i = 0; i < equal.size(); i++) {

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins rows that already have the result's width to those of another input, which are laid into them.
+ * Joins two inputs. Left rows already have the result's width, and right rows are copied in at {@code offset}.
  *
  * @param condition on the joined row; it includes whatever the keys test
  * @param keepsLeft whether a left row without a match is kept
@@ -49,7 +49,7 @@ public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
             Cursor rights = right.open(run);
             var leftRows = new ArrayList<Row>();
             var rightRows = new ArrayList<Row>();
-            // There are no statistics, so it reads both inputs until the smaller shows itself by ending.
+            // There are no statistics, so both inputs are read in turn. The one that ends first is hashed.
             for (Row row; (row = rights.next()) != null; ) {
                 rightRows.add(run.hold(row));
                 Row other = keepsLeft ? null : lefts.next();

@@ -35,7 +35,7 @@ public final class Run {
         this.checkCancelled = checkCancelled;
     }
 
-    /** The parameters come first. */
+    /** The slots hold the parameters, and then the outer values that subqueries use. */
     public void setSlots(Row values) {
         slots = values;
     }
@@ -48,7 +48,7 @@ public final class Run {
         slots.set(index, value);
     }
 
-    /** The same throughout the statement. */
+    /** The current time, which stays the same throughout the statement. */
     public LocalDateTime now() {
         if (now == null) {
             now = LocalDateTime.now(ZoneId.systemDefault()).truncatedTo(ChronoUnit.MICROS);
@@ -56,7 +56,7 @@ public final class Run {
         return now;
     }
 
-    /** What an operator keeps from one opening to the next. */
+    /** An operator's state, which lasts for the whole statement however often the operator is opened. */
     <T> T state(Object operator, Class<T> type, Supplier<T> first) {
         return type.cast(kept.computeIfAbsent(operator, unused -> first.get()));
     }
@@ -88,7 +88,7 @@ public final class Run {
         hold(0);
     }
 
-    /** Forgets what a subquery held once it is done. */
+    /** Runs a subquery, and then stops counting the memory that it held. */
     <T> T nested(Supplier<T> subquery) {
         long before = workingBytes;
         T result = subquery.get();

@@ -22,7 +22,7 @@ public final class SetOperations {
         });
     }
 
-    /** Each row on the right pairs with one on the left. It keeps those on the left that are paired, or else those that are not. */
+    /** Each right row matches one equal left row. INTERSECT keeps the matched left rows, and EXCEPT the others. */
     public static Plan pair(Plan left, Plan right, boolean keepPaired) {
         return Plan.of(keepPaired ? "Intersect" : "Except", List.of(left, right), run -> {
             Multiset<Row> unpaired = HashMultiset.create();

@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a table that a subquery reads again for each outer row, with no index to help. From the second time on they
- * are kept, by the columns that must equal outer values.
+ * Caches a table that a subquery reads for each outer row without an index. From the second read on, the rows
+ * come from a hash table on the columns that must equal outer values.
  */
 public record Spool(Plan input, List<Expr> columns, List<Expr> outerValues) {
     private static final class Kept {

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 /**
  * A subquery in an expression. It is run once for each set of outer values, and its answers are remembered.
  *
- * @param slots where its plan looks for each of {@code outerValues}
+ * @param slots the slot from which the plan reads each of {@code outerValues}
  */
 public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
     private static final int REMEMBERED_BYTES = 8 << 20;
@@ -47,7 +47,7 @@ public record Subquery(Plan plan, List<Integer> slots, List<Expr> outerValues) {
         };
     }
 
-    /** Whether the values compare as {@code wanted} with those of some row. It is NULL if only a NULL is in the way. */
+    /** Whether the values compare as {@code wanted} with some row. The result is NULL if that depends on a NULL. */
     public Expr some(List<Expr> values, List<Expr> columns, IntPredicate wanted) {
         boolean isIn = wanted.test(0) && !wanted.test(1) && !wanted.test(-1);
         return (row, run) -> {

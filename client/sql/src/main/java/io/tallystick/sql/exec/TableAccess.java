@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.ByteString;
 
-/** Reads a table's rows by its primary key or through an index. A row that is one wider than the table ends in its key. */
+/** Reads a table's rows by primary key or through an index. If a row has an extra column, that holds its key. */
 public record TableAccess(Bounds bounds, RowCodec codec) {
     private static final int RANGES_AT_ONCE = 64;
     private static final int MIN_ROWS = 32;
@@ -34,7 +34,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
                 bounds.order());
     }
 
-    /** The rows for each of some outer rows. What they need first is asked for together. */
+    /** A cursor for each outer row. Point reads for all of them are sent together. */
     List<Cursor> openFor(List<Row> outers, Run run) {
         List<List<KeyRange>> ranges =
                 outers.stream().map(outer -> bounds.ranges(outer, run)).toList();
@@ -67,7 +67,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
                 : Cursor.each(Lists.partition(ranges, RANGES_AT_ONCE), together);
     }
 
-    /** Entries are followed a part at a time, and the size of the rows so far decides how many. */
+    /** Looks up the rows of index entries in batches, which get smaller as the rows get larger. */
     private Cursor rows(RangeReader reader, Run run) {
         var entries = new ArrayDeque<Storage.Item>();
         var atOnce = new AtomicLong(MIN_ROWS);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A number with what a bank writes around it: a sign or brackets, a currency, and CR or DR.
  *
- * @param digits with their marks, which only a {@link NumberStyle} can read
+ * @param digits with their decimal and grouping marks, which only a {@link NumberStyle} can read
  * @param doubtful whether it could as well be a name, or a measure, such as TOP 10, 18+, 4DR or 21.50 C
  */
 record Amount(
@@ -51,14 +51,14 @@ record Amount(
     /** Without cents, 12 S is seconds and R2 is a name. */
     private static final Pattern NEEDS_CENTS = Pattern.compile("[A-Z]|DB");
 
-    /** Whether it is the dash that a statement has in place of an amount. */
+    /** Whether the text is a dash, which bank statements write in place of an amount. */
     static boolean isDash(String text) {
         return text.length() < 10
                 && DASH.matchesAnyOf(text)
                 && NOTHING.matcher(plain(text)).matches();
     }
 
-    /** Null if it has no digits, or if anything else is around them. */
+    /** Null if the text has no digits, or has anything around them that does not belong to an amount. */
     static @Nullable Amount of(String written) {
         String text = written.length() > MAX_LENGTH ? "" : plain(written);
         if (DIGIT.matchesNoneOf(text)) {
@@ -132,7 +132,7 @@ record Amount(
         return tokens;
     }
 
-    /** Full-width forms, and the other spaces and dashes, as ASCII's. A raised digit stays what it is. */
+    /** Converts full-width forms, and Unicode spaces and dashes, to ASCII. Superscript digits stay as they are. */
     private static String plain(String text) {
         if (CharMatcher.ascii().matchesAllOf(text)) {
             return text;
@@ -149,7 +149,7 @@ record Amount(
         return plain.toString();
     }
 
-    /** Whether it says more than a number can hold. */
+    /** Whether the amount has a currency, or a credit or debit mark. */
     boolean isMarked() {
         return currency != null || side != null;
     }

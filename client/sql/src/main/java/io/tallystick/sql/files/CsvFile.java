@@ -22,7 +22,7 @@ final class CsvFile extends DataFile {
     private final CsvRecords records;
     private final Optional<Header> header;
 
-    /** Whether it puts quotes around everything, so that they do not mark an empty string. */
+    /** Whether the file quotes every field, in which case an empty quoted field is NULL too. */
     private final boolean quotesAll;
 
     private List<String> columns;
@@ -130,7 +130,7 @@ final class CsvFile extends DataFile {
                 : Optional.empty();
     }
 
-    /** Two stray quotes are valid CSV. They give themselves away by a field with as many delimiters as the rows it took. */
+    /** Detects two stray quotes, which are valid CSV, by a field with a whole row's delimiters per line break. */
     private boolean swallowsRows(Line row) {
         for (Line.Cell cell : row.cells()) {
             if (cell != null && columns.size() > 1 && cell.breaks() > 0) {

@@ -15,14 +15,14 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The records of a text, split at one delimiter. A field that had quotes is a string, and an empty one without is null. */
+/** The records of a text, split at one delimiter. A quoted field is a string; an empty unquoted one is null. */
 record CsvRecords(CharSource text, char delimiter) {
     static final int MAX_FIELDS = 20_000;
 
     private static final int SAMPLED_LINES = 100;
     private static final int MAX_FIELD_LENGTH = 4 << 20;
 
-    /** The parser closes an open quote at the end unasked. With this appended, only then is the last record not blank. */
+    /** Appended to detect an unclosed quote, which the parser accepts: the last record is then not blank. */
     private static final CharSource BLANK_LINE = CharSource.wrap("\n\n");
 
     private static final class Fields extends AbstractBaseCsvCallbackHandler<Line> {
@@ -73,7 +73,7 @@ record CsvRecords(CharSource text, char delimiter) {
                     .limit(SAMPLED_LINES)
                     .forEach(lines::add);
         } catch (CsvParseException | UncheckedIOException wrongDelimiter) {
-            // If it is the right one, reading the file reports the line.
+            // If the delimiter is right after all, the error is reported when the whole file is read.
         }
         return lines;
     }

@@ -54,7 +54,7 @@ final class Currencies {
         return MAJOR.contains(currency);
     }
 
-    /** Whether 1,234 of it is over a thousand wherever it is written. */
+    /** Whether a comma in an amount of this currency always groups thousands. */
     static boolean isGroupedByCommas(String currency) {
         return GROUPED_BY_COMMAS.contains(currency);
     }

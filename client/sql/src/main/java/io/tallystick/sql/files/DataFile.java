@@ -137,7 +137,7 @@ public abstract class DataFile {
     /** Offers the names of a table's columns to a file that has none of its own. */
     void nameByPlace(List<String> names) {}
 
-    /** Refuses a file whose header may be something else. A header that has the {@code expected} names is beyond doubt. */
+    /** Refuses a file whose header may be a row of data. A header with the {@code expected} names is accepted. */
     void checkHeader(List<String> expected) {}
 
     abstract FileConventions.DecimalPoints decimalPoints();

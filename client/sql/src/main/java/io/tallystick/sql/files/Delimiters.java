@@ -76,7 +76,7 @@ final class Delimiters {
         return (long) alike.size() * CsvRecords.MAX_FIELDS + count;
     }
 
-    /** Decimal commas part a single column too, but not its header. */
+    /** Whether the split is only at the decimal commas of a single column, whose header has no comma. */
     private static boolean splitsOnlyNumbers(Line firstSplit, Line first) {
         return firstSplit.number() > first.number()
                 && firstSplit.cells().stream()

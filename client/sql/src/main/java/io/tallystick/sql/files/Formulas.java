@@ -2,7 +2,7 @@ package io.tallystick.sql.files;
 
 import java.util.regex.Pattern;
 
-/** Keeps a spreadsheet from running text as a formula, by an apostrophe before it that an import takes off again. */
+/** Puts an apostrophe before text that a spreadsheet would run as a formula. An import removes it again. */
 final class Formulas {
     private static final Pattern RISKY = Pattern.compile("'*+ *+[-=+@\\t\\r\\n\uFF1D\uFF0B\uFF0D\uFF20]");
 

@@ -20,7 +20,7 @@ record Header(Line line, List<Line> below) {
     private static final Predicate<String> PLAIN_NUMBER =
             Pattern.compile("[0-9]{1,9}(\\.[0-9]{1,9})?").asMatchPredicate();
 
-    /** The first line that is about as full as the table is wide, which a title is not. */
+    /** Finds the first line that fills about all of the table's columns, and so skips any title. */
     static Optional<Header> find(List<Line> sample) {
         int count = Delimiters.usualCount(sample);
         int width = sample.stream()

@@ -45,7 +45,7 @@ public final class KeyImport {
         this.progress = progress;
     }
 
-    /** A key that is there with the same value is passed over, and one with another is refused. */
+    /** Skips a key that already has the same value, and refuses one that has a different value. */
     public Progress run(String keyColumn, Optional<String> valueColumn, String prefix, ImportOptions options)
             throws IOException {
         file.checkHeader(
@@ -109,7 +109,7 @@ public final class KeyImport {
         progress.accept(done);
     }
 
-    /** Completes with whether it was new. */
+    /** Completes with true if the key was new. */
     private CompletableFuture<Boolean> insert(Pair pair) {
         return client.insertAsync(pair.key, pair.value)
                 .thenCompose(inserted -> inserted.value().isPresent()

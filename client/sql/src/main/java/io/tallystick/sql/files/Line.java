@@ -18,7 +18,7 @@ record Line(long number, List<@Nullable Cell> cells) {
         FIELD,
         /** It is in quotes. */
         STRING,
-        /** It is a number, true or false of JSON's. */
+        /** It is a JSON number or boolean. */
         LITERAL
     }
 

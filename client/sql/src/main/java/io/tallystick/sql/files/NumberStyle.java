@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Which mark parts a number's fraction. The other, a space or an apostrophe may group its thousands. */
+/** The decimal mark. Thousands may be grouped by the other mark, a space or an apostrophe. */
 public enum NumberStyle {
     /** India's lakhs and crores, as in 12,34,567, are of this style. */
     POINT('.', "[1-9][0-9]{0,2}(?:[, '\u2019][0-9]{3})++|[1-9][0-9]?(?:,[0-9]{2}(?=,))++,[0-9]{3}"),

@@ -233,7 +233,7 @@ final class NumberSurvey {
         });
     }
 
-    /** Decides whether the mark in a value such as 1.234 parts a fraction or thousands, when the column does not show. */
+    /** Decides whether the mark in a value such as 1.234 is a decimal mark, when its column does not show that. */
     private NumberStyle settle(Sample disputed, FileConventions conventions, Consumer<String> notes) {
         boolean comma = disputed.text().contains(",");
         if (conventions.numbers().isPresent()) {

@@ -26,8 +26,8 @@ final class Survey {
     private final List<ColumnSurvey.Reading> readings;
 
     /**
-     * {@code types} gives the type of each column that has one already. {@code readsMoney} tells of each whether it may
-     * lose a currency, and have NULL for a dash.
+     * {@code types} gives a column's type, or null if it has none yet. {@code readsMoney} tells whether a column may
+     * drop a currency from its values, and read a dash as NULL.
      */
     Survey(DataFile file, ImportOptions options, Function<String, @Nullable Type> types, Predicate<String> readsMoney)
             throws IOException {
@@ -95,7 +95,7 @@ final class Survey {
         return readings.get(column).type();
     }
 
-    /** Nothing is rounded or cut to fit. */
+    /** Reads a cell. Throws if its column's type would round the value. */
     @Nullable
     Object value(Line line, int column) {
         Line.Cell cell = cell(line, column);

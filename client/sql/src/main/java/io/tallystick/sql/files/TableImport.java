@@ -29,8 +29,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Loads a file into a table. The whole file is checked before anything is written. It then goes in many transactions,
- * which pass over a row that is there already with the same values; so running it again finishes one that was cut short.
+ * Loads a file into a table. The whole file is checked first, and then written in many transactions. A row that is
+ * already there with the same values is skipped, so running an interrupted import again completes it.
  */
 public final class TableImport {
     private static final int BATCH_WRITES = 4000;
@@ -44,7 +44,7 @@ public final class TableImport {
     private final Consumer<Progress> progress;
     private final List<Pending> batch = new ArrayList<>();
 
-    /** The versions of its own commits, by which it tells a repeat within the file from a row of an earlier run. */
+    /** The versions of this import's commits, which tell a duplicate in the file from a row of an earlier run. */
     private final Set<Object> commits = new HashSet<>();
 
     private long batchBytes;

@@ -15,7 +15,7 @@ import java.util.TimeZone;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts between instants and what a clock and calendar show, which is all that the engine stores. A {@link Date}
+ * Converts between instants and local dates and times, which are all that the engine stores. A {@link Date}
  * goes through a calendar's fields, because {@code java.time} disagrees with it about offsets before 1900, and about
  * days before 1582.
  */
@@ -55,7 +55,7 @@ final class JavaTimes {
         }
     }
 
-    /** A new calendar that shows this time, in the zone of the given one or without one in the JVM's. */
+    /** A new calendar set to this time, in the given calendar's zone or else in the JVM's. */
     static Calendar showing(LocalDateTime time, @Nullable Calendar given) {
         Calendar calendar = gregorian(given);
         calendar.clear();

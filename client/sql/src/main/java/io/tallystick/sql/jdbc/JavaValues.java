@@ -93,7 +93,7 @@ final class JavaValues {
                         : MAX_STREAM_LENGTH);
     }
 
-    /** One that is too long for a row is read only far enough to be refused. */
+    /** A stream that is too long for a row is read only far enough to be refused. */
     private static Object fromStream(Object value, int length) {
         try {
             if (value instanceof InputStream in) {

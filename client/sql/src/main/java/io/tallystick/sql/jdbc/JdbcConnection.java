@@ -163,7 +163,7 @@ public final class JdbcConnection extends JdbcProxy {
         session.setReadOnly(on);
     }
 
-    /** The thread that waits keeps the time, so the executor has nothing to do. */
+    /** The executor is not used, because the waiting thread checks the timeout itself. */
     public void setNetworkTimeout(@Nullable Executor executor, int millis) {
         networkTimeoutMillis = millis;
     }

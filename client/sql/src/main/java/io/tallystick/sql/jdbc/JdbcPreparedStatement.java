@@ -24,7 +24,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link PreparedStatement}. Its plan is the connection's, which keeps them by their text. */
+/** A {@link PreparedStatement}. The connection caches its plan, by the statement's text. */
 final class JdbcPreparedStatement extends JdbcStatement {
     private final String sql;
     private final Optional<Compiled> described;

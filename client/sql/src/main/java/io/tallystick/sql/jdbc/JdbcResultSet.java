@@ -64,7 +64,7 @@ final class JdbcResultSet extends JdbcProxy {
         try {
             return rows.next();
         } catch (SqlFailure e) {
-            // To go on after it would skip rows, and to end would pass for the end of the result.
+            // Every later call fails too: continuing would skip rows, and ending would look like a complete result.
             rows = () -> {
                 throw e;
             };

@@ -71,7 +71,7 @@ class JdbcStatement extends JdbcProxy {
         return run(SqlSession.only((String) arguments[0]), Row.EMPTY, gathered, allowsQuery);
     }
 
-    /** Starts an execution or a batch. Returns what is to gather its keys. */
+    /** Starts an execution or a batch. Returns the collector for its generated keys. */
     final GeneratedKeys begin(Function<Table, List<Integer>> keyColumns) {
         forget();
         clock.reset(TimeUnit.SECONDS.toNanos(timeoutSeconds));
@@ -84,7 +84,7 @@ class JdbcStatement extends JdbcProxy {
             throw SqlState.SYNTAX.failure(
                     "use executeQuery for a query, and executeUpdate for any other statement; nothing was done");
         }
-        // A JVM's first plan can take seconds, which no timeout is chosen to allow for.
+        // Planning does not count towards the timeout, because a JVM's first plan can take seconds.
         clock.rewind();
         Answer answer = connection.timed(
                 clock, () -> connection.session.execute(sql, parameters, connection::checkCancelled, gathered));

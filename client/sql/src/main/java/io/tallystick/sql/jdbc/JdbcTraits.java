@@ -11,7 +11,7 @@ import java.sql.RowIdLifetime;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link DatabaseMetaData} says of the engine itself. A question that is not answered here gets no, 0 or nothing. */
+/** What {@link DatabaseMetaData} says about the engine. Any method not listed returns false, 0, "" or null. */
 final class JdbcTraits {
     private static final String VERSION =
             requireNonNullElse(JdbcTraits.class.getPackage().getImplementationVersion(), "0.1");

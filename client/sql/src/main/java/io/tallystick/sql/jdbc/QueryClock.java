@@ -4,21 +4,21 @@ import io.tallystick.sql.value.SqlState;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Says when a statement is to stop. It counts only the time in the driver, not what a program does between rows. */
+/** Tracks a statement's timeout and cancellation. Only time in the driver counts, not time between rows. */
 final class QueryClock {
     private volatile boolean cancelled;
     private long limitNanos;
     private long spentNanos;
     private long runningSince;
 
-    /** Begins an execution, which an earlier cancel does not concern. A limit of 0 or less is none. */
+    /** Begins an execution, and clears any earlier cancel. A limit of 0 or less means no limit. */
     void reset(long newLimitNanos) {
         cancelled = false;
         limitNanos = newLimitNanos;
         spentNanos = 0;
     }
 
-    /** Grants the whole limit again. A cancel still holds. */
+    /** Restarts the timeout, but does not clear a cancel. */
     void rewind() {
         spentNanos = 0;
     }

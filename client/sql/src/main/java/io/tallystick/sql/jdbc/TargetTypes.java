@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class TargetTypes {
     private TargetTypes() {}
 
-    /** {@code target} is a {@link SQLType} or one of {@link Types}. One that has no like here converts nothing. */
+    /** {@code target} is a {@link SQLType} or one of {@link Types}. A type that the engine lacks is ignored. */
     static Object convert(Object given, @Nullable Object target, @Nullable Integer scaleOrLength) {
         Object value = JavaValues.fromJava(given, scaleOrLength);
         Object named = target instanceof SQLType type ? type.getVendorTypeNumber() : target;

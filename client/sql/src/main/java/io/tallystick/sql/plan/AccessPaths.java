@@ -28,7 +28,7 @@ final class AccessPaths {
     private static final int MAX_RANGES = 20_000;
 
     /**
-     * The way that was chosen.
+     * The chosen index and its bounds.
      *
      * @param score higher for fewer rows; 0 for a full scan
      * @param values what its bounds are computed from
@@ -113,7 +113,7 @@ final class AccessPaths {
         }
     }
 
-    /** Only if the comparison goes by the order of the column's keys. */
+    /** The compared column, provided that the comparison uses the same order as the column's keys. */
     private Optional<Integer> column(Conditions.Comparison comparison) {
         Type type = Types.of(comparison.own());
         Optional<Type> common = Types.common(type, Types.of(comparison.other()));

@@ -52,7 +52,7 @@ final class Binder {
     /**
      * A subquery that is being planned.
      *
-     * @param row what the step that it is part of reads, which {@code names} stand for
+     * @param row the input row of the step that contains the subquery; {@code names} refer to this row
      * @param inputs for each slot that it needs, where the value comes from
      */
     private record Scope(
@@ -85,7 +85,7 @@ final class Binder {
         return !scopes.isEmpty() && scopes.getFirst().correlated;
     }
 
-    /** Whether it can differ from one such run to the next. */
+    /** Whether the expression's value can differ from one outer row to the next. */
     boolean varies(RexNode expression) {
         return expression instanceof RexDynamicParam slot
                 ? slot.getIndex() >= parameters
@@ -148,7 +148,7 @@ final class Binder {
                 + access.getField().getName() + "; move it to the WHERE clause, or write a join");
     }
 
-    /** Calcite sometimes numbers an outer column as it stood in another row, which must not pass unseen. */
+    /** Calcite sometimes gives an outer column its position in a different row. This check catches that. */
     private static boolean isColumnOf(RelDataTypeField field, RelDataType row) {
         if (field.getIndex() >= row.getFieldCount()) {
             return false;

@@ -28,7 +28,7 @@ final class Coercion extends TypeCoercionImpl {
                 : super.commonTypeForBinaryComparison(a, b);
     }
 
-    /** The comparison's own type covers it, and keeps all the decimals of a second. */
+    /** Adds no cast: {@link #commonTypeForBinaryComparison} handles this case, and keeps fractions of a second. */
     @Override
     protected boolean dateTimeStringEquality(SqlCallBinding binding, RelDataType left, RelDataType right) {
         return false;

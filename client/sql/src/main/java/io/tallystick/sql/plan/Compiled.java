@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A query, INSERT, UPDATE or DELETE that is ready to run on the catalog that it was made for.
  *
  * @param fields those of a query's result; none for a change
- * @param parameters of type NULL where any will do
+ * @param parameters their types, with type NULL for a parameter that takes any value
  * @param retyping by parameter, how its value may change its type
  * @param slots how many values a run needs room for, the parameters among them
  * @param source the result, or the rows that a change is made from

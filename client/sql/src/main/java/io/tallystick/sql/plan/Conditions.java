@@ -31,7 +31,7 @@ final class Conditions {
 
     private Conditions() {}
 
-    /** Its conjuncts, with what every branch of an OR has in common taken out. */
+    /** The condition's conjuncts, and also any conjunct that all the branches of an OR share. */
     static List<RexNode> split(RexNode condition) {
         var parts = new ArrayList<RexNode>();
         for (RexNode part : conjuncts(condition)) {
@@ -50,7 +50,7 @@ final class Conditions {
         return RexUtil.flattenAnd(List.of(condition));
     }
 
-    /** What an OR over several inputs demands of these columns alone, if each of its branches demands something. */
+    /** The condition that an OR implies for these columns alone, if each of its branches restricts them. */
     static Optional<RexNode> implied(RexNode condition, ImmutableBitSet columns) {
         var demands = new ArrayList<RexNode>();
         for (RexNode branch : RelOptUtil.disjunctions(condition)) {
@@ -78,7 +78,7 @@ final class Conditions {
         return !columns(expression).isEmpty() && columns.contains(columns(expression));
     }
 
-    /** A comparison between something of these columns and something that uses none of them. */
+    /** Matches a comparison between an expression of these columns and one that uses none of them. */
     static Optional<Comparison> comparison(RexNode condition, ImmutableBitSet own) {
         if (!(condition instanceof RexCall call) || !call.isA(SqlKind.BINARY_COMPARISON)) {
             return Optional.empty();

@@ -23,7 +23,7 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
-/** The functions of dates and timestamps. There are no time zones: the present is that of this JVM's. */
+/** The functions of dates and timestamps. Values have no time zone, and the current time is in the JVM's zone. */
 final class DateFunctions {
     private static final Set<String> PRESENT = Set.of("CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP");
 

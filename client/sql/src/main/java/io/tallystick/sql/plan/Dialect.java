@@ -17,7 +17,7 @@ import org.apache.calcite.sql.validate.SqlDelegatingConformance;
 
 /** The syntax that Calcite is to accept. */
 final class Dialect {
-    /** Stands for DEFAULT in an UPDATE, where Calcite has none. In its quotes it is as long, so no position moves. */
+    /** Replaces DEFAULT in an UPDATE, which Calcite rejects. Quoted, it has the same length, so positions stay. */
     private static final String DEFAULT = "$dflt";
 
     static final SqlConformance CONFORMANCE = new SqlDelegatingConformance(SqlConformanceEnum.DEFAULT) {

@@ -40,7 +40,7 @@ final class Expressions {
         return logic(compile(conditions), false);
     }
 
-    /** Converts it as comparing it with a value of the other type would, so that equal values hash alike. */
+    /** Compiles an expression with the cast that a comparison with {@code other} needs, so equal values hash alike. */
     static Expr comparable(RexNode expression, Type other) {
         Expr compiled = compile(expression);
         return Types.common(Types.of(expression), other)
@@ -77,7 +77,7 @@ final class Expressions {
                         && call.getOperands().stream().allMatch(Expressions::isConstant));
     }
 
-    /** Not before it is needed, since it may fail. */
+    /** Caches a constant. It is evaluated on first use and no sooner, because it may fail. */
     private static Expr once(Expr constant) {
         return new Expr() {
             private @Nullable Object value;
@@ -187,7 +187,7 @@ final class Expressions {
         return (row, run) -> (Values.compare(a.eval(row, run), b.eval(row, run)) == 0) == wanted;
     }
 
-    /** AND, which FALSE decides; or OR, which TRUE does. */
+    /** AND if {@code deciding} is false, and OR if it is true. */
     private static Expr logic(List<Expr> operands, boolean deciding) {
         Expr[] all = operands.toArray(Expr[]::new);
         return (row, run) -> {

@@ -113,7 +113,7 @@ public final class Frontend {
         }
     }
 
-    /** Checks a view's query, and notes what it rests on. */
+    /** Checks a view's query, and records the tables and views that it uses. */
     public View define(String name, List<String> columns, String sql) {
         SqlNode query = Dialect.parse(sql);
         if (!query.isA(SqlKind.QUERY) || new Tokens(sql).countParameters() > 0) {

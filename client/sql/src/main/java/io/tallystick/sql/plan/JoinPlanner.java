@@ -24,8 +24,8 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans a tree of inner joins, or one outer join. There are no statistics: it starts at the input with the narrowest
- * conditions, and then always takes the one that is cheapest to reach from those it has.
+ * Plans a tree of inner joins, or one outer join. There are no statistics, so it starts with the input that has the
+ * narrowest conditions, and then repeatedly adds the input that is cheapest to join.
  */
 final class JoinPlanner {
     /** An input, and where its columns lie in the joined row. */
@@ -161,7 +161,7 @@ final class JoinPlanner {
                 .toList();
     }
 
-    /** A way into its table by an equality with what has been joined. */
+    /** An index lookup into the input's table, by an equality with columns that are already joined. */
     private Optional<AccessPaths.Choice> lookup(Input input) {
         if (!(input.rel instanceof TableScan scan)
                 || Conditions.equalities(links(input), input.columns()).isEmpty()) {

@@ -26,7 +26,7 @@ import org.apache.calcite.sql.validate.SqlValidatorScope;
 
 /** Casts a call's operands before Calcite types it, where its own rules would lose part of a value. */
 final class Operands {
-    /** One date less another. */
+    /** Subtracts one date from another, and gives the number of days. */
     static final SqlOperator DAYS_SINCE = new SqlSpecialOperator("DAYS_SINCE", SqlKind.OTHER) {
         @Override
         public RelDataType deriveType(SqlValidator validator, SqlValidatorScope scope, SqlCall call) {

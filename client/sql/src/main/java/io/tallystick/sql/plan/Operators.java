@@ -38,7 +38,7 @@ final class Operators implements SqlOperatorTable {
             SqlStdOperatorTable.CURRENT_TIMESTAMP, new Present("CURRENT_TIMESTAMP"),
             SqlStdOperatorTable.LOCALTIMESTAMP, new Present("LOCALTIMESTAMP"));
 
-    /** Calcite's own is in whole seconds unless it is given a precision. */
+    /** The current timestamp in microseconds. Calcite's function gives whole seconds unless it has a precision. */
     private static final class Present extends SqlAbstractTimeFunction {
         Present(String name) {
             super(name, SqlTypeName.TIMESTAMP);

@@ -13,8 +13,8 @@ import org.apache.calcite.sql.SqlSpecialOperator;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
- * A CHAR has no trailing spaces, so what is compared with it loses its own. As in PostgreSQL, a TEXT and the result of a
- * function keep theirs.
+ * A CHAR is stored without trailing spaces, so text that is compared with one is trimmed too. As in PostgreSQL,
+ * a TEXT and the result of a function are not trimmed.
  */
 final class Padding {
     static final String UNPADDED = "UNPADDED";
@@ -26,7 +26,7 @@ final class Padding {
 
     private Padding() {}
 
-    /** The value as it is compared with the other. */
+    /** The value, trimmed if its comparison with {@code other} requires that. */
     static RexNode beside(RexNode value, RexNode other) {
         boolean loses = Types.isChar(other.getType())
                 && !isComputed(other)

@@ -17,8 +17,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The types of one statement's parameters. Each takes one from its place, before Calcite checks the call that it is in.
- * A value that does not suit that type has the statement compiled again, with its own type given.
+ * The types of one statement's parameters. Each is inferred from its context, before Calcite checks the call.
+ * If a value does not fit that type, the statement is compiled again with the value's own type.
  */
 final class Parameters {
     private final Map<Integer, Type> types;

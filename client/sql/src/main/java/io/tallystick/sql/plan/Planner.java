@@ -61,7 +61,7 @@ final class Planner {
         return ImmutableBitSet.range(rel.getRowType().getFieldCount());
     }
 
-    /** Only the rows for which the conditions hold. They are checked in the order given. */
+    /** Plans the rows that meet the conditions, which are checked in the order given. */
     Plan plan(RelNode rel, List<RexNode> conditions, ImmutableBitSet needed) {
         if (rel instanceof TableScan scan) {
             return scan(scan, conditions, needed.union(Conditions.columns(conditions)));
@@ -82,7 +82,7 @@ final class Planner {
                 whole(rel, needed.union(Conditions.columns(conditions))), conditions, rel.getRowType());
     }
 
-    /** A step that no condition from above may pass. */
+    /** Plans a step that conditions cannot be pushed through. */
     private Plan whole(RelNode rel, ImmutableBitSet needed) {
         if (rel instanceof Aggregate aggregate) {
             return aggregate(aggregate);

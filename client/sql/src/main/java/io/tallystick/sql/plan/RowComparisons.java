@@ -19,7 +19,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 final class RowComparisons {
     private RowComparisons() {}
 
-    /** Any other call comes back as it is. */
+    /** Returns the call unchanged unless it compares two rows. */
     static SqlNode spelledOut(SqlCall call) {
         if (!call.isA(SqlKind.BINARY_COMPARISON)
                 || !call.getOperandList().stream().allMatch(side -> side.getKind() == SqlKind.ROW)) {

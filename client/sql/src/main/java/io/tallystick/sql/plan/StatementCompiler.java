@@ -67,7 +67,7 @@ public final class StatementCompiler {
         this.planner = new Planner(parameterCount);
     }
 
-    /** {@code given} has the types of those parameters that are not to take one from their place. */
+    /** {@code given} has the types of those parameters whose types are not to be inferred. */
     public static Compiled compile(Frontend frontend, String sql, Map<Integer, Type> given) {
         var compiler = new StatementCompiler(frontend, new Tokens(sql).countParameters(), new Parameters(given));
         return compiler.compile(Dialect.parse(sql));

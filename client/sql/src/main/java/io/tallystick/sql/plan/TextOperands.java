@@ -15,7 +15,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Decides what the text among a call's operands is read as, and casts it. */
 final class TextOperands {
-    /** It has room for any string, and unlike a TEXT it gives up its trailing spaces beside a CHAR. */
+    /** A type that holds any string but, unlike TEXT, is trimmed when it is compared with a CHAR. */
     private static final Type LISTED_TEXT = new Type(Type.Kind.VARCHAR, Functions.MAX_TEXT_LENGTH, 0);
 
     private final SqlCall call;

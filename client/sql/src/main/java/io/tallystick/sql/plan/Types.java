@@ -22,7 +22,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Calcite's types, and ours. */
+/** Converts between Calcite's types and the engine's, and sets Calcite's rules for deriving types. */
 final class Types {
     /** Far more than a column has, so that Calcite never rounds a result, or one side of a comparison, to fit. */
     private static final int WORKING_DIGITS = 500;
@@ -115,7 +115,7 @@ final class Types {
                     : super.createSqlType(name, precision, scale);
         }
 
-        /** Calcite would take a date for a timestamp that comes first, or for an integer. */
+        /** Calcite would choose DATE for a mix of a date and a timestamp, or of a date and an integer. */
         @Override
         public @Nullable RelDataType leastRestrictive(List<RelDataType> types, SqlTypeMappingRule rule) {
             if (types.stream().anyMatch(SqlTypeUtil::isDatetime)

@@ -26,7 +26,7 @@ final class Validator extends SqlValidatorImpl {
             .withTypeCoercionFactory(Coercion::new)
             .withDefaultNullCollation(NullCollation.LOW);
 
-    /** So many of these pass that an INTEGER would not count a month of them. */
+    /** Units so short that the number of them in a month overflows an INTEGER. */
     private static final Set<TimeUnit> BRIEF = Set.of(TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
 
     private final Parameters parameters;

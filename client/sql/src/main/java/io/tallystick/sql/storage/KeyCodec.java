@@ -77,7 +77,7 @@ public final class KeyCodec {
         return KeyLayout.concat(new byte[] {1, (byte) (value.signum() + 1)}, magnitude);
     }
 
-    /** What the keys of all strings that start with this one start with. */
+    /** The common prefix of the keys of all strings that start with this string. */
     public static byte[] start(Object string) {
         var out = new ByteArrayOutputStream();
         out.write(1);

@@ -42,7 +42,7 @@ public final class KeyLayout {
         return key('s', new byte[0]);
     }
 
-    /** With an empty name, the prefix of them all. */
+    /** The key of a table or view. An empty name gives the prefix of all such keys. */
     byte[] object(String name) {
         return key('c', name.getBytes(UTF_8));
     }

@@ -42,7 +42,7 @@ public final class RangeReader {
         for (Storage.Item item : items) {
             bytes += item.key().length + item.valueLength();
         }
-        // A query that has come this far is likely to go on, so the store works while it does.
+        // A query that has read this far is likely to continue, so the next part is requested in advance.
         boolean readAhead = limit > FIRST_ITEMS && !rest.isEmpty();
         limit = (int) Math.max(
                 FIRST_ITEMS + 1, Math.min(Math.min(8L * limit, MAX_ITEMS), items.size() * (long) PART_BYTES / bytes));

@@ -96,7 +96,7 @@ final class ReadSet {
         byTable = true;
     }
 
-    /** The conditions, in a batch with room for this much more. */
+    /** The batch of conditions. It switches to one for each table if these writes would not fit otherwise. */
     Storage.Batch leavingRoom(int writes, long writeBytes) {
         if (!byTable
                 && writes > 0

@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  * A catalog as it was read from the store, where each table and view is a record of JSON.
  *
  * @param header what a transaction compares to know that the catalog still holds
- * @param lastId the highest that a table or index has had
+ * @param lastId the highest id that any table or index has had
  */
 public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog catalog) {
     private static final int FIRST_FORMAT = 1;
 
-    /** A driver that knows only the first format would misread a NUMERIC, so a database that has one says so. */
+    /** Marks a database that has a NUMERIC column, which a driver for the first format would misread. */
     private static final int NUMERIC_FORMAT = 2;
 
     private static final int OBJECTS_AT_ONCE = 10_000;

@@ -10,7 +10,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Changes the catalog in a transaction. Any other that began on the old one then conflicts. */
+/** Changes the catalog in a transaction. Any other transaction that began on the old catalog then conflicts. */
 public final class SchemaChange {
     private static final int DELETED_AT_ONCE = 4000;
 
@@ -54,7 +54,7 @@ public final class SchemaChange {
         txn.write(changes);
     }
 
-    /** Deletes all that has been discarded, also by a connection that did not get to it. */
+    /** Deletes all discarded data, including any that another connection left behind. */
     public static void collect(Storage storage, KeyLayout layout) {
         for (Storage.Item note :
                 storage.scan(layout.allGarbage(), DELETED_AT_ONCE).get().items()) {

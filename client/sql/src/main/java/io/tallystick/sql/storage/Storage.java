@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What the engine needs of a key-value store. Whatever comes back from it is final. */
+/** What the engine needs of a key-value store. Every result that it returns is final. */
 public interface Storage extends AutoCloseable {
     /**
      * What a key held.

@@ -19,7 +19,7 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one statement's changes to a table and its indexes, or none of them. Keys are checked as they stand at its end. */
+/** Applies all of a statement's changes to a table and its indexes, or none. Uniqueness is checked at the end. */
 public final class TableWriter {
     private static final long THIS_JVM = new SecureRandom().nextLong();
     private static final AtomicLong LAST_MICROS = new AtomicLong();
@@ -66,7 +66,7 @@ public final class TableWriter {
         note(removed, new Keyed(id, row));
     }
 
-    /** {@code hiddenId} is for a table without a primary key. With null, the row comes after those added before. */
+    /** {@code hiddenId} is the key in a table without a primary key. Null generates a key after the earlier ones. */
     public void add(Row values, byte @Nullable [] hiddenId) {
         Row row = assign(table, values);
         byte[] id = table.hasKey() ? KeyCodec.encode(table, table.primary(), row) : hiddenId;
@@ -160,7 +160,7 @@ public final class TableWriter {
         txn.write(table.id(), changes);
     }
 
-    /** NULLs are all different. */
+    /** Whether the row's key must be unique. A key with a NULL in it never conflicts. */
     private static boolean isUnique(Index index, Keyed row) {
         return index.unique() && !row.row.pick(index.columns()).hasNull();
     }

@@ -28,7 +28,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An online client. Each read is final before anything is made of it, so no write can rest on a lie. */
+/** Storage over an online client. Each read is final before it is used, so no write depends on a forged value. */
 public final class VerifiedStorage implements Storage {
     private static final long POLL_MILLIS = 10;
 
@@ -153,7 +153,7 @@ public final class VerifiedStorage implements Storage {
         }
     }
 
-    /** A request cannot be called back, so whatever ended the wait for a write, the store may have it. */
+    /** A request cannot be withdrawn, so a write that is abandoned for any reason has an unknown outcome. */
     private static SqlFailure givenUp(SqlFailure reason, boolean writes) {
         return writes
                 ? new SqlFailure(

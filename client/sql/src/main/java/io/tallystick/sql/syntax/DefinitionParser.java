@@ -90,7 +90,7 @@ public final class DefinitionParser {
         return in.take("IF", "NOT", "EXISTS");
     }
 
-    /** Every index is ascending, which serves any condition. */
+    /** ASC and DESC are ignored: every index is ascending, and that serves any condition. */
     private List<String> keyColumns() {
         return in.list(() -> {
             String name = in.name();

@@ -66,7 +66,7 @@ public final class Tokens {
         return end.find(from) ? end.start() : sql.length();
     }
 
-    /** The statements that end in a semicolon, without it, and last whatever follows them. Any may be empty. */
+    /** Splits the text at semicolons. The last item is the text after the last semicolon. Any item may be empty. */
     public List<String> statements() {
         var statements = new ArrayList<String>();
         int first = 0;
@@ -145,7 +145,7 @@ public final class Tokens {
         return Integer.parseInt(all.get(at++).text);
     }
 
-    /** In brackets, with commas between. */
+    /** Reads a comma-separated list in brackets. */
     <T> List<T> list(Supplier<T> item) {
         expect("(");
         var items = new ArrayList<T>();
@@ -207,7 +207,7 @@ public final class Tokens {
                 .map(UnsupportedClauses.Clause::failure);
     }
 
-    /** The text with the present token in quotes, and with the next, since a parser may stop at either. */
+    /** Two variants of the text, which quote the current token and the next, since a parser may stop at either. */
     public Stream<String> withNearbyWordQuoted() {
         return all.stream()
                 .skip(at)

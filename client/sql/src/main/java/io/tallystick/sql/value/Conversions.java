@@ -15,7 +15,7 @@ import org.apache.calcite.avatica.util.ByteString;
 
 /** Turns a value of one kind into another. An error never repeats the value, which may be a secret. */
 public final class Conversions {
-    /** What a NUMERIC can have. */
+    /** The most digits that a NUMERIC can have. */
     public static final int MAX_DIGITS = 1000;
 
     private static final CharMatcher SPACE = CharMatcher.is(' ');

@@ -52,7 +52,7 @@ public interface Cursor {
         });
     }
 
-    /** Then the rows of another, which is not opened before that. */
+    /** These rows, and then those of a second cursor, which is not opened until it is needed. */
     default Cursor then(Supplier<Cursor> rest) {
         return each(List.<Supplier<Cursor>>of(() -> this, rest), Supplier::get);
     }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Values by position. Rows are equal if their values are, so only a {@link #key} is fit for a hash table. */
+/** Values by position. Equality is that of the Java objects, so use {@link #key} for hash tables. */
 public final class Row {
     public static final Row EMPTY = new Row(0);
 

@@ -91,7 +91,7 @@ public record Type(Kind kind, int precision, int scale) {
         };
     }
 
-    /** Text must be whole already, since nobody expects '3.6' to name a 4. */
+    /** Text with a fraction is refused, so that '3.6' is never taken for 4. */
     private Object longIfWhole(Object value) {
         BigDecimal number = Conversions.toDecimal(value);
         if (value instanceof String && number.stripTrailingZeros().scale() > 0) {

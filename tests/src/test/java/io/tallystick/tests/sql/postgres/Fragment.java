@@ -39,7 +39,7 @@ record Fragment(String sql, String meaning, List<Object> parameters, Set<Differe
         return new Fragment("?", "?", List.of(value), Set.of());
     }
 
-    /** The same SQL, which by that difference means the template with the present meaning in it. */
+    /** The same SQL, with its meaning wrapped in the template to account for the difference. */
     Fragment meaning(Difference difference, String template) {
         var all = EnumSet.of(difference);
         all.addAll(differences);

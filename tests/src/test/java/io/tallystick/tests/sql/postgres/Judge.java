@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Puts each query to this build and to PostgreSQL. A listed difference excuses nothing by itself: the answer must be the
+ * Runs each query on this build and on PostgreSQL. A listed difference is accepted only if our answer is the
  * one that PostgreSQL gives when the difference is spelled out.
  */
 final class Judge {
@@ -102,7 +102,7 @@ final class Judge {
                 : answer.isSameAs(asMeant);
     }
 
-    /** It blames a value or the statement, and is not an exception that escaped from the planner. */
+    /** Whether the refusal is about a value or the statement, and not an exception that escaped from the planner. */
     private static boolean isProper(SQLException refusal) {
         return refusal.getSQLState().matches("(22|42|0A).*")
                 && !refusal.getMessage().contains("java.lang.");

@@ -40,7 +40,7 @@ final class Queries {
         return new Queries(first, second, table, random).any();
     }
 
-    /** Text spells what it meets, since nothing is learnt from a query that always fails. */
+    /** Picks text that converts to the other type, since nothing is learnt from a query that always fails. */
     private Spelling spellingBeside(SqlType type) {
         if (type.isNumber()) {
             return pick(Spelling.INTEGERS, Spelling.FRACTIONS);
