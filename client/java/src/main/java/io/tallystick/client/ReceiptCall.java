@@ -19,7 +19,6 @@ final class ReceiptCall {
     record Done(Optional<Entry> entry, Optional<Receipt> receipt) {}
 
     /** {@code claim} is the statement with its voucher. */
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Vouched(Optional<Entry> entry, @Nullable Statement statement, byte[] claim) {}
 
     private final Router router;

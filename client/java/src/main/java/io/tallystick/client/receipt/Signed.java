@@ -16,7 +16,6 @@ public sealed interface Signed {
     boolean isSignedBy(PublicKey shardKey);
 
     /** The result of one operation. */
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Result(Statement statement, byte[] signature) implements Signed {
         @Override
         public byte[] clusterId() {
@@ -40,7 +39,6 @@ public sealed interface Signed {
     }
 
     /** An alarm names neither cluster nor shard, but no two shards anywhere have the same key. */
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record SignedAlarm(byte[] clusterId, int shard, Alarm alarm) implements Signed {
         @Override
         public long era() {
