@@ -33,6 +33,8 @@ import java.util.function.Consumer;
 final class Dispatcher {
     private static final long REPLY_BYTES = 48 << 20;
     private static final Reply TOO_LARGE = Reply.error("ERR the reply would take more than 48 MiB; ask for fewer keys");
+    private static final Reply CROSS_SHARD = Reply.error(
+            "CROSSSLOT Keys in request are on different shards; give them one tag, as in {alice}:a and {alice}:b");
 
     private final Services services;
     private final Store store;
@@ -238,10 +240,7 @@ final class Dispatcher {
     private void addToBatch(Task task) {
         int shard = task.keys().isEmpty() ? 0 : store.shardOf(task.keys().get(0));
         if (task.keys().stream().skip(1).anyMatch(key -> store.shardOf(key) != shard)) {
-            task.done()
-                    .accept(
-                            Reply.error(
-                                    "CROSSSLOT Keys in request are on different shards; give them one tag, as in {alice}:a and {alice}:b"));
+            task.done().accept(CROSS_SHARD);
             return;
         }
         blockers++;

@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 
 /** Every command that the gateway has. */
 public final class CommandTable {
-    private static final int QUOTED_BYTES = 128;
     private static final Map<String, Command> BY_NAME = Stream.of(
                     ConnectionCommands.all(),
                     ServerCommands.all(),
@@ -32,7 +31,7 @@ public final class CommandTable {
         Command command = BY_NAME.get(request.keyword(0));
         if (command == null) {
             var arguments = new StringBuilder();
-            for (int i = 1; i < request.count() && arguments.length() < QUOTED_BYTES; i++) {
+            for (int i = 1; i < request.count() && arguments.length() < Request.QUOTED_BYTES; i++) {
                 arguments.append('\'').append(request.quoted(i)).append("' ");
             }
             throw new ErrorReply(

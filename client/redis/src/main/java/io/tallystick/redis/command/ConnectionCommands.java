@@ -73,8 +73,7 @@ final class ConnectionCommands {
     private static Reply hello(Client client, Request request) {
         long version = client.resp3 ? 3 : 2;
         if (request.count() > 1) {
-            version = Numbers.parse(request.bytes(1))
-                    .orElseThrow(() -> new ErrorReply("ERR Protocol version is not an integer or out of range"));
+            version = Numbers.integer(request.bytes(1), "ERR Protocol version is not an integer or out of range");
         }
         if (version != 2 && version != 3) {
             throw new ErrorReply("NOPROTO unsupported protocol version");

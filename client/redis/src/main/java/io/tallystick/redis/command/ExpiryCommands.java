@@ -14,8 +14,9 @@ import java.util.Set;
 
 /** Setting and reading a key's expiry. */
 final class ExpiryCommands {
-    private static final int SECONDS = 1000;
-    private static final int MILLIS = 1;
+    // The units in which commands give times, in milliseconds.
+    static final int SECONDS = 1000;
+    static final int MILLIS = 1;
 
     private ExpiryCommands() {}
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tallystick.redis.data.Database;
 import io.tallystick.redis.data.Hash;
+import io.tallystick.redis.data.ScanPage;
 import io.tallystick.redis.wire.ErrorReply;
 import io.tallystick.redis.wire.Numbers;
 import io.tallystick.redis.wire.Reply;
@@ -33,19 +34,11 @@ final class HashCommands {
                 readingHash("hlen", hash -> Reply.number(hash.size())),
                 reading("hmget", -3, (db, request) -> {
                     Hash hash = hash(db, request).need(request.texts(2, 1));
-                    return Reply.array(request.texts(2, 1).stream()
-                            .map(field -> Reply.bulk(hash.get(field)))
-                            .toList());
+                    return Reply.arrayOf(request.texts(2, 1), field -> Reply.bulk(hash.get(field)));
                 }),
                 readingHash("hgetall", hash -> Reply.map(pairs(hash.all(), field -> true))),
-                readingHash(
-                        "hkeys",
-                        hash -> Reply.array(
-                                hash.all().keySet().stream().map(Reply::bulk).toList())),
-                readingHash(
-                        "hvals",
-                        hash -> Reply.array(
-                                hash.all().values().stream().map(Reply::bulk).toList())),
+                readingHash("hkeys", hash -> Reply.arrayOf(hash.all().keySet(), Reply::bulk)),
+                readingHash("hvals", hash -> Reply.arrayOf(hash.all().values(), Reply::bulk)),
                 reading("hscan", -3, HashCommands::scan),
                 writing("hset", -4, (db, request) -> Reply.number(set(db, request))),
                 writing("hmset", -4, (db, request) -> {
@@ -85,8 +78,8 @@ final class HashCommands {
             return ScanOptions.reply(0, List.of());
         }
         var options = new ScanOptions(request, 3, false);
-        Hash.Part part = hash.scan(cursor, options.count);
-        return ScanOptions.reply(part.next(), pairs(part.fields(), options.pattern::matches));
+        ScanPage page = hash.scan(cursor, options.count);
+        return ScanOptions.reply(page.next(), pairs(page.records(), options.pattern::matches));
     }
 
     /** Returns how many fields are new. */
@@ -118,11 +111,8 @@ final class HashCommands {
     private static Reply add(Database db, Request request) {
         long amount = request.integer(3);
         byte[] old = field(db, request);
-        long sum = Numbers.add(
-                old == null
-                        ? 0
-                        : Numbers.parse(old).orElseThrow(() -> new ErrorReply("ERR hash value is not an integer")),
-                amount);
+        long before = old == null ? 0 : Numbers.integer(old, "ERR hash value is not an integer");
+        long sum = Numbers.add(before, amount);
         replace(db, request, Numbers.text(sum));
         return Reply.number(sum);
     }

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tallystick.redis.data.RecordKeys;
 import io.tallystick.redis.data.ScanPage;
+import io.tallystick.redis.data.Store;
 import io.tallystick.redis.data.Value;
 import io.tallystick.redis.wire.ErrorReply;
 import io.tallystick.redis.wire.Glob;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +31,7 @@ final class KeyspaceCommands {
         return List.of(
                 Command.keyless("scan", -2, new Command.Alone(KeyspaceCommands::scan)),
                 Command.keyless("keys", 2, new Command.Alone(KeyspaceCommands::keys)),
-                Command.keyless("dbsize", 1, new Command.Alone((client, request) -> count(client))),
+                Command.keyless("dbsize", 1, new Command.Alone((client, request) -> count(client.store()))),
                 new Command("flushdb", -1, true, 0, 0, new Command.Alone(KeyspaceCommands::flush)),
                 new Command("flushall", -1, true, 0, 0, new Command.Alone(KeyspaceCommands::flush)));
     }
@@ -37,40 +39,33 @@ final class KeyspaceCommands {
     private static CompletableFuture<Reply> scan(Client client, Request request) {
         long cursor = ScanOptions.cursor(request, 1);
         var options = new ScanOptions(request, 2, true);
-        return client.store()
-                .page(RecordKeys.KEYS, cursor, options.count)
+        Store store = client.store();
+        return store.page(RecordKeys.KEYS, cursor, options.count)
                 .thenApply(
-                        page -> ScanOptions.reply(page.next(), matching(client, page, options.pattern, options.type)));
+                        page -> ScanOptions.reply(page.next(), matching(store, page, options.pattern, options.type)));
     }
 
     private static CompletableFuture<Reply> keys(Client client, Request request) {
-        var pattern = new Glob(request.text(1));
         var found = new ArrayList<Reply>();
         var bytes = new AtomicLong();
-        return eachPage(everyKey(client), 0, page -> {
-                    List<Reply> more = matching(client, page, pattern, null);
-                    if (bytes.addAndGet(Reply.array(more).size()) > LISTED_BYTES) {
+        return listKeys(client.store(), new Glob(request.text(1)), keys -> {
+                    if (bytes.addAndGet(Reply.array(keys).size()) > LISTED_BYTES) {
                         throw new ErrorReply("ERR too many keys match for one reply; use SCAN");
                     }
-                    return completedFuture(found.addAll(more));
+                    found.addAll(keys);
                 })
                 .thenApply(done -> Reply.array(found));
     }
 
     /** The store can count without sending the values, but it cannot tell which of them have expired. */
-    private static CompletableFuture<Reply> count(Client client) {
+    private static CompletableFuture<Reply> count(Store store) {
         var live = new AtomicLong();
-        var any = new Glob("*");
-        return client.store()
-                .page(RecordKeys.EXPIRIES, 0, 1)
+        return store.page(RecordKeys.EXPIRIES, 0, 1)
                 .thenCompose(notes -> notes.records().isEmpty()
-                        ? client.store().countKeys().thenApply(Reply::number)
-                        : eachPage(
-                                        everyKey(client),
-                                        0,
-                                        page -> completedFuture(live.addAndGet(matching(client, page, any, null)
-                                                .size())))
-                                .thenApply(done -> Reply.number(live.get())));
+                        ? store.countKeys()
+                        : listKeys(store, new Glob("*"), keys -> live.addAndGet(keys.size()))
+                                .thenApply(done -> live.get()))
+                .thenApply(Reply::number);
     }
 
     private static CompletableFuture<Reply> flush(Client client, Request request) {
@@ -86,8 +81,12 @@ final class KeyspaceCommands {
                         .toArray(CompletableFuture<?>[]::new)));
     }
 
-    private static LongFunction<CompletableFuture<ScanPage>> everyKey(Client client) {
-        return cursor -> client.store().page(RecordKeys.KEYS, cursor, ScanOptions.MAX_COUNT);
+    /** Gives the action all the unexpired keys that match, a page at a time. */
+    private static CompletableFuture<Reply> listKeys(Store store, Glob pattern, Consumer<List<Reply>> action) {
+        return eachPage(cursor -> store.page(RecordKeys.KEYS, cursor, ScanOptions.MAX_COUNT), 0, page -> {
+            action.accept(matching(store, page, pattern, null));
+            return completedFuture(page);
+        });
     }
 
     private static CompletableFuture<Reply> eachPage(
@@ -101,8 +100,8 @@ final class KeyspaceCommands {
         });
     }
 
-    private static List<Reply> matching(Client client, ScanPage page, Glob pattern, @Nullable String type) {
-        long now = client.store().now();
+    private static List<Reply> matching(Store store, ScanPage page, Glob pattern, @Nullable String type) {
+        long now = store.now();
         var keys = new ArrayList<Reply>();
         page.records().forEach((record, stored) -> {
             String key = RecordKeys.KEYS.name(record);

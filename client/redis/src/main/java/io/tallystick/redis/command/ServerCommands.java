@@ -14,7 +14,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
@@ -81,15 +80,13 @@ final class ServerCommands {
         SortedMap<String, Command> table = CommandTable.byName();
         return switch (request.count() == 1 ? "info" : request.keyword(1)) {
             case "count" -> Reply.number(table.size());
-            case "list" -> Reply.array(table.keySet().stream().map(Reply::bulk).toList());
+            case "list" -> Reply.arrayOf(table.keySet(), Reply::bulk);
             case "docs" -> Reply.map(List.of());
             case "info" ->
-                Reply.array((request.count() > 2 ? request.texts(2, 1) : table.keySet())
-                        .stream()
-                                .map(name -> Optional.ofNullable(table.get(name.toLowerCase(Locale.ROOT)))
-                                        .map(Command::describe)
-                                        .orElse(Reply.NIL))
-                                .toList());
+                Reply.arrayOf(request.count() > 2 ? request.texts(2, 1) : table.keySet(), name -> {
+                    Command command = table.get(name.toLowerCase(Locale.ROOT));
+                    return command == null ? Reply.NIL : command.describe();
+                });
             default -> throw CommandTable.unknownSubcommand(request);
         };
     }

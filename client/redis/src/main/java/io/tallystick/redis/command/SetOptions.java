@@ -50,9 +50,8 @@ final class SetOptions {
 
     /** {@link Value#NEVER} if no time was given. */
     long expiresAt(long now) {
-        return timeAt == 0
-                ? Value.NEVER
-                : ExpiryCommands.positiveTime(
-                        request, timeAt, expiry.startsWith("ex") ? 1000 : 1, expiry.endsWith("at") ? 0 : now);
+        int unit = expiry.startsWith("ex") ? ExpiryCommands.SECONDS : ExpiryCommands.MILLIS;
+        long since = expiry.endsWith("at") ? 0 : now;
+        return timeAt == 0 ? Value.NEVER : ExpiryCommands.positiveTime(request, timeAt, unit, since);
     }
 }

@@ -30,8 +30,8 @@ final class StringCommands {
                 new Command("mget", -2, false, -1, 1, new Command.EachKey(StringCommands::stringOrNil, Reply::array)),
                 writing("set", -3, StringCommands::set),
                 writing("setnx", 3, StringCommands::setAllIfAbsent),
-                writing("setex", 4, (db, request) -> setExpiring(db, request, 1000)),
-                writing("psetex", 4, (db, request) -> setExpiring(db, request, 1)),
+                writing("setex", 4, (db, request) -> setExpiring(db, request, ExpiryCommands.SECONDS)),
+                writing("psetex", 4, (db, request) -> setExpiring(db, request, ExpiryCommands.MILLIS)),
                 new Command("mset", -3, true, -1, 2, new Command.Atomic(StringCommands::setAll)),
                 new Command("msetnx", -3, true, -1, 2, new Command.Atomic(StringCommands::setAllIfAbsent)),
                 writing("getset", 3, (db, request) -> {
@@ -98,9 +98,8 @@ final class StringCommands {
     }
 
     private static Reply setExpiring(Database db, Request request, int unitMillis) {
-        db.put(
-                request.text(1),
-                Value.string(request.bytes(3), ExpiryCommands.positiveTime(request, 2, unitMillis, db.now())));
+        long expiresAt = ExpiryCommands.positiveTime(request, 2, unitMillis, db.now());
+        db.put(request.text(1), Value.string(request.bytes(3), expiresAt));
         return Reply.OK;
     }
 

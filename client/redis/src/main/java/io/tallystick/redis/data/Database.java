@@ -98,11 +98,8 @@ public final class Database {
     /** A key that expires always has a note of when. One that no longer does may keep its note until that time. */
     private void noteExpiry(String key, long time) {
         String record = RecordKeys.KEYS.key(key);
-        long noted = records.isKnown(record)
-                ? records.get(record)
-                        .map(stored -> Value.decode(stored).expiresAt())
-                        .orElse(Value.NEVER)
-                : Value.NEVER;
+        Optional<byte[]> stored = records.isKnown(record) ? records.get(record) : Optional.empty();
+        long noted = stored.isPresent() ? Value.decode(stored.get()).expiresAt() : Value.NEVER;
         if (time == noted) {
             return;
         }

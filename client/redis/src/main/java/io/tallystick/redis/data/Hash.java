@@ -28,9 +28,6 @@ public final class Hash {
 
     private long largeSize;
 
-    /** Some fields, and the cursor that follows them. */
-    public record Part(Map<String, byte[]> fields, long next) {}
-
     Hash(Database database, Records records, String key, @Nullable Value value) {
         this.database = database;
         this.records = records;
@@ -111,23 +108,23 @@ public final class Hash {
     }
 
     /** A small hash is given whole. */
-    public Part scan(long cursor, int count) {
+    public ScanPage scan(long cursor, int count) {
         if (id == null) {
-            return new Part(small, 0);
+            return new ScanPage(small, 0);
         }
         RecordKeys.Space space = RecordKeys.fields(id);
         ScanPage page = records.page(space, cursor, count);
         var fields = new LinkedHashMap<String, byte[]>();
         page.records().forEach((record, value) -> fields.put(space.name(record), value));
-        return new Part(fields, page.next());
+        return new ScanPage(fields, page.next());
     }
 
     public Map<String, byte[]> all() {
-        Part part = scan(0, EVERY_FIELD);
-        if (part.next != 0) {
+        ScanPage page = scan(0, EVERY_FIELD);
+        if (page.next() != 0) {
             throw new ErrorReply("ERR this hash takes more than 32 MiB; read it with HSCAN");
         }
-        return part.fields;
+        return page.records();
     }
 
     /** To be called after a change. */

@@ -97,11 +97,10 @@ final class Records {
 
     /** A page is not compared at the commit, so whoever changes its records must also change one that was read. */
     ScanPage page(RecordKeys.Space space, long cursor, int count) {
-        ScanPage page = isOfNewHash(space.prefix())
-                ? new ScanPage(new TreeMap<>(), 0)
-                : pages.get(new PageName(space, cursor, count));
+        var name = new PageName(space, cursor, count);
+        ScanPage page = isOfNewHash(space.prefix()) ? new ScanPage(Map.of(), 0) : pages.get(name);
         if (page == null) {
-            missingPages.add(new PageName(space, cursor, count));
+            missingPages.add(name);
             throw new NotLoadedException();
         }
         var records = new TreeMap<>(page.records());

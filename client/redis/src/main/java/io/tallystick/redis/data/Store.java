@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
 
 /** The Java client, with futures that complete on the gateway's thread. */
 public final class Store {
@@ -79,12 +78,12 @@ public final class Store {
 
     /** About {@code count} records, and fewer if they pass 32 MiB. Those that share a position are never parted. */
     public CompletableFuture<ScanPage> page(RecordKeys.Space space, long cursor, int count) {
-        return page(space, cursor, count, scan -> scan);
+        return page(space, cursor, count, /* mustBeFinal= */ false);
     }
 
     /** Like {@link #page}, but waits until the scan is final, for a command that writes to the keys that it finds. */
     public CompletableFuture<ScanPage> finalPage(RecordKeys.Space space, long cursor, int count) {
-        return page(space, cursor, count, scan -> scan.thenCompose(this::whenFinal));
+        return page(space, cursor, count, /* mustBeFinal= */ true);
     }
 
     private CompletableFuture<Result<Scan>> whenFinal(Result<Scan> scan) {
@@ -100,28 +99,27 @@ public final class Store {
         });
     }
 
-    private CompletableFuture<ScanPage> page(
-            RecordKeys.Space space, long cursor, int count, UnaryOperator<CompletableFuture<Result<Scan>>> wait) {
-        return onThread(wait.apply(client.scanAsync(space.from(cursor), count + 1)))
-                .thenCompose(scan -> {
-                    var records = new TreeMap<String, byte[]>();
-                    scan.entries().forEach(entry -> records.put(RecordKeys.text(entry.key()), entry.value()));
-                    if (scan.rest().isEmpty()) {
-                        return completedFuture(new ScanPage(records, 0));
-                    }
-                    long next = space.position(records.lastKey());
-                    while (!records.isEmpty() && space.position(records.lastKey()) == next) {
-                        records.pollLastEntry();
-                    }
-                    if (!records.isEmpty()) {
-                        return completedFuture(new ScanPage(records, next));
-                    }
-                    if (scan.entries().size() <= count) {
-                        throw new ErrorReply(
-                                "ERR over 32 MiB of values share the cursor " + next + "; go on from the next one");
-                    }
-                    return page(space, cursor, 2 * count, wait);
-                });
+    private CompletableFuture<ScanPage> page(RecordKeys.Space space, long cursor, int count, boolean mustBeFinal) {
+        CompletableFuture<Result<Scan>> call = client.scanAsync(space.from(cursor), count + 1);
+        return onThread(mustBeFinal ? call.thenCompose(this::whenFinal) : call).thenCompose(scan -> {
+            var records = new TreeMap<String, byte[]>();
+            scan.entries().forEach(entry -> records.put(RecordKeys.text(entry.key()), entry.value()));
+            if (scan.rest().isEmpty()) {
+                return completedFuture(new ScanPage(records, 0));
+            }
+            long next = space.position(records.lastKey());
+            while (!records.isEmpty() && space.position(records.lastKey()) == next) {
+                records.pollLastEntry();
+            }
+            if (!records.isEmpty()) {
+                return completedFuture(new ScanPage(records, next));
+            }
+            if (scan.entries().size() <= count) {
+                throw new ErrorReply(
+                        "ERR over 32 MiB of values share the cursor " + next + "; go on from the next one");
+            }
+            return page(space, cursor, 2 * count, mustBeFinal);
+        });
     }
 
     CompletableFuture<Outcome> commit(Transaction transaction) {

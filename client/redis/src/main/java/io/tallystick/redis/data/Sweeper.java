@@ -97,10 +97,9 @@ public final class Sweeper implements Runnable {
     private CompletableFuture<Result<Outcome>> expire(Entry note, long now) {
         byte[] key = RecordKeys.KEYS.keyBytes(RecordKeys.EXPIRIES.name(RecordKeys.text(note.key())));
         return client.getAsync(key).thenCompose(found -> {
-            Transaction removal = ifStill(note, key, found.value()).delete(note.key());
-            if (found.value()
-                    .filter(entry -> Value.live(entry.value(), now) == null)
-                    .isPresent()) {
+            Optional<Entry> entry = found.value();
+            Transaction removal = ifStill(note, key, entry).delete(note.key());
+            if (entry.isPresent() && Value.live(entry.get().value(), now) == null) {
                 removal.delete(key);
             }
             return client.commitAsync(removal);
@@ -111,10 +110,10 @@ public final class Sweeper implements Runnable {
         String id = RecordKeys.text(note.key()).substring(RecordKeys.OWNERS.length());
         byte[] key = RecordKeys.KEYS.keyBytes(RecordKeys.text(note.value()));
         Optional<Entry> owner = client.get(key).value();
-        if (owner.map(entry -> Value.decode(entry.value()))
-                .filter(value ->
-                        value.kind() == Value.Kind.LARGE_HASH && Hash.id(value).equals(id))
-                .isPresent()) {
+        Value value = owner.map(entry -> Value.decode(entry.value())).orElse(null);
+        if (value != null
+                && value.kind() == Value.Kind.LARGE_HASH
+                && Hash.id(value).equals(id)) {
             return;
         }
         Result<Outcome> orphaned = client.commit(ifStill(note, key, owner));

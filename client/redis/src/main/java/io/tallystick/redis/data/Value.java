@@ -44,10 +44,8 @@ public record Value(Kind kind, long expiresAt, byte[] body) {
                 return new Value(kind, NEVER, Arrays.copyOfRange(stored, 1, stored.length));
             }
             if (stored.length > Long.BYTES && stored[0] == Character.toUpperCase(kind.letter)) {
-                return new Value(
-                        kind,
-                        ByteBuffer.wrap(stored).getLong(1),
-                        Arrays.copyOfRange(stored, 1 + Long.BYTES, stored.length));
+                long expiresAt = ByteBuffer.wrap(stored).getLong(1);
+                return new Value(kind, expiresAt, Arrays.copyOfRange(stored, 1 + Long.BYTES, stored.length));
             }
         }
         throw new ErrorReply("ERR this key was written by a newer gateway, or by something else; upgrade, or SET it");

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.OptionalLong;
 import java.util.regex.Pattern;
 
 /** Numbers as Redis reads and writes them. */
@@ -24,22 +23,24 @@ public final class Numbers {
 
     private Numbers() {}
 
-    public static long integer(byte[] text) {
-        return parse(text).orElseThrow(() -> new ErrorReply("ERR value is not an integer or out of range"));
+    public static long integer(byte[] bytes) {
+        return integer(bytes, "ERR value is not an integer or out of range");
     }
 
-    /** Takes only the shortest spelling: no plus sign, space or leading zero. */
-    public static OptionalLong parse(byte[] bytes) {
-        if (bytes.length > MAX_INTEGER_LENGTH) {
-            return OptionalLong.empty();
+    /** Accepts only the shortest spelling: no plus sign, space or leading zero. */
+    public static long integer(byte[] bytes, String error) {
+        if (bytes.length <= MAX_INTEGER_LENGTH) {
+            String text = new String(bytes, ISO_8859_1);
+            try {
+                long value = Long.parseLong(text);
+                if (Long.toString(value).equals(text)) {
+                    return value;
+                }
+            } catch (NumberFormatException e) {
+                // Reported below, like any other spelling that Redis refuses.
+            }
         }
-        String text = new String(bytes, ISO_8859_1);
-        try {
-            long value = Long.parseLong(text);
-            return Long.toString(value).equals(text) ? OptionalLong.of(value) : OptionalLong.empty();
-        } catch (NumberFormatException e) {
-            return OptionalLong.empty();
-        }
+        throw new ErrorReply(error);
     }
 
     public static long add(long a, long b) {

@@ -3,7 +3,9 @@ package io.tallystick.redis.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.netty.buffer.ByteBuf;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a command answers, in a form that can be written as RESP2 or RESP3. Text is a character for each byte. */
@@ -53,6 +55,10 @@ public sealed interface Reply {
 
     static Reply array(Reply... items) {
         return array(List.of(items));
+    }
+
+    static <T> Reply arrayOf(Collection<T> items, Function<T, Reply> toReply) {
+        return array(items.stream().map(toReply).toList());
     }
 
     /** Names and values alternate. */

@@ -7,25 +7,21 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** A command's name and arguments, or why they were not read. Text is a character for each byte. */
-public final class Request {
+/**
+ * A command's name and arguments, or the reason why they were not read. Text has one character for each byte.
+ *
+ * @param fault the error to reply with, or null if the request was read
+ * @param isFatal whether the start of the next request cannot be found, so that the connection must close
+ */
+public record Request(List<byte[]> words, @Nullable String fault, boolean isFatal) {
     /** The store's limit on a value, less room for a key's type and expiry. */
     public static final int ARGUMENT_BYTES = (1 << 20) - 16;
 
     /** What the JVM adds to each small thing that is held. */
     static final int OVERHEAD_BYTES = 32;
 
-    private static final int QUOTED_BYTES = 128;
-
-    private final List<byte[]> words;
-    private final @Nullable String fault;
-    private final boolean fatal;
-
-    private Request(List<byte[]> words, @Nullable String fault, boolean fatal) {
-        this.words = words;
-        this.fault = fault;
-        this.fatal = fatal;
-    }
+    /** The most bytes of a client's text that an error repeats. */
+    public static final int QUOTED_BYTES = 128;
 
     static Request of(List<byte[]> words) {
         return new Request(words, null, false);
@@ -43,11 +39,6 @@ public final class Request {
         if (fault != null) {
             throw new ErrorReply(fault);
         }
-    }
-
-    /** Whether there is no telling where the next request starts. */
-    public boolean isFatal() {
-        return fatal;
     }
 
     /** The name counts, and has index 0. */
