@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.AbstractStringAssert;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,15 @@ class GatewayTest {
         return Stream.concat(Stream.of(name), arguments).toList();
     }
 
+    private static Object call(Resp client, String name, Stream<String> arguments) throws IOException {
+        return client.call(command(name, arguments).toArray(String[]::new));
+    }
+
+    private static AbstractStringAssert<?> assertText(Object reply) {
+        return assertThat(reply).asString();
+    }
+
+    /** The numbers below {@code count}, each repeated {@code times} times. */
     private static Stream<String> numbers(int count, int times) {
         return IntStream.range(0, count * times).mapToObj(i -> "" + i / times);
     }
@@ -55,21 +65,19 @@ class GatewayTest {
     @Test
     void onlyWritesThatMustBeAtomicAreRefusedAcrossShards() throws IOException {
         Resp client = start(4, Front.Secrecy.PLAIN, Mode.ONLINE);
-        assertThat(client.pipeline(List.of(command("MSET", numbers(20, 2)))).get(0))
-                .asString()
-                .startsWith("-CROSSSLOT");
+        assertText(call(client, "MSET", numbers(20, 2))).startsWith("-CROSSSLOT");
         var transaction = new ArrayList<>(
                 numbers(20, 1).map(key -> List.of("SET", key, key)).toList());
         transaction.add(0, List.of("MULTI"));
         transaction.add(List.of("EXEC"));
-        assertThat(client.pipeline(transaction).get(21)).asString().startsWith("-CROSSSLOT");
+        assertText(client.pipeline(transaction).get(21)).startsWith("-CROSSSLOT");
         assertThat(client.call("DBSIZE")).isEqualTo(":0");
 
         client.pipeline(numbers(6000, 1).map(key -> List.of("SET", key, key)).toList());
-        assertThat(client.pipeline(List.of(command("MGET", numbers(6000, 1)))).get(0))
+        assertThat(call(client, "MGET", numbers(6000, 1)))
                 .isEqualTo(numbers(6000, 1).map(key -> "$" + key).toList());
         assertThat(scan(client, "SCAN")).hasSize(6000).doesNotHaveDuplicates();
-        assertThat(client.pipeline(List.of(command("DEL", numbers(30_000, 1))))).containsExactly(":6000");
+        assertThat(call(client, "DEL", numbers(30_000, 1))).isEqualTo(":6000");
     }
 
     private static List<Object> scan(Resp client, String... command) throws IOException {
@@ -137,16 +145,9 @@ class GatewayTest {
     void mistakesAreRefusedAtTheStart() throws Exception {
         int taken = start(1, Front.Secrecy.PLAIN, Mode.ONLINE).socket.getPort();
         front.tally.assertFails(2, "choose another with --port", "gateway", "--port", "" + taken);
+        String absent = directory.resolve("none").toString();
         front.tally.assertFails(
-                2,
-                "needs a password",
-                "gateway",
-                "--bind",
-                "0.0.0.0",
-                "--port",
-                "-0",
-                "--config",
-                directory.resolve("none").toString());
+                2, "needs a password", "gateway", "--bind", "0.0.0.0", "--port", "-0", "--config", absent);
         front.tally.assertFails(2, "give a PEM certificate", "gateway", "--tls-cert", "none", "--tls-key", "none");
         front.tally.succeed(
                 "data-key", "create", "--hide-keys", directory.resolve("key").toString());
@@ -160,20 +161,13 @@ class GatewayTest {
         String certificate = directory.resolve("cert.pem").toString();
         String key = directory.resolve("key.pem").toString();
         Programs.selfSign(directory, certificate, key);
-        Path password = Files.writeString(directory.resolve("password"), "sesame\r\n");
+        String password =
+                Files.writeString(directory.resolve("password"), "sesame\r\n").toString();
         String port = "" + Ports.free();
-        try (var gateway = JavaProcess.tally(
-                        front.home,
-                        "gateway",
-                        "--port",
-                        port,
-                        "--password-file",
-                        password.toString(),
-                        "--tls-cert",
-                        certificate,
-                        "--tls-key",
-                        key)
-                .awaitOutput("ready")) {
+        String[] arguments = {
+            "gateway", "--port", port, "--password-file", password, "--tls-cert", certificate, "--tls-key", key
+        };
+        try (var gateway = JavaProcess.tally(front.home, arguments).awaitOutput("ready")) {
             assertThat(incrOverTls(port, certificate, "sesam")).contains("WRONGPASS", "NOAUTH");
             assertThat(incrOverTls(port, certificate, "sesame")).endsWith("\n1\n");
             assertThat(gateway.terminate()).isZero();
@@ -195,15 +189,10 @@ class GatewayTest {
                 .awaitOutput("ready")) {
             Resp client = front.connect(port);
             client.call("SET", "large", "x".repeat(1_000_000));
-            assertThat(client.pipeline(List.of(command("MGET", Collections.nCopies(1000, "large").stream())))
-                            .get(0))
-                    .asString()
+            assertText(call(client, "MGET", Collections.nCopies(1000, "large").stream()))
                     .startsWith("-ERR the reply");
-            assertThat(client.send("MULTI\n" + "SETRANGE wide 1000000 x\nGET wide\n".repeat(1000) + "EXEC\n")
-                            .read(2002)
-                            .get(2001))
-                    .asString()
-                    .contains("split it");
+            client.send("MULTI\n" + "SETRANGE wide 1000000 x\nGET wide\n".repeat(1000) + "EXEC\n");
+            assertText(client.read(2002).get(2001)).contains("split it");
             for (int i = 0; i < 3; i++) {
                 front.connect(port).send("GET large\n".repeat(1000));
             }
@@ -216,15 +205,14 @@ class GatewayTest {
     @Test
     void badInputIsRefusedAndStaysText() throws IOException {
         Resp client = start(1, Front.Secrecy.PLAIN, Mode.ONLINE);
-        assertThat(client.call("LPUSH\r\n+OK", "\r\n:1"))
-                .asString()
+        int port = client.socket.getPort();
+        assertText(client.call("LPUSH\r\n+OK", "\r\n:1"))
                 .startsWith("-ERR unknown command")
                 .contains("+OK", ":1");
-        assertThat(client.call("CONFIG", "SET", "dir", "/")).asString().startsWith("-ERR unknown command");
-        assertThat(client.call("GET", "k".repeat(5000))).asString().startsWith("-ERR a key or field");
+        assertText(client.call("CONFIG", "SET", "dir", "/")).startsWith("-ERR unknown command");
+        assertText(client.call("GET", "k".repeat(5000))).startsWith("-ERR a key or field");
         // The answer comes before the value does.
-        assertThat(client.send("*4\r\n$3\r\nSET\r\n$1\r\na\r\n$3000000\r\n").read())
-                .asString()
+        assertText(client.send("*4\r\n$3\r\nSET\r\n$1\r\na\r\n$3000000\r\n").read())
                 .startsWith("-ERR an argument");
         client.send("x".repeat(3_000_000) + "\r\n$2\r\nNX\r\n");
         assertThat(client.send("set a \"x\\x41\\n\" \r\n\r\nget 'a'\n").read(2)).containsExactly("+OK", "$xA\n");
@@ -237,15 +225,11 @@ class GatewayTest {
                 "*\n",
                 "get \"a\n",
                 "x".repeat(1 << 16))) {
-            Resp other = front.connect(client.socket.getPort()).send("PING\r\n" + garbage);
-            assertThat(other.read(3).toString())
-                    .startsWith("[+PONG, -ERR Protocol error")
-                    .endsWith("closed]");
+            Resp other = front.connect(port).send("PING\r\n" + garbage);
+            assertText(other.read(3)).startsWith("[+PONG, -ERR Protocol error").endsWith("closed]");
         }
-        assertThat(front.connect(client.socket.getPort())
-                        .send("POST / HTTP/1.1\r\nHost: x\r\n\r\nDEL a\r\n")
-                        .read(2))
-                .endsWith("closed");
+        Resp browser = front.connect(port).send("POST / HTTP/1.1\r\nHost: x\r\n\r\nDEL a\r\n");
+        assertThat(browser.read(2)).endsWith("closed");
         client.send("EXISTS a\r\n").socket.shutdownOutput();
         assertThat(client.read(2)).containsExactly(":1", "closed");
     }
@@ -254,9 +238,7 @@ class GatewayTest {
     void beforeALoginOnlySmallRequestsAreRead() throws IOException {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
         int port = front.gateway(Mode.ONLINE, Optional.of("sesame"), Clock.systemUTC());
-        assertThat(front.connect(port).send("*1\r\n$20000\r\n").read())
-                .asString()
-                .contains("unauthenticated");
+        assertText(front.connect(port).send("*1\r\n$20000\r\n").read()).contains("unauthenticated");
         assertThat(front.connect(port).pipeline(List.of(List.of("AUTH", "sesame"), command("MSET", numbers(20, 2)))))
                 .containsOnly("+OK");
     }

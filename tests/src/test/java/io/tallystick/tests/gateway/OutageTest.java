@@ -17,7 +17,6 @@ import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Proxy;
 import io.tallystick.tests.support.Resp;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -34,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A gateway whose store fails it. Its calls have an hour, so a test that has to wait for one of them never ends. */
+@Tag("long")
 class OutageTest {
     @TempDir
     Path directory;
@@ -55,7 +55,6 @@ class OutageTest {
     }
 
     @Test
-    @Tag("long")
     void deadShardHoldsUpOnlyItsOwnCommands() throws Exception {
         var home = new Home(directory.resolve("home"));
         var stuck = new ArrayList<Resp>();
@@ -79,14 +78,8 @@ class OutageTest {
                 stuck.get(i).send(Resp.encode(List.of("SET", keyOn(direct, 1), value)));
             }
             Eventually.holds(
-                    "a command has been turned away", () -> stuck.stream().anyMatch(OutageTest::hasReply));
-            assertThat(stuck.stream()
-                            .filter(OutageTest::hasReply)
-                            .findAny()
-                            .orElseThrow()
-                            .read())
-                    .asString()
-                    .startsWith("-TRYAGAIN");
+                    "a command has been turned away", () -> answered(stuck).isPresent());
+            assertThat(answered(stuck).orElseThrow().read()).asString().startsWith("-TRYAGAIN");
             assertThat(healthy.call("SET", keyOn(direct, 0), value)).isEqualTo("+OK");
         } finally {
             for (Resp connection : stuck) {
@@ -95,16 +88,17 @@ class OutageTest {
         }
     }
 
-    private static boolean hasReply(Resp connection) {
-        try {
-            return connection.socket.getInputStream().available() > 0;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    /** The first of the connections that has a reply to read. */
+    private static Optional<Resp> answered(List<Resp> connections) throws IOException {
+        for (Resp connection : connections) {
+            if (connection.socket.getInputStream().available() > 0) {
+                return Optional.of(connection);
+            }
         }
+        return Optional.empty();
     }
 
     @Test
-    @Tag("long")
     void stopsWithoutWaitingForAServerThatHasGone() throws Exception {
         var home = new Home(directory.resolve("home"));
         try (Node node = Nodes.start(home, 1, Duration.ofMinutes(10));

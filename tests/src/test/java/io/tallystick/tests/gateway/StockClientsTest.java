@@ -1,10 +1,11 @@
 package io.tallystick.tests.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.SetArgs;
 import io.tallystick.client.Mode;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.tests.support.Front;
@@ -19,7 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +43,12 @@ class StockClientsTest {
     private void start(Front.Secrecy secrecy) throws IOException {
         front = new Front(directory, 1, secrecy);
         port = front.gateway(Mode.ONLINE);
+    }
+
+    /** Runs one of Redis's own programs against the gateway, and returns what it printed. */
+    private String run(String program, String... arguments) throws Exception {
+        var command = Stream.concat(Stream.of(program, "-p", "" + port), Stream.of(arguments));
+        return Programs.succeed(directory, command.toArray(String[]::new));
     }
 
     @ParameterizedTest
@@ -70,7 +77,7 @@ class StockClientsTest {
                 var connection = client.connect()) {
             var commands = connection.sync();
             commands.multi();
-            commands.set("a", "1", io.lettuce.core.SetArgs.Builder.ex(1000));
+            commands.set("a", "1", SetArgs.Builder.ex(1000));
             commands.hset("h", "f", "v");
             assertThat(commands.exec().wasDiscarded()).isFalse();
             assertThat(commands.incrbyfloat("a", 0.5)).isEqualTo(1.5);
@@ -87,9 +94,7 @@ class StockClientsTest {
         Proxy network = front.own(new Proxy(new Address("127.0.0.1", port)));
         try (var client = io.lettuce.core.RedisClient.create("redis://" + network.address())) {
             if (!reconnects) {
-                client.setOptions(io.lettuce.core.ClientOptions.builder()
-                        .autoReconnect(false)
-                        .build());
+                client.setOptions(ClientOptions.builder().autoReconnect(false).build());
             }
             var commands = client.connect().sync();
             network.forgeOpenings(reconnection -> network.dropReplies(false));
@@ -145,26 +150,13 @@ class StockClientsTest {
     void redisCliAndRedisBenchmark(Front.Secrecy secrecy) throws Exception {
         start(secrecy);
         Prerequisites.program("redis-cli");
-        Path commands = Files.writeString(
-                directory.resolve("commands"),
-                IntStream.range(0, 5000)
-                        .mapToObj(i -> Resp.encode(List.of("INCR", "n")))
-                        .collect(joining()));
+        String increments = Resp.encode(List.of("INCR", "n")).repeat(5000);
+        Path commands = Files.writeString(directory.resolve("commands"), increments);
         assertThat(Programs.succeed(
                         directory, "sh", "-c", "redis-cli -p $0 --pipe <\"$1\"", "" + port, commands.toString()))
                 .contains("errors: 0, replies: 5000");
-        assertThat(Programs.succeed(directory, "redis-cli", "-p", "" + port, "get", "n"))
-                .isEqualTo("5000\n");
-        assertThat(Programs.succeed(
-                        directory,
-                        "redis-benchmark",
-                        "-p",
-                        "" + port,
-                        "-t",
-                        "ping,set,get,incr,hset,mset",
-                        "-n",
-                        "2000",
-                        "--csv"))
+        assertThat(run("redis-cli", "get", "n")).isEqualTo("5000\n");
+        assertThat(run("redis-benchmark", "-t", "ping,set,get,incr,hset,mset", "-n", "2000", "--csv"))
                 .contains("PING_INLINE", "\"SET", "\"GET", "INCR", "HSET", "MSET")
                 .doesNotContainIgnoringCase("error")
                 .doesNotContainIgnoringCase("warning");
