@@ -1,6 +1,6 @@
 package io.tallystick.client;
 
-/** Shows a test what the API keeps to itself. */
+/** Gives tests a range's lower bound, which the public API hides. */
 public final class Bounds {
     private Bounds() {}
 

@@ -21,7 +21,7 @@ public final class SimulatedNetwork implements Network {
     }
 
     public interface Server {
-        /** Returns the way in to the server, or null to refuse the connection. */
+        /** Returns the wire that leads to the server, or null to refuse the connection. */
         Wire accept(int shard, Wire toClient);
     }
 

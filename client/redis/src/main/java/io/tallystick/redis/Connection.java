@@ -17,7 +17,7 @@ import io.tallystick.redis.wire.RequestDecoder;
 final class Connection extends ChannelInboundHandlerAdapter {
     private static final long WAITING_BYTES = 1 << 20;
 
-    /** Many clients send a whole pipeline before they read any of it, so a full socket is no reason to stop. */
+    /** The limit on unread replies. It is large because many clients send a whole pipeline before they read. */
     private static final long UNREAD_BYTES = 128 << 20;
 
     private final Channel channel;

@@ -26,7 +26,7 @@ final class Connections {
         return held.size();
     }
 
-    /** Returns false if there is no room. */
+    /** Returns false if the gateway has its greatest number of connections already. */
     boolean add(Connection connection) {
         return held.size() < MAX_CONNECTIONS && held.put(connection, 0L) == null;
     }
@@ -35,6 +35,7 @@ final class Connections {
         heldBytes -= requireNonNullElse(held.remove(connection), 0L);
     }
 
+    /** Records a connection's memory use, and closes the largest connections while the total is over the limit. */
     void holds(Connection connection, long bytes) {
         Long before = held.replace(connection, bytes);
         heldBytes += before == null ? 0 : bytes - before;

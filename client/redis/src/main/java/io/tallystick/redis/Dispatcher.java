@@ -95,7 +95,7 @@ final class Dispatcher {
         batch.clear();
     }
 
-    /** Returns whether the request after it may be looked at too. */
+    /** Starts the first waiting request if it can. Returns whether the next request may be tried too. */
     private boolean startNext() {
         Request request = waiting.getFirst();
         Command command;
@@ -166,7 +166,7 @@ final class Dispatcher {
         } catch (ErrorReply e) {
             reply = e.reply();
         }
-        // HELLO is answered in the protocol that it chose.
+        // The reply is reserved only now, so that HELLO is answered in the protocol that it has just chosen.
         take().fill(reply);
         if (client.isQuitting()) {
             end();

@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 /**
  * How a gateway runs.
  *
- * @param client a new builder for each of its clients of the store
- * @param clock what expiry goes by
+ * @param client gives a new builder for each store client that the gateway opens
+ * @param clock decides when keys expire
  */
 public record GatewayOptions(
         Supplier<Tallystick.Builder> client,

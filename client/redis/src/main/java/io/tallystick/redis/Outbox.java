@@ -33,7 +33,7 @@ final class Outbox {
             bytes -= size;
             size = with.size();
             bytes += size;
-            // A reply's size is not known before it comes, so the window opens while they are small.
+            // A reply's size is not known in advance, so the window grows only while the replies are small.
             window = (int) Math.max(MIN_AWAITED, Math.min(Math.min(window + 1, MAX_AWAITED), AWAITED_BYTES / size));
         }
     }

@@ -41,7 +41,7 @@ final class SharedClient {
         return client;
     }
 
-    /** The last thread to finish verifies everything that any of them was told. */
+    /** The last thread to finish closes the client, which verifies the results of all the threads. */
     static synchronized void release() throws DBException {
         if (--users == 0 && client != null) {
             try (Tallystick last = client) {

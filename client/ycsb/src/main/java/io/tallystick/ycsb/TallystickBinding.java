@@ -70,8 +70,10 @@ public final class TallystickBinding extends DB {
         });
     }
 
-    /** Merges the fields into the record. The write compares the value, so a rival's update of another field survives,
-     * and nothing from a false provisional read does. */
+    /**
+     * Merges the fields into the record. The write runs only if the record is as it was read, so a concurrent update of
+     * another field is kept, and a false provisional read is never written back.
+     */
     @Override
     public Status update(String table, String key, Map<String, ByteIterator> values) {
         Map<String, byte[]> changes = drain(values);

@@ -13,7 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
-/** Many Redis clients at once, dealt out among some gateways. */
+/** Many Redis clients at once, spread evenly over some gateways. */
 public final class Crowds {
     interface Work {
         void run(Resp client) throws IOException;

@@ -211,7 +211,7 @@ class GatewayTest {
                 .contains("+OK", ":1");
         assertText(client.call("CONFIG", "SET", "dir", "/")).startsWith("-ERR unknown command");
         assertText(client.call("GET", "k".repeat(5000))).startsWith("-ERR a key or field");
-        // The answer comes before the value does.
+        // An oversized value is refused on its length alone, before its bytes are sent.
         assertText(client.send("*4\r\n$3\r\nSET\r\n$1\r\na\r\n$3000000\r\n").read())
                 .startsWith("-ERR an argument");
         client.send("x".repeat(3_000_000) + "\r\n$2\r\nNX\r\n");

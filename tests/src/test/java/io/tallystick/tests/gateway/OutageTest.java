@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A gateway whose store fails it. Its calls have an hour, so a test that has to wait for one of them never ends. */
+/** A gateway during an outage of its store. Calls time out after an hour, so no test can pass by waiting for one. */
 @Tag("long")
 class OutageTest {
     @TempDir

@@ -86,7 +86,7 @@ class StockClientsTest {
         }
     }
 
-    /** The manual warns of this, and gives this option. */
+    /** The gateway's manual warns that Lettuce resends writes, and recommends turning off autoReconnect. */
     @ParameterizedTest
     @CsvSource({"true, $2", "false, $1"})
     void lettuceResendsAWriteUnlessToldNotTo(boolean reconnects, String count) throws IOException {

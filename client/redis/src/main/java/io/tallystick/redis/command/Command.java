@@ -12,8 +12,8 @@ import java.util.function.Function;
 /**
  * An entry of the table of commands.
  *
- * @param arity how many words it takes with its name; if negative, the least
- * @param lastKey the index of its last key, the first being 1; 0 if it has none, and -1 if they go on to the end
+ * @param arity the number of words in a request, counting the name; -n means at least n
+ * @param lastKey the index of the last key, where the first is at 1; 0 for no keys, and -1 for keys up to the end
  */
 public record Command(String name, int arity, boolean writes, int lastKey, int keyStep, Action action) {
     /** How a command is run. */
@@ -56,7 +56,7 @@ public record Command(String name, int arity, boolean writes, int lastKey, int k
         return keyless(name, arity, new Local(body, true));
     }
 
-    /** One that acts at once, even after MULTI. */
+    /** A local command that runs at once, even after MULTI. */
     static Command immediate(String name, int arity, BiFunction<Client, Request, Reply> body) {
         return keyless(name, arity, new Local(body, false));
     }

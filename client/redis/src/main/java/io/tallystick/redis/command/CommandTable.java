@@ -25,7 +25,7 @@ public final class CommandTable {
 
     private CommandTable() {}
 
-    /** The command, if the request is one that can be run. */
+    /** Returns the request's command. Throws if the request is unreadable, unknown or of the wrong length. */
     public static Command find(Request request) {
         request.requireRead();
         Command command = BY_NAME.get(request.keyword(0));

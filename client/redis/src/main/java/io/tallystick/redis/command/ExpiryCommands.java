@@ -33,7 +33,7 @@ final class ExpiryCommands {
                 writing("persist", 2, (db, request) -> Reply.flag(persist(db, request.text(1)))));
     }
 
-    /** The time that an argument of SET and its kin stands for. */
+    /** Converts the expiry argument of SET, SETEX, PSETEX or GETEX to milliseconds since 1970. */
     static long positiveTime(Request request, int index, int unit, long since) {
         if (request.integer(index) <= 0) {
             throw invalidTime(request);

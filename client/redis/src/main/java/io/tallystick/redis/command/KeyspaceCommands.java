@@ -57,7 +57,7 @@ final class KeyspaceCommands {
                 .thenApply(done -> Reply.array(found));
     }
 
-    /** The store can count without sending the values, but it cannot tell which of them have expired. */
+    /** The store can count without sending the values, but it cannot tell which keys have expired. */
     private static CompletableFuture<Reply> count(Store store) {
         var live = new AtomicLong();
         return store.page(RecordKeys.EXPIRIES, 0, 1)

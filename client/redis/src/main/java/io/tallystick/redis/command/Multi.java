@@ -78,7 +78,7 @@ public final class Multi {
         return Reply.status("QUEUED");
     }
 
-    /** A command was refused, so a transaction that it was meant for must not run. */
+    /** Makes any open transaction fail at EXEC, because one of its commands was refused. */
     public void spoil() {
         spoiled = queue != null;
     }

@@ -21,9 +21,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** What tools ask about a server, and WAIT. */
+/** Commands that describe the server, and WAIT. */
 final class ServerCommands {
-    /** The release whose commands these follow. Clients choose their features by it. */
+    /** The Redis release that the gateway imitates. Clients choose their features by this number. */
     static final String REDIS_VERSION = "7.0.0";
 
     private static final Map<String, String> SETTINGS = Map.ofEntries(
@@ -109,7 +109,7 @@ final class ServerCommands {
                 .toList());
     }
 
-    /** Any number means that every reply so far is final. Running out of time is an error, never a smaller number. */
+    /** WAIT. It returns a number only when every reply so far is final. Unlike in Redis, a timeout is an error. */
     private static CompletableFuture<Reply> await(Client client, Request request) {
         Reply done = Reply.flag(request.integer(1) > 0);
         long millis = request.integer(2);

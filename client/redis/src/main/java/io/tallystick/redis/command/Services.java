@@ -9,7 +9,7 @@ import java.util.function.IntSupplier;
 /**
  * What all of a gateway's connections share.
  *
- * @param connectionCount how many are open
+ * @param connectionCount gives the number of open connections
  */
 public record Services(
         Store store,

@@ -15,7 +15,7 @@ final class SetOptions {
     /** NX, XX or empty. */
     String condition = "";
 
-    /** One of the times, KEEPTTL, PERSIST or empty. */
+    /** EX, PX, EXAT, PXAT, KEEPTTL, PERSIST or empty. */
     String expiry = "";
 
     boolean get;

@@ -113,7 +113,7 @@ final class CommandBatch {
         } else if (++conflicts < CONFLICTS_BEFORE_PAUSING) {
             next();
         } else {
-            // Fewer keys conflict less often. Fewer commands on the same key would only take longer.
+            // A slice with fewer keys conflicts less often. Limiting the commands on each key would not help.
             maxKeys = keys / 2;
             var unused = store.thread()
                     .schedule(this::next, ThreadLocalRandom.current().nextInt(MAX_PAUSE_MICROS), TimeUnit.MICROSECONDS);

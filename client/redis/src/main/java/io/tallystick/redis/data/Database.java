@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Redis's keys at one instant. A command may be run on one many times, so it must have no other effect. */
+/** Redis's keys at one instant. A command may be run many times, so it must have no effect outside this class. */
 public final class Database {
     private final Records records;
     private final long now;
@@ -37,7 +37,7 @@ public final class Database {
         return now;
     }
 
-    /** Has these keys fetched together. */
+    /** Declares that the command will read these keys, so that one request loads them all. */
     public void need(Collection<String> keys) {
         records.need(keys.stream().map(RecordKeys.KEYS::key).toList());
     }
@@ -57,7 +57,7 @@ public final class Database {
         return new Hash(this, records, key, get(key));
     }
 
-    /** Whether the key exists in just this version, or with none does not exist. */
+    /** Whether the key has exactly this version, or is absent if the version is empty. */
     boolean isAt(String key, Optional<Version> version) {
         String record = RecordKeys.KEYS.key(key);
         return !records.isWritten(record)
@@ -95,7 +95,7 @@ public final class Database {
         }
     }
 
-    /** A key that expires always has a note of when. One that no longer does may keep its note until that time. */
+    /** Updates the key's expiry note for the sweeper. An old note may remain if the key is overwritten unread. */
     private void noteExpiry(String key, long time) {
         String record = RecordKeys.KEYS.key(key);
         Optional<byte[]> stored = records.isKnown(record) ? records.get(record) : Optional.empty();

@@ -17,7 +17,7 @@ import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives each way that a call can fail its error code. */
+/** Turns the failure of a call into a Redis error with the matching code. */
 public final class Failures {
     private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
 
@@ -59,7 +59,7 @@ public final class Failures {
         return failure instanceof DeniedException ? "NOPERM" : "ERR";
     }
 
-    /** Whether nothing changed, and one command may have been the cause for all that shared its transaction. */
+    /** Whether the transaction changed nothing, and may have failed because of just one of its commands. */
     static boolean isOneCommandsFault(Throwable thrown) {
         Throwable failure = cause(thrown);
         return failure instanceof BatchTooLargeException

@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash. A small one lies in its key's body, in the order in which its fields came, as {@code length:i32 | bytes} for
- * each name and value. A large one has a record for each field, and {@code fields:i64 | id} for a body. Every change
+ * A Redis hash. A small hash is stored in its key's body, in insertion order, as {@code length:i32 | bytes} for each
+ * name and value. A large hash has a record for each field, and its key's body is {@code fields:i64 | id}. Every change
  * writes the key, so the key's version stands for the whole hash.
  */
 public final class Hash {
@@ -23,7 +23,7 @@ public final class Hash {
     private final long expiresAt;
     private final Map<String, byte[]> small = new LinkedHashMap<>();
 
-    /** Null while it is small. */
+    /** Null while the hash is small. */
     private @Nullable String id;
 
     private long largeSize;
@@ -65,7 +65,7 @@ public final class Hash {
         return id == null ? small.size() : largeSize;
     }
 
-    /** Has these fields fetched together. */
+    /** Declares that the command will read these fields, so that one request loads them all. */
     public Hash need(List<String> fields) {
         fields.forEach(RecordKeys::requireName);
         if (id != null) {
@@ -107,7 +107,7 @@ public final class Hash {
         return true;
     }
 
-    /** A small hash is given whole. */
+    /** Returns a page of fields by name. A small hash is returned whole. */
     public ScanPage scan(long cursor, int count) {
         if (id == null) {
             return new ScanPage(small, 0);
@@ -127,7 +127,7 @@ public final class Hash {
         return page.records();
     }
 
-    /** To be called after a change. */
+    /** Writes the hash's key. Call this after changing any field. */
     public void save() {
         long bytes = 0;
         for (Map.Entry<String, byte[]> field : small.entrySet()) {

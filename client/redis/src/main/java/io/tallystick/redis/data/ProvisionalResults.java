@@ -43,7 +43,7 @@ public final class ProvisionalResults {
         return () -> awaited.stream().allMatch(undecided -> undecided.get() == 0);
     }
 
-    /** Tells one connection of each loss once. A new connection is told of the losses that no other was told of. */
+    /** Reports each loss to one connection once. A new connection also gets the losses that were never reported. */
     public final class Listener {
         private long heard = lossesTold;
 

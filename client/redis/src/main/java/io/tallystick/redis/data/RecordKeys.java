@@ -13,8 +13,8 @@ import java.util.zip.CRC32C;
  *
  * <pre>
  * redis:k{TAG}CRC key        the key's {@link Value}
- * redis:x{TAG}CRC key        when it expires, for the {@link Sweeper}
- * redis:h{TAG}ID             the key that owns a large hash, for the sweeper
+ * redis:x{TAG}CRC key        a note of when the key expires, for the {@link Sweeper}
+ * redis:h{TAG}ID             a note of which key owns a large hash, for the sweeper
  * redis:f{TAG}ID CRC field   a field of that hash
  * </pre>
  *

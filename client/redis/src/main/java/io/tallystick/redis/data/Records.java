@@ -41,7 +41,7 @@ final class Records {
         this.store = store;
     }
 
-    /** Nothing can be stored under a new id yet, so its fields are never fetched. */
+    /** Makes an id for a large hash. Nothing is stored under a new id yet, so its fields are never fetched. */
     String newHashId(String key) {
         String id = RecordKeys.newHashId(key);
         newHashes.add(RecordKeys.fields(id).prefix());
@@ -95,7 +95,7 @@ final class Records {
         }
     }
 
-    /** A page is not compared at the commit, so whoever changes its records must also change one that was read. */
+    /** The commit does not compare pages, so any write to a page must also change a record that is compared. */
     ScanPage page(RecordKeys.Space space, long cursor, int count) {
         var name = new PageName(space, cursor, count);
         ScanPage page = isOfNewHash(space.prefix()) ? new ScanPage(Map.of(), 0) : pages.get(name);
@@ -126,7 +126,7 @@ final class Records {
         return missing.isEmpty() && missingPages.isEmpty();
     }
 
-    /** Fetches what was missed, and forgets what was written. */
+    /** Fetches the missing records and pages, and discards the writes so that the commands can run again. */
     CompletableFuture<Void> load() {
         var calls = new ArrayList<CompletableFuture<?>>();
         if (!missing.isEmpty()) {
@@ -153,7 +153,7 @@ final class Records {
 
     /** Commits the writes if every loaded record is unchanged, and completes with whether it did. */
     CompletableFuture<Boolean> commit() {
-        // What one request loaded was all true at one instant.
+        // A single request reads atomically, so a batch with one load and no writes needs no compare.
         if (written.isEmpty() && loads <= 1) {
             return completedFuture(true);
         }

@@ -35,7 +35,7 @@ public final class Store {
         this.deferred = mode == Mode.DEFERRED;
     }
 
-    /** This machine's time, which is the only one that expiry goes by. */
+    /** The gateway's time in milliseconds. No other clock affects expiry. */
     public long now() {
         return clock.millis();
     }
@@ -60,7 +60,7 @@ public final class Store {
         return onThread(client.getAsync(RecordKeys.KEYS.keyBytes(key)));
     }
 
-    /** Sets a key that does not expire, without looking at it. The sweeper clears up after whatever it held. */
+    /** Sets a key with no expiry, without reading it. The sweeper reclaims whatever else the key held. */
     public CompletableFuture<Version> set(String key, byte[] string) {
         return onThread(client.putAsync(
                 RecordKeys.KEYS.keyBytes(key), Value.string(string, Value.NEVER).encode()));
@@ -76,7 +76,7 @@ public final class Store {
         return onThread(client.countAsync(RecordKeys.KEYS.from(0)));
     }
 
-    /** About {@code count} records, and fewer if they pass 32 MiB. Those that share a position are never parted. */
+    /** About {@code count} records, or fewer if they exceed 32 MiB. Records at one position are on the same page. */
     public CompletableFuture<ScanPage> page(RecordKeys.Space space, long cursor, int count) {
         return page(space, cursor, count, /* mustBeFinal= */ false);
     }
@@ -90,7 +90,7 @@ public final class Store {
         if (scan.isFinal()) {
             return completedFuture(scan);
         }
-        // A failure that concerns only some other result is for WAIT to report.
+        // If the scan is final, any failure concerns another result, and WAIT reports it.
         return client.verifyAsync().handle((none, failure) -> {
             if (!scan.isFinal()) {
                 throw new CompletionException(Failures.cause(failure));

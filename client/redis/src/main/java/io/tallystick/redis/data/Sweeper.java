@@ -17,11 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reclaims expired keys, and the fields of large hashes whose key is gone. It goes round their notes, a page a second,
- * and faster while it finds much to do. Every gateway runs one, and they cannot harm each other.
+ * Reclaims expired keys, and the fields of large hashes whose key is gone. It scans the notes of {@link RecordKeys} in
+ * a loop, a page a second, or faster while many keys have expired. Several gateways can safely sweep one store at once.
  *
  * <p>Its client is deferred, so that an idle gateway does not make the shards keep short epochs. It therefore deletes
- * only on condition of the entries that it saw, or after what it saw has become final.
+ * only if the entries that it read are unchanged, or after those reads have become final.
  */
 public final class Sweeper implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
@@ -75,7 +75,7 @@ public final class Sweeper implements Runnable {
         }
     }
 
-    /** Returns how many of the notes it removed. */
+    /** Removes the notes that are due, with their keys if those have expired. Returns how many notes it removed. */
     private int expire(List<Entry> notes) {
         long now = clock.millis();
         List<Entry> due = notes.stream()
@@ -132,7 +132,7 @@ public final class Sweeper implements Runnable {
                 }
                 return;
             }
-            // Stops a delete from resting on the word of a scan that is not final.
+            // The scan is provisional and may be false, so the deletes run only if it still holds.
             var removal = new Transaction().ifUnchanged(fields.value());
             fields.value().entries().forEach(field -> removal.delete(field.key()));
             client.commit(removal);

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a key holds. Stored as {@code kind:u8 | expiry:i64 | body}; the kind is in upper case if there is an expiry.
  *
- * @param expiresAt the last millisecond since 1970 in which it exists, or {@link #NEVER}
+ * @param expiresAt the last millisecond since 1970 in which the key exists, or {@link #NEVER}
  */
 public record Value(Kind kind, long expiresAt, byte[] body) {
     public static final long NEVER = -1;
 
-    /** See {@link Hash} for its two bodies. */
+    /** The type of a value. {@link Hash} describes the bodies of the two kinds of hash. */
     public enum Kind {
         STRING('s', "string"),
         SMALL_HASH('h', "hash"),
@@ -32,7 +32,7 @@ public record Value(Kind kind, long expiresAt, byte[] body) {
         return new Value(Kind.STRING, expiresAt, body);
     }
 
-    /** Null if it has expired. */
+    /** Decodes a stored value, or returns null if it has expired. */
     public static @Nullable Value live(byte[] stored, long now) {
         Value value = decode(stored);
         return value.expires() && value.expiresAt < now ? null : value;

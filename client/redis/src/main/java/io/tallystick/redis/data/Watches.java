@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * WATCH. Versions show a change that was made through any gateway, except that a key which came and went has none. So
- * this gateway's own writes are also noted as they are made.
+ * The keys that connections WATCH. Comparing versions detects a change made through any gateway, unless an absent key
+ * was created and deleted again. To catch that case too, this gateway's own writes spoil the watches on their keys.
  */
 public final class Watches {
     private final Map<String, Set<Watch>> byKey = new HashMap<>();
@@ -28,7 +28,7 @@ public final class Watches {
             }
         }
 
-        /** Makes sure that EXEC does nothing, for when a key's version could not be read. */
+        /** Makes EXEC do nothing, because a watched key has changed or its version cannot be relied on. */
         public void spoil() {
             touched = true;
         }

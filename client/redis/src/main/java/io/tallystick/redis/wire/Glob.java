@@ -11,7 +11,7 @@ public final class Glob {
     private static final int BYTE_VALUES = 256;
     private static final int MAX_LENGTH = 16 << 10;
 
-    /** For each place, the bytes that match there; null for a star. */
+    /** For each element of the pattern, the bytes that it matches; null for a star. */
     private final List<@Nullable BitSet> places = new ArrayList<>();
 
     public Glob(String pattern) {
@@ -53,7 +53,7 @@ public final class Glob {
         return at + 1;
     }
 
-    /** Goes back only to the last star, so no pattern takes more than quadratic time. */
+    /** Backtracks only to the last star, so no pattern takes more than quadratic time. */
     public boolean matches(String text) {
         int place = 0;
         int afterStar = -1;

@@ -39,7 +39,7 @@ final class InlineCommand {
         return words;
     }
 
-    /** Returns the place after the closing quote, or -1. */
+    /** Returns the index after the closing quote, or -1 if there is none. */
     private static int readQuoted(String line, int start, char quote, ByteArrayOutputStream word) {
         int at = start;
         while (at < line.length()) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a command answers, in a form that can be written as RESP2 or RESP3. Text is a character for each byte. */
+/** What a command answers, in a form that can be written as RESP2 or RESP3. Text has one character for each byte. */
 public sealed interface Reply {
     Reply OK = status("OK");
     Reply NIL = new Nil('$');
@@ -16,7 +16,7 @@ public sealed interface Reply {
 
     void write(ByteBuf out, boolean resp3);
 
-    /** About how much memory it takes. */
+    /** The approximate number of bytes that the reply takes in memory. */
     long size();
 
     static boolean isError(Reply reply) {
@@ -29,7 +29,7 @@ public sealed interface Reply {
 
     /** The text starts with the error's code. */
     static Reply error(String text) {
-        // Stops text from a client or a host from ending the line, and passing for a reply of its own.
+        // The text may quote a client or a host. A line break in it would let the rest pass for another reply.
         return new Line('-', text.replace('\r', ' ').replace('\n', ' '));
     }
 
@@ -84,7 +84,7 @@ public sealed interface Reply {
         }
     }
 
-    /** RESP2 has one for a string and one for an array. */
+    /** No value. RESP2 writes a nil string and a nil array differently. */
     record Nil(char kind) implements Reply {
         @Override
         public void write(ByteBuf out, boolean resp3) {
@@ -97,7 +97,7 @@ public sealed interface Reply {
         }
     }
 
-    /** Any bytes. */
+    /** A string of arbitrary bytes. */
     record Bulk(byte[] bytes) implements Reply {
         @Override
         public void write(ByteBuf out, boolean resp3) {

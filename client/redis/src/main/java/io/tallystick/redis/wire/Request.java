@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param isFatal whether the start of the next request cannot be found, so that the connection must close
  */
 public record Request(List<byte[]> words, @Nullable String fault, boolean isFatal) {
-    /** The store's limit on a value, less room for a key's type and expiry. */
+    /** The store's limit on a value, less the space for a key's type and expiry. */
     public static final int ARGUMENT_BYTES = (1 << 20) - 16;
 
-    /** What the JVM adds to each small thing that is held. */
+    /** The approximate memory that the JVM needs for an object, besides its contents. */
     static final int OVERHEAD_BYTES = 32;
 
     /** The most bytes of a client's text that an error repeats. */
@@ -41,7 +41,7 @@ public record Request(List<byte[]> words, @Nullable String fault, boolean isFata
         }
     }
 
-    /** The name counts, and has index 0. */
+    /** The number of words, including the command's name at index 0. */
     public int count() {
         return words.size();
     }
@@ -79,7 +79,7 @@ public record Request(List<byte[]> words, @Nullable String fault, boolean isFata
         return text(index).toLowerCase(Locale.ROOT);
     }
 
-    /** Short enough to repeat in an error. */
+    /** The word, cut to a length that an error can repeat. */
     public String quoted(int index) {
         return new String(bytes(index), 0, Math.min(bytes(index).length, QUOTED_BYTES), ISO_8859_1);
     }

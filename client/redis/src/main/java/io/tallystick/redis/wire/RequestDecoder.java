@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Reads requests: flat arrays of strings, or inline commands. It allocates nothing for a length that is only claimed. A
- * request that is too large is refused as soon as that is known, and the rest of it is passed over.
+ * request that is too large is refused as soon as that is known, and the rest of it is skipped.
  */
 public final class RequestDecoder extends ByteToMessageDecoder {
     private static final int LINE_BYTES = 64 << 10;
@@ -29,7 +29,7 @@ public final class RequestDecoder extends ByteToMessageDecoder {
     private int wordsLeft;
     private long requestBytes;
 
-    /** What is left of the word whose length has been read, with its CRLF; or 0. */
+    /** The unread bytes of the current word, including its CRLF; 0 between words. */
     private int wordLeft;
 
     private boolean skipping;

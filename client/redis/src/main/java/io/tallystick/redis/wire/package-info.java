@@ -1,4 +1,4 @@
-/** Internal: the Redis protocol, and its ways with numbers and patterns. */
+/** Internal: the Redis protocol, and the syntax of its numbers and patterns. */
 @NullMarked
 package io.tallystick.redis.wire;
 
