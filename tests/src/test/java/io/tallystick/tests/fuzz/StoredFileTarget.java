@@ -88,17 +88,8 @@ final class StoredFileTarget implements Target {
             if (mode == TAGGED && block.length >= RecordHeader.BYTES) {
                 int tagAt = RecordHeader.BYTES - Hmac.TAG_BYTES;
                 byte[] body = Sha256.of(Arrays.copyOfRange(block, RecordHeader.BYTES, block.length));
-                System.arraycopy(
-                        store.cluster
-                                .secret
-                                .logKey(0)
-                                .add(block, 0, tagAt)
-                                .add(body)
-                                .tag(),
-                        0,
-                        block,
-                        tagAt,
-                        Hmac.TAG_BYTES);
+                Hmac key = store.cluster.secret.logKey(0);
+                System.arraycopy(key.add(block, 0, tagAt).add(body).tag(), 0, block, tagAt, Hmac.TAG_BYTES);
             }
             blocks.add(block);
         }

@@ -88,8 +88,7 @@ class CheckpointTest extends Stage {
     @Test
     void sealWithAnyByteChanged() {
         for (int at = 0; at < seal.length; at++) {
-            byte[] changed = seal.clone();
-            changed[at] ^= 1;
+            byte[] changed = flipped(seal, at);
             assertCaught(Violation.FORGED_CHECKPOINT, () -> beginLoad(changed, page));
         }
         assertCaught(Violation.FORGED_CHECKPOINT, () -> beginLoad(new byte[0], page));
@@ -109,8 +108,7 @@ class CheckpointTest extends Stage {
 
     @Test
     void anotherClusterFile() {
-        host = new ScriptedHost(cluster, 0);
-        host.clusterFile = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), cluster.file.clients())
+        newHost().clusterFile = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), cluster.file.clients())
                 .bytes();
         assertCaught(Violation.CHECKPOINT_MISMATCH, () -> startFrom(seal, page));
     }
@@ -130,30 +128,30 @@ class CheckpointTest extends Stage {
     @Test
     void replayBeforeTheCellsAreChecked() {
         beginLoad(seal, page);
-        assertCaught(Violation.OUT_OF_TURN, () -> finishStart(tail));
+        assertOutOfTurn(() -> finishStart(tail));
     }
 
     @Test
     void cellAdoptedAfterTheCheck() {
         load(seal, page, crossing);
-        assertCaught(Violation.OUT_OF_TURN, () -> adopt(crossing.get(0)));
+        assertOutOfTurn(() -> host.adopt(crossing.get(0)));
     }
 
     @Test
     void loadEndedWhileServing() {
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.END_CHECKPOINT));
+        assertOutOfTurn(() -> host.tell(Instruction.END_CHECKPOINT));
     }
 
     @Test
     void checkpointOfAHalfLoadedState() {
         beginLoad(seal, page);
-        assertCaught(Violation.OUT_OF_TURN, this::beginCheckpoint);
+        assertOutOfTurn(this::beginCheckpoint);
     }
 
     @Test
     void checkpointInsideARequest() {
         var unused = begin(get("a"));
-        assertCaught(Violation.OUT_OF_TURN, this::beginCheckpoint);
+        assertOutOfTurn(this::beginCheckpoint);
     }
 
     @Test
@@ -161,12 +159,12 @@ class CheckpointTest extends Stage {
         beginCheckpoint();
         host.cells.put("b", host.cells.get("b").withValue("999"));
         List.of("", "b").forEach(host::restamp);
-        assertCaught(Violation.OUT_OF_TURN, this::seal);
+        assertOutOfTurn(this::seal);
     }
 
     @Test
     void sealTakenTwice() {
-        assertCaught(Violation.OUT_OF_TURN, this::seal);
+        assertOutOfTurn(this::seal);
     }
 
     @Test
@@ -183,13 +181,11 @@ class CheckpointTest extends Stage {
     }
 
     private void beginCheckpoint() {
-        host.tell(Instruction.BEGIN_CHECKPOINT);
-        host.done();
+        host.ask(Instruction.BEGIN_CHECKPOINT);
     }
 
     private byte[] seal() {
-        host.tell(Instruction.SEAL_CHECKPOINT);
-        return host.done();
+        return host.ask(Instruction.SEAL_CHECKPOINT);
     }
 
     private void startFrom(byte[] shownSeal, byte[] shownPage) {
@@ -206,27 +202,17 @@ class CheckpointTest extends Stage {
     }
 
     private void beginLoad(byte[] shownSeal, byte[] shownPage) {
-        host = new ScriptedHost(cluster, 0);
+        newHost();
         startFrom(shownSeal, shownPage);
-    }
-
-    private void adopt(byte[] cell) {
-        host.tell(Instruction.ADOPT_CELL).raw(cell);
-        host.loaded.add(cell);
-        host.store(0);
     }
 
     private void load(byte[] shownSeal, byte[] shownPage, List<byte[]> cells) {
         beginLoad(shownSeal, shownPage);
-        cells.forEach(this::adopt);
-        host.tell(Instruction.END_CHECKPOINT);
-        host.flush();
+        host.loadCheckpointCells(cells);
     }
 
     private void finishStart(List<byte[]> records) {
         host.promote();
-        records.forEach(host::replay);
-        host.resume();
-        host.certify();
+        host.startServingAfter(records);
     }
 }

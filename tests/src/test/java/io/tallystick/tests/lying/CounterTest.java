@@ -14,7 +14,6 @@ import io.tallystick.protocol.Era;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
-import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.counter.CounterRequest;
 import io.tallystick.protocol.counter.Endorsement;
 import io.tallystick.protocol.counter.EndorserSet;
@@ -69,7 +68,7 @@ class CounterTest extends Stage {
         assertNotCertified("1 of 3", from(0), ask(stranger, request));
     }
 
-    /** Any endorser that has the cluster's secret answers a read, and a twin generation's have it. */
+    /** Any endorser with the cluster secret answers a read, and a twin generation's endorsers have that secret. */
     @Test
     void readCountsOnlyThisGenerationsEndorsers() {
         var quorum = new Quorum(cluster.secret, cluster.file.topology(), 0, cluster.random);
@@ -96,18 +95,12 @@ class CounterTest extends Stage {
     void changedEndorsementIsNotCounted() {
         byte[] honest = from(1);
         for (int at = 0; at < honest.length; at++) {
-            byte[] changed = honest.clone();
-            changed[at] ^= 1;
-            assertNotCertified("1 of 3", from(0), changed);
+            assertNotCertified("1 of 3", from(0), flipped(honest, at));
         }
         assertNotCertified("1 of 3", from(0), Arrays.copyOf(honest, honest.length - Hmac.TAG_BYTES));
-        assertNotCertified(
-                "1 of 3",
-                from(0),
-                new Buffer()
-                        .raw(cluster.endorsers.get(1).publicKey().bytes())
-                        .raw(from(0), PublicKey.BYTES, honest.length - PublicKey.BYTES)
-                        .toArray());
+        byte[] renamed = from(0);
+        System.arraycopy(cluster.endorsers.get(1).publicKey().bytes(), 0, renamed, 0, PublicKey.BYTES);
+        assertNotCertified("1 of 3", from(0), renamed);
     }
 
     @Test
@@ -129,11 +122,8 @@ class CounterTest extends Stage {
         byte[] firstRequest = first.start(2);
         cluster.askEndorsers(firstRequest);
         var second = new ScriptedHost(cluster, 0);
-        assertThat(second.show(Instruction.PROMISED, cluster.askEndorsers(second.start(2)))
-                        .done())
-                .isFalse();
-        assertThat(first.show(Instruction.PROMISED, cluster.askEndorsers(firstRequest))
-                        .done())
+        assertThat(second.isPromisedBy(cluster.askEndorsers(second.start(2)))).isFalse();
+        assertThat(first.isPromisedBy(cluster.askEndorsers(firstRequest)))
                 .as("asking again")
                 .isTrue();
     }
@@ -143,8 +133,7 @@ class CounterTest extends Stage {
         from(1);
         byte[] first = host.log.get(0);
         for (List<Integer> order : List.of(List.of(0, 1), List.of(1, 2))) {
-            host = new ScriptedHost(cluster, 0);
-            request = host.start(2 + order.get(0));
+            request = newHost().start(2 + order.get(0));
             host.show(Instruction.PROMISED, order.stream().map(this::from).toList());
             host.replay(first);
             assertCaught(Violation.ROLLBACK, host::resume);
@@ -157,8 +146,7 @@ class CounterTest extends Stage {
         put("a", "000");
         certify();
         cluster.askEndorsers(request);
-        host = new ScriptedHost(cluster, 0);
-        assertCaught(Violation.ROLLBACK, () -> host.recover(shorter));
+        assertRefused(Violation.ROLLBACK, shorter);
     }
 
     /** A record of the next epoch may be a lie that is not caught yet, and must stay voidable. */
@@ -207,13 +195,9 @@ class CounterTest extends Stage {
     @Test
     void restartedEndorsersKeepTheirPromisesAndPositions() {
         cluster.askEndorsers(request);
-        for (int i = 0; i < 3; i++) {
-            cluster.endorsers.set(i, cluster.restartEndorser(i));
-        }
+        restartEndorsers(cluster.endorserStates);
         assertThat(cluster.endorsers.get(0).promisedEra(0)).isEqualTo(Era.of(1, 1));
-        List<byte[]> shorter = host.log.subList(0, 1);
-        host = new ScriptedHost(cluster, 0);
-        assertCaught(Violation.ROLLBACK, () -> host.recover(shorter));
+        assertRefused(Violation.ROLLBACK, host.log.subList(0, 1));
     }
 
     @Test

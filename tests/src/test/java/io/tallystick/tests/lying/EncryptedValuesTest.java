@@ -47,8 +47,7 @@ class EncryptedValuesTest extends Stage {
     @Test
     void falseCiphertextIsAViolationAndNotAMistakeWithTheKey() {
         ScriptedHost.Stored stored = host.cells.get("a");
-        byte[] cell = stored.cell().clone();
-        cell[cell.length - 1] ^= 1;
+        byte[] cell = flipped(stored.cell(), stored.cell().length - 1);
         var read = begin(get("a"));
         host.step(new ScriptedHost.Stored(cell, stored.stamp()));
         deliver(host.reply());
@@ -78,8 +77,7 @@ class EncryptedValuesTest extends Stage {
     void compareGoesOnOnceItsReadIsFinal() {
         var commit = pay();
         deliver(runFrame());
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         assertThat(honestly(commit).value().succeeded()).isTrue();
     }
 
@@ -89,7 +87,7 @@ class EncryptedValuesTest extends Stage {
         var commit = pay();
         deliver(runFrame());
         restart(host.log);
-        assertThatThrownBy(() -> scheduler.await(commit)).isInstanceOf(UnconfirmedException.class);
+        assertFails(commit, UnconfirmedException.class);
         assertThat(host.cells).doesNotContainKey("paid");
         scheduler.await(client.verifyAsync());
     }
@@ -171,8 +169,7 @@ class EncryptedValuesTest extends Stage {
                 scheduler.advance(Duration.ofSeconds(1));
             }
             turnTo(own);
-            deliver(runFrame());
-            certify();
+            answerAndCertify();
         }
         return commit;
     }
@@ -190,10 +187,7 @@ class EncryptedValuesTest extends Stage {
                 .ifValue(bytes("pin"), bytes("0742"))
                 .put(bytes("paid"), bytes("1")));
         scheduler.runDue();
-        Line victims = lines.stream()
-                .filter(line -> !line.frames.isEmpty())
-                .findFirst()
-                .orElseThrow();
+        Line victims = lineWithAFrame().orElseThrow();
 
         int guesses = 0;
         while (!commit.isDone()) {
@@ -202,8 +196,7 @@ class EncryptedValuesTest extends Stage {
                 put("pin", "%04d".formatted(++guesses));
             }
             turnTo(victims);
-            deliver(runFrame());
-            certify();
+            answerAndCertify();
         }
         assertThat(guesses).isEqualTo(3);
         assertThatThrownBy(commit::join).hasCauseInstanceOf(UnavailableException.class);

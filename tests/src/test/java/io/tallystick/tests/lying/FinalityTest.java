@@ -1,6 +1,5 @@
 package io.tallystick.tests.lying;
 
-import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -72,7 +71,7 @@ class FinalityTest extends Stage {
         var unused = get("a");
         var verified = client.verifyAsync();
         deliver(runFrame());
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.CLOSE_EPOCH));
+        assertOutOfTurn(() -> host.tell(Instruction.CLOSE_EPOCH));
         assertViolation(verified, Violation.OUT_OF_TURN);
     }
 
@@ -85,12 +84,12 @@ class FinalityTest extends Stage {
     @Test
     void declinedReadIsNoAbsenceAndDeclinedWriteNoWrite() {
         assertFails(declined(get("a")), UnavailableException.class);
-        assertFails(declined(client.putAsync(bytes("a"), bytes("1"))), LimitExceededException.class);
+        assertFails(declined(putAsync("a", "1")), LimitExceededException.class);
     }
 
     @Test
     void writeThatRanOutOfTimeOnALiveChannelIsNotSentAgainAfterAFarewell() {
-        var write = client.putAsync(bytes("a"), bytes("1"));
+        var write = putAsync("a", "1");
         admit(takeFrame());
         while (!write.isDone()) {
             scheduler.advance(Duration.ofSeconds(1));
@@ -99,19 +98,15 @@ class FinalityTest extends Stage {
         assertFails(write, OutcomeUnknownException.class);
         var read = get("a");
         scheduler.runDue();
-        host.tell(Instruction.DISMISS).u16(line().channel);
-        deliver(host.done());
+        deliver(dismiss());
         assertThat(text(honestly(read))).isEqualTo("absent");
     }
 
     @Test
     void resultsOfARevokedClientAreNeverConfirmed() {
         Result<?> write = put("a", "100");
-        ClusterFile without = ClusterFile.sign(
-                cluster.owner,
-                2,
-                cluster.file.topology(),
-                cluster.file.clients().subList(1, 2));
+        var onlyTheClerk = cluster.file.clients().subList(1, 2);
+        ClusterFile without = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), onlyTheClerk);
         tamperWithWelcome = real -> Welcome.sign(
                 cluster.secret.shardKey(0),
                 lines.get(lines.size() - 1).hello,
@@ -127,7 +122,7 @@ class FinalityTest extends Stage {
     @Test
     void closingLeavesNothingFinalAndCallsNoWriteUnmade() {
         Result<?> provisional = put("a", "100");
-        var sent = client.putAsync(bytes("a"), bytes("000"));
+        var sent = putAsync("a", "000");
         takeFrame();
         SimulatedNetwork.abandon(client);
         assertFails(sent, OutcomeUnknownException.class);
@@ -137,8 +132,8 @@ class FinalityTest extends Stage {
     @Test
     void alarmOfAClustersLeaderEndsTheCallsThatItHolds() {
         client = connect(cluster.replicatedConfig(cluster.admin, 1), Mode.DEFERRED);
-        var write = begin(client.putAsync(bytes("a"), bytes("1")));
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.CLOSE_EPOCH));
+        var write = begin(putAsync("a", "1"));
+        assertOutOfTurn(() -> host.tell(Instruction.CLOSE_EPOCH));
         assertThat(write).isDone();
         assertViolation(write, Violation.OUT_OF_TURN);
     }
@@ -149,7 +144,7 @@ class FinalityTest extends Stage {
         Result<?> write = put("a", "100");
         List<byte[]> log = List.copyOf(host.log);
         host = new ScriptedHost(cluster, 0).recover(log);
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.CLOSE_EPOCH));
+        assertOutOfTurn(() -> host.tell(Instruction.CLOSE_EPOCH));
         restart(log);
         assertThat(write.isFinal()).isTrue();
     }
@@ -179,9 +174,7 @@ class FinalityTest extends Stage {
     @Test
     void garbageBeforeTheKeyExchangeIsOnlyAWrongAddress() {
         tamperWithWelcome = real -> new byte[] {Message.WELCOME};
-        assertThatThrownBy(() -> scheduler.await(get("a")))
-                .isInstanceOf(UnavailableException.class)
-                .hasMessageContaining("not a Tallystick server");
+        assertFails(get("a"), UnavailableException.class).hasMessageContaining("not a Tallystick server");
     }
 
     @Test
@@ -208,9 +201,5 @@ class FinalityTest extends Stage {
         host.interpreter.decline();
         deliver(host.reply());
         return call;
-    }
-
-    private void assertFails(CompletableFuture<?> call, Class<? extends RuntimeException> how) {
-        assertThatThrownBy(() -> scheduler.await(call)).isInstanceOf(how);
     }
 }

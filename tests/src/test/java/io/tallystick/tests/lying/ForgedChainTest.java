@@ -52,12 +52,10 @@ class ForgedChainTest extends Stage {
     void compareOfARangeLedBack(Mode mode) {
         client = connect(cluster.admin, mode);
         var scan = client.scanAsync(Range.prefix("b"), 10);
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         var unused = begin(client.commitAsync(
                 new Transaction().ifUnchanged(scheduler.await(scan).value())));
-        assertCaught(
-                Violation.CELL_DOES_NOT_PROVE,
-                () -> host.step(host.cells.get("b1").forged("b", "a", "")));
+        Stored forged = host.cells.get("b1").forged("b", "a", "");
+        assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> host.step(forged));
     }
 }

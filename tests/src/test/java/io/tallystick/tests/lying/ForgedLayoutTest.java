@@ -59,21 +59,12 @@ class ForgedLayoutTest implements Members {
             answers.add(request -> TestCluster.ask(endorser, request));
         }
         topology = Topology.first(secret, Placement.EMBEDDED, 1, keys(0, 1, 2));
-        // Every key in it is false.
-        layout = ClusterLayout.first(
-                IntStream.range(0, 4)
-                        .mapToObj(node -> new NodeInfo(
-                                node,
-                                new Address("a", 1),
-                                new Address("a", 2),
-                                SigningKey.generate(random).publicKey(),
-                                false))
-                        .toList(),
-                true,
-                false,
-                1,
-                3,
-                3);
+        var nodes = new ArrayList<NodeInfo>();
+        for (int node = 0; node < 4; node++) {
+            PublicKey falseKey = SigningKey.generate(random).publicKey();
+            nodes.add(new NodeInfo(node, new Address("a", 1), new Address("a", 2), falseKey, false));
+        }
+        layout = ClusterLayout.first(nodes, true, false, 1, 3, 3);
         change = new CounterChange(owner, secret, topology, this);
     }
 
@@ -121,17 +112,15 @@ class ForgedLayoutTest implements Members {
     @Test
     void layoutThatDropsTlsOrReplicasIsNotTaken() {
         String next = layout.nextVersion().text();
-        assertThat(ClusterLayout.parse(next).supersedes(layout)).isTrue();
-        assertThat(ClusterLayout.parse(next.replace("diskless no", "diskless yes"))
-                        .supersedes(layout))
-                .isFalse();
-        assertThat(ClusterLayout.parse(next + "shard 1 0 1 2\n").supersedes(layout))
-                .isFalse();
-        assertThat(ClusterLayout.parse(next.replace("tls yes", "tls no")).supersedes(layout))
-                .isFalse();
-        assertThat(ClusterLayout.parse(next.replaceFirst("shard 0 .*", "shard 0 3"))
-                        .supersedes(layout))
-                .isFalse();
+        assertThat(isTaken(next)).isTrue();
+        assertThat(isTaken(next.replace("diskless no", "diskless yes"))).isFalse();
+        assertThat(isTaken(next + "shard 1 0 1 2\n")).isFalse();
+        assertThat(isTaken(next.replace("tls yes", "tls no"))).isFalse();
+        assertThat(isTaken(next.replaceFirst("shard 0 .*", "shard 0 3"))).isFalse();
+    }
+
+    private boolean isTaken(String text) {
+        return ClusterLayout.parse(text).supersedes(layout);
     }
 
     private List<PublicKey> keys(int... nodes) {

@@ -44,7 +44,7 @@ final class Forger {
         byte[] value = random.nextInt(2) == 0 ? value(past) : valueOf(truth);
         var cell = new Buffer();
         Cell.appendHeader(cell, 0, key.length, next.length, value.length);
-        appendVersion(cell, random.nextInt(5) == 0 ? version(past) : truth);
+        cell.raw(random.nextInt(5) == 0 ? version(past) : truth, Cell.VERSION_OFFSET, Cell.VERSION_BYTES);
         return cell.raw(key).raw(next).raw(value).toArray();
     }
 
@@ -70,10 +70,6 @@ final class Forger {
         byte[] coming = seen.get(seen.size() - 1).clone();
         Bytes.putI64(coming, Cell.VERSION_OFFSET + Long.BYTES, Cell.sequence(coming, 0) + 1 + random.nextInt(3));
         return coming;
-    }
-
-    private static void appendVersion(Buffer out, byte[] cell) {
-        out.raw(cell, Cell.VERSION_OFFSET, Cell.VERSION_BYTES);
     }
 
     private static byte[] valueOf(byte[] cell) {

@@ -1,6 +1,5 @@
 package io.tallystick.tests.lying;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.SimulatedNetwork;
@@ -10,7 +9,6 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Hello;
-import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.verifier.Instruction;
@@ -157,8 +155,7 @@ public final class ForgingHost implements SimulatedNetwork.Server {
 
             private void open(byte[] message) {
                 hello = new Hello(message);
-                host.tell(Instruction.OPEN).u16(channel).sized(message);
-                Answered answer = host.flush();
+                Answered answer = host.open(channel, message);
                 toClient.send(answer.bytes());
                 if (answer.done()) {
                     channels.put(channel, toClient);
@@ -166,11 +163,9 @@ public final class ForgingHost implements SimulatedNetwork.Server {
             }
 
             private void answer(byte[] frame) {
-                host.tell(Instruction.ADMIT).u16(channel).sized(frame);
-                host.done();
-                host.serve(channel, Frame.requests(frame));
+                host.serveFrame(channel, frame);
                 for (Reader requests = Frame.requests(frame); requests.hasMore(); ) {
-                    host.begin(host.state.cluster().indexOf(hello.client()));
+                    host.begin(hello.client());
                     run(mayWrite(requests.sized()));
                 }
                 byte[] reply = host.reply();
@@ -195,9 +190,8 @@ public final class ForgingHost implements SimulatedNetwork.Server {
 
         private void run(boolean mayWrite) {
             boolean mayLie = scheduler.now() > honestUntil && !(mayWrite && sparesWrites);
-            for (Interpreter request = host.interpreter; !request.isDone(); host.flush()) {
-                String wanted =
-                        new String(request.wantedBytes(), request.wantedAt(), request.wantedLength(), ISO_8859_1);
+            while (!host.interpreter.isDone()) {
+                String wanted = host.wanted();
                 Stored truth = host.cells.floorEntry(wanted).getValue();
                 forger.see(truth.cell());
                 byte[] lie = mayLie ? lie(truth.cell(), wanted) : null;
@@ -213,6 +207,7 @@ public final class ForgingHost implements SimulatedNetwork.Server {
                     host.flush();
                     throw refusedHere;
                 }
+                host.flush();
             }
         }
 
@@ -273,10 +268,7 @@ public final class ForgingHost implements SimulatedNetwork.Server {
             host.sweepAndClose();
             host.certifyClosed();
             certifiedRecords = records;
-            channels.forEach((channel, client) -> {
-                host.tell(Instruction.NOTIFY).u16(channel);
-                client.send(host.done());
-            });
+            channels.forEach((channel, client) -> client.send(host.notice(channel)));
             endingEpoch = false;
             if (epochAwaited) {
                 awaitEpoch();

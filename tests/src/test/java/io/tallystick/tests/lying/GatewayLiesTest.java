@@ -50,7 +50,6 @@ class GatewayLiesTest {
     }
 
     private void lie() {
-
         host.tell(SocketHost.Lie.OLD_VALUE, key -> key.endsWith("balance"));
     }
 
@@ -114,7 +113,7 @@ class GatewayLiesTest {
         start(Mode.DEFERRED, Front.Secrecy.PLAIN);
         client.call("SETEX", "balance", "1000", "9");
         host.remember();
-        // It is stored in as many bytes as the value with its expiry was, and leaves the note of that expiry behind.
+        // The new value takes as many bytes as the old one with its expiry. The note of that expiry stays behind.
         client.call("SET", "balance", "123456789");
         assertThat(client.call("WAIT", "1", "0")).isEqualTo(":1");
         host.stall();
@@ -186,12 +185,8 @@ class GatewayLiesTest {
     /** Stops the gateway too, since its own sweeper would get there first. */
     private Tallystick withLargeHash() throws IOException {
         start(Mode.ONLINE, Front.Secrecy.PLAIN);
-        assertThat(client.send("HSET large"
-                                + IntStream.range(0, 200)
-                                        .mapToObj(n -> " f" + n + " v")
-                                        .collect(joining()) + "\n")
-                        .read(1))
-                .containsExactly(":200");
+        String fields = IntStream.range(0, 200).mapToObj(n -> " f" + n + " v").collect(joining());
+        assertThat(client.send("HSET large" + fields + "\n").read(1)).containsExactly(":200");
         gateway.close();
         return Tallystick.open(host.config);
     }

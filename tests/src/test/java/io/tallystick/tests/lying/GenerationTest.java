@@ -1,8 +1,8 @@
 package io.tallystick.tests.lying;
 
+import static io.tallystick.tests.lying.ScriptedHost.endOf;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.DeniedException;
 import io.tallystick.client.IntegrityViolationException;
@@ -19,7 +19,6 @@ import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,17 +55,14 @@ class GenerationTest extends Stage {
         assertThat(put("a", "1").value().toString()).startsWith("2.1.");
         assertThat(honestly(client.statusAsync()).value().get(0).clusterFileVersion())
                 .isEqualTo(2);
-        assertThatThrownBy(() ->
-                        scheduler.await(connect(cluster.clerk, Mode.DEFERRED).getAsync(bytes("b"))))
-                .isInstanceOf(DeniedException.class);
+        assertFails(connect(cluster.clerk, Mode.DEFERRED).getAsync(bytes("b")), DeniedException.class);
     }
 
     @Test
     void clientThatSawMoreIsTold() {
         restore();
         reconnect();
-        assertThatThrownBy(() -> scheduler.await(get("a")))
-                .isInstanceOf(IntegrityViolationException.class)
+        assertFails(get("a"), IntegrityViolationException.class)
                 .hasMessageContainingAll("saw record 1.1.3", "generation 2");
     }
 
@@ -82,13 +78,10 @@ class GenerationTest extends Stage {
         restore();
         client = connect(cluster.admin, Mode.DEFERRED);
         var read = client.receipts().getAsync(bytes("a"));
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         deliver(runFrame());
         assertThat(line().frames).isEmpty();
-        assertThatThrownBy(() -> scheduler.await(read))
-                .isInstanceOf(UnavailableException.class)
-                .hasMessageContaining("earlier generation");
+        assertFails(read, UnavailableException.class).hasMessageContaining("earlier generation");
     }
 
     @Test
@@ -110,24 +103,21 @@ class GenerationTest extends Stage {
         restore();
         client = connectUnder(second);
         var read = client.receipts().getAsync(bytes("a"));
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         String json = honestly(read).receipt().toJson();
         Path own = Files.write(directory.resolve("own"), second.bytes());
-        Path twin = Files.write(
-                directory.resolve("twin"),
-                cluster.beginGeneration(2, second.clients()).bytes());
+        ClusterFile other = cluster.beginGeneration(2, second.clients());
+        Path twin = Files.write(directory.resolve("twin"), other.bytes());
         assertThat(Receipt.check(json, own).isOfSameGeneration()).isTrue();
         assertThat(Receipt.check(json, twin).isOfSameGeneration()).isFalse();
     }
 
     @Test
     void oldGenerationsAlarmMeansNothingToAClientOfTheNew() {
-        Alarm old = assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.END_CHECKPOINT));
+        Alarm old = assertOutOfTurn(() -> host.tell(Instruction.END_CHECKPOINT));
         restore();
         tamperWithWelcome = welcome -> old.message();
-        assertThatThrownBy(() -> scheduler.await(connectUnder(second).getAsync(bytes("a"))))
-                .isInstanceOf(UnavailableException.class);
+        assertFails(connectUnder(second).getAsync(bytes("a")), UnavailableException.class);
     }
 
     @Test
@@ -153,13 +143,9 @@ class GenerationTest extends Stage {
 
     @Test
     void dataOfALaterGenerationThanTheCurrentFile() {
-        host = new ScriptedHost(cluster, 0);
-        host.clusterFile = ClusterFile.sign(
-                        cluster.owner,
-                        3,
-                        second.topology().inGeneration(3, second.topology().endorsers()),
-                        List.of())
-                .bytes();
+        var third = second.topology().inGeneration(3, second.topology().endorsers());
+        newHost().clusterFile =
+                ClusterFile.sign(cluster.owner, 3, third, List.of()).bytes();
         host.current = second;
         assertCaught(Violation.ROLLBACK, host::takePromise);
     }
@@ -201,8 +187,7 @@ class GenerationTest extends Stage {
 
     @Test
     void currentFileThatTheOwnerDidNotSign() {
-        host = new ScriptedHost(cluster, 0);
-        host.current = new TestCluster(1, 1, 2).file;
+        newHost().current = new TestCluster(1, 1, 2).file;
         assertCaught(Violation.BAD_CLUSTER_FILE, () -> host.start(1));
     }
 
@@ -215,25 +200,16 @@ class GenerationTest extends Stage {
     }
 
     private void restore() {
-        byte[] request = replay(backup);
-        host.genesis(cluster.signGenesis(request, second, endOf(backup)));
-        host.certify();
+        newHost().restore(second, backup);
     }
 
     /** Starts a verifier in the second generation, and returns its request to the counter. */
     private byte[] replay(List<byte[]> records) {
-        host = new ScriptedHost(cluster, 0);
-        host.current = second;
-        byte[] request = host.takePromise();
-        records.forEach(host::replay);
-        return request;
+        newHost().current = second;
+        return host.startAndReplay(records);
     }
 
     private Tallystick connectUnder(ClusterFile file) {
         return connect(new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file), Mode.DEFERRED);
-    }
-
-    private static LogHead endOf(List<byte[]> log) {
-        return RecordHeader.logHead(log.get(log.size() - 1));
     }
 }

@@ -37,7 +37,7 @@ abstract class HandoverStage extends Stage {
         }
     }
 
-    /** Each is restarted from what it saved, so a state that was not saved before its answer shows. */
+    /** Restarts each endorser after it answers, to expose one that answers before it has saved its state. */
     List<byte[]> finalStates(Succession succession, List<Integer> endorsers) throws IOException {
         var finalStates = new ArrayList<byte[]>();
         for (int endorser : endorsers) {
@@ -51,10 +51,14 @@ abstract class HandoverStage extends Stage {
         Succession succession = sign(from, members);
         List<byte[]> finalStates = finalStates(succession, finalizing);
         for (int member : members) {
-            assertThat(all.get(member).initialize(succession, finalStates)).isTrue();
+            assertThat(joins(member, succession, finalStates)).isTrue();
             all.set(member, restart(member));
         }
         return succession;
+    }
+
+    boolean joins(int endorser, Succession succession, List<byte[]> finalStates) throws IOException {
+        return all.get(endorser).initialize(succession, finalStates);
     }
 
     boolean certifiesWith(int... endorsers) {

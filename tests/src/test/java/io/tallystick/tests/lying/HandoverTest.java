@@ -7,7 +7,6 @@ import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
-import io.tallystick.protocol.verifier.Instruction;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -28,11 +27,9 @@ class HandoverTest extends HandoverStage {
     void newSetKeepsTheOldOnesPositionAndPromise() throws IOException {
         List<byte[]> shorter = host.log.subList(0, 1);
         handOver(first, List.of(0, 1), 3, 4, 5);
-        host = new ScriptedHost(cluster, 0);
-        assertThat(host.show(Instruction.PROMISED, from(host.start(1), 3, 4)).done())
-                .isFalse();
-        assertThat(host.show(Instruction.PROMISED, from(host.claim(2), 3, 4)).done())
-                .isTrue();
+        newHost();
+        assertThat(host.isPromisedBy(from(host.start(1), 3, 4))).isFalse();
+        assertThat(host.isPromisedBy(from(host.claim(2), 3, 4))).isTrue();
         shorter.forEach(host::replay);
         assertCaught(Violation.ROLLBACK, host::resume);
     }
@@ -45,7 +42,7 @@ class HandoverTest extends HandoverStage {
         from(request, 0, 3);
         from(new ScriptedHost(cluster, 0).start(2), 1, 2);
         handOver(first, List.of(0, 1), 0, 3, 4);
-        assertThat(loser.show(Instruction.PROMISED, from(request, 0, 3)).done()).isFalse();
+        assertThat(loser.isPromisedBy(from(request, 0, 3))).isFalse();
     }
 
     @Test
@@ -64,15 +61,14 @@ class HandoverTest extends HandoverStage {
     @Test
     void endorsersThatHaveNotJoinedAreNotCounted() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        assertThat(all.get(3).initialize(succession, finalStates(succession, List.of(0, 1))))
-                .isTrue();
+        assertThat(joins(3, succession, finalStates(succession, List.of(0, 1)))).isTrue();
         assertThat(certifiesWith(3, 4, 5)).isFalse();
     }
 
     @Test
     void minorityOfFinalStatesDoesNotStartTheNewSet() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        assertThat(all.get(3).initialize(succession, finalStates(succession, List.of(0, 0, 4, 6))))
+        assertThat(joins(3, succession, finalStates(succession, List.of(0, 0, 4, 6))))
                 .isFalse();
     }
 
@@ -81,11 +77,10 @@ class HandoverTest extends HandoverStage {
         Succession one = sign(first, 3, 4, 5);
         Succession other = sign(first, 4, 5, 6);
         List<byte[]> forOne = finalStates(one, List.of(0, 1));
-        assertThat(all.get(6).initialize(other, finalStates(other, List.of(0, 1, 2))))
-                .isFalse();
-        assertThat(all.get(6).initialize(other, forOne)).isFalse();
-        assertThat(all.get(6).initialize(one, forOne)).as("not a member").isFalse();
-        assertThat(all.get(3).initialize(one, finalStates(one, List.of(0, 1))))
+        assertThat(joins(6, other, finalStates(other, List.of(0, 1, 2)))).isFalse();
+        assertThat(joins(6, other, forOne)).isFalse();
+        assertThat(joins(6, one, forOne)).as("not a member").isFalse();
+        assertThat(joins(3, one, finalStates(one, List.of(0, 1))))
                 .as("asked again")
                 .isTrue();
     }
@@ -123,10 +118,8 @@ class HandoverTest extends HandoverStage {
         Succession succession = sign(first, 3, 4, 5);
         List<byte[]> honest = finalStates(succession, List.of(0, 1));
         for (int at = 0; at < honest.get(1).length; at++) {
-            byte[] changed = honest.get(1).clone();
-            changed[at] ^= 1;
-            assertThat(all.get(3).initialize(succession, List.of(honest.get(0), changed)))
-                    .isFalse();
+            byte[] changed = flipped(honest.get(1), at);
+            assertThat(joins(3, succession, List.of(honest.get(0), changed))).isFalse();
         }
     }
 
@@ -135,11 +128,11 @@ class HandoverTest extends HandoverStage {
         Succession succession = sign(first, 3, 4, 5);
         List<byte[]> finalStates = finalStates(succession, List.of(0, 1));
         for (int member : List.of(3, 4)) {
-            all.get(member).initialize(succession, finalStates);
+            joins(member, succession, finalStates);
         }
         finalStates(sign(succession.to(), 0, 1, 6), List.of(3, 4));
         for (int member : List.of(3, 4)) {
-            assertThat(all.get(member).initialize(succession, finalStates)).isFalse();
+            assertThat(joins(member, succession, finalStates)).isFalse();
         }
         assertThat(certifiesWith(3, 4)).isFalse();
     }
@@ -147,9 +140,8 @@ class HandoverTest extends HandoverStage {
     @Test
     void latecomerJoinsFromAnyMemberOfTheNewSet() throws IOException {
         Succession succession = sign(first, 3, 4, 5);
-        all.get(3).initialize(succession, finalStates(succession, List.of(0, 1)));
-        assertThat(all.get(4).initialize(succession, finalStates(succession, List.of(3))))
-                .isTrue();
+        joins(3, succession, finalStates(succession, List.of(0, 1)));
+        assertThat(joins(4, succession, finalStates(succession, List.of(3)))).isTrue();
         assertThat(certifiesWith(3, 4)).isTrue();
         assertThat(all.get(4).logHead(0).position().lsn()).isEqualTo(2);
     }

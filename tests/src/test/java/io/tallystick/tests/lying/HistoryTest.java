@@ -2,7 +2,6 @@ package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Entry;
 import io.tallystick.client.Outcome;
@@ -67,9 +66,7 @@ class HistoryTest extends Stage {
     @Test
     void recordWithAnyByteChanged() {
         for (int at = 0; at < log.get(1).length; at++) {
-            byte[] changed = log.get(1).clone();
-            changed[at] ^= 1;
-            assertRefused(Violation.FORGED_RECORD, List.of(log.get(0), changed));
+            assertRefused(Violation.FORGED_RECORD, List.of(log.get(0), flipped(log.get(1), at)));
         }
     }
 
@@ -81,8 +78,7 @@ class HistoryTest extends Stage {
 
     @Test
     void logReplayedUnderAnotherClusterFile() {
-        host = new ScriptedHost(cluster, 0);
-        host.clusterFile = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), cluster.file.clients())
+        newHost().clusterFile = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), cluster.file.clients())
                 .bytes();
         host.takePromise();
         assertCaught(Violation.BROKEN_CHAIN, () -> host.replay(log.get(0)));
@@ -91,42 +87,31 @@ class HistoryTest extends Stage {
     @Test
     void clusterFileThatTheOwnerDidNotSign() {
         SigningKey forger = SigningKey.generate(cluster.random);
-        String ownText = cluster.file
-                .topology()
-                .text()
-                .replace(
-                        cluster.owner.publicKey().toString(), forger.publicKey().toString());
+        String owner = cluster.owner.publicKey().toString();
+        String ownText =
+                cluster.file.topology().text().replace(owner, forger.publicKey().toString());
         String body = "tallystick-cluster 1\nversion 1\n" + ownText;
         var sameOwner = ClusterSecret.generate(cluster.owner.publicKey(), cluster.random);
+        Topology ofAnotherSecret = Topology.first(sameOwner, Placement.EMBEDDED, 1, List.of(forger.publicKey()));
         for (String file : List.of(
                 cluster.file.text().replace("read:b", "write:"),
                 body + "signature " + Bytes.hex(forger.sign(Purpose.CLUSTER_FILE, bytes(body))),
-                ClusterFile.sign(
-                                cluster.owner,
-                                1,
-                                Topology.first(sameOwner, Placement.EMBEDDED, 1, List.of(forger.publicKey())),
-                                List.of())
-                        .text())) {
-            host = new ScriptedHost(cluster, 0);
-            host.clusterFile = bytes(file);
+                ClusterFile.sign(cluster.owner, 1, ofAnotherSecret, List.of()).text())) {
+            newHost().clusterFile = bytes(file);
             assertCaught(Violation.BAD_CLUSTER_FILE, () -> host.start(2));
         }
     }
 
     @Test
     void requestLeftOutOfAReplayedRecord() {
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
-        host.replay(log.get(0));
+        newHost().startAndReplay(log.subList(0, 1));
         host.beginReplay(log.get(1));
         assertCaught(Violation.REPLAY_MISMATCH, () -> host.tell(Instruction.COMMIT));
     }
 
     @Test
     void requestDeclinedInAReplayedRecord() {
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
-        host.replay(log.get(0));
+        newHost().startAndReplay(log.subList(0, 1));
         host.beginReplay(log.get(1));
         host.tell(Instruction.DECLINE);
         assertCaught(Violation.REPLAY_MISMATCH, () -> host.tell(Instruction.COMMIT));
@@ -134,10 +119,10 @@ class HistoryTest extends Stage {
 
     @Test
     void declinedRequestCannotBeAppliedAfterAll() {
-        var unused = client.putAsync(bytes("a"), bytes("999"));
+        var unused = putAsync("a", "999");
         serveFrame();
         host.tell(Instruction.DECLINE);
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.APPLY).u16(0));
+        assertOutOfTurn(() -> host.tell(Instruction.APPLY).u16(0));
     }
 
     @Test
@@ -151,9 +136,7 @@ class HistoryTest extends Stage {
     void falseBalanceToldAgainInReplayIsNotLaundered() {
         var debit = lieToADebit();
         byte[] laundered = host.log.get(log.size());
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
-        log.forEach(host::replay);
+        newHost().startAndReplay(log);
         host.cells.put("a", host.cells.get("a").withValue("999"));
         host.replay(laundered);
         host.resume();
@@ -190,7 +173,7 @@ class HistoryTest extends Stage {
         assertUnconfirmed(read, false);
         assertUnconfirmed(failedInsert, false);
         assertUnconfirmed(lost, true);
-        assertThatThrownBy(() -> scheduler.await(client.verifyAsync())).isInstanceOf(UnconfirmedException.class);
+        assertFails(client.verifyAsync(), UnconfirmedException.class);
         assertThat(put("a", "002").value()).as("the version of the lost write").isNotEqualTo(lost.value());
     }
 
@@ -213,11 +196,10 @@ class HistoryTest extends Stage {
 
     @Test
     void clientNoticesARollbackThatTookTheCounterWithIt() {
-        byte[] oldCounter = cluster.endorserStates.get(0);
+        List<byte[]> oldCounter = List.copyOf(cluster.endorserStates);
         put("a", "000");
         certify();
-        cluster.endorserStates.set(0, oldCounter);
-        cluster.endorsers.set(0, cluster.restartEndorser(0));
+        restartEndorsers(oldCounter);
         restart(log);
         assertViolation(get("a"), Violation.ROLLBACK);
     }
@@ -247,21 +229,17 @@ class HistoryTest extends Stage {
 
     @Test
     void incarnationDoesNotWriteAfterAnotherOfTheSameNumber() {
-        byte[] oldCounter = cluster.endorserStates.get(0);
+        List<byte[]> oldCounter = List.copyOf(cluster.endorserStates);
         List<byte[]> longer = new ScriptedHost(cluster, 0).recover(log).log;
-        cluster.endorserStates.set(0, oldCounter);
-        cluster.endorsers.set(0, cluster.restartEndorser(0));
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
-        longer.forEach(host::replay);
+        restartEndorsers(oldCounter);
+        newHost().startAndReplay(longer);
         host.tell(Instruction.RESUME);
         assertThat(host.flush().done()).isFalse();
     }
 
     @Test
     void signedGenesisCannotEraseHistory() {
-        host = new ScriptedHost(cluster, 0);
-        byte[] signature = cluster.signGenesis(host.takePromise());
+        byte[] signature = cluster.signGenesis(newHost().takePromise());
         assertCaught(Violation.ROLLBACK, () -> host.tell(Instruction.GENESIS).sized(signature));
     }
 
@@ -270,8 +248,7 @@ class HistoryTest extends Stage {
         cluster = new TestCluster(1, 1, 2);
         assertRefused(Violation.UNSIGNED_GENESIS, List.of());
         byte[] earlier = cluster.signGenesis(new ScriptedHost(cluster, 0).takePromise());
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
+        newHost().takePromise();
         assertCaught(
                 Violation.UNSIGNED_GENESIS, () -> host.tell(Instruction.GENESIS).sized(earlier));
     }
@@ -287,16 +264,8 @@ class HistoryTest extends Stage {
         return result;
     }
 
-    private Alarm assertRefused(Violation why, List<byte[]> records) {
-        host = new ScriptedHost(cluster, 0);
-        return assertCaught(why, () -> host.recover(records));
-    }
-
     private void assertUnconfirmed(Result<?> result, boolean lost) {
-        assertThatThrownBy(() -> scheduler.await(result.whenFinal()))
-                .isInstanceOfSatisfying(
-                        UnconfirmedException.class,
-                        e -> assertThat(e.isWriteLost()).isEqualTo(lost));
+        assertUnconfirmed(result.whenFinal(), lost);
         assertThat(result.isFinal()).isFalse();
     }
 }

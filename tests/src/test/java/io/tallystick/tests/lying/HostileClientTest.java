@@ -18,7 +18,6 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.request.EntryDigest;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.support.TestCluster;
 import java.util.Arrays;
 import java.util.List;
@@ -70,8 +69,7 @@ class HostileClientTest extends Stage {
         assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES], new byte[Limits.VALUE_BYTES])))
                 .isEqualTo(Status.WRITTEN);
         assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES + 1], NONE))).isEqualTo(Status.TOO_LARGE);
-        assertThat(run(Op.PUT.request(bytes("a"), new byte[Limits.STORED_VALUE_BYTES + 1])))
-                .isEqualTo(Status.TOO_LARGE);
+        assertThat(run(putOf("a", Limits.STORED_VALUE_BYTES + 1))).isEqualTo(Status.TOO_LARGE);
         byte[] bound = new byte[Limits.BOUND_BYTES];
         assertThat(run(Op.COUNT.request(bound, bound))).isEqualTo(Status.UNCHANGED);
         assertThat(run(Op.COUNT.request(NONE, new byte[Limits.BOUND_BYTES + 1])))
@@ -79,10 +77,7 @@ class HostileClientTest extends Stage {
         assertThat(run(Op.COUNT.request(new byte[Limits.BOUND_BYTES + 1], NONE)))
                 .isEqualTo(Status.TOO_LARGE);
         assertThat(run(rangeCompare(Limits.COMPARED_KEYS + 1))).isEqualTo(Status.TOO_LARGE);
-        byte[] tooMany = Op.IF_RANGE_ENTRIES.request(
-                NONE,
-                NONE,
-                new Buffer().i32(Limits.COMPARED_KEYS + 1).raw(new byte[32]).toArray());
+        byte[] tooMany = rangeCompare(Op.IF_RANGE_ENTRIES, Limits.COMPARED_KEYS + 1, new byte[Sha256.BYTES]);
         assertThat(run(tooMany)).isEqualTo(Status.TOO_LARGE);
         assertThat(run(rangeCompare(-1))).isEqualTo(Status.TOO_LARGE);
         assertThat(run(rangeCompare(Limits.COMPARED_KEYS))).isEqualTo(Status.COMPARE_FAILED);
@@ -90,13 +85,12 @@ class HostileClientTest extends Stage {
 
     @Test
     void transactionPastALimitChangesNothing() {
-        byte[] put = Op.PUT.request(bytes("a"), NONE);
+        byte[] put = putOf("a", 0);
         assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS + 1))).isEqualTo(Status.TOO_LARGE);
-        byte[] large = Op.PUT.request(bytes("a"), new byte[Limits.VALUE_BYTES]);
+        byte[] large = putOf("a", Limits.VALUE_BYTES);
         byte[] most = repeat(large, 16);
         int room = Limits.REQUEST_BYTES - most.length - put.length;
-        assertThat(run(join(most, Op.PUT.request(bytes("a"), new byte[room + 1]))))
-                .isEqualTo(Status.TOO_LARGE);
+        assertThat(run(join(most, putOf("a", room + 1)))).isEqualTo(Status.TOO_LARGE);
         assertThat(host.log).hasSize(1);
 
         assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS))).isEqualTo(Status.WRITTEN);
@@ -110,29 +104,27 @@ class HostileClientTest extends Stage {
     /** Each delete is proved by the large cell before its key. */
     @Test
     void transactionThatHasBegunToWriteIsNotCutShortByTheLimitOnExaminedBytes() {
-        run(Op.PUT.request(bytes("b"), new byte[Limits.VALUE_BYTES]));
+        run(putOf("b", Limits.VALUE_BYTES));
         byte[] deletes = repeat(Op.DELETE.request(bytes("c")), Limits.EXAMINED_BYTES / Limits.VALUE_BYTES + 1);
-        assertThat(run(join(join(Op.PUT.request(bytes("a"), NONE), deletes), Op.PUT.request(bytes("d"), NONE))))
-                .isEqualTo(Status.WRITTEN);
+        assertThat(run(join(join(putOf("a", 0), deletes), putOf("d", 0)))).isEqualTo(Status.WRITTEN);
         assertThat(host.cells.keySet()).containsExactly("", "a", "b", "d");
     }
 
     @Test
     void refusedTransactionShowsNoneOfWhatItRead() {
-        run(Op.PUT.request(bytes("a"), new byte[Limits.VALUE_BYTES]));
+        run(putOf("a", Limits.VALUE_BYTES));
         assertThat(reply(repeat(Op.GET.request(bytes("a")), 17))).hasSizeLessThan(Limits.VALUE_BYTES);
     }
 
     /** A count of 0 stops the walk after one key, whose digest the client has given. */
     @Test
     void compareOfARangeThatWasNotWalkedToItsEndFails() {
-        run(Op.PUT.request(bytes("a"), NONE));
+        run(putOf("a", 0));
         var first = new EntryDigest();
         first.addVersion(bytes("a"), 0, 1, host.cells.get("a").cell(), Cell.VERSION_OFFSET);
-        byte[] compare = Op.IF_RANGE.request(
-                NONE, NONE, new Buffer().i32(0).raw(first.finish()).toArray());
+        byte[] compare = rangeCompare(Op.IF_RANGE, 0, first.finish());
         assertThat(run(compare)).isEqualTo(Status.UNCHANGED);
-        run(Op.PUT.request(bytes("b"), NONE));
+        run(putOf("b", 0));
         assertThat(run(compare)).isEqualTo(Status.COMPARE_FAILED);
     }
 
@@ -141,16 +133,16 @@ class HostileClientTest extends Stage {
         openAs(cluster.clerk);
         assertThat(run(Op.GET.request(bytes("b1")))).isEqualTo(Status.UNCHANGED);
         assertThat(run(Op.GET.request(bytes("c1")))).isEqualTo(Status.UNCHANGED);
-        assertThat(run(Op.PUT.request(bytes("c"), NONE))).isEqualTo(Status.WRITTEN);
+        assertThat(run(putOf("c", 0))).isEqualTo(Status.WRITTEN);
         assertThat(run(Op.COUNT.request(bytes("b"), bytes("c")))).isEqualTo(Status.UNCHANGED);
         for (byte[] request : List.of(
                 Op.GET.request(bytes("a")),
                 Op.IF_PRESENT.request(bytes("d")),
-                Op.PUT.request(bytes("b1"), NONE),
+                putOf("b1", 0),
                 Op.INSERT.request(bytes("b1"), NONE),
                 Op.REPLACE.request(bytes("b1"), NONE),
                 Op.DELETE.request(bytes("b1")),
-                join(Op.PUT.request(bytes("c2"), NONE), Op.PUT.request(bytes("b1"), NONE)),
+                join(putOf("c2", 0), putOf("b1", 0)),
                 Op.COUNT.request(bytes("a"), bytes("c")),
                 Op.COUNT.request(bytes("c"), bytes("d0")),
                 Op.COUNT.request(bytes("c"), NONE),
@@ -162,7 +154,7 @@ class HostileClientTest extends Stage {
 
     @Test
     void scanRevealsNoNeighbourOutsideTheGrant() {
-        List.of("a-secret", "b1", "z-secret").forEach(key -> run(Op.PUT.request(bytes(key), NONE)));
+        List.of("a-secret", "b1", "z-secret").forEach(key -> run(putOf(key, 0)));
         openAs(cluster.clerk);
         byte[] reply = reply(
                 Op.SCAN.request(bytes("b"), bytes("c"), new Buffer().i32(1).toArray()));
@@ -186,8 +178,8 @@ class HostileClientTest extends Stage {
     void keyOfAnotherShardIsRefused() {
         setUp(new TestCluster(2, 1, 1));
         openAs(cluster.admin);
-        assertThat(run(Op.PUT.request(bytes("bar"), NONE))).isEqualTo(Status.WRITTEN);
-        assertThat(run(Op.PUT.request(bytes("foo"), NONE))).isEqualTo(Status.WRONG_SHARD);
+        assertThat(run(putOf("bar", 0))).isEqualTo(Status.WRITTEN);
+        assertThat(run(putOf("foo", 0))).isEqualTo(Status.WRONG_SHARD);
         assertThat(run(Op.GET.request(bytes("foo")))).isEqualTo(Status.WRONG_SHARD);
     }
 
@@ -213,26 +205,23 @@ class HostileClientTest extends Stage {
 
     @Test
     void authenticFrameThatIsMalformedOrTooLargeEndsItsChannel() {
-        byte[] half = new Buffer()
-                .sized(Op.PUT.request(bytes("a"), new byte[Limits.SHARED_FRAME_BYTES / 2]))
-                .toArray();
+        byte[] half =
+                new Buffer().sized(putOf("a", Limits.SHARED_FRAME_BYTES / 2)).toArray();
         for (byte[] requests : List.of(new byte[] {0, 0, 0, 9}, new byte[] {-1, -1, -1, -1}, join(half, half))) {
             openAs(cluster.admin);
-            assertThat(admitOwn(Frame.authenticate(Frame.start(new Buffer(), 0).raw(requests), keys)))
-                    .isFalse();
+            assertEndsTheChannel(Frame.authenticate(Frame.start(new Buffer(), 0).raw(requests), keys));
         }
-        assertThat(admitOwn(NONE)).isFalse();
+        assertEndsTheChannel(NONE);
     }
 
     @Test
     void frameTooShortForItsHeaderAndTagEndsItsChannel() {
         for (int header = 0; header < Frame.HEADER_BYTES; header++) {
             openAs(cluster.admin);
-            assertThat(admitOwn(Frame.authenticate(new Buffer().raw(new byte[header]), keys)))
-                    .isFalse();
+            assertEndsTheChannel(Frame.authenticate(new Buffer().raw(new byte[header]), keys));
         }
         openAs(cluster.admin);
-        assertThat(admitOwn(new byte[5])).isFalse();
+        assertEndsTheChannel(new byte[5]);
     }
 
     private ClusterFile sign(SigningKey owner, int version, Topology topology, int clients) {
@@ -244,18 +233,15 @@ class HostileClientTest extends Stage {
         keys = host.openChannel(++channel, key);
     }
 
-    private boolean admitOwn(byte[] frame) {
-        host.tell(Instruction.ADMIT).u16(channel).sized(frame);
-        return host.flush().done();
+    private void assertEndsTheChannel(byte[] frame) {
+        assertThat(host.admit(channel, frame)).isFalse();
     }
 
     /** The reply, having checked that the verifier came to the same result. */
     private byte[] reply(byte[] request) {
         byte[] frame = Frame.authenticate(Frame.start(new Buffer(), 0).sized(request), keys);
-        assertThat(admitOwn(frame)).isTrue();
-        host.serve(channel, Frame.requests(frame));
-        host.begin(host.state.cluster().indexOf(speaker.publicKey()));
-        host.finishRequest();
+        host.serveFrame(channel, frame);
+        host.runRequests(speaker.publicKey());
         byte[] reply = host.reply();
         host.commit();
         assertThat(new Reply(reply, keys, Frame.tag(frame)).isNotice()).isFalse();
@@ -266,11 +252,16 @@ class HostileClientTest extends Stage {
         return Status.of(reply(request)[Reply.HEADER_BYTES]);
     }
 
+    private static byte[] putOf(String key, int valueBytes) {
+        return Op.PUT.request(bytes(key), new byte[valueBytes]);
+    }
+
     private static byte[] rangeCompare(int keyCount) {
-        return Op.IF_RANGE.request(
-                NONE,
-                NONE,
-                new Buffer().i32(keyCount).raw(new byte[Sha256.BYTES]).toArray());
+        return rangeCompare(Op.IF_RANGE, keyCount, new byte[Sha256.BYTES]);
+    }
+
+    private static byte[] rangeCompare(Op op, int keyCount, byte[] digest) {
+        return op.request(NONE, NONE, new Buffer().i32(keyCount).raw(digest).toArray());
     }
 
     private static byte[] join(byte[] first, byte[] second) {

@@ -7,6 +7,7 @@ import io.tallystick.client.Entry;
 import io.tallystick.client.Outcome;
 import io.tallystick.client.Range;
 import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.Version;
 import io.tallystick.protocol.Limits;
@@ -42,22 +43,17 @@ class LaunderingTest extends Stage {
         Runnable lie = () -> host.stepAndForget(host.cells.get("a").withValue(shown));
         return switch (guard) {
             case GET -> ifStill(answer(get("a"), lie).value().orElseThrow());
-            case GET_IN_A_TRANSACTION ->
-                ifStill(answer(client.commitAsync(new Transaction().get(bytes("a"))), lie)
-                        .value()
-                        .reads()
-                        .get(0)
-                        .orElseThrow());
-            case ENTRY_OF_A_SCAN ->
-                ifStill(answer(client.scanAsync(Range.prefix("a"), 10), lie)
-                        .value()
-                        .entries()
-                        .get(0));
-            case WHOLE_SCAN ->
-                new Transaction()
-                        .ifUnchanged(answer(client.scanAsync(Range.prefix("a"), 10), lie)
-                                .value());
+            case GET_IN_A_TRANSACTION -> {
+                var read = answer(client.commitAsync(new Transaction().get(bytes("a"))), lie);
+                yield ifStill(read.value().reads().get(0).orElseThrow());
+            }
+            case ENTRY_OF_A_SCAN -> ifStill(scan(lie).entries().get(0));
+            case WHOLE_SCAN -> new Transaction().ifUnchanged(scan(lie));
         };
+    }
+
+    private Scan scan(Runnable steps) {
+        return answer(client.scanAsync(Range.prefix("a"), 10), steps).value();
     }
 
     private static Transaction ifStill(Entry entry) {
@@ -68,11 +64,14 @@ class LaunderingTest extends Stage {
         return client.commitAsync(guarded.put(bytes("paid"), bytes("999")));
     }
 
+    private boolean isPaid(Transaction guarded) {
+        return honestly(pay(guarded)).value().succeeded();
+    }
+
     @ParameterizedTest
     @EnumSource
     void guardHoldsAfterATrueRead(Guard guard) {
-        assertThat(honestly(pay(readAndGuard(guard, "100"))).value().succeeded())
-                .isTrue();
+        assertThat(isPaid(readAndGuard(guard, "100"))).isTrue();
         restart(host.log);
         assertThat(text(honestly(get("paid")))).isEqualTo("999");
     }
@@ -82,14 +81,13 @@ class LaunderingTest extends Stage {
     void guardFailsOnceTheSameValueIsWrittenAgain(Guard guard) {
         Transaction guarded = readAndGuard(guard, "100");
         put("a", "100");
-        assertThat(honestly(pay(guarded)).value().succeeded()).isFalse();
+        assertThat(isPaid(guarded)).isFalse();
     }
 
     @ParameterizedTest
     @EnumSource
     void guardFailsOnTheTrueCell(Guard guard) {
-        assertThat(honestly(pay(readAndGuard(guard, "999"))).value().succeeded())
-                .isFalse();
+        assertThat(isPaid(readAndGuard(guard, "999"))).isFalse();
         restart(host.log);
         assertThat(text(honestly(get("paid")))).isEqualTo("absent");
     }
@@ -99,7 +97,7 @@ class LaunderingTest extends Stage {
     void guardFailsAfterTheCrashToo(Guard guard) {
         Transaction guarded = readAndGuard(guard, "999");
         restart(host.log);
-        assertThat(honestly(pay(guarded)).value().succeeded()).isFalse();
+        assertThat(isPaid(guarded)).isFalse();
     }
 
     @ParameterizedTest
@@ -118,22 +116,16 @@ class LaunderingTest extends Stage {
     void guardFailsOnceTheKeyIsGone() {
         Transaction guarded = readAndGuard(Guard.GET, "100");
         honestly(client.deleteAsync(bytes("a")));
-        assertThat(honestly(pay(guarded)).value().succeeded()).isFalse();
+        assertThat(isPaid(guarded)).isFalse();
     }
 
     @Test
     void versionStillGuardsAnotherKeyOfTheSameWrite() {
-        Version written = honestly(client.commitAsync(
-                        new Transaction().put(bytes("a"), bytes("1")).put(bytes("b"), bytes("2"))))
-                .value()
-                .version()
-                .orElseThrow();
+        var both = new Transaction().put(bytes("a"), bytes("1")).put(bytes("b"), bytes("2"));
+        Version written = honestly(client.commitAsync(both)).value().version().orElseThrow();
         Version read = honestly(get("a")).value().orElseThrow().version();
         assertThat(read).isEqualTo(written).hasSameHashCodeAs(written).isEqualTo(Version.parse(read.toString()));
-        assertThat(honestly(pay(new Transaction().ifVersion(bytes("b"), read)))
-                        .value()
-                        .succeeded())
-                .isTrue();
+        assertThat(isPaid(new Transaction().ifVersion(bytes("b"), read))).isTrue();
     }
 
     @Test

@@ -49,12 +49,12 @@ class MessagesTest extends Stage {
             frame[at] ^= 1;
             assertThat(admit(frame)).as("byte %d", at).isFalse();
         }
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.SERVE).u16(line().channel));
+        assertOutOfTurn(() -> host.tell(Instruction.SERVE).u16(line().channel));
     }
 
     @Test
     void replayedRequestIsRefused() {
-        var unused = client.putAsync(bytes("a"), bytes("100"));
+        var unused = putAsync("a", "100");
         byte[] frame = takeFrame();
         assertThat(admit(frame)).isTrue();
         assertThat(admit(frame)).isFalse();
@@ -74,7 +74,7 @@ class MessagesTest extends Stage {
 
     @Test
     void requestFromAnotherChannelIsRefusedAndEndsOnlyThatChannel() {
-        var write = client.putAsync(bytes("a"), bytes("100"));
+        var write = putAsync("a", "100");
         byte[] frame = line().frames.getFirst();
         var unused = connect(cluster.admin, Mode.DEFERRED).getAsync(bytes("a"));
         assertThat(admit(frame)).isFalse();
@@ -152,8 +152,7 @@ class MessagesTest extends Stage {
     @Test
     void forgedNoticeMakesNothingFinal() {
         var read = honestly(get("a"));
-        host.tell(Instruction.NOTIFY).u16(line().channel);
-        byte[] notice = host.done();
+        byte[] notice = host.notice(line().channel);
         Bytes.putI64(notice, 2 + Long.BYTES, 99);
         deliver(notice);
         assertNeverFinal(read, Violation.FORGED_REPLY);
@@ -162,13 +161,9 @@ class MessagesTest extends Stage {
     @Test
     void hostCannotStandInForTheVerifier() {
         var impostor = SigningKey.generate(cluster.random);
-        tamperWithWelcome = real -> Welcome.sign(
-                impostor,
-                lines.get(0).hello,
-                true,
-                cluster.file,
-                new KeyExchange(cluster.random).share(),
-                new Lineage());
+        byte[] share = new KeyExchange(cluster.random).share();
+        tamperWithWelcome =
+                real -> Welcome.sign(impostor, lines.get(0).hello, true, cluster.file, share, new Lineage());
         assertViolation(get("a"), Violation.FORGED_REPLY);
     }
 
@@ -198,11 +193,7 @@ class MessagesTest extends Stage {
     void helloWithMoreBytesIsRefusedThoughItsClientSignedThem() {
         byte[] honest = hello(cluster, 0);
         byte[] body = Arrays.copyOf(honest, honest.length - SigningKey.SIGNATURE_BYTES + 1);
-        assertThat(open(new Buffer()
-                        .raw(body)
-                        .raw(cluster.admin.sign(Purpose.HELLO, body))
-                        .toArray()))
-                .isFalse();
+        assertThat(open(signedHello(body))).isFalse();
     }
 
     /** A client of the first protocol takes any more bytes for a server that is not one. */
@@ -212,13 +203,7 @@ class MessagesTest extends Stage {
         byte[] current = hello(cluster, 0);
         byte[] body = Arrays.copyOf(current, current.length - SigningKey.SIGNATURE_BYTES);
         body[2] = (byte) protocol;
-        host.tell(Instruction.OPEN)
-                .u16(99)
-                .sized(new Buffer()
-                        .raw(body)
-                        .raw(cluster.admin.sign(Purpose.HELLO, body))
-                        .toArray());
-        ScriptedHost.Answered answer = host.flush();
+        ScriptedHost.Answered answer = host.open(99, signedHello(body));
         assertThat(answer.done()).isEqualTo(served);
         if (served) {
             put("a", "100");
@@ -229,7 +214,7 @@ class MessagesTest extends Stage {
     @Test
     void welcomeWithMoreBytesIsNotParsed() {
         tamperWithWelcome = real -> Arrays.copyOf(real, real.length + 1);
-        assertThatThrownBy(() -> scheduler.await(get("a"))).isInstanceOf(UnavailableException.class);
+        assertFails(get("a"), UnavailableException.class);
     }
 
     @Test
@@ -256,7 +241,7 @@ class MessagesTest extends Stage {
     @Test
     void strangerIsDeniedAndLearnsNoLineage() {
         var read = connect(SigningKey.generate(cluster.random), Mode.DEFERRED).getAsync(bytes("a"));
-        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOf(DeniedException.class);
+        assertFails(read, DeniedException.class);
         assertThat(line().open).isFalse();
         var welcome = new Welcome(
                 line().hello, line().welcome, cluster.file.topology().shards().get(0));
@@ -265,11 +250,11 @@ class MessagesTest extends Stage {
 
     @Test
     void writeOfUnknownOutcomeIsNeitherResentNorAppliedLater() {
-        var write = client.putAsync(bytes("a"), bytes("100"));
+        var write = putAsync("a", "100");
         byte[] heldBack = takeFrame();
         Line first = line();
         reconnect();
-        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
+        assertFails(write, OutcomeUnknownException.class);
 
         var read = get("a");
         assertThat(line().open)
@@ -277,9 +262,7 @@ class MessagesTest extends Stage {
                 .isFalse();
         host.tell(Instruction.CLOSE).u16(first.channel);
         assertThat(text(honestly(read))).isEqualTo("absent");
-        assertCaught(
-                Violation.OUT_OF_TURN,
-                () -> host.tell(Instruction.ADMIT).u16(first.channel).sized(heldBack));
+        assertOutOfTurn(() -> host.tell(Instruction.ADMIT).u16(first.channel).sized(heldBack));
     }
 
     @Test
@@ -288,8 +271,7 @@ class MessagesTest extends Stage {
         var cause = new IntegrityException(Violation.ROLLBACK);
         deliver(Alarm.sign(SigningKey.generate(cluster.random), Era.of(1, 1), cause));
         host.tell(Instruction.CLOSE).u16(0);
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         assertThat(write.isFinal()).isTrue();
     }
 
@@ -300,26 +282,23 @@ class MessagesTest extends Stage {
         ScriptedHost old = host;
         restart(host.log);
         var read = honestly(get("a"));
-        deliver(catchThrowableOfType(ScriptedHost.Caught.class, () -> {
-                    old.tell(0);
-                    old.flush();
-                })
+        old.tell(0);
+        deliver(catchThrowableOfType(ScriptedHost.Caught.class, old::flush)
                 .alarm
                 .message());
         host.tell(Instruction.CLOSE).u16(line().channel);
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         assertThat(read.isFinal()).isTrue();
     }
 
     @Test
     void silentHostEndsInTimeoutsAndNeverInAViolation() {
         var provisional = put("a", "100");
-        var write = client.putAsync(bytes("a"), bytes("000"));
+        var write = putAsync("a", "000");
         var read = get("a");
-        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
-        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOf(UnavailableException.class);
-        assertThatThrownBy(() -> scheduler.await(client.verifyAsync())).isInstanceOf(UnconfirmedException.class);
+        assertFails(write, OutcomeUnknownException.class);
+        assertFails(read, UnavailableException.class);
+        assertFails(client.verifyAsync(), UnconfirmedException.class);
         assertThat(provisional.isFinal()).isFalse();
     }
 
@@ -331,16 +310,15 @@ class MessagesTest extends Stage {
         var count = client.countAsync(Range.all());
         var verified = client.verifyAsync();
         while (!verified.isDone()) {
-            deliver(runFrame());
-            certify();
+            answerAndCertify();
         }
         assertThat(count).isCompletedWithValueMatching(result -> result.isFinal() && result.value() == 2);
     }
 
     private List<byte[]> twoFrames() {
-        var unusedFirst = client.putAsync(bytes("a"), bytes("1"));
+        var unusedFirst = putAsync("a", "1");
         byte[] first = takeFrame();
-        var unusedSecond = client.putAsync(bytes("a"), bytes("2"));
+        var unusedSecond = putAsync("a", "2");
         return List.of(first, takeFrame());
     }
 
@@ -350,7 +328,13 @@ class MessagesTest extends Stage {
     }
 
     private boolean open(byte[] hello) {
-        host.tell(Instruction.OPEN).u16(100).sized(hello);
-        return host.flush().done();
+        return host.open(100, hello).done();
+    }
+
+    private byte[] signedHello(byte[] body) {
+        return new Buffer()
+                .raw(body)
+                .raw(cluster.admin.sign(Purpose.HELLO, body))
+                .toArray();
     }
 }

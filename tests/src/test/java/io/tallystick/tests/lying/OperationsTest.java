@@ -121,8 +121,7 @@ class OperationsTest extends Stage {
     }
 
     private <T> T certified(CompletableFuture<Result<T>> call) {
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         return scheduler.await(call).value();
     }
 

@@ -21,8 +21,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,48 +30,47 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The real shard on a page store that lies: the host stumbles, and the client hears the verifier's verdict. */
 class PageStoreTest {
+    private static final ShardOptions OPTIONS =
+            new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
+
+    private final Scheduler scheduler = new Scheduler();
+    private final TestCluster cluster = new TestCluster(1, 1, 1);
+    private SimulatedShard node;
+
+    @TempDir
+    Path directory;
+
+    @BeforeEach
+    void start() throws IOException {
+        node = new SimulatedShard(cluster, 0, directory.resolve("shard"), OPTIONS, scheduler);
+    }
+
+    @AfterEach
+    void crash() throws IOException {
+        node.crash();
+    }
+
     @Test
-    void scrubFindsADamagedPageThatNobodyReads(@TempDir Path directory) throws IOException {
-        var scheduler = new Scheduler();
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
-        var node = new SimulatedShard(new TestCluster(1, 1, 1), 0, directory.resolve("shard"), options, scheduler);
+    void scrubFindsADamagedPageThatNobodyReads() {
         scheduler.advance(Duration.ofSeconds(5));
         assertThat(node.failure).isNull();
         node.pages.pages.firstEntry().getValue()[Cell.VERSION_OFFSET] ^= 1;
         scheduler.advance(Duration.ofSeconds(5));
         assertThat(node.failure).isInstanceOf(AlarmException.class);
-        node.crash();
     }
 
     @Test
-    void damagedPageIsNotPublishedInACheckpointAndTheLogRebuildsIt(@TempDir Path directory) throws IOException {
-        var scheduler = new Scheduler();
-        var cluster = new TestCluster(1, 1, 1);
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
-        var node = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
-        Function<SimulatedShard, Tallystick> connect = to -> SimulatedNetwork.client(
-                cluster.config(cluster.admin),
-                Mode.ONLINE,
-                scheduler,
-                (shard, wire) -> to.accept(wire),
-                () -> 0,
-                cluster.random);
-        scheduler.await(connect.apply(node).putAsync(bytes("a"), bytes("100")));
+    void damagedPageIsNotPublishedInACheckpointAndTheLogRebuildsIt() throws IOException {
+        scheduler.await(connect().putAsync(bytes("a"), bytes("100")));
         byte[] page = node.pages.pages.firstEntry().getValue();
         page[page.length - 1] ^= 1;
         node.shard.drain();
         scheduler.runUntil(() -> node.failure != null);
         assertThat(node.failure).hasMessageContaining("checkpoint was refused");
-        node.crash();
+        crash();
 
-        var restarted = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
-        assertThat(scheduler
-                        .await(connect.apply(restarted).getAsync(bytes("a")))
-                        .value()
-                        .orElseThrow()
-                        .text())
-                .isEqualTo("100");
-        restarted.crash();
+        start();
+        assertThat(Stage.text(scheduler.await(connect().getAsync(bytes("a"))))).isEqualTo("100");
     }
 
     enum Damage {
@@ -84,19 +83,8 @@ class PageStoreTest {
 
     @ParameterizedTest
     @EnumSource
-    void damagedPageGivesAViolationAndNeverOtherData(Damage damage, @TempDir Path directory) throws IOException {
-        var scheduler = new Scheduler();
-        var cluster = new TestCluster(1, 1, 1);
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
-        var node = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
-        Supplier<Tallystick> connect = () -> SimulatedNetwork.client(
-                cluster.config(cluster.admin),
-                Mode.ONLINE,
-                scheduler,
-                (shard, wire) -> node.accept(wire),
-                () -> 0,
-                cluster.random);
-        Tallystick client = connect.get();
+    void damagedPageGivesAViolationAndNeverOtherData(Damage damage) {
+        Tallystick client = connect();
         for (int i = 10; i < 60; i++) {
             scheduler.await(client.putAsync(bytes("k" + i), bytes("old")));
         }
@@ -113,13 +101,24 @@ class PageStoreTest {
             case SWAPPED -> pages.put(pages.lastKey(), pages.firstEntry().getValue());
         }
 
-        for (Tallystick asking : List.of(client, connect.get())) {
+        for (Tallystick asking : List.of(client, connect())) {
             assertThatThrownBy(() -> scheduler.await(asking.getAsync(bytes("k59"))))
                     .isInstanceOfSatisfying(
                             IntegrityViolationException.class,
                             e -> assertThat(e.code()).isEqualTo("PAGE_MISMATCH"));
         }
         assertThat(node.failure).isInstanceOf(AlarmException.class);
-        node.crash();
+    }
+
+    /** A client of the shard that runs now. It does not follow a restart. */
+    private Tallystick connect() {
+        SimulatedShard to = node;
+        return SimulatedNetwork.client(
+                cluster.config(cluster.admin),
+                Mode.ONLINE,
+                scheduler,
+                (shard, wire) -> to.accept(wire),
+                () -> 0,
+                cluster.random);
     }
 }

@@ -1,7 +1,6 @@
 package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.lying.ScriptedHost.PAGE_CACHE_INDEX;
-import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.protocol.Violation;
@@ -52,7 +51,7 @@ class PagesTest extends Stage {
     @Test
     void stalePage() {
         byte[] old = page;
-        answer(client.putAsync(bytes("a"), bytes("000")), () -> applyToPage(0));
+        answer(putAsync("a", "000"), () -> applyToPage(0));
         assertCaught(Violation.PAGE_MISMATCH, () -> reload(0, old));
     }
 
@@ -133,7 +132,7 @@ class PagesTest extends Stage {
     @Test
     void staleNode() {
         byte[] old = nodeOf(page);
-        answer(client.putAsync(bytes("a"), bytes("000")), () -> applyToPage(0));
+        answer(putAsync("a", "000"), () -> applyToPage(0));
         evict(PAGE_CACHE_INDEX);
         assertCaught(Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 0, old));
     }

@@ -8,7 +8,6 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Result;
 import io.tallystick.client.Scan;
-import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.UnconfirmedException;
@@ -16,9 +15,7 @@ import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Frame;
-import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.DataKeyName;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +50,12 @@ class PartsTest extends Stage {
         cluster = new TestCluster(2, 1, 1);
         hosts.add(new ScriptedHost(cluster, 0).create());
         hosts.add(new ScriptedHost(cluster, 1).create());
-        client = connectToBoth(cluster.config(cluster.admin));
+        client = connect(cluster.admin, Mode.DEFERRED);
+    }
+
+    @Override
+    ScriptedHost hostOf(int shard) {
+        return hosts.get(shard);
     }
 
     @Test
@@ -75,10 +77,9 @@ class PartsTest extends Stage {
         store(1, "{bar}1", "{bar}2", "{foo}1", "{foo}2");
         Scan scan = finish(client.scanAsync(Range.all(), 3), NO_REPLY).value();
         assertThat(scan.entries()).hasSize(3);
-        assertThat(finish(client.scanAsync(scan.rest().orElseThrow(), 3), NO_REPLY)
-                        .value()
-                        .entries())
-                .hasSize(1);
+        Scan rest =
+                finish(client.scanAsync(scan.rest().orElseThrow(), 3), NO_REPLY).value();
+        assertThat(rest.entries()).hasSize(1);
     }
 
     @ParameterizedTest
@@ -177,8 +178,7 @@ class PartsTest extends Stage {
 
     /** The farewell has the client send again whatever it has sent since, even a write. */
     private void crash(int shard, List<byte[]> records) {
-        host.tell(Instruction.DISMISS).u16(line().channel);
-        byte[] farewell = host.done();
+        byte[] farewell = dismiss();
         line().frames.clear();
         hosts.set(shard, new ScriptedHost(cluster, shard).recover(records));
         hosts.get(shard).certify();
@@ -190,32 +190,14 @@ class PartsTest extends Stage {
     /** Makes a line that has a frame the newest, which the stage then serves. Returns false once the call has ended. */
     private boolean awaitFrame(CompletableFuture<?> call) {
         scheduler.runDue();
-        scheduler.runUntil(() -> call.isDone() || waiting().isPresent());
-        Optional<Line> next = waiting();
+        scheduler.runUntil(() -> call.isDone() || lineWithAFrame().isPresent());
+        Optional<Line> next = lineWithAFrame();
         next.ifPresent(this::turnTo);
         return next.isPresent();
     }
 
-    private Optional<Line> waiting() {
-        return lines.stream().filter(line -> !line.frames.isEmpty()).findFirst();
-    }
-
     private Tallystick connectWith(DataKeys keys) throws IOException {
         Path file = Files.writeString(Files.createTempFile(directory, "data", ".key"), keys.revealText());
-        return connectToBoth(cluster.config(cluster.admin).with(new DataKeyName(file.toString(), "")));
-    }
-
-    private Tallystick connectToBoth(ClientConfig config) {
-        return SimulatedNetwork.client(
-                config,
-                Mode.DEFERRED,
-                scheduler,
-                (shard, toClient) -> {
-                    host = hosts.get(shard);
-                    lines.add(new Line(toClient));
-                    return lines.get(lines.size() - 1);
-                },
-                () -> 0,
-                cluster.random);
+        return connect(cluster.config(cluster.admin).with(new DataKeyName(file.toString(), "")), Mode.DEFERRED);
     }
 }

@@ -2,11 +2,9 @@ package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
-import io.tallystick.client.UnconfirmedException;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.verifier.Instruction;
 import java.util.List;
@@ -39,7 +37,7 @@ class PromisesTest extends Stage {
         Result<?> lost = put("a", "2");
         restart(log);
         assertThat(kept.isFinal()).isTrue();
-        assertUnconfirmed(lost.whenFinal(), true);
+        assertUnconfirmedWithAdvice(lost.whenFinal(), true);
     }
 
     @Test
@@ -49,8 +47,8 @@ class PromisesTest extends Stage {
         Result<?> after = read();
         restart(host.log);
         assertThat(write.isFinal()).isTrue();
-        assertUnconfirmed(before.whenFinal(), false);
-        assertUnconfirmed(after.whenFinal(), false);
+        assertUnconfirmedWithAdvice(before.whenFinal(), false);
+        assertUnconfirmedWithAdvice(after.whenFinal(), false);
     }
 
     @Test
@@ -58,7 +56,7 @@ class PromisesTest extends Stage {
         put("a", "1");
         Result<?> after = read();
         restart(host.log);
-        assertUnconfirmed(after.whenFinal(), false);
+        assertUnconfirmedWithAdvice(after.whenFinal(), false);
     }
 
     /** Each incarnation numbers its epochs from the start. */
@@ -76,7 +74,7 @@ class PromisesTest extends Stage {
     /** The two reads become final together, and before the write that lies between them. */
     @Test
     void latestFinalRecordIsRememberedWhicheverResultBecameFinalLast() {
-        byte[] oldCounter = cluster.endorserStates.get(0);
+        List<byte[]> oldCounter = List.copyOf(cluster.endorserStates);
         read();
         put("a", "1");
         List<byte[]> log = List.copyOf(host.log);
@@ -86,15 +84,14 @@ class PromisesTest extends Stage {
         assertThat(text(honestly(get("a")))).isEqualTo("2");
         certify();
 
-        cluster.endorserStates.set(0, oldCounter);
-        cluster.endorsers.set(0, cluster.restartEndorser(0));
+        restartEndorsers(oldCounter);
         restart(log);
         assertViolation(get("a"), Violation.ROLLBACK);
     }
 
     @Test
     void verifyWaitsForAWriteThatHasBeenSentAndNotAnswered() {
-        var write = client.putAsync(bytes("a"), bytes("1"));
+        var write = putAsync("a", "1");
         byte[] reply = runFrame();
         var verified = client.verifyAsync();
         scheduler.runDue();
@@ -110,11 +107,11 @@ class PromisesTest extends Stage {
     @Test
     void verifyReportsALostWriteBeforeAnUnconfirmedReadWhicheverCameFirst() {
         loseARead();
-        assertUnconfirmed(client.verifyAsync(), false);
+        assertUnconfirmedWithAdvice(client.verifyAsync(), false);
         loseAWrite();
-        assertUnconfirmed(client.verifyAsync(), true);
+        assertUnconfirmedWithAdvice(client.verifyAsync(), true);
         loseARead();
-        assertUnconfirmed(client.verifyAsync(), true);
+        assertUnconfirmedWithAdvice(client.verifyAsync(), true);
     }
 
     @Test
@@ -133,7 +130,7 @@ class PromisesTest extends Stage {
         var crashed = get("a");
         deliver(runFrame());
         restart(host.log);
-        assertUnconfirmed(crashed, false);
+        assertUnconfirmedWithAdvice(crashed, false);
         var caught = get("a");
         deliver(runFrame());
         raiseAnAlarmAndFailOver();
@@ -152,20 +149,16 @@ class PromisesTest extends Stage {
 
     private void loseAWrite() {
         List<byte[]> log = List.copyOf(host.log);
-        honestly(client.putAsync(bytes("a"), bytes("1")));
+        put("a", "1");
         restart(log);
     }
 
     private void raiseAnAlarmAndFailOver() {
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.CLOSE_EPOCH));
+        assertOutOfTurn(() -> host.tell(Instruction.CLOSE_EPOCH));
         restart(host.log);
     }
 
-    private void assertUnconfirmed(CompletableFuture<?> call, boolean writeLost) {
-        assertThatThrownBy(() -> scheduler.await(call))
-                .isInstanceOfSatisfying(
-                        UnconfirmedException.class,
-                        e -> assertThat(e.isWriteLost()).isEqualTo(writeLost))
-                .hasMessageContaining(writeLost ? "make the write again" : "ask again");
+    private void assertUnconfirmedWithAdvice(CompletableFuture<?> call, boolean writeLost) {
+        assertUnconfirmed(call, writeLost).hasMessageContaining(writeLost ? "make the write again" : "ask again");
     }
 }

@@ -2,7 +2,6 @@ package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Entry;
 import io.tallystick.client.Mode;
@@ -20,7 +19,6 @@ import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.tests.lying.ScriptedHost.Answered;
 import io.tallystick.tests.support.TestCluster;
 import io.tallystick.tests.support.Wires;
 import java.time.Duration;
@@ -38,7 +36,7 @@ class PromotionTest extends Stage {
     @BeforeEach
     void writeToAReplicatedShard() {
         setUp(new TestCluster(1, 3, 1));
-        client = connectToCluster();
+        client = connect(cluster.replicatedConfig(cluster.admin, 1), Mode.DEFERRED);
         put("a", "100");
         certify();
         leader = host;
@@ -77,9 +75,8 @@ class PromotionTest extends Stage {
             put("a", "000");
         }
         follow(leader.log);
-        Answered answer = host.show(Instruction.PROMISED, cluster.askEndorsers(host.claim(2)));
-        assertThat(answer.done()).isFalse();
-        assertCaught(Violation.OUT_OF_TURN, host::resume);
+        assertThat(host.isPromisedBy(cluster.askEndorsers(host.claim(2)))).isFalse();
+        assertOutOfTurn(host::resume);
 
         follow(leader.log.subList(0, leader.log.size() - 1)).promote();
         host.resume();
@@ -89,34 +86,34 @@ class PromotionTest extends Stage {
     @Test
     void startWithoutAPromise() {
         follow(leader.log.subList(0, 1)).claim(2);
-        assertCaught(Violation.OUT_OF_TURN, host::resume);
+        assertOutOfTurn(host::resume);
     }
 
     @Test
     void promiseUsedForAnotherIncarnation() {
         follow(leader.log).promote();
         host.claim(9);
-        assertCaught(Violation.OUT_OF_TURN, host::resume);
+        assertOutOfTurn(host::resume);
     }
 
     @Test
     void fencedLeaderClaimsANewIncarnationAndGoesOn() {
-        assertCaught(Violation.OUT_OF_TURN, () -> host.claim(9));
+        assertOutOfTurn(() -> host.claim(9));
     }
 
     @Test
     void claimOrPromiseInsideARecord() {
         follow(List.of()).beginReplay(leader.log.get(0));
-        assertCaught(Violation.OUT_OF_TURN, () -> host.claim(2));
+        assertOutOfTurn(() -> host.claim(2));
         byte[] request = follow(List.of()).claim(2);
         host.beginReplay(leader.log.get(0));
-        assertCaught(Violation.OUT_OF_TURN, () -> host.show(Instruction.PROMISED, cluster.askEndorsers(request)));
+        assertOutOfTurn(() -> host.show(Instruction.PROMISED, cluster.askEndorsers(request)));
     }
 
     @Test
     void checkpointOfAShardThatTheOwnerNeverBegan() {
         follow(List.of());
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.BEGIN_CHECKPOINT));
+        assertOutOfTurn(() -> host.tell(Instruction.BEGIN_CHECKPOINT));
     }
 
     @Test
@@ -125,9 +122,7 @@ class PromotionTest extends Stage {
         host = leader;
         Result<Optional<Entry>> stale = honestly(get("a"));
         host.endEpoch();
-        assertThat(host.show(Instruction.CERTIFY, cluster.askEndorsers(host.beginRound()))
-                        .done())
-                .isFalse();
+        assertThat(host.runRound()).isFalse();
         notifyClient();
         assertThat(stale.isFinal()).isFalse();
     }
@@ -135,28 +130,21 @@ class PromotionTest extends Stage {
     @Test
     void deposedLeaderIsUnavailableToAClientThatHasSeenItsSuccessor() {
         seeASuccessor();
-        host = leader;
-        CompletableFuture<?> read = get("a");
-        line().toClient.close();
-        deliver(runProbe());
+        CompletableFuture<?> read = readFromTheDeposedLeader();
+        deliver(runFrame());
         host.endEpoch();
-        host.show(Instruction.CERTIFY, cluster.askEndorsers(host.beginRound()));
+        host.runRound();
         notifyClient();
-        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOf(UnavailableException.class);
+        assertFails(read, UnavailableException.class);
     }
 
     @Test
     void earlierIncarnationThatCanCertifyHadItsCounterRolledBack() {
         List<byte[]> oldStates = List.copyOf(cluster.endorserStates);
         seeASuccessor();
-        for (int i = 0; i < 3; i++) {
-            cluster.endorserStates.set(i, oldStates.get(i));
-            cluster.endorsers.set(i, cluster.restartEndorser(i));
-        }
-        host = leader;
-        CompletableFuture<?> read = get("a");
-        line().toClient.close();
-        deliver(runProbe());
+        restartEndorsers(oldStates);
+        CompletableFuture<?> read = readFromTheDeposedLeader();
+        deliver(runFrame());
         assertThat(read).isNotDone();
         certify();
         assertViolation(read, Violation.ROLLBACK);
@@ -164,7 +152,7 @@ class PromotionTest extends Stage {
 
     @Test
     void writeThatWasDismissedIsSentToTheNextLeader() {
-        CompletableFuture<Result<Version>> write = client.putAsync(bytes("b"), bytes("1"));
+        CompletableFuture<Result<Version>> write = putAsync("b", "1");
         assertThat(admit(takeFrame())).isTrue();
         byte[] farewell = dismiss();
         takeOver(leader.log);
@@ -175,23 +163,23 @@ class PromotionTest extends Stage {
 
     @Test
     void writeRunAfterItsFarewell() {
-        var unused = client.putAsync(bytes("b"), bytes("1"));
+        var unused = putAsync("b", "1");
         assertThat(admit(takeFrame())).isTrue();
         int channel = line().channel;
         dismiss();
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.SERVE).u16(channel));
+        assertOutOfTurn(() -> host.tell(Instruction.SERVE).u16(channel));
     }
 
     @Test
     void farewellInTheMiddleOfAWrite() {
-        var unused = begin(client.putAsync(bytes("b"), bytes("1")));
-        assertCaught(Violation.OUT_OF_TURN, this::dismiss);
+        var unused = begin(putAsync("b", "1"));
+        assertOutOfTurn(this::dismiss);
     }
 
     /** If the client believed it, the write would be applied twice. */
     @Test
     void farewellInPlaceOfTheReplyToAWrite() {
-        CompletableFuture<?> write = client.putAsync(bytes("b"), bytes("1"));
+        CompletableFuture<?> write = putAsync("b", "1");
         runFrame();
         deliver(dismiss());
         assertViolation(write, Violation.FORGED_REPLY);
@@ -201,7 +189,7 @@ class PromotionTest extends Stage {
     void alarmEndsWhatItsIncarnationSaidButNotTheClient() {
         Result<Version> suspect = put("a", "000");
         List<byte[]> log = List.copyOf(leader.log);
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.CLOSE_EPOCH));
+        assertOutOfTurn(() -> host.tell(Instruction.CLOSE_EPOCH));
         assertNeverFinal(suspect, Violation.OUT_OF_TURN);
         takeOver(log);
         assertThat(text(honestly(get("a")))).isEqualTo("000");
@@ -211,30 +199,30 @@ class PromotionTest extends Stage {
     void promisesBeforeAnyClaim() {
         byte[] others = follow(leader.log).claim(2);
         follow(leader.log);
-        assertCaught(Violation.OUT_OF_TURN, () -> host.show(Instruction.PROMISED, cluster.askEndorsers(others)));
+        assertOutOfTurn(() -> host.show(Instruction.PROMISED, cluster.askEndorsers(others)));
     }
 
     /** The old leader may have applied it, so sending it on would apply it twice. */
     @Test
     void writeInFlightToASilentLeaderIsNotSentToItsSuccessor() {
         client = connect(cluster.replicatedConfig(cluster.admin, 2), Mode.DEFERRED);
-        CompletableFuture<?> write = client.putAsync(bytes("b"), bytes("1"));
+        CompletableFuture<?> write = putAsync("b", "1");
         runFrame();
         takeOver(leader.log);
         scheduler.advance(Duration.ofSeconds(2));
         assertThat(line().at).isSameAs(host);
         assertThat(line().frames).isEmpty();
-        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
+        assertFails(write, OutcomeUnknownException.class);
     }
 
     /** Its caller has been told that the outcome is unknown, and may have read the key since. */
     @Test
     void writeThatTimedOutIsNotSentAgainAfterAFarewell() {
-        CompletableFuture<?> write = client.putAsync(bytes("b"), bytes("1"));
+        CompletableFuture<?> write = putAsync("b", "1");
         assertThat(admit(takeFrame())).isTrue();
         scheduler.advance(Duration.ofSeconds(20));
         notifyClient();
-        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
+        assertFails(write, OutcomeUnknownException.class);
         byte[] farewell = dismiss();
         takeOver(leader.log);
         deliver(farewell);
@@ -244,12 +232,9 @@ class PromotionTest extends Stage {
     @Test
     void farewellFromADeposedLeaderIsNoRollback() {
         seeASuccessor();
-        host = leader;
-        CompletableFuture<?> read = get("a");
-        line().toClient.close();
-        scheduler.advance(Duration.ofMillis(100));
+        CompletableFuture<?> read = readFromTheDeposedLeader();
         deliver(dismiss());
-        assertThatThrownBy(() -> scheduler.await(read)).isInstanceOf(UnavailableException.class);
+        assertFails(read, UnavailableException.class);
     }
 
     @Test
@@ -258,7 +243,7 @@ class PromotionTest extends Stage {
         ClusterFile newer =
                 ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), List.of(Owner.administrator("new", key)));
         client = connect(new ClientConfig(key, cluster.replicatedConfig(key, 1).contact(), newer), Mode.DEFERRED);
-        assertThatThrownBy(() -> scheduler.await(get("a"))).isInstanceOf(UnavailableException.class);
+        assertFails(get("a"), UnavailableException.class);
     }
 
     @Test
@@ -276,16 +261,12 @@ class PromotionTest extends Stage {
                 },
                 () -> 0,
                 cluster.random);
-        assertThatThrownBy(() -> scheduler.await(led.getAsync(bytes("a")))).isInstanceOf(UnavailableException.class);
+        assertFails(led.getAsync(bytes("a")), UnavailableException.class);
         assertThat(dialled).containsExactlyInAnyOrder(new Address("simulated", 0), new Address("simulated", 7));
     }
 
-    private Tallystick connectToCluster() {
-        return connect(cluster.replicatedConfig(cluster.admin, 1), Mode.DEFERRED);
-    }
-
     private ScriptedHost follow(List<byte[]> records) {
-        host = new ScriptedHost(cluster, 0).follow();
+        newHost().follow();
         records.forEach(host::replay);
         return host;
     }
@@ -304,13 +285,12 @@ class PromotionTest extends Stage {
         certify();
     }
 
-    private byte[] runProbe() {
+    /** Starts a read, and makes the client reconnect to the old leader, which it then probes. */
+    private CompletableFuture<?> readFromTheDeposedLeader() {
+        host = leader;
+        CompletableFuture<?> read = get("a");
+        line().toClient.close();
         scheduler.advance(Duration.ofMillis(100));
-        return runFrame();
-    }
-
-    private byte[] dismiss() {
-        host.tell(Instruction.DISMISS).u16(line().channel);
-        return host.done();
+        return read;
     }
 }

@@ -48,7 +48,7 @@ class ProofsTest extends Stage {
     void deleteAnsweredBeforeItIsUnlinked() {
         var unused = begin(client.deleteAsync(bytes("f")));
         show("f");
-        assertCaught(Violation.OUT_OF_TURN, host::reply);
+        assertOutOfTurn(host::reply);
     }
 
     @Test
@@ -79,7 +79,7 @@ class ProofsTest extends Stage {
         var scan = begin(client.scanAsync(Range.all(), 10));
         show("");
         show("b");
-        assertCaught(Violation.OUT_OF_TURN, host::reply);
+        assertOutOfTurn(host::reply);
         assertViolation(scan, Violation.OUT_OF_TURN);
     }
 
@@ -99,26 +99,26 @@ class ProofsTest extends Stage {
         var unused = begin(
                 client.commitAsync(new Transaction().put(bytes("b"), bytes("0")).put(bytes("d"), bytes("1"))));
         show("b");
-        assertCaught(Violation.OUT_OF_TURN, host::reply);
+        assertOutOfTurn(host::reply);
     }
 
     @Test
     void writeAppliedTwice() {
-        var unused = begin(client.putAsync(bytes("b"), bytes("x")));
+        var unused = begin(putAsync("b", "x"));
         show("b");
-        assertCaught(Violation.OUT_OF_TURN, () -> show("b"));
+        assertOutOfTurn(() -> show("b"));
     }
 
     @Test
     void stepWithNoRequest() {
-        assertCaught(Violation.OUT_OF_TURN, () -> show("b"));
+        assertOutOfTurn(() -> show("b"));
     }
 
     @Test
     void requestBegunInsideAnother() {
         var calls = List.of(get("b"), get("d"));
         var unused = begin(calls.get(0));
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.NEXT));
+        assertOutOfTurn(() -> host.tell(Instruction.NEXT));
     }
 
     private void show(String key) {

@@ -141,8 +141,7 @@ class ProvisioningTest {
         enclave = boot(hardware);
         for (int at = 0; at < sealed.length; at++) {
             byte[] cut = Arrays.copyOf(sealed, at);
-            byte[] changed = sealed.clone();
-            changed[at] ^= 1;
+            byte[] changed = Stage.flipped(sealed, at);
             assertRefused("", () -> call(Call.UNSEAL, changed));
             assertRefused("", () -> call(Call.UNSEAL, cut));
         }

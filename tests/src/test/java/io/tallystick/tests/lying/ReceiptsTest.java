@@ -30,7 +30,6 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordHeader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,9 +155,7 @@ class ReceiptsTest extends Stage {
         byte[] claim = claim(Op.GET.request(ALICE));
         host.certify();
         for (int at = 0; at < claim.length; at++) {
-            byte[] changed = claim.clone();
-            changed[at] ^= 1;
-            assertThat(redeem(changed)).as("byte " + at).isEmpty();
+            assertThat(redeem(flipped(claim, at))).as("byte " + at).isEmpty();
         }
         assertThat(redeem(new byte[0])).isEmpty();
         assertSigned(claim);
@@ -174,13 +171,9 @@ class ReceiptsTest extends Stage {
         host.certify();
         byte[] body = Arrays.copyOf(claim, claim.length - Hmac.TAG_BYTES);
         for (Hmac key : List.of(cluster.secret.voucherKey(other, 0), cluster.secret.voucherKey(topology, 1))) {
-            assertThat(redeem(new Buffer().raw(body).raw(key.add(body).tag()).toArray()))
-                    .isEmpty();
+            assertThat(redeem(withVoucher(body, key))).isEmpty();
         }
-        assertSigned(new Buffer()
-                .raw(body)
-                .raw(cluster.secret.voucherKey(topology, 0).add(body).tag())
-                .toArray());
+        assertSigned(withVoucher(body, cluster.secret.voucherKey(topology, 0)));
     }
 
     @Test
@@ -229,12 +222,10 @@ class ReceiptsTest extends Stage {
     @Test
     void clientReadsAgainWhenARestartComesBeforeTheSignature() {
         CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         restart(host.log);
         deliver(runFrame());
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         Receipt receipt = honestly(read).receipt();
         assertThat(receipt.isOfValue(bytes("100"))).isTrue();
         assertThat(receipt.position()).startsWith("1.2.");
@@ -245,15 +236,12 @@ class ReceiptsTest extends Stage {
         CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
         // Each restart takes a second.
         for (int i = 0; i < 60 && !line().frames.isEmpty(); i++) {
-            deliver(runFrame());
-            certify();
+            answerAndCertify();
             restart(host.log);
             deliver(runFrame());
         }
         assertThat(line().frames).isEmpty();
-        assertThatThrownBy(() -> scheduler.await(read))
-                .isInstanceOf(UnavailableException.class)
-                .hasMessageContaining("signs no receipt");
+        assertFails(read, UnavailableException.class).hasMessageContaining("signs no receipt");
     }
 
     @Test
@@ -272,18 +260,15 @@ class ReceiptsTest extends Stage {
         runFrame();
         reconnect();
         assertThat(line().frames).isEmpty();
-        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(OutcomeUnknownException.class);
+        assertFails(write, OutcomeUnknownException.class);
     }
 
     @Test
     void finalWriteWithoutItsReceiptIsNotReportedAsNotMade() {
         CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         scheduler.advance(Duration.ofMinutes(2));
-        assertThatThrownBy(() -> scheduler.await(write))
-                .isInstanceOf(OutcomeUnknownException.class)
-                .hasMessageContaining("the write is final");
+        assertFails(write, OutcomeUnknownException.class).hasMessageContaining("the write is final");
     }
 
     @Test
@@ -315,19 +300,17 @@ class ReceiptsTest extends Stage {
     void claimLargerThanAFrameEndsOnlyItsChannel() {
         byte[] frame = Frame.authenticate(
                 Frame.start(new Buffer(), Frame.REDEEM).raw(new byte[Limits.SHARED_FRAME_BYTES + 1]), keys);
-        host.tell(Instruction.ADMIT).u16(CHANNEL).sized(frame);
-        assertThat(host.flush().done()).isFalse();
+        assertThat(host.admit(CHANNEL, frame)).isFalse();
     }
 
     @Test
     void deleteThatFoundNothingIsNotSentAgainAfterARestart() {
         CompletableFuture<Receipt> delete = client.receipts().deleteAsync(bytes("bob"));
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         restart(host.log);
         deliver(runFrame());
         assertThat(line().frames).isEmpty();
-        assertThatThrownBy(() -> scheduler.await(delete)).isInstanceOf(UnavailableException.class);
+        assertFails(delete, UnavailableException.class);
     }
 
     @Test
@@ -336,31 +319,27 @@ class ReceiptsTest extends Stage {
         CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
         deliver(runFrame());
         restart(log);
-        assertThatThrownBy(() -> scheduler.await(write)).isInstanceOf(UnconfirmedException.class);
+        assertFails(write, UnconfirmedException.class);
         scheduler.await(client.verifyAsync());
     }
 
     @Test
     void alarmAfterAFinalWriteIsStillAnAlarm() {
         CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
-        deliver(runFrame());
-        certify();
-        assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.NEXT));
+        answerAndCertify();
+        assertOutOfTurn(() -> host.tell(Instruction.NEXT));
         assertViolation(write, Violation.OUT_OF_TURN);
     }
 
     @Test
     void hostCannotSpoilReceiptsByItsChoiceOfIncarnation(@TempDir Path directory) throws IOException {
         List<byte[]> log = host.log;
-        host = new ScriptedHost(cluster, 0);
+        newHost();
         host.show(Instruction.PROMISED, cluster.askEndorsers(host.start(-1)));
-        log.forEach(host::replay);
-        host.resume();
-        host.certify();
+        host.startServingAfter(log);
         reconnect();
         CompletableFuture<Receipt> write = client.receipts().putAsync(ALICE, bytes("7"));
-        deliver(runFrame());
-        certify();
+        answerAndCertify();
         Path file = Files.write(directory.resolve("cluster.conf"), cluster.file.bytes());
         assertThat(Receipt.check(honestly(write).toJson(), file).position()).startsWith("1.4294967295.");
     }
@@ -368,9 +347,8 @@ class ReceiptsTest extends Stage {
     @Test
     void spareVerifierRaisesNoAlarmInTheNameOfAnIncarnationThatItOnlyClaimed() {
         for (int number : new int[] {1, -1}) {
-            host = new ScriptedHost(cluster, 0);
-            host.start(number);
-            Alarm alarm = assertCaught(Violation.OUT_OF_TURN, () -> host.tell(Instruction.NEXT));
+            newHost().start(number);
+            Alarm alarm = assertOutOfTurn(() -> host.tell(Instruction.NEXT));
             assertThat(alarm.era()).isEqualTo(Era.of(1, 0));
         }
     }
@@ -383,7 +361,7 @@ class ReceiptsTest extends Stage {
         String renamed = entry.replace(" " + cluster.file.clients().get(0).name() + " ", " " + words + " ");
         byte[] file = bytes(text.replace(entry, entry + renamed));
         assertThatThrownBy(() -> ClusterFile.parse(file)).hasMessageContaining(words);
-        host = new ScriptedHost(cluster, 0);
+        newHost();
         Alarm alarm = assertCaught(
                 Violation.BAD_CLUSTER_FILE,
                 () -> host.tell(Instruction.START).sized(file).sized(file));
@@ -400,12 +378,13 @@ class ReceiptsTest extends Stage {
     }
 
     private void assertSigned(byte[] claim) {
-        assertThat(cluster.file
-                        .topology()
-                        .shards()
-                        .get(0)
-                        .signed(Purpose.RECEIPT, statement(claim).bytes(), redeem(claim)))
+        var shardKey = cluster.file.topology().shards().get(0);
+        assertThat(shardKey.signed(Purpose.RECEIPT, statement(claim).bytes(), redeem(claim)))
                 .isTrue();
+    }
+
+    private static byte[] withVoucher(byte[] body, Hmac key) {
+        return new Buffer().raw(body).raw(key.add(body).tag()).toArray();
     }
 
     private static Statement statement(byte[] claim) {
@@ -419,15 +398,9 @@ class ReceiptsTest extends Stage {
     /** Pairs the request with the reply's next result, and its voucher. */
     private byte[] claim(byte[] request, Reply reply) {
         Status status = Status.of(reply.results().u8());
-        var position = new Position(
-                RecordHeader.position(host.log.get(host.log.size() - 1)).era(), reply.lsn());
-        Statement statement = Statement.of(
-                cluster.file.topology(),
-                0,
-                position,
-                new Reader(request),
-                status,
-                new Reader(reply.results().sized()));
+        var position = new Position(ScriptedHost.endOf(host.log).position().era(), reply.lsn());
+        var result = new Reader(reply.results().sized());
+        Statement statement = Statement.of(cluster.file.topology(), 0, position, new Reader(request), status, result);
         return new Buffer().raw(statement.bytes()).raw(reply.note()).toArray();
     }
 
@@ -435,10 +408,7 @@ class ReceiptsTest extends Stage {
         Buffer unsealed = Frame.start(new Buffer(), Frame.VOUCH);
         Arrays.stream(requests).forEach(unsealed::sized);
         byte[] frame = serve(unsealed);
-        while (host.hasRequest()) {
-            host.begin(host.state.cluster().indexOf(cluster.admin.publicKey()));
-            host.finishRequest();
-        }
+        host.runRequests(cluster.admin.publicKey());
         return reply(frame);
     }
 
@@ -448,9 +418,7 @@ class ReceiptsTest extends Stage {
 
     private byte[] serve(Buffer unsealed) {
         byte[] frame = Frame.authenticate(unsealed, keys);
-        host.tell(Instruction.ADMIT).u16(CHANNEL).sized(frame);
-        host.done();
-        host.serve(CHANNEL, Frame.requests(frame));
+        host.serveFrame(CHANNEL, frame);
         return frame;
     }
 

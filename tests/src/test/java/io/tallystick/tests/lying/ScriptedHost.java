@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.IntegrityException;
+import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
@@ -15,11 +16,13 @@ import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.ShardState;
@@ -74,7 +77,7 @@ final class ScriptedHost {
         }
     }
 
-    /** The frame of the node that holds slots 0 to 15. Frames 1 to 5 hold its ancestors. */
+    /** The cache index of the table node above pages 0 to 15. Indexes 1 to 5 hold its ancestors. */
     static final int PAGE_CACHE_INDEX = TableShape.ROOT_LEVEL;
 
     final TestCluster cluster;
@@ -134,6 +137,12 @@ final class ScriptedHost {
         return answer.bytes();
     }
 
+    /** Ends the batch with an instruction that the verifier must carry out, and returns the answer. */
+    byte[] ask(int instruction) {
+        tell(instruction);
+        return done();
+    }
+
     // Starting.
 
     /** Returns the request for the counter. */
@@ -144,10 +153,6 @@ final class ScriptedHost {
     byte[] claim(int incarnation) {
         tell(Instruction.CLAIM).i32(incarnation);
         return done();
-    }
-
-    int nextIncarnation() {
-        return Era.incarnation(cluster.endorsers.get(0).promisedEra(shard)) + 1;
     }
 
     /** Starts from nothing, without asking for an incarnation. */
@@ -171,19 +176,29 @@ final class ScriptedHost {
         done();
         new CheckpointSeal(checkpoint.seal()).restore(state);
         state.beginGeneration(checkpoint.file());
-        for (byte[] cell : checkpoint.cells()) {
-            tell(Instruction.ADOPT_CELL).raw(cell);
-            loaded.add(cell);
-            store(0);
-        }
+        loadCheckpointCells(checkpoint.cells());
+        return this;
+    }
+
+    void loadCheckpointCells(List<byte[]> crossing) {
+        crossing.forEach(this::adopt);
         tell(Instruction.END_CHECKPOINT);
         flush();
-        return this;
+    }
+
+    void adopt(byte[] cell) {
+        tell(Instruction.ADOPT_CELL).raw(cell);
+        loaded.add(cell);
+        store(0);
     }
 
     Answered show(int instruction, List<byte[]> endorsements) {
         InstructionWriter.appendEndorsements(tell(instruction), endorsements);
         return flush();
+    }
+
+    boolean isPromisedBy(List<byte[]> endorsements) {
+        return show(Instruction.PROMISED, endorsements).done();
     }
 
     /** Takes the next incarnation, and returns the request that the counter granted. */
@@ -192,17 +207,27 @@ final class ScriptedHost {
     }
 
     byte[] promote() {
-        byte[] request = claim(nextIncarnation());
-        Answered promised = show(Instruction.PROMISED, cluster.askEndorsers(request));
-        assertThat(promised.done()).isTrue();
+        byte[] request = claim(Era.incarnation(cluster.endorsers.get(0).promisedEra(shard)) + 1);
+        assertThat(isPromisedBy(cluster.askEndorsers(request))).isTrue();
         return request;
     }
 
     ScriptedHost create() {
-        byte[] signature = cluster.signGenesis(takePromise());
-        genesis(signature);
+        genesis(cluster.signGenesis(takePromise()));
         certify();
         return this;
+    }
+
+    /** Begins the generation of this file, with the owner's signature, from the log of an earlier generation. */
+    ScriptedHost restore(ClusterFile file, List<byte[]> backup) {
+        current = file;
+        genesis(cluster.signGenesis(startAndReplay(backup), file, endOf(backup)));
+        certify();
+        return this;
+    }
+
+    static LogHead endOf(List<byte[]> records) {
+        return RecordHeader.logHead(records.get(records.size() - 1));
     }
 
     void genesis(byte[] signature) {
@@ -213,10 +238,23 @@ final class ScriptedHost {
 
     /** Starts from these records, and logs the start, which is not certified yet. */
     ScriptedHost recover(List<byte[]> records) {
-        takePromise();
-        records.forEach(this::replay);
+        startAndReplay(records);
         resume();
         return this;
+    }
+
+    /** Takes the next incarnation and replays these records. Returns the request that the counter granted. */
+    byte[] startAndReplay(List<byte[]> records) {
+        byte[] request = takePromise();
+        records.forEach(this::replay);
+        return request;
+    }
+
+    /** With a promise in hand, replays these records and certifies the start. */
+    void startServingAfter(List<byte[]> records) {
+        records.forEach(this::replay);
+        resume();
+        certify();
     }
 
     void beginReplay(byte[] record) {
@@ -229,7 +267,7 @@ final class ScriptedHost {
         beginReplay(record);
         flush();
         while (requests.hasMore()) {
-            begin(requests.i32());
+            beginReplayed();
             finishRequest();
         }
         tell(Instruction.COMMIT);
@@ -240,8 +278,7 @@ final class ScriptedHost {
     }
 
     void resume() {
-        tell(Instruction.RESUME);
-        started(done());
+        started(ask(Instruction.RESUME));
     }
 
     private void started(byte[] seal) {
@@ -322,6 +359,23 @@ final class ScriptedHost {
         return new ChannelKeys(exchange.agree(share), hello, welcome);
     }
 
+    Answered open(int channel, byte[] hello) {
+        tell(Instruction.OPEN).u16(channel).sized(hello);
+        return flush();
+    }
+
+    boolean admit(int channel, byte[] frame) {
+        tell(Instruction.ADMIT).u16(channel).sized(frame);
+        return flush().done();
+    }
+
+    /** Admits a frame, and starts a reply to it. */
+    void serveFrame(int channel, byte[] frame) {
+        tell(Instruction.ADMIT).u16(channel).sized(frame);
+        done();
+        serve(channel, Frame.requests(frame));
+    }
+
     void serve(int channel, Reader frameRequests) {
         tell(Instruction.SERVE).u16(channel);
         requests = frameRequests;
@@ -333,6 +387,10 @@ final class ScriptedHost {
 
     void beginReplayed() {
         begin(requests.i32());
+    }
+
+    void begin(PublicKey client) {
+        begin(state.cluster().indexOf(client));
     }
 
     void begin(int client) {
@@ -382,9 +440,12 @@ final class ScriptedHost {
 
     /** One step on the deferred cell that an honest host would pick. */
     void step() {
-        String wanted =
-                new String(interpreter.wantedBytes(), interpreter.wantedAt(), interpreter.wantedLength(), ISO_8859_1);
-        step(cells.remove(cells.floorKey(wanted)));
+        step(cells.remove(cells.floorKey(wanted())));
+    }
+
+    /** The key that the next step needs a cell for. */
+    String wanted() {
+        return new String(interpreter.wantedBytes(), interpreter.wantedAt(), interpreter.wantedLength(), ISO_8859_1);
     }
 
     void finishRequest() {
@@ -394,10 +455,18 @@ final class ScriptedHost {
         }
     }
 
+    /** Runs the rest of the frame honestly. */
+    void runRequests(PublicKey client) {
+        while (hasRequest()) {
+            begin(client);
+            finishRequest();
+        }
+    }
+
     /** Ends the reply, and returns the message for the client. */
     byte[] reply() {
-        tell(Instruction.REPLY);
-        byte[] message = new Buffer().raw(done()).raw(results.toArray()).toArray();
+        byte[] message =
+                new Buffer().raw(ask(Instruction.REPLY)).raw(results.toArray()).toArray();
         results.clear();
         return message;
     }
@@ -431,23 +500,29 @@ final class ScriptedHost {
 
     Checkpoint checkpoint() {
         List<byte[]> crossing = cells.values().stream().map(Stored::cell).toList();
-        tell(Instruction.BEGIN_CHECKPOINT);
-        done();
+        ask(Instruction.BEGIN_CHECKPOINT);
         sweepAndClose();
-        tell(Instruction.SEAL_CHECKPOINT);
-        return new Checkpoint(state.cluster(), done(), crossing);
+        return new Checkpoint(state.cluster(), ask(Instruction.SEAL_CHECKPOINT), crossing);
     }
 
     /** Returns the request for the counter. */
     byte[] beginRound() {
-        tell(Instruction.BEGIN_ROUND);
-        byte[] answer = done();
+        byte[] answer = ask(Instruction.BEGIN_ROUND);
         return Arrays.copyOfRange(answer, Long.BYTES, answer.length);
     }
 
+    /** Runs a round with all the endorsers, and returns whether it certified the closed epoch. */
+    boolean runRound() {
+        return show(Instruction.CERTIFY, cluster.askEndorsers(beginRound())).done();
+    }
+
     void certifyClosed() {
-        assertThat(show(Instruction.CERTIFY, cluster.askEndorsers(beginRound())).done())
-                .isTrue();
+        assertThat(runRound()).isTrue();
+    }
+
+    byte[] notice(int channel) {
+        tell(Instruction.NOTIFY).u16(channel);
+        return done();
     }
 
     void certify() {

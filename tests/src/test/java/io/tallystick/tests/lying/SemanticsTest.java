@@ -51,11 +51,9 @@ class SemanticsTest extends Stage {
     /** Starts on those records, with a counter that has certified nothing. */
     private void startOn(List<byte[]> records) {
         cluster = new TestCluster(1, 1, 1);
-        host = new ScriptedHost(cluster, 0).follow();
+        newHost().follow();
         host.show(Instruction.PROMISED, cluster.askEndorsers(host.claim(2)));
-        records.forEach(host::replay);
-        host.resume();
-        host.certify();
+        host.startServingAfter(records);
     }
 
     @Test
@@ -88,7 +86,7 @@ class SemanticsTest extends Stage {
                 .u16(Semantics.CURRENT + 1)
                 .raw(taken.seal(), Short.BYTES, taken.seal().length - Short.BYTES - Hmac.TAG_BYTES);
         seal.raw(cluster.secret.checkpointKey(0).add(seal.toArray()).tag());
-        host = new ScriptedHost(cluster, 0);
+        newHost();
         assertCaught(
                 Violation.LATER_RELEASE,
                 () -> host.follow(new Checkpoint(taken.file(), seal.toArray(), taken.cells())));

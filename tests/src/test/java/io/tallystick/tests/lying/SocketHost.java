@@ -11,8 +11,8 @@ import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.DataKeyName;
-import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.tests.lying.ScriptedHost.Stored;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.TestCluster;
 import java.io.Closeable;
@@ -51,7 +51,7 @@ final class SocketHost implements Closeable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final Map<Integer, Socket> channels = new HashMap<>();
     private ScriptedHost host = new ScriptedHost(cluster, 0).create();
-    private Map<String, ScriptedHost.Stored> remembered = Map.of();
+    private Map<String, Stored> remembered = Map.of();
     private Predicate<String> liesAbout = key -> false;
     private boolean certifying = true;
     private boolean crashing;
@@ -104,8 +104,7 @@ final class SocketHost implements Closeable {
                 .raw(next)
                 .raw(cell, Cell.valueAt(cell, 0), Cell.valueLength(cell, 0));
         host.cells.put(
-                before,
-                new ScriptedHost.Stored(forged.toArray(), host.cells.get(before).stamp()));
+                before, new Stored(forged.toArray(), host.cells.get(before).stamp()));
         hidden = null;
         stall();
     }
@@ -166,11 +165,9 @@ final class SocketHost implements Closeable {
             throw new IOException("from before the crash");
         }
         try {
-            host.tell(Instruction.ADMIT).u16(channel).sized(frame);
-            host.done();
-            host.serve(channel, Frame.requests(frame));
+            host.serveFrame(channel, frame);
             while (host.hasRequest()) {
-                host.begin(host.state.cluster().indexOf(new Hello(hello).client()));
+                host.begin(new Hello(hello).client());
                 while (!host.interpreter.isDone()) {
                     step();
                 }
@@ -183,8 +180,7 @@ final class SocketHost implements Closeable {
                 crash();
             } else if (certifying && Frame.flags(frame) != 0) {
                 host.certify();
-                host.tell(Instruction.NOTIFY).u16(channel);
-                send(channel, host.done());
+                send(channel, host.notice(channel));
             }
         } catch (ScriptedHost.Caught caught) {
             send(channel, caught.alarm.message());
@@ -192,13 +188,13 @@ final class SocketHost implements Closeable {
     }
 
     private void step() {
-        Interpreter request = host.interpreter;
-        String wanted = new String(request.wantedBytes(), request.wantedAt(), request.wantedLength(), ISO_8859_1);
+        boolean inRange = host.interpreter.isInRange();
+        String wanted = host.wanted();
         if (hidden != null && wanted.startsWith(hidden)) {
             unlinkHidden();
         }
         String key = host.cells.floorKey(wanted);
-        if (misled != null && request.isInRange() && wanted.startsWith(misled)) {
+        if (misled != null && inRange && wanted.startsWith(misled)) {
             misled = null;
             stall();
             host.stepAndForget(host.cells.get(key).forged(wanted, ledTo, ""));
@@ -206,25 +202,30 @@ final class SocketHost implements Closeable {
             return;
         }
         // A range of Redis keys is the sweeper's, which must not use up the lie.
-        if ((request.isInRange() && key.startsWith("redis:")) || !liesAbout.test(key)) {
+        if ((inRange && key.startsWith("redis:")) || !liesAbout.test(key)) {
             host.step();
             return;
         }
         liesAbout = other -> false;
-        if (lie != Lie.OLD_VALUE) {
-            host.step(
-                    lie == Lie.OLD_CELL
-                            ? remembered.get(key)
-                            : (lie == Lie.PREVIOUS_CELL ? host.cells.lowerEntry(key) : host.cells.higherEntry(key))
-                                    .getValue());
-            host.flush();
-            return;
+        switch (lie) {
+            case OLD_VALUE -> showOldValue(key);
+            case OLD_CELL -> show(remembered.get(key));
+            case PREVIOUS_CELL -> show(host.cells.lowerEntry(key).getValue());
+            case NEXT_CELL -> show(host.cells.higherEntry(key).getValue());
         }
-        ScriptedHost.Stored real = host.cells.get(key);
+    }
+
+    private void show(Stored cell) {
+        host.step(cell);
+        host.flush();
+    }
+
+    private void showOldValue(String key) {
+        Stored real = host.cells.get(key);
         byte[] old = remembered.get(key).cell();
         byte[] shown = real.cell().clone();
         System.arraycopy(old, Cell.valueAt(old, 0), shown, Cell.valueAt(shown, 0), Cell.valueLength(old, 0));
-        host.step(new ScriptedHost.Stored(shown, real.stamp()));
+        host.step(new Stored(shown, real.stamp()));
         if (!certifying) {
             host.cells.put(key, real);
         }

@@ -11,12 +11,13 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
+import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.Version;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Alarm;
-import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.lying.ScriptedHost.Answered;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A real client and a real verifier, with a {@link ScriptedHost} between them. Every lying-host test starts here. */
@@ -56,8 +58,7 @@ abstract class Stage {
                 return;
             }
             hello = message;
-            at.tell(Instruction.OPEN).u16(channel).sized(hello);
-            Answered answer = at.flush();
+            Answered answer = at.open(channel, hello);
             open = answer.done();
             welcome = answer.bytes();
             toClient.send(tamperWithWelcome.apply(welcome));
@@ -66,8 +67,8 @@ abstract class Stage {
         @Override
         public void close() {}
 
-        int client() {
-            return at.state.cluster().indexOf(new Hello(hello).client());
+        PublicKey client() {
+            return new Hello(hello).client();
         }
     }
 
@@ -85,7 +86,7 @@ abstract class Stage {
 
     void setUp(TestCluster newCluster) {
         cluster = newCluster;
-        host = new ScriptedHost(cluster, 0).create();
+        newHost().create();
         client = connect(cluster.admin, Mode.DEFERRED);
     }
 
@@ -97,12 +98,19 @@ abstract class Stage {
         return connect(config, Tallystick.builder(Path.of("unused")).mode(mode));
     }
 
-    Tallystick connect(ClientConfig config, Tallystick.Builder settings) {
+    Tallystick connect(ClientConfig config, Path stateFile) {
+        return connect(
+                config,
+                Tallystick.builder(Path.of("unused")).mode(Mode.DEFERRED).stateFile(stateFile));
+    }
+
+    private Tallystick connect(ClientConfig config, Tallystick.Builder settings) {
         return SimulatedNetwork.client(
                 config,
                 settings,
                 scheduler,
                 address -> (shard, toClient) -> {
+                    host = hostOf(shard);
                     lines.add(new Line(toClient));
                     return lines.get(lines.size() - 1);
                 },
@@ -110,10 +118,25 @@ abstract class Stage {
                 cluster.random);
     }
 
+    /** The host that takes a new connection. A test of several shards overrides this. */
+    ScriptedHost hostOf(int shard) {
+        return host;
+    }
+
+    /** Replaces the host with one whose verifier has not started. */
+    ScriptedHost newHost() {
+        host = new ScriptedHost(cluster, 0);
+        return host;
+    }
+
     /** The newest connection. */
     Line line() {
         scheduler.runDue();
         return lines.get(lines.size() - 1);
+    }
+
+    Optional<Line> lineWithAFrame() {
+        return lines.stream().filter(line -> !line.frames.isEmpty()).findFirst();
     }
 
     /** Makes this line the one that is served, by its own host. */
@@ -132,15 +155,14 @@ abstract class Stage {
 
     boolean admit(byte[] frame) {
         int channel = line().channel;
-        host.tell(Instruction.ADMIT).u16(channel).sized(frame);
-        return host.flush().done();
+        return host.admit(channel, frame);
     }
 
     /** Admits the client's next frame, and starts a reply to it. */
     void serveFrame() {
         byte[] frame = takeFrame();
-        assertThat(admit(frame)).isTrue();
-        host.serve(line().channel, Frame.requests(frame));
+        int channel = line().channel;
+        host.serveFrame(channel, frame);
     }
 
     /** Takes a call as far as its first step. */
@@ -153,10 +175,7 @@ abstract class Stage {
     /** Runs the client's next frame honestly, and returns the reply without sending it. */
     byte[] runFrame() {
         serveFrame();
-        while (host.hasRequest()) {
-            host.begin(line().client());
-            host.finishRequest();
-        }
+        host.runRequests(line().client());
         byte[] reply = host.reply();
         host.commit();
         return reply;
@@ -172,6 +191,12 @@ abstract class Stage {
         return scheduler.await(call);
     }
 
+    /** Answers the client's next frame honestly, and makes the answer final. */
+    void answerAndCertify() {
+        deliver(runFrame());
+        certify();
+    }
+
     /** Answers a call of one request with whatever steps {@code steps} takes. */
     <T> T answer(CompletableFuture<T> call, Runnable steps) {
         var unused = begin(call);
@@ -182,7 +207,11 @@ abstract class Stage {
     }
 
     Result<Version> put(String key, String value) {
-        return honestly(client.putAsync(bytes(key), bytes(value)));
+        return honestly(putAsync(key, value));
+    }
+
+    CompletableFuture<Result<Version>> putAsync(String key, String value) {
+        return client.putAsync(bytes(key), bytes(value));
     }
 
     CompletableFuture<Result<Optional<Entry>>> get(String key) {
@@ -190,8 +219,13 @@ abstract class Stage {
     }
 
     void notifyClient() {
-        host.tell(Instruction.NOTIFY).u16(line().channel);
-        deliver(host.done());
+        deliver(host.notice(line().channel));
+    }
+
+    /** Closes the newest channel, and returns the farewell without sending it. */
+    byte[] dismiss() {
+        host.tell(Instruction.DISMISS).u16(line().channel);
+        return host.done();
     }
 
     void certify() {
@@ -204,6 +238,14 @@ abstract class Stage {
         host = new ScriptedHost(cluster, 0).recover(List.copyOf(records));
         host.certify();
         reconnect();
+    }
+
+    /** Restarts the endorsers from these states. Earlier states roll the counter back. */
+    void restartEndorsers(List<byte[]> states) {
+        for (int i = 0; i < states.size(); i++) {
+            cluster.endorserStates.set(i, states.get(i));
+            cluster.endorsers.set(i, cluster.restartEndorser(i));
+        }
     }
 
     void reconnect() {
@@ -225,6 +267,15 @@ abstract class Stage {
         return caught.alarm;
     }
 
+    Alarm assertOutOfTurn(Runnable lie) {
+        return assertCaught(Violation.OUT_OF_TURN, lie);
+    }
+
+    /** Expects this alarm when a new host starts from these records. */
+    Alarm assertRefused(Violation why, List<byte[]> records) {
+        return assertCaught(why, () -> newHost().recover(records));
+    }
+
     void assertNeverFinal(Result<?> result, Violation why) {
         assertThat(result.isFinal()).isFalse();
         assertViolation(result.whenFinal(), why);
@@ -236,6 +287,24 @@ abstract class Stage {
                 .isInstanceOfSatisfying(
                         IntegrityViolationException.class,
                         e -> assertThat(e.code()).isEqualTo(why.name()));
+    }
+
+    AbstractThrowableAssert<?, ?> assertFails(CompletableFuture<?> call, Class<? extends RuntimeException> how) {
+        return assertThatThrownBy(() -> scheduler.await(call)).isInstanceOf(how);
+    }
+
+    AbstractThrowableAssert<?, ?> assertUnconfirmed(CompletableFuture<?> call, boolean writeLost) {
+        return assertThatThrownBy(() -> scheduler.await(call))
+                .isInstanceOfSatisfying(
+                        UnconfirmedException.class,
+                        e -> assertThat(e.isWriteLost()).isEqualTo(writeLost));
+    }
+
+    /** A copy in which one bit of this byte differs. */
+    static byte[] flipped(byte[] original, int at) {
+        byte[] changed = original.clone();
+        changed[at] ^= 1;
+        return changed;
     }
 
     static String text(Result<Optional<Entry>> result) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
-import io.tallystick.protocol.verifier.Instruction;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -25,10 +24,7 @@ class SuccessionTest extends HandoverStage {
     @MethodSource("finalizing")
     void fencedVerifierStaysFenced(List<Integer> finalizing) throws IOException {
         var successor = new ScriptedHost(cluster, 0);
-        assertThat(successor
-                        .show(Instruction.PROMISED, from(successor.start(2), 0, 2))
-                        .done())
-                .isTrue();
+        assertThat(successor.isPromisedBy(from(successor.start(2), 0, 2))).isTrue();
 
         handOver(first, finalizing, 3, 4, 5);
 
@@ -44,9 +40,8 @@ class SuccessionTest extends HandoverStage {
 
         handOver(first, finalizing, 3, 4, 5);
 
-        host = new ScriptedHost(cluster, 0);
-        assertThat(host.show(Instruction.PROMISED, from(host.start(2), 3, 4)).done())
-                .isTrue();
+        newHost();
+        assertThat(host.isPromisedBy(from(host.start(2), 3, 4))).isTrue();
         shorter.forEach(host::replay);
         assertCaught(Violation.ROLLBACK, host::resume);
     }
@@ -72,7 +67,7 @@ class SuccessionTest extends HandoverStage {
         handOver(earlier.to(), List.of(3, 4), 3, 4, 6);
 
         for (int member : List.of(3, 4)) {
-            assertThat(all.get(member).initialize(earlier, finalStates)).isFalse();
+            assertThat(joins(member, earlier, finalStates)).isFalse();
         }
 
         assertThat(finalStates(sign(earlier.to(), 0, 1, 2), List.of(3, 4)))

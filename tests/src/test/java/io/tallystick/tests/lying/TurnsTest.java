@@ -38,10 +38,8 @@ class TurnsTest extends Stage {
                 Instruction.BEGIN_ROUND
             })
     void nothingComesBeforeTheStart(int instruction) {
-        host = new ScriptedHost(cluster, 0);
-        assertThat(assertCaught(Violation.OUT_OF_TURN, () -> host.tell(instruction))
-                        .era())
-                .isZero();
+        newHost();
+        assertThat(assertOutOfTurn(() -> host.tell(instruction)).era()).isZero();
     }
 
     @ParameterizedTest
@@ -74,9 +72,7 @@ class TurnsTest extends Stage {
     void recordLeftHalfReplayed(int instruction) {
         put("a", "100");
         List<byte[]> log = host.log;
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
-        host.replay(log.get(0));
+        newHost().startAndReplay(log.subList(0, 1));
         host.beginReplay(log.get(1));
         host.beginReplayed();
         assertOutOfTurn(() -> host.tell(instruction).sized(log.get(1)));
@@ -84,8 +80,7 @@ class TurnsTest extends Stage {
 
     @Test
     void commitOfNoRecordInReplay() {
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
+        newHost().takePromise();
         assertOutOfTurn(() -> host.tell(Instruction.COMMIT));
     }
 
@@ -99,9 +94,7 @@ class TurnsTest extends Stage {
     @Test
     void roundForAnEpochBeforeTheStartRecord() {
         byte[] first = host.log.get(0);
-        host = new ScriptedHost(cluster, 0);
-        host.takePromise();
-        host.replay(first);
+        newHost().startAndReplay(List.of(first));
         host.endEpoch();
         host.resume();
         assertOutOfTurn(host::beginRound);
@@ -110,8 +103,7 @@ class TurnsTest extends Stage {
     @Test
     void promisesShownAsARound() {
         byte[] first = host.log.get(0);
-        host = new ScriptedHost(cluster, 0);
-        List<byte[]> promises = cluster.askEndorsers(host.start(2));
+        List<byte[]> promises = cluster.askEndorsers(newHost().start(2));
         host.show(Instruction.PROMISED, promises);
         host.replay(first);
         host.resume();
@@ -144,7 +136,7 @@ class TurnsTest extends Stage {
     @ValueSource(booleans = {true, false})
     void epochBoundaryInsideARecord(boolean start) {
         int boundary = prepare(start);
-        var unused = begin(client.putAsync(bytes("a"), bytes("100")));
+        var unused = begin(putAsync("a", "100"));
         host.step();
         host.reply();
         assertOutOfTurn(() -> host.tell(boundary));
@@ -153,7 +145,7 @@ class TurnsTest extends Stage {
     @ParameterizedTest
     @ValueSource(ints = {Instruction.COMMIT, Instruction.SERVE, Instruction.NOTIFY, Instruction.CLOSE})
     void replyInterrupted(int instruction) {
-        var unused = begin(client.putAsync(bytes("a"), bytes("100")));
+        var unused = begin(putAsync("a", "100"));
         host.step();
         assertOutOfTurn(() -> host.tell(instruction).u16(0));
     }
@@ -317,9 +309,5 @@ class TurnsTest extends Stage {
             host.restamp("");
         }
         return start ? Instruction.START_EPOCH : Instruction.CLOSE_EPOCH;
-    }
-
-    private void assertOutOfTurn(Runnable lie) {
-        assertCaught(Violation.OUT_OF_TURN, lie);
     }
 }

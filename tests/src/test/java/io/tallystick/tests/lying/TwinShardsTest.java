@@ -1,16 +1,12 @@
 package io.tallystick.tests.lying;
 
-import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
 import io.tallystick.client.SimulatedNetwork;
-import io.tallystick.client.Tallystick;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,7 +34,7 @@ class TwinShardsTest extends Stage {
         first = restore(backup);
         second = restore(backup);
         serving = first;
-        client = follower();
+        client = connect(cluster.config(cluster.admin), state);
         put("{bar}", "debit");
         certify();
     }
@@ -53,43 +49,29 @@ class TwinShardsTest extends Stage {
     @Test
     void creditInTheOtherIsRefused() {
         serving = second;
-        assertViolation(client.putAsync(bytes("{foo}"), bytes("credit")), Violation.ROLLBACK);
+        assertViolation(putAsync("{foo}", "credit"), Violation.ROLLBACK);
     }
 
     @Test
     void andSoItIsInTheNextRun() throws IOException {
         SimulatedNetwork.saveState(client, state);
         serving = second;
-        assertViolation(follower().putAsync(bytes("{foo}"), bytes("credit")), Violation.ROLLBACK);
+        client = connect(cluster.config(cluster.admin), state);
+        assertViolation(putAsync("{foo}", "credit"), Violation.ROLLBACK);
+    }
+
+    @Override
+    ScriptedHost hostOf(int shard) {
+        cluster.endorsers.set(0, serving.endorser);
+        return serving.shards.get(shard);
     }
 
     private Twin restore(List<ScriptedHost> backup) {
         ClusterFile file = cluster.beginGeneration(2, cluster.file.clients());
         var shards = new ArrayList<ScriptedHost>();
         for (ScriptedHost old : backup) {
-            var shard = new ScriptedHost(cluster, shards.size());
-            shard.current = file;
-            byte[] request = shard.takePromise();
-            old.log.forEach(shard::replay);
-            shard.genesis(cluster.signGenesis(request, file, RecordHeader.logHead(old.log.get(old.log.size() - 1))));
-            shard.certify();
-            shards.add(shard);
+            shards.add(new ScriptedHost(cluster, shards.size()).restore(file, old.log));
         }
         return new Twin(shards, cluster.endorsers.get(0));
-    }
-
-    private Tallystick follower() {
-        return SimulatedNetwork.client(
-                cluster.config(cluster.admin),
-                Tallystick.builder(Path.of("unused")).mode(Mode.DEFERRED).stateFile(state),
-                scheduler,
-                address -> (shard, toClient) -> {
-                    host = serving.shards.get(shard);
-                    cluster.endorsers.set(0, serving.endorser);
-                    lines.add(new Line(toClient));
-                    return lines.get(lines.size() - 1);
-                },
-                () -> 0,
-                cluster.random);
     }
 }

@@ -3,14 +3,12 @@ package io.tallystick.tests.lying;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
-import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.Version;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.LogHead;
@@ -22,7 +20,6 @@ import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.lying.ScriptedHost.Checkpoint;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
@@ -52,12 +49,7 @@ class TwinsTest extends Stage {
 
     private Twin restore(List<byte[]> backup) {
         ClusterFile file = cluster.beginGeneration(2, cluster.file.clients());
-        host = new ScriptedHost(cluster, 0);
-        host.current = file;
-        byte[] request = host.takePromise();
-        backup.forEach(host::replay);
-        host.genesis(cluster.signGenesis(request, file, RecordHeader.logHead(last(backup))));
-        host.certify();
+        newHost().restore(file, backup);
         return new Twin(file, host, cluster.endorsers.get(0), host.checkpoint());
     }
 
@@ -66,14 +58,12 @@ class TwinsTest extends Stage {
         use(twin);
         Checkpoint end = host.checkpoint();
         ClusterFile third = cluster.beginGeneration(3, cluster.file.clients());
-        host = new ScriptedHost(cluster, 0);
-        host.current = third;
+        newHost().current = third;
         byte[] request = host.follow(end).promote();
         host.genesis(cluster.signGenesis(request, third, new CheckpointSeal(end.seal()).logHead()));
         host.certify();
         Checkpoint first = host.checkpoint();
-        host = new ScriptedHost(cluster, 0);
-        host.current = third;
+        newHost().current = third;
         host.follow(first).promote();
         host.resume();
         host.certify();
@@ -86,8 +76,7 @@ class TwinsTest extends Stage {
 
     private void startAgain(Twin twin) {
         use(twin);
-        host = new ScriptedHost(cluster, 0);
-        host.current = twin.file;
+        newHost().current = twin.file;
         host.follow(twin.first);
     }
 
@@ -98,15 +87,12 @@ class TwinsTest extends Stage {
         return put("a", value);
     }
 
-    private static byte[] last(List<byte[]> log) {
-        return log.get(log.size() - 1);
-    }
-
     @Test
     void recordOfATwinDoesNotReplay() {
         writeIn(rehearsal, "666");
         startAgain(real);
-        assertCaught(Violation.BROKEN_CHAIN, () -> host.replay(last(rehearsal.host.log)));
+        List<byte[]> log = rehearsal.host.log;
+        assertCaught(Violation.BROKEN_CHAIN, () -> host.replay(log.get(log.size() - 1)));
     }
 
     @Test
@@ -157,9 +143,7 @@ class TwinsTest extends Stage {
 
         use(rehearsal);
         reconnect();
-        assertThatThrownBy(() -> scheduler.await(read))
-                .isInstanceOf(IntegrityViolationException.class)
-                .hasMessageContaining("another generation 2");
+        assertFails(read, IntegrityViolationException.class).hasMessageContaining("another generation 2");
     }
 
     @Test
@@ -181,10 +165,7 @@ class TwinsTest extends Stage {
         Result<Version> write = writeIn(real, "000");
         succeed(rehearsal);
         reconnect();
-        assertThatThrownBy(() -> scheduler.await(write.whenFinal()))
-                .isInstanceOfSatisfying(
-                        UnconfirmedException.class,
-                        e -> assertThat(e.isWriteLost()).isTrue());
+        assertUnconfirmed(write.whenFinal(), true);
     }
 
     @Test
@@ -204,11 +185,7 @@ class TwinsTest extends Stage {
         writeIn(rehearsal, "666");
         certify();
 
-        use(real);
-        client = connect(cluster.file, state);
-        put("a", "000");
-        certify();
-        SimulatedNetwork.saveState(client, state);
+        writeAndRemember(real, cluster.file, 1, state);
 
         use(rehearsal);
         assertViolation(connect(cluster.file, state).getAsync(bytes("a")), Violation.ROLLBACK);
@@ -275,9 +252,6 @@ class TwinsTest extends Stage {
     }
 
     private Tallystick connect(ClusterFile file, Path state) {
-        var config = new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file);
-        return connect(
-                config,
-                Tallystick.builder(Path.of("unused")).mode(Mode.DEFERRED).stateFile(state));
+        return connect(new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file), state);
     }
 }
