@@ -10,52 +10,40 @@ import io.tallystick.client.Transaction;
 import io.tallystick.node.Node;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreOptions;
-import io.tallystick.node.runner.NodeOptions;
-import io.tallystick.owner.HomeOwner;
 import io.tallystick.owner.backup.BackupCheck;
 import io.tallystick.owner.backup.BadBackupException;
 import io.tallystick.owner.generation.Restore;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.recovery.backup.Progress;
-import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.BlockFiles;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code tally backup} and {@code tally restore}, on real homes of two shards. */
-class BackupTest {
-    @TempDir
-    Path directory;
-
-    private Home home;
-    private Commands tally;
+class BackupTest extends HomeFixture {
     private Path backup;
 
     /** Leaves a backup with a checkpoint and a log after it, of a store that has since moved on. */
     @BeforeEach
     void backUpAndGoOn() throws IOException {
-        home = new Home(directory.resolve("home"));
-        tally = new Commands(home);
         backup = directory.resolve("store.backup");
         try (Node node = Nodes.start(home, 2)) {
             tally.succeed("put", "bar", "checkpointed");
@@ -83,16 +71,9 @@ class BackupTest {
             tally.succeed("put", "new", "1");
             assertThat(tally.succeed("scan", "--prefix", "new", "--json")).contains("\"version\":\"2.");
 
-            String[] other = {
-                "get",
-                "foo",
-                "--config",
-                directory.resolve("other.conf").toString(),
-                "--address",
-                "127.0.0.1:" + node.address().getPort()
-            };
+            String[] other = {"get", "foo", "--config", pathOf("other.conf"), "--address", addressOf(node)};
             tally.assertFails(3, "the owner has begun generation 2", other);
-            tally.succeed("client", "update", directory.resolve("other.conf").toString());
+            tally.succeed("client", "update", pathOf("other.conf"));
             assertThat(tally.succeed(other)).isEqualTo("logged\n");
         }
         Directories.copy(directory.resolve("old"), home.data());
@@ -112,14 +93,7 @@ class BackupTest {
                 .isGreaterThan(100_000);
         try (Node node = Nodes.start(fresh.home(), 2)) {
             assertHoldsTheBackup(fresh);
-            fresh.succeed(
-                    "client",
-                    "add",
-                    "clerk",
-                    "--read",
-                    "",
-                    "--out",
-                    directory.resolve("clerk.conf").toString());
+            fresh.succeed("client", "add", "clerk", "--read", "", "--out", pathOf("clerk.conf"));
             fresh.succeed("backup", backup.toString(), "--force");
         }
         assertThat(fresh.succeed("restore", backup.toString())).contains("generation " + (generation + 1));
@@ -127,7 +101,7 @@ class BackupTest {
 
     @Test
     void restoreDoesNotUndoARevocation() throws IOException {
-        String clerk = directory.resolve("clerk.conf").toString();
+        String clerk = pathOf("clerk.conf");
         try (Node node = Nodes.start(home, 2)) {
             tally.succeed("client", "add", "clerk", "--read", "", "--out", clerk);
             tally.succeed("backup", backup.toString(), "--force");
@@ -136,15 +110,7 @@ class BackupTest {
         Files.delete(home.clusterFile());
         tally.succeed("restore", backup.toString());
         try (Node node = Nodes.start(home, 2)) {
-            tally.assertFails(
-                    2,
-                    "revoked",
-                    "get",
-                    "foo",
-                    "--config",
-                    clerk,
-                    "--address",
-                    "127.0.0.1:" + node.address().getPort());
+            tally.assertFails(2, "revoked", "get", "foo", "--config", clerk, "--address", addressOf(node));
         }
     }
 
@@ -187,7 +153,7 @@ class BackupTest {
 
     @Test
     void backupOfACopyOfTheHomeUnderThisOnesManifestIsRefused() throws IOException {
-        var copy = new Commands(new Home(directory.resolve("copy")));
+        var copy = commandsIn("copy");
         Directories.copy(home.root(), copy.home().root());
         var files = new ArrayList<byte[]>();
         for (Commands each : List.of(tally, copy)) {
@@ -204,16 +170,13 @@ class BackupTest {
 
     @Test
     void clientTakesOnlyANewerFileOfItsOwnCluster() throws IOException {
-        String old =
-                Files.copy(home.clusterFile(), directory.resolve("old.conf")).toString();
+        Files.copy(home.clusterFile(), directory.resolve("old.conf"));
         tally.succeed("restore", backup.toString());
         tally.assertFails(
-                2, "older than", "client", "update", home.clientConfig().toString(), "--cluster", old);
+                2, "older than", "client", "update", home.clientConfig().toString(), "--cluster", pathOf("old.conf"));
 
-        var other = new Home(directory.resolve("other"));
-        Nodes.start(other, 2).close();
-        tally.assertFails(
-                2, "another cluster's", "client", "update", other.clientConfig().toString());
+        String foreign = foreignStore(2).home().clientConfig().toString();
+        tally.assertFails(2, "another cluster's", "client", "update", foreign);
     }
 
     /** The second shard's checkpoint has nowhere to go, as on a disk that has just filled. */
@@ -240,17 +203,14 @@ class BackupTest {
 
     @Test
     void badBackupLeavesTheHomeAsItWas() throws IOException {
-        var other = new Commands(new Home(directory.resolve("other")));
-        Nodes.start(other.home(), 2).close();
-        other.succeed("backup", directory.resolve("foreign").toString());
+        foreignStore(2).succeed("backup", pathOf("foreign"));
         byte[] whole = Files.readAllBytes(backup);
         Files.write(backup, Arrays.copyOf(whole, whole.length - 1));
         Files.createFile(home.owner().resolve("lock"));
         Map<Path, String> before = Directories.contents(home.root());
 
         tally.assertFails(3, "cut short", "restore", backup.toString());
-        tally.assertFails(
-                3, "another cluster's", "restore", directory.resolve("foreign").toString());
+        tally.assertFails(3, "another cluster's", "restore", pathOf("foreign"));
         tally.assertFails(
                 3, "does not start as", "backup", "--check", home.clusterFile().toString());
         assertThat(Directories.contents(home.root())).isEqualTo(before);
@@ -298,18 +258,15 @@ class BackupTest {
     @Test
     void mistakesGetTheirCauseAndRemedy() throws IOException {
         tally.assertFails(2, "--force", "backup", backup.toString());
-        tally.assertFails(
-                2, "no directory", "backup", directory.resolve("no/such").toString());
+        tally.assertFails(2, "no directory", "backup", pathOf("no/such"));
         tally.assertFails(2, "not a plain file", "backup", directory.toString());
-        tally.assertFails(
-                2, "no such file", "restore", directory.resolve("absent").toString());
+        tally.assertFails(2, "no such file", "restore", pathOf("absent"));
         tally.assertFails(2, "is a directory", "restore", directory.toString());
         try (Node node = Nodes.start(home, 2)) {
             tally.assertFails(2, "already running", "restore", backup.toString());
         }
 
-        var other = new Commands(new Home(directory.resolve("other")));
-        Nodes.start(other.home(), 2).close();
+        Commands other = foreignStore(2);
         Directories.copy(home.owner(), other.home().owner());
         other.assertFails(2, "another cluster", "restore", backup.toString());
 
@@ -357,14 +314,10 @@ class BackupTest {
 
     @Test
     void eachBackupTakenAmongWritesAndCheckpointsHoldsAllThatWasFinal() throws Exception {
-        var options = NodeOptions.local(
-                home,
-                OptionalInt.empty(),
-                count -> ShardOptions.defaults(Duration.ofSeconds(1), count).checkpointingAfter(2000));
         var written = new AtomicInteger();
         var running = new AtomicBoolean(true);
         int finalBeforeTheLast = 0;
-        try (Node node = HomeOwner.serve(options);
+        try (Node node = serveCheckpointingAfter(2000);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             var writer = CompletableFuture.runAsync(() -> {
                 while (running.get()) {

@@ -13,11 +13,10 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.Version;
 import io.tallystick.node.Node;
-import io.tallystick.node.home.Home;
 import io.tallystick.protocol.Limits;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -28,27 +27,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The public API against a real server of three shards. */
-class ClientTest {
-    private Home home;
+class ClientTest extends HomeFixture {
+    @AutoClose
     private Node node;
 
     @BeforeEach
-    void serve(@TempDir Path directory) throws IOException {
-        home = new Home(directory.resolve("home"));
+    void serve() throws IOException {
         node = Nodes.start(home, 3, Duration.ofHours(1));
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        node.close();
     }
 
     @Test

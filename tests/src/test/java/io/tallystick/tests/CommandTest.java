@@ -9,6 +9,7 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Commands.Ran;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
@@ -17,44 +18,36 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The command's contract: its outputs and exit codes, against a real server of two shards. */
-class CommandTest {
-
-    @TempDir
-    Path directory;
-
-    private Home home;
+class CommandTest extends HomeFixture {
+    @AutoClose
     private Node node;
 
     @BeforeEach
     void serve() throws IOException {
-        home = new Home(directory.resolve("a home"));
+        // The space in the name must survive every command.
+        tally = commandsIn("a home");
+        home = tally.home();
         node = Nodes.start(home, 2);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        node.close();
     }
 
     @Test
     void keyCommands() {
-        assertFails(1, "not found", "get", "alice");
-        assertFails(1, "not found", "replace", "alice", "1");
+        tally.assertFails(1, "not found", "get", "alice");
+        tally.assertFails(1, "not found", "replace", "alice", "1");
         assertPrints("", "insert", "alice", "100");
-        assertFails(1, "already exists", "insert", "alice", "999");
+        tally.assertFails(1, "already exists", "insert", "alice", "999");
         assertPrints("100\n", "get", "alice");
         assertPrints("", "put", "alice", "-5");
         assertPrints("-5\n", "get", "alice");
         assertPrints("", "replace", "alice", "");
         assertPrints("\n", "get", "alice");
         assertPrints("", "delete", "alice");
-        assertFails(1, "not found", "delete", "alice");
+        tally.assertFails(1, "not found", "delete", "alice");
     }
 
     @Test
@@ -70,37 +63,22 @@ class CommandTest {
     void binaryValuesTravelByFileOrStream() throws IOException {
         byte[] value = new byte[Limits.VALUE_BYTES];
         new Random(1).nextBytes(value);
-        assertPrints(
-                "",
-                "put",
-                "blob",
-                "--file",
-                Files.write(directory.resolve("in"), value).toString());
-        assertPrints("", "get", "blob", "--file", directory.resolve("out").toString());
+        Files.write(directory.resolve("in"), value);
+        assertPrints("", "put", "blob", "--file", pathOf("in"));
+        assertPrints("", "get", "blob", "--file", pathOf("out"));
         assertThat(directory.resolve("out")).hasBinaryContent(value);
-        assertThat(tally(value, "put", "piped", "--file", "-").code()).isZero();
-        assertThat(tally("get", "piped", "--file", "-").bytes()).isEqualTo(value);
+        assertThat(tally.run(value, "put", "piped", "--file", "-").code()).isZero();
+        assertThat(tally.run("get", "piped", "--file", "-").bytes()).isEqualTo(value);
 
-        assertFails(
-                2,
-                "1 MiB",
-                "put",
-                "blob",
-                "--file",
-                Files.write(directory.resolve("in"), new byte[value.length + 1]).toString());
-        assertFails(
-                1,
-                "not found",
-                "get",
-                "absent",
-                "--file",
-                directory.resolve("out").toString());
+        Files.write(directory.resolve("in"), new byte[value.length + 1]);
+        tally.assertFails(2, "1 MiB", "put", "blob", "--file", pathOf("in"));
+        tally.assertFails(1, "not found", "get", "absent", "--file", pathOf("out"));
         assertThat(directory.resolve("out")).hasBinaryContent(value);
     }
 
     @Test
     void rangeCommandsMergeTheShards() {
-        List.of("d", "ab", "c", "a", "b").forEach(key -> tally("put", key, key.toUpperCase(Locale.ROOT)));
+        List.of("d", "ab", "c", "a", "b").forEach(key -> tally.run("put", key, key.toUpperCase(Locale.ROOT)));
         assertPrints("a\tA\nab\tAB\nb\tB\nc\tC\nd\tD\n", "scan");
         assertPrints("ab\tAB\nb\tB\n", "scan", "--from", "aa", "--to", "c");
         assertPrints("a\tA\n", "scan", "--prefix", "a", "--limit", "1");
@@ -108,18 +86,18 @@ class CommandTest {
         assertPrints("5\n", "count");
         assertPrints("2\n", "count", "--prefix", "a");
         assertPrints("verified 2 shard(s); checked all 5 key(s)\n", "verify", "--full");
-        assertThat(tally("status").out()).contains("embedded", "not a compromised server");
-        assertThat(tally("status", "--json").out())
+        assertThat(tally.run("status").out()).contains("embedded", "not a compromised server");
+        assertThat(tally.run("status", "--json").out())
                 .startsWith("{\"placement\":\"embedded\"")
                 .contains("\"keys\":5,\"shards\":[{\"shard\":0");
     }
 
     @Test
     void usersTextCannotBreakOutOfAScanLine() {
-        tally("put", "a\tb", "line\nforged\trow\\\u001b[2J\"é");
-        tally(new byte[] {(byte) 0xff, 'x'}, "put", "binary", "--file", "-");
+        tally.run("put", "a\tb", "line\nforged\trow\\\u001b[2J\"é");
+        tally.run(new byte[] {(byte) 0xff, 'x'}, "put", "binary", "--file", "-");
         assertPrints("a\\tb\tline\\nforged\\trow\\\\\\x1b[2J\"é\nbinary\t\\xffx\n", "scan");
-        assertThat(tally("scan", "--json").out().replaceAll(",\"version\":\"[0-9.]+\"", ""))
+        assertThat(tally.run("scan", "--json").out().replaceAll(",\"version\":\"[0-9.]+\"", ""))
                 .isEqualTo("""
                         {"key":"a\\tb","value":"line\\nforged\\trow\\\\\\u001B[2J\\"é"}
                         {"key":"binary","value_base64":"/3g="}
@@ -128,94 +106,59 @@ class CommandTest {
 
     @Test
     void grantsHoldAndARevocationSurvivesARestart() throws IOException {
-        String config = directory.resolve("clerk.conf").toString();
+        String config = pathOf("clerk.conf");
         assertPrints(
                 config + "\n", "client", "add", "clerk", "--read", "rates/", "--write", "till 1/", "--out", config);
         assertPrints("admin\twrite:\nclerk\tread:rates%2F write:till+1%2F\n", "client", "list");
         assertPrints("", "put", "till 1/cash", "5", "--config", config);
         assertPrints("0\n", "count", "--prefix", "rates/", "--config", config);
-        assertFails(2, "no grant", "put", "rates/usd", "2", "--config", config);
-        assertFails(2, "no grant", "scan", "--config", config);
-        assertFails(2, "already a client", "client", "add", "clerk", "--read", "");
-        assertFails(2, "connected as", "client", "revoke", "admin");
+        tally.assertFails(2, "no grant", "put", "rates/usd", "2", "--config", config);
+        tally.assertFails(2, "no grant", "scan", "--config", config);
+        tally.assertFails(2, "already a client", "client", "add", "clerk", "--read", "");
+        tally.assertFails(2, "connected as", "client", "revoke", "admin");
 
         assertPrints("", "client", "revoke", "clerk");
         node.close();
         node = Nodes.start(home, 2);
-        assertFails(
-                2,
-                "revoked",
-                "get",
-                "till 1/cash",
-                "--config",
-                config,
-                "--address",
-                "127.0.0.1:" + node.address().getPort());
+        tally.assertFails(2, "revoked", "get", "till 1/cash", "--config", config, "--address", addressOf(node));
         assertPrints("", "client", "sync");
     }
 
     @Test
     void mistakesGetTheirCauseAndRemedy() throws IOException {
-        assertFails(2, "Did you mean get?", "gte", "a");
-        assertFails(2, "Did you mean up?", "cluster", "upp");
-        assertFails(2, "'frobnicate'\n'tally --help'", "frobnicate");
-        assertFails(2, "--help", "get");
-        assertFails(2, "--file", "put", "a");
-        assertFails(2, "4096", "put", "k".repeat(4097), "v");
-        assertFails(2, "empty", "put", "", "v");
-        assertFails(2, "locale", "put", "a", "\ufffd");
-        assertFails(
-                2,
-                "no such file",
-                "put",
-                "a",
-                "--file",
-                directory.resolve("absent").toString());
-        assertFails(
-                2,
-                "tally serve",
-                "get",
-                "a",
-                "--config",
-                directory.resolve("absent").toString());
-        assertFails(
-                2,
-                "not a valid client.conf",
-                "get",
-                "a",
-                "--config",
-                home.clusterFile().toString());
-        assertFails(2, "250ms", "serve", "--verify-within", "soon");
-        assertFails(2, "--shards", "serve", "--shards", "0");
-        assertFails(2, "chronicle", "serve", "--store", "tape");
-        assertFails(2, "workload", "ycsb", "run", "-threads", "2");
+        tally.assertFails(2, "Did you mean get?", "gte", "a");
+        tally.assertFails(2, "Did you mean up?", "cluster", "upp");
+        tally.assertFails(2, "'frobnicate'\n'tally --help'", "frobnicate");
+        tally.assertFails(2, "--help", "get");
+        tally.assertFails(2, "--file", "put", "a");
+        tally.assertFails(2, "4096", "put", "k".repeat(4097), "v");
+        tally.assertFails(2, "empty", "put", "", "v");
+        tally.assertFails(2, "locale", "put", "a", "\ufffd");
+        tally.assertFails(2, "no such file", "put", "a", "--file", pathOf("absent"));
+        tally.assertFails(2, "tally serve", "get", "a", "--config", pathOf("absent"));
+        String wrongFile = home.clusterFile().toString();
+        tally.assertFails(2, "not a valid client.conf", "get", "a", "--config", wrongFile);
+        tally.assertFails(2, "250ms", "serve", "--verify-within", "soon");
+        tally.assertFails(2, "--shards", "serve", "--shards", "0");
+        tally.assertFails(2, "chronicle", "serve", "--store", "tape");
+        tally.assertFails(2, "workload", "ycsb", "run", "-threads", "2");
         assertPrints("0\n", "count");
 
-        var other = new Home(directory.resolve("other"));
-        Nodes.start(other, 1).close();
-        String port = Integer.toString(node.address().getPort());
-        assertFails(
-                4,
-                "another cluster",
-                "get",
-                "a",
-                "--config",
-                other.clientConfig().toString(),
-                "--address",
-                "127.0.0.1:" + port);
-        home = other;
-        assertFails(2, "--port", "serve", "--port", port);
-        assertFails(4, "start the server", "put", "a", "1");
+        Commands other = foreignStore(1);
+        String otherConfig = other.home().clientConfig().toString();
+        tally.assertFails(4, "another cluster", "get", "a", "--config", otherConfig, "--address", addressOf(node));
+        other.assertFails(2, "--port", "serve", "--port", "" + node.address().getPort());
+        other.assertFails(4, "start the server", "put", "a", "1");
     }
 
     @Test
     void rolledBackDataIsExitThree() throws IOException {
         Directories.copy(home.data(), directory.resolve("old"));
-        tally("put", "alice", "0");
+        tally.run("put", "alice", "0");
         node.close();
         Directories.copy(directory.resolve("old"), home.data());
-        assertFails(3, "history that was final is missing", "serve", "--port", "0");
-        assertThat(tally("recover", "--keep-generation").code()).isEqualTo(3);
+        tally.assertFails(3, "history that was final is missing", "serve", "--port", "0");
+        assertThat(tally.run("recover", "--keep-generation").code()).isEqualTo(3);
     }
 
     @Test
@@ -241,27 +184,15 @@ class CommandTest {
         for (String command : List.of(
                 "serve", "put", "insert", "replace", "get", "delete", "scan", "count", "verify", "status", "recover",
                 "backup", "restore", "ycsb", "client")) {
-            Ran help = tally(command, "--help");
+            Ran help = tally.run(command, "--help");
             assertThat(help.code()).isZero();
             assertThat(help.out()).startsWith("Usage: tally " + command);
         }
-        assertThat(tally("client", "add", "--help").out()).contains("--write");
-        assertThat(tally("--help").out()).contains("Exit codes");
+        assertThat(tally.run("client", "add", "--help").out()).contains("--write");
+        assertThat(tally.run("--help").out()).contains("Exit codes");
     }
 
     private void assertPrints(String expected, String... arguments) {
-        assertThat(new Commands(home).succeed(arguments)).isEqualTo(expected);
-    }
-
-    private void assertFails(int code, String message, String... arguments) {
-        new Commands(home).assertFails(code, message, arguments);
-    }
-
-    private Ran tally(String... arguments) {
-        return new Commands(home).run(arguments);
-    }
-
-    private Ran tally(byte[] in, String... arguments) {
-        return new Commands(home).run(in, arguments);
+        assertThat(tally.succeed(arguments)).isEqualTo(expected);
     }
 }

@@ -18,10 +18,10 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.Node;
-import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
@@ -50,12 +50,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real server processes, killed under a load of money transfers. */
-class CrashTest {
+class CrashTest extends HomeFixture {
     private static final int KILLS = Integer.getInteger("tallystick.kills", 4);
     private static final int THREADS = 8;
     private static final int BANKS = 4;
@@ -73,7 +72,7 @@ class CrashTest {
         }
     }
 
-    private String named(StoreChoice.Kind store, Path directory) throws Exception {
+    private String named(StoreChoice.Kind store) throws Exception {
         redis = store == StoreChoice.Kind.REDIS ? new RedisServer(directory) : null;
         return redis != null ? redis.url() : store.name().toLowerCase(Locale.ROOT);
     }
@@ -81,30 +80,25 @@ class CrashTest {
     @Test
     @Tag("alone")
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
-    void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm(@TempDir Path directory) throws Exception {
-        killUnderLoad(StoreChoice.Kind.CHRONICLE, directory);
+    void afterSigkillEveryAcknowledgedTransferIsThereOnceAndThereIsNoAlarm() throws Exception {
+        killUnderLoad(StoreChoice.Kind.CHRONICLE);
     }
 
     @ParameterizedTest
     @EnumSource(names = "CHRONICLE", mode = EnumSource.Mode.EXCLUDE)
     @Tag("long")
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
-    void soItIsOnTheOtherPageStores(StoreChoice.Kind store, @TempDir Path directory) throws Exception {
-        killUnderLoad(store, directory);
+    void soItIsOnTheOtherPageStores(StoreChoice.Kind store) throws Exception {
+        killUnderLoad(store);
     }
 
-    private void killUnderLoad(StoreChoice.Kind store, Path directory) throws Exception {
-        var home = new Home(directory.resolve("home"));
+    private void killUnderLoad(StoreChoice.Kind store) throws Exception {
         var random = Randomness.fresh();
         ExecutorService pool = Executors.newFixedThreadPool(THREADS);
-        JavaProcess server = JavaProcess.tally(
-                        home, "serve", "--port", "0", "--shards", "2", "--store", named(store, directory))
+        JavaProcess server = JavaProcess.tally(home, "serve", "--port", "0", "--shards", "2", "--store", named(store))
                 .awaitOutput("ready");
         try {
-            Tallystick client = Tallystick.builder(home.clientConfig())
-                    .mode(Mode.DEFERRED)
-                    .timeout(Duration.ofMinutes(2))
-                    .open();
+            Tallystick client = deferredClient(Duration.ofMinutes(2));
             for (int i = 0; i < BANKS * ACCOUNTS; i++) {
                 client.put(account(i / ACCOUNTS, i % ACCOUNTS), Integer.toString(OPENING_BALANCE));
             }
@@ -136,7 +130,7 @@ class CrashTest {
                             UnconfirmedException.class,
                             e -> assertThat(e.isWriteLost()).isFalse());
             assertThat(acknowledged.values()).hasSizeGreaterThan(100 * KILLS).allMatch(Result::isFinal);
-            audit(home);
+            audit();
         } finally {
             running.set(false);
             server.close();
@@ -147,28 +141,16 @@ class CrashTest {
     /** SIGKILL leaves the page cache intact, so only the system calls show that a sync comes before the reply. */
     @Test
     @Tag("long")
-    void writeIsNotAcknowledgedWhenItsSyncFails(@TempDir Path directory) throws Exception {
+    void writeIsNotAcknowledgedWhenItsSyncFails() throws Exception {
         Prerequisites.program("strace");
-        var home = new Home(directory.resolve("home"));
         Nodes.start(home, 1).close();
         // Each thread's syncs are counted apart. The log's first is the start record, and the counter makes two.
-        List<String> failThirdSync = List.of(
-                "strace",
-                "-f",
-                "--seccomp-bpf",
-                "-o",
-                "/dev/null",
-                "-e",
-                "trace=fdatasync",
-                "-e",
-                "inject=fdatasync:error=EIO:when=3+");
+        String strace = "strace -f --seccomp-bpf -o /dev/null -e trace=fdatasync -e inject=fdatasync:error=EIO:when=3+";
+        List<String> failThirdSync = List.of(strace.split(" ", -1));
         try (JavaProcess server = JavaProcess.tallyUnder(
                         failThirdSync, home, "serve", "--port", "0", "--verify-within", "1h")
                 .awaitOutput("ready")) {
-            Tallystick client = Tallystick.builder(home.clientConfig())
-                    .mode(Mode.DEFERRED)
-                    .timeout(Duration.ofSeconds(5))
-                    .open();
+            Tallystick client = deferredClient(Duration.ofSeconds(5));
             client.put("synced", "1");
             assertThatThrownBy(() -> client.put("unsynced", "1"))
                     .isInstanceOf(OutcomeUnknownException.class)
@@ -185,9 +167,8 @@ class CrashTest {
     @ParameterizedTest
     @EnumSource
     @Tag("long")
-    void fullDiskLosesNothingThatWasAcknowledged(StoreChoice.Kind store, @TempDir Path directory) throws Exception {
+    void fullDiskLosesNothingThatWasAcknowledged(StoreChoice.Kind store) throws Exception {
         Prerequisites.privateMounts();
-        var home = new Home(directory.resolve("home"));
         Files.createDirectories(home.data());
         Path kept = directory.resolve("kept");
         String script =
@@ -207,12 +188,9 @@ class CrashTest {
                 "JDK_JAVA_OPTIONS=-Dtallystick.diskReserveBytes=0");
         var acknowledgedKeys = new ArrayList<byte[]>();
         try (JavaProcess server = JavaProcess.tallyUnder(
-                        onSmallDisk, home, "serve", "--port", "0", "--store", named(store, directory))
+                        onSmallDisk, home, "serve", "--port", "0", "--store", named(store))
                 .awaitOutput("ready")) {
-            Tallystick client = Tallystick.builder(home.clientConfig())
-                    .mode(Mode.DEFERRED)
-                    .timeout(Duration.ofSeconds(5))
-                    .open();
+            Tallystick client = deferredClient(Duration.ofSeconds(5));
             assertThatThrownBy(() -> {
                         for (int i = 0; i < 100; i++) {
                             client.put(bytes("key" + i), Keys.random(new SecureRandom(), 100_000));
@@ -234,6 +212,13 @@ class CrashTest {
                     .isNotEmpty()
                     .allMatch(key -> client.get(key).value().isPresent());
         }
+    }
+
+    private Tallystick deferredClient(Duration timeout) throws IOException {
+        return Tallystick.builder(home.clientConfig())
+                .mode(Mode.DEFERRED)
+                .timeout(timeout)
+                .open();
     }
 
     private void transferUntilStopped(Tallystick client, int teller) {
@@ -265,7 +250,7 @@ class CrashTest {
     }
 
     /** Each balance must be exactly what the recorded transfers make it. */
-    private void audit(Home home) throws IOException {
+    private void audit() throws IOException {
         var stored = new TreeMap<String, String>();
         try (Tallystick auditor = Nodes.client(home, Mode.ONLINE)) {
             for (Optional<Range> rest = Optional.of(Range.all()); rest.isPresent(); ) {

@@ -9,10 +9,9 @@ import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
-import io.tallystick.node.home.Home;
 import io.tallystick.protocol.crypto.Keys;
-import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.SmallDisk;
@@ -21,29 +20,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A single server, as a real process, on a disk of 16 MiB. */
 @Tag("long")
-class FullDiskTest {
-    @TempDir
-    Path directory;
-
-    private Home home;
+class FullDiskTest extends HomeFixture {
+    @AutoClose
+    private SmallDisk disk;
 
     @BeforeEach
     void create() throws Exception {
-        home = new Home(directory.resolve("home"));
         Nodes.start(home, 1).close();
+        disk = new SmallDisk(directory, home, 16);
     }
 
     @Test
     void valuesAreRefusedBeforeTheDiskIsFullAndDeletingMakesRoom() throws Exception {
-        try (var disk = new SmallDisk(directory, home, 16);
-                JavaProcess server = JavaProcess.serve(home, 1);
+        try (JavaProcess server = JavaProcess.serve(home, 1);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             byte[] value = Keys.random(new SecureRandom(), 100_000);
             assertThatThrownBy(() -> {
@@ -68,22 +64,20 @@ class FullDiskTest {
 
     @Test
     void checkpointThatCannotFitTakesNoRoomFromWrites() throws Exception {
-        try (var disk = new SmallDisk(directory, home, 16);
-                JavaProcess server = JavaProcess.serve(home, 1);
+        try (JavaProcess server = JavaProcess.serve(home, 1);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             for (int i = 0; i < 100; i++) {
                 client.put(bytes("key" + i), new byte[100_000]);
             }
             client.verify();
-            assertThat(new Commands(home).run("checkpoint").code()).isEqualTo(4);
+            assertThat(tally.run("checkpoint").code()).isEqualTo(4);
             assertThat(server.output()).contains("it would fill the disk").doesNotContain("new values are refused");
         }
     }
 
     @Test
     void readsGoOnWhileAnotherProgramHasFilledTheDisk() throws Exception {
-        try (var disk = new SmallDisk(directory, home, 16);
-                JavaProcess server = JavaProcess.serve(home, 1);
+        try (JavaProcess server = JavaProcess.serve(home, 1);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             client.put("alice", "100");
             disk.fill();
@@ -99,10 +93,9 @@ class FullDiskTest {
     /** With a reserve of one page, the log itself meets the full disk. */
     @Test
     void shardWhoseLogFailedResumesByItself() throws Exception {
-        try (var disk = new SmallDisk(directory, home, 16);
-                JavaProcess server = JavaProcess.tally(
-                                List.of("-Dtallystick.diskReserveBytes=4096"), directory, home, "serve", "--port", "0")
-                        .awaitOutput("ready")) {
+        try (JavaProcess server = JavaProcess.tally(
+                        List.of("-Dtallystick.diskReserveBytes=4096"), directory, home, "serve", "--port", "0")
+                .awaitOutput("ready")) {
             Path filler = Files.write(home.data().resolve("other"), new byte[(16 << 20) - 300_000]);
             try (var writer = new Writer(home, 200_000)) {
                 server.awaitOutput("No space left");

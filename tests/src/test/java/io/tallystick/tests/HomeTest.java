@@ -10,12 +10,9 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.node.Node;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.node.runner.RefusedHistoryException;
-import io.tallystick.owner.HomeOwner;
-import io.tallystick.shard.engine.ShardOptions;
-import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
@@ -24,38 +21,27 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a server makes of the state that it finds its home in. */
-class HomeTest {
-    @TempDir
-    Path directory;
-
-    private Home home;
-
+class HomeTest extends HomeFixture {
     @BeforeEach
     void storeABalance() throws IOException {
-        home = new Home(directory.resolve("home"));
         put(home, "100");
     }
 
     @Test
     void secondServerIsRefusedAndTheFirstGoesOn() throws Exception {
         try (Node first = Nodes.start(home, 1)) {
-            assertThatThrownBy(() -> Nodes.start(home, 1))
-                    .isInstanceOf(SetupException.class)
-                    .hasMessageContaining("already running");
+            assertSetupIsRefused(1, "already running");
             try (JavaProcess second = JavaProcess.tally(home, "serve", "--port", "0")) {
                 assertThat(second.awaitExit()).isEqualTo(2);
                 assertThat(second.output()).contains("already running");
@@ -109,11 +95,7 @@ class HomeTest {
 
     @Test
     void diskUseFollowsTheDataAndNotItsHistory() throws IOException {
-        var options = NodeOptions.local(
-                home,
-                OptionalInt.empty(),
-                count -> ShardOptions.defaults(Duration.ofSeconds(1), count).checkpointingAfter(1 << 20));
-        try (Node node = HomeOwner.serve(options);
+        try (Node node = serveCheckpointingAfter(1 << 20);
                 Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             for (int i = 0; i < 500; i++) {
                 client.put(new byte[] {(byte) (i % 10)}, new byte[100_000]);
@@ -152,7 +134,7 @@ class HomeTest {
         Path fixtures = Prerequisites.ROOT.resolve("tests/src/test/fixtures");
         Directories.copy(fixtures.resolve("home-1"), home.root());
         Directories.delete(home.data());
-        new Commands(home).succeed("restore", fixtures.resolve("home-1.backup").toString());
+        tally.succeed("restore", fixtures.resolve("home-1.backup").toString());
         assertHoldsTheFixture(4);
     }
 
@@ -177,9 +159,7 @@ class HomeTest {
     void missingTrustedFileIsAnErrorAndNeverAFreshStart(String name) throws IOException {
         Path file = home.root().resolve(name);
         Files.move(file, directory.resolve("kept"));
-        assertThatThrownBy(() -> Nodes.start(home, 1))
-                .isInstanceOf(SetupException.class)
-                .hasMessageContaining(name + " is missing");
+        assertSetupIsRefused(1, name + " is missing");
         Files.move(directory.resolve("kept"), file);
         assertThat(read()).isEqualTo("100");
     }
@@ -194,9 +174,7 @@ class HomeTest {
         var other = new Home(directory.resolve("other"));
         put(other, "999");
         Files.write(home.secretFile(), Files.readAllBytes(other.secretFile()));
-        assertThatThrownBy(() -> Nodes.start(home, 1))
-                .isInstanceOf(SetupException.class)
-                .hasMessageContaining("belong to different clusters");
+        assertSetupIsRefused(1, "belong to different clusters");
     }
 
     @Test
@@ -207,9 +185,7 @@ class HomeTest {
 
     @Test
     void numberOfShardsCannotChange() {
-        assertThatThrownBy(() -> Nodes.start(home, 2))
-                .isInstanceOf(SetupException.class)
-                .hasMessageContaining("--shards");
+        assertSetupIsRefused(2, "--shards");
     }
 
     @Test
@@ -228,6 +204,12 @@ class HomeTest {
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))
                     .isEqualTo("rw-------");
         }
+    }
+
+    private void assertSetupIsRefused(int shards, String message) {
+        assertThatThrownBy(() -> Nodes.start(home, shards))
+                .isInstanceOf(SetupException.class)
+                .hasMessageContaining(message);
     }
 
     private static void put(Home in, String value) throws IOException {

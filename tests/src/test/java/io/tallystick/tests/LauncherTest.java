@@ -9,8 +9,8 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.client.Transaction;
 import io.tallystick.node.Node;
-import io.tallystick.node.home.Home;
 import io.tallystick.protocol.Limits;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
@@ -19,17 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** What the JVM options of {@code bin/tally} do for memory. */
-class LauncherTest {
-    @TempDir
-    Path directory;
-
+class LauncherTest extends HomeFixture {
     @Test
     @Tag("long")
     void serverThatRunsOutOfMemoryDoesNotClaimTampering() throws Exception {
-        var home = new Home(directory.resolve("home"));
         // The heap is too small for the copies that are made of a transaction of the largest size.
         try (JavaProcess server = new Installation(directory)
                 .start("-Xms40m -Xmx40m", home, "serve", "--port", "0")
@@ -49,7 +44,6 @@ class LauncherTest {
     @Test
     @Tag("long")
     void scanTakesAboutTheSameMemoryForTenTimesTheRows() throws Exception {
-        var home = new Home(directory.resolve("home"));
         try (Node node = Nodes.start(home, 2)) {
             try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
                 byte[] value = "v".repeat(100).getBytes(UTF_8);
@@ -58,13 +52,13 @@ class LauncherTest {
                 }
             }
             var installation = new Installation(directory);
-            long few = peakKilobytesOfScan(installation, home, 100_000);
-            long many = peakKilobytesOfScan(installation, home, 1_000_000);
+            long few = peakKilobytesOfScan(installation, 100_000);
+            long many = peakKilobytesOfScan(installation, 1_000_000);
             assertThat(many).isLessThan(few * 3 / 2);
         }
     }
 
-    private static long peakKilobytesOfScan(Installation installation, Home home, int rows) throws Exception {
+    private long peakKilobytesOfScan(Installation installation, int rows) throws Exception {
         Prerequisites.require(Files.exists(Path.of("/proc/self/status")), "needs Linux's /proc");
         Process scan = new ProcessBuilder(installation.command("", home, "scan", "--limit", Integer.toString(rows)))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

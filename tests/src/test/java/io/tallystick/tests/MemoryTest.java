@@ -2,14 +2,12 @@ package io.tallystick.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.MemoryPlan;
 import io.tallystick.owner.cluster.Host;
-import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,33 +16,20 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Servers that the real launcher has started stay within {@code --memory}, as the kernel counts it. */
-class MemoryTest {
+class MemoryTest extends HomeFixture {
     /** Narrows the shapes, as in {@code "3 16 .*"} for three nodes and 16 shards. */
     private static final String ONLY = System.getProperty("tallystick.memoryShapes", ".*");
 
-    @TempDir
-    Path directory;
-
-    private Home home;
-    private Commands tally;
     private final List<JavaProcess> servers = new ArrayList<>();
     private long peakMegabytes;
-
-    @BeforeEach
-    void makeHome() {
-        home = new Home(directory.resolve("home"));
-        tally = new Commands(home);
-    }
 
     @AfterEach
     void killServers() {
@@ -53,14 +38,8 @@ class MemoryTest {
 
     @Test
     void shapeThatCannotFitIsRefusedBeforeAnythingIsMade() {
-        tally.assertFails(
-                2,
-                "64 shard(s) does not fit in 512m of memory; give it --memory",
-                "serve",
-                "--memory",
-                "512m",
-                "--shards",
-                "64");
+        String refusal = "64 shard(s) does not fit in 512m of memory; give it --memory";
+        tally.assertFails(2, refusal, "serve", "--memory", "512m", "--shards", "64");
         tally.assertFails(2, "16 shard(s) does not fit in 512m", "cluster", "up", "--memory", "512m", "--shards", "16");
         assertThat(home.clusterFile()).doesNotExist();
     }
@@ -116,15 +95,15 @@ class MemoryTest {
         try {
             start(installation, nodes, shards, megabytes);
             int sent = values.fill(home);
-            long kept = count();
+            long kept = Filling.count(home);
             stop();
 
             start(installation, nodes, shards, megabytes);
-            assertThat(count()).isEqualTo(kept);
+            assertThat(Filling.count(home)).isEqualTo(kept);
             Filling.empty(home, sent);
-            assertThat(count()).isZero();
+            assertThat(Filling.count(home)).isZero();
             values.fill(home);
-            long keptAgain = count();
+            long keptAgain = Filling.count(home);
             stop();
 
             System.out.printf(
@@ -149,20 +128,14 @@ class MemoryTest {
     }
 
     private void start(Installation installation, int nodes, int shards, long megabytes) throws Exception {
-        for (int node = 0; node < nodes; node++) {
+        String memory = megabytes + "m";
+        if (nodes > 1) {
+            for (int node = 0; node < nodes; node++) {
+                servers.add(installation.start("", home.node(node), "serve", "--memory", memory));
+            }
+        } else {
             servers.add(
-                    nodes > 1
-                            ? installation.start("", home.node(node), "serve", "--memory", megabytes + "m")
-                            : installation.start(
-                                    "",
-                                    home,
-                                    "serve",
-                                    "--memory",
-                                    megabytes + "m",
-                                    "--port",
-                                    "0",
-                                    "--shards",
-                                    Integer.toString(shards)));
+                    installation.start("", home, "serve", "--memory", memory, "--port", "0", "--shards", "" + shards));
         }
         for (JavaProcess server : servers) {
             server.awaitOutput("ready on");
@@ -188,9 +161,5 @@ class MemoryTest {
             assertThat(server.output()).doesNotContain("VIOLATION", "does not fit");
         }
         servers.clear();
-    }
-
-    private long count() throws IOException {
-        return Filling.count(home);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +35,8 @@ class ReadmeTest {
                 .lines()
                 .filter(line -> line.startsWith("bin/tally ") && !line.startsWith("bin/tally demo"))
                 .toList();
-        try (JavaProcess server = shell("exec " + commands.get(0)).awaitOutput("ready on 127.0.0.1:7420")) {
+        try (JavaProcess server = JavaProcess.of(user, List.of(shell("exec " + commands.get(0))))
+                .awaitOutput("ready on 127.0.0.1:7420")) {
             assertThat(succeed("set -e\n" + String.join("\n", commands.subList(1, commands.size()))))
                     .startsWith("100\n100\nvalid read\n");
 
@@ -95,22 +97,11 @@ class ReadmeTest {
     }
 
     private String succeed(String script) throws IOException, InterruptedException {
-        try (JavaProcess process = shell(script)) {
-            assertThat(process.awaitExit()).as(process.output()).isZero();
-            return process.output();
-        }
+        return Programs.succeed(user, shell(script));
     }
 
-    private JavaProcess shell(String script) throws IOException {
-        return JavaProcess.of(
-                user,
-                List.of(
-                        "env",
-                        "HOME=" + user,
-                        "TALLY_HOME=",
-                        "JAVA_HOME=" + System.getProperty("java.home"),
-                        "sh",
-                        "-c",
-                        "cd\n" + script));
+    private String[] shell(String script) {
+        String javaHome = "JAVA_HOME=" + System.getProperty("java.home");
+        return new String[] {"env", "HOME=" + user, "TALLY_HOME=", javaHome, "sh", "-c", "cd\n" + script};
     }
 }

@@ -18,6 +18,7 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,32 +33,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToIntFunction;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Receipts from a real server, through the API and the commands. */
-class ReceiptTest {
-    @TempDir
-    Path directory;
-
-    private Home home;
-    private Commands tally;
+class ReceiptTest extends HomeFixture {
+    @AutoClose
     private Node node;
 
     @BeforeEach
     void start() throws IOException {
-        home = new Home(directory.resolve("home"));
-        tally = new Commands(home);
         node = Nodes.start(home, 2);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        node.close();
     }
 
     @ParameterizedTest
@@ -116,7 +105,7 @@ class ReceiptTest {
 
     @Test
     void mismatchIsStillAFailureWhenNobodyReadsTheOutput() throws IOException {
-        String file = directory.resolve("receipt.json").toString();
+        String file = pathOf("receipt.json");
         tally.succeed("put", "alice", "100", "--receipt", file);
         Pipe pipe = Pipe.open();
         pipe.source().close();
@@ -137,14 +126,14 @@ class ReceiptTest {
 
     @Test
     void auditorNeedsOnlyTheClusterFile() throws Exception {
-        String file = directory.resolve("receipt.json").toString();
+        String file = pathOf("receipt.json");
         tally.succeed("put", "alice\n\u202e", "100");
         assertThat(tally.succeed("get", "alice\n\u202e", "--receipt", file)).isEqualTo("100\n");
         node.close();
         node = Nodes.start(home, 2);
-        String cluster =
-                Files.copy(home.clusterFile(), directory.resolve("public.conf")).toString();
-        var auditor = new Commands(new Home(directory.resolve("nowhere")));
+        String cluster = pathOf("public.conf");
+        Files.copy(home.clusterFile(), Path.of(cluster));
+        var auditor = commandsIn("nowhere");
         assertThat(auditor.succeed("receipt", "check", file, "--cluster", cluster, "--value", "100"))
                 .startsWith("valid read\n")
                 .contains(
@@ -162,14 +151,7 @@ class ReceiptTest {
 
         assertThat(tally.run("get", "bob", "--receipt", file).code()).isEqualTo(1);
         assertThat(tally.succeed("receipt", "check", file)).startsWith("valid absence\n");
-        tally.assertFails(
-                2,
-                "cannot write a receipt",
-                "put",
-                "bob",
-                "1",
-                "--receipt",
-                directory.resolve("no/such").toString());
+        tally.assertFails(2, "cannot write a receipt", "put", "bob", "1", "--receipt", pathOf("no/such"));
         assertThat(tally.run("get", "bob").code()).isEqualTo(1);
     }
 
@@ -205,14 +187,12 @@ class ReceiptTest {
         Files.writeString(file, "\ufeff" + json.replace("\n", "\r\n").replace("  ", "\t"));
         tally.succeed("receipt", "check", file.toString());
 
-        var other = new Home(directory.resolve("other"));
-        Nodes.start(other, 2).close();
-        new Commands(other).assertFails(3, "another cluster", "receipt", "check", file.toString());
+        foreignStore(2).assertFails(3, "another cluster", "receipt", "check", file.toString());
     }
 
     @Test
     void rollbackLeavesASignedAlarmAndRecoveryMarksOlderReceipts() throws IOException {
-        String file = directory.resolve("receipt.json").toString();
+        String file = pathOf("receipt.json");
         node.close();
         Directories.copy(home.data(), directory.resolve("old"));
         node = Nodes.start(home, 2);
@@ -238,15 +218,15 @@ class ReceiptTest {
     @Test
     void receiptOfEachGenerationIsCheckedWithItsOwnClusterFile() throws IOException {
         String first = receiptFor("1");
-        String backup = directory.resolve("backup").toString();
+        String backup = pathOf("backup");
         tally.succeed("backup", backup);
         node.close();
-        var twin = new Home(directory.resolve("twin"));
-        Directories.copy(home.root(), twin.root());
-        new Commands(twin).succeed("restore", backup);
-        String twins = directory.resolve("twin.json").toString();
-        try (Node other = Nodes.start(twin, 2)) {
-            new Commands(twin).succeed("put", "alice", "twin", "--receipt", twins);
+        Commands twin = commandsIn("twin");
+        Directories.copy(home.root(), twin.home().root());
+        twin.succeed("restore", backup);
+        String twins = pathOf("twin.json");
+        try (Node other = Nodes.start(twin.home(), 2)) {
+            twin.succeed("put", "alice", "twin", "--receipt", twins);
         }
         tally.succeed("restore", backup);
         node = Nodes.start(home, 2);
@@ -256,13 +236,13 @@ class ReceiptTest {
 
         // The twin's generation has the same number as this home's.
         tally.assertFails(4, "lacks the cluster file of generation 2", "receipt", "check", twins);
-        Directories.copy(twin.owner(), home.owner());
+        Directories.copy(twin.home().owner(), home.owner());
         tally.succeed("restore", backup);
         assertIsOfAnotherGeneration(tally, first, 1, "1");
         assertIsOfAnotherGeneration(tally, second, 2, "2");
         assertIsOfAnotherGeneration(tally, twins, 2, "twin");
 
-        var elsewhere = new Commands(new Home(directory.resolve("elsewhere")));
+        var elsewhere = commandsIn("elsewhere");
         Files.createDirectory(elsewhere.home().root());
         Directories.copy(home.owner(), elsewhere.home().owner());
         elsewhere.succeed("restore", backup, "--hosts", "127.0.0.1");
@@ -273,13 +253,12 @@ class ReceiptTest {
     @Test
     void keptFileThatIsDamagedOrForeignIsNamedAndHidesNoOther() throws IOException {
         String receipt = receiptFor("1");
-        String backup = directory.resolve("backup").toString();
+        String backup = pathOf("backup");
         tally.succeed("backup", backup);
         node.close();
         tally.succeed("restore", backup);
         Path kept = GenerationArchive.files(home).get(0);
-        var stranger = new Home(directory.resolve("stranger"));
-        Nodes.start(stranger, 2).close();
+        Home stranger = foreignStore(2).home();
         Path saved = Files.move(kept, directory.resolve("saved"));
         for (String text : List.of(Files.readString(stranger.clusterFile()), "")) {
             Files.writeString(kept, text);
@@ -291,7 +270,7 @@ class ReceiptTest {
     }
 
     private String receiptFor(String value) {
-        String file = directory.resolve(value + ".json").toString();
+        String file = pathOf(value + ".json");
         tally.succeed("put", "alice", value, "--receipt", file);
         return file;
     }

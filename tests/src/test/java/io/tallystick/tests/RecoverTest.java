@@ -13,6 +13,7 @@ import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.tests.support.BlockFiles;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,28 +22,19 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code tally recover}, on a stopped home of two shards. The keys tagged {bar} are on shard 0, and foo on shard 1. */
-class RecoverTest {
-    @TempDir
-    Path directory;
-
-    private Home home;
-    private Commands tally;
-
+class RecoverTest extends HomeFixture {
     /** Leaves what a kill would: a checkpoint of {bar}a and foo, and a log of {bar}b to {bar}d. All of it is final. */
     @BeforeEach
     void storeAndKill() throws IOException {
-        var running = new Commands(new Home(directory.resolve("running")));
+        var running = commandsIn("running");
         try (Node node = Nodes.start(running.home(), 2)) {
             running.succeed("put", "{bar}a", "1");
             running.succeed("put", "foo", "1");
         }
-        home = new Home(directory.resolve("home"));
-        tally = new Commands(home);
         try (Node node = Nodes.start(running.home(), 2)) {
             List.of("b", "c", "d").forEach(key -> running.succeed("put", "{bar}" + key, "1"));
             Directories.copy(running.home().root(), home.root());
@@ -166,7 +158,7 @@ class RecoverTest {
 
     @Test
     void copyOfTheHomeAtTheSamePositionIsNotCalledComplete() throws IOException {
-        var copy = new Commands(new Home(directory.resolve("copy")));
+        var copy = commandsIn("copy");
         Directories.copy(home.root(), copy.home().root());
         for (Commands each : List.of(tally, copy)) {
             try (Node node = Nodes.start(each.home(), 2)) {
@@ -193,7 +185,6 @@ class RecoverTest {
 
     @Test
     void tailThatALaterIncarnationVoidedIsNotTakenBackUnasked() throws IOException {
-
         Home running = new Home(directory.resolve("running"));
         try (Node node = Nodes.start(running, 2)) {
             Directories.copy(running.root(), home.root());

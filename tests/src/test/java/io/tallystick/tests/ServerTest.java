@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.home.Home;
+import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
@@ -19,7 +20,6 @@ import io.tallystick.tests.support.RawClient;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -125,8 +125,8 @@ class ServerTest {
     @Test
     void silentConnectionsGiveWayToClients() throws IOException {
         Address address = Secrets.readClientConfig(home).contact().addresses().get(0);
-        var silent = new ArrayList<Socket>();
-        try (RawClient earlier = new RawClient(home).open()) {
+        try (var silent = new Resources();
+                RawClient earlier = new RawClient(home).open()) {
             for (int i = 0; i < 4200; i++) {
                 silent.add(new Socket(address.host(), address.port()));
             }
@@ -136,28 +136,19 @@ class ServerTest {
                     assertThat(Message.kind(client.receive())).isEqualTo(Message.REPLY);
                 }
             }
-        } finally {
-            for (Socket socket : silent) {
-                socket.close();
-            }
         }
     }
 
-    /** Each asks for 4 GiB of replies. */
+    /** Each client asks for 4 GiB of replies. */
     @Test
     void clientsThatDoNotReadTheirRepliesCostBoundedMemory() throws IOException {
-        var deaf = new ArrayList<RawClient>();
-        try {
+        try (var deaf = new Resources()) {
             for (int i = 0; i < 100; i++) {
-                deaf.add(new RawClient(home).open());
-                deaf.get(i).send(deaf.get(i).frame(Collections.nCopies(4096, Op.GET.request(bytes("large")))));
+                RawClient client = deaf.add(new RawClient(home).open());
+                client.send(client.frame(Collections.nCopies(4096, Op.GET.request(bytes("large")))));
             }
             for (int i = 0; i < 200; i++) {
                 assertThat(polite.get("large").value()).isPresent();
-            }
-        } finally {
-            for (RawClient client : deaf) {
-                client.close();
             }
         }
     }

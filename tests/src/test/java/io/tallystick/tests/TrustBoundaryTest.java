@@ -9,6 +9,9 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
+import com.tngtech.archunit.lang.syntax.elements.ClassesShouldConjunction;
+import com.tngtech.archunit.lang.syntax.elements.ClassesThat;
 import io.tallystick.enclave.trust.EndorserFile;
 import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.node.verifier.RemoteVerifier;
@@ -22,6 +25,7 @@ import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.store.InstructionSink;
+import io.tallystick.sql.storage.Storage;
 import io.tallystick.sql.storage.VerifiedStorage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -82,22 +86,14 @@ class TrustBoundaryTest {
                 .dependOnClassesThat()
                 .resideInAPackage(ENCLAVE)
                 .check(PRODUCT);
-        noClasses()
-                .that()
-                .resideInAnyPackage(HOST)
-                .should()
-                .dependOnClassesThat()
+        noDependencyFrom(HOST)
                 .resideInAnyPackage("io.tallystick.enclave.verifier", "io.tallystick.enclave.counter", OWNER)
                 .check(PRODUCT);
     }
 
     @Test
     void hostHoldsNoSecret() {
-        noClasses()
-                .that()
-                .resideInAnyPackage(HOST)
-                .should()
-                .dependOnClassesThat()
+        noDependencyFrom(HOST)
                 .belongToAnyOf(
                         ClusterSecret.class,
                         SigningKey.class,
@@ -115,11 +111,7 @@ class TrustBoundaryTest {
 
     @Test
     void verifierAndEndorserHaveNoIoThreadsOrClock() {
-        noClasses()
-                .that()
-                .resideInAnyPackage(PURE)
-                .should()
-                .dependOnClassesThat()
+        noDependencyFrom(PURE)
                 .resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.time..", "java.util.concurrent..")
                 .orShould()
                 .dependOnClassesThat()
@@ -133,33 +125,16 @@ class TrustBoundaryTest {
 
     @Test
     void trustedCodeNeverUsesAssert() {
-        noClasses()
-                .that()
-                .resideInAnyPackage(PROTOCOL, ENCLAVE, CLIENT, OWNER)
-                .should()
-                .dependOnClassesThat()
+        noDependencyFrom(PROTOCOL, ENCLAVE, CLIENT, OWNER)
                 .areAssignableTo(AssertionError.class)
                 .check(PRODUCT);
     }
 
     @Test
     void verificationCannotBeSwitchedOffInTheProduct() {
-        classes()
-                .that()
-                .implement(io.tallystick.sql.storage.Storage.class)
-                .should()
-                .be(VerifiedStorage.class)
-                .check(PRODUCT);
-        classes()
-                .that()
-                .implement(InstructionSink.class)
-                .should()
-                .be(InstructionWriter.class)
-                .check(PRODUCT);
-        classes()
-                .that()
-                .implement(VerifierPort.class)
-                .should()
+        everyImplementationOf(Storage.class).be(VerifiedStorage.class).check(PRODUCT);
+        everyImplementationOf(InstructionSink.class).be(InstructionWriter.class).check(PRODUCT);
+        everyImplementationOf(VerifierPort.class)
                 .be(Verifier.class)
                 .orShould()
                 .be(RemoteVerifier.class)
@@ -195,6 +170,15 @@ class TrustBoundaryTest {
         assertThat(System.getProperty("java.class.path"))
                 .contains("chronicle-map")
                 .doesNotContain("analytics");
+    }
+
+    /** Begins a rule that no class in these packages uses the classes that are named next. */
+    private static ClassesThat<ClassesShouldConjunction> noDependencyFrom(String... packages) {
+        return noClasses().that().resideInAnyPackage(packages).should().dependOnClassesThat();
+    }
+
+    private static ClassesShould everyImplementationOf(Class<?> type) {
+        return classes().that().implement(type).should();
     }
 
     private static void assertUsesOnly(String subject, String... allowed) {

@@ -3,8 +3,8 @@ package io.tallystick.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.Node;
-import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,11 +30,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import site.ycsb.ByteIterator;
 import site.ycsb.DB;
 import site.ycsb.DBException;
@@ -42,22 +42,13 @@ import site.ycsb.StringByteIterator;
 
 /** The binding, and stock YCSB's client over it. */
 @SuppressWarnings("JdkObsolete") // YCSB's interface has Vector in it.
-class YcsbTest {
-    @TempDir
-    Path directory;
-
-    private Home home;
+class YcsbTest extends HomeFixture {
+    @AutoClose
     private Node node;
 
     @BeforeEach
     void serve() throws IOException {
-        home = new Home(directory.resolve("home"));
         node = Nodes.start(home, 2);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        node.close();
     }
 
     @Test
@@ -135,28 +126,20 @@ class YcsbTest {
         Directories.copy(home.root(), directory.resolve("old"));
         node = Nodes.start(home, 2);
         // Without retries, a load stops at the write that the restart interrupts, before it can meet the rollback.
-        String[] arguments = {
-            "site.ycsb.Client",
-            "-load",
-            "-s",
-            "-db",
-            TallystickBinding.class.getName(),
-            "-P",
-            shipped('a').toString(),
-            "-p",
-            "recordcount=10000000",
-            "-p",
-            "status.interval=1",
-            "-p",
-            "core_workload_insertion_retry_limit=100",
-            "-p",
-            "core_workload_insertion_retry_interval=1",
-            "-p",
-            "tallystick.mode=online",
-            "-p",
-            "tallystick.config=" + home.clientConfig()
-        };
-        try (var ycsb = new JavaProcess(directory, List.of(), classPath, arguments).awaitOutput("[INSERT: Count=")) {
+        var arguments = new ArrayList<>(List.of("site.ycsb.Client", "-load", "-s"));
+        arguments.addAll(List.of(
+                "-db", TallystickBinding.class.getName(), "-P", shipped('a').toString()));
+        for (String property : List.of(
+                "recordcount=10000000",
+                "status.interval=1",
+                "core_workload_insertion_retry_limit=100",
+                "core_workload_insertion_retry_interval=1",
+                "tallystick.mode=online",
+                "tallystick.config=" + home.clientConfig())) {
+            arguments.addAll(List.of("-p", property));
+        }
+        try (var ycsb = new JavaProcess(directory, List.of(), classPath, arguments.toArray(String[]::new))
+                .awaitOutput("[INSERT: Count=")) {
             ycsb.awaitOutput(" 2 sec: ");
             node.close();
             Directories.copy(directory.resolve("old"), home.root());
