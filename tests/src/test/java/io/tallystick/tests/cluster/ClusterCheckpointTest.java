@@ -2,7 +2,6 @@ package io.tallystick.tests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.tests.support.Commands;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +28,7 @@ class ClusterCheckpointTest {
 
             cluster.kill(2);
             cluster.tally.assertFails(4, "does not answer", "checkpoint");
-            new Commands(cluster.home.node(1)).succeed("checkpoint");
+            cluster.on(1).succeed("checkpoint");
             cluster.assertNoAlarm();
         }
     }

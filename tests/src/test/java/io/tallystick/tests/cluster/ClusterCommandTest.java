@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.node.Node;
-import io.tallystick.node.home.Home;
 import io.tallystick.owner.Secrets;
 import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Placements;
@@ -26,32 +26,27 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The commands that make and run a cluster, as a new user would try them. */
-class ClusterCommandTest {
-    @TempDir
-    Path directory;
-
+class ClusterCommandTest extends HomeFixture {
     @Test
     @Tag("long")
     void upRunsARestoredSingleNodeAsAClusterThatPassesStockYcsb() throws Exception {
         Path workloads = Prerequisites.sharedData("ycsb");
-        var single = new Home(directory.resolve("single"));
-        String backup = directory.resolve("backup").toString();
-        try (Node node = Nodes.start(single, 3)) {
-            new Commands(single).succeed("put", "alice", "100");
-            new Commands(single).succeed("backup", backup);
+        Commands single = commandsIn("single");
+        String backup = pathOf("backup");
+        try (Node node = Nodes.start(single.home(), 3)) {
+            single.succeed("put", "alice", "100");
+            single.succeed("backup", backup);
         }
         String hosts =
                 Host.local(3).stream().map(host -> host.client().toString()).collect(Collectors.joining(","));
-        new Commands(single).assertFails(2, "empty home", "restore", backup, "--hosts", hosts);
+        single.assertFails(2, "empty home", "restore", backup, "--hosts", hosts);
 
-        var home = new Home(Files.createDirectory(directory.resolve("cluster")));
-        var tally = new Commands(home);
-        Directories.copy(single.owner(), home.owner());
+        Files.createDirectory(home.root());
+        Directories.copy(single.home().owner(), home.owner());
         tally.succeed("restore", backup, "--hosts", hosts);
-        try (JavaProcess up = up(home).awaitOutput("ready with 3 node(s) and 3 shard(s)")) {
+        try (JavaProcess up = up().awaitOutput("ready with 3 node(s) and 3 shard(s)")) {
             assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");
             int records = 300;
             for (String step : List.of("load a", "run a", "run b", "run c", "run f", "run d", "run e")) {
@@ -84,9 +79,7 @@ class ClusterCommandTest {
     @Test
     @Tag("long")
     void upMakesAClusterReportsADeadNodeAndStopsTheRest() throws Exception {
-        var home = new Home(directory.resolve("home"));
-        var tally = new Commands(home);
-        try (JavaProcess up = up(home, "--placement", Placements.UNDER_TEST, "--nodes", "3", "--shards", "2")
+        try (JavaProcess up = up("--placement", Placements.UNDER_TEST, "--nodes", "3", "--shards", "2")
                 .awaitOutput("ready with")) {
             tally.succeed("put", "alice", "100");
             assertThat(tally.succeed("cluster", "status", "--json", "--wait", "1m"))
@@ -98,9 +91,7 @@ class ClusterCommandTest {
 
             List<ProcessHandle> nodes = new ArrayList<>();
             for (int node = 0; node < 3; node++) {
-                nodes.add(ProcessHandle.of(Long.parseLong(
-                                Files.readString(home.node(node).pidFile()).strip()))
-                        .orElseThrow());
+                nodes.add(Processes.processIn(home.node(node).pidFile()));
             }
             assertThat(nodes).allMatch(node -> node.parent().orElseThrow().pid() == up.pid());
             nodes.get(1).destroyForcibly();
@@ -114,18 +105,14 @@ class ClusterCommandTest {
         }
     }
 
-    private JavaProcess up(Home home, String... options) throws IOException {
-        return JavaProcess.tally(
-                Processes.OPTIONS,
-                directory,
-                home,
-                Stream.concat(Stream.of("cluster", "up"), Stream.of(options)).toArray(String[]::new));
+    private JavaProcess up(String... options) throws IOException {
+        String[] up =
+                Stream.concat(Stream.of("cluster", "up"), Stream.of(options)).toArray(String[]::new);
+        return JavaProcess.tally(Processes.OPTIONS, directory, home, up);
     }
 
     @Test
     void badHostsAndShapesAreRefusedBeforeAnythingIsWritten() {
-        var home = new Home(directory.resolve("home"));
-        var tally = new Commands(home);
         tally.assertFails(2, "is not a host", "cluster", "create", "http://db1");
         tally.assertFails(2, "is not a host", "cluster", "create", "db1:65535");
         tally.assertFails(2, "two nodes would listen on db1:7421", "cluster", "create", "db1", "db1:7421");
@@ -143,17 +130,9 @@ class ClusterCommandTest {
     /** No command here gets as far as looking up or calling one of these hosts. */
     @Test
     void namedHostsGetTlsAndBundlesAndSingleNodeCommandsKeepOff() throws IOException {
-        var home = new Home(directory.resolve("home"));
-        var tally = new Commands(home);
-        assertThat(tally.succeed(
-                                "cluster",
-                                "create",
-                                "a.invalid",
-                                "b.invalid:9000",
-                                "[2001:db8::1]:9000:9100",
-                                "--shards",
-                                "1")
-                        .lines())
+        String bundles = tally.succeed(
+                "cluster", "create", "a.invalid", "b.invalid:9000", "[2001:db8::1]:9000:9100", "--shards", "1");
+        assertThat(bundles.lines())
                 .containsExactly(
                         home.node(0).root() + "\ta.invalid:7420",
                         home.node(1).root() + "\tb.invalid:9000",
@@ -169,8 +148,7 @@ class ClusterCommandTest {
         node.assertFails(2, "give --bind", "serve");
         node.assertFails(2, "leave out --port", "serve", "--port", "0");
         node.assertFails(2, "tally restore", "recover");
-        node.assertFails(
-                2, "owner's home", "backup", directory.resolve("backup").toString());
+        node.assertFails(2, "owner's home", "backup", pathOf("backup"));
         node.assertFails(2, "owner's home", "cluster", "drain", "0");
         assertThat(Directories.contents(home.root())).isEqualTo(before);
     }
@@ -178,7 +156,7 @@ class ClusterCommandTest {
     @Test
     void nodeWithoutItsOwnEndorserOrOffLoopbackWithoutTlsDoesNotStart() throws IOException {
         try (var cluster = new Processes(directory, 3, "--shards", "1")) {
-            var node = new Commands(cluster.home.node(0));
+            var node = cluster.on(0);
             node.assertFails(2, "anyone could join", "serve", "--bind", "0.0.0.0");
             Files.copy(
                     cluster.home.node(1).counterFile(), node.home().counterFile(), StandardCopyOption.REPLACE_EXISTING);
@@ -190,10 +168,9 @@ class ClusterCommandTest {
 
     @Test
     void singleServerSpeaksTlsWhenAsked() throws Exception {
-        var home = new Home(directory.resolve("home"));
         try (JavaProcess server =
                 JavaProcess.tally(home, "serve", "--port", "0", "--tls").awaitOutput("ready")) {
-            new Commands(home).succeed("put", "alice", "100");
+            tally.succeed("put", "alice", "100");
             try (var plain = new RawClient(home)) {
                 assertThatThrownBy(plain::open).isInstanceOfAny(IOException.class, MalformedException.class);
             }

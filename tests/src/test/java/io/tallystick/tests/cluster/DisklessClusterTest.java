@@ -19,7 +19,6 @@ import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Ports;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -58,11 +57,7 @@ class DisklessClusterTest {
 
             // The servers stay, and start their verifiers' processes again.
             for (int node : new int[] {0, 1}) {
-                ProcessHandle.of(Long.parseLong(
-                                Files.readString(cluster.home.node(node).verifierPidFile())
-                                        .strip()))
-                        .orElseThrow()
-                        .destroyForcibly();
+                Processes.processIn(cluster.home.node(node).verifierPidFile()).destroyForcibly();
             }
             Eventually.holds(
                     "both are back",
@@ -99,7 +94,7 @@ class DisklessClusterTest {
         List<Host> places = Host.local(3);
         try (var cluster = new Processes(directory, 3, "--shards", "2", "--placement", "occlum");
                 var enclaves = new Resources()) {
-            new Commands(cluster.home.node(0)).assertFails(2, "only in an enclave", "serve");
+            cluster.on(0).assertFails(2, "only in an enclave", "serve");
             var servers = new ArrayList<EnclaveServer>();
             for (int node = 0; node < 3; node++) {
                 assertThat(cluster.home.node(node).trust()).doesNotExist();
@@ -147,14 +142,8 @@ class DisklessClusterTest {
             servers.get(2).close();
             cluster.awaitService("the last of the first enclaves ended");
             assertThat(cluster.tally.succeed("get", "balance")).isEqualTo("100\n");
-            cluster.tally.succeed(
-                    "client",
-                    "add",
-                    "teller",
-                    "--read",
-                    "",
-                    "--out",
-                    directory.resolve("teller.conf").toString());
+            String teller = directory.resolve("teller.conf").toString();
+            cluster.tally.succeed("client", "add", "teller", "--read", "", "--out", teller);
             assertThat(cluster.home.readClusterFile().policy().builds).hasSize(2);
             cluster.assertNoAlarm();
         }
@@ -173,11 +162,8 @@ class DisklessClusterTest {
 
     private static void provision(Processes cluster, FakeIntel intel) throws IOException {
         try (var admin = new Admin(cluster.home)) {
-            new Provisioning(
-                            admin,
-                            Optional.of(new Attestation(admin, intel.appraiser(admin.cluster.policy()))),
-                            step -> {})
-                    .run();
+            var attestation = new Attestation(admin, intel.appraiser(admin.cluster.policy()));
+            new Provisioning(admin, Optional.of(attestation), step -> {}).run();
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.tallystick.tests.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -65,7 +65,7 @@ class FailoverTest {
     @AfterEach
     void nothingRaisedAnAlarm() throws IOException {
         cluster.assertNoAlarm();
-        // Joining afresh would hide it.
+        // A node whose Raft log does not open joins afresh, which would hide the failure from every other check.
         assertThat(cluster.logs()).as("a sound Raft log that did not open").doesNotContain("takes it in again: java.");
     }
 
@@ -146,10 +146,8 @@ class FailoverTest {
             load.audit();
         }
         for (int shard = 0; shard < SHARDS; shard++) {
-            assertThat(cluster.tally
-                            .run("get", cluster.keyOn(shard, "till/"), "--config", config)
-                            .code())
-                    .isEqualTo(2);
+            String key = cluster.keyOn(shard, "till/");
+            assertThat(cluster.tally.run("get", key, "--config", config).code()).isEqualTo(2);
         }
     }
 
@@ -164,7 +162,7 @@ class FailoverTest {
             wiring.mend();
             cluster.awaitSettled();
 
-            // The other leads a shard, and must reach the counter's leader by way of the third.
+            // The second node leads a shard, and must reach the counter's leader by way of the third.
             int leader = cluster.leaderOf(Member.COUNTER);
             wiring.separate(leader, (leader + 1) % 3);
             load.await(300);
@@ -194,12 +192,8 @@ class FailoverTest {
                                 .leader(0)
                                 .filter(node -> node != old)
                                 .isPresent());
-                // It too may have been sent to the old leader first.
-                Eventually.holds(
-                        "it takes a write",
-                        () -> other.putAsync(bytes(key), bytes("0"))
-                                .handle((result, failure) -> failure == null)
-                                .join());
+                // This client too may have been sent to the old leader first.
+                Eventually.holds("it takes a write", () -> Processes.succeeds(other.putAsync(bytes(key), bytes("0"))));
             }
             assertThat(stale.value().orElseThrow().text()).isEqualTo("100");
             assertThatThrownBy(stuck::verify).isInstanceOf(UnconfirmedException.class);
@@ -298,9 +292,5 @@ class FailoverTest {
         } finally {
             wiring.fronts.forEach(front -> front.forgeOpenings(hello -> {}));
         }
-    }
-
-    private static byte[] bytes(String text) {
-        return text.getBytes(UTF_8);
     }
 }

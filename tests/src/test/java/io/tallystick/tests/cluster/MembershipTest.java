@@ -11,7 +11,6 @@ import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.owner.Authority;
 import io.tallystick.owner.Secrets;
-import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.recovery.ratis.Credentials;
@@ -33,7 +32,7 @@ import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.retry.RetryPolicies;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -42,6 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Real nodes, with TLS, that come and go while the cluster serves. */
 @Tag("long")
 class MembershipTest {
+    @AutoClose
     private static Processes cluster;
 
     @BeforeAll
@@ -50,18 +50,12 @@ class MembershipTest {
         cluster.restore();
     }
 
-    @AfterAll
-    static void stop() {
-        cluster.close();
-    }
-
     @Test
     void nodesAreAddedDrainedAndReplacedUnderLoad(@TempDir Path directory) throws Exception {
         cluster.tally.assertFails(2, "add a node first", "cluster", "drain", "0");
         try (var load = new LiveLoad(cluster.home)) {
             load.await(200);
-            assertThat(cluster.tally.succeed(
-                            "cluster", "add", Host.local(1).get(0).client().toString()))
+            assertThat(cluster.tally.succeed("cluster", "add", Processes.freeAddress()))
                     .contains("node-3");
             cluster.tally.assertFails(4, "no running node", "cluster", "drain", "0");
             cluster.restore();
@@ -81,8 +75,7 @@ class MembershipTest {
             cluster.stop(0);
 
             load.await(200);
-            String address =
-                    cluster.view().layout().nodeInfo(1).orElseThrow().client().toString();
+            String address = cluster.clientAddressOf(1);
             cluster.kill(1);
             assertThat(cluster.tally.succeed("cluster", "replace", "1", address))
                     .contains("node-4");
@@ -158,13 +151,9 @@ class MembershipTest {
         ClientConfig config = Secrets.readClientConfig(cluster.home);
         byte[] other = TlsFiles.authorityOf(Optional.of(Authority.generate().issue("node", "127.0.0.1")));
         for (byte[] authority : List.of(other, new byte[0])) {
-            Path file = Files.writeString(
-                    directory.resolve("client.conf"),
-                    new ClientConfig(
-                                    config.key(),
-                                    new Contact(config.contact().addresses(), true, authority),
-                                    config.cluster())
-                            .revealText());
+            var contact = new Contact(config.contact().addresses(), true, authority);
+            String text = new ClientConfig(config.key(), contact, config.cluster()).revealText();
+            Path file = Files.writeString(directory.resolve("client.conf"), text);
             cluster.tally.assertFails(4, "unavailable", "get", "key", "--config", file.toString(), "--timeout", "2s");
         }
         cluster.tally.assertFails(1, "not found", "get", "key");

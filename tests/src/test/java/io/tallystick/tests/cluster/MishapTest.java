@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -39,6 +40,7 @@ class MishapTest {
     Path directory;
 
     private Processes cluster;
+    private final List<SmallDisk> disks = new ArrayList<>();
 
     @BeforeEach
     void create() {
@@ -48,6 +50,7 @@ class MishapTest {
     @AfterEach
     void stop() throws IOException {
         cluster.close();
+        disks.forEach(SmallDisk::close);
         cluster.assertNoAlarm();
     }
 
@@ -96,78 +99,76 @@ class MishapTest {
         }
         cluster.kill(leader);
         cluster.start(leader, other);
-        Eventually.holds(
-                "a write is taken", () -> cluster.tally.run("put", "bob", "7").code() == 0);
+        awaitAWrite();
         cluster.restore();
         assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
     }
 
     @Test
     void fullDisksRefuseWritesServeReadsAndResume() throws Exception {
-        try (var first = new SmallDisk(directory, cluster.home.node(0), 64);
-                var second = new SmallDisk(directory, cluster.home.node(1), 64);
-                var third = new SmallDisk(directory, cluster.home.node(2), 64)) {
-            List<SmallDisk> disks = List.of(first, second, third);
-            cluster.restore();
-            try (Tallystick client = cluster.client()) {
-                client.put("alice", "100");
-                // The leader has room, and must know that its followers have none.
-                fill(disks.subList(1, 3));
-                Eventually.holds(
-                        "the status says so",
-                        () -> cluster.tally.run("cluster", "status").err().contains("short of disk"));
-                Eventually.holds(
-                        "values are refused",
-                        () -> catchThrowable(() -> client.replace(bytes("nobody"), new byte[0]))
-                                instanceof LimitExceededException);
-                assertThat(client.get("alice").value()).isPresent();
-                free(disks);
-            }
-            try (var writer = new Writer(cluster.home, 2000)) {
-                writer.await(100);
-                keepFull(disks, Duration.ofSeconds(8));
-                free(disks);
-                writer.await(100);
+        moveOntoSmallDisks();
+        cluster.restore();
+        try (Tallystick client = cluster.client()) {
+            client.put("alice", "100");
+            // The leader has room, and must know that its followers have none.
+            fill(disks.subList(1, 3));
+            Eventually.holds(
+                    "the status says so",
+                    () -> cluster.tally.run("cluster", "status").err().contains("short of disk"));
+            Eventually.holds(
+                    "values are refused",
+                    () -> catchThrowable(() -> client.replace(bytes("nobody"), new byte[0]))
+                            instanceof LimitExceededException);
+            assertThat(client.get("alice").value()).isPresent();
+            freeDisks();
+        }
+        try (var writer = new Writer(cluster.home, 2000)) {
+            writer.await(100);
+            keepFull(Duration.ofSeconds(8));
+            freeDisks();
+            writer.await(100);
 
-                // Now the nodes also start, and hold elections, with no byte to spare.
-                fill(disks);
-                cluster.kill(0, 1, 2);
-                cluster.start(0, 1, 2);
-                keepFull(disks, Duration.ofSeconds(3));
-                free(disks);
-                writer.await(100);
-                cluster.awaitSettled();
-                writer.audit();
-            }
-            cluster.close();
+            // Now the nodes also start, and hold elections, with no byte to spare.
+            fill(disks);
+            cluster.kill(0, 1, 2);
+            cluster.start(0, 1, 2);
+            keepFull(Duration.ofSeconds(3));
+            freeDisks();
+            writer.await(100);
+            cluster.awaitSettled();
+            writer.audit();
         }
     }
 
     @Test
     void electionOnFullDisksIsHeldAgainOnceThereIsRoom() throws Exception {
-        try (var first = new SmallDisk(directory, cluster.home.node(0), 64);
-                var second = new SmallDisk(directory, cluster.home.node(1), 64);
-                var third = new SmallDisk(directory, cluster.home.node(2), 64)) {
-            List<SmallDisk> disks = List.of(first, second, third);
-            cluster.restore();
-            cluster.tally.succeed("put", "alice", "100");
-            int leader = cluster.leaderOf(0);
-            fill(disks);
-            cluster.signal(leader, "STOP");
-            keepFull(disks, Duration.ofSeconds(8));
-            cluster.signal(leader, "CONT");
-            keepFull(disks, Duration.ofSeconds(5));
-            free(disks);
-            cluster.awaitSettled();
-            Eventually.holds(
-                    "a write is taken",
-                    () -> cluster.tally.run("put", "bob", "7").code() == 0);
-            assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
-            cluster.close();
+        moveOntoSmallDisks();
+        cluster.restore();
+        cluster.tally.succeed("put", "alice", "100");
+        int leader = cluster.leaderOf(0);
+        fill(disks);
+        cluster.signal(leader, "STOP");
+        keepFull(Duration.ofSeconds(8));
+        cluster.signal(leader, "CONT");
+        keepFull(Duration.ofSeconds(5));
+        freeDisks();
+        cluster.awaitSettled();
+        awaitAWrite();
+        assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
+    }
+
+    private void awaitAWrite() {
+        Eventually.holds(
+                "a write is taken", () -> cluster.tally.run("put", "bob", "7").code() == 0);
+    }
+
+    private void moveOntoSmallDisks() throws Exception {
+        for (int node = 0; node < 3; node++) {
+            disks.add(new SmallDisk(directory, cluster.home.node(node), 64));
         }
     }
 
-    private static void keepFull(List<SmallDisk> disks, Duration time) throws Exception {
+    private void keepFull(Duration time) throws Exception {
         for (long end = System.nanoTime() + time.toNanos(); System.nanoTime() - end < 0; Thread.sleep(50)) {
             fill(disks);
         }
@@ -179,7 +180,7 @@ class MishapTest {
         }
     }
 
-    private static void free(List<SmallDisk> disks) throws IOException {
+    private void freeDisks() throws IOException {
         for (SmallDisk disk : disks) {
             disk.free();
         }

@@ -22,15 +22,11 @@ class MistypedReplacementTest {
             unansweredPeer.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             cluster.restore();
             cluster.tally.succeed("put", "alice", "100");
-            String dead =
-                    cluster.view().layout().nodeInfo(1).orElseThrow().client().toString();
+            String dead = cluster.clientAddressOf(1);
             cluster.kill(1);
 
-            cluster.tally.succeed(
-                    "cluster",
-                    "replace",
-                    "1",
-                    "127.0.0.1:" + unanswered.getLocalPort() + ":" + unansweredPeer.getLocalPort());
+            String mistyped = "127.0.0.1:" + unanswered.getLocalPort() + ":" + unansweredPeer.getLocalPort();
+            cluster.tally.succeed("cluster", "replace", "1", mistyped);
             cluster.tally.assertFails(2, "replace the node that it made", "cluster", "replace", "1", dead);
             assertThat(cluster.tally.succeed("cluster", "replace", "3", dead)).contains("node-4");
             cluster.restore();

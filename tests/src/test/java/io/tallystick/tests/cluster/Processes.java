@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,25 +45,20 @@ final class Processes implements Closeable {
     Processes(Path directory, int nodes, String... options) {
         home = new Home(directory.resolve("home"));
         tally = new Commands(home);
-        tally.succeed(Stream.of(
-                        Stream.of("cluster", "create"),
-                        Stream.of(options),
-                        List.of(options).contains("--placement")
-                                ? Stream.<String>empty()
-                                : Stream.of("--placement", Placements.UNDER_TEST),
-                        Host.local(nodes).stream().map(host -> host.client().toString()))
-                .flatMap(words -> words)
-                .toArray(String[]::new));
+        var create = new ArrayList<>(List.of("cluster", "create"));
+        create.addAll(List.of(options));
+        if (!create.contains("--placement")) {
+            create.addAll(List.of("--placement", Placements.UNDER_TEST));
+        }
+        Host.local(nodes).forEach(host -> create.add(host.client().toString()));
+        tally.succeed(create.toArray(String[]::new));
     }
 
     void start(int... nodes) throws IOException, InterruptedException {
         for (int node : nodes) {
-            JavaProcess process = JavaProcess.tally(
-                    OPTIONS,
-                    home.root().getParent(),
-                    home.node(node),
-                    Stream.concat(Stream.of("serve"), serveOptions.apply(node).stream())
-                            .toArray(String[]::new));
+            String[] serve = Stream.concat(Stream.of("serve"), serveOptions.apply(node).stream())
+                    .toArray(String[]::new);
+            JavaProcess process = JavaProcess.tally(OPTIONS, home.root().getParent(), home.node(node), serve);
             running.put(node, process);
             all.add(process);
         }
@@ -109,8 +105,27 @@ final class Processes implements Closeable {
         }
     }
 
+    String clientAddressOf(int node) throws IOException {
+        return view().layout().nodeInfo(node).orElseThrow().client().toString();
+    }
+
+    /** An address on loopback for a node that is yet to be added. */
+    static String freeAddress() {
+        return Host.local(1).get(0).client().toString();
+    }
+
+    static ProcessHandle processIn(Path pidFile) throws IOException {
+        return ProcessHandle.of(Long.parseLong(Files.readString(pidFile).strip()))
+                .orElseThrow();
+    }
+
     int leaderOf(int group) throws IOException {
         return view().leader(group).orElseThrow();
+    }
+
+    /** The commands for one node's own home. */
+    Commands on(int node) {
+        return new Commands(home.node(node));
     }
 
     Tallystick client(Mode mode, Duration timeout) throws IOException {
@@ -138,21 +153,22 @@ final class Processes implements Closeable {
     void awaitService(String after) throws IOException {
         long start = System.nanoTime();
         try (Tallystick client = client()) {
-            Eventually.holds(
-                    "every shard serves",
-                    () -> client.statusAsync()
-                            .handle((status, failure) -> failure == null)
-                            .join());
+            Eventually.holds("every shard serves", () -> succeeds(client.statusAsync()));
         }
         System.out.printf(
                 Locale.ROOT, "Every shard served %.1f s after %s%n", (System.nanoTime() - start) / 1e9, after);
+    }
+
+    /** Waits for the call to end, either way. */
+    static boolean succeeds(CompletableFuture<?> call) {
+        return call.handle((result, failure) -> failure == null).join();
     }
 
     String log(int node) throws IOException {
         return running.get(node).output();
     }
 
-    /** Of every process that it has started. */
+    /** The output of every process that has been started, running or not. */
     String logs() throws IOException {
         var text = new StringBuilder();
         for (JavaProcess process : all) {

@@ -53,7 +53,7 @@ class RollbackTest {
         cluster.tally.succeed("put", "balance", "0");
         // Raft may later cut the debit from node 1's log, as in MajorityRollbackTest, but not from a checkpoint.
         Eventually.holds("node 1 has applied the debit", () -> applied(1) >= applied(0));
-        new Commands(cluster.home.node(1)).succeed("checkpoint");
+        cluster.on(1).succeed("checkpoint");
 
         // Only node 1 is left with the debit. The other two are a majority, and by Raft's rules all is well.
         cluster.kill(0);

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
-import io.tallystick.owner.cluster.Host;
-import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import java.io.IOException;
@@ -33,13 +31,10 @@ class StoreSuccessionTest {
                 cluster.tally.succeed("backup", backup);
                 assertThat(cluster.home.ownerStoresFile()).content().contains("rocksdb");
 
-                assertThat(cluster.tally
-                                .run(
-                                        "cluster",
-                                        "add",
-                                        Host.local(1).get(0).client().toString())
-                                .err())
-                        .contains("node 1 will keep its pages in rocksdb");
+                String added = cluster.tally
+                        .run("cluster", "add", Processes.freeAddress())
+                        .err();
+                assertThat(added).contains("node 1 will keep its pages in rocksdb");
                 assertThat(storeOf(cluster.home.node(1))).isEqualTo(StoreChoice.ROCKSDB);
                 Directories.delete(cluster.home.node(1).root());
             }
@@ -53,8 +48,7 @@ class StoreSuccessionTest {
             assertThat(storeOf(cluster.home.node(1))).isEqualTo(StoreChoice.CHRONICLE);
 
             cluster.kill(0, 1);
-            new Commands(cluster.home.node(0))
-                    .assertFails(2, "keeps its pages in rocksdb", "serve", "--store", "chronicle");
+            cluster.on(0).assertFails(2, "keeps its pages in rocksdb", "serve", "--store", "chronicle");
             cluster.tally.succeed("restore", backup);
             assertThat(storeOf(cluster.home.node(0))).isEqualTo(StoreChoice.ROCKSDB);
             assertThat(storeOf(cluster.home.node(1))).isEqualTo(StoreChoice.CHRONICLE);

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** It stands in for the rest of a node, and holds the thread on which Ratis applies entries. */
+/** The test stands in for the rest of a node, and holds the thread on which Ratis applies entries. */
 @Tag("long")
 class StuckRatisTest implements CounterMember.Listener, Rpc.Handler {
     private final CompletableFuture<Void> stuck = new CompletableFuture<>();

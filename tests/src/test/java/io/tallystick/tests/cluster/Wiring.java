@@ -5,6 +5,7 @@ import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.NodeConfig;
 import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.Secrets;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.tests.support.Proxy;
@@ -38,28 +39,18 @@ final class Wiring implements Closeable {
                 if (!other.equals(own)) {
                     var link = new Proxy(other.peer());
                     links.put(new Link(own.number(), other.number()), link);
+                    Address front = fronts.get(other.number()).address();
                     nodeInfos.set(
                             other.number(),
-                            new NodeInfo(
-                                    other.number(),
-                                    fronts.get(other.number()).address(),
-                                    link.address(),
-                                    other.endorser(),
-                                    false));
+                            new NodeInfo(other.number(), front, link.address(), other.endorser(), false));
                 }
             }
             new NodeConfig(own.number(), layout.withNodes(nodeInfos)).write(owners.node(own.number()));
         }
         ClientConfig config = Secrets.readClientConfig(owners);
-        Secrets.writeClientConfig(
-                owners,
-                new ClientConfig(
-                        config.key(),
-                        new Contact(
-                                fronts.stream().map(Proxy::address).toList(),
-                                true,
-                                config.contact().authority()),
-                        config.cluster()));
+        List<Address> addresses = fronts.stream().map(Proxy::address).toList();
+        var contact = new Contact(addresses, true, config.contact().authority());
+        Secrets.writeClientConfig(owners, new ClientConfig(config.key(), contact, config.cluster()));
     }
 
     /** Cuts a node off from the others. Clients still reach it. */
@@ -69,11 +60,7 @@ final class Wiring implements Closeable {
 
     /** Silences, for good, the connections that a node has with the others now. */
     void strand(int node) {
-        links.forEach((link, proxy) -> {
-            if (link.from == node || link.to == node) {
-                proxy.strand();
-            }
-        });
+        proxiesOf(node).forEach(Proxy::strand);
     }
 
     void separate(int one, int other) {
@@ -91,11 +78,13 @@ final class Wiring implements Closeable {
 
     /** Tells {@code listener} all that passes between a node and the others, and holds it up meanwhile. */
     void watchLinksOf(int node, Consumer<byte[]> listener) {
-        links.forEach((link, proxy) -> {
-            if (link.from == node || link.to == node) {
-                proxy.record(listener);
-            }
-        });
+        proxiesOf(node).forEach(proxy -> proxy.record(listener));
+    }
+
+    private Stream<Proxy> proxiesOf(int node) {
+        return links.keySet().stream()
+                .filter(link -> link.from == node || link.to == node)
+                .map(links::get);
     }
 
     void mend() {
