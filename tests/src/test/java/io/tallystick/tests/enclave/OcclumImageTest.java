@@ -15,10 +15,12 @@ import io.tallystick.protocol.enclave.Opening;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Placements;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Programs;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -45,26 +47,15 @@ class OcclumImageTest {
                 "-o",
                 image + "/launcher",
                 MODULE + "/src/main/c/launcher.c");
-        compile(Stream.concat(
-                        Stream.of(
-                                "-fPIC",
-                                "-shared",
-                                "-I" + jdk + "/include",
-                                "-I" + jdk + "/include/linux",
-                                "-o",
-                                image + "/libtallysgx.so",
-                                MODULE + "/src/main/c/sgx.c"),
-                        Stream.of(shimOptions))
-                .toArray(String[]::new));
+        var shim = new ArrayList<>(List.of("-fPIC", "-shared", "-I" + jdk + "/include", "-I" + jdk + "/include/linux"));
+        shim.addAll(List.of("-o", image + "/libtallysgx.so", MODULE + "/src/main/c/sgx.c"));
+        shim.addAll(List.of(shimOptions));
+        compile(shim.toArray(String[]::new));
     }
 
     private void compile(String... arguments) throws Exception {
-        try (JavaProcess gcc = JavaProcess.of(
-                image,
-                Stream.concat(Stream.of("gcc", "-O2", "-Wall", "-Wextra", "-Werror"), Stream.of(arguments))
-                        .toList())) {
-            assertThat(gcc.awaitExit()).as(gcc.output()).isZero();
-        }
+        Stream<String> gcc = Stream.of("gcc", "-O2", "-Wall", "-Wextra", "-Werror");
+        Programs.succeed(image, Stream.concat(gcc, Stream.of(arguments)).toArray(String[]::new));
     }
 
     /** Each of these arguments and variables would stop Java from starting, if it got that far. */

@@ -9,7 +9,6 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.enclave.process.Main;
-import io.tallystick.node.home.Home;
 import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.node.runner.NodeOptions;
@@ -28,9 +27,11 @@ import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Randomness;
 import io.tallystick.tests.support.TestCluster;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -42,31 +43,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Random;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A server and its verifier's process, set up apart as an operator would. */
 @Tag("long")
-class ProcessPlacementTest {
-    @TempDir
-    Path directory;
-
-    private Home home;
-    private Commands tally;
+class ProcessPlacementTest extends HomeFixture {
     private Path trust;
     private Address address;
+
+    @AutoClose
     private final Resources running = new Resources();
 
     @BeforeEach
     void createAndTakeTheSecretsAway() throws Exception {
-        home = new Home(directory.resolve("home"));
-        tally = new Commands(home);
         HomeOwner.serve(NodeOptions.local(
                         home,
                         OptionalInt.of(1),
@@ -77,11 +71,6 @@ class ProcessPlacementTest {
         trust = Files.move(home.trust(), directory.resolve("trust"));
         Files.move(home.owner(), directory.resolve("owner"));
         address = Host.local(1).get(0).client();
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        running.close();
     }
 
     @Test
@@ -123,24 +112,15 @@ class ProcessPlacementTest {
         tally.assertFails(4, "does not answer", "serve", "--port", "0", "--verifier", address.toString());
         tally.assertFails(2, "no enclave can vouch", "attest");
 
-        var other = new Home(directory.resolve("other"));
-        Nodes.start(other, 1).close();
-        new Commands(other)
-                .assertFails(2, "placement is embedded", "serve", "--port", "0", "--verifier", address.toString());
-        trust = other.trust();
+        Commands other = foreignStore(1);
+        other.assertFails(2, "placement is embedded", "serve", "--port", "0", "--verifier", address.toString());
+        trust = other.home().trust();
         verifier("-Xmx64m");
         tally.assertFails(2, "this store's trust directory", "serve", "--port", "0", "--verifier", address.toString());
 
         // Two endorsers on one state would be one key with two memories.
-        try (var second = new JavaProcess(
-                directory,
-                List.of(),
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "--trust",
-                trust.toString(),
-                "--listen",
-                "127.0.0.1:0")) {
+        String[] arguments = {Main.class.getName(), "--trust", trust.toString(), "--listen", "127.0.0.1:0"};
+        try (var second = new JavaProcess(directory, List.of(), System.getProperty("java.class.path"), arguments)) {
             assertThat(second.awaitExit()).isEqualTo(2);
             assertThat(second.output()).contains("is running on");
         }
@@ -177,7 +157,7 @@ class ProcessPlacementTest {
             }
         }
         try (Caller caller = new Caller(address).open(Opening.CALLS)) {
-            var random = new Random(1);
+            var random = Randomness.seeded(1);
             for (int i = 0; i < 3000; i++) {
                 byte[] operands = new byte[random.nextInt(200)];
                 random.nextBytes(operands);
@@ -230,20 +210,10 @@ class ProcessPlacementTest {
                     .isNotEmpty()
                     .allMatch(name -> name.matches("(io/tallystick/(protocol|enclave)|org/bouncycastle)/.*"));
         }
-        JavaProcess verifier = JavaProcess.of(
-                directory,
-                List.of(
-                        Prerequisites.java11().resolve("bin/java").toString(),
-                        "-showversion",
-                        "@" + Prerequisites.ROOT.resolve("enclave-occlum/occlum/java.options"),
-                        "-jar",
-                        jar.toString(),
-                        "--trust",
-                        trust.toString(),
-                        "--listen",
-                        address.toString()));
-        running.<Closeable>add(verifier::close);
-        assertThat(verifier.awaitOutput("ready").output()).contains("version \"11.");
+        String java = Prerequisites.java11().resolve("bin/java").toString();
+        String options = "@" + Prerequisites.ROOT.resolve("enclave-occlum/occlum/java.options");
+        JavaProcess verifier = verifier(List.of(java, "-showversion", options, "-jar", jar.toString()));
+        assertThat(verifier.output()).contains("version \"11.");
         JavaProcess server = server();
         tally.succeed("put", "balance", "100");
         assertThat(server.terminate()).isZero();

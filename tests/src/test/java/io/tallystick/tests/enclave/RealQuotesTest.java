@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.tallystick.node.home.Home;
 import io.tallystick.owner.attest.Appraiser;
 import io.tallystick.owner.attest.Collateral;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cluster.EnclavePolicy;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Prerequisites;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,18 +32,14 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code tally attest} on quotes from real hardware, with Intel's own collateral. */
 @Tag("parallel")
-class RealQuotesTest {
+class RealQuotesTest extends HomeFixture {
     private static final String ENCLAVE = "33d8736db756ed4997e04ba358d27833188f1932ff7b1d156904d3f560452fbb";
     private static final String SIGNER = "815f42f11cf64430c30bab7816ba596a1da0130c3b028b673133a66cf9a3e0e6";
-
-    @TempDir
-    Path directory;
 
     private Path samples;
     private final Map<String, String> options = new LinkedHashMap<>();
@@ -51,17 +47,11 @@ class RealQuotesTest {
     @BeforeEach
     void takeTheProcessorSample() {
         samples = Prerequisites.sharedData("sgx");
-        options.putAll(Map.of(
-                "--quote",
-                samples.resolve("processor-ca/quote.bin").toString(),
-                "--collateral",
-                samples.resolve("processor-ca").toString(),
-                "--at",
-                "2025-07-01T00:00:00Z",
-                "--mrenclave",
-                ENCLAVE,
-                "--mrsigner",
-                SIGNER));
+        options.put("--quote", samples.resolve("processor-ca/quote.bin").toString());
+        options.put("--collateral", samples.resolve("processor-ca").toString());
+        options.put("--at", "2025-07-01T00:00:00Z");
+        options.put("--mrenclave", ENCLAVE);
+        options.put("--mrsigner", SIGNER);
     }
 
     @Test
@@ -78,17 +68,11 @@ class RealQuotesTest {
 
     @Test
     void platformQuotePasses() {
-        options.putAll(Map.of(
-                "--quote",
-                samples.resolve("platform-ca/quote.bin").toString(),
-                "--collateral",
-                samples.resolve("platform-ca").toString(),
-                "--at",
-                "2025-09-01",
-                "--mrenclave",
-                "a4f45c39dac622cb1dd32ddb35a52ec92db41d0fa88a1c911c49e59c534f61cd",
-                "--mrsigner",
-                "8F2DBC0F9C5D3378D596974B2DEED1F93223CC49242899F83809BCC92546132C"));
+        options.put("--quote", samples.resolve("platform-ca/quote.bin").toString());
+        options.put("--collateral", samples.resolve("platform-ca").toString());
+        options.put("--at", "2025-09-01");
+        options.put("--mrenclave", "a4f45c39dac622cb1dd32ddb35a52ec92db41d0fa88a1c911c49e59c534f61cd");
+        options.put("--mrsigner", "8F2DBC0F9C5D3378D596974B2DEED1F93223CC49242899F83809BCC92546132C");
         Commands.Ran ran = attest();
         assertThat(ran.code()).as(ran.err()).isZero();
         assertThat(ran.out().lines())
@@ -101,13 +85,9 @@ class RealQuotesTest {
 
     @Test
     void debugEnclaveIsRefusedThoughThePolicyNamesIt() {
-        options.putAll(Map.of(
-                "--quote",
-                samples.resolve("processor-ca/quote-debug.bin").toString(),
-                "--mrenclave",
-                "a39d532e6ac9fe8ad9418851bbe26e1dee7408006505fce8580b511b97e704b4",
-                "--mrsigner",
-                "9affcfae47b848ec2caf1c49b4b283531e1cc425f93582b36806e52a43d78d1a"));
+        options.put("--quote", samples.resolve("processor-ca/quote-debug.bin").toString());
+        options.put("--mrenclave", "a39d532e6ac9fe8ad9418851bbe26e1dee7408006505fce8580b511b97e704b4");
+        options.put("--mrsigner", "9affcfae47b848ec2caf1c49b4b283531e1cc425f93582b36806e52a43d78d1a");
         assertThat(assertRefused("DEBUG_ENCLAVE"))
                 .contains(
                         options.get("--mrenclave"),
@@ -298,7 +278,7 @@ class RealQuotesTest {
         var arguments = new ArrayList<>(List.of("attest"));
         options.forEach((option, value) -> arguments.addAll(List.of(option, value)));
         arguments.addAll(List.of(more));
-        return new Commands(new Home(directory.resolve("no home"))).run(arguments.toArray(String[]::new));
+        return tally.run(arguments.toArray(String[]::new));
     }
 
     private String assertRefused(String refusal) {

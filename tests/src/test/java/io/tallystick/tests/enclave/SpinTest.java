@@ -2,11 +2,10 @@ package io.tallystick.tests.enclave;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,16 +34,7 @@ class SpinTest {
         Prerequisites.program("spin");
         Prerequisites.program("gcc");
         Files.copy(Prerequisites.ROOT.resolve("tests/src/test/spin/counter.pml"), directory.resolve("counter.pml"));
-        try (JavaProcess spin = JavaProcess.of(
-                directory,
-                List.of(
-                        "sh",
-                        "-c",
-                        "cd \"$0\" && spin -a -D$1 counter.pml && gcc -O1 -w -DSAFETY -o pan pan.c && ./pan -n",
-                        directory.toString(),
-                        macro))) {
-            assertThat(spin.awaitExit()).as(spin.output()).isZero();
-            return spin.output();
-        }
+        String script = "cd \"$0\" && spin -a -D$1 counter.pml && gcc -O1 -w -DSAFETY -o pan pan.c && ./pan -n";
+        return Programs.succeed(directory, "sh", "-c", script, directory.toString(), macro);
     }
 }

@@ -1,6 +1,7 @@
 package io.tallystick.tests.stores;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.tallystick.tests.stores.Stores.diskBytes;
+import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
@@ -9,30 +10,23 @@ import io.tallystick.node.Node;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreOptions;
-import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Deleted data gives its disk back while the server runs. */
-class DiskSpaceTest {
-    @TempDir
-    Path directory;
-
+class DiskSpaceTest extends HomeFixture {
     @Test
     @Tag("long")
     void checkpointThatIsMostlyDeadIsReplaced() throws IOException {
-        var home = new Home(directory.resolve("home"));
         try (Node node = Nodes.start(home, 1)) {
             putMegabytes(home, 20);
         }
@@ -42,7 +36,7 @@ class DiskSpaceTest {
             Eventually.holds("the disk is free", () -> diskBytes(home) < 7_000_000);
         }
         try (Node node = Nodes.start(home, 1)) {
-            assertThat(new Commands(home).succeed("count")).isEqualTo("1\n");
+            assertThat(tally.succeed("count")).isEqualTo("1\n");
         }
     }
 
@@ -65,8 +59,6 @@ class DiskSpaceTest {
 
     @Test
     void commandSaysWhyItTookNone() throws IOException {
-        var home = new Home(directory.resolve("home"));
-        var tally = new Commands(home);
         tally.assertFails(2, "check --home", "checkpoint");
         assertThat(home.root()).doesNotExist();
         try (Node node = Nodes.start(home, 2)) {
@@ -85,7 +77,7 @@ class DiskSpaceTest {
         try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
             for (int i = 0; i < count; i++) {
                 new Random(i).nextBytes(value);
-                client.put(("key" + i).getBytes(UTF_8), value);
+                client.put(bytes("key" + i), value);
             }
         }
     }
@@ -93,16 +85,8 @@ class DiskSpaceTest {
     private static void deleteMegabytes(Home home, int count) throws IOException {
         try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
             for (int i = 0; i < count; i++) {
-                client.delete(("key" + i).getBytes(UTF_8));
+                client.delete(bytes("key" + i));
             }
-        }
-    }
-
-    private static long diskBytes(Home home) throws IOException {
-        try (Stream<Path> files = Files.walk(home.data())) {
-            return files.mapToLong(file -> file.toFile().length()).sum();
-        } catch (UncheckedIOException removedMeanwhile) {
-            return diskBytes(home);
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Entry;
+import io.tallystick.client.Outcome;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
@@ -19,7 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,7 +34,9 @@ class EncryptionTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Stores stores;
+
     private Path keyFile;
     private String plain;
 
@@ -46,13 +49,6 @@ class EncryptionTest {
                 .toArray(String[]::new));
     }
 
-    @AfterEach
-    void stop() throws IOException {
-        if (stores != null) {
-            stores.close();
-        }
-    }
-
     @ParameterizedTest
     @EnumSource
     void markerReachesNoFileBackupOrFrame(StoreChoice.Kind kind) throws Exception {
@@ -62,29 +58,19 @@ class EncryptionTest {
         try (var proxy = new Proxy(
                 Secrets.readClientConfig(stores.home).contact().addresses().get(0))) {
             proxy.record(frames::writeBytes);
-            stores.tally.succeed(
-                    "put",
-                    "control",
-                    control,
-                    "--config",
-                    plain,
-                    "--address",
-                    "127.0.0.1:" + proxy.address().port());
+            String address = "127.0.0.1:" + proxy.address().port();
+            stores.tally.succeed("put", "control", control, "--config", plain, "--address", address);
             try (Tallystick client = Tallystick.builder(stores.home.clientConfig())
                     .address("127.0.0.1", proxy.address().port())
                     .open()) {
                 client.put("a", MARKER);
                 client.insert(bytes("b"), bytes(MARKER));
-                assertThat(client.commit(new Transaction()
-                                        .ifValue(bytes("a"), bytes(MARKER))
-                                        .get(bytes("b"))
-                                        .put(bytes("c"), bytes(MARKER)))
-                                .value()
-                                .reads()
-                                .get(0)
-                                .orElseThrow()
-                                .text())
-                        .isEqualTo(MARKER);
+                var transaction = new Transaction()
+                        .ifValue(bytes("a"), bytes(MARKER))
+                        .get(bytes("b"))
+                        .put(bytes("c"), bytes(MARKER));
+                Outcome outcome = client.commit(transaction).value();
+                assertThat(outcome.reads().get(0).orElseThrow().text()).isEqualTo(MARKER);
                 assertThat(client.scan(Range.all(), 3).value().entries())
                         .extracting(Entry::text)
                         .containsExactly(MARKER, MARKER, MARKER);
@@ -128,12 +114,8 @@ class EncryptionTest {
         stores.tally.assertFails(2, "is missing", "get", "a");
         Files.copy(other, keyFile);
         stores.tally.assertFails(2, "is not the data key", "get", "a");
-        stores.tally.assertFails(
-                2,
-                "data-key rotate",
-                "data-key",
-                "create",
-                directory.resolve("third.key").toString());
+        String third = directory.resolve("third.key").toString();
+        stores.tally.assertFails(2, "data-key rotate", "data-key", "create", third);
         stores.tally.succeed("data-key", "use", kept.toString());
         assertThat(stores.tally.succeed("get", "a")).isEqualTo(MARKER + "\n");
     }
@@ -164,17 +146,13 @@ class EncryptionTest {
             client.put(bytes("large"), new byte[Limits.VALUE_BYTES]);
             assertThat(client.get("large").value().orElseThrow().value()).hasSize(Limits.VALUE_BYTES);
             client.put("n", "0");
-            assertThat(client.commit(new Transaction()
-                                    .ifPresent(bytes("n"))
-                                    .ifValue(bytes("n"), bytes("1"))
-                                    .delete(bytes("n")))
-                            .value()
-                            .failedCompare())
-                    .hasValue(1);
-            assertThat(client.commit(new Transaction().ifValue(bytes("absent"), bytes("")))
-                            .value()
-                            .failedCompare())
-                    .hasValue(0);
+            var wrongValue = new Transaction()
+                    .ifPresent(bytes("n"))
+                    .ifValue(bytes("n"), bytes("1"))
+                    .delete(bytes("n"));
+            assertThat(client.commit(wrongValue).value().failedCompare()).hasValue(1);
+            var absentKey = new Transaction().ifValue(bytes("absent"), bytes(""));
+            assertThat(client.commit(absentKey).value().failedCompare()).hasValue(0);
             // Each writes the same value under a new version, which must fail no other's compare.
             var same = new Transaction().ifValue(bytes("n"), bytes("0")).put(bytes("n"), bytes("0"));
             assertThat(IntStream.range(0, 20)

@@ -22,7 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,16 +35,12 @@ class MonitorTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Monitor monitor;
 
     @BeforeEach
     void start() throws IOException {
         monitor = new Monitor(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    }
-
-    @AfterEach
-    void stop() {
-        monitor.close();
     }
 
     private String url(String path) {

@@ -23,7 +23,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -52,19 +52,13 @@ class RedisStoreTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Stores stores;
 
     @BeforeEach
     void load() throws Exception {
         stores = new Stores(directory, StoreChoice.Kind.REDIS).start();
         fill(0);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        if (stores != null) {
-            stores.close();
-        }
     }
 
     /** Returns once Redis has it all. */
@@ -168,21 +162,14 @@ class RedisStoreTest {
 
     @Test
     void tlsChecksTheServersCertificateAndName() throws Exception {
-
         String certificate = directory.resolve("redis.pem").toString();
         String key = directory.resolve("redis.key").toString();
         Programs.selfSign(directory, certificate, key);
         int port = Ports.free();
-        try (var secure = new RedisServer(
-                directory,
-                "--tls-port",
-                "" + port,
-                "--tls-cert-file",
-                certificate,
-                "--tls-key-file",
-                key,
-                "--tls-auth-clients",
-                "no")) {
+        String[] tls = {
+            "--tls-port", "" + port, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"
+        };
+        try (var secure = new RedisServer(directory, tls)) {
             String url = "rediss://default:p%40ss%2Fword@localhost:" + port + "/3?prefix=own";
             try (var backing = new RedisPageStore(new RedisUrl(url + "&cacert=" + certificate), "a");
                     Jedis plain = secure.connect()) {

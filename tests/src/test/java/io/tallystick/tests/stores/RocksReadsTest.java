@@ -11,6 +11,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.shard.store.ExternalPages;
 import io.tallystick.shard.store.FreezablePageStore;
+import io.tallystick.tests.support.Randomness;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +40,7 @@ class RocksReadsTest {
                 StoreFile.fresh(StoreChoice.ROCKSDB),
                 new StoreOptions(Optional.empty(), megabytes << 20, false));
         var pages = (ExternalPages) pageStores.pages(0, directory, shards, Runnable::run);
-        var random = new Random(1);
+        var random = Randomness.seeded(1);
         // The counters belong to the thread, so any database can show them.
         try (pages;
                 RocksDB meter = RocksDB.open(directory.resolve("meter").toString())) {
@@ -49,7 +50,7 @@ class RocksReadsTest {
                 backing.write(Map.of(slot, page(random)));
             }
             backing.freeze();
-            // Told that no page is live, it merges them into tables of full size.
+            // Told that no page is live, the store merges its pages into tables of full size.
             backing.reclaim(0).join();
 
             meter.setPerfLevel(PerfLevel.ENABLE_COUNT);

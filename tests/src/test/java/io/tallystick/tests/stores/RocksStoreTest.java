@@ -20,7 +20,6 @@ import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
 import io.tallystick.tests.support.Programs;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -30,7 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -63,6 +62,7 @@ class RocksStoreTest {
     @TempDir
     Path directory;
 
+    @AutoClose
     private Stores stores;
 
     @BeforeEach
@@ -70,11 +70,6 @@ class RocksStoreTest {
         stores = new Stores(directory, StoreChoice.Kind.ROCKSDB).start();
         stores.fill(KEYS, 0);
         stores.stop();
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        stores.close();
     }
 
     @ParameterizedTest
@@ -111,7 +106,7 @@ class RocksStoreTest {
                 }
             }
         });
-        // It starts, which shows that starting reads no page.
+        // The node starts, which shows that starting reads no page.
         stores.start();
         var caught = catchThrowableOfType(IntegrityViolationException.class, () -> stores.assertHolds(KEYS, 1));
         assertThat(caught).isNotNull();
@@ -123,10 +118,8 @@ class RocksStoreTest {
             stores.tally.succeed("recover");
             stores.start().assertHolds(KEYS, 1);
         } else {
-            assertThat(stores.tally
-                            .run("backup", directory.resolve("backup").toString())
-                            .code())
-                    .isEqualTo(3);
+            String backup = directory.resolve("backup").toString();
+            assertThat(stores.tally.run("backup", backup).code()).isEqualTo(3);
             assertThat(stores.tally.run("recover").code()).isEqualTo(3);
         }
     }
@@ -191,19 +184,13 @@ class RocksStoreTest {
             }
         }
         stores.stop();
-        assertThat(diskBytes()).isGreaterThan(30_000_000);
+        assertThat(Stores.diskBytes(stores.home)).isGreaterThan(30_000_000);
         try (Tallystick client = stores.start().client()) {
             for (int i = 0; i < 30; i++) {
                 client.delete(bytes("large" + i));
             }
         }
-        Eventually.holds("the disk is free", () -> {
-            try {
-                return diskBytes() < 10_000_000;
-            } catch (UncheckedIOException | IOException changing) {
-                return false;
-            }
-        });
+        Eventually.holds("the disk is free", () -> Stores.diskBytes(stores.home) < 10_000_000);
         stores.assertHolds(KEYS, 0);
     }
 
@@ -211,14 +198,8 @@ class RocksStoreTest {
     @Tag("long")
     void servesWhereHardLinksAreRefused() throws Exception {
         String library = directory.resolve("nolinks.so").toString();
-        Programs.succeed(
-                directory,
-                "gcc",
-                "-fPIC",
-                "-shared",
-                "-o",
-                library,
-                Prerequisites.ROOT + "/tests/src/test/c/nolinks.c");
+        String source = Prerequisites.ROOT + "/tests/src/test/c/nolinks.c";
+        Programs.succeed(directory, "gcc", "-fPIC", "-shared", "-o", library, source);
         for (int round = 1; round <= 2; round++) {
             Path before = stores.frozen();
             try (JavaProcess server = JavaProcess.tallyUnder(
@@ -243,12 +224,6 @@ class RocksStoreTest {
             new FileCheckpoints(stores.home.shard(0)).readFrozen(image::add);
             image.finish();
             assertThat(image.matchesSeal()).isEqualTo(mayBeFrozen);
-        }
-    }
-
-    private long diskBytes() throws IOException {
-        try (Stream<Path> files = Files.walk(stores.home.data())) {
-            return files.mapToLong(file -> file.toFile().length()).sum();
         }
     }
 

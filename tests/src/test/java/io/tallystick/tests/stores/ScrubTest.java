@@ -17,7 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +26,8 @@ class ScrubTest {
     private static final int VALUES = 12;
 
     private final Scheduler scheduler = new Scheduler();
+
+    @AutoClose("crash")
     private SimulatedShard node;
 
     private void load(Path directory, int valueBytes) throws IOException {
@@ -42,11 +44,6 @@ class ScrubTest {
         for (int i = 0; i < VALUES; i++) {
             scheduler.await(client.putAsync(("key" + i).getBytes(UTF_8), new byte[valueBytes]));
         }
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        node.crash();
     }
 
     @Test

@@ -11,35 +11,29 @@ import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
-import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.node.pages.StoreFile;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Randomness;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a node promises whichever store has its pages. */
-class StoreContractTest {
-    @TempDir
-    Path directory;
-
+class StoreContractTest extends HomeFixture {
     @ParameterizedTest
     @EnumSource
     @Tag("long")
@@ -102,7 +96,7 @@ class StoreContractTest {
     @ParameterizedTest
     @CsvSource({"CHRONICLE,ROCKSDB", "ROCKSDB,REDIS", "REDIS,CHRONICLE"})
     void backupOfARunningServerRestoresIntoAnotherStore(StoreChoice.Kind from, StoreChoice.Kind to) throws Exception {
-        String backup = directory.resolve("backup").toString();
+        String backup = pathOf("backup");
         try (var source = new Stores(directory, from).start(20_000);
                 var target = new Stores(directory, to)) {
             source.fill(1500, 0);
@@ -139,9 +133,9 @@ class StoreContractTest {
             stores.stop();
             stores.start().assertHolds(stored, 0);
             try (Tallystick client = stores.client()) {
-                IntStream.range(0, 100)
-                        .forEach(i ->
-                                assertThat(client.delete(Stores.key(i)).value()).isTrue());
+                for (int i = 0; i < 100; i++) {
+                    assertThat(client.delete(Stores.key(i)).value()).isTrue();
+                }
             }
             stores.tally.succeed("put", "one", "more");
         }
@@ -153,7 +147,6 @@ class StoreContractTest {
 
     @Test
     void badSettingsAreRefusedByNameWithoutThePassword() {
-        var tally = new Commands(new Home(directory.resolve("home")));
         tally.assertFails(2, "at least 512m", "serve", "--memory", "2");
         tally.assertFails(2, "goes with --store rocksdb", "serve", "--port", "0", "--direct-io");
         for (String url : List.of(

@@ -20,6 +20,7 @@ import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -116,6 +117,15 @@ final class Stores implements AutoCloseable {
         }
         for (int i = 0; i < keys; i++) {
             assertThat(found.get(i).value().map(Entry::value)).as("key %d", i).contains(value(i, round));
+        }
+    }
+
+    /** The size of the home's data. It counts again if a running server removes a file meanwhile. */
+    static long diskBytes(Home home) throws IOException {
+        try (Stream<Path> files = Files.walk(home.data())) {
+            return files.mapToLong(file -> file.toFile().length()).sum();
+        } catch (UncheckedIOException removedMeanwhile) {
+            return diskBytes(home);
         }
     }
 
