@@ -12,8 +12,7 @@ import picocli.CommandLine.Command;
 final class CompletionCommand extends Subcommand {
     @Override
     protected int run() throws IOException {
-        terminal()
-                .println(AutoComplete.bash("tally", requireNonNull(spec).root().commandLine()));
+        println(AutoComplete.bash("tally", requireNonNull(spec).root().commandLine()));
         return Exit.DONE;
     }
 }

@@ -50,7 +50,7 @@ public abstract class ClientCommand extends Subcommand {
         try {
             verification.run();
         } catch (UncheckedIOException e) {
-            terminal().tell("warning: " + e.getMessage());
+            tell("warning: " + e.getMessage());
         }
     }
 }

@@ -3,6 +3,7 @@ package io.tallystick.cli.common;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.home.Home;
+import io.tallystick.protocol.cluster.Placement;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,6 +44,10 @@ public abstract class Subcommand implements Callable<Integer> {
         return root().home();
     }
 
+    protected final Placement homePlacement() throws IOException {
+        return home().readClusterFile().topology().placement();
+    }
+
     /** Where the command may leave files of its own. */
     protected Path ownDirectory() {
         return home().root();
@@ -52,16 +57,25 @@ public abstract class Subcommand implements Callable<Integer> {
         return root().terminal();
     }
 
+    /** Prints a line of the result. */
+    protected final void println(String line) throws IOException {
+        terminal().println(line);
+    }
+
+    /** Prints a message for the user, apart from the result. */
+    protected final void tell(String message) {
+        terminal().tell(message);
+    }
+
     protected final Root root() {
         return (Root) requireNonNull(spec).root().userObject();
     }
 
     /** A mistyped home would otherwise look like a store that has lost its data. */
     protected final void tellOfNewStore() {
-        terminal()
-                .tell(
-                        "there was no store in " + home().root().toAbsolutePath()
-                                + ", so a new, empty one has been made; if you meant another, stop this and check --home and TALLY_HOME");
+        tell(
+                "there was no store in " + home().root().toAbsolutePath()
+                        + ", so a new, empty one has been made; if you meant another, stop this and check --home and TALLY_HOME");
     }
 
     protected final void stopOnSignal(Closeable node) {
@@ -74,7 +88,7 @@ public abstract class Subcommand implements Callable<Integer> {
         try {
             node.close();
         } catch (IOException e) {
-            terminal().tell("the server did not stop cleanly: " + e.getMessage());
+            tell("the server did not stop cleanly: " + e.getMessage());
             code = Exit.UNAVAILABLE;
         }
         Runtime.getRuntime().halt(code);

@@ -9,11 +9,24 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.Locale;
 
 /** A command's streams. Results go to {@code out} as bytes, and messages to {@code err}. */
 public record Terminal(InputStream in, OutputStream out, PrintStream err) {
     public void println(String line) throws IOException {
         out.write((line + "\n").getBytes(UTF_8));
+    }
+
+    /** Prints a line that its reader must see at once. */
+    public void announce(String line) throws IOException {
+        println(line);
+        out.flush();
+    }
+
+    /** Prints a line of a table, without padding at its end. */
+    @SuppressWarnings("AnnotateFormatMethod")
+    public void printRow(String format, Object... cells) throws IOException {
+        println(String.format(Locale.ROOT, format, cells).stripTrailing());
     }
 
     public void tell(String message) {

@@ -85,11 +85,10 @@ public final class DataKeyCommands {
             ClientConfig named = configWithKeyFile(file, keys);
             Secrets.write(file, keys.revealText());
             Secrets.write(configPath(), named.revealText());
-            terminal()
-                    .tell("keep a copy of " + file
-                            + " away from the servers: without it, nobody can read what this client now writes");
+            tell("keep a copy of " + file
+                    + " away from the servers: without it, nobody can read what this client now writes");
             if (hideKeys) {
-                terminal().tell("this client no longer finds the keys that were stored before");
+                tell("this client no longer finds the keys that were stored before");
             }
             return Exit.DONE;
         }
@@ -125,9 +124,8 @@ public final class DataKeyCommands {
                     file.resolveSibling(file.getFileName() + ".lock"), file + " is being rotated; try again")) {
                 DataKeys keys = DataKeys.read(file).rotated(new SecureRandom());
                 Secrets.write(file, keys.revealText());
-                terminal()
-                        .tell(file + " now has " + keys.size()
-                                + " keys; copy it to every client that reads these values, and to your safe copy");
+                tell(file + " now has " + keys.size()
+                        + " keys; copy it to every client that reads these values, and to your safe copy");
             }
             return Exit.DONE;
         }
@@ -146,7 +144,7 @@ public final class DataKeyCommands {
             try (var ticker = new Ticker(terminal(), "encrypting")) {
                 changed = whenFinal(client, client.reencrypt(Range.prefix(Arguments.bytes(prefix))));
             }
-            terminal().println(Long.toString(changed));
+            println(Long.toString(changed));
             return Exit.DONE;
         }
     }

@@ -73,9 +73,8 @@ public final class GatewayCommand extends Subcommand {
                 Clock.systemUTC()));
         stopOnSignal(gateway);
         terminal()
-                .println("ready on " + bind + ":" + gateway.address().getPort() + ", with "
+                .announce("ready on " + bind + ":" + gateway.address().getPort() + ", with "
                         + (deferred ? "provisional" : "final") + " replies");
-        terminal().out().flush();
         return new CompletableFuture<Integer>().join();
     }
 

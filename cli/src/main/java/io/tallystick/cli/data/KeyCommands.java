@@ -59,9 +59,7 @@ public final class KeyCommands {
                 Files.writeString(requireNonNull(receipt), signed.toJson());
             } catch (IOException e) {
                 // The result is final, so the command must not be taken for one that changed nothing.
-                terminal()
-                        .tell("warning: " + receipt + " could not be written, so here is the receipt: "
-                                + signed.toJson());
+                tell("warning: " + receipt + " could not be written, so here is the receipt: " + signed.toJson());
             }
             return signed.kind() != Receipt.Kind.ABSENCE;
         }
@@ -72,7 +70,7 @@ public final class KeyCommands {
 
         final int doneIf(boolean done, String otherwise) {
             if (!done) {
-                terminal().tell(otherwise + ": " + Text.escape(key()));
+                tell(otherwise + ": " + Text.escape(key()));
             }
             return done ? Exit.DONE : Exit.NEGATIVE;
         }
@@ -178,7 +176,7 @@ public final class KeyCommands {
             } else if (entry.isPresent()) {
                 terminal().out().write(entry.get().value());
                 if (file == null) {
-                    terminal().println("");
+                    println("");
                 }
             }
             return doneIf(entry.isPresent(), "not found");

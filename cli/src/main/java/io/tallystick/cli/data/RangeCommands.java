@@ -40,7 +40,7 @@ public final class RangeCommands {
     public static final class Count extends OnRange {
         @Override
         protected int run(Tallystick client) throws IOException {
-            terminal().println(whenFinal(client, client.count(range())).toString());
+            println(whenFinal(client, client.count(range())).toString());
             return Exit.DONE;
         }
     }
@@ -83,7 +83,7 @@ public final class RangeCommands {
 
         private void printLines(Scan page) throws IOException {
             for (Entry entry : page.entries()) {
-                terminal().println(Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
+                println(Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
             }
         }
 

@@ -80,12 +80,12 @@ public final class ReceiptCommands {
                 return Exit.UNAVAILABLE;
             }
             if (key != null && !receipt.isOfKey(Arguments.bytes(key))) {
-                terminal().tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
+                tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
                 return Exit.NEGATIVE;
             }
             byte[] claimed = valueFile != null ? read(valueFile) : value != null ? Arguments.bytes(value) : null;
             if (claimed != null && !receipt.isOfValue(claimed)) {
-                terminal().tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");
+                tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");
                 return Exit.NEGATIVE;
             }
             return Exit.DONE;
@@ -106,26 +106,24 @@ public final class ReceiptCommands {
                         line(
                                 "other_generation",
                                 Optional.of(candidate.getFileName()).map(Check::escape));
-                        terminal().tell(warning);
+                        tell(warning);
                         return true;
                     }
                 } catch (IOException | BadReceiptException e) {
                     unreadable.add(candidate);
                 }
             }
-            terminal().tell("the signature is good, but " + warning);
+            tell("the signature is good, but " + warning);
             String wanted =
                     "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
-            terminal()
-                    .tell(
-                            cluster != null
-                                    ? "name " + wanted + " instead, or leave out --cluster to look in the home"
-                                    : home().generations() + " lacks " + wanted + " that the receipt names"
-                                            + (unreadable.isEmpty()
-                                                    ? ""
-                                                    : " (" + escape(unreadable.get(0))
-                                                            + " is damaged, or another cluster's)")
-                                            + "; get it from the owner, and put it there or name it with --cluster");
+            tell(
+                    cluster != null
+                            ? "name " + wanted + " instead, or leave out --cluster to look in the home"
+                            : home().generations() + " lacks " + wanted + " that the receipt names"
+                                    + (unreadable.isEmpty()
+                                            ? ""
+                                            : " (" + escape(unreadable.get(0)) + " is damaged, or another cluster's)")
+                                    + "; get it from the owner, and put it there or name it with --cluster");
             return false;
         }
 
@@ -134,7 +132,7 @@ public final class ReceiptCommands {
         }
 
         private void print(Receipt receipt) throws IOException {
-            terminal().println("valid " + receipt.kind().name().toLowerCase(Locale.ROOT));
+            println("valid " + receipt.kind().name().toLowerCase(Locale.ROOT));
             line("cluster", Optional.of(receipt.cluster()));
             line("placement", Optional.of(receipt.placement()));
             line("shard", Optional.of(receipt.shard()));
@@ -147,7 +145,7 @@ public final class ReceiptCommands {
 
         private void line(String name, Optional<?> field) throws IOException {
             if (field.isPresent()) {
-                terminal().println(name + "\t" + field.get());
+                println(name + "\t" + field.get());
             }
         }
 

@@ -7,7 +7,6 @@ import io.tallystick.client.ShardStatus;
 import io.tallystick.client.Tallystick;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,15 +29,13 @@ public final class StatusCommand extends ClientCommand {
     }
 
     private void printTable(List<ShardStatus> shards) throws IOException {
-        terminal().println("placement:     " + shards.get(0).placement());
-        terminal().println("holds against: " + shards.get(0).holdsAgainst());
-        terminal().println("keys:          " + keys(shards) + "\n");
-        terminal().println(String.format(Locale.ROOT, ROW, "shard", "keys", "final position", "cluster file"));
+        println("placement:     " + shards.get(0).placement());
+        println("holds against: " + shards.get(0).holdsAgainst());
+        println("keys:          " + keys(shards) + "\n");
+        terminal().printRow(ROW, "shard", "keys", "final position", "cluster file");
         for (ShardStatus shard : shards) {
             String position = shard.generation() + "." + shard.incarnation() + "." + shard.lsn();
-            terminal()
-                    .println(String.format(
-                            Locale.ROOT, ROW, shard.shard(), shard.keys(), position, shard.clusterFileVersion()));
+            terminal().printRow(ROW, shard.shard(), shard.keys(), position, shard.clusterFileVersion());
         }
     }
 

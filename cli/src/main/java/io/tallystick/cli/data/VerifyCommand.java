@@ -21,7 +21,7 @@ public final class VerifyCommand extends ClientCommand {
         try (var ticker = new Ticker(terminal(), "checking every key")) {
             checked = full ? "; checked all " + whenFinal(client, client.count(Range.all())) + " key(s)" : "";
         }
-        terminal().println("verified " + whenFinal(client, client.status()).size() + " shard(s)" + checked);
+        println("verified " + whenFinal(client, client.status()).size() + " shard(s)" + checked);
         return Exit.DONE;
     }
 }

@@ -87,8 +87,7 @@ public final class DemoCommand extends Subcommand {
 
     @SuppressWarnings("AnnotateFormatMethod")
     private void say(String format, Object... values) throws IOException {
-        terminal().println(String.format(Locale.ROOT, format, values));
-        terminal().out().flush();
+        terminal().announce(String.format(Locale.ROOT, format, values));
     }
 
     private static void delete(Path directory) {

@@ -82,7 +82,7 @@ public final class AttestCommand extends Subcommand {
         if (at != null) {
             throw new IllegalArgumentException("--at goes with --quote; a running enclave is judged as of now");
         }
-        Placement placement = home().readClusterFile().topology().placement();
+        Placement placement = homePlacement();
         if (placement != Placement.OCCLUM) {
             throw new SetupException("this store's placement is " + placement.label()
                     + ", so no enclave can vouch for it; to check a stored quote, give --quote");
@@ -101,7 +101,7 @@ public final class AttestCommand extends Subcommand {
                             new LinkedHashMap<>(Map.of("node", nodeInfo.number())),
                             attestation.challenge(nodeInfo).appraisal));
                 } catch (ClusterUnavailableException e) {
-                    terminal().tell(String.valueOf(e.getMessage()));
+                    tell(String.valueOf(e.getMessage()));
                     codes.add(Exit.UNAVAILABLE);
                 }
             }
@@ -131,33 +131,26 @@ public final class AttestCommand extends Subcommand {
             printLines(fields);
         }
         terminal().out().flush();
-        appraisal.refusal().ifPresent(refusal -> terminal().tell("the quote is refused: " + refusal.getMessage()));
+        appraisal.refusal().ifPresent(refusal -> tell("the quote is refused: " + refusal.getMessage()));
         return appraisal.refusal().isEmpty() ? Exit.DONE : Exit.VIOLATION;
     }
 
     private void printLines(Map<String, Object> fields) throws IOException {
         for (Map.Entry<String, Object> field : fields.entrySet()) {
-            String label = Map.of(
-                            "mrenclave",
-                            "MRENCLAVE",
-                            "mrsigner",
-                            "MRSIGNER",
-                            "svn",
-                            "SVN",
-                            "fmspc",
-                            "FMSPC",
-                            "tcb_status",
-                            "TCB status",
-                            "report_data",
-                            "report data")
-                    .getOrDefault(field.getKey(), field.getKey());
             String value = field.getValue() instanceof List<?> items
                     ? items.stream().map(String::valueOf).collect(Collectors.joining(" "))
                     : field.getValue().toString();
-            terminal()
-                    .println(String.format(Locale.ROOT, "%-12s %s", label + ":", value)
-                            .stripTrailing());
+            terminal().printRow("%-12s %s", label(field.getKey()) + ":", value);
         }
+    }
+
+    private static String label(String field) {
+        return switch (field) {
+            case "mrenclave", "mrsigner", "svn", "fmspc" -> field.toUpperCase(Locale.ROOT);
+            case "tcb_status" -> "TCB status";
+            case "report_data" -> "report data";
+            default -> field;
+        };
     }
 
     private void printJson(Map<String, Object> fields) throws IOException {

@@ -49,13 +49,11 @@ public final class BackupCommand extends Subcommand {
         try (var ticker = new Ticker(terminal(), "opening the files")) {
             manifest = check ? BackupCheck.run(home(), file, ticker) : take(ticker);
         }
-        terminal()
-                .println(file + ": a good backup of " + manifest.logHeads().size() + " shard(s), taken "
-                        + manifest.takenAt().truncatedTo(ChronoUnit.SECONDS) + ", " + Text.size(Files.size(file)));
+        println(file + ": a good backup of " + manifest.logHeads().size() + " shard(s), taken "
+                + manifest.takenAt().truncatedTo(ChronoUnit.SECONDS) + ", " + Text.size(Files.size(file)));
         for (int shard = 0; shard < manifest.logHeads().size(); shard++) {
-            terminal()
-                    .println("shard " + shard + ": up to record "
-                            + manifest.logHeads().get(shard).position());
+            println("shard " + shard + ": up to record "
+                    + manifest.logHeads().get(shard).position());
         }
         return Exit.DONE;
     }

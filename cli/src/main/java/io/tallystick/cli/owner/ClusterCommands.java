@@ -71,16 +71,16 @@ public final class ClusterCommands {
                         : "a bundle holds the cluster's secret: move it to its host, and there run 'tally serve --home BUNDLE --bind ADDRESS'");
     }
 
-    /** Says which page store each of these bundles has, so that none changes unnoticed. */
-    static void tellStores(Terminal terminal, Home home, List<NodeInfo> nodeInfos) throws IOException {
+    /** Like {@link #printBundles}, but first says which page store each bundle has, so that none changes unnoticed. */
+    static void printBundlesWithStores(Terminal terminal, Home home, List<NodeInfo> nodeInfos) throws IOException {
         for (NodeInfo nodeInfo : nodeInfos) {
-            terminal.tell(
-                    "node " + nodeInfo.number()
-                            + StoreFile.read(home.node(nodeInfo.number()))
-                                    .map(file -> " will keep its pages in " + file.store())
-                                    .orElse(
-                                            " has no page store yet; name one with --store when you first serve it, or it takes chronicle"));
+            String store = StoreFile.read(home.node(nodeInfo.number()))
+                    .map(file -> " will keep its pages in " + file.store())
+                    .orElse(
+                            " has no page store yet; name one with --store when you first serve it, or it takes chronicle");
+            terminal.tell("node " + nodeInfo.number() + store);
         }
+        printBundles(terminal, home, nodeInfos);
     }
 
     @Command(
@@ -121,9 +121,8 @@ public final class ClusterCommands {
                     .mapToInt(nodeInfo -> layout.shardsOn(nodeInfo.number()))
                     .max()
                     .orElseThrow();
-            terminal()
-                    .tell("a node with " + most + " shard(s) needs --memory "
-                            + (MemoryPlan.minMemoryBytes(true, most, true) >> 20) + "m, and more as its data grows");
+            tell("a node with " + most + " shard(s) needs --memory "
+                    + (MemoryPlan.minMemoryBytes(true, most, true) >> 20) + "m, and more as its data grows");
             return Exit.DONE;
         }
     }
@@ -163,9 +162,7 @@ public final class ClusterCommands {
 
         @Override
         void change(Membership membership) throws IOException {
-            List<NodeInfo> made = List.of(membership.add(requireNonNull(host)));
-            tellStores(terminal(), home(), made);
-            printBundles(terminal(), home(), made);
+            printBundlesWithStores(terminal(), home(), List.of(membership.add(requireNonNull(host))));
         }
     }
 
@@ -189,8 +186,7 @@ public final class ClusterCommands {
         @Override
         protected int run() throws IOException {
             int code = super.run();
-            terminal()
-                    .tell("node " + node + " has left; stop it, and erase its home, which holds the cluster's secret");
+            tell("node " + node + " has left; stop it, and erase its home, which holds the cluster's secret");
             return code;
         }
     }
@@ -206,9 +202,7 @@ public final class ClusterCommands {
 
         @Override
         void change(Membership membership) throws IOException {
-            List<NodeInfo> made = List.of(membership.replace(node, requireNonNull(host)));
-            tellStores(terminal(), home(), made);
-            printBundles(terminal(), home(), made);
+            printBundlesWithStores(terminal(), home(), List.of(membership.replace(node, requireNonNull(host))));
         }
     }
 

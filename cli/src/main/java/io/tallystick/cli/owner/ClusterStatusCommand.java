@@ -56,9 +56,7 @@ final class ClusterStatusCommand extends Subcommand {
                 .max()
                 .orElseThrow();
         String row = "%-5s %-" + Math.max(width, "address".length()) + "s  %-8s %-8s %-7s %s";
-        terminal()
-                .println(String.format(
-                        Locale.ROOT, row, "node", "address", "state", "counter", "alarms", "shards (* leads)"));
+        terminal().printRow(row, "node", "address", "state", "counter", "alarms", "shards (* leads)");
         for (NodeInfo nodeInfo : layout.nodeInfos()) {
             NodeStatus status = view.nodes().get(nodeInfo.number());
             String shards = status == null
@@ -68,21 +66,15 @@ final class ClusterStatusCommand extends Subcommand {
                             .map(group ->
                                     group.getKey() + suffix(group.getValue().role()))
                             .collect(Collectors.joining(" "));
+            String counter = layout.counter().contains(nodeInfo.number()) ? "yes" : "no";
+            String alarms = status == null ? "" : String.valueOf(status.alarms());
             terminal()
-                    .println(String.format(
-                                    Locale.ROOT,
-                                    row,
-                                    nodeInfo.number(),
-                                    nodeInfo.client(),
-                                    state(view, nodeInfo),
-                                    layout.counter().contains(nodeInfo.number()) ? "yes" : "no",
-                                    status == null ? "" : status.alarms(),
-                                    shards)
-                            .stripTrailing());
+                    .printRow(
+                            row, nodeInfo.number(), nodeInfo.client(), state(view, nodeInfo), counter, alarms, shards);
         }
         terminal().out().flush();
-        view.alarm().ifPresent(terminal()::tell);
-        view.troubles().forEach(terminal()::tell);
+        view.alarm().ifPresent(this::tell);
+        view.troubles().forEach(this::tell);
     }
 
     private static String suffix(Replica.Role role) {
@@ -165,7 +157,7 @@ final class ClusterStatusCommand extends Subcommand {
             NodeInfo nodeInfo = NodeConfig.read(home()).nodeInfo();
             try (var admin = new Admin(home())) {
                 List<String> troubles = admin.viewAround(nodeInfo.number()).troublesOf(nodeInfo);
-                troubles.forEach(terminal()::tell);
+                troubles.forEach(this::tell);
                 return troubles.isEmpty() ? Exit.DONE : Exit.UNAVAILABLE;
             }
         }

@@ -78,7 +78,7 @@ final class ClusterUpCommand extends Subcommand {
 
     @Override
     protected int run() throws IOException {
-        if (placement == Placement.OCCLUM || (home().isClusterOwners() && placement() == Placement.OCCLUM)) {
+        if (placement == Placement.OCCLUM || (home().isClusterOwners() && homePlacement() == Placement.OCCLUM)) {
             throw new IllegalArgumentException(
                     "'cluster up' starts no enclaves; use 'tally cluster create', and 'tally serve --verifier' on each bundle");
         }
@@ -105,10 +105,6 @@ final class ClusterUpCommand extends Subcommand {
                 // The hook ends the process.
             }
         }
-    }
-
-    private Placement placement() throws IOException {
-        return home().readClusterFile().topology().placement();
     }
 
     private void create() throws IOException {
@@ -138,9 +134,7 @@ final class ClusterUpCommand extends Subcommand {
             local.start(home(), layout, node -> serveArguments(node, layout));
             var anyEnded = new AtomicBoolean();
             CompletableFuture<?> allEnded = local.watch((node, code) -> {
-                terminal()
-                        .tell(node.root().getFileName() + " has ended with " + code + "; see "
-                                + LocalCluster.logOf(node));
+                tell(node.root().getFileName() + " has ended with " + code + "; see " + LocalCluster.logOf(node));
                 anyEnded.set(true);
             });
             if (layout.diskless()) {
@@ -150,9 +144,8 @@ final class ClusterUpCommand extends Subcommand {
                         SETTLE_TIMEOUT.multipliedBy(4));
                 if (!layout.awaitsFirstHandover()
                         && started.endorsersAtWork() <= layout.counter().size() / 2) {
-                    terminal()
-                            .tell(
-                                    "a majority of the endorsers have restarted, so the counter is lost. While the nodes run, 'tally backup --unconfirmed' saves what they have; then stop them, and restore that");
+                    tell(
+                            "a majority of the endorsers have restarted, so the counter is lost. While the nodes run, 'tally backup --unconfirmed' saves what they have; then stop them, and restore that");
                 }
                 Threads.daemon("provision", () -> provisionUntil(allEnded)).start();
             }
@@ -168,10 +161,9 @@ final class ClusterUpCommand extends Subcommand {
             }
             requireServing(view);
             terminal()
-                    .println("ready with " + layout.nodeInfos().size() + " node(s) and "
+                    .announce("ready with " + layout.nodeInfos().size() + " node(s) and "
                             + layout.shards().size() + " shard(s), placement "
-                            + placement().label() + ", home " + home().root());
-            terminal().out().flush();
+                            + homePlacement().label() + ", home " + home().root());
             return allEnded;
         }
     }
@@ -201,9 +193,9 @@ final class ClusterUpCommand extends Subcommand {
     /** While this command runs, it stands in for the owner of endorsers without a disk. */
     private void provisionUntil(CompletableFuture<?> end) {
         try (var admin = new Admin(home())) {
-            EnclaveCommands.watch(new Provisioning(admin, Optional.empty(), terminal()::tell), terminal(), end::isDone);
+            EnclaveCommands.watch(new Provisioning(admin, Optional.empty(), this::tell), terminal(), end::isDone);
         } catch (IOException e) {
-            terminal().tell("no endorser will be taken into the counter: " + e.getMessage());
+            tell("no endorser will be taken into the counter: " + e.getMessage());
         }
     }
 
@@ -216,7 +208,7 @@ final class ClusterUpCommand extends Subcommand {
                 layout.replicas(),
                 layout.counter().size(),
                 layout.tls(),
-                placement(),
+                homePlacement(),
                 layout.diskless());
         if (IntStream.range(0, given.size())
                 .anyMatch(i -> given.get(i) != null && !given.get(i).equals(actual.get(i)))) {

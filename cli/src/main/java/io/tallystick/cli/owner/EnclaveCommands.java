@@ -80,9 +80,8 @@ final class EnclaveCommands {
                             "give the --mrenclave and --mrsigner of an enclave that is signed with your own key, and not Occlum's default");
                 }
                 owner.publish(owner.revise(current, next));
-                terminal()
-                        .tell("version " + (current.version() + 1) + " of the cluster file admits " + next.builds.size()
-                                + " enclave(s); run 'tally cluster provision'");
+                tell("version " + (current.version() + 1) + " of the cluster file admits " + next.builds.size()
+                        + " enclave(s); run 'tally cluster provision'");
             }
             return Exit.DONE;
         }
@@ -114,7 +113,7 @@ final class EnclaveCommands {
                                 admin,
                                 new Appraiser(collateral.source(), admin.cluster.policy(), InstantSource.system())))
                         : Optional.empty();
-                var provisioning = new Provisioning(admin, attestation, terminal()::tell);
+                var provisioning = new Provisioning(admin, attestation, this::tell);
                 if (watch) {
                     watch(provisioning, terminal(), () -> false);
                 }

@@ -57,12 +57,10 @@ public final class GrantCommands {
                 try {
                     whenFinal(client, client.updateClusterFile(next.bytes()));
                 } catch (TallystickException e) {
-                    terminal()
-                            .tell(
-                                    "the change is signed, but may not be in force on every shard; run 'tally client sync'");
+                    tell("the change is signed, but may not be in force on every shard; run 'tally client sync'");
                     throw e;
                 }
-                terminal().tell("version " + next.version() + " of the cluster file is in force");
+                tell("version " + next.version() + " of the cluster file is in force");
             }
             return Exit.DONE;
         }
@@ -117,12 +115,11 @@ public final class GrantCommands {
             ClientConfig own = ownConfig();
             Secrets.write(file, new ClientConfig(key, own.contact(), next).revealText());
             if (own.dataKey().isPresent()) {
-                terminal()
-                        .tell(
-                                "the new client has no data key, and writes in the clear until you run 'tally data-key use --config "
-                                        + file + " FILE'");
+                tell(
+                        "the new client has no data key, and writes in the clear until you run 'tally data-key use --config "
+                                + file + " FILE'");
             }
-            terminal().println(file.toString());
+            println(file.toString());
             return next;
         }
     }
@@ -157,7 +154,7 @@ public final class GrantCommands {
         protected int run(Tallystick client) throws IOException {
             ClusterFile cluster = home().readClusterFile();
             whenFinal(client, client.updateClusterFile(cluster.bytes()));
-            terminal().tell("version " + cluster.version() + " of the cluster file is in force");
+            tell("version " + cluster.version() + " of the cluster file is in force");
             return Exit.DONE;
         }
     }
@@ -189,9 +186,8 @@ public final class GrantCommands {
                     ? Secrets.readClientConfig(home()).contact()
                     : old.contact();
             Secrets.write(file, old.with(contact, cluster).revealText());
-            terminal()
-                    .tell(file + " has version " + cluster.version() + " of the cluster file, of generation "
-                            + cluster.topology().generation());
+            tell(file + " has version " + cluster.version() + " of the cluster file, of generation "
+                    + cluster.topology().generation());
             return Exit.DONE;
         }
     }
@@ -201,9 +197,8 @@ public final class GrantCommands {
         @Override
         protected int run() throws IOException {
             for (ClientEntry client : home().readClusterFile().clients()) {
-                terminal()
-                        .println(client.name() + "\t"
-                                + client.grants().stream().map(Grant::toString).collect(Collectors.joining(" ")));
+                println(client.name() + "\t"
+                        + client.grants().stream().map(Grant::toString).collect(Collectors.joining(" ")));
             }
             return Exit.DONE;
         }

@@ -57,8 +57,7 @@ record LossReport(Terminal terminal, Home home) implements LossListener {
 
     @Override
     public void begun(int generation, Optional<Path> replacedData) throws IOException {
-        terminal.println("generation " + generation + " has begun");
-        terminal.out().flush();
+        terminal.announce("generation " + generation + " has begun");
         terminal.tell(home.clientConfig() + " accepts it; for any other client, run 'tally client update FILE'");
         replacedData.ifPresent(
                 path -> terminal.tell("the old data is in " + path + "; delete it when you no longer need it"));

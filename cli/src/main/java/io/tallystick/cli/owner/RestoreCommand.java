@@ -55,17 +55,14 @@ public final class RestoreCommand extends Subcommand {
                 boolean storeUnknown = store.store == null && !Files.exists(home().storeFile());
                 restore.asSingleServer();
                 if (storeUnknown) {
-                    terminal()
-                            .tell("the pages will be kept in chronicle; for another store, restore again with --store");
+                    tell("the pages will be kept in chronicle; for another store, restore again with --store");
                 }
             } else {
                 Optional<ClusterShape> wanted = hosts.isEmpty() ? Optional.empty() : Optional.of(shape.on(hosts));
                 ClusterLayout layout = restore.asCluster(wanted);
-                terminal()
-                        .tell("the cluster has " + layout.replicas() + " replica(s) of each shard, a counter of "
-                                + layout.counter().size() + " node(s), and " + (layout.tls() ? "TLS" : "no TLS"));
-                ClusterCommands.tellStores(terminal(), home(), layout.nodeInfos());
-                ClusterCommands.printBundles(terminal(), home(), layout.nodeInfos());
+                tell("the cluster has " + layout.replicas() + " replica(s) of each shard, a counter of "
+                        + layout.counter().size() + " node(s), and " + (layout.tls() ? "TLS" : "no TLS"));
+                ClusterCommands.printBundlesWithStores(terminal(), home(), layout.nodeInfos());
             }
         }
         return Exit.DONE;

@@ -120,10 +120,9 @@ public final class ServeCommand extends Subcommand {
         }
         HeapTrimmer.start();
         terminal()
-                .println("ready on " + ready + ", placement "
-                        + home().readClusterFile().topology().placement().label()
+                .announce("ready on " + ready + ", placement "
+                        + homePlacement().label()
                         + monitor.map(open -> ", HTTP port " + open.port()).orElse("") + ", home " + home().root());
-        terminal().out().flush();
         return new CompletableFuture<Integer>().join();
     }
 

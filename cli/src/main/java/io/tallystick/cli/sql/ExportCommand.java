@@ -55,7 +55,7 @@ public final class ExportCommand extends Subcommand {
                         answer.rows(),
                         new OutputStreamWriter(terminal().out(), UTF_8));
             } else {
-                terminal().tell("exported " + write(answer, file) + " rows to " + file);
+                tell("exported " + write(answer, file) + " rows to " + file);
             }
         }
         return Exit.DONE;

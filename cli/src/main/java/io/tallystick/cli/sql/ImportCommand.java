@@ -146,7 +146,7 @@ public final class ImportCommand extends Subcommand {
                 format, encoding, delimiter, headerLine, noHeader, columns, decimal, dateOrder, unmarked, nulls, text);
         Progress done;
         try (var ticker = new Ticker(terminal(), "importing", Duration.ofSeconds(10))) {
-            DataFile data = DataFile.open(path, options, note -> terminal().tell(Text.escape(note.getBytes(UTF_8))));
+            DataFile data = DataFile.open(path, options, note -> tell(Text.escape(note.getBytes(UTF_8))));
             if (table != null) {
                 try (Database database = flags.open(home())) {
                     done = new TableImport(database, data, this::report).run(table, key, options);
@@ -157,16 +157,15 @@ public final class ImportCommand extends Subcommand {
                 }
             }
         }
-        terminal()
-                .println("imported " + done.added() + (done.added() == 1 ? " row" : " rows")
-                        + (done.alreadyThere() == 0 ? "" : "; " + done.alreadyThere() + " were there already"));
+        println("imported " + done.added() + (done.added() == 1 ? " row" : " rows")
+                + (done.alreadyThere() == 0 ? "" : "; " + done.alreadyThere() + " were there already"));
         return Exit.DONE;
     }
 
     private void report(Progress done) {
         if (System.nanoTime() - reportedAt > REPORT_NANOS) {
             reportedAt = System.nanoTime();
-            terminal().tell(done.added() + done.alreadyThere() + " of " + done.total() + " rows");
+            tell(done.added() + done.alreadyThere() + " of " + done.total() + " rows");
         }
     }
 }
