@@ -14,11 +14,13 @@ import io.tallystick.bench.suite.Plan;
 import io.tallystick.bench.suite.ProcessSuite;
 import io.tallystick.bench.suite.RecoverySuite;
 import io.tallystick.bench.suite.SqlSuite;
+import io.tallystick.cli.common.Exit;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -40,7 +42,9 @@ import picocli.CommandLine.Parameters;
             "Run nothing else meanwhile. All the suites take about two hours, 12 GiB of memory and 40 GB of disk."
         })
 public final class BenchCommand implements Callable<Integer> {
-    private static final int BAD_INPUT = 2;
+    /** The suites that {@code --quick} leaves out. */
+    private static final Set<Suite> SLOW =
+            Set.of(Suite.GATEWAY, Suite.SQL, Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES);
 
     enum Suite {
         RECOVERY,
@@ -120,25 +124,17 @@ public final class BenchCommand implements Callable<Integer> {
     public Integer call() {
         try (var large = new LargeEngine()) {
             run(large);
-            return 0;
+            return Exit.DONE;
         } catch (IOException | IllegalArgumentException e) {
             System.err.println("tally: " + e.getMessage());
-            return BAD_INPUT;
+            return Exit.BAD_INPUT;
         }
     }
 
     private void run(LargeEngine large) throws IOException {
         List<Suite> chosen = suites.isEmpty()
                 ? Stream.of(Suite.values())
-                        .filter(suite -> !quick
-                                || !Set.of(
-                                                Suite.GATEWAY,
-                                                Suite.SQL,
-                                                Suite.CLUSTER,
-                                                Suite.PROCESS,
-                                                Suite.DISK,
-                                                Suite.OVERWRITES)
-                                        .contains(suite))
+                        .filter(suite -> !quick || !SLOW.contains(suite))
                         .toList()
                 : suites;
         checkArguments(chosen);
@@ -147,14 +143,7 @@ public final class BenchCommand implements Callable<Integer> {
             System.err.println("tally: running the " + suite.name().toLowerCase(Locale.ROOT) + " suite");
             Path scratch = Files.createTempDirectory(directory, "tally-bench-");
             try {
-                Plan plan = quick ? Plan.quick(scratch) : Plan.full(scratch);
-                run(
-                        suite,
-                        plan.with(
-                                Objects.requireNonNullElse(records, plan.records()),
-                                mixes.isEmpty() ? plan.mixes() : mixes),
-                        report,
-                        large);
+                run(suite, plan(scratch), report, large);
             } finally {
                 DurableFiles.deleteTree(scratch);
             }
@@ -162,6 +151,11 @@ public final class BenchCommand implements Callable<Integer> {
                 report.writeJson(json);
             }
         }
+    }
+
+    private Plan plan(Path scratch) {
+        Plan plan = quick ? Plan.quick(scratch) : Plan.full(scratch);
+        return plan.with(Objects.requireNonNullElse(records, plan.records()), mixes.isEmpty() ? plan.mixes() : mixes);
     }
 
     /** A mistake must not show only after half an hour. */
@@ -175,13 +169,9 @@ public final class BenchCommand implements Callable<Integer> {
         if (mixes.contains(Mix.E) || mixes.contains(Mix.PUTS)) {
             throw new IllegalArgumentException("--mix takes A, B, C and D; E is the scans suite");
         }
-        for (Path needed : Stream.of(
-                        directory,
-                        charts,
-                        json == null ? null : json.toAbsolutePath().getParent())
-                .filter(Objects::nonNull)
-                .toList()) {
-            if (!Files.isDirectory(needed) || !Files.isWritable(needed)) {
+        Path jsonDirectory = json == null ? null : json.toAbsolutePath().getParent();
+        for (Path needed : Arrays.asList(directory, charts, jsonDirectory)) {
+            if (needed != null && !(Files.isDirectory(needed) && Files.isWritable(needed))) {
                 throw new IllegalArgumentException(
                         needed + " is not a directory that you can write in; create it, or choose another");
             }

@@ -1,5 +1,6 @@
 package io.tallystick.bench.disk;
 
+import io.tallystick.bench.load.Sample;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,7 +23,7 @@ import org.rocksdb.WriteOptions;
 
 /** Plain RocksDB in this process, with direct I/O, its log on and unsynced, and all its memory for write buffers and cache. */
 public final class DirectRocks implements DiskStore {
-    /** As many as ours has reading. Each waits for the disk in turn. */
+    /** As many threads as our server reads with. Each waits for the disk in turn. */
     private static final int THREADS = 16;
 
     private static final long BUFFER_BYTES = 64 << 20;
@@ -71,7 +72,7 @@ public final class DirectRocks implements DiskStore {
     }
 
     @Override
-    public double run(int records, int readPercent, Duration time) {
+    public Sample run(int records, int readPercent, Duration time) {
         long start = System.nanoTime();
         long done = Stream.generate(() -> CompletableFuture.supplyAsync(
                         () -> work(records, readPercent, start + time.toNanos()), threads))
@@ -80,7 +81,7 @@ public final class DirectRocks implements DiskStore {
                 .stream()
                 .mapToLong(CompletableFuture::join)
                 .sum();
-        return done * 1e9 / (System.nanoTime() - start);
+        return new Sample(done, System.nanoTime() - start, 0, 0);
     }
 
     private long work(int records, int readPercent, long deadline) {

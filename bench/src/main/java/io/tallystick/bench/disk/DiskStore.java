@@ -1,5 +1,6 @@
 package io.tallystick.bench.disk;
 
+import io.tallystick.bench.load.Sample;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,8 +19,8 @@ public interface DiskStore extends Closeable {
     /** Writes the records that {@code numbers} gives, in that order. */
     void write(PrimitiveIterator.OfInt numbers);
 
-    /** Uniform reads and overwrites of the first records, for about this long. Returns how many it did in a second. */
-    double run(int records, int readPercent, Duration time);
+    /** Uniform reads and overwrites of the first records, for about this long. */
+    Sample run(int records, int readPercent, Duration time);
 
     /** Returns once it has no background work left. */
     void settle();

@@ -2,6 +2,7 @@ package io.tallystick.bench.disk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.bench.load.Sample;
 import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.cli.Tally;
 import io.tallystick.client.Entry;
@@ -45,16 +46,10 @@ public final class EncryptedNode implements DiskStore {
         };
         server = ServerProcess.tallystick(home, options);
         var messages = new ByteArrayOutputStream();
-        if (Tally.run(
-                        InputStream.nullInputStream(),
-                        messages,
-                        new PrintStream(messages, true, UTF_8),
-                        "--home",
-                        home.toString(),
-                        "data-key",
-                        "create",
-                        home.resolve("data.key").toString())
-                != 0) {
+        var err = new PrintStream(messages, true, UTF_8);
+        String key = home.resolve("data.key").toString();
+        String[] command = {"--home", home.toString(), "data-key", "create", key};
+        if (Tally.run(InputStream.nullInputStream(), messages, err, command) != 0) {
             throw new IOException(messages.toString(UTF_8));
         }
         client = connect(home);
@@ -77,7 +72,7 @@ public final class EncryptedNode implements DiskStore {
     }
 
     @Override
-    public double run(int records, int readPercent, Duration time) {
+    public Sample run(int records, int readPercent, Duration time) {
         var random = new SplittableRandom();
         long start = System.nanoTime();
         long done = pipeline(() -> System.nanoTime() - start < time.toNanos(), () -> {
@@ -88,7 +83,7 @@ public final class EncryptedNode implements DiskStore {
                                     number, found.value().map(Entry::value).orElse(null)))
                     : client.putAsync(Records.key(number), Records.value(number, random));
         });
-        return done * 1e9 / (System.nanoTime() - start);
+        return new Sample(done, System.nanoTime() - start, 0, 0);
     }
 
     /** Returns how many calls it made, once every result is final. */

@@ -1,10 +1,9 @@
 package io.tallystick.bench.engine;
 
 import io.tallystick.enclave.counter.Endorser;
-import io.tallystick.protocol.cluster.ClientEntry;
+import io.tallystick.owner.Owner;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
-import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.SigningKey;
@@ -22,7 +21,7 @@ record BenchCluster(SigningKey owner, SigningKey client, ClusterSecret secret, E
                 owner,
                 1,
                 Topology.first(secret, Placement.EMBEDDED, 1, List.of(endorser.publicKey())),
-                List.of(new ClientEntry("bench", client.publicKey(), List.of(new Grant(true, new byte[0])))));
+                List.of(Owner.administrator("bench", client)));
         return new BenchCluster(owner, client, secret, endorser, file);
     }
 }

@@ -2,6 +2,7 @@ package io.tallystick.bench.network;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.node.lifecycle.Threads;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
@@ -21,7 +23,9 @@ public final class ServerProcess implements Closeable {
     private final Process process;
     private final Thread killer;
 
-    private ServerProcess(String readyText, String... command) throws IOException {
+    private ServerProcess(String readyText, List<String> program, String... arguments) throws IOException {
+        List<String> command =
+                Stream.concat(program.stream(), Stream.of(arguments)).toList();
         process = new ProcessBuilder(command).redirectErrorStream(true).start();
         killer = new Thread(this::kill);
         Runtime.getRuntime().addShutdownHook(killer);
@@ -30,65 +34,40 @@ public final class ServerProcess implements Closeable {
         for (String line = ""; !line.contains(readyText); said.append(line).append('\n')) {
             line = output.readLine();
             if (line == null) {
-                throw new IOException(command[0] + " did not start:\n" + said);
+                throw new IOException(command.get(0) + " did not start:\n" + said);
             }
         }
-        var drain = new Thread(() -> drain(output));
-        drain.setDaemon(true);
-        drain.start();
+        Threads.daemon("drain", () -> drain(output)).start();
     }
 
     /** The real launcher, with its own JVM options. */
     public static ServerProcess tallystick(Path home, String... options) throws IOException {
         return new ServerProcess(
-                "ready on",
-                Stream.concat(
-                                Stream.of(launcher(), "serve", "--home", home.toString(), "--port", "0"),
-                                Stream.of(options))
-                        .toArray(String[]::new));
+                "ready on", List.of(launcher(), "serve", "--home", home.toString(), "--port", "0"), options);
     }
 
     /** Three nodes that each keep every shard. Each is a child of this process. */
     public static ServerProcess cluster(Path home, int shards) throws IOException {
-        return new ServerProcess(
-                "ready with",
-                launcher(),
-                "cluster",
-                "up",
-                "--home",
-                home.toString(),
-                "--nodes",
-                "3",
-                "--shards",
-                Integer.toString(shards));
+        List<String> up = List.of(launcher(), "cluster", "up", "--home", home.toString());
+        return new ServerProcess("ready with", up, "--nodes", "3", "--shards", Integer.toString(shards));
     }
 
     public static ServerProcess gateway(Path home, int port) throws IOException {
-        return new ServerProcess(
-                "ready on", launcher(), "gateway", "--home", home.toString(), "--port", Integer.toString(port));
+        List<String> gateway = List.of(launcher(), "gateway", "--home", home.toString());
+        return new ServerProcess("ready on", gateway, "--port", Integer.toString(port));
     }
 
     /** A command of the real launcher that ends by itself. */
     public static ServerProcess command(Path home, String... arguments) throws IOException {
-        return new ServerProcess(
-                "",
-                Stream.concat(Stream.of(launcher(), "--home", home.toString()), Stream.of(arguments))
-                        .toArray(String[]::new));
+        return new ServerProcess("", List.of(launcher(), "--home", home.toString()), arguments);
     }
 
     /** A JVM with this one's class path, and a server's options. */
     public static ServerProcess java(String readyText, String... arguments) throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        String options = "@" + Path.of(launcher()).resolveSibling("server.options");
         return new ServerProcess(
-                readyText,
-                Stream.concat(
-                                Stream.of(
-                                        Path.of(System.getProperty("java.home"), "bin", "java")
-                                                .toString(),
-                                        "@" + Path.of(launcher()).resolveSibling("server.options"),
-                                        "-cp",
-                                        System.getProperty("java.class.path")),
-                                Stream.of(arguments))
-                        .toArray(String[]::new));
+                readyText, List.of(java, options, "-cp", System.getProperty("java.class.path")), arguments);
     }
 
     private static String launcher() {
@@ -98,23 +77,11 @@ public final class ServerProcess implements Closeable {
 
     /** Syncs each write before its reply, and takes no snapshots besides. */
     public static ServerProcess redis(Path directory, int port) throws IOException {
-        return new ServerProcess(
-                "Ready to accept",
-                "redis-server",
-                "--bind",
-                "127.0.0.1",
-                "--port",
-                Integer.toString(port),
-                "--dir",
-                Files.createDirectories(directory).toString(),
-                "--appendonly",
-                "yes",
-                "--appendfsync",
-                "always",
-                "--save",
-                "",
-                "--loglevel",
-                "notice");
+        String files = Files.createDirectories(directory).toString();
+        List<String> redis =
+                List.of("redis-server", "--bind", "127.0.0.1", "--port", Integer.toString(port), "--dir", files);
+        String[] options = {"--appendonly", "yes", "--appendfsync", "always", "--save", "", "--loglevel", "notice"};
+        return new ServerProcess("Ready to accept", redis, options);
     }
 
     public static void requireRedis() throws IOException {
@@ -163,7 +130,7 @@ public final class ServerProcess implements Closeable {
         return Stream.concat(Stream.of(process.toHandle()), process.children());
     }
 
-    /** That of its children too. */
+    /** Includes the processor time of the server's children. */
     public Duration cpuTime() {
         return family().map(each -> each.info().totalCpuDuration().orElse(Duration.ZERO))
                 .reduce(Duration.ZERO, Duration::plus);
@@ -177,7 +144,7 @@ public final class ServerProcess implements Closeable {
         return status("VmHWM:");
     }
 
-    /** Waits for it to succeed. */
+    /** Waits for the command to end, and throws if it failed. */
     public long awaitPeakResidentBytes() throws IOException {
         long peak = 0;
         while (process.isAlive()) {

@@ -2,7 +2,6 @@ package io.tallystick.bench.suite;
 
 import io.tallystick.bench.load.Mix;
 import io.tallystick.bench.load.Operations;
-import io.tallystick.bench.load.Sample;
 import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.report.Report;
 import io.tallystick.bench.report.Row;
@@ -15,7 +14,6 @@ import io.tallystick.owner.cluster.Admin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /** One shard on three replicas against one shard on one node. All the servers and their clients share the machine. */
 public record ClusterSuite(Plan plan, Report report) {
@@ -28,34 +26,18 @@ public record ClusterSuite(Plan plan, Report report) {
         try (var ours = new Side(ServerProcess.cluster(three, 1), 3, three, records);
                 var baseline = new Side(ServerProcess.tallystick(one), 1, one, records)) {
             for (Mix mix : plan.mixes()) {
-                List<Turns> turns = Side.alternate(plan, ours, baseline, mix, Operations.BATCH);
+                Turns turns = Side.alternate(plan, ours, baseline, mix, Operations.BATCH);
                 String name = "pipelined " + mix + ", three replicas vs one node";
-                report.add(turns.get(0).against(turns.get(1), name, Target.atLeast(0.25)));
+                report.add(turns.throughput(name, Target.atLeast(0.25)));
                 if (mix == Mix.A) {
-                    report.add(new Row(
-                            "the servers' processor time for each of those",
-                            ours.cpuMicrosEach(),
-                            baseline.cpuMicrosEach(),
-                            "us",
-                            Target.NONE));
+                    report.add(ours.cpuAgainst(baseline, "the servers' processor time for each of those"));
                 }
             }
-            for (Side side : List.of(ours, baseline)) {
-                side.dial(1, Mode.ONLINE);
-            }
-            List<Turns> turns = Side.alternate(plan, ours, baseline, Mix.PUTS, 1);
-            report.add(new Row(
-                    "median latency of an online put, three replicas vs one node",
-                    turns.get(0).median(Sample::medianNanos) / 1e3,
-                    turns.get(1).median(Sample::medianNanos) / 1e3,
-                    "us",
-                    Target.NONE));
-            report.add(new Row(
-                    "the servers' processor time for each of those puts",
-                    ours.cpuMicrosEach(),
-                    baseline.cpuMicrosEach(),
-                    "us",
-                    Target.NONE));
+            ours.dial(1, Mode.ONLINE);
+            baseline.dial(1, Mode.ONLINE);
+            Turns turns = Side.alternate(plan, ours, baseline, Mix.PUTS, 1);
+            report.add(turns.latency("median latency of an online put, three replicas vs one node", Target.NONE));
+            report.add(ours.cpuAgainst(baseline, "the servers' processor time for each of those puts"));
             report.add(new Row(
                     "first final write after SIGKILL of the leader vs 10 s, once",
                     failover(new Home(three)),

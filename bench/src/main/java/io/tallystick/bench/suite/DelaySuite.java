@@ -8,6 +8,7 @@ import io.tallystick.bench.load.Skew;
 import io.tallystick.bench.load.Worker;
 import io.tallystick.bench.report.Chart;
 import io.tallystick.bench.report.Report;
+import io.tallystick.bench.report.Row;
 import io.tallystick.bench.report.Target;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,7 +48,7 @@ public final class DelaySuite {
         String line = Plan.label(records) + " records";
         Turns.Contender contender = Engines.under(ours, Mix.A, Skew.ZIPF);
         contender.run(plan.warmUp().dividedBy(2));
-        var all = new ArrayList<Turns>();
+        var all = new ArrayList<List<Sample>>();
         for (Duration delay : plan.delays()) {
             ours.call(stores -> stores.first().verifyWithin(delay));
             // A turn holds a whole epoch, and a longer delay has more warm cells to find.
@@ -55,16 +56,15 @@ public final class DelaySuite {
             Duration warmUp = delay.compareTo(Plan.VERIFY_WITHIN) < 0
                     ? plan.turn()
                     : plan.warmUp().plus(delay);
-            Turns turns =
-                    Turns.warmUpAndAlternate(warmUp, turn, List.of(contender)).get(0);
-            all.add(turns);
-            report.add(turns.against(
-                    all.get(0),
-                    line + " within " + Chart.label(delay) + " vs "
-                            + Chart.label(plan.delays().get(0)),
-                    Target.NONE));
-            throughput.add(line, delay, turns.median(Sample::perSecond) / 1e6);
-            delays.add(line, delay, (double) turns.worstDelayNanos() / delay.toNanos());
+            List<Sample> samples =
+                    Turns.warmUpAndAlternate(warmUp, turn, List.of(contender)).ours();
+            all.add(samples);
+            String name = line + " within " + Chart.label(delay) + " vs "
+                    + Chart.label(plan.delays().get(0));
+            Row row = new Turns(List.of(samples, all.get(0))).throughput(name, Target.NONE);
+            report.add(row);
+            throughput.add(line, delay, row.ours() / 1e6);
+            delays.add(line, delay, (double) row.worstDelayNanos() / delay.toNanos());
         }
         ours.call(stores -> stores.first().verifyWithin(Plan.VERIFY_WITHIN));
     }

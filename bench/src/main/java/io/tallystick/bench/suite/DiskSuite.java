@@ -3,6 +3,7 @@ package io.tallystick.bench.suite;
 import io.tallystick.bench.disk.DirectRocks;
 import io.tallystick.bench.disk.DiskStore;
 import io.tallystick.bench.disk.EncryptedNode;
+import io.tallystick.bench.load.Sample;
 import io.tallystick.bench.report.Report;
 import io.tallystick.bench.report.Row;
 import io.tallystick.bench.report.Target;
@@ -10,7 +11,6 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -48,7 +48,10 @@ public record DiskSuite(Plan plan, Report report) {
                 store.run(records(), 100, plan.warmUp().multipliedBy(3));
             }
             for (int percent : List.of(100, 90, 80)) {
-                compare(ours, baseline, percent);
+                Turns turns = Turns.alternate(
+                        plan.turn().multipliedBy(4), List.of(reading(ours, percent), reading(baseline, percent)));
+                String name = percent + "% uniform reads of " + size(records()) + " vs plain RocksDB";
+                report.add(turns.throughput(name, Target.atLeast(0.5)));
             }
             report.add(new Row(
                     "disk for " + size(records()) + " vs plain RocksDB",
@@ -75,20 +78,12 @@ public record DiskSuite(Plan plan, Report report) {
         return (System.nanoTime() - start) / 1e9;
     }
 
-    private void compare(DiskStore ours, DiskStore baseline, int percent) {
-        double[][] rates = new double[2][Plan.ROUNDS];
-        for (int turn = 0; turn < 2 * Plan.ROUNDS; turn++) {
-            DiskStore store = turn % 2 == 0 ? ours : baseline;
-            rates[turn % 2][turn / 2] =
-                    store.run(records(), percent, plan.turn().multipliedBy(4));
+    private Turns.Contender reading(DiskStore store, int percent) {
+        return time -> {
+            Sample sample = store.run(records(), percent, time);
             store.settle();
-        }
-        report.add(new Row(
-                percent + "% uniform reads of " + size(records()) + " vs plain RocksDB",
-                Turns.median(Arrays.stream(rates[0])),
-                Turns.median(Arrays.stream(rates[1])),
-                "ops/s",
-                Target.atLeast(0.5)));
+            return sample;
+        };
     }
 
     private void memory(EncryptedNode ours, int records) throws IOException {
@@ -106,8 +101,7 @@ public record DiskSuite(Plan plan, Report report) {
         try (var ours = new EncryptedNode(home, MEMORY_BYTES)) {
             ours.write(IntStream.range(0, records).iterator());
             for (int pass = 0; pass < OVERWRITES; pass++) {
-                // Every record once, a few neighbours at a time, in an order that scatters them over all the store's
-                // files.
+                // Writes every record once, a few neighbours at a time, scattered over all the store's files.
                 int runs = records / 16;
                 ours.write(IntStream.range(0, records)
                         .map(i -> i / 16 < runs ? (int) (i / 16 * 2_147_483_647L % runs) * 16 + i % 16 : i)

@@ -1,5 +1,9 @@
 package io.tallystick.bench.suite;
 
+import static io.tallystick.bench.load.Skew.ZIPF;
+import static io.tallystick.bench.suite.Engines.matching;
+import static io.tallystick.bench.suite.Engines.under;
+
 import io.tallystick.bench.engine.PlainChronicle;
 import io.tallystick.bench.engine.PlainRocks;
 import io.tallystick.bench.engine.Stores;
@@ -10,7 +14,6 @@ import io.tallystick.bench.report.Row;
 import io.tallystick.bench.report.Target;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** One shard in process, with its log off, against the same engine unverified and against other embedded stores. */
 public record EngineSuite(Plan plan, Report report) {
@@ -30,19 +33,18 @@ public record EngineSuite(Plan plan, Report report) {
                 var merkle = Engines.merkleTree(records)) {
             Engines.awaitLoaded(ours, matched, roomy, chronicle, rocks, merkle);
             for (Mix mix : plan.mixes()) {
-                List<Turns.Contender> paged =
-                        List.of(Engines.under(ours, mix, Skew.ZIPF), Engines.matching(ours, matched, mix, Skew.ZIPF));
-                List<Turns.Contender> others = List.of(
-                        Engines.under(roomy, mix, Skew.ZIPF),
-                        Engines.under(chronicle, mix, Skew.ZIPF),
-                        Engines.under(rocks, mix, Skew.ZIPF),
-                        Engines.under(merkle, mix, Skew.ZIPF));
-                List<Turns> turns = measure(mix, paged, others);
+                Turns turns = measure(
+                        mix,
+                        under(ours, mix, ZIPF),
+                        matching(ours, matched, mix, ZIPF),
+                        under(roomy, mix, ZIPF),
+                        under(chronicle, mix, ZIPF),
+                        under(rocks, mix, ZIPF),
+                        under(merkle, mix, ZIPF));
                 addUnverified("engine " + mix, turns, 0.7);
-                report.add(
-                        turns.get(0).against(turns.get(3), "engine " + mix + " vs Chronicle Map", Target.atLeast(0.8)));
-                report.add(turns.get(0).against(turns.get(4), "engine " + mix + " vs RocksDB", Target.atLeast(5)));
-                report.add(turns.get(0).against(turns.get(5), "engine " + mix + " vs a Merkle tree", Target.NONE));
+                report.add(turns.against(3).throughput("engine " + mix + " vs Chronicle Map", Target.atLeast(0.8)));
+                report.add(turns.against(4).throughput("engine " + mix + " vs RocksDB", Target.atLeast(5)));
+                report.add(turns.against(5).throughput("engine " + mix + " vs a Merkle tree", Target.NONE));
             }
         }
     }
@@ -52,7 +54,7 @@ public record EngineSuite(Plan plan, Report report) {
     }
 
     public void scans() throws IOException {
-        againstUnverified("scans", List.of(Mix.E), Skew.ZIPF);
+        againstUnverified("scans", List.of(Mix.E), ZIPF);
     }
 
     private void againstUnverified(String name, List<Mix> mixes, Skew skew) throws IOException {
@@ -61,13 +63,9 @@ public record EngineSuite(Plan plan, Report report) {
                 var roomy = Engines.unverified(plan.records(), Engines.MAX_WEIGHT)) {
             Engines.awaitLoaded(ours, matched, roomy);
             for (Mix mix : mixes) {
-                addUnverified(
-                        name + " " + mix,
-                        measure(
-                                mix,
-                                List.of(Engines.under(ours, mix, skew), Engines.matching(ours, matched, mix, skew)),
-                                List.of(Engines.under(roomy, mix, skew))),
-                        0.6);
+                Turns turns = measure(
+                        mix, under(ours, mix, skew), matching(ours, matched, mix, skew), under(roomy, mix, skew));
+                addUnverified(name + " " + mix, turns, 0.6);
             }
         }
     }
@@ -80,24 +78,14 @@ public record EngineSuite(Plan plan, Report report) {
         try (var unverified = Engines.unverified(records, LOADING_WEIGHT)) {
             Engines.awaitLoaded(ours, unverified);
             for (Mix mix : plan.mixes()) {
-                List<Turns> turns = measure(
-                        mix,
-                        List.of(
-                                Engines.under(ours, mix, Skew.ZIPF),
-                                Engines.matching(ours, unverified, mix, Skew.ZIPF)),
-                        List.of());
-                report.add(turns.get(0)
-                        .against(turns.get(1), name + mix + " vs unverified, same budget", Target.atLeast(0.5)));
+                Turns turns = measure(mix, under(ours, mix, ZIPF), matching(ours, unverified, mix, ZIPF));
+                report.add(turns.throughput(name + mix + " vs unverified, same budget", Target.atLeast(0.5)));
             }
             unverified.call(stores -> stores.first().defer(Engines.MAX_WEIGHT));
-            Engines.under(unverified, Mix.A, Skew.ZIPF).run(plan.warmUp().multipliedBy(2));
+            under(unverified, Mix.A, ZIPF).run(plan.warmUp().multipliedBy(2));
             for (Mix mix : plan.mixes()) {
-                List<Turns> turns = measure(
-                        mix,
-                        List.of(Engines.under(ours, mix, Skew.ZIPF), Engines.under(unverified, mix, Skew.ZIPF)),
-                        List.of());
-                report.add(turns.get(0)
-                        .against(turns.get(1), name + mix + " vs unverified, 2 GiB budget", Target.atLeast(0.5)));
+                Turns turns = measure(mix, under(ours, mix, ZIPF), under(unverified, mix, ZIPF));
+                report.add(turns.throughput(name + mix + " vs unverified, 2 GiB budget", Target.atLeast(0.5)));
             }
             long bytes = ours.call(stores -> stores.first().verifierBytes());
             report.add(new Row(
@@ -116,34 +104,25 @@ public record EngineSuite(Plan plan, Report report) {
                     var one = Engines.verified(plan.records(), 1, oneThread)) {
                 Engines.awaitLoaded(two, one);
                 for (Mix mix : oneThread ? plan.mixes().subList(0, 1) : plan.mixes()) {
-                    List<Turns> turns = measure(
-                            mix,
-                            List.of(Engines.under(two, mix, Skew.ZIPF), Engines.under(one, mix, Skew.ZIPF)),
-                            List.of());
-                    report.add(turns.get(0)
-                            .against(
-                                    turns.get(1),
-                                    "two shards " + mix + " vs one" + (oneThread ? ", one thread a shard" : ""),
-                                    oneThread ? Target.NONE : Target.atLeast(1.6)));
+                    Turns turns = measure(mix, under(two, mix, ZIPF), under(one, mix, ZIPF));
+                    report.add(turns.throughput(
+                            "two shards " + mix + " vs one" + (oneThread ? ", one thread a shard" : ""),
+                            oneThread ? Target.NONE : Target.atLeast(1.6)));
                 }
             }
         }
     }
 
-    /** Only the {@code paged} contenders have warm cells to find, so the others warm up for less time. */
-    private List<Turns> measure(Mix mix, List<Turns.Contender> paged, List<Turns.Contender> others) throws IOException {
-        for (Turns.Contender contender : paged) {
-            contender.run(plan.warmUp(mix));
+    /** Only the first two contenders have warm cells to find, so the others warm up for less time. */
+    private Turns measure(Mix mix, Turns.Contender... contenders) throws IOException {
+        for (int i = 0; i < contenders.length; i++) {
+            contenders[i].run(plan.warmUp(mix).dividedBy(i < 2 ? 1 : 3));
         }
-        for (Turns.Contender contender : others) {
-            contender.run(plan.warmUp(mix).dividedBy(3));
-        }
-        return Turns.alternate(
-                plan.turn(), Stream.concat(paged.stream(), others.stream()).toList());
+        return Turns.alternate(plan.turn(), List.of(contenders));
     }
 
-    private void addUnverified(String name, List<Turns> turns, double target) {
-        report.add(turns.get(0).against(turns.get(1), name + " vs unverified, same budget", Target.atLeast(target)));
-        report.add(turns.get(0).against(turns.get(2), name + " vs unverified, all deferred", Target.atLeast(target)));
+    private void addUnverified(String name, Turns turns, double target) {
+        report.add(turns.throughput(name + " vs unverified, same budget", Target.atLeast(target)));
+        report.add(turns.against(2).throughput(name + " vs unverified, all deferred", Target.atLeast(target)));
     }
 }

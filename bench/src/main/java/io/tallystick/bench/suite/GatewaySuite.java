@@ -19,19 +19,16 @@ public record GatewaySuite(Plan plan, Report report) {
     /** It counts requests rather than time, so each turn is sized by the one before. */
     private static final class Load implements Turns.Contender {
         private final List<String> command;
-        private final List<ServerProcess> servers;
         private double perSecond = 5000;
 
-        Load(int port, String test, String shape, List<ServerProcess> servers) {
+        Load(int port, String test, String shape) {
             this.command = List.of(
                     ("redis-benchmark -h 127.0.0.1 -p " + port + " --csv -r " + KEYS + " -t " + test + " " + shape)
                             .split(" ", -1));
-            this.servers = servers;
         }
 
         @Override
         public Sample run(Duration time) throws IOException {
-            servers.forEach(ServerProcess::awaitQuiet);
             long operations = 0;
             long nanos = 0;
             while (nanos < time.toNanos()) {
@@ -63,17 +60,15 @@ public record GatewaySuite(Plan plan, Report report) {
                 List<ServerProcess> servers = List.of(node, gateway, redis);
                 for (String shape : List.of("-P 256 -c 8", "-c 64")) {
                     for (String test : List.of("set", "get")) {
-                        List<Turns> turns = Turns.warmUpAndAlternate(
+                        Turns turns = Turns.warmUpAndAlternate(
                                 plan.warmUp().dividedBy(test.equals("set") ? 1 : 2),
                                 plan.turn(),
                                 List.of(
-                                        new Load(ourPort, test, shape, servers),
-                                        new Load(redisPort, test, shape, servers)));
-                        report.add(turns.get(0)
-                                .against(
-                                        turns.get(1),
-                                        "gateway " + test + " " + shape + " vs Redis",
-                                        Target.atLeast(shape.contains("-P") ? 0.5 : 0.33)));
+                                        new Load(ourPort, test, shape).whenQuiet(servers),
+                                        new Load(redisPort, test, shape).whenQuiet(servers)));
+                        report.add(turns.throughput(
+                                "gateway " + test + " " + shape + " vs Redis",
+                                Target.atLeast(shape.contains("-P") ? 0.5 : 0.33)));
                     }
                 }
             }

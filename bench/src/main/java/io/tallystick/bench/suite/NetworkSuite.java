@@ -2,7 +2,6 @@ package io.tallystick.bench.suite;
 
 import io.tallystick.bench.load.Mix;
 import io.tallystick.bench.load.Operations;
-import io.tallystick.bench.load.Sample;
 import io.tallystick.bench.load.Worker;
 import io.tallystick.bench.network.Crowd;
 import io.tallystick.bench.network.RedisHashes;
@@ -41,11 +40,7 @@ public record NetworkSuite(Plan plan, Report report) {
         }
 
         Turns.Contender quietly(Turns.Contender contender) {
-            return time -> {
-                ours.awaitQuiet();
-                redis.awaitQuiet();
-                return contender.run(time);
-            };
+            return contender.whenQuiet(List.of(ours, redis));
         }
 
         @Override
@@ -94,13 +89,8 @@ public record NetworkSuite(Plan plan, Report report) {
 
             // One client goes first, which leaves the compilers a core to do their work on.
             crowds.dial(1, Mode.ONLINE);
-            List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), crowds.under(Mix.PUTS, 1));
-            report.add(new Row(
-                    "median latency of an online put vs Redis",
-                    turns.get(0).median(Sample::medianNanos) / 1e3,
-                    turns.get(1).median(Sample::medianNanos) / 1e3,
-                    "us",
-                    Target.atMost(3)));
+            Turns turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), crowds.under(Mix.PUTS, 1));
+            report.add(turns.latency("median latency of an online put vs Redis", Target.atMost(3)));
 
             crowds.dial(BLOCKING_CLIENTS, Mode.ONLINE);
             for (Mix mix : plan.mixes()) {
@@ -110,36 +100,29 @@ public record NetworkSuite(Plan plan, Report report) {
     }
 
     public void ycsb() throws IOException {
-        int records = plan.ycsbRecords();
-        try (var servers = new Servers(plan.scratch().resolve("ycsb"))) {
-            String config = servers.config;
-            String port = Integer.toString(servers.port);
-            try (var ours = new Worker<>(
-                            CLIENT_HEAP_MEGABYTES,
-                            () -> new StockYcsb(
-                                    TallystickBinding.class.getName(), records, "tallystick.config", config));
-                    var redis = new Worker<>(
-                            CLIENT_HEAP_MEGABYTES,
-                            () -> new StockYcsb(RedisHashes.class.getName(), records, "redis.port", port))) {
-                ours.call(StockYcsb::load);
-                redis.call(StockYcsb::load);
-                for (Mix mix : List.of(Mix.A, Mix.C)) {
-                    compare(
-                            "stock YCSB " + mix + " vs Redis hashes",
-                            Mix.A,
-                            Stream.of(ours, redis)
-                                    .map(worker -> servers.quietly(time -> worker.call(ycsb -> ycsb.run(mix, time))))
-                                    .toList(),
-                            0.8);
-                }
+        try (var servers = new Servers(plan.scratch().resolve("ycsb"));
+                var ours = ycsbWorker(TallystickBinding.class.getName(), "tallystick.config", servers.config);
+                var redis = ycsbWorker(RedisHashes.class.getName(), "redis.port", Integer.toString(servers.port))) {
+            ours.call(StockYcsb::load);
+            redis.call(StockYcsb::load);
+            for (Mix mix : List.of(Mix.A, Mix.C)) {
+                List<Turns.Contender> contenders = Stream.of(ours, redis)
+                        .map(worker -> servers.quietly(time -> worker.call(ycsb -> ycsb.run(mix, time))))
+                        .toList();
+                compare("stock YCSB " + mix + " vs Redis hashes", Mix.A, contenders, 0.8);
             }
         }
     }
 
+    private Worker<StockYcsb> ycsbWorker(String binding, String setting, String value) throws IOException {
+        int records = plan.ycsbRecords();
+        return new Worker<>(CLIENT_HEAP_MEGABYTES, () -> new StockYcsb(binding, records, setting, value));
+    }
+
     private void compare(String name, Mix warmingLike, List<Turns.Contender> contenders, double target)
             throws IOException {
-        List<Turns> turns = Turns.warmUpAndAlternate(
+        Turns turns = Turns.warmUpAndAlternate(
                 plan.warmUp(warmingLike).multipliedBy(3).dividedBy(2), plan.turn(), contenders);
-        report.add(turns.get(0).against(turns.get(1), name, Target.atLeast(target)));
+        report.add(turns.throughput(name, Target.atLeast(target)));
     }
 }

@@ -7,7 +7,6 @@ import io.tallystick.bench.report.Report;
 import io.tallystick.bench.report.Target;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 
 /** The verifier in a process of its own, with a 96 MiB heap, against the verifier in the server's. */
 public record ProcessSuite(Plan plan, Report report) {
@@ -21,12 +20,9 @@ public record ProcessSuite(Plan plan, Report report) {
                         plan.records());
                 var baseline = new Side(ServerProcess.tallystick(embedded), 1, embedded, plan.records())) {
             for (Mix mix : plan.mixes()) {
-                List<Turns> turns = Side.alternate(plan, ours, baseline, mix, Operations.BATCH);
-                report.add(turns.get(0)
-                        .against(
-                                turns.get(1),
-                                "pipelined " + mix + ", process placement vs embedded",
-                                Target.atLeast(0.7)));
+                Turns turns = Side.alternate(plan, ours, baseline, mix, Operations.BATCH);
+                report.add(
+                        turns.throughput("pipelined " + mix + ", process placement vs embedded", Target.atLeast(0.7)));
             }
         }
     }

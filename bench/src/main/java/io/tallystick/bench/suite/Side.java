@@ -6,6 +6,8 @@ import io.tallystick.bench.load.Worker;
 import io.tallystick.bench.network.Crowd;
 import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.network.TallyLine;
+import io.tallystick.bench.report.Row;
+import io.tallystick.bench.report.Target;
 import io.tallystick.client.Mode;
 import java.io.Closeable;
 import java.io.IOException;
@@ -13,7 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** One of our own servers, its clients, and what its turns have cost it, including the work that went on after each. */
+/** One of our servers, its clients, and the processor time of its turns, including background work after each turn. */
 final class Side implements Closeable {
     private final ServerProcess server;
     private final Worker<Crowd> crowd;
@@ -39,7 +41,7 @@ final class Side implements Closeable {
     }
 
     /** Warms both up, and has them take turns. */
-    static List<Turns> alternate(Plan plan, Side ours, Side baseline, Mix mix, int batch) throws IOException {
+    static Turns alternate(Plan plan, Side ours, Side baseline, Mix mix, int batch) throws IOException {
         for (Side side : List.of(ours, baseline)) {
             // Each process compiles its own code, and all on the same cores.
             side.under(mix, batch).run(plan.warmUp(mix).multipliedBy(side.processes));
@@ -60,7 +62,11 @@ final class Side implements Closeable {
         };
     }
 
-    double cpuMicrosEach() {
+    Row cpuAgainst(Side baseline, String name) {
+        return new Row(name, cpuMicrosEach(), baseline.cpuMicrosEach(), "us", Target.NONE);
+    }
+
+    private double cpuMicrosEach() {
         return cpu.toNanos() / 1e3 / operations;
     }
 

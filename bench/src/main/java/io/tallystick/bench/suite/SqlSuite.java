@@ -13,6 +13,7 @@ import io.tallystick.bench.sql.Tpch;
 import io.tallystick.bench.sql.UnverifiedNode;
 import io.tallystick.bench.sql.UnverifiedStorage;
 import io.tallystick.client.Tallystick;
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.sql.engine.Database;
 import io.tallystick.sql.engine.Settings;
 import io.tallystick.sql.jdbc.JdbcConnection;
@@ -22,13 +23,13 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -40,10 +41,6 @@ public record SqlSuite(Plan plan, Report report) {
 
     private interface Dialler {
         Connection open() throws SQLException, IOException;
-    }
-
-    private interface Step {
-        void run() throws SQLException, IOException;
     }
 
     public void run() throws IOException {
@@ -74,37 +71,24 @@ public record SqlSuite(Plan plan, Report report) {
     }
 
     /** Each step has a thread, and is repeated until the time is up. */
-    private static Turns.Contender repeating(List<Step> steps, List<ServerProcess> servers) {
+    private static Turns.Contender repeating(List<Callable<?>> steps) {
         return time -> {
-            servers.forEach(ServerProcess::awaitQuiet);
-            var count = new LongAdder();
             long start = System.nanoTime();
-            steps.stream()
-                    .map(step -> CompletableFuture.runAsync(
-                            () -> {
-                                try {
-                                    do {
-                                        step.run();
-                                        count.increment();
-                                    } while (System.nanoTime() - start < time.toNanos());
-                                } catch (SQLException | IOException e) {
-                                    throw new CompletionException(e);
-                                }
-                            },
-                            task -> new Thread(task).start()))
-                    .toList()
-                    .forEach(CompletableFuture::join);
-            return new Sample(count.sum(), System.nanoTime() - start, 0, 0);
+            List<CompletableFuture<Long>> counts = steps.stream()
+                    .map(step -> Threads.supply(() -> repeat(step, start, time), task -> new Thread(task).start()))
+                    .toList();
+            long count = counts.stream().mapToLong(CompletableFuture::join).sum();
+            return new Sample(count, System.nanoTime() - start, 0, 0);
         };
     }
 
-    private void addCost(String name, Turns ours, Turns baseline, double most) {
-        report.add(new Row(
-                name,
-                1e3 / ours.median(Sample::perSecond),
-                1e3 / baseline.median(Sample::perSecond),
-                "ms",
-                Target.atMost(most)));
+    private static long repeat(Callable<?> step, long start, Duration time) throws Exception {
+        long count = 0;
+        do {
+            step.call();
+            count++;
+        } while (System.nanoTime() - start < time.toNanos());
+        return count;
     }
 
     private void tpch(Dialler ours, Dialler theirs, List<ServerProcess> servers) throws SQLException, IOException {
@@ -132,14 +116,15 @@ public record SqlSuite(Plan plan, Report report) {
             List<ServerProcess> all =
                     Stream.concat(servers.stream(), Stream.of(h2)).toList();
             for (int number : List.of(1, 6, 19)) {
-                List<Turns> turns = Turns.warmUpAndAlternate(
+                Turns turns = Turns.warmUpAndAlternate(
                         plan.warmUp().dividedBy(3),
                         plan.turn().dividedBy(2),
                         engines.stream()
-                                .map(engine -> repeating(List.of(() -> Tpch.query(engine, number)), all))
+                                .map(engine -> repeating(List.of(() -> Tpch.query(engine, number)))
+                                        .whenQuiet(all))
                                 .toList());
-                addCost("TPC-H Q" + number + " vs unverified", turns.get(0), turns.get(1), 1.25);
-                addCost("TPC-H Q" + number + " vs H2", turns.get(0), turns.get(2), 2);
+                report.add(turns.timeForEach("TPC-H Q" + number + " vs unverified", Target.atMost(1.25)));
+                report.add(turns.against(2).timeForEach("TPC-H Q" + number + " vs H2", Target.atMost(2)));
             }
         }
     }
@@ -151,16 +136,16 @@ public record SqlSuite(Plan plan, Report report) {
             try (Connection loader = dialler.open()) {
                 Tpcc.load(new Sql(loader), WAREHOUSES);
             }
-            var terminals = new ArrayList<Step>();
+            var terminals = new ArrayList<Callable<?>>();
             for (int i = 0; i < TERMINALS; i++) {
                 Connection connection = dialler.open();
                 connections.add(connection);
                 terminals.add(new Tpcc(connection, WAREHOUSES, i)::next);
             }
-            contenders.add(repeating(terminals, servers));
+            contenders.add(repeating(terminals).whenQuiet(servers));
         }
-        List<Turns> turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), contenders);
-        addCost("TPC-C, time for a transaction vs unverified", turns.get(0), turns.get(1), 1.5);
+        Turns turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), contenders);
+        report.add(turns.timeForEach("TPC-C, time for a transaction vs unverified", Target.atMost(1.5)));
         for (Connection connection : connections) {
             connection.close();
         }
@@ -178,16 +163,13 @@ public record SqlSuite(Plan plan, Report report) {
                     .toList()
                     .forEach(CompletableFuture::join);
             var random = new SplittableRandom(1);
-            List<Turns> turns = Turns.warmUpAndAlternate(
+            Callable<?> select = () -> sql.value("SELECT v FROM kv WHERE k = ?", random.nextInt(KEYS));
+            Callable<?> get = () -> client.get("k" + random.nextInt(KEYS));
+            Turns turns = Turns.warmUpAndAlternate(
                     plan.warmUp().dividedBy(3),
                     plan.turn(),
-                    List.of(
-                            repeating(
-                                    List.of(() -> sql.value("SELECT v FROM kv WHERE k = ?", random.nextInt(KEYS))),
-                                    List.of()),
-                            repeating(List.of(() -> client.get("k" + random.nextInt(KEYS))), List.of())));
-            report.add(turns.get(0)
-                    .against(turns.get(1), "prepared primary-key read vs the client's get", Target.atLeast(0.33)));
+                    List.of(repeating(List.of(select)), repeating(List.of(get))));
+            report.add(turns.throughput("prepared primary-key read vs the client's get", Target.atLeast(0.33)));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.tallystick.bench.suite;
 
 import io.tallystick.bench.load.Sample;
+import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.report.Row;
 import io.tallystick.bench.report.Target;
 import java.io.IOException;
@@ -10,27 +11,33 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 
-/** One contender's measured turns under one load. */
-record Turns(List<Sample> samples) {
+/** The measured turns of each contender under one load. The first contender is ours, and the second is the baseline. */
+record Turns(List<List<Sample>> samples) {
     interface Contender {
         Sample run(Duration time) throws IOException;
+
+        /** Waits before each turn until these servers have ended their background work. */
+        default Contender whenQuiet(List<ServerProcess> servers) {
+            return time -> {
+                servers.forEach(ServerProcess::awaitQuiet);
+                return run(time);
+            };
+        }
     }
 
     /** Has the contenders take turns, so that a slow spell of the machine falls on them all. */
-    static List<Turns> alternate(Duration turn, List<Contender> contenders) throws IOException {
-        List<Turns> all = contenders.stream()
-                .map(contender -> new Turns(new ArrayList<>()))
-                .toList();
+    static Turns alternate(Duration turn, List<Contender> contenders) throws IOException {
+        var samples = new ArrayList<List<Sample>>();
+        contenders.forEach(contender -> samples.add(new ArrayList<>()));
         for (int round = 0; round < Plan.ROUNDS; round++) {
             for (int i = 0; i < contenders.size(); i++) {
-                all.get(i).samples.add(contenders.get(i).run(turn));
+                samples.get(i).add(contenders.get(i).run(turn));
             }
         }
-        return all;
+        return new Turns(samples);
     }
 
-    static List<Turns> warmUpAndAlternate(Duration warmUp, Duration turn, List<Contender> contenders)
-            throws IOException {
+    static Turns warmUpAndAlternate(Duration warmUp, Duration turn, List<Contender> contenders) throws IOException {
         for (Contender contender : contenders) {
             contender.run(warmUp);
         }
@@ -42,21 +49,30 @@ record Turns(List<Sample> samples) {
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 
-    double median(ToDoubleFunction<Sample> figure) {
-        return median(samples.stream().mapToDouble(figure));
+    private double median(int contender, ToDoubleFunction<Sample> figure) {
+        return median(samples.get(contender).stream().mapToDouble(figure));
     }
 
-    long worstDelayNanos() {
-        return samples.stream().mapToLong(Sample::worstDelayNanos).max().orElseThrow();
+    List<Sample> ours() {
+        return samples.get(0);
     }
 
-    Row against(Turns baseline, String name, Target target) {
-        return new Row(
-                name,
-                median(Sample::perSecond),
-                baseline.median(Sample::perSecond),
-                "ops/s",
-                target,
-                worstDelayNanos());
+    /** Makes the contender with this index the baseline. */
+    Turns against(int contender) {
+        return new Turns(List.of(ours(), samples.get(contender)));
+    }
+
+    Row throughput(String name, Target target) {
+        long worstDelay =
+                ours().stream().mapToLong(Sample::worstDelayNanos).max().orElseThrow();
+        return new Row(name, median(0, Sample::perSecond), median(1, Sample::perSecond), "ops/s", target, worstDelay);
+    }
+
+    Row timeForEach(String name, Target target) {
+        return new Row(name, 1e3 / median(0, Sample::perSecond), 1e3 / median(1, Sample::perSecond), "ms", target);
+    }
+
+    Row latency(String name, Target target) {
+        return new Row(name, median(0, Sample::medianNanos) / 1e3, median(1, Sample::medianNanos) / 1e3, "us", target);
     }
 }
