@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
@@ -31,27 +32,23 @@ import redis.clients.jedis.resps.ScanResult;
 public final class RedisPageStore implements ExternalPageStore {
     private static final int KEYS_PER_SCAN = 1000;
 
-    private interface Exchange<T> {
-        T run(Jedis redis);
-    }
-
     /** A connection, which one thread uses at a time. */
     private final class RedisConnection {
         private @Nullable Jedis redis;
 
         /** {@code opening} must be safe to repeat. It is tried again once, in case Redis has only closed an idle connection. */
-        synchronized <T> T call(Exchange<T> opening, BiConsumer<Jedis, T> rest) {
+        synchronized <T> T call(Function<Jedis, T> opening, BiConsumer<Jedis, T> rest) {
             try {
                 T result;
                 boolean fresh = redis == null;
                 try {
-                    result = opening.run(connected());
+                    result = opening.apply(connected());
                 } catch (JedisConnectionException e) {
                     if (fresh) {
                         throw e;
                     }
                     close();
-                    result = opening.run(connected());
+                    result = opening.apply(connected());
                 }
                 rest.accept(connected(), result);
                 return result;

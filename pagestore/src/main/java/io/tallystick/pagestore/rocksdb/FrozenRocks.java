@@ -135,10 +135,8 @@ public final class FrozenRocks implements Closeable {
         }
     }
 
-    /** The size of the table files that nothing else links to, and of all of them. */
-    record Usage(long unshared, long all) {}
-
-    static Usage usage(Path frozen, Path working) throws IOException {
+    /** Whether the table files that {@code working} has dropped exceed an eighth of them all by {@code slackBytes}. */
+    static boolean holdsDeadTables(Path frozen, Path working, long slackBytes) throws IOException {
         long unshared = 0;
         long all = 0;
         for (Path file : entries(frozen)) {
@@ -146,7 +144,7 @@ public final class FrozenRocks implements Closeable {
             all += size;
             unshared += Files.exists(working.resolve(file.getFileName())) ? 0 : size;
         }
-        return new Usage(unshared, all);
+        return unshared > all / 8 + slackBytes;
     }
 
     private static boolean isTable(Path file) {

@@ -256,8 +256,7 @@ public final class RocksPageStore implements FreezablePageStore {
     public boolean holdsDeadPages() {
         Path last = frozen;
         try {
-            FrozenRocks.Usage usage = last == null ? new FrozenRocks.Usage(0, 0) : FrozenRocks.usage(last, working);
-            return usage.unshared() > usage.all() / 8 + SLACK_BYTES;
+            return last != null && FrozenRocks.holdsDeadTables(last, working, SLACK_BYTES);
         } catch (IOException removedWithItsFailedCheckpoint) {
             return false;
         }
