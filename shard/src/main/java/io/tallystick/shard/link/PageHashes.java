@@ -28,11 +28,7 @@ public final class PageHashes {
     /** Hashes every node into its parent, and returns the root. */
     public byte[] finish() {
         var hash = new Sha256();
-        for (int level = 0; level < TableShape.ROOT_LEVEL; level++) {
-            for (Map.Entry<Integer, byte[]> node : levels.get(level).entrySet()) {
-                set(level + 1, node.getKey(), TableShape.hashNode(hash, node.getValue(), 0));
-            }
-        }
+        forEachBelowRoot((level, place, node) -> set(level + 1, place, TableShape.hashNode(hash, node, 0)));
         return root();
     }
 
@@ -44,6 +40,7 @@ public final class PageHashes {
         void node(int level, int place, byte[] hashes);
     }
 
+    /** Visits the lowest level first. */
     void forEachBelowRoot(Visitor visitor) {
         for (int level = 0; level < TableShape.ROOT_LEVEL; level++) {
             for (Map.Entry<Integer, byte[]> node : levels.get(level).entrySet()) {

@@ -143,7 +143,7 @@ public final class TableMirror {
         if (node == null || node.cacheIndex == NOT_CACHED) {
             node = root;
             for (int level = TableShape.ROOT_LEVEL; level > 0; level--) {
-                node = cachedChild(node, level, pageNumber >>> (level * TableShape.CHILD_BITS) & CHILD_MASK);
+                node = cachedChild(node, pageNumber >>> (level * TableShape.CHILD_BITS) & CHILD_MASK);
             }
             remember(node);
         }
@@ -188,7 +188,7 @@ public final class TableMirror {
     /** Fills a table that is still empty with that of a checkpoint. */
     public void restore(PageHashes hashes) {
         if (external == null) {
-            restore(hashes, root, TableShape.ROOT_LEVEL, hashes.root());
+            restore(hashes, root, hashes.root());
         } else {
             restoreRoot(hashes.root());
             hashes.forEachBelowRoot(external::writeNode);
@@ -216,25 +216,25 @@ public final class TableMirror {
         return TableShape.isEmpty(node.hashes, child * Sha256.BYTES, Sha256.BYTES);
     }
 
-    private void restore(PageHashes hashes, Node node, int level, byte[] contents) {
-        if (level == 0) {
+    private void restore(PageHashes hashes, Node node, byte[] contents) {
+        if (node.level == 0) {
             remember(node);
         }
         System.arraycopy(contents, 0, node.hashes, 0, TableShape.NODE_BYTES);
         for (int child = 0; child < node.children.length; child++) {
-            byte[] childContents = hashes.node(level - 1, node.place << TableShape.CHILD_BITS | child);
+            byte[] childContents = hashes.node(node.level - 1, node.place << TableShape.CHILD_BITS | child);
             if (childContents != null) {
-                var below = new Node(level - 1, node, child);
+                var below = new Node(node.level - 1, node, child);
                 node.children[child] = below;
-                restore(hashes, below, level - 1, childContents);
+                restore(hashes, below, childContents);
             }
         }
     }
 
-    private Node cachedChild(Node parent, int level, int place) {
+    private Node cachedChild(Node parent, int place) {
         Node node = parent.children[place];
         if (node == null) {
-            node = new Node(level - 1, parent, place);
+            node = new Node(parent.level - 1, parent, place);
             parent.children[place] = node;
             if (external != null && !isEmpty(parent, place)) {
                 external.readNode(node.level, node.place, page.clear());
@@ -282,12 +282,8 @@ public final class TableMirror {
         bringUpToDate(node);
         if (node.changed) {
             Node parent = requireNonNull(node.parent);
-            System.arraycopy(
-                    TableShape.hashNode(hash, node.hashes, 0),
-                    0,
-                    parent.hashes,
-                    (node.place & CHILD_MASK) * Sha256.BYTES,
-                    Sha256.BYTES);
+            byte[] nodeHash = TableShape.hashNode(hash, node.hashes, 0);
+            System.arraycopy(nodeHash, 0, parent.hashes, (node.place & CHILD_MASK) * Sha256.BYTES, Sha256.BYTES);
             parent.changed = true;
             node.changed = false;
             if (external != null) {

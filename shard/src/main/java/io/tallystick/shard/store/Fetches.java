@@ -18,17 +18,7 @@ final class Fetches {
         void arrived(long id, byte[] contents);
     }
 
-    private static final class Fetch {
-        final long[] ids;
-        final long bytes;
-        final CompletableFuture<byte[][]> contents;
-
-        Fetch(long[] ids, long bytes, CompletableFuture<byte[][]> contents) {
-            this.ids = ids;
-            this.bytes = bytes;
-            this.contents = contents;
-        }
-    }
+    private record Fetch(long[] ids, long bytes, CompletableFuture<byte[][]> contents) {}
 
     private final ExternalPageStore store;
     private final Executor threads;
@@ -129,7 +119,7 @@ final class Fetches {
         }
     }
 
-    /** Waits for whatever is under way, and drops it. */
+    /** Waits for the reads that are under way, and drops their results. */
     void finish() {
         underWay.forEach(fetch ->
                 fetch.contents.handle((contents, tooLateToMatter) -> true).join());
