@@ -81,7 +81,7 @@ public final class CheckpointImage {
         return block.raw(block.remaining());
     }
 
-    /** Call it after the last block. */
+    /** Compares the contents with the seal. Call this after the last block. */
     public void finish() {
         byte[] ofPages = pageHashes.finish();
         malformed |= frozen.isPresent() && !TableShape.isEmpty(ofPages, 0, ofPages.length);

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Packs one checkpoint into blocks on the shard's thread, and hashes and writes them on another. */
 public final class CheckpointWriter implements Snapshot {
-    /** Past this, or the shard's backlog, its thread waits for the disk. */
+    /** The shard's thread waits for the disk once this much is unwritten, or the shard's backlog if that is less. */
     private static final int MAX_PENDING_BYTES = 64 << 20;
-    /** Past this, work that can wait does. */
+    /** Once this much is unwritten, the background copying of pages pauses. */
     private static final int BUSY_BYTES = 4 << 20;
 
     /** The pages or cells in memory are not what the verifier sealed. */
@@ -43,7 +43,7 @@ public final class CheckpointWriter implements Snapshot {
 
     private long bytes;
 
-    // The writing thread's.
+    // Only the writing thread uses these two.
     private final CheckpointImage image = new CheckpointImage(true);
     private CheckpointStore.@Nullable Draft draft;
 
@@ -70,7 +70,7 @@ public final class CheckpointWriter implements Snapshot {
         endCells(Blocks.FULL_BYTES);
     }
 
-    /** Call it first, and give it no pages. */
+    /** Names the frozen pages. Call this before adding any cell, and add no pages. */
     public void frozen(byte[] root, CompletableFuture<String> name) {
         submit(0, () -> write(new FrozenPages(root, name.join()).block()));
     }

@@ -6,6 +6,7 @@ import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.checkpoint.CheckpointWriter;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.FreezablePageStore;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -113,7 +114,7 @@ final class Checkpointer {
     }
 
     private boolean isLastDue() {
-        return !triedLast && engine.loggedBytes() > loggedAtPublish;
+        return !triedLast && unsavedLogBytes() > 0;
     }
 
     /**
@@ -151,7 +152,7 @@ final class Checkpointer {
         if (sealing || current.isBusy() || (serving && !last && isAhead(current))) {
             return false;
         }
-        if (store.copyPages(SLICE_BYTES)) {
+        if (store.copier().copyPages(SLICE_BYTES)) {
             return true;
         }
         // The old checkpoint and log stay until the counter has reached the new one.
@@ -169,10 +170,13 @@ final class Checkpointer {
         }
         tidiedAt = environment.clock().getAsLong();
         demanded |= isLastMostlyDead();
-        if (!serving) {
-            var unused = environment.pages().reclaim(store.pagedBytes());
+        if (environment.pages().canFreeze()) {
+            FreezablePageStore pages = environment.pages().freezable();
+            if (!serving) {
+                var unused = pages.reclaim(store.pagedBytes());
+            }
+            demanded |= pages.holdsDeadPages();
         }
-        demanded |= environment.pages().holdsDeadPages();
     }
 
     /** False if nothing was written since the last attempt, because a new attempt would fail again or be no smaller. */
@@ -184,7 +188,7 @@ final class Checkpointer {
     /** Whether to checkpoint because the disk is nearly full. The log could not grow enough to cause one, so deletes would free nothing. */
     private boolean mayFreeDisk() {
         long pause = engine.loggedBytes() > loggedAtBegin ? TIDYING_NANOS : RETRY_NANOS;
-        return engine.loggedBytes() > loggedAtPublish
+        return unsavedLogBytes() > 0
                 && environment.clock().getAsLong() - beganAt > pause
                 && !environment.memoryBudget().disk().hasRoomFor(Disk.Use.NEW_VALUES);
     }
@@ -225,7 +229,7 @@ final class Checkpointer {
         } else {
             writer.expect(store.pagedBytes());
         }
-        store.beginSnapshot(writer, lastStamp);
+        store.copier().begin(writer, lastStamp);
         epoch = epochs.newest();
         replayedAtBegin = engine.replayed();
         servedAtBegin = epochs.isLeading();
@@ -234,7 +238,7 @@ final class Checkpointer {
     }
 
     private void end(CheckpointWriter finished) {
-        store.endSnapshot();
+        store.copier().end();
         writer = null;
         requested = false;
         sealing = false;

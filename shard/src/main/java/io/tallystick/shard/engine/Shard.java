@@ -18,6 +18,7 @@ import io.tallystick.shard.link.AlarmException;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.FreezablePageStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -296,9 +297,9 @@ public final class Shard {
         if (!environment.pages().canFreeze()) {
             return taken;
         }
+        FreezablePageStore pages = environment.pages().freezable();
         // The first checkpoint brings the deletes to the page store's files, and the second releases the old files.
-        return taken.thenCompose(
-                        flushed -> onOwnThread(running -> environment.pages().reclaim(store.pagedBytes())))
+        return taken.thenCompose(flushed -> onOwnThread(running -> pages.reclaim(store.pagedBytes())))
                 .thenCompose(reclaimed -> onOwnThread(Checkpointer::demandAndWatch));
     }
 
@@ -355,11 +356,10 @@ public final class Shard {
         RuntimeException verdict = diagnose(failure);
         if (verdict instanceof AlarmException alarm) {
             metrics().alarmed(alarm.alarm().description());
+            halt(alarm.alarm().message());
+        } else {
+            halt(Goodbye.of("the shard has stopped: " + verdict.getMessage()));
         }
-        halt(
-                verdict instanceof AlarmException alarm
-                        ? alarm.alarm().message()
-                        : Goodbye.of("the shard has stopped: " + verdict.getMessage()));
         return verdict;
     }
 

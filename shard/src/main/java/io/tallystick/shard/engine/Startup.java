@@ -23,9 +23,6 @@ import java.util.function.Consumer;
 
 /** Brings a new verifier from nothing, or from the newest checkpoint, to the end of the log, and logs its start. */
 final class Startup {
-    /** Where replay begins. */
-    private record Base(ShardState state, LogHead logHead) {}
-
     /** One of the ways to read a {@link CheckpointSource}. */
     private interface Blocks {
         void read(Consumer<byte[]> reader) throws IOException;
@@ -52,9 +49,8 @@ final class Startup {
 
     /** Gives the verifier the checkpoint, or else an empty shard. Nothing that is stored changes before {@link #resume}. */
     Engine load(int shard, Origin origin, MemoryBudget.Share share) throws IOException {
-        Base base = origin.checkpoint().exists() ? loadCheckpoint(shard, origin) : startEmpty(shard, origin);
-        reached = base.logHead;
-        return new Engine(link, instructions, store, base.state, base.logHead.position(), environment.log(), share);
+        ShardState state = origin.checkpoint().exists() ? loadCheckpoint(shard, origin) : startEmpty(shard, origin);
+        return new Engine(link, instructions, store, state, reached.position(), environment.log(), share);
     }
 
     /** Returns the verifier's request for the incarnation after {@code promisedEra}. */
@@ -124,21 +120,23 @@ final class Startup {
         return pagesCopied && environment.pages().canFreeze();
     }
 
-    private Base startEmpty(int shard, Origin origin) throws IOException {
+    private ShardState startEmpty(int shard, Origin origin) throws IOException {
         environment.pages().open();
         byte[] clusterFile = origin.log().firstClusterFile();
         require(instructions.start(origin.cluster().bytes(), clusterFile, store::storeSentinel));
-        return new Base(new ShardState(shard, ClusterFile.parse(clusterFile)), LogHead.start(clusterFile));
+        reached = LogHead.start(clusterFile);
+        return new ShardState(shard, ClusterFile.parse(clusterFile));
     }
 
-    private Base loadCheckpoint(int shard, Origin origin) throws IOException {
+    private ShardState loadCheckpoint(int shard, Origin origin) throws IOException {
         Pages pages = environment.pages();
         Blocks blocks = pages.canFreeze() ? origin.checkpoint()::readFrozen : origin.checkpoint()::read;
         var image = new CheckpointImage(pages.canFreeze());
         blocks.read(image::add);
         image.finish();
-        boolean thawed =
-                image.frozen().filter(frozen -> pages.thaw(frozen.name())).isPresent();
+        boolean thawed = image.frozen()
+                .filter(frozen -> pages.freezable().thaw(frozen.name()))
+                .isPresent();
         if (!thawed) {
             pages.open();
         }
@@ -150,7 +148,7 @@ final class Startup {
         if (image.matchesSeal()) {
             if (thawed) {
                 instructions.table().restoreRoot(root);
-                pages.listThawed(store::adoptPage);
+                pages.freezable().list(store::adoptPage);
             } else {
                 instructions.table().restore(image.pageHashes());
                 restore(blocks, true);
@@ -167,7 +165,8 @@ final class Startup {
         origin.log().skipThrough(seal.lineage().end().lsn());
         checkpointBytes = image.bytes();
         lineage = seal.lineage();
-        return new Base(state, seal.logHead());
+        reached = seal.logHead();
+        return state;
     }
 
     /** Reads the checkpoint for its pages, or for its cells, which are placed among the pages and so come second. */
@@ -193,10 +192,9 @@ final class Startup {
     }
 
     private static byte[] require(VerifierLink.Outcome outcome) {
-        byte[] bytes = outcome.bytes();
         if (!outcome.done()) {
-            throw ShardUnavailableException.refused(new String(bytes, UTF_8));
+            throw ShardUnavailableException.refused(new String(outcome.bytes(), UTF_8));
         }
-        return bytes;
+        return outcome.bytes();
     }
 }

@@ -91,7 +91,7 @@ public final class CellStore {
     /** Stores the first cell of an empty shard, which the verifier has just made. */
     public void storeSentinel() {
         loaded.insert(0, Cell.appendSentinel(memory));
-        packer.pack(packer.leafOf(new byte[0], 0, 0));
+        packer.pack(leaves.floor(new byte[0], 0, 0));
         unloaded();
     }
 
@@ -110,27 +110,14 @@ public final class CellStore {
         instructions.adopt(bytes, cell);
         loaded.insert(0, memory.size());
         memory.raw(bytes, cell, Cell.length(bytes, cell));
-        Leaf leaf = packer.leafOf(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+        Leaf leaf = leaves.floor(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
         deferLoaded(leaf, 0, DeferredCells.FIRST_LEASE);
         packer.grew(leaf);
         unloaded();
     }
 
-    /**
-     * Starts giving {@code snapshot} the store as it is now, when no cell is loaded and the last stamp is {@code
-     * lastStamp}. It has everything once a sweep has ended and {@link #copyPages} has returned false.
-     */
-    public void beginSnapshot(Snapshot snapshot, long lastStamp) {
-        copier.begin(snapshot, lastStamp);
-    }
-
-    /** Gives the snapshot about this much of the pages that it lacks. Returns whether there were any. */
-    public boolean copyPages(int bytes) {
-        return copier.copyPages(bytes);
-    }
-
-    public void endSnapshot() {
-        copier.end();
+    public SnapshotCopier copier() {
+        return copier;
     }
 
     /** What the deferred cells cost to sweep and to keep: their bytes, and a fixed amount for each. */
@@ -204,7 +191,7 @@ public final class CellStore {
             stepDeferred(request, ref, null);
             return;
         }
-        Leaf leaf = lookahead != null ? lookahead.leafOf(key, at, length) : packer.leafOf(key, at, length);
+        Leaf leaf = lookahead != null ? lookahead.leafOf(key, at, length) : leaves.floor(key, at, length);
         // The key is not deferred, so it is paged or absent. Looking for a deferred cell that covers it takes several
         // cache misses, which pays only if it is absent, or if the page would be loaded for nothing.
         boolean pageFirst = leaf.hasPage() && !request.expectsAbsence();
@@ -421,7 +408,7 @@ public final class CellStore {
 
     /** Has the verifier check the page of the next leaf in turn, and returns that page's size. */
     public int scrubLeaf() {
-        Leaf leaf = packer.leafOf(scrubKey, 0, scrubKey.length);
+        Leaf leaf = leaves.floor(scrubKey, 0, scrubKey.length);
         scrubKey = packer.scrub(leaf);
         unloaded();
         return leaf.pageBytes;
@@ -435,7 +422,7 @@ public final class CellStore {
     /** Starts reading the pages that are to be scrubbed next, up to both of these limits. */
     public void readAheadOfScrub(int leafCount, long bytes) {
         if (readAhead != null) {
-            readAhead.from(packer.leafOf(scrubKey, 0, scrubKey.length), leafCount, bytes);
+            readAhead.from(leaves.floor(scrubKey, 0, scrubKey.length), leafCount, bytes);
         }
     }
 

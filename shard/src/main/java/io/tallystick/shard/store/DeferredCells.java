@@ -53,7 +53,7 @@ final class DeferredCells {
         return weight;
     }
 
-    /** The heap that they take, with the free chunks between them. */
+    /** The heap that the cells take, with the free chunks between them. */
     long heldBytes() {
         return slabs.heldBytes() + (long) table.length * Long.BYTES;
     }

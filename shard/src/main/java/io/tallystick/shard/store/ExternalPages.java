@@ -45,7 +45,7 @@ public final class ExternalPages extends Pages {
         return store instanceof FreezablePageStore;
     }
 
-    /** The store itself, which must be one that {@link #canFreeze}. */
+    @Override
     public FreezablePageStore freezable() {
         return (FreezablePageStore) store;
     }
@@ -53,26 +53,6 @@ public final class ExternalPages extends Pages {
     @Override
     public CompletableFuture<String> freeze() {
         return unwritten.then(freezable()::freeze);
-    }
-
-    @Override
-    public boolean thaw(String name) {
-        return canFreeze() && freezable().thaw(name);
-    }
-
-    @Override
-    public void listThawed(FreezablePageStore.Catalogue catalogue) {
-        freezable().list(catalogue);
-    }
-
-    @Override
-    public CompletableFuture<?> reclaim(long pageBytes) {
-        return canFreeze() ? freezable().reclaim(pageBytes) : super.reclaim(pageBytes);
-    }
-
-    @Override
-    public boolean holdsDeadPages() {
-        return canFreeze() && freezable().holdsDeadPages();
     }
 
     @Override

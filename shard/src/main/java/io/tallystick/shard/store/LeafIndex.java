@@ -38,7 +38,7 @@ final class LeafIndex {
         return changes;
     }
 
-    /** About how much of the heap it takes. */
+    /** About how much of the heap the index takes. */
     long bytes() {
         return bytes;
     }

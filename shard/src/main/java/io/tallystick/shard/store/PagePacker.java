@@ -46,10 +46,6 @@ final class PagePacker {
         this.memory = loaded.memory();
     }
 
-    Leaf leafOf(byte[] key, int at, int length) {
-        return leaves.floor(key, at, length);
-    }
-
     Leaf leafOf(int ref) {
         byte[] bytes = deferred.bytes(ref);
         int cell = DeferredCells.cell(ref);
@@ -68,7 +64,7 @@ final class PagePacker {
 
     /** Like {@link #restore}, for a page that the store has already. */
     void adopt(int pageNumber, byte[] low, int bytes, int cells) {
-        Leaf leaf = low.length == 0 ? leafOf(low, 0, 0) : new Leaf(low);
+        Leaf leaf = low.length == 0 ? leaves.floor(low, 0, 0) : new Leaf(low);
         leaf.pageNumber = pageNumber;
         leaf.pageBytes = bytes;
         leaf.pageCells = cells;

@@ -53,26 +53,14 @@ public abstract class Pages implements AutoCloseable {
         return false;
     }
 
-    /** Completes with a name for the pages and nodes as they are now. */
-    public CompletableFuture<String> freeze() {
+    /** The store itself. Call it, and {@link #freeze}, only if the store {@link #canFreeze}. */
+    public FreezablePageStore freezable() {
         throw new IllegalStateException("this page store cannot freeze its pages");
     }
 
-    /** In place of {@link #open}: starts from a frozen state. Returns false if that is missing or damaged. */
-    public boolean thaw(String name) {
-        return false;
-    }
-
-    public void listThawed(FreezablePageStore.Catalogue catalogue) {}
-
-    /** See {@link FreezablePageStore#reclaim}. */
-    public CompletableFuture<?> reclaim(long pageBytes) {
-        return CompletableFuture.allOf();
-    }
-
-    /** See {@link FreezablePageStore#holdsDeadPages}. */
-    public boolean holdsDeadPages() {
-        return false;
+    /** Completes with a name for the pages and nodes as they are now. */
+    public CompletableFuture<String> freeze() {
+        throw new IllegalStateException("this page store cannot freeze its pages");
     }
 
     @Override

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Feeds a {@link Snapshot} by copy-on-write. It copies each deferred cell when that is next loaded, and each page in the
  * background or just before the page changes. It copies no page if the page store can freeze them.
  */
-final class SnapshotCopier {
+public final class SnapshotCopier {
     private static final int PAGES_AHEAD = 128;
 
     private final Pages pages;
@@ -26,14 +26,18 @@ final class SnapshotCopier {
         this.pages = pages;
     }
 
-    void begin(Snapshot target, long lastStampNow) {
+    /**
+     * Starts giving {@code target} the store as it is now, when no cell is loaded and the last stamp is {@code
+     * lastStampNow}. The target has everything once a sweep has ended and {@link #copyPages} has returned false.
+     */
+    public void begin(Snapshot target, long lastStampNow) {
         snapshot = target;
         lastStamp = lastStampNow;
         uncopied = pages.canFreeze() ? new BitSet() : pages.copyOfNumbersInUse();
         nextPage = 0;
     }
 
-    void end() {
+    public void end() {
         snapshot = null;
     }
 
@@ -50,8 +54,8 @@ final class SnapshotCopier {
         }
     }
 
-    /** Returns whether there was any page left to copy. */
-    boolean copyPages(int bytes) {
+    /** Gives the snapshot about this much of the pages that it lacks. Returns whether there were any. */
+    public boolean copyPages(int bytes) {
         int copied = 0;
         for (int pageNumber = uncopied.nextSetBit(nextPage);
                 pageNumber >= 0 && copied < bytes;
