@@ -3,7 +3,7 @@ package io.tallystick.tests.support;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 
-/** Waits for what other processes do in their own time. Its patience is no measure of speed. */
+/** Waits for what other processes do in their own time. The timeout only catches a hang, and is no bound on speed. */
 public final class Eventually {
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
 

@@ -24,7 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A node in this JVM, with gateways and SQL connections before it. */
+/** A node in this JVM, with gateways and SQL connections in front of it. */
 public final class Front implements AutoCloseable {
     /** What is tested with each kind of client. */
     public enum Secrecy {
@@ -56,7 +56,7 @@ public final class Front implements AutoCloseable {
                 clock));
     }
 
-    /** Returns its port. */
+    /** Returns the gateway's port. */
     public int gateway(Mode mode, Optional<String> password, Clock clock) throws IOException {
         return own(start(home.clientConfig(), mode, password, clock)).address().getPort();
     }

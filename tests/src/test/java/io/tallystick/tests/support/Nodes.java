@@ -27,4 +27,11 @@ public final class Nodes {
     public static Tallystick client(Home home, Mode mode) throws IOException {
         return Tallystick.builder(home.clientConfig()).mode(mode).open();
     }
+
+    public static Tallystick client(Home home, Mode mode, Duration timeout) throws IOException {
+        return Tallystick.builder(home.clientConfig())
+                .mode(mode)
+                .timeout(timeout)
+                .open();
+    }
 }

@@ -2,8 +2,6 @@ package io.tallystick.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +24,7 @@ public final class PostgresServer implements AutoCloseable {
     private final int port = Ports.free();
     private final Path logs;
 
-    /** It is not inside the test's own directory, which only its owner may enter. */
+    /** The server's files are outside the test's own directory, which only its owner may enter. */
     private final Path home = Files.createTempDirectory("postgres");
 
     private final String data = "--pgdata=" + home.resolve("data");
@@ -76,6 +74,6 @@ public final class PostgresServer implements AutoCloseable {
     @Override
     public void close() throws IOException, InterruptedException {
         run("pg_ctl", "--mode=immediate", "stop");
-        MoreFiles.deleteRecursively(home, RecursiveDeleteOption.ALLOW_INSECURE);
+        Directories.delete(home);
     }
 }

@@ -23,7 +23,7 @@ import java.net.Socket;
 import java.security.SecureRandom;
 import java.util.List;
 
-/** A client with a valid key and no manners, on a plain socket. */
+/** A client with a valid key on a plain socket, which sends whatever bytes the test gives it. */
 public final class RawClient implements Closeable {
     private final Socket socket;
     private final ClientConfig config;

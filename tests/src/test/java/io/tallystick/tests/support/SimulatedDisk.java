@@ -2,7 +2,6 @@ package io.tallystick.tests.support;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -90,10 +89,10 @@ public final class SimulatedDisk extends FileSystemProvider {
             int shortest = Math.min(inode.synced.length, inode.bytes.length);
             int length = shortest + random.nextInt(Math.abs(inode.bytes.length - inode.synced.length) + 1);
             byte[] left = Arrays.copyOf(inode.synced, length);
-            for (int at = 0; at < Math.min(length, inode.bytes.length); at += SECTOR) {
+            int written = Math.min(length, inode.bytes.length);
+            for (int at = 0; at < written; at += SECTOR) {
                 if (random.nextInt(4) > 0) {
-                    System.arraycopy(
-                            inode.bytes, at, left, at, Math.min(SECTOR, Math.min(length, inode.bytes.length) - at));
+                    System.arraycopy(inode.bytes, at, left, at, Math.min(SECTOR, written - at));
                 }
             }
             inode.bytes = left;
@@ -212,16 +211,13 @@ public final class SimulatedDisk extends FileSystemProvider {
             throws IOException {
         boolean directory = directories.contains(path.toString());
         long size = directory ? 0 : existing(path).bytes.length;
-        Map<String, Object> answers = Map.of(
-                "isDirectory",
-                directory,
-                "isRegularFile",
-                !directory,
-                "size",
-                size,
-                "lastModifiedTime",
-                FileTime.fromMillis(0));
-        return proxy(type, (self, method, arguments) -> answers.get(method.getName()));
+        return proxy(type, (self, method, arguments) -> switch (method.getName()) {
+            case "isDirectory" -> directory;
+            case "isRegularFile" -> !directory;
+            case "size" -> size;
+            case "lastModifiedTime" -> FileTime.fromMillis(0);
+            default -> null;
+        });
     }
 
     private final class OpenFile extends FileChannel {
@@ -343,20 +339,9 @@ public final class SimulatedDisk extends FileSystemProvider {
         }
     }
 
-    /** A path that does its arithmetic as the machine's own paths do, and belongs to this disk. */
+    /** A path on this disk, which leaves resolving and comparing to a path of the default file system. */
     private Path wrap(Path plain) {
-        return proxy(Path.class, new Wrapped(plain));
-    }
-
-    private final class Wrapped implements InvocationHandler {
-        private final Path plain;
-
-        Wrapped(Path plain) {
-            this.plain = plain;
-        }
-
-        @Override
-        public Object invoke(Object self, Method method, Object[] arguments) throws ReflectiveOperationException {
+        return proxy(Path.class, (self, method, arguments) -> {
             if (method.getName().equals("getFileSystem")) {
                 return system;
             }
@@ -366,7 +351,7 @@ public final class SimulatedDisk extends FileSystemProvider {
                     .toArray();
             Object result = method.invoke(plain, unwrapped);
             return result instanceof Path path ? wrap(path) : result;
-        }
+        });
     }
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {

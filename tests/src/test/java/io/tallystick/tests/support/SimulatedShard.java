@@ -71,11 +71,10 @@ public final class SimulatedShard {
         this.poller = new Poller(scheduler, Runnable::run, this::poll);
         this.diskNanos = diskNanos;
         boolean isNew = !Files.exists(directory);
-
         if (isNew) {
             FileLog.create(directory, cluster.file);
         }
-        log = new FileLog(directory, new Worker(), this::wake);
+        log = new FileLog(directory, new Worker(), poller::wake);
         var checkpoints = new FileCheckpoints(directory);
         origin = new Origin(
                 cluster.file, checkpoints, log, isNew ? (request, reached) -> cluster.signGenesis(request) : null);
@@ -104,13 +103,13 @@ public final class SimulatedShard {
                         new Worker(),
                         counter,
                         scheduler::now,
-                        this::wake));
+                        poller::wake));
     }
 
     public void start() {
         shard.start(origin);
         started = true;
-        wake();
+        poller.wake();
     }
 
     public SimulatedNetwork.Wire accept(SimulatedNetwork.Wire toClient) {
@@ -139,10 +138,6 @@ public final class SimulatedShard {
                     },
                     last - scheduler.now());
         }
-    }
-
-    private void wake() {
-        poller.wake();
     }
 
     private long poll() {

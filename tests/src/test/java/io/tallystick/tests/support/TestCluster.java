@@ -99,7 +99,7 @@ public final class TestCluster {
                 file);
     }
 
-    /** The owner's leave to begin an empty shard. */
+    /** The owner's signed permission to begin an empty shard. */
     public byte[] signGenesis(byte[] counterRequest) {
         return signGenesis(counterRequest, file, LogHead.start(file.bytes()));
     }

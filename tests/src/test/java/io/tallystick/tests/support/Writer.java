@@ -27,7 +27,7 @@ public final class Writer implements AutoCloseable {
 
     public Writer(Home home, int valueBytes) throws IOException {
         this.home = home;
-        Tallystick client = open(Mode.DEFERRED, Duration.ofSeconds(3));
+        Tallystick client = Nodes.client(home, Mode.DEFERRED, Duration.ofSeconds(3));
         ended = CompletableFuture.runAsync(() -> write(client, valueBytes), task -> new Thread(task).start());
     }
 
@@ -78,7 +78,7 @@ public final class Writer implements AutoCloseable {
     }
 
     private void readBack() throws IOException {
-        try (Tallystick client = open(Mode.DEFERRED, Duration.ofSeconds(60))) {
+        try (Tallystick client = Nodes.client(home, Mode.DEFERRED, Duration.ofSeconds(60))) {
             assertThat(client.count(Range.prefix("written/")).value()).isGreaterThanOrEqualTo(acknowledged.size());
             assertThat(acknowledged.stream()
                             .map(key -> client.getAsync(bytes(key)))
@@ -86,13 +86,6 @@ public final class Writer implements AutoCloseable {
                     .allMatch(read -> read.join().value().isPresent());
             client.verify();
         }
-    }
-
-    private Tallystick open(Mode mode, Duration timeout) throws IOException {
-        return Tallystick.builder(home.clientConfig())
-                .mode(mode)
-                .timeout(timeout)
-                .open();
     }
 
     @Override
