@@ -6,6 +6,7 @@ import io.tallystick.client.Entry;
 import io.tallystick.client.Result;
 import io.tallystick.client.Version;
 import io.tallystick.tests.simulator.Claim.Row;
+import io.tallystick.tests.simulator.Coverage.Count;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,17 +24,7 @@ import java.util.function.BooleanSupplier;
  * The check runs those on a sorted map. It knows nothing of the host, of its lies, or of how the client guards a write.
  */
 final class Books {
-    /** @param misledOrders those sent on a premise that was never true, and so the chances that a lie had to last */
-    record Totals(long lastingOrders, long finalReads, long misledOrders) {
-        Totals plus(Totals other) {
-            return new Totals(
-                    lastingOrders + other.lastingOrders,
-                    finalReads + other.finalReads,
-                    misledOrders + other.misledOrders);
-        }
-    }
-
-    static final String JOURNAL = "c{bank}journal/";
+    private static final String JOURNAL = "c{bank}journal/";
 
     private record Read(Claim claim, long invoked, long answered, BooleanSupplier isFinal) {}
 
@@ -54,7 +45,7 @@ final class Books {
         return ++time;
     }
 
-    /** Call it last before the order is sent. */
+    /** Call this just before the order is sent. */
     void enter(Order order) {
         String key = JOURNAL + orders.size();
         order.transaction.put(bytes(key), new byte[0]);
@@ -72,7 +63,7 @@ final class Books {
     }
 
     /** {@code audited} is all that the bank holds in the end, by a final scan. */
-    Totals check(List<Entry> audited) {
+    Coverage check(List<Entry> audited) {
         var rows = new TreeMap<String, Row>();
         var lasting = new TreeMap<Version, Order>(Comparator.comparingLong(History::number));
         for (Entry entry : audited) {
@@ -86,10 +77,8 @@ final class Books {
         List<SortedMap<String, Row>> states = replay(lasting);
         require(trespasses.isEmpty(), "a result is out of bounds", trespasses);
         orders.values().forEach(order -> checkAnswer(order, lasting));
-        require(
-                rows.equals(states.get(states.size() - 1)),
-                "the store is not what its writes made",
-                List.of(rows, states.get(states.size() - 1)));
+        SortedMap<String, Row> last = states.get(states.size() - 1);
+        require(rows.equals(last), "the store is not what its writes made", List.of(rows, last));
         List<Read> finalReads = reads.stream()
                 .filter(read -> read.isFinal.getAsBoolean())
                 .map(this::allowingForAnotherCiphertext)
@@ -100,7 +89,10 @@ final class Books {
                 .filter(order -> order.premises.stream()
                         .anyMatch(premise -> states.stream().noneMatch(premise::holdsIn)))
                 .count();
-        return new Totals(lasting.size(), finalReads.size(), misled);
+        return new Coverage()
+                .add(Count.LASTING_ORDERS, lasting.size())
+                .add(Count.FINAL_READS, finalReads.size())
+                .add(Count.MISLED_ORDERS, misled);
     }
 
     /**

@@ -1,14 +1,9 @@
 package io.tallystick.tests.simulator;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.tallystick.client.Mode;
-import io.tallystick.client.TallystickException;
 import io.tallystick.recovery.replica.Replica;
+import io.tallystick.tests.simulator.Coverage.Count;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -19,57 +14,25 @@ import java.util.stream.IntStream;
  * alarm.
  */
 final class ClusterSimulation {
-    /** What a run got through, so that a test can tell that the runs are not trivial. */
-    record Tally(
-            Books.Totals books,
-            long requests,
-            long finalResults,
-            long elections,
-            long rebases,
-            long rebuilds,
-            long alarms) {
-        Tally plus(Tally other) {
-            return new Tally(
-                    books.plus(other.books),
-                    requests + other.requests,
-                    finalResults + other.finalResults,
-                    elections + other.elections,
-                    rebases + other.rebases,
-                    rebuilds + other.rebuilds,
-                    alarms + other.alarms);
-        }
-    }
-
-    private static final int CUSTOMERS = 3;
-
     private final World world;
     private final Random random;
     private final boolean lying;
     private final SimulatedNode liar;
-    private final History history = new History();
-    private final Bank bank;
-    private final List<User> users = new ArrayList<>();
+    private final Workload workload;
 
     ClusterSimulation(long seed) throws IOException {
         world = new World(seed);
         random = world.random;
         lying = seed % 2 != 0;
         liar = world.nodes.get(random.nextInt(World.NODES));
-        bank = new Bank(world.cluster, world.scheduler, random, false, world::client);
+        workload = new Workload(world.cluster, world.scheduler, random, world::client);
     }
 
-    Tally run() throws IOException {
-        long requests = 0;
+    Coverage run() throws IOException {
         world.scheduler.runUntil(world::isHealthy);
-        for (int i = 0; i < CUSTOMERS; i++) {
-            users.add(customer(i, random.nextInt(4) == 0 ? Mode.ONLINE : Mode.DEFERRED));
-            int calls = 80 + random.nextInt(200);
-            users.get(i).start(calls);
-            requests += calls;
-        }
-        users.addAll(bank.tellers);
-        bank.open(20);
-        while (users.stream().anyMatch(user -> user.callsLeft > 0)) {
+        workload.startCustomers(80, 280);
+        workload.startTellers(20);
+        while (workload.hasCallsLeft()) {
             advance(60);
             if (random.nextInt(5) == 0) {
                 misfortune();
@@ -80,25 +43,14 @@ final class ClusterSimulation {
         }
         audit();
         if (!lying) {
-            assertThat(world.alarms).as("alarms against honest hosts").isEmpty();
-            assertThat(users).as("violations seen from honest hosts").allMatch(user -> user.violations == 0);
-            assertThat(history.writesReportedLost())
-                    .as("acknowledged writes that honest hosts lost")
-                    .isZero();
+            workload.assertNoAlarmOrViolation(world.alarms);
+            workload.history.assertNoAcknowledgedWriteWasLost();
         }
-        return new Tally(
-                bank.check(),
-                requests,
-                history.check(),
-                world.groups.stream().mapToLong(raft -> raft.elections).sum(),
-                world.groups.stream().mapToLong(raft -> raft.rebases).sum(),
-                world.nodes.stream().mapToLong(node -> node.rebuilds).sum(),
-                world.alarms.size());
-    }
-
-    private Customer customer(int number, Mode mode) {
-        return new Customer(
-                "#" + number, history, world.scheduler, random, () -> world.client(world.cluster.admin, mode));
+        Coverage coverage = workload.check().add(Count.ALARMS, world.alarms.size());
+        world.groups.forEach(
+                raft -> coverage.add(Count.ELECTIONS, raft.elections).add(Count.REBASES, raft.rebases));
+        world.nodes.forEach(node -> coverage.add(Count.REBUILDS, node.rebuilds));
+        return coverage;
     }
 
     private void advance(int maxMillis) {
@@ -137,7 +89,7 @@ final class ClusterSimulation {
             }
             case 2 -> member.garbleNextEntryThen = () -> liar.crash(false);
             case 3 -> {
-                // It takes over as if the last records had never been committed.
+                // The liar takes over as if the last records had never been committed.
                 member.blindFrom = leads ? Long.MAX_VALUE : member.committed() + 1;
                 advance(30);
                 raft.favourite = member;
@@ -170,21 +122,12 @@ final class ClusterSimulation {
     private void audit() {
         liar.crash(false);
         mend();
-        world.scheduler.runUntil(() -> users.stream().allMatch(user -> user.unfinished == 0));
+        world.scheduler.runUntil(() -> !workload.isBusy());
         world.scheduler.runUntil(world::isHealthy);
         if (!lying) {
             world.leaderOf(0).orElseThrow().crash(true);
         }
-        for (int attempt = 1; true; attempt++) {
-            try {
-                world.scheduler.await(customer(CUSTOMERS, Mode.ONLINE).audit());
-                world.scheduler.await(bank.audit());
-                break;
-            } catch (TallystickException e) {
-                // A lie may still come to light.
-                assertThat(attempt).as(e + ", after " + world.alarms).isLessThan(5);
-            }
-        }
+        workload.audit(world.alarms);
         world.scheduler.advance(Duration.ofSeconds(1));
     }
 }

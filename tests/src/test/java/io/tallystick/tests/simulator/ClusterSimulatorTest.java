@@ -2,7 +2,7 @@ package io.tallystick.tests.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
+import io.tallystick.tests.simulator.Coverage.Count;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -16,12 +16,12 @@ class ClusterSimulatorTest {
     @Timeout(value = 3, unit = TimeUnit.HOURS)
     @Tag("seeds")
     void finalResultsAreLinearizableThroughFailoversAndLies() {
-        ClusterSimulation.Tally total = Seeds.sum(SEEDS, ClusterSimulatorTest::run, ClusterSimulation.Tally::plus);
-        assertThat(total.books().lastingOrders()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, 20L * SEEDS));
-        assertThat(total.finalResults()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, total.requests() / 2));
-        assertThat(total.elections()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, 4L * SEEDS));
-        assertThat(List.of(total.rebases(), total.rebuilds() - total.rebases(), total.alarms()))
-                .allMatch(count -> count >= Seeds.least(SEEDS, SEEDS / 100));
+        Coverage total = Seeds.sum(SEEDS, ClusterSimulatorTest::run);
+        total.assertAtLeast(Seeds.least(SEEDS, 20L * SEEDS), Count.LASTING_ORDERS);
+        total.assertAtLeast(Seeds.least(SEEDS, total.get(Count.REQUESTS) / 2), Count.FINAL_RESULTS);
+        total.assertAtLeast(Seeds.least(SEEDS, 4L * SEEDS), Count.ELECTIONS);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS / 100), Count.REBASES, Count.ALARMS);
+        total.assertAtLeast(total.get(Count.REBASES) + Seeds.least(SEEDS, SEEDS / 100), Count.REBUILDS);
     }
 
     @Test
@@ -29,7 +29,7 @@ class ClusterSimulatorTest {
         assertThat(run(7)).isEqualTo(run(7)).isNotEqualTo(run(9));
     }
 
-    private static ClusterSimulation.Tally run(long seed) throws Exception {
+    private static Coverage run(long seed) throws Exception {
         return new ClusterSimulation(seed).run();
     }
 }

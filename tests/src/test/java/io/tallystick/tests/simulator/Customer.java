@@ -1,7 +1,6 @@
 package io.tallystick.tests.simulator;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.client.Entry;
 import io.tallystick.client.Range;
@@ -10,7 +9,6 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.Version;
 import io.tallystick.tests.simulator.History.Event;
-import io.tallystick.tests.support.Scheduler;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,10 +28,6 @@ final class Customer extends User {
     private final ArrayDeque<String> deletable = new ArrayDeque<>();
 
     private int serial;
-
-    Customer(String name, History history, Scheduler scheduler, Random random, Supplier<Tallystick> connect) {
-        this(name, history, Runnable::run, scheduler::schedule, random, connect);
-    }
 
     /** Only {@code thread} touches the history. */
     Customer(
@@ -111,7 +105,7 @@ final class Customer extends User {
         return scan(prefix, Range.prefix(prefix));
     }
 
-    /** Reads every register, and all that lies after them. The {@link Bank} answers for what lies before. */
+    /** Reads every register, and all that lies after them. The keys before them are the tellers'. */
     CompletableFuture<?> audit() {
         return scan("r", Range.all().from(bytes("r")));
     }
@@ -126,7 +120,7 @@ final class Customer extends User {
                             history.keys().stream()
                                     .filter(key -> key.startsWith(prefix))
                                     .forEach(key -> found.put(key, null));
-                            result.value().entries().forEach(entry -> found.put(new String(entry.key(), UTF_8), entry));
+                            result.value().entries().forEach(entry -> found.put(Span.text(entry.key()), entry));
                             found.forEach((key, entry) -> read(key, invoked, entry, result));
                         },
                         thread);

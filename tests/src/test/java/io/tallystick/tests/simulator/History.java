@@ -1,5 +1,7 @@
 package io.tallystick.tests.simulator;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tallystick.client.Version;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,11 +73,10 @@ final class History {
         return byKey.keySet();
     }
 
-    long writesReportedLost() {
-        return byKey.values().stream()
-                .flatMap(List::stream)
-                .filter(event -> event.reportedLost && event.answered != NEVER)
-                .count();
+    void assertNoAcknowledgedWriteWasLost() {
+        assertThat(byKey.values().stream().flatMap(List::stream))
+                .as("acknowledged writes that were lost")
+                .noneMatch(event -> event.reportedLost && event.answered != NEVER);
     }
 
     static long number(Version version) {
@@ -99,30 +100,21 @@ final class History {
         for (Event event : finals) {
             if (event.value != null) {
                 Event write = writeOf.get(event.value);
-                require(
-                        write != null && write.invoked < event.answered,
-                        "a value that nobody had written",
-                        event,
-                        write);
+                boolean written = write != null && write.invoked < event.answered;
+                require(written, "a value that nobody had written", event, write);
                 require(!write.reportedLost, "a write that was reported lost", event, write);
                 require(write.answered == NEVER || write.version == event.version, "the wrong version", event, write);
-                require(
-                        versions.computeIfAbsent(event.version, same -> event.value)
-                                .equals(event.value),
-                        "a version used twice",
-                        event,
-                        null);
+                String first = versions.computeIfAbsent(event.version, same -> event.value);
+                require(first.equals(event.value), "a version used twice", event, null);
             }
         }
         require(new HashSet<>(versions.values()).size() == versions.size(), "a write applied twice", null, null);
         Event delete = writeOf.get(null);
         for (Event later : finals) {
+            long previous = Objects.requireNonNullElse(versions.lowerKey(later.version), 0L);
+            boolean replacedOneNotFinal = !versions.containsKey(later.replaced) && later.replaced > previous;
             require(
-                    later.replaced == 0
-                            || Objects.equals(versions.lowerKey(later.version), later.replaced)
-                            || (!versions.containsKey(later.replaced)
-                                    && later.replaced
-                                            > Objects.requireNonNullElse(versions.lowerKey(later.version), 0L)),
+                    later.replaced == 0 || later.replaced == previous || replacedOneNotFinal,
                     "a lost update",
                     later,
                     null);

@@ -7,6 +7,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Randomness;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,28 +36,24 @@ public final class LiveLoad implements AutoCloseable {
 
     public LiveLoad(Home home) {
         this.home = home;
-        onThread(() -> {
-            for (Mode mode : List.of(Mode.DEFERRED, Mode.DEFERRED, Mode.ONLINE)) {
-                var customer = new Customer(
-                        "#" + customers.size(),
-                        history,
-                        thread,
-                        this::later,
-                        new Random(seeds.nextLong()),
-                        () -> client(mode));
-                customers.add(customer);
-                customer.start(Integer.MAX_VALUE);
-            }
-            return null;
-        });
+        CompletableFuture.runAsync(this::startCustomers, thread).join();
+    }
+
+    private void startCustomers() {
+        for (Mode mode : List.of(Mode.DEFERRED, Mode.DEFERRED, Mode.ONLINE)) {
+            Customer customer = customer("#" + customers.size(), mode);
+            customers.add(customer);
+            customer.start(Integer.MAX_VALUE);
+        }
+    }
+
+    private Customer customer(String name, Mode mode) {
+        return new Customer(name, history, thread, this::later, new Random(seeds.nextLong()), () -> client(mode));
     }
 
     private Tallystick client(Mode mode) {
         try {
-            return Tallystick.builder(home.clientConfig())
-                    .mode(mode)
-                    .timeout(Duration.ofSeconds(20))
-                    .open();
+            return Nodes.client(home, mode, Duration.ofSeconds(20));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -91,24 +88,20 @@ public final class LiveLoad implements AutoCloseable {
     public void audit() {
         auditDespiteAlarms();
         assertThat(customers).as("violations that clients saw").allMatch(customer -> customer.violations == 0);
-        assertThat(history.writesReportedLost())
-                .as("acknowledged writes that were lost")
-                .isZero();
+        history.assertNoAcknowledgedWriteWasLost();
     }
 
     public void auditDespiteAlarms() {
-        onThread(() ->
-                customers.stream().mapToInt(customer -> customer.callsLeft = 0).sum());
+        CompletableFuture.runAsync(() -> customers.forEach(customer -> customer.callsLeft = 0), thread)
+                .join();
         Eventually.holds(
                 "every call ends",
-                () -> !bugs.isEmpty()
-                        || onThread(() -> customers.stream().allMatch(customer -> customer.unfinished == 0)));
+                () -> !bugs.isEmpty() || onThread(() -> customers.stream().noneMatch(User::isBusy)));
         assertThat(bugs).isEmpty();
         // Results that were in doubt get their verdict, whichever it is.
         customers.forEach(customer ->
                 customer.client.verifyAsync().exceptionally(unconfirmed -> null).join());
-        var auditor = new Customer(
-                "auditor", history, thread, this::later, new Random(seeds.nextLong()), () -> client(Mode.ONLINE));
+        Customer auditor = customer("auditor", Mode.ONLINE);
         try (Tallystick client = auditor.client) {
             onThread(() -> auditor.scan("r")).join();
         }

@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
-/** The server: a real shard, verifier, log and endorser on a simulated disk, and the things that can befall them. */
+/** The server: a real shard, verifier, log and endorser on a simulated disk, with their faults and lies. */
 final class Machine implements SimulatedNetwork.Server {
     static final String DATA = "/data";
     static final String TRUST = "/trust";
@@ -55,7 +55,7 @@ final class Machine implements SimulatedNetwork.Server {
         return running != null && running.shard.isServing();
     }
 
-    /** Whether it needs a restart, by its own account or because its disk has failed. */
+    /** Whether the machine needs a restart, because its shard has stopped or its disk has failed. */
     boolean isDown() {
         return running == null || running.failure != null || disk.hasFailed();
     }

@@ -85,7 +85,7 @@ class MajorityRollbackTest {
                 .value();
     }
 
-    /** It has seen no result, so it cannot notice a rollback by itself. */
+    /** A new client has seen no result, so it cannot notice a rollback by itself. */
     private Tallystick newClient() {
         return world.client(world.cluster.admin, Mode.ONLINE);
     }

@@ -34,9 +34,9 @@ final class ModelledRaft {
     private long term;
     private long electionAt;
 
-    ModelledRaft(World world, int size) {
+    ModelledRaft(World world) {
         this.world = world;
-        IntStream.range(0, size).forEach(node -> members.add(new Member(node)));
+        IntStream.range(0, World.NODES).forEach(node -> members.add(new Member(node)));
         tick();
     }
 
@@ -149,9 +149,9 @@ final class ModelledRaft {
     final class Member implements ReplicatedLog {
         final int node;
         Runnable wake = () -> {};
-        /** A lie: it shows its replica no records in the entries from this one on. */
+        /** A lie: the member shows its replica no records in the entries from this one on. */
         long blindFrom = Long.MAX_VALUE;
-        /** A lie: it commits a changed copy of its next entry, and then this runs. */
+        /** A lie: the member commits a changed copy of its next entry, and then this runs. */
         Runnable garbleNextEntryThen;
 
         private final ArrayDeque<Append> appends = new ArrayDeque<>();

@@ -10,16 +10,15 @@ import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.shard.Disk;
+import io.tallystick.tests.simulator.Coverage.Count;
 import io.tallystick.tests.support.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -30,14 +29,6 @@ import java.util.stream.Stream;
  * Files and nodes are destroyed only while Raft can survive it, since a group that loses a majority needs its owner.
  */
 final class ReconcilerSimulation {
-    enum Event {
-        LOG_DELETED_TO_LEAVE,
-        LOG_DELETED_TO_REJOIN,
-        SHARD_DELETED,
-        VOTE_RESTORED,
-        NODE_REPLACED_AT_ITS_ADDRESS
-    }
-
     static final int REPLICAS = 3;
 
     private static final int FAULTS = 40;
@@ -50,13 +41,13 @@ final class ReconcilerSimulation {
     final List<ClusterLayout> layouts = new ArrayList<>();
     final Map<Integer, RaftHistory> histories = new TreeMap<>();
 
-    private final Map<Event, Long> events = new EnumMap<>(Event.class);
+    private final Coverage coverage = new Coverage();
     private final List<List<Integer>> cuts = new ArrayList<>();
     private final int oneLossIn;
     private boolean faulty = true;
 
     ReconcilerSimulation(long seed) {
-        random = new Random(new SplittableRandom(seed).nextLong());
+        random = Seeds.random(seed);
         oneLossIn = pick(List.of(3, 10, 100));
         List<NodeInfo> nodeInfos = IntStream.range(0, REPLICAS + random.nextInt(2))
                 .mapToObj(number -> nodeInfo(number, number))
@@ -66,7 +57,7 @@ final class ReconcilerSimulation {
         nodeInfos.forEach(nodeInfo -> nodes.add(new ReconciledNode(this, nodeInfo, layout())));
     }
 
-    Map<Event, Long> run() {
+    Coverage run() {
         nodes.forEach(ReconciledNode::start);
         tick();
         // Each seed has its own mix of faults, since a rare sequence is likelier among few kinds.
@@ -82,7 +73,7 @@ final class ReconcilerSimulation {
         assertThat(troubles())
                 .as("what is amiss five minutes after the last fault")
                 .isEmpty();
-        return events;
+        return coverage;
     }
 
     private void tick() {
@@ -184,7 +175,7 @@ final class ReconcilerSimulation {
             node.crash();
             node.gone = true;
             boolean atItsAddress = random.nextBoolean();
-            when(atItsAddress, () -> count(Event.NODE_REPLACED_AT_ITS_ADDRESS));
+            when(atItsAddress, () -> count(Count.NODE_REPLACED_AT_ITS_ADDRESS));
             moveOff(
                     node,
                     without.adding(newNode(atItsAddress ? node.nodeInfo.peer().port() : nodes.size())));
@@ -257,8 +248,8 @@ final class ReconcilerSimulation {
         scheduler.schedule(action, after(0, random.nextBoolean() ? 1000 : 12_000) - scheduler.now());
     }
 
-    void count(Event event) {
-        events.merge(event, 1L, Long::sum);
+    void count(Count event) {
+        coverage.add(event, 1);
     }
 
     private <T> T pick(List<T> choices) {

@@ -2,9 +2,7 @@ package io.tallystick.tests.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.tests.simulator.ReconcilerSimulation.Event;
-import java.util.Map;
-import java.util.TreeMap;
+import io.tallystick.tests.simulator.Coverage.Count;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -18,23 +16,20 @@ class ReconcilerSimulatorTest {
     @Timeout(value = 3, unit = TimeUnit.HOURS)
     @Tag("seeds")
     void groupsReachTheLayoutAndLoseNoEntryVoteOrCopy() {
-        Map<Event, Long> total = Seeds.sum(SEEDS, ReconcilerSimulatorTest::run, ReconcilerSimulatorTest::plus);
-        for (Event event : Event.values()) {
-            long bound = event == Event.NODE_REPLACED_AT_ITS_ADDRESS ? SEEDS / 10 : SEEDS;
-            assertThat(total.getOrDefault(event, 0L))
-                    .as(event.name())
-                    .isGreaterThanOrEqualTo(Seeds.least(SEEDS, bound));
-        }
+        Coverage total = Seeds.sum(SEEDS, ReconcilerSimulatorTest::run);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS), Count.LOG_DELETED_TO_LEAVE, Count.LOG_DELETED_TO_REJOIN);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS), Count.SHARD_DELETED, Count.VOTE_RESTORED);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS / 10), Count.NODE_REPLACED_AT_ITS_ADDRESS);
     }
 
     @Test
     void founderWithAnEmptyLogHearsTheOtherFoundersBeforeItRestoresItsVote() {
-        assertThat(run(2160)).containsKey(Event.VOTE_RESTORED);
+        run(2160).assertAtLeast(1, Count.VOTE_RESTORED);
     }
 
     @Test
     void nodeThatIsAddedAgainAfterTheLeaderAnsweredKeepsItsFiles() {
-        assertThat(run(2231)).containsKey(Event.SHARD_DELETED);
+        run(2231).assertAtLeast(1, Count.SHARD_DELETED);
     }
 
     @Test
@@ -42,13 +37,7 @@ class ReconcilerSimulatorTest {
         assertThat(run(7)).isEqualTo(run(7)).isNotEqualTo(run(9));
     }
 
-    private static Map<Event, Long> run(long seed) {
+    private static Coverage run(long seed) {
         return new ReconcilerSimulation(seed).run();
-    }
-
-    private static Map<Event, Long> plus(Map<Event, Long> one, Map<Event, Long> other) {
-        var sum = new TreeMap<>(one);
-        other.forEach((event, count) -> sum.merge(event, count, Long::sum));
-        return sum;
     }
 }

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.node.cluster.ManagedGroup;
 import io.tallystick.node.cluster.OpenGroup;
 import io.tallystick.protocol.cluster.Address;
+import io.tallystick.tests.simulator.Coverage.Count;
 import io.tallystick.tests.simulator.RaftHistory.Configuration;
 import io.tallystick.tests.simulator.RaftHistory.Entry;
-import io.tallystick.tests.simulator.ReconcilerSimulation.Event;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -150,7 +150,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
         if (founder || !log.isEmpty()) {
             history.voteRestored(node.number(), newTerm);
         }
-        world.count(Event.VOTE_RESTORED);
+        world.count(Count.VOTE_RESTORED);
         term = newTerm;
         votedFor = node.number();
         lostVote = false;
@@ -176,7 +176,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
                 .isFalse();
         if (!log.isEmpty()) {
             history.deleting(node.number(), "Raft log");
-            world.count(node.wants(this) ? Event.LOG_DELETED_TO_REJOIN : Event.LOG_DELETED_TO_LEAVE);
+            world.count(node.wants(this) ? Count.LOG_DELETED_TO_REJOIN : Count.LOG_DELETED_TO_LEAVE);
         }
         loseRaftLog();
     }
@@ -189,7 +189,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
                 .isFalse();
         if (hasCopy) {
             history.deleting(node.number(), "shard directory");
-            world.count(Event.SHARD_DELETED);
+            world.count(Count.SHARD_DELETED);
         }
         hasCopy = false;
     }

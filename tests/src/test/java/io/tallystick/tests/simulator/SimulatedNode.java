@@ -237,7 +237,7 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
                 () -> process.execute(() -> session.get().ifPresent(Session::disconnected)));
     }
 
-    // What can befall it.
+    // Faults and lies.
 
     void crash(boolean powerCut) {
         alive = false;
@@ -288,14 +288,12 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         memoryDamage.getOrDefault(shard, () -> {}).run();
     }
 
-    /** It finds out at its next start. */
+    /** The node notices the damage at its next start. */
     void damageCheckpoint(int shard) throws IOException {
         for (Map.Entry<String, byte[]> file : disk.image("/" + shard).entrySet()) {
             if (file.getKey().startsWith("/" + shard + "/checkpoint-")) {
-                DurableFiles.replace(
-                        disk.path(file.getKey()),
-                        Damage.garble(file.getValue(), file.getValue().length, world.random),
-                        false);
+                byte[] damaged = Damage.garble(file.getValue(), file.getValue().length, world.random);
+                DurableFiles.replace(disk.path(file.getKey()), damaged, false);
             }
         }
     }

@@ -3,27 +3,27 @@ package io.tallystick.tests.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tallystick.tests.simulator.Coverage.Count;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Runs {@code -Dtallystick.seeds} {@link Seeds}. */
 class SimulatorTest {
     private static final int SEEDS = Seeds.count("tallystick.seeds", 500);
 
     @Test
-    @org.junit.jupiter.api.Timeout(value = 3, unit = TimeUnit.HOURS)
+    @Timeout(value = 3, unit = TimeUnit.HOURS)
     @Tag("seeds")
     void finalResultsAreLinearizableWhateverTheHostDoes() {
-        Simulation.Tally total = Seeds.sum(SEEDS, SimulatorTest::run, Simulation.Tally::plus);
-        assertThat(total.requests()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, 1000L * SEEDS));
-        assertThat(total.books().lastingOrders()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, 20L * SEEDS));
-        assertThat(total.finalResults()).isGreaterThanOrEqualTo(Seeds.least(SEEDS, total.requests() / 2));
-        assertThat(List.of(total.crashes(), total.checkpoints())).allMatch(count -> count >= Seeds.least(SEEDS, SEEDS));
-        assertThat(List.of(total.alarms(), total.voidedTails()))
-                .allMatch(count -> count >= Seeds.least(SEEDS, SEEDS / 100));
+        Coverage total = Seeds.sum(SEEDS, SimulatorTest::run);
+        total.assertAtLeast(Seeds.least(SEEDS, 1000L * SEEDS), Count.REQUESTS);
+        total.assertAtLeast(Seeds.least(SEEDS, 20L * SEEDS), Count.LASTING_ORDERS);
+        total.assertAtLeast(Seeds.least(SEEDS, total.get(Count.REQUESTS) / 2), Count.FINAL_RESULTS);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS), Count.CRASHES, Count.CHECKPOINTS);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS / 100), Count.ALARMS, Count.VOIDED_TAILS);
     }
 
     @Test
@@ -51,7 +51,7 @@ class SimulatorTest {
         event.isFinal = () -> true;
     }
 
-    private static Simulation.Tally run(long seed) throws Exception {
+    private static Coverage run(long seed) throws Exception {
         return new Simulation(seed).run();
     }
 }

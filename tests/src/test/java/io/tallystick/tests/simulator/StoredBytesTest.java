@@ -1,7 +1,6 @@
 package io.tallystick.tests.simulator;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
@@ -98,7 +97,7 @@ class StoredBytesTest {
                 .await(connect().scanAsync(Range.all(), 100))
                 .value()
                 .entries()
-                .forEach(entry -> found.put(new String(entry.key(), UTF_8), entry.text()));
+                .forEach(entry -> found.put(Span.text(entry.key()), entry.text()));
         assertThat(found).isEqualTo(expected);
         machine.crash(false);
         return true;

@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
-/** A program on the real client. It makes calls a few at a time, and opens a new client when one has caught the host. */
+/** A program on the real client. It makes calls a few at a time, and opens a new client after an integrity violation. */
 abstract class User {
     final String name;
     final Executor thread;
@@ -26,7 +26,7 @@ abstract class User {
     int unfinished;
     int violations;
 
-    /** Only {@code thread} touches it, and {@code later} runs a task there after some nanoseconds. */
+    /** Only {@code thread} touches this user, and {@code later} runs a task there after some nanoseconds. */
     User(String name, Executor thread, BiConsumer<Runnable, Long> later, Random random, Supplier<Tallystick> connect) {
         this.name = name;
         this.thread = thread;

@@ -12,13 +12,11 @@ import io.tallystick.tests.support.SimulatedDisk;
 import io.tallystick.tests.support.SimulatedShard;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -42,14 +40,9 @@ final class World {
     private final boolean[][] cut = new boolean[NODES][NODES];
 
     World(long seed) throws IOException {
-        random = new Random(new SplittableRandom(seed).nextLong());
+        random = Seeds.random(seed);
         cluster = new TestCluster(SHARDS, NODES, seed);
-        options = new ShardOptions(
-                Duration.ofMillis(20 + random.nextInt(300)),
-                List.of(0L, 3000L, 1L << 30).get(random.nextInt(3)),
-                ShardOptions.FEWEST_CACHED_NODES + random.nextInt(3),
-                2000 + random.nextInt(20_000),
-                random.nextLong());
+        options = Seeds.shardOptions(random, 2000);
         var owners = new SimulatedDisk();
         for (int shard = 0; shard < SHARDS; shard++) {
             var first = new SimulatedShard(cluster, shard, owners.path("/" + shard), options, scheduler);
@@ -60,7 +53,7 @@ final class World {
         for (int node = 0; node < NODES; node++) {
             nodes.add(new SimulatedNode(this, node, owners));
         }
-        IntStream.range(0, SHARDS).forEach(shard -> groups.add(new ModelledRaft(this, NODES)));
+        IntStream.range(0, SHARDS).forEach(shard -> groups.add(new ModelledRaft(this)));
         nodes.forEach(SimulatedNode::start);
     }
 

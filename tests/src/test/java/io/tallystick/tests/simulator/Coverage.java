@@ -1,0 +1,57 @@
+package io.tallystick.tests.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.EnumMap;
+import java.util.Map;
+
+/** What one or more runs got through, so that a test can tell that the runs are not trivial. */
+record Coverage(Map<Count, Long> counts) {
+    enum Count {
+        REQUESTS,
+        FINAL_RESULTS,
+        LASTING_ORDERS,
+        FINAL_READS,
+        /** Orders that were sent on a premise that was never true, and so the chances that a lie had to last. */
+        MISLED_ORDERS,
+        CRASHES,
+        CHECKPOINTS,
+        ALARMS,
+        VOIDED_TAILS,
+        ELECTIONS,
+        REBASES,
+        REBUILDS,
+        FORGERIES,
+        DROPPED_RECORDS,
+        LOG_DELETED_TO_LEAVE,
+        LOG_DELETED_TO_REJOIN,
+        SHARD_DELETED,
+        VOTE_RESTORED,
+        NODE_REPLACED_AT_ITS_ADDRESS
+    }
+
+    Coverage() {
+        this(new EnumMap<>(Count.class));
+    }
+
+    Coverage add(Count count, long amount) {
+        counts.merge(count, amount, Long::sum);
+        return this;
+    }
+
+    Coverage plus(Coverage other) {
+        var sum = new Coverage(new EnumMap<>(counts));
+        other.counts.forEach(sum::add);
+        return sum;
+    }
+
+    long get(Count count) {
+        return counts.getOrDefault(count, 0L);
+    }
+
+    void assertAtLeast(long least, Count... each) {
+        for (Count count : each) {
+            assertThat(get(count)).as(count.name()).isGreaterThanOrEqualTo(least);
+        }
+    }
+}
