@@ -2,7 +2,6 @@ package io.tallystick.sql.catalog;
 
 import io.tallystick.sql.value.SqlState;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -28,10 +27,13 @@ public record Catalog(SortedMap<String, Table> tables, SortedMap<String, View> v
         return tables.containsKey(name) || views.containsKey(name);
     }
 
-    public Optional<Map.Entry<Table, Index>> index(String name) {
+    /** An index and its table. */
+    public record Indexed(Table table, Index index) {}
+
+    public Optional<Indexed> index(String name) {
         return tables.values().stream()
-                .flatMap(table -> table.allIndexes().stream().map(index -> Map.entry(table, index)))
-                .filter(found -> found.getValue().name().equalsIgnoreCase(name))
+                .flatMap(table -> table.allIndexes().stream().map(index -> new Indexed(table, index)))
+                .filter(found -> found.index.name().equalsIgnoreCase(name))
                 .findFirst();
     }
 

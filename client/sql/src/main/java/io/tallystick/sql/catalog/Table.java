@@ -27,6 +27,14 @@ public record Table(String name, List<Column> columns, Index primary, List<Index
         return hasKey() ? Stream.concat(Stream.of(primary), indexes.stream()).toList() : indexes;
     }
 
+    public int width() {
+        return columns.size();
+    }
+
+    public Column column(int number) {
+        return columns.get(number);
+    }
+
     public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
     }
@@ -55,14 +63,12 @@ public record Table(String name, List<Column> columns, Index primary, List<Index
     }
 
     public Table with(Index index) {
-        return withIndexes(Stream.concat(without(index).indexes.stream(), Stream.of(index)));
+        Stream<Index> all = Stream.concat(without(index).indexes.stream(), Stream.of(index));
+        return new Table(name, columns, primary, all.toList());
     }
 
     public Table without(Index index) {
-        return withIndexes(indexes.stream().filter(other -> other.id() != index.id()));
-    }
-
-    private Table withIndexes(Stream<Index> others) {
+        Stream<Index> others = indexes.stream().filter(other -> other.id() != index.id());
         return new Table(name, columns, primary, others.toList());
     }
 }

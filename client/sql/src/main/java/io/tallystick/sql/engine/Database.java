@@ -13,7 +13,6 @@ import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.storage.Schema;
 import io.tallystick.sql.storage.SqlTransaction;
 import io.tallystick.sql.storage.Storage;
-import io.tallystick.sql.storage.WaitPolicy;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
@@ -127,23 +126,21 @@ public final class Database implements AutoCloseable {
         } catch (StackOverflowError e) {
             throw SqlState.LIMIT.failure("the statement is nested too deeply; simplify it");
         } catch (RuntimeException | AssertionError e) {
-            throw Throwables.getCausalChain(e).stream()
-                    .filter(SqlFailure.class::isInstance)
-                    .map(SqlFailure.class::cast)
-                    .findFirst()
-                    .orElseGet(() -> new SqlFailure(
-                            SqlState.UNSUPPORTED,
-                            "the statement cannot be planned (" + Throwables.getRootCause(e)
-                                    + "); write it another way",
-                            e));
+            for (Throwable cause : Throwables.getCausalChain(e)) {
+                if (cause instanceof SqlFailure failure) {
+                    throw failure;
+                }
+            }
+            throw SqlState.UNSUPPORTED.failure(
+                    "the statement cannot be planned (" + Throwables.getRootCause(e) + "); write it another way", e);
         }
     }
 
     /** Evaluates the default value of each column. */
     public Row defaults(SqlTransaction txn, List<Column> columns) {
         Compiled query = planning(() -> StatementCompiler.defaults(frontend(), columns));
-        return requireNonNull(query.open(new Run(txn, txn.view(), settings.memoryBytes(), () -> {}), Row.EMPTY)
-                .next());
+        var run = new Run(txn, txn.view(), settings.memoryBytes(), () -> {});
+        return requireNonNull(query.open(run, Row.EMPTY).next());
     }
 
     SqlTransaction begin(boolean live) {
@@ -178,8 +175,8 @@ public final class Database implements AutoCloseable {
                 }
             }
             if (attempt > 1) {
-                LockSupport.parkNanos(ThreadLocalRandom.current()
-                        .nextLong(TimeUnit.MILLISECONDS.toNanos(Math.min(attempt, MAX_PAUSE_MILLIS))));
+                long mostNanos = TimeUnit.MILLISECONDS.toNanos(Math.min(attempt, MAX_PAUSE_MILLIS));
+                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(mostNanos));
             }
             refresh();
         }
@@ -197,7 +194,7 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    public void setWaitPolicy(WaitPolicy waitPolicy) {
+    public void setWaitPolicy(Storage.WaitPolicy waitPolicy) {
         storage.setWaitPolicy(waitPolicy);
     }
 

@@ -2,6 +2,7 @@ package io.tallystick.sql.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import io.tallystick.sql.catalog.Catalog;
 import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.catalog.Index;
@@ -24,7 +25,6 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -43,22 +43,16 @@ public final class DdlExecutor {
     }
 
     public void apply(Definition definition) {
-        if (definition instanceof Definition.CreateIndex create) {
+        if (definition instanceof Definition.CreateTable create) {
+            change((txn, change) -> createTable(create, txn, change));
+        } else if (definition instanceof Definition.CreateIndex create) {
             createIndex(create);
+        } else if (definition instanceof Definition.CreateView create) {
+            change((txn, change) -> createView(create, txn.catalog(), change));
+        } else if (definition instanceof Definition.AddColumn add) {
+            change((txn, change) -> addColumn(add, txn, change));
         } else {
-            change((txn, change) -> {
-                if (definition instanceof Definition.CreateTable create) {
-                    createTable(create, txn, change);
-                } else if (definition instanceof Definition.CreateView create) {
-                    createView(create, txn.catalog(), change);
-                } else if (definition instanceof Definition.AddColumn add) {
-                    addColumn(add, txn, change);
-                } else {
-                    drop((Definition.Drop) definition, txn.catalog(), change);
-                }
-            });
-        }
-        if (definition instanceof Definition.Drop) {
+            change((txn, change) -> drop((Definition.Drop) definition, txn.catalog(), change));
             SchemaChange.collect(database.storage, database.schema().layout());
         }
     }
@@ -114,7 +108,7 @@ public final class DdlExecutor {
 
     /** Checks a table's columns, and returns their default values. */
     private Row checkColumns(Table table, SqlTransaction txn) {
-        if (table.columns().isEmpty() || table.columns().size() > MAX_COLUMNS) {
+        if (table.columns().isEmpty() || table.width() > MAX_COLUMNS) {
             throw SqlState.LIMIT.failure("a table has 1 to " + MAX_COLUMNS + " columns");
         }
         table.columnNames().forEach(DdlExecutor::requireName);
@@ -122,7 +116,7 @@ public final class DdlExecutor {
         Row defaults = database.defaults(txn, table.columns());
         for (int i = 0; i < defaults.width(); i++) {
             if (defaults.get(i) != null) {
-                defaults.set(i, table.columns().get(i).assign(defaults.get(i)));
+                defaults.set(i, table.column(i).assign(defaults.get(i)));
             }
         }
         return defaults;
@@ -153,7 +147,7 @@ public final class DdlExecutor {
             return;
         }
         requireViewsKeepTheirMeaning(table.with(column), column.name(), txn.catalog());
-        Object fill = checkColumns(table.with(column), txn).get(table.columns().size());
+        Object fill = checkColumns(table.with(column), txn).get(table.width());
         if (fill != null) {
             column = column.withFill(HexFormat.of().formatHex(RowCodec.bytes(column.type(), fill)));
         } else if (!column.nullable()) {
@@ -203,7 +197,7 @@ public final class DdlExecutor {
     private static void drop(Definition.Drop drop, Catalog catalog, SchemaChange change) {
         Table table = catalog.tables().get(drop.name());
         View view = catalog.views().get(drop.name());
-        Optional<Map.Entry<Table, Index>> index = catalog.index(drop.name());
+        Catalog.Indexed found = catalog.index(drop.name()).orElse(null);
         if (drop.kind() == Definition.Kind.TABLE && table != null) {
             dropDependents(table.name(), drop.cascade(), catalog, change);
             change.remove(table.name());
@@ -212,12 +206,12 @@ public final class DdlExecutor {
         } else if (drop.kind() == Definition.Kind.VIEW && view != null) {
             dropDependents(view.name(), drop.cascade(), catalog, change);
             change.remove(view.name());
-        } else if (drop.kind() == Definition.Kind.INDEX && index.isPresent()) {
-            if (index.get().getValue().id() == index.get().getKey().id()) {
+        } else if (drop.kind() == Definition.Kind.INDEX && found != null) {
+            if (found.index().id() == found.table().id()) {
                 throw SqlState.DEPENDED_ON.failure("a primary key goes only with its table");
             }
-            change.put(index.get().getKey().without(index.get().getValue()));
-            change.discard(index.get().getValue());
+            change.put(found.table().without(found.index()));
+            change.discard(found.index());
         } else if (!drop.ifPresent()) {
             throw SqlState.NO_SUCH_TABLE.failure(
                     "there is no " + drop.kind().name().toLowerCase(Locale.ROOT) + " " + drop.name());
@@ -280,12 +274,11 @@ public final class DdlExecutor {
     }
 
     private static Table owner(SqlTransaction txn, Index index) {
-        return txn.catalog()
-                .index(index.name())
-                .filter(found -> found.getValue().id() == index.id())
-                .orElseThrow(() -> SqlState.NO_SUCH_TABLE.failure(
-                        "index " + index.name() + " was dropped while it was being built"))
-                .getKey();
+        Catalog.Indexed found = txn.catalog().index(index.name()).orElse(null);
+        if (found == null || found.index().id() != index.id()) {
+            throw SqlState.NO_SUCH_TABLE.failure("index " + index.name() + " was dropped while it was being built");
+        }
+        return found.table();
     }
 
     /** Indexes some rows after this key. Returns the last one's key, or empty if there were none. */
@@ -298,8 +291,6 @@ public final class DdlExecutor {
         }
         List<Storage.Item> batch = rows.subList(0, Math.min(rows.size(), INDEXED_AT_ONCE));
         new TableWriter(txn, table).backfill(index, batch);
-        return batch.isEmpty()
-                ? Optional.empty()
-                : Optional.of(batch.get(batch.size() - 1).key());
+        return Streams.findLast(batch.stream()).map(Storage.Item::key);
     }
 }

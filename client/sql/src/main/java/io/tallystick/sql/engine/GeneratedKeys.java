@@ -29,7 +29,7 @@ public final class GeneratedKeys {
     Consumer<Row> attempt(Table table) {
         attempted.clear();
         List<Integer> columns = choice.apply(table);
-        fields = columns.stream().map(i -> table.columns().get(i).field()).toList();
+        fields = columns.stream().map(i -> table.column(i).field()).toList();
         return columns.isEmpty()
                 ? row -> {}
                 : row -> attempted.add(TableWriter.assign(table, row).pick(columns));

@@ -44,6 +44,6 @@ final class Listings {
                 .filter(index -> index.columns().contains(column))
                 .map(index -> index.name() + (index.ready() ? "" : " (unfinished)"))
                 .collect(joining(", "));
-        return Row.of(field.name(), type, table.columns().get(column).defaultSql(), indexes);
+        return Row.of(field.name(), type, table.column(column).defaultSql(), indexes);
     }
 }

@@ -169,10 +169,8 @@ public final class SqlSession implements AutoCloseable {
     /** Runs a change for each row of parameters, and gives {@code counts} the update count of each that succeeds. */
     public void executeBatch(
             String statement, List<Row> parameters, Runnable checkCancelled, GeneratedKeys keys, LongConsumer counts) {
-        boolean merges = describe(statement)
-                .map(Compiled::change)
-                .filter(Compiled.Change::isBlind)
-                .isPresent();
+        Compiled.Change change = describe(statement).map(Compiled::change).orElse(null);
+        boolean merges = change != null && change.isBlind();
         for (List<Row> part : Lists.partition(parameters, merges ? MERGED_INSERTS : 1)) {
             if (part.size() > 1 && ranMerged(statement, part, checkCancelled, keys, counts)) {
                 continue;
@@ -307,10 +305,8 @@ public final class SqlSession implements AutoCloseable {
             if (database.commits() == before || !INTERRUPTIONS.contains(e.state())) {
                 throw e;
             }
-            throw new SqlFailure(
-                    SqlState.OUTCOME_UNKNOWN,
-                    e.getMessage() + ", after the schema was changed in whole or in part; run the statement again",
-                    e);
+            throw SqlState.OUTCOME_UNKNOWN.failure(
+                    e.getMessage() + ", after the schema was changed in whole or in part; run the statement again", e);
         }
     }
 

@@ -38,15 +38,15 @@ public record Aggregation(Plan input, List<Integer> columns, List<List<Integer>>
         void add(Row row, Run run) {
             for (int i = 0; i < calls.size(); i++) {
                 Call call = calls.get(i);
-                Object value = call.arguments.isEmpty() ? true : row.get(call.arguments.get(0));
+                List<Integer> arguments = call.arguments;
+                Object value = arguments.isEmpty() ? true : row.get(arguments.get(0));
                 if (value == null
-                        || (call.arguments.size() > 1
-                                && row.pick(call.arguments).hasNull())
+                        || (arguments.size() > 1 && row.pick(arguments).hasNull())
                         || (call.filter >= 0 && !Objects.equals(row.get(call.filter), true))) {
                     continue;
                 }
                 if (call.distinct) {
-                    Row key = row.pick(call.arguments).key();
+                    Row key = row.pick(arguments).key();
                     if (!seen.add(Row.of(i, key))) {
                         continue;
                     }
@@ -66,10 +66,8 @@ public record Aggregation(Plan input, List<Integer> columns, List<List<Integer>>
     }
 
     public Plan plan() {
-        return Plan.of(
-                columns.isEmpty() ? "Aggregate" : "Group",
-                List.of(input),
-                run -> Cursor.each(groupings, grouping -> group(grouping, run)));
+        String label = columns.isEmpty() ? "Aggregate" : "Group";
+        return Plan.of(label, List.of(input), run -> Cursor.each(groupings, grouping -> group(grouping, run)));
     }
 
     private Cursor group(List<Integer> grouping, Run run) {
@@ -77,14 +75,15 @@ public record Aggregation(Plan input, List<Integer> columns, List<List<Integer>>
         if (grouping.isEmpty()) {
             groups.put(Row.EMPTY, new Group(new Row(columns.size())));
         }
-        input.open(run)
-                .forEach(row -> groups.computeIfAbsent(row.pick(grouping).key(), key -> {
-                            var values = new Row(columns.size());
-                            grouping.forEach(column -> values.set(columns.indexOf(column), row.get(column)));
-                            run.hold(2 * key.bytes() + ACCUMULATOR_BYTES * (calls.size() + 2L));
-                            return new Group(values);
-                        })
-                        .add(row, run));
+        input.open(run).forEach(row -> {
+            Group group = groups.computeIfAbsent(row.pick(grouping).key(), key -> {
+                var values = new Row(columns.size());
+                grouping.forEach(column -> values.set(columns.indexOf(column), row.get(column)));
+                run.hold(2 * key.bytes() + ACCUMULATOR_BYTES * (calls.size() + 2L));
+                return new Group(values);
+            });
+            group.add(row, run);
+        });
         return Cursor.of(Iterables.transform(groups.values(), Group::result));
     }
 }

@@ -62,7 +62,7 @@ public record Bounds(Table table, Index index, List<List<Expr>> equal, List<Limi
     }
 
     private Type type(int place) {
-        return table.columns().get(index.columns().get(place)).type();
+        return table.column(index.columns().get(place)).type();
     }
 
     private List<byte[]> values(int place, Row outer, Run run) {

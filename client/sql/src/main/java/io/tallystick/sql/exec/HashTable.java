@@ -1,5 +1,6 @@
 package io.tallystick.sql.exec;
 
+import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,7 +17,8 @@ final class HashTable {
         }
     }
 
-    List<Row> get(Row key) {
-        return byKey.getOrDefault(key.key(), List.of());
+    /** The rows whose key equals these values of another row. */
+    Cursor matches(List<Expr> values, Row other, Run run) {
+        return Cursor.of(byKey.getOrDefault(Expr.evalAll(values, other, run).key(), List.of()));
     }
 }

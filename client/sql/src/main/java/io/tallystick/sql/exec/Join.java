@@ -24,21 +24,19 @@ public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
     /** Looks up each left row's matches in an index, a growing batch at a time. */
     public Plan byLookup(TableAccess right) {
         Plan shown = Plan.of(right.bounds().toString(), List.of(), run -> Cursor.EMPTY);
-        return new Plan(
-                () -> name("lookup join"),
-                List.of(left, shown),
-                run -> {
-                    Cursor outer = left.open(run);
-                    var batch = new AtomicInteger(16);
-                    return Cursor.chain(() -> {
-                        List<Row> rows = outer.take(batch.getAndUpdate(size -> Math.min(2 * size, MAX_LOOKUPS)));
-                        Iterator<Cursor> matches = right.openFor(rows, run).iterator();
-                        return rows.isEmpty()
-                                ? null
-                                : Cursor.of(rows).flatMap(row -> joined(row, matches.next(), run, matched -> {}));
-                    });
-                },
-                left.order());
+        return new Plan(() -> name("lookup join"), List.of(left, shown), run -> lookUp(right, run), left.order());
+    }
+
+    private Cursor lookUp(TableAccess right, Run run) {
+        Cursor outer = left.open(run);
+        var batch = new AtomicInteger(16);
+        return Cursor.chain(() -> {
+            List<Row> rows = outer.take(batch.getAndUpdate(size -> Math.min(2 * size, MAX_LOOKUPS)));
+            Iterator<Cursor> matches = right.openFor(rows, run).iterator();
+            return rows.isEmpty()
+                    ? null
+                    : Cursor.of(rows).flatMap(row -> joined(row, matches.next(), run, matched -> {}));
+        });
     }
 
     /** With no keys, every pair is tried. */
@@ -70,7 +68,7 @@ public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
             Consumer<Row> onMatch = blankForRight == null ? ignored -> {} : matched::add;
             Cursor found = Cursor.of(leftRows)
                     .then(() -> lefts)
-                    .flatMap(row -> joined(row, Cursor.of(table.get(Expr.evalAll(leftKeys, row, run))), run, onMatch));
+                    .flatMap(row -> joined(row, table.matches(leftKeys, row, run), run, onMatch));
             return blankForRight == null
                     ? found
                     : found.then(() -> Cursor.of(rightRows)
@@ -90,12 +88,12 @@ public record Join(Plan left, int offset, Expr condition, boolean keepsLeft) {
     }
 
     private Cursor probeLeft(HashTable lefts, Cursor rights, List<Expr> rightKeys, Run run) {
-        return rights.flatMap(right -> Cursor.of(lefts.get(Expr.evalAll(rightKeys, right, run)))
-                        .map(row -> row.with(offset, right)))
-                .filter(row -> {
-                    run.tick();
-                    return condition.holds(row, run);
-                });
+        Cursor pairs =
+                rights.flatMap(right -> lefts.matches(rightKeys, right, run).map(row -> row.with(offset, right)));
+        return pairs.filter(row -> {
+            run.tick();
+            return condition.holds(row, run);
+        });
     }
 
     private Cursor joined(Row row, Cursor candidates, Run run, Consumer<Row> matched) {

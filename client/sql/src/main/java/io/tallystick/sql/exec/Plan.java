@@ -25,12 +25,14 @@ public record Plan(Supplier<String> label, List<Plan> inputs, Function<Run, Curs
         public static final Order NONE = new Order(Set.of(), List.of());
 
         public boolean isBy(List<Integer> columns) {
-            List<Integer> wanted =
-                    columns.stream().filter(column -> !fixed.contains(column)).toList();
-            List<Integer> given =
-                    ascending.stream().filter(column -> !fixed.contains(column)).toList();
-            return wanted.size() <= given.size()
-                    && given.subList(0, wanted.size()).equals(wanted);
+            List<Integer> wanted = varying(columns);
+            List<Integer> given = varying(ascending);
+            return wanted.size() <= given.size() && wanted.equals(given.subList(0, wanted.size()));
+        }
+
+        /** Those of the columns that are not fixed. */
+        public List<Integer> varying(List<Integer> columns) {
+            return columns.stream().filter(column -> !fixed.contains(column)).toList();
         }
     }
 
@@ -48,11 +50,8 @@ public record Plan(Supplier<String> label, List<Plan> inputs, Function<Run, Curs
     }
 
     public Plan filter(Supplier<String> text, Expr condition) {
-        return new Plan(
-                () -> "Filter " + text.get(),
-                List.of(this),
-                run -> open(run).filter(row -> condition.holds(row, run)),
-                order);
+        Function<Run, Cursor> filtered = run -> open(run).filter(row -> condition.holds(row, run));
+        return new Plan(() -> "Filter " + text.get(), List.of(this), filtered, order);
     }
 
     public Stream<String> explain() {

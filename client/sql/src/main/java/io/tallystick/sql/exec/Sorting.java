@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
 /** ORDER BY, OFFSET and LIMIT. */
 public final class Sorting {
@@ -35,16 +36,13 @@ public final class Sorting {
     }
 
     public static Plan limit(Plan input, Expr offset, Expr limit) {
-        return new Plan(
-                () -> "Limit",
-                List.of(input),
-                run -> {
-                    var toSkip = new AtomicLong(count(offset, run, 0));
-                    var left = new AtomicLong(count(limit, run, Long.MAX_VALUE));
-                    Cursor rows = input.open(run).filter(row -> toSkip.getAndDecrement() <= 0);
-                    return () -> left.getAndDecrement() > 0 ? rows.next() : null;
-                },
-                input.order());
+        Function<Run, Cursor> limited = run -> {
+            var toSkip = new AtomicLong(count(offset, run, 0));
+            var left = new AtomicLong(count(limit, run, Long.MAX_VALUE));
+            Cursor rows = input.open(run).filter(row -> toSkip.getAndDecrement() <= 0);
+            return () -> left.getAndDecrement() > 0 ? rows.next() : null;
+        };
+        return new Plan(() -> "Limit", List.of(input), limited, input.order());
     }
 
     private static long count(Expr expression, Run run, long ifNull) {

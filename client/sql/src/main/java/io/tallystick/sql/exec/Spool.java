@@ -35,10 +35,9 @@ public record Spool(Plan input, List<Expr> columns, List<Expr> outerValues) {
             });
             kept.rows = rows;
         }
-        return Cursor.of(kept.rows.get(Expr.evalAll(outerValues, Row.EMPTY, run)))
-                .filter(row -> {
-                    run.tick();
-                    return true;
-                });
+        return kept.rows.matches(outerValues, Row.EMPTY, run).filter(row -> {
+            run.tick();
+            return true;
+        });
     }
 }

@@ -7,7 +7,7 @@ import io.tallystick.sql.storage.KeyLayout;
 import io.tallystick.sql.storage.KeyRange;
 import io.tallystick.sql.storage.RangeReader;
 import io.tallystick.sql.storage.RowCodec;
-import io.tallystick.sql.storage.Storage;
+import io.tallystick.sql.storage.Storage.Item;
 import io.tallystick.sql.value.Cursor;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlState;
@@ -27,11 +27,8 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
     private static final int MAX_ROWS = 512;
 
     public Plan plan() {
-        return new Plan(
-                bounds::toString,
-                List.of(),
-                run -> openFor(List.of(Row.EMPTY), run).get(0),
-                bounds.order());
+        Function<Run, Cursor> opener = run -> openFor(List.of(Row.EMPTY), run).get(0);
+        return new Plan(bounds::toString, List.of(), opener, bounds.order());
     }
 
     /** A cursor for each outer row. Point reads for all of them are sent together. */
@@ -46,7 +43,7 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
     private List<Cursor> points(List<List<KeyRange>> ranges, Run run) {
         List<byte[]> keys =
                 ranges.stream().flatMap(List::stream).map(KeyRange::from).toList();
-        List<Storage.Item> found = rowsOf(run.view.get(bounds.table().id(), keys), run);
+        List<Item> found = rowsOf(run.view.get(bounds.table().id(), keys), run);
         var cursors = new ArrayList<Cursor>();
         int at = 0;
         for (List<KeyRange> own : ranges) {
@@ -69,26 +66,25 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
 
     /** Looks up the rows of index entries in batches, which get smaller as the rows get larger. */
     private Cursor rows(RangeReader reader, Run run) {
-        var entries = new ArrayDeque<Storage.Item>();
+        var entries = new ArrayDeque<Item>();
         var atOnce = new AtomicLong(MIN_ROWS);
         return Cursor.chain(() -> {
-            List<Storage.Item> more = entries.isEmpty() ? reader.next() : List.of();
+            List<Item> more = entries.isEmpty() ? reader.next() : List.of();
             if (more == null || bounds.index().id() == bounds.table().id()) {
                 return more == null ? null : decode(more, run);
             }
             entries.addAll(more);
             long count = Math.min(entries.size(), atOnce.get());
-            List<Storage.Item> rows =
+            List<Item> rows =
                     rowsOf(Stream.generate(entries::remove).limit(count).toList(), run);
-            int largest =
-                    rows.stream().mapToInt(Storage.Item::valueLength).max().orElse(0);
+            int largest = rows.stream().mapToInt(Item::valueLength).max().orElse(0);
             atOnce.set(Math.min(MAX_ROWS, (MIN_ROWS << 20) / (1 + largest) + 1));
             return decode(rows, run);
         });
     }
 
     /** Follows an index's entries to their rows. An absent entry stays absent. */
-    private List<Storage.Item> rowsOf(List<Storage.Item> entries, Run run) {
+    private List<Item> rowsOf(List<Item> entries, Run run) {
         int table = bounds.table().id();
         if (bounds.index().id() == table) {
             return entries;
@@ -98,10 +94,10 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
                 .filter(entry -> entry.value() != null)
                 .map(entry -> KeyLayout.concat(prefix, requireNonNull(entry.value())))
                 .toList();
-        Iterator<Storage.Item> rows = run.view.get(table, keys).iterator();
-        var found = new ArrayList<Storage.Item>();
-        for (Storage.Item entry : entries) {
-            Storage.Item row = entry.value() == null ? entry : rows.next();
+        Iterator<Item> rows = run.view.get(table, keys).iterator();
+        var found = new ArrayList<Item>();
+        for (Item entry : entries) {
+            Item row = entry.value() == null ? entry : rows.next();
             if (entry.value() != null && row.value() == null && !run.txn.isLive()) {
                 run.txn.check();
                 throw SqlState.INTERNAL.failure("index " + bounds.index().name()
@@ -112,12 +108,12 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
         return found;
     }
 
-    private Cursor decode(List<Storage.Item> items, Run run) {
-        Iterator<Storage.Item> each = items.iterator();
-        int columns = bounds.table().columns().size();
+    private Cursor decode(List<Item> items, Run run) {
+        Iterator<Item> each = items.iterator();
+        int columns = bounds.table().width();
         return () -> {
             while (each.hasNext()) {
-                Storage.Item item = each.next();
+                Item item = each.next();
                 byte[] stored = item.value();
                 if (stored != null) {
                     run.tick();

@@ -7,6 +7,7 @@ import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.exec.Bounds;
 import io.tallystick.sql.exec.Expr;
 import io.tallystick.sql.exec.Like;
+import io.tallystick.sql.plan.Conditions.Comparison;
 import io.tallystick.sql.value.Conversions;
 import io.tallystick.sql.value.Type;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ final class AccessPaths {
     private AccessPaths(Table table, int offset) {
         this.table = table;
         this.offset = offset;
-        this.own = ImmutableBitSet.range(offset, offset + table.columns().size());
+        this.own = ImmutableBitSet.range(offset, offset + table.width());
     }
 
     /**
@@ -87,17 +88,16 @@ final class AccessPaths {
 
     /** One equality, or an IN list. */
     private void noteEqualities(List<RexNode> branches) {
-        List<Conditions.Comparison> found = Conditions.equalities(branches, own);
+        List<Comparison> found = Conditions.equalities(branches, own);
         List<Optional<Integer>> columns =
                 found.stream().map(this::column).distinct().toList();
         if (found.size() == branches.size() && columns.size() == 1) {
-            List<RexNode> values =
-                    found.stream().map(Conditions.Comparison::other).toList();
+            List<RexNode> values = found.stream().map(Comparison::other).toList();
             columns.get(0).ifPresent(column -> equal.merge(column, values, (a, b) -> a.size() <= b.size() ? a : b));
         }
     }
 
-    private void noteLimit(Conditions.Comparison comparison) {
+    private void noteLimit(Comparison comparison) {
         Bounds.Relation relation = switch (comparison.kind()) {
             case GREATER_THAN -> Bounds.Relation.ABOVE;
             case GREATER_THAN_OR_EQUAL -> Bounds.Relation.FROM;
@@ -114,7 +114,7 @@ final class AccessPaths {
     }
 
     /** The compared column, provided that the comparison uses the same order as the column's keys. */
-    private Optional<Integer> column(Conditions.Comparison comparison) {
+    private Optional<Integer> column(Comparison comparison) {
         Type type = Types.of(comparison.own());
         Optional<Type> common = Types.common(type, Types.of(comparison.other()));
         return common.isEmpty() || Types.widens(type, common.get()) ? column(comparison.own()) : Optional.empty();
@@ -150,11 +150,8 @@ final class AccessPaths {
         var bounds = new Bounds(
                 table, index, compiled, range.stream().map(Limit::compiled).toList());
         int score = bounds.isPoints() ? Choice.POINT : 3 * equalValues.size() + Math.min(2, range.size());
-        Stream<RexNode> limitValues = range.stream().map(Limit::value);
-        return new Choice(
-                bounds,
-                score,
-                Stream.concat(equalValues.stream().flatMap(List::stream), limitValues)
-                        .toList());
+        Stream<RexNode> values = Stream.concat(
+                equalValues.stream().flatMap(List::stream), range.stream().map(Limit::value));
+        return new Choice(bounds, score, values.toList());
     }
 }

@@ -87,10 +87,10 @@ final class Binder {
 
     /** Whether the expression's value can differ from one outer row to the next. */
     boolean varies(RexNode expression) {
-        return expression instanceof RexDynamicParam slot
-                ? slot.getIndex() >= parameters
-                : expression instanceof RexCall call
-                        && call.getOperands().stream().anyMatch(this::varies);
+        if (expression instanceof RexCall call) {
+            return call.getOperands().stream().anyMatch(this::varies);
+        }
+        return expression instanceof RexDynamicParam slot && slot.getIndex() >= parameters;
     }
 
     RexNode bind(RexNode expression, RelNode owner, RelDataType row) {
@@ -110,21 +110,16 @@ final class Binder {
             @Override
             public RexNode visitSubQuery(RexSubQuery subquery) {
                 var operands = new ArrayList<>(visitList(subquery.getOperands()));
-                var scope = new Scope(
-                        owner.getVariablesSet(),
-                        row,
-                        new HashMap<>(),
-                        new LinkedHashMap<>(),
-                        !RelOptUtil.getVariablesUsed(subquery.rel).isEmpty());
+                boolean correlated = !RelOptUtil.getVariablesUsed(subquery.rel).isEmpty();
+                var scope = new Scope(owner.getVariablesSet(), row, new HashMap<>(), new LinkedHashMap<>(), correlated);
                 scopes.push(scope);
                 Plan plan = planner.apply(subquery.rel);
                 scopes.pop();
                 subqueries.add(plan);
                 operands.addAll(scope.inputs.values());
-                return builder.makeCall(
-                        subquery.getType(),
-                        new Planned("subquery" + subqueries.size(), subquery, plan, List.copyOf(scope.inputs.keySet())),
-                        operands);
+                var planned =
+                        new Planned("subquery" + subqueries.size(), subquery, plan, List.copyOf(scope.inputs.keySet()));
+                return builder.makeCall(subquery.getType(), planned, operands);
             }
         });
     }

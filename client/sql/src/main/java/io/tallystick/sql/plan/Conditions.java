@@ -85,11 +85,9 @@ final class Conditions {
         }
         RexNode a = call.getOperands().get(0);
         RexNode b = call.getOperands().get(1);
-        return Stream.of(
-                        new Comparison(call.getKind(), a, b),
-                        new Comparison(call.getKind().reverse(), b, a))
-                .filter(turned ->
-                        isOn(turned.own, own) && !columns(turned.other).intersects(own))
+        SqlKind kind = call.getKind();
+        return Stream.of(new Comparison(kind, a, b), new Comparison(kind.reverse(), b, a))
+                .filter(each -> isOn(each.own, own) && !columns(each.other).intersects(own))
                 .findFirst();
     }
 
@@ -128,9 +126,8 @@ final class Conditions {
         }
         if (expression instanceof RexLiteral literal) {
             Object value = Expressions.value(literal);
-            return value == null
-                    ? "NULL"
-                    : value instanceof Number ? Conversions.toText(value) : "'" + Conversions.toText(value) + "'";
+            String text = value == null ? "NULL" : Conversions.toText(value);
+            return value == null || value instanceof Number ? text : "'" + text + "'";
         }
         if (!(expression instanceof RexCall call)) {
             return "?";

@@ -68,9 +68,10 @@ final class Converter extends SqlToRelConverter {
     /** The unit of a TIMESTAMPADD or TIMESTAMPDIFF, under any of its names. */
     static TimeUnit unit(SqlIntervalQualifier qualifier) {
         String name = qualifier.timeFrameName;
-        TimeUnit unit = name == null
-                ? qualifier.getStartUnit()
-                : TimeFrames.CORE.get(name).unit();
+        if (name == null) {
+            return qualifier.getStartUnit();
+        }
+        TimeUnit unit = TimeFrames.CORE.get(name).unit();
         if (unit == null) {
             throw SqlFailure.unsupported("the unit " + name);
         }
@@ -90,13 +91,10 @@ final class Converter extends SqlToRelConverter {
     private static RexNode counted(
             SqlRexContext context, SqlCall call, SqlOperator operator, TimeUnit unit, int first, int second) {
         RexBuilder builder = context.getRexBuilder();
-        return builder.makeCall(
-                context.getValidator().getValidatedNodeType(call),
-                operator,
-                List.of(
-                        builder.makeFlag(unit),
-                        context.convertExpression(call.operand(first)),
-                        context.convertExpression(call.operand(second))));
+        RelDataType type = context.getValidator().getValidatedNodeType(call);
+        RexNode a = context.convertExpression(call.operand(first));
+        RexNode b = context.convertExpression(call.operand(second));
+        return builder.makeCall(type, operator, List.of(builder.makeFlag(unit), a, b));
     }
 
     @Override

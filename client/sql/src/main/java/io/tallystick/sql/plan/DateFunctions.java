@@ -1,5 +1,8 @@
 package io.tallystick.sql.plan;
 
+import static io.tallystick.sql.plan.Functions.strict;
+import static io.tallystick.sql.value.Conversions.toTimestamp;
+
 import io.tallystick.sql.exec.Arithmetic;
 import io.tallystick.sql.exec.Expr;
 import io.tallystick.sql.value.Conversions;
@@ -47,24 +50,21 @@ final class DateFunctions {
                     throw SqlFailure.unsupported("EXTRACT from an interval");
                 }
                 TemporalField field = field(unit(call, 0));
-                yield Functions.strict(
-                        operands.get(1), value -> Conversions.toTimestamp(value).getLong(field));
+                yield strict(operands.get(1), value -> toTimestamp(value).getLong(field));
             }
             case PLUS, MINUS ->
                 SqlTypeUtil.isInterval(call.getType()) ? difference(call, operands) : shifted(call, operands, type);
             case TIMESTAMP_ADD -> {
                 TemporalUnit unit = length(unit(call, 0));
-                yield Functions.strict(
-                        operands.subList(1, 3), (count, time) -> plus(time, Arithmetic.whole(count), unit, type));
+                yield strict(operands.subList(1, 3), (count, time) -> plus(time, Arithmetic.whole(count), unit, type));
             }
             case TIMESTAMP_DIFF -> {
                 TemporalUnit unit = length(unit(call, 0));
-                yield Functions.strict(operands.subList(1, 3), (from, to) -> type.cast(between(from, to, unit)));
+                yield strict(operands.subList(1, 3), (from, to) -> type.cast(between(from, to, unit)));
             }
             case FLOOR -> {
                 UnaryOperator<LocalDateTime> floor = floor(unit(call, 1));
-                yield Functions.strict(
-                        operands.get(0), value -> type.cast(floor.apply(Conversions.toTimestamp(value))));
+                yield strict(operands.get(0), value -> type.cast(floor.apply(toTimestamp(value))));
             }
             case CEIL -> throw SqlFailure.unsupported("CEIL of a date");
             default -> (row, run) -> type.cast(run.now());
@@ -76,15 +76,15 @@ final class DateFunctions {
     }
 
     private static Expr difference(RexCall call, List<Expr> operands) {
-        return call.getType().getSqlTypeName().isYearMonth()
-                ? Functions.strict(operands, (to, from) -> between(from, to, ChronoUnit.MONTHS))
-                : Functions.strict(
-                        operands, (to, from) -> BigDecimal.valueOf(between(from, to, ChronoUnit.MICROS), MICRO_DIGITS));
+        if (call.getType().getSqlTypeName().isYearMonth()) {
+            return strict(operands, (to, from) -> between(from, to, ChronoUnit.MONTHS));
+        }
+        return strict(operands, (to, from) -> BigDecimal.valueOf(between(from, to, ChronoUnit.MICROS), MICRO_DIGITS));
     }
 
     private static long between(Object from, Object to, TemporalUnit unit) {
         try {
-            return unit.between(Conversions.toTimestamp(from), Conversions.toTimestamp(to));
+            return unit.between(toTimestamp(from), toTimestamp(to));
         } catch (ArithmeticException e) {
             throw SqlState.OUT_OF_RANGE.failure("the difference is out of range; use a longer unit");
         }
@@ -92,7 +92,7 @@ final class DateFunctions {
 
     private static Expr shifted(RexCall call, List<Expr> operands, Type type) {
         boolean inMonths = call.getOperands().get(1).getType().getSqlTypeName().isYearMonth();
-        return Functions.strict(operands, (time, interval) -> {
+        return strict(operands, (time, interval) -> {
             BigDecimal amount = Conversions.toDecimal(interval);
             BigDecimal signed = call.isA(SqlKind.PLUS) ? amount : amount.negate();
             return inMonths
@@ -104,7 +104,7 @@ final class DateFunctions {
     private static Object plus(Object time, long count, TemporalUnit unit, Type type) {
         Object sum;
         try {
-            sum = type.adopt(Type.TIMESTAMP.cast(Conversions.toTimestamp(time).plus(count, unit)));
+            sum = type.adopt(Type.TIMESTAMP.cast(toTimestamp(time).plus(count, unit)));
         } catch (DateTimeException | ArithmeticException e) {
             throw SqlState.BAD_DATE.failure("a date is out of range");
         }

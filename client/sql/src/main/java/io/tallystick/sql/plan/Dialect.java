@@ -62,11 +62,9 @@ final class Dialect {
 
     static SqlNode parse(String sql) {
         var tokens = new Tokens(sql);
+        String accepted = tokens.peek("UPDATE") ? tokens.replacing("=", "DEFAULT", Tokens.quote(DEFAULT)) : sql;
         try {
-            return SqlParser.create(
-                            tokens.peek("UPDATE") ? tokens.replacing("=", "DEFAULT", Tokens.quote(DEFAULT)) : sql,
-                            PARSER)
-                    .parseStmt();
+            return SqlParser.create(accepted, PARSER).parseStmt();
         } catch (SqlParseException e) {
             throw failure(sql, e);
         }

@@ -21,6 +21,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -115,25 +116,25 @@ final class Expressions {
     }
 
     private static Expr subquery(Binder.Planned planned, RexCall call) {
-        int own = planned.source.getOperands().size();
-        var subquery = new Subquery(
-                planned.plan, planned.slots, compile(call.getOperands().subList(own, call.operandCount())));
+        RexSubQuery source = planned.source;
+        int own = source.getOperands().size();
+        List<Expr> outerValues = compile(call.getOperands().subList(own, call.operandCount()));
+        var subquery = new Subquery(planned.plan, planned.slots, outerValues);
         var values = new ArrayList<Expr>();
         var columns = new ArrayList<Expr>();
         for (int i = 0; i < own; i++) {
-            RexNode column = RexInputRef.of(i, planned.source.rel.getRowType());
+            RexNode column = RexInputRef.of(i, source.rel.getRowType());
             RexNode value = call.getOperands().get(i);
             values.add(comparable(Padding.beside(value, column), Types.of(column)));
             columns.add(comparable(Padding.beside(column, value), Types.of(value)));
         }
-        return switch (planned.source.getKind()) {
+        return switch (source.getKind()) {
             case EXISTS -> subquery.exists();
             case SCALAR_QUERY -> subquery.scalar();
             case IN -> subquery.some(values, columns, wanted(SqlKind.EQUALS));
             case SOME ->
-                subquery.some(
-                        values, columns, wanted(((SqlQuantifyOperator) planned.source.getOperator()).comparisonKind));
-            default -> throw SqlFailure.unsupported("a subquery after " + planned.source.getKind());
+                subquery.some(values, columns, wanted(((SqlQuantifyOperator) source.getOperator()).comparisonKind));
+            default -> throw SqlFailure.unsupported("a subquery after " + source.getKind());
         };
     }
 

@@ -103,11 +103,11 @@ public final class Frontend {
         }
 
         private RelNode expand(RelOptCluster cluster) {
-            RelNode query = convert(Dialect.parse(view.sql()), new Parameters(), cluster)
-                    .project(true);
+            RelRoot root = convert(Dialect.parse(view.sql()), new Parameters(), cluster);
+            RelNode query = root.project(true);
+            RelDataType row = query.getRowType();
             List<RexInputRef> columns = view.sources().stream()
-                    .map(name ->
-                            RexInputRef.of(query.getRowType().getFieldNames().indexOf(name), query.getRowType()))
+                    .map(name -> RexInputRef.of(row.getFieldNames().indexOf(name), row))
                     .toList();
             return LogicalProject.create(query, List.of(), columns, view.columns(), Set.of());
         }

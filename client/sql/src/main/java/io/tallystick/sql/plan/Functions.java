@@ -1,5 +1,8 @@
 package io.tallystick.sql.plan;
 
+import static io.tallystick.sql.value.Conversions.finite;
+import static io.tallystick.sql.value.Conversions.toBytes;
+import static io.tallystick.sql.value.Conversions.toDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -116,11 +119,10 @@ final class Functions {
             case "CHAR_LENGTH" ->
                 ofAll(operands, values -> text(values, 0).codePoints().count());
             case "OCTET_LENGTH" ->
-                strict(operands.get(0), value ->
-                        (long) Conversions.toBytes(value).length());
+                strict(operands.get(0), value -> (long) toBytes(value).length());
             case "||", "CONCAT" ->
                 type.kind() == Type.Kind.VARBINARY
-                        ? strict(operands, (a, b) -> Conversions.toBytes(a).concat(Conversions.toBytes(b)))
+                        ? strict(operands, (a, b) -> toBytes(a).concat(toBytes(b)))
                         : ofAll(operands, Functions::concat);
             case Padding.UNPADDED -> strict(operands.get(0), Conversions::unpadded);
             case "SUBSTRING" -> ofAll(operands, Functions::substring);
@@ -142,7 +144,7 @@ final class Functions {
     }
 
     private static double power(Object base, Object exponent) {
-        return Conversions.finite(Math.pow(Conversions.toDouble(base), Conversions.toDouble(exponent)));
+        return finite(Math.pow(toDouble(base), toDouble(exponent)));
     }
 
     private static long position(List<Object> values) {
@@ -166,8 +168,7 @@ final class Functions {
     }
 
     private static Expr real(List<Expr> operands, DoubleUnaryOperator function) {
-        return strict(
-                operands.get(0), value -> Conversions.finite(function.applyAsDouble(Conversions.toDouble(value))));
+        return strict(operands.get(0), value -> finite(function.applyAsDouble(toDouble(value))));
     }
 
     private static Expr rounded(List<Expr> operands, Type type, RoundingMode mode) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.sql.exec.Join;
 import io.tallystick.sql.exec.Plan;
+import io.tallystick.sql.plan.Conditions.Comparison;
 import io.tallystick.sql.value.Row;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -123,10 +124,8 @@ final class JoinPlanner {
         add(requireNonNull(early.get(true)));
         Plan first = start(kept);
         add(on);
-        return Conditions.filter(
-                join(first, kept.equals(left) ? right : left, true, full ? blank : null),
-                requireNonNull(early.get(false)),
-                top.getRowType());
+        Plan both = join(first, kept.equals(left) ? right : left, true, full ? blank : null);
+        return Conditions.filter(both, requireNonNull(early.get(false)), top.getRowType());
     }
 
     private List<RexNode> within(ImmutableBitSet columns) {
@@ -196,15 +195,15 @@ final class JoinPlanner {
 
     private Plan join(Plan left, Input input, boolean keepsLeft, @Nullable Row blankForRight) {
         Optional<AccessPaths.Choice> lookup = blankForRight == null ? lookup(input) : Optional.empty();
-        List<Conditions.Comparison> keys = Conditions.equalities(links(input), input.columns());
+        List<Comparison> keys = Conditions.equalities(links(input), input.columns());
         List<RexNode> own = lookup.isEmpty() && blankForRight == null ? take(input.columns()) : List.of();
         joined = joined.union(input.columns());
         var join = new Join(left, input.offset, Expressions.allOf(take(joined)), keepsLeft);
         if (lookup.isPresent()) {
             return join.byLookup(Planner.access((TableScan) input.rel, lookup.get(), input.own(needed)));
         }
-        List<Conditions.Comparison> shifted = keys.stream()
-                .map(key -> new Conditions.Comparison(key.kind(), RexUtil.shift(key.own(), -input.offset), key.other()))
+        List<Comparison> shifted = keys.stream()
+                .map(key -> new Comparison(key.kind(), RexUtil.shift(key.own(), -input.offset), key.other()))
                 .toList();
         return join.byHash(
                 alone(input, own), Conditions.otherKeys(shifted), Conditions.ownKeys(shifted), blankForRight);

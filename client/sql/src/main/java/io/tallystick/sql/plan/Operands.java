@@ -1,5 +1,10 @@
 package io.tallystick.sql.plan;
 
+import static org.apache.calcite.sql.type.SqlTypeUtil.isApproximateNumeric;
+import static org.apache.calcite.sql.type.SqlTypeUtil.isCharacter;
+import static org.apache.calcite.sql.type.SqlTypeUtil.isDate;
+
+import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.util.List;
@@ -10,11 +15,13 @@ import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSpecialOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -45,6 +52,9 @@ final class Operands {
     private static final List<Predicate<RelDataType>> KINDS_APART =
             List.of(SqlTypeUtil::isNumeric, SqlTypeUtil::isDatetime, SqlTypeUtil::isBinary);
 
+    /** A type that holds any string but, unlike TEXT, is trimmed when it is compared with a CHAR. */
+    private static final Type LISTED_TEXT = new Type(Type.Kind.VARCHAR, Functions.MAX_TEXT_LENGTH, 0);
+
     private final SqlCall call;
     private final Function<SqlNode, RelDataType> typeOf;
 
@@ -58,7 +68,6 @@ final class Operands {
     }
 
     void adjust() {
-        var texts = new TextOperands(call, typeOf);
         switch (call.getKind()) {
             case PLUS, MINUS, TIMES, DIVIDE, MOD -> {
                 if (call.operandCount() == 2) {
@@ -73,17 +82,17 @@ final class Operands {
                 }
             }
             case CAST -> requireCastable();
-            case IN, NOT_IN -> texts.inList();
+            case IN, NOT_IN -> textInList();
             case CHAR_LENGTH -> {
                 // Calcite would count the hexadecimal digits of bytes.
                 if (call.operandCount() == 1 && SqlTypeUtil.isBinary(type(0))) {
                     ((SqlBasicCall) call).setOperator(SqlStdOperatorTable.OCTET_LENGTH);
                 }
             }
-            case CASE, COALESCE, NVL, GREATEST, LEAST -> texts.inAlternatives();
+            case CASE, COALESCE, NVL, GREATEST, LEAST -> textInAlternatives();
             default -> {
                 if (call.isA(SqlKind.BINARY_COMPARISON) || call.getKind() == SqlKind.BETWEEN) {
-                    texts.inComparison();
+                    textInComparison();
                 }
             }
         }
@@ -100,10 +109,10 @@ final class Operands {
         }
         List<RelDataType> sides = List.of(type(0), type(1));
         if (KINDS_APART.stream().filter(kind -> sides.stream().anyMatch(kind)).count() > 1) {
-            throw SqlState.UNSUPPORTED.failure(
-                    "a CAST from " + Types.of(type(0)).kind() + " to "
-                            + Types.of(type(1)).kind()
-                            + " is not supported; numbers, times and bytes convert only to and from text");
+            Type from = Types.of(type(0));
+            Type to = Types.of(type(1));
+            throw SqlState.UNSUPPORTED.failure("a CAST from " + from.kind() + " to " + to.kind()
+                    + " is not supported; numbers, times and bytes convert only to and from text");
         }
     }
 
@@ -112,23 +121,22 @@ final class Operands {
         RelDataType beside = type(other);
         boolean additive = isAdditive(call);
         if (call.getKind() == SqlKind.MOD
-                && (SqlTypeUtil.isApproximateNumeric(type)
-                        || (SqlTypeUtil.isCharacter(type) && SqlTypeUtil.isApproximateNumeric(beside)))) {
+                && (isApproximateNumeric(type) || (isCharacter(type) && isApproximateNumeric(beside)))) {
             // Calcite has remainders only of exact numbers, and would round this one to 15 decimals.
             call.setOperand(own, Types.cast(call.operand(own), Type.NUMERIC));
-        } else if (SqlTypeUtil.isCharacter(type) && SqlTypeUtil.isNumeric(beside)) {
+        } else if (isCharacter(type) && SqlTypeUtil.isNumeric(beside)) {
             SqlNode text = call.operand(own);
-            call.setOperand(own, Types.cast(text, TextOperands.typeFor(text, Types.of(beside))));
+            call.setOperand(own, Types.cast(text, typeOfText(text, Types.of(beside))));
         } else if (additive && SqlTypeUtil.isDatetime(type) && SqlTypeUtil.isInterval(beside)) {
             if (!beside.getSqlTypeName().isYearMonth()
-                    && !(SqlTypeUtil.isDate(type) && beside.getSqlTypeName() == SqlTypeName.INTERVAL_DAY)) {
+                    && !(isDate(type) && beside.getSqlTypeName() == SqlTypeName.INTERVAL_DAY)) {
                 toTimestamp(own);
             }
-        } else if (additive && SqlTypeUtil.isDate(type) && SqlTypeUtil.isIntType(beside)) {
+        } else if (additive && isDate(type) && SqlTypeUtil.isIntType(beside)) {
             SqlParserPos place = call.getParserPosition();
             SqlNode day = SqlLiteral.createInterval(1, "1", new SqlIntervalQualifier(TimeUnit.DAY, null, place), place);
             call.setOperand(other, SqlStdOperatorTable.MULTIPLY.createCall(place, call.operand(other), day));
-        } else if (call.getKind() == SqlKind.MINUS && SqlTypeUtil.isDate(type) && SqlTypeUtil.isDate(beside)) {
+        } else if (call.getKind() == SqlKind.MINUS && isDate(type) && isDate(beside)) {
             ((SqlBasicCall) call).setOperator(DAYS_SINCE);
         }
     }
@@ -136,6 +144,84 @@ final class Operands {
     private void toTimestamp(int operand) {
         if (SqlTypeUtil.isDatetime(type(operand)) && !Types.of(type(operand)).equals(Type.TIMESTAMP)) {
             call.setOperand(operand, Types.cast(call.operand(operand), Type.TIMESTAMP));
+        }
+    }
+
+    /** A quoted integer is an integer, and a quoted date a date. Any other text may have a fraction, or a time of day. */
+    private static Type typeOfText(SqlNode text, Type beside) {
+        if (!(text instanceof SqlCharStringLiteral literal)) {
+            return Types.forText(beside);
+        }
+        return beside.kind().bits() > 0
+                ? Retyping.widened(beside, literal.getValueAs(String.class))
+                : Types.widest(beside);
+    }
+
+    /** As in PostgreSQL, a quoted string that is compared with a DATE is a DATE, whatever time of day it has. */
+    private void textInComparison() {
+        List<SqlNode> siblings = Siblings.of(call);
+        Predicate<SqlNode> isQuoted = SqlCharStringLiteral.class::isInstance;
+        List<SqlNode> others = siblings.stream().filter(isQuoted.negate()).toList();
+        boolean mixed = others.size() < siblings.size() && !others.isEmpty();
+        if (mixed && others.stream().map(typeOf).allMatch(SqlTypeUtil::isDate)) {
+            castSiblings(isQuoted, Type.DATE);
+        }
+    }
+
+    /** As in PostgreSQL, the value that is sought in a list of strings decides alone whether trailing spaces count. */
+    private void textInList() {
+        textInComparison();
+        if (call.operand(1) instanceof SqlNodeList list && list.size() > 1 && isCharacter(type(0))) {
+            list.replaceAll(item -> item.getKind() == SqlKind.CAST && isFixedOrUnbounded(typeOf.apply(item))
+                    ? Types.cast(item, LISTED_TEXT)
+                    : item);
+        }
+    }
+
+    private static boolean isFixedOrUnbounded(RelDataType type) {
+        return Types.isChar(type) || (isCharacter(type) && Types.of(type).equals(Type.TEXT));
+    }
+
+    /** Mixed results are text, unless the text is a quoted value of the others' kind: COALESCE(n, '0') is a number. */
+    private void textInAlternatives() {
+        List<SqlNode> texts = Siblings.of(call).stream()
+                .filter(sibling -> isCharacter(typeOf.apply(sibling)))
+                .toList();
+        List<RelDataType> others = Siblings.of(call).stream()
+                .map(typeOf)
+                .filter(type -> !isCharacter(type) && !SqlTypeUtil.isNull(type))
+                .toList();
+        boolean compared = call.getKind() == SqlKind.GREATEST || call.getKind() == SqlKind.LEAST;
+        if (compared && others.isEmpty()) {
+            // Trailing spaces count here, or two strings that differ would tie.
+            castSiblings(sibling -> Types.isChar(typeOf.apply(sibling)), Type.TEXT);
+        }
+        RelDataType common = texts.isEmpty() || others.isEmpty() ? null : Types.FACTORY.leastRestrictive(others);
+        if (common == null || !SqlTypeUtil.isAtomic(common) || SqlTypeUtil.isInterval(common)) {
+            return;
+        }
+        Type type = Types.of(common);
+
+        if (compared || texts.stream().allMatch(text -> spells(text, type))) {
+            Siblings.replace(call, node -> texts.contains(node) ? Types.cast(node, typeOfText(node, type)) : node);
+        } else {
+            castSiblings(sibling -> others.contains(typeOf.apply(sibling)), Type.TEXT);
+        }
+    }
+
+    private void castSiblings(Predicate<SqlNode> which, Type type) {
+        Siblings.replace(call, sibling -> which.test(sibling) ? Types.cast(sibling, type) : sibling);
+    }
+
+    private static boolean spells(SqlNode text, Type type) {
+        if (!(text instanceof SqlCharStringLiteral literal)) {
+            return false;
+        }
+        try {
+            Types.widest(type).cast(literal.getValueAs(String.class));
+            return true;
+        } catch (SqlFailure e) {
+            return false;
         }
     }
 }

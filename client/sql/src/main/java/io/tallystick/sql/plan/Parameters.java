@@ -64,15 +64,10 @@ final class Parameters {
         }
         switch (call.getKind()) {
             case PLUS, MINUS, TIMES, DIVIDE, MOD -> inArithmetic(call, beside(operands, typeOf));
-            case LESS_THAN,
-                    LESS_THAN_OR_EQUAL,
-                    GREATER_THAN,
-                    GREATER_THAN_OR_EQUAL,
-                    BETWEEN,
-                    GREATEST,
-                    LEAST,
-                    SOME,
-                    ALL -> amongSiblings(call, beside(operands, typeOf), Retyping.WIDER_OR_NUMBER);
+            case LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+                amongSiblings(call, beside(operands, typeOf), Retyping.WIDER_OR_NUMBER);
+            case BETWEEN, GREATEST, LEAST, SOME, ALL ->
+                amongSiblings(call, beside(operands, typeOf), Retyping.WIDER_OR_NUMBER);
             case EQUALS, NOT_EQUALS, IS_DISTINCT_FROM, IS_NOT_DISTINCT_FROM, IN, NOT_IN, CASE, COALESCE, NVL ->
                 amongSiblings(call, beside(operands, typeOf), Retyping.WIDER);
             case IS_NULL, IS_NOT_NULL -> suggest(operands.get(0), Type.TEXT, null);
@@ -148,17 +143,10 @@ final class Parameters {
                     boolean ofBytes = beside != null && SqlTypeUtil.isBinary(beside);
                     suggest(operand, ofBytes ? Type.BYTES : Type.TEXT, ofBytes ? null : Retyping.ANY);
                 }
-                case "CONCAT",
-                        "UPPER",
-                        "LOWER",
-                        "LENGTH",
-                        "CHAR_LENGTH",
-                        "CHARACTER_LENGTH",
-                        "TRIM",
-                        "LTRIM",
-                        "RTRIM",
-                        "POSITION",
-                        "REPLACE" -> suggest(operand, Type.TEXT, Retyping.ANY);
+                case "CONCAT", "UPPER", "LOWER", "TRIM", "LTRIM", "RTRIM", "REPLACE" ->
+                    suggest(operand, Type.TEXT, Retyping.ANY);
+                case "LENGTH", "CHAR_LENGTH", "CHARACTER_LENGTH", "POSITION" ->
+                    suggest(operand, Type.TEXT, Retyping.ANY);
                 default -> {}
             }
         }

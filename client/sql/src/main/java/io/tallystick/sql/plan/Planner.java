@@ -2,6 +2,8 @@ package io.tallystick.sql.plan;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+import static org.apache.calcite.rel.RelFieldCollation.NullDirection.LAST;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
@@ -10,6 +12,7 @@ import io.tallystick.sql.exec.Accumulator;
 import io.tallystick.sql.exec.Aggregation;
 import io.tallystick.sql.exec.Expr;
 import io.tallystick.sql.exec.Plan;
+import io.tallystick.sql.exec.Run;
 import io.tallystick.sql.exec.SetOperations;
 import io.tallystick.sql.exec.Sorting;
 import io.tallystick.sql.exec.Spool;
@@ -22,8 +25,9 @@ import io.tallystick.sql.value.Values;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
@@ -67,10 +71,10 @@ final class Planner {
             return scan(scan, conditions, needed.union(Conditions.columns(conditions)));
         }
         if (rel instanceof Filter filter) {
-            var all = new ArrayList<>(Conditions.split(
-                    binder.bind(filter.getCondition(), filter, filter.getInput().getRowType())));
+            RelNode input = filter.getInput();
+            var all = new ArrayList<>(Conditions.split(binder.bind(filter.getCondition(), filter, input.getRowType())));
             all.addAll(conditions);
-            return plan(filter.getInput(), all, needed);
+            return plan(input, all, needed);
         }
         if (rel instanceof Project project) {
             return project(project, conditions, needed);
@@ -96,11 +100,9 @@ final class Planner {
         if (rel instanceof org.apache.calcite.rel.core.Values values) {
             List<List<Expr>> rows =
                     values.getTuples().stream().map(Expressions::compile).toList();
-            Plan listed = Plan.of(
-                    "Values",
-                    List.of(),
-                    run -> Cursor.of(Lists.transform(rows, row -> Expr.evalAll(row, Row.EMPTY, run))));
-            return adopted(listed, values);
+            Function<Run, Cursor> listed =
+                    run -> Cursor.of(Lists.transform(rows, row -> Expr.evalAll(row, Row.EMPTY, run)));
+            return adopted(Plan.of("Values", List.of(), listed), values);
         }
         String step = rel.getRelTypeName().replace("Logical", "");
         throw SqlFailure.unsupported(
@@ -164,16 +166,11 @@ final class Planner {
         List<Integer> sources = columns.stream()
                 .map(column -> column instanceof RexInputRef source ? source.getIndex() : -1)
                 .toList();
+        Stream<Integer> fixed = order.fixed().stream().filter(sources::contains);
+        Stream<Integer> ascending = order.varying(order.ascending()).stream().takeWhile(sources::contains);
         return new Plan.Order(
-                order.fixed().stream()
-                        .filter(sources::contains)
-                        .map(sources::indexOf)
-                        .collect(Collectors.toSet()),
-                order.ascending().stream()
-                        .filter(column -> !order.fixed().contains(column))
-                        .takeWhile(sources::contains)
-                        .map(sources::indexOf)
-                        .toList());
+                fixed.map(sources::indexOf).collect(toSet()),
+                ascending.map(sources::indexOf).toList());
     }
 
     private Plan aggregate(Aggregate aggregate) {
@@ -196,9 +193,7 @@ final class Planner {
         Expr offset = count(sort.offset, sort);
         Expr limit = count(sort.fetch, sort);
         List<RelFieldCollation> by = sort.getCollation().getFieldCollations();
-        boolean natural = by.stream()
-                .noneMatch(key ->
-                        key.direction.isDescending() || key.nullDirection == RelFieldCollation.NullDirection.LAST);
+        boolean natural = by.stream().noneMatch(key -> key.direction.isDescending() || key.nullDirection == LAST);
         Comparator<Row> order =
                 Ordering.compound(by.stream().map(Planner::comparator).toList());
         Plan sorted = natural && rows.order().isBy(keys) ? rows : Sorting.sort(rows, order, offset, limit);
@@ -206,7 +201,7 @@ final class Planner {
     }
 
     private static Comparator<Row> comparator(RelFieldCollation key) {
-        boolean nullsLast = key.nullDirection == RelFieldCollation.NullDirection.LAST;
+        boolean nullsLast = key.nullDirection == LAST;
         return (a, b) -> {
             Object x = a.get(key.getFieldIndex());
             Object y = b.get(key.getFieldIndex());

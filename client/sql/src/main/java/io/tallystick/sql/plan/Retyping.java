@@ -65,10 +65,8 @@ public enum Retyping {
             }
             case DECIMAL -> {
                 BigDecimal number = Conversions.toDecimal(value);
-                yield number.scale() <= planned.scale()
-                                && number.precision() - number.scale() <= planned.precision() - planned.scale()
-                        ? planned
-                        : Type.NUMERIC;
+                boolean wholeFits = number.precision() - number.scale() <= planned.precision() - planned.scale();
+                yield wholeFits && number.scale() <= planned.scale() ? planned : Type.NUMERIC;
             }
             case CHAR, VARCHAR, VARBINARY -> planned.isTooLong(planned.adopt(value)) ? Types.widest(planned) : planned;
             case DATE ->

@@ -21,12 +21,14 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
@@ -76,11 +78,9 @@ public final class StatementCompiler {
     /** A query for one row of the default values of these columns. */
     public static Compiled defaults(Frontend frontend, List<Column> columns) {
         var compiler = new StatementCompiler(frontend, 0, new Parameters());
-        List<SqlNode> values =
-                columns.stream().map(StatementCompiler::defaultOf).toList();
-        if (columns.stream()
-                .anyMatch(column ->
-                        column.defaultSql() != null && new Tokens(column.defaultSql()).countParameters() > 0)) {
+        List<SqlNode> values = defaultsOf(columns);
+        Stream<String> texts = columns.stream().map(Column::defaultSql).filter(Objects::nonNull);
+        if (texts.anyMatch(sql -> new Tokens(sql).countParameters() > 0)) {
             throw SqlState.SYNTAX.failure("a default cannot have a parameter");
         }
         Compiled compiled = compiler.compiled(List.of(), compiler.values(List.of(values), columns), null);
@@ -101,10 +101,8 @@ public final class StatementCompiler {
             return delete(delete);
         }
         if (!statement.isA(SqlKind.QUERY)) {
-            throw SqlFailure.unsupported(
-                    statement instanceof SqlInsert
-                            ? "UPSERT"
-                            : statement.getKind().name().replace('_', ' '));
+            String kind = statement.getKind().name().replace('_', ' ');
+            throw SqlFailure.unsupported(statement instanceof SqlInsert ? "UPSERT" : kind);
         }
         RelRoot root = frontend.convert(statement, parameters);
         List<Field> fields = root.validatedRowType.getFieldList().stream()
@@ -114,11 +112,11 @@ public final class StatementCompiler {
     }
 
     private static Field field(RelDataTypeField field) {
-        if (SqlTypeUtil.isInterval(field.getType())) {
+        RelDataType type = field.getType();
+        if (SqlTypeUtil.isInterval(type)) {
             throw SqlState.UNSUPPORTED.failure("a result cannot be an interval; use TIMESTAMPDIFF");
         }
-        return new Field(
-                field.getName(), Types.of(field.getType()), field.getType().isNullable());
+        return new Field(field.getName(), Types.of(type), type.isNullable());
     }
 
     private Compiled compiled(List<Field> fields, Plan source, Compiled.@Nullable Change change) {
@@ -142,10 +140,13 @@ public final class StatementCompiler {
                 .toList());
     }
 
+    private static List<SqlNode> defaultsOf(List<Column> columns) {
+        return columns.stream().map(StatementCompiler::defaultOf).toList();
+    }
+
     private static SqlNode defaultOf(Column column) {
-        return column.defaultSql() == null
-                ? SqlLiteral.createNull(NOWHERE)
-                : Dialect.parseExpression(column.defaultSql());
+        String sql = column.defaultSql();
+        return sql == null ? SqlLiteral.createNull(NOWHERE) : Dialect.parseExpression(sql);
     }
 
     /** Gives a type to a bare parameter or NULL, which a select list would refuse. */
@@ -154,10 +155,9 @@ public final class StatementCompiler {
         if (!(value instanceof SqlDynamicParam) && !SqlUtil.isNullLiteral(value, false)) {
             return value;
         }
-        Type type = column.type().kind().isText()
-                ? Type.TEXT
-                : column.type().kind() == Type.Kind.VARBINARY ? Type.BYTES : column.type();
-        return Types.cast(value, type);
+        Type type = column.type();
+        boolean isString = type.kind().isText() || type.kind() == Type.Kind.VARBINARY;
+        return Types.cast(value, isString ? Types.widest(type) : type);
     }
 
     private Plan select(List<SqlNode> columns, @Nullable SqlNode from, @Nullable SqlNode where) {
@@ -181,7 +181,7 @@ public final class StatementCompiler {
 
     private Compiled delete(SqlDelete delete) {
         Table table = table(delete.getTargetTable());
-        int width = table.columns().size();
+        int width = table.width();
         BiConsumer<Row, TableWriter> apply = (row, writer) -> writer.remove(key(row, width), row.resized(width));
         Plan rows = targets(table, delete.getAlias(), delete.getCondition(), List.of());
         return compiled(List.of(), rows, new Compiled.Change("Delete from", table, apply, false));
@@ -189,11 +189,10 @@ public final class StatementCompiler {
 
     private Compiled update(SqlUpdate update) {
         Table table = table(update.getTargetTable());
-        int width = table.columns().size();
+        int width = table.width();
         List<Integer> columns = columns(table, update.getTargetColumnList());
         List<SqlNode> values = IntStream.range(0, columns.size())
-                .mapToObj(i -> typed(
-                        update.getSourceExpressionList().get(i), table.columns().get(columns.get(i))))
+                .mapToObj(i -> typed(update.getSourceExpressionList().get(i), table.column(columns.get(i))))
                 .toList();
         BiConsumer<Row, TableWriter> apply = (row, writer) -> {
             Row changed = row.resized(width);
@@ -209,17 +208,16 @@ public final class StatementCompiler {
 
     private Compiled insert(SqlInsert insert) {
         Table table = table(insert.getTargetTable());
-        List<Integer> all = IntStream.range(0, table.columns().size()).boxed().toList();
+        List<Integer> all = IntStream.range(0, table.width()).boxed().toList();
         List<Integer> given = insert.getTargetColumnList() == null ? all : columns(table, insert.getTargetColumnList());
         List<Column> targets = given.stream().map(table.columns()::get).toList();
-        boolean listed = insert.getSource().getKind() == SqlKind.VALUES;
-        Plan rows =
-                listed ? values(listedRows((SqlCall) insert.getSource()), targets) : query(insert.getSource(), targets);
+        SqlNode source = insert.getSource();
+        boolean listed = source.getKind() == SqlKind.VALUES;
+        Plan rows = listed ? values(listedRows((SqlCall) source), targets) : query(source, targets);
         List<Integer> omitted =
                 all.stream().filter(column -> !given.contains(column)).toList();
         List<Column> left = omitted.stream().map(table.columns()::get).toList();
-        Plan defaults =
-                values(List.of(left.stream().map(StatementCompiler::defaultOf).toList()), left);
+        Plan defaults = values(List.of(defaultsOf(left)), left);
         List<Integer> order = Stream.concat(given.stream(), omitted.stream()).toList();
         List<Integer> places = all.stream().map(order::indexOf).toList();
         Function<Run, Cursor> wholeRows = run -> {

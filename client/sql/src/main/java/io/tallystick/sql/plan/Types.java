@@ -79,10 +79,10 @@ final class Types {
 
         @Override
         public RelDataType deriveAvgAggType(RelDataTypeFactory types, RelDataType of) {
-            return SqlTypeUtil.isExactNumeric(of)
-                    ? decimal(
-                            types, of.getPrecision() + EXTRA_DECIMALS, of.getScale() + EXTRA_DECIMALS, of.isNullable())
-                    : of;
+            if (!SqlTypeUtil.isExactNumeric(of)) {
+                return of;
+            }
+            return decimal(types, of.getPrecision() + EXTRA_DECIMALS, of.getScale() + EXTRA_DECIMALS, of.isNullable());
         }
 
         @Override
@@ -145,11 +145,9 @@ final class Types {
             return decimal(FACTORY, type.precision(), type.scale(), nullable);
         }
         SqlTypeName name = SqlTypeName.valueOf(type.kind().name());
-        return FACTORY.createTypeWithNullability(
-                type.precision() == Type.UNBOUNDED
-                        ? FACTORY.createSqlType(name)
-                        : FACTORY.createSqlType(name, type.precision()),
-                nullable);
+        int size = type.precision();
+        RelDataType sized = size == Type.UNBOUNDED ? FACTORY.createSqlType(name) : FACTORY.createSqlType(name, size);
+        return FACTORY.createTypeWithNullability(sized, nullable);
     }
 
     /** Calcite takes a quoted string for a CHAR, but its trailing spaces count. */

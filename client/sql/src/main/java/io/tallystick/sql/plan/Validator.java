@@ -1,21 +1,40 @@
 package io.tallystick.sql.plan;
 
 import io.tallystick.sql.value.Type;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDynamicParam;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlAbstractTimeFunction;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeMappingRule;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorCatalogReader;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
 import org.jspecify.annotations.Nullable;
 
 /** Calcite's check of a query, with our rules put in at the points where it resolves a name or a type. */
@@ -98,5 +117,92 @@ final class Validator extends SqlValidatorImpl {
         Function<SqlNode, RelDataType> typeOf = operand -> deriveType(scope.getOperandScope(call), operand);
         parameters.suggest(call, typeOf);
         new Operands(call, typeOf).adjust();
+    }
+
+    /** The casts that Calcite adds to a comparison. Its own would round text to fit the other side. */
+    private static final class Coercion extends TypeCoercionImpl {
+        Coercion(RelDataTypeFactory types, SqlValidator validator) {
+            super(types, validator);
+        }
+
+        @Override
+        public @Nullable RelDataType commonTypeForBinaryComparison(@Nullable RelDataType a, @Nullable RelDataType b) {
+            if (a == null || b == null || SqlTypeUtil.isCharacter(a) == SqlTypeUtil.isCharacter(b)) {
+                return super.commonTypeForBinaryComparison(a, b);
+            }
+            RelDataType other = SqlTypeUtil.isCharacter(a) ? b : a;
+            return SqlTypeUtil.isNumeric(other) || SqlTypeUtil.isDatetime(other) || SqlTypeUtil.isBinary(other)
+                    ? Types.toCalcite(Types.forText(Types.of(other)), a.isNullable() || b.isNullable())
+                    : super.commonTypeForBinaryComparison(a, b);
+        }
+
+        /** Adds no cast: {@link #commonTypeForBinaryComparison} handles this case, and keeps fractions of a second. */
+        @Override
+        protected boolean dateTimeStringEquality(SqlCallBinding binding, RelDataType left, RelDataType right) {
+            return false;
+        }
+
+        /** Text needs no cast to other text, which would hide that it is a CHAR. */
+        @Override
+        protected boolean needToCast(SqlValidatorScope scope, SqlNode node, RelDataType to, SqlTypeMappingRule rule) {
+            RelDataType from = validator.deriveType(scope, node);
+            // Calcite asks for this cast itself, and then denies that it exists if the JVM has assertions on.
+            if (SqlTypeUtil.isBoolean(from) && SqlTypeUtil.isNumeric(to)) {
+                return true;
+            }
+            return !(SqlTypeUtil.isCharacter(to) && SqlTypeUtil.isCharacter(from))
+                    && super.needToCast(scope, node, to, rule);
+        }
+    }
+
+    /** The operators and functions that a statement may name. */
+    private static final class Operators implements SqlOperatorTable {
+        private static final SqlOperatorTable CALCITE = SqlOperatorTables.chain(
+                SqlStdOperatorTable.instance(),
+                SqlOperatorTables.of(
+                        SqlLibraryOperators.ILIKE,
+                        SqlLibraryOperators.NOT_ILIKE,
+                        SqlLibraryOperators.LENGTH,
+                        SqlLibraryOperators.IFNULL,
+                        SqlLibraryOperators.GREATEST,
+                        SqlLibraryOperators.LEAST,
+                        SqlLibraryOperators.LTRIM,
+                        SqlLibraryOperators.RTRIM,
+                        SqlLibraryOperators.CONCAT_FUNCTION,
+                        SqlLibraryOperators.SUBSTR_POSTGRESQL));
+
+        private static final Map<SqlOperator, SqlOperator> REPLACED = Map.of(
+                SqlStdOperatorTable.CURRENT_TIMESTAMP, new Present("CURRENT_TIMESTAMP"),
+                SqlStdOperatorTable.LOCALTIMESTAMP, new Present("LOCALTIMESTAMP"));
+
+        /** The current timestamp in microseconds. Calcite's function gives whole seconds unless it has a precision. */
+        private static final class Present extends SqlAbstractTimeFunction {
+            Present(String name) {
+                super(name, SqlTypeName.TIMESTAMP);
+            }
+
+            @Override
+            public RelDataType inferReturnType(SqlOperatorBinding call) {
+                return call.getOperandCount() == 0
+                        ? Types.toCalcite(Type.TIMESTAMP, false)
+                        : super.inferReturnType(call);
+            }
+        }
+
+        @Override
+        public void lookupOperatorOverloads(
+                SqlIdentifier name,
+                @Nullable SqlFunctionCategory category,
+                SqlSyntax syntax,
+                List<SqlOperator> found,
+                SqlNameMatcher matcher) {
+            CALCITE.lookupOperatorOverloads(name, category, syntax, found, matcher);
+            found.replaceAll(operator -> REPLACED.getOrDefault(operator, operator));
+        }
+
+        @Override
+        public List<SqlOperator> getOperatorList() {
+            return CALCITE.getOperatorList();
+        }
     }
 }

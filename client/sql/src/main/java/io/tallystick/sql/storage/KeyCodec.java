@@ -28,7 +28,7 @@ public final class KeyCodec {
     public static byte[] encode(Table table, Index index, Row row) {
         var out = new ByteArrayOutputStream();
         for (int column : index.columns()) {
-            out.writeBytes(encode(table.columns().get(column).type(), row.get(column)));
+            out.writeBytes(encode(table.column(column).type(), row.get(column)));
         }
         return out.toByteArray();
     }
@@ -44,12 +44,10 @@ public final class KeyCodec {
         return switch (type.kind()) {
             case CHAR, VARCHAR, VARBINARY -> KeyLayout.concat(start(value), new byte[] {0, 1});
             // The extra bit becomes the leading 1.
-            case DECIMAL ->
-                ((BigDecimal) value)
-                        .unscaledValue()
-                        .add(DECIMAL_BIAS)
-                        .setBit(DECIMAL_BYTES * Byte.SIZE)
-                        .toByteArray();
+            case DECIMAL -> {
+                BigInteger biased = ((BigDecimal) value).unscaledValue().add(DECIMAL_BIAS);
+                yield biased.setBit(DECIMAL_BYTES * Byte.SIZE).toByteArray();
+            }
             default -> {
                 long bits = RowCodec.toLong(value);
                 long ordered = value instanceof Double && bits < 0 ? ~bits : bits ^ Long.MIN_VALUE;
@@ -93,22 +91,18 @@ public final class KeyCodec {
     /** A value that can be encoded for the type, with no other such value between it and the one given. */
     public static Object nearest(Type type, Object value) {
         if (type.kind().bits() > 0 && !(value instanceof Long)) {
+            BigDecimal least = BigDecimal.valueOf(Long.MIN_VALUE);
             BigDecimal most = BigDecimal.valueOf(Long.MAX_VALUE);
-            return Conversions.toDecimal(value)
-                    .min(most)
-                    .max(BigDecimal.valueOf(Long.MIN_VALUE))
-                    .longValue();
+            return Conversions.toDecimal(value).min(most).max(least).longValue();
         }
         return switch (type.kind()) {
             case DECIMAL -> {
+                BigDecimal number = Conversions.toDecimal(value);
                 if (type.equals(Type.NUMERIC)) {
-                    yield Conversions.toDecimal(value);
+                    yield number;
                 }
                 BigDecimal most = BigDecimal.ONE.scaleByPowerOfTen(type.precision() - type.scale());
-                yield Conversions.toDecimal(value)
-                        .min(most)
-                        .max(most.negate())
-                        .setScale(type.scale(), RoundingMode.DOWN);
+                yield number.min(most).max(most.negate()).setScale(type.scale(), RoundingMode.DOWN);
             }
             case DATE -> Type.DATE.cast(value);
             case TIMESTAMP -> Type.TIMESTAMP.cast(value);

@@ -40,11 +40,10 @@ final class ReadSet {
     }
 
     Storage.Done run(Storage.Batch batch) {
-        return batch.run()
-                .orElseThrow(() -> SqlState.CONFLICT.failure(
-                        byTable
-                                ? "another transaction changed a table of which this one has read too much to compare by rows; try again, or for a query connect with scans=live"
-                                : "another transaction changed what this one has read; try again"));
+        String reason = byTable
+                ? "another transaction changed a table of which this one has read too much to compare by rows; try again, or for a query connect with scans=live"
+                : "another transaction changed what this one has read; try again";
+        return batch.run().orElseThrow(() -> SqlState.CONFLICT.failure(reason));
     }
 
     boolean isByTable() {

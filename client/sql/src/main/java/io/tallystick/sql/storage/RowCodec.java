@@ -42,7 +42,7 @@ public final class RowCodec {
         fills = new Row(width);
         for (int i = 0; i < types.length; i++) {
             needed[i] = wanted.test(i);
-            String fill = table.columns().get(i).fill();
+            String fill = table.column(i).fill();
             if (fill != null) {
                 fills.set(i, decode(types[i], HexFormat.of().parseHex(fill), 0, fill.length() / 2));
             }
@@ -51,7 +51,7 @@ public final class RowCodec {
     }
 
     public static RowCodec whole(Table table) {
-        return new RowCodec(table, table.columns().size(), column -> true);
+        return new RowCodec(table, table.width(), column -> true);
     }
 
     public Row decode(byte[] stored) {
@@ -74,8 +74,8 @@ public final class RowCodec {
 
     private static Object decode(Type type, byte[] stored, int at, int length) {
         if (type.equals(Type.NUMERIC)) {
-            return new BigDecimal(new BigInteger(stored, at + Short.BYTES, length - Short.BYTES), (int)
-                    number(stored, at, Short.BYTES));
+            int scale = (int) number(stored, at, Short.BYTES);
+            return new BigDecimal(new BigInteger(stored, at + Short.BYTES, length - Short.BYTES), scale);
         }
         return switch (type.kind()) {
             case CHAR, VARCHAR -> new String(stored, at, length, UTF_8);
@@ -108,9 +108,8 @@ public final class RowCodec {
         var out = new ByteArrayOutputStream();
         for (int column = 0; column < row.width(); column++) {
             Object value = row.get(column);
-            byte[] bytes = value == null
-                    ? new byte[0]
-                    : bytes(table.columns().get(column).type(), value);
+            byte[] bytes =
+                    value == null ? new byte[0] : bytes(table.column(column).type(), value);
             int header = value == null ? 0 : bytes.length + 1;
             for (; header >= MORE; header >>>= 7) {
                 out.write(header | MORE);
@@ -123,9 +122,8 @@ public final class RowCodec {
 
     public static byte[] bytes(Type type, Object value) {
         if (type.equals(Type.NUMERIC) && value instanceof BigDecimal number) {
-            return KeyLayout.concat(
-                    Shorts.toByteArray((short) number.scale()),
-                    number.unscaledValue().toByteArray());
+            byte[] scale = Shorts.toByteArray((short) number.scale());
+            return KeyLayout.concat(scale, number.unscaledValue().toByteArray());
         }
         if (value instanceof String || value instanceof ByteString) {
             return Conversions.toBytes(value).getBytes();

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.tallystick.sql.catalog.Catalog;
 import io.tallystick.sql.catalog.Table;
 import io.tallystick.sql.catalog.View;
-import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import java.io.IOException;
@@ -96,10 +95,8 @@ public record Schema(KeyLayout layout, Storage.Item header, int lastId, Catalog 
         try {
             return JSON.readValue(json, Stored.class);
         } catch (IOException e) {
-            throw new SqlFailure(
-                    SqlState.INTERNAL,
-                    "something other than this driver has written to the catalog; restore a backup",
-                    e);
+            throw SqlState.INTERNAL.failure(
+                    "something other than this driver has written to the catalog; restore a backup", e);
         }
     }
 

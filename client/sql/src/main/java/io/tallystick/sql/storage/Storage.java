@@ -45,6 +45,15 @@ public interface Storage extends AutoCloseable {
         Optional<Done> run();
     }
 
+    /** Decides how long to wait for the store. It is asked before each request is sent, and often during the wait. */
+    interface WaitPolicy {
+        /** Waits until the client's own timeout. */
+        WaitPolicy NO_LIMIT = waitedNanos -> {};
+
+        /** Throws an {@link io.tallystick.sql.value.SqlFailure} to abandon the request. */
+        void check(long waitedNanos);
+    }
+
     Batch batch();
 
     /** Sends the request now. The supplier waits for its answer. */

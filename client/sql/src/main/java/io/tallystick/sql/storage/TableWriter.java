@@ -55,9 +55,9 @@ public final class TableWriter {
 
     /** Gives each value its column's type. */
     public static Row assign(Table table, Row values) {
-        var row = new Row(table.columns().size());
+        var row = new Row(table.width());
         for (int i = 0; i < row.width(); i++) {
-            row.set(i, table.columns().get(i).assign(values.get(i)));
+            row.set(i, table.column(i).assign(values.get(i)));
         }
         return row;
     }

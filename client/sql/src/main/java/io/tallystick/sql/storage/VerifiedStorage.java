@@ -20,6 +20,7 @@ import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -124,10 +125,9 @@ public final class VerifiedStorage implements Storage {
                 client.scanAsync(Range.all().from(range.from()).to(range.to()), limit);
         return () -> {
             Scan scan = await(call, false);
-            return new Chunk(
-                    scan.entries().stream().map(VerifiedStorage::item).toList(),
-                    scan.rest().isPresent(),
-                    scan);
+            List<Item> items =
+                    scan.entries().stream().map(VerifiedStorage::item).toList();
+            return new Chunk(items, scan.rest().isPresent(), scan);
         };
     }
 
@@ -155,12 +155,8 @@ public final class VerifiedStorage implements Storage {
 
     /** A request cannot be withdrawn, so a write that is abandoned for any reason has an unknown outcome. */
     private static SqlFailure givenUp(SqlFailure reason, boolean writes) {
-        return writes
-                ? new SqlFailure(
-                        SqlState.OUTCOME_UNKNOWN,
-                        reason.getMessage() + ", and its commit may have been made or may yet be; read to find out",
-                        reason)
-                : reason;
+        String doubt = ", and its commit may have been made or may yet be; read to find out";
+        return writes ? SqlState.OUTCOME_UNKNOWN.failure(reason.getMessage() + doubt, reason) : reason;
     }
 
     private static Item item(Entry entry) {

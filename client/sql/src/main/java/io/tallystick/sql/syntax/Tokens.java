@@ -1,5 +1,6 @@
 package io.tallystick.sql.syntax;
 
+import com.google.common.base.Ascii;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
 import java.util.ArrayList;
@@ -159,11 +160,10 @@ public final class Tokens {
     /** The text from here up to one of these words outside brackets, which must leave at least one token. */
     String textUntil(String... enders) {
         int first = at;
-        for (int depth = 0;
-                at < all.size()
-                        && (depth > 0 || at == first || Stream.of(enders).noneMatch(this::peek));
-                at++) {
+        int depth = 0;
+        while (at < all.size() && (depth > 0 || at == first || Stream.of(enders).noneMatch(this::peek))) {
             depth += peek("(") ? 1 : peek(")") ? -1 : 0;
+            at++;
         }
         if (at == first) {
             throw expected("more");
@@ -217,9 +217,8 @@ public final class Tokens {
     }
 
     public SqlFailure expected(String what) {
-        String found = at == all.size()
-                ? "the end"
-                : all.get(at).text.substring(0, Math.min(40, all.get(at).text.length()));
+        String next = at == all.size() ? "the end" : all.get(at).text;
+        String found = Ascii.truncate(next, 40, "");
         return unsupportedClause()
                 .orElseGet(() -> SqlState.SYNTAX.failure("expected " + what + ", and found " + found));
     }

@@ -53,9 +53,8 @@ public final class Conversions {
         if (value instanceof Boolean truth) {
             return truth ? BigDecimal.ONE : BigDecimal.ZERO;
         }
-        String text = value instanceof String || value instanceof Double
-                ? value.toString().strip()
-                : "";
+        boolean mayBeNumber = value instanceof String || value instanceof Double;
+        String text = mayBeNumber ? value.toString().strip() : "";
         try {
             return bounded(new BigDecimal(text.length() > MAX_DIGITS ? "" : text));
         } catch (NumberFormatException e) {
@@ -72,10 +71,8 @@ public final class Conversions {
     }
 
     public static double toDouble(Object value) {
-        return finite(
-                value instanceof Number number
-                        ? number.doubleValue()
-                        : toDecimal(value).doubleValue());
+        Number number = value instanceof Number given ? given : toDecimal(value);
+        return finite(number.doubleValue());
     }
 
     /** There is no NaN, infinity or negative zero, so equal numbers have equal keys. */

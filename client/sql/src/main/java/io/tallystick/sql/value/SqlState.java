@@ -45,6 +45,10 @@ public enum SqlState {
         return new SqlFailure(this, message, null);
     }
 
+    public SqlFailure failure(String message, Throwable cause) {
+        return new SqlFailure(this, message, cause);
+    }
+
     /** Whether the failure was caused by the values that the statement read or wrote. */
     public boolean isAboutData() {
         return code.startsWith("21") || code.startsWith("22") || code.startsWith("23");
