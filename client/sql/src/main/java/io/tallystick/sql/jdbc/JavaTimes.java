@@ -39,6 +39,7 @@ final class JavaTimes {
         Calendar calendar = gregorian(given);
         calendar.setTimeInMillis(date.getTime());
         int year = calendar.get(Calendar.YEAR);
+        int millis = calendar.get(Calendar.MILLISECOND);
         try {
             return LocalDateTime.of(
                     calendar.get(Calendar.ERA) == GregorianCalendar.AD ? year : 1 - year,
@@ -47,9 +48,7 @@ final class JavaTimes {
                     calendar.get(Calendar.HOUR_OF_DAY),
                     calendar.get(Calendar.MINUTE),
                     calendar.get(Calendar.SECOND),
-                    date instanceof Timestamp exact
-                            ? exact.getNanos()
-                            : calendar.get(Calendar.MILLISECOND) * NANOS_PER_MILLI);
+                    date instanceof Timestamp exact ? exact.getNanos() : millis * NANOS_PER_MILLI);
         } catch (DateTimeException e) {
             throw SqlState.BAD_DATE.failure("the date is a leap day that only the Julian calendar has; give another");
         }
@@ -59,13 +58,8 @@ final class JavaTimes {
     static Calendar showing(LocalDateTime time, @Nullable Calendar given) {
         Calendar calendar = gregorian(given);
         calendar.clear();
-        calendar.set(
-                time.getYear(),
-                time.getMonthValue() - 1,
-                time.getDayOfMonth(),
-                time.getHour(),
-                time.getMinute(),
-                time.getSecond());
+        int month = time.getMonthValue() - 1;
+        calendar.set(time.getYear(), month, time.getDayOfMonth(), time.getHour(), time.getMinute(), time.getSecond());
         calendar.set(Calendar.MILLISECOND, time.getNano() / NANOS_PER_MILLI);
         return calendar;
     }

@@ -1,5 +1,8 @@
 package io.tallystick.sql.jdbc;
 
+import static io.tallystick.sql.value.Conversions.toBytes;
+import static io.tallystick.sql.value.Conversions.toTimestamp;
+
 import io.tallystick.sql.value.Conversions;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
@@ -11,8 +14,10 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.sql.SQLType;
 import java.sql.Time;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -86,11 +91,8 @@ final class JavaValues {
             LocalDateTime time = JavaTimes.local(date, calendar(extra));
             return value instanceof java.sql.Date ? time.toLocalDate() : Type.TIMESTAMP.cast(time);
         }
-        return fromStream(
-                value,
-                extra instanceof Number length && length.longValue() >= 0
-                        ? (int) Math.min(length.longValue(), MAX_STREAM_LENGTH)
-                        : MAX_STREAM_LENGTH);
+        long length = extra instanceof Number given && given.longValue() >= 0 ? given.longValue() : MAX_STREAM_LENGTH;
+        return fromStream(value, (int) Math.min(length, MAX_STREAM_LENGTH));
     }
 
     /** A stream that is too long for a row is read only far enough to be refused. */
@@ -116,6 +118,42 @@ final class JavaValues {
         return extra instanceof Calendar calendar ? calendar : null;
     }
 
+    /**
+     * Converts a parameter to the SQL type that {@code setObject} names, and leaves its width to the column to check.
+     * {@code target} is a {@link SQLType} or one of {@link Types}. A type that the engine lacks is ignored.
+     */
+    static Object toTarget(Object given, @Nullable Object target, @Nullable Integer scaleOrLength) {
+        Object value = fromJava(given, scaleOrLength);
+        Object named = target instanceof SQLType type ? type.getVendorTypeNumber() : target;
+        return switch (named instanceof Integer code ? code : Types.OTHER) {
+            case Types.BIT, Types.BOOLEAN -> Conversions.toBoolean(value);
+            case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> Type.BIGINT.cast(value);
+            case Types.DECIMAL, Types.NUMERIC -> scaled(Conversions.toDecimal(value), scaleOrLength);
+            case Types.REAL, Types.FLOAT, Types.DOUBLE -> Conversions.toDouble(value);
+            case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB -> text(given, value);
+            case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> text(given, value);
+            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+                value instanceof String ? value : toBytes(value);
+            case Types.DATE -> Type.DATE.cast(value);
+            case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE -> Type.TIMESTAMP.cast(value);
+            default -> value;
+        };
+    }
+
+    private static Object text(Object given, Object value) {
+        if (given instanceof Instant || given instanceof OffsetDateTime || given instanceof ZonedDateTime) {
+            return given.toString();
+        }
+        // Bytes would turn into their hexadecimal digits, and a column of bytes would then store those.
+        return value instanceof ByteString ? value : Conversions.toText(value);
+    }
+
+    private static BigDecimal scaled(BigDecimal value, @Nullable Integer scale) {
+        return scale == null || scale < 0
+                ? value
+                : value.setScale(Math.min(scale, Math.max(value.scale(), Type.MAX_DIGITS)), RoundingMode.HALF_UP);
+    }
+
     static Object toJava(Object value, Class<?> wanted, @Nullable Object extra) {
         return switch (wanted.getName()) {
             case "java.lang.String" -> Conversions.toText(value);
@@ -128,30 +166,28 @@ final class JavaValues {
             case "double", "java.lang.Double" -> Conversions.toDouble(value);
             case "java.math.BigDecimal" -> Conversions.toDecimal(value);
             case "java.math.BigInteger" -> Conversions.toDecimal(value).toBigInteger();
-            case "[B" -> Conversions.toBytes(value).getBytes();
+            case "[B" -> toBytes(value).getBytes();
             case "java.io.InputStream" ->
-                new ByteArrayInputStream(Conversions.toBytes(value).getBytes());
+                new ByteArrayInputStream(toBytes(value).getBytes());
             case "java.io.Reader" -> new StringReader(Conversions.toText(value));
             case "java.time.LocalDate" -> Type.DATE.cast(value);
-            case "java.time.LocalDateTime" -> Conversions.toTimestamp(value);
-            case "java.time.LocalTime" -> Conversions.toTimestamp(value).toLocalTime();
+            case "java.time.LocalDateTime" -> toTimestamp(value);
+            case "java.time.LocalTime" -> toTimestamp(value).toLocalTime();
             case "java.time.Instant" -> zoned(value).toInstant();
             case "java.time.OffsetDateTime" -> zoned(value).toOffsetDateTime();
             case "java.time.ZonedDateTime" -> zoned(value);
             case "java.sql.Date" ->
                 new java.sql.Date(millis(((LocalDate) Type.DATE.cast(value)).atStartOfDay(), extra));
-            case "java.sql.Time" ->
-                new Time(millis(Conversions.toTimestamp(value).with(LocalDate.EPOCH), extra));
-            case "java.sql.Timestamp" -> JavaTimes.timestamp(Conversions.toTimestamp(value), calendar(extra));
-            case "java.util.Date" ->
-                JavaTimes.showing(Conversions.toTimestamp(value), null).getTime();
-            case "java.util.Calendar" -> JavaTimes.showing(Conversions.toTimestamp(value), null);
+            case "java.sql.Time" -> new Time(millis(toTimestamp(value).with(LocalDate.EPOCH), extra));
+            case "java.sql.Timestamp" -> JavaTimes.timestamp(toTimestamp(value), calendar(extra));
+            case "java.util.Date" -> JavaTimes.showing(toTimestamp(value), null).getTime();
+            case "java.util.Calendar" -> JavaTimes.showing(toTimestamp(value), null);
             default -> throw SqlFailure.unsupported("reading a value as " + wanted.getName());
         };
     }
 
     private static ZonedDateTime zoned(Object value) {
-        return Conversions.toTimestamp(value).atZone(ZoneId.systemDefault());
+        return toTimestamp(value).atZone(ZoneId.systemDefault());
     }
 
     private static long millis(LocalDateTime time, @Nullable Object extra) {

@@ -2,7 +2,9 @@ package io.tallystick.sql.jdbc;
 
 import static java.sql.DatabaseMetaData.columnNoNulls;
 import static java.sql.DatabaseMetaData.columnNullable;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Defaults;
 import io.tallystick.sql.catalog.Catalog;
 import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
@@ -13,8 +15,10 @@ import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.Type;
 import io.tallystick.sql.value.Values;
 import java.lang.reflect.Method;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.RowIdLifetime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,6 +34,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link DatabaseMetaData}. A database has no catalogs or schemas, so those arguments are ignored. */
 final class JdbcCatalog extends JdbcProxy {
+    private static final String VERSION =
+            requireNonNullElse(JdbcCatalog.class.getPackage().getImplementationVersion(), "0.1");
+
+    private static final Set<String> TRUE_TRAITS = Set.of("""
+            allTablesAreSelectable nullsAreSortedLow storesMixedCaseIdentifiers storesMixedCaseQuotedIdentifiers
+            nullPlusNonNullIsNull supportsAlterTableWithAddColumn supportsColumnAliasing supportsTableCorrelationNames
+            supportsExpressionsInOrderBy supportsOrderByUnrelated supportsGroupBy supportsGroupByUnrelated
+            supportsGroupByBeyondSelect supportsLikeEscapeClause supportsMultipleTransactions supportsNonNullableColumns
+            supportsMinimumSQLGrammar supportsOuterJoins supportsFullOuterJoins supportsLimitedOuterJoins
+            supportsSubqueriesInComparisons supportsSubqueriesInExists supportsSubqueriesInIns supportsSubqueriesInQuantifieds
+            supportsCorrelatedSubqueries supportsUnion supportsUnionAll supportsOpenStatementsAcrossCommit
+            supportsOpenStatementsAcrossRollback supportsTransactions supportsDataManipulationTransactionsOnly
+            supportsBatchUpdates supportsTransactionIsolationLevel supportsGetGeneratedKeys generatedKeyAlwaysReturned""".split("\\s+", -1));
+
     private final JdbcConnection connection;
 
     JdbcCatalog(JdbcConnection connection) {
@@ -55,7 +74,36 @@ final class JdbcCatalog extends JdbcProxy {
         return switch (method.getName()) {
             case "getConnection" -> connection.self;
             case "getURL" -> connection.url;
-            default -> JdbcTraits.answer(method, arguments);
+            default -> trait(method, arguments);
+        };
+    }
+
+    /** What the engine says about itself. Any method not listed returns false, 0, "" or null. */
+    private static @Nullable Object trait(Method method, Object[] arguments) {
+        return switch (method.getName()) {
+            case "getDatabaseProductName" -> "Tallystick";
+            case "getDriverName" -> "Tallystick JDBC driver";
+            case "getDatabaseProductVersion", "getDriverVersion" -> VERSION;
+            case "getDatabaseMinorVersion", "getDriverMinorVersion" -> 1;
+            case "getJDBCMajorVersion" -> 4;
+            case "getJDBCMinorVersion" -> 2;
+            case "getIdentifierQuoteString" -> "\"";
+            case "getSearchStringEscape" -> "\\";
+            case "getCatalogSeparator" -> ".";
+            case "getSQLKeywords" -> "DESCRIBE,EXPLAIN,ILIKE,LIMIT,SHOW";
+            case "getMaxColumnNameLength", "getMaxTableNameLength" -> 128;
+            case "getDefaultTransactionIsolation" -> Connection.TRANSACTION_SERIALIZABLE;
+            case "getResultSetHoldability" -> ResultSet.CLOSE_CURSORS_AT_COMMIT;
+            case "getSQLStateType" -> DatabaseMetaData.sqlStateSQL;
+            case "getRowIdLifetime" -> RowIdLifetime.ROWID_UNSUPPORTED;
+            case "supportsResultSetType" -> arguments[0].equals(ResultSet.TYPE_FORWARD_ONLY);
+            case "supportsResultSetConcurrency" ->
+                arguments[0].equals(ResultSet.TYPE_FORWARD_ONLY) && arguments[1].equals(ResultSet.CONCUR_READ_ONLY);
+            case "supportsResultSetHoldability" -> arguments[0].equals(ResultSet.CLOSE_CURSORS_AT_COMMIT);
+            default ->
+                method.getReturnType() == boolean.class
+                        ? (Object) TRUE_TRAITS.contains(method.getName())
+                        : method.getReturnType() == String.class ? "" : Defaults.defaultValue(method.getReturnType());
         };
     }
 
@@ -89,8 +137,7 @@ final class JdbcCatalog extends JdbcProxy {
             Table table = all.tables().get(name);
             for (int i = 0; i < fields.size(); i++) {
                 Field field = fields.get(i);
-                String defaultSql =
-                        table == null ? null : table.columns().get(i).defaultSql();
+                String defaultSql = table == null ? null : table.column(i).defaultSql();
                 if (matches(pattern, field.name())) {
                     rows.add(describe(field.name(), field.type())
                             .set("TABLE_NAME", name)

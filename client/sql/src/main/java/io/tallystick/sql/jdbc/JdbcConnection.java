@@ -50,10 +50,8 @@ public final class JdbcConnection extends JdbcProxy {
             Settings settings = parsed.settings();
             return over(new Database(VerifiedStorage.open(parsed.client()), settings), url);
         } catch (SqlFailure e) {
-            throw translate(
-                    e.state() == SqlState.UNAVAILABLE
-                            ? new SqlFailure(SqlState.CANNOT_CONNECT, String.valueOf(e.getMessage()), e)
-                            : e);
+            boolean unreachable = e.state() == SqlState.UNAVAILABLE;
+            throw translate(unreachable ? SqlState.CANNOT_CONNECT.failure(String.valueOf(e.getMessage()), e) : e);
         } catch (IllegalArgumentException e) {
             throw translate(new SqlFailure(SqlState.CANNOT_CONNECT, "the URL is not valid: " + e.getMessage(), e));
         }
@@ -114,7 +112,7 @@ public final class JdbcConnection extends JdbcProxy {
             }
             case "prepareStatement" -> {
                 requireForwardOnly(arguments, 1);
-                yield new JdbcPreparedStatement(this, (String) arguments[0], KeyColumns.askedBy(arguments)).self();
+                yield new JdbcPreparedStatement(this, arguments).self();
             }
             case "getMetaData" -> new JdbcCatalog(this).as(DatabaseMetaData.class);
             case "getAutoCommit" -> session.isAutoCommit();

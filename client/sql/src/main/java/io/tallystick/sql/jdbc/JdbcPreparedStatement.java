@@ -33,10 +33,11 @@ final class JdbcPreparedStatement extends JdbcStatement {
     private final BitSet given = new BitSet();
     private final List<Row> batch = new ArrayList<>();
 
-    JdbcPreparedStatement(JdbcConnection connection, String text, Function<Table, List<Integer>> keyColumns) {
+    /** The arguments are those of any overload of {@code prepareStatement}. */
+    JdbcPreparedStatement(JdbcConnection connection, Object[] arguments) {
         super(connection);
-        this.keyColumns = keyColumns;
-        sql = SqlSession.only(text);
+        keyColumns = keyColumnsAskedBy(arguments);
+        sql = SqlSession.only((String) arguments[0]);
         described = connection.session.describe(sql);
         values = new Row(described.map(compiled -> compiled.parameters().size()).orElse(0));
     }
@@ -65,15 +66,15 @@ final class JdbcPreparedStatement extends JdbcStatement {
     @Override
     @Nullable
     Object otherwise(Method method, Object[] arguments) throws SQLException {
-        if (method.getDeclaringClass() != PreparedStatement.class
-                || !method.getName().startsWith("set")) {
+        String name = method.getName();
+        if (method.getDeclaringClass() != PreparedStatement.class || !name.startsWith("set")) {
             return super.otherwise(method, arguments);
         }
         int index = (Integer) arguments[0] - 1;
         if (index < 0 || index >= values.width()) {
             throw SqlState.NO_SUCH_INDEX.failure("the statement has " + values.width() + " parameters, counted from 1");
         }
-        Object value = method.getName().equals("setNull") ? null : arguments[1];
+        Object value = name.equals("setNull") ? null : arguments[1];
         values.set(index, value == null ? null : convert(value, method, arguments));
         given.set(index);
         return null;
@@ -82,7 +83,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
     private static Object convert(Object value, Method setter, Object[] arguments) {
         Object third = arguments.length > 2 ? arguments[2] : null;
         return setter.getName().equals("setObject")
-                ? TargetTypes.convert(value, third, arguments.length > 3 ? (Integer) arguments[3] : null)
+                ? JavaValues.toTarget(value, third, arguments.length > 3 ? (Integer) arguments[3] : null)
                 : JavaValues.fromJava(value, third);
     }
 

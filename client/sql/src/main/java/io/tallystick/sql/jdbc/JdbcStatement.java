@@ -20,11 +20,15 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Statement}. */
 class JdbcStatement extends JdbcProxy {
+    private static final Function<Table, List<Integer>> NO_KEYS = table -> List.of();
+
     final JdbcConnection connection;
     final QueryClock clock = new QueryClock();
 
@@ -67,7 +71,7 @@ class JdbcStatement extends JdbcProxy {
 
     /** The arguments are those of any overload of {@code execute}. */
     Answer run(Object[] arguments, Predicate<Boolean> allowsQuery) {
-        GeneratedKeys gathered = begin(KeyColumns.askedBy(arguments));
+        GeneratedKeys gathered = begin(keyColumnsAskedBy(arguments));
         return run(SqlSession.only((String) arguments[0]), Row.EMPTY, gathered, allowsQuery);
     }
 
@@ -159,7 +163,7 @@ class JdbcStatement extends JdbcProxy {
     }
 
     void runBatch(LongConsumer counts) {
-        GeneratedKeys gathered = begin(KeyColumns.NONE);
+        GeneratedKeys gathered = begin(NO_KEYS);
         for (String sql : batch) {
             count = -1;
             clock.rewind();
@@ -212,5 +216,30 @@ class JdbcStatement extends JdbcProxy {
     public void close() {
         forget();
         closed = true;
+    }
+
+    /** Which columns a call wants as generated keys. After the text it may have a flag, names or positions. */
+    static Function<Table, List<Integer>> keyColumnsAskedBy(Object[] arguments) {
+        Object asked = arguments.length == 2 ? arguments[1] : null;
+        if (asked instanceof String[] given) {
+            List<String> names = Stream.of(given).toList();
+            return table -> names.stream().map(table::columnNumber).toList();
+        }
+        if (asked instanceof int[] given) {
+            List<Integer> positions = IntStream.of(given).boxed().toList();
+            return table ->
+                    positions.stream().map(at -> columnNumber(table, at)).toList();
+        }
+        return asked instanceof Integer flag && flag == Statement.RETURN_GENERATED_KEYS
+                ? table -> table.primary().columns()
+                : NO_KEYS;
+    }
+
+    private static int columnNumber(Table table, int position) {
+        if (position < 1 || position > table.width()) {
+            throw SqlState.NO_SUCH_INDEX.failure(
+                    "table " + table.name() + " has " + table.width() + " columns, counted from 1");
+        }
+        return position - 1;
     }
 }

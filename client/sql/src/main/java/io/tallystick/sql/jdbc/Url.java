@@ -68,14 +68,11 @@ public final class Url {
     }
 
     Settings settings() {
-        return new Settings(
-                options.getOrDefault("database", Settings.DEFAULT_DATABASE),
-                option("memory", "(?i)([1-9][0-9]{0,5})([mg])", "256m")
-                        .map(size ->
-                                Long.parseLong(size.group(1)) << (size.group(2).equalsIgnoreCase("m") ? 20 : 30))
-                        .orElseGet(Settings::defaultMemoryBytes),
-                option("scans", "live|serializable", "live")
-                        .filter(scans -> scans.group().equals("live"))
-                        .isPresent());
+        long memoryBytes = option("memory", "(?i)([1-9][0-9]{0,5})([mg])", "256m")
+                .map(size -> Long.parseLong(size.group(1)) << (size.group(2).equalsIgnoreCase("m") ? 20 : 30))
+                .orElseGet(Settings::defaultMemoryBytes);
+        Optional<String> scans = option("scans", "live|serializable", "live").map(Matcher::group);
+        boolean liveScans = scans.equals(Optional.of("live"));
+        return new Settings(options.getOrDefault("database", Settings.DEFAULT_DATABASE), memoryBytes, liveScans);
     }
 }
