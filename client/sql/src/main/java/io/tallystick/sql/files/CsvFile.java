@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** CSV or TSV. An empty field is NULL unless it is in quotes, and spaces around a field count only inside them. */
@@ -45,23 +46,19 @@ final class CsvFile extends DataFile {
                             ? path + " is empty; see whether it was saved whole"
                             : path + " has nothing from line " + start + " on; give another --header-line");
         }
-        header = options.noHeader()
-                ? Optional.empty()
-                : Optional.of(Header.find(sample)
-                        .filter(found -> options.headerLine().isEmpty())
-                        .orElse(Header.at(sample, 0)));
+        Optional<Header> likely = options.headerLine().isEmpty() ? Header.find(sample) : Optional.empty();
+        header = options.noHeader() ? Optional.empty() : Optional.of(likely.orElse(Header.at(sample, 0)));
         Line first = header.map(Header::line).orElse(sample.get(0));
         if (first.number()
                 != options.headerLine().map(Long::valueOf).orElse(sample.get(0).number())) {
             notes.accept("taking line " + first.number() + " as the header; --header-line chooses another");
         }
         quotesAll = first.cells().stream().allMatch(cell -> cell == null || cell.kind() == Line.Kind.STRING);
-        columns = header.map(Header::names)
-                .orElseGet(() -> options.columnNames().isEmpty()
-                        ? IntStream.range(0, Delimiters.usualCount(sample))
-                                .mapToObj(Header::nameByPlace)
-                                .toList()
-                        : options.columnNames());
+        columns = header.map(Header::names).orElse(options.columnNames());
+        if (header.isEmpty() && columns.isEmpty()) {
+            int count = Delimiters.usualCount(sample);
+            columns = IntStream.range(0, count).mapToObj(Header::nameByPlace).toList();
+        }
     }
 
     @Override
@@ -79,18 +76,14 @@ final class CsvFile extends DataFile {
     @Override
     void checkHeader(List<String> expected) {
         List<String> plain = plainColumns();
-        long vouched = expected.stream()
-                .map(DataFile::plainName)
-                .distinct()
-                .filter(plain::contains)
-                .count();
-        header.filter(found -> options.headerLine().isEmpty() && vouched < plain.size())
-                .ifPresent(found -> {
-                    AlternativeHeader.of(found).ifPresent(alternative -> alternative.report(notes));
-                    if (vouched == 0) {
-                        found.requireUnlikeRows(notes);
-                    }
-                });
+        Stream<String> wanted = expected.stream().map(DataFile::plainName).distinct();
+        long vouched = wanted.filter(plain::contains).count();
+        if (header.isPresent() && options.headerLine().isEmpty() && vouched < plain.size()) {
+            AlternativeHeader.of(header.get()).ifPresent(alternative -> alternative.report(notes));
+            if (vouched == 0) {
+                header.get().requireUnlikeRows(notes);
+            }
+        }
         for (int i = 0; i < plain.size(); i++) {
             if (plain.indexOf(plain.get(i)) < i) {
                 String twice = " names the column " + Sample.shorten(columns.get(i)) + " twice; rename one";
@@ -155,12 +148,12 @@ final class CsvFile extends DataFile {
     }
 
     private Line values(Line line) {
-        if (line.width() > columns.size() || line.cells().size() < columns.size()) {
-            throw line.badInput(
-                    "it has " + line.cells().size() + (line.cells().size() == 1 ? " field" : " fields") + ", and "
-                            + (header.isPresent()
-                                    ? "the header " + columns.size() + "; mend it, or give --delimiter or --header-line"
-                                    : columns.size() + " are expected; mend it, or give --delimiter or --columns"));
+        if (line.width() > columns.size() || line.size() < columns.size()) {
+            String found = line.size() + (line.size() == 1 ? " field" : " fields");
+            String expected = header.isPresent()
+                    ? "the header " + columns.size() + "; mend it, or give --delimiter or --header-line"
+                    : columns.size() + " are expected; mend it, or give --delimiter or --columns";
+            throw line.badInput("it has " + found + ", and " + expected);
         }
         List<Line.@Nullable Cell> cells = new ArrayList<>();
         for (Line.Cell cell : line.cells().subList(0, columns.size())) {

@@ -54,9 +54,8 @@ public abstract class DataFile {
             throw notText(path);
         }
         if (start.indexOf("\0") >= 0) {
-            throw SqlState.BAD_ARGUMENT.failure(
-                    path
-                            + " is not text, since it has a NUL character; take that out, unpack the file, save it as CSV, or give --encoding");
+            throw SqlState.BAD_ARGUMENT.failure(path + " is not text, since it has a NUL character;"
+                    + " take that out, unpack the file, save it as CSV, or give --encoding");
         }
         Format format = options.format()
                 .or(() -> Format.of(path))

@@ -52,10 +52,9 @@ public enum DateOrder {
     @Nullable
     Object parse(String text) {
         Matcher parts = FORM.matcher(text);
-        return parts.matches()
-                        && (parts.group(1).matches("[0-9]{4}") || parts.group(4).length() == 4)
-                ? parse(parts, 0)
-                : null;
+        boolean hasFullYear = parts.matches()
+                && (parts.group(1).matches("[0-9]{4}") || parts.group(4).length() == 4);
+        return hasFullYear ? parse(parts, 0) : null;
     }
 
     private @Nullable Object parse(Matcher parts, int century) {
@@ -68,12 +67,11 @@ public enum DateOrder {
                         || parts.group(2).startsWith("."));
         try {
             int last = Integer.parseInt(parts.group(4));
+            String month = dayFirst ? second : first;
+            String day = dayFirst ? first : second;
             LocalDate date = first.matches("[0-9]{4}")
                     ? LocalDate.of(Integer.parseInt(first), month(second), last)
-                    : LocalDate.of(
-                            century + last,
-                            month(dayFirst ? second : first),
-                            Integer.parseInt(dayFirst ? first : second));
+                    : LocalDate.of(century + last, month(month), Integer.parseInt(day));
             return parts.group(5) == null ? date : at(date, parts);
         } catch (DateTimeException | NumberFormatException e) {
             return null;
@@ -95,16 +93,9 @@ public enum DateOrder {
                     + (parts.group(9).equalsIgnoreCase("pm") ? 12 : 0);
         }
         int nanos = Integer.parseInt(Strings.padEnd(requireNonNullElse(parts.group(8), ""), 9, '0'));
-        LocalDateTime time = date.atTime(
-                hour,
-                Integer.parseInt(parts.group(6)),
-                Integer.parseInt(requireNonNullElse(parts.group(7), "0")),
-                nanos);
-        return parts.group(10) == null
-                ? time
-                : time.minusSeconds(ZoneId.of(parts.group(10).toUpperCase(Locale.ROOT))
-                        .getRules()
-                        .getOffset(time)
-                        .getTotalSeconds());
+        int second = Integer.parseInt(requireNonNullElse(parts.group(7), "0"));
+        LocalDateTime time = date.atTime(hour, Integer.parseInt(parts.group(6)), second, nanos);
+        ZoneId zone = ZoneId.of(requireNonNullElse(parts.group(10), "Z").toUpperCase(Locale.ROOT));
+        return time.minusSeconds(zone.getRules().getOffset(time).getTotalSeconds());
     }
 }

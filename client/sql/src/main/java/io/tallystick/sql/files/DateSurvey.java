@@ -69,14 +69,13 @@ final class DateSurvey {
 
     /** Why the column does not hold dates, if most of its values look like dates. */
     Optional<String> obstacle() {
-        return lead < 0
-                ? Optional.empty()
-                : orders.misfit()
-                        .map(seen -> seen + ", which is no date with a four-digit year, or is in another order; "
-                                + ColumnSurvey.MEND)
-                        .or(() -> Optional.ofNullable(tooFine)
-                                .map(seen -> seen
-                                        + ", which is finer than a TIMESTAMP's microseconds; round it in the file"));
+        if (lead < 0) {
+            return Optional.empty();
+        }
+        String noDate = ", which is no date with a four-digit year, or is in another order; " + ColumnSurvey.MEND;
+        String finer = ", which is finer than a TIMESTAMP's microseconds; round it in the file";
+        Optional<String> misfit = orders.misfit().map(seen -> seen + noDate);
+        return misfit.or(() -> Optional.ofNullable(tooFine).map(seen -> seen + finer));
     }
 
     ColumnSurvey.Reading conclude(FileConventions conventions, Consumer<String> notes) {

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Finds the delimiter at which a file's first lines split most evenly. */
@@ -48,18 +49,14 @@ final class Delimiters {
 
     /** Without a header, 1,5;2,5 has more fields at its decimal commas than at its delimiter. */
     private static boolean hasCommasOnlyInNumbers(List<Line> lines) {
-        return !lines.isEmpty()
-                && lines.stream()
-                        .allMatch(line -> line.cells().size() > 1
-                                && IntStream.range(0, line.width())
-                                        .allMatch(i -> !line.label(i).contains(",")
-                                                || FieldKind.of(line, i) == FieldKind.NUMBER));
+        Predicate<Line> fits = line -> IntStream.range(0, line.width())
+                .allMatch(i -> !line.label(i).contains(",") || FieldKind.of(line, i) == FieldKind.NUMBER);
+        return !lines.isEmpty() && lines.stream().allMatch(line -> line.size() > 1 && fits.test(line));
     }
 
     /** The number of fields that most lines have; the greater, if two are as common. */
     static int usualCount(List<Line> lines) {
-        Multiset<Integer> counts =
-                HashMultiset.create(Lists.transform(lines, line -> line.cells().size()));
+        Multiset<Integer> counts = HashMultiset.create(Lists.transform(lines, Line::size));
         return counts.stream()
                 .max(Comparator.<Integer>comparingInt(counts::count).thenComparing(Comparator.naturalOrder()))
                 .orElse(0);
@@ -68,10 +65,9 @@ final class Delimiters {
     /** With the right delimiter, the most lines have the same number of fields, and that is more than one. */
     private static long regularity(List<Line> lines) {
         int count = usualCount(lines);
-        List<Line> alike =
-                lines.stream().filter(line -> line.cells().size() == count).toList();
+        List<Line> alike = lines.stream().filter(line -> line.size() == count).toList();
         if (count < 2 || splitsOnlyNumbers(alike.get(0), lines.get(0))) {
-            return lines.stream().allMatch(line -> line.cells().size() == 1) ? ONE_COLUMN : 0;
+            return lines.stream().allMatch(line -> line.size() == 1) ? ONE_COLUMN : 0;
         }
         return (long) alike.size() * CsvRecords.MAX_FIELDS + count;
     }

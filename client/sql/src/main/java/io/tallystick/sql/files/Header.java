@@ -24,7 +24,7 @@ record Header(Line line, List<Line> below) {
     static Optional<Header> find(List<Line> sample) {
         int count = Delimiters.usualCount(sample);
         int width = sample.stream()
-                .filter(line -> line.cells().size() == count)
+                .filter(line -> line.size() == count)
                 .mapToInt(Line::width)
                 .max()
                 .orElse(0);
@@ -91,12 +91,10 @@ record Header(Line line, List<Line> below) {
     /** Whether this line has a value in the column, and most values below it, if any, are of the same kind. */
     private boolean hasValueLikeThoseBelow(int column) {
         FieldKind own = FieldKind.of(line, column);
-        return own.isValue()
-                && below.stream()
-                                .map(row -> FieldKind.of(row, column))
-                                .mapToInt(kind -> kind == own ? 1 : kind == FieldKind.NOTHING ? 0 : -1)
-                                .sum()
-                        >= 0;
+        IntStream votes = below.stream()
+                .map(row -> FieldKind.of(row, column))
+                .mapToInt(kind -> kind == own ? 1 : kind == FieldKind.NOTHING ? 0 : -1);
+        return own.isValue() && votes.sum() >= 0;
     }
 
     /** Whether this line's field differs in kind from most of the column, or is the only one to start in lower case. */

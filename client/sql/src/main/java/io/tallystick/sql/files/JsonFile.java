@@ -85,7 +85,7 @@ final class JsonFile extends DataFile {
             if (line.cell(column) != null) {
                 throw line.badInput("it has the field " + name + " twice");
             }
-            while (line.cells().size() <= column) {
+            while (line.size() <= column) {
                 line.cells().add(null);
             }
             Line.Cell cell = readValue(in);
@@ -114,9 +114,8 @@ final class JsonFile extends DataFile {
         try (JsonGenerator out = JSON.createGenerator(text)) {
             int depth = 0;
             do {
-                depth += in.currentToken().isStructStart()
-                        ? 1
-                        : in.currentToken().isStructEnd() ? -1 : 0;
+                JsonToken current = in.currentToken();
+                depth += current.isStructStart() ? 1 : current.isStructEnd() ? -1 : 0;
                 out.copyCurrentEventExact(in);
             } while (depth > 0 && in.nextToken() != null);
         }

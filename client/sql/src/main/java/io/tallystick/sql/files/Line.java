@@ -3,6 +3,7 @@ package io.tallystick.sql.files;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,11 @@ record Line(long number, List<@Nullable Cell> cells) {
         return cell != null && !cell.text().isEmpty();
     }
 
+    /** How many cells it has. */
+    int size() {
+        return cells.size();
+    }
+
     /** How many cells are not empty. */
     long filled() {
         return cells.stream().filter(Line::isFilled).count();
@@ -63,10 +69,8 @@ record Line(long number, List<@Nullable Cell> cells) {
 
     /** The number of the line that a record of CSV ends on. */
     long lastNumber() {
-        return number
-                + cells.stream()
-                        .mapToLong(cell -> cell == null ? 0 : cell.breaks())
-                        .sum();
+        LongStream breaks = cells.stream().mapToLong(cell -> cell == null ? 0 : cell.breaks());
+        return number + breaks.sum();
     }
 
     SqlFailure badInput(String message) {

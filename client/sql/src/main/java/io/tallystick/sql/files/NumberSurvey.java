@@ -147,21 +147,17 @@ final class NumberSurvey {
             return true;
         }
         double nearest = number.doubleValue();
-        return Double.isFinite(nearest)
-                && (BigDecimal.valueOf(nearest).compareTo(number) == 0
-                        || (number.scale() != 0
-                                && new BigDecimal(nearest)
-                                                .subtract(number)
-                                                .abs()
-                                                .compareTo(number.ulp())
-                                        < 0));
+        if (!Double.isFinite(nearest)) {
+            return false;
+        }
+        BigDecimal error = new BigDecimal(nearest).subtract(number).abs();
+        return BigDecimal.valueOf(nearest).compareTo(number) == 0
+                || (number.scale() != 0 && error.compareTo(number.ulp()) < 0);
     }
 
     boolean holds() {
-        boolean mayBeText = code != null
-                || addresses
-                || money.isDoubtful()
-                || money.mixture().isPresent();
+        boolean unclearMoney = money.isDoubtful() || money.mixture().isPresent();
+        boolean mayBeText = code != null || addresses || unclearMoney;
         return styles.fit() && !extents.isEmpty() && (known != null || !mayBeText);
     }
 
@@ -227,9 +223,8 @@ final class NumberSurvey {
         return new ColumnSurvey.Reading(type, (text, kind) -> {
             Amount amount = Amount.of(text);
             BigDecimal number = amount == null ? null : amount.value(styleOf(kind, style));
-            return amount != null && number != null && unmarkedAreDebits && amount.side() == null
-                    ? number.negate()
-                    : number;
+            boolean isDebit = unmarkedAreDebits && amount != null && amount.side() == null;
+            return number != null && isDebit ? number.negate() : number;
         });
     }
 

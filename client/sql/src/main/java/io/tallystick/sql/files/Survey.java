@@ -1,5 +1,6 @@
 package io.tallystick.sql.files;
 
+import com.google.common.collect.Lists;
 import io.tallystick.sql.value.SqlState;
 import io.tallystick.sql.value.Type;
 import io.tallystick.sql.value.Values;
@@ -49,10 +50,10 @@ final class Survey {
         file.forEach(line -> {
             count.incrementAndGet();
             file.oddity(line).ifPresent(oddity -> oddities.putIfAbsent(oddity, line.number()));
-            if (columns.size() < line.cells().size()) {
+            if (columns.size() < line.size()) {
                 catchUp.run();
             }
-            for (int i = 0; i < line.cells().size(); i++) {
+            for (int i = 0; i < line.size(); i++) {
                 Line.Cell cell = cell(line, i);
                 if (cell != null) {
                     columns.get(i).see(cell, line);
@@ -61,14 +62,12 @@ final class Survey {
         });
         options.textColumns().forEach(file::columnNumber);
         options.unmarked().keySet().forEach(file::columnNumber);
+        Stream<NumberSurvey> numbers = columns.stream().map(column -> column.numbers);
+        List<DateSurvey> dates = Lists.transform(columns, column -> column.dates);
         var conventions = new FileConventions(
-                agreed(columns.stream()
-                        .filter(column -> column.numbers.holds())
-                        .map(column -> column.numbers.styles.proved())),
-                agreed(columns.stream()
-                        .filter(column -> column.dates.holds())
-                        .map(column -> column.dates.orders.proved())),
-                columns.stream().anyMatch(column -> column.dates.isDotted()),
+                agreed(numbers.filter(NumberSurvey::holds).map(survey -> survey.styles.proved())),
+                agreed(dates.stream().filter(DateSurvey::holds).map(survey -> survey.orders.proved())),
+                dates.stream().anyMatch(DateSurvey::isDotted),
                 file.decimalPoints());
         rows = count.get();
         names = List.copyOf(file.columns());

@@ -2,6 +2,7 @@ package io.tallystick.sql.files;
 
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
+import com.google.common.primitives.Longs;
 import io.tallystick.sql.catalog.Column;
 import io.tallystick.sql.catalog.Index;
 import io.tallystick.sql.catalog.Table;
@@ -17,8 +18,8 @@ import io.tallystick.sql.syntax.Definition;
 import io.tallystick.sql.value.Row;
 import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
+import io.tallystick.sql.value.Type;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +27,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads a file into a table. The whole file is checked first, and then written in many transactions. A row that is
@@ -64,13 +67,11 @@ public final class TableImport {
             file.nameByPlace(existing.columnNames());
         }
         file.checkHeader(existing != null ? existing.columnNames() : key);
-        var survey = new Survey(
-                file,
-                options,
-                column -> existing == null
-                        ? null
-                        : existing.columns().get(columnOf(existing, column)).type(),
-                column -> existing != null || !keyNames.contains(DataFile.plainName(column)));
+        Function<String, @Nullable Type> types = column -> existing == null
+                ? null
+                : existing.column(columnOf(existing, column)).type();
+        Predicate<String> readsMoney = column -> existing != null || !keyNames.contains(DataFile.plainName(column));
+        var survey = new Survey(file, options, types, readsMoney);
         Table draft = existing != null ? existing : draft(name, survey, key);
         List<Integer> places = columnsOf(draft, file.columns());
         if (!key.isEmpty() && !draft.primary().columns().equals(columnsOf(draft, key))) {
@@ -112,8 +113,8 @@ public final class TableImport {
     }
 
     private static int columnOf(Table table, String name) {
-        return IntStream.range(0, table.columns().size())
-                .filter(i -> DataFile.plainName(table.columns().get(i).name()).equals(DataFile.plainName(name)))
+        return IntStream.range(0, table.width())
+                .filter(i -> DataFile.plainName(table.column(i).name()).equals(DataFile.plainName(name)))
                 .findFirst()
                 .orElseThrow(() -> SqlState.NO_SUCH_COLUMN.failure("table " + table.name() + " has no column " + name
                         + "; add it with ALTER TABLE, or mend the file's header, or give --no-header if it has none"));
@@ -124,9 +125,9 @@ public final class TableImport {
         if (file.columns().isEmpty()) {
             throw SqlState.BAD_ARGUMENT.failure("the file has no rows to make a table from");
         }
-        List<Column> columns = IntStream.range(0, file.columns().size())
-                .mapToObj(i -> new Column(
-                        DataFile.plainName(file.columns().get(i)), survey.type(i), !keyColumns.contains(i), null, null))
+        List<String> names = file.plainColumns();
+        List<Column> columns = IntStream.range(0, names.size())
+                .mapToObj(i -> new Column(names.get(i), survey.type(i), !keyColumns.contains(i), null, null))
                 .toList();
         return new Table(name, columns, new Index(0, "", keyColumns, true, true), List.of());
     }
@@ -161,11 +162,11 @@ public final class TableImport {
             throw line.failure(
                     e.state(), e.getMessage() + ". " + done.added() + " rows were added before it; " + remedy);
         } catch (SqlFailure e) {
-            throw e.state() == SqlState.LIMIT && !batch.isEmpty()
-                    ? e.state()
-                            .failure("lines " + batch.get(0).line.number() + " to "
-                                    + batch.get(batch.size() - 1).line.number() + ": " + e.getMessage())
-                    : e;
+            if (e.state() != SqlState.LIMIT || batch.isEmpty()) {
+                throw e;
+            }
+            long last = batch.get(batch.size() - 1).line.number();
+            throw e.state().failure("lines " + batch.get(0).line.number() + " to " + last + ": " + e.getMessage());
         }
         done = done.after(batch.size(), fresh.size());
         batch.clear();
@@ -182,10 +183,7 @@ public final class TableImport {
         List<byte[]> ids = batch.stream()
                 .map(pending -> table.hasKey()
                         ? KeyCodec.encode(table, table.primary(), pending.row)
-                        : ByteBuffer.allocate(2 * Long.BYTES)
-                                .putLong(fileId)
-                                .putLong(pending.line.number())
-                                .array())
+                        : KeyLayout.concat(Longs.toByteArray(fileId), Longs.toByteArray(pending.line.number())))
                 .toList();
         byte[] prefix = txn.layout().data(table.id());
         List<byte[]> keys = ids.stream().map(id -> KeyLayout.concat(prefix, id)).toList();
