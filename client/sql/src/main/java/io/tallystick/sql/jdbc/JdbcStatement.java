@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Statement}. */
 class JdbcStatement extends JdbcProxy {
-    private static final Function<Table, List<Integer>> NO_KEYS = table -> List.of();
-
     final JdbcConnection connection;
     final QueryClock clock = new QueryClock();
 
@@ -163,7 +161,7 @@ class JdbcStatement extends JdbcProxy {
     }
 
     void runBatch(LongConsumer counts) {
-        GeneratedKeys gathered = begin(NO_KEYS);
+        GeneratedKeys gathered = begin(table -> List.of());
         for (String sql : batch) {
             count = -1;
             clock.rewind();
@@ -232,7 +230,7 @@ class JdbcStatement extends JdbcProxy {
         }
         return asked instanceof Integer flag && flag == Statement.RETURN_GENERATED_KEYS
                 ? table -> table.primary().columns()
-                : NO_KEYS;
+                : table -> List.of();
     }
 
     private static int columnNumber(Table table, int position) {
