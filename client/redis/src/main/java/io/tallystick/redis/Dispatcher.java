@@ -188,10 +188,10 @@ final class Dispatcher {
         }
         CompletableFuture<Reply> call;
         if (command.name().equals("get")) {
-            call = store.get(key)
-                    .thenApply(entry ->
-                            Reply.bulk(Value.stringOf(entry.map(found -> Value.live(found.value(), store.now()))
-                                    .orElse(null))));
+            call = store.get(key).thenApply(entry -> {
+                Value value = entry.isPresent() ? Value.live(entry.get().value(), store.now()) : null;
+                return Reply.bulk(Value.stringOf(value));
+            });
         } else if (command.name().equals("set")
                 && request.count() == 3
                 && !services.scheduler().isBusy(key)) {
@@ -215,17 +215,15 @@ final class Dispatcher {
         var shards = new HashSet<Integer>();
         for (int i = 0; i < keys.size(); i++) {
             int index = i;
+            String key = keys.get(i);
             Consumer<Reply> done = part -> {
                 parts.put(index, bytes.addAndGet(part.size()) > REPLY_BYTES ? TOO_LARGE : part);
                 if (parts.size() == keys.size()) {
                     pending.fill(each.reply(List.copyOf(parts.values())));
                 }
             };
-            addToBatch(new Task(
-                    List.of(keys.get(i)),
-                    database -> each.body().apply(database, keys.get(index)),
-                    done,
-                    !shards.add(store.shardOf(keys.get(i)))));
+            boolean continues = !shards.add(store.shardOf(key));
+            addToBatch(new Task(List.of(key), database -> each.body().apply(database, key), done, continues));
         }
     }
 

@@ -27,6 +27,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,13 +84,8 @@ public final class Gateway implements Closeable {
         var store = new Store(client, options.mode(), thread.next(), options.clock());
         var watches = new Watches();
         var connections = new Connections();
-        var services = new Services(
-                store,
-                new BatchScheduler(store, watches),
-                watches,
-                options.password(),
-                connections::count,
-                store.now());
+        var scheduler = new BatchScheduler(store, watches);
+        var services = new Services(store, scheduler, watches, options.password(), connections::count, store.now());
         ChannelFuture bound = new ServerBootstrap()
                 .group(thread)
                 .channel(NioServerSocketChannel.class)
@@ -108,10 +104,9 @@ public final class Gateway implements Closeable {
                 .bind(options.address())
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
-            throw new IOException(
-                    "cannot listen on port " + options.address().getPort() + " ("
-                            + bound.cause().getMessage() + "); stop what is using it, or choose another with --port",
-                    bound.cause());
+            String problem = "cannot listen on port " + options.address().getPort() + " ("
+                    + bound.cause().getMessage() + ")";
+            throw new IOException(problem + "; stop what is using it, or choose another with --port", bound.cause());
         }
         listener = bound.channel();
         var unused = sweeping.scheduleWithFixedDelay(
@@ -125,16 +120,15 @@ public final class Gateway implements Closeable {
     }
 
     private static SslContext tls(GatewayOptions.Tls files) {
+        Path certificate = files.certificate();
+        Path key = files.key();
         try {
-            return SslContextBuilder.forServer(
-                            files.certificate().toFile(), files.key().toFile())
+            return SslContextBuilder.forServer(certificate.toFile(), key.toFile())
                     .protocols("TLSv1.3", "TLSv1.2")
                     .build();
         } catch (IllegalArgumentException | SSLException e) {
-            throw new IllegalArgumentException(
-                    "cannot use " + files.certificate() + " and " + files.key()
-                            + " for TLS; give a PEM certificate, and its PEM key with no passphrase",
-                    e);
+            String remedy = "give a PEM certificate, and its PEM key with no passphrase";
+            throw new IllegalArgumentException("cannot use " + certificate + " and " + key + " for TLS; " + remedy, e);
         }
     }
 

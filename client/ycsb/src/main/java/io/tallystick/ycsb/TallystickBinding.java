@@ -80,15 +80,13 @@ public final class TallystickBinding extends DB {
         byte[] name = key(table, key);
         return attempt(store -> {
             while (true) {
-                Optional<Entry> current = store.get(name).value();
-                if (current.isEmpty()) {
+                Entry current = store.get(name).value().orElse(null);
+                if (current == null) {
                     return Status.NOT_FOUND;
                 }
-                Map<String, byte[]> fields = Fields.decode(current.get().value(), null);
+                Map<String, byte[]> fields = Fields.decode(current.value(), null);
                 fields.putAll(changes);
-                var write = new Transaction()
-                        .ifVersion(name, current.get().version())
-                        .put(name, Fields.encode(fields));
+                var write = new Transaction().ifVersion(name, current.version()).put(name, Fields.encode(fields));
                 if (store.commit(write).value().succeeded()) {
                     return Status.OK;
                 }

@@ -48,13 +48,13 @@ final class KeyspaceCommands {
     private static CompletableFuture<Reply> keys(Client client, Request request) {
         var found = new ArrayList<Reply>();
         var bytes = new AtomicLong();
-        return listKeys(client.store(), new Glob(request.text(1)), keys -> {
-                    if (bytes.addAndGet(Reply.array(keys).size()) > LISTED_BYTES) {
-                        throw new ErrorReply("ERR too many keys match for one reply; use SCAN");
-                    }
-                    found.addAll(keys);
-                })
-                .thenApply(done -> Reply.array(found));
+        Consumer<List<Reply>> collect = keys -> {
+            if (bytes.addAndGet(Reply.array(keys).size()) > LISTED_BYTES) {
+                throw new ErrorReply("ERR too many keys match for one reply; use SCAN");
+            }
+            found.addAll(keys);
+        };
+        return listKeys(client.store(), new Glob(request.text(1)), collect).thenApply(done -> Reply.array(found));
     }
 
     /** The store can count without sending the values, but it cannot tell which keys have expired. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -124,17 +125,15 @@ public final class Multi {
         }
         // Local commands do not touch the store, and must not run again after a conflict, so their replies are kept.
         var local = new HashMap<Integer, Reply>();
-        return new Task(
-                List.copyOf(keys),
-                database -> watched.holds(database)
-                        ? Reply.array(IntStream.range(0, commands.size())
-                                .mapToObj(i -> run(commands.get(i), client, database, local, i))
-                                .toList())
-                        : Reply.NIL_ARRAY,
-                reply -> {
-                    watched.end();
-                    done.accept(reply);
-                });
+        Function<Database, Reply> body = database -> watched.holds(database)
+                ? Reply.array(IntStream.range(0, commands.size())
+                        .mapToObj(i -> run(commands.get(i), client, database, local, i))
+                        .toList())
+                : Reply.NIL_ARRAY;
+        return new Task(List.copyOf(keys), body, reply -> {
+            watched.end();
+            done.accept(reply);
+        });
     }
 
     private static Reply run(Queued queued, Client client, Database database, Map<Integer, Reply> local, int index) {
@@ -147,9 +146,8 @@ public final class Multi {
                     .map(key -> database.run(same -> each.body().apply(same, key)))
                     .toList());
         }
-        return local.computeIfAbsent(
-                index,
-                unused -> database.run(same -> ((Command.Local) action).body().apply(client, queued.request)));
+        var body = ((Command.Local) action).body();
+        return local.computeIfAbsent(index, unused -> database.run(same -> body.apply(client, queued.request)));
     }
 
     public void reset() {

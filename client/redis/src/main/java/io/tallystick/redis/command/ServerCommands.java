@@ -100,9 +100,8 @@ final class ServerCommands {
         }
         var found = new TreeSet<String>();
         for (int i = 2; i < request.count(); i++) {
-            SETTINGS.keySet().stream()
-                    .filter(new Glob(request.keyword(i))::matches)
-                    .forEach(found::add);
+            var pattern = new Glob(request.keyword(i));
+            SETTINGS.keySet().stream().filter(pattern::matches).forEach(found::add);
         }
         return Reply.map(found.stream()
                 .flatMap(name -> Stream.of(Reply.bulk(name), Reply.bulk(SETTINGS.get(name))))

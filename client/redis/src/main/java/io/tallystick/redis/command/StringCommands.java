@@ -13,6 +13,7 @@ import io.tallystick.redis.wire.Request;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 
 /** Strings and counters. */
 final class StringCommands {
@@ -25,7 +26,7 @@ final class StringCommands {
     static List<Command> all() {
         return List.of(
                 reading("get", 2, (db, request) -> Reply.bulk(db.string(request.text(1)))),
-                reading("strlen", 2, (db, request) -> Reply.number(orEmpty(db, request).length)),
+                reading("strlen", 2, (db, request) -> Reply.number(length(db, request))),
                 reading("getrange", 4, StringCommands::getRange),
                 new Command("mget", -2, false, -1, 1, new Command.EachKey(StringCommands::stringOrNil, Reply::array)),
                 writing("set", -3, StringCommands::set),
@@ -45,10 +46,7 @@ final class StringCommands {
                     return old;
                 }),
                 writing("getex", -2, StringCommands::getAndExpire),
-                writing(
-                        "append",
-                        3,
-                        (db, request) -> write(db, request, orEmpty(db, request).length, request.bytes(2))),
+                writing("append", 3, (db, request) -> write(db, request, length(db, request), request.bytes(2))),
                 writing("setrange", 4, StringCommands::setRange),
                 writing("incr", 2, (db, request) -> add(db, request, 1)),
                 writing("decr", 2, (db, request) -> add(db, request, -1)),
@@ -64,6 +62,10 @@ final class StringCommands {
 
     private static byte[] orEmpty(Database db, Request request) {
         return requireNonNullElse(db.string(request.text(1)), EMPTY);
+    }
+
+    private static int length(Database db, Request request) {
+        return orEmpty(db, request).length;
     }
 
     private static Reply stringOrNil(Database db, String key) {
@@ -146,7 +148,7 @@ final class StringCommands {
             throw new ErrorReply("ERR offset is out of range");
         }
         return request.bytes(3).length == 0
-                ? Reply.number(orEmpty(db, request).length)
+                ? Reply.number(length(db, request))
                 : write(db, request, offset, request.bytes(3));
     }
 
@@ -170,10 +172,60 @@ final class StringCommands {
 
     private static Reply addFloat(Database db, Request request) {
         byte[] old = db.string(request.text(1));
-        byte[] sum = Numbers.sum(
-                old == null ? BigDecimal.ZERO : Numbers.real(old, NOT_A_FLOAT),
-                Numbers.real(request.bytes(2), NOT_A_FLOAT));
+        BigDecimal before = old == null ? BigDecimal.ZERO : Numbers.real(old, NOT_A_FLOAT);
+        byte[] sum = Numbers.sum(before, Numbers.real(request.bytes(2), NOT_A_FLOAT));
         db.update(request.text(1), sum);
         return Reply.bulk(sum);
+    }
+
+    /** The options of SET and GETEX. */
+    private static final class SetOptions {
+        private static final Set<String> CONDITIONS = Set.of("nx", "xx");
+        private static final Set<String> TIMES = Set.of("ex", "px", "exat", "pxat");
+
+        private final Request request;
+
+        /** NX, XX or empty. */
+        String condition = "";
+
+        /** EX, PX, EXAT, PXAT, KEEPTTL, PERSIST or empty. */
+        String expiry = "";
+
+        boolean get;
+        private int timeAt;
+
+        SetOptions(Request request, boolean isSet) {
+            this.request = request;
+            int at = isSet ? 3 : 2;
+            while (at < request.count()) {
+                String option = request.keyword(at++);
+                if (isSet && option.equals("get")) {
+                    get = true;
+                } else if (isSet && CONDITIONS.contains(option)) {
+                    condition = only(condition, option);
+                } else if (option.equals(isSet ? "keepttl" : "persist")) {
+                    expiry = only(expiry, option);
+                } else if (TIMES.contains(option) && at < request.count()) {
+                    expiry = only(expiry, option);
+                    timeAt = at++;
+                } else {
+                    throw ErrorReply.syntax();
+                }
+            }
+        }
+
+        private static String only(String earlier, String option) {
+            if (!earlier.isEmpty() && !earlier.equals(option)) {
+                throw ErrorReply.syntax();
+            }
+            return option;
+        }
+
+        /** {@link Value#NEVER} if no time was given. */
+        long expiresAt(long now) {
+            int unit = expiry.startsWith("ex") ? ExpiryCommands.SECONDS : ExpiryCommands.MILLIS;
+            long since = expiry.endsWith("at") ? 0 : now;
+            return timeAt == 0 ? Value.NEVER : ExpiryCommands.positiveTime(request, timeAt, unit, since);
+        }
     }
 }

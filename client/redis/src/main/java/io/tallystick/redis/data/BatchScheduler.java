@@ -73,11 +73,11 @@ public final class BatchScheduler {
         waiting = left;
         busy.addAll(batchOf.keySet());
         for (Job batch : batches) {
-            new CommandBatch(store, watches, batch.tasks, () -> {
-                        busy.removeAll(batch.keys);
-                        schedule();
-                    })
-                    .next();
+            Runnable ended = () -> {
+                busy.removeAll(batch.keys);
+                schedule();
+            };
+            new CommandBatch(store, watches, batch.tasks, ended).next();
         }
     }
 }

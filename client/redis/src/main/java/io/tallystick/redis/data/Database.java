@@ -28,7 +28,7 @@ public final class Database {
             return command.apply(this);
         } catch (ErrorReply e) {
             return e.reply();
-        } catch (NotLoadedException e) {
+        } catch (Records.NotLoadedException e) {
             return Reply.NIL;
         }
     }
@@ -106,9 +106,8 @@ public final class Database {
         if (time == Value.NEVER) {
             records.delete(RecordKeys.EXPIRIES.key(key));
         } else {
-            records.put(
-                    RecordKeys.EXPIRIES.key(key),
-                    ByteBuffer.allocate(Long.BYTES).putLong(time).array());
+            byte[] note = ByteBuffer.allocate(Long.BYTES).putLong(time).array();
+            records.put(RecordKeys.EXPIRIES.key(key), note);
         }
     }
 

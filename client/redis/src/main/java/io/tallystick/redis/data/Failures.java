@@ -10,6 +10,7 @@ import io.tallystick.client.OutcomeUnknownException;
 import io.tallystick.client.TallystickException;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
+import io.tallystick.redis.data.Records.BatchTooLargeException;
 import io.tallystick.redis.wire.ErrorReply;
 import io.tallystick.redis.wire.Reply;
 import java.util.concurrent.CompletionException;

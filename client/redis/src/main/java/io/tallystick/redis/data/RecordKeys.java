@@ -77,10 +77,8 @@ public final class RecordKeys {
 
     /** An id for a large hash. It is never reused, so fields whose key is gone can never become reachable again. */
     static String newHashId(String key) {
-        return '{'
-                + HEX.toHexDigits((short) tag(key))
-                + '}'
-                + UUID.randomUUID().toString().replace("-", "");
+        String unique = UUID.randomUUID().toString().replace("-", "");
+        return '{' + HEX.toHexDigits((short) tag(key)) + '}' + unique;
     }
 
     static Space fields(String hashId) {

@@ -79,10 +79,10 @@ final class Records {
     }
 
     Optional<byte[]> get(String key) {
-        Optional<byte[]> own = written.get(key);
-        Optional<byte[]> value = own != null
-                ? own
-                : isOfNewHash(key) ? Optional.empty() : entry(key).map(Entry::value);
+        Optional<byte[]> value = written.get(key);
+        if (value == null) {
+            value = isOfNewHash(key) ? Optional.empty() : entry(key).map(Entry::value);
+        }
         value.ifPresent(bytes -> copied(bytes.length));
         return value;
     }
@@ -165,5 +165,19 @@ final class Records {
                 bytes -> transaction.put(RecordKeys.bytes(key), bytes),
                 () -> transaction.delete(RecordKeys.bytes(key))));
         return store.commit(transaction).thenApply(Outcome::succeeded);
+    }
+
+    /** Interrupts a command that needs a record which has not been fetched yet. */
+    static final class NotLoadedException extends RuntimeException {
+        NotLoadedException() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** The commands that share a transaction have copied too many bytes to hold safely. A smaller batch may fit. */
+    static final class BatchTooLargeException extends RuntimeException {
+        BatchTooLargeException() {
+            super("the command reads or writes too much at once; split it", null, false, false);
+        }
     }
 }

@@ -83,13 +83,11 @@ public final class Sweeper implements Runnable {
                 .toList();
         int removed = 0;
         for (int from = 0; from < due.size(); from += FETCHED_TOGETHER) {
-            List<CompletableFuture<Result<Outcome>>> calls =
-                    due.subList(from, Math.min(due.size(), from + FETCHED_TOGETHER)).stream()
-                            .map(note -> expire(note, now))
-                            .toList();
-            removed += (int) calls.stream()
-                    .filter(call -> call.join().value().succeeded())
-                    .count();
+            List<Entry> some = due.subList(from, Math.min(due.size(), from + FETCHED_TOGETHER));
+            var calls = some.stream().map(note -> expire(note, now)).toList();
+            for (CompletableFuture<Result<Outcome>> call : calls) {
+                removed += call.join().value().succeeded() ? 1 : 0;
+            }
         }
         return removed;
     }
@@ -117,11 +115,8 @@ public final class Sweeper implements Runnable {
             return;
         }
         Result<Outcome> orphaned = client.commit(ifStill(note, key, owner));
-        if (!orphaned.value().succeeded()) {
-            return;
-        }
-        // Stops a host from having a hash's fields deleted by hiding its key for a moment.
-        if (!becomesFinal(orphaned)) {
+        // Waiting for finality stops a host from having a hash's fields deleted by hiding its key for a moment.
+        if (!orphaned.value().succeeded() || !becomesFinal(orphaned)) {
             return;
         }
         while (true) {

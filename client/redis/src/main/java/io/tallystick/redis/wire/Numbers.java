@@ -90,17 +90,14 @@ public final class Numbers {
             return BigDecimal.ZERO;
         }
         int guess = MANTISSA_BITS + (int) ((exact.scale() - exact.precision()) * Math.log(10) / Math.log(2));
-        int shift = guess
-                + MANTISSA_BITS
-                - shifted(exact.abs(), guess).toBigInteger().bitLength();
+        int bitsAtGuess = shifted(exact.abs(), guess).toBigInteger().bitLength();
+        int shift = guess + MANTISSA_BITS - bitsAtGuess;
         return shifted(shifted(exact, shift).setScale(0, RoundingMode.HALF_EVEN), -shift);
     }
 
     /** Exactly {@code value} times two to the power of {@code bits}. */
     private static BigDecimal shifted(BigDecimal value, int bits) {
-        return value.multiply(
-                bits >= 0
-                        ? BigDecimal.valueOf(2).pow(bits)
-                        : BigDecimal.valueOf(5, 1).pow(-bits));
+        BigDecimal factor = bits >= 0 ? BigDecimal.valueOf(2) : BigDecimal.valueOf(5, 1);
+        return value.multiply(factor.pow(Math.abs(bits)));
     }
 }
