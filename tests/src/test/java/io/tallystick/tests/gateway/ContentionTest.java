@@ -37,12 +37,11 @@ class ContentionTest {
             Crowds.run(ports, 8, client -> {
                 for (int done = 0; done < 25; ) {
                     client.call("WATCH", "{b}to");
-                    int seen = Integer.parseInt(
-                            client.call("GET", "{b}to").toString().substring(1));
-                    Object exec = client.send("MULTI\nHGET {b}large from\nHINCRBY {b}large from -1\nSET {b}to "
-                                    + (seen + 1) + "\nEXEC\n")
-                            .read(5)
-                            .get(4);
+                    String balance = client.call("GET", "{b}to").toString();
+                    int seen = Integer.parseInt(balance.substring(1));
+                    client.send("MULTI\nHGET {b}large from\nHINCRBY {b}large from -1\nSET {b}to " + (seen + 1)
+                            + "\nEXEC\n");
+                    Object exec = client.read(5).get(4);
                     if (exec instanceof List<?> replies) {
                         assertThat(replies.get(0)).isEqualTo("$" + -seen);
                         done++;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Mode;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Ports;
 import io.tallystick.tests.support.Programs;
@@ -18,21 +19,18 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a gateway does that Redis does not. */
-class GatewayTest {
-    @TempDir
-    Path directory;
-
+class GatewayTest extends HomeFixture {
     @AutoClose
     private Front front;
 
@@ -58,22 +56,26 @@ class GatewayTest {
         return IntStream.range(0, count * times).mapToObj(i -> "" + i / times);
     }
 
+    /** Sends one command for each number below {@code count}. */
+    private static void pipeline(Resp client, int count, Function<String, List<String>> command) throws IOException {
+        client.pipeline(numbers(count, 1).map(command).toList());
+    }
+
     private String storedRecords() {
-        return front.tally.succeed("count", "--prefix", "redis:").strip();
+        return tally.succeed("count", "--prefix", "redis:").strip();
     }
 
     @Test
     void onlyWritesThatMustBeAtomicAreRefusedAcrossShards() throws IOException {
         Resp client = start(4, Front.Secrecy.PLAIN, Mode.ONLINE);
         assertText(call(client, "MSET", numbers(20, 2))).startsWith("-CROSSSLOT");
-        var transaction = new ArrayList<>(
-                numbers(20, 1).map(key -> List.of("SET", key, key)).toList());
-        transaction.add(0, List.of("MULTI"));
+        var transaction = new ArrayList<>(List.of(List.of("MULTI")));
+        numbers(20, 1).forEach(key -> transaction.add(List.of("SET", key, key)));
         transaction.add(List.of("EXEC"));
         assertText(client.pipeline(transaction).get(21)).startsWith("-CROSSSLOT");
         assertThat(client.call("DBSIZE")).isEqualTo(":0");
 
-        client.pipeline(numbers(6000, 1).map(key -> List.of("SET", key, key)).toList());
+        pipeline(client, 6000, key -> List.of("SET", key, key));
         assertThat(call(client, "MGET", numbers(6000, 1)))
                 .isEqualTo(numbers(6000, 1).map(key -> "$" + key).toList());
         assertThat(scan(client, "SCAN")).hasSize(6000).doesNotHaveDuplicates();
@@ -96,10 +98,8 @@ class GatewayTest {
     @Test
     void largeHashSurvivesARenameAndIsReclaimedOnceOverwritten() throws Exception {
         Resp client = start(2, Front.Secrecy.PLAIN, Mode.ONLINE);
-        front.tally.succeed("put", "plain", "1");
-        client.pipeline(numbers(3000, 1)
-                .map(field -> List.of("HSET", "{t}old", field, field + "x".repeat(1000)))
-                .toList());
+        tally.succeed("put", "plain", "1");
+        pipeline(client, 3000, field -> List.of("HSET", "{t}old", field, field + "x".repeat(1000)));
         assertThat(client.call("RENAME", "{t}old", "{t}new")).isEqualTo("+OK");
         client.call("HSET", "dropped", "f", "x".repeat(100_000));
         client.call("DEL", "dropped");
@@ -109,15 +109,14 @@ class GatewayTest {
         client.call("SET", "{t}new", "small");
         Eventually.holds("the fields are gone", () -> storedRecords().equals("1"));
         assertThat(client.call("FLUSHDB")).isEqualTo("+OK");
-        assertThat(front.tally.succeed("scan")).isEqualTo("plain\t1\n");
+        assertThat(tally.succeed("scan")).isEqualTo("plain\t1\n");
     }
 
     @ParameterizedTest
     @EnumSource
     void expiryGoesByTheGatewaysClockAndFreesTheRecords(Front.Secrecy secrecy) throws Exception {
         Resp client = start(2, secrecy, Mode.ONLINE);
-        client.pipeline(
-                numbers(1500, 1).map(key -> List.of("SETEX", key, "1000", "v")).toList());
+        pipeline(client, 1500, key -> List.of("SETEX", key, "1000", "v"));
         client.send("SET 0 kept\nPERSIST 1\nEXPIRE 2 100000\n").read(3);
         Resp later = front.connect(
                 front.gateway(Mode.ONLINE, Optional.empty(), Clock.offset(Clock.systemUTC(), Duration.ofHours(1))));
@@ -144,30 +143,28 @@ class GatewayTest {
     @Test
     void mistakesAreRefusedAtTheStart() throws Exception {
         int taken = start(1, Front.Secrecy.PLAIN, Mode.ONLINE).socket.getPort();
-        front.tally.assertFails(2, "choose another with --port", "gateway", "--port", "" + taken);
-        String absent = directory.resolve("none").toString();
-        front.tally.assertFails(
-                2, "needs a password", "gateway", "--bind", "0.0.0.0", "--port", "-0", "--config", absent);
-        front.tally.assertFails(2, "give a PEM certificate", "gateway", "--tls-cert", "none", "--tls-key", "none");
-        front.tally.succeed(
-                "data-key", "create", "--hide-keys", directory.resolve("key").toString());
-        front.tally.assertFails(2, "without --hide-keys", "gateway", "--port", "0");
+        tally.assertFails(2, "choose another with --port", "gateway", "--port", "" + taken);
+        String absent = pathOf("none");
+        tally.assertFails(2, "needs a password", "gateway", "--bind", "0.0.0.0", "--port", "-0", "--config", absent);
+        tally.assertFails(2, "give a PEM certificate", "gateway", "--tls-cert", "none", "--tls-key", "none");
+        tally.succeed("data-key", "create", "--hide-keys", pathOf("key"));
+        tally.assertFails(2, "without --hide-keys", "gateway", "--port", "0");
     }
 
     @Test
     @Tag("long")
     void commandServesTlsBehindAPassword() throws Exception {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
-        String certificate = directory.resolve("cert.pem").toString();
-        String key = directory.resolve("key.pem").toString();
+        String certificate = pathOf("cert.pem");
+        String key = pathOf("key.pem");
         Programs.selfSign(directory, certificate, key);
-        String password =
-                Files.writeString(directory.resolve("password"), "sesame\r\n").toString();
+        String password = pathOf("password");
+        Files.writeString(Path.of(password), "sesame\r\n");
         String port = "" + Ports.free();
         String[] arguments = {
             "gateway", "--port", port, "--password-file", password, "--tls-cert", certificate, "--tls-key", key
         };
-        try (var gateway = JavaProcess.tally(front.home, arguments).awaitOutput("ready")) {
+        try (var gateway = JavaProcess.tally(home, arguments).awaitOutput("ready")) {
             assertThat(incrOverTls(port, certificate, "sesam")).contains("WRONGPASS", "NOAUTH");
             assertThat(incrOverTls(port, certificate, "sesame")).endsWith("\n1\n");
             assertThat(gateway.terminate()).isZero();
@@ -185,8 +182,8 @@ class GatewayTest {
     void clientThatNeverReadsCannotExhaustMemory() throws Exception {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
         int port = Ports.free();
-        try (var gateway = JavaProcess.tallyForLoad(front.home, "gateway", "--port", "" + port)
-                .awaitOutput("ready")) {
+        try (var gateway =
+                JavaProcess.tallyForLoad(home, "gateway", "--port", "" + port).awaitOutput("ready")) {
             Resp client = front.connect(port);
             client.call("SET", "large", "x".repeat(1_000_000));
             assertText(call(client, "MGET", Collections.nCopies(1000, "large").stream()))

@@ -6,20 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.Node;
-import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.redis.Gateway;
 import io.tallystick.redis.GatewayOptions;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Proxy;
 import io.tallystick.tests.support.Resp;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,15 +29,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A gateway during an outage of its store. Calls time out after an hour, so no test can pass by waiting for one. */
 @Tag("long")
-class OutageTest {
-    @TempDir
-    Path directory;
-
-    private static Gateway start(Home home, Address server, Mode mode) throws IOException {
+class OutageTest extends HomeFixture {
+    private Gateway start(Address server, Mode mode) throws IOException {
         return Gateway.start(new GatewayOptions(
                 () -> Tallystick.builder(home.clientConfig())
                         .address(server.host(), server.port())
@@ -50,18 +45,17 @@ class OutageTest {
                 Clock.systemUTC()));
     }
 
-    private static Address addressOf(Node node) {
-        return new Address("127.0.0.1", node.address().getPort());
+    private static Proxy proxyTo(Node node) throws IOException {
+        return new Proxy(new Address("127.0.0.1", node.address().getPort()));
     }
 
     @Test
     void deadShardHoldsUpOnlyItsOwnCommands() throws Exception {
-        var home = new Home(directory.resolve("home"));
         var stuck = new ArrayList<Resp>();
         try (Node node = Nodes.start(home, 2);
-                var proxy = new Proxy(addressOf(node));
+                var proxy = proxyTo(node);
                 Tallystick direct = Nodes.client(home, Mode.ONLINE);
-                Gateway gateway = start(home, proxy.address(), Mode.ONLINE);
+                Gateway gateway = start(proxy.address(), Mode.ONLINE);
                 var healthy = new Resp(gateway.address().getPort())) {
             // From now on, every hello for shard 1 is spoilt on its way.
             proxy.forgeOpenings(first -> {
@@ -100,10 +94,9 @@ class OutageTest {
 
     @Test
     void stopsWithoutWaitingForAServerThatHasGone() throws Exception {
-        var home = new Home(directory.resolve("home"));
         try (Node node = Nodes.start(home, 1, Duration.ofMinutes(10));
-                var proxy = new Proxy(addressOf(node))) {
-            Gateway gateway = start(home, proxy.address(), Mode.DEFERRED);
+                var proxy = proxyTo(node)) {
+            Gateway gateway = start(proxy.address(), Mode.DEFERRED);
             try (var connection = new Resp(gateway.address().getPort())) {
                 assertThat(connection.call("SET", "alice", "100")).isEqualTo("+OK");
                 proxy.cut(true);

@@ -8,41 +8,10 @@ import java.util.stream.Stream;
 
 /** Redis commands, good and bad, on a few keys. No expiry falls near the present, so the two clocks cannot disagree. */
 final class RandomCommands {
-    private static final List<String> NUMBERS = List.of(
-            "0",
-            "1",
-            "-1",
-            "2",
-            "7",
-            "-3",
-            "100",
-            "9223372036854775807",
-            "-9223372036854775808",
-            "9223372036854775806",
-            "9223372036854775808",
-            "007",
-            "+1",
-            " 1",
-            "-0",
-            "1.5",
-            "");
-    private static final List<String> FLOATS = List.of(
-            "0.1",
-            "10.5",
-            "-2.25",
-            "5.0e3",
-            "1e-5",
-            "3",
-            ".5",
-            "1.",
-            "123456789.123456789",
-            "1e30",
-            "1e",
-            "nan",
-            "inf",
-            "1e5000",
-            " 1",
-            "");
+    private static final List<String> NUMBERS = choices("0|1|-1|2|7|-3|100|9223372036854775807|-9223372036854775808"
+            + "|9223372036854775806|9223372036854775808|007|+1| 1|-0|1.5|");
+    private static final List<String> FLOATS =
+            choices("0.1|10.5|-2.25|5.0e3|1e-5|3|.5|1.|123456789.123456789|1e30|1e|nan|inf|1e5000| 1|");
     private static final List<String> TEXTS = List.of("", "x", "hello world", "\r\n", "\0\377\200", "long".repeat(40));
 
     /** Letters stand for arguments: see {@link #argument}. */
@@ -56,19 +25,9 @@ final class RandomCommands {
             PEXPIRE k t,EXPIREAT k a,PEXPIREAT k A,EXPIREAT k a c,PEXPIREAT k A c c,TTL k,PTTL k,PERSIST k,PING,PING v,ECHO v,\
             SELECT 0,SELECT bad,GET,get k k,CLIENT SETNAME v,CLIENT GETNAME,NOSUCH v""".split(",", -1));
 
-    private static final List<String> OUTSIDE_MULTI = List.of(
-            "KEYS p",
-            "DBSIZE",
-            "SCAN 0 COUNT 5000",
-            "SCAN 0 MATCH p COUNT 5000",
-            "SCAN 0 COUNT 5000 TYPE hash",
-            "SCAN 0 COUNT",
-            "WATCH k",
-            "WATCH k k",
-            "WATCH k",
-            "UNWATCH",
-            "EXEC",
-            "DISCARD");
+    private static final List<String> OUTSIDE_MULTI =
+            choices("KEYS p|DBSIZE|SCAN 0 COUNT 5000|SCAN 0 MATCH p COUNT 5000"
+                    + "|SCAN 0 COUNT 5000 TYPE hash|SCAN 0 COUNT|WATCH k|WATCH k k|WATCH k|UNWATCH|EXEC|DISCARD");
 
     private final Random random;
     private final List<String> keys;
@@ -110,23 +69,30 @@ final class RandomCommands {
             case "v" -> List.of(pick(random.nextBoolean() ? TEXTS : NUMBERS));
             case "n" -> List.of(pick(NUMBERS));
             case "d" -> List.of(pick(FLOATS));
-            case "s" -> List.of(pick(List.of("0", "3", "200", "-1", "x", "9999999999")));
-            case "f" -> List.of(pick(List.of("", "f1", "f2", "f3", "\377\n")));
+            case "s" -> oneOf("0", "3", "200", "-1", "x", "9999999999");
+            case "f" -> oneOf("", "f1", "f2", "f3", "\377\n");
             case "F" ->
                 IntStream.range(0, 2 * (120 + random.nextInt(20)))
                         .mapToObj(i -> "f" + i / 2)
                         .toList();
-            case "p" ->
-                List.of(pick(List.of("*", "*a*", "?", "*[a-b]", "*[^a]", "*\\[x\\]", "f1*", "f[0-2]?", "*[b-a]*b")));
-            case "c" -> List.of(pick(List.of("NX", "xx", "GT", "LT", "bad")));
-            case "t" -> List.of(pick(List.of("1000000", "5000000", "0", "-5", "x", "9223372036854775807")));
-            case "a" -> List.of(pick(List.of("4000000000", "4100000000", "0", "-1", "9223372036854775807")));
-            case "A" -> List.of(pick(List.of("4000000000000", "4100000000499", "0", "-1")));
-            case "o" ->
-                fill(pick(List.of(
-                        "NX", "XX", "get", "KEEPTTL", "PERSIST", "EX t", "px t", "EXAT a", "PXAT A", "EX", "bad")));
+            case "p" -> oneOf("*", "*a*", "?", "*[a-b]", "*[^a]", "*\\[x\\]", "f1*", "f[0-2]?", "*[b-a]*b");
+            case "c" -> oneOf("NX", "xx", "GT", "LT", "bad");
+            case "t" -> oneOf("1000000", "5000000", "0", "-5", "x", "9223372036854775807");
+            case "a" -> oneOf("4000000000", "4100000000", "0", "-1", "9223372036854775807");
+            case "A" -> oneOf("4000000000000", "4100000000499", "0", "-1");
+            case "o" -> fill(pick(choices("NX|XX|get|KEEPTTL|PERSIST|EX t|px t|EXAT a|PXAT A|EX|bad")));
             default -> List.of(word);
         };
+    }
+
+    /** The texts between the bars. Empty ones and spaces count. */
+    private static List<String> choices(String texts) {
+        return List.of(texts.split("\\|", -1));
+    }
+
+    /** One argument, which is one of these words. */
+    private List<String> oneOf(String... words) {
+        return List.of(pick(List.of(words)));
     }
 
     private <T> T pick(List<T> choices) {

@@ -64,10 +64,9 @@ class SameAsRedisTest {
             var queued = new ArrayList<String>();
             for (int i = 0; i < pipeline.size(); i++) {
                 String name = pipeline.get(i).get(0);
+                List<List<String>> recent = pipeline.subList(Math.max(0, i - 6), i + 1);
                 assertThat(comparable(name, got.get(i), queued))
-                        .as(
-                                "seed %d, round %d, the last of %s",
-                                seed, round, pipeline.subList(Math.max(0, i - 6), i + 1))
+                        .as("seed %d, round %d, the last of %s", seed, round, recent)
                         .isEqualTo(comparable(name, wanted.get(i), queued));
                 if (wanted.get(i).equals("+QUEUED")) {
                     queued.add(name);
@@ -126,17 +125,15 @@ class SameAsRedisTest {
         try (var redis = new RedisServer(directory);
                 var front = new Front(directory, 1, Front.Secrecy.PLAIN)) {
             var replies = new ArrayList<List<Object>>();
-            for (int port : List.of(
-                    redis.port(), front.gateway(Mode.ONLINE, Optional.of(RedisServer.PASSWORD), Clock.systemUTC()))) {
+            int gateway = front.gateway(Mode.ONLINE, Optional.of(RedisServer.PASSWORD), Clock.systemUTC());
+            for (int port : List.of(redis.port(), gateway)) {
                 Resp client = front.connect(port);
-                client.send(
-                                "AUTH " + RedisServer.PASSWORD
-                                        + "\r\nSET a 5 PX 50\r\nHSET h f v\r\nPEXPIRE h 50\r\nPSETEX b 50 x\r\nSET c 1 PXAT 1\r\n")
-                        .read(6);
+                String writes = "SET a 5 PX 50\r\nHSET h f v\r\nPEXPIRE h 50\r\nPSETEX b 50 x\r\nSET c 1 PXAT 1\r\n";
+                client.send("AUTH " + RedisServer.PASSWORD + "\r\n" + writes).read(6);
                 Thread.sleep(100);
-                replies.add(client.send(
-                                "GET a\nTTL a\nHLEN h\nTYPE h\nRENAME b z\nEXISTS c\nKEYS *\nDBSIZE\nINCR a\nTTL a\nSET h 1 NX\nDEL b\n")
-                        .read(12));
+                String probes =
+                        "GET a\nTTL a\nHLEN h\nTYPE h\nRENAME b z\nEXISTS c\nKEYS *\nDBSIZE\nINCR a\nTTL a\nSET h 1 NX\nDEL b\n";
+                replies.add(client.send(probes).read(12));
             }
             assertThat(replies.get(1)).isEqualTo(replies.get(0));
         }

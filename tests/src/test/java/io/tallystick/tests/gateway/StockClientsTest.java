@@ -152,8 +152,8 @@ class StockClientsTest {
         Prerequisites.program("redis-cli");
         String increments = Resp.encode(List.of("INCR", "n")).repeat(5000);
         Path commands = Files.writeString(directory.resolve("commands"), increments);
-        assertThat(Programs.succeed(
-                        directory, "sh", "-c", "redis-cli -p $0 --pipe <\"$1\"", "" + port, commands.toString()))
+        String pipe = "redis-cli -p $0 --pipe <\"$1\"";
+        assertThat(Programs.succeed(directory, "sh", "-c", pipe, "" + port, commands.toString()))
                 .contains("errors: 0, replies: 5000");
         assertThat(run("redis-cli", "get", "n")).isEqualTo("5000\n");
         assertThat(run("redis-benchmark", "-t", "ping,set,get,incr,hset,mset", "-n", "2000", "--csv"))
