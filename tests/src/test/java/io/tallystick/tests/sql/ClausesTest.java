@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Names mean what they do in PostgreSQL, and a clause either works or is refused by name. */
 class ClausesTest extends OneNode {
@@ -20,14 +20,13 @@ class ClausesTest extends OneNode {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "SELECT id, -amount AS amount FROM pay ORDER BY -amount",
-                "SELECT id, -amount AS Amount FROM pay ORDER BY amount + 0 DESC NULLS LAST",
-                "SELECT DISTINCT id, -amount AS amount FROM pay ORDER BY -amount",
-                "SELECT id, -SUM(amount) AS amount FROM pay GROUP BY id ORDER BY SUM(amount) DESC",
-                "SELECT id, -amount AS amount FROM pay JOIN pay other USING (id, amount) ORDER BY -amount"
-            })
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SELECT id, -amount AS amount FROM pay ORDER BY -amount
+            SELECT id, -amount AS Amount FROM pay ORDER BY amount + 0 DESC NULLS LAST
+            SELECT DISTINCT id, -amount AS amount FROM pay ORDER BY -amount
+            SELECT id, -SUM(amount) AS amount FROM pay GROUP BY id ORDER BY SUM(amount) DESC
+            SELECT id, -amount AS amount FROM pay JOIN pay other USING (id, amount) ORDER BY -amount
+            """)
     void columnComesBeforeAnAliasInsideAnOrderingExpression(String query) throws SQLException {
         assertRows(query, "2|-3", "1|5");
     }
@@ -48,11 +47,9 @@ class ClausesTest extends OneNode {
     @Test
     void rowsCompareColumnByColumn() throws SQLException {
         assertRows("SELECT id FROM pay WHERE (id, amount) > (1, -5)", "2");
-        assertThat(rows("SELECT id FROM pay WHERE (id, amount) <= (?, ?)", 2, 2))
-                .containsExactly("1");
-        assertThat(rows("EXPLAIN SELECT id FROM pay WHERE (id, amount) > (1, -5)")
-                        .toString())
-                .contains("Range scan");
+        assertOnlyRow("1", "SELECT id FROM pay WHERE (id, amount) <= (?, ?)", 2, 2);
+        List<String> plan = rows("EXPLAIN SELECT id FROM pay WHERE (id, amount) > (1, -5)");
+        assertThat(plan).asString().contains("Range scan");
     }
 
     @Test

@@ -8,37 +8,32 @@ import com.google.common.collect.ObjectArrays;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands import, export and sql. */
-class FilesTest {
+class FilesTest extends HomeFixture {
     private static final String CLEAN =
             "id,full name,zip,amount,born\n1,Zoë,01234,1234.50,2026-04-03\n2,\"Roe, Jo\",,-0.25,1999-12-31\n";
-
-    @TempDir
-    Path directory;
 
     @AutoClose
     private Front front;
 
-    private Commands tally;
-
     @BeforeEach
     void start() throws IOException {
         front = new Front(directory, 2, Front.Secrecy.PLAIN);
-        tally = front.tally;
     }
 
     private String file(String name, String text, String charset) throws IOException {
@@ -63,20 +58,17 @@ class FilesTest {
         assertThat(rows("clean"))
                 .startsWith(
                         "{\"id\":1,\"full_name\":\"Zoë\",\"zip\":\"01234\",\"amount\":1234.50,\"born\":\"2026-04-03\"}\n");
+        String wide =
+                "\uFEFFid\tfull name\tzip\tamount\tborn\r\n1\tZoë\t01234\t1234.50\t3 Apr 2026\r\n2\tRoe, Jo\t\t-0.25\tDecember 31, 1999\r\n";
+        String german =
+                "Konten, April;;;;\n;;;;\n ID ;Full Name;ZIP;Amount;Born\n1;Zoë;01234;1.234,50;03.04.2026\n\n;;;;\n2;Roe, Jo;;0,25-;31.12.1999";
+        String us =
+                "Report\n\n\"id\",\"full name\",\"zip\",\"amount\",\"born\",\n\"1\",\"Zoë\",\"01234\",\"1,234.50\",\"4/3/2026\",\n\"2\",\"Roe, Jo\",\"\",\"(0.25)\",\"12/31/1999\",\n";
         List<String> files = List.of(
                 file("bom.csv", "\uFEFF" + CLEAN.replace("\n", "\r\n"), "UTF-8"),
-                file(
-                        "wide.txt",
-                        "\uFEFFid\tfull name\tzip\tamount\tborn\r\n1\tZoë\t01234\t1234.50\t3 Apr 2026\r\n2\tRoe, Jo\t\t-0.25\tDecember 31, 1999\r\n",
-                        "UTF-16LE"),
-                file(
-                        "german.csv",
-                        "Konten, April;;;;\n;;;;\n ID ;Full Name;ZIP;Amount;Born\n1;Zoë;01234;1.234,50;03.04.2026\n\n;;;;\n2;Roe, Jo;;0,25-;31.12.1999",
-                        "windows-1252"),
-                file(
-                        "us.csv",
-                        "Report\n\n\"id\",\"full name\",\"zip\",\"amount\",\"born\",\n\"1\",\"Zoë\",\"01234\",\"1,234.50\",\"4/3/2026\",\n\"2\",\"Roe, Jo\",\"\",\"(0.25)\",\"12/31/1999\",\n",
-                        "UTF-8"),
+                file("wide.txt", wide, "UTF-16LE"),
+                file("german.csv", german, "windows-1252"),
+                file("us.csv", us, "UTF-8"),
                 file("lines.jsonl", rows("clean").replace(",\"zip\":null", "") + "\n", "UTF-8"));
         for (int i = 0; i < files.size(); i++) {
             assertThat(tally.succeed("import", files.get(i), "--table", "t" + i, "--key", "ID"))
@@ -118,7 +110,7 @@ class FilesTest {
     @Tag("long")
     void killedImportCanBeRunAgainOnATableWithoutAKey() throws Exception {
         String file = file("a,b\n" + "1,twin\n".repeat(100_000));
-        try (var first = JavaProcess.tally(front.home, "import", file, "--table", "t")) {
+        try (var first = JavaProcess.tally(home, "import", file, "--table", "t")) {
             Eventually.holds(
                     "it has begun",
                     () -> Integer.parseInt(tally.succeed("count").strip()) > 100);
@@ -133,27 +125,13 @@ class FilesTest {
         String name = "=x\");drop_table_t;--";
         tally.succeed(
                 "import", file("id," + '"' + name.replace("\"", "\"\"") + "\"\n0,a\n"), "--table", "t", "--key", "id");
-        List<String> texts = List.of(
-                "=1+1",
-                "+1",
-                "-1",
-                "@a",
-                "\t=1",
-                "'=1",
-                "''@",
-                "'tis",
-                "",
-                " padded ",
-                "a;=1",
-                "a\r\nb\"",
-                "007",
-                "\033[2J");
-        front.sql()
-                .batch(
-                        "INSERT INTO t VALUES (?, ?)",
-                        IntStream.range(0, texts.size()).mapToObj(i -> List.of(-1 - i, texts.get(i))));
+        List<String> formulas = List.of("=1+1", "+1", "-1", "@a", "\t=1", "'=1", "''@", "'tis");
+        List<String> awkward = List.of("", " padded ", "a;=1", "a\r\nb\"", "007", "\033[2J");
+        List<String> texts = Stream.concat(formulas.stream(), awkward.stream()).toList();
+        Stream<List<Object>> rows = IntStream.range(0, texts.size()).mapToObj(i -> List.of(-1 - i, texts.get(i)));
+        front.sql().batch("INSERT INTO t VALUES (?, ?)", rows);
         front.sql().script("INSERT INTO t (id) VALUES (99)");
-        String out = directory.resolve("out." + format).toString();
+        String out = pathOf("out." + format);
         tally.succeed("export", "--table", "t", out);
         if (!format.equals("json")) {
             assertThat(Files.readString(Path.of(out))).contains("'=x", "'=1+1", "'-1", "'@a", "''=1", "\n-1");
@@ -165,9 +143,8 @@ class FilesTest {
 
     @Test
     void columnThatFallsBackToTextIsPointedOut() throws IOException {
-        assertThat(tally.run("import", file("id,n\n1,5\n2,6\nTotal,11\n"), "--table", "t")
-                        .err())
-                .contains("column id is taken as text, because line 4");
+        Commands.Ran ran = tally.run("import", file("id,n\n1,5\n2,6\nTotal,11\n"), "--table", "t");
+        assertThat(ran.err()).contains("column id is taken as text, because line 4");
     }
 
     @Test
@@ -181,16 +158,17 @@ class FilesTest {
 
     @Test
     void scriptRunsUpToItsFirstFailure() throws IOException {
-        Commands.Ran ran = tally.run(
-                "CREATE TABLE t (a INT PRIMARY KEY, b TEXT); -- a; comment\nINSERT INTO t VALUES (10, 'x;y');\nSELECT * FROM t;\nINSERT INTO t VALUES (10, ''); DROP TABLE t"
-                        .getBytes(UTF_8),
-                "sql");
+        String script = """
+                CREATE TABLE t (a INT PRIMARY KEY, b TEXT); -- a; comment
+                INSERT INTO t VALUES (10, 'x;y');
+                SELECT * FROM t;
+                INSERT INTO t VALUES (10, ''); DROP TABLE t""";
+        Commands.Ran ran = tally.run(script.getBytes(UTF_8), "sql");
         assertThat(ran.out()).isEqualTo(" a | b\n---+----\n10 | x;y\n(1 row)\n");
         assertThat(ran.code()).isOne();
         assertThat(ran.err()).contains("t_pkey", "23505");
         assertThat(rows("t")).isNotEmpty();
-        tally.succeed(
-                "data-key", "create", "--hide-keys", directory.resolve("key").toString());
+        tally.succeed("data-key", "create", "--hide-keys", pathOf("key"));
         tally.assertFails(2, "without --hide-keys", "sql", "-e", "SELECT 1");
     }
 }

@@ -29,7 +29,7 @@ class ImportLayoutTest extends Imports {
         file("n,\"who\n1,Ada\n").isRefused("line 1: a quote is opened");
         file("n,who\n1,\"Ada\n2,\"Bo\"\n").isRefused("line 2", "stray quote");
         file("n,who\n1,\"Ada\n2,Bo\"\n").gives("n:1,who:'Ada\\n2,Bo'").saying("line 2 has quotes around");
-        file("n,who\n1,\"Ada\n\n\"").gives("n:1,who:'Ada\\n\\n'").silently();
+        file("n,who\n1,\"Ada\n\n\"").silentlyGives("n:1,who:'Ada\\n\\n'");
     }
 
     @ParameterizedTest
@@ -54,8 +54,7 @@ class ImportLayoutTest extends Imports {
     void fileWithNoHeaderGivesEveryRow() throws IOException {
         String text = "2025-03-14,-8.10\n2025-03-15,\n";
         file(text, "--no-header")
-                .gives("column_1:'2025-03-14',column_2:-8.10", "column_1:'2025-03-15',column_2:null")
-                .silently();
+                .silentlyGives("column_1:'2025-03-14',column_2:-8.10", "column_1:'2025-03-15',column_2:null");
         String[] named = {"paid:'2025-03-14',cost:-8.10", "paid:'2025-03-15',cost:null"};
         file(text, "--no-header", "--columns", "paid,cost", "--key", "paid").gives(named);
         into("paid DATE, cost DECIMAL(9, 2)", text, "--no-header").gives(named);
@@ -73,15 +72,15 @@ class ImportLayoutTest extends Imports {
         file("land,2024,2025\nPeru,3,4\n").gives("land:'Peru',2024:3,2025:4");
         file("0,1\n7,8\n").gives("0:7,1:8");
         file("shoe,38,40,42\nClog,1,0,2\n").gives("shoe:'Clog',38:1,40:0,42:2");
-        file("who,2025-03-14\nAda,3\n").gives("who:'Ada',2025-03-14:3").silently();
+        file("who,2025-03-14\nAda,3\n").silentlyGives("who:'Ada',2025-03-14:3");
         file("id,10\n1,3\n").gives("id:1,10:3").saying("like the rows below it");
         file("land,1960,1961\nPeru,1950,1970\n").gives("land:'Peru',1960:1950,1961:1970");
         file("land,1,2\nPeru,7,8\n").gives("land:'Peru',1:7,2:8");
         file("land,0.25,0.5,0.75\nPeru,7,8,9\n").gives("land:'Peru',0.25:7,0.5:8,0.75:9");
         file("land,30,20\nPeru,0.7,0.8\n").gives("land:'Peru',30:0.7,20:0.8");
-        file("who,town\nAda,Lima\n").gives("who:'Ada',town:'Lima'").silently();
-        file("size,10\nS,3\n", "--header-line", "1").gives("size:'S',10:3").silently();
-        file("size,10\nS,3\n", "--key", "size").gives("size:'S',10:3").silently();
+        file("who,town\nAda,Lima\n").silentlyGives("who:'Ada',town:'Lima'");
+        file("size,10\nS,3\n", "--header-line", "1").silentlyGives("size:'S',10:3");
+        file("size,10\nS,3\n", "--key", "size").silentlyGives("size:'S',10:3");
         into("\"size\" TEXT, \"10\" INT", "size,10\nS,3\n").gives("size:'S',10:3");
     }
 
@@ -102,9 +101,7 @@ class ImportLayoutTest extends Imports {
     @Test
     void wordsAboveWordsAreSaidToBeTakenForTheHeader() throws IOException {
         file("Ada,Lima\nBo,Oslo\n").gives("ada:'Bo',lima:'Oslo'").saying("taking line 1 as the header", "--no-header");
-        file("Who,Town\nBo,Oslo\n", "--key", "who")
-                .gives("who:'Bo',town:'Oslo'")
-                .silently();
+        file("Who,Town\nBo,Oslo\n", "--key", "who").silentlyGives("who:'Bo',town:'Oslo'");
         into("who TEXT, town TEXT", "Ada,Lima\nBo,Oslo\n").isRefused("no column Ada", "--no-header");
     }
 
@@ -173,9 +170,9 @@ class ImportLayoutTest extends Imports {
         String text = "who\nMałgorzata\n";
         byte[] polish = text.getBytes(Charset.forName("windows-1250"));
         file(polish).gives("who:'Ma³gorzata'").saying("windows-1252 is assumed", "--encoding");
-        file(polish, "--encoding", "windows-1250").gives("who:'Małgorzata'").silently();
+        file(polish, "--encoding", "windows-1250").silentlyGives("who:'Małgorzata'");
         file(text.getBytes(UTF_16LE)).gives("who:'Małgorzata'").saying("UTF-16LE is assumed");
-        file(("\uFEFF" + text).getBytes(UTF_16LE)).gives("who:'Małgorzata'").silently();
+        file(("\uFEFF" + text).getBytes(UTF_16LE)).silentlyGives("who:'Małgorzata'");
         file("{\"a\":\"\\ud83d\"}").isRefused("line 1", "surrogate");
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An import reads each value as it was meant, or says what it assumed, or refuses the file. */
@@ -25,11 +26,9 @@ class ImportValuesTest extends Imports {
 
     @Test
     void threeDecimalsAreStillDecimals() throws IOException {
-        file("k,n\na,7.250\nb,1.125\n").gives("k:'a',n:7.250", "k:'b',n:1.125").silently();
-        file("k\tn\n0.5\t7.250\n").gives("k:0.5,n:7.250").silently();
-        into("k TEXT, n DECIMAL(9, 3)", "k\tn\na\t7.250\n")
-                .gives("k:'a',n:7.250")
-                .silently();
+        file("k,n\na,7.250\nb,1.125\n").silentlyGives("k:'a',n:7.250", "k:'b',n:1.125");
+        file("k\tn\n0.5\t7.250\n").silentlyGives("k:0.5,n:7.250");
+        into("k TEXT, n DECIMAL(9, 3)", "k\tn\na\t7.250\n").silentlyGives("k:'a',n:7.250");
     }
 
     @Test
@@ -45,9 +44,7 @@ class ImportValuesTest extends Imports {
                 .saying("4E2", "--text");
         file(column("1e-2", "0.12345678901234567891")).gives("v:0.01000000000000000000", "v:0.12345678901234567891");
         file(column("1e-400")).gives("v:'1e-400'").saying("taken as text");
-        file(column("1.5e-9", "1.000000000000000056e-01"))
-                .gives("v:1.5E-9", "v:0.1")
-                .silently();
+        file(column("1.5e-9", "1.000000000000000056e-01")).silentlyGives("v:1.5E-9", "v:0.1");
         into("v DOUBLE", column("9007199254740995")).isRefused("line 2", "another number");
         into("v DOUBLE", column("0.12345678901234567891"))
                 .gives("v:0.12345678901234568")
@@ -60,35 +57,30 @@ class ImportValuesTest extends Imports {
         file(column("2025-03-14 10:00:00.1234567"))
                 .gives("v:'2025-03-14 10:00:00.1234567'")
                 .saying("microseconds");
-        file(column("2025-03-14T10:00:00.1234560Z"))
-                .gives("v:'2025-03-14 10:00:00.123456'")
-                .silently();
+        file(column("2025-03-14T10:00:00.1234560Z")).silentlyGives("v:'2025-03-14 10:00:00.123456'");
     }
 
-    /** Each has spellings of 1250.50, then a bar, then spellings of -7.00. */
+    /** Each row has spellings of 1250.50, then spellings of -7.00, with semicolons between them. */
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "$1,250.50;$ 1250.50;+$1250.50|($7.00);-$7.00;$-7.00;$(7.00);$7.00-;- $7",
-                "1.250,50 €;€1250,50;EUR 1\u00a0250,50|-7,00\u00a0€;\u22127,00 EUR;7,00- €;-7,- €",
-                "£1,250.50 CR;GBP1250.50Cr|£7.00 DR;DR £7.00;£7.00 Dr.;(£7.00) DR",
-                "1,250.50 CR;1250.50 credit|7.00DR;7 DR;-7.00 Debit",
-                "1.250,50 H|7,00 S",
-                "1250.50 C|7.00 D;7.00 DB",
-                "1250.50+|7.00-;\u20137.00",
-                "CHF 1'250.50|CHF -7.\u2013",
-                "R$ 1.250,50|-R$ 7,00",
-                "1 250,50 zł|-7,00 zł",
-                "$1,250.50 CAD|CAD -7.00",
-                "R 1 250.50|-R7.00",
-                "Rs.1,250.50|Rs. -7"
-            })
-    void amountsAreReadAsBanksWriteThem(String spellings) throws IOException {
-        String text = column(spellings.split("[;|]", -1));
-        String[] rows = spellings
-                .replaceAll("[^;|]+(?=.*\\|)", "v:1250.50")
-                .replaceAll("(?<=[;|])[^;|]+(?=[^|]*$)", "v:-7.00")
-                .split("[;|]", -1);
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            $1,250.50;$ 1250.50;+$1250.50         | ($7.00);-$7.00;$-7.00;$(7.00);$7.00-;- $7
+            1.250,50 €;€1250,50;EUR 1\u00a0250,50 | -7,00\u00a0€;\u22127,00 EUR;7,00- €;-7,- €
+            £1,250.50 CR;GBP1250.50Cr             | £7.00 DR;DR £7.00;£7.00 Dr.;(£7.00) DR
+            1,250.50 CR;1250.50 credit            | 7.00DR;7 DR;-7.00 Debit
+            1.250,50 H                            | 7,00 S
+            1250.50 C                             | 7.00 D;7.00 DB
+            1250.50+                              | 7.00-;\u20137.00
+            CHF 1'250.50                          | CHF -7.\u2013
+            R$ 1.250,50                           | -R$ 7,00
+            1 250,50 zł                           | -7,00 zł
+            $1,250.50 CAD                         | CAD -7.00
+            R 1 250.50                            | -R7.00
+            Rs.1,250.50                           | Rs. -7
+            """)
+    void amountsAreReadAsBanksWriteThem(String credits, String debits) throws IOException {
+        String text = column((credits + ";" + debits).split(";", -1));
+        String stored = credits.replaceAll("[^;]+", "v:1250.50") + ";" + debits.replaceAll("[^;]+", "v:-7.00");
+        String[] rows = stored.split(";", -1);
         file(text).gives(rows);
         into("v DECIMAL(9, 2)", text).gives(rows);
     }
@@ -97,7 +89,7 @@ class ImportValuesTest extends Imports {
     void currencyThatIsDroppedIsNamed() throws IOException {
         file(column("$1,250", "$7")).gives("v:1250", "v:7").saying("column v is in $");
         file(column("₹12,34,567.00", "7.00")).gives("v:1234567.00", "v:7.00").saying("INR", "line 3 has 7.00");
-        file(column("$7.00"), "--text", "v").gives("v:'$7.00'").silently();
+        file(column("$7.00"), "--text", "v").silentlyGives("v:'$7.00'");
         into("v DECIMAL(9, 2)", column("-7.00 CR")).isRefused("line 2");
     }
 
@@ -126,29 +118,13 @@ class ImportValuesTest extends Imports {
         file(signed, "--unmarked", "v=debit")
                 .gives("v:-6.00", "v:5.00", "v:1.00")
                 .saying("line 3: -5.00", "stored as positive", "leave out --unmarked");
-        file(signed, "--unmarked", "v=credit")
-                .gives("v:6.00", "v:-5.00", "v:-1.00")
-                .silently();
-        file(column("6.00"), "--unmarked", "v=debit").gives("v:-6.00").silently();
+        file(signed, "--unmarked", "v=credit").silentlyGives("v:6.00", "v:-5.00", "v:-1.00");
+        file(column("6.00"), "--unmarked", "v=debit").silentlyGives("v:-6.00");
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "TOP 10",
-                "AMD64",
-                "EUR1",
-                "R2",
-                "4 Dr",
-                "DR 101",
-                "12C",
-                "21.50 C",
-                "18+",
-                "CR7",
-                "007",
-                "192.168.100.200",
-                "5 kg"
-            })
+    @ValueSource(strings = {"TOP 10", "AMD64", "EUR1", "R2", "4 Dr", "DR 101", "12C", "21.50 C", "18+", "CR7"})
+    @ValueSource(strings = {"007", "192.168.100.200", "5 kg"})
     void nameThatHasDigitsStaysText(String name) throws IOException {
         file(column(name)).gives("v:'" + name + "'");
     }
@@ -167,10 +143,10 @@ class ImportValuesTest extends Imports {
     void jsonIsReadAsProgramsWriteIt() throws IOException {
         String python = "{\"a\":NaN}\n{\"a\":1.5}\n";
         file(python).gives("a:'NaN'", "a:'1.5'").saying("--null");
-        file(python, "--null", "NaN").gives("a:null", "a:1.5").silently();
+        file(python, "--null", "NaN").silentlyGives("a:null", "a:1.5");
         file("{\"a\":[NaN,1.10]}").gives("a:'[NaN,1.10]'");
         file("{\"a\":\"7.50\"}").gives("a:'7.50'").saying("7.50 in quotes", "create the table first");
-        file("{\"a\":\"75\"}").gives("a:'75'").silently();
+        file("{\"a\":\"75\"}").silentlyGives("a:'75'");
     }
 
     @Test
@@ -178,15 +154,13 @@ class ImportValuesTest extends Imports {
         file(column("2025-03-14T10:00:00+02:00"))
                 .gives("v:'2025-03-14 08:00:00'")
                 .saying("line 2", "converted to UTC");
-        file(column("2025-03-14T10:00:00+00:00"))
-                .gives("v:'2025-03-14 10:00:00'")
-                .silently();
+        file(column("2025-03-14T10:00:00+00:00")).silentlyGives("v:'2025-03-14 10:00:00'");
     }
 
     @Test
     void daysOfASpreadsheetArePointedOut() throws IOException {
         file("Due date\n46024\n").gives("due_date:46024").saying("format them as dates");
-        file("updates\n46024\n").gives("updates:46024").silently();
+        file("updates\n46024\n").silentlyGives("updates:46024");
     }
 
     @Test
@@ -202,30 +176,28 @@ class ImportValuesTest extends Imports {
         file(text).gives(rows).saying("line 3: - in column spent is read as NULL");
         into("paid DATE, spent DECIMAL(9, 2), got DECIMAL(9, 2)", text).gives(rows);
         into("v INT", column("-")).gives("v:null");
-        file(column("Ada", "-")).gives("v:'Ada'", "v:'-'").silently();
+        file(column("Ada", "-")).silentlyGives("v:'Ada'", "v:'-'");
         file(column("5", "-"), "--key", "v").gives("v:'-'", "v:'5'");
-        file(column("5", "n/a"), "--null", "n/a").gives("v:5", "v:null").silently();
+        file(column("5", "n/a"), "--null", "n/a").silentlyGives("v:5", "v:null");
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "5|n/a",
-                "1.5|2,5",
-                "2025-03-14|2025-02-30",
-                "14/03/2025|03/14/2025",
-                "14 Mar 2025|soon",
-                "14.03.25|15.03.25",
-                "true|maybe",
-                "0012.50|7.00",
-                "12.50 zl|7.00 zl",
-                "-|-",
-                "1|123456789012345678901234567890123456789"
-            })
-    void columnIsNotMadeTextInSilence(String values) throws IOException {
-        String[] both = values.split("\\|", -1);
-        file(column(both))
-                .gives("v:'" + both[0] + "'", "v:'" + both[1] + "'")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            5           | n/a
+            1.5         | 2,5
+            2025-03-14  | 2025-02-30
+            14/03/2025  | 03/14/2025
+            14 Mar 2025 | soon
+            14.03.25    | 15.03.25
+            true        | maybe
+            0012.50     | 7.00
+            12.50 zl    | 7.00 zl
+            -           | -
+            1           | 123456789012345678901234567890123456789
+            """)
+    void columnIsNotMadeTextInSilence(String first, String second) throws IOException {
+        file(column(first, second))
+                .gives("v:'" + first + "'", "v:'" + second + "'")
                 .saying("column v is taken as text, because");
     }
 

@@ -18,12 +18,9 @@ abstract class Imports extends OneNode {
         /** The rows are as JSON has them, without braces or quotes around names, and with ' around text. */
         Import gives(String... rows) {
             assertThat(ran.code()).as(ran.err()).isZero();
-            assertThat(stored().out()
-                            .replaceAll("\"([^\"]+)\":", "$1:")
-                            .replaceAll("[{}]", "")
-                            .replace('"', '\'')
-                            .lines())
-                    .containsExactly(rows);
+            String unquotedNames = stored().out().replaceAll("\"([^\"]+)\":", "$1:");
+            String plain = unquotedNames.replaceAll("[{}]", "").replace('"', '\'');
+            assertThat(plain.lines()).containsExactly(rows);
             return this;
         }
 
@@ -31,7 +28,8 @@ abstract class Imports extends OneNode {
             assertThat(ran.err()).contains(phrases);
         }
 
-        void silently() {
+        void silentlyGives(String... rows) {
+            gives(rows);
             assertThat(ran.err()).isEmpty();
         }
 
@@ -48,11 +46,8 @@ abstract class Imports extends OneNode {
 
     private Import load(String table, byte[] content, String... flags) throws IOException {
         Path file = Files.write(directory.resolve(table), content);
-        return new Import(
-                front.tally,
-                table,
-                front.tally.run(Stream.concat(Stream.of("import", file.toString(), "--table", table), Stream.of(flags))
-                        .toArray(String[]::new)));
+        var arguments = Stream.concat(Stream.of("import", file.toString(), "--table", table), Stream.of(flags));
+        return new Import(front.tally, table, front.tally.run(arguments.toArray(String[]::new)));
     }
 
     Import file(byte[] content, String... flags) throws IOException {

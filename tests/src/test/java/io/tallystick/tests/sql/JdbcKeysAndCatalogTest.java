@@ -139,11 +139,8 @@ class JdbcKeysAndCatalogTest extends OneNode {
 
     @Test
     void bestRowIdentifierIsThePrimaryKey() throws Exception {
-        assertThat(rows(sql.connection
-                        .getMetaData()
-                        .getBestRowIdentifier(null, null, "t", DatabaseMetaData.bestRowSession, false)))
-                .singleElement()
-                .asString()
-                .contains("COLUMN_NAME=id", "TYPE_NAME=INTEGER");
+        DatabaseMetaData catalog = sql.connection.getMetaData();
+        ResultSet best = catalog.getBestRowIdentifier(null, null, "t", DatabaseMetaData.bestRowSession, false);
+        assertThat(rows(best)).singleElement().asString().contains("COLUMN_NAME=id", "TYPE_NAME=INTEGER");
     }
 }

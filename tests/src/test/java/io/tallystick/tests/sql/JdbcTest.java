@@ -2,11 +2,12 @@ package io.tallystick.tests.sql;
 
 import static io.tallystick.tests.sql.Answers.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -28,15 +29,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The driver, the schema's statements, and transactions. */
-class JdbcTest {
-    @TempDir
-    Path directory;
-
+class JdbcTest extends HomeFixture {
     @AutoClose
     private Front front;
 
@@ -62,6 +59,10 @@ class JdbcTest {
                 IntStream.range(0, rows).mapToObj(n -> List.of(n, "x".repeat(40) + n)));
     }
 
+    private static ResultSet open(Sql on, String query) throws SQLException {
+        return on.connection.createStatement().executeQuery(query);
+    }
+
     private String plan(String query) throws SQLException {
         return sql.query("EXPLAIN " + query).toString();
     }
@@ -84,9 +85,7 @@ class JdbcTest {
         };
         sql.update("INSERT INTO \"all \"\"types\" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row);
         sql.script("INSERT INTO \"all \"\"types\" (g) VALUES ('\uFFFD')");
-        try (ResultSet result = sql.connection
-                .createStatement()
-                .executeQuery("SELECT * FROM \"all \"\"types\" ORDER BY g || '' DESC")) {
+        try (ResultSet result = open(sql, "SELECT * FROM \"all \"\"types\" ORDER BY g || '' DESC")) {
             assertThat(result.next()).isTrue();
             for (int i = 0; i < row.length; i++) {
                 assertThat((Object) result.getObject(i + 1, row[i].getClass())).isEqualTo(row[i]);
@@ -103,10 +102,8 @@ class JdbcTest {
 
     @Test
     void failuresHaveTheirStatesAndChangeNothing() throws Exception {
-        assertFails(
-                "23505",
-                "one_each",
-                () -> sql.script("INSERT INTO account VALUES (3, 'cy', 1), (4, 'ann', 1), (5, 'di', 1)"));
+        String secondAnn = "INSERT INTO account VALUES (3, 'cy', 1), (4, 'ann', 1), (5, 'di', 1)";
+        assertFails("23505", "one_each", () -> sql.script(secondAnn));
         assertFails("23505", "account_pkey", () -> sql.script("UPDATE account SET id = 9"));
         assertFails("23502", "owner", () -> sql.script("INSERT INTO account (id) VALUES (3)"));
         assertFails("22001", "owner", () -> sql.update("UPDATE account SET owner = ? WHERE id = 1", "much too long"));
@@ -130,12 +127,10 @@ class JdbcTest {
 
     @Test
     void batchSaysHowFarItGot() throws Exception {
-        assertThatThrownBy(() -> sql.batch(
-                        "INSERT INTO account VALUES (?, ?, 0)",
-                        Stream.of(List.of(3, "c"), List.of(4, "d"), List.of(5, "c"), List.of(6, "e"))))
-                .isInstanceOfSatisfying(
-                        BatchUpdateException.class,
-                        e -> assertThat(e.getUpdateCounts()).containsExactly(1, 1));
+        Stream<List<Object>> rows = Stream.of(List.of(3, "c"), List.of(4, "d"), List.of(5, "c"), List.of(6, "e"));
+        var failure =
+                assertThrows(BatchUpdateException.class, () -> sql.batch("INSERT INTO account VALUES (?, ?, 0)", rows));
+        assertThat(failure.getUpdateCounts()).containsExactly(1, 1);
         assertThat(sql.value("SELECT MAX(id) FROM account")).isEqualTo(4);
     }
 
@@ -179,7 +174,7 @@ class JdbcTest {
 
         sql.script("DROP TABLE account CASCADE");
         assertFails("42S02", "account", () -> other.query("SELECT * FROM account WHERE id = 1"));
-        assertThat(front.tally.succeed("count")).isEqualTo("1\n");
+        assertThat(tally.succeed("count")).isEqualTo("1\n");
     }
 
     private static List<String> column(ResultSet result, String name) throws SQLException {
@@ -227,8 +222,8 @@ class JdbcTest {
         assertFails("40001", "try again", () -> small.script("COMMIT"));
 
         // The result is streamed, so only its start has been read when one of those rows changes.
-        ResultSet strict = small.connection.createStatement().executeQuery("SELECT * FROM big");
-        ResultSet live = front.sql("?scans=live").connection.createStatement().executeQuery("SELECT * FROM big");
+        ResultSet strict = open(small, "SELECT * FROM big");
+        ResultSet live = open(front.sql("?scans=live"), "SELECT * FROM big");
         sql.script("UPDATE big SET pad = 'new' WHERE n IN (0, 109999)");
         assertFails("40001", "try again", () -> column(strict, "pad"));
         assertFails("40001", "try again", strict::next);
@@ -257,7 +252,7 @@ class JdbcTest {
     @Test
     void hikariPoolsConnections() throws Exception {
         var config = new com.zaxxer.hikari.HikariConfig();
-        config.setJdbcUrl("jdbc:tally:" + front.home.root());
+        config.setJdbcUrl("jdbc:tally:" + home.root());
         try (var pool = new com.zaxxer.hikari.HikariDataSource(config)) {
             IntStream.range(0, 40)
                     .parallel()
@@ -279,21 +274,12 @@ class JdbcTest {
         Path script = Files.writeString(
                 directory.resolve("script.sql"),
                 "INSERT INTO account VALUES (3, 'cy', 1.5);\n!tables\n!describe account\n!primarykeys account\n!indexes account\nSELECT * FROM account;\n");
-        try (var sqlLine = new JavaProcess(
-                directory,
-                List.of(),
-                System.getProperty("java.class.path"),
-                "-Duser.home=" + directory,
-                "sqlline.SqlLine",
-                "-u",
-                "jdbc:tally:" + front.home.clientConfig(),
-                "-n",
-                "",
-                "-p",
-                "",
-                "--outputformat=csv",
-                "-f",
-                script.toString())) {
+        String userHome = "-Duser.home=" + directory;
+        String url = "jdbc:tally:" + home.clientConfig();
+        String[] arguments = {
+            userHome, "sqlline.SqlLine", "-u", url, "-n", "", "-p", "", "--outputformat=csv", "-f", script.toString()
+        };
+        try (var sqlLine = new JavaProcess(directory, List.of(), System.getProperty("java.class.path"), arguments)) {
             assertThat(sqlLine.awaitExit()).as(sqlLine.output()).isZero();
             assertThat(sqlLine.output())
                     .contains("'3','cy','1.50'", "'account','TABLE'", "'balance'", "one_each")
@@ -314,9 +300,7 @@ class JdbcTest {
         fill(500);
         sql.script("CREATE INDEX ON big (pad); BEGIN");
         int seen = 0;
-        for (ResultSet rows = sql.connection.createStatement().executeQuery("SELECT n FROM big WHERE pad > ''");
-                rows.next();
-                seen++) {
+        for (ResultSet rows = open(sql, "SELECT n FROM big WHERE pad > ''"); rows.next(); seen++) {
             sql.update("UPDATE big SET pad = 'z' || pad WHERE n = ?", rows.getInt(1));
             sql.update("DELETE FROM big WHERE n = 99");
         }

@@ -102,8 +102,7 @@ class JdbcValuesTest extends OneNode {
             assertThat(result.getString(1)).isEqualTo("1969-12-31 23:00:00");
             assertThat(result.getTimestamp(1, calendar).getTime()).isZero();
         }
-        GregorianCalendar proleptic =
-                GregorianCalendar.from(LocalDate.of(1000, 1, 1).atStartOfDay(ZoneId.of("UTC")));
+        var proleptic = GregorianCalendar.from(LocalDate.of(1000, 1, 1).atStartOfDay(ZoneId.of("UTC")));
         assertThat(stored("d", update -> update.setDate(1, new Date(proleptic.getTimeInMillis()), proleptic)))
                 .isEqualTo("1000-01-01");
     }
@@ -159,9 +158,8 @@ class JdbcValuesTest extends OneNode {
         assertThat(storedAs("s", new BigDecimal("1.005"), Types.NUMERIC)).isEqualTo("1.005");
         assertThat(storedAs("s", "{}", Types.OTHER)).isEqualTo("{}");
         assertThat(storedAs("s", "text", Types.BINARY)).isEqualTo("text");
-        assertThat(store("b", update -> update.setObject(1, new byte[] {1}, Types.VARCHAR))
-                        .getBytes(1))
-                .containsExactly(1);
+        ResultSet bytes = store("b", update -> update.setObject(1, new byte[] {1}, Types.VARCHAR));
+        assertThat(bytes.getBytes(1)).containsExactly(1);
         assertThat(storedAs("s", null, Types.DATE)).isNull();
     }
 }

@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The server goes silent. The client would wait an hour for it, so only the limit under test can end a call. */
@@ -209,20 +210,18 @@ class JdbcWaitsTest extends OneNode {
 
     /** Cancels after each message in turn, until the statement gets through. */
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "INSERT INTO u VALUES (2, 2)",
-                "UPDATE u SET m = 2",
-                "ALTER TABLE u ADD k INT",
-                "CREATE UNIQUE INDEX ON u (m)",
-                "DROP TABLE u"
-            })
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            INSERT INTO u VALUES (2, 2)
+            UPDATE u SET m = 2
+            ALTER TABLE u ADD k INT
+            CREATE UNIQUE INDEX ON u (m)
+            DROP TABLE u
+            """)
     void cancelledMeansThatNothingChanged(String change) throws Exception {
         var outcomes = new ArrayList<String>();
         for (int messages = 1; !outcomes.contains("done"); messages++) {
-            new Sql(connection)
-                    .script("DROP TABLE IF EXISTS u; CREATE TABLE u (n INT PRIMARY KEY, m INT);"
-                            + "INSERT INTO u VALUES (1, 1)");
+            var own = new Sql(connection);
+            own.script("DROP TABLE IF EXISTS u; CREATE TABLE u (n INT PRIMARY KEY, m INT);INSERT INTO u VALUES (1, 1)");
             List<String> before = contents();
             var left = new AtomicInteger(messages);
             proxy.record(message -> {

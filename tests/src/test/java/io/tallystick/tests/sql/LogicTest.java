@@ -31,6 +31,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 @Tag("parallel")
 class LogicTest {
+    private static final String BETWEEN = "index/between/10/slt_good_";
+
     @TempDir
     Path directory;
 
@@ -43,17 +45,8 @@ class LogicTest {
 
     @ParameterizedTest
     @Timeout(value = 20, unit = TimeUnit.MINUTES)
-    @ValueSource(
-            strings = {
-                "select4",
-                "select5",
-                "index/between/10/slt_good_0",
-                "index/between/10/slt_good_1",
-                "index/between/10/slt_good_2",
-                "index/between/10/slt_good_3",
-                "index/between/10/slt_good_4",
-                "index/between/10/slt_good_5"
-            })
+    @ValueSource(strings = {"select4", "select5"})
+    @ValueSource(strings = {BETWEEN + 0, BETWEEN + 1, BETWEEN + 2, BETWEEN + 3, BETWEEN + 4, BETWEEN + 5})
     void larger(String name) throws Exception {
         run(name, Front.Secrecy.PLAIN);
     }
@@ -85,9 +78,8 @@ class LogicTest {
         }
         System.out.println(name + ": " + (queries - failures.size()) + " of " + queries + " queries pass");
         assertThat(queries).isGreaterThan(700);
-        assertThat(failures.stream()
-                        .sorted(Comparator.comparing(String::length))
-                        .limit(3))
+        failures.sort(Comparator.comparing(String::length));
+        assertThat(failures.stream().limit(3))
                 .as("%d failures", failures.size())
                 .isEmpty();
     }

@@ -15,34 +15,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A NUMERIC without a size keeps its fraction, and tables from before there was one stay as they are. */
 class NumericTest extends OneNode {
+    private Connection connectRelease() throws Exception {
+        return ReleasedDriver.connect(front, database);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"NUMERIC", "DECIMAL", "DEC"})
     void bareColumnKeepsItsFraction(String type) throws SQLException {
         sql.script("CREATE TABLE price (amount " + type + "); INSERT INTO price VALUES (0.49), (19.990), (-7);"
                 + "ALTER TABLE price ADD tax " + type + " DEFAULT 0.075");
-        assertRows(
-                "SELECT amount, amount * tax FROM price ORDER BY amount",
-                "-7|-0.525",
-                "0.49|0.03675",
-                "19.990|1.499250");
+        String taxes = "SELECT amount, amount * tax FROM price ORDER BY amount";
+        assertRows(taxes, "-7|-0.525", "0.49|0.03675", "19.990|1.499250");
         assertRows("SELECT SUM(amount), CAST(0.49 AS " + type + ") FROM price", "13.480|0.49");
     }
 
     @Test
     void keysAreInTheOrderOfTheirValues() throws SQLException {
-        List<String> ascending = List.of(
-                "-1" + "0".repeat(60),
-                "-10",
-                "-1.55",
-                "-1.5",
-                "-0.001",
-                "0",
-                "0." + "0".repeat(60) + "1",
-                "0.49",
-                "1.5",
-                "1.55",
-                "9",
-                "10");
+        String huge = "-1" + "0".repeat(60);
+        String tiny = "0." + "0".repeat(60) + "1";
+        var ascending = List.of(huge, "-10", "-1.55", "-1.5", "-0.001", "0", tiny, "0.49", "1.5", "1.55", "9", "10");
         sql.script("CREATE TABLE price (amount NUMERIC PRIMARY KEY)");
         sql.batch(
                 "INSERT INTO price VALUES (?)", ascending.stream().sorted().map(text -> List.of(new BigDecimal(text))));
@@ -59,7 +50,7 @@ class NumericTest extends OneNode {
 
     @Test
     void releasedTablesReadTheSameAndStayOpenToTheRelease() throws Exception {
-        try (Connection connection = ReleasedDriver.connect(front, database)) {
+        try (Connection connection = connectRelease()) {
             var released = new Sql(connection);
             released.script("CREATE TABLE price (amount NUMERIC PRIMARY KEY, code CHAR(4) UNIQUE);"
                     + "INSERT INTO price VALUES (19.99, 'a '), (-3, 'b');"
@@ -76,14 +67,11 @@ class NumericTest extends OneNode {
 
     @Test
     void releaseRefusesADatabaseThatItWouldMisread() throws Exception {
-        ReleasedDriver.connect(front, database).close();
+        connectRelease().close();
         sql.script("CREATE TABLE price (amount NUMERIC)");
-        assertFails(
-                "08001",
-                "upgrade the driver",
-                () -> ReleasedDriver.connect(front, database).close());
+        assertFails("08001", "upgrade the driver", () -> connectRelease().close());
         sql.script("DROP TABLE price");
-        try (Connection released = ReleasedDriver.connect(front, database)) {
+        try (Connection released = connectRelease()) {
             assertThat(new Sql(released).query("SHOW TABLES")).isEmpty();
         }
     }

@@ -50,6 +50,10 @@ abstract class OneNode {
         assertThat(rows(query)).as(query).containsExactly(expected);
     }
 
+    void assertOnlyRow(String expected, String query, Object... parameters) throws SQLException {
+        assertThat(rows(query, parameters)).as(query).containsExactly(expected);
+    }
+
     private static String printed(Object value) {
         return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
     }

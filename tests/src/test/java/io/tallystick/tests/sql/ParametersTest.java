@@ -55,16 +55,13 @@ class ParametersTest extends OneNode {
         assertNumber("199", "COALESCE(?, cents)", null);
         assertNumber("0.49", "COALESCE(?, cents)", new BigDecimal("0.49"));
         assertNumber("0.495", "CASE WHEN id = 1 THEN ? ELSE balance END", new BigDecimal("0.495"));
-        assertThat(rows("SELECT COALESCE(?, owner) FROM account", "longer than five"))
-                .containsExactly("longer than five");
+        assertOnlyRow("longer than five", "SELECT COALESCE(?, owner) FROM account", "longer than five");
     }
 
     @Test
     void parameterCanBeAFunctionsArgument() throws SQLException {
-        assertThat(rows("SELECT id FROM account WHERE owner LIKE ? || '%'", "an"))
-                .containsExactly("1");
-        assertThat(rows("SELECT id FROM account WHERE UPPER(owner) = UPPER(?)", "Ann"))
-                .containsExactly("1");
+        assertOnlyRow("1", "SELECT id FROM account WHERE owner LIKE ? || '%'", "an");
+        assertOnlyRow("1", "SELECT id FROM account WHERE UPPER(owner) = UPPER(?)", "Ann");
         assertNumber("0.49", "ABS(?)", new BigDecimal("-0.49"));
         assertThat((byte[]) sql.value("SELECT X'01' || ?", new byte[] {2})).containsExactly(1, 2);
         assertThat((byte[]) sql.value("SELECT ? || ?", new byte[] {1}, new byte[] {2}))
@@ -73,13 +70,8 @@ class ParametersTest extends OneNode {
 
     @Test
     void parameterWithNothingBesideItHasItsValuesType() throws SQLException {
-        assertThat(rows(
-                        "SELECT ?, ? + ?, ? - ?",
-                        "a",
-                        2,
-                        new BigDecimal("0.5"),
-                        LocalDate.of(2026, 1, 31),
-                        LocalDate.of(2026, 1, 1)))
-                .containsExactly("a|2.5|30");
+        var start = LocalDate.of(2026, 1, 1);
+        var end = LocalDate.of(2026, 1, 31);
+        assertOnlyRow("a|2.5|30", "SELECT ?, ? + ?, ? - ?", "a", 2, new BigDecimal("0.5"), end, start);
     }
 }

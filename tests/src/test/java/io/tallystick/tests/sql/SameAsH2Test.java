@@ -3,20 +3,19 @@ package io.tallystick.tests.sql;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Ordering;
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Randomness;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,36 +25,24 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("parallel")
 @Tag("long")
 class SameAsH2Test {
-    private static final Map<String, List<String>> VALUES = new TreeMap<>(Map.of(
-            "i", List.of("-2147483648", "-1", "0", "1", "2", "3", "255", "256", "2147483647"),
-            "d",
-                    List.of(
-                            "-99999999999999999999999999999999999.999",
-                            "-1.5",
-                            "0",
-                            "0.001",
-                            "1",
-                            "2.5",
-                            "12345678901234567890.123"),
-            "f", List.of("-1e300", "-1.5e0", "0e0", "1e-300", "1e0", "2.5e0"),
-            "s", List.of("''", "'a'", "'a '", "'ab'", "'a%'", "'b'", "'B'", "'é'", "'日本'", "'it''s'"),
-            "t", List.of("DATE '1900-01-01'", "DATE '1969-12-31'", "DATE '1970-01-01'", "DATE '2026-02-28'"),
-            "m",
-                    List.of(
-                            "TIMESTAMP '1969-12-31 23:59:59.999999'",
-                            "TIMESTAMP '1970-01-01 00:00:00'",
-                            "TIMESTAMP '2026-02-28 12:00:00.5'"),
-            "x", List.of("X''", "X'00'", "X'0000'", "X'0001'", "X'00ff'", "X'7f'", "X'ff'", "X'ffff'"),
-            "b", List.of("TRUE", "FALSE")));
+    private static final Map<String, List<String>> VALUES = byColumn("""
+            i: -2147483648, -1, 0, 1, 2, 3, 255, 256, 2147483647
+            d: -99999999999999999999999999999999999.999, -1.5, 0, 0.001, 1, 2.5, 12345678901234567890.123
+            f: -1e300, -1.5e0, 0e0, 1e-300, 1e0, 2.5e0
+            s: '', 'a', 'a ', 'ab', 'a%', 'b', 'B', 'é', '日本', 'it''s'
+            t: DATE '1900-01-01', DATE '1969-12-31', DATE '1970-01-01', DATE '2026-02-28'
+            m: TIMESTAMP '1969-12-31 23:59:59.999999', TIMESTAMP '1970-01-01 00:00:00', TIMESTAMP '2026-02-28 12:00:00.5'
+            x: X'', X'00', X'0000', X'0001', X'00ff', X'7f', X'ff', X'ffff'
+            b: TRUE, FALSE""");
 
     /** Values that the column cannot hold. */
-    private static final Map<String, List<String>> BETWEEN = Map.of(
-            "i", List.of("1.5", "-0.5", "1e0", "99999999999999999999", "-9999999999"),
-            "d", List.of("0.0005", "2.4999", "-1.5001", "3"),
-            "f", List.of("1", "2.5"),
-            "s", List.of("'aaaaaaaaaaaaaaaaaaaa'"),
-            "t", List.of("TIMESTAMP '1969-12-31 12:00:00'", "'1970-01-01'"),
-            "m", List.of("DATE '1970-01-01'"));
+    private static final Map<String, List<String>> BETWEEN = byColumn("""
+            i: 1.5, -0.5, 1e0, 99999999999999999999, -9999999999
+            d: 0.0005, 2.4999, -1.5001, 3
+            f: 1, 2.5
+            s: 'aaaaaaaaaaaaaaaaaaaa'
+            t: TIMESTAMP '1969-12-31 12:00:00', '1970-01-01'
+            m: DATE '1970-01-01'""");
 
     private static final String QUERIES = """
             SELECT a.id, b.id FROM a LEFT JOIN b ON a.i = b.i AND b.s > 'a' WHERE a.b
@@ -99,7 +86,13 @@ class SameAsH2Test {
     Path directory;
 
     private final Random random = Randomness.seeded(1);
+
+    @AutoClose
     private Front front;
+
+    @AutoClose
+    private Connection h2;
+
     private Sql ours;
     private Sql theirs;
 
@@ -107,7 +100,8 @@ class SameAsH2Test {
     void load() throws Exception {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
         ours = front.sql();
-        theirs = new Sql(Answers.h2());
+        h2 = Answers.h2();
+        theirs = new Sql(h2);
         String columns =
                 "i INT, d DECIMAL(38, 3), f DOUBLE, s VARCHAR(10), t DATE, m TIMESTAMP, x VARBINARY(4), b BOOLEAN";
         both("CREATE TABLE a (id INT PRIMARY KEY, " + columns + "); CREATE TABLE b (id INT, " + columns + ")");
@@ -118,10 +112,14 @@ class SameAsH2Test {
         }
     }
 
-    @AfterEach
-    void stop() throws Exception {
-        theirs.connection.close();
-        front.close();
+    /** Reads lines that give a column's name, a colon, and literals. */
+    private static Map<String, List<String>> byColumn(String lines) {
+        var literals = new TreeMap<String, List<String>>();
+        for (String line : lines.split("\n", -1)) {
+            String[] parts = line.split(": ", 2);
+            literals.put(parts[0], List.of(parts[1].split(", ", -1)));
+        }
+        return literals;
     }
 
     private void both(String script) throws SQLException {
@@ -162,14 +160,16 @@ class SameAsH2Test {
         };
     }
 
+    /** The rows, sorted unless the query gives them an order. */
+    private static List<String> answer(Sql engine, String query) throws SQLException {
+        List<String> rows = Answers.comparable(engine.query(query));
+        return query.matches(".*ORDER BY [^)]*") ? rows : rows.stream().sorted().toList();
+    }
+
     private void compare(String query, List<String> failures) throws SQLException {
-        Comparator<String> order =
-                query.matches(".*ORDER BY [^)]*") ? Ordering.allEqual()::compare : Comparator.naturalOrder();
-        List<String> wanted =
-                Answers.comparable(theirs.query(query)).stream().sorted(order).toList();
+        List<String> wanted = answer(theirs, query);
         try {
-            List<String> got =
-                    Answers.comparable(ours.query(query)).stream().sorted(order).toList();
+            List<String> got = answer(ours, query);
             if (!got.equals(wanted)) {
                 failures.add(query + " gave " + someOf(got, wanted) + " and not " + someOf(wanted, got));
             }
@@ -203,10 +203,9 @@ class SameAsH2Test {
                         "SELECT (1, 2) IN (SELECT 3, CAST(NULL AS INT)), (1, 2) IN (SELECT 1, CAST(NULL AS INT))"))
                 .containsExactly(List.of(false, "NULL"));
         // H2 has no FULL JOIN.
-        assertThat(ours.query("SELECT a.id, b.id FROM a FULL JOIN b ON a.i = b.i AND a.b"))
-                .containsExactlyInAnyOrderElementsOf(
-                        theirs.query(
-                                "SELECT a.id, b.id FROM a LEFT JOIN b ON a.i = b.i AND a.b UNION SELECT a.id, b.id FROM a RIGHT JOIN b ON a.i = b.i AND a.b"));
+        String join = "SELECT a.id, b.id FROM a %s JOIN b ON a.i = b.i AND a.b";
+        List<List<Object>> bothSides = theirs.query(join.formatted("LEFT") + " UNION " + join.formatted("RIGHT"));
+        assertThat(ours.query(join.formatted("FULL"))).containsExactlyInAnyOrderElementsOf(bothSides);
     }
 
     @Test
@@ -217,10 +216,8 @@ class SameAsH2Test {
         theirs.connection.setAutoCommit(false);
         for (int step = 0; step < 1000; step++) {
             String table = pick(List.of("a", "b"));
-            compare(
-                    "SELECT * FROM " + table + " WHERE " + condition()
-                            + (random.nextBoolean() ? " AND " + condition() : ""),
-                    failures);
+            String where = condition() + (random.nextBoolean() ? " AND " + condition() : "");
+            compare("SELECT * FROM " + table + " WHERE " + where, failures);
             assertNone(failures);
             String column = pick(VALUES.keySet());
             switch (step % 5 == 0 ? random.nextInt(8) : -1) {

@@ -8,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Text that meets another kind of value loses nothing, and a CHAR's trailing spaces never count. */
@@ -19,20 +20,19 @@ class TextTest extends OneNode {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "id = '3.6'",
-                "id IN ('3.6', '0.6')",
-                "id BETWEEN '3.5' AND '3.9'",
-                "id IS NOT DISTINCT FROM '3.6'",
-                "id = (SELECT '3.6')",
-                "id IN (SELECT '3.6')",
-                "(id, amount) IN (('3.6', '99.60'), ('7', ''))",
-                "CASE id WHEN '3.6' THEN TRUE END",
-                "amount >= 100",
-                "amount = 0",
-                "amount + 0 = 100"
-            })
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            id = '3.6'
+            id IN ('3.6', '0.6')
+            id BETWEEN '3.5' AND '3.9'
+            id IS NOT DISTINCT FROM '3.6'
+            id = (SELECT '3.6')
+            id IN (SELECT '3.6')
+            (id, amount) IN (('3.6', '99.60'), ('7', ''))
+            CASE id WHEN '3.6' THEN TRUE END
+            amount >= 100
+            amount = 0
+            amount + 0 = 100
+            """)
     void textIsNotRoundedToAnInteger(String condition) throws SQLException {
         assertThat(sql.update("DELETE FROM fee WHERE " + condition)).isZero();
     }
@@ -79,11 +79,9 @@ class TextTest extends OneNode {
                 "c = v",
                 "c IN (SELECT v FROM code)",
                 "c = CAST('ab ' AS CHAR(3))")) {
-            assertThat(rows("SELECT c FROM code WHERE " + condition))
-                    .as(condition)
-                    .containsExactly("ab");
+            assertOnlyRow("ab", "SELECT c FROM code WHERE " + condition);
         }
-        assertThat(rows("SELECT c FROM code WHERE c = ?", "ab   ")).containsExactly("ab");
+        assertOnlyRow("ab", "SELECT c FROM code WHERE c = ?", "ab   ");
         assertThat(rows("SELECT v FROM code WHERE v = 'ab'")).isEmpty();
     }
 

@@ -6,12 +6,10 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.bench.sql.Tpcc;
-import io.tallystick.node.home.Home;
-import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -22,17 +20,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Eight terminals keep TPC-C's consistency conditions while the server is killed under them. */
 @Tag("long")
-class TpccTest {
+class TpccTest extends HomeFixture {
     private static final int WAREHOUSES = 2;
-
-    @TempDir
-    Path directory;
 
     private final Multiset<String> done = ConcurrentHashMultiset.create();
     private final AtomicBoolean running = new AtomicBoolean(true);
@@ -40,15 +34,13 @@ class TpccTest {
     @ParameterizedTest
     @EnumSource
     void conditionsHoldThroughCrashes(Front.Secrecy secrecy) throws Exception {
-        var home = new Home(directory.resolve("home"));
         String url = "jdbc:tally:" + home.root() + "?timeout=120";
         Callable<JavaProcess> serve =
                 () -> JavaProcess.tallyForLoad(home, "serve", "--port", "0").awaitOutput("ready");
         ExecutorService pool = Executors.newCachedThreadPool();
         JavaProcess server = serve.call();
         if (secrecy == Front.Secrecy.ENCRYPTED) {
-            new Commands(home)
-                    .succeed("data-key", "create", directory.resolve("key").toString());
+            tally.succeed("data-key", "create", pathOf("key"));
         }
         try (Connection connection = DriverManager.getConnection(url)) {
             var sql = new Sql(connection);

@@ -17,12 +17,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("long")
 @Tag("parallel")
 class TpchTest {
-    @TempDir
-    Path directory;
-
     @ParameterizedTest
     @EnumSource
-    void answersAgree(Front.Secrecy secrecy) throws Exception {
+    void answersAgree(Front.Secrecy secrecy, @TempDir Path directory) throws Exception {
         try (var front = new Front(directory, 2, secrecy);
                 Connection h2 = Answers.h2()) {
             Sql ours = front.sql();
@@ -33,13 +30,9 @@ class TpchTest {
             theirs.script(
                     "CREATE INDEX a ON lineitem (l_partkey); CREATE INDEX b ON lineitem (l_suppkey); CREATE INDEX c ON orders (o_custkey); CREATE INDEX d ON partsupp (ps_suppkey); ANALYZE");
             for (int number = 1; number <= 22; number++) {
-
                 List<String> answer = Answers.comparable(Tpch.query(ours, number));
-
-                assertThat(answer)
-                        .as("Q%d", number)
-                        .isNotEmpty()
-                        .isEqualTo(Answers.comparable(Tpch.query(theirs, number)));
+                List<String> wanted = Answers.comparable(Tpch.query(theirs, number));
+                assertThat(answer).as("Q%d", number).isNotEmpty().isEqualTo(wanted);
             }
         }
     }

@@ -67,16 +67,10 @@ final class Judge {
         if (verdict == Verdict.LISTED_DIFFERENCE) {
             differencesSeen.addAll(query.differences());
         } else if (FAULTS.contains(verdict)) {
-            faults.add("%s: %s with %s gave %s; the release %s; PostgreSQL %s, and with %s, %s"
-                    .formatted(
-                            verdict,
-                            query.sql(),
-                            query.parameters().stream().map(Judge::describe).toList(),
-                            answer,
-                            before,
-                            asWritten,
-                            query.differences(),
-                            asMeant));
+            List<String> parameters =
+                    query.parameters().stream().map(Judge::describe).toList();
+            faults.add(verdict + ": " + query.sql() + " with " + parameters + " gave " + answer + "; the release "
+                    + before + "; PostgreSQL " + asWritten + ", and with " + query.differences() + ", " + asMeant);
         }
     }
 

@@ -40,25 +40,23 @@ final class Meanings {
 
     /** The operand as it is read when it is put in order with the other. */
     static Operand ordered(Operand own, Operand other) {
-        boolean numberAndText = (own.type().isNumber() && other.type().isText())
-                || (own.type().isText() && other.type().isNumber());
+        boolean numberAndText = (own.type().isNumber() && other.isText())
+                || (own.isText() && other.type().isNumber());
         return numberAndText ? met(own, other) : equated(own, other);
     }
 
     /** The operand as it is read when it and the other are results of one CASE. */
     static Operand chosen(Operand own, Operand other) {
-        if (own.type().isText() == other.type().isText() || own.isParameter() || other.isParameter()) {
+        if (own.isText() == other.isText() || own.isParameter() || other.isParameter()) {
             return unpadded(equated(own, other));
         }
-        Operand text = own.type().isText() ? own : other;
+        Operand text = own.isText() ? own : other;
         return text.isLiteral() ? met(own, other) : united(own, other);
     }
 
     /** The operand as it is read when it and the other are one column of a UNION. */
     static Operand united(Operand own, Operand other) {
-        return !own.type().isText() && other.type().isText()
-                ? asText(own).readAs(TEXT, Difference.MIXED_IS_TEXT)
-                : unpadded(own);
+        return !own.isText() && other.isText() ? asText(own).readAs(TEXT, Difference.MIXED_IS_TEXT) : unpadded(own);
     }
 
     /** The operand as it is read in arithmetic with the other. */
@@ -67,21 +65,18 @@ final class Meanings {
             // The remainder only keeps the cast from failing. So many days have an answer only beside a NULL.
             return own.readAs(INTEGER, Difference.DAYS_OF_ANY_INTEGER, "CAST(%s %% 10000000 AS INTEGER)");
         }
-        return own.type().isText() && other.type().isText()
-                ? own.readAs(NUMERIC, Difference.TEXT_IS_READ)
-                : met(own, other);
+        return own.isText() && other.isText() ? own.readAs(NUMERIC, Difference.TEXT_IS_READ) : met(own, other);
     }
 
     /** The operand as it is read when it is joined to the other by {@code ||}. */
     static Operand joined(Operand own, Operand other) {
         boolean ofBytes = Stream.of(own, other).anyMatch(side -> side.type() == VARBINARY)
-                && Stream.of(own, other)
-                        .anyMatch(side -> side.isParameter() && side.type().isText());
+                && Stream.of(own, other).anyMatch(side -> side.isParameter() && side.isText());
         return ofBytes ? met(own, other) : asText(own);
     }
 
     private static boolean becomesText(Operand own, Operand other) {
-        return own.yieldsTo(other) && !own.type().isText() && other.type().isText();
+        return own.yieldsTo(other) && !own.isText() && other.isText();
     }
 
     private static boolean becomesBoolean(Operand own, Operand other) {
@@ -93,7 +88,7 @@ final class Meanings {
 
     private static Operand met(Operand own, Operand other) {
         SqlType beside = other.type();
-        if (own.type().isText() && !beside.isText()) {
+        if (own.isText() && !beside.isText()) {
             return fromText(own, beside);
         }
         if (own.type() == DOUBLE && own.yieldsTo(other) && beside.isExact()) {

@@ -13,6 +13,10 @@ record Operand(SqlType type, Form form, String value, Fragment fragment) {
         PARAMETER
     }
 
+    boolean isText() {
+        return type.isText();
+    }
+
     boolean isParameter() {
         return form == Form.PARAMETER;
     }
@@ -23,7 +27,7 @@ record Operand(SqlType type, Form form, String value, Fragment fragment) {
 
     /** Whether it takes its type from the other: a parameter beside anything else does, and so does a quoted string. */
     boolean yieldsTo(Operand other) {
-        return !other.isParameter() && (isParameter() || (isLiteral() && type.isText()));
+        return !other.isParameter() && (isParameter() || (isLiteral() && isText()));
     }
 
     /** Whether it is a CHAR in the statement, and not only a value that came from one. */

@@ -76,9 +76,8 @@ record Outcome(List<@Nullable Object> values, @Nullable SQLException refusal) {
 
     private static boolean matches(@Nullable Object own, @Nullable Object other, boolean rounded) {
         if (own instanceof BigDecimal a && other instanceof BigDecimal b) {
-            return a.compareTo(
-                            rounded && a.scale() >= QUOTIENT_DECIMALS ? b.setScale(a.scale(), RoundingMode.HALF_UP) : b)
-                    == 0;
+            boolean mayBeRounded = rounded && a.scale() >= QUOTIENT_DECIMALS;
+            return a.compareTo(mayBeRounded ? b.setScale(a.scale(), RoundingMode.HALF_UP) : b) == 0;
         }
         return Objects.equals(own, other);
     }

@@ -93,12 +93,10 @@ final class Queries {
                 var operand = new Operand(looksWhole ? SqlType.INTEGER : type, form, value, literal);
                 yield type == SqlType.DOUBLE ? operand.readAs(type, Difference.EXPONENT_IS_DOUBLE) : operand;
             }
-            case CAST ->
-                new Operand(
-                        type,
-                        form,
-                        value,
-                        Fragment.of("CAST(%s AS %s)", random.nextInt(12) == 0 ? "NULL" : literal, type.declaration));
+            case CAST -> {
+                Object cast = random.nextInt(12) == 0 ? "NULL" : literal;
+                yield new Operand(type, form, value, Fragment.of("CAST(%s AS %s)", cast, type.declaration));
+            }
             case PARAMETER -> new Operand(type, form, value, Fragment.parameter(type.toJava(value)));
         };
     }
@@ -144,13 +142,9 @@ final class Queries {
     }
 
     private Fragment join() {
-        return Fragment.of(
-                "SELECT a.id, b.id FROM %s a JOIN %s b ON %s WHERE a.id %s %s ORDER BY 1, 2",
-                table,
-                table,
-                compare(column("a.", first), column("b.", second)),
-                pick("=", "<="),
-                random.nextInt(Tables.ROWS));
+        Fragment on = compare(column("a.", first), column("b.", second));
+        String template = "SELECT a.id, b.id FROM %s a JOIN %s b ON %s WHERE a.id %s %s ORDER BY 1, 2";
+        return Fragment.of(template, table, table, on, pick("=", "<="), random.nextInt(Tables.ROWS));
     }
 
     private Fragment subquery() {
@@ -241,16 +235,13 @@ final class Queries {
     private Fragment choice() {
         Operand a = operand(first);
         Operand b = operand(second);
-        return select(
-                switch (random.nextInt(4)) {
-                    case 0 -> both("COALESCE(%s, %s)", a, b, Meanings::chosen);
-                    case 1 -> both("CASE WHEN id < 7 THEN %s ELSE %s END", a, b, Meanings::chosen);
-                    case 2 -> both("NULLIF(%s, %s) IS NULL", a, b, Meanings::equated);
-                    default ->
-                        strict(both(
-                                "GREATEST(%s, %s)",
-                                a, b, (own, other) -> Meanings.unpadded(Meanings.ordered(own, other))));
-                });
+        BinaryOperator<Operand> ordered = (own, other) -> Meanings.unpadded(Meanings.ordered(own, other));
+        return switch (random.nextInt(4)) {
+            case 0 -> select(both("COALESCE(%s, %s)", a, b, Meanings::chosen));
+            case 1 -> select(both("CASE WHEN id < 7 THEN %s ELSE %s END", a, b, Meanings::chosen));
+            case 2 -> select(both("NULLIF(%s, %s) IS NULL", a, b, Meanings::equated));
+            default -> select(strict(both("GREATEST(%s, %s)", a, b, ordered)));
+        };
     }
 
     private static Fragment strict(Fragment call) {
@@ -300,15 +291,12 @@ final class Queries {
         Fragment direction = Fragment.text(descending ? "DESC" : "ASC");
         // The release sorts by the wrong column inside an expression. With NULL at the other end too, it may be right
         // by luck.
-        return Fragment.of(
-                "SELECT id, %s AS %s FROM %s t ORDER BY %s %s, id LIMIT %s",
-                Meanings.unpadded(column("", second)),
-                name,
-                table,
-                key,
-                key.startsWith("COALESCE") || random.nextBoolean()
-                        ? Fragment.of("%s NULLS %s", direction, pick("FIRST", "LAST"))
-                        : direction.meaning(Difference.NULL_FIRST, descending ? "%s NULLS LAST" : "%s NULLS FIRST"),
-                1 + random.nextInt(2 * Tables.ROWS));
+        Fragment order = key.startsWith("COALESCE") || random.nextBoolean()
+                ? Fragment.of("%s NULLS %s", direction, pick("FIRST", "LAST"))
+                : direction.meaning(Difference.NULL_FIRST, descending ? "%s NULLS LAST" : "%s NULLS FIRST");
+        Operand shown = Meanings.unpadded(column("", second));
+        int limit = 1 + random.nextInt(2 * Tables.ROWS);
+        String template = "SELECT id, %s AS %s FROM %s t ORDER BY %s %s, id LIMIT %s";
+        return Fragment.of(template, shown, name, table, key, order, limit);
     }
 }

@@ -36,9 +36,8 @@ class SameAsPostgresTest {
     void manualListsEveryDifferenceThatIsAllowed() throws IOException {
         String manual = Files.readString(Prerequisites.ROOT.resolve("docs/sql.md"));
         String list = manual.split("## Differences from PostgreSQL", 2)[1].split("\n## ", 2)[0];
-        assertThat(Difference.values())
-                .allSatisfy(
-                        difference -> assertThat(list.replaceAll("\\s+", " ")).contains(difference.inTheManual));
+        String words = list.replaceAll("\\s+", " ");
+        assertThat(Difference.values()).allSatisfy(each -> assertThat(words).contains(each.inTheManual));
     }
 
     @Test
