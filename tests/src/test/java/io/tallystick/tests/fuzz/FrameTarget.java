@@ -38,12 +38,8 @@ final class FrameTarget implements Target {
         var seeds = new ArrayList<byte[]>();
         SmallStore.REQUESTS.forEach(request -> seeds.add(Target.inMode(0, request)));
         seeds.add(Target.inMode(0, Op.UPDATE_CLUSTER.request(store.cluster.file.bytes())));
-        seeds.add(Target.inMode(
-                MODES - 2,
-                new Buffer()
-                        .sized(SmallStore.REQUESTS.get(0))
-                        .sized(SmallStore.REQUESTS.get(1))
-                        .toArray()));
+        Buffer two = new Buffer().sized(SmallStore.REQUESTS.get(0)).sized(SmallStore.REQUESTS.get(1));
+        seeds.add(Target.inMode(MODES - 2, two.toArray()));
         byte[] alarm = Alarm.sign(store.cluster.admin, 1, new IntegrityException(Violation.ROLLBACK));
         for (byte[] message :
                 List.of(store.hello, store.received.get(0), store.received.get(2), alarm, Goodbye.of("bye"))) {

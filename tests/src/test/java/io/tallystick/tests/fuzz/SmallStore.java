@@ -73,8 +73,8 @@ final class SmallStore implements SimulatedNetwork.Wire {
                 cluster.admin, new byte[Hello.INSTANCE_BYTES], 1, cluster.file, 0, Position.NONE, exchange.share());
         toShard = shard.accept(this);
         deliver(hello);
-        var welcome = new Welcome(
-                hello, received.get(0), cluster.file.topology().shards().get(0));
+        var shardKey = cluster.file.topology().shards().get(0);
+        var welcome = new Welcome(hello, received.get(0), shardKey);
         keys = new ChannelKeys(exchange.agree(welcome.share()), hello, received.get(0));
 
         var puts = new Buffer();

@@ -68,9 +68,8 @@ final class StoredFileTarget implements Target {
             shard.start();
             scheduler.runUntil(() -> shard.shard.isServing() || shard.failure != null);
             assertThat(shard.failure).isNull();
-            assertThat(endorser.logHead(0).position().lsn())
-                    .isGreaterThan(
-                            store.cluster.endorsers.get(0).logHead(0).position().lsn());
+            long before = store.cluster.endorsers.get(0).logHead(0).position().lsn();
+            assertThat(endorser.logHead(0).position().lsn()).isGreaterThan(before);
         } catch (AlarmException | NewerFormatException refused) {
             try (var log = new FileLog(disk.path("/data"), Runnable::run, () -> {})) {
                 log.listUnread(new VoidedTail(disk.path("/evidence")));

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -31,9 +30,10 @@ class TargetsTest {
             }
         }
         Path findings = Prerequisites.ROOT.resolve("tests/src/test/findings").resolve(name);
-        for (Path finding :
-                Files.exists(findings) ? Directories.contents(findings).keySet() : Set.<Path>of()) {
-            target.accept(Files.readAllBytes(finding));
+        if (Files.exists(findings)) {
+            for (Path finding : Directories.contents(findings).keySet()) {
+                target.accept(Files.readAllBytes(finding));
+            }
         }
     }
 }
