@@ -4,19 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Version;
 import io.tallystick.protocol.Violation;
-import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.Sha256;
-import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.shard.link.PageHashes;
-import io.tallystick.tests.support.TestCluster;
+import io.tallystick.tests.lying.ScriptedHost.Stored;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** R11: lies while a checkpoint is taken, and lies about one at the next start. */
 class CheckpointTest extends Stage {
-
     private byte[] page;
     /** The sentinel and b, as they were at the checkpoint. */
     private List<byte[]> crossing;
@@ -46,42 +45,34 @@ class CheckpointTest extends Stage {
     void checkpointAndTheLogAfterItGiveTheSameState() {
         Version before = put("c", "1").value();
         List<byte[]> records = List.of(tail.get(0), host.log.get(host.log.size() - 1));
-        load(seal, page, crossing);
+        load(seal, crossing);
         finishStart(records);
         reconnect();
-        assertThat(text(honestly(get("b")))).isEqualTo("000");
-        assertThat(honestly(get("c")).value().orElseThrow().version()).isEqualTo(before);
+        assertThat(readText("b")).isEqualTo("000");
+        assertThat(readEntry("c").version()).isEqualTo(before);
         assertThat(honestly(client.statusAsync()).value().get(0).keys()).isEqualTo(3);
     }
 
     @Test
     void oldCheckpointWithoutItsLog() {
-        load(seal, page, crossing);
+        load(seal, crossing);
         assertCaught(Violation.ROLLBACK, () -> finishStart(List.of()));
     }
 
     @Test
     void recordFromBeforeTheCheckpointReplayedAgain() {
         byte[] earlier = host.log.get(1);
-        load(seal, page, crossing);
+        load(seal, crossing);
         assertCaught(Violation.BROKEN_CHAIN, () -> finishStart(List.of(earlier)));
     }
 
-    @Test
-    void checkpointOfACopyOfTheWholeHome() {
-        setUp(new TestCluster(1, 1, 1));
-        List.of("x", "y").forEach(key -> put(key, "1"));
+    @ParameterizedTest(name = "the copy {0}")
+    @CsvSource({"kept pace, 2", "ran ahead, 1"})
+    void checkpointOfACopyOfTheWholeHome(String copy, int trueWrites) {
+        createShard();
+        List.of("x", "y").subList(0, trueWrites).forEach(key -> put(key, "1"));
         certify();
-        load(seal, page, crossing);
-        assertCaught(Violation.ROLLBACK, () -> finishStart(List.of()));
-    }
-
-    @Test
-    void checkpointOfACopyOfTheWholeHomeThatRanAhead() {
-        setUp(new TestCluster(1, 1, 1));
-        put("x", "1");
-        certify();
-        load(seal, page, crossing);
+        load(seal, crossing);
         assertCaught(Violation.ROLLBACK, () -> finishStart(List.of()));
     }
 
@@ -89,51 +80,49 @@ class CheckpointTest extends Stage {
     void sealWithAnyByteChanged() {
         for (int at = 0; at < seal.length; at++) {
             byte[] changed = flipped(seal, at);
-            assertCaught(Violation.FORGED_CHECKPOINT, () -> beginLoad(changed, page));
+            assertCaught(Violation.FORGED_CHECKPOINT, () -> beginLoad(newHost(), changed));
         }
-        assertCaught(Violation.FORGED_CHECKPOINT, () -> beginLoad(new byte[0], page));
+        assertCaught(Violation.FORGED_CHECKPOINT, () -> beginLoad(newHost(), new byte[0]));
     }
 
     @Test
     void sealOfAnotherShard() {
         host = new ScriptedHost(cluster, 1);
-        assertCaught(Violation.FORGED_CHECKPOINT, () -> startFrom(seal, page));
+        assertCaught(Violation.FORGED_CHECKPOINT, () -> beginLoad(host, seal));
     }
 
     @Test
     void changedPage() {
         page[page.length - 1] ^= 1;
-        assertCaught(Violation.CHECKPOINT_MISMATCH, () -> beginLoad(seal, page));
+        assertCaught(Violation.CHECKPOINT_MISMATCH, () -> beginLoad(newHost(), seal));
     }
 
     @Test
     void anotherClusterFile() {
-        newHost().clusterFile = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), cluster.file.clients())
-                .bytes();
-        assertCaught(Violation.CHECKPOINT_MISMATCH, () -> startFrom(seal, page));
+        newHost().clusterFile = secondFile(cluster.file.clients()).bytes();
+        assertCaught(Violation.CHECKPOINT_MISMATCH, () -> beginLoad(host, seal));
     }
 
     @Test
     void cellChangedLeftOutOrAdded() {
-        byte[] changed =
-                new ScriptedHost.Stored(crossing.get(0), 0).withValue("999").cell();
+        byte[] changed = new Stored(crossing.get(0), 0).withValue("999").cell();
         for (List<byte[]> cells : List.of(
                 List.of(changed, crossing.get(1)),
                 crossing.subList(0, 1),
                 List.of(crossing.get(0), crossing.get(1), changed))) {
-            assertCaught(Violation.CHECKPOINT_MISMATCH, () -> load(seal, page, cells));
+            assertCaught(Violation.CHECKPOINT_MISMATCH, () -> load(seal, cells));
         }
     }
 
     @Test
     void replayBeforeTheCellsAreChecked() {
-        beginLoad(seal, page);
+        beginLoad(newHost(), seal);
         assertOutOfTurn(() -> finishStart(tail));
     }
 
     @Test
     void cellAdoptedAfterTheCheck() {
-        load(seal, page, crossing);
+        load(seal, crossing);
         assertOutOfTurn(() -> host.adopt(crossing.get(0)));
     }
 
@@ -144,7 +133,7 @@ class CheckpointTest extends Stage {
 
     @Test
     void checkpointOfAHalfLoadedState() {
-        beginLoad(seal, page);
+        beginLoad(newHost(), seal);
         assertOutOfTurn(this::beginCheckpoint);
     }
 
@@ -157,7 +146,7 @@ class CheckpointTest extends Stage {
     @Test
     void sealBeforeTheSumsBalance() {
         beginCheckpoint();
-        host.cells.put("b", host.cells.get("b").withValue("999"));
+        host.falsify("b", "999");
         List.of("", "b").forEach(host::restamp);
         assertOutOfTurn(this::seal);
     }
@@ -171,11 +160,10 @@ class CheckpointTest extends Stage {
     void cellsOfAnAbandonedCheckpointDoNotCrossIntoTheNext() {
         beginCheckpoint();
         host.sweepAndClose();
-        List<byte[]> cells =
-                List.of(host.cells.get("").cell(), host.cells.get("b").cell());
+        var cells = List.of(host.cells.get("").cell(), host.cells.get("b").cell());
         beginCheckpoint();
         host.sweepAndClose();
-        load(seal(), page, cells);
+        load(seal(), cells);
         finishStart(List.of());
         assertThat(host.cells.keySet()).containsExactly("", "b");
     }
@@ -188,26 +176,14 @@ class CheckpointTest extends Stage {
         return host.ask(Instruction.SEAL_CHECKPOINT);
     }
 
-    private void startFrom(byte[] shownSeal, byte[] shownPage) {
+    private void beginLoad(ScriptedHost by, byte[] shownSeal) {
         var table = new PageHashes();
-        table.add(0, Sha256.of(shownPage));
-
-        host.tell(Instruction.START_FROM_CHECKPOINT)
-                .sized(host.current.bytes())
-                .sized(host.clusterFile)
-                .sized(shownSeal)
-                .raw(table.finish());
-        host.done();
-        new CheckpointSeal(shownSeal).restore(host.state);
+        table.add(0, Sha256.of(page));
+        by.beginCheckpointLoad(by.clusterFile, shownSeal, table.finish());
     }
 
-    private void beginLoad(byte[] shownSeal, byte[] shownPage) {
-        newHost();
-        startFrom(shownSeal, shownPage);
-    }
-
-    private void load(byte[] shownSeal, byte[] shownPage, List<byte[]> cells) {
-        beginLoad(shownSeal, shownPage);
+    private void load(byte[] shownSeal, List<byte[]> cells) {
+        beginLoad(newHost(), shownSeal);
         host.loadCheckpointCells(cells);
     }
 

@@ -45,9 +45,7 @@ class CounterTest extends Stage {
 
     @Test
     void majorityCertifies() {
-        assertThat(host.show(Instruction.CERTIFY, List.of(new byte[0], from(0), from(2)))
-                        .done())
-                .isTrue();
+        assertThat(host.isCertifiedBy(List.of(new byte[0], from(0), from(2)))).isTrue();
         notifyClient();
         assertThat(write.isFinal()).isTrue();
     }
@@ -77,16 +75,15 @@ class CounterTest extends Stage {
         PublicKey stranger = SigningKey.generate(cluster.random).publicKey();
         var later = new LogHead(new Position(Era.of(9, 9), 9), new byte[Hmac.TAG_BYTES]);
 
-        EndorserSet twins =
-                EndorserSet.first(new TestCluster(1, 3, 2).file.topology()).next(List.of(stranger));
+        var twins = EndorserSet.first(new TestCluster(1, 3, 2).file.topology()).next(List.of(stranger));
         assertThat(quorum.count(List.of(Endorsement.authenticate(key, stranger, twins, read, true, later))))
                 .as("a majority of another generation's later set")
                 .isNull();
 
         byte[] outsider = Endorsement.authenticate(key, stranger, null, read, true, later);
         List<byte[]> members = List.of(ask(cluster.endorsers.get(0), read), ask(cluster.endorsers.get(1), read));
-        assertThat(quorum.count(List.of(outsider, members.get(0), members.get(1)))
-                        .position())
+        LogHead withOutsider = quorum.count(List.of(outsider, members.get(0), members.get(1)));
+        assertThat(withOutsider.position())
                 .as("the mark of an endorser that is in no set")
                 .isEqualTo(quorum.count(members).position());
     }
@@ -143,8 +140,7 @@ class CounterTest extends Stage {
     @Test
     void replayedRequestDoesNotLowerThePosition() {
         List<byte[]> shorter = List.copyOf(host.log);
-        put("a", "000");
-        certify();
+        putAndCertify("a", "000");
         cluster.askEndorsers(request);
         assertRefused(Violation.ROLLBACK, shorter);
     }
@@ -163,14 +159,9 @@ class CounterTest extends Stage {
     @Test
     void hostCannotMoveTheCounterItself() {
         var guessed = new Hmac(new byte[32]);
+        var set = EndorserSet.first(cluster.file.topology());
         byte[] forged = CounterRequest.authenticate(
-                guessed,
-                EndorserSet.first(cluster.file.topology()),
-                CounterRequest.PROMISE,
-                0,
-                Era.of(1, 9),
-                new byte[16],
-                LogHead.NONE);
+                guessed, set, CounterRequest.PROMISE, 0, Era.of(1, 9), new byte[16], LogHead.NONE);
         for (byte[] bad : List.of(forged, bytes("short"), new byte[Hmac.TAG_BYTES])) {
             assertThat(ask(cluster.endorsers.get(0), bad)).isEmpty();
         }
@@ -180,16 +171,16 @@ class CounterTest extends Stage {
     @Test
     void readChangesNothing() {
         var quorum = new Quorum(cluster.secret, cluster.file.topology(), 0, cluster.random);
-        byte[] read =
-                quorum.ask(CounterRequest.READ, Era.of(1, 9), new LogHead(new Position(Era.of(1, 9), 9), new byte[32]));
+        var later = new LogHead(new Position(Era.of(1, 9), 9), new byte[32]);
+        byte[] read = quorum.ask(CounterRequest.READ, Era.of(1, 9), later);
         assertThat(quorum.count(cluster.askEndorsers(read))).isEqualTo(RecordHeader.logHead(host.log.get(0)));
         assertThat(cluster.endorsers.get(0).promisedEra(0)).isEqualTo(Era.of(1, 1));
     }
 
     @Test
     void unknownShardIsNotCreated() {
-        assertThat(ask(cluster.endorsers.get(0), new ScriptedHost(cluster, 1).start(1)))
-                .isEmpty();
+        request = new ScriptedHost(cluster, 1).start(1);
+        assertThat(from(0)).isEmpty();
     }
 
     @Test

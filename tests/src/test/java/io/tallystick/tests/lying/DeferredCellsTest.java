@@ -47,7 +47,7 @@ class DeferredCellsTest extends Stage {
     void resultOfTheNewestEpochIsNotCertifiedWithTheOneBefore() {
         host.tell(Instruction.START_EPOCH);
         host.sweepAndClose();
-        var lie = answer(get("a"), () -> host.step(host.cells.get("a").withValue("999")));
+        var lie = readShowing("a", host.cells.get("a").withValue("999"));
         host.certifyClosed();
         notifyClient();
         assertBelievedButNeverFinal(lie, "999");
@@ -63,25 +63,22 @@ class DeferredCellsTest extends Stage {
 
     @Test
     void changedCell() {
-        var lie = answer(get("a"), () -> host.step(host.cells.get("a").withValue("999")));
-        assertBelievedButNeverFinal(lie, "999");
+        assertBelievedButNeverFinal(readShowing("a", host.cells.get("a").withValue("999")), "999");
     }
 
     @Test
     void staleCell() {
         Stored old = host.cells.get("a");
         put("a", "000");
-        assertBelievedButNeverFinal(answer(get("a"), () -> host.step(old)), "100");
+        assertBelievedButNeverFinal(readShowing("a", old), "100");
     }
 
     @Test
     void staleCellUnderTheCurrentStamp() {
         Stored old = host.cells.get("a");
         put("a", "000");
-        var lie = answer(
-                get("a"),
-                () -> host.step(new Stored(old.cell(), host.cells.get("a").stamp())));
-        assertBelievedButNeverFinal(lie, "100");
+        var restamped = new Stored(old.cell(), host.cells.get("a").stamp());
+        assertBelievedButNeverFinal(readShowing("a", restamped), "100");
     }
 
     @Test
@@ -92,21 +89,19 @@ class DeferredCellsTest extends Stage {
         host.load(original);
         host.store(0);
         put("a", "000");
-        var lie = answer(get("a"), () -> host.step(host.cells.remove("a copy")));
-        assertBelievedButNeverFinal(lie, "100");
+        assertBelievedButNeverFinal(readShowing("a", host.cells.remove("a copy")), "100");
     }
 
     @Test
     void inventedCell() {
-        var lie = answer(get("b"), () -> host.step(invented()));
-        assertBelievedButNeverFinal(lie, "777");
+        assertBelievedButNeverFinal(readShowing("b", invented()), "777");
     }
 
     /** Under XOR the two loads would cancel. */
     @Test
     void inventedCellShownTwice() {
         Stored fake = invented();
-        var lie = answer(get("b"), () -> host.step(fake));
+        var lie = readShowing("b", fake);
         host.load(fake);
         host.store(0);
         assertBelievedButNeverFinal(lie, "777");
@@ -116,14 +111,14 @@ class DeferredCellsTest extends Stage {
     void keyHiddenBehindItsPredecessorsOldCell() {
         Stored before = host.cells.get("a");
         put("b", "150");
-        assertBelievedButNeverFinal(answer(get("b"), () -> host.step(before)), "absent");
+        assertBelievedButNeverFinal(readShowing("b", before), "absent");
     }
 
     /** A linear MAC, such as GMAC, would let these two changes cancel. */
     @Test
     void sameBitFlippedInTwoCells() {
-        var first = answer(get("a"), () -> host.step(host.cells.get("a").withValue("101")));
-        var second = answer(get("c"), () -> host.step(host.cells.get("c").withValue("201")));
+        var first = readShowing("a", host.cells.get("a").withValue("101"));
+        var second = readShowing("c", host.cells.get("c").withValue("201"));
         assertBelievedButNeverFinal(first, "101");
         assertNeverFinal(second, Violation.EPOCH_UNBALANCED);
     }
@@ -172,11 +167,8 @@ class DeferredCellsTest extends Stage {
             transaction.get(bytes("a"));
         }
         var call = begin(online.commitAsync(transaction));
-        var huge = Cell.appendHeader(new Buffer(), 0, 1, 1, Limits.VALUE_BYTES)
-                .i64(0)
-                .i64(0)
-                .raw(bytes("ac"));
-        huge.reserve(Limits.VALUE_BYTES);
+        Buffer huge = Cell.appendHeader(new Buffer(), 0, 1, 1, Limits.VALUE_BYTES);
+        huge.i64(0).i64(0).raw(bytes("ac")).reserve(Limits.VALUE_BYTES);
         while (!host.interpreter.isDone()) {
             host.step(new Stored(huge.toArray(), host.clock));
             host.flush();
@@ -208,18 +200,14 @@ class DeferredCellsTest extends Stage {
     @Test
     void cellStoredTwice() {
         host.store(host.load("a"));
-        assertCaught(
-                Violation.MALFORMED_BATCH,
-                () -> host.tell(Instruction.STORE_CELL).u16(0));
+        assertMalformed(() -> host.tell(Instruction.STORE_CELL).u16(0));
     }
 
     @Test
     void deletedCellStored() {
         var unused = begin(client.deleteAsync(bytes("c")));
         host.apply(host.load("c"));
-        assertCaught(
-                Violation.MALFORMED_BATCH,
-                () -> host.tell(Instruction.STORE_CELL).u16(0));
+        assertMalformed(() -> host.tell(Instruction.STORE_CELL).u16(0));
     }
 
     @Test
@@ -232,11 +220,13 @@ class DeferredCellsTest extends Stage {
     }
 
     private Stored invented() {
-        var cell = Cell.appendHeader(new Buffer(), 0, 1, 1, 3)
-                .i64(Era.of(1, 1))
-                .i64(1)
-                .raw(bytes("bc777"));
+        Buffer cell = Cell.appendHeader(new Buffer(), 0, 1, 1, 3);
+        cell.i64(Era.of(1, 1)).i64(1).raw(bytes("bc777"));
         return new Stored(cell.toArray(), host.clock);
+    }
+
+    private Result<Optional<Entry>> readShowing(String key, Stored shown) {
+        return answer(get(key), () -> host.step(shown));
     }
 
     private void assertBelievedButNeverFinal(Result<Optional<Entry>> lie, String believed) {

@@ -11,7 +11,6 @@ import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.enclave.About;
 import io.tallystick.protocol.enclave.Call;
 import io.tallystick.protocol.enclave.Charter;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,17 +24,17 @@ class DisklessTest {
     private final List<TrustedSide> set = new ArrayList<>();
     private ScriptedHost host;
     private Succession first;
-    private byte[] finalStateOfFirstEndorser;
+    /** The final state of the owner's endorser, alone. */
+    private List<byte[]> firstStates;
 
     @BeforeEach
     void handOverFromTheOwnersEndorser() throws IOException {
         host = new ScriptedHost(cluster, 0).create();
         set.addAll(List.of(boot(), boot(), boot()));
         first = sign(EndorserSet.first(cluster.file.topology()), set);
-        finalStateOfFirstEndorser = cluster.endorsers.get(0).finalizeState(first);
+        firstStates = List.of(cluster.endorsers.get(0).finalizeState(first));
         for (TrustedSide member : set) {
-            assertThat(initialize(member, first, List.of(finalStateOfFirstEndorser)))
-                    .isTrue();
+            assertThat(initialize(member, first, firstStates)).isTrue();
         }
     }
 
@@ -44,9 +43,9 @@ class DisklessTest {
         assertThat(certifiesWith(set.get(0), set.get(1))).isTrue();
         List<TrustedSide> strangers = List.of(boot(), boot());
         for (TrustedSide stranger : strangers) {
-            assertThat(initialize(stranger, first, List.of(finalStateOfFirstEndorser)))
-                    .isFalse();
-            assertThat(finalizeState(stranger, sign(first.to(), strangers))).isEmpty();
+            assertThat(initialize(stranger, first, firstStates)).isFalse();
+            assertThat(finalStates(List.of(stranger), sign(first.to(), strangers)))
+                    .containsExactly(new byte[0]);
         }
         assertThat(certifiesWith(set.get(0), strangers.get(0), strangers.get(1)))
                 .isFalse();
@@ -55,8 +54,7 @@ class DisklessTest {
 
     @Test
     void memberCannotBeTakenBackToWhereItsSetBegan() throws IOException {
-        assertThat(initialize(set.get(0), first, List.of(finalStateOfFirstEndorser)))
-                .isFalse();
+        assertThat(initialize(set.get(0), first, firstStates)).isFalse();
     }
 
     /** The owner signs twice, once for each copy of a restarted endorser, and the host splits the survivors between them. */
@@ -66,16 +64,13 @@ class DisklessTest {
         TrustedSide other = boot();
         Succession withOne = sign(first.to(), List.of(set.get(0), set.get(1), one));
         Succession withOther = sign(first.to(), List.of(set.get(0), set.get(1), other));
-        List<byte[]> forOne = List.of(finalizeState(set.get(0), withOne), finalizeState(set.get(1), withOne));
-        List<byte[]> forOther = List.of(
-                finalizeState(set.get(0), withOther),
-                finalizeState(set.get(1), withOther),
-                finalizeState(set.get(2), withOther));
+        List<byte[]> forOne = finalStates(set.subList(0, 2), withOne);
+        List<byte[]> forOther = finalStates(set, withOther);
 
-        assertThat(initialize(set.get(0), withOne, forOne) && initialize(one, withOne, forOne))
-                .isTrue();
-        assertThat(initialize(set.get(1), withOther, forOther) || initialize(other, withOther, forOther))
-                .isFalse();
+        assertThat(initialize(set.get(0), withOne, forOne)).isTrue();
+        assertThat(initialize(one, withOne, forOne)).isTrue();
+        assertThat(initialize(set.get(1), withOther, forOther)).isFalse();
+        assertThat(initialize(other, withOther, forOther)).isFalse();
         assertThat(certifiesWith(set.get(0), one)).isTrue();
         assertThat(certifiesWith(set.get(1), set.get(2), other)).isFalse();
     }
@@ -84,10 +79,7 @@ class DisklessTest {
     void onceAMajorityHasRestartedNoSignatureOfASuccessionHelps() throws IOException {
         List<TrustedSide> next = List.of(set.get(0), boot(), boot());
         Succession succession = sign(first.to(), next);
-        var finalStates = new ArrayList<byte[]>();
-        for (TrustedSide member : next) {
-            finalStates.add(finalizeState(member, succession));
-        }
+        List<byte[]> finalStates = finalStates(next, succession);
         for (TrustedSide member : next) {
             assertThat(initialize(member, succession, finalStates)).isFalse();
         }
@@ -106,19 +98,19 @@ class DisklessTest {
         return Succession.sign(cluster.owner, from, keys);
     }
 
-    private static byte[] finalizeState(TrustedSide member, Succession succession) throws IOException {
-        return member.call(
-                new Buffer().u8(Call.FINALIZE).raw(succession.bytes()).toArray());
+    private static List<byte[]> finalStates(List<TrustedSide> members, Succession succession) throws IOException {
+        byte[] call = new Buffer().u8(Call.FINALIZE).raw(succession.bytes()).toArray();
+        var states = new ArrayList<byte[]>();
+        for (TrustedSide member : members) {
+            states.add(member.call(call));
+        }
+        return states;
     }
 
     private static boolean initialize(TrustedSide member, Succession succession, List<byte[]> finalStates)
             throws IOException {
-        return member.call(new Buffer()
-                        .u8(Call.INITIALIZE)
-                        .sized(succession.bytes())
-                        .allSized(finalStates)
-                        .toArray())[0]
-                == 1;
+        Buffer call = new Buffer().u8(Call.INITIALIZE).sized(succession.bytes());
+        return member.call(call.allSized(finalStates).toArray())[0] == 1;
     }
 
     private boolean certifiesWith(TrustedSide... asked) throws IOException {
@@ -128,6 +120,6 @@ class DisklessTest {
         for (TrustedSide member : asked) {
             answers.add(new Reader(member.call(request)).sized());
         }
-        return host.show(Instruction.CERTIFY, answers).done();
+        return host.isCertifiedBy(answers);
     }
 }

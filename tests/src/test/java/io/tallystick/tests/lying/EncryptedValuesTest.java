@@ -1,7 +1,6 @@
 package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,15 +14,12 @@ import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.protocol.Violation;
-import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.channel.Frame;
-import io.tallystick.protocol.cluster.DataKeyName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,10 +33,9 @@ class EncryptedValuesTest extends Stage {
 
     @BeforeEach
     void useDataKey(@TempDir Path directory) throws IOException {
-        dataKey = Files.writeString(
-                directory.resolve("data.key"),
-                DataKeys.generate(false, cluster.random).revealText());
-        client = connect(cluster.config(cluster.admin).with(new DataKeyName(dataKey.toString(), "")), Mode.DEFERRED);
+        DataKeys keys = DataKeys.generate(false, cluster.random);
+        dataKey = Files.writeString(directory.resolve("data.key"), keys.revealText());
+        client = connectWithDataKey(dataKey);
         put("a", "100");
     }
 
@@ -59,7 +54,7 @@ class EncryptedValuesTest extends Stage {
     @ParameterizedTest
     @ValueSource(strings = {"100", "555"})
     void compareDoesNotTellTheHostWhetherItsGuessWasRight(String guess) {
-        var commit = begin(pay());
+        var commit = begin(client.commitAsync(payment()));
         host.stepAndForget(host.cells.get("a").forged("a", "", guess));
         assertOnlyWaits(commit);
     }
@@ -68,14 +63,14 @@ class EncryptedValuesTest extends Stage {
     void compareDoesNotTellTheHostWhetherAnOldValueIsEqual() {
         ScriptedHost.Stored old = host.cells.get("a");
         put("a", "000");
-        var commit = begin(pay());
+        var commit = begin(client.commitAsync(payment()));
         host.stepAndForget(old);
         assertOnlyWaits(commit);
     }
 
     @Test
     void compareGoesOnOnceItsReadIsFinal() {
-        var commit = pay();
+        var commit = client.commitAsync(payment());
         deliver(runFrame());
         answerAndCertify();
         assertThat(honestly(commit).value().succeeded()).isTrue();
@@ -84,7 +79,7 @@ class EncryptedValuesTest extends Stage {
     @Test
     void compareWhoseReadIsLostWritesNothingAndSpoilsNoOtherResult() {
         certify();
-        var commit = pay();
+        var commit = client.commitAsync(payment());
         deliver(runFrame());
         restart(host.log);
         assertFails(commit, UnconfirmedException.class);
@@ -114,8 +109,7 @@ class EncryptedValuesTest extends Stage {
         Files.writeString(
                 dataKey, DataKeys.read(dataKey).rotated(cluster.random).revealText());
         var rewrite = begin(client.reencryptAsync(Range.prefix("a")));
-        host.stepAndForget(
-                real.forged("a", "", new String(old, Cell.valueAt(old, 0), Cell.valueLength(old, 0), ISO_8859_1)));
+        host.stepAndForget(real.forged("a", "", Forger.text(Forger.valueOf(old))));
         deliver(host.reply());
         assertThat(honestly(rewrite).value()).isZero();
         assertThat(host.cells.get("a").cell()).isEqualTo(real.cell());
@@ -125,7 +119,7 @@ class EncryptedValuesTest extends Stage {
     @ParameterizedTest
     @ValueSource(ints = {1, 40})
     void compareOfAValueThatKeepsBeingWrittenIsTriedAgainUntilItsTimeIsUp(int rewrites) {
-        var commit = whileRewriting(this::pay, rewrites, "100");
+        var commit = whileRewriting(payment(), rewrites, "100");
         if (rewrites == 1) {
             assertThat(commit.join().value().succeeded()).isTrue();
         } else {
@@ -135,35 +129,29 @@ class EncryptedValuesTest extends Stage {
 
     @Test
     void compareFailsOnceItsValueHasChanged() {
-        assertThat(whileRewriting(this::pay, 40, "000").join().value().failedCompare())
+        assertThat(whileRewriting(payment(), 40, "000").join().value().failedCompare())
                 .hasValue(0);
     }
 
     /** That a later compare failed is known only if its value stayed the same while the earlier ones held. */
     @Test
     void laterCompareFailsOnlyOnAValueThatHeldStill() {
-        var commit = whileRewriting(
-                () -> client.commitAsync(new Transaction()
-                        .ifAbsent(bytes("b"))
-                        .ifValue(bytes("a"), bytes("999"))
-                        .put(bytes("paid"), bytes("1"))),
-                2,
-                "000");
+        var guarded = new Transaction().ifAbsent(bytes("b")).ifValue(bytes("a"), bytes("999"));
+        var commit = whileRewriting(guarded.put(bytes("paid"), bytes("1")), 2, "000");
         assertThat(commit.join().value().failedCompare()).hasValue(1);
         assertThat(attempts).isEqualTo(3);
     }
 
     /** Serves a commit honestly, a second for each attempt, while another client with the data key writes the key. */
-    private CompletableFuture<Result<Outcome>> whileRewriting(
-            Supplier<CompletableFuture<Result<Outcome>>> start, int rewrites, String value) {
+    private CompletableFuture<Result<Outcome>> whileRewriting(Transaction transaction, int rewrites, String value) {
         Line own = line();
-        var commit = start.get();
+        var commit = client.commitAsync(transaction);
         scheduler.runDue();
-        client = connect(cluster.config(cluster.admin).with(new DataKeyName(dataKey.toString(), "")), Mode.DEFERRED);
+        client = connectWithDataKey(dataKey);
         put("other", "");
         Line others = line();
         while (!commit.isDone()) {
-            if (new String(own.frames.element(), ISO_8859_1).contains("paid") && attempts++ < rewrites) {
+            if (Forger.text(own.frames.element()).contains("paid") && attempts++ < rewrites) {
                 turnTo(others);
                 put("a", value);
                 scheduler.advance(Duration.ofSeconds(1));
@@ -179,19 +167,16 @@ class EncryptedValuesTest extends Stage {
     void oneCommitDoesNotTestGuessAfterGuess() {
         Tallystick victim = client;
         client = connect(cluster.admin, Mode.DEFERRED);
-        put("pin", "0000");
-        certify();
+        putAndCertify("pin", "0000");
         Line accomplices = line();
-        var commit = victim.commitAsync(new Transaction()
-                .ifPresent(bytes("a"))
-                .ifValue(bytes("pin"), bytes("0742"))
-                .put(bytes("paid"), bytes("1")));
+        var guarded = new Transaction().ifPresent(bytes("a")).ifValue(bytes("pin"), bytes("0742"));
+        var commit = victim.commitAsync(guarded.put(bytes("paid"), bytes("1")));
         scheduler.runDue();
         Line victims = lineWithAFrame().orElseThrow();
 
         int guesses = 0;
         while (!commit.isDone()) {
-            if (new String(victims.frames.element(), ISO_8859_1).contains("paid")) {
+            if (Forger.text(victims.frames.element()).contains("paid")) {
                 turnTo(accomplices);
                 put("pin", "%04d".formatted(++guesses));
             }
@@ -202,9 +187,8 @@ class EncryptedValuesTest extends Stage {
         assertThatThrownBy(commit::join).hasCauseInstanceOf(UnavailableException.class);
     }
 
-    private CompletableFuture<Result<Outcome>> pay() {
-        return client.commitAsync(
-                new Transaction().ifValue(bytes("a"), bytes("100")).put(bytes("paid"), bytes("100")));
+    private static Transaction payment() {
+        return new Transaction().ifValue(bytes("a"), bytes("100")).put(bytes("paid"), bytes("100"));
     }
 
     /** After the false reply, the client sends nothing but its wish for finality, which gives the lie away. */

@@ -106,14 +106,10 @@ class FinalityTest extends Stage {
     void resultsOfARevokedClientAreNeverConfirmed() {
         Result<?> write = put("a", "100");
         var onlyTheClerk = cluster.file.clients().subList(1, 2);
-        ClusterFile without = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), onlyTheClerk);
-        tamperWithWelcome = real -> Welcome.sign(
-                cluster.secret.shardKey(0),
-                lines.get(lines.size() - 1).hello,
-                false,
-                without,
-                new byte[32],
-                new Lineage());
+        ClusterFile without = secondFile(onlyTheClerk);
+        SigningKey shardKey = cluster.secret.shardKey(0);
+        tamperWithWelcome =
+                real -> Welcome.sign(shardKey, newestLine().hello, false, without, new byte[32], new Lineage());
         reconnect();
         assertThat(write.whenFinal()).isCompletedExceptionally();
         assertFails(client.verifyAsync(), UnconfirmedException.class);
@@ -154,8 +150,7 @@ class FinalityTest extends Stage {
         ScriptedHost earlier = host;
         host = new ScriptedHost(cluster, 0).recover(List.copyOf(host.log));
         host.certify();
-        put("a", "100");
-        certify();
+        putAndCertify("a", "100");
         host = earlier;
         line().toClient.close();
         assertViolation(get("a"), Violation.ROLLBACK);
@@ -164,11 +159,10 @@ class FinalityTest extends Stage {
     @Test
     void comingBackToTheSameLeaderIsNoRollback() {
         client = connect(cluster.replicatedConfig(cluster.admin, 1), Mode.DEFERRED);
-        put("a", "100");
-        certify();
+        putAndCertify("a", "100");
         host.tell(Instruction.CLOSE).u16(line().channel);
         reconnect();
-        assertThat(text(honestly(get("a")))).isEqualTo("100");
+        assertThat(readText("a")).isEqualTo("100");
     }
 
     @Test
@@ -187,8 +181,7 @@ class FinalityTest extends Stage {
     @ValueSource(booleans = {false, true})
     void clientThatTheServerHasNotHeardOfIsToldWhy(boolean replicated) {
         SigningKey key = SigningKey.generate(cluster.random);
-        ClusterFile newer =
-                ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), List.of(Owner.administrator("new", key)));
+        ClusterFile newer = secondFile(List.of(Owner.administrator("new", key)));
         ClientConfig known = replicated ? cluster.replicatedConfig(key, 1) : cluster.config(key);
         client = connect(new ClientConfig(key, known.contact(), newer), Mode.DEFERRED);
         assertThatThrownBy(() -> scheduler.await(get("a")))

@@ -53,8 +53,8 @@ class ForgedChainTest extends Stage {
         client = connect(cluster.admin, mode);
         var scan = client.scanAsync(Range.prefix("b"), 10);
         answerAndCertify();
-        var unused = begin(client.commitAsync(
-                new Transaction().ifUnchanged(scheduler.await(scan).value())));
+        var guarded = new Transaction().ifUnchanged(scheduler.await(scan).value());
+        var unused = begin(client.commitAsync(guarded));
         Stored forged = host.cells.get("b1").forged("b", "a", "");
         assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> host.step(forged));
     }

@@ -1,5 +1,6 @@
 package io.tallystick.tests.lying;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -131,8 +132,7 @@ class ForgedLayoutTest implements Members {
 
     @Override
     public CompletableFuture<List<byte[]>> endorse(int node, List<byte[]> requests) {
-        return CompletableFuture.completedFuture(
-                requests.stream().map(answers.get(node)).toList());
+        return completedFuture(requests.stream().map(answers.get(node)).toList());
     }
 
     @Override

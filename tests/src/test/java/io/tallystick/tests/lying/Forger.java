@@ -48,7 +48,7 @@ final class Forger {
         return cell.raw(key).raw(next).raw(value).toArray();
     }
 
-    /** It may lie on either side of the wanted key. The empty key starts the chain, and as a next key ends it. */
+    /** A key on either side of the wanted one. The empty key starts the chain, and as a next key ends it. */
     private byte[] key(String wanted) {
         String known = text(Cell.key(any(seen), 0));
         return any(List.of(known, known, known + "!", wanted, wanted + "!", "")).getBytes(ISO_8859_1);
@@ -72,7 +72,7 @@ final class Forger {
         return coming;
     }
 
-    private static byte[] valueOf(byte[] cell) {
+    static byte[] valueOf(byte[] cell) {
         return Arrays.copyOfRange(cell, Cell.valueAt(cell, 0), cell.length);
     }
 

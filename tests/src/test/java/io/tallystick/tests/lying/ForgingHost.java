@@ -211,7 +211,7 @@ public final class ForgingHost implements SimulatedNetwork.Server {
             }
         }
 
-        /** Null for the truth. It seldom wastes an incarnation on a cell that it expects to be refused. */
+        /** A forged cell, or null to show the true one. A cell that is sure to be refused is seldom picked. */
         private byte[] lie(byte[] truth, String wanted) {
             boolean repeats = told.containsKey(wanted) && random.nextBoolean();
             if (!repeats && random.nextInt(forgesOneIn) > 0) {

@@ -1,14 +1,13 @@
 package io.tallystick.tests.lying;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tallystick.client.Entry;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
+import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.Version;
@@ -158,10 +157,9 @@ class GatewayLiesTest {
     void sweeperWritesNothingOnTheWordOfAFalseScan() throws IOException {
         try (Tallystick checker = withLargeHash()) {
             checker.delete(RecordKeys.KEYS.keyBytes("large"));
-            Entry last =
-                    checker.scan(Range.prefix("redis:f"), 200).value().entries().get(199);
+            Scan fields = checker.scan(Range.prefix("redis:f"), 200).value();
             Version before = checker.put("mark", "").value();
-            host.mislead("redis:f", new String(last.key(), ISO_8859_1));
+            host.mislead("redis:f", Forger.text(fields.entries().get(199).key()));
             assertThatThrownBy(sweepAndCrash()::close).isInstanceOf(UnconfirmedException.class);
             // The one write that emptied the hash came from the second, true scan.
             assertThat(checker.count(Range.prefix("redis:f")).value()).isZero();

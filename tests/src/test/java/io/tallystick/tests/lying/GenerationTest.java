@@ -13,9 +13,7 @@ import io.tallystick.client.UnavailableException;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Alarm;
-import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
@@ -38,11 +36,9 @@ class GenerationTest extends Stage {
 
     @BeforeEach
     void backUpAndGoOn() {
-        put("a", "100");
-        certify();
+        putAndCertify("a", "100");
         backup = List.copyOf(host.log);
-        put("a", "050");
-        certify();
+        putAndCertify("a", "050");
         first = host;
         second = cluster.beginGeneration(2, cluster.file.clients().subList(0, 1));
     }
@@ -51,7 +47,7 @@ class GenerationTest extends Stage {
     void restoredStateIsServedUnderTheNewFileWithNewVersions() {
         restore();
         client = connectUnder(second);
-        assertThat(text(honestly(get("a")))).isEqualTo("100");
+        assertThat(readText("a")).isEqualTo("100");
         assertThat(put("a", "1").value().toString()).startsWith("2.1.");
         assertThat(honestly(client.statusAsync()).value().get(0).clusterFileVersion())
                 .isEqualTo(2);
@@ -70,7 +66,7 @@ class GenerationTest extends Stage {
     void clientThatSawNoMoreGoesOnUnderItsOldFile() {
         restore();
         client = connect(cluster.admin, Mode.DEFERRED);
-        assertThat(text(honestly(get("a")))).isEqualTo("100");
+        assertThat(readText("a")).isEqualTo("100");
     }
 
     @Test
@@ -129,30 +125,28 @@ class GenerationTest extends Stage {
     @Test
     void shorterOrLongerStateThanTheOwnerSignedFor() {
         for (List<byte[]> shown : List.of(backup.subList(0, 1), List.copyOf(first.log))) {
-            byte[] signature = cluster.signGenesis(replay(shown), second, endOf(backup));
-            assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+            assertUnsigned(cluster.signGenesis(replay(shown), second, endOf(backup)));
         }
     }
 
     @Test
     void otherHistoryAtThePositionThatTheOwnerSignedFor() {
         var meant = new LogHead(endOf(backup).position(), new byte[Hmac.TAG_BYTES]);
-        byte[] signature = cluster.signGenesis(replay(backup), second, meant);
-        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+        assertUnsigned(cluster.signGenesis(replay(backup), second, meant));
     }
 
     @Test
     void dataOfALaterGenerationThanTheCurrentFile() {
         var third = second.topology().inGeneration(3, second.topology().endorsers());
-        newHost().clusterFile =
-                ClusterFile.sign(cluster.owner, 3, third, List.of()).bytes();
+        ClusterFile later = ClusterFile.sign(cluster.owner, 3, third, List.of());
+        newHost().clusterFile = later.bytes();
         host.current = second;
         assertCaught(Violation.ROLLBACK, host::takePromise);
     }
 
     @Test
     void oldGenerationThatDoesNotKnowTheClientIsNoMereDenial() {
-        var added = new ClientConfig(SigningKey.generate(cluster.random), Contact.plain("simulated", 0), second);
+        var added = configUnder(second, SigningKey.generate(cluster.random));
         assertViolation(connect(added, Mode.DEFERRED).getAsync(bytes("a")), Violation.ROLLBACK);
     }
 
@@ -160,29 +154,28 @@ class GenerationTest extends Stage {
     void otherGrantsThanTheOwnerSignedFor() {
         ClusterFile meant = second;
         second = ClusterFile.sign(cluster.owner, 3, meant.topology(), cluster.file.clients());
-        byte[] signature = cluster.signGenesis(replay(backup), meant, endOf(backup));
-        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+        assertUnsigned(cluster.signGenesis(replay(backup), meant, endOf(backup)));
     }
 
     @Test
     void signatureOfAnEarlierAttempt() {
         byte[] signature = cluster.signGenesis(replay(backup), second, endOf(backup));
         replay(backup);
-        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
+        assertUnsigned(signature);
     }
 
     @Test
     void oldDataOnceTheGenerationHasBegun() {
         restore();
-        assertThat(assertCaught(Violation.ROLLBACK, () -> replay(backup)).description())
-                .contains("from generation 1", "from generation 2");
+        Alarm alarm = assertCaught(Violation.ROLLBACK, () -> replay(backup));
+        assertThat(alarm.description()).contains("from generation 1", "from generation 2");
     }
 
     @Test
     void generationThatDoesNotRise() {
         second = cluster.beginGeneration(1, second.clients());
-        assertThat(assertCaught(Violation.ROLLBACK, () -> replay(backup)).description())
-                .contains("another generation 1");
+        Alarm alarm = assertCaught(Violation.ROLLBACK, () -> replay(backup));
+        assertThat(alarm.description()).contains("another generation 1");
     }
 
     @Test
@@ -194,9 +187,13 @@ class GenerationTest extends Stage {
     @Test
     void falseStateUnderATrueSignatureIsNeverCertified() {
         byte[] request = replay(backup);
-        host.cells.put("a", host.cells.get("a").withValue("999"));
+        host.falsify("a", "999");
         host.genesis(cluster.signGenesis(request, second, endOf(backup)));
         assertCaught(Violation.EPOCH_UNBALANCED, host::certify);
+    }
+
+    private void assertUnsigned(byte[] signature) {
+        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(signature));
     }
 
     private void restore() {
@@ -210,6 +207,6 @@ class GenerationTest extends Stage {
     }
 
     private Tallystick connectUnder(ClusterFile file) {
-        return connect(new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file), Mode.DEFERRED);
+        return connect(configUnder(file, cluster.admin), Mode.DEFERRED);
     }
 }

@@ -6,7 +6,6 @@ import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.crypto.PublicKey;
-import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,12 +20,13 @@ abstract class HandoverStage extends Stage {
     final List<Endorser> all = new ArrayList<>();
 
     EndorserSet first;
+    /** From the first set to 3, 4 and 5. The owner has signed it, and no endorser has seen it yet. */
+    Succession toNewSet;
 
     @BeforeEach
     void makeAWriteFinal() {
         setUp(new TestCluster(1, 3, 1));
-        put("a", "100");
-        certify();
+        putAndCertify("a", "100");
         first = EndorserSet.first(cluster.file.topology());
         states.addAll(cluster.endorserStates);
         for (int i = 0; i < 7; i++) {
@@ -35,6 +35,7 @@ abstract class HandoverStage extends Stage {
             }
             all.add(restart(i));
         }
+        toNewSet = sign(first, 3, 4, 5);
     }
 
     /** Restarts each endorser after it answers, to expose one that answers before it has saved its state. */
@@ -63,8 +64,7 @@ abstract class HandoverStage extends Stage {
 
     boolean certifiesWith(int... endorsers) {
         host.endEpoch();
-        return host.show(Instruction.CERTIFY, from(host.beginRound(), endorsers))
-                .done();
+        return host.isCertifiedBy(from(host.beginRound(), endorsers));
     }
 
     List<byte[]> from(byte[] request, int... endorsers) {

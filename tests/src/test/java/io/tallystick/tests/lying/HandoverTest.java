@@ -47,8 +47,7 @@ class HandoverTest extends HandoverStage {
 
     @Test
     void oldSetGrantsNothingOnceAMajorityHasStopped() throws IOException {
-        Succession succession = sign(first, 3, 4, 5);
-        finalStates(succession, List.of(0, 1));
+        finalStates(toNewSet, List.of(0, 1));
         assertThat(certifiesWith(0, 1, 2)).isFalse();
     }
 
@@ -60,15 +59,13 @@ class HandoverTest extends HandoverStage {
 
     @Test
     void endorsersThatHaveNotJoinedAreNotCounted() throws IOException {
-        Succession succession = sign(first, 3, 4, 5);
-        assertThat(joins(3, succession, finalStates(succession, List.of(0, 1)))).isTrue();
+        assertThat(joins(3, toNewSet, finalStates(toNewSet, List.of(0, 1)))).isTrue();
         assertThat(certifiesWith(3, 4, 5)).isFalse();
     }
 
     @Test
     void minorityOfFinalStatesDoesNotStartTheNewSet() throws IOException {
-        Succession succession = sign(first, 3, 4, 5);
-        assertThat(joins(3, succession, finalStates(succession, List.of(0, 0, 4, 6))))
+        assertThat(joins(3, toNewSet, finalStates(toNewSet, List.of(0, 0, 4, 6))))
                 .isFalse();
     }
 
@@ -115,33 +112,30 @@ class HandoverTest extends HandoverStage {
 
     @Test
     void finalStateWithAnyByteChanged() throws IOException {
-        Succession succession = sign(first, 3, 4, 5);
-        List<byte[]> honest = finalStates(succession, List.of(0, 1));
+        List<byte[]> honest = finalStates(toNewSet, List.of(0, 1));
         for (int at = 0; at < honest.get(1).length; at++) {
             byte[] changed = flipped(honest.get(1), at);
-            assertThat(joins(3, succession, List.of(honest.get(0), changed))).isFalse();
+            assertThat(joins(3, toNewSet, List.of(honest.get(0), changed))).isFalse();
         }
     }
 
     @Test
     void endorserIsNotBroughtBackToASetThatItHasLeft() throws IOException {
-        Succession succession = sign(first, 3, 4, 5);
-        List<byte[]> finalStates = finalStates(succession, List.of(0, 1));
+        List<byte[]> finalStates = finalStates(toNewSet, List.of(0, 1));
         for (int member : List.of(3, 4)) {
-            joins(member, succession, finalStates);
+            joins(member, toNewSet, finalStates);
         }
-        finalStates(sign(succession.to(), 0, 1, 6), List.of(3, 4));
+        finalStates(sign(toNewSet.to(), 0, 1, 6), List.of(3, 4));
         for (int member : List.of(3, 4)) {
-            assertThat(joins(member, succession, finalStates)).isFalse();
+            assertThat(joins(member, toNewSet, finalStates)).isFalse();
         }
         assertThat(certifiesWith(3, 4)).isFalse();
     }
 
     @Test
     void latecomerJoinsFromAnyMemberOfTheNewSet() throws IOException {
-        Succession succession = sign(first, 3, 4, 5);
-        joins(3, succession, finalStates(succession, List.of(0, 1)));
-        assertThat(joins(4, succession, finalStates(succession, List.of(3)))).isTrue();
+        joins(3, toNewSet, finalStates(toNewSet, List.of(0, 1)));
+        assertThat(joins(4, toNewSet, finalStates(toNewSet, List.of(3)))).isTrue();
         assertThat(certifiesWith(3, 4)).isTrue();
         assertThat(all.get(4).logHead(0).position().lsn()).isEqualTo(2);
     }

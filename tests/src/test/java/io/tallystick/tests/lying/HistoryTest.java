@@ -41,10 +41,10 @@ class HistoryTest extends Stage {
 
     @Test
     void trueLogGivesTheSameValuesAndVersions() {
-        Entry before = honestly(get("a")).value().orElseThrow();
+        Entry before = readEntry("a");
         certify();
         restart(log);
-        Entry after = honestly(get("a")).value().orElseThrow();
+        Entry after = readEntry("a");
         assertThat(after.text()).isEqualTo("050");
         assertThat(after.version()).isEqualTo(before.version());
     }
@@ -78,8 +78,7 @@ class HistoryTest extends Stage {
 
     @Test
     void logReplayedUnderAnotherClusterFile() {
-        newHost().clusterFile = ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), cluster.file.clients())
-                .bytes();
+        newHost().clusterFile = secondFile(cluster.file.clients()).bytes();
         host.takePromise();
         assertCaught(Violation.BROKEN_CHAIN, () -> host.replay(log.get(0)));
     }
@@ -137,7 +136,7 @@ class HistoryTest extends Stage {
         var debit = lieToADebit();
         byte[] laundered = host.log.get(log.size());
         newHost().startAndReplay(log);
-        host.cells.put("a", host.cells.get("a").withValue("999"));
+        host.falsify("a", "999");
         host.replay(laundered);
         host.resume();
         assertCaught(Violation.EPOCH_UNBALANCED, host::certify);
@@ -197,8 +196,7 @@ class HistoryTest extends Stage {
     @Test
     void clientNoticesARollbackThatTookTheCounterWithIt() {
         List<byte[]> oldCounter = List.copyOf(cluster.endorserStates);
-        put("a", "000");
-        certify();
+        putAndCertify("a", "000");
         restartEndorsers(oldCounter);
         restart(log);
         assertViolation(get("a"), Violation.ROLLBACK);
@@ -249,8 +247,7 @@ class HistoryTest extends Stage {
         assertRefused(Violation.UNSIGNED_GENESIS, List.of());
         byte[] earlier = cluster.signGenesis(new ScriptedHost(cluster, 0).takePromise());
         newHost().takePromise();
-        assertCaught(
-                Violation.UNSIGNED_GENESIS, () -> host.tell(Instruction.GENESIS).sized(earlier));
+        assertCaught(Violation.UNSIGNED_GENESIS, () -> host.genesis(earlier));
     }
 
     /** Shows 999 for a balance of 50, so that a compare-and-set goes through and is logged. */

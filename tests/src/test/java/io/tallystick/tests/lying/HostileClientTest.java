@@ -1,5 +1,6 @@
 package io.tallystick.tests.lying;
 
+import static io.tallystick.tests.lying.ScriptedHost.join;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -66,38 +67,34 @@ class HostileClientTest extends Stage {
 
     @Test
     void eachLimitIsExact() {
-        assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES], new byte[Limits.VALUE_BYTES])))
-                .isEqualTo(Status.WRITTEN);
-        assertThat(run(Op.PUT.request(new byte[Limits.KEY_BYTES + 1], NONE))).isEqualTo(Status.TOO_LARGE);
-        assertThat(run(putOf("a", Limits.STORED_VALUE_BYTES + 1))).isEqualTo(Status.TOO_LARGE);
+        assertGets(Status.WRITTEN, Op.PUT.request(new byte[Limits.KEY_BYTES], new byte[Limits.VALUE_BYTES]));
+        assertGets(Status.TOO_LARGE, Op.PUT.request(new byte[Limits.KEY_BYTES + 1], NONE));
+        assertGets(Status.TOO_LARGE, putOf("a", Limits.STORED_VALUE_BYTES + 1));
         byte[] bound = new byte[Limits.BOUND_BYTES];
-        assertThat(run(Op.COUNT.request(bound, bound))).isEqualTo(Status.UNCHANGED);
-        assertThat(run(Op.COUNT.request(NONE, new byte[Limits.BOUND_BYTES + 1])))
-                .isEqualTo(Status.TOO_LARGE);
-        assertThat(run(Op.COUNT.request(new byte[Limits.BOUND_BYTES + 1], NONE)))
-                .isEqualTo(Status.TOO_LARGE);
-        assertThat(run(rangeCompare(Limits.COMPARED_KEYS + 1))).isEqualTo(Status.TOO_LARGE);
-        byte[] tooMany = rangeCompare(Op.IF_RANGE_ENTRIES, Limits.COMPARED_KEYS + 1, new byte[Sha256.BYTES]);
-        assertThat(run(tooMany)).isEqualTo(Status.TOO_LARGE);
-        assertThat(run(rangeCompare(-1))).isEqualTo(Status.TOO_LARGE);
-        assertThat(run(rangeCompare(Limits.COMPARED_KEYS))).isEqualTo(Status.COMPARE_FAILED);
+        assertGets(Status.UNCHANGED, Op.COUNT.request(bound, bound));
+        assertGets(Status.TOO_LARGE, Op.COUNT.request(NONE, new byte[Limits.BOUND_BYTES + 1]));
+        assertGets(Status.TOO_LARGE, Op.COUNT.request(new byte[Limits.BOUND_BYTES + 1], NONE));
+        assertGets(Status.TOO_LARGE, rangeCompare(Limits.COMPARED_KEYS + 1));
+        assertGets(
+                Status.TOO_LARGE, rangeCompare(Op.IF_RANGE_ENTRIES, Limits.COMPARED_KEYS + 1, new byte[Sha256.BYTES]));
+        assertGets(Status.TOO_LARGE, rangeCompare(-1));
+        assertGets(Status.COMPARE_FAILED, rangeCompare(Limits.COMPARED_KEYS));
     }
 
     @Test
     void transactionPastALimitChangesNothing() {
         byte[] put = putOf("a", 0);
-        assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS + 1))).isEqualTo(Status.TOO_LARGE);
+        assertGets(Status.TOO_LARGE, repeat(put, Limits.TRANSACTION_OPERATIONS + 1));
         byte[] large = putOf("a", Limits.VALUE_BYTES);
         byte[] most = repeat(large, 16);
         int room = Limits.REQUEST_BYTES - most.length - put.length;
-        assertThat(run(join(most, putOf("a", room + 1)))).isEqualTo(Status.TOO_LARGE);
+        assertGets(Status.TOO_LARGE, join(most, putOf("a", room + 1)));
         assertThat(host.log).hasSize(1);
 
-        assertThat(run(repeat(put, Limits.TRANSACTION_OPERATIONS))).isEqualTo(Status.WRITTEN);
-        assertThat(run(large)).isEqualTo(Status.WRITTEN);
-        assertThat(run(join(repeat(Op.GET.request(bytes("a")), 16), put))).isEqualTo(Status.TOO_LARGE);
-        assertThat(run(join(repeat(Op.IF_PRESENT.request(bytes("a")), 64), put)))
-                .isEqualTo(Status.TOO_LARGE);
+        assertGets(Status.WRITTEN, repeat(put, Limits.TRANSACTION_OPERATIONS));
+        assertGets(Status.WRITTEN, large);
+        assertGets(Status.TOO_LARGE, join(repeat(Op.GET.request(bytes("a")), 16), put));
+        assertGets(Status.TOO_LARGE, join(repeat(Op.IF_PRESENT.request(bytes("a")), 64), put));
         assertThat(host.log).hasSize(3);
     }
 
@@ -106,7 +103,7 @@ class HostileClientTest extends Stage {
     void transactionThatHasBegunToWriteIsNotCutShortByTheLimitOnExaminedBytes() {
         run(putOf("b", Limits.VALUE_BYTES));
         byte[] deletes = repeat(Op.DELETE.request(bytes("c")), Limits.EXAMINED_BYTES / Limits.VALUE_BYTES + 1);
-        assertThat(run(join(join(putOf("a", 0), deletes), putOf("d", 0)))).isEqualTo(Status.WRITTEN);
+        assertGets(Status.WRITTEN, join(join(putOf("a", 0), deletes), putOf("d", 0)));
         assertThat(host.cells.keySet()).containsExactly("", "a", "b", "d");
     }
 
@@ -123,18 +120,18 @@ class HostileClientTest extends Stage {
         var first = new EntryDigest();
         first.addVersion(bytes("a"), 0, 1, host.cells.get("a").cell(), Cell.VERSION_OFFSET);
         byte[] compare = rangeCompare(Op.IF_RANGE, 0, first.finish());
-        assertThat(run(compare)).isEqualTo(Status.UNCHANGED);
+        assertGets(Status.UNCHANGED, compare);
         run(putOf("b", 0));
-        assertThat(run(compare)).isEqualTo(Status.COMPARE_FAILED);
+        assertGets(Status.COMPARE_FAILED, compare);
     }
 
     @Test
     void grantsAreCheckedOnEveryOperation() {
         openAs(cluster.clerk);
-        assertThat(run(Op.GET.request(bytes("b1")))).isEqualTo(Status.UNCHANGED);
-        assertThat(run(Op.GET.request(bytes("c1")))).isEqualTo(Status.UNCHANGED);
-        assertThat(run(putOf("c", 0))).isEqualTo(Status.WRITTEN);
-        assertThat(run(Op.COUNT.request(bytes("b"), bytes("c")))).isEqualTo(Status.UNCHANGED);
+        assertGets(Status.UNCHANGED, Op.GET.request(bytes("b1")));
+        assertGets(Status.UNCHANGED, Op.GET.request(bytes("c1")));
+        assertGets(Status.WRITTEN, putOf("c", 0));
+        assertGets(Status.UNCHANGED, Op.COUNT.request(bytes("b"), bytes("c")));
         for (byte[] request : List.of(
                 Op.GET.request(bytes("a")),
                 Op.IF_PRESENT.request(bytes("d")),
@@ -169,37 +166,37 @@ class HostileClientTest extends Stage {
         guess.addVersion(bytes("a"), 0, 1, host.cells.get("a").cell(), Cell.VERSION_OFFSET);
         guess.addValue(bytes("secret"), 0, 6);
         byte[] digest = guess.finish();
-        assertThat(run(Op.IF_ENTRY.request(bytes("a"), digest))).isEqualTo(Status.UNCHANGED);
+        assertGets(Status.UNCHANGED, Op.IF_ENTRY.request(bytes("a"), digest));
         openAs(cluster.clerk);
-        assertThat(run(Op.IF_ENTRY.request(bytes("b"), digest))).isEqualTo(Status.COMPARE_FAILED);
+        assertGets(Status.COMPARE_FAILED, Op.IF_ENTRY.request(bytes("b"), digest));
     }
 
     @Test
     void keyOfAnotherShardIsRefused() {
         setUp(new TestCluster(2, 1, 1));
         openAs(cluster.admin);
-        assertThat(run(putOf("bar", 0))).isEqualTo(Status.WRITTEN);
-        assertThat(run(putOf("foo", 0))).isEqualTo(Status.WRONG_SHARD);
-        assertThat(run(Op.GET.request(bytes("foo")))).isEqualTo(Status.WRONG_SHARD);
+        assertGets(Status.WRITTEN, putOf("bar", 0));
+        assertGets(Status.WRONG_SHARD, putOf("foo", 0));
+        assertGets(Status.WRONG_SHARD, Op.GET.request(bytes("foo")));
     }
 
     @Test
     void revocationHoldsOnAnOpenChannelAndCannotBeUndone() {
         openAs(cluster.clerk);
-        assertThat(run(Op.GET.request(bytes("b")))).isEqualTo(Status.UNCHANGED);
+        assertGets(Status.UNCHANGED, Op.GET.request(bytes("b")));
         ClusterFile revoked = sign(cluster.owner, 2, cluster.file.topology(), 1);
-        assertThat(run(Op.UPDATE_CLUSTER.request(revoked.bytes()))).isEqualTo(Status.WRITTEN);
-        assertThat(run(Op.GET.request(bytes("b")))).isEqualTo(Status.DENIED);
+        assertGets(Status.WRITTEN, Op.UPDATE_CLUSTER.request(revoked.bytes()));
+        assertGets(Status.DENIED, Op.GET.request(bytes("b")));
 
         openAs(cluster.admin);
-        assertThat(run(Op.UPDATE_CLUSTER.request(revoked.bytes()))).isEqualTo(Status.UNCHANGED);
+        assertGets(Status.UNCHANGED, Op.UPDATE_CLUSTER.request(revoked.bytes()));
         var other = new TestCluster(1, 1, 2);
         for (byte[] file : List.of(
                 cluster.file.bytes(),
                 sign(cluster.owner, 2, cluster.file.topology(), 2).bytes(),
                 sign(other.owner, 3, other.file.topology(), 2).bytes(),
                 bytes(cluster.file.text().replace("version 1", "version 3")))) {
-            assertThat(run(Op.UPDATE_CLUSTER.request(file))).isEqualTo(Status.BAD_CLUSTER_FILE);
+            assertGets(Status.BAD_CLUSTER_FILE, Op.UPDATE_CLUSTER.request(file));
         }
     }
 
@@ -248,6 +245,10 @@ class HostileClientTest extends Stage {
         return reply;
     }
 
+    private void assertGets(Status expected, byte[] request) {
+        assertThat(run(request)).isEqualTo(expected);
+    }
+
     private Status run(byte[] request) {
         return Status.of(reply(request)[Reply.HEADER_BYTES]);
     }
@@ -262,10 +263,6 @@ class HostileClientTest extends Stage {
 
     private static byte[] rangeCompare(Op op, int keyCount, byte[] digest) {
         return op.request(NONE, NONE, new Buffer().i32(keyCount).raw(digest).toArray());
-    }
-
-    private static byte[] join(byte[] first, byte[] second) {
-        return new Buffer().raw(first).raw(second).toArray();
     }
 
     private static byte[] repeat(byte[] operation, int times) {

@@ -35,8 +35,7 @@ class LaunderingTest extends Stage {
 
     @BeforeEach
     void storeBalance() {
-        put("a", "100");
-        certify();
+        putAndCertify("a", "100");
     }
 
     private Transaction readAndGuard(Guard guard, String shown) {
@@ -73,7 +72,7 @@ class LaunderingTest extends Stage {
     void guardHoldsAfterATrueRead(Guard guard) {
         assertThat(isPaid(readAndGuard(guard, "100"))).isTrue();
         restart(host.log);
-        assertThat(text(honestly(get("paid")))).isEqualTo("999");
+        assertThat(readText("paid")).isEqualTo("999");
     }
 
     @ParameterizedTest
@@ -89,7 +88,7 @@ class LaunderingTest extends Stage {
     void guardFailsOnTheTrueCell(Guard guard) {
         assertThat(isPaid(readAndGuard(guard, "999"))).isFalse();
         restart(host.log);
-        assertThat(text(honestly(get("paid")))).isEqualTo("absent");
+        assertThat(readText("paid")).isEqualTo("absent");
     }
 
     @ParameterizedTest
@@ -123,14 +122,14 @@ class LaunderingTest extends Stage {
     void versionStillGuardsAnotherKeyOfTheSameWrite() {
         var both = new Transaction().put(bytes("a"), bytes("1")).put(bytes("b"), bytes("2"));
         Version written = honestly(client.commitAsync(both)).value().version().orElseThrow();
-        Version read = honestly(get("a")).value().orElseThrow().version();
+        Version read = readEntry("a").version();
         assertThat(read).isEqualTo(written).hasSameHashCodeAs(written).isEqualTo(Version.parse(read.toString()));
         assertThat(isPaid(new Transaction().ifVersion(bytes("b"), read))).isTrue();
     }
 
     @Test
     void hashesDoNotCountTowardsTheLimitOfATransaction() {
-        Entry read = honestly(get("a")).value().orElseThrow();
+        Entry read = readEntry("a");
         var full = new Transaction();
         int room = Limits.TRANSACTION_BYTES;
         for (int compares = 0; compares < 100; compares++) {

@@ -3,7 +3,7 @@ package io.tallystick.tests.lying;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.DeniedException;
 import io.tallystick.client.Mode;
@@ -17,7 +17,6 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
-import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
@@ -234,8 +233,8 @@ class MessagesTest extends Stage {
 
     @Test
     void keyShareOfSmallOrderIsRefused() {
-        assertThat(open(Hello.sign(cluster.admin, new byte[16], 1, cluster.file, 0, Position.NONE, new byte[32])))
-                .isFalse();
+        byte[] hello = Hello.sign(cluster.admin, new byte[16], 1, cluster.file, 0, Position.NONE, new byte[32]);
+        assertThat(open(hello)).isFalse();
     }
 
     @Test
@@ -243,8 +242,7 @@ class MessagesTest extends Stage {
         var read = connect(SigningKey.generate(cluster.random), Mode.DEFERRED).getAsync(bytes("a"));
         assertFails(read, DeniedException.class);
         assertThat(line().open).isFalse();
-        var welcome = new Welcome(
-                line().hello, line().welcome, cluster.file.topology().shards().get(0));
+        var welcome = new Welcome(line().hello, line().welcome, host.shardKey());
         assertThat(welcome.lineage().end()).isEqualTo(Position.NONE);
     }
 
@@ -277,15 +275,12 @@ class MessagesTest extends Stage {
 
     @Test
     void alarmOfAnEarlierIncarnationIsOnlyAnOutage() {
-        put("a", "100");
-        certify();
+        putAndCertify("a", "100");
         ScriptedHost old = host;
         restart(host.log);
         var read = honestly(get("a"));
         old.tell(0);
-        deliver(catchThrowableOfType(ScriptedHost.Caught.class, old::flush)
-                .alarm
-                .message());
+        deliver(assertThrows(ScriptedHost.Caught.class, old::flush).alarm.message());
         host.tell(Instruction.CLOSE).u16(line().channel);
         answerAndCertify();
         assertThat(read.isFinal()).isTrue();
@@ -332,9 +327,6 @@ class MessagesTest extends Stage {
     }
 
     private byte[] signedHello(byte[] body) {
-        return new Buffer()
-                .raw(body)
-                .raw(cluster.admin.sign(Purpose.HELLO, body))
-                .toArray();
+        return ScriptedHost.join(body, cluster.admin.sign(Purpose.HELLO, body));
     }
 }

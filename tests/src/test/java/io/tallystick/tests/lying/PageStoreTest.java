@@ -2,7 +2,7 @@ package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
@@ -102,10 +102,9 @@ class PageStoreTest {
         }
 
         for (Tallystick asking : List.of(client, connect())) {
-            assertThatThrownBy(() -> scheduler.await(asking.getAsync(bytes("k59"))))
-                    .isInstanceOfSatisfying(
-                            IntegrityViolationException.class,
-                            e -> assertThat(e.code()).isEqualTo("PAGE_MISMATCH"));
+            var read = asking.getAsync(bytes("k59"));
+            var failure = assertThrows(IntegrityViolationException.class, () -> scheduler.await(read));
+            assertThat(failure.code()).isEqualTo("PAGE_MISMATCH");
         }
         assertThat(node.failure).isInstanceOf(AlarmException.class);
     }
@@ -113,12 +112,8 @@ class PageStoreTest {
     /** A client of the shard that runs now. It does not follow a restart. */
     private Tallystick connect() {
         SimulatedShard to = node;
-        return SimulatedNetwork.client(
-                cluster.config(cluster.admin),
-                Mode.ONLINE,
-                scheduler,
-                (shard, wire) -> to.accept(wire),
-                () -> 0,
-                cluster.random);
+        SimulatedNetwork.Server server = (shard, wire) -> to.accept(wire);
+        var config = cluster.config(cluster.admin);
+        return SimulatedNetwork.client(config, Mode.ONLINE, scheduler, server, () -> 0, cluster.random);
     }
 }

@@ -17,6 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** R1 and R5: lies about sealed pages and the page table are caught at once. */
 class PagesTest extends Stage {
     private static final byte[] EMPTY_NODE = new byte[TableShape.NODE_BYTES];
+    /** The cache index of the parent of the node above the page. */
+    private static final int PARENT = PAGE_CACHE_INDEX - 1;
 
     private byte[] page;
 
@@ -124,7 +126,7 @@ class PagesTest extends Stage {
     @Test
     void evictedNodeComesBackAsItWasLeft() {
         evict(PAGE_CACHE_INDEX);
-        host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 0, nodeOf(page));
+        host.loadNode(PAGE_CACHE_INDEX, PARENT, 0, nodeOf(page));
         host.flush();
         assertThat(text(answer(get("a"), () -> applyToPage(0)))).isEqualTo("100");
     }
@@ -134,14 +136,13 @@ class PagesTest extends Stage {
         byte[] old = nodeOf(page);
         answer(putAsync("a", "000"), () -> applyToPage(0));
         evict(PAGE_CACHE_INDEX);
-        assertCaught(Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 0, old));
+        assertCaught(Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_CACHE_INDEX, PARENT, 0, old));
     }
 
     @Test
     void nodeHiddenAsEmpty() {
         evict(PAGE_CACHE_INDEX);
-        assertCaught(
-                Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 0, EMPTY_NODE));
+        assertCaught(Violation.NODE_MISMATCH, () -> host.loadNode(PAGE_CACHE_INDEX, PARENT, 0, EMPTY_NODE));
     }
 
     /** The parent's hash is stale while the node is cached, so the old node would pass. */
@@ -149,45 +150,44 @@ class PagesTest extends Stage {
     @ValueSource(ints = {0, 3})
     void nodeCachedTwice(int child) {
         if (child > 0) {
-            host.loadNode(8, PAGE_CACHE_INDEX - 1, child, EMPTY_NODE);
+            host.loadNode(8, PARENT, child, EMPTY_NODE);
         }
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_CACHE_INDEX - 1, child, EMPTY_NODE));
+        assertMisplaced(() -> host.loadNode(9, PARENT, child, EMPTY_NODE));
     }
 
     @Test
     void evictingOneChildDoesNotFreeItsSibling() {
-        host.loadNode(8, PAGE_CACHE_INDEX - 1, 3, EMPTY_NODE);
+        host.loadNode(8, PARENT, 3, EMPTY_NODE);
         evict(8);
-        host.loadNode(8, PAGE_CACHE_INDEX - 1, 3, EMPTY_NODE);
+        host.loadNode(8, PARENT, 3, EMPTY_NODE);
         evict(8);
         host.flush();
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_CACHE_INDEX - 1, 0, EMPTY_NODE));
+        assertMisplaced(() -> host.loadNode(9, PARENT, 0, EMPTY_NODE));
     }
 
     @Test
     void nodeLoadedOverAnother() {
-        assertCaught(
-                Violation.NODE_MISPLACED, () -> host.loadNode(PAGE_CACHE_INDEX, PAGE_CACHE_INDEX - 1, 1, EMPTY_NODE));
+        assertMisplaced(() -> host.loadNode(PAGE_CACHE_INDEX, PARENT, 1, EMPTY_NODE));
     }
 
     @Test
     void nodeLoadedWhereAPageBelongs() {
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, PAGE_CACHE_INDEX, 1, EMPTY_NODE));
+        assertMisplaced(() -> host.loadNode(9, PAGE_CACHE_INDEX, 1, EMPTY_NODE));
     }
 
     @Test
     void nodeUnderAParentThatIsNotCached() {
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadNode(9, 8, 0, EMPTY_NODE));
+        assertMisplaced(() -> host.loadNode(9, 8, 0, EMPTY_NODE));
     }
 
     @Test
     void childBeyondTheFanout() {
-        assertCaught(Violation.NODE_MISPLACED, () -> host.loadPage(TableShape.FANOUT, page));
+        assertMisplaced(() -> host.loadPage(TableShape.FANOUT, page));
     }
 
     @Test
     void parentEvictedBeforeItsChild() {
-        assertCaught(Violation.NODE_MISPLACED, () -> evict(PAGE_CACHE_INDEX - 1));
+        assertMisplaced(() -> evict(PARENT));
     }
 
     @Test
@@ -196,41 +196,27 @@ class PagesTest extends Stage {
             evict(frame);
         }
         host.flush();
-        assertCaught(Violation.NODE_MISPLACED, () -> evict(TableShape.ROOT_CACHE_INDEX));
+        assertMisplaced(() -> evict(TableShape.ROOT_CACHE_INDEX));
     }
 
     @Test
     void pageStoredWhereANodeBelongs() {
         host.load("");
-        assertCaught(
-                Violation.NODE_MISPLACED,
-                () -> host.tell(Instruction.STORE_PAGE)
-                        .u16(PAGE_CACHE_INDEX - 1)
-                        .u8(1)
-                        .u16(1));
+        assertMisplaced(
+                () -> host.tell(Instruction.STORE_PAGE).u16(PARENT).u8(1).u16(1));
     }
 
     @Test
     void prefetchChangesNothing() {
-        host.tell(Instruction.PREFETCH)
-                .u8(2)
-                .u16(PAGE_CACHE_INDEX)
-                .u8(0)
-                .u16(PAGE_CACHE_INDEX)
-                .u8(TableShape.FANOUT - 1);
+        prefetch(PAGE_CACHE_INDEX, 0, TableShape.FANOUT - 1);
         assertThat(text(answer(get("b"), () -> applyToPage(1)))).isEqualTo("200");
-        assertCaught(
-                Violation.NODE_MISPLACED,
-                () -> host.tell(Instruction.PREFETCH)
-                        .u8(1)
-                        .u16(PAGE_CACHE_INDEX + 1)
-                        .u8(0));
+        assertMisplaced(() -> prefetch(PAGE_CACHE_INDEX + 1, 0));
     }
 
     @Test
     void pageOfNoCells() {
         host.load("");
-        assertCaught(Violation.MALFORMED_BATCH, () -> {
+        assertMalformed(() -> {
             host.tell(Instruction.STORE_PAGE).u16(PAGE_CACHE_INDEX).u8(1).u16(0);
             host.storeAll();
         });
@@ -245,6 +231,15 @@ class PagesTest extends Stage {
     private void reload(int slot, byte[] shown) {
         host.loadPage(slot, shown);
         host.storePage(slot);
+    }
+
+    private void prefetch(int cacheIndex, int... slots) {
+        host.tell(Instruction.PREFETCH).u8(slots.length);
+        Arrays.stream(slots).forEach(slot -> host.batch.u16(cacheIndex).u8(slot));
+    }
+
+    private void assertMisplaced(Runnable lie) {
+        assertCaught(Violation.NODE_MISPLACED, lie);
     }
 
     private void evict(int frame) {

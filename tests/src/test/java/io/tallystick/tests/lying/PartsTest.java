@@ -15,7 +15,6 @@ import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Frame;
-import io.tallystick.protocol.cluster.DataKeyName;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,9 +76,8 @@ class PartsTest extends Stage {
         store(1, "{bar}1", "{bar}2", "{foo}1", "{foo}2");
         Scan scan = finish(client.scanAsync(Range.all(), 3), NO_REPLY).value();
         assertThat(scan.entries()).hasSize(3);
-        Scan rest =
-                finish(client.scanAsync(scan.rest().orElseThrow(), 3), NO_REPLY).value();
-        assertThat(rest.entries()).hasSize(1);
+        var rest = client.scanAsync(scan.rest().orElseThrow(), 3);
+        assertThat(finish(rest, NO_REPLY).value().entries()).hasSize(1);
     }
 
     @ParameterizedTest
@@ -105,13 +103,11 @@ class PartsTest extends Stage {
         client = connectWith(DataKeys.generate(false, cluster.random));
         store(1, "a");
 
-        assertNeedsEveryReply(
-                3,
-                () -> client.commitAsync(
-                        new Transaction().ifValue(bytes("a"), bytes("other")).delete(bytes("a"))));
+        var guarded = new Transaction().ifValue(bytes("a"), bytes("other")).delete(bytes("a"));
+        assertNeedsEveryReply(3, () -> client.commitAsync(guarded));
     }
 
-    /** It takes 1,000 keys at a time, so there are two scans, each with its write. */
+    /** Re-encryption takes 1,000 keys at a time, so there are two scans, each with its write. */
     @Test
     void reencryptionInTwoRounds() throws IOException {
         DataKeys older = DataKeys.generate(false, cluster.random);
@@ -198,6 +194,6 @@ class PartsTest extends Stage {
 
     private Tallystick connectWith(DataKeys keys) throws IOException {
         Path file = Files.writeString(Files.createTempFile(directory, "data", ".key"), keys.revealText());
-        return connect(cluster.config(cluster.admin).with(new DataKeyName(file.toString(), "")), Mode.DEFERRED);
+        return connectWithDataKey(file);
     }
 }

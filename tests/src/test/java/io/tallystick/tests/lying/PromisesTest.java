@@ -81,7 +81,7 @@ class PromisesTest extends Stage {
         Line own = line();
         honestly(connect(cluster.admin, Mode.DEFERRED).putAsync(bytes("a"), bytes("2")));
         turnTo(own);
-        assertThat(text(honestly(get("a")))).isEqualTo("2");
+        assertThat(readText("a")).isEqualTo("2");
         certify();
 
         restartEndorsers(oldCounter);

@@ -37,8 +37,7 @@ class PromotionTest extends Stage {
     void writeToAReplicatedShard() {
         setUp(new TestCluster(1, 3, 1));
         client = connect(cluster.replicatedConfig(cluster.admin, 1), Mode.DEFERRED);
-        put("a", "100");
-        certify();
+        putAndCertify("a", "100");
         leader = host;
     }
 
@@ -48,7 +47,7 @@ class PromotionTest extends Stage {
         takeOver(leader.log);
         reconnect();
         assertThat(write.isFinal()).isTrue();
-        assertThat(text(honestly(get("a")))).isEqualTo("000");
+        assertThat(readText("a")).isEqualTo("000");
     }
 
     @Test
@@ -62,8 +61,7 @@ class PromotionTest extends Stage {
         put("b", "1");
         List<byte[]> copy = leader.log;
         setUp(new TestCluster(1, 3, 1));
-        put("a", "999");
-        certify();
+        putAndCertify("a", "999");
         follow(copy);
         assertCaught(Violation.ROLLBACK, host::promote);
     }
@@ -192,7 +190,7 @@ class PromotionTest extends Stage {
         assertOutOfTurn(() -> host.tell(Instruction.CLOSE_EPOCH));
         assertNeverFinal(suspect, Violation.OUT_OF_TURN);
         takeOver(log);
-        assertThat(text(honestly(get("a")))).isEqualTo("000");
+        assertThat(readText("a")).isEqualTo("000");
     }
 
     @Test
@@ -226,7 +224,7 @@ class PromotionTest extends Stage {
         byte[] farewell = dismiss();
         takeOver(leader.log);
         deliver(farewell);
-        assertThat(text(honestly(get("b")))).isEqualTo("absent");
+        assertThat(readText("b")).isEqualTo("absent");
     }
 
     @Test
@@ -240,8 +238,7 @@ class PromotionTest extends Stage {
     @Test
     void leaderThatHasNotHeardOfANewClientDoesNotDenyIt() {
         SigningKey key = SigningKey.generate(cluster.random);
-        ClusterFile newer =
-                ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), List.of(Owner.administrator("new", key)));
+        ClusterFile newer = secondFile(List.of(Owner.administrator("new", key)));
         client = connect(new ClientConfig(key, cluster.replicatedConfig(key, 1).contact(), newer), Mode.DEFERRED);
         assertFails(get("a"), UnavailableException.class);
     }
@@ -255,8 +252,8 @@ class PromotionTest extends Stage {
                 scheduler,
                 address -> (shard, toClient) -> {
                     dialled.add(address);
-                    toClient.send(Goodbye.of(
-                            "it does not lead", new Address(address.port() == 0 ? "simulated" : "elsewhere", 7)));
+                    var next = new Address(address.port() == 0 ? "simulated" : "elsewhere", 7);
+                    toClient.send(Goodbye.of("it does not lead", next));
                     return Wires.of(message -> {}, () -> {});
                 },
                 () -> 0,
@@ -281,8 +278,7 @@ class PromotionTest extends Stage {
         leader.tell(Instruction.CLOSE).u16(line().channel);
         takeOver(leader.log);
         reconnect();
-        put("a", "000");
-        certify();
+        putAndCertify("a", "000");
     }
 
     /** Starts a read, and makes the client reconnect to the old leader, which it then probes. */

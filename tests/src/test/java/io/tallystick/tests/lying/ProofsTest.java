@@ -54,8 +54,7 @@ class ProofsTest extends Stage {
     @Test
     void gapInAScan() {
         var scan = begin(client.scanAsync(Range.all(), 10));
-        show("");
-        show("b");
+        show("", "b");
         assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> show("f"));
         assertViolation(scan, Violation.CELL_DOES_NOT_PROVE);
     }
@@ -69,16 +68,14 @@ class ProofsTest extends Stage {
     @Test
     void rowRepeatedInAScan() {
         var unused = begin(client.countAsync(Range.all()));
-        show("");
-        show("b");
+        show("", "b");
         assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> show("b"));
     }
 
     @Test
     void earlyEndOfAScan() {
         var scan = begin(client.scanAsync(Range.all(), 10));
-        show("");
-        show("b");
+        show("", "b");
         assertOutOfTurn(host::reply);
         assertViolation(scan, Violation.OUT_OF_TURN);
     }
@@ -96,8 +93,8 @@ class ProofsTest extends Stage {
 
     @Test
     void transactionAnsweredAfterHalfItsWrites() {
-        var unused = begin(
-                client.commitAsync(new Transaction().put(bytes("b"), bytes("0")).put(bytes("d"), bytes("1"))));
+        var twoWrites = new Transaction().put(bytes("b"), bytes("0")).put(bytes("d"), bytes("1"));
+        var unused = begin(client.commitAsync(twoWrites));
         show("b");
         assertOutOfTurn(host::reply);
     }
@@ -121,7 +118,7 @@ class ProofsTest extends Stage {
         assertOutOfTurn(() -> host.tell(Instruction.NEXT));
     }
 
-    private void show(String key) {
-        host.step(host.cells.remove(key));
+    private void show(String... keys) {
+        List.of(keys).forEach(key -> host.step(host.cells.remove(key)));
     }
 }

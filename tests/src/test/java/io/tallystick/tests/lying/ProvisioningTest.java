@@ -76,14 +76,13 @@ class ProvisioningTest {
     @Test
     void answerToAnEarlierChallenge() throws IOException {
         challenge(cluster);
-        challenge = Challenge.fresh(cluster.secret.clusterId(), cluster.owner.publicKey(), cluster.random);
+        challenge = freshChallenge(cluster);
         assertThat(refusal()).contains(Refusal.WRONG_REPORT_DATA);
     }
 
     @Test
     void challengeWithMoreBytesIsNotParsed() {
-        byte[] fresh = Challenge.fresh(cluster.secret.clusterId(), cluster.owner.publicKey(), cluster.random)
-                .bytes();
+        byte[] fresh = freshChallenge(cluster).bytes();
         assertThatThrownBy(() -> new Challenge(Arrays.copyOf(fresh, fresh.length + 1)))
                 .isInstanceOf(MalformedException.class);
     }
@@ -98,14 +97,13 @@ class ProvisioningTest {
     void impostorsSecretThatClaimsTheOwnerOrTheCluster() throws IOException {
         challenge(impostor);
         String own = impostor.secret.revealText();
-        for (String forged : List.of(
-                own.replace(
-                        impostor.owner.publicKey().toString(),
-                        cluster.owner.publicKey().toString()),
-                own.replace(Bytes.hex(impostor.secret.clusterId()), Bytes.hex(cluster.secret.clusterId())))) {
-            assertRefused(
-                    "another owner's or cluster's",
-                    () -> call(Call.PROVISION, wrap(ClusterSecret.parse(forged), impostor.owner)));
+        String trueOwner = cluster.owner.publicKey().toString();
+        String claimsTheOwner = own.replace(impostor.owner.publicKey().toString(), trueOwner);
+        String claimsTheCluster =
+                own.replace(Bytes.hex(impostor.secret.clusterId()), Bytes.hex(cluster.secret.clusterId()));
+        for (String forged : List.of(claimsTheOwner, claimsTheCluster)) {
+            byte[] wrapped = wrap(ClusterSecret.parse(forged), impostor.owner);
+            assertRefused("another owner's or cluster's", () -> call(Call.PROVISION, wrapped));
         }
     }
 
@@ -161,8 +159,12 @@ class ProvisioningTest {
         return enclave.call(new Buffer().u8(code).raw(operands).toArray());
     }
 
+    private static Challenge freshChallenge(TestCluster of) {
+        return Challenge.fresh(of.secret.clusterId(), of.owner.publicKey(), of.random);
+    }
+
     private void challenge(TestCluster of) throws IOException {
-        challenge = Challenge.fresh(of.secret.clusterId(), of.owner.publicKey(), of.random);
+        challenge = freshChallenge(of);
         var answer = new Reader(call(Call.CHALLENGE, challenge.bytes()));
         share = answer.raw(KeyExchange.SHARE_BYTES);
         quote = answer.raw(answer.remaining());

@@ -1,8 +1,10 @@
 package io.tallystick.tests.lying;
 
+import static io.tallystick.tests.lying.ScriptedHost.join;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.OutcomeUnknownException;
@@ -50,8 +52,7 @@ class ReceiptsTest extends Stage {
 
     @BeforeEach
     void openOwnChannel() {
-        put("alice", "100");
-        certify();
+        putAndCertify("alice", "100");
         keys = host.openChannel(CHANNEL, cluster.admin);
     }
 
@@ -99,7 +100,7 @@ class ReceiptsTest extends Stage {
 
     @Test
     void falseBalanceIsNeverSignedEvenAfterACrashHidesTheLie() {
-        host.cells.put("alice", host.cells.get("alice").withValue("999"));
+        host.falsify("alice", "999");
         byte[] claim = claim(Op.GET.request(ALICE));
         assertThat(statement(claim).valueHash).isEqualTo(Sha256.of(bytes("999")));
         assertThat(redeem(claim)).isEmpty();
@@ -128,7 +129,7 @@ class ReceiptsTest extends Stage {
         ScriptedHost fenced = host;
         ChannelKeys fencedKeys = keys;
         crashTo(host.log);
-        host.cells.put("alice", host.cells.get("alice").withValue("999"));
+        host.falsify("alice", "999");
         byte[] claim = claim(Op.GET.request(ALICE));
 
         host = fenced;
@@ -164,9 +165,8 @@ class ReceiptsTest extends Stage {
     @Test
     void voucherIsGoodOnlyInItsOwnGenerationAndShard() {
         Topology topology = cluster.file.topology();
-        Topology other = topology.inGeneration(
-                topology.generation(),
-                List.of(SigningKey.generate(cluster.random).publicKey()));
+        var stranger = SigningKey.generate(cluster.random).publicKey();
+        Topology other = topology.inGeneration(topology.generation(), List.of(stranger));
         byte[] claim = claim(Op.GET.request(ALICE));
         host.certify();
         byte[] body = Arrays.copyOf(claim, claim.length - Hmac.TAG_BYTES);
@@ -178,9 +178,7 @@ class ReceiptsTest extends Stage {
 
     @Test
     void resultThatDoesNotSayWhatTheKeyHoldsGetsNoVoucher() {
-        byte[] twoKeys = Op.PUT
-                .write(Op.DELETE.write(new Buffer(), bytes("absent")), bytes("bob"), bytes("1"))
-                .toArray();
+        byte[] twoKeys = join(Op.DELETE.request(bytes("absent")), Op.PUT.request(bytes("bob"), bytes("1")));
         for (byte[] request : List.of(
                 Op.INSERT.request(ALICE, bytes("1")),
                 Op.GET.request(new byte[Limits.KEY_BYTES + 1]),
@@ -273,15 +271,12 @@ class ReceiptsTest extends Stage {
 
     @Test
     void lieGivesASignedAlarmInPlaceOfAReceipt() {
-        host.cells.put("alice", host.cells.get("alice").withValue("999"));
+        host.falsify("alice", "999");
         CompletableFuture<Receipts.Read> read = client.receipts().getAsync(ALICE);
         deliver(runFrame());
         assertCaught(Violation.EPOCH_UNBALANCED, host::endEpoch);
-        assertThatThrownBy(() -> scheduler.await(read))
-                .isInstanceOfSatisfying(
-                        IntegrityViolationException.class,
-                        e -> assertThat(e.statement().flatMap(Receipt::violation))
-                                .contains(e.code()));
+        var failure = assertThrows(IntegrityViolationException.class, () -> scheduler.await(read));
+        assertThat(failure.statement().flatMap(Receipt::violation)).contains(failure.code());
     }
 
     @Test
@@ -362,9 +357,8 @@ class ReceiptsTest extends Stage {
         byte[] file = bytes(text.replace(entry, entry + renamed));
         assertThatThrownBy(() -> ClusterFile.parse(file)).hasMessageContaining(words);
         newHost();
-        Alarm alarm = assertCaught(
-                Violation.BAD_CLUSTER_FILE,
-                () -> host.tell(Instruction.START).sized(file).sized(file));
+        Runnable start = () -> host.tell(Instruction.START).sized(file).sized(file);
+        Alarm alarm = assertCaught(Violation.BAD_CLUSTER_FILE, start);
         assertThat(alarm.description()).doesNotContain(words);
     }
 
@@ -378,13 +372,12 @@ class ReceiptsTest extends Stage {
     }
 
     private void assertSigned(byte[] claim) {
-        var shardKey = cluster.file.topology().shards().get(0);
-        assertThat(shardKey.signed(Purpose.RECEIPT, statement(claim).bytes(), redeem(claim)))
-                .isTrue();
+        byte[] body = statement(claim).bytes();
+        assertThat(host.shardKey().signed(Purpose.RECEIPT, body, redeem(claim))).isTrue();
     }
 
     private static byte[] withVoucher(byte[] body, Hmac key) {
-        return new Buffer().raw(body).raw(key.add(body).tag()).toArray();
+        return join(body, key.add(body).tag());
     }
 
     private static Statement statement(byte[] claim) {
@@ -401,7 +394,7 @@ class ReceiptsTest extends Stage {
         var position = new Position(ScriptedHost.endOf(host.log).position().era(), reply.lsn());
         var result = new Reader(reply.results().sized());
         Statement statement = Statement.of(cluster.file.topology(), 0, position, new Reader(request), status, result);
-        return new Buffer().raw(statement.bytes()).raw(reply.note()).toArray();
+        return join(statement.bytes(), reply.note());
     }
 
     private Reply run(byte[]... requests) {

@@ -1,7 +1,6 @@
 package io.tallystick.tests.lying;
 
 import static io.tallystick.tests.lying.ScriptedHost.PAGE_CACHE_INDEX;
-import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,7 +48,7 @@ final class ScriptedHost {
     record Stored(byte[] cell, long stamp) {
         Stored withValue(String value) {
             byte[] changed = cell.clone();
-            System.arraycopy(bytes(value), 0, changed, Cell.valueAt(cell, 0), value.length());
+            System.arraycopy(value.getBytes(ISO_8859_1), 0, changed, Cell.valueAt(cell, 0), value.length());
             return new Stored(changed, stamp);
         }
 
@@ -168,16 +167,17 @@ final class ScriptedHost {
 
     /** Starts from a checkpoint, without asking for an incarnation. */
     ScriptedHost follow(Checkpoint checkpoint) {
-        tell(Instruction.START_FROM_CHECKPOINT)
-                .sized(current.bytes())
-                .sized(checkpoint.file().bytes())
-                .sized(checkpoint.seal())
-                .raw(new byte[TableShape.NODE_BYTES]);
-        done();
-        new CheckpointSeal(checkpoint.seal()).restore(state);
+        beginCheckpointLoad(checkpoint.file().bytes(), checkpoint.seal(), new byte[TableShape.NODE_BYTES]);
         state.beginGeneration(checkpoint.file());
         loadCheckpointCells(checkpoint.cells());
         return this;
+    }
+
+    void beginCheckpointLoad(byte[] file, byte[] seal, byte[] root) {
+        Buffer start = tell(Instruction.START_FROM_CHECKPOINT);
+        start.sized(current.bytes()).sized(file).sized(seal).raw(root);
+        done();
+        new CheckpointSeal(seal).restore(state);
     }
 
     void loadCheckpointCells(List<byte[]> crossing) {
@@ -195,6 +195,10 @@ final class ScriptedHost {
     Answered show(int instruction, List<byte[]> endorsements) {
         InstructionWriter.appendEndorsements(tell(instruction), endorsements);
         return flush();
+    }
+
+    boolean isCertifiedBy(List<byte[]> endorsements) {
+        return show(Instruction.CERTIFY, endorsements).done();
     }
 
     boolean isPromisedBy(List<byte[]> endorsements) {
@@ -299,6 +303,11 @@ final class ScriptedHost {
         return load(cells.remove(key));
     }
 
+    /** Changes the value of the cell that the host keeps for this key. */
+    void falsify(String key, String value) {
+        cells.put(key, cells.get(key).withValue(value));
+    }
+
     Stored store(int index) {
         tell(Instruction.STORE_CELL).u16(index);
         byte[] cell = loaded.remove(index);
@@ -337,6 +346,10 @@ final class ScriptedHost {
         loaded.addAll(split(page));
     }
 
+    static byte[] join(byte[] first, byte[] second) {
+        return new Buffer().raw(first).raw(second).toArray();
+    }
+
     private static List<byte[]> split(byte[] run) {
         var found = new ArrayList<byte[]>();
         for (var in = new Reader(run); in.hasMore(); ) {
@@ -354,9 +367,12 @@ final class ScriptedHost {
         byte[] hello = Hello.sign(client, instance, 1, cluster.file, shard, Position.NONE, exchange.share());
         tell(Instruction.OPEN).u16(channel).sized(hello);
         byte[] welcome = done();
-        byte[] share =
-                new Welcome(hello, welcome, cluster.file.topology().shards().get(shard)).share();
+        byte[] share = new Welcome(hello, welcome, shardKey()).share();
         return new ChannelKeys(exchange.agree(share), hello, welcome);
+    }
+
+    PublicKey shardKey() {
+        return cluster.file.topology().shards().get(shard);
     }
 
     Answered open(int channel, byte[] hello) {
@@ -465,16 +481,14 @@ final class ScriptedHost {
 
     /** Ends the reply, and returns the message for the client. */
     byte[] reply() {
-        byte[] message =
-                new Buffer().raw(ask(Instruction.REPLY)).raw(results.toArray()).toArray();
+        byte[] message = join(ask(Instruction.REPLY), results.toArray());
         results.clear();
         return message;
     }
 
     void commit() {
         if (body.size() > 0) {
-            tell(Instruction.COMMIT);
-            log.add(new Buffer().raw(done()).raw(body.toArray()).toArray());
+            log.add(join(ask(Instruction.COMMIT), body.toArray()));
             body.clear();
         }
     }
@@ -513,7 +527,7 @@ final class ScriptedHost {
 
     /** Runs a round with all the endorsers, and returns whether it certified the closed epoch. */
     boolean runRound() {
-        return show(Instruction.CERTIFY, cluster.askEndorsers(beginRound())).done();
+        return isCertifiedBy(cluster.askEndorsers(beginRound()));
     }
 
     void certifyClosed() {

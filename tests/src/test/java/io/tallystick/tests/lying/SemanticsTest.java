@@ -7,6 +7,7 @@ import io.tallystick.client.Entry;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Transaction;
 import io.tallystick.protocol.LogHead;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Hmac;
@@ -27,6 +28,7 @@ class SemanticsTest extends Stage {
 
     /** The log so far, as a release with those semantics would have sealed it. */
     private List<byte[]> sealedUnder(int semantics) {
+        Hmac key = cluster.secret.logKey(0);
         var records = new ArrayList<byte[]>();
         byte[] previous = LogHead.start(cluster.file.bytes()).tag();
         for (byte[] record : host.log) {
@@ -34,15 +36,9 @@ class SemanticsTest extends Stage {
             byte[] results = body.length == 0 && semantics == Semantics.FIRST
                     ? Sha256.of(body)
                     : Arrays.copyOfRange(record, RESULTS_DIGEST_AT, RESULTS_DIGEST_AT + Sha256.BYTES);
-            byte[] seal = RecordHeader.make(
-                    cluster.secret.logKey(0),
-                    semantics,
-                    0,
-                    RecordHeader.position(record),
-                    previous,
-                    Sha256.of(body),
-                    results);
-            records.add(new Buffer().raw(seal).raw(body).toArray());
+            Position position = RecordHeader.position(record);
+            byte[] seal = RecordHeader.make(key, semantics, 0, position, previous, Sha256.of(body), results);
+            records.add(ScriptedHost.join(seal, body));
             previous = RecordHeader.tag(seal);
         }
         return records;
@@ -64,7 +60,7 @@ class SemanticsTest extends Stage {
         debit();
         assertThat(host.log).extracting(RecordHeader::semantics).containsExactly(1, 1, 2, 2);
         restart(host.log);
-        assertThat(text(honestly(get("a")))).isEqualTo("090");
+        assertThat(readText("a")).isEqualTo("090");
     }
 
     @Test
@@ -86,10 +82,8 @@ class SemanticsTest extends Stage {
                 .u16(Semantics.CURRENT + 1)
                 .raw(taken.seal(), Short.BYTES, taken.seal().length - Short.BYTES - Hmac.TAG_BYTES);
         seal.raw(cluster.secret.checkpointKey(0).add(seal.toArray()).tag());
-        newHost();
-        assertCaught(
-                Violation.LATER_RELEASE,
-                () -> host.follow(new Checkpoint(taken.file(), seal.toArray(), taken.cells())));
+        var later = new Checkpoint(taken.file(), seal.toArray(), taken.cells());
+        assertCaught(Violation.LATER_RELEASE, () -> newHost().follow(later));
     }
 
     @Test
@@ -100,8 +94,8 @@ class SemanticsTest extends Stage {
     }
 
     private void debit() {
-        Entry read = honestly(get("a")).value().orElseThrow();
-        honestly(client.commitAsync(
-                new Transaction().ifVersion(read.key(), read.version()).put(read.key(), bytes("090"))));
+        Entry read = readEntry("a");
+        var guarded = new Transaction().ifVersion(read.key(), read.version());
+        honestly(client.commitAsync(guarded.put(read.key(), bytes("090"))));
     }
 }

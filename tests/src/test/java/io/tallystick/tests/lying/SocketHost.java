@@ -1,6 +1,7 @@
 package io.tallystick.tests.lying;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.node.lifecycle.Threads;
@@ -26,7 +27,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 
 /** A {@link ScriptedHost} on a loopback port. It is honest, except that it can tell one lie. */
@@ -62,12 +62,10 @@ final class SocketHost implements Closeable {
 
     SocketHost(Path directory, Front.Secrecy secrecy) throws IOException {
         var plain = new ClientConfig(cluster.admin, Contact.plain("127.0.0.1", listener.getLocalPort()), cluster.file);
-        Files.writeString(
-                directory.resolve("data.key"),
-                DataKeys.generate(false, cluster.random).revealText());
-        config = Files.writeString(
-                directory.resolve("client.conf"),
-                (secrecy == Front.Secrecy.PLAIN ? plain : plain.with(new DataKeyName("data.key", ""))).revealText());
+        DataKeys keys = DataKeys.generate(false, cluster.random);
+        Files.writeString(directory.resolve("data.key"), keys.revealText());
+        ClientConfig client = secrecy == Front.Secrecy.PLAIN ? plain : plain.with(new DataKeyName("data.key", ""));
+        config = Files.writeString(directory.resolve("client.conf"), client.revealText());
         Threads.daemon("host", this::accept).start();
     }
 
@@ -81,7 +79,7 @@ final class SocketHost implements Closeable {
         liesAbout = key;
     }
 
-    /** From the first step that wants such a key until the crash, it stalls, and shows a chain without any of them. */
+    /** From the first step that wants such a key until the crash, the host stalls and shows none of those keys. */
     synchronized void hide(String prefix) {
         hidden = prefix;
     }
@@ -95,16 +93,15 @@ final class SocketHost implements Closeable {
     private void unlinkHidden() {
         String before = host.cells.lowerKey(hidden);
         host.cells.keySet().removeIf(key -> key.startsWith(hidden));
-        byte[] cell = host.cells.get(before).cell();
-        byte[] next =
-                Objects.requireNonNullElse(host.cells.higherKey(before), "").getBytes(ISO_8859_1);
+        Stored real = host.cells.get(before);
+        byte[] cell = real.cell();
+        byte[] next = requireNonNullElse(host.cells.higherKey(before), "").getBytes(ISO_8859_1);
         var forged = new Buffer();
         Cell.appendHeader(forged, Cell.flags(cell, 0), before.length(), next.length, Cell.valueLength(cell, 0))
                 .raw(cell, Cell.VERSION_OFFSET, Cell.VERSION_BYTES + before.length())
                 .raw(next)
                 .raw(cell, Cell.valueAt(cell, 0), Cell.valueLength(cell, 0));
-        host.cells.put(
-                before, new Stored(forged.toArray(), host.cells.get(before).stamp()));
+        host.cells.put(before, new Stored(forged.toArray(), real.stamp()));
         hidden = null;
         stall();
     }
@@ -222,19 +219,16 @@ final class SocketHost implements Closeable {
 
     private void showOldValue(String key) {
         Stored real = host.cells.get(key);
-        byte[] old = remembered.get(key).cell();
-        byte[] shown = real.cell().clone();
-        System.arraycopy(old, Cell.valueAt(old, 0), shown, Cell.valueAt(shown, 0), Cell.valueLength(old, 0));
-        host.step(new Stored(shown, real.stamp()));
+        byte[] old = Forger.valueOf(remembered.get(key).cell());
+        host.step(real.withValue(Forger.text(old)));
         if (!certifying) {
             host.cells.put(key, real);
         }
     }
 
     private void send(int channel, byte[] message) throws IOException {
-        channels.get(channel)
-                .getOutputStream()
-                .write(new Buffer().sized(message).toArray());
+        byte[] framed = new Buffer().sized(message).toArray();
+        channels.get(channel).getOutputStream().write(framed);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.tallystick.tests.lying;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.bench.sql.Sql;
 import io.tallystick.tests.support.Front;
@@ -43,12 +43,8 @@ class SqlLiesTest {
                 sql.script("UPDATE t SET balance = 10 WHERE name = 'ann'; INSERT INTO t VALUES ('anne', 'x', 1)");
                 host.tell(lie, key -> key.startsWith("sql:{main}d\0\0\0" + (char) id) && key.endsWith(name + "\0\1"));
                 for (String refused : List.of(statement, "SELECT 1")) {
-                    assertThatThrownBy(() -> sql.script(refused))
-                            .isInstanceOfSatisfying(
-                                    SQLException.class,
-                                    e -> assertThat(e.getSQLState())
-                                            .as(e.toString())
-                                            .isEqualTo("XX001"));
+                    var failure = assertThrows(SQLException.class, () -> sql.script(refused));
+                    assertThat(failure.getSQLState()).as(failure.toString()).isEqualTo("XX001");
                 }
             }
         }

@@ -3,7 +3,7 @@ package io.tallystick.tests.lying;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.Entry;
 import io.tallystick.client.IntegrityViolationException;
@@ -17,6 +17,10 @@ import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClientEntry;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.protocol.cluster.DataKeyName;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Instruction;
@@ -35,7 +39,7 @@ import java.util.function.UnaryOperator;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.BeforeEach;
 
-/** A real client and a real verifier, with a {@link ScriptedHost} between them. Every lying-host test starts here. */
+/** A real client and a real verifier, with a {@link ScriptedHost} between them. Most lying-host tests start here. */
 abstract class Stage {
     /** A client's connection, as the host sees it. */
     final class Line implements SimulatedNetwork.Wire {
@@ -98,10 +102,13 @@ abstract class Stage {
         return connect(config, Tallystick.builder(Path.of("unused")).mode(mode));
     }
 
-    Tallystick connect(ClientConfig config, Path stateFile) {
-        return connect(
-                config,
-                Tallystick.builder(Path.of("unused")).mode(Mode.DEFERRED).stateFile(stateFile));
+    Tallystick connect(ClusterFile file, Path stateFile) {
+        var settings = Tallystick.builder(Path.of("unused")).mode(Mode.DEFERRED);
+        return connect(configUnder(file, cluster.admin), settings.stateFile(stateFile));
+    }
+
+    Tallystick connectWithDataKey(Path keyFile) {
+        return connect(cluster.config(cluster.admin).with(new DataKeyName(keyFile.toString(), "")), Mode.DEFERRED);
     }
 
     private Tallystick connect(ClientConfig config, Tallystick.Builder settings) {
@@ -112,10 +119,19 @@ abstract class Stage {
                 address -> (shard, toClient) -> {
                     host = hostOf(shard);
                     lines.add(new Line(toClient));
-                    return lines.get(lines.size() - 1);
+                    return newestLine();
                 },
                 () -> 0,
                 cluster.random);
+    }
+
+    static ClientConfig configUnder(ClusterFile file, SigningKey key) {
+        return new ClientConfig(key, Contact.plain("simulated", 0), file);
+    }
+
+    /** The owner's next cluster file, of the same generation. */
+    ClusterFile secondFile(List<ClientEntry> clients) {
+        return ClusterFile.sign(cluster.owner, 2, cluster.file.topology(), clients);
     }
 
     /** The host that takes a new connection. A test of several shards overrides this. */
@@ -129,10 +145,14 @@ abstract class Stage {
         return host;
     }
 
-    /** The newest connection. */
+    Line newestLine() {
+        return lines.get(lines.size() - 1);
+    }
+
+    /** The newest connection, once the client has done all that is due. */
     Line line() {
         scheduler.runDue();
-        return lines.get(lines.size() - 1);
+        return newestLine();
     }
 
     Optional<Line> lineWithAFrame() {
@@ -148,8 +168,7 @@ abstract class Stage {
 
     byte[] takeFrame() {
         scheduler.runDue();
-        scheduler.runUntil(
-                () -> !lines.isEmpty() && !lines.get(lines.size() - 1).frames.isEmpty());
+        scheduler.runUntil(() -> !lines.isEmpty() && !newestLine().frames.isEmpty());
         return line().frames.remove();
     }
 
@@ -210,12 +229,26 @@ abstract class Stage {
         return honestly(putAsync(key, value));
     }
 
+    Result<Version> putAndCertify(String key, String value) {
+        Result<Version> write = put(key, value);
+        certify();
+        return write;
+    }
+
     CompletableFuture<Result<Version>> putAsync(String key, String value) {
         return client.putAsync(bytes(key), bytes(value));
     }
 
     CompletableFuture<Result<Optional<Entry>>> get(String key) {
         return client.getAsync(bytes(key));
+    }
+
+    String readText(String key) {
+        return text(honestly(get(key)));
+    }
+
+    Entry readEntry(String key) {
+        return honestly(get(key)).value().orElseThrow();
     }
 
     void notifyClient() {
@@ -255,11 +288,10 @@ abstract class Stage {
 
     /** Tells a lie, ends the batch, and expects this alarm. The host passes the alarm on to the client. */
     Alarm assertCaught(Violation expected, Runnable lie) {
-        Caught caught = catchThrowableOfType(Caught.class, () -> {
+        Caught caught = assertThrows(Caught.class, () -> {
             lie.run();
             host.flush();
         });
-        assertThat(caught).as("the alarm").isNotNull();
         assertThat(caught.alarm.violation()).as(caught.getMessage()).isEqualTo(expected.name());
         if (!lines.isEmpty()) {
             deliver(caught.alarm.message());
@@ -269,6 +301,10 @@ abstract class Stage {
 
     Alarm assertOutOfTurn(Runnable lie) {
         return assertCaught(Violation.OUT_OF_TURN, lie);
+    }
+
+    void assertMalformed(Runnable lie) {
+        assertCaught(Violation.MALFORMED_BATCH, lie);
     }
 
     /** Expects this alarm when a new host starts from these records. */
@@ -283,10 +319,8 @@ abstract class Stage {
     }
 
     void assertViolation(CompletableFuture<?> call, Violation why) {
-        assertThatThrownBy(() -> scheduler.await(call))
-                .isInstanceOfSatisfying(
-                        IntegrityViolationException.class,
-                        e -> assertThat(e.code()).isEqualTo(why.name()));
+        var failure = assertThrows(IntegrityViolationException.class, () -> scheduler.await(call));
+        assertThat(failure.code()).isEqualTo(why.name());
     }
 
     AbstractThrowableAssert<?, ?> assertFails(CompletableFuture<?> call, Class<? extends RuntimeException> how) {
@@ -294,10 +328,9 @@ abstract class Stage {
     }
 
     AbstractThrowableAssert<?, ?> assertUnconfirmed(CompletableFuture<?> call, boolean writeLost) {
-        return assertThatThrownBy(() -> scheduler.await(call))
-                .isInstanceOfSatisfying(
-                        UnconfirmedException.class,
-                        e -> assertThat(e.isWriteLost()).isEqualTo(writeLost));
+        var failure = assertThrows(UnconfirmedException.class, () -> scheduler.await(call));
+        assertThat(failure.isWriteLost()).isEqualTo(writeLost);
+        return assertThat(failure);
     }
 
     /** A copy in which one bit of this byte differs. */

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tallystick.client.Transaction;
 import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
@@ -117,25 +116,25 @@ class TurnsTest extends Stage {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void epochBoundaryWithACellLoaded(boolean start) {
-        int boundary = prepare(start);
+    @ValueSource(ints = {Instruction.START_EPOCH, Instruction.CLOSE_EPOCH})
+    void epochBoundaryWithACellLoaded(int boundary) {
+        prepare(boundary);
         host.load("");
         assertOutOfTurn(() -> host.tell(boundary));
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void epochBoundaryInsideARequest(boolean start) {
-        int boundary = prepare(start);
+    @ValueSource(ints = {Instruction.START_EPOCH, Instruction.CLOSE_EPOCH})
+    void epochBoundaryInsideARequest(int boundary) {
+        prepare(boundary);
         var unused = begin(get("a"));
         assertOutOfTurn(() -> host.tell(boundary));
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void epochBoundaryInsideARecord(boolean start) {
-        int boundary = prepare(start);
+    @ValueSource(ints = {Instruction.START_EPOCH, Instruction.CLOSE_EPOCH})
+    void epochBoundaryInsideARecord(int boundary) {
+        prepare(boundary);
         var unused = begin(putAsync("a", "100"));
         host.step();
         host.reply();
@@ -223,7 +222,7 @@ class TurnsTest extends Stage {
         }
         var unused = begin(client.commitAsync(transaction));
         host.load("a");
-        assertCaught(Violation.MALFORMED_BATCH, () -> {
+        assertMalformed(() -> {
             while (!host.interpreter.isDone()) {
                 host.apply(0);
             }
@@ -234,7 +233,7 @@ class TurnsTest extends Stage {
     @Test
     void smallBatchThatAsksForHugeOutput() {
         host.openChannel(0, cluster.admin);
-        assertCaught(Violation.MALFORMED_BATCH, () -> {
+        assertMalformed(() -> {
             for (int i = 0; i < VerifierPort.BATCH_BYTES / Reply.HEADER_BYTES; i++) {
                 host.tell(Instruction.NOTIFY).u16(0);
             }
@@ -244,7 +243,7 @@ class TurnsTest extends Stage {
     @Test
     void tooManyCellsLoaded() {
         var sentinel = host.cells.get("");
-        assertCaught(Violation.MALFORMED_BATCH, () -> {
+        assertMalformed(() -> {
             for (int i = 0; i <= Workspace.CAPACITY; i++) {
                 host.load(sentinel);
             }
@@ -254,34 +253,24 @@ class TurnsTest extends Stage {
     @Test
     void cellLoadedPastTheEndOfTheList() {
         var sentinel = host.cells.get("");
-        assertCaught(
-                Violation.MALFORMED_BATCH,
-                () -> host.tell(Instruction.LOAD_CELL)
-                        .u16(1)
-                        .i64(sentinel.stamp())
-                        .raw(sentinel.cell()));
+        Buffer out = host.tell(Instruction.LOAD_CELL);
+        assertMalformed(() -> out.u16(1).i64(sentinel.stamp()).raw(sentinel.cell()));
     }
 
     @ParameterizedTest
     @CsvSource({"4097,0,0", "0,4097,0", "0,0,1048641"})
     void cellLargerThanAnyThatWasStored(int key, int next, int value) {
         Buffer out = host.tell(Instruction.RESTAMP).i64(host.clock);
-        assertCaught(
-                Violation.MALFORMED_BATCH,
-                () -> Cell.appendHeader(out, 0, key, next, value).reserve(16 + key + next + value));
+        assertMalformed(() -> Cell.appendHeader(out, 0, key, next, value).reserve(16 + key + next + value));
     }
 
     @Test
     void unknownOrTruncatedInstruction() {
-        assertCaught(Violation.MALFORMED_BATCH, () -> host.tell(99));
+        assertMalformed(() -> host.tell(99));
         createShard();
-        assertCaught(
-                Violation.MALFORMED_BATCH,
-                () -> host.tell(Instruction.ADMIT).u16(0).i32(-1));
+        assertMalformed(() -> host.tell(Instruction.ADMIT).u16(0).i32(-1));
         createShard();
-        assertCaught(
-                Violation.MALFORMED_BATCH,
-                () -> host.tell(Instruction.LOAD_CELL).u8(0));
+        assertMalformed(() -> host.tell(Instruction.LOAD_CELL).u8(0));
     }
 
     @ParameterizedTest
@@ -297,17 +286,15 @@ class TurnsTest extends Stage {
 
     private byte[] admit(int channel, ChannelKeys keys, byte[] request) {
         byte[] frame = Frame.authenticate(Frame.start(new Buffer(), 0).sized(request), keys);
-        host.tell(Instruction.ADMIT).u16(channel).sized(frame);
-        host.done();
+        assertThat(host.admit(channel, frame)).isTrue();
         return frame;
     }
 
-    /** Makes the boundary legal but for what the test then does, and returns its instruction. */
-    private int prepare(boolean start) {
-        if (!start) {
+    /** Makes the boundary legal but for what the test then does. */
+    private void prepare(int boundary) {
+        if (boundary == Instruction.CLOSE_EPOCH) {
             host.tell(Instruction.START_EPOCH);
             host.restamp("");
         }
-        return start ? Instruction.START_EPOCH : Instruction.CLOSE_EPOCH;
     }
 }

@@ -34,15 +34,13 @@ class TwinShardsTest extends Stage {
         first = restore(backup);
         second = restore(backup);
         serving = first;
-        client = connect(cluster.config(cluster.admin), state);
-        put("{bar}", "debit");
-        certify();
+        client = connect(cluster.file, state);
+        putAndCertify("{bar}", "debit");
     }
 
     @Test
     void creditInTheSameTwinIsFinal() {
-        Result<?> credit = put("{foo}", "credit");
-        certify();
+        Result<?> credit = putAndCertify("{foo}", "credit");
         assertThat(credit.isFinal()).isTrue();
     }
 
@@ -56,7 +54,7 @@ class TwinShardsTest extends Stage {
     void andSoItIsInTheNextRun() throws IOException {
         SimulatedNetwork.saveState(client, state);
         serving = second;
-        client = connect(cluster.config(cluster.admin), state);
+        client = connect(cluster.file, state);
         assertViolation(putAsync("{foo}", "credit"), Violation.ROLLBACK);
     }
 

@@ -8,14 +8,11 @@ import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
 import io.tallystick.client.SimulatedNetwork;
-import io.tallystick.client.Tallystick;
 import io.tallystick.client.Version;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Violation;
-import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.verifier.CheckpointSeal;
@@ -37,11 +34,12 @@ class TwinsTest extends Stage {
 
     private Twin rehearsal;
     private Twin real;
+    private Path state;
 
     @BeforeEach
-    void restoreOneBackupTwice() {
-        put("a", "100");
-        certify();
+    void restoreOneBackupTwice(@TempDir Path directory) {
+        state = directory.resolve("client.state");
+        putAndCertify("a", "100");
         List<byte[]> backup = List.copyOf(host.log);
         rehearsal = restore(backup);
         real = restore(backup);
@@ -87,6 +85,11 @@ class TwinsTest extends Stage {
         return put("a", value);
     }
 
+    private void writeFinalIn(Twin twin, String value) {
+        writeIn(twin, value);
+        certify();
+    }
+
     @Test
     void recordOfATwinDoesNotReplay() {
         writeIn(rehearsal, "666");
@@ -97,8 +100,7 @@ class TwinsTest extends Stage {
 
     @Test
     void twinCannotMoveTheCounterPastFinalWrites() {
-        writeIn(real, "000");
-        certify();
+        writeFinalIn(real, "000");
         LogHead certified = real.endorser.logHead(0);
         long promised = real.endorser.promisedEra(0);
 
@@ -115,10 +117,7 @@ class TwinsTest extends Stage {
         List<byte[]> requests = laterRequestsOfTheRehearsal();
         assertThat(next.answer(requests)).allMatch(answer -> answer.length == 0);
 
-        var succession =
-                Succession.sign(cluster.owner, EndorserSet.first(real.file.topology()), List.of(next.publicKey()));
-        assertThat(next.initialize(succession, List.of(real.endorser.finalizeState(succession))))
-                .isTrue();
+        handTheRealCounterTo(next);
         assertThat(next.answer(requests)).allMatch(answer -> answer.length == 0);
         assertThat(next.logHead(0)).isEqualTo(real.endorser.logHead(0));
     }
@@ -148,10 +147,8 @@ class TwinsTest extends Stage {
 
     @Test
     void successorOfATwinDoesNotHoldWhatWasFinal() {
-        writeIn(rehearsal, "666");
-        certify();
-        writeIn(real, "000");
-        certify();
+        writeFinalIn(rehearsal, "666");
+        writeFinalIn(real, "000");
         Line own = line();
         succeed(rehearsal);
         own.toClient.close();
@@ -160,8 +157,7 @@ class TwinsTest extends Stage {
 
     @Test
     void successorOfATwinDoesNotMakeAWriteFinal() {
-        writeIn(rehearsal, "666");
-        certify();
+        writeFinalIn(rehearsal, "666");
         Result<Version> write = writeIn(real, "000");
         succeed(rehearsal);
         reconnect();
@@ -170,20 +166,17 @@ class TwinsTest extends Stage {
 
     @Test
     void ownSuccessorHoldsBoth() {
-        writeIn(real, "050");
-        certify();
+        writeFinalIn(real, "050");
         Result<Version> write = put("a", "000");
         succeed(real);
         reconnect();
         assertThat(write.isFinal()).isTrue();
-        assertThat(text(honestly(get("a")))).isEqualTo("000");
+        assertThat(readText("a")).isEqualTo("000");
     }
 
     @Test
-    void stateFileTellsTwinsApart(@TempDir Path directory) throws IOException {
-        Path state = directory.resolve("client.state");
-        writeIn(rehearsal, "666");
-        certify();
+    void stateFileTellsTwinsApart() throws IOException {
+        writeFinalIn(rehearsal, "666");
 
         writeAndRemember(real, cluster.file, 1, state);
 
@@ -192,13 +185,11 @@ class TwinsTest extends Stage {
     }
 
     @Test
-    void clientsOfTwinsCanShareAStateFile(@TempDir Path directory) throws IOException {
-        Path state = directory.resolve("client.state");
+    void clientsOfTwinsCanShareAStateFile() throws IOException {
         for (Twin twin : List.of(real, real, rehearsal, real)) {
             use(twin);
             client = connect(twin.file, state);
-            Result<Version> write = put("a", "000");
-            certify();
+            Result<Version> write = putAndCertify("a", "000");
             assertThat(write.isFinal()).isTrue();
             SimulatedNetwork.saveState(client, state);
         }
@@ -207,10 +198,9 @@ class TwinsTest extends Stage {
 
     /** A client of protocol 1 shares the file, and adds such a line. */
     @Test
-    void laterLineWithoutAHashDoesNotUnbindTheTwin(@TempDir Path directory) throws IOException {
-        Path state = directory.resolve("client.state");
-        Path later = directory.resolve("later.state");
-        writeAndRemember(rehearsal, cluster.file, 3, directory.resolve("other.state"));
+    void laterLineWithoutAHashDoesNotUnbindTheTwin() throws IOException {
+        Path later = state.resolveSibling("later.state");
+        writeAndRemember(rehearsal, cluster.file, 3, state.resolveSibling("other.state"));
         writeAndRemember(real, cluster.file, 1, state);
         writeAndRemember(real, cluster.file, 1, later);
         Files.writeString(state, Files.readAllLines(later).get(1).replaceAll(":\\w+", "") + "\n", APPEND);
@@ -220,38 +210,36 @@ class TwinsTest extends Stage {
     }
 
     @Test
-    void rehearsalThatSharesAStateFileRaisesNoAlarmAgainstTheRealStore(@TempDir Path directory) throws IOException {
-        Path state = directory.resolve("client.state");
+    void rehearsalThatSharesAStateFileRaisesNoAlarmAgainstTheRealStore() throws IOException {
         writeAndRemember(real, cluster.file, 1, state);
         writeAndRemember(rehearsal, rehearsal.file, 3, state);
         use(real);
         client = connect(cluster.file, state);
-        assertThat(text(honestly(get("a")))).isEqualTo("000");
+        assertThat(readText("a")).isEqualTo("000");
     }
 
     /** The owner asks a new node's endorser for its key, and the host has a twin's answer. */
     @Test
     void twinsEndorserDoesNotBringItsMarkIntoThisCounter() throws IOException {
-        writeIn(rehearsal, "666");
-        certify();
-        var succession = Succession.sign(
-                cluster.owner, EndorserSet.first(real.file.topology()), List.of(rehearsal.endorser.publicKey()));
-        assertThat(rehearsal.endorser.initialize(succession, List.of(real.endorser.finalizeState(succession))))
-                .isTrue();
+        writeFinalIn(rehearsal, "666");
+        handTheRealCounterTo(rehearsal.endorser);
         assertThat(rehearsal.endorser.logHead(0)).isEqualTo(real.endorser.logHead(0));
     }
 
-    private void writeAndRemember(Twin twin, ClusterFile held, int writes, Path state) throws IOException {
+    private void writeAndRemember(Twin twin, ClusterFile held, int writes, Path stateFile) throws IOException {
         use(twin);
-        client = connect(held, state);
+        client = connect(held, stateFile);
         for (int i = 0; i < writes; i++) {
             put("a", "000");
         }
         certify();
-        SimulatedNetwork.saveState(client, state);
+        SimulatedNetwork.saveState(client, stateFile);
     }
 
-    private Tallystick connect(ClusterFile file, Path state) {
-        return connect(new ClientConfig(cluster.admin, Contact.plain("simulated", 0), file), state);
+    private void handTheRealCounterTo(Endorser next) throws IOException {
+        var first = EndorserSet.first(real.file.topology());
+        var succession = Succession.sign(cluster.owner, first, List.of(next.publicKey()));
+        List<byte[]> finalStates = List.of(real.endorser.finalizeState(succession));
+        assertThat(next.initialize(succession, finalStates)).isTrue();
     }
 }
