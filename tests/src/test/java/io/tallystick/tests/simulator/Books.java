@@ -26,7 +26,12 @@ import java.util.function.BooleanSupplier;
 final class Books {
     private static final String JOURNAL = "c{bank}journal/";
 
-    private record Read(Claim claim, long invoked, long answered, BooleanSupplier isFinal) {}
+    private record Read(Claim claim, long invoked, long answered, BooleanSupplier isFinal) {
+        boolean shows(String key, Row row) {
+            return claim instanceof Claim.Contents shown
+                    && row.equals(shown.rows().get(key));
+        }
+    }
 
     /** A call that has its place in the one true history: it saw, or made, the state with this index. */
     private record Placed(long answered, int state) {}
@@ -115,11 +120,7 @@ final class Books {
         long puts = orders.values().stream()
                 .filter(order -> row.value().equals(order.effects.get(key)))
                 .count();
-        return puts > 1
-                && reads.stream()
-                        .anyMatch(read -> !read.isFinal.getAsBoolean()
-                                && read.claim instanceof Claim.Contents shown
-                                && row.equals(shown.rows().get(key)));
+        return puts > 1 && reads.stream().anyMatch(read -> !read.isFinal.getAsBoolean() && read.shows(key, row));
     }
 
     /** Returns the empty state, and then the state after each order. */
@@ -128,10 +129,8 @@ final class Books {
         lasting.forEach((version, order) -> {
             var state = new TreeMap<>(states.get(states.size() - 1));
             for (Claim premise : order.premises) {
-                require(
-                        premise.holdsIn(state),
-                        "a lasting write rests on a false read",
-                        List.of(premise, order, state));
+                boolean held = premise.holdsIn(state);
+                require(held, "a lasting write rests on a false read", List.of(premise, order, state));
             }
             order.effects.forEach((key, value) -> {
                 require(order.scope.contains(key), "a lasting write was led astray", List.of(key, order.scope, order));
@@ -162,10 +161,8 @@ final class Books {
         for (Read read : finalReads) {
             int state = reachedBefore(read.invoked, placed);
             for (; !read.claim.holdsIn(states.get(state)); state++) {
-                require(
-                        state < writes.size() && writes.get(state).invoked < read.answered,
-                        "a final result was not true during its call",
-                        read);
+                boolean hasLaterState = state < writes.size() && writes.get(state).invoked < read.answered;
+                require(hasLaterState, "a final result was not true during its call", read);
             }
             placed.add(new Placed(read.answered, state));
         }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What a result says about the store, or what a write takes for granted. In any one state it is true or false. */
 interface Claim {
@@ -57,10 +58,8 @@ interface Claim {
     record FirstToFail(List<Claim> compares, int index) implements Claim {
         @Override
         public boolean holdsIn(SortedMap<String, Row> store) {
-            return compares.stream()
-                            .takeWhile(compare -> compare.holdsIn(store))
-                            .count()
-                    == index;
+            Stream<Claim> held = compares.stream().takeWhile(compare -> compare.holdsIn(store));
+            return held.count() == index;
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.tallystick.tests.simulator;
 
-import io.tallystick.recovery.replica.Replica;
 import io.tallystick.tests.simulator.Coverage.Count;
 import java.io.IOException;
 import java.time.Duration;
@@ -71,7 +70,7 @@ final class ClusterSimulation {
                 world.nodes.stream().filter(node -> random.nextInt(3) == 0).forEach(node -> node.crash(true));
             default ->
                 lie(IntStream.range(0, World.SHARDS)
-                        .filter(led -> liar.role(led) == Replica.Role.LEADING)
+                        .filter(liar::leads)
                         .findFirst()
                         .orElse(shard));
         }
@@ -79,8 +78,7 @@ final class ClusterSimulation {
 
     private void lie(int shard) throws IOException {
         ModelledRaft raft = world.groups.get(shard);
-        ModelledRaft.Member member = raft.members.get(liar.number);
-        boolean leads = liar.role(shard) == Replica.Role.LEADING;
+        ModelledRaft.Member member = liar.member(shard);
         switch (random.nextInt(6)) {
             case 0 -> liar.garbleABatch();
             case 1 -> {
@@ -90,7 +88,7 @@ final class ClusterSimulation {
             case 2 -> member.garbleNextEntryThen = () -> liar.crash(false);
             case 3 -> {
                 // The liar takes over as if the last records had never been committed.
-                member.blindFrom = leads ? Long.MAX_VALUE : member.committed() + 1;
+                member.blindFrom = liar.leads(shard) ? Long.MAX_VALUE : member.committed() + 1;
                 advance(30);
                 raft.favourite = member;
                 raft.leader().ifPresent(ModelledRaft.Member::abdicate);

@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Makes random calls on registers, whose keys start with r, and notes what it is told. */
@@ -57,48 +58,40 @@ final class Customer extends User {
             return put(once, value).thenRunAsync(() -> deletable.add(once), thread);
         } else if (kind < 95 && !deletable.isEmpty()) {
             Event delete = history.addWrite(deletable.remove(), null);
-            return client.deleteAsync(bytes(delete.key)).thenAcceptAsync(result -> answered(delete, result), thread);
+            return onAnswer(client.deleteAsync(bytes(delete.key)), result -> answered(delete, result));
         }
         return kind < 99 ? scan(key) : client.verifyAsync();
     }
 
     private CompletableFuture<?> get(String key) {
         long invoked = history.tick();
-        return client.getAsync(bytes(key))
-                .thenAcceptAsync(result -> read(key, invoked, result.value().orElse(null), result), thread);
+        var call = client.getAsync(bytes(key));
+        return onAnswer(call, result -> read(key, invoked, result.value().orElse(null), result));
     }
 
     private CompletableFuture<?> put(String key, String value) {
         Event write = history.addWrite(key, value);
-        return client.putAsync(bytes(key), bytes(value))
-                .thenAcceptAsync(
-                        result -> {
-                            write.version = History.number(result.value());
-                            answered(write, result);
-                        },
-                        thread);
+        return onAnswer(client.putAsync(bytes(key), bytes(value)), result -> {
+            write.version = History.number(result.value());
+            answered(write, result);
+        });
     }
 
     /** Reads and writes a key in one logged request, and only if it is at {@code expected}, when that is given. */
     private CompletableFuture<?> exchange(String key, String value, Version expected) {
         Event write = history.addWrite(key, value);
         var transaction = expected == null ? new Transaction() : new Transaction().ifVersion(bytes(key), expected);
-        return client.commitAsync(transaction.get(bytes(key)).put(bytes(key), bytes(value)))
-                .thenAcceptAsync(
-                        result -> {
-                            if (!result.value().succeeded()) {
-                                write.reportedLost = true;
-                                return;
-                            }
-                            Entry old = result.value().reads().get(0).orElse(null);
-                            write.replaced =
-                                    old == null ? 0 : History.number(expected == null ? old.version() : expected);
-                            write.version =
-                                    History.number(result.value().version().orElseThrow());
-                            read(key, write.invoked, old, result);
-                            answered(write, result);
-                        },
-                        thread);
+        return onAnswer(client.commitAsync(transaction.get(bytes(key)).put(bytes(key), bytes(value))), result -> {
+            if (!result.value().succeeded()) {
+                write.reportedLost = true;
+                return;
+            }
+            Entry old = result.value().reads().get(0).orElse(null);
+            write.replaced = old == null ? 0 : History.number(expected == null ? old.version() : expected);
+            write.version = History.number(result.value().version().orElseThrow());
+            read(key, write.invoked, old, result);
+            answered(write, result);
+        });
     }
 
     CompletableFuture<?> scan(String prefix) {
@@ -113,17 +106,16 @@ final class Customer extends User {
     /** Reads the keys that the scan returns as present, and all the others with this prefix as absent. */
     private CompletableFuture<?> scan(String prefix, Range range) {
         long invoked = history.tick();
-        return client.scanAsync(range, Integer.MAX_VALUE)
-                .thenAcceptAsync(
-                        result -> {
-                            var found = new TreeMap<String, Entry>();
-                            history.keys().stream()
-                                    .filter(key -> key.startsWith(prefix))
-                                    .forEach(key -> found.put(key, null));
-                            result.value().entries().forEach(entry -> found.put(Span.text(entry.key()), entry));
-                            found.forEach((key, entry) -> read(key, invoked, entry, result));
-                        },
-                        thread);
+        return onAnswer(client.scanAsync(range, Integer.MAX_VALUE), result -> {
+            var found = new TreeMap<String, Entry>();
+            history.keys().stream().filter(key -> key.startsWith(prefix)).forEach(key -> found.put(key, null));
+            result.value().entries().forEach(entry -> found.put(Span.text(entry.key()), entry));
+            found.forEach((key, entry) -> read(key, invoked, entry, result));
+        });
+    }
+
+    private <T> CompletableFuture<?> onAnswer(CompletableFuture<T> call, Consumer<T> note) {
+        return call.thenAcceptAsync(note, thread);
     }
 
     private void read(String key, long invoked, Entry entry, Result<?> result) {

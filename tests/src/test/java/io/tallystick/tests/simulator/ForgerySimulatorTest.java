@@ -38,8 +38,8 @@ class ForgerySimulatorTest {
     @BeforeEach
     void writeDataKey(@TempDir Path directory) throws IOException {
         String text = DataKeys.generate(false, TestCluster.seeded(0)).revealText();
-        dataKey = new DataKeyName(
-                Files.writeString(directory.resolve("data.key"), text).toString(), "");
+        Path file = Files.writeString(directory.resolve("data.key"), text);
+        dataKey = new DataKeyName(file.toString(), "");
     }
 
     @Test

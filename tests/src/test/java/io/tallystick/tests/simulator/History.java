@@ -113,11 +113,8 @@ final class History {
         for (Event later : finals) {
             long previous = Objects.requireNonNullElse(versions.lowerKey(later.version), 0L);
             boolean replacedOneNotFinal = !versions.containsKey(later.replaced) && later.replaced > previous;
-            require(
-                    later.replaced == 0 || later.replaced == previous || replacedOneNotFinal,
-                    "a lost update",
-                    later,
-                    null);
+            boolean replacedLatest = later.replaced == 0 || later.replaced == previous;
+            require(replacedLatest || replacedOneNotFinal, "a lost update", later, null);
             for (Event earlier : finals) {
                 if (earlier.answered < later.invoked) {
                     require(mayFollow(earlier, later, delete), "a stale result", later, earlier);

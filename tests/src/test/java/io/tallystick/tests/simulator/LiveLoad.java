@@ -1,5 +1,7 @@
 package io.tallystick.tests.simulator;
 
+import static java.util.concurrent.CompletableFuture.runAsync;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
@@ -15,11 +17,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The simulator's customers and its check of their history, in real time and against real servers. */
@@ -36,7 +38,7 @@ public final class LiveLoad implements AutoCloseable {
 
     public LiveLoad(Home home) {
         this.home = home;
-        CompletableFuture.runAsync(this::startCustomers, thread).join();
+        runAsync(this::startCustomers, thread).join();
     }
 
     private void startCustomers() {
@@ -60,22 +62,24 @@ public final class LiveLoad implements AutoCloseable {
     }
 
     private void later(Runnable task, long nanos) {
-        var unused = thread.schedule(
-                () -> {
-                    try {
-                        task.run();
-                    } catch (AssertionError | RuntimeException e) {
-                        bugs.add(e);
-                    }
-                },
-                Math.min(SLOWDOWN * nanos, 100_000_000),
-                TimeUnit.NANOSECONDS);
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (AssertionError | RuntimeException e) {
+                bugs.add(e);
+            }
+        };
+        var unused = thread.schedule(guarded, Math.min(SLOWDOWN * nanos, 100_000_000), TimeUnit.NANOSECONDS);
     }
 
     /** Returns once this many more calls have been made. */
     public void await(int calls) {
         long target = callsLeft() - calls;
-        Eventually.holds("the load goes on", () -> !bugs.isEmpty() || callsLeft() <= target);
+        awaitWithoutBugs("the load goes on", () -> callsLeft() <= target);
+    }
+
+    private void awaitWithoutBugs(String what, BooleanSupplier condition) {
+        Eventually.holds(what, () -> !bugs.isEmpty() || condition.getAsBoolean());
         assertThat(bugs).isEmpty();
     }
 
@@ -92,12 +96,10 @@ public final class LiveLoad implements AutoCloseable {
     }
 
     public void auditDespiteAlarms() {
-        CompletableFuture.runAsync(() -> customers.forEach(customer -> customer.callsLeft = 0), thread)
+        runAsync(() -> customers.forEach(customer -> customer.callsLeft = 0), thread)
                 .join();
-        Eventually.holds(
-                "every call ends",
-                () -> !bugs.isEmpty() || onThread(() -> customers.stream().noneMatch(User::isBusy)));
-        assertThat(bugs).isEmpty();
+        awaitWithoutBugs(
+                "every call ends", () -> onThread(() -> customers.stream().noneMatch(User::isBusy)));
         // Results that were in doubt get their verdict, whichever it is.
         customers.forEach(customer ->
                 customer.client.verifyAsync().exceptionally(unconfirmed -> null).join());
@@ -109,7 +111,7 @@ public final class LiveLoad implements AutoCloseable {
     }
 
     private <T> T onThread(Supplier<T> work) {
-        return CompletableFuture.supplyAsync(work, thread).join();
+        return supplyAsync(work, thread).join();
     }
 
     @Override

@@ -142,8 +142,11 @@ final class Machine implements SimulatedNetwork.Server {
                 }
                 int lie = garbleNextMessage ? random.nextInt(3) : -1;
                 garbleNextMessage = false;
-                for (int copies = lie == 0 ? 0 : lie == 1 ? 2 : 1; copies > 0; copies--) {
-                    wire.send(lie == 2 ? garble(message, message.length) : message);
+                switch (lie) {
+                    case 0 -> {} // The message is dropped.
+                    case 1 -> List.of(message, message).forEach(wire::send);
+                    case 2 -> wire.send(garble(message, message.length));
+                    default -> wire.send(message);
                 }
             }
 
@@ -164,7 +167,6 @@ final class Machine implements SimulatedNetwork.Server {
         garbleNextMessage = true;
     }
 
-    /** Changes a digit of some values in the host's memory, which the host then believes and builds on. */
     void damageMemory() {
         if (running != null) {
             Damage.toMemory(running.shard, running.pages, random);

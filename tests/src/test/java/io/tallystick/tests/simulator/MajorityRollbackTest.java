@@ -2,7 +2,7 @@ package io.tallystick.tests.simulator;
 
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
@@ -78,11 +78,8 @@ class MajorityRollbackTest {
     }
 
     private byte[] read() {
-        return world.scheduler
-                .await(newClient().getAsync(KEY))
-                .value()
-                .orElseThrow()
-                .value();
+        var result = world.scheduler.await(newClient().getAsync(KEY));
+        return result.value().orElseThrow().value();
     }
 
     /** A new client has seen no result, so it cannot notice a rollback by itself. */
@@ -91,9 +88,7 @@ class MajorityRollbackTest {
     }
 
     private void assertRollbackIsReported() {
-        assertThatThrownBy(this::read)
-                .isInstanceOfSatisfying(
-                        IntegrityViolationException.class,
-                        violation -> assertThat(violation.code()).isEqualTo("ROLLBACK"));
+        var violation = assertThrows(IntegrityViolationException.class, this::read);
+        assertThat(violation.code()).isEqualTo("ROLLBACK");
     }
 }

@@ -73,9 +73,8 @@ final class ModelledRaft {
     }
 
     private void elect() {
-        var able = new ArrayList<>(members.stream()
-                .filter(member -> member.stored == log.size() - 1 && hasMajority(member))
-                .toList());
+        var able = new ArrayList<>(members);
+        able.removeIf(member -> !member.hasWholeLog() || !hasMajority(member));
         if (able.size() > 1) {
             able.remove(leader);
         }
@@ -190,6 +189,10 @@ final class ModelledRaft {
             };
         }
 
+        private boolean hasWholeLog() {
+            return stored == log.size() - 1;
+        }
+
         private Entry at(long index) {
             return (forkedLog == null ? log : forkedLog).get((int) index);
         }
@@ -204,9 +207,7 @@ final class ModelledRaft {
         }
 
         private void drain() {
-            long holders = reachedBy(this).stream()
-                    .filter(member -> member.stored == log.size() - 1)
-                    .count();
+            long holders = reachedBy(this).stream().filter(Member::hasWholeLog).count();
             while (!appends.isEmpty() && this == leader && believedTerm == term && holders > members.size() / 2) {
                 Append next = appends.remove();
                 if (garbleNextEntryThen == null) {

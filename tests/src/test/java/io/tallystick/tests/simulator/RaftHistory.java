@@ -2,7 +2,9 @@ package io.tallystick.tests.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tallystick.protocol.cluster.Address;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,13 +80,11 @@ final class RaftHistory {
     }
 
     void elected(long term, int leader, List<Entry> log) {
-        assertThat(leaders.put(term, leader))
-                .as("another leader of term %d", term)
-                .isNull();
-        assertThat(log.size() >= committed.size()
-                        && log.subList(0, committed.size()).equals(committed))
-                .as("node %d, elected in term %d, has every committed entry", leader, term)
-                .isTrue();
+        Integer earlier = leaders.put(term, leader);
+        assertThat(earlier).as("another leader of term %d", term).isNull();
+        assertThat(Collections.indexOfSubList(log, committed))
+                .as("where node %d, elected in term %d, has the committed entries", leader, term)
+                .isZero();
     }
 
     void committed(List<Entry> prefix) {
@@ -106,12 +106,11 @@ final class RaftHistory {
     void opening(int node) {
         assertThat(configuration.voters)
                 .as("the committed voters, when node %d opens the group at the address of one", node)
-                .noneMatch(voter -> voter != node
-                        && members.get(voter)
-                                .node
-                                .nodeInfo
-                                .peer()
-                                .equals(members.get(node).node.nodeInfo.peer()));
+                .noneMatch(voter -> voter != node && addressOf(voter).equals(addressOf(node)));
+    }
+
+    private Address addressOf(int node) {
+        return members.get(node).node.nodeInfo.peer();
     }
 
     /** A node that is gone for good is no copy, so removing it leaves no fewer. */

@@ -5,8 +5,8 @@ import static io.tallystick.node.peer.NodeStatus.NOBODY;
 import io.tallystick.node.cluster.OpenGroup;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.protocol.cluster.Address;
-import io.tallystick.recovery.replica.Replica;
-import io.tallystick.recovery.replica.ReplicatedLog;
+import io.tallystick.recovery.replica.Replica.Role;
+import io.tallystick.recovery.replica.ReplicatedLog.Point;
 import io.tallystick.tests.simulator.RaftHistory.Configuration;
 import io.tallystick.tests.simulator.RaftHistory.Entry;
 import java.io.IOException;
@@ -45,9 +45,9 @@ final class RaftMemberModel implements OpenGroup {
     private int catchingUp = NOBODY;
     private long catchUpDeadline;
 
-    RaftMemberModel(SimulatedGroupFiles files, ReconcilerSimulation world, Set<Integer> founders) {
+    RaftMemberModel(SimulatedGroupFiles files, Set<Integer> founders) {
         this.files = files;
-        this.world = world;
+        this.world = files.node.world;
         this.self = files.node.number();
         this.log = files.log;
         this.founders = new Configuration(founders, Set.of());
@@ -56,7 +56,7 @@ final class RaftMemberModel implements OpenGroup {
     }
 
     private Configuration configuration() {
-        return log.isEmpty() ? founders : log.get(log.size() - 1).configuration();
+        return log.isEmpty() ? founders : files.lastConfiguration();
     }
 
     private Optional<RaftMemberModel> call(int node) {
@@ -264,7 +264,7 @@ final class RaftMemberModel implements OpenGroup {
     }
 
     void removeAtOwnRequest(int node) {
-        if (part().role() == Replica.Role.LEADING && configuration().voters().contains(node)) {
+        if (part().role() == Role.LEADING && configuration().voters().contains(node)) {
             var unused = beginChange(() -> append(configuration().toggle(node)));
         }
     }
@@ -284,16 +284,10 @@ final class RaftMemberModel implements OpenGroup {
 
     @Override
     public NodeStatus.Part part() {
-        var applied = commitIndex < 0
-                ? ReplicatedLog.Point.START
-                : new ReplicatedLog.Point(log.get(commitIndex).term(), commitIndex);
-        Replica.Role loaded =
-                leader == self && applied.term() == files.term ? Replica.Role.LEADING : Replica.Role.FOLLOWING;
-        return new NodeStatus.Part(
-                ticksToLoad < 0 ? loaded : Replica.Role.LOADING,
-                false,
-                leader,
-                configuration().all(),
-                applied);
+        Point applied =
+                commitIndex < 0 ? Point.START : new Point(log.get(commitIndex).term(), commitIndex);
+        Role loaded = leader == self && applied.term() == files.term ? Role.LEADING : Role.FOLLOWING;
+        Role role = ticksToLoad < 0 ? loaded : Role.LOADING;
+        return new NodeStatus.Part(role, false, leader, configuration().all(), applied);
     }
 }

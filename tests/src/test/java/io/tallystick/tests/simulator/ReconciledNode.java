@@ -20,6 +20,7 @@ final class ReconciledNode implements ManagedNode {
         private static final long serialVersionUID = 1;
     }
 
+    final ReconcilerSimulation world;
     final NodeInfo nodeInfo;
     final Map<Integer, SimulatedGroupFiles> groups = new TreeMap<>();
 
@@ -29,7 +30,6 @@ final class ReconciledNode implements ManagedNode {
     /** It will never start again. */
     boolean gone;
 
-    private final ReconcilerSimulation world;
     private final ClusterLayout first;
     private ClusterLayout saved;
     private ClusterLayout layout;
@@ -42,7 +42,7 @@ final class ReconciledNode implements ManagedNode {
         this.first = first;
         this.saved = first;
         world.histories.forEach((group, history) -> {
-            groups.put(group, new SimulatedGroupFiles(world, this, history));
+            groups.put(group, new SimulatedGroupFiles(this, history));
             group(group).founder = first.nodesOf(group).contains(number());
         });
     }
@@ -57,8 +57,8 @@ final class ReconciledNode implements ManagedNode {
 
     boolean wants(SimulatedGroupFiles files) {
         return layout.groups().stream()
-                .anyMatch(
-                        group -> group(group) == files && layout.nodesOf(group).contains(number()));
+                .filter(group -> group(group) == files)
+                .anyMatch(group -> layout.nodesOf(group).contains(number()));
     }
 
     void start() {
@@ -88,13 +88,12 @@ final class ReconciledNode implements ManagedNode {
         int pollNanos = world.strikes(4) ? 2_000_000_000 : 5_000_000;
         var heard = new TreeMap<Integer, NodeStatus>();
         for (ReconciledNode other : world.nodes) {
-            world.scheduler.schedule(
-                    () -> {
-                        if (world.delivers(number(), other.number())) {
-                            heard.put(other.number(), other.status());
-                        }
-                    },
-                    world.random.nextInt(pollNanos));
+            Runnable answer = () -> {
+                if (world.delivers(number(), other.number())) {
+                    heard.put(other.number(), other.status());
+                }
+            };
+            world.scheduler.schedule(answer, world.random.nextInt(pollNanos));
         }
         world.scheduler.schedule(() -> endRound(owner, heard), pollNanos);
     }
@@ -120,25 +119,23 @@ final class ReconciledNode implements ManagedNode {
             files.opened().ifPresent(open -> terms.put(group, Math.max(files.term, files.lastLogTerm())));
             files.opened().filter(open -> open.isAlive()).ifPresent(open -> parts.put(group, open.part()));
         });
-        return new NodeStatus(
-                number(), layout.version(), 0, 0, "", parts, new NodeStatus.Storage(!refusedUses.isEmpty(), terms));
+        var storage = new NodeStatus.Storage(!refusedUses.isEmpty(), terms);
+        return new NodeStatus(number(), layout.version(), 0, 0, "", parts, storage);
     }
 
     @Override
     public ClusterView poll(Set<Integer> nodes) {
         var heard = new TreeMap<>(answers);
+        heard.keySet().retainAll(nodes);
         heard.keySet()
-                .removeIf(node -> !nodes.contains(node)
-                        || (node != number() && layout.nodeInfo(node).isEmpty()));
+                .removeIf(node -> node != number() && layout.nodeInfo(node).isEmpty());
         var view = new ClusterView(layout, heard);
         view.nodeWithNewerLayout()
                 .filter(node -> world.delivers(number(), node))
                 .ifPresent(node -> layout = world.layouts.get(heard.get(node).layoutVersion() - 1));
         // The counter's log brings the layout to that group's members.
-        if (group(Member.COUNTER)
-                .opened()
-                .filter(open -> open.part().leader() != NodeStatus.NOBODY)
-                .isPresent()) {
+        RaftMemberModel counter = group(Member.COUNTER).member;
+        if (counter != null && counter.part().leader() != NodeStatus.NOBODY) {
             layout = world.layout();
         }
         return view;

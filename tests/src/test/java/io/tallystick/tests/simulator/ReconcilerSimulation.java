@@ -14,6 +14,7 @@ import io.tallystick.tests.simulator.Coverage.Count;
 import io.tallystick.tests.support.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -106,8 +107,8 @@ final class ReconcilerSimulation {
     private void strike(int kind, int group) {
         int anyNode = pick(layout().nodeInfos()).number();
         int newest = layout().nodeInfos().get(layout().nodeInfos().size() - 1).number();
-        ReconciledNode node = nodes.get(
-                pick(List.of(anyNode, anyNode, newest, view().leader(group).orElse(anyNode))));
+        int leader = view().leader(group).orElse(anyNode);
+        ReconciledNode node = nodes.get(pick(List.of(anyNode, anyNode, newest, leader)));
         SimulatedGroupFiles files = node.group(group);
         // A member that is gone or at odds already takes the one failure that its group can bear.
         boolean mayFail = layout().nodeInfos().stream().noneMatch(nodeInfo -> nodes.get(nodeInfo.number()).gone)
@@ -176,9 +177,8 @@ final class ReconcilerSimulation {
             node.gone = true;
             boolean atItsAddress = random.nextBoolean();
             when(atItsAddress, () -> count(Count.NODE_REPLACED_AT_ITS_ADDRESS));
-            moveOff(
-                    node,
-                    without.adding(newNode(atItsAddress ? node.nodeInfo.peer().port() : nodes.size())));
+            int port = atItsAddress ? node.nodeInfo.peer().port() : nodes.size();
+            moveOff(node, without.adding(newNode(port)));
         } else if (active > REPLICAS) {
             moveOff(node, without);
         }
@@ -198,25 +198,24 @@ final class ReconcilerSimulation {
     }
 
     private void moveOff(ReconciledNode leaver, ClusterLayout next) {
+        boolean leavesCounter = next.counter().contains(leaver.number());
         int successor = pick(next.activeNodes().stream()
                 .map(NodeInfo::number)
-                .filter(node ->
-                        !next.counter().contains(node) || !next.counter().contains(leaver.number()))
+                .filter(node -> !leavesCounter || !next.counter().contains(node))
                 .toList());
-        List<Integer> counter = next.counter().stream()
-                .map(node -> node == leaver.number() ? successor : node)
-                .toList();
-        publish(new ClusterLayout(
-                        next.version() + 1,
-                        false,
-                        false,
-                        next.nextNode(),
-                        next.nodeInfos(),
-                        counter,
-                        Optional.empty(),
-                        List.of(),
-                        next.shards())
-                .rebalanced());
+        var counter = new ArrayList<>(next.counter());
+        Collections.replaceAll(counter, leaver.number(), successor);
+        var moved = new ClusterLayout(
+                next.version() + 1,
+                false,
+                false,
+                next.nextNode(),
+                next.nodeInfos(),
+                List.copyOf(counter),
+                Optional.empty(),
+                List.of(),
+                next.shards());
+        publish(moved.rebalanced());
     }
 
     void publish(ClusterLayout next) {
@@ -228,11 +227,8 @@ final class ReconcilerSimulation {
     }
 
     boolean delivers(int from, int to) {
-        return nodes.get(to).isRunning()
-                && (from == to
-                        || !(cuts.contains(List.of(from, to))
-                                || cuts.contains(List.of(to, from))
-                                || strikes(oneLossIn)));
+        boolean isCut = cuts.contains(List.of(from, to)) || cuts.contains(List.of(to, from));
+        return nodes.get(to).isRunning() && (from == to || !(isCut || strikes(oneLossIn)));
     }
 
     /** True once in so many times, until the faults stop. */

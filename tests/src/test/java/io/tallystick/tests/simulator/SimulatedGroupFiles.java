@@ -39,11 +39,9 @@ final class SimulatedGroupFiles implements ManagedGroup {
     RaftMemberModel member;
     Optional<Long> reportedTerm = Optional.empty();
 
-    private final ReconcilerSimulation world;
     private boolean exists;
 
-    SimulatedGroupFiles(ReconcilerSimulation world, ReconciledNode node, RaftHistory history) {
-        this.world = world;
+    SimulatedGroupFiles(ReconciledNode node, RaftHistory history) {
         this.node = node;
         this.history = history;
         history.members.put(node.number(), this);
@@ -53,10 +51,14 @@ final class SimulatedGroupFiles implements ManagedGroup {
         return log.isEmpty() ? 0 : log.get(log.size() - 1).term();
     }
 
+    Configuration lastConfiguration() {
+        return log.get(log.size() - 1).configuration();
+    }
+
     boolean isSoundIn(Configuration committed) {
         return !log.isEmpty()
                 && !(lostVote || unreadable || atOdds || committed.isJoint())
-                && log.get(log.size() - 1).configuration().equals(committed)
+                && lastConfiguration().equals(committed)
                 && (!node.isRunning() || (member != null && member.alive));
     }
 
@@ -104,7 +106,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
         }
         history.opening(node.number());
         exists = true;
-        member = new RaftMemberModel(this, world, new TreeSet<>(founders.keySet()));
+        member = new RaftMemberModel(this, new TreeSet<>(founders.keySet()));
     }
 
     @Override
@@ -118,7 +120,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
     @Override
     public void requestRemoval(int leader) {
         RaftMemberModel asked = history.members.get(leader).member;
-        if (asked != null && world.delivers(node.number(), leader)) {
+        if (asked != null && node.world.delivers(node.number(), leader)) {
             asked.removeAtOwnRequest(node.number());
         }
     }
@@ -150,7 +152,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
         if (founder || !log.isEmpty()) {
             history.voteRestored(node.number(), newTerm);
         }
-        world.count(Count.VOTE_RESTORED);
+        node.world.count(Count.VOTE_RESTORED);
         term = newTerm;
         votedFor = node.number();
         lostVote = false;
@@ -158,9 +160,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
 
     @Override
     public Set<Integer> storedMembers() {
-        return appliedMembers.isEmpty() && !log.isEmpty()
-                ? log.get(log.size() - 1).configuration().all()
-                : appliedMembers;
+        return appliedMembers.isEmpty() && !log.isEmpty() ? lastConfiguration().all() : appliedMembers;
     }
 
     @Override
@@ -176,7 +176,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
                 .isFalse();
         if (!log.isEmpty()) {
             history.deleting(node.number(), "Raft log");
-            world.count(node.wants(this) ? Count.LOG_DELETED_TO_REJOIN : Count.LOG_DELETED_TO_LEAVE);
+            node.world.count(node.wants(this) ? Count.LOG_DELETED_TO_REJOIN : Count.LOG_DELETED_TO_LEAVE);
         }
         loseRaftLog();
     }
@@ -189,7 +189,7 @@ final class SimulatedGroupFiles implements ManagedGroup {
                 .isFalse();
         if (hasCopy) {
             history.deleting(node.number(), "shard directory");
-            world.count(Count.SHARD_DELETED);
+            node.world.count(Count.SHARD_DELETED);
         }
         hasCopy = false;
     }

@@ -34,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
@@ -81,6 +82,14 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         return alive ? replicas.get(shard).role() : Replica.Role.LOADING;
     }
 
+    boolean leads(int shard) {
+        return role(shard) == Replica.Role.LEADING;
+    }
+
+    ModelledRaft.Member member(int shard) {
+        return world.groups.get(shard).members.get(number);
+    }
+
     /** Runs tasks in the present process: late if it is paused, and never once it has died. */
     Executor process() {
         int own = life;
@@ -112,22 +121,20 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         var poller =
                 new Poller(world.scheduler, process(), () -> replicas.get(shard).poll());
         ModelledRaft raft = world.groups.get(shard);
-        raft.members.get(number).wake = poller::wake;
-        replicas.add(new Replica(
-                shard,
-                new ReplicaContext(
-                        world.cluster.file,
-                        disk.path("/" + shard),
-                        raft.members.get(number),
-                        counter,
-                        (index, lsn, sink) -> fetch(shard, index, lsn, sink),
-                        (log, checkpoints) -> open(shard, log, checkpoints, counter, poller),
-                        reason -> raft.leader()
-                                .map(leader -> Goodbye.of(reason, new Address("simulated", leader.node)))
-                                .orElse(Goodbye.of(reason)),
-                        world.scheduler::now,
-                        poller::wake),
-                world.alarms::add));
+        member(shard).wake = poller::wake;
+        var context = new ReplicaContext(
+                world.cluster.file,
+                disk.path("/" + shard),
+                member(shard),
+                counter,
+                (index, lsn, sink) -> fetch(shard, index, lsn, sink),
+                (log, checkpoints) -> open(shard, log, checkpoints, counter, poller),
+                reason -> raft.leader()
+                        .map(leader -> Goodbye.of(reason, new Address("simulated", leader.node)))
+                        .orElse(Goodbye.of(reason)),
+                world.scheduler::now,
+                poller::wake);
+        replicas.add(new Replica(shard, context, world.alarms::add));
         poller.wake();
     }
 
@@ -136,32 +143,28 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         var pages = new MemoryPages();
         var background = new ArrayDeque<Runnable>();
         Executor process = process();
+        Runnable runOldest = () -> Optional.ofNullable(background.poll()).ifPresent(Runnable::run);
         Executor checkpointThread = task -> {
             background.add(task);
-            world.scheduler.schedule(
-                    () -> process.execute(
-                            () -> Optional.ofNullable(background.poll()).ifPresent(Runnable::run)),
-                    world.random.nextInt(8_000_000));
+            world.scheduler.schedule(() -> process.execute(runOldest), world.random.nextInt(8_000_000));
         };
         VerifierPort port = (batch, length) -> {
             boolean lie = garbleNextBatch;
             garbleNextBatch = false;
             return verifier.execute(lie ? Damage.garble(batch, length, world.random) : batch, length);
         };
-        var opened = new Shard(
-                shard,
-                world.options,
-                new Environment(
-                        port,
-                        Runnable::run,
-                        new ResidentPages(pages),
-                        MemoryBudget.unlimited(),
-                        log,
-                        checkpoints,
-                        checkpointThread,
-                        counter,
-                        world.scheduler::now,
-                        poller::wake));
+        var environment = new Environment(
+                port,
+                Runnable::run,
+                new ResidentPages(pages),
+                MemoryBudget.unlimited(),
+                log,
+                checkpoints,
+                checkpointThread,
+                counter,
+                world.scheduler::now,
+                poller::wake);
+        var opened = new Shard(shard, world.options, environment);
         memoryDamage.put(shard, () -> Damage.toMemory(opened, pages, world.random));
         return new ReplicaContext.Lease(opened, () -> {
             while (!background.isEmpty()) {
@@ -173,21 +176,19 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
     private CompletableFuture<ReplicatedLog.Point> fetch(int shard, long index, long lsn, BlockSink sink) {
         SimulatedNode sender = world.nodes.get((number + 1 + world.random.nextInt(World.NODES - 1)) % World.NODES);
         var blocks = new ArrayList<byte[]>();
-        return world.call(
-                        number,
-                        sender.number,
-                        () -> sender.replicas.get(shard).sender().copyCheckpoint(index, lsn, blocks::add))
-                .thenApply(base -> {
-                    try {
-                        for (byte[] block : blocks) {
-                            sink.add(block);
-                        }
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                    rebuilds++;
-                    return base;
-                });
+        Callable<ReplicatedLog.Point> copy =
+                () -> sender.replicas.get(shard).sender().copyCheckpoint(index, lsn, blocks::add);
+        return world.call(number, sender.number, copy).thenApply(base -> {
+            try {
+                for (byte[] block : blocks) {
+                    sink.add(block);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            rebuilds++;
+            return base;
+        });
     }
 
     @Override
@@ -265,15 +266,14 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
 
     void transferLeadership(int shard) {
         if (isRunning()) {
-            replicas.get(shard)
-                    .transferLeadership(world.groups.get(shard).members.get(number)::abdicate);
+            replicas.get(shard).transferLeadership(member(shard)::abdicate);
         }
     }
 
     /** Returns a lie, for when the node is down: a shard's files and Raft log go back to now, and its endorser does not. */
     Runnable snapshot(int shard) {
         Map<String, byte[]> files = disk.image("/" + shard);
-        Runnable rollBackLog = world.groups.get(shard).members.get(number).snapshot();
+        Runnable rollBackLog = member(shard).snapshot();
         return () -> {
             disk.restore("/" + shard, files);
             rollBackLog.run();

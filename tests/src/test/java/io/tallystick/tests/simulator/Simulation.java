@@ -96,9 +96,8 @@ final class Simulation {
             machine.disk.failAfter(random.nextInt(12));
         }
         machine.start();
-        assertThat(machine.isDown() && !machine.disk.hasFailed())
-                .as("its true data refused, with %s", machine.alarms)
-                .isFalse();
+        boolean refused = machine.isDown() && !machine.disk.hasFailed();
+        assertThat(refused).as("its true data refused, with %s", machine.alarms).isFalse();
     }
 
     /** Starts on an old or damaged directory. If that is refused, the true one is put back. */
@@ -118,9 +117,8 @@ final class Simulation {
         machine.disk.restore(Machine.DATA, wrong);
         machine.start();
         if (machine.isDown()) {
-            assertThat(machine.disk.image(Machine.DATA))
-                    .as("the files after a refusal")
-                    .isEqualTo(wrong);
+            Map<String, byte[]> left = machine.disk.image(Machine.DATA);
+            assertThat(left).as("the files after a refusal").isEqualTo(wrong);
             machine.disk.restore(Machine.DATA, truth);
             machine.start();
         }

@@ -93,11 +93,8 @@ class StoredBytesTest {
         }
         scheduler.runUntil(machine::isServing);
         var found = new TreeMap<String, String>();
-        scheduler
-                .await(connect().scanAsync(Range.all(), 100))
-                .value()
-                .entries()
-                .forEach(entry -> found.put(Span.text(entry.key()), entry.text()));
+        var scan = scheduler.await(connect().scanAsync(Range.all(), 100)).value();
+        scan.entries().forEach(entry -> found.put(Span.text(entry.key()), entry.text()));
         assertThat(found).isEqualTo(expected);
         machine.crash(false);
         return true;

@@ -219,10 +219,8 @@ final class Teller extends User {
             order.answered = books.tick();
             order.result = result;
             whenLost(result, () -> order.reportedLost = true);
-            result.value()
-                    .failedCompare()
-                    .ifPresent(
-                            index -> books.shown(new Claim.FirstToFail(order.premises, index), order.invoked, result));
+            var failed = result.value().failedCompare();
+            failed.ifPresent(index -> books.shown(new Claim.FirstToFail(order.premises, index), order.invoked, result));
             return result.value();
         });
     }

@@ -57,37 +57,34 @@ abstract class User {
         callsLeft--;
         unfinished++;
         Tallystick used = client;
-        var unused = call().whenCompleteAsync(
-                        (result, failure) -> {
-                            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-                            if (cause instanceof IntegrityViolationException && used.equals(client)) {
-                                violations++;
-                                client = connect.get();
-                            }
-                            later.accept(
-                                    () -> {
-                                        if (cause != null && !(cause instanceof TallystickException)) {
-                                            throw new AssertionError(cause);
-                                        }
-                                        unfinished--;
-                                        next();
-                                    },
-                                    (long) random.nextInt(cause == null ? 4_000_000 : 100_000_000));
-                        },
-                        thread);
+        var unused = call().whenCompleteAsync((result, failure) -> ended(used, failure), thread);
+    }
+
+    private void ended(Tallystick used, Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        if (cause instanceof IntegrityViolationException && used.equals(client)) {
+            violations++;
+            client = connect.get();
+        }
+        long pauseNanos = random.nextInt(cause == null ? 4_000_000 : 100_000_000);
+        later.accept(() -> goOnAfter(cause), pauseNanos);
+    }
+
+    private void goOnAfter(Throwable failure) {
+        if (failure != null && !(failure instanceof TallystickException)) {
+            throw new AssertionError(failure);
+        }
+        unfinished--;
+        next();
     }
 
     /** Runs {@code task} if the client comes to report that the shard restarted without this write. */
     void whenLost(Result<?> write, Runnable task) {
-        var unused = write.whenFinal()
-                .whenCompleteAsync(
-                        (value, failure) -> {
-                            if (failure != null
-                                    && failure.getCause() instanceof UnconfirmedException unconfirmed
-                                    && unconfirmed.isWriteLost()) {
-                                task.run();
-                            }
-                        },
-                        thread);
+        BiConsumer<Object, Throwable> onVerdict = (value, failure) -> {
+            if (failure != null && failure.getCause() instanceof UnconfirmedException e && e.isWriteLost()) {
+                task.run();
+            }
+        };
+        var unused = write.whenFinal().whenCompleteAsync(onVerdict, thread);
     }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Supplier;
 
 /**
  * The clients of one run, for any simulated host, and the checks of what they were told. A bank with two tellers has the
@@ -70,13 +71,8 @@ final class Workload {
     }
 
     Customer customer(int number, Mode mode) {
-        return new Customer(
-                "#" + number,
-                history,
-                Runnable::run,
-                scheduler::schedule,
-                random,
-                () -> plain.connect(cluster.admin, mode));
+        Supplier<Tallystick> connect = () -> plain.connect(cluster.admin, mode);
+        return new Customer("#" + number, history, Runnable::run, scheduler::schedule, random, connect);
     }
 
     void start(Customer customer, int calls) {
@@ -121,10 +117,8 @@ final class Workload {
 
     void auditBank() {
         Tallystick auditor = bank.connect(cluster.admin, Mode.ONLINE);
-        audited = scheduler
-                .await(auditor.scanAsync(Range.all().to(bytes("r")), Integer.MAX_VALUE))
-                .value()
-                .entries();
+        var scan = auditor.scanAsync(Range.all().to(bytes("r")), Integer.MAX_VALUE);
+        audited = scheduler.await(scan).value().entries();
     }
 
     void assertNoAlarmOrViolation(List<AlarmException> alarms) {

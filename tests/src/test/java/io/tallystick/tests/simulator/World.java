@@ -96,13 +96,12 @@ final class World {
                 throw new AssertionError(e);
             }
         });
-        scheduler.schedule(
-                () -> caller.execute(() -> {
-                    if (!answer.isDone()) {
-                        answer.completeExceptionally(new IOException("no answer"));
-                    }
-                }),
-                CALL_TIMEOUT_NANOS);
+        Runnable timeOut = () -> {
+            if (!answer.isDone()) {
+                answer.completeExceptionally(new IOException("no answer"));
+            }
+        };
+        scheduler.schedule(() -> caller.execute(timeOut), CALL_TIMEOUT_NANOS);
         return answer;
     }
 
@@ -114,17 +113,17 @@ final class World {
 
     Optional<SimulatedNode> leaderOf(int shard) {
         return nodes.stream()
-                .filter(node -> node.isRunning() && node.role(shard) == Replica.Role.LEADING)
+                .filter(node -> node.isRunning() && node.leads(shard))
                 .findFirst();
     }
 
     boolean isHealthy() {
-        return IntStream.range(0, SHARDS)
-                .allMatch(shard -> leaderOf(shard).isPresent()
-                        && nodes.stream()
-                                        .filter(node -> node.role(shard) == Replica.Role.FOLLOWING)
-                                        .count()
-                                == NODES - 1);
+        return IntStream.range(0, SHARDS).allMatch(this::isHealthy);
+    }
+
+    private boolean isHealthy(int shard) {
+        var followers = nodes.stream().filter(node -> node.role(shard) == Replica.Role.FOLLOWING);
+        return leaderOf(shard).isPresent() && followers.count() == NODES - 1;
     }
 
     Tallystick client(SigningKey key, Mode mode) {
