@@ -3,6 +3,7 @@ package io.tallystick.client;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.tests.support.Scheduler;
+import io.tallystick.tests.support.Wires;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -12,7 +13,9 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** Puts the real client on a {@link Scheduler}, with a server of the test's own at the other end. */
-public final class SimulatedNetwork implements Network {
+public record SimulatedNetwork(
+        Scheduler scheduler, List<Address> addresses, Function<Address, Server> servers, LongSupplier latencyNanos)
+        implements Network {
     /** One direction of a connection. */
     public interface Wire {
         void send(byte[] message);
@@ -23,22 +26,6 @@ public final class SimulatedNetwork implements Network {
     public interface Server {
         /** Returns the wire that leads to the server, or null to refuse the connection. */
         Wire accept(int shard, Wire toClient);
-    }
-
-    private final Scheduler scheduler;
-    private final List<Address> addresses;
-    private final Function<Address, Server> servers;
-    private final LongSupplier latencyNanos;
-
-    private SimulatedNetwork(
-            Scheduler scheduler,
-            List<Address> addresses,
-            Function<Address, Server> servers,
-            LongSupplier latencyNanos) {
-        this.scheduler = scheduler;
-        this.addresses = addresses;
-        this.servers = servers;
-        this.latencyNanos = latencyNanos;
     }
 
     /** Only the client's async calls work. Wait for them with {@link Scheduler#await}. */
@@ -71,10 +58,8 @@ public final class SimulatedNetwork implements Network {
             LongSupplier latencyNanos,
             SecureRandom random) {
         try {
-            return settings.open(
-                    config,
-                    () -> new SimulatedNetwork(scheduler, config.contact().addresses(), servers, latencyNanos),
-                    random);
+            var network = new SimulatedNetwork(scheduler, config.contact().addresses(), servers, latencyNanos);
+            return settings.open(config, () -> network, random);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -88,11 +73,6 @@ public final class SimulatedNetwork implements Network {
     /** The part of a client's {@code close} that follows its wait for finality. */
     public static void abandon(Tallystick client) {
         client.router().close();
-    }
-
-    @Override
-    public List<Address> addresses() {
-        return addresses;
     }
 
     @Override
@@ -150,25 +130,18 @@ public final class SimulatedNetwork implements Network {
             if (ended) {
                 return;
             }
-            toServer = server.accept(shard, new Wire() {
-                @Override
-                public void send(byte[] message) {
-                    down.carry(() -> {
-                        if (!ended) {
-                            listener.received(message);
-                        }
-                    });
-                }
-
-                @Override
-                public void close() {
-                    down.carry(() -> end("the server closed the connection"));
-                }
-            });
+            Runnable hangUp = () -> down.carry(() -> end("the server closed the connection"));
+            toServer = server.accept(shard, Wires.of(message -> down.carry(() -> deliver(message)), hangUp));
             if (toServer == null) {
                 end("nothing answers");
             } else {
                 listener.connected();
+            }
+        }
+
+        private void deliver(byte[] message) {
+            if (!ended) {
+                listener.received(message);
             }
         }
 

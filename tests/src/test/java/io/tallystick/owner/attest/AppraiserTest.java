@@ -26,12 +26,9 @@ class AppraiserTest {
     void goodQuotePassesOnlyUnderTheTestsOwnRoot() throws IOException {
         assertThat(appraise().refusal()).isEmpty();
         assertThat(appraise().tcb().orElseThrow().status()).isEqualTo("UpToDate");
-        assertThat(new Appraiser(intel, policy, InstantSource.system())
-                        .appraise(intel.quote(report), Optional.empty())
-                        .refusal()
-                        .orElseThrow()
-                        .refusal())
-                .isEqualTo(Refusal.WRONG_ROOT);
+        var underIntelsRoot = new Appraiser(intel, policy, InstantSource.system());
+        Appraisal appraisal = underIntelsRoot.appraise(intel.quote(report), Optional.empty());
+        assertThat(appraisal.refusal().map(RefusedQuoteException::refusal)).contains(Refusal.WRONG_ROOT);
     }
 
     @ParameterizedTest

@@ -29,12 +29,8 @@ public record FakeEnclave(FakeIntel intel, int processor, String mrenclave) impl
     /** As on a real processor, the measurement counts only if the request's policy asks for it. */
     @Override
     public byte[] key(byte[] request) {
-        return Arrays.copyOf(
-                Sha256.of(new Buffer()
-                        .i32(processor)
-                        .text((request[2] & 1) == 0 ? "" : mrenclave)
-                        .raw(request)
-                        .toArray()),
-                KEY_BYTES);
+        String measurement = (request[2] & 1) == 0 ? "" : mrenclave;
+        Buffer inputs = new Buffer().i32(processor).text(measurement).raw(request);
+        return Arrays.copyOf(Sha256.of(inputs.toArray()), KEY_BYTES);
     }
 }

@@ -38,6 +38,8 @@ import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.cert.X509v2CRLBuilder;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /**
@@ -49,8 +51,12 @@ public final class FakeIntel implements Collateral {
     private static final String QE_SIGNER = "8c".repeat(32);
 
     private record Party(X500Name name, KeyPair keys, int serial) {
-        Party(String name, int serial) {
-            this(new X500Name("CN=" + name), newKeys(), serial);
+        Party(String name, KeyPair keys, int serial) {
+            this(new X500Name("CN=" + name), keys, serial);
+        }
+
+        ContentSigner signer() throws OperatorCreationException {
+            return new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate());
         }
     }
 
@@ -66,8 +72,8 @@ public final class FakeIntel implements Collateral {
     UnaryOperator<String> json = UnaryOperator.identity();
 
     private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    private final Party root = new Party("Intel SGX Root CA", 1);
-    private final Party authority = new Party("Intel SGX PCK Processor CA", CA_SERIAL);
+    private final Party root = new Party("Intel SGX Root CA", newKeys(), 1);
+    private final Party authority = new Party("Intel SGX PCK Processor CA", newKeys(), CA_SERIAL);
     private final KeyPair leafKeys = newKeys();
     private final KeyPair signerKeys = newKeys();
     private final byte[] rootCertificate = certificate(root, root, true, null);
@@ -94,11 +100,8 @@ public final class FakeIntel implements Collateral {
         byte[] encoded = attestation.getPublic().getEncoded();
         byte[] point = Arrays.copyOfRange(encoded, encoded.length - 64, encoded.length);
         byte[] quoting = report("00".repeat(32), QE_SIGNER, 1, qeSvn, 0x15, Sha256.of(point));
-        byte[] chain = pem(
-                certificate(
-                        new Party(new X500Name("CN=" + leafName), leafKeys, LEAF_SERIAL), authority, false, platform()),
-                certificate(authority, root, true, null),
-                rootCertificate);
+        byte[] leaf = certificate(new Party(leafName, leafKeys, LEAF_SERIAL), authority, false, platform());
+        byte[] chain = pem(leaf, certificate(authority, root, true, null), rootCertificate);
         byte[] signed = ByteBuffer.allocate(432)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putShort((short) 3)
@@ -152,9 +155,7 @@ public final class FakeIntel implements Collateral {
                                 + "'attributes':'11000000000000000000000000000000','attributesMask':'FBFFFFFFFFFFFFFF0000000000000000','mrsigner':'"
                                 + QE_SIGNER
                                 + "','isvprodid':1,'tcbLevels':[{'tcb':{'isvsvn':8},'tcbStatus':'UpToDate'},{'tcb':{'isvsvn':6},'tcbStatus':'OutOfDate'},{'tcb':{'isvsvn':4},'tcbStatus':'Revoked'}]");
-            case TCB_SIGNING ->
-                pem(certificate(
-                        new Party(new X500Name("CN=" + signerName), signerKeys, SIGNER_SERIAL), root, false, null));
+            case TCB_SIGNING -> pem(certificate(new Party(signerName, signerKeys, SIGNER_SERIAL), root, false, null));
             case PCK_CRL -> revocations(authority);
             case ROOT_CRL -> revocations(root);
         };
@@ -176,12 +177,10 @@ public final class FakeIntel implements Collateral {
     }
 
     private byte[] document(String name, String fields) {
-        String body = json.apply("{'issueDate':'" + now.minusSeconds(60) + "','nextUpdate':'" + now.plusSeconds(3600)
-                        + "'," + fields + "}")
-                .replace('\'', '"');
-        return ("{\"" + name + "\":" + body + ",\"signature\":\"" + Bytes.hex(sign(signerKeys, body.getBytes(UTF_8)))
-                        + "\"}")
-                .getBytes(UTF_8);
+        String dates = "'issueDate':'" + now.minusSeconds(60) + "','nextUpdate':'" + now.plusSeconds(3600) + "'";
+        String body = json.apply("{" + dates + "," + fields + "}").replace('\'', '"');
+        String signature = Bytes.hex(sign(signerKeys, body.getBytes(UTF_8)));
+        return ("{\"" + name + "\":" + body + ",\"signature\":\"" + signature + "\"}").getBytes(UTF_8);
     }
 
     @SuppressWarnings("JavaUtilDate")
@@ -189,7 +188,7 @@ public final class FakeIntel implements Collateral {
         return unchecked(() -> new X509v2CRLBuilder(issuer.name, Date.from(now.minusSeconds(60)))
                 .setNextUpdate(Date.from(now.plusSeconds(3600)))
                 .addCRLEntry(BigInteger.valueOf(revokedSerial), Date.from(now.minusSeconds(60)), 0)
-                .build(new JcaContentSignerBuilder("SHA256withECDSA").build(issuer.keys.getPrivate()))
+                .build(issuer.signer())
                 .getEncoded());
     }
 
@@ -207,8 +206,7 @@ public final class FakeIntel implements Collateral {
             if (sgx != null) {
                 draft.addExtension(new ASN1ObjectIdentifier(SGX), false, sgx);
             }
-            return draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(issuer.keys.getPrivate()))
-                    .getEncoded();
+            return draft.build(issuer.signer()).getEncoded();
         });
     }
 

@@ -1,6 +1,5 @@
 package io.tallystick.tests.soak;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -49,10 +49,9 @@ final class Footprints {
     }
 
     String latest() {
-        return series.entrySet().stream()
-                .map(one ->
-                        one.getKey() + " " + one.getValue().get(one.getValue().size() - 1))
-                .collect(joining("; "));
+        var line = new StringJoiner("; ");
+        series.forEach((name, values) -> line.add(name + " " + values.get(values.size() - 1)));
+        return line.toString();
     }
 
     /** Logs and checkpoints rise and fall, so a peak would say more about chance than about growth. */
@@ -66,9 +65,9 @@ final class Footprints {
     /** The median in each third, and the peak. */
     @Override
     public String toString() {
-        return series.entrySet().stream()
-                .map(one -> "| " + one.getKey() + " | " + median(one.getValue(), 0) + " | " + median(one.getValue(), 1)
-                        + " | " + median(one.getValue(), 2) + " | " + Collections.max(one.getValue()) + " |")
-                .collect(joining("\n"));
+        var table = new StringJoiner("\n");
+        series.forEach((name, values) -> table.add("| %s | %s | %s | %s | %s |"
+                .formatted(name, median(values, 0), median(values, 1), median(values, 2), Collections.max(values))));
+        return table.toString();
     }
 }

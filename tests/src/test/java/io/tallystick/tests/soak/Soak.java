@@ -1,10 +1,11 @@
 package io.tallystick.tests.soak;
 
+import static io.tallystick.tests.support.Programs.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.owner.cluster.Host;
-import io.tallystick.tests.support.Commands;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
 import java.io.IOException;
@@ -18,14 +19,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Three nodes under YCSB, Redis, SQL and receipts, with a node killed every three minutes. Run it with {@code -Psoak}.
  * Node 0 and the gateway are never killed, since a restart would hide a leak.
  */
 @Tag("alone")
-class Soak {
+class Soak extends HomeFixture {
     /** Each third must span several checkpoints of a log of the default size, or its medians would depend on chance. */
     private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("tallystick.soakMinutes", 90));
 
@@ -33,13 +33,9 @@ class Soak {
     private static final int TICKS_BETWEEN_KILLS = 36;
     private static final int TICKS_DOWN = 4;
 
-    @TempDir
-    Path directory;
-
     private final List<JavaProcess> started = new ArrayList<>();
     private final JavaProcess[] nodes = new JavaProcess[3];
     private final Footprints footprints = new Footprints();
-    private Home home;
 
     @AfterEach
     void stopAll() throws IOException {
@@ -52,29 +48,19 @@ class Soak {
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void nothingIsLostAndNothingGrows() throws Exception {
-        home = new Home(directory.resolve("home"));
-        var tally = new Commands(home);
-        tally.succeed(Stream.concat(
-                        Stream.of("cluster", "create", "--shards", "3"),
-                        Host.local(3).stream().map(host -> host.client().toString()))
-                .toArray(String[]::new));
+        Stream<String> hosts = Host.local(3).stream().map(host -> host.client().toString());
+        tally.succeed(words("cluster create --shards 3", hosts.toArray(String[]::new)));
         for (int node = 0; node < nodes.length; node++) {
             start(node);
         }
         tally.succeed("cluster", "status", "--wait", "3m");
         assertThat(ycsb("load").awaitExit()).isZero();
         JavaProcess gateway = launch(home, "gateway", "--port", "0").awaitOutput("ready on");
-        JavaProcess ycsb = ycsb(
-                "run",
-                "-target",
-                "400",
-                "-p",
-                "operationcount=" + Integer.MAX_VALUE,
-                "-p",
-                "maxexecutiontime=" + LENGTH.toSeconds());
+        int gatewayPort = Integer.parseInt(gateway.output().replaceFirst("(?s).*ready on [0-9.]+:(\\d+).*", "$1"));
+        String limits = "-p operationcount=" + Integer.MAX_VALUE + " -p maxexecutiontime=" + LENGTH.toSeconds();
+        JavaProcess ycsb = ycsb("run", words("-target 400 " + limits));
 
-        try (var traffic = new Traffic(
-                home, Integer.parseInt(gateway.output().replaceFirst("(?s).*ready on [0-9.]+:(\\d+).*", "$1")))) {
+        try (var traffic = new Traffic(home, gatewayPort)) {
             long end = System.nanoTime() + LENGTH.toNanos();
             for (int tick = 1; System.nanoTime() < end; tick++) {
                 Thread.sleep(TICK.toMillis());
@@ -92,9 +78,8 @@ class Soak {
                     footprints.sampleDisk("node " + node, home.node(node).root());
                 }
                 traffic.assertSound();
-                assertThat(ycsb.isAlive() || end - System.nanoTime() < TICK.toNanos() * 12)
-                        .as(ycsb.output())
-                        .isTrue();
+                boolean runsToTheEnd = ycsb.isAlive() || end - System.nanoTime() < TICK.toNanos() * 12;
+                assertThat(runsToTheEnd).as(ycsb.output()).isTrue();
             }
             System.out.println(footprints);
             tally.succeed("cluster", "status", "--wait", "3m");
@@ -115,29 +100,16 @@ class Soak {
     }
 
     private JavaProcess ycsb(String phase, String... more) throws IOException {
-        String workload =
-                Prerequisites.ROOT.resolve("client/ycsb/workloads/workloada").toString();
-        var arguments = new ArrayList<>(List.of(
-                "ycsb",
-                phase,
-                "-P",
-                workload,
-                "-threads",
-                "16",
-                "-p",
-                "recordcount=10000",
-                "-p",
-                "dataintegrity=true"));
-        arguments.addAll(List.of(more));
+        Path workload = Prerequisites.ROOT.resolve("client/ycsb/workloads/workloada");
+        var arguments = new ArrayList<>(List.of("ycsb", phase, "-P", workload.toString()));
+        arguments.addAll(List.of(words("-threads 16 -p recordcount=10000 -p dataintegrity=true", more)));
         return launch(home, arguments.toArray(String[]::new));
     }
 
     /** With the real launcher and its defaults. */
     private JavaProcess launch(Home on, String... arguments) throws IOException {
-        var command = new ArrayList<>(List.of(
-                "env",
-                "TALLY_HOME=" + on.root(),
-                Prerequisites.ROOT.resolve("bin/tally").toString()));
+        Path launcher = Prerequisites.ROOT.resolve("bin/tally");
+        var command = new ArrayList<>(List.of("env", "TALLY_HOME=" + on.root(), launcher.toString()));
         command.addAll(List.of(arguments));
         started.add(JavaProcess.of(directory, command));
         return started.get(started.size() - 1);

@@ -14,7 +14,6 @@ import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Resp;
-import java.io.Closeable;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -33,10 +32,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 
 /** Redis, SQL and Java clients that each count up, and so notice an acknowledged write that was lost or made twice. */
-final class Traffic implements Closeable {
+final class Traffic implements AutoCloseable {
     private static final int ACCOUNTS = 200;
 
     /** Adds one to a count and returns it, or returns nothing if it may or may not have. */
@@ -48,7 +46,7 @@ final class Traffic implements Closeable {
     private final List<AutoCloseable> opened = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Future<?>> workers = new ArrayList<>();
-    private final Map<String, LongAdder> totals = new ConcurrentSkipListMap<>();
+    private final Map<String, Long> totals = new ConcurrentSkipListMap<>();
     private final Queue<String> receipts = new ConcurrentLinkedQueue<>();
     private volatile boolean ending;
 
@@ -112,9 +110,8 @@ final class Traffic implements Closeable {
                 receipts.add(read.receipt().toJson());
                 long next =
                         read.entry().map(entry -> Long.parseLong(entry.text())).orElse(0L) + 1;
-                receipts.add(client.receipts()
-                        .put(bytes("signed"), bytes(Long.toString(next)))
-                        .toJson());
+                Receipt written = client.receipts().put(bytes("signed"), bytes(Long.toString(next)));
+                receipts.add(written.toJson());
                 return OptionalLong.of(next);
             } catch (UnavailableException | UnconfirmedException | OutcomeUnknownException e) {
                 return OptionalLong.empty();
@@ -130,10 +127,7 @@ final class Traffic implements Closeable {
             for (boolean done = false; !done; Thread.sleep(pauseMillis)) {
                 boolean isLast = ending;
                 OptionalLong count = step.take();
-                totals.computeIfAbsent(
-                                kind + (count.isPresent() ? " acknowledged" : " failed or unknown"),
-                                unused -> new LongAdder())
-                        .increment();
+                totals.merge(kind + (count.isPresent() ? " acknowledged" : " failed or unknown"), 1L, Long::sum);
                 if (count.isPresent()) {
                     assertThat(count.getAsLong()).as(kind).isBetween(last + 1, last + 1 + unknown);
                     last = count.getAsLong();
@@ -178,14 +172,10 @@ final class Traffic implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() throws Exception {
         threads.shutdownNow();
         for (AutoCloseable thing : opened) {
-            try {
-                thing.close();
-            } catch (Exception e) {
-                throw new IOException(e);
-            }
+            thing.close();
         }
     }
 

@@ -36,13 +36,14 @@ public final class BlockFiles {
 
     /** Every file that differs from this one in one byte of one block. */
     public static Stream<byte[]> withEachByteChanged(byte[] file) {
-        return IntStream.range(0, split(file).size())
-                .boxed()
-                .flatMap(block -> IntStream.range(0, split(file).get(block).length)
-                        .mapToObj(at -> {
-                            List<byte[]> blocks = split(file);
-                            blocks.get(block)[at] ^= 0x41;
-                            return join(file, blocks);
-                        }));
+        return IntStream.range(0, split(file).size()).boxed().flatMap(block -> withEachByteChanged(file, block));
+    }
+
+    private static Stream<byte[]> withEachByteChanged(byte[] file, int block) {
+        return IntStream.range(0, split(file).get(block).length).mapToObj(at -> {
+            List<byte[]> blocks = split(file);
+            blocks.get(block)[at] ^= 0x41;
+            return join(file, blocks);
+        });
     }
 }

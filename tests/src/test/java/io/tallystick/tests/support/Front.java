@@ -47,13 +47,9 @@ public final class Front implements AutoCloseable {
     }
 
     public static Gateway start(Path config, Mode mode, Optional<String> password, Clock clock) throws IOException {
-        return Gateway.start(new GatewayOptions(
-                () -> Tallystick.builder(config),
-                mode,
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                password,
-                Optional.empty(),
-                clock));
+        var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        return Gateway.start(
+                new GatewayOptions(() -> Tallystick.builder(config), mode, address, password, Optional.empty(), clock));
     }
 
     /** Returns the gateway's port. */

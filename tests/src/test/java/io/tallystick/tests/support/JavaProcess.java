@@ -29,14 +29,14 @@ public final class JavaProcess implements AutoCloseable {
     private final Path output;
 
     public JavaProcess(Path directory, List<String> wrapper, String classPath, String... arguments) throws IOException {
-        this(
-                directory,
-                Stream.of(
-                                wrapper,
-                                List.of(JDK_PROGRAMS.resolve("java").toString(), "-cp", classPath),
-                                List.of(arguments))
-                        .flatMap(List::stream)
-                        .toList());
+        this(directory, javaCommand(wrapper, classPath, arguments));
+    }
+
+    private static List<String> javaCommand(List<String> wrapper, String classPath, String... arguments) {
+        List<String> java = List.of(JDK_PROGRAMS.resolve("java").toString(), "-cp", classPath);
+        return Stream.of(wrapper, java, List.of(arguments))
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** Any command. */

@@ -65,7 +65,7 @@ public final class Placements {
 
     /** Reads a trusted process's output. */
     public static Address addressIn(String output) {
-        return new Address(
-                "127.0.0.1", Integer.parseInt(output.replaceFirst("(?s).*ready on 127\\.0\\.0\\.1:([0-9]+).*", "$1")));
+        String port = output.replaceFirst("(?s).*ready on 127\\.0\\.0\\.1:([0-9]+).*", "$1");
+        return new Address("127.0.0.1", Integer.parseInt(port));
     }
 }

@@ -25,14 +25,14 @@ public final class Poller {
         long at = scheduler.now() + Math.max(nanos, 1000);
         if (nanos < Long.MAX_VALUE && at < due) {
             due = at;
-            scheduler.schedule(
-                    () -> process.execute(() -> {
-                        if (at == due) {
-                            due = Long.MAX_VALUE;
-                            pollIn(poll.getAsLong());
-                        }
-                    }),
-                    at - scheduler.now());
+            scheduler.schedule(() -> process.execute(() -> pollIfDue(at)), at - scheduler.now());
+        }
+    }
+
+    private void pollIfDue(long at) {
+        if (at == due) {
+            due = Long.MAX_VALUE;
+            pollIn(poll.getAsLong());
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.tallystick.tests.support;
 
+import static io.tallystick.tests.support.Programs.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -37,20 +38,10 @@ public final class PostgresServer implements AutoCloseable {
             Files.setOwner(home, nobody);
             Files.setOwner(passwordFile, nobody);
         }
-        run(
-                "initdb",
-                "--username=" + USER,
-                "--pwfile=" + passwordFile,
-                "--auth=password",
-                "--encoding=UTF8",
-                "--locale=C",
-                "--lc-ctype=C.UTF-8",
-                "--no-sync");
-        run(
-                "pg_ctl",
-                "--log=" + home.resolve("log"),
-                "--options=-h 127.0.0.1 -p " + port + " -k '' -F -c jit=off -c log_min_messages=fatal",
-                "start");
+        String settings = "--auth=password --encoding=UTF8 --locale=C --lc-ctype=C.UTF-8 --no-sync";
+        run("initdb", words(settings, "--username=" + USER, "--pwfile=" + passwordFile));
+        String options = "-h 127.0.0.1 -p " + port + " -k '' -F -c jit=off -c log_min_messages=fatal";
+        run("pg_ctl", "--log=" + home.resolve("log"), "--options=" + options, "start");
     }
 
     private void run(String program, String... arguments) throws IOException, InterruptedException {

@@ -21,17 +21,14 @@ public final class Prerequisites {
     }
 
     public static void program(String name) {
-        require(
-                Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                        .anyMatch(dir -> Files.isExecutable(Path.of(dir, name))),
-                "needs the program " + name);
+        Stream<String> path = Stream.of(System.getenv("PATH").split(File.pathSeparator));
+        require(path.anyMatch(dir -> Files.isExecutable(Path.of(dir, name))), "needs the program " + name);
     }
 
     public static Path java11() {
         String home = System.getenv("JAVA11_HOME");
-        require(
-                home != null && Files.isExecutable(Path.of(home, "bin", "java")),
-                "needs a JDK 11, named by JAVA11_HOME");
+        boolean present = home != null && Files.isExecutable(Path.of(home, "bin", "java"));
+        require(present, "needs a JDK 11, named by JAVA11_HOME");
         return Path.of(home);
     }
 
@@ -43,9 +40,8 @@ public final class Prerequisites {
 
     /** What the launcher puts on its class path. */
     public static Path packagedLibraries() {
-        require(
-                Files.exists(ROOT.resolve("cli/target/tally.jar")),
-                "needs the command's jar, which 'mvn package' builds");
+        Path jar = ROOT.resolve("cli/target/tally.jar");
+        require(Files.exists(jar), "needs the command's jar, which 'mvn package' builds");
         return ROOT.resolve("cli/target/lib");
     }
 
@@ -88,9 +84,8 @@ public final class Prerequisites {
     /** A Python that has redis-py 8. */
     public static String redisPy() {
         String python = System.getenv("REDIS_PY");
-        require(
-                python != null && Files.isExecutable(Path.of(python)),
-                "needs a Python with redis-py, named by REDIS_PY");
+        boolean present = python != null && Files.isExecutable(Path.of(python));
+        require(present, "needs a Python with redis-py, named by REDIS_PY");
         return python;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Other people's programs, run to their end. */
 public final class Programs {
@@ -22,21 +23,13 @@ public final class Programs {
     /** Makes a certificate for localhost. */
     public static void selfSign(Path directory, String certificate, String key)
             throws IOException, InterruptedException {
-        succeed(
-                directory,
-                "openssl",
-                "req",
-                "-x509",
-                "-newkey",
-                "rsa:2048",
-                "-nodes",
-                "-subj",
-                "/CN=localhost",
-                "-addext",
-                "subjectAltName=DNS:localhost",
-                "-keyout",
-                key,
-                "-out",
-                certificate);
+        String request =
+                "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost";
+        succeed(directory, words(request, "-keyout", key, "-out", certificate));
+    }
+
+    /** Splits a command line at its spaces, and adds arguments that may be empty or hold spaces themselves. */
+    public static String[] words(String line, String... more) {
+        return Stream.concat(Stream.of(line.split(" ")), Stream.of(more)).toArray(String[]::new);
     }
 }

@@ -114,14 +114,14 @@ public final class Proxy implements Closeable {
     }
 
     private static void spawn(Work work) {
-        Threads.daemon("proxy", () -> {
-                    try {
-                        work.run();
-                    } catch (IOException | InterruptedException closed) {
-                        // One of the ends has gone.
-                    }
-                })
-                .start();
+        Runnable untilClosed = () -> {
+            try {
+                work.run();
+            } catch (IOException | InterruptedException closed) {
+                // One of the ends has gone.
+            }
+        };
+        Threads.daemon("proxy", untilClosed).start();
     }
 
     @Override

@@ -40,14 +40,8 @@ public final class RawClient implements Closeable {
     public RawClient open() throws IOException {
         var random = new SecureRandom();
         var exchange = new KeyExchange(random);
-        hello = Hello.sign(
-                config.key(),
-                Keys.random(random, Hello.INSTANCE_BYTES),
-                1,
-                config.cluster(),
-                0,
-                Position.NONE,
-                exchange.share());
+        byte[] instance = Keys.random(random, Hello.INSTANCE_BYTES);
+        hello = Hello.sign(config.key(), instance, 1, config.cluster(), 0, Position.NONE, exchange.share());
         send(hello);
         byte[] welcome = receive();
         byte[] share =

@@ -1,5 +1,7 @@
 package io.tallystick.tests.support;
 
+import static io.tallystick.tests.support.Programs.words;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,20 +27,9 @@ public final class RedisServer implements AutoCloseable {
     }
 
     public void start() throws IOException, InterruptedException {
-        var command = new ArrayList<>(List.of(
-                "redis-server",
-                "--bind",
-                "127.0.0.1",
-                "--port",
-                "" + port,
-                "--dir",
-                directory.toString(),
-                "--save",
-                "",
-                "--rdbcompression",
-                "no",
-                "--requirepass",
-                PASSWORD));
+        String server =
+                "redis-server --bind 127.0.0.1 --port " + port + " --rdbcompression no --requirepass " + PASSWORD;
+        var command = new ArrayList<>(List.of(words(server, "--dir", directory.toString(), "--save", "")));
         command.addAll(options);
         process = JavaProcess.of(directory, command).awaitOutput("Ready to accept");
     }

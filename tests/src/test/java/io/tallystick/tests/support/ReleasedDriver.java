@@ -4,7 +4,6 @@ import io.tallystick.sql.TallyDriver;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -27,18 +26,15 @@ public final class ReleasedDriver {
     private static synchronized Driver driver() throws IOException {
         if (driver == null) {
             var jars = new ArrayList<URL>();
-            try (DirectoryStream<Path> files =
-                    Files.newDirectoryStream(Prerequisites.release().resolve("cli/target/lib"), "*.jar")) {
+            try (var files = Files.newDirectoryStream(Prerequisites.release().resolve("cli/target/lib"), "*.jar")) {
                 for (Path jar : files) {
                     jars.add(jar.toUri().toURL());
                 }
             }
             var loader = new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
             try {
-                driver = loader.loadClass(TallyDriver.class.getName())
-                        .asSubclass(Driver.class)
-                        .getConstructor()
-                        .newInstance();
+                Class<?> released = loader.loadClass(TallyDriver.class.getName());
+                driver = (Driver) released.getConstructor().newInstance();
             } catch (ReflectiveOperationException e) {
                 throw new IOException("the release's driver cannot be loaded; build it again with .ci/release", e);
             }

@@ -26,10 +26,8 @@ public final class Resp implements Closeable {
     }
 
     public static String encode(List<String> words) {
-        return "*" + words.size() + "\r\n"
-                + words.stream()
-                        .map(word -> "$" + word.length() + "\r\n" + word + "\r\n")
-                        .collect(joining());
+        Stream<String> strings = words.stream().map(word -> "$" + word.length() + "\r\n" + word + "\r\n");
+        return "*" + words.size() + "\r\n" + strings.collect(joining());
     }
 
     public Object call(String... words) throws IOException {

@@ -90,20 +90,18 @@ public final class SimulatedShard {
         var counter = new JointCounter(endorsers.stream()
                 .<Counter>map(endorser -> new LocalCounter(endorser::answer, endorser::promisedEra, thread))
                 .toList());
-        shard = new Shard(
-                number,
-                options,
-                new Environment(
-                        verifier,
-                        Runnable::run,
-                        new ResidentPages(pages),
-                        MemoryBudget.unlimited(),
-                        log,
-                        checkpoints,
-                        new Worker(),
-                        counter,
-                        scheduler::now,
-                        poller::wake));
+        var environment = new Environment(
+                verifier,
+                Runnable::run,
+                new ResidentPages(pages),
+                MemoryBudget.unlimited(),
+                log,
+                checkpoints,
+                new Worker(),
+                counter,
+                scheduler::now,
+                poller::wake);
+        shard = new Shard(number, options, environment);
     }
 
     public void start() {
@@ -130,13 +128,12 @@ public final class SimulatedShard {
         @Override
         public void execute(Runnable task) {
             last = Math.max(last, scheduler.now()) + diskNanos.getAsLong();
-            scheduler.schedule(
-                    () -> {
-                        if (!crashed) {
-                            task.run();
-                        }
-                    },
-                    last - scheduler.now());
+            Runnable unlessCrashed = () -> {
+                if (!crashed) {
+                    task.run();
+                }
+            };
+            scheduler.schedule(unlessCrashed, last - scheduler.now());
         }
     }
 

@@ -17,10 +17,8 @@ public final class SmallDisk implements AutoCloseable {
         Prerequisites.privateMounts();
         Path point = Files.createTempDirectory(directory, "disk");
         String script = "mount -t tmpfs -o size=" + mebibytes + "m tmpfs \"$0\" && echo mounted && exec cat";
-        holder = JavaProcess.of(
-                        directory,
-                        List.of("unshare", "--map-root-user", "--mount", "sh", "-c", script, point.toString()))
-                .awaitOutput("mounted");
+        var command = List.of("unshare", "--map-root-user", "--mount", "sh", "-c", script, point.toString());
+        holder = JavaProcess.of(directory, command).awaitOutput("mounted");
         root = Path.of("/proc/" + holder.pid() + "/root" + point);
         Directories.copy(home.data(), root.resolve("data"));
         Directories.delete(home.data());

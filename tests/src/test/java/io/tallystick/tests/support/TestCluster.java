@@ -46,20 +46,12 @@ public final class TestCluster {
             endorserStates.add(Endorser.newState(shards, random));
             endorsers.add(restartEndorser(i));
         }
-        file = ClusterFile.sign(
-                owner,
-                1,
-                Topology.first(
-                        secret,
-                        Placement.EMBEDDED,
-                        shards,
-                        endorsers.stream().map(Endorser::publicKey).toList()),
-                List.of(
-                        new ClientEntry("admin", admin.publicKey(), List.of(new Grant(true, bytes("")))),
-                        new ClientEntry(
-                                "clerk",
-                                clerk.publicKey(),
-                                List.of(new Grant(false, bytes("b")), new Grant(true, bytes("c"))))));
+        var endorserKeys = endorsers.stream().map(Endorser::publicKey).toList();
+        var clerkGrants = List.of(new Grant(false, bytes("b")), new Grant(true, bytes("c")));
+        var clients = List.of(
+                new ClientEntry("admin", admin.publicKey(), List.of(new Grant(true, bytes("")))),
+                new ClientEntry("clerk", clerk.publicKey(), clerkGrants));
+        file = ClusterFile.sign(owner, 1, Topology.first(secret, Placement.EMBEDDED, shards, endorserKeys), clients);
     }
 
     /** Repeatable, and so of no use outside a test. */
@@ -88,15 +80,10 @@ public final class TestCluster {
 
     /** For nodes that are numbered by their ports. */
     public ClientConfig replicatedConfig(SigningKey client, int nodes) {
-        return new ClientConfig(
-                client,
-                new Contact(
-                        IntStream.range(0, nodes)
-                                .mapToObj(node -> new Address("simulated", node))
-                                .toList(),
-                        true,
-                        new byte[0]),
-                file);
+        List<Address> addresses = IntStream.range(0, nodes)
+                .mapToObj(node -> new Address("simulated", node))
+                .toList();
+        return new ClientConfig(client, new Contact(addresses, true, new byte[0]), file);
     }
 
     /** The owner's signed permission to begin an empty shard. */
@@ -114,12 +101,8 @@ public final class TestCluster {
         endorserStates.clear();
         endorserStates.add(Endorser.newState(file.topology().shards().size(), random));
         endorsers.add(restartEndorser(0));
-        return ClusterFile.sign(
-                owner,
-                generation,
-                file.topology()
-                        .inGeneration(generation, List.of(endorsers.get(0).publicKey())),
-                clients);
+        var endorserKeys = List.of(endorsers.get(0).publicKey());
+        return ClusterFile.sign(owner, generation, file.topology().inGeneration(generation, endorserKeys), clients);
     }
 
     public List<byte[]> askEndorsers(byte[] request) {

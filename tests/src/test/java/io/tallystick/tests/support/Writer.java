@@ -80,10 +80,8 @@ public final class Writer implements AutoCloseable {
     private void readBack() throws IOException {
         try (Tallystick client = Nodes.client(home, Mode.DEFERRED, Duration.ofSeconds(60))) {
             assertThat(client.count(Range.prefix("written/")).value()).isGreaterThanOrEqualTo(acknowledged.size());
-            assertThat(acknowledged.stream()
-                            .map(key -> client.getAsync(bytes(key)))
-                            .toList())
-                    .allMatch(read -> read.join().value().isPresent());
+            var reads = acknowledged.stream().map(key -> client.getAsync(bytes(key)));
+            assertThat(reads.toList()).allMatch(read -> read.join().value().isPresent());
             client.verify();
         }
     }
