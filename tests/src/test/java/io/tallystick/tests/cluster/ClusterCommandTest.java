@@ -1,9 +1,15 @@
 package io.tallystick.tests.cluster;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.node.Node;
+import io.tallystick.node.home.Home;
+import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.pages.StoreFile;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.Secrets;
 import io.tallystick.owner.cluster.Host;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -16,13 +22,14 @@ import io.tallystick.tests.support.Placements;
 import io.tallystick.tests.support.Prerequisites;
 import io.tallystick.tests.support.RawClient;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -40,7 +47,7 @@ class ClusterCommandTest extends HomeFixture {
             single.succeed("backup", backup);
         }
         String hosts =
-                Host.local(3).stream().map(host -> host.client().toString()).collect(Collectors.joining(","));
+                Host.local(3).stream().map(host -> host.client().toString()).collect(joining(","));
         single.assertFails(2, "empty home", "restore", backup, "--hosts", hosts);
 
         Files.createDirectory(home.root());
@@ -48,31 +55,24 @@ class ClusterCommandTest extends HomeFixture {
         tally.succeed("restore", backup, "--hosts", hosts);
         try (JavaProcess up = up().awaitOutput("ready with 3 node(s) and 3 shard(s)")) {
             assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");
-            int records = 300;
+
             for (String step : List.of("load a", "run a", "run b", "run c", "run f", "run d", "run e")) {
-                try (JavaProcess ycsb = JavaProcess.tally(
-                        List.of("-XX:TieredStopAtLevel=1"),
-                        directory,
-                        home,
-                        "ycsb",
-                        step.split(" ", -1)[0],
-                        "-P",
-                        workloads.resolve("workload" + step.split(" ", -1)[1]).toString(),
-                        "-threads",
-                        "16",
-                        "-p",
-                        "dataintegrity=true",
-                        "-p",
-                        "recordcount=" + records,
-                        "-p",
-                        "operationcount=" + records)) {
-                    assertThat(ycsb.awaitExit()).as(ycsb.output()).isZero();
-                    assertThat(ycsb.output().lines().filter(line -> line.contains("Return=")))
-                            .isNotEmpty()
-                            .allMatch(line -> line.contains("Return=OK"));
-                }
+                String[] words = step.split(" ", -1);
+                assertYcsbRuns(words[0], workloads.resolve("workload" + words[1]));
             }
             assertThat(up.terminate()).isZero();
+        }
+    }
+
+    private void assertYcsbRuns(String phase, Path workload) throws Exception {
+        var arguments = new ArrayList<>(List.of("ycsb", phase, "-P", workload.toString(), "-threads", "16"));
+        arguments.addAll(List.of("-p", "dataintegrity=true", "-p", "recordcount=300", "-p", "operationcount=300"));
+        List<String> options = List.of("-XX:TieredStopAtLevel=1");
+        try (JavaProcess ycsb = JavaProcess.tally(options, directory, home, arguments.toArray(String[]::new))) {
+            assertThat(ycsb.awaitExit()).as(ycsb.output()).isZero();
+            assertThat(ycsb.output().lines().filter(line -> line.contains("Return=")))
+                    .isNotEmpty()
+                    .allMatch(line -> line.contains("Return=OK"));
         }
     }
 
@@ -155,11 +155,10 @@ class ClusterCommandTest extends HomeFixture {
 
     @Test
     void nodeWithoutItsOwnEndorserOrOffLoopbackWithoutTlsDoesNotStart() throws IOException {
-        try (var cluster = new Processes(directory, 3, "--shards", "1")) {
+        try (var cluster = new Processes(home, 3, "--shards", "1")) {
             var node = cluster.on(0);
             node.assertFails(2, "anyone could join", "serve", "--bind", "0.0.0.0");
-            Files.copy(
-                    cluster.home.node(1).counterFile(), node.home().counterFile(), StandardCopyOption.REPLACE_EXISTING);
+            Files.copy(home.node(1).counterFile(), node.home().counterFile(), REPLACE_EXISTING);
             node.assertFails(2, "is not the counter of node 0", "serve");
             Files.delete(node.home().counterFile());
             node.assertFails(2, "counter is missing", "serve");
@@ -175,5 +174,105 @@ class ClusterCommandTest extends HomeFixture {
                 assertThatThrownBy(plain::open).isInstanceOfAny(IOException.class, MalformedException.class);
             }
         }
+    }
+
+    /** {@code tally checkpoint} on a cluster. */
+    @Test
+    @Tag("long")
+    void everyRunningReplicaTakesOne() throws Exception {
+        try (var cluster = new Processes(home, 3, "--shards", "1")) {
+            cluster.serveOptions = node -> node == 1 ? List.of("--store", "rocksdb") : List.of();
+            cluster.restore();
+            List<List<Long>> before = List.of(checkpoints(0), checkpoints(1), checkpoints(2));
+            tally.succeed("put", "alice", "100");
+            tally.succeed("checkpoint");
+            for (int node = 0; node < 3; node++) {
+                assertThat(checkpoints(node)).hasSize(1).isNotEqualTo(before.get(node));
+            }
+
+            cluster.kill(2);
+            tally.assertFails(4, "does not answer", "checkpoint");
+            cluster.on(1).succeed("checkpoint");
+            cluster.assertNoAlarm();
+        }
+    }
+
+    /** When each of the node's checkpoints was written. */
+    private List<Long> checkpoints(int node) throws IOException {
+        try (Stream<Path> files = Files.list(home.node(node).shard(0))) {
+            return files.filter(file -> file.getFileName().toString().matches("checkpoint-[0-9]+"))
+                    .map(file -> file.toFile().lastModified())
+                    .toList();
+        }
+    }
+
+    /** {@code tally cluster replace} is first given a mistyped address. */
+    @Test
+    @Tag("long")
+    void isCorrectedToTheDeadNodesAddress() throws Exception {
+        try (var cluster = new Processes(home, 3, "--shards", "1");
+                var unanswered = new Socket();
+                var unansweredPeer = new Socket()) {
+            unanswered.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            unansweredPeer.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            cluster.restore();
+            tally.succeed("put", "alice", "100");
+            String dead = cluster.clientAddressOf(1);
+            cluster.kill(1);
+
+            String mistyped = "127.0.0.1:" + unanswered.getLocalPort() + ":" + unansweredPeer.getLocalPort();
+            tally.succeed("cluster", "replace", "1", mistyped);
+            tally.assertFails(2, "replace the node that it made", "cluster", "replace", "1", dead);
+            assertThat(tally.succeed("cluster", "replace", "3", dead)).contains("node-4");
+            cluster.restore();
+
+            assertThat(cluster.view().layout().nodeInfos())
+                    .extracting(NodeInfo::number)
+                    .containsExactly(0, 2, 4);
+            cluster.kill(0);
+            cluster.awaitService("SIGKILL of a founder");
+            assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");
+            cluster.assertNoAlarm();
+        }
+    }
+
+    /** New bundles keep the cluster's page store, though the old ones have long left the owner's machine. */
+    @Test
+    @Tag("long")
+    void addedAndRestoredNodesKeepRocksDb() throws Exception {
+        try (var cluster = new Processes(home, 1, "--shards", "1")) {
+            String backup = pathOf("backup");
+            var remote = new Home(Files.move(home.node(0).root(), directory.resolve("remote")));
+            try (var node = JavaProcess.tally(Processes.OPTIONS, directory, remote, "serve", "--store", "rocksdb")) {
+                node.awaitOutput("ready on");
+                cluster.awaitSettled();
+                tally.succeed("put", "alice", "100");
+                tally.succeed("backup", backup);
+                assertThat(home.ownerStoresFile()).content().contains("rocksdb");
+
+                assertThat(tally.run("cluster", "add", Processes.freeAddress()).err())
+                        .contains("node 1 will keep its pages in rocksdb");
+                assertThat(storeOf(1)).isEqualTo(StoreChoice.ROCKSDB);
+                Directories.delete(home.node(1).root());
+            }
+
+            tally.succeed("restore", backup);
+            assertThat(storeOf(0)).isEqualTo(StoreChoice.ROCKSDB);
+            cluster.serveOptions = node -> node == 1 ? List.of("--store", "chronicle") : List.of();
+            cluster.start(0, 1);
+            cluster.awaitSettled();
+            assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");
+            assertThat(storeOf(1)).isEqualTo(StoreChoice.CHRONICLE);
+
+            cluster.kill(0, 1);
+            cluster.on(0).assertFails(2, "keeps its pages in rocksdb", "serve", "--store", "chronicle");
+            tally.succeed("restore", backup);
+            assertThat(storeOf(0)).isEqualTo(StoreChoice.ROCKSDB);
+            assertThat(storeOf(1)).isEqualTo(StoreChoice.CHRONICLE);
+        }
+    }
+
+    private StoreChoice storeOf(int node) throws IOException {
+        return StoreFile.read(home.node(node)).orElseThrow().store();
     }
 }

@@ -9,8 +9,8 @@ import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.crypto.SigningKey;
+import java.util.Collections;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -26,11 +26,12 @@ class ClusterLayoutTest {
             for (int step = 0; step < 6; step++) {
                 assertEven(layout, "seed " + seed);
                 List<NodeInfo> active = layout.activeNodes();
-                layout = (active.size() > 3 && random.nextBoolean()
-                                ? layout.withLeaving(active.get(random.nextInt(active.size()))
-                                        .number())
-                                : layout.adding(nodeInfo(layout.nextNode())))
-                        .rebalanced();
+                if (active.size() > 3 && random.nextBoolean()) {
+                    NodeInfo leaving = active.get(random.nextInt(active.size()));
+                    layout = layout.withLeaving(leaving.number()).rebalanced();
+                } else {
+                    layout = layout.adding(nodeInfo(layout.nextNode())).rebalanced();
+                }
             }
         }
     }
@@ -42,18 +43,17 @@ class ClusterLayoutTest {
                 .as(seed)
                 .allSatisfy(nodes ->
                         assertThat(nodes).hasSize(3).doesNotHaveDuplicates().isSubsetOf(active));
-        LongSummaryStatistics kept = active.stream()
-                .mapToLong(node -> layout.shards().stream()
-                        .filter(nodes -> nodes.contains(node))
-                        .count())
-                .summaryStatistics();
-        LongSummaryStatistics led = active.stream()
-                .mapToLong(node -> layout.shards().stream()
-                        .filter(nodes -> nodes.get(0).equals(node))
-                        .count())
-                .summaryStatistics();
-        assertThat(kept.getMax() - kept.getMin()).as(seed).isLessThanOrEqualTo(1);
-        assertThat(led.getMax() - led.getMin()).as(seed).isLessThanOrEqualTo(1);
+        List<Integer> replicas = layout.shards().stream().flatMap(List::stream).toList();
+        List<Integer> leaders =
+                layout.shards().stream().map(nodes -> nodes.get(0)).toList();
+        for (List<Integer> duties : List.of(replicas, leaders)) {
+            List<Integer> shares = active.stream()
+                    .map(node -> Collections.frequency(duties, node))
+                    .toList();
+            assertThat(Collections.max(shares) - Collections.min(shares))
+                    .as(seed)
+                    .isLessThanOrEqualTo(1);
+        }
     }
 
     @Test
@@ -87,11 +87,8 @@ class ClusterLayoutTest {
     }
 
     private static NodeInfo nodeInfo(int number) {
-        return new NodeInfo(
-                number,
-                new Address("db" + number, 7420),
-                new Address("db" + number, 7421),
-                new SigningKey(new byte[32]).publicKey(),
-                false);
+        String host = "db" + number;
+        var endorser = new SigningKey(new byte[32]).publicKey();
+        return new NodeInfo(number, new Address(host, 7420), new Address(host, 7421), endorser, false);
     }
 }

@@ -15,11 +15,13 @@ import io.tallystick.client.Transaction;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.client.Version;
+import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.tests.simulator.LiveLoad;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,7 +47,7 @@ class FailoverTest {
 
     @BeforeAll
     static void create(@TempDir Path directory) throws IOException {
-        cluster = new Processes(directory, 3, "--shards", "" + SHARDS);
+        cluster = new Processes(new Home(directory.resolve("home")), 3, "--shards", "" + SHARDS);
         wiring = new Wiring(cluster.home);
     }
 
@@ -54,7 +56,7 @@ class FailoverTest {
         wiring.mend();
         cluster.restore();
         // Each history begins with its keys absent.
-        try (Tallystick client = cluster.client(Mode.DEFERRED, Duration.ofMinutes(1))) {
+        try (Tallystick client = Nodes.client(cluster.home, Mode.DEFERRED, Duration.ofMinutes(1))) {
             client.scan(Range.prefix("r"), Integer.MAX_VALUE).value().entries().stream()
                     .map(entry -> client.deleteAsync(entry.key()))
                     .toList()
@@ -178,7 +180,7 @@ class FailoverTest {
     void deposedLeaderThatStillAnswersGetsNothingAccepted() throws Exception {
         String key = cluster.keyOn(0, "balance");
         int old = cluster.leaderOf(0);
-        Tallystick stuck = cluster.client(Mode.DEFERRED, Duration.ofSeconds(30));
+        Tallystick stuck = Nodes.client(cluster.home, Mode.DEFERRED, Duration.ofSeconds(30));
         try {
             stuck.put(key, "100");
             stuck.verify();
@@ -187,11 +189,7 @@ class FailoverTest {
             Result<Optional<Entry>> stale = stuck.get(key);
             try (Tallystick other = cluster.client()) {
                 Eventually.holds(
-                        "another node leads",
-                        () -> cluster.view()
-                                .leader(0)
-                                .filter(node -> node != old)
-                                .isPresent());
+                        "another node leads", () -> cluster.view().leader(0).orElse(old) != old);
                 // This client too may have been sent to the old leader first.
                 Eventually.holds("it takes a write", () -> Processes.succeeds(other.putAsync(bytes(key), bytes("0"))));
             }
@@ -210,7 +208,7 @@ class FailoverTest {
         String key = cluster.keyOn(0, "present");
         cluster.tally.succeed("put", key, "first");
         int survivor = cluster.leaderOf(0);
-        try (Tallystick connected = cluster.client(Mode.ONLINE, SHORT)) {
+        try (Tallystick connected = Nodes.client(cluster.home, Mode.ONLINE, SHORT)) {
             connected.get(key);
             cluster.kill((survivor + 1) % 3, (survivor + 2) % 3);
             for (int round = 0; round < 2; round++) {
@@ -244,10 +242,10 @@ class FailoverTest {
             wiring.fronts.forEach(front -> front.dropReplies(true));
             try {
                 // With no compare, so that nothing but the client stands in the way of a second debit.
-                assertThatThrownBy(() -> client.commit(new Transaction()
-                                .put(bytes("{ann}balance"), bytes("70"))
-                                .put(bytes("{ann}debit"), bytes("30"))))
-                        .isInstanceOf(OutcomeUnknownException.class);
+                var debit = new Transaction()
+                        .put(bytes("{ann}balance"), bytes("70"))
+                        .put(bytes("{ann}debit"), bytes("30"));
+                assertThatThrownBy(() -> client.commit(debit)).isInstanceOf(OutcomeUnknownException.class);
             } finally {
                 wiring.fronts.forEach(front -> front.dropReplies(false));
             }
@@ -268,14 +266,13 @@ class FailoverTest {
     @Test
     @Tag("long")
     void requestsSentToTheWrongShardGetNoAnswerAndAScanLeavesNoShardOut() throws Exception {
-        var keys = new TreeSet<String>();
+        var lines = new TreeSet<String>();
         for (int shard = 0; shard < SHARDS; shard++) {
-            keys.add(cluster.keyOn(shard, "spread"));
-            cluster.tally.succeed("put", cluster.keyOn(shard, "spread"), "here");
+            String key = cluster.keyOn(shard, "spread");
+            cluster.tally.succeed("put", key, "here");
+            lines.add(key + "\there");
         }
-        assertThat(cluster.tally.succeed("scan", "--prefix", "spread").lines())
-                .containsExactlyElementsOf(
-                        keys.stream().map(key -> key + "\there").toList());
+        assertThat(cluster.tally.succeed("scan", "--prefix", "spread").lines()).containsExactlyElementsOf(lines);
 
         // The hosts give every connection for shard 1 to shard 0, which has none of its keys.
         int shardAt = Integer.BYTES + 1 + Short.BYTES + Topology.ID_BYTES;

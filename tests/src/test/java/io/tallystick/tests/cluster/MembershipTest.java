@@ -46,7 +46,7 @@ class MembershipTest {
 
     @BeforeAll
     static void start(@TempDir Path directory) throws Exception {
-        cluster = new Processes(directory, 3, "--shards", "4", "--tls");
+        cluster = new Processes(new Home(directory.resolve("home")), 3, "--shards", "4", "--tls");
         cluster.restore();
     }
 
@@ -60,18 +60,17 @@ class MembershipTest {
             cluster.tally.assertFails(4, "no running node", "cluster", "drain", "0");
             cluster.restore();
             ClusterView four = cluster.view();
-            assertThat(IntStream.range(0, 4)
-                            .mapToObj(shard -> four.leader(shard).orElseThrow()))
+            assertThat(List.of(0, 1, 2, 3))
+                    .map(shard -> four.leader(shard).orElseThrow())
                     .containsExactlyInAnyOrder(0, 1, 2, 3);
 
             load.await(200);
             cluster.tally.succeed("cluster", "drain", "0");
+            Home drained = cluster.home.node(0);
             Eventually.holds(
                     "node 0 has let go",
                     () -> cluster.log(0).contains("no longer part of the cluster")
-                            && IntStream.range(0, 4)
-                                    .noneMatch(shard ->
-                                            Files.exists(cluster.home.node(0).shard(shard))));
+                            && IntStream.range(0, 4).mapToObj(drained::shard).noneMatch(Files::exists));
             cluster.stop(0);
 
             load.await(200);
@@ -86,9 +85,8 @@ class MembershipTest {
             cluster.kill(2);
             cluster.awaitService("SIGKILL of the last founder");
             load.await(200);
-            assertThat(cluster.tally.succeed(
-                            "backup", directory.resolve("backup").toString()))
-                    .contains("a good backup of 4 shard(s)");
+            String backup = directory.resolve("backup").toString();
+            assertThat(cluster.tally.succeed("backup", backup)).contains("a good backup of 4 shard(s)");
             load.audit();
         }
         cluster.assertNoAlarm();
@@ -97,9 +95,8 @@ class MembershipTest {
     @Test
     void peerWithoutANodeCertificateIsNotHeard() throws IOException {
         ClusterLayout layout = cluster.view().layout();
-        NodeInfo nodeInfo = layout.nodeInfo(
-                        cluster.view().nodes().keySet().iterator().next())
-                .orElseThrow();
+        int running = cluster.view().nodes().keySet().iterator().next();
+        NodeInfo nodeInfo = layout.nodeInfo(running).orElseThrow();
         Credentials own = TlsFiles.read(cluster.home.ownerTls());
         Credentials foreign = Authority.generate().issue("node 9", "127.0.0.1");
         var stranger = new Credentials(own.authority(), foreign.certificate(), foreign.key());
@@ -108,21 +105,19 @@ class MembershipTest {
         assertThat(isHeard(layout, nodeInfo, Optional.of(stranger))).isFalse();
         assertThat(isHeard(layout, nodeInfo, Optional.empty())).isFalse();
 
-        assertThat(listRaftGroups(nodeInfo, new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true)))
-                .isPositive();
-        assertThatThrownBy(() -> listRaftGroups(
-                        nodeInfo, new GrpcTlsConfig(stranger.key(), stranger.certificate(), own.authority(), true)))
-                .hasStackTraceContaining("UNAVAILABLE");
-        assertThatThrownBy(() -> listRaftGroups(nodeInfo, new GrpcTlsConfig(null, null, own.authority(), false)))
-                .hasStackTraceContaining("UNAVAILABLE");
+        var ownTls = new GrpcTlsConfig(own.key(), own.certificate(), own.authority(), true);
+        var strangersTls = new GrpcTlsConfig(stranger.key(), stranger.certificate(), own.authority(), true);
+        var anonymousTls = new GrpcTlsConfig(null, null, own.authority(), false);
+        assertThat(listRaftGroups(nodeInfo, ownTls)).isPositive();
+        assertThatThrownBy(() -> listRaftGroups(nodeInfo, strangersTls)).hasStackTraceContaining("UNAVAILABLE");
+        assertThatThrownBy(() -> listRaftGroups(nodeInfo, anonymousTls)).hasStackTraceContaining("UNAVAILABLE");
     }
 
     private static boolean isHeard(ClusterLayout layout, NodeInfo nodeInfo, Optional<Credentials> credentials)
             throws IOException {
         try (var peers = new Peers(cluster.home.readClusterFile().topology(), layout, credentials)) {
-            return !peers.view(List.of(nodeInfo.number()), Duration.ofSeconds(20))
-                    .nodes()
-                    .isEmpty();
+            ClusterView view = peers.view(List.of(nodeInfo.number()), Duration.ofSeconds(20));
+            return !view.nodes().isEmpty();
         }
     }
 
@@ -139,10 +134,8 @@ class MembershipTest {
                 .setRetryPolicy(RetryPolicies.noRetry())
                 .setRaftGroup(RaftGroup.valueOf(RaftGroupId.randomId(), peer))
                 .build()) {
-            return client.getGroupManagementApi(peer.getId())
-                    .list()
-                    .getGroupIds()
-                    .size();
+            var groups = client.getGroupManagementApi(peer.getId()).list();
+            return groups.getGroupIds().size();
         }
     }
 
@@ -179,9 +172,7 @@ class MembershipTest {
         String secret = Files.readString(node.secretFile())
                 .replaceAll("(?s).*secret ", "")
                 .strip();
-        assertThat(cluster.logs())
-                .doesNotContain(
-                        secret,
-                        Files.readAllLines(node.tls().resolve("key.pem")).get(1));
+        String keyLine = Files.readAllLines(node.tls().resolve("key.pem")).get(1);
+        assertThat(cluster.logs()).doesNotContain(secret, keyLine);
     }
 }

@@ -10,6 +10,7 @@ import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.SmallDisk;
 import io.tallystick.tests.support.Writer;
 import java.io.IOException;
@@ -27,24 +28,20 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Three real nodes come back by themselves from power cuts and full disks, with every write that they acknowledged. */
 @Tag("long")
-class MishapTest {
+class MishapTest extends HomeFixture {
     private interface Mishap {
         void befall(Path file) throws IOException;
     }
-
-    @TempDir
-    Path directory;
 
     private Processes cluster;
     private final List<SmallDisk> disks = new ArrayList<>();
 
     @BeforeEach
     void create() {
-        cluster = new Processes(directory, 3, "--shards", "1");
+        cluster = new Processes(home, 3, "--shards", "1");
     }
 
     @AfterEach
@@ -70,27 +67,26 @@ class MishapTest {
     @Test
     void lostVoteIsNotGuessedWhileAMemberIsSilent() throws Exception {
         cluster.restore();
-        cluster.tally.succeed("put", "alice", "100");
+        tally.succeed("put", "alice", "100");
         cluster.kill(0, 1, 2);
         strike("raft-meta", file -> Files.write(file, new byte[0]), 0, 1);
         cluster.start(0, 1);
-        assertThat(cluster.tally.run("cluster", "status", "--wait", "5s").code())
-                .isEqualTo(4);
+        assertThat(tally.run("cluster", "status", "--wait", "5s").code()).isEqualTo(4);
         assertThat(files(0, "raft-meta")).allSatisfy(vote -> assertThat(vote).isEmptyFile());
         cluster.restore();
-        assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
+        assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");
     }
 
     /** Only the leader has the entry that begins the removal, so only it can win the election after the power cut. */
     @Test
     void nodeIsTakenInAgainAfterAPowerCutInTheMiddleOfItsRemoval() throws Exception {
         cluster.restore();
-        cluster.tally.succeed("put", "alice", "100");
+        tally.succeed("put", "alice", "100");
         ClusterView before = cluster.view();
         int leader = before.leader(Member.COUNTER).orElseThrow();
         int removed = (leader + 1) % 3;
         int other = (leader + 2) % 3;
-        try (var peers = new Peers(cluster.home.readClusterFile().topology(), before.layout(), Optional.empty())) {
+        try (var peers = new Peers(home.readClusterFile().topology(), before.layout(), Optional.empty())) {
             assertThat(peers.view(List.of(leader), Duration.ofSeconds(5)).nodes())
                     .containsKey(leader);
             cluster.kill(removed, other);
@@ -101,7 +97,7 @@ class MishapTest {
         cluster.start(leader, other);
         awaitAWrite();
         cluster.restore();
-        assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
+        assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");
     }
 
     @Test
@@ -114,7 +110,7 @@ class MishapTest {
             fill(disks.subList(1, 3));
             Eventually.holds(
                     "the status says so",
-                    () -> cluster.tally.run("cluster", "status").err().contains("short of disk"));
+                    () -> tally.run("cluster", "status").err().contains("short of disk"));
             Eventually.holds(
                     "values are refused",
                     () -> catchThrowable(() -> client.replace(bytes("nobody"), new byte[0]))
@@ -122,7 +118,7 @@ class MishapTest {
             assertThat(client.get("alice").value()).isPresent();
             freeDisks();
         }
-        try (var writer = new Writer(cluster.home, 2000)) {
+        try (var writer = new Writer(home, 2000)) {
             writer.await(100);
             keepFull(Duration.ofSeconds(8));
             freeDisks();
@@ -144,7 +140,7 @@ class MishapTest {
     void electionOnFullDisksIsHeldAgainOnceThereIsRoom() throws Exception {
         moveOntoSmallDisks();
         cluster.restore();
-        cluster.tally.succeed("put", "alice", "100");
+        tally.succeed("put", "alice", "100");
         int leader = cluster.leaderOf(0);
         fill(disks);
         cluster.signal(leader, "STOP");
@@ -154,17 +150,16 @@ class MishapTest {
         freeDisks();
         cluster.awaitSettled();
         awaitAWrite();
-        assertThat(cluster.tally.succeed("get", "alice")).isEqualTo("100\n");
+        assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");
     }
 
     private void awaitAWrite() {
-        Eventually.holds(
-                "a write is taken", () -> cluster.tally.run("put", "bob", "7").code() == 0);
+        Eventually.holds("a write is taken", () -> tally.run("put", "bob", "7").code() == 0);
     }
 
     private void moveOntoSmallDisks() throws Exception {
         for (int node = 0; node < 3; node++) {
-            disks.add(new SmallDisk(directory, cluster.home.node(node), 64));
+            disks.add(new SmallDisk(directory, home.node(node), 64));
         }
     }
 
@@ -188,7 +183,7 @@ class MishapTest {
 
     private void strikeOneThenTwoThenAll(String name, Mishap mishap) throws Exception {
         cluster.restore();
-        try (var writer = new Writer(cluster.home, 100)) {
+        try (var writer = new Writer(home, 100)) {
             for (int victims = 1; victims <= 3; victims++) {
                 writer.await(50);
                 int[] nodes = IntStream.range(0, victims).toArray();
@@ -210,7 +205,7 @@ class MishapTest {
     }
 
     private List<Path> files(int node, String name) throws IOException {
-        try (Stream<Path> all = Files.walk(cluster.home.node(node).raft())) {
+        try (Stream<Path> all = Files.walk(home.node(node).raft())) {
             List<Path> found = all.filter(file -> file.getFileName().toString().matches(name))
                     .toList();
             assertThat(found).isNotEmpty();

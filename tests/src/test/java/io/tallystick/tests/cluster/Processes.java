@@ -14,6 +14,7 @@ import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Placements;
 import java.io.Closeable;
 import java.io.IOException;
@@ -42,8 +43,8 @@ final class Processes implements Closeable {
     private final Map<Integer, JavaProcess> running = new TreeMap<>();
     private final List<JavaProcess> all = new ArrayList<>();
 
-    Processes(Path directory, int nodes, String... options) {
-        home = new Home(directory.resolve("home"));
+    Processes(Home home, int nodes, String... options) {
+        this.home = home;
         tally = new Commands(home);
         var create = new ArrayList<>(List.of("cluster", "create"));
         create.addAll(List.of(options));
@@ -79,10 +80,8 @@ final class Processes implements Closeable {
     void signal(int node, String name) throws IOException, InterruptedException {
         String pid = Files.readString(home.node(node).pidFile()).strip();
         assertThat(pid).isEqualTo(Long.toString(running.get(node).pid()));
-        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid)
-                        .start()
-                        .waitFor())
-                .isZero();
+        Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start();
+        assertThat(kill.waitFor()).isZero();
     }
 
     /** Brings back whatever an earlier test left stopped, and waits until all is as the layout says. */
@@ -115,8 +114,8 @@ final class Processes implements Closeable {
     }
 
     static ProcessHandle processIn(Path pidFile) throws IOException {
-        return ProcessHandle.of(Long.parseLong(Files.readString(pidFile).strip()))
-                .orElseThrow();
+        long pid = Long.parseLong(Files.readString(pidFile).strip());
+        return ProcessHandle.of(pid).orElseThrow();
     }
 
     int leaderOf(int group) throws IOException {
@@ -128,15 +127,8 @@ final class Processes implements Closeable {
         return new Commands(home.node(node));
     }
 
-    Tallystick client(Mode mode, Duration timeout) throws IOException {
-        return Tallystick.builder(home.clientConfig())
-                .mode(mode)
-                .timeout(timeout)
-                .open();
-    }
-
     Tallystick client() throws IOException {
-        return client(Mode.ONLINE, Duration.ofSeconds(60));
+        return Nodes.client(home, Mode.ONLINE, Duration.ofSeconds(60));
     }
 
     /** A key that starts with {@code prefix} and lies on this shard. */

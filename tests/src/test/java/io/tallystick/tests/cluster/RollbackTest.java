@@ -1,7 +1,7 @@
 package io.tallystick.tests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Tallystick;
@@ -10,6 +10,7 @@ import io.tallystick.tests.support.BlockFiles;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.Eventually;
+import io.tallystick.tests.support.HomeFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,23 +21,19 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Three real nodes whose hosts change, delete and roll back all that is in {@code data/}, Raft's logs included. */
 @Tag("long")
-class RollbackTest {
-    @TempDir
-    Path directory;
-
+class RollbackTest extends HomeFixture {
     private Processes cluster;
     private Wiring wiring;
 
     @BeforeEach
     void start() throws Exception {
-        cluster = new Processes(directory, 3, "--shards", "1");
-        wiring = new Wiring(cluster.home);
+        cluster = new Processes(home, 3, "--shards", "1");
+        wiring = new Wiring(home);
         cluster.restore();
-        cluster.tally.succeed("put", "balance", "100");
+        tally.succeed("put", "balance", "100");
     }
 
     @AfterEach
@@ -50,7 +47,7 @@ class RollbackTest {
         snapshot(0);
         wiring.isolate(2);
         cluster.awaitService("a follower was cut off");
-        cluster.tally.succeed("put", "balance", "0");
+        tally.succeed("put", "balance", "0");
         // Raft may later cut the debit from node 1's log, as in MajorityRollbackTest, but not from a checkpoint.
         Eventually.holds("node 1 has applied the debit", () -> applied(1) >= applied(0));
         cluster.on(1).succeed("checkpoint");
@@ -66,7 +63,7 @@ class RollbackTest {
         // Reads fail until the others have been rebuilt from node 1, and the first answer must be the true one.
         wiring.mend();
         Eventually.holds("the shard serves again", () -> {
-            Commands.Ran read = cluster.tally.run("get", "balance");
+            Commands.Ran read = tally.run("get", "balance");
             assertThat(read.out()).isEqualTo(read.code() == 0 ? "0\n" : "");
             return read.code() == 0;
         });
@@ -81,54 +78,50 @@ class RollbackTest {
         for (int node = 0; node < 3; node++) {
             snapshot(node);
         }
-        cluster.tally.succeed("put", "balance", "0");
-        String backup = directory.resolve("backup").toString();
-        cluster.tally.succeed("backup", backup);
+        tally.succeed("put", "balance", "0");
+        String backup = pathOf("backup");
+        tally.succeed("backup", backup);
         cluster.kill(0, 1, 2);
         for (int node = 0; node < 3; node++) {
             rollBack(node);
         }
         cluster.start(0, 1, 2);
         assertRollbackIsReported();
-        cluster.tally.assertFails(2, "stop", "restore", backup);
+        tally.assertFails(2, "stop", "restore", backup);
 
         cluster.kill(0, 1, 2);
-        assertThat(cluster.tally.succeed("restore", backup)).contains("has begun", "node-2");
+        assertThat(tally.succeed("restore", backup)).contains("has begun", "node-2");
         cluster.restore();
-        assertThat(cluster.tally.succeed("get", "balance")).isEqualTo("0\n");
+        assertThat(tally.succeed("get", "balance")).isEqualTo("0\n");
     }
 
     /** With no state file, so that only the counter can tell. */
     private void assertRollbackIsReported() throws IOException {
         try (Tallystick client = cluster.client()) {
-            assertThatThrownBy(() -> client.get("balance"))
-                    .isInstanceOfSatisfying(
-                            IntegrityViolationException.class,
-                            violation -> assertThat(violation.code()).isEqualTo("ROLLBACK"));
+            var violation = assertThrows(IntegrityViolationException.class, () -> client.get("balance"));
+            assertThat(violation.code()).isEqualTo("ROLLBACK");
         }
-        assertThat(cluster.tally.run("cluster", "status").err()).contains("raised an alarm");
+        assertThat(tally.run("cluster", "status").err()).contains("raised an alarm");
     }
 
     @Test
     void damagedReplicasAreRebuiltWhileTheShardServes() throws Exception {
-        try (var load = new LiveLoad(cluster.home)) {
+        try (var load = new LiveLoad(home)) {
             load.await(200);
             cluster.kill(0);
-            Path checkpoint =
-                    files(cluster.home.node(0).shard(0), "checkpoint-").get(0);
+            Path checkpoint = files(home.node(0).shard(0), "checkpoint-").get(0);
             List<byte[]> blocks = BlockFiles.split(Files.readAllBytes(checkpoint));
             byte[] seal = blocks.get(blocks.size() - 1);
             seal[seal.length - 1] ^= 1;
             Files.write(checkpoint, BlockFiles.join(Files.readAllBytes(checkpoint), blocks));
             cluster.restore();
             assertThat(cluster.log(0)).contains("INTEGRITY VIOLATION", "fenced", "has been rebuilt");
-            cluster.tally.assertSavedAlarm(cluster.home.node(0), "FORGED_CHECKPOINT");
-            assertThat(cluster.home.node(0).shard(0).resolve("refused-checkpoint"))
-                    .exists();
+            tally.assertSavedAlarm(home.node(0), "FORGED_CHECKPOINT");
+            assertThat(home.node(0).shard(0).resolve("refused-checkpoint")).exists();
 
             load.await(200);
             cluster.kill(1);
-            for (Path log : files(cluster.home.node(1).raft(), "log_")) {
+            for (Path log : files(home.node(1).raft(), "log_")) {
                 Files.writeString(log, "this was a segment of a Raft log");
             }
             cluster.restore();
@@ -136,7 +129,7 @@ class RollbackTest {
 
             load.await(200);
             cluster.kill(2);
-            Directories.delete(cluster.home.node(2).data());
+            Directories.delete(home.node(2).data());
             cluster.restore();
 
             // Only rebuilt replicas are left.
@@ -157,12 +150,11 @@ class RollbackTest {
     /** As a file system's snapshot would be. */
     private void snapshot(int node) throws Exception {
         cluster.signal(node, "STOP");
-        Directories.copy(cluster.home.node(node).data(), directory.resolve("old-" + node));
+        Directories.copy(home.node(node).data(), directory.resolve("old-" + node));
         cluster.signal(node, "CONT");
     }
 
     private void rollBack(int node) throws IOException {
-        Directories.copy(
-                directory.resolve("old-" + node), cluster.home.node(node).data());
+        Directories.copy(directory.resolve("old-" + node), home.node(node).data());
     }
 }

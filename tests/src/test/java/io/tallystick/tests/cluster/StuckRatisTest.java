@@ -31,15 +31,9 @@ class StuckRatisTest implements CounterMember.Listener, Rpc.Handler {
     @Test
     void nodeStopsThoughAThreadOfRatisNeverEnds(@TempDir Path directory) throws Exception {
         Address address = Host.local(1).get(0).peer();
-        var ratis = new RatisServer(
-                0,
-                new InetSocketAddress(address.host(), address.port()),
-                directory,
-                new GroupNames(new byte[32], 2),
-                Optional.empty(),
-                1 << 20,
-                this,
-                Runnable::run);
+        var listenOn = new InetSocketAddress(address.host(), address.port());
+        var names = new GroupNames(new byte[32], 2);
+        var ratis = new RatisServer(0, listenOn, directory, names, Optional.empty(), 1 << 20, this, Runnable::run);
         try {
             var member = new CounterMember(ratis, this);
             ratis.open(member, Map.of(0, address));

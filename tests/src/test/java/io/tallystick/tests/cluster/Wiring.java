@@ -40,9 +40,8 @@ final class Wiring implements Closeable {
                     var link = new Proxy(other.peer());
                     links.put(new Link(own.number(), other.number()), link);
                     Address front = fronts.get(other.number()).address();
-                    nodeInfos.set(
-                            other.number(),
-                            new NodeInfo(other.number(), front, link.address(), other.endorser(), false));
+                    var proxied = new NodeInfo(other.number(), front, link.address(), other.endorser(), false);
+                    nodeInfos.set(other.number(), proxied);
                 }
             }
             new NodeConfig(own.number(), layout.withNodes(nodeInfos)).write(owners.node(own.number()));
