@@ -30,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The parts of the image, built as for Occlum and run without it: the launcher, Java 11, the jar and the shim. */
 class OcclumImageTest {
     private static final Path MODULE = Prerequisites.ROOT.resolve("enclave-occlum");
+    private static final String LAUNCHER_SOURCE = MODULE + "/src/main/c/launcher.c";
 
     @TempDir
     Path image;
@@ -39,14 +40,8 @@ class OcclumImageTest {
         Path jdk = Prerequisites.java11();
         Files.copy(Prerequisites.enclaveJar(), image.resolve("tallystick-enclave.jar"));
         Files.copy(MODULE.resolve("occlum/java.options"), image.resolve("java.options"));
-        compile(
-                "-fPIE",
-                "-pie",
-                "-DTALLY_ROOT=\"" + image + "\"",
-                "-DTALLY_JDK=\"" + jdk + "\"",
-                "-o",
-                image + "/launcher",
-                MODULE + "/src/main/c/launcher.c");
+        String root = "-DTALLY_ROOT=\"" + image + "\"";
+        compile("-fPIE", "-pie", root, "-DTALLY_JDK=\"" + jdk + "\"", "-o", image + "/launcher", LAUNCHER_SOURCE);
         var shim = new ArrayList<>(List.of("-fPIC", "-shared", "-I" + jdk + "/include", "-I" + jdk + "/include/linux"));
         shim.addAll(List.of("-o", image + "/libtallysgx.so", MODULE + "/src/main/c/sgx.c"));
         shim.addAll(List.of(shimOptions));
@@ -60,19 +55,11 @@ class OcclumImageTest {
 
     /** Each of these arguments and variables would stop Java from starting, if it got that far. */
     private JavaProcess launch() throws IOException {
-        return JavaProcess.of(
-                image,
-                List.of(
-                        "env",
-                        "TALLY_LISTEN=127.0.0.1:0",
-                        "JAVA_TOOL_OPTIONS=-javaagent:hosts.jar",
-                        "_JAVA_OPTIONS=-Xmx1k",
-                        "JDK_JAVA_OPTIONS=--bad",
-                        image + "/launcher",
-                        "-javaagent:hosts.jar",
-                        "-cp",
-                        "hosts.jar",
-                        "Hosts"));
+        var command = new ArrayList<>(List.of("env", "TALLY_LISTEN=127.0.0.1:0"));
+        command.addAll(
+                List.of("JAVA_TOOL_OPTIONS=-javaagent:hosts.jar", "_JAVA_OPTIONS=-Xmx1k", "JDK_JAVA_OPTIONS=--bad"));
+        command.addAll(List.of(image + "/launcher", "-javaagent:hosts.jar", "-cp", "hosts.jar", "Hosts"));
+        return JavaProcess.of(image, command);
     }
 
     @Test
@@ -85,14 +72,12 @@ class OcclumImageTest {
         PublicKey endorser;
         try (JavaProcess enclave = launch().awaitOutput("ready");
                 Caller host = new Caller(Placements.addressIn(enclave.output())).open(Opening.CALLS)) {
-            Challenge challenge =
-                    Challenge.fresh(cluster.secret.clusterId(), cluster.owner.publicKey(), cluster.random);
+            var challenge = Challenge.fresh(cluster.secret.clusterId(), cluster.owner.publicKey(), cluster.random);
             var answer = new Reader(host.call(Call.CHALLENGE, challenge.bytes()));
             byte[] share = answer.raw(KeyExchange.SHARE_BYTES);
             assertThat(answer.raw(answer.remaining())).hasSize(100).startsWith(challenge.reportData(share));
-            sealed = host.call(
-                    Call.PROVISION,
-                    challenge.wrap(new Charter(cluster.secret, 1), share, cluster.owner, cluster.random));
+            byte[] wrapped = challenge.wrap(new Charter(cluster.secret, 1), share, cluster.owner, cluster.random);
+            sealed = host.call(Call.PROVISION, wrapped);
             endorser = new About(host.call(Call.ABOUT, new byte[0])).endorser;
         }
         try (JavaProcess enclave = launch().awaitOutput("ready");
@@ -111,7 +96,7 @@ class OcclumImageTest {
         Path java = Files.createDirectories(image.resolve("jdk/bin")).resolve("java");
         Files.writeString(java, "#!/bin/sh\nexec /usr/bin/env\n");
         assertThat(java.toFile().setExecutable(true)).isTrue();
-        compile("-DTALLY_JDK=\"" + image + "/jdk\"", "-o", image + "/launcher", MODULE + "/src/main/c/launcher.c");
+        compile("-DTALLY_JDK=\"" + image + "/jdk\"", "-o", image + "/launcher", LAUNCHER_SOURCE);
         try (JavaProcess enclave = launch()) {
             assertThat(enclave.awaitExit()).isZero();
             assertThat(enclave.output())

@@ -61,13 +61,13 @@ class ProcessPlacementTest extends HomeFixture {
 
     @BeforeEach
     void createAndTakeTheSecretsAway() throws Exception {
-        HomeOwner.serve(NodeOptions.local(
-                        home,
-                        OptionalInt.of(1),
-                        count -> ShardOptions.defaults(Duration.ofSeconds(1), count),
-                        Optional.of(Placement.PROCESS),
-                        StoreOptions.defaults()))
-                .close();
+        NodeOptions options = NodeOptions.local(
+                home,
+                OptionalInt.of(1),
+                count -> ShardOptions.defaults(Duration.ofSeconds(1), count),
+                Optional.of(Placement.PROCESS),
+                StoreOptions.defaults());
+        HomeOwner.serve(options).close();
         trust = Files.move(home.trust(), directory.resolve("trust"));
         Files.move(home.owner(), directory.resolve("owner"));
         address = Host.local(1).get(0).client();
@@ -150,9 +150,8 @@ class ProcessPlacementTest extends HomeFixture {
         for (int shard : new int[] {Opening.CALLS, 0}) {
             for (int length : new int[] {-1, (shard == 0 ? VerifierPort.BATCH_BYTES : Call.MAX_BYTES) + 1}) {
                 try (Caller caller = new Caller(address).open(shard)) {
-                    assertThatThrownBy(
-                                    () -> caller.askRaw(new Buffer().i32(length).toArray()))
-                            .hasMessageContaining("at most");
+                    byte[] header = new Buffer().i32(length).toArray();
+                    assertThatThrownBy(() -> caller.askRaw(header)).hasMessageContaining("at most");
                 }
             }
         }
@@ -195,9 +194,8 @@ class ProcessPlacementTest extends HomeFixture {
         verifier("-Xmx64m");
         try (Caller stalled = new Caller(address).open(0);
                 Caller other = new Caller(address).open(0)) {
-            assertThatThrownBy(
-                            () -> stalled.askRaw(new Buffer().i32(1 << 20).u8(0).toArray()))
-                    .isInstanceOf(EOFException.class);
+            byte[] firstByteOnly = new Buffer().i32(1 << 20).u8(0).toArray();
+            assertThatThrownBy(() -> stalled.askRaw(firstByteOnly)).isInstanceOf(EOFException.class);
             assertThat(other.ask(new byte[1 << 20])[Long.BYTES]).isEqualTo((byte) Answer.ALARM);
         }
     }

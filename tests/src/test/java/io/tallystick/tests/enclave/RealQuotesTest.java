@@ -1,5 +1,6 @@
 package io.tallystick.tests.enclave;
 
+import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -61,7 +63,7 @@ class RealQuotesTest extends HomeFixture {
         assertThat(ran.out())
                 .isEqualTo("{\"mrenclave\":\"" + ENCLAVE + "\",\"mrsigner\":\"" + SIGNER
                         + "\",\"product\":0,\"svn\":0,\"debug\":false,\"report_data\":\""
-                        + Bytes.hex(Arrays.copyOf("Hello, world!".getBytes(UTF_8), 64))
+                        + Bytes.hex(Arrays.copyOf(bytes("Hello, world!"), 64))
                         + "\",\"fmspc\":\"00a067110000\",\"tcb_status\":\"ConfigurationAndSWHardeningNeeded\","
                         + "\"advisories\":[\"INTEL-SA-00289\",\"INTEL-SA-00615\"],\"accepted\":true}\n");
     }
@@ -142,20 +144,15 @@ class RealQuotesTest extends HomeFixture {
     @Test
     @Tag("long")
     void noByteBeforeTheCertificatesCanChangeAndNoneBeCutOff() throws IOException {
-        var appraiser = new Appraiser(
-                Collateral.in(samples.resolve("processor-ca")),
-                new EnclavePolicy(
-                        List.of(new EnclavePolicy.Build(ENCLAVE, SIGNER, 0, 0)),
-                        EnclavePolicy.USUAL_STATUSES,
-                        List.of()),
-                InstantSource.fixed(Instant.parse(options.get("--at"))));
+        var build = new EnclavePolicy.Build(ENCLAVE, SIGNER, 0, 0);
+        var policy = new EnclavePolicy(List.of(build), EnclavePolicy.USUAL_STATUSES, List.of());
+        var clock = InstantSource.fixed(Instant.parse(options.get("--at")));
+        var appraiser = new Appraiser(Collateral.in(samples.resolve("processor-ca")), policy, clock);
         assertThat(appraiser.appraise(quote(), Optional.empty()).refusal()).isEmpty();
         for (int at = 0; at < 1052; at++) {
             byte[] quote = quote();
-            assertThat(appraiser
-                            .appraise(Arrays.copyOf(quote, 4 * at), Optional.empty())
-                            .refusal())
-                    .isPresent();
+            byte[] cut = Arrays.copyOf(quote, 4 * at);
+            assertThat(appraiser.appraise(cut, Optional.empty()).refusal()).isPresent();
             quote[at] ^= (byte) 0x80;
             assertThat(appraiser.appraise(quote, Optional.empty()).refusal())
                     .as("byte " + at)
@@ -167,16 +164,11 @@ class RealQuotesTest extends HomeFixture {
     @ParameterizedTest
     @CsvSource({"0, BAD_CERTIFICATE", "1, BAD_CERTIFICATE", "2, WRONG_ROOT"})
     void changedCertificate(int place, String refusal) throws IOException {
-        String quote = new String(quote(), ISO_8859_1);
-        int at = Pattern.compile("-----BEGIN CERTIFICATE-----\n")
-                        .matcher(quote)
-                        .results()
-                        .toList()
-                        .get(place)
-                        .end()
-                + 30;
-        useQuote((quote.substring(0, at) + (quote.charAt(at) == 'A' ? 'B' : 'A') + quote.substring(at + 1))
-                .getBytes(ISO_8859_1));
+        byte[] quote = quote();
+        Matcher begin = Pattern.compile("-----BEGIN CERTIFICATE-----\n").matcher(new String(quote, ISO_8859_1));
+        int at = begin.results().toList().get(place).end() + 30;
+        quote[at] = (byte) (quote[at] == 'A' ? 'B' : 'A');
+        useQuote(quote);
         assertRefused(refusal);
     }
 
@@ -200,11 +192,9 @@ class RealQuotesTest extends HomeFixture {
     void unsignedCopyOfADocumentBesideTheSignedOne() throws IOException {
         Path file = copyCollateral().resolve("tcb-info.json");
         String genuine = Files.readString(file);
-        Files.writeString(
-                file,
-                genuine.substring(0, genuine.indexOf(",\"signature\""))
-                                .replace("ConfigurationAndSWHardeningNeeded", "UpToDate")
-                        + "," + genuine.substring(1));
+        String unsigned = genuine.substring(0, genuine.indexOf(",\"signature\""));
+        String forged = unsigned.replace("ConfigurationAndSWHardeningNeeded", "UpToDate");
+        Files.writeString(file, forged + "," + genuine.substring(1));
         assertRefused("BAD_TCB_INFO");
     }
 
@@ -215,14 +205,10 @@ class RealQuotesTest extends HomeFixture {
                 "tcb?fmspc=00a067110000", Files.readAllBytes(files.resolve("tcb-info.json")),
                 "qe/identity", Files.readAllBytes(files.resolve("qe-identity.json")),
                 "pckcrl?ca=processor&encoding=der", Files.readAllBytes(files.resolve("pck-crl.der")),
-                "rootcacrl",
-                        Bytes.hex(Files.readAllBytes(files.resolve("root-ca-crl.der")))
-                                .getBytes(UTF_8));
-        String chain = URLEncoder.encode(
-                        Files.readString(files.resolve("tcb-signing.pem"))
-                                + Files.readString(samples.resolve("intel-sgx-root-ca.pem")),
-                        UTF_8)
-                .replace("+", "%20");
+                "rootcacrl", bytes(Bytes.hex(Files.readAllBytes(files.resolve("root-ca-crl.der")))));
+        String signing = Files.readString(files.resolve("tcb-signing.pem"));
+        String root = Files.readString(samples.resolve("intel-sgx-root-ca.pem"));
+        String chain = URLEncoder.encode(signing + root, UTF_8).replace("+", "%20");
         HttpServer pccs = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         pccs.createContext("/sgx/certification/v4/", exchange -> {
             byte[] body = bodies.get(exchange.getRequestURI().toString().replace("/sgx/certification/v4/", ""));

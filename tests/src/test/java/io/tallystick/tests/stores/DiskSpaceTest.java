@@ -62,8 +62,7 @@ class DiskSpaceTest extends HomeFixture {
         tally.assertFails(2, "check --home", "checkpoint");
         assertThat(home.root()).doesNotExist();
         try (Node node = Nodes.start(home, 2)) {
-            Path obstacle = Files.createDirectories(
-                    home.shard(1).resolve("checkpoint.new").resolve("in the way"));
+            Path obstacle = Files.createDirectories(home.shard(1).resolve("checkpoint.new/in the way"));
             tally.assertFails(4, "could not take its checkpoint", "checkpoint");
             Files.delete(obstacle);
             tally.succeed("checkpoint");

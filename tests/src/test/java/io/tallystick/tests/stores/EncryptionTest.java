@@ -13,26 +13,22 @@ import io.tallystick.node.pages.StoreChoice;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Directories;
+import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Proxy;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
 /** Data keys, through the command and the library. */
-class EncryptionTest {
+class EncryptionTest extends HomeFixture {
     private static final String MARKER = "marker-7f3a-that-no-host-may-see";
-
-    @TempDir
-    Path directory;
 
     @AutoClose
     private Stores stores;
@@ -42,10 +38,12 @@ class EncryptionTest {
 
     private void start(StoreChoice.Kind kind, String... options) throws Exception {
         stores = new Stores(directory, kind).start();
+        home = stores.home;
+        tally = stores.tally;
         keyFile = directory.resolve("data.key");
-        plain = Files.copy(stores.home.clientConfig(), directory.resolve("plain.conf"))
-                .toString();
-        stores.tally.succeed(Stream.concat(Stream.of("data-key", "create", keyFile.toString()), Stream.of(options))
+        plain = pathOf("plain.conf");
+        Files.copy(home.clientConfig(), Path.of(plain));
+        tally.succeed(Stream.concat(Stream.of("data-key", "create", keyFile.toString()), Stream.of(options))
                 .toArray(String[]::new));
     }
 
@@ -55,12 +53,12 @@ class EncryptionTest {
         start(kind);
         String control = "control-9c1e-that-is-sent-in-the-clear";
         var frames = new ByteArrayOutputStream();
-        try (var proxy = new Proxy(
-                Secrets.readClientConfig(stores.home).contact().addresses().get(0))) {
+        try (var proxy =
+                new Proxy(Secrets.readClientConfig(home).contact().addresses().get(0))) {
             proxy.record(frames::writeBytes);
             String address = "127.0.0.1:" + proxy.address().port();
-            stores.tally.succeed("put", "control", control, "--config", plain, "--address", address);
-            try (Tallystick client = Tallystick.builder(stores.home.clientConfig())
+            tally.succeed("put", "control", control, "--config", plain, "--address", address);
+            try (Tallystick client = Tallystick.builder(home.clientConfig())
                     .address("127.0.0.1", proxy.address().port())
                     .open()) {
                 client.put("a", MARKER);
@@ -80,7 +78,7 @@ class EncryptionTest {
         // Once with the log, and once with a checkpoint.
         for (int round = 0; round < 2; round++) {
             Path backup = directory.resolve("backup" + round);
-            stores.tally.succeed("backup", backup.toString());
+            tally.succeed("backup", backup.toString());
             if (stores.redis != null) {
                 try (Jedis redis = stores.redis.connect()) {
                     redis.save();
@@ -104,39 +102,38 @@ class EncryptionTest {
     @Test
     void missingOrWrongKeyIsItsOwnErrorAndNoAlarm() throws Exception {
         start(StoreChoice.Kind.CHRONICLE);
-        stores.tally.succeed("put", "a", MARKER);
-        stores.tally.assertFails(2, "has no data key", "get", "a", "--config", plain);
-        stores.tally.assertFails(2, "has no data key", "scan", "--config", plain);
+        tally.succeed("put", "a", MARKER);
+        tally.assertFails(2, "has no data key", "get", "a", "--config", plain);
+        tally.assertFails(2, "has no data key", "scan", "--config", plain);
         Path other = directory.resolve("other.key");
-        stores.tally.succeed("data-key", "create", other.toString(), "--config", plain);
-        stores.tally.assertFails(2, "under a data key that", "get", "a", "--config", plain);
+        tally.succeed("data-key", "create", other.toString(), "--config", plain);
+        tally.assertFails(2, "under a data key that", "get", "a", "--config", plain);
         Path kept = Files.move(keyFile, directory.resolve("kept.key"));
-        stores.tally.assertFails(2, "is missing", "get", "a");
+        tally.assertFails(2, "is missing", "get", "a");
         Files.copy(other, keyFile);
-        stores.tally.assertFails(2, "is not the data key", "get", "a");
-        String third = directory.resolve("third.key").toString();
-        stores.tally.assertFails(2, "data-key rotate", "data-key", "create", third);
-        stores.tally.succeed("data-key", "use", kept.toString());
-        assertThat(stores.tally.succeed("get", "a")).isEqualTo(MARKER + "\n");
+        tally.assertFails(2, "is not the data key", "get", "a");
+        tally.assertFails(2, "data-key rotate", "data-key", "create", pathOf("third.key"));
+        tally.succeed("data-key", "use", kept.toString());
+        assertThat(tally.succeed("get", "a")).isEqualTo(MARKER + "\n");
     }
 
     @Test
     void oldValuesOutliveARotationUntilTheyAreEncryptedAgain() throws Exception {
         start(StoreChoice.Kind.CHRONICLE);
-        stores.tally.succeed("put", "before", "0", "--config", plain);
+        tally.succeed("put", "before", "0", "--config", plain);
         stores.fill(1200, 0);
         try (Tallystick running = stores.client()) {
-            stores.tally.succeed("data-key", "rotate");
+            tally.succeed("data-key", "rotate");
             assertThat(running.reencrypt(Range.prefix("before")).value()).isOne();
-            stores.tally.succeed("put", "after", "2");
+            tally.succeed("put", "after", "2");
             assertThat(running.get("after").value().orElseThrow().text()).isEqualTo("2");
         }
         stores.assertHolds(1200, 0);
-        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("1200\n");
-        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("0\n");
+        assertThat(tally.succeed("data-key", "reencrypt")).isEqualTo("1200\n");
+        assertThat(tally.succeed("data-key", "reencrypt")).isEqualTo("0\n");
         Files.writeString(keyFile, Files.readString(keyFile).replaceFirst("(?m)^key .*\n", ""));
         stores.assertHolds(1200, 0);
-        stores.tally.assertFails(2, "has no data key", "get", "before", "--config", plain);
+        tally.assertFails(2, "has no data key", "get", "before", "--config", plain);
     }
 
     @Test
@@ -155,15 +152,17 @@ class EncryptionTest {
             assertThat(client.commit(absentKey).value().failedCompare()).hasValue(0);
             // Each writes the same value under a new version, which must fail no other's compare.
             var same = new Transaction().ifValue(bytes("n"), bytes("0")).put(bytes("n"), bytes("0"));
-            assertThat(IntStream.range(0, 20)
-                            .mapToObj(i -> client.commitAsync(same))
-                            .toList())
-                    .allMatch(call -> call.join().value().succeeded());
+            assertThat(successesAtOnce(20, client, same)).isEqualTo(20);
             var once = new Transaction().ifValue(bytes("n"), bytes("0")).put(bytes("n"), bytes("1"));
-            assertThat(IntStream.range(0, 20).mapToObj(i -> client.commitAsync(once)).toList().stream()
-                            .filter(call -> call.join().value().succeeded()))
-                    .hasSize(1);
+            assertThat(successesAtOnce(20, client, once)).isOne();
         }
+    }
+
+    private static long successesAtOnce(int copies, Tallystick client, Transaction transaction) {
+        var calls = Stream.generate(() -> client.commitAsync(transaction))
+                .limit(copies)
+                .toList();
+        return calls.stream().filter(call -> call.join().value().succeeded()).count();
     }
 
     @Test
@@ -178,11 +177,11 @@ class EncryptionTest {
             assertThat(entry.text()).isEqualTo("1");
             assertThat(client.count(Range.all()).value()).isEqualTo(2);
         }
-        stores.tally.assertFails(2, "hides keys", "scan");
-        stores.tally.assertFails(2, "hides keys", "count", "--prefix", "b");
-        stores.tally.succeed("data-key", "rotate");
-        assertThat(stores.tally.succeed("data-key", "reencrypt")).isEqualTo("2\n");
-        assertThat(stores.tally.succeed("get", "b{" + MARKER + "}")).isEqualTo("2\n");
+        tally.assertFails(2, "hides keys", "scan");
+        tally.assertFails(2, "hides keys", "count", "--prefix", "b");
+        tally.succeed("data-key", "rotate");
+        assertThat(tally.succeed("data-key", "reencrypt")).isEqualTo("2\n");
+        assertThat(tally.succeed("get", "b{" + MARKER + "}")).isEqualTo("2\n");
         assertThat(everyFile()).doesNotContain(MARKER);
     }
 }

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -82,17 +83,14 @@ class MonitorTest {
                     "all is final",
                     () -> get("/metrics").contains("tallystick_verification_lag_seconds{shard=\"0\"} 0.0\n"));
             assertThat(get("/readyz")).startsWith("200");
+            String alerts = Files.readString(Prerequisites.ROOT.resolve("packaging/alerts.yml"));
+            Stream<MatchResult> alertedOn =
+                    Pattern.compile("tallystick_\\w+").matcher(alerts).results();
             assertThat(get("/metrics"))
-                    .contains(
-                            "tallystick_requests_total{shard=\"0\"} 2000.0",
-                            "tallystick_violations_total 0.0",
-                            "jvm_threads_live")
+                    .contains("tallystick_requests_total{shard=\"0\"} 2000.0")
+                    .contains("tallystick_violations_total 0.0", "jvm_threads_live")
                     .containsPattern("tallystick_finality_seconds_count\\S+ [1-9]")
-                    .contains(Pattern.compile("tallystick_\\w+")
-                            .matcher(Files.readString(Prerequisites.ROOT.resolve("packaging/alerts.yml")))
-                            .results()
-                            .map(MatchResult::group)
-                            .toList());
+                    .contains(alertedOn.map(MatchResult::group).toList());
             assertThat(browse("healthy"))
                     .contains(">Healthy<", "<td>2,000</td>", "role=\"alert\" hidden", "tally status");
 

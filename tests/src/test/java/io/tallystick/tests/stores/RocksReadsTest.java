@@ -35,10 +35,8 @@ class RocksReadsTest {
     @Tag("long")
     void coldReadTakesAboutOneBlock(
             long megabytes, int shards, double maxBlocks, long maxBytes, @TempDir Path directory) throws Exception {
-        var pageStores = new PageStoreFactory(
-                new Home(directory),
-                StoreFile.fresh(StoreChoice.ROCKSDB),
-                new StoreOptions(Optional.empty(), megabytes << 20, false));
+        var options = new StoreOptions(Optional.empty(), megabytes << 20, false);
+        var pageStores = new PageStoreFactory(new Home(directory), StoreFile.fresh(StoreChoice.ROCKSDB), options);
         var pages = (ExternalPages) pageStores.pages(0, directory, shards, Runnable::run);
         var random = Randomness.seeded(1);
         // The counters belong to the thread, so any database can show them.
@@ -59,12 +57,10 @@ class RocksReadsTest {
             for (byte[] page : backing.read(random.longs(READS, 0, PAGES).toArray())) {
                 assertThat(page).isNotEmpty();
             }
-            assertThat((double) counters.getBlockReadCount() / READS)
-                    .as("blocks for each read")
-                    .isBetween(0.8, maxBlocks);
-            assertThat(counters.getBlockReadByte() / READS)
-                    .as("bytes for each read")
-                    .isLessThan(maxBytes);
+            double blocks = (double) counters.getBlockReadCount() / READS;
+            long bytes = counters.getBlockReadByte() / READS;
+            assertThat(blocks).as("blocks for each read").isBetween(0.8, maxBlocks);
+            assertThat(bytes).as("bytes for each read").isLessThan(maxBytes);
         }
     }
 

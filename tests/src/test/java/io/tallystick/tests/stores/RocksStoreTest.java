@@ -3,7 +3,7 @@ package io.tallystick.tests.stores;
 import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Tallystick;
@@ -24,9 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -84,32 +82,24 @@ class RocksStoreTest {
         stores.start().fill(KEYS, 1);
         stores.stop();
         edit((db, families) -> {
-            byte[] page = db.get(slot);
             switch (tampering) {
                 case EDITED -> {
+                    byte[] page = db.get(slot);
                     page[page.length - 1] ^= 1;
                     db.put(slot, page);
                 }
                 case DELETED -> db.delete(slot);
-                case SWAPPED -> {
-                    db.put(slot, db.get(other));
-                    db.put(other, page);
-                }
+                case SWAPPED -> swap(db, families.get(0), slot, other);
                 case OLD -> db.put(slot, old.get());
                 case NODE_DELETED ->
                     db.delete(families.get(1), new Buffer().u8(0).i32(3).toArray());
                 case CATALOGUE_ENTRY_DELETED -> db.delete(families.get(2), slot);
-                case CATALOGUE_ENTRIES_SWAPPED -> {
-                    byte[] entry = db.get(families.get(2), slot);
-                    db.put(families.get(2), slot, db.get(families.get(2), other));
-                    db.put(families.get(2), other, entry);
-                }
+                case CATALOGUE_ENTRIES_SWAPPED -> swap(db, families.get(2), slot, other);
             }
         });
         // The node starts, which shows that starting reads no page.
         stores.start();
-        var caught = catchThrowableOfType(IntegrityViolationException.class, () -> stores.assertHolds(KEYS, 1));
-        assertThat(caught).isNotNull();
+        var caught = assertThrows(IntegrityViolationException.class, () -> stores.assertHolds(KEYS, 1));
         stores.tally.assertFails(3, "signed alarm is in", "get", "any");
         stores.stop();
         stores.tally.assertSavedAlarm(stores.home, caught.code());
@@ -165,13 +155,15 @@ class RocksStoreTest {
     }
 
     private long bytesAddedByOneWrite() throws Exception {
-        Map<Object, Long> before = tableSizes();
+        List<Path> before =
+                tables(stores.frozen()).stream().map(Path::getFileName).toList();
         stores.start().fill(1, 1);
         stores.stop();
-        return tableSizes().entrySet().stream()
-                .filter(table -> !before.containsKey(table.getKey()))
-                .mapToLong(Map.Entry::getValue)
-                .sum();
+        long added = 0;
+        for (Path table : tables(stores.frozen())) {
+            added += before.contains(table.getFileName()) ? 0 : Files.size(table);
+        }
+        return added;
     }
 
     @Test
@@ -200,11 +192,11 @@ class RocksStoreTest {
         String library = directory.resolve("nolinks.so").toString();
         String source = Prerequisites.ROOT + "/tests/src/test/c/nolinks.c";
         Programs.succeed(directory, "gcc", "-fPIC", "-shared", "-o", library, source);
+        List<String> withoutLinks = List.of("env", "LD_PRELOAD=" + library);
         for (int round = 1; round <= 2; round++) {
             Path before = stores.frozen();
-            try (JavaProcess server = JavaProcess.tallyUnder(
-                            List.of("env", "LD_PRELOAD=" + library), stores.home, "serve", "--port", "0")
-                    .awaitOutput("ready on")) {
+            try (JavaProcess server = JavaProcess.tallyUnder(withoutLinks, stores.home, "serve", "--port", "0")) {
+                server.awaitOutput("ready on");
                 stores.assertHolds(KEYS, round - 1);
                 stores.fill(KEYS, round);
                 assertThat(server.terminate()).isZero();
@@ -227,18 +219,16 @@ class RocksStoreTest {
         }
     }
 
-    private Map<Object, Long> tableSizes() throws IOException {
-        var sizes = new HashMap<Object, Long>();
-        for (Path table : tables(stores.frozen())) {
-            sizes.put(table.getFileName(), Files.size(table));
-        }
-        return sizes;
-    }
-
     private static List<Path> tables(Path database) throws IOException {
         try (Stream<Path> files = Files.list(database)) {
             return files.filter(file -> file.toString().endsWith(".sst")).toList();
         }
+    }
+
+    private static void swap(RocksDB db, ColumnFamilyHandle family, byte[] one, byte[] other) throws Exception {
+        byte[] first = db.get(family, one);
+        db.put(family, one, db.get(family, other));
+        db.put(family, other, first);
     }
 
     private void edit(Edit edit) throws Exception {

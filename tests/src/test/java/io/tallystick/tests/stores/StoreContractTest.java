@@ -68,10 +68,9 @@ class StoreContractTest extends HomeFixture {
                 model.remove(key);
                 checks.add(() -> assertThat(call.join().value()).isEqualTo(before != null));
             } else if (kind < 7) {
-                byte[] value = new byte
-                        [random.nextInt(2000) == 0
-                                ? Limits.VALUE_BYTES
-                                : random.nextInt(random.nextBoolean() ? 30 : 3000)];
+                boolean largest = random.nextInt(2000) == 0;
+                int length = largest ? Limits.VALUE_BYTES : random.nextInt(random.nextBoolean() ? 30 : 3000);
+                byte[] value = new byte[length];
                 random.nextBytes(value);
                 model.put(key, value);
                 checks.add(client.putAsync(bytes(key), value)::join);
@@ -124,9 +123,8 @@ class StoreContractTest extends HomeFixture {
                 }
                 assertThat(stored).isGreaterThan(500);
                 assertThat(client.get(Stores.key(stored)).value()).isEmpty();
-                assertThatThrownBy(() -> client.commit(
-                                new Transaction().delete(Stores.key(0)).put(Stores.key(1), bytes("x"))))
-                        .isInstanceOf(LimitExceededException.class);
+                var deleteAndPut = new Transaction().delete(Stores.key(0)).put(Stores.key(1), bytes("x"));
+                assertThatThrownBy(() -> client.commit(deleteAndPut)).isInstanceOf(LimitExceededException.class);
             }
             stores.tally.assertFails(2, "larger --memory", "put", "one", "more");
             stores.tally.succeed("verify", "--full");

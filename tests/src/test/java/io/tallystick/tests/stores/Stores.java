@@ -21,6 +21,7 @@ import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.RedisServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,13 +61,10 @@ final class Stores implements AutoCloseable {
     }
 
     Stores start(long deferredBytes) throws IOException {
-        node = HomeOwner.serve(NodeOptions.local(
-                home,
-                OptionalInt.empty(),
-                count -> new ShardOptions(
-                        Duration.ofMillis(100), deferredBytes, ShardOptions.FEWEST_CACHED_NODES + 2, 100_000, 1),
-                Optional.empty(),
-                new StoreOptions(Optional.of(StoreChoice.parse(name)), memory, false)));
+        int cachedNodes = ShardOptions.FEWEST_CACHED_NODES + 2;
+        var shard = new ShardOptions(Duration.ofMillis(100), deferredBytes, cachedNodes, 100_000, 1);
+        var store = new StoreOptions(Optional.of(StoreChoice.parse(name)), memory, false);
+        node = HomeOwner.serve(NodeOptions.local(home, OptionalInt.empty(), count -> shard, Optional.empty(), store));
         return this;
     }
 
@@ -131,13 +129,12 @@ final class Stores implements AutoCloseable {
 
     /** The directory of RocksDB's frozen pages. */
     Path frozen() throws IOException {
-        try (Stream<Path> entries = Files.list(home.shard(0))) {
-            List<Path> frozen = entries.filter(
-                            entry -> entry.getFileName().toString().startsWith("pages-"))
-                    .toList();
-            assertThat(frozen).hasSize(1);
-            return frozen.get(0);
+        var frozen = new ArrayList<Path>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(home.shard(0), "pages-*")) {
+            entries.forEach(frozen::add);
         }
+        assertThat(frozen).hasSize(1);
+        return frozen.get(0);
     }
 
     @Override
