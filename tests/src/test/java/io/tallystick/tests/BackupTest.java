@@ -61,11 +61,9 @@ class BackupTest extends HomeFixture {
         Directories.copy(home.data(), directory.resolve("old"));
         Files.copy(home.clientConfig(), directory.resolve("other.conf"));
         Files.copy(home.root().resolve("client.state"), directory.resolve("other.state"));
+        String shortened = "shard 1: goes on from record 1.2.3; history was final up to record 1.2.4";
         assertThat(tally.succeed("restore", backup.toString()))
-                .contains(
-                        "shard 0: complete",
-                        "shard 1: goes on from record 1.2.3; history was final up to record 1.2.4",
-                        "generation 2");
+                .contains("shard 0: complete", shortened, "generation 2");
         try (Node node = Nodes.start(home, 2)) {
             assertHoldsTheBackup(tally);
             tally.succeed("put", "new", "1");

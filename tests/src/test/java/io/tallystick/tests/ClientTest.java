@@ -9,6 +9,7 @@ import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Result;
+import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.Version;
@@ -135,8 +136,8 @@ class ClientTest extends HomeFixture {
             assertThatThrownBy(() -> client.commit(new Transaction())).hasMessageContaining("empty");
             var twoShards = new Transaction().put(bytes("foo"), bytes("1")).put(bytes("bar"), bytes("1"));
             assertThatThrownBy(() -> client.commit(twoShards)).hasMessageContaining("tag");
-            var wholeStore =
-                    new Transaction().ifUnchanged(client.scan(Range.all(), 1).value());
+            Scan ofEveryShard = client.scan(Range.all(), 1).value();
+            var wholeStore = new Transaction().ifUnchanged(ofEveryShard);
             assertThatThrownBy(() -> client.commit(wholeStore)).hasMessageContaining("tag");
             assertThat(client.count(Range.all()).value()).isZero();
         }
@@ -146,8 +147,8 @@ class ClientTest extends HomeFixture {
     void comparedRangeIsOnlyWhatTheScanCovered() throws IOException {
         try (Tallystick client = Nodes.client(home, Mode.ONLINE)) {
             List.of("{t}1", "{t}3", "{t}5").forEach(key -> client.put(key, "v"));
-            var unchanged = new Transaction()
-                    .ifUnchanged(client.scan(Range.prefix("{t}"), 2).value());
+            Scan firstTwo = client.scan(Range.prefix("{t}"), 2).value();
+            var unchanged = new Transaction().ifUnchanged(firstTwo);
             client.put("{t}6", "beyond the scan");
             assertThat(client.commit(unchanged).value().succeeded()).isTrue();
             client.put("{t}2", "a phantom");

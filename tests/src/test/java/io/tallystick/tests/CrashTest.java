@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.Entry;
 import io.tallystick.client.IntegrityViolationException;
@@ -46,7 +47,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -63,14 +64,9 @@ class CrashTest extends HomeFixture {
 
     private final Map<String, Result<Outcome>> acknowledged = new ConcurrentHashMap<>();
     private final AtomicBoolean running = new AtomicBoolean(true);
-    private RedisServer redis;
 
-    @AfterEach
-    void stopRedis() {
-        if (redis != null) {
-            redis.close();
-        }
-    }
+    @AutoClose
+    private RedisServer redis;
 
     private String named(StoreChoice.Kind store) throws Exception {
         redis = store == StoreChoice.Kind.REDIS ? new RedisServer(directory) : null;
@@ -98,7 +94,7 @@ class CrashTest extends HomeFixture {
         JavaProcess server = JavaProcess.tally(home, "serve", "--port", "0", "--shards", "2", "--store", named(store))
                 .awaitOutput("ready");
         try {
-            Tallystick client = deferredClient(Duration.ofMinutes(2));
+            Tallystick client = Nodes.client(home, Mode.DEFERRED, Duration.ofMinutes(2));
             for (int i = 0; i < BANKS * ACCOUNTS; i++) {
                 client.put(account(i / ACCOUNTS, i % ACCOUNTS), Integer.toString(OPENING_BALANCE));
             }
@@ -125,10 +121,8 @@ class CrashTest extends HomeFixture {
                 teller.get();
             }
             // The tellers' reads were provisional when the server died, and verify must not pretend otherwise.
-            assertThatThrownBy(client::close)
-                    .isInstanceOfSatisfying(
-                            UnconfirmedException.class,
-                            e -> assertThat(e.isWriteLost()).isFalse());
+            var unconfirmed = assertThrows(UnconfirmedException.class, client::close);
+            assertThat(unconfirmed.isWriteLost()).isFalse();
             assertThat(acknowledged.values()).hasSizeGreaterThan(100 * KILLS).allMatch(Result::isFinal);
             audit();
         } finally {
@@ -147,10 +141,8 @@ class CrashTest extends HomeFixture {
         // Each thread's syncs are counted apart. The log's first is the start record, and the counter makes two.
         String strace = "strace -f --seccomp-bpf -o /dev/null -e trace=fdatasync -e inject=fdatasync:error=EIO:when=3+";
         List<String> failThirdSync = List.of(strace.split(" ", -1));
-        try (JavaProcess server = JavaProcess.tallyUnder(
-                        failThirdSync, home, "serve", "--port", "0", "--verify-within", "1h")
-                .awaitOutput("ready")) {
-            Tallystick client = deferredClient(Duration.ofSeconds(5));
+        try (JavaProcess server = serveUnder(failThirdSync, "--verify-within", "1h")) {
+            Tallystick client = Nodes.client(home, Mode.DEFERRED, Duration.ofSeconds(5));
             client.put("synced", "1");
             assertThatThrownBy(() -> client.put("unsynced", "1"))
                     .isInstanceOf(OutcomeUnknownException.class)
@@ -173,24 +165,13 @@ class CrashTest extends HomeFixture {
         Path kept = directory.resolve("kept");
         String script =
                 "data=$1 kept=$2; shift 2; mount -t tmpfs -o size=4m tmpfs \"$data\" && \"$@\"; cp -R \"$data\" \"$kept\"";
-        List<String> onSmallDisk = List.of(
-                "unshare",
-                "--map-root-user",
-                "--mount",
-                "sh",
-                "-c",
-                script,
-                "sh",
-                home.data().toString(),
-                kept.toString(),
-                // With no reserve, so that it is the log that meets the full disk.
-                "env",
-                "JDK_JAVA_OPTIONS=-Dtallystick.diskReserveBytes=0");
+        var onSmallDisk = new ArrayList<>(List.of("unshare", "--map-root-user", "--mount"));
+        onSmallDisk.addAll(List.of("sh", "-c", script, "sh", home.data().toString(), kept.toString()));
+        // With no reserve, so that it is the log that meets the full disk.
+        onSmallDisk.addAll(List.of("env", "JDK_JAVA_OPTIONS=-Dtallystick.diskReserveBytes=0"));
         var acknowledgedKeys = new ArrayList<byte[]>();
-        try (JavaProcess server = JavaProcess.tallyUnder(
-                        onSmallDisk, home, "serve", "--port", "0", "--store", named(store))
-                .awaitOutput("ready")) {
-            Tallystick client = deferredClient(Duration.ofSeconds(5));
+        try (JavaProcess server = serveUnder(onSmallDisk, "--store", named(store))) {
+            Tallystick client = Nodes.client(home, Mode.DEFERRED, Duration.ofSeconds(5));
             assertThatThrownBy(() -> {
                         for (int i = 0; i < 100; i++) {
                             client.put(bytes("key" + i), Keys.random(new SecureRandom(), 100_000));
@@ -214,11 +195,9 @@ class CrashTest extends HomeFixture {
         }
     }
 
-    private Tallystick deferredClient(Duration timeout) throws IOException {
-        return Tallystick.builder(home.clientConfig())
-                .mode(Mode.DEFERRED)
-                .timeout(timeout)
-                .open();
+    private JavaProcess serveUnder(List<String> wrapper, String option, String value) throws Exception {
+        return JavaProcess.tallyUnder(wrapper, home, "serve", "--port", "0", option, value)
+                .awaitOutput("ready");
     }
 
     private void transferUntilStopped(Tallystick client, int teller) {

@@ -10,6 +10,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnconfirmedException;
 import io.tallystick.node.home.Home;
 import io.tallystick.protocol.Limits;
+import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -84,11 +85,9 @@ enum Filling {
 
     static long count(Home home) throws IOException {
         try (Tallystick client = open(home)) {
-            long keys = client.status().value().stream()
-                    .mapToLong(ShardStatus::keys)
-                    .sum();
+            List<ShardStatus> shards = client.status().value();
             settle(client);
-            return keys;
+            return shards.stream().mapToLong(ShardStatus::keys).sum();
         }
     }
 
@@ -113,9 +112,6 @@ enum Filling {
     }
 
     private static Tallystick open(Home home) throws IOException {
-        return Tallystick.builder(home.clientConfig())
-                .mode(Mode.DEFERRED)
-                .timeout(Duration.ofSeconds(60))
-                .open();
+        return Nodes.client(home, Mode.DEFERRED, Duration.ofSeconds(60));
     }
 }

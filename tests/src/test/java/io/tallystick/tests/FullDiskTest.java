@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tallystick.client.Entry;
 import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
@@ -52,13 +53,11 @@ class FullDiskTest extends HomeFixture {
             assertThat(server.output()).contains("new values are refused");
             assertThat(client.get("key0").value().orElseThrow().value()).isEqualTo(value);
 
-            client.scan(Range.all(), 1000)
-                    .value()
-                    .entries()
-                    .forEach(entry -> Eventually.holds(
-                            "a delete is taken", () -> catchThrowable(() -> client.delete(entry.key())) == null));
+            for (Entry entry : client.scan(Range.all(), 1000).value().entries()) {
+                awaitTaken("a delete", () -> client.delete(entry.key()));
+            }
             Eventually.holds("the disk is freed", () -> home.data().toFile().getUsableSpace() > 12 << 20);
-            Eventually.holds("values are taken", () -> catchThrowable(() -> client.put("again", "")) == null);
+            awaitTaken("a value", () -> client.put("again", ""));
         }
     }
 
@@ -86,16 +85,16 @@ class FullDiskTest extends HomeFixture {
                     () -> catchThrowable(() -> client.delete(bytes("nobody"))) instanceof LimitExceededException);
             assertThat(client.get("alice").value().orElseThrow().text()).isEqualTo("100");
             disk.free();
-            Eventually.holds("values are taken", () -> catchThrowable(() -> client.put("bob", "")) == null);
+            awaitTaken("a value", () -> client.put("bob", ""));
         }
     }
 
     /** With a reserve of one page, the log itself meets the full disk. */
     @Test
     void shardWhoseLogFailedResumesByItself() throws Exception {
-        try (JavaProcess server = JavaProcess.tally(
-                        List.of("-Dtallystick.diskReserveBytes=4096"), directory, home, "serve", "--port", "0")
-                .awaitOutput("ready")) {
+        List<String> onePage = List.of("-Dtallystick.diskReserveBytes=4096");
+        try (JavaProcess server = JavaProcess.tally(onePage, directory, home, "serve", "--port", "0")) {
+            server.awaitOutput("ready");
             Path filler = Files.write(home.data().resolve("other"), new byte[(16 << 20) - 300_000]);
             try (var writer = new Writer(home, 200_000)) {
                 server.awaitOutput("No space left");
@@ -106,5 +105,9 @@ class FullDiskTest extends HomeFixture {
             }
             assertThat(server.output()).doesNotContainIgnoringCase("violation");
         }
+    }
+
+    private static void awaitTaken(String what, Runnable write) {
+        Eventually.holds(what + " is taken", () -> catchThrowable(write::run) == null);
     }
 }

@@ -100,16 +100,15 @@ class HomeTest extends HomeFixture {
             for (int i = 0; i < 500; i++) {
                 client.put(new byte[] {(byte) (i % 10)}, new byte[100_000]);
             }
-            assertThat(bytesIn(home.shard(0)))
-                    .as("while serving, after 50 MB of writes")
-                    .isLessThan(20_000_000);
+            assertThat(shardBytes()).as("while serving, after 50 MB of writes").isLessThan(20_000_000);
         }
-        assertThat(bytesIn(home.shard(0))).as("after a clean stop").isBetween(1_000_000L, 1_100_000L);
+        assertThat(shardBytes()).as("after a clean stop").isBetween(1_000_000L, 1_100_000L);
         assertThat(read()).isEqualTo("100");
     }
 
-    private static long bytesIn(Path directory) {
-        return Stream.of(directory.toFile().listFiles()).mapToLong(File::length).sum();
+    private long shardBytes() {
+        File[] files = home.shard(0).toFile().listFiles();
+        return Stream.of(files).mapToLong(File::length).sum();
     }
 
     @Test

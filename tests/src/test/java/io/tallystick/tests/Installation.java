@@ -1,5 +1,7 @@
 package io.tallystick.tests;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tallystick.node.home.Home;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Prerequisites;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The real launcher in the tarball's layout, with one jar that only points to the classes under test. */
@@ -27,25 +28,19 @@ final class Installation {
         for (String file : List.of("bin/tally", "bin/server.options")) {
             Files.copy(Prerequisites.ROOT.resolve(file), root.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
         }
+        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(entry -> Path.of(entry).toUri().toString())
+                .collect(joining(" "));
         var manifest = new Manifest();
         manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-        manifest.getMainAttributes()
-                .put(
-                        Attributes.Name.CLASS_PATH,
-                        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                                .map(entry -> Path.of(entry).toUri().toString())
-                                .collect(Collectors.joining(" ")));
+        manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, classPath);
         new JarOutputStream(Files.newOutputStream(root.resolve("lib/tally.jar")), manifest).close();
     }
 
     List<String> command(String javaOptions, Home home, String... arguments) {
-        var command = new ArrayList<>(List.of(
-                "env",
-                "JAVA_HOME=" + System.getProperty("java.home"),
-                "TALLY_JAVA_OPTS=" + javaOptions,
-                root.resolve("bin/tally").toString(),
-                "--home",
-                home.root().toString()));
+        String javaHome = System.getProperty("java.home");
+        var command = new ArrayList<>(List.of("env", "JAVA_HOME=" + javaHome, "TALLY_JAVA_OPTS=" + javaOptions));
+        command.addAll(List.of(root + "/bin/tally", "--home", home.root().toString()));
         command.addAll(List.of(arguments));
         return command;
     }

@@ -1,5 +1,6 @@
 package io.tallystick.tests;
 
+import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,12 +27,11 @@ class LauncherTest extends HomeFixture {
     @Tag("long")
     void serverThatRunsOutOfMemoryDoesNotClaimTampering() throws Exception {
         // The heap is too small for the copies that are made of a transaction of the largest size.
-        try (JavaProcess server = new Installation(directory)
-                .start("-Xms40m -Xmx40m", home, "serve", "--port", "0")
-                .awaitOutput("ready on")) {
+        try (JavaProcess server = new Installation(directory).start("-Xms40m -Xmx40m", home, "serve", "--port", "0")) {
+            server.awaitOutput("ready on");
             var large = new Transaction();
             for (int i = 0; i < 15; i++) {
-                large.put(("key" + i).getBytes(UTF_8), new byte[Limits.VALUE_BYTES]);
+                large.put(bytes("key" + i), new byte[Limits.VALUE_BYTES]);
             }
             try (Tallystick client = Tallystick.open(home.clientConfig())) {
                 assertThatThrownBy(() -> client.commit(large)).isInstanceOf(TallystickException.class);
@@ -46,15 +46,14 @@ class LauncherTest extends HomeFixture {
     void scanTakesAboutTheSameMemoryForTenTimesTheRows() throws Exception {
         try (Node node = Nodes.start(home, 2)) {
             try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
-                byte[] value = "v".repeat(100).getBytes(UTF_8);
+                byte[] value = bytes("v".repeat(100));
                 for (int i = 0; i < 1_000_000; i++) {
-                    var unused = client.putAsync(("key" + (1_000_000 + i)).getBytes(UTF_8), value);
+                    var unused = client.putAsync(bytes("key" + (1_000_000 + i)), value);
                 }
             }
             var installation = new Installation(directory);
             long few = peakKilobytesOfScan(installation, 100_000);
-            long many = peakKilobytesOfScan(installation, 1_000_000);
-            assertThat(many).isLessThan(few * 3 / 2);
+            assertThat(peakKilobytesOfScan(installation, 1_000_000)).isLessThan(few * 3 / 2);
         }
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.pages.MemoryPlan;
 import io.tallystick.owner.cluster.Host;
+import io.tallystick.tests.support.Commands.Ran;
 import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
@@ -12,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -46,9 +46,8 @@ class MemoryTest extends HomeFixture {
 
     @Test
     void newClusterSaysWhatItsNodesNeed() {
-        assertThat(tally.run("cluster", "create", "a.invalid", "b.invalid", "c.invalid")
-                        .err())
-                .contains("a node with 6 shard(s) needs --memory 768m");
+        Ran created = tally.run("cluster", "create", "a.invalid", "b.invalid", "c.invalid");
+        assertThat(created.err()).contains("a node with 6 shard(s) needs --memory 768m");
     }
 
     @Test
@@ -87,10 +86,9 @@ class MemoryTest extends HomeFixture {
         long megabytes = nodes > 1 ? MemoryPlan.minMemoryBytes(true, shards, true) >> 20 : shards > 16 ? 1024 : 512;
         var installation = new Installation(directory);
         if (nodes > 1) {
-            tally.succeed(Stream.concat(
-                            Stream.of("cluster", "create", "--shards", Integer.toString(shards)),
-                            Host.local(nodes).stream().map(host -> host.client().toString()))
-                    .toArray(String[]::new));
+            var create = new ArrayList<>(List.of("cluster", "create", "--shards", "" + shards));
+            Host.local(nodes).forEach(host -> create.add(host.client().toString()));
+            tally.succeed(create.toArray(String[]::new));
         }
         try {
             start(installation, nodes, shards, megabytes);
@@ -106,16 +104,8 @@ class MemoryTest extends HomeFixture {
             long keptAgain = Filling.count(home);
             stop();
 
-            System.out.printf(
-                    Locale.ROOT,
-                    "%d node(s), %d shard(s), %s: peak %d of %d MiB, with %d keys and then %d%n",
-                    nodes,
-                    shards,
-                    values,
-                    peakMegabytes,
-                    megabytes,
-                    kept,
-                    keptAgain);
+            System.out.println(nodes + " node(s), " + shards + " shard(s), " + values + ": peak " + peakMegabytes
+                    + " of " + megabytes + " MiB, with " + kept + " keys and then " + keptAgain);
             assertThat(kept * values.meanBytes()).as("the data that fits").isGreaterThan(16 << 20);
             assertThat(keptAgain).isGreaterThan(kept / 4 * 3);
             assertThat(peakMegabytes).isLessThanOrEqualTo(megabytes);

@@ -1,6 +1,6 @@
 package io.tallystick.tests;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Entry;
@@ -136,10 +136,8 @@ class ModelTest {
             }
         }
         assertEntries(await(client.scanAsync(Range.all(), Integer.MAX_VALUE)).entries(), model);
-        assertThat(await(client.statusAsync()).stream()
-                        .mapToLong(ShardStatus::keys)
-                        .sum())
-                .isEqualTo(model.size());
+        List<ShardStatus> statuses = await(client.statusAsync());
+        assertThat(statuses.stream().mapToLong(ShardStatus::keys).sum()).isEqualTo(model.size());
         scheduler.advance(options.verifyWithin());
         assertThat(results).as("final within the delay, with no call to verify").allMatch(Result::isFinal);
     }
@@ -156,8 +154,8 @@ class ModelTest {
             byte[] value = value();
             switch (shrinking && random.nextInt(8) > 0 ? 0 : random.nextInt(7)) {
                 case 0 -> {
-                    byte[] victim =
-                            Objects.requireNonNullElse(random.nextInt(4) > 0 ? model.ceilingKey(key) : null, key);
+                    byte[] existing = random.nextInt(4) > 0 ? model.ceilingKey(key) : null;
+                    byte[] victim = Objects.requireNonNullElse(existing, key);
                     var call = client.deleteAsync(victim);
                     checks.add(() -> assertThat(await(call)).isEqualTo(model.remove(victim) != null));
                 }
@@ -185,13 +183,12 @@ class ModelTest {
     private void scan() {
         byte[] from = random.nextInt(5) == 0 ? new byte[0] : key();
         byte[] to = random.nextInt(5) == 0 ? null : key();
-        Range range =
-                to == null ? Range.all().from(from) : Range.all().from(from).to(to);
-        NavigableMap<byte[], Held> expected = to == null
-                ? model.tailMap(from, true)
-                : Arrays.compareUnsigned(from, to) < 0
-                        ? model.subMap(from, true, to, false)
-                        : new TreeMap<>(Arrays::compareUnsigned);
+        Range range = Range.all().from(from);
+        NavigableMap<byte[], Held> expected = model.tailMap(from, true);
+        if (to != null) {
+            range = range.to(to);
+            expected = model.subMap(from, true, Arrays.compareUnsigned(from, to) < 0 ? to : from, false);
+        }
         if (random.nextInt(4) == 0) {
             assertThat(await(client.countAsync(range))).isEqualTo(expected.size());
             return;
@@ -204,7 +201,7 @@ class ModelTest {
     }
 
     private void transaction() {
-        byte[] tag = ("{" + random.nextInt(4) + "}").getBytes(UTF_8);
+        byte[] tag = bytes("{" + random.nextInt(4) + "}");
         Supplier<byte[]> tagged =
                 () -> new Buffer().raw(tag).u8(random.nextInt(12)).toArray();
         Scan seen = await(client.scanAsync(Range.prefix(tag), Integer.MAX_VALUE));
@@ -223,13 +220,13 @@ class ModelTest {
             holds.add(addCompare(transaction, tagged.get(), seen, disturbed));
         }
         var after = new TreeMap<>(model);
-        var expectedReads = new ArrayList<Held>();
+        var expectedReads = new ArrayList<byte[]>();
         for (int i = random.nextInt(6); i >= 0; i--) {
             byte[] key = tagged.get();
             switch (random.nextInt(3)) {
                 case 0 -> {
                     transaction.get(key);
-                    expectedReads.add(after.get(key));
+                    expectedReads.add(after.containsKey(key) ? after.get(key).value() : null);
                 }
                 case 1 -> {
                     transaction.delete(key);
@@ -245,16 +242,15 @@ class ModelTest {
         assertThat(outcome.failedCompare().orElse(-1)).isEqualTo(holds.indexOf(false));
         if (outcome.succeeded()) {
             model.clear();
-            after.forEach((key, held) -> model.put(
-                    key,
-                    held.version() != null
-                            ? held
-                            : new Held(held.value(), outcome.version().orElseThrow())));
-            assertThat(outcome.reads().stream()
-                            .map(read -> read.map(Entry::value).orElse(null)))
-                    .containsExactlyElementsOf(expectedReads.stream()
-                            .map(held -> held == null ? null : held.value())
-                            .toList());
+            after.forEach((key, held) -> {
+                Version version = held.version() != null
+                        ? held.version()
+                        : outcome.version().orElseThrow();
+                model.put(key, new Held(held.value(), version));
+            });
+            assertThat(outcome.reads())
+                    .map(read -> read.map(Entry::value).orElse(null))
+                    .containsExactlyElementsOf(expectedReads);
         }
     }
 
@@ -263,7 +259,7 @@ class ModelTest {
         Held held = model.get(key);
         boolean truthful = held != null && random.nextInt(4) > 0;
         switch (random.nextInt(5)) {
-            case 0 -> transaction.ifValue(key, truthful ? held.value() : "never written".getBytes(UTF_8));
+            case 0 -> transaction.ifValue(key, truthful ? held.value() : bytes("never written"));
             case 1 -> transaction.ifVersion(key, truthful ? held.version() : Version.parse("9.9.9"));
             case 2 -> {
                 transaction.ifAbsent(key);

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -41,17 +41,13 @@ class ReadmeTest {
                     .startsWith("100\n100\nvalid read\n");
 
             succeed("bin/tally delete alice");
-            Files.writeString(
-                    user.resolve("Example.java"),
-                    "import io.tallystick.client.*;\nimport java.nio.file.Path;\n"
-                            + "class Example { public static void main(String[] arguments) throws Exception {\n"
-                            + block("java") + "}}\n");
-            try (var example = new JavaProcess(
-                    user,
-                    List.of(),
-                    lib.resolve("*").toString(),
-                    "-Duser.home=" + user,
-                    user.resolve("Example.java").toString())) {
+            Path source = Files.writeString(user.resolve("Example.java"), """
+                    import io.tallystick.client.*;
+                    import java.nio.file.Path;
+                    class Example { public static void main(String[] arguments) throws Exception {
+                    %s}}
+                    """.formatted(block("java")));
+            try (var example = new JavaProcess(user, List.of(), lib + "/*", "-Duser.home=" + user, source.toString())) {
                 assertThat(example.awaitExit()).as(example.output()).isZero();
                 assertThat(example.output()).isEqualTo("100\n");
             }
@@ -71,24 +67,22 @@ class ReadmeTest {
             docs.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
         }
         for (Path page : pages) {
-            for (MatchResult link : Pattern.compile("]\\((?!https:)([^)#]*)#?([^)]*)\\)")
-                    .matcher(Files.readString(page))
-                    .results()
-                    .toList()) {
+            Matcher link = Pattern.compile("]\\((?!https:)([^)#]*)#?([^)]*)\\)").matcher(Files.readString(page));
+            while (link.find()) {
                 Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
                 assertThat(target).as(page + link.group()).exists();
                 if (!link.group(2).isEmpty()) {
-                    assertThat(Files.readAllLines(target).stream()
-                                    .filter(line -> line.startsWith("#"))
-                                    .map(line -> line.toLowerCase(Locale.ROOT)
-                                            .replaceAll("[^a-z0-9 -]", "")
-                                            .strip()
-                                            .replace(' ', '-')))
-                            .as(page + link.group())
-                            .contains(link.group(2));
+                    assertThat(anchorsIn(target)).as(page + link.group()).contains(link.group(2));
                 }
             }
         }
+    }
+
+    private static Stream<String> anchorsIn(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(heading -> heading.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9 -]", ""))
+                .map(words -> words.strip().replace(' ', '-'));
     }
 
     private static String block(String language) throws IOException {

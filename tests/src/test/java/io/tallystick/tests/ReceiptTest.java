@@ -110,15 +110,10 @@ class ReceiptTest extends HomeFixture {
         Pipe pipe = Pipe.open();
         pipe.source().close();
         try (OutputStream out = Channels.newOutputStream(pipe.sink())) {
+            var err = new PrintStream(OutputStream.nullOutputStream());
+            String cluster = "--cluster=" + home.clusterFile();
             ToIntFunction<String> check = value -> Tally.run(
-                    InputStream.nullInputStream(),
-                    out,
-                    new PrintStream(OutputStream.nullOutputStream()),
-                    "receipt",
-                    "check",
-                    file,
-                    "--cluster=" + home.clusterFile(),
-                    "--value=" + value);
+                    InputStream.nullInputStream(), out, err, "receipt", "check", file, cluster, "--value=" + value);
             assertThat(check.applyAsInt("100")).isZero();
             assertThat(check.applyAsInt("101")).isOne();
         }
@@ -134,14 +129,12 @@ class ReceiptTest extends HomeFixture {
         String cluster = pathOf("public.conf");
         Files.copy(home.clusterFile(), Path.of(cluster));
         var auditor = commandsIn("nowhere");
+        String hash = Bytes.hex(MessageDigest.getInstance("SHA-256").digest(bytes("100")));
         assertThat(auditor.succeed("receipt", "check", file, "--cluster", cluster, "--value", "100"))
                 .startsWith("valid read\n")
-                .contains(
-                        "key\talice\\n",
-                        Bytes.hex(MessageDigest.getInstance("SHA-256").digest(bytes("100"))));
-        assertThat(auditor.run("receipt", "check", file, "--cluster", cluster, "--value", "101")
-                        .code())
-                .isEqualTo(1);
+                .contains("key\talice\\n", hash);
+        Commands.Ran otherValue = auditor.run("receipt", "check", file, "--cluster", cluster, "--value", "101");
+        assertThat(otherValue.code()).isEqualTo(1);
         auditor.succeed("receipt", "check", file, "--cluster", cluster, "--key", "alice\n\u202e", "--value", "100");
         assertThat(auditor.run("receipt", "check", file, "--cluster", cluster, "--key", "alice", "--value", "100"))
                 .matches(ran -> ran.code() == 1 && ran.err().contains("not for that key"));

@@ -4,7 +4,6 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.node.Node;
-import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.crypto.Sha256;
@@ -87,9 +86,8 @@ class RecoverTest extends HomeFixture {
                         "shard 0: goes on from record 1.2.4; history was final up to record 1.2.6, so any writes between are lost"
                                 + (checksumMended ? "\nlost\tput\t{bar}c" : ", and some cannot be listed")
                                 + "\nlost\tput\t{bar}d\nshard 1: complete\ngeneration 2 has begun\n");
-        assertThat(Directories.contents(home.data().resolve("before-generation-2"))
-                        .values())
-                .contains(Bytes.hex(Sha256.of(changed)));
+        Path evidence = home.data().resolve("before-generation-2");
+        assertThat(Directories.contents(evidence)).containsValue(Bytes.hex(Sha256.of(changed)));
         assertKeys("foo {bar}a {bar}b");
     }
 
@@ -129,8 +127,8 @@ class RecoverTest extends HomeFixture {
     /** As when a crash falls between publishing a checkpoint and removing the log that it covers. */
     @Test
     void logCutShortStillStartsIfTheCheckpointReachesTheCounter() throws IOException {
-        byte[] log = Files.readAllBytes(file("log-"));
         Path name = file("log-");
+        byte[] log = Files.readAllBytes(name);
         Nodes.start(home, 2).close();
         for (int length : List.of(0, 10, log.length / 2, log.length - 1)) {
             Files.write(name, Arrays.copyOf(log, length));
@@ -185,11 +183,11 @@ class RecoverTest extends HomeFixture {
 
     @Test
     void tailThatALaterIncarnationVoidedIsNotTakenBackUnasked() throws IOException {
-        Home running = new Home(directory.resolve("running"));
-        try (Node node = Nodes.start(running, 2)) {
-            Directories.copy(running.root(), home.root());
-            List.of("e", "f", "g").forEach(key -> new Commands(running).succeed("put", "{bar}" + key, "1"));
-            Directories.copy(running.shard(0), directory.resolve("ahead"));
+        Commands running = commandsIn("running");
+        try (Node node = Nodes.start(running.home(), 2)) {
+            Directories.copy(running.home().root(), home.root());
+            List.of("e", "f", "g").forEach(key -> running.succeed("put", "{bar}" + key, "1"));
+            Directories.copy(running.home().shard(0), directory.resolve("ahead"));
         }
         Nodes.start(home, 2).close();
         Directories.copy(directory.resolve("ahead"), home.shard(0));

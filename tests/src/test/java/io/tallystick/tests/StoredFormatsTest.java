@@ -26,10 +26,9 @@ class StoredFormatsTest {
                     SELECT n FROM keyless WHERE a = 'a'"""))
                     .isEqualTo(
                             "i,d,f,s,x,b,t,m,later\n-1,-2.50,-0.5,é,00ff,TRUE,1969-12-31,2026-04-03 17:30:00.000001,7\nn\n2\nn\n1\n");
-            assertThat(front.connect(front.gateway(Mode.ONLINE))
-                            .send("GET s\nEXPIRETIME s\nHGET small f\nHLEN large\nHGET large 259\n")
-                            .read(5))
-                    .containsExactly("$v", ":99999999999", "$v", ":130", "$260");
+            var redis = front.connect(front.gateway(Mode.ONLINE));
+            redis.send("GET s\nEXPIRETIME s\nHGET small f\nHLEN large\nHGET large 259\n");
+            assertThat(redis.read(5)).containsExactly("$v", ":99999999999", "$v", ":130", "$260");
         }
     }
 

@@ -158,9 +158,8 @@ class TrustBoundaryTest {
     void enclaveCodeRunsOnJava11() throws IOException {
         for (Class<?> type : List.of(Verifier.class, Interpreter.class)) {
             try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
-                assertThat(Bytes.u16(in.readNBytes(8), 6))
-                        .as("the class file's major version")
-                        .isEqualTo(55);
+                int majorVersion = Bytes.u16(in.readNBytes(8), 6);
+                assertThat(majorVersion).as("the class file's major version").isEqualTo(55);
             }
         }
     }

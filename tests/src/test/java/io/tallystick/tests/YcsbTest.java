@@ -89,11 +89,9 @@ class YcsbTest extends HomeFixture {
                 .containsExactly(Map.of("b", "2"), Map.of("b", "4"));
 
         assertThat(db.delete("t", "row")).isEqualTo(Status.OK);
-        assertThat(List.of(
-                        db.delete("t", "row"),
-                        db.read("t", "row", null, new HashMap<>()),
-                        db.update("t", "row", fields(Map.of()))))
-                .containsOnly(Status.NOT_FOUND);
+        assertThat(db.delete("t", "row")).isEqualTo(Status.NOT_FOUND);
+        assertThat(db.read("t", "row", null, new HashMap<>())).isEqualTo(Status.NOT_FOUND);
+        assertThat(db.update("t", "row", fields(Map.of()))).isEqualTo(Status.NOT_FOUND);
         db.cleanup();
     }
 
@@ -127,8 +125,7 @@ class YcsbTest extends HomeFixture {
         node = Nodes.start(home, 2);
         // Without retries, a load stops at the write that the restart interrupts, before it can meet the rollback.
         var arguments = new ArrayList<>(List.of("site.ycsb.Client", "-load", "-s"));
-        arguments.addAll(List.of(
-                "-db", TallystickBinding.class.getName(), "-P", shipped('a').toString()));
+        arguments.addAll(List.of("-db", TallystickBinding.class.getName(), "-P", "" + shipped('a')));
         for (String property : List.of(
                 "recordcount=10000000",
                 "status.interval=1",
