@@ -2,6 +2,8 @@ package io.tallystick.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.cli.common.Exit;
+import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.data.DataKeyCommands;
 import io.tallystick.cli.data.GatewayCommand;
 import io.tallystick.cli.data.KeyCommands;
@@ -22,7 +24,9 @@ import io.tallystick.cli.server.ServeCommand;
 import io.tallystick.cli.sql.ExportCommand;
 import io.tallystick.cli.sql.ImportCommand;
 import io.tallystick.cli.sql.SqlCommand;
+import java.io.IOException;
 import java.util.List;
+import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 
 /** The commands, in the order that help lists them. */
@@ -60,12 +64,26 @@ final class Catalogue {
     /** Returns only the named command, if it can: loading them all would take a fifth of a short command's time. */
     static List<Class<?>> neededFor(String... arguments) {
         int at = arguments.length > 0 && arguments[0].equals("--home") ? 2 : 0;
-        return ALL.stream()
-                .filter(type -> at < arguments.length && type != CompletionCommand.class)
-                .filter(type ->
-                        requireNonNull(type.getAnnotation(Command.class)).name().equals(arguments[at]))
-                .findFirst()
-                .<List<Class<?>>>map(List::of)
-                .orElse(ALL);
+        if (at < arguments.length) {
+            for (Class<?> type : ALL) {
+                Command command = requireNonNull(type.getAnnotation(Command.class));
+                if (type != CompletionCommand.class && command.name().equals(arguments[at])) {
+                    return List.of(type);
+                }
+            }
+        }
+        return ALL;
+    }
+
+    /** Completes every command, so it needs them all loaded. */
+    @Command(
+            name = "completion",
+            description = "Print completion for bash or zsh. Use it with: source <(tally completion)")
+    static final class CompletionCommand extends Subcommand {
+        @Override
+        protected int run() throws IOException {
+            println(AutoComplete.bash("tally", requireNonNull(spec).root().commandLine()));
+            return Exit.DONE;
+        }
     }
 }

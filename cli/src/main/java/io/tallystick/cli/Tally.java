@@ -1,6 +1,7 @@
 package io.tallystick.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tallystick.cli.common.AlarmFiles;
 import io.tallystick.cli.common.Arguments;
@@ -21,8 +22,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -101,13 +100,12 @@ public final class Tally implements Subcommand.Root {
                     return code;
                 })
                 .setExitCodeExceptionMapper(failure -> Exit.UNAVAILABLE);
-        command.getCommandSpec()
-                .version("tally "
-                        + Objects.requireNonNullElse(
-                                Tally.class.getPackage().getImplementationVersion(), "(unpackaged)"));
-        Optional.ofNullable(command.getSubcommands().get("ycsb"))
-                .ifPresent(ycsb ->
-                        ycsb.setUnmatchedOptionsArePositionalParams(true).setPosixClusteredShortOptionsAllowed(false));
+        String release = Tally.class.getPackage().getImplementationVersion();
+        command.getCommandSpec().version("tally " + requireNonNullElse(release, "(unpackaged)"));
+        CommandLine ycsb = command.getSubcommands().get("ycsb");
+        if (ycsb != null) {
+            ycsb.setUnmatchedOptionsArePositionalParams(true).setPosixClusteredShortOptionsAllowed(false);
+        }
         if (arguments.length == 0) {
             command.usage(command.getErr());
             return Exit.BAD_INPUT;
@@ -131,7 +129,7 @@ public final class Tally implements Subcommand.Root {
             return new Home(home);
         }
         String named = System.getenv("TALLY_HOME");
-        String user = Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+        String user = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
         return new Home(named == null || named.isEmpty() ? Path.of(user, ".tallystick") : Path.of(named));
     }
 }

@@ -24,17 +24,13 @@ public final class AlarmFiles {
 
     /** Saves the alarm behind a command's failure, if any. A client's alarm goes beside its configuration. */
     public static void keep(Throwable failure, Subcommand command) {
+        Terminal terminal = command.terminal();
         if (failure instanceof IntegrityViolationException violation) {
-            violation
-                    .statement()
-                    .ifPresent(statement -> write(
-                            command.ownDirectory(),
-                            statement.shard(),
-                            statement.position(),
-                            statement.toJson(),
-                            command.terminal()));
+            var statement = violation.statement();
+            statement.ifPresent(
+                    alarm -> write(command.ownDirectory(), alarm.shard(), alarm.position(), alarm.toJson(), terminal));
         } else if (failure instanceof RefusedHistoryException refusal) {
-            refusal.alarm().ifPresent(alarm -> keep(alarm, command.home(), command.terminal()));
+            refusal.alarm().ifPresent(alarm -> keep(alarm, command.home(), terminal));
         } else {
             Stream.concat(Stream.ofNullable(failure.getCause()), Stream.of(failure.getSuppressed()))
                     .forEach(inner -> keep(inner, command));

@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import picocli.CommandLine;
+import picocli.CommandLine.TypeConversionException;
 
 /** Conversions from the command line's text. */
 public final class Arguments {
@@ -30,8 +30,7 @@ public final class Arguments {
     public static Duration duration(String text) {
         Matcher match = DURATION.matcher(text);
         if (!match.matches() || Double.parseDouble(match.group(1)) == 0) {
-            throw new CommandLine.TypeConversionException(
-                    "'" + text + "' is not a length of time such as 250ms, 1s or 2m");
+            throw new TypeConversionException("'" + text + "' is not a length of time such as 250ms, 1s or 2m");
         }
         double unitSeconds = switch (match.group(2)) {
             case "ms" -> 0.001;
@@ -70,7 +69,7 @@ public final class Arguments {
         try {
             return Charset.forName(name);
         } catch (IllegalArgumentException e) {
-            throw new CommandLine.TypeConversionException(
+            throw new TypeConversionException(
                     "'" + name + "' is not an encoding such as UTF-8, UTF-16LE, windows-1250 or Shift_JIS");
         }
     }
@@ -81,7 +80,7 @@ public final class Arguments {
             return '\t';
         }
         if (text.length() != 1) {
-            throw new CommandLine.TypeConversionException("'" + text + "' is not a single character, or tab");
+            throw new TypeConversionException("'" + text + "' is not a single character, or tab");
         }
         return text.charAt(0);
     }
@@ -90,7 +89,7 @@ public final class Arguments {
         try {
             return Host.parse(text);
         } catch (IllegalArgumentException e) {
-            throw new CommandLine.TypeConversionException(String.valueOf(e.getMessage()));
+            throw new TypeConversionException(String.valueOf(e.getMessage()));
         }
     }
 
@@ -105,17 +104,16 @@ public final class Arguments {
         return Stream.of(Placement.values())
                 .filter(known -> known.label().equals(text))
                 .findAny()
-                .orElseThrow(() ->
-                        new CommandLine.TypeConversionException("'" + text + "' is not embedded, process or occlum"));
+                .orElseThrow(() -> new TypeConversionException("'" + text + "' is not embedded, process or occlum"));
     }
 
     /** A time with its offset, or the start of a day in UTC. */
     public static Instant instant(String text) {
         try {
-            return OffsetDateTime.parse(text.contains("T") ? text : text + "T00:00Z")
-                    .toInstant();
+            String time = text.contains("T") ? text : text + "T00:00Z";
+            return OffsetDateTime.parse(time).toInstant();
         } catch (DateTimeException e) {
-            throw new CommandLine.TypeConversionException("'" + text + "' is not a time such as 2025-07-01T00:00:00Z");
+            throw new TypeConversionException("'" + text + "' is not a time such as 2025-07-01T00:00:00Z");
         }
     }
 

@@ -47,10 +47,8 @@ public final class ClientFlags {
             builder.address(target.getHostString(), target.getPort());
         }
         Path state = path.resolveSibling(path.getFileName().toString().replaceFirst("(\\.conf)?$", ".state"));
-        if (Files.exists(state)
-                || (Files.isRegularFile(path)
-                        && Files.isWritable(
-                                requireNonNull(state.toAbsolutePath().getParent())))) {
+        Path directory = requireNonNull(state.toAbsolutePath().getParent());
+        if (Files.exists(state) || (Files.isRegularFile(path) && Files.isWritable(directory))) {
             builder.stateFile(state);
         }
         return builder;

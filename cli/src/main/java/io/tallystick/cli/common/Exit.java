@@ -24,6 +24,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Optional;
 import picocli.CommandLine;
 
 /** The exit codes, and the one line that a failure is reported in. */
@@ -38,16 +39,16 @@ public final class Exit {
 
     public static int forUsage(CommandLine.ParameterException failure, Terminal terminal) {
         CommandLine command = failure.getCommandLine();
+        String help = "'" + command.getCommandSpec().qualifiedName() + " --help'";
         if (failure instanceof CommandLine.UnmatchedArgumentException unknown
                 && !unknown.isUnknownOption()
                 && !command.getSubcommands().isEmpty()) {
             String typed = unknown.getUnmatched().get(0);
             terminal.tell("there is no command '" + Text.escape(typed.getBytes(UTF_8)) + "'");
-            terminal.err()
-                    .println(Spelling.nearest(typed, command.getSubcommands().keySet())
-                                    .map(meant -> "Did you mean " + meant + "? ")
-                                    .orElse("")
-                            + "'" + command.getCommandSpec().qualifiedName() + " --help' lists them.");
+            Optional<String> meant =
+                    Spelling.nearest(typed, command.getSubcommands().keySet());
+            String hint = meant.map(name -> "Did you mean " + name + "? ").orElse("");
+            terminal.err().println(hint + help + " lists them.");
             return BAD_INPUT;
         }
         terminal.tell(String.valueOf(failure.getMessage()));
@@ -55,7 +56,7 @@ public final class Exit {
                 && !unmatched.getSuggestions().isEmpty()) {
             terminal.err().println("Did you mean " + unmatched.getSuggestions().get(0) + "?");
         } else {
-            terminal.err().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+            terminal.err().println("See " + help + ".");
         }
         return BAD_INPUT;
     }
@@ -75,10 +76,7 @@ public final class Exit {
             return UNAVAILABLE;
         }
         int code = code(failure);
-        terminal.tell(
-                failure instanceof FileSystemException file
-                        ? describe(file)
-                        : failure instanceof SqlFailure sql ? describe(sql) : String.valueOf(failure.getMessage()));
+        terminal.tell(message(failure));
         if (code < 0) {
             failure.printStackTrace(terminal.err());
             return UNAVAILABLE;
@@ -122,6 +120,13 @@ public final class Exit {
                         || failure instanceof UnfinishedSwapException
                 ? UNAVAILABLE
                 : -1;
+    }
+
+    private static String message(Throwable failure) {
+        if (failure instanceof FileSystemException file) {
+            return describe(file);
+        }
+        return failure instanceof SqlFailure sql ? describe(sql) : String.valueOf(failure.getMessage());
     }
 
     /** These exceptions often have only the path for a message. */

@@ -73,9 +73,8 @@ public abstract class Subcommand implements Callable<Integer> {
 
     /** A mistyped home would otherwise look like a store that has lost its data. */
     protected final void tellOfNewStore() {
-        tell(
-                "there was no store in " + home().root().toAbsolutePath()
-                        + ", so a new, empty one has been made; if you meant another, stop this and check --home and TALLY_HOME");
+        tell("there was no store in " + home().root().toAbsolutePath() + ", so a new, empty one has been made;"
+                + " if you meant another, stop this and check --home and TALLY_HOME");
     }
 
     protected final void stopOnSignal(Closeable node) {

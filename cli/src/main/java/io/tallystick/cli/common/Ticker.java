@@ -1,10 +1,11 @@
 package io.tallystick.cli.common;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.tallystick.recovery.backup.Progress;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /** Reports a long task's progress every few seconds. A short task prints nothing. */
 public final class Ticker implements Progress, AutoCloseable {
@@ -24,7 +25,7 @@ public final class Ticker implements Progress, AutoCloseable {
     public Ticker(Terminal terminal, String task, Duration period) {
         this.terminal = terminal;
         this.task = task;
-        var unused = timer.scheduleAtFixedRate(this::tick, period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
+        var unused = timer.scheduleAtFixedRate(this::tick, period.toNanos(), period.toNanos(), NANOSECONDS);
     }
 
     @Override
@@ -44,8 +45,7 @@ public final class Ticker implements Progress, AutoCloseable {
             String share = totalBytes == 0
                     ? ""
                     : ", " + Math.min(100, 100 * doneBytes / totalBytes) + "% of " + Text.size(totalBytes);
-            terminal.tell(task + share + " (" + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos)
-                    + " s so far)");
+            terminal.tell(task + share + " (" + NANOSECONDS.toSeconds(System.nanoTime() - startNanos) + " s so far)");
         }
     }
 

@@ -55,9 +55,8 @@ public final class DataKeyCommands {
         /** A file beside the configuration is named without its directory, so that the two can be moved together. */
         final ClientConfig configWithKeyFile(Path file, DataKeys keys) throws IOException {
             Path absolute = file.toAbsolutePath().normalize();
-            boolean beside = Objects.equals(
-                    absolute.getParent(),
-                    configPath().toAbsolutePath().normalize().getParent());
+            Path configFile = configPath().toAbsolutePath().normalize();
+            boolean beside = Objects.equals(absolute.getParent(), configFile.getParent());
             return read().with(new DataKeyName((beside ? absolute.getFileName() : absolute).toString(), keys.id()));
         }
     }
@@ -77,9 +76,8 @@ public final class DataKeyCommands {
                         file + " exists and may hold a key; choose another file, or run 'tally data-key use'");
             }
             if (read().dataKey().isPresent()) {
-                throw new IllegalArgumentException(
-                        configPath()
-                                + " has a data key, and its values would be unreadable under another; run 'tally data-key rotate'");
+                throw new IllegalArgumentException(configPath() + " has a data key, and its values would be unreadable"
+                        + " under another; run 'tally data-key rotate'");
             }
             DataKeys keys = DataKeys.generate(hideKeys, new SecureRandom());
             ClientConfig named = configWithKeyFile(file, keys);
@@ -101,8 +99,8 @@ public final class DataKeyCommands {
 
         @Override
         protected int run() throws IOException {
-            Secrets.write(
-                    configPath(), configWithKeyFile(file, DataKeys.read(file)).revealText());
+            ClientConfig named = configWithKeyFile(file, DataKeys.read(file));
+            Secrets.write(configPath(), named.revealText());
             return Exit.DONE;
         }
     }

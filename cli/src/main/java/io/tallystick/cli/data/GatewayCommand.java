@@ -64,17 +64,14 @@ public final class GatewayCommand extends Subcommand {
         if ((certificate == null) != (key == null)) {
             throw new IllegalArgumentException("--tls-cert and --tls-key go together; give both");
         }
-        Gateway gateway = Gateway.start(new GatewayOptions(
-                () -> flags.builder(home()),
-                deferred ? Mode.DEFERRED : Mode.ONLINE,
-                new InetSocketAddress(Arguments.bind(bind), Arguments.port("--port", port)),
-                password(),
-                Optional.ofNullable(certificate).map(file -> new GatewayOptions.Tls(file, requireNonNull(key))),
-                Clock.systemUTC()));
+        Mode mode = deferred ? Mode.DEFERRED : Mode.ONLINE;
+        var address = new InetSocketAddress(Arguments.bind(bind), Arguments.port("--port", port));
+        var tls = Optional.ofNullable(certificate).map(file -> new GatewayOptions.Tls(file, requireNonNull(key)));
+        Gateway gateway = Gateway.start(
+                new GatewayOptions(() -> flags.builder(home()), mode, address, password(), tls, Clock.systemUTC()));
         stopOnSignal(gateway);
-        terminal()
-                .announce("ready on " + bind + ":" + gateway.address().getPort() + ", with "
-                        + (deferred ? "provisional" : "final") + " replies");
+        String replies = deferred ? "provisional" : "final";
+        terminal().announce("ready on " + bind + ":" + gateway.address().getPort() + ", with " + replies + " replies");
         return new CompletableFuture<Integer>().join();
     }
 
@@ -82,11 +79,10 @@ public final class GatewayCommand extends Subcommand {
         if (passwordFile == null) {
             return Optional.ofNullable(System.getenv(PASSWORD_VARIABLE)).filter(text -> !text.isEmpty());
         }
-        return Optional.of(Files.readString(passwordFile)
-                .lines()
-                .findFirst()
-                .filter(line -> !line.isEmpty())
-                .orElseThrow(() -> new IllegalArgumentException(
-                        passwordFile + " has no password on its first line; put one there")));
+        String line = Files.readString(passwordFile).lines().findFirst().orElse("");
+        if (line.isEmpty()) {
+            throw new IllegalArgumentException(passwordFile + " has no password on its first line; put one there");
+        }
+        return Optional.of(line);
     }
 }

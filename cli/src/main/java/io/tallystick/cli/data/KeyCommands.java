@@ -41,16 +41,17 @@ public final class KeyCommands {
 
         /** Whether a receipt is wanted. A path that cannot be written is refused before anything is changed. */
         final boolean wantsReceipt() {
-            if (receipt != null) {
-                Path parent = receipt.toAbsolutePath().getParent();
-                if (parent == null
-                        || Files.isDirectory(receipt)
-                        || !Files.isWritable(Files.exists(receipt) ? receipt : parent)) {
-                    throw new IllegalArgumentException("cannot write a receipt to " + receipt
-                            + "; name a file in a directory that exists and is writable");
-                }
+            if (receipt == null) {
+                return false;
             }
-            return receipt != null;
+            Path parent = receipt.toAbsolutePath().getParent();
+            if (parent == null
+                    || Files.isDirectory(receipt)
+                    || !Files.isWritable(Files.exists(receipt) ? receipt : parent)) {
+                throw new IllegalArgumentException("cannot write a receipt to " + receipt
+                        + "; name a file in a directory that exists and is writable");
+            }
+            return true;
         }
 
         /** Writes the receipt, and returns whether the key had a value, or has one now. */
@@ -126,14 +127,10 @@ public final class KeyCommands {
     public static final class Insert extends Write {
         @Override
         protected int run(Tallystick client) throws IOException {
-            return doneIf(
-                    wantsReceipt()
-                            ? client.receipts()
-                                    .insert(key(), value())
-                                    .map(this::save)
-                                    .isPresent()
-                            : whenFinal(client, client.insert(key(), value())).isPresent(),
-                    "already exists");
+            Optional<?> inserted = wantsReceipt()
+                    ? client.receipts().insert(key(), value()).map(this::save)
+                    : whenFinal(client, client.insert(key(), value()));
+            return doneIf(inserted.isPresent(), "already exists");
         }
     }
 
@@ -141,11 +138,10 @@ public final class KeyCommands {
     public static final class Replace extends Write {
         @Override
         protected int run(Tallystick client) throws IOException {
-            return doneIf(
-                    wantsReceipt()
-                            ? save(client.receipts().replace(key(), value()))
-                            : whenFinal(client, client.replace(key(), value())).isPresent(),
-                    "not found");
+            boolean found = wantsReceipt()
+                    ? save(client.receipts().replace(key(), value()))
+                    : whenFinal(client, client.replace(key(), value())).isPresent();
+            return doneIf(found, "not found");
         }
     }
 

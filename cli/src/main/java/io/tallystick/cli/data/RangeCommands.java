@@ -72,19 +72,15 @@ public final class RangeCommands {
                 if (json) {
                     printJson(page);
                 } else {
-                    printLines(page);
+                    for (Entry entry : page.entries()) {
+                        println(Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
+                    }
                 }
                 terminal().out().flush();
                 wanted -= page.entries().size();
                 rest = page.rest();
             }
             return Exit.DONE;
-        }
-
-        private void printLines(Scan page) throws IOException {
-            for (Entry entry : page.entries()) {
-                println(Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
-            }
         }
 
         private void printJson(Scan page) throws IOException {

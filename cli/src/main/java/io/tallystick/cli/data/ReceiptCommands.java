@@ -103,9 +103,7 @@ public final class ReceiptCommands {
                     Receipt checked = Receipt.check(json, candidate);
                     if (checked.isOfSameGeneration()) {
                         print(checked);
-                        line(
-                                "other_generation",
-                                Optional.of(candidate.getFileName()).map(Check::escape));
+                        println("other_generation\t" + escape(candidate.getFileName()));
                         tell(warning);
                         return true;
                     }
@@ -116,14 +114,15 @@ public final class ReceiptCommands {
             tell("the signature is good, but " + warning);
             String wanted =
                     "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
-            tell(
-                    cluster != null
-                            ? "name " + wanted + " instead, or leave out --cluster to look in the home"
-                            : home().generations() + " lacks " + wanted + " that the receipt names"
-                                    + (unreadable.isEmpty()
-                                            ? ""
-                                            : " (" + escape(unreadable.get(0)) + " is damaged, or another cluster's)")
-                                    + "; get it from the owner, and put it there or name it with --cluster");
+            if (cluster != null) {
+                tell("name " + wanted + " instead, or leave out --cluster to look in the home");
+            } else {
+                String damage = unreadable.isEmpty()
+                        ? ""
+                        : " (" + escape(unreadable.get(0)) + " is damaged, or another cluster's)";
+                tell(home().generations() + " lacks " + wanted + " that the receipt names" + damage
+                        + "; get it from the owner, and put it there or name it with --cluster");
+            }
             return false;
         }
 

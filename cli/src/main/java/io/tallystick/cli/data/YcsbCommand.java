@@ -11,6 +11,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Properties;
@@ -42,14 +43,14 @@ public final class YcsbCommand extends ClientCommand {
         }
         checkArguments();
         super.run();
-        var all = new ArrayList<>(
-                List.of(phase.equals("load") ? "-load" : "-t", "-db", TallystickBinding.class.getName()));
-        all.addAll(List.of(
-                "-p", "tallystick.config=" + configPath(), "-p", "tallystick.timeoutms=" + flags.timeout.toMillis()));
+        var all = new ArrayList<String>();
+        Collections.addAll(all, phase.equals("load") ? "-load" : "-t", "-db", TallystickBinding.class.getName());
+        Collections.addAll(all, "-p", "tallystick.config=" + configPath());
+        Collections.addAll(all, "-p", "tallystick.timeoutms=" + flags.timeout.toMillis());
         if (flags.address != null) {
             InetSocketAddress target = Arguments.address(flags.address);
-            all.addAll(List.of(
-                    "-p", "tallystick.host=" + target.getHostString(), "-p", "tallystick.port=" + target.getPort()));
+            Collections.addAll(all, "-p", "tallystick.host=" + target.getHostString());
+            Collections.addAll(all, "-p", "tallystick.port=" + target.getPort());
         }
         all.addAll(arguments);
         // YCSB ends the process itself.

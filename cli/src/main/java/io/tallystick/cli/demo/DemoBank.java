@@ -55,17 +55,17 @@ record DemoBank(Tallystick client) {
     }
 
     private CompletableFuture<Boolean> transfer(int from, int to) {
-        return client.commitAsync(new Transaction().get(key(from)).get(key(to)))
-                .thenCompose(read -> {
-                    var transfer = new Transaction();
-                    for (int side = 0; side < 2; side++) {
-                        Entry account = read.value().reads().get(side).orElseThrow();
-                        transfer.ifVersion(account.key(), account.version())
-                                .put(account.key(), amount(Long.parseLong(account.text()) + (side == 0 ? -1 : 1)));
-                    }
-                    return client.commitAsync(transfer);
-                })
-                .thenApply(written -> written.value().succeeded());
+        var both = new Transaction().get(key(from)).get(key(to));
+        return client.commitAsync(both).thenCompose(read -> {
+            var transfer = new Transaction();
+            for (int side = 0; side < 2; side++) {
+                Entry account = read.value().reads().get(side).orElseThrow();
+                long balance = Long.parseLong(account.text()) + (side == 0 ? -1 : 1);
+                transfer.ifVersion(account.key(), account.version()).put(account.key(), amount(balance));
+            }
+            return client.commitAsync(transfer)
+                    .thenApply(written -> written.value().succeeded());
+        });
     }
 
     long total() {

@@ -1,5 +1,7 @@
 package io.tallystick.cli.demo;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.client.IntegrityViolationException;
@@ -13,15 +15,22 @@ import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.engine.ShardOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import picocli.CommandLine.Command;
 
 @Command(name = "demo", description = "Load a throwaway store, tamper with its files, and show that being caught.")
 public final class DemoCommand extends Subcommand {
+    private static final int FILE_HEADER_BYTES = 16;
+    private static final int BLOCK_HEADER_BYTES = 8;
+
     @Override
     protected int run() throws IOException {
         Path directory = Files.createTempDirectory("tally-demo-");
@@ -40,25 +49,24 @@ public final class DemoCommand extends Subcommand {
     private void show(Home home, Path yesterday, Path today) throws IOException {
         say("1. An honest server.");
         serve(home, bank -> say("   Opened %,d accounts, holding %,d in all.", DemoBank.ACCOUNTS, bank.open()));
-        DemoTampering.copy(home.data(), yesterday);
+        copy(home.data(), yesterday);
         serve(home, bank -> {
             say("   Made %,d transfers a second, each durable and verified.", bank.transferFor(Duration.ofSeconds(4)));
             say("   A scan that is proved complete finds %,d in all.", bank.total());
         });
-        DemoTampering.copy(home.data(), today);
+        copy(home.data(), today);
 
         say("\n2. Its operator makes Mallory rich, and mends the file's checksums.");
-        say(
-                "   Changed %s to %s in %s.",
-                DemoBank.POOR, DemoBank.RICH, DemoTampering.edit(home.shard(0), DemoBank.POOR, DemoBank.RICH));
+        String edited = edit(home.shard(0), DemoBank.POOR, DemoBank.RICH);
+        say("   Changed %s to %s in %s.", DemoBank.POOR, DemoBank.RICH, edited);
         expectRefusal(home);
 
         say("\n3. The operator puts back the genuine files from before the transfers.");
-        DemoTampering.copy(yesterday, home.data());
+        copy(yesterday, home.data());
         expectRefusal(home);
 
         say("\n4. With the true files, it serves again.");
-        DemoTampering.copy(today, home.data());
+        copy(today, home.data());
         serve(home, bank -> say("   Mallory has %,d, and there is %,d in all.", bank.mallory(), bank.total()));
     }
 
@@ -96,5 +104,34 @@ public final class DemoCommand extends Subcommand {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static void copy(Path from, Path to) throws IOException {
+        DurableFiles.deleteTree(to);
+        try (Stream<Path> files = Files.walk(from)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, to.resolve(from.relativize(file)));
+            }
+        }
+    }
+
+    /** Replaces text in a shard's checkpoint, so that only the verifier can tell. Returns the file's name. */
+    private static String edit(Path shard, String text, String replacement) throws IOException {
+        Path checkpoint;
+        try (Stream<Path> files = Files.list(shard)) {
+            checkpoint = files.filter(file -> file.getFileName().toString().startsWith("checkpoint-"))
+                    .max(Comparator.naturalOrder())
+                    .orElseThrow();
+        }
+        String content = Files.readString(checkpoint, ISO_8859_1);
+        byte[] bytes = content.replace(text, replacement).getBytes(ISO_8859_1);
+        ByteBuffer blocks = ByteBuffer.wrap(bytes);
+        for (int at = FILE_HEADER_BYTES; at < bytes.length; at += BLOCK_HEADER_BYTES + blocks.getInt(at)) {
+            var checksum = new CRC32C();
+            checksum.update(bytes, at, Integer.BYTES);
+            checksum.update(bytes, at + BLOCK_HEADER_BYTES, blocks.getInt(at));
+            blocks.putInt(at + Integer.BYTES, (int) checksum.getValue());
+        }
+        return Files.write(checkpoint, bytes).getFileName().toString();
     }
 }

@@ -1,5 +1,7 @@
 package io.tallystick.cli.owner;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
@@ -28,7 +30,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -68,13 +69,9 @@ public final class AttestCommand extends Subcommand {
         }
         EnclavePolicy base =
                 Files.exists(home().clusterFile()) ? home().readClusterFile().policy() : EnclavePolicy.NONE;
-        var appraiser = new Appraiser(
-                collateral.source(),
-                policy.applyTo(base, false),
-                at == null ? InstantSource.system() : InstantSource.fixed(at));
+        Appraiser appraiser = appraiser(base);
         try (InputStream in = Files.newInputStream(quote)) {
-            return report(
-                    new LinkedHashMap<>(), appraiser.appraise(in.readNBytes(Quote.MAX_BYTES + 1), Optional.empty()));
+            return report(Map.of(), appraiser.appraise(in.readNBytes(Quote.MAX_BYTES + 1), Optional.empty()));
         }
     }
 
@@ -89,17 +86,10 @@ public final class AttestCommand extends Subcommand {
         }
         var codes = new HashSet<Integer>();
         try (var admin = new Admin(home())) {
-            var attestation = new Attestation(
-                    admin,
-                    new Appraiser(
-                            collateral.source(),
-                            policy.applyTo(admin.cluster.policy(), false),
-                            InstantSource.system()));
+            var attestation = new Attestation(admin, appraiser(admin.cluster.policy()));
             for (NodeInfo nodeInfo : admin.view().layout().nodeInfos()) {
                 try {
-                    codes.add(report(
-                            new LinkedHashMap<>(Map.of("node", nodeInfo.number())),
-                            attestation.challenge(nodeInfo).appraisal));
+                    codes.add(report(Map.of("node", nodeInfo.number()), attestation.challenge(nodeInfo).appraisal));
                 } catch (ClusterUnavailableException e) {
                     tell(String.valueOf(e.getMessage()));
                     codes.add(Exit.UNAVAILABLE);
@@ -109,7 +99,13 @@ public final class AttestCommand extends Subcommand {
         return codes.contains(Exit.VIOLATION) ? Exit.VIOLATION : Collections.max(codes);
     }
 
-    private int report(Map<String, Object> fields, Appraisal appraisal) throws IOException {
+    private Appraiser appraiser(EnclavePolicy base) {
+        InstantSource clock = at == null ? InstantSource.system() : InstantSource.fixed(at);
+        return new Appraiser(collateral.source(), policy.applyTo(base, false), clock);
+    }
+
+    private int report(Map<String, Object> firstFields, Appraisal appraisal) throws IOException {
+        var fields = new LinkedHashMap<>(firstFields);
         appraisal.enclave().ifPresent(enclave -> {
             fields.put("mrenclave", enclave.mrenclave());
             fields.put("mrsigner", enclave.mrsigner());
@@ -121,24 +117,23 @@ public final class AttestCommand extends Subcommand {
         appraisal.platform().ifPresent(platform -> fields.put("fmspc", platform.fmspc()));
         fields.put("tcb_status", appraisal.tcb().map(Tcb::status).orElse("unknown"));
         fields.put("advisories", appraisal.tcb().map(Tcb::advisories).orElse(List.of()));
-        fields.put("accepted", appraisal.refusal().isEmpty());
-        appraisal
-                .refusal()
-                .ifPresent(refusal -> fields.put("refusal", refusal.refusal().name()));
+        var refused = appraisal.refusal();
+        fields.put("accepted", refused.isEmpty());
+        refused.ifPresent(reason -> fields.put("refusal", reason.refusal().name()));
         if (json) {
             printJson(fields);
         } else {
             printLines(fields);
         }
         terminal().out().flush();
-        appraisal.refusal().ifPresent(refusal -> tell("the quote is refused: " + refusal.getMessage()));
-        return appraisal.refusal().isEmpty() ? Exit.DONE : Exit.VIOLATION;
+        refused.ifPresent(reason -> tell("the quote is refused: " + reason.getMessage()));
+        return refused.isEmpty() ? Exit.DONE : Exit.VIOLATION;
     }
 
     private void printLines(Map<String, Object> fields) throws IOException {
         for (Map.Entry<String, Object> field : fields.entrySet()) {
             String value = field.getValue() instanceof List<?> items
-                    ? items.stream().map(String::valueOf).collect(Collectors.joining(" "))
+                    ? items.stream().map(String::valueOf).collect(joining(" "))
                     : field.getValue().toString();
             terminal().printRow("%-12s %s", label(field.getKey()) + ":", value);
         }

@@ -49,11 +49,11 @@ public final class BackupCommand extends Subcommand {
         try (var ticker = new Ticker(terminal(), "opening the files")) {
             manifest = check ? BackupCheck.run(home(), file, ticker) : take(ticker);
         }
-        println(file + ": a good backup of " + manifest.logHeads().size() + " shard(s), taken "
+        var heads = manifest.logHeads();
+        println(file + ": a good backup of " + heads.size() + " shard(s), taken "
                 + manifest.takenAt().truncatedTo(ChronoUnit.SECONDS) + ", " + Text.size(Files.size(file)));
-        for (int shard = 0; shard < manifest.logHeads().size(); shard++) {
-            println("shard " + shard + ": up to record "
-                    + manifest.logHeads().get(shard).position());
+        for (int shard = 0; shard < heads.size(); shard++) {
+            println("shard " + shard + ": up to record " + heads.get(shard).position());
         }
         return Exit.DONE;
     }

@@ -63,12 +63,12 @@ public final class ClusterCommands {
         if (home.readClusterFile().topology().placement() == Placement.OCCLUM) {
             terminal.tell(
                     "on each host start the enclave, and 'tally serve --home BUNDLE --bind ADDRESS --verifier HOST:PORT'; then here 'tally cluster admit', once, and 'tally cluster provision'");
-            return;
+        } else if (nodeInfos.stream().map(Host::of).allMatch(Host::isLoopback)) {
+            terminal.tell("start with 'tally cluster up', or one node with 'tally serve --home BUNDLE'");
+        } else {
+            terminal.tell(
+                    "a bundle holds the cluster's secret: move it to its host, and there run 'tally serve --home BUNDLE --bind ADDRESS'");
         }
-        terminal.tell(
-                nodeInfos.stream().map(Host::of).allMatch(Host::isLoopback)
-                        ? "start with 'tally cluster up', or one node with 'tally serve --home BUNDLE'"
-                        : "a bundle holds the cluster's secret: move it to its host, and there run 'tally serve --home BUNDLE --bind ADDRESS'");
     }
 
     /** Like {@link #printBundles}, but first says which page store each bundle has, so that none changes unnoticed. */
@@ -141,10 +141,8 @@ public final class ClusterCommands {
                 try (var membership = new Membership(admin)) {
                     change(membership);
                 }
-                try (var ticker = new Ticker(
-                        terminal(),
-                        "waiting for the nodes, which go on if this is interrupted; see 'tally cluster status'",
-                        Duration.ofSeconds(20))) {
+                String task = "waiting for the nodes, which go on if this is interrupted; see 'tally cluster status'";
+                try (var ticker = new Ticker(terminal(), task, Duration.ofSeconds(20))) {
                     admin.await(this::isDone, Duration.ofDays(365));
                 }
             }

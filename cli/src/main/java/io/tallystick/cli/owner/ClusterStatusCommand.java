@@ -1,5 +1,7 @@
 package io.tallystick.cli.owner;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
@@ -18,7 +20,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -59,22 +60,22 @@ final class ClusterStatusCommand extends Subcommand {
         terminal().printRow(row, "node", "address", "state", "counter", "alarms", "shards (* leads)");
         for (NodeInfo nodeInfo : layout.nodeInfos()) {
             NodeStatus status = view.nodes().get(nodeInfo.number());
-            String shards = status == null
-                    ? ""
-                    : status.groups().entrySet().stream()
-                            .filter(group -> group.getKey() != Member.COUNTER)
-                            .map(group ->
-                                    group.getKey() + suffix(group.getValue().role()))
-                            .collect(Collectors.joining(" "));
+            String shards = status == null ? "" : shards(status);
             String counter = layout.counter().contains(nodeInfo.number()) ? "yes" : "no";
             String alarms = status == null ? "" : String.valueOf(status.alarms());
-            terminal()
-                    .printRow(
-                            row, nodeInfo.number(), nodeInfo.client(), state(view, nodeInfo), counter, alarms, shards);
+            String state = state(view, nodeInfo);
+            terminal().printRow(row, nodeInfo.number(), nodeInfo.client(), state, counter, alarms, shards);
         }
         terminal().out().flush();
         view.alarm().ifPresent(this::tell);
         view.troubles().forEach(this::tell);
+    }
+
+    private static String shards(NodeStatus status) {
+        return status.groups().entrySet().stream()
+                .filter(group -> group.getKey() != Member.COUNTER)
+                .map(group -> group.getKey() + suffix(group.getValue().role()))
+                .collect(joining(" "));
     }
 
     private static String suffix(Replica.Role role) {

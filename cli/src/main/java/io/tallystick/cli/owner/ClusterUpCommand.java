@@ -1,5 +1,7 @@
 package io.tallystick.cli.owner;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tallystick.cli.common.Arguments;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
@@ -21,13 +23,12 @@ import io.tallystick.protocol.cluster.Placement;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -108,7 +109,7 @@ final class ClusterUpCommand extends Subcommand {
     }
 
     private void create() throws IOException {
-        int count = Objects.requireNonNullElse(nodes, 3);
+        int count = requireNonNullElse(nodes, 3);
         if (count < 1 || count > MAX_NODES) {
             throw new IllegalArgumentException("--nodes must be from 1 to " + MAX_NODES);
         }
@@ -117,17 +118,15 @@ final class ClusterUpCommand extends Subcommand {
         store.requireFit(count, (shardCount * wanted.replicas() + count - 1) / count, true);
         try (var ticker = new Ticker(terminal(), "creating")) {
             ClusterBootstrap.create(
-                    home(), wanted, Objects.requireNonNullElse(placement, Placement.EMBEDDED), shardCount, ticker);
+                    home(), wanted, requireNonNullElse(placement, Placement.EMBEDDED), shardCount, ticker);
         }
     }
 
     /** Returns once the cluster is ready, with a future that completes when every node has ended. */
     private CompletableFuture<?> start(LocalCluster local) throws IOException {
+        String task = "starting; 'tally cluster status' says what it waits for";
         try (var admin = new Admin(home());
-                var ticker = new Ticker(
-                        terminal(),
-                        "starting; 'tally cluster status' says what it waits for",
-                        Duration.ofSeconds(15))) {
+                var ticker = new Ticker(terminal(), task, Duration.ofSeconds(15))) {
             LocalCluster.requireLoopback(admin.knownLayout());
             ClusterLayout layout = admin.view().layout();
             requireMatchingOptions(layout);
@@ -138,31 +137,25 @@ final class ClusterUpCommand extends Subcommand {
                 anyEnded.set(true);
             });
             if (layout.diskless()) {
+                int endorsers = layout.counter().size();
                 ClusterView started = admin.await(
-                        now -> anyEnded.get()
-                                || now.endorsersReady() == layout.counter().size(),
-                        SETTLE_TIMEOUT.multipliedBy(4));
-                if (!layout.awaitsFirstHandover()
-                        && started.endorsersAtWork() <= layout.counter().size() / 2) {
+                        now -> anyEnded.get() || now.endorsersReady() == endorsers, SETTLE_TIMEOUT.multipliedBy(4));
+                if (!layout.awaitsFirstHandover() && started.endorsersAtWork() <= endorsers / 2) {
                     tell(
                             "a majority of the endorsers have restarted, so the counter is lost. While the nodes run, 'tally backup --unconfirmed' saves what they have; then stop them, and restore that");
                 }
                 Threads.daemon("provision", () -> provisionUntil(allEnded)).start();
             }
-            admin.await(
-                    view -> anyEnded.get()
-                            || view.troubles().isEmpty()
-                            || view.alarm().isPresent(),
-                    SETTLE_TIMEOUT);
-            ClusterView view = admin.await(
-                    now -> anyEnded.get() || now.isServing() || now.alarm().isPresent(), Duration.ofDays(365));
+            Predicate<ClusterView> failed = now -> anyEnded.get() || now.alarm().isPresent();
+            admin.await(failed.or(now -> now.troubles().isEmpty()), SETTLE_TIMEOUT);
+            ClusterView view = admin.await(failed.or(ClusterView::isServing), Duration.ofDays(365));
             if (!view.isServing()) {
                 view = admin.await(ClusterView::isServing, anyEnded.get() ? Duration.ofSeconds(10) : SETTLE_TIMEOUT);
             }
             requireServing(view);
+            String size = size(layout.nodeInfos(), layout);
             terminal()
-                    .announce("ready with " + layout.nodeInfos().size() + " node(s) and "
-                            + layout.shards().size() + " shard(s), placement "
+                    .announce("ready with " + size + ", placement "
                             + homePlacement().label() + ", home " + home().root());
             return allEnded;
         }
@@ -200,22 +193,23 @@ final class ClusterUpCommand extends Subcommand {
     }
 
     private void requireMatchingOptions(ClusterLayout layout) throws IOException {
-        var given = Arrays.asList(
-                nodes, shards, shape.replicas, shape.counter, shape.tls, placement, shape.diskless ? true : null);
-        var actual = List.of(
-                layout.activeNodes().size(),
-                layout.shards().size(),
-                layout.replicas(),
-                layout.counter().size(),
-                layout.tls(),
-                homePlacement(),
-                layout.diskless());
-        if (IntStream.range(0, given.size())
-                .anyMatch(i -> given.get(i) != null && !given.get(i).equals(actual.get(i)))) {
-            throw new SetupException(home().root() + " holds a cluster of "
-                    + layout.activeNodes().size() + " node(s) and "
-                    + layout.shards().size()
-                    + " shard(s) that differs from those options; leave them out, or use a new --home");
+        if (differs(nodes, layout.activeNodes().size())
+                || differs(shards, layout.shards().size())
+                || differs(shape.replicas, layout.replicas())
+                || differs(shape.counter, layout.counter().size())
+                || differs(shape.tls, layout.tls())
+                || differs(placement, homePlacement())
+                || (shape.diskless && !layout.diskless())) {
+            throw new SetupException(home().root() + " holds a cluster of " + size(layout.activeNodes(), layout)
+                    + " that differs from those options; leave them out, or use a new --home");
         }
+    }
+
+    private static boolean differs(@Nullable Object given, Object actual) {
+        return given != null && !given.equals(actual);
+    }
+
+    private static String size(Collection<?> nodes, ClusterLayout layout) {
+        return nodes.size() + " node(s) and " + layout.shards().size() + " shard(s)";
     }
 }

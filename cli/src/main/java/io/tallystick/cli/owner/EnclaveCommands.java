@@ -69,9 +69,10 @@ final class EnclaveCommands {
             Owner owner = Owner.read(home());
             try (Closeable lock = owner.lock()) {
                 ClusterFile current = home().readClusterFile();
-                if (current.topology().placement() != Placement.OCCLUM) {
-                    throw new SetupException("this store's placement is "
-                            + current.topology().placement().label() + ", which has no enclaves");
+                Placement placement = current.topology().placement();
+                if (placement != Placement.OCCLUM) {
+                    throw new SetupException(
+                            "this store's placement is " + placement.label() + ", which has no enclaves");
                 }
                 EnclavePolicy next = policy.applyTo(current.policy(), keep);
                 if (next.builds.isEmpty()
@@ -89,9 +90,8 @@ final class EnclaveCommands {
 
     @Command(
             name = "provision",
-            description = {
-                "After nodes without a disk have started: give the secret to each enclave that passes attestation, and take new endorsers into the counter."
-            })
+            description =
+                    "After nodes without a disk have started: give the secret to each enclave that passes attestation, and take new endorsers into the counter.")
     static final class Provision extends Subcommand {
         @CommandLine.Mixin
         CollateralOptions collateral = new CollateralOptions();
@@ -108,22 +108,22 @@ final class EnclaveCommands {
                     throw new SetupException(
                             "this cluster's nodes have the secret and their endorsers in trust/, and need no provisioning");
                 }
-                Optional<Attestation> attestation = admin.cluster.topology().placement() == Placement.OCCLUM
-                        ? Optional.of(new Attestation(
-                                admin,
-                                new Appraiser(collateral.source(), admin.cluster.policy(), InstantSource.system())))
-                        : Optional.empty();
+                Optional<Attestation> attestation = Optional.empty();
+                if (admin.cluster.topology().placement() == Placement.OCCLUM) {
+                    var appraiser = new Appraiser(collateral.source(), admin.cluster.policy(), InstantSource.system());
+                    attestation = Optional.of(new Attestation(admin, appraiser));
+                }
                 var provisioning = new Provisioning(admin, attestation, this::tell);
                 if (watch) {
                     watch(provisioning, terminal(), () -> false);
                 }
                 provisioning.run();
                 ClusterView view = admin.view();
-                if (view.endorsersAtWork() < view.layout().counter().size()) {
-                    throw new ClusterUnavailableException(view.endorsersAtWork() + " of the counter's "
-                            + view.layout().counter().size()
-                            + " endorsers are at work; "
-                            + view.mismatch().orElse("start the other nodes, and run this again"));
+                int endorsers = view.layout().counter().size();
+                if (view.endorsersAtWork() < endorsers) {
+                    String remedy = view.mismatch().orElse("start the other nodes, and run this again");
+                    throw new ClusterUnavailableException(view.endorsersAtWork() + " of the counter's " + endorsers
+                            + " endorsers are at work; " + remedy);
                 }
             }
             return Exit.DONE;

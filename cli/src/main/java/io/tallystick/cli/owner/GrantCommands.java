@@ -1,5 +1,7 @@
 package io.tallystick.cli.owner;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tallystick.cli.common.Arguments;
 import io.tallystick.cli.common.ClientCommand;
 import io.tallystick.cli.common.Exit;
@@ -21,7 +23,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -115,9 +116,8 @@ public final class GrantCommands {
             ClientConfig own = ownConfig();
             Secrets.write(file, new ClientConfig(key, own.contact(), next).revealText());
             if (own.dataKey().isPresent()) {
-                tell(
-                        "the new client has no data key, and writes in the clear until you run 'tally data-key use --config "
-                                + file + " FILE'");
+                tell("the new client has no data key, and writes in the clear until you run"
+                        + " 'tally data-key use --config " + file + " FILE'");
             }
             println(file.toString());
             return next;
@@ -198,7 +198,7 @@ public final class GrantCommands {
         protected int run() throws IOException {
             for (ClientEntry client : home().readClusterFile().clients()) {
                 println(client.name() + "\t"
-                        + client.grants().stream().map(Grant::toString).collect(Collectors.joining(" ")));
+                        + client.grants().stream().map(Grant::toString).collect(joining(" ")));
             }
             return Exit.DONE;
         }

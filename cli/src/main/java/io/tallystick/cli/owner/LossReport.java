@@ -22,13 +22,11 @@ record LossReport(Terminal terminal, Home home) implements LossListener {
 
     @Override
     public void voided(int shard, VoidedTail tail) throws IOException {
-        print(
-                shard,
-                "every final write is kept; " + tail.writes().size() + " that never became final were voided"
-                        + (tail.isPartlyUnreadable() ? ", with more that cannot be read" : "")
-                        + "; the evidence is in the shard's directory, in "
-                        + tail.evidence().getFileName(),
-                Optional.of(tail));
+        String verdict = "every final write is kept; " + tail.writes().size() + " that never became final were voided"
+                + (tail.isPartlyUnreadable() ? ", with more that cannot be read" : "")
+                + "; the evidence is in the shard's directory, in "
+                + tail.evidence().getFileName();
+        print(shard, verdict, Optional.of(tail));
     }
 
     @Override
@@ -41,17 +39,12 @@ record LossReport(Terminal terminal, Home home) implements LossListener {
             print(shard, "complete", tail);
         } else {
             Position last = certified.get().position();
-            boolean unlisted = tail.filter(
-                            found -> found.isPartlyUnreadable() || found.last().compareTo(last) < 0)
-                    .isPresent();
-            print(
-                    shard,
-                    start + "; history was final up to record " + last
-                            + (last.compareTo(kept.position()) > 0
-                                    ? ", so any writes between are lost"
-                                            + (unlisted ? ", and some cannot be listed" : "")
-                                    : ", and may have been another"),
-                    tail);
+            boolean unlisted = tail.isPresent()
+                    && (tail.get().isPartlyUnreadable() || tail.get().last().compareTo(last) < 0);
+            String loss = last.compareTo(kept.position()) > 0
+                    ? ", so any writes between are lost" + (unlisted ? ", and some cannot be listed" : "")
+                    : ", and may have been another";
+            print(shard, start + "; history was final up to record " + last + loss, tail);
         }
     }
 

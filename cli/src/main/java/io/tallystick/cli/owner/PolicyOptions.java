@@ -43,17 +43,16 @@ final class PolicyOptions {
 
     /** Applies the options to {@code base}. A named enclave replaces those admitted, unless {@code keeping}. */
     EnclavePolicy applyTo(EnclavePolicy base, boolean keeping) {
-        List<String> known = Stream.concat(
-                        EnclavePolicy.USUAL_STATUSES.stream(), Stream.of("OutOfDate", "OutOfDateConfigurationNeeded"))
-                .toList();
+        var known = new ArrayList<>(EnclavePolicy.USUAL_STATUSES);
+        known.addAll(List.of("OutOfDate", "OutOfDateConfigurationNeeded"));
         if (!known.containsAll(statuses)) {
             throw new IllegalArgumentException("--accept-tcb takes any of " + String.join(", ", known));
         }
-        List<EnclavePolicy.Build> builds = build().map(named -> Stream.concat(
-                                base.builds.stream().filter(old -> keeping && !old.mrenclave.equals(named.mrenclave)),
-                                Stream.of(named))
-                        .toList())
-                .orElse(base.builds);
+        var builds = new ArrayList<>(base.builds);
+        build().ifPresent(named -> {
+            builds.removeIf(old -> !keeping || old.mrenclave.equals(named.mrenclave));
+            builds.add(named);
+        });
         return new EnclavePolicy(
                 builds,
                 statuses.isEmpty() ? base.statuses : statuses,

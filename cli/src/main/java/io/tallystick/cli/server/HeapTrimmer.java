@@ -1,10 +1,10 @@
 package io.tallystick.cli.server;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.sun.management.HotSpotDiagnosticMXBean;
 import io.tallystick.node.lifecycle.Threads;
 import java.lang.management.ManagementFactory;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /**
  * Keeps a server's heap in proportion to what it holds. Left alone, G1 lets old garbage nearly fill the heap before it
@@ -22,14 +22,14 @@ final class HeapTrimmer {
     /** Does nothing unless the JVM's options make an explicit collection concurrent. */
     static void start() {
         HotSpotDiagnosticMXBean jvm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-        if (jvm != null
-                && Stream.of("UseG1GC", "ExplicitGCInvokesConcurrent")
-                        .allMatch(option ->
-                                Boolean.parseBoolean(jvm.getVMOption(option).getValue()))) {
+        if (jvm != null && isOn(jvm, "UseG1GC") && isOn(jvm, "ExplicitGCInvokesConcurrent")) {
             var unused = Threads.timer("heap")
-                    .scheduleWithFixedDelay(
-                            new HeapTrimmer()::collectIfGrown, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
+                    .scheduleWithFixedDelay(new HeapTrimmer()::collectIfGrown, PERIOD_SECONDS, PERIOD_SECONDS, SECONDS);
         }
+    }
+
+    private static boolean isOn(HotSpotDiagnosticMXBean jvm, String option) {
+        return Boolean.parseBoolean(jvm.getVMOption(option).getValue());
     }
 
     private void collectIfGrown() {

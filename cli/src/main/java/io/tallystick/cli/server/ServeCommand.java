@@ -1,5 +1,7 @@
 package io.tallystick.cli.server;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tallystick.cli.common.AlarmFiles;
 import io.tallystick.cli.common.Arguments;
 import io.tallystick.cli.common.Subcommand;
@@ -20,7 +22,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -107,9 +108,8 @@ public final class ServeCommand extends Subcommand {
     @Override
     protected int run() throws IOException {
         if (httpPort != null) {
-            monitor = Optional.of(new Monitor(new InetSocketAddress(
-                    Arguments.bind(Objects.requireNonNullElse(bind, "127.0.0.1")),
-                    Arguments.port("--http-port", httpPort))));
+            InetAddress address = Arguments.bind(requireNonNullElse(bind, "127.0.0.1"));
+            monitor = Optional.of(new Monitor(new InetSocketAddress(address, Arguments.port("--http-port", httpPort))));
         }
         String ready;
         try (var ticker = new Ticker(terminal(), "starting", Duration.ofSeconds(10))) {
@@ -119,18 +119,17 @@ public final class ServeCommand extends Subcommand {
             throw e;
         }
         HeapTrimmer.start();
-        terminal()
-                .announce("ready on " + ready + ", placement "
-                        + homePlacement().label()
-                        + monitor.map(open -> ", HTTP port " + open.port()).orElse("") + ", home " + home().root());
+        String where = homePlacement().label();
+        String http = monitor.map(open -> ", HTTP port " + open.port()).orElse("");
+        terminal().announce("ready on " + ready + ", placement " + where + http + ", home " + home().root());
         return new CompletableFuture<Integer>().join();
     }
 
     private String startSingleServer() throws IOException {
         home().requireSingle("run 'tally cluster up', or 'tally serve' on each node's bundle");
-        int number = Arguments.port("--port", Objects.requireNonNullElse(port, NodeOptions.DEFAULT_PORT));
+        int number = Arguments.port("--port", requireNonNullElse(port, NodeOptions.DEFAULT_PORT));
         OptionalInt count = shards == null ? OptionalInt.empty() : OptionalInt.of(Arguments.shards(shards));
-        String host = Objects.requireNonNullElse(bind, "127.0.0.1");
+        String host = requireNonNullElse(bind, "127.0.0.1");
         InetAddress address = Arguments.bind(host);
         boolean isNew = new HomeCreation(home()).isNeeded();
         if (isNew) {
@@ -139,7 +138,7 @@ public final class ServeCommand extends Subcommand {
         Node node = HomeOwner.serve(new NodeOptions(
                 home(),
                 new InetSocketAddress(address, number),
-                Objects.requireNonNullElse(tls, !address.isLoopbackAddress()),
+                requireNonNullElse(tls, !address.isLoopbackAddress()),
                 count,
                 this::shardOptions,
                 Optional.ofNullable(placement),
@@ -166,7 +165,7 @@ public final class ServeCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "other hosts must reach " + nodeInfo + "; give --bind with an address of this machine, or 0.0.0.0");
         }
-        String host = Objects.requireNonNullElse(bind, nodeInfo.client().host());
+        String host = requireNonNullElse(bind, nodeInfo.client().host());
         InetAddress address = Arguments.bind(host);
         if (local && !config.layout().tls() && !address.isLoopbackAddress()) {
             throw new IllegalArgumentException(

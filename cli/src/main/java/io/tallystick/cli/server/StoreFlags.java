@@ -44,11 +44,10 @@ public final class StoreFlags {
     public void requireFit(int nodes, int shards, boolean replicated) {
         StoreOptions options = options(nodes);
         boolean resident = options.store().map(StoreChoice.CHRONICLE::equals).orElse(true);
-        new MemoryPlan(options.memoryBytes(), resident, shards, replicated)
-                .shortfall()
-                .ifPresent(shortfall -> {
-                    throw new IllegalArgumentException(shortfall + ", or choose fewer --shards");
-                });
+        var plan = new MemoryPlan(options.memoryBytes(), resident, shards, replicated);
+        plan.shortfall().ifPresent(shortfall -> {
+            throw new IllegalArgumentException(shortfall + ", or choose fewer --shards");
+        });
     }
 
     /** The options, as arguments to serve. */

@@ -10,10 +10,10 @@ import io.tallystick.sql.value.Field;
 import io.tallystick.sql.value.Row;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jline.utils.WCWidth;
 
 /** Prints rows in columns, whose widths the first thousand rows decide. Control characters are escaped. */
@@ -27,14 +27,11 @@ final class AlignedTable {
         List<List<String>> first =
                 rows.take(MEASURED_ROWS).stream().map(AlignedTable::texts).toList();
         List<String> names = texts(Row.of(fields.stream().map(Field::name).toArray()));
-        int[] widths = IntStream.range(0, fields.size())
-                .map(i -> Math.min(
-                        WIDEST,
-                        Stream.concat(Stream.of(names), first.stream())
-                                .mapToInt(row -> width(row.get(i)))
-                                .max()
-                                .orElseThrow()))
-                .toArray();
+        int[] widths = names.stream().mapToInt(AlignedTable::width).toArray();
+        for (List<String> row : first) {
+            Arrays.setAll(widths, i -> Math.max(widths[i], width(row.get(i))));
+        }
+        Arrays.setAll(widths, i -> Math.min(WIDEST, widths[i]));
         line(names, fields, widths, out);
         out.write(IntStream.of(widths).mapToObj("-"::repeat).collect(joining("-+-")) + "\n");
         long count = first.size();
@@ -57,20 +54,15 @@ final class AlignedTable {
     }
 
     private static int width(String text) {
-        return text.codePoints()
-                .map(WCWidth::wcwidth)
-                .map(columns -> Math.max(0, columns))
-                .sum();
+        return text.codePoints().map(c -> Math.max(0, WCWidth.wcwidth(c))).sum();
     }
 
     private static void line(List<String> texts, List<Field> fields, int[] widths, Writer out) throws IOException {
         for (int i = 0; i < texts.size(); i++) {
-            String padding = " ".repeat(Math.max(0, widths[i] - width(texts.get(i))));
+            String text = texts.get(i);
+            String padding = " ".repeat(Math.max(0, widths[i] - width(text)));
             boolean last = i == texts.size() - 1;
-            out.write(
-                    fields.get(i).type().kind().isNumber()
-                            ? padding + texts.get(i)
-                            : texts.get(i) + (last ? "" : padding));
+            out.write(fields.get(i).type().kind().isNumber() ? padding + text : text + (last ? "" : padding));
             out.write(last ? "\n" : " | ");
         }
     }

@@ -49,11 +49,8 @@ public final class ExportCommand extends Subcommand {
                 var ticker = new Ticker(terminal(), "exporting")) {
             Answer answer = session.execute("SELECT * FROM " + Tokens.quote(table), Row.EMPTY, () -> {});
             if (file == null || file.toString().equals("-")) {
-                Export.write(
-                        format.orElse(Format.CSV),
-                        answer.fields(),
-                        answer.rows(),
-                        new OutputStreamWriter(terminal().out(), UTF_8));
+                var out = new OutputStreamWriter(terminal().out(), UTF_8);
+                Export.write(format.orElse(Format.CSV), answer.fields(), answer.rows(), out);
             } else {
                 tell("exported " + write(answer, file) + " rows to " + file);
             }

@@ -18,6 +18,7 @@ import java.io.OutputStreamWriter;
 import java.io.Reader;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine;
@@ -54,15 +55,12 @@ public final class SqlCommand extends Subcommand {
     protected int run() throws IOException {
         try (var session = new SqlSession(flags.open(home()))) {
             if (statements.isEmpty() && terminal().isInteractive()) {
-                new SqlShell(
-                                terminal(),
-                                flags.client.configPath(home()).resolveSibling("sql-history"),
-                                (statement, checkCancelled) -> execute(session, statement, checkCancelled))
-                        .run(session::isInTransaction);
+                Path history = flags.client.configPath(home()).resolveSibling("sql-history");
+                SqlShell.Runner runner = (statement, checkCancelled) -> execute(session, statement, checkCancelled);
+                new SqlShell(terminal(), history, runner).run(session::isInTransaction);
             } else if (statements.isEmpty()) {
-                runScript(
-                        session,
-                        new BufferedReader(new InputStreamReader(terminal().in(), UTF_8.newDecoder())));
+                var in = new InputStreamReader(terminal().in(), UTF_8.newDecoder());
+                runScript(session, new BufferedReader(in));
             }
             for (String script : statements) {
                 runScript(session, new StringReader(script));

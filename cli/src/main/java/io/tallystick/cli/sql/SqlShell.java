@@ -20,6 +20,8 @@ import org.jline.reader.ParsedLine;
 import org.jline.reader.Parser;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
+import org.jline.terminal.Size;
+import org.jline.terminal.Terminal.Signal;
 import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +33,10 @@ record SqlShell(Terminal terminal, Path history, Runner runner) {
     }
 
     void run(BooleanSupplier inTransaction) throws IOException {
-        try (org.jline.terminal.Terminal screen =
-                TerminalBuilder.builder().dumb(true).build()) {
+        try (var screen = TerminalBuilder.builder().dumb(true).build()) {
             // Some terminals, as in a container, do not say how large they are.
             if (screen.getWidth() <= 0) {
-                screen.setSize(new org.jline.terminal.Size(80, 24));
+                screen.setSize(new Size(80, 24));
             }
             LineReader reader = LineReaderBuilder.builder()
                     .terminal(screen)
@@ -45,10 +46,9 @@ record SqlShell(Terminal terminal, Path history, Runner runner) {
                     .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                     .build();
             var cancelled = new AtomicBoolean();
-            screen.handle(org.jline.terminal.Terminal.Signal.INT, signal -> cancelled.set(true));
-            terminal.err()
-                    .println(
-                            "End each statement with a semicolon. Try SHOW TABLES, DESCRIBE or EXPLAIN. Ctrl-D quits.");
+            screen.handle(Signal.INT, signal -> cancelled.set(true));
+            String hint = "End each statement with a semicolon. Try SHOW TABLES, DESCRIBE or EXPLAIN. Ctrl-D quits.";
+            terminal.err().println(hint);
             while (true) {
                 try {
                     String line = reader.readLine(inTransaction.getAsBoolean() ? "tally*> " : "tally> ");
@@ -99,11 +99,8 @@ record SqlShell(Terminal terminal, Path history, Runner runner) {
     /** Statements hold values, so the history file is private. If none can be made, history stays in memory. */
     private @Nullable Path privateHistory() {
         try {
-            return Files.exists(history)
-                    ? history
-                    : Files.createFile(
-                            history,
-                            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+            return Files.exists(history) ? history : Files.createFile(history, ownerOnly);
         } catch (IOException | UnsupportedOperationException e) {
             return null;
         }
