@@ -3,15 +3,14 @@ package io.tallystick.bench;
 import io.tallystick.bench.load.Mix;
 import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.report.Report;
-import io.tallystick.bench.suite.ClusterSuite;
 import io.tallystick.bench.suite.DelaySuite;
+import io.tallystick.bench.suite.DeploymentSuite;
 import io.tallystick.bench.suite.DiskSuite;
 import io.tallystick.bench.suite.EngineSuite;
 import io.tallystick.bench.suite.GatewaySuite;
 import io.tallystick.bench.suite.LargeEngine;
 import io.tallystick.bench.suite.NetworkSuite;
 import io.tallystick.bench.suite.Plan;
-import io.tallystick.bench.suite.ProcessSuite;
 import io.tallystick.bench.suite.RecoverySuite;
 import io.tallystick.bench.suite.SqlSuite;
 import io.tallystick.cli.common.Exit;
@@ -27,7 +26,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -132,11 +130,10 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private void run(LargeEngine large) throws IOException {
-        List<Suite> chosen = suites.isEmpty()
-                ? Stream.of(Suite.values())
-                        .filter(suite -> !quick || !SLOW.contains(suite))
-                        .toList()
-                : suites;
+        var chosen = new ArrayList<>(suites.isEmpty() ? List.of(Suite.values()) : suites);
+        if (suites.isEmpty() && quick) {
+            chosen.removeAll(SLOW);
+        }
         checkArguments(chosen);
         var report = new Report(System.out);
         for (Suite suite : chosen) {
@@ -189,8 +186,8 @@ public final class BenchCommand implements Callable<Integer> {
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case GATEWAY -> new GatewaySuite(plan, report).run();
             case SQL -> new SqlSuite(plan, report).run();
-            case CLUSTER -> new ClusterSuite(plan, report).run();
-            case PROCESS -> new ProcessSuite(plan, report).run();
+            case CLUSTER -> new DeploymentSuite(plan, report).cluster();
+            case PROCESS -> new DeploymentSuite(plan, report).process();
             case DISK -> new DiskSuite(plan, report).reads();
             case OVERWRITES -> new DiskSuite(plan, report).overwrites();
             case RECOVERY -> new RecoverySuite(plan, report).run();

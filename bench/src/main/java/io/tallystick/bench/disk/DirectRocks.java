@@ -4,13 +4,13 @@ import io.tallystick.bench.load.Sample;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.PrimitiveIterator;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -39,16 +39,15 @@ public final class DirectRocks implements DiskStore {
                 .setFilterPolicy(new BloomFilter(10))
                 .setCacheIndexAndFilterBlocks(true)
                 .setPinL0FilterAndIndexBlocksInCache(true);
+        var options = new Options()
+                .setCreateIfMissing(true)
+                .setUseDirectReads(true)
+                .setUseDirectIoForFlushAndCompaction(true)
+                .setWriteBufferSize(BUFFER_BYTES)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setTableFormatConfig(table);
         try {
-            database = RocksDB.open(
-                    new Options()
-                            .setCreateIfMissing(true)
-                            .setUseDirectReads(true)
-                            .setUseDirectIoForFlushAndCompaction(true)
-                            .setWriteBufferSize(BUFFER_BYTES)
-                            .setCompressionType(CompressionType.NO_COMPRESSION)
-                            .setTableFormatConfig(table),
-                    directory.toString());
+            database = RocksDB.open(options, directory.toString());
         } catch (RocksDBException e) {
             throw new IOException("RocksDB cannot use " + directory + " with direct I/O; choose another --dir", e);
         }
@@ -74,13 +73,12 @@ public final class DirectRocks implements DiskStore {
     @Override
     public Sample run(int records, int readPercent, Duration time) {
         long start = System.nanoTime();
-        long done = Stream.generate(() -> CompletableFuture.supplyAsync(
-                        () -> work(records, readPercent, start + time.toNanos()), threads))
-                .limit(THREADS)
-                .toList()
-                .stream()
-                .mapToLong(CompletableFuture::join)
-                .sum();
+        long deadline = start + time.toNanos();
+        var counts = new ArrayList<CompletableFuture<Long>>();
+        for (int i = 0; i < THREADS; i++) {
+            counts.add(CompletableFuture.supplyAsync(() -> work(records, readPercent, deadline), threads));
+        }
+        long done = counts.stream().mapToLong(CompletableFuture::join).sum();
         return new Sample(done, System.nanoTime() - start, 0, 0);
     }
 

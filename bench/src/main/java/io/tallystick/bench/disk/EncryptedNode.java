@@ -33,17 +33,8 @@ public final class EncryptedNode implements DiskStore {
 
     public EncryptedNode(Path home, long memoryBytes) throws IOException {
         this.home = home;
-        this.options = new String[] {
-            "--store",
-            "rocksdb",
-            "--direct-io",
-            "--memory",
-            (memoryBytes >> 20) + "m",
-            "--placement",
-            "process",
-            "--verifier-heap",
-            "96m"
-        };
+        String store = "--store rocksdb --direct-io --memory " + (memoryBytes >> 20) + "m";
+        this.options = (store + " --placement process --verifier-heap 96m").split(" ", -1);
         server = ServerProcess.tallystick(home, options);
         var messages = new ByteArrayOutputStream();
         var err = new PrintStream(messages, true, UTF_8);

@@ -17,11 +17,8 @@ record BenchCluster(SigningKey owner, SigningKey client, ClusterSecret secret, E
         SigningKey client = SigningKey.generate(random);
         ClusterSecret secret = ClusterSecret.generate(owner.publicKey(), random);
         var endorser = new Endorser(secret, Endorser.newState(1, random), state -> {});
-        ClusterFile file = ClusterFile.sign(
-                owner,
-                1,
-                Topology.first(secret, Placement.EMBEDDED, 1, List.of(endorser.publicKey())),
-                List.of(Owner.administrator("bench", client)));
+        Topology topology = Topology.first(secret, Placement.EMBEDDED, 1, List.of(endorser.publicKey()));
+        ClusterFile file = ClusterFile.sign(owner, 1, topology, List.of(Owner.administrator("bench", client)));
         return new BenchCluster(owner, client, secret, endorser, file);
     }
 }

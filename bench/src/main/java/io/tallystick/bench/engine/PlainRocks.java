@@ -23,14 +23,13 @@ public final class PlainRocks implements Store {
         var table = new BlockBasedTableConfig()
                 .setBlockCache(new LRUCache(1L << 30))
                 .setFilterPolicy(new BloomFilter(10));
-        database = RocksDB.open(
-                new Options()
-                        .setCreateIfMissing(true)
-                        .setCompressionType(CompressionType.NO_COMPRESSION)
-                        .setMemtablePrefixBloomSizeRatio(0.02)
-                        .setMemtableWholeKeyFiltering(true)
-                        .setTableFormatConfig(table),
-                directory);
+        var options = new Options()
+                .setCreateIfMissing(true)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setMemtablePrefixBloomSizeRatio(0.02)
+                .setMemtableWholeKeyFiltering(true)
+                .setTableFormatConfig(table);
+        database = RocksDB.open(options, directory);
         unlogged = new WriteOptions().setDisableWAL(true);
     }
 

@@ -15,16 +15,15 @@ final class Requests {
     private static final int FOUND_BYTES = WRITTEN_BYTES + 1 + Integer.BYTES + Long.BYTES;
     private static final int KEY_AT = Integer.BYTES + 1 + Short.BYTES;
     private static final byte[] WORD = new byte[Long.BYTES];
+    private static final byte[] SCAN_LIMIT =
+            new Buffer().i32(Operations.SCAN_ROWS).toArray();
 
     /** By kind, each with its length. */
     private static final List<byte[]> TEMPLATES = Stream.of(
                     Op.GET.request(WORD),
                     Op.PUT.request(WORD, WORD),
                     Op.INSERT.request(WORD, WORD),
-                    Op.SCAN.request(
-                            WORD,
-                            new byte[0],
-                            new Buffer().i32(Operations.SCAN_ROWS).toArray()))
+                    Op.SCAN.request(WORD, new byte[0], SCAN_LIMIT))
             .map(request -> new Buffer().sized(request).toArray())
             .toList();
 

@@ -23,10 +23,9 @@ public final class Stores<S extends Store> implements Closeable {
 
     public Stores(int records, List<S> stores) {
         this.stores = stores;
-        this.generators = stores.stream()
-                .map(store -> new Operations(records / stores.size(), 0))
-                .toList();
-        stores.forEach(store -> store.load(records / stores.size()));
+        int share = records / stores.size();
+        this.generators = stores.stream().map(store -> new Operations(share, 0)).toList();
+        stores.forEach(store -> store.load(share));
     }
 
     public S first() {

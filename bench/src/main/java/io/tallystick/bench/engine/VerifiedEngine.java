@@ -1,5 +1,7 @@
 package io.tallystick.bench.engine;
 
+import static io.tallystick.protocol.crypto.Purpose.GENESIS;
+
 import io.tallystick.bench.load.Operations;
 import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.pagestore.CompressedPageStore;
@@ -12,11 +14,15 @@ import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Message;
 import io.tallystick.protocol.channel.Welcome;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.KeyExchange;
-import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.recovery.counter.LocalCounter;
 import io.tallystick.shard.Connection;
+import io.tallystick.shard.Log;
+import io.tallystick.shard.LogSource;
+import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.engine.Environment;
 import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Origin;
@@ -25,6 +31,7 @@ import io.tallystick.shard.engine.Shard;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.store.MemoryPageStore;
 import io.tallystick.shard.store.ResidentPages;
+import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Map;
@@ -33,6 +40,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jol.info.GraphLayout;
 
@@ -66,46 +74,35 @@ public final class VerifiedEngine implements Store {
     public VerifiedEngine(ShardOptions options, boolean oneThread) {
         var random = new SecureRandom();
         BenchCluster cluster = BenchCluster.create(random);
-        var log = new DiscardingLog(cluster.file());
+        ClusterFile file = cluster.file();
+        var log = new DiscardingLog(file);
         var counter = new LocalCounter(cluster.endorser()::answer, cluster.endorser()::promisedEra, Runnable::run);
         verifyWithin = options.verifyWithin();
         verifier = new Verifier(cluster.secret(), 0, random);
-        shard = new Shard(
-                0,
-                options.checkpointingAfter(Long.MAX_VALUE),
-                new Environment(
-                        verifier,
-                        oneThread ? Runnable::run : verifierThread,
-                        new ResidentPages(pages),
-                        MemoryBudget.unlimited(),
-                        log,
-                        log,
-                        Runnable::run,
-                        counter,
-                        System::nanoTime,
-                        () -> LockSupport.unpark(thread)));
+        var environment = new Environment(
+                verifier,
+                oneThread ? Runnable::run : verifierThread,
+                new ResidentPages(pages),
+                MemoryBudget.unlimited(),
+                log,
+                log,
+                Runnable::run,
+                counter,
+                System::nanoTime,
+                () -> LockSupport.unpark(thread));
+        shard = new Shard(0, options.checkpointingAfter(Long.MAX_VALUE), environment);
+        SigningKey owner = cluster.owner();
         shard.start(new Origin(
-                cluster.file(),
-                log,
-                log,
-                (request, reached) ->
-                        cluster.owner().sign(Purpose.GENESIS, Genesis.statement(request, cluster.file(), reached))));
+                file, log, log, (request, head) -> owner.sign(GENESIS, Genesis.statement(request, file, head))));
         pollUntil(shard::isServing);
 
         var exchange = new KeyExchange(random);
-        byte[] hello = Hello.sign(
-                cluster.client(),
-                new byte[Hello.INSTANCE_BYTES],
-                1,
-                cluster.file(),
-                0,
-                Position.NONE,
-                exchange.share());
+        byte[] instance = new byte[Hello.INSTANCE_BYTES];
+        byte[] hello = Hello.sign(cluster.client(), instance, 1, file, 0, Position.NONE, exchange.share());
         session = shard.connect(new Client());
         session.receive(hello);
         pollUntil(() -> lastHead.length > 0);
-        var welcome =
-                new Welcome(hello, lastHead, cluster.file().topology().shards().get(0));
+        var welcome = new Welcome(hello, lastHead, file.topology().shards().get(0));
         keys = new ChannelKeys(exchange.agree(welcome.share()), hello, lastHead);
     }
 
@@ -199,6 +196,63 @@ public final class VerifiedEngine implements Store {
         @Override
         public void close() {
             throw new IllegalStateException("the shard ended the session");
+        }
+    }
+
+    /** A log that is switched off. The verifier still seals every record; only the disk is left out. */
+    private static final class DiscardingLog implements Log, LogSource, CheckpointStore {
+        private final ClusterFile cluster;
+        private long lastLsn;
+
+        DiscardingLog(ClusterFile cluster) {
+            this.cluster = cluster;
+        }
+
+        @Override
+        public byte[] firstClusterFile() {
+            return cluster.bytes();
+        }
+
+        @Override
+        public byte @Nullable [] read() {
+            return null;
+        }
+
+        @Override
+        public void skipThrough(long lsn) {}
+
+        @Override
+        public void beginAppending() {}
+
+        @Override
+        public void startSegment() {}
+
+        @Override
+        public boolean exists() {
+            return false;
+        }
+
+        @Override
+        public void read(Consumer<byte[]> reader) {}
+
+        @Override
+        public Draft create() throws IOException {
+            throw new IOException("with the log off there are no checkpoints");
+        }
+
+        @Override
+        public void append(long lsn, byte[] seal, byte[] body) {
+            lastLsn = lsn;
+        }
+
+        @Override
+        public long durableLsn() {
+            return lastLsn;
+        }
+
+        @Override
+        public long pendingBytes() {
+            return 0;
         }
     }
 }

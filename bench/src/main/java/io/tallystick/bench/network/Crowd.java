@@ -78,11 +78,9 @@ public final class Crowd implements Closeable {
                 .toList();
         long worstDelay =
                 running.stream().mapToLong(CompletableFuture::join).max().orElseThrow();
-        return new Sample(
-                operations.sum(),
-                System.nanoTime() - start,
-                worstDelay,
-                latency.getIntervalHistogram().getValueAtPercentile(50));
+        long nanos = System.nanoTime() - start;
+        long medianNanos = latency.getIntervalHistogram().getValueAtPercentile(50);
+        return new Sample(operations.sum(), nanos, worstDelay, medianNanos);
     }
 
     private long drive(Line line, Supplier<Optional<Operations>> source, Recorder latency) {

@@ -1,5 +1,7 @@
 package io.tallystick.bench.network;
 
+import static io.tallystick.bench.load.Operations.GET;
+import static io.tallystick.bench.load.Operations.word;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.bench.load.Operations;
@@ -25,10 +27,10 @@ public final class RedisLine implements Line {
     public void run(Operations batch) {
         if (batch.size() > 1) {
             pipeline(batch);
-        } else if (batch.kind(0) == Operations.GET) {
-            requireNonNull(jedis.get(Operations.word(batch.key(0))));
+        } else if (batch.kind(0) == GET) {
+            requireNonNull(jedis.get(word(batch.key(0))));
         } else {
-            jedis.set(Operations.word(batch.key(0)), Operations.word(batch.value()));
+            jedis.set(word(batch.key(0)), word(batch.value()));
         }
     }
 
@@ -36,11 +38,8 @@ public final class RedisLine implements Line {
         var replies = new ArrayList<Response<?>>(batch.size());
         try (Pipeline pipeline = jedis.pipelined()) {
             for (int i = 0; i < batch.size(); i++) {
-                byte[] key = Operations.word(batch.key(i));
-                replies.add(
-                        batch.kind(i) == Operations.GET
-                                ? pipeline.get(key)
-                                : pipeline.set(key, Operations.word(batch.value())));
+                byte[] key = word(batch.key(i));
+                replies.add(batch.kind(i) == GET ? pipeline.get(key) : pipeline.set(key, word(batch.value())));
             }
         }
         replies.forEach(reply -> requireNonNull(reply.get()));

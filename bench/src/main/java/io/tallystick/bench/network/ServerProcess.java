@@ -12,6 +12,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -62,12 +63,13 @@ public final class ServerProcess implements Closeable {
         return new ServerProcess("", List.of(launcher(), "--home", home.toString()), arguments);
     }
 
-    /** A JVM with this one's class path, and a server's options. */
-    public static ServerProcess java(String readyText, String... arguments) throws IOException {
+    /** A JVM with this one's class path and a server's options. Its arguments are {@code words}, then the directory. */
+    public static ServerProcess java(String readyText, String words, Path directory) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         String options = "@" + Path.of(launcher()).resolveSibling("server.options");
-        return new ServerProcess(
-                readyText, List.of(java, options, "-cp", System.getProperty("java.class.path")), arguments);
+        var command = new ArrayList<>(List.of(java, options, "-cp", System.getProperty("java.class.path"), "-Xmx2g"));
+        command.addAll(List.of(words.split(" ", -1)));
+        return new ServerProcess(readyText, command, directory.toString());
     }
 
     private static String launcher() {
@@ -88,9 +90,8 @@ public final class ServerProcess implements Closeable {
         try {
             new ProcessBuilder("redis-server", "--version").start().onExit().join();
         } catch (IOException e) {
-            throw new IOException(
-                    "these suites need redis-server on the PATH; install it, as with 'apt-get install redis-server'",
-                    e);
+            String remedy = "install it, as with 'apt-get install redis-server'";
+            throw new IOException("these suites need redis-server on the PATH; " + remedy, e);
         }
     }
 

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -37,15 +36,10 @@ public final class StockYcsb implements Closeable {
     public StockYcsb(String binding, int records, String setting, String value) {
         this.binding = binding;
         this.records = records;
-        properties.putAll(Map.of(
-                setting,
-                value,
-                "recordcount",
-                Integer.toString(records),
-                "operationcount",
-                "0",
-                "requestdistribution",
-                "zipfian"));
+        properties.setProperty(setting, value);
+        properties.setProperty("recordcount", Integer.toString(records));
+        properties.setProperty("operationcount", "0");
+        properties.setProperty("requestdistribution", "zipfian");
         Measurements.setProperties(properties);
         // Each thread would say this at each turn.
         System.setErr(new PrintStream(System.err, true, UTF_8) {
@@ -63,11 +57,8 @@ public final class StockYcsb implements Closeable {
     }
 
     public Sample run(Mix mix, Duration time) throws Exception {
-        properties.putAll(Map.of(
-                "readproportion",
-                Double.toString(1 - mix.writeShare()),
-                "updateproportion",
-                Double.toString(mix.writeShare())));
+        properties.setProperty("readproportion", Double.toString(1 - mix.writeShare()));
+        properties.setProperty("updateproportion", Double.toString(mix.writeShare()));
         return drive(true, 0, time);
     }
 
@@ -79,14 +70,8 @@ public final class StockYcsb implements Closeable {
         var clients = new ArrayList<ClientThread>();
         for (int i = 0; i < THREADS; i++) {
             DB database = DBFactory.newDB(binding, properties, tracer);
-            clients.add(new ClientThread(
-                    database,
-                    transactions,
-                    workload,
-                    properties,
-                    count + (!transactions && i < records % THREADS ? 1 : 0),
-                    -1,
-                    ended));
+            int share = count + (!transactions && i < records % THREADS ? 1 : 0);
+            clients.add(new ClientThread(database, transactions, workload, properties, share, -1, ended));
         }
         long start = System.nanoTime();
         clients.forEach(client -> new Thread(client).start());

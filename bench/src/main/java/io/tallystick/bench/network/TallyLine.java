@@ -1,5 +1,8 @@
 package io.tallystick.bench.network;
 
+import static io.tallystick.bench.load.Operations.GET;
+import static io.tallystick.bench.load.Operations.word;
+
 import io.tallystick.bench.load.Operations;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Result;
@@ -24,21 +27,18 @@ public final class TallyLine implements Line {
     public void run(Operations batch) {
         if (batch.size() > 1) {
             pipeline(batch);
-        } else if (batch.kind(0) == Operations.GET) {
-            requireFound(client.get(Operations.word(batch.key(0))));
+        } else if (batch.kind(0) == GET) {
+            requireFound(client.get(word(batch.key(0))));
         } else {
-            client.put(Operations.word(batch.key(0)), Operations.word(batch.value()));
+            client.put(word(batch.key(0)), word(batch.value()));
         }
     }
 
     private void pipeline(Operations batch) {
         var calls = new ArrayList<CompletableFuture<? extends Result<?>>>(batch.size());
         for (int i = 0; i < batch.size(); i++) {
-            byte[] key = Operations.word(batch.key(i));
-            calls.add(
-                    batch.kind(i) == Operations.GET
-                            ? client.getAsync(key)
-                            : client.putAsync(key, Operations.word(batch.value())));
+            byte[] key = word(batch.key(i));
+            calls.add(batch.kind(i) == GET ? client.getAsync(key) : client.putAsync(key, word(batch.value())));
         }
         var unused = calls.get(0).thenAccept(this::timeUntilFinal);
         // Replies come in order, so waiting for the last first wakes this thread only once.

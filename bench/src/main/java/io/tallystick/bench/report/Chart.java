@@ -47,11 +47,9 @@ public final class Chart {
         double decade = Math.pow(10, Math.floor(Math.log10(most)));
         double step = most / decade < 4 ? decade / 2 : decade;
         int steps = (int) Math.ceil(most / step);
-        double span = Math.log((double) delays.last().toNanos() / delays.first().toNanos());
-        ToDoubleFunction<Duration> x = delay -> LEFT
-                + (RIGHT - LEFT)
-                        * Math.log((double) delay.toNanos() / delays.first().toNanos())
-                        / span;
+        double shortest = (double) delays.first().toNanos();
+        double span = Math.log(delays.last().toNanos() / shortest);
+        ToDoubleFunction<Duration> x = delay -> LEFT + (RIGHT - LEFT) * Math.log(delay.toNanos() / shortest) / span;
         DoubleUnaryOperator y = value -> BOTTOM - (BOTTOM - TOP) * value / (steps * step);
 
         var out = new Formatter(Locale.ROOT);
@@ -77,13 +75,11 @@ public final class Chart {
             out.format(
                     "<g fill='%1$s'><polyline fill='none' stroke='%1$s' stroke-width='2' points='",
                     COLOURS.get(number % COLOURS.size()));
-            line.getValue()
-                    .forEach(
-                            (delay, value) -> out.format("%.1f,%.1f ", x.applyAsDouble(delay), y.applyAsDouble(value)));
+            var points = line.getValue();
+            points.forEach((delay, value) -> out.format("%.1f,%.1f ", x.applyAsDouble(delay), y.applyAsDouble(value)));
             out.format("'/>%n");
-            line.getValue()
-                    .forEach((delay, value) -> out.format(
-                            "<circle cx='%.1f' cy='%.1f' r='3.5'/>", x.applyAsDouble(delay), y.applyAsDouble(value)));
+            points.forEach((delay, value) -> out.format(
+                    "<circle cx='%.1f' cy='%.1f' r='3.5'/>", x.applyAsDouble(delay), y.applyAsDouble(value)));
             out.format("%n<text x='%d' y='%d'>%s</text></g>%n", RIGHT + 14, TOP + 10 + 20 * number++, line.getKey());
         }
         return out.format("</svg>%n").toString();

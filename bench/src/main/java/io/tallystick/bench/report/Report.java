@@ -30,16 +30,13 @@ public final class Report {
                     String.format(Locale.ROOT, LINE, "", "", "", "", "", "", "").replace(' ', '-'));
         }
         rows.add(row);
-        out.printf(
-                Locale.ROOT,
-                LINE,
-                row.name(),
-                figure(row.ours()) + " " + row.unit(),
-                figure(row.baseline()) + " " + row.unit(),
-                String.format(Locale.ROOT, "%.2f", row.ratio()),
-                row.target().text(),
-                !row.target().exists() ? "" : row.target().isMetBy(row.ratio()) ? "yes" : "no",
-                row.worstDelayNanos() == 0 ? "" : figure(row.worstDelayNanos() / 1e6) + " ms");
+        String ours = figure(row.ours()) + " " + row.unit();
+        String baseline = figure(row.baseline()) + " " + row.unit();
+        String ratio = String.format(Locale.ROOT, "%.2f", row.ratio());
+        Target target = row.target();
+        String met = !target.exists() ? "" : target.isMetBy(row.ratio()) ? "yes" : "no";
+        String delay = row.worstDelayNanos() == 0 ? "" : figure(row.worstDelayNanos() / 1e6) + " ms";
+        out.printf(Locale.ROOT, LINE, row.name(), ours, baseline, ratio, target.text(), met, delay);
         out.flush();
     }
 

@@ -94,18 +94,12 @@ public final class Tpcc {
                 "INSERT INTO new_order VALUES (?, ?, ?)",
                 rows(CUSTOMERS - DELIVERED, o -> List.of(w, d, DELIVERED + o)));
         for (boolean delivered : List.of(true, false)) {
+            int before = delivered ? 0 : DELIVERED;
+            int orders = delivered ? DELIVERED : CUSTOMERS - DELIVERED;
+            String amountAndDate = delivered ? "0, CURRENT_TIMESTAMP" : "12.5, NULL";
             sql.batch(
-                    "INSERT INTO order_line VALUES (?, ?, ?, ?, ?, ?, 5, "
-                            + (delivered ? "0, CURRENT_TIMESTAMP)" : "12.5, NULL)"),
-                    rows(
-                            5 * (delivered ? DELIVERED : CUSTOMERS - DELIVERED),
-                            n -> List.of(
-                                    w,
-                                    d,
-                                    (delivered ? 0 : DELIVERED) + (n + 4) / 5,
-                                    1 + n % 5,
-                                    1 + n * 37 % ITEMS,
-                                    w)));
+                    "INSERT INTO order_line VALUES (?, ?, ?, ?, ?, ?, 5, " + amountAndDate + ")",
+                    rows(5 * orders, n -> List.of(w, d, before + (n + 4) / 5, 1 + n % 5, 1 + n * 37 % ITEMS, w)));
         }
     }
 
@@ -144,22 +138,15 @@ public final class Tpcc {
     }
 
     private String newOrder(Random choices, int d) throws SQLException {
-        sql.query(
-                "SELECT c_discount, c_last, w_tax FROM customer, warehouse WHERE w_id = ? AND c_w = w_id AND c_d = ? AND c_id = ?",
-                home,
-                d,
-                skewed(choices, 127, CUSTOMERS));
+        String readRates =
+                "SELECT c_discount, c_last, w_tax FROM customer, warehouse WHERE w_id = ? AND c_w = w_id AND c_d = ? AND c_id = ?";
+        sql.query(readRates, home, d, skewed(choices, 127, CUSTOMERS));
         Object order = sql.value("SELECT d_next, d_tax FROM district WHERE d_w = ? AND d_id = ?", home, d);
         int lines = 5 + choices.nextInt(11);
         boolean mistyped = choices.nextInt(100) == 0;
         sql.update("UPDATE district SET d_next = d_next + 1 WHERE d_w = ? AND d_id = ?", home, d);
-        sql.update(
-                "INSERT INTO orders (o_w, o_d, o_id, o_c, o_lines) VALUES (?, ?, ?, ?, ?)",
-                home,
-                d,
-                order,
-                skewed(choices, 127, CUSTOMERS),
-                lines);
+        String addOrder = "INSERT INTO orders (o_w, o_d, o_id, o_c, o_lines) VALUES (?, ?, ?, ?, ?)";
+        sql.update(addOrder, home, d, order, skewed(choices, 127, CUSTOMERS), lines);
         sql.update("INSERT INTO new_order VALUES (?, ?, ?)", home, d, order);
         for (int line = 1; line <= lines; line++) {
             int item = mistyped && line == lines ? 0 : skewed(choices, 1023, ITEMS);
@@ -170,25 +157,14 @@ public final class Tpcc {
                 sql.connection.rollback();
                 return "rolled back";
             }
-            int left = (Integer) sql.value(
-                            "SELECT s_quantity, s_data FROM stock WHERE s_w = ? AND s_item = ?", supplier, item)
-                    - quantity;
-            sql.update(
-                    "UPDATE stock SET s_quantity = ?, s_ytd = s_ytd + ?, s_orders = s_orders + 1 WHERE s_w = ? AND s_item = ?",
-                    left < 10 ? left + 91 : left,
-                    quantity,
-                    supplier,
-                    item);
-            sql.update(
-                    "INSERT INTO order_line VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    home,
-                    d,
-                    order,
-                    line,
-                    item,
-                    supplier,
-                    quantity,
-                    found.get(0).get(0));
+            String readStock = "SELECT s_quantity, s_data FROM stock WHERE s_w = ? AND s_item = ?";
+            int left = (Integer) sql.value(readStock, supplier, item) - quantity;
+            String takeStock =
+                    "UPDATE stock SET s_quantity = ?, s_ytd = s_ytd + ?, s_orders = s_orders + 1 WHERE s_w = ? AND s_item = ?";
+            sql.update(takeStock, left < 10 ? left + 91 : left, quantity, supplier, item);
+            Object amount = found.get(0).get(0);
+            String addLine = "INSERT INTO order_line VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)";
+            sql.update(addLine, home, d, order, line, item, supplier, quantity, amount);
         }
         return "new order";
     }
@@ -197,11 +173,8 @@ public final class Tpcc {
         if (choices.nextInt(100) < 40) {
             return skewed(choices, 127, CUSTOMERS);
         }
-        List<List<Object>> named = sql.query(
-                "SELECT c_id FROM customer WHERE c_w = ? AND c_d = ? AND c_last = ? ORDER BY c_id",
-                w,
-                d,
-                "name" + choices.nextInt(NAMES));
+        String byName = "SELECT c_id FROM customer WHERE c_w = ? AND c_d = ? AND c_last = ? ORDER BY c_id";
+        List<List<Object>> named = sql.query(byName, w, d, "name" + choices.nextInt(NAMES));
         return named.get(named.size() / 2).get(0);
     }
 
@@ -211,13 +184,9 @@ public final class Tpcc {
         Object customer = customer(choices, w, d);
         sql.update("UPDATE warehouse SET w_ytd = w_ytd + ? WHERE w_id = ?", amount, home);
         sql.update("UPDATE district SET d_ytd = d_ytd + ? WHERE d_w = ? AND d_id = ?", amount, home, d);
-        sql.update(
-                "UPDATE customer SET c_balance = c_balance - ?, c_ytd = c_ytd + ?, c_payments = c_payments + 1 WHERE c_w = ? AND c_d = ? AND c_id = ?",
-                amount,
-                amount,
-                w,
-                d,
-                customer);
+        String pay =
+                "UPDATE customer SET c_balance = c_balance - ?, c_ytd = c_ytd + ?, c_payments = c_payments + 1 WHERE c_w = ? AND c_d = ? AND c_id = ?";
+        sql.update(pay, amount, amount, w, d, customer);
         sql.update("INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, DEFAULT)", w, d, customer, home, d, amount);
         return "payment";
     }
@@ -225,11 +194,9 @@ public final class Tpcc {
     private String orderStatus(Random choices, int d) throws SQLException {
         Object customer = customer(choices, home, d);
         sql.query("SELECT c_balance, c_last FROM customer WHERE c_w = ? AND c_d = ? AND c_id = ?", home, d, customer);
-        Object order = sql.value(
-                "SELECT o_id, o_carrier FROM orders WHERE o_w = ? AND o_d = ? AND o_c = ? ORDER BY o_id DESC LIMIT 1",
-                home,
-                d,
-                customer);
+        String lastOrder =
+                "SELECT o_id, o_carrier FROM orders WHERE o_w = ? AND o_d = ? AND o_c = ? ORDER BY o_id DESC LIMIT 1";
+        Object order = sql.value(lastOrder, home, d, customer);
         sql.query("SELECT * FROM order_line WHERE ol_w = ? AND ol_d = ? AND ol_o = ?", home, d, order);
         return "order status";
     }
@@ -242,28 +209,16 @@ public final class Tpcc {
                 sql.update("DELETE FROM new_order WHERE no_w = ? AND no_d = ? AND no_o = ?", home, d, order);
                 Object customer =
                         sql.value("SELECT o_c FROM orders WHERE o_w = ? AND o_d = ? AND o_id = ?", home, d, order);
-                sql.update(
-                        "UPDATE orders SET o_carrier = ? WHERE o_w = ? AND o_d = ? AND o_id = ?",
-                        1 + choices.nextInt(10),
-                        home,
-                        d,
-                        order);
-                sql.update(
-                        "UPDATE order_line SET ol_delivered = CURRENT_TIMESTAMP WHERE ol_w = ? AND ol_d = ? AND ol_o = ?",
-                        home,
-                        d,
-                        order);
-                Object owed = sql.value(
-                        "SELECT SUM(ol_amount) FROM order_line WHERE ol_w = ? AND ol_d = ? AND ol_o = ?",
-                        home,
-                        d,
-                        order);
-                sql.update(
-                        "UPDATE customer SET c_balance = c_balance + ?, c_deliveries = c_deliveries + 1 WHERE c_w = ? AND c_d = ? AND c_id = ?",
-                        owed,
-                        home,
-                        d,
-                        customer);
+                String setCarrier = "UPDATE orders SET o_carrier = ? WHERE o_w = ? AND o_d = ? AND o_id = ?";
+                sql.update(setCarrier, 1 + choices.nextInt(10), home, d, order);
+                String markDelivered =
+                        "UPDATE order_line SET ol_delivered = CURRENT_TIMESTAMP WHERE ol_w = ? AND ol_d = ? AND ol_o = ?";
+                sql.update(markDelivered, home, d, order);
+                String sumLines = "SELECT SUM(ol_amount) FROM order_line WHERE ol_w = ? AND ol_d = ? AND ol_o = ?";
+                Object owed = sql.value(sumLines, home, d, order);
+                String charge =
+                        "UPDATE customer SET c_balance = c_balance + ?, c_deliveries = c_deliveries + 1 WHERE c_w = ? AND c_d = ? AND c_id = ?";
+                sql.update(charge, owed, home, d, customer);
             }
         }
         return "delivery";
@@ -271,13 +226,9 @@ public final class Tpcc {
 
     private String stockLevel(Random choices, int d) throws SQLException {
         int next = (Integer) sql.value("SELECT d_next FROM district WHERE d_w = ? AND d_id = ?", home, d);
-        sql.query(
-                "SELECT COUNT(DISTINCT s_item) FROM order_line, stock WHERE ol_w = ? AND ol_d = ? AND ol_o >= ? AND ol_o < ? AND s_w = ol_w AND s_item = ol_item AND s_quantity < ?",
-                home,
-                d,
-                next - 20,
-                next,
-                10 + choices.nextInt(11));
+        String countLowStock =
+                "SELECT COUNT(DISTINCT s_item) FROM order_line, stock WHERE ol_w = ? AND ol_d = ? AND ol_o >= ? AND ol_o < ? AND s_w = ol_w AND s_item = ol_item AND s_quantity < ?";
+        sql.query(countLowStock, home, d, next - 20, next, 10 + choices.nextInt(11));
         return "stock level";
     }
 }

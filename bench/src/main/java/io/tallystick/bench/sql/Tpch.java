@@ -1,6 +1,7 @@
 package io.tallystick.bench.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -17,27 +18,20 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /** TPC-H's tables and queries, from Trino's generator. The tables have their primary keys and no other index. */
 public final class Tpch {
-    private static final Map<String, String> KEYS = Map.of(
-            "customer",
-            "c_custkey",
-            "orders",
-            "o_orderkey",
-            "lineitem",
-            "l_orderkey, l_linenumber",
-            "part",
-            "p_partkey",
-            "partsupp",
-            "ps_partkey, ps_suppkey",
-            "supplier",
-            "s_suppkey",
-            "nation",
-            "n_nationkey",
-            "region",
-            "r_regionkey");
+    private static final Map<String, String> KEYS = Map.ofEntries(
+            entry("customer", "c_custkey"),
+            entry("orders", "o_orderkey"),
+            entry("lineitem", "l_orderkey, l_linenumber"),
+            entry("part", "p_partkey"),
+            entry("partsupp", "ps_partkey, ps_suppkey"),
+            entry("supplier", "s_suppkey"),
+            entry("nation", "n_nationkey"),
+            entry("region", "r_regionkey"));
 
     private Tpch() {}
 
@@ -51,16 +45,15 @@ public final class Tpch {
 
     private static <E extends TpchEntity> void load(Sql sql, TpchTable<E> table, double scale) throws SQLException {
         String name = table.getTableName();
-        sql.script(table.getColumns().stream()
+        List<TpchColumn<E>> columns = table.getColumns();
+        sql.script(columns.stream()
                 .map(column -> column.getColumnName() + " " + type(column.getType()) + " NOT NULL")
                 .collect(joining(", ", "CREATE TABLE " + name + " (", ", PRIMARY KEY (" + KEYS.get(name) + "))")));
+        Stream<E> rows = StreamSupport.stream(table.createGenerator(scale, 1, 1).spliterator(), false);
         sql.batch(
-                "INSERT INTO " + name + " VALUES (?"
-                        + ", ?".repeat(table.getColumns().size() - 1) + ")",
-                StreamSupport.stream(table.createGenerator(scale, 1, 1).spliterator(), false)
-                        .map(row -> table.getColumns().stream()
-                                .map(column -> value(column, row))
-                                .toList()));
+                "INSERT INTO " + name + " VALUES (?" + ", ?".repeat(columns.size() - 1) + ")",
+                rows.map(row ->
+                        columns.stream().map(column -> value(column, row)).toList()));
     }
 
     private static String type(TpchColumnType type) {

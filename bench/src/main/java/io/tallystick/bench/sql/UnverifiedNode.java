@@ -41,10 +41,8 @@ public final class UnverifiedNode {
     private long lsn;
 
     private UnverifiedNode(Path directory) throws IOException {
-        log = new FileLog(
-                Files.createDirectories(directory),
-                Executors.newSingleThreadExecutor(),
-                () -> thread.execute(this::release));
+        Files.createDirectories(directory);
+        log = new FileLog(directory, Executors.newSingleThreadExecutor(), () -> thread.execute(this::release));
         log.beginAppending();
     }
 
@@ -61,17 +59,14 @@ public final class UnverifiedNode {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        channel.pipeline()
-                                .addLast(
-                                        new LengthFieldBasedFrameDecoder(
-                                                Limits.MESSAGE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES),
-                                        new SimpleChannelInboundHandler<ByteBuf>() {
-                                            @Override
-                                            protected void channelRead0(
-                                                    ChannelHandlerContext context, ByteBuf request) {
-                                                serve(channel, ByteBufUtil.getBytes(request));
-                                            }
-                                        });
+                        var frames = new LengthFieldBasedFrameDecoder(
+                                Limits.MESSAGE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES);
+                        channel.pipeline().addLast(frames, new SimpleChannelInboundHandler<ByteBuf>() {
+                            @Override
+                            protected void channelRead0(ChannelHandlerContext context, ByteBuf request) {
+                                serve(channel, ByteBufUtil.getBytes(request));
+                            }
+                        });
                     }
                 })
                 .bind(InetAddress.getLoopbackAddress(), port)

@@ -1,5 +1,8 @@
 package io.tallystick.bench.sql;
 
+import static io.tallystick.protocol.request.Item.FOUND;
+import static io.tallystick.protocol.request.Item.PARTIAL;
+import static io.tallystick.protocol.request.Item.ROW;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
@@ -79,11 +82,11 @@ public final class UnverifiedStorage implements Storage {
             Reader payload = result.get().payload;
             var items = new ArrayList<Item>();
             int kind = payload.u8();
-            for (; kind == io.tallystick.protocol.request.Item.ROW; kind = payload.u8()) {
+            for (; kind == ROW; kind = payload.u8()) {
                 items.add(item(payload.raw(payload.u16()), payload));
             }
             payload.i32();
-            boolean more = kind == io.tallystick.protocol.request.Item.PARTIAL;
+            boolean more = kind == PARTIAL;
             return new Chunk(items, more, more ? new KeyRange(range.from(), payload.raw(payload.u16())) : range);
         };
     }
@@ -109,14 +112,8 @@ public final class UnverifiedStorage implements Storage {
                 var digest = new EntryDigest();
                 chunk.items().forEach(item -> digest.addVersion(item.key(), 0, item.key().length, version(item), 0));
                 var covered = (KeyRange) chunk.proof();
-                Op.IF_RANGE.write(
-                        conditions,
-                        covered.from(),
-                        covered.to(),
-                        new Buffer()
-                                .i32(chunk.items().size())
-                                .raw(digest.finish())
-                                .toArray());
+                Buffer summary = new Buffer().i32(chunk.items().size()).raw(digest.finish());
+                Op.IF_RANGE.write(conditions, covered.from(), covered.to(), summary.toArray());
             }
 
             @Override
@@ -136,25 +133,22 @@ public final class UnverifiedStorage implements Storage {
 
             @Override
             public Optional<Done> run() {
-                Result result = send(new Buffer()
-                                .raw(conditions.toArray())
-                                .raw(reads.toArray())
-                                .raw(writes.toArray())
-                                .toArray())
-                        .get();
+                Buffer request = new Buffer()
+                        .raw(conditions.toArray())
+                        .raw(reads.toArray())
+                        .raw(writes.toArray());
+                Result result = send(request.toArray()).get();
                 if (result.status == Status.COMPARE_FAILED) {
                     return Optional.empty();
                 }
                 if (result.status != Status.WRITTEN && result.status != Status.UNCHANGED) {
                     throw new IllegalStateException("the request was refused as " + result.status);
                 }
-                return Optional.of(new Done(
-                        keys.stream()
-                                .map(key -> result.payload.u8() == io.tallystick.protocol.request.Item.FOUND
-                                        ? item(key, result.payload)
-                                        : new Item(key, null, null))
-                                .toList(),
-                        null));
+                var items = new ArrayList<Item>(keys.size());
+                for (byte[] key : keys) {
+                    items.add(result.payload.u8() == FOUND ? item(key, result.payload) : new Item(key, null, null));
+                }
+                return Optional.of(new Done(items, null));
             }
         };
     }

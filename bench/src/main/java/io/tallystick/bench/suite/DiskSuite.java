@@ -32,40 +32,30 @@ public record DiskSuite(Plan plan, Report report) {
         Path home = plan.scratch().resolve("ours");
         Path plain = plan.scratch().resolve("plain");
         int tenth = records() / 10;
+        String size = size(records());
         try (var ours = new EncryptedNode(home, MEMORY_BYTES);
                 var baseline = new DirectRocks(plain, MEMORY_BYTES)) {
             double loadSeconds = load(ours, 0, tenth);
             ours.run(tenth, 80, plan.warmUp());
             memory(ours, tenth);
             loadSeconds += load(ours, tenth, records());
-            report.add(new Row(
-                    "loading " + size(records()) + " in key order vs plain RocksDB",
-                    loadSeconds,
-                    load(baseline, 0, records()),
-                    "s",
-                    Target.NONE));
+            String loading = "loading " + size + " in key order vs plain RocksDB";
+            report.add(new Row(loading, loadSeconds, load(baseline, 0, records()), "s", Target.NONE));
             for (DiskStore store : List.of(ours, baseline)) {
                 store.run(records(), 100, plan.warmUp().multipliedBy(3));
             }
             for (int percent : List.of(100, 90, 80)) {
                 Turns turns = Turns.alternate(
                         plan.turn().multipliedBy(4), List.of(reading(ours, percent), reading(baseline, percent)));
-                String name = percent + "% uniform reads of " + size(records()) + " vs plain RocksDB";
+                String name = percent + "% uniform reads of " + size + " vs plain RocksDB";
                 report.add(turns.throughput(name, Target.atLeast(0.5)));
             }
-            report.add(new Row(
-                    "disk for " + size(records()) + " vs plain RocksDB",
-                    settledBytes(ours, home) / 1e9,
-                    DiskStore.bytesOnDisk(plain) / 1e9,
-                    "GB",
-                    Target.atMost(1.5)));
+            double ourDisk = settledBytes(ours, home) / 1e9;
+            double plainDisk = DiskStore.bytesOnDisk(plain) / 1e9;
+            report.add(new Row("disk for " + size + " vs plain RocksDB", ourDisk, plainDisk, "GB", Target.atMost(1.5)));
             memory(ours, records());
-            report.add(new Row(
-                    "restart on " + size(records()) + " vs loading, once",
-                    ours.restart().toMillis() / 1e3,
-                    loadSeconds,
-                    "s",
-                    Target.NONE));
+            double restart = ours.restart().toMillis() / 1e3;
+            report.add(new Row("restart on " + size + " vs loading, once", restart, loadSeconds, "s", Target.NONE));
             ours.run(records(), 80, plan.turn());
         }
     }
@@ -87,12 +77,9 @@ public record DiskSuite(Plan plan, Report report) {
     }
 
     private void memory(EncryptedNode ours, int records) throws IOException {
-        report.add(new Row(
-                "peak memory with " + size(records) + " vs the setting",
-                (double) (ours.peakResidentBytes() >> 20),
-                (double) (MEMORY_BYTES >> 20),
-                "MiB",
-                Target.atMost(1)));
+        String name = "peak memory with " + size(records) + " vs the setting";
+        double peak = (double) (ours.peakResidentBytes() >> 20);
+        report.add(new Row(name, peak, (double) (MEMORY_BYTES >> 20), "MiB", Target.atMost(1)));
     }
 
     public void overwrites() throws IOException {
@@ -107,12 +94,8 @@ public record DiskSuite(Plan plan, Report report) {
                         .map(i -> i / 16 < runs ? (int) (i / 16 * 2_147_483_647L % runs) * 16 + i % 16 : i)
                         .iterator());
             }
-            report.add(new Row(
-                    "disk after overwriting " + size(records) + " five times vs the data",
-                    settledBytes(ours, home) / 1e9,
-                    records / 1e6,
-                    "GB",
-                    Target.atMost(2)));
+            String name = "disk after overwriting " + size(records) + " five times vs the data";
+            report.add(new Row(name, settledBytes(ours, home) / 1e9, records / 1e6, "GB", Target.atMost(2)));
             memory(ours, records);
         }
     }

@@ -87,13 +87,9 @@ public record EngineSuite(Plan plan, Report report) {
                 Turns turns = measure(mix, under(ours, mix, ZIPF), under(unverified, mix, ZIPF));
                 report.add(turns.throughput(name + mix + " vs unverified, 2 GiB budget", Target.atLeast(0.5)));
             }
-            long bytes = ours.call(stores -> stores.first().verifierBytes());
-            report.add(new Row(
-                    name + "verifier state vs its allowance",
-                    bytes / (double) (1 << 20),
-                    VERIFIER_MEBIBYTES,
-                    "MiB",
-                    Target.atMost(1)));
+            double mebibytes = ours.call(stores -> stores.first().verifierBytes()) / (double) (1 << 20);
+            String state = name + "verifier state vs its allowance";
+            report.add(new Row(state, mebibytes, VERIFIER_MEBIBYTES, "MiB", Target.atMost(1)));
         }
     }
 
@@ -105,9 +101,8 @@ public record EngineSuite(Plan plan, Report report) {
                 Engines.awaitLoaded(two, one);
                 for (Mix mix : oneThread ? plan.mixes().subList(0, 1) : plan.mixes()) {
                     Turns turns = measure(mix, under(two, mix, ZIPF), under(one, mix, ZIPF));
-                    report.add(turns.throughput(
-                            "two shards " + mix + " vs one" + (oneThread ? ", one thread a shard" : ""),
-                            oneThread ? Target.NONE : Target.atLeast(1.6)));
+                    String name = "two shards " + mix + " vs one" + (oneThread ? ", one thread a shard" : "");
+                    report.add(turns.throughput(name, oneThread ? Target.NONE : Target.atLeast(1.6)));
                 }
             }
         }

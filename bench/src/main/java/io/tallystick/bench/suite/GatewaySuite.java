@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Stock redis-benchmark against a gateway with final replies, and against Redis syncing every write. */
 public record GatewaySuite(Plan plan, Report report) {
@@ -18,13 +17,12 @@ public record GatewaySuite(Plan plan, Report report) {
 
     /** It counts requests rather than time, so each turn is sized by the one before. */
     private static final class Load implements Turns.Contender {
-        private final List<String> command;
+        private final String command;
         private double perSecond = 5000;
 
         Load(int port, String test, String shape) {
-            this.command = List.of(
-                    ("redis-benchmark -h 127.0.0.1 -p " + port + " --csv -r " + KEYS + " -t " + test + " " + shape)
-                            .split(" ", -1));
+            this.command =
+                    "redis-benchmark -h 127.0.0.1 -p " + port + " --csv -r " + KEYS + " -t " + test + " " + shape;
         }
 
         @Override
@@ -33,11 +31,9 @@ public record GatewaySuite(Plan plan, Report report) {
             long nanos = 0;
             while (nanos < time.toNanos()) {
                 long requests = Math.max(10_000, (long) (perSecond * Math.min(time.toMillis(), 2000) / 1000));
-                Process process = new ProcessBuilder(
-                                Stream.concat(command.stream(), Stream.of("-n", Long.toString(requests)))
-                                        .toList())
-                        .redirectErrorStream(true)
-                        .start();
+                String[] words = (command + " -n " + requests).split(" ", -1);
+                Process process =
+                        new ProcessBuilder(words).redirectErrorStream(true).start();
                 String output = new String(process.getInputStream().readAllBytes(), UTF_8);
                 if (process.onExit().join().exitValue() != 0) {
                     throw new IOException("redis-benchmark failed: " + output);
@@ -60,15 +56,12 @@ public record GatewaySuite(Plan plan, Report report) {
                 List<ServerProcess> servers = List.of(node, gateway, redis);
                 for (String shape : List.of("-P 256 -c 8", "-c 64")) {
                     for (String test : List.of("set", "get")) {
-                        Turns turns = Turns.warmUpAndAlternate(
-                                plan.warmUp().dividedBy(test.equals("set") ? 1 : 2),
-                                plan.turn(),
-                                List.of(
-                                        new Load(ourPort, test, shape).whenQuiet(servers),
-                                        new Load(redisPort, test, shape).whenQuiet(servers)));
-                        report.add(turns.throughput(
-                                "gateway " + test + " " + shape + " vs Redis",
-                                Target.atLeast(shape.contains("-P") ? 0.5 : 0.33)));
+                        Turns.Contender ours = new Load(ourPort, test, shape).whenQuiet(servers);
+                        Turns.Contender baseline = new Load(redisPort, test, shape).whenQuiet(servers);
+                        Duration warmUp = plan.warmUp().dividedBy(test.equals("set") ? 1 : 2);
+                        Turns turns = Turns.warmUpAndAlternate(warmUp, plan.turn(), List.of(ours, baseline));
+                        Target target = Target.atLeast(shape.contains("-P") ? 0.5 : 0.33);
+                        report.add(turns.throughput("gateway " + test + " " + shape + " vs Redis", target));
                     }
                 }
             }

@@ -78,12 +78,10 @@ public record NetworkSuite(Plan plan, Report report) {
             for (Mix mix : plan.mixes()) {
                 compare("pipelined " + mix + " vs Redis", mix, crowds.under(mix, Operations.BATCH), 1.0);
                 if (mix == plan.mixes().get(0)) {
-                    report.add(new Row(
-                            "memory for a record vs Redis",
-                            (double) servers.ours.residentBytes() / records,
-                            (double) servers.redis.residentBytes() / records,
-                            "bytes",
-                            Target.atMost(1)));
+                    double ourBytes = (double) servers.ours.residentBytes() / records;
+                    double redisBytes = (double) servers.redis.residentBytes() / records;
+                    String name = "memory for a record vs Redis";
+                    report.add(new Row(name, ourBytes, redisBytes, "bytes", Target.atMost(1)));
                 }
             }
 

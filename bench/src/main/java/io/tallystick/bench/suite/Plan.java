@@ -1,10 +1,12 @@
 package io.tallystick.bench.suite;
 
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
 import io.tallystick.bench.load.Mix;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.LongStream;
 
 /**
  * How large and how long a run is.
@@ -22,35 +24,18 @@ public record Plan(
         int restarts,
         Path scratch) {
     static final int ROUNDS = 3;
-    static final Duration VERIFY_WITHIN = Duration.ofSeconds(1);
+    static final Duration VERIFY_WITHIN = ofSeconds(1);
 
     public static Plan full(Path scratch) {
-        return new Plan(
-                10_000_000,
-                1_000_000,
-                Duration.ofSeconds(12),
-                Duration.ofSeconds(2),
-                List.of(Mix.A, Mix.B, Mix.C, Mix.D),
-                millis(10, 100, 1000, 10_000),
-                ROUNDS,
-                scratch);
+        List<Mix> mixes = List.of(Mix.A, Mix.B, Mix.C, Mix.D);
+        List<Duration> delays = List.of(ofMillis(10), ofMillis(100), ofSeconds(1), ofSeconds(10));
+        return new Plan(10_000_000, 1_000_000, ofSeconds(12), ofSeconds(2), mixes, delays, ROUNDS, scratch);
     }
 
     /** Small enough to show that everything runs. Its figures say little about the targets. */
     public static Plan quick(Path scratch) {
-        return new Plan(
-                100_000,
-                10_000,
-                Duration.ofMillis(600),
-                Duration.ofMillis(250),
-                List.of(Mix.A),
-                millis(10, 100),
-                1,
-                scratch);
-    }
-
-    private static List<Duration> millis(long... values) {
-        return LongStream.of(values).mapToObj(Duration::ofMillis).toList();
+        List<Duration> delays = List.of(ofMillis(10), ofMillis(100));
+        return new Plan(100_000, 10_000, ofMillis(600), ofMillis(250), List.of(Mix.A), delays, 1, scratch);
     }
 
     public Plan with(int newRecords, List<Mix> newMixes) {

@@ -78,12 +78,10 @@ public record RecoverySuite(Plan plan, Report report) {
         try (var crowd = crowd(home, plan.records())) {
             crowd.call(clients -> clients.run(Mix.A, Operations.BATCH, warmUp));
             List<Cycle> cycles = crowd.call(clients -> watchCheckpoints(clients, Path.of(draft), count));
-            report.add(new Row(
-                    "pipelined A during a checkpoint vs between them",
-                    Turns.median(cycles.stream().mapToDouble(Cycle::during)),
-                    Turns.median(cycles.stream().mapToDouble(Cycle::before)),
-                    "ops/s",
-                    Target.atLeast(0.7)));
+            double during = Turns.median(cycles, Cycle::during);
+            double before = Turns.median(cycles, Cycle::before);
+            String name = "pipelined A during a checkpoint vs between them";
+            report.add(new Row(name, during, before, "ops/s", Target.atLeast(0.7)));
         }
     }
 
@@ -102,9 +100,7 @@ public record RecoverySuite(Plan plan, Report report) {
                 restarts.add(new Restart((System.nanoTime() - start) / 1e9, server.peakResidentBytes() / 1e6));
             }
         }
-        return new Restart(
-                Turns.median(restarts.stream().mapToDouble(Restart::seconds)),
-                Turns.median(restarts.stream().mapToDouble(Restart::megabytes)));
+        return new Restart(Turns.median(restarts, Restart::seconds), Turns.median(restarts, Restart::megabytes));
     }
 
     /** Keeps the load on until the server has taken some checkpoints by itself. The draft exists while it takes one. */

@@ -47,18 +47,13 @@ public record SqlSuite(Plan plan, Report report) {
         Path home = plan.scratch().resolve("home");
         try (var node = ServerProcess.tallystick(home)) {
             int port = ServerProcess.freePort();
-            try (var unverified = ServerProcess.java(
-                    "ready on",
-                    "-Xmx2g",
-                    UnverifiedNode.class.getName(),
-                    "" + port,
-                    plan.scratch().resolve("log").toString())) {
+            String command = UnverifiedNode.class.getName() + " " + port;
+            try (var unverified =
+                    ServerProcess.java("ready on", command, plan.scratch().resolve("log"))) {
                 Dialler ours = () -> DriverManager.getConnection("jdbc:tally:" + home);
-                Dialler theirs = () -> JdbcConnection.over(
-                        new Database(
-                                new UnverifiedStorage(port),
-                                new Settings(Settings.DEFAULT_DATABASE, Settings.defaultMemoryBytes(), false)),
-                        "unverified");
+                var settings = new Settings(Settings.DEFAULT_DATABASE, Settings.defaultMemoryBytes(), false);
+                Dialler theirs =
+                        () -> JdbcConnection.over(new Database(new UnverifiedStorage(port), settings), "unverified");
                 List<ServerProcess> servers = List.of(node, unverified);
                 tpch(ours, theirs, servers);
                 tpcc(ours, theirs, servers);
@@ -93,36 +88,27 @@ public record SqlSuite(Plan plan, Report report) {
 
     private void tpch(Dialler ours, Dialler theirs, List<ServerProcess> servers) throws SQLException, IOException {
         int port = ServerProcess.freePort();
-        try (var h2 = ServerProcess.java(
-                        "TCP server running",
-                        "-Xmx2g",
-                        "-Dh2.bindAddress=127.0.0.1",
-                        "org.h2.tools.Server",
-                        "-tcp",
-                        "-tcpPort",
-                        "" + port,
-                        "-ifNotExists",
-                        "-baseDir",
-                        plan.scratch().toString());
+        String command =
+                "-Dh2.bindAddress=127.0.0.1 org.h2.tools.Server -tcp -tcpPort " + port + " -ifNotExists -baseDir";
+        try (var h2 = ServerProcess.java("TCP server running", command, plan.scratch());
                 Connection verified = ours.open();
                 Connection unverified = theirs.open();
                 Connection third = DriverManager.getConnection(
                         "jdbc:h2:tcp://127.0.0.1:" + port + "/h2;OPTIMIZE_REUSE_RESULTS=0;CACHE_SIZE=1000000")) {
-            List<Sql> engines =
-                    Stream.of(verified, unverified, third).map(Sql::new).toList();
+            List<Sql> engines = List.of(new Sql(verified), new Sql(unverified), new Sql(third));
             for (Sql engine : engines) {
                 Tpch.load(engine, plan.records() / 1e8, Set.of("lineitem", "part")::contains);
             }
             List<ServerProcess> all =
                     Stream.concat(servers.stream(), Stream.of(h2)).toList();
             for (int number : List.of(1, 6, 19)) {
+                var contenders = new ArrayList<Turns.Contender>();
+                for (Sql engine : engines) {
+                    contenders.add(
+                            repeating(List.of(() -> Tpch.query(engine, number))).whenQuiet(all));
+                }
                 Turns turns = Turns.warmUpAndAlternate(
-                        plan.warmUp().dividedBy(3),
-                        plan.turn().dividedBy(2),
-                        engines.stream()
-                                .map(engine -> repeating(List.of(() -> Tpch.query(engine, number)))
-                                        .whenQuiet(all))
-                                .toList());
+                        plan.warmUp().dividedBy(3), plan.turn().dividedBy(2), contenders);
                 report.add(turns.timeForEach("TPC-H Q" + number + " vs unverified", Target.atMost(1.25)));
                 report.add(turns.against(2).timeForEach("TPC-H Q" + number + " vs H2", Target.atMost(2)));
             }
@@ -165,22 +151,16 @@ public record SqlSuite(Plan plan, Report report) {
             var random = new SplittableRandom(1);
             Callable<?> select = () -> sql.value("SELECT v FROM kv WHERE k = ?", random.nextInt(KEYS));
             Callable<?> get = () -> client.get("k" + random.nextInt(KEYS));
-            Turns turns = Turns.warmUpAndAlternate(
-                    plan.warmUp().dividedBy(3),
-                    plan.turn(),
-                    List.of(repeating(List.of(select)), repeating(List.of(get))));
+            List<Turns.Contender> contenders = List.of(repeating(List.of(select)), repeating(List.of(get)));
+            Turns turns = Turns.warmUpAndAlternate(plan.warmUp().dividedBy(3), plan.turn(), contenders);
             report.add(turns.throughput("prepared primary-key read vs the client's get", Target.atLeast(0.33)));
         }
     }
 
     private void importMemory(Path home) throws IOException {
         int rows = plan.records() / 10;
-        report.add(new Row(
-                "peak memory to import " + Plan.label(rows) + " rows vs a tenth of them",
-                importPeak(home, rows),
-                importPeak(home, rows / 10),
-                "MB",
-                Target.atMost(1)));
+        String name = "peak memory to import " + Plan.label(rows) + " rows vs a tenth of them";
+        report.add(new Row(name, importPeak(home, rows), importPeak(home, rows / 10), "MB", Target.atMost(1)));
     }
 
     private double importPeak(Path home, int rows) throws IOException {

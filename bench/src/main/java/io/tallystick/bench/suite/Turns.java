@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.DoubleStream;
 
 /** The measured turns of each contender under one load. The first contender is ours, and the second is the baseline. */
 record Turns(List<List<Sample>> samples) {
@@ -44,13 +43,13 @@ record Turns(List<List<Sample>> samples) {
         return alternate(turn, contenders);
     }
 
-    static double median(DoubleStream values) {
-        double[] sorted = values.sorted().toArray();
+    static <T> double median(List<T> values, ToDoubleFunction<T> figure) {
+        double[] sorted = values.stream().mapToDouble(figure).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 
     private double median(int contender, ToDoubleFunction<Sample> figure) {
-        return median(samples.get(contender).stream().mapToDouble(figure));
+        return median(samples.get(contender), figure);
     }
 
     List<Sample> ours() {
