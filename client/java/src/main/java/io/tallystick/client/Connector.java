@@ -15,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Connects to whichever of a host's addresses answers first. As in RFC 8305, it begins the next attempt when one has
@@ -40,18 +41,17 @@ final class Connector {
     static Future<Channel> connect(EventLoop loop, Address address) {
         var connector = new Connector(loop, address.port());
         connector.connected.addListener(done -> connector.endAttempts());
-        HostNames.resolve(address.host())
-                .whenCompleteAsync(
-                        (found, failure) -> {
-                            if (failure != null) {
-                                connector.connected.tryFailure(failure);
-                            } else {
-                                connector.untried.addAll(found);
-                                connector.tryNext();
-                            }
-                        },
-                        loop);
+        HostNames.resolve(address.host()).whenCompleteAsync(connector::resolved, loop);
         return connector.connected;
+    }
+
+    private void resolved(List<InetAddress> found, @Nullable Throwable failure) {
+        if (failure != null) {
+            connected.tryFailure(failure);
+        } else {
+            untried.addAll(found);
+            tryNext();
+        }
     }
 
     private void tryNext() {

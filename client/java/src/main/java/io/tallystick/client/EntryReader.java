@@ -18,11 +18,8 @@ record EntryReader(ClientEncryption encryption, BinaryOperator<byte[]> opener, b
     Entry read(byte[] key, byte[] storedKey, Reader payload) {
         Version version = Version.read(payload);
         byte[] stored = payload.sized();
-        return new Entry(
-                key,
-                opener.apply(storedKey, stored),
-                version,
-                provisional ? new Entry.Stored(storedKey, stored) : null);
+        byte[] value = opener.apply(storedKey, stored);
+        return new Entry(key, value, version, provisional ? new Entry.Stored(storedKey, stored) : null);
     }
 
     /**

@@ -170,12 +170,10 @@ final class FinalityTracker {
     }
 
     private void loseByRestart(Pending pending) {
-        var failure = new UnconfirmedException(
-                "shard " + shard
-                        + (pending.logged
-                                ? " restarted without a write that it had acknowledged; make the write again"
-                                : " restarted before a result that changed nothing was final; ask again"),
-                pending.logged);
+        String what = pending.logged
+                ? " restarted without a write that it had acknowledged; make the write again"
+                : " restarted before a result that changed nothing was final; ask again";
+        var failure = new UnconfirmedException("shard " + shard + what, pending.logged);
         if (pending.delivered && (loss == null || (pending.logged && loss instanceof UnconfirmedException))) {
             loss = failure;
         }

@@ -95,12 +95,8 @@ final class MergedScan {
             entries.add(first.fetched.remove());
             requeue(first);
         }
-        future.complete(Result.of(
-                new Scan(
-                        range,
-                        entries,
-                        cursors.isEmpty() ? null : cursors.element().bound()),
-                parts));
+        byte[] resumeKey = cursors.isEmpty() ? null : cursors.element().bound();
+        future.complete(Result.of(new Scan(range, entries, resumeKey), parts));
     }
 
     private void requeue(Cursor cursor) {

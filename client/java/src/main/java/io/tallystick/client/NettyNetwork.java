@@ -138,10 +138,8 @@ final class NettyNetwork implements Network {
             if (tls != null) {
                 opened.pipeline().addLast(tls.newHandler(opened.alloc()));
             }
-            opened.pipeline()
-                    .addLast(
-                            new LengthFieldBasedFrameDecoder(Limits.MESSAGE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES),
-                            this);
+            var framing = new LengthFieldBasedFrameDecoder(Limits.MESSAGE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES);
+            opened.pipeline().addLast(framing, this);
             listener.connected();
         }
 

@@ -66,10 +66,9 @@ public final class Receipt {
      * @throws IOException if the cluster file cannot be read or is not valid, or the receipt is from a later release
      */
     public static Receipt check(String json, Path clusterFile) throws IOException {
-        Topology topology;
+        ClusterFile cluster;
         try (InputStream in = Files.newInputStream(clusterFile)) {
-            topology = ClusterFile.parse(in.readNBytes(Limits.CLUSTER_FILE_BYTES + 1))
-                    .topology();
+            cluster = ClusterFile.parse(in.readNBytes(Limits.CLUSTER_FILE_BYTES + 1));
         } catch (MalformedException e) {
             throw new IOException(
                     clusterFile + " is not a valid cluster.conf (" + e.getMessage()
@@ -77,7 +76,7 @@ public final class Receipt {
                     e);
         }
         try {
-            return new Receipt(ReceiptJson.read(json), topology);
+            return new Receipt(ReceiptJson.read(json), cluster.topology());
         } catch (NewerFormatException e) {
             throw new IOException(e.getMessage(), e);
         } catch (MalformedException e) {

@@ -1,5 +1,8 @@
 package io.tallystick.client;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.tallystick.client.receipt.Signed;
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Era;
@@ -54,30 +57,29 @@ final class ReceiptCall {
         byte[] payload = noteAndPayload.raw(noteAndPayload.remaining());
         Statement statement =
                 Statement.of(router.topology(), shard, position, new Reader(request), status, new Reader(payload));
-        return new Vouched(
-                op == Op.GET
-                        ? Decoders.found(key, new Reader(payload), new EntryReader(encryption, Mode.ONLINE))
-                        : Optional.empty(),
-                statement,
-                statement == null
-                        ? voucher
-                        : new Buffer().raw(statement.bytes()).raw(voucher).toArray());
+        Optional<Entry> entry = op == Op.GET
+                ? Decoders.found(key, new Reader(payload), new EntryReader(encryption, Mode.ONLINE))
+                : Optional.empty();
+        byte[] claim = statement == null
+                ? voucher
+                : new Buffer().raw(statement.bytes()).raw(voucher).toArray();
+        return new Vouched(entry, statement, claim);
     }
 
     private CompletableFuture<Done> redeem(Vouched vouched) {
         Statement statement = vouched.statement;
         if (statement == null) {
-            return CompletableFuture.completedFuture(new Done(vouched.entry, Optional.empty()));
+            return completedFuture(new Done(vouched.entry, Optional.empty()));
         }
         return router.send(shard, vouched.claim, false, Frame.REDEEM, (status, note, position) -> note.sized())
-                .thenCompose(signature -> signature.value().length == 0
-                        ? refused(statement)
-                        : CompletableFuture.completedFuture(new Done(
-                                vouched.entry,
-                                Optional.of(new Receipt(
-                                        new Signed.Result(statement, signature.value()), router.topology())))))
-                .exceptionallyCompose(
-                        failure -> CompletableFuture.failedFuture(explain(statement, Router.unwrap(failure))));
+                .thenCompose(signature -> {
+                    if (signature.value().length == 0) {
+                        return refused(statement);
+                    }
+                    var receipt = new Receipt(new Signed.Result(statement, signature.value()), router.topology());
+                    return completedFuture(new Done(vouched.entry, Optional.of(receipt)));
+                })
+                .exceptionallyCompose(failure -> failedFuture(explain(statement, Router.unwrap(failure))));
     }
 
     /** Handles a refusal to sign: the shard has restarted since the result, and cannot know that it was final. */
@@ -88,10 +90,8 @@ final class ReceiptCall {
                 && Era.generation(statement.position.era()) == router.topology().generation()) {
             return ask();
         }
-        return CompletableFuture.failedFuture(
-                new UnavailableException(
-                        "shard " + shard
-                                + " signs no receipt for that result: it has restarted since, or this client.conf is of an earlier generation"));
+        return failedFuture(new UnavailableException("shard " + shard + " signs no receipt for that result:"
+                + " it has restarted since, or this client.conf is of an earlier generation"));
     }
 
     /** Keeps a write that was made from being reported as one that was not. */

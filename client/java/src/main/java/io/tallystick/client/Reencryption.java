@@ -36,15 +36,15 @@ final class Reencryption {
     }
 
     private CompletableFuture<Void> rewriteOutdated(Result<Scan> scan) {
-        return Router.gather(scan.value().entries().stream()
-                        .filter(entry -> encryption.isOutdated(entry.sharedKey(), entry.value()))
-                        .map(this::rewrite)
-                        .toList())
-                .thenAccept(written -> {
-                    long changed = Collections.frequency(written.value(), true);
-                    total = Result.of(total.value() + changed, List.of(total, scan, written));
-                    scan.value().rest().ifPresentOrElse(this::next, () -> future.complete(total));
-                });
+        var rewrites = scan.value().entries().stream()
+                .filter(entry -> encryption.isOutdated(entry.sharedKey(), entry.value()))
+                .map(this::rewrite)
+                .toList();
+        return Router.gather(rewrites).thenAccept(written -> {
+            long changed = Collections.frequency(written.value(), true);
+            total = Result.of(total.value() + changed, List.of(total, scan, written));
+            scan.value().rest().ifPresentOrElse(this::next, () -> future.complete(total));
+        });
     }
 
     /** Runs while a value is decoded, so that an unreadable value is reported only once the read is final. */

@@ -15,9 +15,8 @@ public final class Result<T> {
 
     /** A result that is final when all its parts are. */
     static <T> Result<T> of(T value, List<? extends Result<?>> parts) {
-        return new Result<>(
-                value,
-                CompletableFuture.allOf(parts.stream().map(Result::finality).toArray(CompletableFuture<?>[]::new)));
+        var finalities = parts.stream().map(Result::finality).toArray(CompletableFuture<?>[]::new);
+        return new Result<>(value, CompletableFuture.allOf(finalities));
     }
 
     static <T> Result<T> ofFinal(T value) {

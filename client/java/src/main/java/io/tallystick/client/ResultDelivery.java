@@ -56,10 +56,8 @@ final class ResultDelivery {
     }
 
     private static Reader afterNote(Reply reply, Reader payload) {
-        return new Reader(new Buffer()
-                .sized(reply.note())
-                .raw(payload.raw(payload.remaining()))
-                .toArray());
+        Buffer joined = new Buffer().sized(reply.note()).raw(payload.raw(payload.remaining()));
+        return new Reader(joined.toArray());
     }
 
     /** Returns the action that completes the call with a result that counts as final already. */

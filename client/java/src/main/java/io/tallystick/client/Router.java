@@ -79,20 +79,20 @@ final class Router {
 
     /** Completes when all the calls have. It fails with the most serious failure, so that none hides a violation. */
     static <T> CompletableFuture<Result<List<T>>> gather(List<CompletableFuture<Result<T>>> calls) {
-        return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
-                .handle((none, failure) -> {
-                    if (failure != null) {
-                        throw new CompletionException(calls.stream()
-                                .flatMap(call -> call.handle((result, own) -> Stream.ofNullable(own))
-                                        .join())
-                                .map(Router::unwrap)
-                                .max(Comparator.comparingInt(Router::gravity))
-                                .orElse(failure));
-                    }
-                    List<Result<T>> results =
-                            calls.stream().map(CompletableFuture::join).toList();
-                    return Result.of(results.stream().map(Result::value).toList(), results);
-                });
+        var all = CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new));
+        return all.handle((none, failure) -> {
+            if (failure != null) {
+                throw new CompletionException(calls.stream()
+                        .map(call -> call.handle((result, own) -> Stream.ofNullable(own)))
+                        .flatMap(CompletableFuture::join)
+                        .map(Router::unwrap)
+                        .max(Comparator.comparingInt(Router::gravity))
+                        .orElse(failure));
+            }
+            List<Result<T>> results =
+                    calls.stream().map(CompletableFuture::join).toList();
+            return Result.of(results.stream().map(Result::value).toList(), results);
+        });
     }
 
     <T> CompletableFuture<Result<List<T>>> onEveryShard(IntFunction<CompletableFuture<Result<T>>> call) {

@@ -6,6 +6,7 @@ import io.tallystick.client.receipt.Signed;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Lineage;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
@@ -106,13 +107,7 @@ final class SecureChannel implements Network.Listener {
         this.listener = listener;
         this.exchange = new KeyExchange(context.random());
         this.hello = Hello.sign(
-                context.key(),
-                context.instance(),
-                attempt,
-                context.cluster(),
-                shard,
-                tracker.highestFinal().position(),
-                exchange.share());
+                context.key(), context.instance(), attempt, context.cluster(), shard, lastFinal(), exchange.share());
         this.link = network.connect(address, shard, this);
     }
 
@@ -181,9 +176,7 @@ final class SecureChannel implements Network.Listener {
     private void probed(Reply reply) {
         probedEpoch = reply.isNotice() || reply.isFarewell() ? probedEpoch : reply.epoch();
         if (reply.certifiedEpoch() >= probedEpoch) {
-            violated(
-                    Violation.ROLLBACK,
-                    ": this client saw record " + tracker.highestFinal().position());
+            rolledBack(": this client saw record " + lastFinal());
         }
     }
 
@@ -191,10 +184,8 @@ final class SecureChannel implements Network.Listener {
         var welcome = new Welcome(hello, message, shardKey);
         if (!welcome.isOfOrAfter(topology)) {
             // Stops the host from serving a generation that the owner has left behind.
-            violated(
-                    Violation.ROLLBACK,
-                    ": this client's cluster file is of generation " + topology.generation()
-                            + ", and the server runs one that the owner has replaced");
+            rolledBack(": this client's cluster file is of generation " + topology.generation()
+                    + ", and the server runs one that the owner has replaced");
         } else if (!welcome.accepted() && replicated && welcome.clusterVersion() < clusterVersion) {
             turnedAway(
                     "it has not heard of this client yet, perhaps because it has been deposed; or have the owner run 'tally client sync'");
@@ -205,20 +196,16 @@ final class SecureChannel implements Network.Listener {
                     Ending.Kind.DENIED));
         } else if (tracker.isTwin(welcome)) {
             // Stops one generation's epochs from certifying what its twin said.
-            violated(
-                    Violation.ROLLBACK,
-                    ": the server runs another generation "
-                            + Era.generation(welcome.lineage().end().era())
-                            + " than the one that this client has used; get the cluster file from the owner");
-        } else if (replicated
-                && welcome.lineage().end().era()
-                        < tracker.highestFinal().position().era()) {
+            rolledBack(": the server runs another generation "
+                    + Era.generation(welcome.lineage().end().era())
+                    + " than the one that this client has used; get the cluster file from the owner");
+        } else if (replicated && welcome.lineage().end().era() < lastFinal().era()) {
             keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
             probing = true;
             send(Frame.start(new Buffer(), Frame.VERIFY));
         } else if (!tracker.isContainedIn(welcome.lineage())) {
             // Catches a history that is shorter than one that was final, as when the trust directory went back too.
-            violated(Violation.ROLLBACK, whatIsMissing(welcome.lineage()));
+            rolledBack(whatIsMissing(welcome.lineage()));
         } else if (!tracker.connected(welcome)) {
             turnedAway("an incarnation that has been replaced answered");
         } else {
@@ -240,9 +227,8 @@ final class SecureChannel implements Network.Listener {
         // An alarm from before the shard was recovered, or one that the host made up, says nothing about the data.
         if (alarm.isSignedBy(shardKey) && alarm.era() >= tracker.era()) {
             var statement = new Receipt(new Signed.SignedAlarm(topology.clusterId(), shard, alarm), topology);
-            listener.alarmed(
-                    alarm.era(),
-                    new IntegrityViolationException(shard, alarm.violation(), alarm.description(), statement));
+            var violation = new IntegrityViolationException(shard, alarm.violation(), alarm.description(), statement);
+            listener.alarmed(alarm.era(), violation);
         } else {
             turnedAway("the server sent an alarm that is not this verifier's");
         }
@@ -250,11 +236,19 @@ final class SecureChannel implements Network.Listener {
 
     private String whatIsMissing(Lineage lineage) {
         int generation = Era.generation(lineage.end().era());
-        String seen = ": this client saw record " + tracker.highestFinal().position();
+        String seen = ": this client saw record " + lastFinal();
         return generation > topology.generation()
                 ? seen + ", and the owner has begun generation " + generation
                         + " without it; to accept that, get the new cluster file from the owner"
                 : seen;
+    }
+
+    private void rolledBack(String detail) {
+        violated(Violation.ROLLBACK, detail);
+    }
+
+    private Position lastFinal() {
+        return tracker.highestFinal().position();
     }
 
     private void violated(Violation violation, String detail) {

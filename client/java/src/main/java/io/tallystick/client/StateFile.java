@@ -1,6 +1,10 @@
 package io.tallystick.client;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
@@ -16,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -81,7 +84,7 @@ final class StateFile {
             return;
         }
         synchronized (JVM_LOCK) {
-            try (var lock = FileChannel.open(sibling(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            try (var lock = FileChannel.open(sibling(".lock"), CREATE, WRITE);
                     FileLock locked = lock.lock()) {
                 Map<String, Map<Integer, Position>> all = read();
                 boolean rose = false;
@@ -137,13 +140,7 @@ final class StateFile {
         all.forEach((id, shards) -> shards.forEach((shard, position) -> text.append("final " + id + " " + shard + " "
                 + Bytes.hex(position.write(new Buffer()).toArray()) + "\n")));
         Path temporary = sibling(".new");
-        Files.writeString(
-                temporary,
-                text,
-                StandardOpenOption.CREATE,
-                StandardOpenOption.TRUNCATE_EXISTING,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.SYNC);
+        Files.writeString(temporary, text, CREATE, TRUNCATE_EXISTING, WRITE, SYNC);
         Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
     }
 

@@ -10,6 +10,7 @@ import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.DataKeyName;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.crypto.Keys;
@@ -222,12 +223,11 @@ public final class Tallystick implements AutoCloseable {
 
     public CompletableFuture<Result<List<ShardStatus>>> statusAsync() {
         Placement placement = router().topology().placement();
-        return router.onEveryShard(shard -> router.send(
-                shard,
-                Op.STATUS.request(),
-                false,
-                (status, payload, position) ->
-                        new ShardStatus(shard, position, payload.i64(), payload.i32(), placement)));
+        return router.onEveryShard(shard -> {
+            Decoders.Decoder<ShardStatus> decoder = (status, payload, position) ->
+                    new ShardStatus(shard, position, payload.i64(), payload.i32(), placement);
+            return router.send(shard, Op.STATUS.request(), false, decoder);
+        });
     }
 
     /**
@@ -275,11 +275,13 @@ public final class Tallystick implements AutoCloseable {
     public void close(Duration timeout) {
         closeAfter(() -> router.barrier()
                 .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
-                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
-                        failure instanceof TimeoutException
-                                ? new UnconfirmedException(
-                                        "the client was closed before all its calls had ended and were final", false)
-                                : failure)));
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(explainTimeout(failure))));
+    }
+
+    private static Throwable explainTimeout(Throwable failure) {
+        return failure instanceof TimeoutException
+                ? new UnconfirmedException("the client was closed before all its calls had ended and were final", false)
+                : failure;
     }
 
     private void closeAfter(Supplier<CompletableFuture<?>> barrier) {
@@ -415,27 +417,17 @@ public final class Tallystick implements AutoCloseable {
             ClientConfig loaded = read(config);
             SslContext tls = NettyNetwork.tls(loaded.contact());
             Address fixed = address;
-            Path path = config;
-            return open(
-                    loaded,
-                    () -> new NettyNetwork(() -> fixed != null ? List.of(fixed) : currentAddresses(path, loaded), tls),
-                    new SecureRandom());
+            Supplier<List<Address>> addresses = () -> fixed != null ? List.of(fixed) : currentAddresses(config, loaded);
+            return open(loaded, () -> new NettyNetwork(addresses, tls), new SecureRandom());
         }
 
         Tallystick open(ClientConfig loaded, Supplier<Network> network, SecureRandom random) throws IOException {
+            ClusterFile cluster = loaded.cluster();
             ClientEncryption encryption = loaded.dataKey().map(this::encryption).orElse(ClientEncryption.NONE);
-            StateFile state = stateFile == null
-                    ? null
-                    : new StateFile(stateFile, loaded.cluster().topology());
+            StateFile state = stateFile == null ? null : new StateFile(stateFile, cluster.topology());
             Map<Integer, HistoryPosition> highestFinal = state == null ? Map.of() : state.load();
-            var context = new ClientContext(
-                    loaded.key(),
-                    Keys.random(random, Hello.INSTANCE_BYTES),
-                    loaded.cluster(),
-                    loaded.contact(),
-                    mode,
-                    timeout,
-                    random);
+            byte[] instance = Keys.random(random, Hello.INSTANCE_BYTES);
+            var context = new ClientContext(loaded.key(), instance, cluster, loaded.contact(), mode, timeout, random);
             return new Tallystick(new Router(context, network.get(), highestFinal, shedsLoad), encryption, mode, state);
         }
 

@@ -93,9 +93,8 @@ public final class Transaction {
         boolean withValues = scan.entries().stream().anyMatch(entry -> entry.provisional() != null);
         Range range = scan.covered();
         byte[] argument = new Buffer().i32(count).raw(digest.finish()).toArray();
-        append(
-                compares,
-                new Step(withValues ? Op.IF_RANGE_ENTRIES : Op.IF_RANGE, range.lower(), range.upper(), argument));
+        Op op = withValues ? Op.IF_RANGE_ENTRIES : Op.IF_RANGE;
+        append(compares, new Step(op, range.lower(), range.upper(), argument));
         comparedKeys += count;
         ranges.add(range);
         return this;
@@ -184,9 +183,8 @@ public final class Transaction {
         var out = new Buffer(size);
         for (List<Step> section : List.of(guards, reads, writes)) {
             for (Step step : section) {
-                step.op.write(
-                        out,
-                        step.op.comparesRange() ? step.operands : Operands.stored(encryption, step.op, step.operands));
+                Op op = step.op;
+                op.write(out, op.comparesRange() ? step.operands : Operands.stored(encryption, op, step.operands));
             }
         }
         requireFits(out.size(), Limits.REQUEST_BYTES);

@@ -1,5 +1,6 @@
 package io.tallystick.client;
 
+import io.tallystick.client.Transaction.Step;
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.request.Op;
 import java.nio.ByteBuffer;
@@ -29,7 +30,7 @@ final class ValueCompares {
     private final Transaction transaction;
     private final int shard;
     private final long deadline;
-    private final List<Transaction.Step> compares;
+    private final List<Step> compares;
     private int clearAttempts;
 
     private ValueCompares(Router router, EntryReader entries, Transaction transaction) {
@@ -52,34 +53,31 @@ final class ValueCompares {
         return Router.gather(compares.stream().map(this::read).toList()).thenApply(Result::value);
     }
 
-    private CompletableFuture<Result<StoredValue>> read(Transaction.Step compare) {
+    private CompletableFuture<Result<StoredValue>> read(Step compare) {
         if (compare.op() != Op.IF_VALUE) {
             return CompletableFuture.completedFuture(Result.ofFinal(new StoredValue(Optional.empty(), false, true)));
         }
         byte[] key = encryption.storedKey(compare.operands()[0]);
         Decoders.Decoder<StoredValue> decoder = (status, payload, position) -> {
             Optional<byte[]> stored = Decoders.stored(payload);
-            return new StoredValue(
-                    stored.map(ByteBuffer::wrap),
-                    stored.filter(found -> !ClientEncryption.isEncrypted(found)).isPresent(),
-                    stored.filter(found -> MessageDigest.isEqual(encryption.decode(key, found), compare.operands()[1]))
-                            .isPresent());
+            boolean inTheClear = stored.isPresent() && !ClientEncryption.isEncrypted(stored.get());
+            boolean equal = stored.isPresent()
+                    && MessageDigest.isEqual(encryption.decode(key, stored.get()), compare.operands()[1]);
+            return new StoredValue(stored.map(ByteBuffer::wrap), inTheClear, equal);
         };
         // The next request reveals whether the two values were equal. If the read were provisional, the host could show
         // one guess after another, and so learn the value that it is compared with.
         return router.send(shard, Op.GET.request(key), false, Decoders.finalIf(held -> true, decoder));
     }
 
-    private static Transaction.Step guard(Transaction.Step compare, StoredValue held) {
+    private static Step guard(Step compare, StoredValue held) {
         if (compare.op() != Op.IF_VALUE) {
             return compare;
         }
+        byte[] key = compare.operands()[0];
         return held.equal
-                ? new Transaction.Step(
-                        Op.IF_VALUE,
-                        compare.operands()[0],
-                        held.stored.orElseThrow().array())
-                : new Transaction.Step(Op.IF_VERSION, compare.operands()[0], NO_MATCH);
+                ? new Step(Op.IF_VALUE, key, held.stored.orElseThrow().array())
+                : new Step(Op.IF_VERSION, key, NO_MATCH);
     }
 
     private CompletableFuture<Result<Outcome>> attempt(List<StoredValue> held) {
@@ -87,7 +85,7 @@ final class ValueCompares {
         if (router.isPast(deadline) || clearAttempts > MAX_CLEAR_ATTEMPTS) {
             throw new UnavailableException("the compared values kept changing; try again");
         }
-        List<Transaction.Step> guards = IntStream.range(0, compares.size())
+        List<Step> guards = IntStream.range(0, compares.size())
                 .mapToObj(i -> guard(compares.get(i), held.get(i)))
                 .toList();
         return transaction.send(router, entries, guards).thenCompose(result -> {

@@ -196,9 +196,8 @@ public final class ReceiptJson {
         try {
             if (parts.length == 3) {
                 // The host picks the incarnation, so every number must be readable, or it could disown its receipts.
-                return new Position(
-                        Era.of(Integer.parseInt(parts[0]), Integer.parseUnsignedInt(parts[1])),
-                        Long.parseLong(parts[2]));
+                long era = Era.of(Integer.parseInt(parts[0]), Integer.parseUnsignedInt(parts[1]));
+                return new Position(era, Long.parseLong(parts[2]));
             }
         } catch (NumberFormatException e) {
             // Its message would quote the text.

@@ -117,14 +117,11 @@ public final class ClientEncryption {
             while (key[open] != '{') {
                 open++;
             }
-            stored.append('{')
-                    .append(text(
-                            mac.addI64(0).add(key, open + 1, close - open - 1).tag(), HIDDEN_TAG_BYTES))
-                    .append('}');
+            byte[] ofTag = mac.addI64(0).add(key, open + 1, close - open - 1).tag();
+            stored.append('{').append(text(ofTag, HIDDEN_TAG_BYTES)).append('}');
         }
-        return stored.append(text(mac.addI64(1).add(key).tag(), HIDDEN_KEY_BYTES))
-                .toString()
-                .getBytes(US_ASCII);
+        stored.append(text(mac.addI64(1).add(key).tag(), HIDDEN_KEY_BYTES));
+        return stored.toString().getBytes(US_ASCII);
     }
 
     private static String text(byte[] tag, int length) {

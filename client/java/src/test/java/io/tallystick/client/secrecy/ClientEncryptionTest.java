@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tallystick.client.secrecy.ClientEncryption.UnreadableException;
 import io.tallystick.protocol.bytes.Bytes;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -43,13 +44,11 @@ class ClientEncryptionTest {
     void valueIsBoundToItsKeyAndToEveryByteAfterTheMark() {
         byte[] stored = encryption.encode(KEY, bytes("value"));
         assertThat(encryption.decode(KEY, stored)).isEqualTo(bytes("value"));
-        assertThatThrownBy(() -> encryption.decode(bytes("other"), stored))
-                .isInstanceOf(ClientEncryption.UnreadableException.class);
+        assertThatThrownBy(() -> encryption.decode(bytes("other"), stored)).isInstanceOf(UnreadableException.class);
         for (int i = 7; i < stored.length; i++) {
             byte[] changed = stored.clone();
             changed[i] ^= 2;
-            assertThatThrownBy(() -> encryption.decode(KEY, changed))
-                    .isInstanceOf(ClientEncryption.UnreadableException.class);
+            assertThatThrownBy(() -> encryption.decode(KEY, changed)).isInstanceOf(UnreadableException.class);
         }
     }
 
@@ -66,19 +65,16 @@ class ClientEncryptionTest {
         byte[] lookalike = encryption.encode(KEY, bytes("value"));
         for (int length = 0; length <= lookalike.length; length++) {
             byte[] value = Arrays.copyOf(lookalike, length);
-            assertThat(ClientEncryption.NONE.decode(KEY, ClientEncryption.NONE.encode(KEY, value)))
-                    .isEqualTo(value);
-            assertThat(encryption.decode(KEY, ClientEncryption.NONE.encode(KEY, value)))
-                    .isEqualTo(value);
+            byte[] stored = ClientEncryption.NONE.encode(KEY, value);
+            assertThat(ClientEncryption.NONE.decode(KEY, stored)).isEqualTo(value);
+            assertThat(encryption.decode(KEY, stored)).isEqualTo(value);
         }
     }
 
     @Test
     void hiddenKeysShareATagExactlyIfTheyDid() {
-        assertThat(Stream.of("{alice}a", "b{alice}", "{alice}{bob}")
-                        .map(this::tag)
-                        .distinct())
-                .hasSize(1);
+        Stream<String> ofAlice = Stream.of("{alice}a", "b{alice}", "{alice}{bob}");
+        assertThat(ofAlice.map(this::tag).distinct()).hasSize(1);
         assertThat(tag("{alice}a")).isNotEqualTo(tag("{bob}a"));
         assertThat(new String(encryption.storedKey(bytes("{}a")), UTF_8)).doesNotContain("{");
     }
