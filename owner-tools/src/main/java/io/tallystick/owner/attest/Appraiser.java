@@ -55,16 +55,10 @@ public final class Appraiser {
         try {
             quote = Quote.parse(bytes);
             platform = Platform.of(quote.chain.get(0));
-            var tcbInfo = new SignedJson(
-                    collateral.read(Collateral.Part.TCB_INFO, platform),
-                    "tcbInfo",
-                    "the TCB info",
-                    Refusal.BAD_TCB_INFO);
-            var qeIdentity = new SignedJson(
-                    collateral.read(Collateral.Part.QE_IDENTITY, platform),
-                    "enclaveIdentity",
-                    "the QE identity",
-                    Refusal.BAD_QE_IDENTITY);
+            byte[] tcbJson = collateral.read(Collateral.Part.TCB_INFO, platform);
+            var tcbInfo = new SignedJson(tcbJson, "tcbInfo", "the TCB info", Refusal.BAD_TCB_INFO);
+            byte[] qeJson = collateral.read(Collateral.Part.QE_IDENTITY, platform);
+            var qeIdentity = new SignedJson(qeJson, "enclaveIdentity", "the QE identity", Refusal.BAD_QE_IDENTITY);
             try {
                 tcb = Tcb.of(platform, tcbInfo.body, quote.quotingEnclave, qeIdentity.body);
             } finally {
@@ -157,13 +151,14 @@ public final class Appraiser {
                 policy.advisories.isEmpty() || policy.advisories.containsAll(tcb.advisories()),
                 "the platform has the advisories " + tcb.advisories() + ", and the policy accepts only "
                         + policy.advisories);
+        String unnamed = policy.builds.isEmpty()
+                ? "the policy names no enclave; give --mrenclave and --mrsigner, or run 'tally cluster admit'"
+                : "the policy does not name this MRENCLAVE";
         List<EnclavePolicy.Build> builds = narrow(
                 policy.builds,
                 build -> build.mrenclave.equals(enclave.mrenclave()),
                 Refusal.WRONG_MEASUREMENT,
-                policy.builds.isEmpty()
-                        ? "the policy names no enclave; give --mrenclave and --mrsigner, or run 'tally cluster admit'"
-                        : "the policy does not name this MRENCLAVE");
+                unnamed);
         builds = narrow(
                 builds,
                 build -> build.mrsigner.equals(enclave.mrsigner()),

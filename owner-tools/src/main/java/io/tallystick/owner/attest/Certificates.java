@@ -89,11 +89,9 @@ final class Certificates {
                 revoked.getIssuerX500Principal().equals(issuer.getSubjectX500Principal())
                         && revoked.getNextUpdate() != null,
                 name + " names another issuer, or no end");
-        requireCurrent(
-                name,
-                revoked.getThisUpdate().toInstant(),
-                revoked.getNextUpdate().toInstant(),
-                at);
+        Instant from = revoked.getThisUpdate().toInstant();
+        Instant until = revoked.getNextUpdate().toInstant();
+        requireCurrent(name, from, until, at);
         Refusal.REVOKED_CERTIFICATE.unless(
                 issued.stream().noneMatch(revoked::isRevoked), name + " holds a certificate that the quote rests on");
     }

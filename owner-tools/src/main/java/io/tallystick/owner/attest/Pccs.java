@@ -43,11 +43,8 @@ public final class Pccs implements Collateral {
             }
             if (part == Part.TCB_SIGNING) {
                 // A plus sign in this header belongs to Base64, and must not be decoded as a space.
-                return URLDecoder.decode(
-                                String.valueOf(call.getHeaderField("TCB-Info-Issuer-Chain"))
-                                        .replace("+", "%2B"),
-                                US_ASCII)
-                        .getBytes(US_ASCII);
+                String chain = String.valueOf(call.getHeaderField("TCB-Info-Issuer-Chain"));
+                return URLDecoder.decode(chain.replace("+", "%2B"), US_ASCII).getBytes(US_ASCII);
             }
             return decodeIfHex(in.readNBytes(MAX_BYTES));
         } catch (IOException | IllegalArgumentException e) {

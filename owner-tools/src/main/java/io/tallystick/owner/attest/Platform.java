@@ -26,9 +26,10 @@ public record Platform(String fmspc, String pceId, List<Integer> components, int
 
     static Platform of(X509Certificate certificate) {
         try {
-            Map<String, ASN1Encodable> fields = fields(ASN1OctetString.getInstance(certificate.getExtensionValue(SGX))
-                    .getOctets());
+            var extension = ASN1OctetString.getInstance(certificate.getExtensionValue(SGX));
+            Map<String, ASN1Encodable> fields = fields(extension.getOctets());
             Map<String, ASN1Encodable> tcb = fields(fields.get(SGX + ".2"));
+            String issuer = certificate.getIssuerX500Principal().getName();
             return new Platform(
                     hex(fields.get(SGX + ".4")),
                     hex(fields.get(SGX + ".3")),
@@ -36,9 +37,7 @@ public record Platform(String fmspc, String pceId, List<Integer> components, int
                             .mapToObj(part -> number(tcb.get(SGX + ".2." + part)))
                             .toList(),
                     number(tcb.get(SGX + ".2.17")),
-                    certificate.getIssuerX500Principal().getName().contains("PCK Platform CA")
-                            ? "platform"
-                            : "processor");
+                    issuer.contains("PCK Platform CA") ? "platform" : "processor");
         } catch (RuntimeException e) {
             // The library reports a field that is missing, or of another type, in several ways.
             throw Refusal.BAD_CERTIFICATE.because("the platform's certificate has no SGX extension that can be read");

@@ -1,5 +1,6 @@
 package io.tallystick.owner.attest;
 
+import io.tallystick.owner.attest.SignedJson.Value;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -13,38 +14,30 @@ public record Tcb(String status, List<String> advisories) {
 
     private static final String OUT_OF_DATE = "OutOfDate";
 
-    static Tcb of(Platform platform, SignedJson.Value tcbInfo, ReportBody quoting, SignedJson.Value qeIdentity) {
+    static Tcb of(Platform platform, Value tcbInfo, ReportBody quoting, Value qeIdentity) {
         // Intel lists the TCB levels from the highest down, but nothing promises that.
-        Tcb platformTcb = highest(
-                tcbInfo,
-                "platform",
-                level -> svns(level.get("tcb")),
-                Stream.concat(platform.components().stream(), Stream.of(platform.pceSvn()))
-                        .mapToInt(Integer::intValue)
-                        .toArray());
-        Tcb quotingTcb = highest(
-                qeIdentity,
-                "quoting enclave",
-                level -> new int[] {level.get("tcb").get("isvsvn").number()},
-                new int[] {quoting.svn()});
-        return new Tcb(
-                combine(platformTcb.status, quotingTcb.status),
-                Stream.concat(platformTcb.advisories.stream(), quotingTcb.advisories.stream())
-                        .distinct()
-                        .toList());
+        int[] has = Stream.concat(platform.components().stream(), Stream.of(platform.pceSvn()))
+                .mapToInt(Integer::intValue)
+                .toArray();
+        Tcb platformTcb = highest(tcbInfo, "platform", level -> svns(level.get("tcb")), has);
+        Function<Value, int[]> needs =
+                level -> new int[] {level.get("tcb").get("isvsvn").number()};
+        Tcb quotingTcb = highest(qeIdentity, "quoting enclave", needs, new int[] {quoting.svn()});
+        String status = combine(platformTcb.status, quotingTcb.status);
+        Stream<String> advisories = Stream.concat(platformTcb.advisories.stream(), quotingTcb.advisories.stream());
+        return new Tcb(status, advisories.distinct().toList());
     }
 
-    private static int[] svns(SignedJson.Value tcb) {
+    private static int[] svns(Value tcb) {
         return Stream.concat(
                         tcb.get("sgxtcbcomponents").items().stream().map(component -> component.get("svn")),
                         Stream.of(tcb.get("pcesvn")))
-                .mapToInt(SignedJson.Value::number)
+                .mapToInt(Value::number)
                 .toArray();
     }
 
-    private static Tcb highest(
-            SignedJson.Value document, String subject, Function<SignedJson.Value, int[]> needs, int[] has) {
-        SignedJson.Value level = document.get("tcbLevels").items().stream()
+    private static Tcb highest(Value document, String subject, Function<Value, int[]> needs, int[] has) {
+        Value level = document.get("tcbLevels").items().stream()
                 .filter(listed -> isMet(needs.apply(listed), has))
                 .max(Comparator.comparing(needs, Arrays::compare))
                 .orElseThrow(() -> Refusal.UNKNOWN_TCB.because(
@@ -55,7 +48,7 @@ public record Tcb(String status, List<String> advisories) {
     }
 
     /** Replaces unprintable characters, since these values are printed even if the document's signature is bad. */
-    private static String printable(SignedJson.Value value) {
+    private static String printable(Value value) {
         return value.text().replaceAll("[^!-~]", "?");
     }
 

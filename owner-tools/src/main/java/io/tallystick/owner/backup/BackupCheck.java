@@ -56,10 +56,8 @@ public final class BackupCheck {
                 LogHead end = followLog(secret, shard, section, base(secret, shard, section));
                 LogHead certified = manifest.logHeads().get(shard);
                 // Stops a genuine history that is shorter than the certified one, or has forked from it.
-                require(
-                        end.equals(certified),
-                        shard,
-                        "does not lead to record " + certified.position() + ", which was final");
+                String otherwise = "does not lead to record " + certified.position() + ", which was final";
+                require(end.equals(certified), shard, otherwise);
             }
             backup.expectEnd();
             return manifest;
@@ -74,10 +72,8 @@ public final class BackupCheck {
         var image = new CheckpointImage();
         section.read(image::add);
         image.finish();
-        require(
-                secret.checkpointKey(shard).endsWithTag(image.seal()),
-                shard,
-                "has a checkpoint that its verifier did not seal");
+        boolean sealed = secret.checkpointKey(shard).endsWithTag(image.seal());
+        require(sealed, shard, "has a checkpoint that its verifier did not seal");
         require(image.matchesSeal(), shard, "has a checkpoint that does not hold what was sealed");
         return new CheckpointSeal(image.seal()).logHead();
     }

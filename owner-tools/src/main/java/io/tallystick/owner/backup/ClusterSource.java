@@ -28,12 +28,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -100,11 +99,10 @@ final class ClusterSource implements Backup.Source {
         var ordered = new ArrayList<>(senders);
         Collections.rotate(ordered, shard);
         if (unconfirmed) {
-            Map<Integer, Position> claims = senders.stream()
-                    .collect(Collectors.toMap(
-                            node -> node, node -> lastLogHead(node, shard).position()));
-            ordered.sort(Comparator.comparing((Integer node) -> claims.getOrDefault(node, Position.NONE))
-                    .reversed());
+            var claims = new HashMap<Integer, Position>();
+            senders.forEach(node -> claims.put(node, lastLogHead(node, shard).position()));
+            ordered.sort(
+                    Comparator.comparing(node -> claims.getOrDefault(node, Position.NONE), Comparator.reverseOrder()));
         }
         return ordered;
     }
@@ -144,10 +142,8 @@ final class ClusterSource implements Backup.Source {
     }
 
     private LogHead lastLogHead(int node, int shard) {
-        return admin.peers
-                .lastLogHead(node, shard)
-                .exceptionally(failure -> LogHead.NONE)
-                .join();
+        var answer = admin.peers.lastLogHead(node, shard);
+        return answer.exceptionally(failure -> LogHead.NONE).join();
     }
 
     private LogHead certified(int shard) {

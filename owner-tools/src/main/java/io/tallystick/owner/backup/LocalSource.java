@@ -40,9 +40,8 @@ final class LocalSource implements Backup.Source {
             close();
             throw e;
         }
-        progress.begin(
-                "writing the backup",
-                shards.stream().mapToLong(FrozenShard::bytes).sum());
+        long bytes = shards.stream().mapToLong(FrozenShard::bytes).sum();
+        progress.begin("writing the backup", bytes);
     }
 
     /** The counter is never ahead of the disk, so files opened after it is read hold all that it has certified. */

@@ -35,11 +35,9 @@ public record Manifest(Instant takenAt, ClusterFile cluster, List<LogHead> logHe
         in.u16();
         Instant takenAt = Instant.ofEpochMilli(in.i64());
         ClusterFile cluster = ClusterFile.parse(in.sized());
-        return new Manifest(
-                takenAt,
-                cluster,
-                cluster.topology().shards().stream()
-                        .map(shard -> LogHead.read(in))
-                        .toList());
+        List<LogHead> logHeads = cluster.topology().shards().stream()
+                .map(shard -> LogHead.read(in))
+                .toList();
+        return new Manifest(takenAt, cluster, logHeads);
     }
 }

@@ -98,10 +98,8 @@ public final class Admin implements Closeable {
     }
 
     public static Contact contact(Home ownerHome, ClusterLayout layout) throws IOException {
-        return new Contact(
-                layout.nodeInfos().stream().map(NodeInfo::client).toList(),
-                true,
-                TlsFiles.authorityOf(TlsFiles.readIf(layout.tls(), ownerHome.ownerTls())));
+        var addresses = layout.nodeInfos().stream().map(NodeInfo::client).toList();
+        return new Contact(addresses, true, TlsFiles.authorityOf(TlsFiles.readIf(layout.tls(), ownerHome.ownerTls())));
     }
 
     public void requireOwner() {

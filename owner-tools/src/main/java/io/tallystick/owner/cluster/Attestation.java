@@ -47,11 +47,9 @@ public final class Attestation {
         Challenge challenge = Challenge.fresh(topology.clusterId(), topology.owner(), new SecureRandom());
         Reader answer = await(admin.peers.challenge(nodeInfo.number(), challenge), nodeInfo + " gave no quote");
         byte[] share = answer.raw(Math.min(answer.remaining(), KeyExchange.SHARE_BYTES));
-        return new Answered(
-                appraiser.appraise(answer.raw(answer.remaining()), Optional.of(challenge.reportData(share))),
-                nodeInfo.number(),
-                challenge,
-                share);
+        byte[] quote = answer.raw(answer.remaining());
+        Appraisal appraisal = appraiser.appraise(quote, Optional.of(challenge.reportData(share)));
+        return new Answered(appraisal, nodeInfo.number(), challenge, share);
     }
 
     /** Gives the secret to the enclave, or throws the refusal if its quote was refused. */
@@ -60,13 +58,10 @@ public final class Attestation {
             throw answered.appraisal.refusal().get();
         }
         admin.requireOwner();
-        var charter = new Charter(
-                Secrets.readSecret(admin.home),
-                admin.cluster.topology().shards().size());
-        await(
-                admin.peers.provision(
-                        answered.node, Owner.read(admin.home).wrap(answered.challenge, charter, answered.share)),
-                "node " + answered.node + " did not take the secret");
+        int shards = admin.cluster.topology().shards().size();
+        var charter = new Charter(Secrets.readSecret(admin.home), shards);
+        byte[] wrapped = Owner.read(admin.home).wrap(answered.challenge, charter, answered.share);
+        await(admin.peers.provision(answered.node, wrapped), "node " + answered.node + " did not take the secret");
     }
 
     private static <T> T await(CompletableFuture<T> answer, String otherwise) {

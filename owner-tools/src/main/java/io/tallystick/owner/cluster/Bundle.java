@@ -48,10 +48,8 @@ public final class Bundle {
         }
         DurableFiles.replace(node.clusterFile(), cluster.bytes(), false);
         if (layout.tls()) {
-            TlsFiles.write(
-                    node.tls(),
-                    Authority.of(ownerHome)
-                            .issue("node " + nodeInfo.number(), nodeInfo.peer().host()));
+            String host = nodeInfo.peer().host();
+            TlsFiles.write(node.tls(), Authority.of(ownerHome).issue("node " + nodeInfo.number(), host));
         }
         if (store.isPresent()) {
             StoreFile.fresh(store.get()).write(node);

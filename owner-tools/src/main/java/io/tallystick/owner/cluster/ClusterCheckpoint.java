@@ -1,6 +1,7 @@
 package io.tallystick.owner.cluster;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.node.peer.ClusterView;
@@ -38,8 +39,7 @@ public final class ClusterCheckpoint {
     /** Completes with what went wrong, if anything did. */
     private static CompletableFuture<Optional<String>> ask(Admin admin, ClusterView view, NodeInfo nodeInfo) {
         if (!view.nodes().containsKey(nodeInfo.number())) {
-            return CompletableFuture.completedFuture(
-                    view.mismatchOf(nodeInfo).or(() -> Optional.of(nodeInfo + " does not answer")));
+            return completedFuture(view.mismatchOf(nodeInfo).or(() -> Optional.of(nodeInfo + " does not answer")));
         }
         return admin.peers
                 .takeCheckpoints(nodeInfo.number())

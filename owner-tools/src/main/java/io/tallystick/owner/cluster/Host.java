@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Where a node is to run, as its owner names it. */
 public record Host(Address client, Address peer) {
@@ -81,12 +80,12 @@ public record Host(Address client, Address peer) {
 
     static void requireDistinct(List<Host> hosts) {
         var seen = new HashSet<Address>();
-        for (Address address : hosts.stream()
-                .flatMap(host -> Stream.of(host.client, host.peer))
-                .toList()) {
-            if (!seen.add(address)) {
-                throw new IllegalArgumentException("two nodes would listen on " + address
-                        + "; each needs two ports, by default PORT and the one after it");
+        for (Host host : hosts) {
+            for (Address address : List.of(host.client, host.peer)) {
+                if (!seen.add(address)) {
+                    throw new IllegalArgumentException("two nodes would listen on " + address
+                            + "; each needs two ports, by default PORT and the one after it");
+                }
             }
         }
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreChoice;
+import io.tallystick.node.pages.StoreChoice.Kind;
 import io.tallystick.node.pages.StoreFile;
 import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeConfig;
@@ -28,7 +29,7 @@ public final class KnownStores {
     private static final String FORMAT = "tallystick-stores";
 
     /** Keyed by the address at which clients reach the node, since a restore numbers the nodes anew. */
-    private final Map<String, StoreChoice.Kind> kinds = new TreeMap<>();
+    private final Map<String, Kind> kinds = new TreeMap<>();
 
     /** Only a bundle that is still in the owner's home shows where its Redis is. */
     private final Map<String, StoreChoice> inBundles = new TreeMap<>();
@@ -52,21 +53,19 @@ public final class KnownStores {
 
     /** Asks the nodes that are running, and brings the owner's file up to date. */
     public static void survey(Admin admin, ClusterView view) throws IOException {
-        Map<String, StoreChoice.Kind> before = read(admin.home);
-        var answers = new TreeMap<String, CompletableFuture<Optional<StoreChoice.Kind>>>();
+        Map<String, Kind> before = read(admin.home);
+        var answers = new TreeMap<String, CompletableFuture<Optional<Kind>>>();
         for (NodeInfo nodeInfo : view.layout().nodeInfos()) {
             String address = nodeInfo.client().toString();
-            Optional<StoreChoice.Kind> last = Optional.ofNullable(before.get(address));
-            answers.put(
-                    address,
-                    view.nodes().containsKey(nodeInfo.number())
-                            ? admin.peers
-                                    .storeKind(nodeInfo.number())
-                                    .handle((label, failure) ->
-                                            failure == null ? StoreChoice.Kind.labelled(label) : last)
-                            : CompletableFuture.completedFuture(last));
+            Optional<Kind> last = Optional.ofNullable(before.get(address));
+            if (view.nodes().containsKey(nodeInfo.number())) {
+                var answer = admin.peers.storeKind(nodeInfo.number());
+                answers.put(address, answer.handle((label, failure) -> failure == null ? Kind.labelled(label) : last));
+            } else {
+                answers.put(address, CompletableFuture.completedFuture(last));
+            }
         }
-        var now = new TreeMap<String, StoreChoice.Kind>();
+        var now = new TreeMap<String, Kind>();
         answers.forEach((address, answer) -> answer.join().ifPresent(kind -> now.put(address, kind)));
         if (!now.equals(before)) {
             var text = new StringBuilder(FORMAT + " 1\n");
@@ -75,21 +74,20 @@ public final class KnownStores {
         }
     }
 
-    private static Map<String, StoreChoice.Kind> read(Home ownerHome) throws IOException {
+    private static Map<String, Kind> read(Home ownerHome) throws IOException {
         return Files.exists(ownerHome.ownerStoresFile())
                 ? Home.parse(ownerHome.ownerStoresFile(), KnownStores::parse)
                 : Map.of();
     }
 
-    private static Map<String, StoreChoice.Kind> parse(String text) {
+    private static Map<String, Kind> parse(String text) {
         var lines = new Lines(text);
         lines.header(FORMAT, 1);
-        var kinds = new TreeMap<String, StoreChoice.Kind>();
+        var kinds = new TreeMap<String, Kind>();
         while (lines.at("node")) {
             List<String> fields = lines.fields("node", 2);
-            kinds.put(
-                    fields.get(0),
-                    StoreChoice.Kind.labelled(fields.get(1)).orElseThrow(() -> lines.error("expected a page store")));
+            Kind kind = Kind.labelled(fields.get(1)).orElseThrow(() -> lines.error("expected a page store"));
+            kinds.put(fields.get(0), kind);
         }
         lines.expectEnd();
         return kinds;
@@ -98,20 +96,18 @@ public final class KnownStores {
     /** The page store last at this node's address, or else the commonest. Empty for a Redis of unknown address. */
     public Optional<StoreChoice> successorOf(NodeInfo nodeInfo) {
         String address = nodeInfo.client().toString();
-        return Optional.ofNullable(inBundles.get(address))
-                .or(() -> Optional.ofNullable(kinds.get(address))
-                        .or(this::commonest)
-                        .flatMap(this::storeOf));
+        Optional<Kind> kind = Optional.ofNullable(kinds.get(address)).or(this::commonest);
+        return Optional.ofNullable(inBundles.get(address)).or(() -> kind.flatMap(this::storeOf));
     }
 
     /** A tie goes to a store that is not limited by memory. */
-    private Optional<StoreChoice.Kind> commonest() {
+    private Optional<Kind> commonest() {
         return kinds.values().stream()
-                .max(Comparator.comparingInt((StoreChoice.Kind kind) -> Collections.frequency(kinds.values(), kind))
+                .max(Comparator.comparingInt((Kind kind) -> Collections.frequency(kinds.values(), kind))
                         .thenComparing(Comparator.naturalOrder()));
     }
 
-    private Optional<StoreChoice> storeOf(StoreChoice.Kind kind) {
+    private Optional<StoreChoice> storeOf(Kind kind) {
         return switch (kind) {
             case CHRONICLE -> Optional.of(StoreChoice.CHRONICLE);
             case ROCKSDB -> Optional.of(StoreChoice.ROCKSDB);
@@ -124,6 +120,6 @@ public final class KnownStores {
 
     /** Whether every known page store keeps its pages in memory. It is also true if none is known. */
     public boolean areAllResident() {
-        return kinds.values().stream().allMatch(StoreChoice.Kind.CHRONICLE::equals);
+        return kinds.values().stream().allMatch(Kind.CHRONICLE::equals);
     }
 }

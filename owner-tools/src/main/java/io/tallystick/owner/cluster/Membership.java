@@ -97,9 +97,8 @@ public final class Membership implements Closeable {
     /** Makes a bundle for a new node that takes the place of another, which need not be running. */
     public NodeInfo replace(int node, Host host) throws IOException {
         if (nodeInfo(node).leaving()) {
-            throw new SetupException(
-                    nodeInfo(node)
-                            + " is leaving already; to correct a replacement, replace the node that it made, or else use 'tally cluster add'");
+            throw new SetupException(nodeInfo(node) + " is leaving already; to correct a replacement,"
+                    + " replace the node that it made, or else use 'tally cluster add'");
         }
         ClusterLayout without = view.layout().withLeaving(node);
         Bundle bundle = bundle(host, without);
@@ -154,20 +153,18 @@ public final class Membership implements Closeable {
     }
 
     private NodeInfo nodeInfo(int node) {
-        return view.layout()
-                .nodeInfo(node)
-                .orElseThrow(() ->
-                        new IllegalArgumentException("there is no node " + node + "; see 'tally cluster status'"));
+        String missing = "there is no node " + node + "; see 'tally cluster status'";
+        return view.layout().nodeInfo(node).orElseThrow(() -> new IllegalArgumentException(missing));
     }
 
     /** A node that is leaving and does not run has given up its address. */
     private Bundle bundle(Host host, ClusterLayout layout) throws IOException {
-        List<NodeInfo> others = layout.nodeInfos().stream()
+        List<Host> others = layout.nodeInfos().stream()
                 .filter(nodeInfo -> !nodeInfo.leaving() || view.isRunning(nodeInfo.number()))
+                .map(Host::of)
                 .toList();
-        Host.requireDistinct(
-                Stream.concat(others.stream().map(Host::of), Stream.of(host)).toList());
-        if (!layout.tls() && !host.isLoopback() && others.stream().map(Host::of).allMatch(Host::isLoopback)) {
+        Host.requireDistinct(Stream.concat(others.stream(), Stream.of(host)).toList());
+        if (!layout.tls() && !host.isLoopback() && others.stream().allMatch(Host::isLoopback)) {
             throw new SetupException(
                     "this cluster was made for loopback, without TLS; back it up, and restore it with --hosts");
         }

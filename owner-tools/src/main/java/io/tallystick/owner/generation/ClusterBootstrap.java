@@ -80,13 +80,9 @@ public final class ClusterBootstrap extends NewGeneration {
         this.bundles = IntStream.range(0, shape.hosts().size())
                 .mapToObj(node -> new Bundle(node, shape.hosts().get(node), secret, shards))
                 .toList();
+        List<NodeInfo> nodes = bundles.stream().map(bundle -> bundle.nodeInfo).toList();
         this.layout = ClusterLayout.first(
-                bundles.stream().map(bundle -> bundle.nodeInfo).toList(),
-                shape.tls(),
-                shape.diskless(),
-                shards,
-                shape.replicas(),
-                shape.counterSize());
+                nodes, shape.tls(), shape.diskless(), shards, shape.replicas(), shape.counterSize());
         this.firstSet = shape.diskless()
                 ? List.of(new Bundle(0, shape.hosts().get(0), secret, shards))
                 : layout.counter().stream().map(bundles::get).toList();
@@ -159,12 +155,8 @@ public final class ClusterBootstrap extends NewGeneration {
             }
         }
         for (Bundle bundle : bundles) {
-            bundle.write(
-                    stage.node(bundle.nodeInfo.number()),
-                    home,
-                    cluster,
-                    layout,
-                    store.store().or(() -> known.successorOf(bundle.nodeInfo)));
+            Optional<StoreChoice> choice = store.store().or(() -> known.successorOf(bundle.nodeInfo));
+            bundle.write(stage.node(bundle.nodeInfo.number()), home, cluster, layout, choice);
         }
         // After this step, a failed attempt is repaired by running another, which takes the next generation number.
         owner.remember(cluster);
@@ -175,9 +167,8 @@ public final class ClusterBootstrap extends NewGeneration {
             DurableFiles.rename(old.root(), replaced.resolve(old.root().getFileName()));
         }
         for (NodeInfo nodeInfo : layout.nodeInfos()) {
-            DurableFiles.rename(
-                    stage.node(nodeInfo.number()).root(),
-                    home.node(nodeInfo.number()).root());
+            int node = nodeInfo.number();
+            DurableFiles.rename(stage.node(node).root(), home.node(node).root());
         }
         if (layout.diskless()) {
             firstSet.get(0).writeEndorser(home.foundingCounterFile());

@@ -6,6 +6,7 @@ import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Contact;
@@ -69,14 +70,12 @@ final class GenerationFile {
             own = Secrets.readClientConfig(home);
             requireOurs(home.clientConfig(), own.cluster());
         } else {
-            own = new ClientConfig(
-                    SigningKey.generate(new SecureRandom()),
-                    Contact.plain("127.0.0.1", NodeOptions.DEFAULT_PORT),
-                    last);
+            SigningKey key = SigningKey.generate(new SecureRandom());
+            own = new ClientConfig(key, Contact.plain("127.0.0.1", NodeOptions.DEFAULT_PORT), last);
+            List<String> taken = clients.stream().map(ClientEntry::name).toList();
             String name = IntStream.iterate(2, n -> n + 1)
                     .mapToObj(n -> "admin-" + n)
-                    .filter(free ->
-                            clients.stream().noneMatch(listed -> listed.name().equals(free)))
+                    .filter(free -> !taken.contains(free))
                     .findFirst()
                     .orElseThrow();
             clients.add(Owner.administrator(name, own.key()));

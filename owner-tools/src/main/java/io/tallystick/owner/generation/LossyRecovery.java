@@ -59,11 +59,9 @@ public final class LossyRecovery {
         var tails = new ArrayList<VoidedTail>();
         for (int shard = 0; shard < next.cluster().topology().shards().size(); shard++) {
             progress.begin("carrying shard " + shard + " into a new generation", 0);
-            tails.add(new VoidedTail(GenerationSwap.replacedShard(home, next.cluster(), shard)));
-            kept.add(
-                    permission.discarded().contains(shard)
-                            ? next.beginEmpty(shard)
-                            : carry(next, shard, tails.get(shard)));
+            var tail = new VoidedTail(GenerationSwap.replacedShard(home, next.cluster(), shard));
+            tails.add(tail);
+            kept.add(permission.discarded().contains(shard) ? next.beginEmpty(shard) : carry(next, shard, tail));
         }
         for (int shard = 0; shard < kept.size(); shard++) {
             listener.carried(shard, kept.get(shard), next.certified(shard), Optional.of(tails.get(shard)));
@@ -100,17 +98,17 @@ public final class LossyRecovery {
      * that can be a prefix of the certified one.
      */
     private Optional<RefusedHistoryException> objectTo(LogHead reached, int shard, SingleGeneration next) {
-        if (reached.position().equals(Position.NONE)) {
+        Position position = reached.position();
+        if (position.equals(Position.NONE)) {
             return Optional.of(
                     RefusedHistoryException.beyondRecovery(shard, home.shard(shard), "none of its history is left"));
         }
-        boolean other = Era.generation(reached.position().era()) != next.replacedGeneration()
+        boolean other = Era.generation(position.era()) != next.replacedGeneration()
                 || next.certified(shard)
-                        .filter(logHead ->
-                                !logHead.equals(reached) && !mayPrecede(reached.position(), logHead.position()))
+                        .filter(logHead -> !logHead.equals(reached) && !mayPrecede(position, logHead.position()))
                         .isPresent();
         return other && !permission.otherHistory()
-                ? Optional.of(RefusedHistoryException.otherHistory(shard, home.shard(shard), reached.position()))
+                ? Optional.of(RefusedHistoryException.otherHistory(shard, home.shard(shard), position))
                 : Optional.empty();
     }
 

@@ -54,14 +54,9 @@ abstract class NewGeneration implements Closeable {
         List<Counter> members = endorsers.stream()
                 .<Counter>map(endorser -> new LocalCounter(endorser::answer, endorser::promisedEra, Runnable::run))
                 .toList();
-        return new ShardRunner(
-                shard,
-                directory,
-                1,
-                pageStores,
-                ShardOptions.defaults(Duration.ofSeconds(1), 1),
-                new Verifier(secret, shard, new SecureRandom()),
-                new JointCounter(members));
+        ShardOptions options = ShardOptions.defaults(Duration.ofSeconds(1), 1);
+        var verifier = new Verifier(secret, shard, new SecureRandom());
+        return new ShardRunner(shard, directory, 1, pageStores, options, verifier, new JointCounter(members));
     }
 
     abstract ClusterFile cluster();
@@ -83,12 +78,11 @@ abstract class NewGeneration implements Closeable {
     final LogHead carry(int shard, CheckpointSource checkpoint, LogSource log, Predicate<LogHead> approval)
             throws IOException {
         var end = new CompletableFuture<LogHead>();
-        stage(
-                shard,
-                runner -> runner.checkpointFrom(new Origin(cluster(), checkpoint, log, (request, reached) -> {
-                    end.complete(reached);
-                    return approval.test(reached) ? owner.signGenesis(request, cluster(), reached) : new byte[0];
-                })));
+        Origin.Signer signer = (request, reached) -> {
+            end.complete(reached);
+            return approval.test(reached) ? owner.signGenesis(request, cluster(), reached) : new byte[0];
+        };
+        stage(shard, runner -> runner.checkpointFrom(new Origin(cluster(), checkpoint, log, signer)));
         return end.join();
     }
 

@@ -63,21 +63,16 @@ public final class Restore {
             throw new SetupException(home.root()
                     + " is the home of a node; copy the owner's files to owner/ in an empty home, and restore there");
         }
-        return run((owner, secret, earlier, backedUp) -> {
-                    requireStopped();
-                    ClusterShape wanted = shape.isPresent()
-                            ? shape.get()
-                            : ClusterShape.of(Home.parse(home.ownerLayoutFile(), ClusterLayout::parse));
-                    return new ClusterBootstrap(
-                            home,
-                            owner,
-                            secret,
-                            wanted.in(backedUp.placement()),
-                            backedUp.shards().size(),
-                            store,
-                            endorsers -> earlier.sign(owner, endorsers, false));
-                })
-                .layout();
+        Target<ClusterBootstrap> target = (owner, secret, earlier, backedUp) -> {
+            requireStopped();
+            ClusterShape wanted = shape.isPresent()
+                    ? shape.get()
+                    : ClusterShape.of(Home.parse(home.ownerLayoutFile(), ClusterLayout::parse));
+            int shards = backedUp.shards().size();
+            ClusterBootstrap.Signer signer = endorsers -> earlier.sign(owner, endorsers, false);
+            return new ClusterBootstrap(home, owner, secret, wanted.in(backedUp.placement()), shards, store, signer);
+        };
+        return run(target).layout();
     }
 
     private <G extends NewGeneration> G run(Target<G> target) throws IOException {
