@@ -256,14 +256,13 @@ public final class ChroniclePageStore implements MemoryPageStore {
             arena.limit = arena.fullLimit();
         }
         // One empty map is kept, or a page that is rewritten alone in its map would open and close one each time.
-        if (arena.used == 0
-                && (arena.draining
-                        || arenas.values().stream()
-                                        .filter(other -> other.used == 0)
-                                        .count()
-                                > 1)) {
+        if (arena.used == 0 && (arena.draining || emptyArenas() > 1)) {
             close(arena);
         }
+    }
+
+    private long emptyArenas() {
+        return arenas.values().stream().filter(arena -> arena.used == 0).count();
     }
 
     private static void free(long address) {

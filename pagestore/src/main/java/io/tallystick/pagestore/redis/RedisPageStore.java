@@ -173,10 +173,8 @@ public final class RedisPageStore implements ExternalPageStore {
     }
 
     private byte[] key(long id) {
-        return (prefix
-                        + (ExternalPageStore.isNode(id) ? "node:" + ((id >>> Integer.SIZE) - 1) + ":" : "page:")
-                        + (int) id)
-                .getBytes(US_ASCII);
+        String kind = ExternalPageStore.isNode(id) ? "node:" + ((id >>> Integer.SIZE) - 1) + ":" : "page:";
+        return (prefix + kind + (int) id).getBytes(US_ASCII);
     }
 
     private static byte[] digits(long number) {

@@ -80,14 +80,12 @@ public final class RedisUrl {
     }
 
     Jedis connect() throws IOException {
+        String path = uri.getPath();
         DefaultJedisClientConfig.Builder config = DefaultJedisClientConfig.builder()
                 .resp2()
                 .timeoutMillis(TIMEOUT_MILLISECONDS)
                 .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
-                .database(
-                        uri.getPath().length() > 1
-                                ? Integer.parseInt(uri.getPath().substring(1))
-                                : 0);
+                .database(path.length() > 1 ? Integer.parseInt(path.substring(1)) : 0);
         if (uri.getRawUserInfo() != null) {
             String[] parts = uri.getRawUserInfo().split(":", 2);
             config.password(decode(parts[parts.length - 1]));

@@ -44,17 +44,14 @@ public final class FrozenRocks implements Closeable {
     public FrozenRocks(Path shard, String name) throws IOException {
         Rocks opened = null;
         try {
-            Path path = path(shard, name);
-            opened = new Rocks(path, RocksOptions.FOR_ONE_PASS, false);
+            opened = new Rocks(path(shard, name), RocksOptions.FOR_ONE_PASS, false);
         } catch (RocksDBException e) {
             noteDamage(e);
         } catch (NoSuchFileException e) {
             damage = Optional.of(e.getFile() + " is missing");
         }
         this.rocks = opened;
-        this.bytes = opened == null
-                ? 0
-                : opened.db.getColumnFamilyMetaData(opened.pages()).size();
+        this.bytes = opened == null ? 0 : opened.pageBytes();
     }
 
     static String newName() {
@@ -169,10 +166,10 @@ public final class FrozenRocks implements Closeable {
         }
         var blocks = new PageBlocks();
         try {
-            rocks.forEach(
-                    rocks.pages(),
-                    (pageNumber, page) ->
-                            add(blocks.add(pageNumber, page, 0, Math.min(page.length, Cell.MAX_BYTES + 1)), sink));
+            rocks.forEach(rocks.pages(), (pageNumber, page) -> {
+                int length = Math.min(page.length, Cell.MAX_BYTES + 1);
+                add(blocks.add(pageNumber, page, 0, length), sink);
+            });
         } catch (RocksDBException e) {
             noteDamage(e);
         }

@@ -124,6 +124,11 @@ final class Rocks implements AutoCloseable {
         return families.get(2);
     }
 
+    /** The size of the files that hold pages. */
+    long pageBytes() {
+        return db.getColumnFamilyMetaData(pages()).size();
+    }
+
     /** Receives a page number and a column family's value for it. */
     interface Visitor {
         void visit(int pageNumber, byte[] value) throws IOException;

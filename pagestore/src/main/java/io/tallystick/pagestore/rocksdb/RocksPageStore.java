@@ -111,11 +111,8 @@ public final class RocksPageStore implements FreezablePageStore {
                 int keyAt = Integer.BYTES + Short.BYTES;
                 // If a damaged entry is skipped, the verifier raises the alarm when a key of that page is asked for.
                 if (entry.length >= keyAt && entry.length <= keyAt + Limits.KEY_BYTES) {
-                    catalogue.page(
-                            pageNumber,
-                            Arrays.copyOfRange(entry, keyAt, entry.length),
-                            Bytes.i32(entry, 0),
-                            Bytes.u16(entry, Integer.BYTES));
+                    byte[] firstKey = Arrays.copyOfRange(entry, keyAt, entry.length);
+                    catalogue.page(pageNumber, firstKey, Bytes.i32(entry, 0), Bytes.u16(entry, Integer.BYTES));
                 }
             });
         } catch (RocksDBException e) {
@@ -137,9 +134,8 @@ public final class RocksPageStore implements FreezablePageStore {
         // The Java binding's multiGet would wait for the disk once for each key too.
         for (int i = 0; i < ids.length; i++) {
             try {
-                found[i] = Objects.requireNonNullElse(
-                        open.db.get(ExternalPageStore.isNode(ids[i]) ? open.nodes() : open.pages(), key(ids[i])),
-                        NOTHING);
+                ColumnFamilyHandle family = ExternalPageStore.isNode(ids[i]) ? open.nodes() : open.pages();
+                found[i] = Objects.requireNonNullElse(open.db.get(family, key(ids[i])), NOTHING);
             } catch (RocksDBException e) {
                 requireDamage(e);
                 found[i] = NOTHING;
@@ -179,9 +175,10 @@ public final class RocksPageStore implements FreezablePageStore {
 
     private static byte[] key(long id) {
         var key = new Buffer(1 + Integer.BYTES);
-        return (ExternalPageStore.isNode(id) ? key.u8((int) (id >>> Integer.SIZE) - 1) : key)
-                .i32((int) id)
-                .toArray();
+        if (ExternalPageStore.isNode(id)) {
+            key.u8((int) (id >>> Integer.SIZE) - 1);
+        }
+        return key.i32((int) id).toArray();
     }
 
     private static byte[] catalogueEntry(byte[] page) {
@@ -192,11 +189,8 @@ public final class RocksPageStore implements FreezablePageStore {
         for (int cell = 0; cell < page.length; cell += Cell.length(page, cell)) {
             cells++;
         }
-        return new Buffer(Cell.HEADER_BYTES)
-                .i32(page.length)
-                .u16(cells)
-                .raw(Cell.key(page, 0))
-                .toArray();
+        Buffer entry = new Buffer(Cell.HEADER_BYTES).i32(page.length).u16(cells);
+        return entry.raw(Cell.key(page, 0)).toArray();
     }
 
     @Override
@@ -230,8 +224,7 @@ public final class RocksPageStore implements FreezablePageStore {
     @Override
     public CompletableFuture<?> reclaim(long pageBytes) {
         Rocks open = requireNonNull(rocks);
-        if (compaction.isDone()
-                && open.db.getColumnFamilyMetaData(open.pages()).size() > pageBytes + pageBytes / 2 + SLACK_BYTES) {
+        if (compaction.isDone() && open.pageBytes() > pageBytes + pageBytes / 2 + SLACK_BYTES) {
             CompactRangeOptions settings =
                     compactionOptions != null ? compactionOptions : open.own(new CompactRangeOptions());
             compactionOptions = settings;

@@ -10,19 +10,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class ChroniclePageStoreTest {
     private final Random random = new Random(1);
+
+    @AutoClose
     private final ChroniclePageStore store = new ChroniclePageStore();
+
     private final List<Long> handles = new ArrayList<>();
     private final List<byte[]> pages = new ArrayList<>();
-
-    @AfterEach
-    void close() {
-        store.close();
-    }
 
     @Test
     void growsWithNoSizeGivenAndTakesPagesOfAnySize() {
@@ -51,9 +49,7 @@ class ChroniclePageStoreTest {
                 .as("after rewriting everything ten times")
                 .isLessThanOrEqualTo(2 * loaded);
 
-        for (int i = 0; i < pages.size(); i++) {
-            store.remove(handles.get(i));
-        }
+        handles.forEach(store::remove);
         assertThat(store.reservedBytes()).isLessThanOrEqualTo(loaded / 2);
     }
 
