@@ -16,18 +16,15 @@ public record FrozenPages(byte[] root, String name) {
     /** Empty if the block is any other. */
     public static Optional<FrozenPages> in(byte[] block) {
         int nameAt = 1 + TableShape.NODE_BYTES;
-        return block.length > nameAt && block[0] == Blocks.FROZEN_PAGES
-                ? Optional.of(new FrozenPages(
-                        Arrays.copyOfRange(block, 1, nameAt),
-                        new String(block, nameAt, block.length - nameAt, US_ASCII)))
-                : Optional.empty();
+        if (block.length <= nameAt || block[0] != Blocks.FROZEN_PAGES) {
+            return Optional.empty();
+        }
+        String name = new String(block, nameAt, block.length - nameAt, US_ASCII);
+        return Optional.of(new FrozenPages(Arrays.copyOfRange(block, 1, nameAt), name));
     }
 
     byte[] block() {
-        return new Buffer()
-                .u8(Blocks.FROZEN_PAGES)
-                .raw(root)
-                .raw(name.getBytes(US_ASCII))
-                .toArray();
+        byte[] ascii = name.getBytes(US_ASCII);
+        return new Buffer().u8(Blocks.FROZEN_PAGES).raw(root).raw(ascii).toArray();
     }
 }

@@ -81,7 +81,7 @@ final class Checkpointer {
             long lastBytes) {
         this.environment = environment;
         this.instructions = instructions;
-        this.tidiedAt = environment.clock().getAsLong();
+        this.tidiedAt = environment.now();
         this.beganAt = tidiedAt;
         this.store = store;
         this.epochs = epochs;
@@ -165,10 +165,10 @@ final class Checkpointer {
 
     /** Frees the disk that dead data takes, which the last checkpoint may be holding on to. */
     private void tidy(boolean serving) {
-        if (environment.clock().getAsLong() - tidiedAt <= TIDYING_NANOS) {
+        if (environment.now() - tidiedAt <= TIDYING_NANOS) {
             return;
         }
-        tidiedAt = environment.clock().getAsLong();
+        tidiedAt = environment.now();
         demanded |= isLastMostlyDead();
         if (environment.pages().canFreeze()) {
             FreezablePageStore pages = environment.pages().freezable();
@@ -189,7 +189,7 @@ final class Checkpointer {
     private boolean mayFreeDisk() {
         long pause = engine.loggedBytes() > loggedAtBegin ? TIDYING_NANOS : RETRY_NANOS;
         return unsavedLogBytes() > 0
-                && environment.clock().getAsLong() - beganAt > pause
+                && environment.now() - beganAt > pause
                 && !environment.memoryBudget().disk().hasRoomFor(Disk.Use.NEW_VALUES);
     }
 
@@ -203,7 +203,7 @@ final class Checkpointer {
     }
 
     private boolean isAhead(CheckpointWriter current) {
-        double byTime = (environment.clock().getAsLong() - beganAt) * BYTES_PER_NANO;
+        double byTime = (environment.now() - beganAt) * BYTES_PER_NANO;
         long byLog = (engine.loggedBytes() - loggedAtBegin) * BYTES_PER_LOGGED_BYTE;
         return current.bytes() > UNPACED_BYTES + Math.max(byTime, (double) byLog);
     }
@@ -233,7 +233,7 @@ final class Checkpointer {
         epoch = epochs.newest();
         replayedAtBegin = engine.replayed();
         servedAtBegin = epochs.isLeading();
-        beganAt = environment.clock().getAsLong();
+        beganAt = environment.now();
         loggedAtBegin = engine.loggedBytes();
     }
 

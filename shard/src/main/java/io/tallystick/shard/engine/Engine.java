@@ -97,11 +97,9 @@ final class Engine {
         var in = new Reader().wrap(requests.array(), requests.position(), requests.remaining());
         try {
             int length = in.i32();
-            Request.forEach(
-                    in.array(),
-                    in.skip(length),
-                    length,
-                    (op, at, size) -> stores.compareAndSet(false, op.writesKey() && !(deletesFit && op == Op.DELETE)));
+            Request.forEach(in.array(), in.skip(length), length, (op, at, size) -> {
+                stores.compareAndSet(false, op.writesKey() && !(deletesFit && op == Op.DELETE));
+            });
         } catch (MalformedException refusedWhenItRuns) {
             return false;
         }

@@ -27,4 +27,8 @@ public record Environment(
         Executor checkpointThread,
         Counter counter,
         LongSupplier clock,
-        Runnable wake) {}
+        Runnable wake) {
+    long now() {
+        return clock.getAsLong();
+    }
+}

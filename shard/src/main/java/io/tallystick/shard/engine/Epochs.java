@@ -126,7 +126,7 @@ final class Epochs {
     /** Has the next epoch start soon. {@code start} is given the last stamp, and must write the instruction that starts it. */
     void startNextWith(LongConsumer start) {
         nextStart = start;
-        replied(Frame.VERIFY, now());
+        replied(Frame.VERIFY, environment.now());
     }
 
     /** Ends the newest epoch as soon as possible, if anyone waits for it. */
@@ -142,7 +142,7 @@ final class Epochs {
 
     /** Does the next piece of closing an epoch, and returns whether there was any. No log record may be open. */
     boolean advanceClosing() {
-        long now = now();
+        long now = environment.now();
         // While a round is under way, closing an urgent epoch gains nothing, and more replies can join the epoch.
         if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
             if (nextStart == null) {
@@ -184,7 +184,7 @@ final class Epochs {
             }
             link.flush(nanos -> pacer.swept(SLICE_WEIGHT, nanos));
             sweptWeight += SLICE_WEIGHT;
-            now = now();
+            now = environment.now();
         } while (pacer.sweepNanos(sweptWeight) < now - sweepStart && now - start < LONGEST_TURN_NANOS);
     }
 
@@ -226,10 +226,10 @@ final class Epochs {
         if (!accepted) {
             throw ShardUnavailableException.refused(new String(reason, UTF_8));
         }
-        metrics.certified(current.epoch - Math.max(certified, first - 1), now());
+        metrics.certified(current.epoch - Math.max(certified, first - 1), environment.now());
         certified = current.epoch;
         round = null;
-        pacer.certified(now() - current.closedAt);
+        pacer.certified(environment.now() - current.closedAt);
     }
 
     static <T> T awaitCounter(CompletableFuture<T> answer) {
@@ -238,10 +238,6 @@ final class Epochs {
         } catch (CompletionException e) {
             throw new ShardUnavailableException("the counter failed", Objects.requireNonNullElse(e.getCause(), e));
         }
-    }
-
-    private long now() {
-        return environment.clock().getAsLong();
     }
 
     /** Cancels a round that is under way, so that the counter stops retrying it. */

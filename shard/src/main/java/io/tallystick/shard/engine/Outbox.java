@@ -52,7 +52,7 @@ final class Outbox {
     /** Counts a message from the moment that its body exists, which is before the verifier has made its head. */
     void reserve(Session session, byte[] body) {
         if (session.unsentBytes == 0) {
-            session.lastProgressNanos = environment.clock().getAsLong();
+            session.lastProgressNanos = environment.now();
         }
         session.unsentBytes += cost(body);
         count(cost(body));
@@ -106,7 +106,7 @@ final class Outbox {
             session.connection.flush();
         }
         unflushed.clear();
-        while (!withheld.isEmpty() && environment.clock().getAsLong() - withheld.getFirst().since > WITHHELD_NANOS) {
+        while (!withheld.isEmpty() && environment.now() - withheld.getFirst().since > WITHHELD_NANOS) {
             Withheld oldest = withheld.remove();
             if (oldest.session.withheldSince == oldest.since) {
                 oldest.session.connection.flush();
@@ -123,7 +123,7 @@ final class Outbox {
             inbox.add(() -> {
                 session.unsentBytes -= cost;
                 count(-cost);
-                session.lastProgressNanos = environment.clock().getAsLong();
+                session.lastProgressNanos = environment.now();
                 progressed.accept(session);
             });
             if (wake) {
@@ -131,7 +131,7 @@ final class Outbox {
             }
         });
         if (!message.awaited && !wake && !session.closed) {
-            session.withheldSince = environment.clock().getAsLong();
+            session.withheldSince = environment.now();
             withheld.add(new Withheld(session, session.withheldSince));
         } else if (!session.unflushed) {
             session.unflushed = true;

@@ -7,6 +7,7 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.shard.engine.Session.AdmittedFrame;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.store.CellStore;
 import java.util.function.LongSupplier;

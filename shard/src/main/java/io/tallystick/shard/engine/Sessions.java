@@ -101,9 +101,8 @@ final class Sessions {
         replaceEarlier(session, hello);
         int channel = channelsInUse.nextClearBit(0);
         if (channel == VerifierPort.CHANNELS || epochs.certified() == 0) {
-            end(
-                    session,
-                    Goodbye.of(epochs.certified() == 0 ? "the shard is starting" : "the shard has too many clients"));
+            String reason = epochs.certified() == 0 ? "the shard is starting" : "the shard has too many clients";
+            end(session, Goodbye.of(reason));
             return;
         }
         channelsInUse.set(channel);
@@ -195,14 +194,12 @@ final class Sessions {
     /** Takes the next session from the service queue. Null if there is none, or the log or the clients are too far behind. */
     @Nullable
     Session nextToServe() {
+        MemoryBudget budget = environment.memoryBudget();
         if (serviceQueue.isEmpty()
-                || environment.log().pendingBytes()
-                        >= Math.min(
-                                LOG_PENDING_BYTES, environment.memoryBudget().backlogBytes())) {
+                || environment.log().pendingBytes() >= Math.min(LOG_PENDING_BYTES, budget.backlogBytes())) {
             return null;
         }
-        if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES
-                || !environment.memoryBudget().mayKeepUnsent(outbox.unsentBytes())) {
+        if (outbox.unsentBytes() >= SHARD_UNSENT_BYTES || !budget.mayKeepUnsent(outbox.unsentBytes())) {
             shortOfMemory = true;
             return null;
         }

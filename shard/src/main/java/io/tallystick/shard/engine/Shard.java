@@ -1,6 +1,8 @@
 package io.tallystick.shard.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Lineage;
@@ -44,7 +46,7 @@ public final class Shard {
     private final int number;
     private final Environment environment;
     private final VerifierLink link;
-    private final ShardOptions options;
+    private final long minLogBytes;
     private final Startup startup;
     private final Pacer pacer;
     private final CellStore store;
@@ -73,7 +75,7 @@ public final class Shard {
                 environment.clock(),
                 environment.wake());
         this.pacer = new Pacer(options);
-        this.options = options;
+        this.minLogBytes = options.checkpointLogBytes();
         this.share = environment.memoryBudget().new Share();
         this.instructions = new InstructionWriter(link, environment.pages(), options.cachedNodes());
         this.store = new CellStore(instructions, environment.pages(), options.seed());
@@ -118,7 +120,7 @@ public final class Shard {
             public void replay(byte[] record) {
                 guarded(() -> {
                     startup.replay(loaded, record);
-                    servedAt = now();
+                    servedAt = environment.now();
                     epochs.replied(0, servedAt);
                     return record;
                 });
@@ -152,28 +154,22 @@ public final class Shard {
     }
 
     private Engine load(Origin origin) throws IOException {
-        store.setBudget(pacer.budget(now()));
+        store.setBudget(pacer.budget(environment.now()));
         Engine loaded = startup.load(number, origin, share);
         engine = loaded;
         checkpointer = new Checkpointer(
-                environment,
-                instructions,
-                store,
-                epochs,
-                loaded,
-                options.checkpointLogBytes(),
-                startup.checkpointBytes());
+                environment, instructions, store, epochs, loaded, minLogBytes, startup.checkpointBytes());
         if (startup.wantsCheckpoint()) {
             checkpointer.demand();
         }
-        scrubAt = now() + SCRUB_PERIOD_NANOS;
-        servedAt = now() - QUIET_NANOS;
+        scrubAt = environment.now() + SCRUB_PERIOD_NANOS;
+        servedAt = environment.now() - QUIET_NANOS;
         return loaded;
     }
 
     private Engine resume(Origin origin) throws IOException {
         startup.resume(requireNonNull(engine), origin);
-        epochs.lead(now());
+        epochs.lead(environment.now());
         return engine;
     }
 
@@ -209,7 +205,7 @@ public final class Shard {
     }
 
     private long work(Engine running) {
-        long start = now();
+        long start = environment.now();
         environment.pages().poll();
         share.update(store.heapBytes(), store.offHeapBytes());
         boolean worked = sessions.takeInbox();
@@ -236,23 +232,21 @@ public final class Shard {
         worked |= path.closeEpoch();
         worked |= path.certify();
         link.flush();
-        metrics()
-                .note(new ShardMetrics.Gauges(
-                        running.served(),
-                        store.deferredCells(),
-                        environment.log().durableLsn(),
-                        environment.log().pendingBytes(),
-                        checkpointer.unsavedLogBytes(),
-                        checkpointer.lastBytes(),
-                        store.heapBytes() + store.offHeapBytes(),
-                        isServing()));
+        epochs.metrics.note(new ShardMetrics.Gauges(
+                running.served(),
+                store.deferredCells(),
+                environment.log().durableLsn(),
+                environment.log().pendingBytes(),
+                checkpointer.unsavedLogBytes(),
+                checkpointer.lastBytes(),
+                store.heapBytes() + store.offHeapBytes(),
+                isServing()));
         if (link.poll() || worked) {
             return 0;
         }
         // Waking for the scrub also gives a stalled client the chance to be noticed.
-        return Math.min(
-                Math.min(epochs.idleNanos(now()), checkpointer.idleNanos()),
-                draining ? Long.MAX_VALUE : scrubAt - now());
+        long idleNanos = Math.min(epochs.idleNanos(environment.now()), checkpointer.idleNanos());
+        return Math.min(idleNanos, draining ? Long.MAX_VALUE : scrubAt - environment.now());
     }
 
     /** Thread-safe. */
@@ -304,11 +298,10 @@ public final class Shard {
     }
 
     private CompletableFuture<Void> onOwnThread(Function<Checkpointer, CompletableFuture<?>> step) {
-        return CompletableFuture.completedFuture(step)
+        return completedFuture(step)
                 .thenComposeAsync(
                         posted -> stopped || checkpointer == null
-                                ? CompletableFuture.failedFuture(
-                                        ShardUnavailableException.stopped("the shard is not running"))
+                                ? failedFuture(ShardUnavailableException.stopped("the shard is not running"))
                                 : CompletableFuture.allOf(posted.apply(checkpointer)),
                         sessions::post);
     }
@@ -345,7 +338,7 @@ public final class Shard {
 
     /** The weight of cells that may be deferred just now. */
     public long deferredBudget() {
-        return pacer.budget(now());
+        return pacer.budget(environment.now());
     }
 
     public int deferredCells() {
@@ -396,9 +389,5 @@ public final class Shard {
             failure.addSuppressed(later);
         }
         return new ShardUnavailableException("the host failed", failure);
-    }
-
-    private long now() {
-        return environment.clock().getAsLong();
     }
 }

@@ -35,12 +35,8 @@ public record ShardOptions(
     }
 
     public ShardOptions cachingAtMost(long nodes) {
-        return new ShardOptions(
-                verifyWithin,
-                deferredBytes,
-                (int) Math.max(FEWEST_CACHED_NODES, Math.min(cachedNodes, nodes)),
-                checkpointLogBytes,
-                seed);
+        int cached = (int) Math.max(FEWEST_CACHED_NODES, Math.min(cachedNodes, nodes));
+        return new ShardOptions(verifyWithin, deferredBytes, cached, checkpointLogBytes, seed);
     }
 
     /** The options for one of {@code shards} shards that share this JVM's heap. */

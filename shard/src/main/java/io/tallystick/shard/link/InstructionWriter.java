@@ -45,12 +45,9 @@ public final class InstructionWriter implements InstructionSink {
     }
 
     public Outcome startFromCheckpoint(byte[] clusterFile, byte[] checkpointClusterFile, byte[] seal, byte[] root) {
-        return link.call(
-                Instruction.START_FROM_CHECKPOINT,
-                out -> out.sized(clusterFile)
-                        .sized(checkpointClusterFile)
-                        .sized(seal)
-                        .raw(root));
+        return link.call(Instruction.START_FROM_CHECKPOINT, out -> {
+            out.sized(clusterFile).sized(checkpointClusterFile).sized(seal).raw(root);
+        });
     }
 
     @Override
@@ -103,9 +100,8 @@ public final class InstructionWriter implements InstructionSink {
 
     @Override
     public void loadPage(int pageNumber, byte[] bytes, int at, int length) {
-        onPage(Instruction.LOAD_PAGE, table.take(pageNumber), pageNumber)
-                .i32(length)
-                .raw(bytes, at, length);
+        Buffer out = onPage(Instruction.LOAD_PAGE, table.take(pageNumber), pageNumber);
+        out.i32(length).raw(bytes, at, length);
     }
 
     @Override
@@ -123,11 +119,8 @@ public final class InstructionWriter implements InstructionSink {
     }
 
     void loadNode(int cacheIndex, int parentCacheIndex, int child, byte[] hashes) {
-        link.tell(Instruction.LOAD_NODE)
-                .u16(cacheIndex)
-                .u16(parentCacheIndex)
-                .u8(child)
-                .raw(hashes);
+        Buffer out = link.tell(Instruction.LOAD_NODE);
+        out.u16(cacheIndex).u16(parentCacheIndex).u8(child).raw(hashes);
     }
 
     void evictNode(int cacheIndex) {

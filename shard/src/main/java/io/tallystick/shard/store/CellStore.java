@@ -260,9 +260,8 @@ public final class CellStore {
         }
         if (effect == Effect.SPLIT) {
             int inserted = made + Cell.length(memory.array(), made);
-            leaf.insert(
-                    place + 1,
-                    deferred.add(memory.array(), inserted, instructions.storeCell(0), DeferredCells.INSERT_LEASE));
+            int added = deferred.add(memory.array(), inserted, instructions.storeCell(0), DeferredCells.INSERT_LEASE);
+            leaf.insert(place + 1, added);
             packer.grew(leaf);
         }
     }
@@ -317,9 +316,8 @@ public final class CellStore {
         Effect effect = request.step(memory.array(), loaded.get(index), memory);
         loaded.update(index, effect, made);
         if (effect == Effect.REPLACED || effect == Effect.SPLIT) {
-            newestSequence = Math.max(
-                    newestSequence,
-                    Cell.sequence(memory.array(), loaded.get(effect == Effect.SPLIT ? index + 1 : index)));
+            int written = loaded.get(effect == Effect.SPLIT ? index + 1 : index);
+            newestSequence = Math.max(newestSequence, Cell.sequence(memory.array(), written));
         }
         return effect;
     }

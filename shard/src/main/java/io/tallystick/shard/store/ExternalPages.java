@@ -100,9 +100,8 @@ public final class ExternalPages extends Pages {
     }
 
     public void writeNode(int level, int place, byte[] hashes) {
-        set(
-                ExternalPageStore.nodeId(level, place),
-                TableShape.isEmpty(hashes, 0, TableShape.NODE_BYTES) ? ExternalPageStore.NOTHING : hashes.clone());
+        boolean empty = TableShape.isEmpty(hashes, 0, TableShape.NODE_BYTES);
+        set(ExternalPageStore.nodeId(level, place), empty ? ExternalPageStore.NOTHING : hashes.clone());
     }
 
     private void set(long id, byte[] contents) {

@@ -65,9 +65,8 @@ final class Fetches {
         long[] ids = wanted.stream().mapToLong(Long::longValue).toArray();
         int parts = Math.min(ids.length, store.parallelReads());
         for (int part = 0; part < parts; part++) {
-            awaited.add(begin(
-                    Arrays.copyOfRange(ids, ids.length * part / parts, ids.length * (part + 1) / parts),
-                    wantedBytes / parts));
+            long[] share = Arrays.copyOfRange(ids, ids.length * part / parts, ids.length * (part + 1) / parts);
+            awaited.add(begin(share, wantedBytes / parts));
         }
         var all = CompletableFuture.allOf(
                 awaited.stream().map(fetch -> fetch.contents).toArray(CompletableFuture<?>[]::new));
