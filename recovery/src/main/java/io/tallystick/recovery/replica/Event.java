@@ -39,28 +39,11 @@ sealed interface Event {
     /** The verifier's process or the page store is out of reach. */
     record Outage(String reason) implements Ending {}
 
-    /** An ending that casts no doubt on the replica's files. A verifier cannot go back, so a fresh one must start. */
-    sealed interface Interrupted extends Ending {}
-
-    record LostLeadership(String reason) implements Interrupted {}
-
-    /** The verifier will not go on, usually because the counter has promised a later incarnation to another. */
-    record Fenced(String reason) implements Interrupted {}
-
-    record PromiseRefused() implements Interrupted {
-        @Override
-        public String reason() {
-            return "the counter has not promised it an incarnation";
-        }
-    }
-
-    /** A new leader's start record continues from a record before the last one that was replayed. */
-    record Forked(Position start) implements Interrupted {
-        @Override
-        public String reason() {
-            return "record " + start + " voids records that were replayed";
-        }
-    }
+    /**
+     * An ending that casts no doubt on the replica's files: a lost leadership, a fenced verifier, a refused promise or a
+     * fork in the log. A verifier cannot go back, so a fresh one must start.
+     */
+    record Interrupted(String reason) implements Ending {}
 
     /** This replica's copy of the log lacks a record that is final. */
     record LeftBehind(Position certified) implements Ending {

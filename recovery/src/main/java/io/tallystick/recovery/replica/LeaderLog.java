@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class LeaderLog implements Log {
     private record Queued(long lsn, byte[] seal, byte[] body) {}
 
-    private static final Event OVERTAKEN = new Event.LostLeadership("another replica has led meanwhile");
+    private static final Event OVERTAKEN = new Event.Interrupted("another replica has led meanwhile");
 
     private final ReplicatedLog group;
     private final Runnable wake;
@@ -50,7 +50,7 @@ final class LeaderLog implements Log {
         boolean answered = sent != null && sent.isDone();
         if (sent != null && answered) {
             if (sent.isCompletedExceptionally()) {
-                return new Event.LostLeadership("a majority of the replicas did not take its records");
+                return new Event.Interrupted("a majority of the replicas did not take its records");
             }
             long at = sent.join();
             if (!skipRaftsOwnEntries(at - 1)) {

@@ -51,13 +51,14 @@ final class LogApplier {
         return end.position();
     }
 
-    /** Applies the next entry, which must be committed. Returns {@link Event.Forked} if the follower must start again. */
+    /** Applies the next entry, which must be committed. Returns {@link Event.Interrupted} if the follower must start again. */
     Event applyNext() throws IOException {
         List<byte[]> records = Entries.records(group.entry(index + 1));
         for (int ordinal = 0; ordinal < records.size(); ordinal++) {
             byte[] record = records.get(ordinal);
             if (!apply(new RecordLocation(index + 1, ordinal), record)) {
-                return new Event.Forked(RecordHeader.position(record));
+                return new Event.Interrupted(
+                        "record " + RecordHeader.position(record) + " voids records that were replayed");
             }
         }
         index++;

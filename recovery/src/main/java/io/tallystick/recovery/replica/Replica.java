@@ -4,6 +4,7 @@ import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.recovery.checkpoint.FileCheckpoints;
 import io.tallystick.recovery.counter.CounterStatus;
+import io.tallystick.recovery.replica.Entries.RecordLocation;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.checkpoint.CheckpointSource;
@@ -186,16 +187,16 @@ public final class Replica {
             return work();
         } catch (AlarmException e) {
             alarms.accept(e);
-            transition(new Event.Alarmed(
-                    e,
-                    state instanceof Running running && e.mayConcernOneRecord()
-                            ? running.session.replaying()
-                            : Optional.empty()));
+            Optional<RecordLocation> suspect = state instanceof Running running && e.mayConcernOneRecord()
+                    ? running.session.replaying()
+                    : Optional.empty();
+            transition(new Event.Alarmed(e, suspect));
         } catch (ShardUnavailableException e) {
             String reason = String.valueOf(e.getMessage());
             transition(
                     switch (e.kind()) {
-                        case REFUSED, STOPPED -> new Event.Fenced(reason);
+                        // Usually the counter has promised a later incarnation to another verifier.
+                        case REFUSED, STOPPED -> new Event.Interrupted(reason);
                         case OUTAGE -> new Event.Outage(reason);
                         case FAULT -> new Event.Failed(e);
                     });

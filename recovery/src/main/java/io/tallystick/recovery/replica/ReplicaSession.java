@@ -134,7 +134,7 @@ final class ReplicaSession {
     }
 
     private Event lead(Leading leading) throws IOException {
-        return group.leadingTerm() == leading.term ? log.advance() : new Event.LostLeadership("it no longer leads");
+        return group.leadingTerm() == leading.term ? log.advance() : new Event.Interrupted("it no longer leads");
     }
 
     private Event follow() throws IOException {
@@ -192,7 +192,7 @@ final class ReplicaSession {
                 phase = new ReadingEra(
                         term, claiming.claim + 1, waking(context.counter().promisedEra(number)));
             } else {
-                return new Event.PromiseRefused();
+                return new Event.Interrupted("the counter has not promised it an incarnation");
             }
         } else if (step instanceof FindingEnd end) {
             phase = new Replaying(term, end.answer.join());
