@@ -83,7 +83,9 @@ public final class FrozenShard implements Closeable {
         backup.add(new byte[0]);
         long left = lastLsn - checkpointLsn;
         for (BlockReader segment : segments) {
-            left -= copy(segment, left, backup);
+            for (byte[] block; left > 0 && (block = segment.next()) != null; left--) {
+                backup.add(block);
+            }
         }
         backup.add(new byte[0]);
     }
@@ -92,14 +94,6 @@ public final class FrozenShard implements Closeable {
         if (checkpoint != null) {
             checkpoint.copyTo(sink);
         }
-    }
-
-    private static long copy(BlockReader from, long most, BlockSink backup) throws IOException {
-        long copied = 0;
-        for (byte[] block; copied < most && (block = from.next()) != null; copied++) {
-            backup.add(block);
-        }
-        return copied;
     }
 
     @Override

@@ -112,17 +112,20 @@ public final class FileCheckpoints implements CheckpointStore {
     }
 
     public void clear() throws IOException {
-        for (Path checkpoint : files.checkpoints().values()) {
-            Files.delete(checkpoint);
+        delete(files.checkpoints());
+    }
+
+    private static void delete(Map<Long, Path> numbered) throws IOException {
+        for (Path file : numbered.values()) {
+            Files.delete(file);
         }
     }
 
     /** Renames the newest checkpoint, if there is one, so that it is kept as evidence and not read again. */
     public void setAside() throws IOException {
         if (exists()) {
-            DurableFiles.rename(
-                    files.checkpoints().lastEntry().getValue(),
-                    files.directory().resolve("refused-checkpoint"));
+            Path newest = files.checkpoints().lastEntry().getValue();
+            DurableFiles.rename(newest, files.directory().resolve("refused-checkpoint"));
         }
     }
 
@@ -155,18 +158,14 @@ public final class FileCheckpoints implements CheckpointStore {
             // Set first, because the rename may take effect even if it throws.
             named = true;
             DurableFiles.rename(files.draft(), files.checkpoint(lsn));
-            for (Path old : files.checkpoints().headMap(lsn, false).values()) {
-                Files.delete(old);
-            }
+            delete(files.checkpoints().headMap(lsn, false));
             // If a newer checkpoint exists, a start will read that one, so its frozen pages must stay.
             if (files.checkpoints().lastKey() == lsn) {
                 FrozenRocks.remove(files.directory(), name -> !name.equals(frozenPages));
             }
             // A new segment begins after each checkpoint, so a segment that starts at or before this LSN is wholly
             // covered.
-            for (Path old : files.segments().headMap(lsn, true).values()) {
-                Files.delete(old);
-            }
+            delete(files.segments().headMap(lsn, true));
             published.run();
         }
 

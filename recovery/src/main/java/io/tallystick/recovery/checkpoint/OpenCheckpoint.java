@@ -29,9 +29,8 @@ public final class OpenCheckpoint implements Closeable {
                 Optional<FrozenPages> frozen =
                         block == null || i == 0 || !whole ? Optional.empty() : FrozenPages.in(block);
                 if (frozen.isPresent()) {
-                    pages = new FrozenRocks(
-                            requireNonNull(file.toAbsolutePath().getParent()),
-                            frozen.get().name());
+                    Path directory = requireNonNull(file.toAbsolutePath().getParent());
+                    pages = new FrozenRocks(directory, frozen.get().name());
                 } else if (block != null) {
                     firstBlocks.add(block);
                 }

@@ -139,9 +139,9 @@ public final class ClusterCounter implements Counter {
         void begin() {
             (lane.throughRaft ? members.order(requests) : CompletableFuture.allOf()).whenComplete((none, failure) -> {
                 if (failure == null) {
-                    roster.nodes()
-                            .forEach(node ->
-                                    members.endorse(node, requests).whenComplete((reply, silent) -> heard(reply)));
+                    for (int node : roster.nodes()) {
+                        members.endorse(node, requests).whenComplete((reply, silent) -> heard(reply));
+                    }
                 } else {
                     retry();
                 }

@@ -25,14 +25,7 @@ public final class LocalCounter implements Counter {
     private final Queue<Question> waiting = new ConcurrentLinkedQueue<>();
     private @Nullable IOException failure;
 
-    private static final class Question {
-        final byte[] request;
-        final CompletableFuture<List<byte[]>> answers = new CompletableFuture<>();
-
-        Question(byte[] request) {
-            this.request = request;
-        }
-    }
+    private record Question(byte[] request, CompletableFuture<List<byte[]>> answers) {}
 
     public LocalCounter(Port endorser, IntToLongFunction promisedEra, Executor thread) {
         this.endorser = endorser;
@@ -52,10 +45,12 @@ public final class LocalCounter implements Counter {
 
     /** Like {@link #ask}, for requests that are to share a sync. */
     public List<CompletableFuture<List<byte[]>>> askAll(List<byte[]> requests) {
-        List<Question> questions = requests.stream().map(Question::new).toList();
+        List<Question> questions = requests.stream()
+                .map(request -> new Question(request, new CompletableFuture<>()))
+                .toList();
         waiting.addAll(questions);
         thread.execute(this::answerWaiting);
-        return questions.stream().map(question -> question.answers).toList();
+        return questions.stream().map(Question::answers).toList();
     }
 
     private synchronized void answerWaiting() {
@@ -67,7 +62,7 @@ public final class LocalCounter implements Counter {
             // After a failed sync nobody knows what the disk holds, so the endorser answers no more.
             if (failure == null && !questions.isEmpty()) {
                 List<byte[]> answers = endorser.answer(
-                        questions.stream().map(question -> question.request).toList());
+                        questions.stream().map(Question::request).toList());
                 for (int i = 0; i < questions.size(); i++) {
                     questions.get(i).answers.complete(List.of(answers.get(i)));
                 }

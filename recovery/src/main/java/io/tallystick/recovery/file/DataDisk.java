@@ -57,10 +57,8 @@ public final class DataDisk implements Disk {
         while (!existing.exists() && existing.getParentFile() != null) {
             existing = existing.getParentFile();
         }
-        var now = new Space(
-                existing.getUsableSpace(),
-                Math.min(MAX_RESERVE_BYTES, existing.getTotalSpace() / 8),
-                System.nanoTime());
+        long reserve = Math.min(MAX_RESERVE_BYTES, existing.getTotalSpace() / 8);
+        var now = new Space(existing.getUsableSpace(), reserve, System.nanoTime());
         boolean wasShort = space.free < space.reserve;
         if (now.free < now.reserve && !wasShort) {
             LOG.warn(

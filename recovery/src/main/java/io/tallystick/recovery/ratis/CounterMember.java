@@ -55,9 +55,7 @@ public final class CounterMember extends Member {
     }
 
     public static byte[] requestsEntry(List<byte[]> requests) {
-        var entry = new Buffer().u8(REQUESTS);
-        requests.forEach(entry::sized);
-        return entry.toArray();
+        return new Buffer().u8(REQUESTS).allSized(requests).toArray();
     }
 
     /** It is published unless a layout of that version, or a later one, has been. */
@@ -159,12 +157,7 @@ public final class CounterMember extends Member {
         }
 
         @Override
-        @SuppressWarnings("NullAway") // No snapshot is Ratis's way to say that none is needed.
-        public CompletableFuture<TermIndex> notifyInstallSnapshotFromLeader(
-                RaftProtos.RoleInfoProto role, TermIndex firstInLog) {
-            if (firstInLog.getIndex() <= 0) {
-                return CompletableFuture.completedFuture(null);
-            }
+        CompletableFuture<TermIndex> fetchSnapshot(long index) {
             return listener.fetchSnapshot(leader().orElseThrow()).thenApplyAsync(bytes -> {
                 try {
                     save(Snapshot.parse(bytes));

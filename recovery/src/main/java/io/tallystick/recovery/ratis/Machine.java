@@ -14,8 +14,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
@@ -43,16 +45,11 @@ abstract class Machine extends BaseStateMachine {
             if (!Arrays.equals(in.raw(HEADER.length), HEADER)) {
                 throw new MalformedException("the snapshot is damaged, or from a later release");
             }
-            return new Snapshot(new ReplicatedLog.Point(in.i64(), in.i64()), in.raw(in.remaining()));
+            return new Snapshot(ReplicatedLog.Point.read(in), in.raw(in.remaining()));
         }
 
         byte[] bytes() {
-            return new Buffer()
-                    .raw(HEADER)
-                    .i64(point.term())
-                    .i64(point.index())
-                    .raw(contents)
-                    .toArray();
+            return point.write(new Buffer().raw(HEADER)).raw(contents).toArray();
         }
 
         @Override
@@ -73,6 +70,9 @@ abstract class Machine extends BaseStateMachine {
 
     /** Takes on the contents of a snapshot. */
     abstract void restore(byte[] contents) throws IOException;
+
+    /** The leader has purged its log through {@code index}. Completes once another member's snapshot is saved here. */
+    abstract CompletableFuture<TermIndex> fetchSnapshot(long index);
 
     final Snapshot snapshot() {
         return snapshot;
@@ -115,6 +115,13 @@ abstract class Machine extends BaseStateMachine {
                 .setIndex(index)
                 .setConfigurationEntry(members)
                 .build());
+    }
+
+    /** Ratis also asks this of every new member, even if the leader's log is whole. A null means no snapshot is needed. */
+    @Override
+    @SuppressWarnings("NullAway")
+    public final CompletableFuture<TermIndex> notifyInstallSnapshotFromLeader(RoleInfoProto leader, TermIndex first) {
+        return first.getIndex() <= 0 ? CompletableFuture.completedFuture(null) : fetchSnapshot(first.getIndex() - 1);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.tallystick.recovery.ratis;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.replica.ReplicatedLog;
@@ -12,7 +14,6 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -165,19 +166,10 @@ public abstract class Member {
         try {
             return request.send(calls.incrementAndGet())
                     .thenCompose(reply -> reply.isSuccess()
-                            ? CompletableFuture.completedFuture(reply)
-                            : CompletableFuture.failedFuture(
-                                    new IOException("Ratis refused: " + reply.getException())));
+                            ? completedFuture(reply)
+                            : failedFuture(new IOException("Ratis refused: " + reply.getException())));
         } catch (IOException | RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
-        }
-    }
-
-    static void await(CompletableFuture<RaftClientReply> request) throws IOException {
-        try {
-            request.join();
-        } catch (CompletionException e) {
-            throw new IOException(String.valueOf(e.getCause()), e);
+            return failedFuture(e);
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -185,12 +186,9 @@ public final class RatisServer implements Closeable {
         members.put(member.id, member);
         gate.shut();
         try {
-            Member.await(server.groupManagementAsync(GroupManagementRequest.newAdd(
-                    ClientId.randomId(),
-                    server.getId(),
-                    0,
-                    RaftGroup.valueOf(member.id, peers),
-                    !Files.exists(directoryOf(member.group)))));
+            RaftGroup group = RaftGroup.valueOf(member.id, peers);
+            boolean isNew = !Files.exists(directoryOf(member.group));
+            manage(GroupManagementRequest.newAdd(ClientId.randomId(), server.getId(), 0, group, isNew));
             member.opened(server.getDivision(member.id));
         } catch (IOException e) {
             members.remove(member.id);
@@ -204,8 +202,15 @@ public final class RatisServer implements Closeable {
     /** Stops a member, and leaves its files. */
     public void close(Member member) throws IOException {
         if (members.remove(member.id, member)) {
-            Member.await(server.groupManagementAsync(
-                    GroupManagementRequest.newRemove(ClientId.randomId(), server.getId(), 0, member.id, false, false)));
+            manage(GroupManagementRequest.newRemove(ClientId.randomId(), server.getId(), 0, member.id, false, false));
+        }
+    }
+
+    private void manage(GroupManagementRequest request) throws IOException {
+        try {
+            server.groupManagementAsync(request).join();
+        } catch (CompletionException e) {
+            throw new IOException(String.valueOf(e.getCause()), e);
         }
     }
 

@@ -42,12 +42,11 @@ public final class Rpc {
     private Rpc() {}
 
     static ServerServiceDefinition service(Handler handler, Executor streams) {
+        ServerCalls.ServerStreamingMethod<byte[], byte[]> onOwnThread = (request, caller) ->
+                streams.execute(() -> stream(handler, request, (ServerCallStreamObserver<byte[]>) caller));
         return ServerServiceDefinition.builder(SERVICE)
                 .addMethod(CALL, ServerCalls.asyncUnaryCall((request, caller) -> call(handler, request, caller)))
-                .addMethod(
-                        STREAM,
-                        ServerCalls.asyncServerStreamingCall((request, caller) -> streams.execute(
-                                () -> stream(handler, request, (ServerCallStreamObserver<byte[]>) caller))))
+                .addMethod(STREAM, ServerCalls.asyncServerStreamingCall(onOwnThread))
                 .build();
     }
 

@@ -117,9 +117,8 @@ public final class ShardMember extends Member implements ReplicatedLog {
 
         @Override
         public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
-            notifyTermIndexUpdated(
-                    transaction.getLogEntry().getTerm(),
-                    transaction.getLogEntry().getIndex());
+            RaftProtos.LogEntryProto entry = transaction.getLogEntry();
+            notifyTermIndexUpdated(entry.getTerm(), entry.getIndex());
             wake.run();
             return CompletableFuture.completedFuture(Message.EMPTY);
         }
@@ -134,15 +133,9 @@ public final class ShardMember extends Member implements ReplicatedLog {
             return retention.purgeable(division(), Math.min(base().index(), committed()), files().logBytes());
         }
 
-        /** Ratis also asks this of every new member, even if the leader's log is whole. No snapshot is its way to say so. */
         @Override
-        @SuppressWarnings("NullAway")
-        public CompletableFuture<TermIndex> notifyInstallSnapshotFromLeader(
-                RaftProtos.RoleInfoProto leader, TermIndex firstInLog) {
-            if (firstInLog.getIndex() <= 0) {
-                return CompletableFuture.completedFuture(null);
-            }
-            var wanted = new Need(firstInLog.getIndex() - 1, new CompletableFuture<>());
+        CompletableFuture<TermIndex> fetchSnapshot(long index) {
+            var wanted = new Need(index, new CompletableFuture<>());
             need = wanted;
             wake.run();
             return wanted.installed;

@@ -67,17 +67,16 @@ public final class CheckpointSender {
     public void copyHistory(LogHead end, BlockSink sink) throws IOException {
         var lastBlock = new AtomicReference<>(new byte[0]);
         sink.add(new byte[0]);
-        long after = copyCheckpoint(-1, 0, block -> {
-                    sink.add(block);
-                    lastBlock.set(block);
-                })
-                .index();
+        ReplicatedLog.Point base = copyCheckpoint(-1, 0, block -> {
+            sink.add(block);
+            lastBlock.set(block);
+        });
         sink.add(new byte[0]);
         LogHead reached = sealIn(requireNonNull(lastBlock.get())).logHead();
         long last = group.committed();
         Lineage branch = Entries.ancestry(group, last, end.tag(), reached, Set.of())
                 .orElseThrow(() -> new IOException("the replica's history does not lead to record " + end.position()));
-        for (long index = after + 1; index <= last && !reached.equals(end); index++) {
+        for (long index = base.index() + 1; index <= last && !reached.equals(end); index++) {
             for (byte[] record : Entries.records(group.entry(index))) {
                 if (Arrays.equals(RecordHeader.previousTag(record), reached.tag())
                         && branch.contains(RecordHeader.position(record))) {

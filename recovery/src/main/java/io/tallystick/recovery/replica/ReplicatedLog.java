@@ -1,5 +1,7 @@
 package io.tallystick.recovery.replica;
 
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
 import java.io.IOException;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +14,14 @@ public interface ReplicatedLog {
     /** A position in the group's log. */
     record Point(long term, long index) {
         public static final Point START = new Point(0, -1);
+
+        public static Point read(Reader in) {
+            return new Point(in.i64(), in.i64());
+        }
+
+        public Buffer write(Buffer out) {
+            return out.i64(term).i64(index);
+        }
     }
 
     /** The entries up to here may have been purged, since this member's checkpoint covers them. */
