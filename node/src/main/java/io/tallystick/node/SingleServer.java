@@ -1,5 +1,7 @@
 package io.tallystick.node;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.HomeCreation;
 import io.tallystick.node.home.SetupException;
@@ -7,6 +9,7 @@ import io.tallystick.node.home.TlsFiles;
 import io.tallystick.node.lifecycle.Resources;
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.monitor.Overview;
+import io.tallystick.node.monitor.Overview.ShardView;
 import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.runner.Deployment;
 import io.tallystick.node.runner.NodeOptions;
@@ -17,6 +20,7 @@ import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Disk;
@@ -36,7 +40,6 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -113,12 +116,9 @@ final class SingleServer implements Deployment {
         runners.forEach(ShardRunner::awaitServing);
         ScheduledExecutorService restarts = Threads.timer("restarts");
         resources.<Closeable>add(() -> Threads.finish(restarts));
-        var unused = restarts.scheduleWithFixedDelay(
-                () -> IntStream.range(0, runners.size())
-                        .forEach(shard -> restartAfterOutage(shard, pageStores, verifiers)),
-                RESTART_MILLISECONDS,
-                RESTART_MILLISECONDS,
-                TimeUnit.MILLISECONDS);
+        Runnable round = () ->
+                IntStream.range(0, runners.size()).forEach(shard -> restartAfterOutage(shard, pageStores, verifiers));
+        var unused = restarts.scheduleWithFixedDelay(round, RESTART_MILLISECONDS, RESTART_MILLISECONDS, MILLISECONDS);
 
         // The page store is recorded only now, so that a mistyped URL is not remembered.
         pageStores.file().write(home);
@@ -128,9 +128,7 @@ final class SingleServer implements Deployment {
         }
         Optional<Credentials> tls = options.tls() ? Optional.of(owner.credentials()) : Optional.empty();
         resources.add(new CheckpointRequests(
-                home,
-                () -> CompletableFuture.allOf(
-                        runners.stream().map(ShardRunner::checkpoint).toArray(CompletableFuture<?>[]::new))));
+                home, () -> Threads.allOf(runners.stream().map(ShardRunner::checkpoint))));
         owner.announce(new Contact(List.of(localAddress), false, TlsFiles.authorityOf(tls)));
         return tls;
     }
@@ -140,14 +138,8 @@ final class SingleServer implements Deployment {
         verifiers.requireOwnCounter();
         int shards = verifiers.cluster().topology().shards().size();
         ShardOptions fitted = verifiers.fit(options.shardOptions().apply(shards), shards);
-        return new ShardRunner(
-                shard,
-                home.shard(shard),
-                shards,
-                pageStores,
-                fitted,
-                verifiers.newVerifier(shard),
-                verifiers.counter());
+        VerifierPort verifier = verifiers.newVerifier(shard);
+        return new ShardRunner(shard, home.shard(shard), shards, pageStores, fitted, verifier, verifiers.counter());
     }
 
     /** The stopped runner keeps telling clients why it stopped, until its replacement serves or fails in turn. */
@@ -182,19 +174,15 @@ final class SingleServer implements Deployment {
 
     @Override
     public Overview overview() {
-        var shards = new ArrayList<Overview.ShardView>();
+        var shards = new ArrayList<ShardView>();
+        var alarms = new ArrayList<String>();
         for (ShardRunner runner : runners) {
             ShardMetrics metrics = runner.metrics();
-            shards.add(new Overview.ShardView(
-                    shards.size(),
-                    metrics.isServing() ? "leading" : "stopped",
-                    metrics.isServing(),
-                    OptionalInt.of(0),
-                    Optional.of(metrics)));
+            boolean serving = metrics.isServing();
+            String role = serving ? "leading" : "stopped";
+            shards.add(new ShardView(shards.size(), role, serving, OptionalInt.of(0), Optional.of(metrics)));
+            metrics.alarm().ifPresent(alarms::add);
         }
-        List<String> alarms = runners.stream()
-                .flatMap(runner -> runner.metrics().alarm().stream())
-                .toList();
         return new Overview(0, List.of(), shards, alarms.size(), alarms.isEmpty() ? "" : alarms.get(0));
     }
 }

@@ -4,7 +4,7 @@ import io.tallystick.node.runner.ShardAlarm;
 import io.tallystick.shard.link.AlarmException;
 import java.util.function.Consumer;
 
-/** A fenced replica is rebuilt within seconds, and the operator must still get to know. Thread-safe. */
+/** Remembers alarms for the operator, since a fenced replica is rebuilt within seconds. Thread-safe. */
 final class AlarmCount {
     private final Consumer<ShardAlarm> listener;
     private int count;

@@ -24,9 +24,7 @@ import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.counter.ClusterCounter;
 import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.recovery.ratis.GroupNames;
-import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.ratis.RatisServer;
-import io.tallystick.recovery.replica.Replica;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.engine.Session;
@@ -34,13 +32,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -51,7 +45,6 @@ import org.slf4j.LoggerFactory;
 /** A node of a cluster, whose shards are replicas in Raft groups. */
 public final class ClusterNode implements Deployment {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
-    private static final long RETIRE_SECONDS = 8;
 
     private final NodeOptions options;
     private final Home home;
@@ -60,9 +53,7 @@ public final class ClusterNode implements Deployment {
     private final Resources resources;
     private Optional<Credentials> tls = Optional.empty();
     private @Nullable Peers connectedPeers;
-    private @Nullable Running running;
-
-    private record Running(Services services, LocalGroups groups) {}
+    private @Nullable LocalGroups groups;
 
     public ClusterNode(NodeOptions options, NodeConfig config, Consumer<ShardAlarm> alarms, Resources resources) {
         this.options = options;
@@ -122,29 +113,23 @@ public final class ClusterNode implements Deployment {
                 pageStores,
                 transfers,
                 new AlarmCount(alarms));
-        var groups = new LocalGroups(services);
-        running = new Running(services, groups);
+        groups = new LocalGroups(services);
         var answers = new PeerService(services, groups);
         peers.answerLocally(config.number(), answers);
 
         var peerAddress = new InetSocketAddress(
                 options.address().getAddress(), config.nodeInfo().peer().port());
         Server.requireFree(peerAddress);
+        GroupNames names = groupNames(verifiers.cluster().topology());
+        long maxSegmentBytes = Math.min(
+                services.shardOptions().checkpointLogBytes(),
+                pageStores.memoryBudget().backlogBytes() / 2);
         RatisServer ratis = resources.add(new RatisServer(
-                config.number(),
-                peerAddress,
-                home.raft(),
-                groupNames(verifiers.cluster().topology()),
-                tls,
-                Math.min(
-                        services.shardOptions().checkpointLogBytes(),
-                        pageStores.memoryBudget().backlogBytes() / 2),
-                answers,
-                transfers));
+                config.number(), peerAddress, home.raft(), names, tls, maxSegmentBytes, answers, transfers));
         ratis.introduce(peers.layout().nodeInfos().stream()
                 .filter(nodeInfo -> nodeInfo.number() != config.number())
                 .collect(Collectors.toMap(NodeInfo::number, NodeInfo::peer)));
-        resources.<Closeable>add(() -> retire(groups));
+        resources.<Closeable>add(groups::retire);
         var reconciler =
                 new ClusterReconciler(new RatisNode(services, groups, ratis), config.layout(), System::nanoTime);
         ScheduledExecutorService rounds = Threads.timer("reconciler");
@@ -159,7 +144,7 @@ public final class ClusterNode implements Deployment {
 
     @Override
     public Overview overview() {
-        return requireNonNull(running).groups.overview();
+        return requireNonNull(groups).overview();
     }
 
     /** The stored layout is only a copy of what the other nodes have, so a damaged one is passed over. */
@@ -176,32 +161,6 @@ public final class ClusterNode implements Deployment {
 
     @Override
     public Optional<Session> connect(int shard, Connection connection) {
-        Services services = requireNonNull(running).services;
-        Optional<Replica> replica = running.groups.replica(shard);
-        if (replica.isPresent()) {
-            return replica.get().connect(connection);
-        }
-        // Any of the shard's nodes knows its leader, and the first may be down.
-        List<Integer> holders = services.peers().layout().nodesOf(shard);
-        int holder = holders.get(ThreadLocalRandom.current().nextInt(holders.size()));
-        connection.send(services.goodbye("it does not keep the shard", holder), new byte[0], () -> {});
-        connection.close();
-        return Optional.empty();
-    }
-
-    /** The shards go first, since they need the counter to make their last results final. */
-    private static void retire(LocalGroups groups) {
-        Map<Integer, LocalGroup> all = groups.all();
-        for (boolean counter : List.of(false, true)) {
-            CompletableFuture<?>[] passed = all.entrySet().stream()
-                    .filter(local -> (local.getKey() == Member.COUNTER) == counter)
-                    .map(local -> local.getValue().retire(groups.successor(local.getKey())))
-                    .toArray(CompletableFuture<?>[]::new);
-            CompletableFuture.allOf(passed)
-                    .orTimeout(RETIRE_SECONDS, TimeUnit.SECONDS)
-                    .exceptionally(failure -> null)
-                    .join();
-        }
-        all.values().forEach(LocalGroup::stop);
+        return requireNonNull(groups).connect(shard, connection);
     }
 }

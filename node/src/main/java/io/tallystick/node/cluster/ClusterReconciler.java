@@ -4,10 +4,11 @@ import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.recovery.ratis.Member;
-import io.tallystick.recovery.replica.Replica;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -56,11 +57,11 @@ public final class ClusterReconciler {
             return;
         }
         attempt(() -> node.joinEndorsers(layout));
-        memberships.values().forEach(membership -> {
+        for (MembershipReconciler membership : memberships.values()) {
             if (membership.isConcerned(layout)) {
                 attempt(() -> membership.reconcile(view));
             }
-        });
+        }
         leaders.forEach((group, leader) ->
                 node.group(group).opened().ifPresent(open -> attempt(() -> leader.reconcile(open, view))));
         if (mustUnlistLeavers(layout) && view.hasMoved()) {
@@ -88,29 +89,24 @@ public final class ClusterReconciler {
     private Set<Integer> neighbours(ClusterLayout layout) {
         var nodes = new TreeSet<>(layout.counter());
         nodes.add(node.number());
-        nodes.add(layout.nodeInfos()
-                .get(Math.floorMod(rounds++, layout.nodeInfos().size()))
-                .number());
+        List<Integer> all = layout.nodeNumbers();
+        nodes.add(all.get(Math.floorMod(rounds++, all.size())));
         memberships.forEach((group, membership) -> {
             if (membership.isConcerned(layout) || mustUnlistLeavers(layout)) {
                 nodes.addAll(membership.possibleCandidates(layout));
                 // The layout may have moved the group off the node that still leads it.
                 nodes.addAll(lastCensus.namedLeaders(group));
             }
-            node.group(group)
-                    .opened()
-                    .ifPresent(open -> nodes.addAll(open.part().members()));
+            node.group(group).opened().map(OpenGroup::part).ifPresent(own -> nodes.addAll(own.members()));
         });
         return nodes;
     }
 
     /** The counter's leader takes the leaving nodes out of the layout, once every group has moved off them. */
     private boolean mustUnlistLeavers(ClusterLayout layout) {
+        Optional<OpenGroup> counter = node.group(Member.COUNTER).opened();
         return layout.nodeInfos().stream().anyMatch(NodeInfo::leaving)
-                && node.group(Member.COUNTER)
-                        .opened()
-                        .filter(counter -> counter.part().role() == Replica.Role.LEADING)
-                        .isPresent();
+                && counter.filter(open -> open.part().isLeading()).isPresent();
     }
 
     private void save(ClusterLayout layout) throws IOException {

@@ -4,12 +4,12 @@ import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.recovery.ratis.Member;
-import io.tallystick.recovery.replica.Replica;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,25 +52,19 @@ final class LeaderReconciler {
             postponeTransfer(STEADY_NANOS);
         }
         NodeStatus.Part own = open.part();
-        if (own.role() != Replica.Role.LEADING || !change.isDone()) {
+        if (!own.isLeading() || !change.isDone()) {
             return;
         }
         failedChanges = change.isCompletedExceptionally() ? failedChanges + 1 : 0;
         change = CompletableFuture.allOf();
         Set<Integer> members = own.members();
-        Optional<Integer> successor = members.stream()
-                .filter(node -> node != self && view.isFit(node, group))
-                .findFirst();
+        Optional<Integer> successor = firstOther(members, node -> view.isFit(node, group));
         Optional<Integer> newcomer = wanted.stream()
-                .filter(node ->
-                        !members.contains(node) && view.part(node, group).isPresent())
+                .filter(node -> !members.contains(node))
+                .filter(node -> view.part(node, group).isPresent())
                 .findFirst();
-        Optional<Integer> leaver = members.stream()
-                .filter(node -> !wanted.contains(node) && node != self)
-                .findFirst();
-        Optional<Integer> displaced = members.stream()
-                .filter(node -> node != self && view.layout().isDisplaced(node))
-                .findFirst();
+        Optional<Integer> leaver = firstOther(members, node -> !wanted.contains(node));
+        Optional<Integer> displaced = firstOther(members, view.layout()::isDisplaced);
         if (failedChanges >= MAX_FAILED_CHANGES && successor.isPresent()) {
             LOG.warn("This node cannot change the members of {}, and passes the lead on", ClusterLayout.name(group));
             open.transferLeadership(successor.get());
@@ -78,9 +72,7 @@ final class LeaderReconciler {
             change = open.removeMember(displaced.get());
         } else if (newcomer.isPresent()) {
             LOG.info("Node {} is being added to {}", newcomer.get(), ClusterLayout.name(group));
-            change = open.addMember(
-                    newcomer.get(),
-                    view.layout().nodeInfo(newcomer.get()).orElseThrow().peer());
+            change = open.addMember(newcomer.get(), view.layout().peerAddress(newcomer.get()));
         } else if (leaver.isPresent() && wanted.stream().allMatch(node -> view.isFit(node, group))) {
             LOG.info("Node {} is being removed from {}", leaver.get(), ClusterLayout.name(group));
             change = open.removeMember(leaver.get());
@@ -89,6 +81,10 @@ final class LeaderReconciler {
             open.transferLeadership(wanted.get(0));
             postponeTransfer(TRANSFER_PAUSE_NANOS);
         }
+    }
+
+    private Optional<Integer> firstOther(Set<Integer> members, IntPredicate test) {
+        return members.stream().filter(node -> node != self && test.test(node)).findFirst();
     }
 
     /** A shard should be led by its first node in the layout, and the counter by any of its nodes. */

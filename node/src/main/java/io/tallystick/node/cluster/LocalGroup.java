@@ -38,11 +38,8 @@ interface LocalGroup extends OpenGroup {
 
     @Override
     default NodeStatus.Part part() {
+        Member member = member();
         return new NodeStatus.Part(
-                role(),
-                isRolledBack(),
-                member().leader().orElse(NodeStatus.NOBODY),
-                member().members(),
-                member().applied());
+                role(), isRolledBack(), member.leader().orElse(NodeStatus.NOBODY), member.members(), member.applied());
     }
 }

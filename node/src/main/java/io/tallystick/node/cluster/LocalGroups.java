@@ -1,29 +1,39 @@
 package io.tallystick.node.cluster;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.tallystick.node.home.Home;
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.monitor.Overview;
 import io.tallystick.node.peer.ClusterView;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.NodeStatus;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.recovery.ratis.CounterMember;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.ratis.RatisServer;
 import io.tallystick.recovery.replica.Replica;
+import io.tallystick.shard.Connection;
 import io.tallystick.shard.Disk;
 import io.tallystick.shard.DurableFiles;
+import io.tallystick.shard.engine.Session;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The node's open groups. One thread opens and closes them, and any thread may read them. */
 public final class LocalGroups {
+    private static final long RETIRE_SECONDS = 8;
+
     private final Services services;
     private final Map<Integer, LocalGroup> open = new ConcurrentHashMap<>();
     private final Map<Integer, Long> closedTerms = new ConcurrentHashMap<>();
@@ -65,6 +75,20 @@ public final class LocalGroups {
         return new TreeMap<>(open);
     }
 
+    /** Gives a client to the shard's replica, or else points it to a node that has one. */
+    Optional<Session> connect(int shard, Connection connection) {
+        Optional<Replica> replica = replica(shard);
+        if (replica.isPresent()) {
+            return replica.get().connect(connection);
+        }
+        // Any of the shard's nodes knows its leader, and the first may be down.
+        List<Integer> holders = services.peers().layout().nodesOf(shard);
+        int holder = holders.get(ThreadLocalRandom.current().nextInt(holders.size()));
+        connection.send(services.goodbye("it does not keep the shard", holder), new byte[0], () -> {});
+        connection.close();
+        return Optional.empty();
+    }
+
     NodeStatus status() {
         var parts = new TreeMap<Integer, NodeStatus.Part>();
         var terms = new TreeMap<Integer, Long>();
@@ -87,37 +111,28 @@ public final class LocalGroups {
 
     Overview overview() {
         ClusterView last = view;
-        List<Overview.NodeView> nodes = last.layout().nodeInfos().stream()
-                .map(nodeInfo -> {
-                    Optional<NodeStatus> status =
-                            Optional.ofNullable(last.nodes().get(nodeInfo.number()));
-                    return new Overview.NodeView(
-                            nodeInfo.number(),
-                            nodeInfo.client().toString(),
-                            status.isPresent(),
-                            status.map(NodeStatus::alarms).orElse(0));
-                })
-                .toList();
-        List<Overview.ShardView> shards = IntStream.range(
-                        0, last.layout().shards().size())
-                .mapToObj(shard -> {
-                    Optional<Replica> replica = replica(shard);
-                    boolean kept = last.layout().nodesOf(shard).contains(services.self());
-                    return new Overview.ShardView(
-                            shard,
-                            replica.map(own -> own.role().name().toLowerCase(Locale.ROOT))
-                                    .orElse(kept ? "stopped" : "elsewhere"),
-                            !kept || (last.leader(shard).isPresent() && last.isFit(services.self(), shard)),
-                            last.leader(shard).map(OptionalInt::of).orElse(OptionalInt.empty()),
-                            replica.flatMap(Replica::metrics));
-                })
-                .toList();
-        return new Overview(
-                services.self(),
-                nodes,
-                shards,
-                services.alarms().count(),
-                services.alarms().last());
+        var nodes = new ArrayList<Overview.NodeView>();
+        for (NodeInfo node : last.layout().nodeInfos()) {
+            NodeStatus status = last.nodes().get(node.number());
+            int alarms = status == null ? 0 : status.alarms();
+            nodes.add(new Overview.NodeView(node.number(), node.client().toString(), status != null, alarms));
+        }
+        var shards = new ArrayList<Overview.ShardView>();
+        for (int shard = 0; shard < last.layout().shards().size(); shard++) {
+            shards.add(overviewOf(shard, last));
+        }
+        AlarmCount alarms = services.alarms();
+        return new Overview(services.self(), nodes, shards, alarms.count(), alarms.last());
+    }
+
+    private Overview.ShardView overviewOf(int shard, ClusterView last) {
+        Optional<Replica> replica = replica(shard);
+        boolean kept = last.layout().nodesOf(shard).contains(services.self());
+        String role =
+                replica.map(own -> own.role().name().toLowerCase(Locale.ROOT)).orElse(kept ? "stopped" : "elsewhere");
+        OptionalInt leader = last.leader(shard).map(OptionalInt::of).orElse(OptionalInt.empty());
+        boolean ready = !kept || (leader.isPresent() && last.isFit(services.self(), shard));
+        return new Overview.ShardView(shard, role, ready, leader, replica.flatMap(Replica::metrics));
     }
 
     void note(ClusterView latest) {
@@ -131,13 +146,13 @@ public final class LocalGroups {
     /** The other node that was best placed to lead the group in the last cluster view. */
     OptionalInt successor(int group) {
         ClusterView last = view;
-        return last.layout().nodesOf(group).stream()
-                .filter(node -> node != services.self()
-                        && last.part(node, group)
-                                .filter(part -> part.role() == Replica.Role.FOLLOWING)
-                                .isPresent())
-                .mapToInt(Integer::intValue)
-                .findFirst();
+        for (int node : last.layout().nodesOf(group)) {
+            NodeStatus.Part part = last.part(node, group).orElse(null);
+            if (node != services.self() && part != null && part.role() == Replica.Role.FOLLOWING) {
+                return OptionalInt.of(node);
+            }
+        }
+        return OptionalInt.empty();
     }
 
     /** See {@link ManagedGroup#open}. */
@@ -166,5 +181,19 @@ public final class LocalGroups {
             local.stop();
             ratis.close(local.member());
         }
+    }
+
+    /** Retires and stops every group. The shards go first, since they need the counter to make their results final. */
+    void retire() {
+        Map<Integer, LocalGroup> all = all();
+        for (boolean counter : List.of(false, true)) {
+            CompletableFuture<Void> passed = Threads.allOf(all.entrySet().stream()
+                    .filter(local -> (local.getKey() == Member.COUNTER) == counter)
+                    .map(local -> local.getValue().retire(successor(local.getKey()))));
+            passed.orTimeout(RETIRE_SECONDS, SECONDS)
+                    .exceptionally(failure -> null)
+                    .join();
+        }
+        all.values().forEach(LocalGroup::stop);
     }
 }

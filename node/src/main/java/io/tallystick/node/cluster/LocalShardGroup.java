@@ -1,5 +1,7 @@
 package io.tallystick.node.cluster;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.runner.ShardResources;
 import io.tallystick.node.runner.ShardThread;
@@ -47,19 +49,17 @@ final class LocalShardGroup implements LocalGroup {
         this.thread = new ShardThread(shard);
         this.member = new ShardMember(
                 ratis, shard, services.pageStores().disk(), thread::wake, () -> groups.successor(shard));
-        this.replica = new Replica(
-                shard,
-                new ReplicaContext(
-                        services.verifiers().cluster(),
-                        services.home().shard(shard),
-                        member,
-                        services.counter(),
-                        this::fetch,
-                        this::lease,
-                        this::goodbye,
-                        System::nanoTime,
-                        thread::wake),
-                alarm -> services.alarms().add(shard, alarm));
+        var context = new ReplicaContext(
+                services.verifiers().cluster(),
+                services.home().shard(shard),
+                member,
+                services.counter(),
+                this::fetch,
+                this::lease,
+                this::goodbye,
+                System::nanoTime,
+                thread::wake);
+        this.replica = new Replica(shard, context, alarm -> services.alarms().add(shard, alarm));
     }
 
     Replica replica() {
@@ -77,13 +77,11 @@ final class LocalShardGroup implements LocalGroup {
     }
 
     private void run() {
-        MemoryBudget memoryBudget = services.pageStores().memoryBudget();
+        MemoryBudget budget = services.pageStores().memoryBudget();
         try {
             thread.takeTurnsUntil(
                     thread::isStopping,
-                    () -> current == null
-                            ? memoryBudget.inLoadingTurn(replica::poll)
-                            : memoryBudget.inTurn(replica::poll));
+                    () -> current == null ? budget.inLoadingTurn(replica::poll) : budget.inTurn(replica::poll));
         } catch (RuntimeException | Error e) {
             LOG.error("Shard {} has failed here", shard, e);
         } finally {
@@ -92,12 +90,9 @@ final class LocalShardGroup implements LocalGroup {
     }
 
     private ReplicaContext.Lease lease(Log log, CheckpointStore checkpoints) {
+        int shards = services.peers().layout().shardsOn(services.self());
         var resources = new ShardResources(
-                shard,
-                services.home().shard(shard),
-                services.peers().layout().shardsOn(services.self()),
-                services.pageStores(),
-                services.newVerifier(shard));
+                shard, services.home().shard(shard), shards, services.pageStores(), services.newVerifier(shard));
         Environment environment = resources.environment(log, checkpoints, services.counter(), thread::wake);
         var leased = new Shard(shard, services.shardOptions(), environment);
         current = leased;
@@ -111,23 +106,23 @@ final class LocalShardGroup implements LocalGroup {
     CompletableFuture<Void> checkpoint() {
         Shard running = current;
         return running == null
-                ? CompletableFuture.failedFuture(new IOException("it has not loaded shard " + shard + " yet"))
+                ? failedFuture(new IOException("it has not loaded shard " + shard + " yet"))
                 : running.checkpointAndReclaim();
     }
 
     private CompletableFuture<ReplicatedLog.Point> fetch(long minIndex, long minLsn, BlockSink sink) {
         if (isFetching() && groups.view().mayHoldTheOnlyCopy(services.self(), shard)) {
-            return CompletableFuture.failedFuture(
+            return failedFuture(
                     new IOException(
                             "other replicas have been rolled back, so this one keeps its history; take a backup, and restore it"));
         }
-        List<Integer> others = Stream.concat(
-                        member.members().stream(), services.peers().layout().nodesOf(shard).stream())
+        List<Integer> planned = services.peers().layout().nodesOf(shard);
+        List<Integer> others = Stream.concat(member.members().stream(), planned.stream())
                 .filter(node -> node != services.self())
                 .distinct()
                 .toList();
         if (others.isEmpty()) {
-            return CompletableFuture.failedFuture(new IOException("there is no other replica"));
+            return failedFuture(new IOException("there is no other replica"));
         }
         int sender = others.get(Math.floorMod(fetches.getAndIncrement(), others.size()));
         return Threads.supply(
@@ -135,8 +130,7 @@ final class LocalShardGroup implements LocalGroup {
     }
 
     private byte[] goodbye(String reason) {
-        int leader = member.leader().orElse(services.self());
-        return services.goodbye(reason, leader);
+        return services.goodbye(reason, member.leader().orElse(services.self()));
     }
 
     @Override

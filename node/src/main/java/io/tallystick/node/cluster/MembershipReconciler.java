@@ -35,6 +35,7 @@ final class MembershipReconciler {
     private static final long REOPEN_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final int group;
+    private final String name;
     private final int self;
     private final Disk disk;
     private final ManagedGroup local;
@@ -55,13 +56,12 @@ final class MembershipReconciler {
 
     MembershipReconciler(int group, ManagedNode node, ClusterLayout first, LongSupplier clock) {
         this.group = group;
+        this.name = ClusterLayout.name(group);
         this.self = node.number();
         this.disk = node.disk();
         this.local = node.group(group);
         this.clock = clock;
-        first.nodesOf(group)
-                .forEach(founder -> founders.put(
-                        founder, first.nodeInfo(founder).orElseThrow().peer()));
+        first.nodesOf(group).forEach(founder -> founders.put(founder, first.peerAddress(founder)));
     }
 
     /** Whether this node has the group's files, or should have. */
@@ -81,9 +81,8 @@ final class MembershipReconciler {
     Set<Integer> possibleCandidates(ClusterLayout layout) {
         var nodes = new TreeSet<>(layout.nodesOf(group));
         // A founder votes among the other founders before its log names any member.
-        Stream.concat(
-                        storedMembers.stream(),
-                        lostVote && local.isFounder() ? founders.keySet().stream() : Stream.empty())
+        Set<Integer> fellowFounders = lostVote && local.isFounder() ? founders.keySet() : Set.of();
+        Stream.concat(storedMembers.stream(), fellowFounders.stream())
                 .filter(node -> layout.nodeInfo(node).isPresent())
                 .forEach(nodes::add);
         return nodes;
@@ -93,8 +92,7 @@ final class MembershipReconciler {
     void reconcile(ClusterView view) throws IOException {
         Optional<OpenGroup> open = local.opened();
         Optional<NodeStatus.Part> leader = view.leadersPart(group);
-        boolean isRemoved =
-                leader.filter(part -> !part.members().contains(self)).isPresent();
+        boolean isRemoved = leader.isPresent() && !leader.get().members().contains(self);
         if (!isWanted(view.layout()) && isRemoved) {
             leave(open.isPresent());
         } else if (open.isPresent()) {
@@ -114,7 +112,7 @@ final class MembershipReconciler {
             reopen();
         } else if (!hasFiles() && !warnedOfNoFiles) {
             warnedOfNoFiles = true;
-            LOG.warn("This node has no files for {}, and waits for a leader to take it in", ClusterLayout.name(group));
+            LOG.warn("This node has no files for {}, and waits for a leader to take it in", name);
         }
     }
 
@@ -135,15 +133,12 @@ final class MembershipReconciler {
 
     /** The member goes on from a term that no candidate has reached, and so never has to guess how it voted. */
     private void restoreVote(ClusterView view) throws IOException {
-        long term = 1
-                + possibleCandidates(view.layout()).stream()
-                        .mapToLong(node -> view.term(node, group).orElseThrow())
-                        .max()
-                        .orElseThrow();
-        LOG.info(
-                "This node has heard every member of {}, and goes on there in term {}",
-                ClusterLayout.name(group),
-                term);
+        long highest = possibleCandidates(view.layout()).stream()
+                .mapToLong(node -> view.term(node, group).orElseThrow())
+                .max()
+                .orElseThrow();
+        long term = highest + 1;
+        LOG.info("This node has heard every member of {}, and goes on there in term {}", name, term);
         local.restoreVote(term);
         reopen();
     }
@@ -151,7 +146,7 @@ final class MembershipReconciler {
     /** Waits while the group has a member whose address another node has taken; see {@link ClusterLayout#isDisplaced}. */
     private void joinEmpty(ClusterView view) throws IOException {
         if (view.leadersPart(group).orElseThrow().members().stream().noneMatch(view.layout()::isDisplaced)) {
-            LOG.info("This node joins {}", ClusterLayout.name(group));
+            LOG.info("This node joins {}", name);
             // The shard's checkpoint stays, since a verifier checks it whatever log comes with it.
             deleteRaftLog();
             open(Map.of());
@@ -170,8 +165,7 @@ final class MembershipReconciler {
             closeAsFailed("it cannot save a vote");
             return;
         }
-        boolean lags =
-                leader.filter(part -> !part.applied().equals(own.applied())).isPresent();
+        boolean lags = leader.isPresent() && !leader.get().applied().equals(own.applied());
         if (!lags || !own.applied().equals(applied) || open.isFetching()) {
             keptUpAt = clock.getAsLong();
         }
@@ -208,7 +202,7 @@ final class MembershipReconciler {
     private void noteFailure(String reason) {
         LOG.warn(
                 "This node's part in {} is closed until {}: {}",
-                ClusterLayout.name(group),
+                name,
                 awaitsRoom ? "its disk has room" : "a leader takes it in again, or every member answers",
                 reason);
         closedAt = OptionalLong.of(clock.getAsLong());
@@ -220,10 +214,7 @@ final class MembershipReconciler {
             storedMembers = local.storedMembers();
             local.reportStoredTerm();
         } catch (IOException | MalformedException | IllegalArgumentException e) {
-            LOG.warn(
-                    "This node cannot tell what term {} had reached here: {}",
-                    ClusterLayout.name(group),
-                    e.getMessage());
+            LOG.warn("This node cannot tell what term {} had reached here: {}", name, e.getMessage());
         }
     }
 
@@ -242,7 +233,7 @@ final class MembershipReconciler {
             local.deleteShardDirectory();
         }
         deleteRaftLog();
-        LOG.info("This node has left {}", ClusterLayout.name(group));
+        LOG.info("This node has left {}", name);
     }
 
     /** The founder's mark goes first, since with the mark and no log this node would found the group again. */

@@ -1,5 +1,7 @@
 package io.tallystick.node.cluster;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.node.peer.PeerCall;
@@ -45,9 +47,8 @@ final class PeerService implements Rpc.Handler {
         var in = new Reader(request);
         VerifierClient verifiers = services.verifiers();
         return switch (open(in)) {
-            case STATUS -> CompletableFuture.completedFuture(groups.status().bytes());
-            case LAYOUT ->
-                CompletableFuture.completedFuture(services.peers().layout().bytes());
+            case STATUS -> completedFuture(groups.status().bytes());
+            case LAYOUT -> completedFuture(services.peers().layout().bytes());
             case ENDORSE ->
                 verifiers
                         .endorse(in.allSized())
@@ -55,17 +56,14 @@ final class PeerService implements Rpc.Handler {
             case SURVEY -> verifiers.relay(Call.SURVEY, in.raw(in.remaining()));
             case CHALLENGE -> verifiers.relay(Call.CHALLENGE, in.raw(in.remaining()));
             case PROVISION -> verifiers.provision(in.raw(in.remaining())).thenApply(done -> new byte[0]);
-            case STORE ->
-                CompletableFuture.completedFuture(new Buffer()
-                        .text(services.pageStores().file().store().kind().label())
-                        .toArray());
+            case STORE -> {
+                String kind = services.pageStores().file().store().kind().label();
+                yield completedFuture(new Buffer().text(kind).toArray());
+            }
             case TAKE_CHECKPOINTS -> takeCheckpoints();
             case LAST_LOG_HEAD -> lastLogHead(in.i32());
             case ORDER -> order(in.u8() == 1, in.raw(in.remaining()));
-            case COUNTER_SNAPSHOT ->
-                CompletableFuture.completedFuture(groups.counter()
-                        .orElseThrow(() -> notAMember(Member.COUNTER))
-                        .snapshot());
+            case COUNTER_SNAPSHOT -> completedFuture(counter().snapshot());
             case FINALIZE -> verifiers.relay(Call.FINALIZE, in.raw(in.remaining()));
             case EVICT -> evict(in.i32(), in.i32());
             case CHECKPOINT, HISTORY -> throw new IOException("that call gives a stream");
@@ -85,9 +83,9 @@ final class PeerService implements Rpc.Handler {
         }
     }
 
-    /** A follower passes it on, since the caller may be cut off from the leader alone. */
+    /** A follower passes the entry on, since the caller may be cut off from the leader alone. */
     private CompletableFuture<byte[]> order(boolean mayPassOn, byte[] entry) throws IOException {
-        CounterMember member = groups.counter().orElseThrow(() -> notAMember(Member.COUNTER));
+        CounterMember member = counter();
         if (member.leadingTerm() != 0) {
             return member.propose(entry)
                     .thenApply(taken ->
@@ -101,16 +99,14 @@ final class PeerService implements Rpc.Handler {
     }
 
     private CompletableFuture<byte[]> lastLogHead(int shard) throws IOException {
-        CheckpointSender sender =
-                groups.replica(shard).orElseThrow(() -> notAMember(shard)).sender();
+        CheckpointSender sender = senderOf(shard);
         return Threads.supply(() -> sender.lastLogHead().write(new Buffer()).toArray(), services.transfers());
     }
 
     private CompletableFuture<byte[]> takeCheckpoints() {
-        return CompletableFuture.allOf(groups.all().values().stream()
+        return Threads.allOf(groups.all().values().stream()
                         .filter(LocalShardGroup.class::isInstance)
-                        .map(local -> ((LocalShardGroup) local).checkpoint())
-                        .toArray(CompletableFuture<?>[]::new))
+                        .map(local -> ((LocalShardGroup) local).checkpoint()))
                 .thenApply(taken -> new byte[0]);
     }
 
@@ -126,14 +122,13 @@ final class PeerService implements Rpc.Handler {
         var in = new Reader(request);
         PeerCall call = open(in);
         int shard = in.i32();
-        CheckpointSender sender =
-                groups.replica(shard).orElseThrow(() -> notAMember(shard)).sender();
+        CheckpointSender sender = senderOf(shard);
         switch (call) {
             case HISTORY -> sender.copyHistory(LogHead.read(in), sink);
             case CHECKPOINT -> {
                 ReplicatedLog.Point base = copyCheckpoint(sender, in.i64(), in.i64(), sink);
                 sink.add(new byte[0]);
-                sink.add(new Buffer().i64(base.term()).i64(base.index()).toArray());
+                sink.add(base.write(new Buffer()).toArray());
             }
             default -> throw new IOException("that call gives no stream");
         }
@@ -152,6 +147,14 @@ final class PeerService implements Rpc.Handler {
                 Threads.pause(TimeUnit.SECONDS.toNanos(1));
             }
         }
+    }
+
+    private CounterMember counter() throws IOException {
+        return groups.counter().orElseThrow(() -> notAMember(Member.COUNTER));
+    }
+
+    private CheckpointSender senderOf(int shard) throws IOException {
+        return groups.replica(shard).orElseThrow(() -> notAMember(shard)).sender();
     }
 
     private static IOException notAMember(int group) {

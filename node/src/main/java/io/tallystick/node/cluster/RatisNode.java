@@ -126,9 +126,7 @@ final class RatisNode implements ManagedNode {
                 && own.endorserSet < layout.endorserSet()
                 && succession.to().members().contains(own.endorser)) {
             var finalStates = new ArrayList<>(layout.finalStates());
-            finalStates.addAll(services.peers()
-                    .finalStates(
-                            layout.nodeInfos().stream().map(NodeInfo::number).toList(), succession));
+            finalStates.addAll(services.peers().finalStates(layout.nodeNumbers(), succession));
             if (services.verifiers().initialize(succession, finalStates).join()) {
                 LOG.info("This node's endorser has joined set {} of the counter", layout.endorserSet());
             }

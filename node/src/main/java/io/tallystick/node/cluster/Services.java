@@ -3,6 +3,7 @@ package io.tallystick.node.cluster;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.node.verifier.VerifierClient;
 import io.tallystick.protocol.channel.Goodbye;
@@ -43,10 +44,8 @@ record Services(
                 .about()
                 .map(about -> about.endorser)
                 .orElseThrow(() -> ShardUnavailableException.outage("its verifier is not ready"));
-        if (!layout.diskless()
-                && layout.nodeInfo(self)
-                        .filter(nodeInfo -> !nodeInfo.endorser().equals(endorser))
-                        .isPresent()) {
+        PublicKey listed = layout.nodeInfo(self).map(NodeInfo::endorser).orElse(endorser);
+        if (!layout.diskless() && !listed.equals(endorser)) {
             throw ShardUnavailableException.outage("the verifier's process does not have this node's trust directory");
         }
         return verifiers.newVerifier(shard);
@@ -54,10 +53,7 @@ record Services(
 
     /** Turns a client away, and points it to {@code node} if that is another. */
     byte[] goodbye(String reason, int node) {
-        return peers.layout()
-                .nodeInfo(node)
-                .filter(nodeInfo -> node != self)
-                .map(nodeInfo -> Goodbye.of(reason, nodeInfo.client()))
-                .orElseGet(() -> Goodbye.of(reason));
+        NodeInfo other = node == self ? null : peers.layout().nodeInfo(node).orElse(null);
+        return other == null ? Goodbye.of(reason) : Goodbye.of(reason, other.client());
     }
 }

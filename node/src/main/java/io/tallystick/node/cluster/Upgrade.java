@@ -3,7 +3,6 @@ package io.tallystick.node.cluster;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.peer.NodeConfig;
-import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.node.peer.PeerProtocol;
 import io.tallystick.node.peer.Peers;
 import io.tallystick.recovery.ratis.GroupNames;
@@ -33,8 +32,7 @@ final class Upgrade {
 
     /** Ends an upgrade of one node at a time at its first node, while that can still go back and the rest still serve. */
     private static void requireEarlierNodesStopped(NodeConfig config, Peers peers) {
-        List<Integer> others = peers.layout().nodeInfos().stream()
-                .map(NodeInfo::number)
+        List<Integer> others = peers.layout().nodeNumbers().stream()
                 .filter(node -> node != config.number())
                 .toList();
         List<Integer> earlier = peers.view(others, VIEW_TIMEOUT).otherProtocols().entrySet().stream()

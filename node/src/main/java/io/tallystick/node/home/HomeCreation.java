@@ -30,7 +30,9 @@ public final class HomeCreation {
     /** Marks the home as unfinished, and removes what an earlier attempt left. */
     public void markUnfinished() throws IOException {
         DurableFiles.replace(home.unfinishedMarker(), new byte[0], false);
-        deleteShards();
+        for (int shard = 0; Files.isDirectory(home.data()) && shard < Limits.SHARDS; shard++) {
+            DurableFiles.deleteTree(home.shard(shard));
+        }
     }
 
     public void finish() throws IOException {
@@ -44,12 +46,6 @@ public final class HomeCreation {
             return entries.allMatch(entry -> entry.endsWith("lost+found"));
         } catch (IOException e) {
             return e instanceof NoSuchFileException;
-        }
-    }
-
-    private void deleteShards() throws IOException {
-        for (int shard = 0; Files.isDirectory(home.data()) && shard < Limits.SHARDS; shard++) {
-            DurableFiles.deleteTree(home.shard(shard));
         }
     }
 }

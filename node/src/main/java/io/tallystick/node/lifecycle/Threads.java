@@ -13,6 +13,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Makes the node's daemon threads and executors, and waits for them. */
 public final class Threads {
@@ -66,15 +68,18 @@ public final class Threads {
     }
 
     public static <T> CompletableFuture<T> supply(Callable<T> work, Executor thread) {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try {
-                        return work.call();
-                    } catch (Exception e) {
-                        throw new CompletionException(e);
-                    }
-                },
-                thread);
+        Supplier<T> unchecked = () -> {
+            try {
+                return work.call();
+            } catch (Exception e) {
+                throw new CompletionException(e);
+            }
+        };
+        return CompletableFuture.supplyAsync(unchecked, thread);
+    }
+
+    public static CompletableFuture<Void> allOf(Stream<? extends CompletableFuture<?>> tasks) {
+        return CompletableFuture.allOf(tasks.toArray(CompletableFuture<?>[]::new));
     }
 
     /** Waits this long, or until the thread is unparked. */

@@ -36,9 +36,8 @@ final class NetworkBudget {
     }
 
     private void updateWaitingBytes() {
-        waitingBytes = (int) Math.max(
-                MIN_WAITING_BYTES,
-                Math.min(MAX_WAITING_BYTES, budgetBytes / Math.max(1, connections.size() - expendable.size())));
+        long share = budgetBytes / Math.max(1, connections.size() - expendable.size());
+        waitingBytes = (int) Math.max(MIN_WAITING_BYTES, Math.min(MAX_WAITING_BYTES, share));
     }
 
     /**

@@ -5,6 +5,7 @@ import io.tallystick.node.home.SetupException;
 import io.tallystick.pagestore.CompressedPageStore;
 import io.tallystick.pagestore.chronicle.ChroniclePageStore;
 import io.tallystick.pagestore.redis.RedisPageStore;
+import io.tallystick.pagestore.redis.RedisUrl;
 import io.tallystick.pagestore.rocksdb.RocksOptions;
 import io.tallystick.pagestore.rocksdb.RocksPageStore;
 import io.tallystick.recovery.file.DataDisk;
@@ -132,12 +133,9 @@ public final class PageStoreFactory {
     /** The memory budget, divided among this many shards. */
     public MemoryBudget budgetFor(int shards) {
         MemoryPlan plan = plan(shards);
-        memoryBudget.setLimits(
-                isResident()
-                        ? new MemoryBudget.Limits(
-                                plan.heapDataBytes(), ChroniclePageStore.fittingIn(plan.offHeapDataBytes()), shards)
-                        : new MemoryBudget.Limits(
-                                Math.min(plan.heapDataBytes(), share(OUTSIDE_DATA, 1)), Long.MAX_VALUE, shards));
+        long heapBytes = isResident() ? plan.heapDataBytes() : Math.min(plan.heapDataBytes(), share(OUTSIDE_DATA, 1));
+        long pageBytes = isResident() ? ChroniclePageStore.fittingIn(plan.offHeapDataBytes()) : Long.MAX_VALUE;
+        memoryBudget.setLimits(new MemoryBudget.Limits(heapBytes, pageBytes, shards));
         return memoryBudget;
     }
 
@@ -168,18 +166,14 @@ public final class PageStoreFactory {
         if (isResident()) {
             return new ResidentPages(new CompressedPageStore(new ChroniclePageStore()));
         }
-        ExternalPageStore backing = file.store()
-                .redis()
-                .<ExternalPageStore>map(url -> new RedisPageStore(url, file.id() + ":" + shard))
-                .orElseGet(() -> new RocksPageStore(
-                        directory,
-                        new RocksOptions(cache(ROCKS_CACHE, shards), cache(ROCKS_BUFFERS, shards), directIo),
-                        threads));
-        return new ExternalPages(
-                backing,
-                new ChroniclePageStore(),
-                new ExternalPages.Sizes(cache(PAGE_CACHE, shards), cache(NODE_CACHE, shards), share(UNWRITTEN, shards)),
-                threads);
+        Optional<RedisUrl> redis = file.store().redis();
+        var rocks = new RocksOptions(cache(ROCKS_CACHE, shards), cache(ROCKS_BUFFERS, shards), directIo);
+        ExternalPageStore backing = redis.isPresent()
+                ? new RedisPageStore(redis.get(), file.id() + ":" + shard)
+                : new RocksPageStore(directory, rocks, threads);
+        var sizes =
+                new ExternalPages.Sizes(cache(PAGE_CACHE, shards), cache(NODE_CACHE, shards), share(UNWRITTEN, shards));
+        return new ExternalPages(backing, new ChroniclePageStore(), sizes, threads);
     }
 
     private long cache(int percent, int shards) {

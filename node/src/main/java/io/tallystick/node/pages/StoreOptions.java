@@ -15,11 +15,8 @@ public record StoreOptions(Optional<StoreChoice> store, long memoryBytes, boolea
 
     /** Half of the machine's or the container's memory. */
     public static long defaultMemoryBytes() {
-        return Math.max(
-                MIN_MEMORY_BYTES,
-                ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
-                                .getTotalMemorySize()
-                        / 2);
+        var system = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class);
+        return Math.max(MIN_MEMORY_BYTES, system.getTotalMemorySize() / 2);
     }
 
     public static StoreOptions defaults() {

@@ -3,6 +3,7 @@ package io.tallystick.node.peer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.protocol.bytes.Lines;
+import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.recovery.ratis.Member;
 import java.util.ArrayList;
@@ -45,16 +46,10 @@ public record ClusterLayout(
     public static ClusterLayout first(
             List<NodeInfo> nodeInfos, boolean tls, boolean diskless, int shardCount, int replicas, int counterSize) {
         List<Integer> nodes = nodeInfos.stream().map(NodeInfo::number).toList();
+        List<Integer> counter = nodes.subList(0, counterSize);
+        List<List<Integer>> shards = ReplicaPlacer.first(nodes, shardCount, replicas);
         return new ClusterLayout(
-                1,
-                tls,
-                diskless,
-                nodeInfos.size(),
-                nodeInfos,
-                nodes.subList(0, counterSize),
-                Optional.empty(),
-                List.of(),
-                ReplicaPlacer.first(nodes, shardCount, replicas));
+                1, tls, diskless, nodes.size(), nodeInfos, counter, Optional.empty(), List.of(), shards);
     }
 
     public static ClusterLayout parse(String text) {
@@ -93,10 +88,9 @@ public record ClusterLayout(
 
     private static List<Integer> nodes(Lines lines, List<String> fields, List<NodeInfo> nodeInfos) {
         List<Integer> nodes = fields.stream().map(lines::number).toList();
-        if (nodeInfos.stream()
-                        .filter(nodeInfo -> nodes.contains(nodeInfo.number()))
-                        .count()
-                != nodes.size()) {
+        long listed =
+                nodeInfos.stream().map(NodeInfo::number).filter(nodes::contains).count();
+        if (listed != nodes.size()) {
             throw lines.error("expected different nodes, each of them listed");
         }
         return nodes;
@@ -107,10 +101,9 @@ public record ClusterLayout(
                 + (tls ? "yes" : "no") + "\ndiskless " + (diskless ? "yes" : "no") + "\nnext-node " + nextNode + "\n");
         nodeInfos.forEach(nodeInfo -> text.append(nodeInfo.line()));
         text.append("counter " + joinNumbers(counter) + "\n");
-        succession.ifPresent(
-                last -> text.append("succession " + Base64.getEncoder().encodeToString(last.bytes()) + "\n"));
-        finalStates.forEach(
-                finalState -> text.append("testament " + Base64.getEncoder().encodeToString(finalState) + "\n"));
+        Base64.Encoder base64 = Base64.getEncoder();
+        succession.ifPresent(last -> text.append("succession " + base64.encodeToString(last.bytes()) + "\n"));
+        finalStates.forEach(finalState -> text.append("testament " + base64.encodeToString(finalState) + "\n"));
         for (int shard = 0; shard < shards.size(); shard++) {
             text.append("shard " + shard + " " + joinNumbers(shards.get(shard)) + "\n");
         }
@@ -123,6 +116,15 @@ public record ClusterLayout(
 
     private static String joinNumbers(List<Integer> nodes) {
         return nodes.stream().map(String::valueOf).collect(Collectors.joining(" "));
+    }
+
+    public List<Integer> nodeNumbers() {
+        return nodeInfos.stream().map(NodeInfo::number).toList();
+    }
+
+    /** The address of a node that must be listed. */
+    public Address peerAddress(int node) {
+        return nodeInfo(node).orElseThrow().peer();
     }
 
     public Optional<NodeInfo> nodeInfo(int node) {
@@ -229,15 +231,7 @@ public record ClusterLayout(
     /** Shares the shards out evenly among the active nodes. */
     public ClusterLayout rebalanced() {
         List<Integer> nodes = activeNodes().stream().map(NodeInfo::number).toList();
-        return new ClusterLayout(
-                version,
-                tls,
-                diskless,
-                nextNode,
-                nodeInfos,
-                counter,
-                succession,
-                finalStates,
-                ReplicaPlacer.even(nodes, shards));
+        List<List<Integer>> even = ReplicaPlacer.even(nodes, shards);
+        return new ClusterLayout(version, tls, diskless, nextNode, nodeInfos, counter, succession, finalStates, even);
     }
 }

@@ -1,9 +1,12 @@
 package io.tallystick.node.peer;
 
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
+
+import io.tallystick.node.peer.NodeStatus.Part;
 import io.tallystick.recovery.ratis.Member;
 import io.tallystick.recovery.replica.Replica;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,7 +45,7 @@ public record ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes, 
                 .findFirst();
     }
 
-    public Optional<NodeStatus.Part> part(int node, int group) {
+    public Optional<Part> part(int node, int group) {
         return Optional.ofNullable(nodes.get(node))
                 .map(status -> status.groups().get(group));
     }
@@ -50,21 +53,17 @@ public record ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes, 
     /** The node that serves the group. A deposed leader may not know it yet, so the highest term wins. */
     public Optional<Integer> leader(int group) {
         return nodes.keySet().stream()
-                .filter(node -> part(node, group)
-                        .filter(part -> part.role() == Replica.Role.LEADING)
-                        .isPresent())
-                .max(Comparator.comparingLong(
+                .filter(node -> part(node, group).filter(Part::isLeading).isPresent())
+                .max(comparingLong(
                         node -> part(node, group).orElseThrow().applied().term()));
     }
 
     /** Ratis lets a leader that has lost its majority stay for as long as requests keep coming. */
     public boolean isLedByAMajority(int group) {
-        Set<Integer> members = leadersPart(group).map(NodeStatus.Part::members).orElse(Set.of());
-        return 2
-                        * members.stream()
-                                .filter(node -> part(node, group).isPresent())
-                                .count()
-                > members.size();
+        Set<Integer> members = leadersPart(group).map(Part::members).orElse(Set.of());
+        long answering =
+                members.stream().filter(node -> part(node, group).isPresent()).count();
+        return 2 * answering > members.size();
     }
 
     /** Whether too few of the group's nodes have disk space left to make a majority. */
@@ -87,19 +86,19 @@ public record ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes, 
     public Set<Integer> namedLeaders(int group) {
         return nodes.keySet().stream()
                 .flatMap(node -> part(node, group).stream())
-                .map(NodeStatus.Part::leader)
+                .map(Part::leader)
                 .filter(node -> node != NodeStatus.NOBODY)
                 .collect(Collectors.toSet());
     }
 
-    public Optional<NodeStatus.Part> leadersPart(int group) {
+    public Optional<Part> leadersPart(int group) {
         return leader(group).flatMap(node -> part(node, group));
     }
 
     /** Whether the node leads the group, or could take it over at once. */
     public boolean isFit(int node, int group) {
-        NodeStatus.Part own = part(node, group).orElse(null);
-        NodeStatus.Part leading = leadersPart(group).orElse(null);
+        Part own = part(node, group).orElse(null);
+        Part leading = leadersPart(group).orElse(null);
         return own != null
                 && leading != null
                 && (own.role() == Replica.Role.FOLLOWING || own.role() == Replica.Role.LEADING)
@@ -114,7 +113,7 @@ public record ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes, 
      */
     public boolean mayHoldTheOnlyCopy(int node, int shard) {
         IntPredicate rolledBack =
-                any -> part(any, shard).filter(NodeStatus.Part::rolledBack).isPresent();
+                any -> part(any, shard).filter(Part::rolledBack).isPresent();
         return leader(shard).isEmpty()
                 && !rolledBack.test(node)
                 && nodes.keySet().stream().anyMatch(rolledBack::test);
@@ -142,7 +141,7 @@ public record ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes, 
     public Optional<Integer> nodeWithNewerLayout() {
         return nodes.entrySet().stream()
                 .filter(node -> node.getValue().layoutVersion() > layout.version())
-                .max(Comparator.comparingInt(node -> node.getValue().layoutVersion()))
+                .max(comparingInt(node -> node.getValue().layoutVersion()))
                 .map(Map.Entry::getKey);
     }
 
@@ -179,15 +178,15 @@ public record ClusterView(ClusterLayout layout, Map<Integer, NodeStatus> nodes, 
             troubles.addAll(nodeInfo.leaving() ? List.of(nodeInfo + " is leaving") : troublesOf(nodeInfo));
         }
         for (int group : layout.groups()) {
+            String name = ClusterLayout.name(group);
+            List<Integer> wanted = layout.nodesOf(group);
             Optional<Integer> leader = leader(group);
             if (leader.isEmpty()) {
-                troubles.add(ClusterLayout.name(group) + " has no leader");
+                troubles.add(name + " has no leader");
             } else if (!hasPlannedMembers(group)) {
-                troubles.add(ClusterLayout.name(group) + " is moving to nodes " + layout.nodesOf(group));
-            } else if (group != Member.COUNTER
-                    && !leader.get().equals(layout.nodesOf(group).get(0))) {
-                troubles.add(ClusterLayout.name(group) + " is led by node " + leader.get() + " in place of node "
-                        + layout.nodesOf(group).get(0));
+                troubles.add(name + " is moving to nodes " + wanted);
+            } else if (group != Member.COUNTER && !leader.get().equals(wanted.get(0))) {
+                troubles.add(name + " is led by node " + leader.get() + " in place of node " + wanted.get(0));
             }
         }
         return troubles;

@@ -39,7 +39,11 @@ public record NodeStatus(
      * @param members the group's nodes, by its own log
      */
     public record Part(
-            Replica.Role role, boolean rolledBack, int leader, Set<Integer> members, ReplicatedLog.Point applied) {}
+            Replica.Role role, boolean rolledBack, int leader, Set<Integer> members, ReplicatedLog.Point applied) {
+        public boolean isLeading() {
+            return role == Replica.Role.LEADING;
+        }
+    }
 
     /**
      * The state of a node's disk.
@@ -51,21 +55,11 @@ public record NodeStatus(
     public record Storage(boolean full, Map<Integer, Long> terms) {}
 
     public byte[] bytes() {
-        Buffer out = new Buffer()
-                .i32(node)
-                .i32(layoutVersion)
-                .i32(endorserSet)
-                .i32(alarms)
-                .text(lastAlarm)
-                .i32(groups.size());
+        Buffer out = new Buffer().i32(node).i32(layoutVersion).i32(endorserSet);
+        out.i32(alarms).text(lastAlarm).i32(groups.size());
         groups.forEach((group, part) -> {
-            out.i32(group)
-                    .text(part.role.name())
-                    .u8(part.rolledBack ? 1 : 0)
-                    .i32(part.leader)
-                    .i64(part.applied.term())
-                    .i64(part.applied.index())
-                    .u8(part.members.size());
+            out.i32(group).text(part.role.name()).u8(part.rolledBack ? 1 : 0).i32(part.leader);
+            part.applied.write(out).u8(part.members.size());
             part.members.forEach(out::i32);
         });
         out.u8(storage.full ? 1 : 0).i32(storage.terms.size());
@@ -90,7 +84,7 @@ public record NodeStatus(
                     .orElse(Replica.Role.LOADING);
             boolean rolledBack = in.u8() == 1;
             int leader = in.i32();
-            var applied = new ReplicatedLog.Point(in.i64(), in.i64());
+            var applied = ReplicatedLog.Point.read(in);
             var members = new TreeSet<Integer>();
             for (int count = in.u8(); count > 0; count--) {
                 members.add(in.i32());

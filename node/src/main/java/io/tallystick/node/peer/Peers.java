@@ -3,6 +3,7 @@ package io.tallystick.node.peer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
@@ -112,9 +113,7 @@ public final class Peers implements Members, Closeable {
 
     /** Waits for calls that have all been made, whether they succeed or not. */
     private static void awaitAll(Stream<CompletableFuture<?>> calls) {
-        CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
-                .exceptionally(failure -> null)
-                .join();
+        Threads.allOf(calls).exceptionally(failure -> null).join();
     }
 
     /** Completes with whether this layout, and not another of its version, is the one that was published. */
@@ -216,24 +215,17 @@ public final class Peers implements Members, Closeable {
             throws IOException {
         var ended = new AtomicBoolean();
         var base = new Buffer();
-        rpc.stream(
-                address(node),
-                request(PeerCall.CHECKPOINT)
-                        .i32(shard)
-                        .i64(minIndex)
-                        .i64(minLsn)
-                        .toArray(),
-                block -> {
-                    if (ended.get()) {
-                        base.clear().raw(block);
-                    } else if (block.length == 0) {
-                        ended.set(true);
-                    } else {
-                        sink.add(block);
-                    }
-                });
-        var in = new Reader(base.toArray());
-        return new ReplicatedLog.Point(in.i64(), in.i64());
+        Buffer request = request(PeerCall.CHECKPOINT).i32(shard).i64(minIndex).i64(minLsn);
+        rpc.stream(address(node), request.toArray(), block -> {
+            if (ended.get()) {
+                base.clear().raw(block);
+            } else if (block.length == 0) {
+                ended.set(true);
+            } else {
+                sink.add(block);
+            }
+        });
+        return ReplicatedLog.Point.read(new Reader(base.toArray()));
     }
 
     /** See {@link CheckpointSender#copyHistory}. It blocks. */
@@ -249,10 +241,10 @@ public final class Peers implements Members, Closeable {
     private CompletableFuture<Reader> call(int node, Buffer request, Duration timeout) {
         Self own = self;
         try {
-            return (own != null && own.node == node
-                            ? own.handler.call(request.toArray()).orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
-                            : rpc.call(address(node), request.toArray(), timeout))
-                    .thenApply(Reader::new);
+            CompletableFuture<byte[]> answer = own != null && own.node == node
+                    ? own.handler.call(request.toArray()).orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+                    : rpc.call(address(node), request.toArray(), timeout);
+            return answer.thenApply(Reader::new);
         } catch (IOException | RejectedExecutionException e) {
             return CompletableFuture.failedFuture(e);
         }

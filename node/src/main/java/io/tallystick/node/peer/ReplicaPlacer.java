@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Chooses the nodes of each shard, so that replicas and leaders are spread over the nodes as evenly as possible. */
 final class ReplicaPlacer {
@@ -19,13 +20,12 @@ final class ReplicaPlacer {
 
     /** Each shard goes to nodes that are next to each other, so that a node has few others to keep in touch with. */
     static List<List<Integer>> first(List<Integer> nodes, int shardCount, int replicas) {
-        return even(
-                nodes,
-                IntStream.range(0, shardCount)
-                        .mapToObj(shard -> IntStream.range(shard, shard + replicas)
-                                .mapToObj(at -> nodes.get(at % nodes.size()))
-                                .toList())
-                        .toList());
+        List<List<Integer>> neighbours = IntStream.range(0, shardCount)
+                .mapToObj(shard -> IntStream.range(shard, shard + replicas)
+                        .mapToObj(at -> nodes.get(at % nodes.size()))
+                        .toList())
+                .toList();
+        return even(nodes, neighbours);
     }
 
     /** Moves every replica that is outside {@code nodes} onto them, and then only as many more as balance needs. */
@@ -46,12 +46,8 @@ final class ReplicaPlacer {
     private void replaceRemovedNodes(List<Integer> holders) {
         for (int i = 0; i < holders.size(); i++) {
             if (!nodes.contains(holders.get(i))) {
-                holders.set(
-                        i,
-                        nodes.stream()
-                                .filter(node -> !holders.contains(node))
-                                .min(byLoad())
-                                .orElseThrow());
+                Stream<Integer> others = nodes.stream().filter(node -> !holders.contains(node));
+                holders.set(i, others.min(byLoad()).orElseThrow());
             }
         }
     }

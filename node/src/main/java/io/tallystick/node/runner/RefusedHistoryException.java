@@ -30,34 +30,28 @@ public final class RefusedHistoryException extends RuntimeException {
 
     static RefusedHistoryException atStart(
             int shard, Path directory, AlarmException alarm, Optional<String> damage, long acceptedRecords) {
-        var refusal = new RefusedHistoryException(
-                shard,
-                alarm.getMessage() + damage.map(where -> "; " + where).orElse(""),
-                "Nothing was changed. Put the true " + directory
-                        + " back; if it is lost, run 'tally restore' with a backup, or 'tally recover' to go on from what is left.",
-                alarm.mayConcernOneRecord() ? acceptedRecords : -1);
+        String reason = alarm.getMessage() + damage.map(where -> "; " + where).orElse("");
+        String remedy = "Nothing was changed. Put the true " + directory
+                + " back; if it is lost, run 'tally restore' with a backup, or 'tally recover' to go on from what is left.";
+        long accepted = alarm.mayConcernOneRecord() ? acceptedRecords : -1;
+        var refusal = new RefusedHistoryException(shard, reason, remedy, accepted);
         refusal.alarm = new ShardAlarm(shard, alarm.alarm());
         return refusal;
     }
 
     public static RefusedHistoryException beyondRecovery(int shard, Path directory, String reason) {
-        return new RefusedHistoryException(
-                shard,
-                reason,
-                "Nothing in " + directory
-                        + " can be recovered. Put the true directory back, restore a backup, or give up the shard's keys with --discard "
-                        + shard + ".",
-                -1);
+        String remedy = "Nothing in " + directory
+                + " can be recovered. Put the true directory back, restore a backup, or give up the shard's keys with --discard "
+                + shard + ".";
+        return new RefusedHistoryException(shard, reason, remedy, -1);
     }
 
     public static RefusedHistoryException otherHistory(int shard, Path directory, Position end) {
-        return new RefusedHistoryException(
-                shard,
-                "its history, which ends at record " + end
-                        + ", is from an earlier generation or a copy of this home, or the trust directory is old",
-                "Put the true " + directory
-                        + " back, restore a backup, or, if you are sure of this data, add --other-history.",
-                -1);
+        String reason = "its history, which ends at record " + end
+                + ", is from an earlier generation or a copy of this home, or the trust directory is old";
+        String remedy = "Put the true " + directory
+                + " back, restore a backup, or, if you are sure of this data, add --other-history.";
+        return new RefusedHistoryException(shard, reason, remedy, -1);
     }
 
     /** The signed alarm, if one of this process's own verifiers raised it. */

@@ -70,10 +70,8 @@ public final class ShardRunner {
         this.thread = new ShardThread(number);
         this.checkpoints = new FileCheckpoints(directory);
         this.log = new FileLog(directory, logThread, thread::wake);
-        this.shard = new Shard(
-                number,
-                pageStores.fit(options, shards),
-                resources.environment(log, checkpoints, counter, thread::wake));
+        ShardOptions fitted = pageStores.fit(options, shards);
+        this.shard = new Shard(number, fitted, resources.environment(log, checkpoints, counter, thread::wake));
     }
 
     /** See {@link FileLog#voidAfter}. */

@@ -1,5 +1,7 @@
 package io.tallystick.node.verifier;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.lifecycle.Resources;
@@ -26,8 +28,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,7 @@ public final class VerifierClient implements Closeable {
 
     private final Home home;
     private final ClusterFile cluster;
+    private final Placement placement;
     private final Resources resources = new Resources();
     private final TrustedSideLink link;
 
@@ -63,14 +66,15 @@ public final class VerifierClient implements Closeable {
     public VerifierClient(Home home, ClusterFile cluster, VerifierOptions options, int shards) throws IOException {
         this.home = home;
         this.cluster = cluster;
-        options.requireFit(cluster.topology().placement());
+        this.placement = cluster.topology().placement();
+        options.requireFit(placement);
         this.link = resources.add(connect(options, shards));
         resources.<Closeable>add(() -> Threads.finish(thread));
     }
 
     private TrustedSideLink connect(VerifierOptions options, int shards) throws IOException {
-        if (cluster.topology().placement() == Placement.EMBEDDED) {
-            return new EmbeddedLink(home, cluster);
+        if (placement == Placement.EMBEDDED) {
+            return new TrustedSideLink.Embedded(home, cluster);
         }
         for (Path secrets : List.of(home.trust(), home.owner())) {
             if (Files.isReadable(secrets)) {
@@ -79,11 +83,12 @@ public final class VerifierClient implements Closeable {
                         secrets);
             }
         }
-        return options.verifier().isPresent()
-                ? new RemoteLink(options.verifier()::get)
-                : new RemoteLink(
-                        resources.add(new VerifierProcess(
-                                home, options.heapBytes().orElse(HEAP_BYTES_FOR_EACH_SHARD * (1 + shards))))::address);
+        if (options.verifier().isPresent()) {
+            return new TrustedSideLink.Remote(options.verifier()::get);
+        }
+        long heap = options.heapBytes().orElse(HEAP_BYTES_FOR_EACH_SHARD * (1 + shards));
+        VerifierProcess child = resources.add(new VerifierProcess(home, heap));
+        return new TrustedSideLink.Remote(child::address);
     }
 
     public ClusterFile cluster() {
@@ -96,10 +101,10 @@ public final class VerifierClient implements Closeable {
 
     /** Keeps the caches of this many verifiers within the heap that they share. */
     public ShardOptions fit(ShardOptions options, int shards) {
-        return cluster.topology().placement() == Placement.EMBEDDED
+        long cacheBytes = Math.max(heapBytes / 8, heapBytes - WORKING_BYTES);
+        return placement == Placement.EMBEDDED
                 ? options
-                : options.cachingAtMost(
-                        Math.max(heapBytes / 8, heapBytes - WORKING_BYTES) / shards / CACHED_NODE_BYTES);
+                : options.cachingAtMost(cacheBytes / shards / CACHED_NODE_BYTES);
     }
 
     /** The counter of a single server, whose only endorser is on this trusted side. */
@@ -110,7 +115,7 @@ public final class VerifierClient implements Closeable {
     /** Refuses a single server's trusted side of another store or generation, which would raise a false alarm. */
     public void requireOwnCounter() throws IOException {
         if (!cluster.topology().endorsers().contains(inquire().endorser)) {
-            throw cluster.topology().placement() == Placement.EMBEDDED
+            throw placement == Placement.EMBEDDED
                     ? Home.otherCounter(home.counterFile(), cluster)
                     : new SetupException("the verifier's process does not have the counter of generation "
                             + cluster.topology().generation()
@@ -123,9 +128,8 @@ public final class VerifierClient implements Closeable {
         try {
             About now = new About(call(new Buffer().u8(Call.ABOUT)));
             heapBytes = now.heapBytes;
-            String placement = cluster.topology().placement().label();
-            if (!now.placement.equals(placement)) {
-                throw new IOException("the verifier's process has another placement than " + placement
+            if (!now.placement.equals(placement.label())) {
+                throw new IOException("the verifier's process has another placement than " + placement.label()
                         + ", which the cluster file names; correct --verifier");
             }
             if (now.endorser == null) {
@@ -158,11 +162,9 @@ public final class VerifierClient implements Closeable {
     /** Begins an {@link #inquire}, unless one is under way. */
     public synchronized void refresh() {
         if (refresh.isDone()) {
-            refresh = Threads.supply(this::inquire, thread).whenComplete((now, failure) -> {
-                String reason = failure == null
-                        ? ""
-                        : String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure)
-                                .getMessage());
+            refresh = onThread(this::inquire).whenComplete((now, failure) -> {
+                Throwable cause = failure == null ? null : requireNonNullElse(failure.getCause(), failure);
+                String reason = cause == null ? "" : String.valueOf(cause.getMessage());
                 if (!reason.isEmpty() && !reason.equals(lastWarning)) {
                     LOG.warn("This node waits: {}", reason);
                 }
@@ -178,7 +180,7 @@ public final class VerifierClient implements Closeable {
 
     public CompletableFuture<List<byte[]>> endorse(List<byte[]> requests) {
         List<CompletableFuture<List<byte[]>>> answers = counter.askAll(requests);
-        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+        return Threads.allOf(answers.stream())
                 .thenApply(done ->
                         answers.stream().map(answer -> answer.join().get(0)).toList());
     }
@@ -204,34 +206,29 @@ public final class VerifierClient implements Closeable {
 
     /** Passes on a call from another node or from the owner, and gives its answer as it is. */
     public CompletableFuture<byte[]> relay(int code, byte[] operands) {
-        return Threads.supply(() -> call(new Buffer().u8(code).raw(operands)), thread);
+        return onThread(() -> call(new Buffer().u8(code).raw(operands)));
     }
 
     /** Passes on the owner's wrapped secret, and keeps its SGX-sealed form for the enclave's next start. */
     public CompletableFuture<?> provision(byte[] wrapped) {
-        return Threads.supply(
-                () -> {
-                    DurableFiles.replace(
-                            home.sealedFile(),
-                            call(new Buffer().u8(Call.PROVISION).raw(wrapped)),
-                            true);
-                    return inquire();
-                },
-                thread);
+        return onThread(() -> {
+            byte[] sealed = call(new Buffer().u8(Call.PROVISION).raw(wrapped));
+            DurableFiles.replace(home.sealedFile(), sealed, true);
+            return inquire();
+        });
     }
 
     public CompletableFuture<Boolean> initialize(Succession succession, List<byte[]> finalStates) {
-        return Threads.supply(
-                () -> {
-                    boolean joined = call(new Buffer()
-                                    .u8(Call.INITIALIZE)
-                                    .sized(succession.bytes())
-                                    .allSized(finalStates))[0]
-                            == 1;
-                    inquire();
-                    return joined;
-                },
-                thread);
+        return onThread(() -> {
+            Buffer request = new Buffer().u8(Call.INITIALIZE).sized(succession.bytes());
+            boolean joined = call(request.allSized(finalStates))[0] == 1;
+            inquire();
+            return joined;
+        });
+    }
+
+    private <T> CompletableFuture<T> onThread(Callable<T> work) {
+        return Threads.supply(work, thread);
     }
 
     private byte[] call(Buffer request) throws IOException {

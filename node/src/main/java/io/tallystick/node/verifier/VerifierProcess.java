@@ -48,15 +48,10 @@ public final class VerifierProcess implements Closeable {
     /** The command that runs the trusted process, without its arguments. */
     public static List<String> command(long heapBytes) {
         // Without the launcher, as in the tests, the class path is wherever the process's three modules were loaded.
-        String classPath = System.getProperty(
-                "tallystick.enclaveJar",
-                Stream.of(Main.class, Opening.class, Ed25519.class)
-                        .map(part -> Path.of(URI.create(part.getProtectionDomain()
-                                        .getCodeSource()
-                                        .getLocation()
-                                        .toString()))
-                                .toString())
-                        .collect(Collectors.joining(File.pathSeparator)));
+        String modules = Stream.of(Main.class, Opening.class, Ed25519.class)
+                .map(part -> part.getProtectionDomain().getCodeSource().getLocation())
+                .map(location -> Path.of(URI.create(location.toString())).toString())
+                .collect(Collectors.joining(File.pathSeparator));
         return List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heapBytes,
@@ -64,7 +59,7 @@ public final class VerifierProcess implements Closeable {
                 "-Xmn16m",
                 "-XX:+UseSerialGC",
                 "-cp",
-                classPath,
+                System.getProperty("tallystick.enclaveJar", modules),
                 Main.class.getName());
     }
 
@@ -113,12 +108,8 @@ public final class VerifierProcess implements Closeable {
         closed = true;
         Process running = requireNonNull(process);
         running.getOutputStream().close();
-        running.onExit()
-                .completeOnTimeout(running, 5, TimeUnit.SECONDS)
-                .join()
-                .destroyForcibly()
-                .onExit()
-                .join();
+        running.onExit().completeOnTimeout(running, 5, TimeUnit.SECONDS).join();
+        running.destroyForcibly().onExit().join();
         Files.deleteIfExists(home.verifierPidFile());
     }
 }
