@@ -158,7 +158,7 @@ class CommandTest extends HomeFixture {
         node.close();
         Directories.copy(directory.resolve("old"), home.data());
         tally.assertFails(3, "history that was final is missing", "serve", "--port", "0");
-        assertThat(tally.run("recover", "--keep-generation").code()).isEqualTo(3);
+        tally.assertExits(3, "recover", "--keep-generation");
     }
 
     @Test

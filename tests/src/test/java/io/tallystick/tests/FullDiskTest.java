@@ -69,7 +69,7 @@ class FullDiskTest extends HomeFixture {
                 client.put(bytes("key" + i), new byte[100_000]);
             }
             client.verify();
-            assertThat(tally.run("checkpoint").code()).isEqualTo(4);
+            tally.assertExits(4, "checkpoint");
             assertThat(server.output()).contains("it would fill the disk").doesNotContain("new values are refused");
         }
     }

@@ -142,10 +142,10 @@ class ReceiptTest extends HomeFixture {
         auditor.assertFails(2, "not a valid cluster.conf", "receipt", "check", file, "--cluster", file);
         assertThat(Files.readString(Path.of(file))).contains("\"key\": \"alice\\n\\u202E\"");
 
-        assertThat(tally.run("get", "bob", "--receipt", file).code()).isEqualTo(1);
+        tally.assertExits(1, "get", "bob", "--receipt", file);
         assertThat(tally.succeed("receipt", "check", file)).startsWith("valid absence\n");
         tally.assertFails(2, "cannot write a receipt", "put", "bob", "1", "--receipt", pathOf("no/such"));
-        assertThat(tally.run("get", "bob").code()).isEqualTo(1);
+        tally.assertExits(1, "get", "bob");
     }
 
     @Test

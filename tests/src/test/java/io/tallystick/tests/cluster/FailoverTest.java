@@ -138,8 +138,7 @@ class FailoverTest {
         cluster.tally.succeed("put", "till/1", "5", "--config", config);
         cluster.tally.assertFails(2, "grant", "put", "safe/1", "5", "--config", config);
         cluster.tally.succeed("client", "revoke", "teller");
-        assertThat(cluster.tally.run("get", "till/1", "--config", config).code())
-                .isEqualTo(2);
+        cluster.tally.assertExits(2, "get", "till/1", "--config", config);
         try (var load = new LiveLoad(cluster.home)) {
             load.await(300);
             cluster.kill(0, 1, 2);
@@ -149,7 +148,7 @@ class FailoverTest {
         }
         for (int shard = 0; shard < SHARDS; shard++) {
             String key = cluster.keyOn(shard, "till/");
-            assertThat(cluster.tally.run("get", key, "--config", config).code()).isEqualTo(2);
+            cluster.tally.assertExits(2, "get", key, "--config", config);
         }
     }
 
@@ -218,7 +217,7 @@ class FailoverTest {
             }
             cluster.tally.assertFails(4, "unavailable", "get", key, "--timeout", "2s");
             cluster.tally.assertFails(4, "unavailable", "insert", key, "second", "--timeout", "2s");
-            assertThat(cluster.tally.run("cluster", "status").code()).isEqualTo(4);
+            cluster.tally.assertExits(4, "cluster", "status");
             cluster.restore();
             assertThat(cluster.tally.succeed("get", key)).isEqualTo("first\n");
             connected.verifyAsync().exceptionally(unconfirmed -> null).join();

@@ -71,7 +71,7 @@ class MishapTest extends HomeFixture {
         cluster.kill(0, 1, 2);
         strike("raft-meta", file -> Files.write(file, new byte[0]), 0, 1);
         cluster.start(0, 1);
-        assertThat(tally.run("cluster", "status", "--wait", "5s").code()).isEqualTo(4);
+        tally.assertExits(4, "cluster", "status", "--wait", "5s");
         assertThat(files(0, "raft-meta")).allSatisfy(vote -> assertThat(vote).isEmptyFile());
         cluster.restore();
         assertThat(tally.succeed("get", "alice")).isEqualTo("100\n");

@@ -109,8 +109,8 @@ class RocksStoreTest {
             stores.start().assertHolds(KEYS, 1);
         } else {
             String backup = directory.resolve("backup").toString();
-            assertThat(stores.tally.run("backup", backup).code()).isEqualTo(3);
-            assertThat(stores.tally.run("recover").code()).isEqualTo(3);
+            stores.tally.assertExits(3, "backup", backup);
+            stores.tally.assertExits(3, "recover");
         }
     }
 

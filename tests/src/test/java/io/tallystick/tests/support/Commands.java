@@ -42,6 +42,11 @@ public record Commands(Home home) {
         return ran.out();
     }
 
+    public void assertExits(int code, String... arguments) {
+        Ran ran = run(arguments);
+        assertThat(ran.code()).as(ran.err()).isEqualTo(code);
+    }
+
     public void assertFails(int code, String message, String... arguments) {
         Ran ran = run(arguments);
         assertThat(ran.err()).contains(message);
