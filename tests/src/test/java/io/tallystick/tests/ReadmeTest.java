@@ -25,7 +25,7 @@ class ReadmeTest {
     Path user;
 
     @Test
-    @Tag("alone")
+    @Tag("long")
     void commandsAndExampleDoWhatItSays() throws Exception {
         Path lib = Prerequisites.packagedLibraries();
         Prerequisites.freePort(NodeOptions.DEFAULT_PORT);
