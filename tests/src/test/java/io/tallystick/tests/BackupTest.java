@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -113,6 +114,8 @@ class BackupTest extends HomeFixture {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void anyOneByteChangedIsRefused() throws IOException {
         byte[] whole = Files.readAllBytes(backup);
         for (int at = 0; at < whole.length; at++) {

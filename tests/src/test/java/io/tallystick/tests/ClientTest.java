@@ -17,12 +17,12 @@ import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.Randomness;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -91,7 +91,7 @@ class ClientTest extends HomeFixture {
     void largestKeysValuesAndTransactionsSurviveARestart() throws IOException {
         byte[] key = new byte[Limits.KEY_BYTES];
         byte[] value = new byte[Limits.VALUE_BYTES];
-        new Random(1).nextBytes(value);
+        Randomness.seeded(1).nextBytes(value);
         var large = new Transaction();
         var readLarge = new Transaction();
         for (int i = 0; i < 15; i++) {

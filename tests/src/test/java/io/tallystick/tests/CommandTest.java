@@ -12,14 +12,15 @@ import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Nodes;
+import io.tallystick.tests.support.Randomness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The command's contract: its outputs and exit codes, against a real server of two shards. */
@@ -62,7 +63,7 @@ class CommandTest extends HomeFixture {
     @Test
     void binaryValuesTravelByFileOrStream() throws IOException {
         byte[] value = new byte[Limits.VALUE_BYTES];
-        new Random(1).nextBytes(value);
+        Randomness.seeded(1).nextBytes(value);
         Files.write(directory.resolve("in"), value);
         assertPrints("", "put", "blob", "--file", pathOf("in"));
         assertPrints("", "get", "blob", "--file", pathOf("out"));
@@ -162,6 +163,8 @@ class CommandTest extends HomeFixture {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void serveSaysSoOnlyIfItHasMadeANewStore() throws Exception {
         node.close();
         var mistyped = new Home(directory.resolve("a hoem"));

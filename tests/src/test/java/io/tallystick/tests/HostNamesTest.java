@@ -13,9 +13,12 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A client that is given its server by name. Each looks names up in a file of the test's, and never in the DNS. */
+@Tag("long")
+@Tag("parallel")
 class HostNamesTest extends HomeFixture {
     @Test
     void everyAddressOfANameIsTried() throws Exception {

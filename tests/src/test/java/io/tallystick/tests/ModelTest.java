@@ -72,6 +72,8 @@ class ModelTest {
     }
 
     @Property(tries = 6, shrinking = ShrinkingMode.OFF)
+    @Tag("long")
+    @Tag("parallel")
     void withNothingDeferredAndATinyNodeCache(@ForAll long seed) throws IOException {
         run(seed, 1, 0, ShardOptions.FEWEST_CACHED_NODES);
         assertThat(shards.get(0).shard.deferredCells()).isZero();

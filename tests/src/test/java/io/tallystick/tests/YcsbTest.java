@@ -114,6 +114,8 @@ class YcsbTest extends HomeFixture {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void violationFailsTheRunOfAStockYcsb() throws Exception {
         // With none of the server on the class path, as in a stock YCSB.
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))

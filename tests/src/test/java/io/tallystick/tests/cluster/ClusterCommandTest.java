@@ -166,6 +166,8 @@ class ClusterCommandTest extends HomeFixture {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void singleServerSpeaksTlsWhenAsked() throws Exception {
         try (JavaProcess server =
                 JavaProcess.tally(home, "serve", "--port", "0", "--tls").awaitOutput("ready")) {
@@ -179,7 +181,7 @@ class ClusterCommandTest extends HomeFixture {
     /** {@code tally checkpoint} on a cluster. */
     @Test
     @Tag("long")
-    void everyRunningReplicaTakesOne() throws Exception {
+    void everyRunningReplicaTakesACheckpoint() throws Exception {
         try (var cluster = new Processes(home, 3, "--shards", "1")) {
             cluster.serveOptions = node -> node == 1 ? List.of("--store", "rocksdb") : List.of();
             cluster.restore();
@@ -209,7 +211,7 @@ class ClusterCommandTest extends HomeFixture {
     /** {@code tally cluster replace} is first given a mistyped address. */
     @Test
     @Tag("long")
-    void isCorrectedToTheDeadNodesAddress() throws Exception {
+    void mistypedReplacementIsCorrectedToTheDeadNodesAddress() throws Exception {
         try (var cluster = new Processes(home, 3, "--shards", "1");
                 var unanswered = new Socket();
                 var unansweredPeer = new Socket()) {

@@ -4,18 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.node.peer.ClusterLayout;
+import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeInfo;
+import io.tallystick.node.peer.NodeStatus;
+import io.tallystick.node.peer.NodeStatus.Part;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.recovery.replica.Replica.Role;
+import io.tallystick.recovery.replica.ReplicatedLog;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Where shards are put, and the file that says so. */
+/** Where shards are put, the file that says so, and what a node concludes from its neighbours' reports. */
 class ClusterLayoutTest {
     @Test
     void replicasAndLeadersStayEvenAsNodesComeAndGo() {
@@ -81,7 +89,32 @@ class ClusterLayoutTest {
                 .isInstanceOf(NewerFormatException.class);
     }
 
-    static ClusterLayout layout(int nodes, int shards) {
+    @Test
+    void replicaKeepsItsHistoryOnlyWhileOthersAreRolledBackAndNobodyServes() {
+        Part behind = part(Role.REBUILDING, false);
+        Part rolledBack = part(Role.REBUILDING, true);
+        assertThat(firstMayHoldTheOnlyCopy(behind, rolledBack, behind)).isTrue();
+        assertThat(firstMayHoldTheOnlyCopy(behind, rolledBack, part(Role.LEADING, false)))
+                .isFalse();
+        assertThat(firstMayHoldTheOnlyCopy(rolledBack, rolledBack, behind)).isFalse();
+        // A leader may need this replica to catch up before it can serve.
+        assertThat(firstMayHoldTheOnlyCopy(behind, part(Role.FOLLOWING, false))).isFalse();
+    }
+
+    private static Part part(Role role, boolean rolledBack) {
+        return new Part(role, rolledBack, NodeStatus.NOBODY, Set.of(0, 1, 2), ReplicatedLog.Point.START);
+    }
+
+    private static boolean firstMayHoldTheOnlyCopy(Part... parts) {
+        var nodes = new TreeMap<Integer, NodeStatus>();
+        for (Part part : parts) {
+            var storage = new NodeStatus.Storage(false, Map.of());
+            nodes.put(nodes.size(), new NodeStatus(nodes.size(), 1, 0, 0, "", Map.of(0, part), storage));
+        }
+        return new ClusterView(layout(3, 1), nodes).mayHoldTheOnlyCopy(0, 0);
+    }
+
+    private static ClusterLayout layout(int nodes, int shards) {
         return ClusterLayout.first(
                 IntStream.range(0, nodes).mapToObj(ClusterLayoutTest::nodeInfo).toList(), true, false, shards, 3, 3);
     }

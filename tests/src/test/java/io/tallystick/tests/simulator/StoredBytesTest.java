@@ -10,13 +10,13 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.tests.support.BlockFiles;
+import io.tallystick.tests.support.Randomness;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -37,7 +37,7 @@ class StoredBytesTest {
     @BeforeEach
     void storeAndStop() throws IOException {
         var options = new ShardOptions(Duration.ofSeconds(1), 600, TableShape.MAX_CACHED_NODES, 3000, 1);
-        machine = new Machine(cluster, scheduler, new Random(1), options);
+        machine = new Machine(cluster, scheduler, Randomness.seeded(1), options);
         Tallystick client = connect();
         for (int i = 0; i < 24; i++) {
             expected.put("k" + i, "v" + i);

@@ -113,6 +113,8 @@ class StoreContractTest extends HomeFixture {
     }
 
     @Test
+    @Tag("long")
+    @Tag("parallel")
     void fullNodeRefusesOnlyNewValuesUntilSomeAreDeleted() throws Exception {
         try (var stores = new Stores(directory, StoreChoice.Kind.CHRONICLE)) {
             stores.memory = Stores.TINY;
