@@ -5,7 +5,7 @@ import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.recovery.replica.Entries.RecordLocation;
-import io.tallystick.shard.engine.Follower;
+import io.tallystick.shard.engine.Shard.Follower;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;

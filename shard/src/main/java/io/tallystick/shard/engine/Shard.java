@@ -103,54 +103,65 @@ public final class Shard {
 
     /** Loads the checkpoint, for a replica that will be given the records as they are committed. Throws as {@link #start} does. */
     public Follower follow(ClusterFile cluster, CheckpointSource checkpoint) {
-        var origin = new Origin(cluster, checkpoint, LogSource.EMPTY, null);
-        Engine loaded = guarded(() -> load(origin));
-        return new Follower() {
-            @Override
-            public Lineage lineage() {
-                return startup.lineage();
-            }
+        return new Follower(new Origin(cluster, checkpoint, LogSource.EMPTY, null));
+    }
 
-            @Override
-            public LogHead accepted() {
-                return startup.reached();
-            }
+    /**
+     * The shard while it replays what another replica writes. Each call may throw as {@link Shard#start} does. To promote
+     * it: {@link #claim}, {@link #promised}, replay to the log's end, and {@link #lead}.
+     */
+    public final class Follower {
+        private final Origin origin;
+        private final Engine loaded;
 
-            @Override
-            public void replay(byte[] record) {
-                guarded(() -> {
-                    startup.replay(loaded, record);
-                    servedAt = environment.now();
-                    epochs.replied(0, servedAt);
-                    return record;
-                });
-            }
+        private Follower(Origin origin) {
+            this.origin = origin;
+            this.loaded = guarded(() -> load(origin));
+        }
 
-            @Override
-            public boolean awaitsCounter() {
-                return requireNonNull(checkpointer).awaitsCounter();
-            }
+        /** The lineage of the checkpoint that it started from. */
+        public Lineage lineage() {
+            return startup.lineage();
+        }
 
-            @Override
-            public void certifiedThrough(Position position) {
-                requireNonNull(checkpointer).certifiedThrough(position);
-            }
+        /** The last record that the verifier has accepted, or else the checkpoint's. It lags behind {@link #replay}. */
+        public LogHead accepted() {
+            return startup.reached();
+        }
 
-            @Override
-            public byte[] claim(long promisedEra) {
-                return guarded(() -> startup.claim(promisedEra));
-            }
+        public void replay(byte[] record) {
+            guarded(() -> {
+                startup.replay(loaded, record);
+                servedAt = environment.now();
+                epochs.replied(0, servedAt);
+                return record;
+            });
+        }
 
-            @Override
-            public boolean promised(List<byte[]> promises) {
-                return guarded(() -> instructions.promised(promises).done());
-            }
+        /** Whether a checkpoint cannot be published before {@link #certifiedThrough} reaches it. */
+        public boolean awaitsCounter() {
+            return requireNonNull(checkpointer).awaitsCounter();
+        }
 
-            @Override
-            public void lead() {
-                guarded(() -> resume(origin));
-            }
-        };
+        /** Notes a position of this replica's own history that a majority of the endorsers hold. */
+        public void certifiedThrough(Position position) {
+            requireNonNull(checkpointer).certifiedThrough(position);
+        }
+
+        /** Returns the verifier's request for the incarnation after {@code promisedEra}. */
+        public byte[] claim(long promisedEra) {
+            return guarded(() -> startup.claim(promisedEra));
+        }
+
+        /** Returns whether the verifier found these answers enough. */
+        public boolean promised(List<byte[]> promises) {
+            return guarded(() -> instructions.promised(promises).done());
+        }
+
+        /** Logs the start of the incarnation. The shard serves once that is certified. */
+        public void lead() {
+            guarded(() -> resume(origin));
+        }
     }
 
     private Engine load(Origin origin) throws IOException {
