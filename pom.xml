@@ -40,6 +40,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <!-- The JVM options that a server needs; the launcher, the tests and the benchmarks share them. -->
     <server.options>${maven.multiModuleProjectDirectory}/bin/server.options</server.options>
+    <!-- With its default inlining, the optimising compiler takes a whole core from the tests for minutes. -->
+    <test.options>"@${server.options}" -Xmx2g -XX:MaxInlineLevel=4 -XX:FreqInlineSize=60 -XX:InlineSmallCode=600</test.options>
     <!-- Records here carry byte arrays from one place to another, and are never compared. -->
     <errorprone.options>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tallystick -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
@@ -302,7 +304,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>"@${server.options}" -Xmx2g</argLine>
+            <argLine>${test.options}</argLine>
             <systemPropertyVariables>
               <tallystick.root>${maven.multiModuleProjectDirectory}</tallystick.root>
               <jqwik.database>target/jqwik-database-${surefire.forkNumber}</jqwik.database>

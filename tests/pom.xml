@@ -122,7 +122,7 @@
               <!-- This starts the long SQL tests early, so that the forks end at about the same time. -->
               <runOrder>reversealphabetical</runOrder>
               <!-- Each fork has one core, on which G1's threads and small young generation only cost time. -->
-              <argLine>"@${server.options}" -Xmx2g -XX:+UseSerialGC -Xms1g -XX:MaxNewSize=256m</argLine>
+              <argLine>${test.options} -XX:+UseSerialGC -Xms1g -XX:MaxNewSize=256m</argLine>
             </configuration>
           </execution>
           <execution>
