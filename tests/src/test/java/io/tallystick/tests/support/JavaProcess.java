@@ -33,10 +33,19 @@ public final class JavaProcess implements AutoCloseable {
     }
 
     private static List<String> javaCommand(List<String> wrapper, String classPath, String... arguments) {
-        List<String> java = List.of(JDK_PROGRAMS.resolve("java").toString(), "-cp", classPath);
-        return Stream.of(wrapper, java, List.of(arguments))
-                .flatMap(List::stream)
-                .toList();
+        var command = new ArrayList<>(wrapper);
+        command.add(JDK_PROGRAMS.resolve("java").toString());
+        String archive = System.getenv("TALLYSTICK_CLASS_ARCHIVE");
+        boolean isThisBuild = classPath.equals(System.getProperty("java.class.path"));
+        if (archive != null && isThisBuild && List.of(arguments).contains(Tally.class.getName())) {
+            // The class path must begin with the jars that .ci/class-archive made the archive from.
+            Path built = Prerequisites.ROOT.resolve("cli/target");
+            command.addAll(List.of("-Xshare:on", "-XX:SharedArchiveFile=" + archive));
+            classPath = built + "/tally.jar:" + built + "/lib/*:" + classPath;
+        }
+        command.addAll(List.of("-cp", classPath));
+        command.addAll(List.of(arguments));
+        return command;
     }
 
     /** Any command. */
