@@ -61,6 +61,10 @@ final class Engine {
     /** Runs the next requests of an admitted frame, as many as fit in one reply and start before {@code end}, and returns their results. */
     byte[] serve(int channel, Caller caller, Reader requests, int end) {
         boolean full = share.update(store.heapBytes(), store.offHeapBytes());
+        // Deferred cells beyond their budget are no reason to refuse a value, since they can be packed now.
+        while (share.isShortOfHeap() && store.trim()) {
+            full = share.update(store.heapBytes(), store.offHeapBytes());
+        }
         instructions.serve(channel);
         int warm = 0;
         for (long examined = 0;

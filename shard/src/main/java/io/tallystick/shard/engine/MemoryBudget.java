@@ -107,10 +107,11 @@ public final class MemoryBudget {
                 ownOfHeap = heap;
                 ownOffHeap = offHeap;
             }
-            return takenOfHeap.get() >= limits.heapBytes
-                    || isShortOfPageMemory()
-                    || replicasFull
-                    || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+            return isShortOfHeap() || isShortOfPageMemory() || replicasFull || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+        }
+
+        boolean isShortOfHeap() {
+            return takenOfHeap.get() >= limits.heapBytes;
         }
 
         boolean hasRoomToDelete() {

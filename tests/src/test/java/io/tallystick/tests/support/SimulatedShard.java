@@ -28,6 +28,7 @@ import java.util.function.LongSupplier;
 /** One incarnation of the real shard, verifier and log, driven by a {@link Scheduler}. */
 public final class SimulatedShard {
     public final MemoryPages pages = new MemoryPages();
+    public final MemoryBudget memory = MemoryBudget.unlimited();
     public final Shard shard;
     public final FileLog log;
     /** What stopped the shard, if anything has. */
@@ -94,7 +95,7 @@ public final class SimulatedShard {
                 verifier,
                 Runnable::run,
                 new ResidentPages(pages),
-                MemoryBudget.unlimited(),
+                memory,
                 log,
                 checkpoints,
                 new Worker(),

@@ -8,6 +8,7 @@ import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.tests.support.Scheduler;
@@ -21,8 +22,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What the background scrub takes from an idle shard, in simulated time. */
-class ScrubTest {
+/** How a shard scrubs its pages and packs its deferred cells, in simulated time. */
+class UpkeepTest {
     private static final int VALUES = 12;
 
     private final Scheduler scheduler = new Scheduler();
@@ -30,9 +31,10 @@ class ScrubTest {
     @AutoClose("crash")
     private SimulatedShard node;
 
-    private void load(Path directory, int valueBytes) throws IOException {
+    private Tallystick load(Path directory, int deferredBytes, int valueBytes) throws IOException {
         var cluster = new TestCluster(1, 1, 1);
-        var options = new ShardOptions(Duration.ofSeconds(1), 0, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
+        var options =
+                new ShardOptions(Duration.ofSeconds(1), deferredBytes, TableShape.MAX_CACHED_NODES, Long.MAX_VALUE, 1);
         node = new SimulatedShard(cluster, 0, directory.resolve("shard"), options, scheduler);
         Tallystick client = SimulatedNetwork.client(
                 cluster.config(cluster.admin),
@@ -44,11 +46,12 @@ class ScrubTest {
         for (int i = 0; i < VALUES; i++) {
             scheduler.await(client.putAsync(("key" + i).getBytes(UTF_8), new byte[valueBytes]));
         }
+        return client;
     }
 
     @Test
     void largePagesAreReadAtHalfAMegabyteASecondAndNoneIsPassedOver(@TempDir Path directory) throws IOException {
-        load(directory, Limits.VALUE_BYTES);
+        load(directory, 0, Limits.VALUE_BYTES);
         var read = new AtomicLong();
         node.pages.onRead = read::addAndGet;
         scheduler.advance(Duration.ofSeconds(20));
@@ -62,7 +65,7 @@ class ScrubTest {
 
     @Test
     void slowPagesTakeAboutAHundredthOfTheShardsTime(@TempDir Path directory) throws IOException {
-        load(directory, 4000);
+        load(directory, 0, 4000);
         var reads = new AtomicLong();
         node.pages.onRead = bytes -> {
             reads.incrementAndGet();
@@ -70,5 +73,15 @@ class ScrubTest {
         };
         scheduler.advance(Duration.ofSeconds(100));
         assertThat(reads.get()).isBetween(18L, 22L);
+    }
+
+    @Test
+    void deferredCellThatOutgrowsItsBudgetDoesNotFillTheNode(@TempDir Path directory) throws IOException {
+        Tallystick client = load(directory, 20_000, 1);
+        node.memory.setLimits(new MemoryBudget.Limits(50_000, Long.MAX_VALUE, 1));
+        var large = client.putAsync("key0".getBytes(UTF_8), new byte[100_000]);
+        var next = client.putAsync("key1".getBytes(UTF_8), new byte[1]);
+        scheduler.advance(Duration.ofSeconds(1));
+        assertThat(large.thenCompose(stored -> next)).isCompleted();
     }
 }
