@@ -321,14 +321,9 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given, as bin/tally does to build without the linters. -->
+    <!-- Error Prone and NullAway, which CI runs. They make compiling several times slower, and see only what is compiled afresh. -->
     <profile>
-      <id>checks</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
+      <id>lint</id>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
       </properties>
@@ -376,6 +371,19 @@
               </execution>
             </executions>
           </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- On unless -Dquick is given, as bin/tally does. -->
+    <profile>
+      <id>format</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
