@@ -157,6 +157,32 @@ class ClientTest extends HomeFixture {
     }
 
     @Test
+    void reverseScanFindsTheKeysAtEachEdgeOfABound() throws IOException {
+        byte[] greatest = new byte[Limits.KEY_BYTES];
+        Arrays.fill(greatest, (byte) 0xff);
+        byte[] longestBelowB = greatest.clone();
+        longestBelowB[0] = 'a';
+        var keys = List.of(greatest, bytes("b\0"), bytes("b"), longestBelowB, new byte[2], new byte[1]);
+        try (Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            keys.forEach(key -> client.put(key, key));
+            Range rest = Range.all();
+            for (byte[] key : keys) {
+                assertThat(lastOf(client, rest)).containsExactly(key);
+                assertThat(lastOf(client, rest.to(Arrays.copyOf(key, key.length + 1))))
+                        .containsExactly(key);
+                rest = rest.to(key);
+            }
+            assertThat(lastOf(client, rest)).isEmpty();
+        }
+    }
+
+    private static List<byte[]> lastOf(Tallystick client, Range range) {
+        return client.reverseScan(range, 1).value().entries().stream()
+                .map(Entry::key)
+                .toList();
+    }
+
+    @Test
     void blockingInACallbackFailsRatherThanHangs() throws IOException {
         try (Tallystick client = Nodes.client(home, Mode.DEFERRED)) {
             var nested = client.get("a").whenFinal().thenApply(unused -> client.get("b"));

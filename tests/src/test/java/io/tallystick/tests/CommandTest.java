@@ -84,6 +84,9 @@ class CommandTest extends HomeFixture {
         assertPrints("ab\tAB\nb\tB\n", "scan", "--from", "aa", "--to", "c");
         assertPrints("a\tA\n", "scan", "--prefix", "a", "--limit", "1");
         assertPrints("", "scan", "--from", "c", "--to", "a");
+        assertPrints("d\tD\nc\tC\nb\tB\nab\tAB\na\tA\n", "scan", "--reverse");
+        assertPrints("b\tB\nab\tAB\n", "scan", "--reverse", "--from", "ab", "--to", "c");
+        assertPrints("ab\tAB\n", "scan", "--reverse", "--prefix", "a", "--limit", "1");
         assertPrints("5\n", "count");
         assertPrints("2\n", "count", "--prefix", "a");
         assertPrints("verified 2 shard(s); checked all 5 key(s)\n", "verify", "--full");

@@ -138,6 +138,8 @@ class ModelTest {
             }
         }
         assertEntries(await(client.scanAsync(Range.all(), Integer.MAX_VALUE)).entries(), model);
+        assertEntries(
+                await(client.reverseScanAsync(Range.all(), Integer.MAX_VALUE)).entries(), model.descendingMap());
         List<ShardStatus> statuses = await(client.statusAsync());
         assertThat(statuses.stream().mapToLong(ShardStatus::keys).sum()).isEqualTo(model.size());
         scheduler.advance(options.verifyWithin());
@@ -196,17 +198,23 @@ class ModelTest {
             return;
         }
         int limit = 1 + random.nextInt(60);
-        Scan scan = await(client.scanAsync(range, limit));
+        boolean reverse = random.nextBoolean();
+        Scan scan = await(reverse ? client.reverseScanAsync(range, limit) : client.scanAsync(range, limit));
+        expected = reverse ? expected.descendingMap() : expected;
         byte[] firstLeftOut = expected.keySet().stream().skip(limit).findFirst().orElse(null);
         assertEntries(scan.entries(), firstLeftOut == null ? expected : expected.headMap(firstLeftOut, false));
         assertThat(scan.rest().isPresent()).isEqualTo(firstLeftOut != null);
+        if (firstLeftOut != null && random.nextInt(4) == 0) {
+            assertThat(await(client.countAsync(scan.rest().orElseThrow()))).isEqualTo(expected.size() - limit);
+        }
     }
 
     private void transaction() {
         byte[] tag = bytes("{" + random.nextInt(4) + "}");
         Supplier<byte[]> tagged =
                 () -> new Buffer().raw(tag).u8(random.nextInt(12)).toArray();
-        Scan seen = await(client.scanAsync(Range.prefix(tag), Integer.MAX_VALUE));
+        Range range = Range.prefix(tag);
+        Scan seen = await(random.nextBoolean() ? client.scanAsync(range, 100) : client.reverseScanAsync(range, 100));
         boolean disturbed = random.nextInt(4) == 0;
         if (disturbed) {
             byte[] key = tagged.get();

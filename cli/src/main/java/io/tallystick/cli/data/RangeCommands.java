@@ -20,10 +20,10 @@ public final class RangeCommands {
     private RangeCommands() {}
 
     abstract static class OnRange extends ClientCommand {
-        @Option(names = "--from", paramLabel = "KEY", description = "Start at this key.")
+        @Option(names = "--from", paramLabel = "KEY", description = "Only this key and those after it.")
         String from = "";
 
-        @Option(names = "--to", paramLabel = "KEY", description = "Stop before this key.")
+        @Option(names = "--to", paramLabel = "KEY", description = "Only keys before this one.")
         @Nullable
         String to;
 
@@ -58,6 +58,9 @@ public final class RangeCommands {
         @Option(names = "--limit", paramLabel = "N", description = "Print at most this many.")
         long limit = Long.MAX_VALUE;
 
+        @Option(names = "--reverse", description = "Print the greatest key first. --from is still the lower bound.")
+        boolean reverse;
+
         @Option(names = "--json", description = "Print JSON Lines with key, value and version.")
         boolean json;
 
@@ -68,7 +71,9 @@ public final class RangeCommands {
             }
             Optional<Range> rest = Optional.of(range());
             for (long wanted = limit; wanted > 0 && rest.isPresent(); ) {
-                Scan page = whenFinal(client, client.scan(rest.get(), (int) Math.min(wanted, PAGE_ENTRIES)));
+                int entries = (int) Math.min(wanted, PAGE_ENTRIES);
+                Scan page = whenFinal(
+                        client, reverse ? client.reverseScan(rest.get(), entries) : client.scan(rest.get(), entries));
                 if (json) {
                     printJson(page);
                 } else {

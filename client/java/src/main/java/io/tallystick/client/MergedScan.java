@@ -3,18 +3,16 @@ package io.tallystick.client;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.request.Op;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scan across shards. An entry is handed over only once every shard has proved that it holds nothing earlier, so a
- * silent shard fails the scan rather than shortening it.
+ * A scan across shards. An entry is handed over only once every shard has proved that it holds nothing earlier in the
+ * scan's direction, so a silent shard fails the scan rather than shortening it.
  */
 final class MergedScan {
     static final int MAX_BYTES = 32 << 20;
@@ -23,14 +21,14 @@ final class MergedScan {
     private static final class Cursor {
         final int shard;
         final ArrayDeque<Entry> fetched = new ArrayDeque<>();
+        /** Null before the shard's first answer, and after its last. */
         byte @Nullable [] resumeKey;
 
-        Cursor(int shard, byte[] from) {
+        Cursor(int shard) {
             this.shard = shard;
-            this.resumeKey = from;
         }
 
-        /** No entry still to come from this shard is before this key. */
+        /** No entry still to come from this shard is visited before this key. */
         byte[] bound() {
             return fetched.isEmpty()
                     ? requireNonNull(resumeKey)
@@ -40,27 +38,28 @@ final class MergedScan {
 
     private final Router router;
     private final Range range;
+    private final Direction direction;
     private final int limit;
     private final Decoders.Decoder<Decoders.Part> decoder;
     private final List<Entry> entries = new ArrayList<>();
     private final List<Result<?>> parts = new ArrayList<>();
-    private final PriorityQueue<Cursor> cursors =
-            new PriorityQueue<>((a, b) -> Arrays.compareUnsigned(a.bound(), b.bound()));
+    private final PriorityQueue<Cursor> cursors;
     private final CompletableFuture<Result<Scan>> future = new CompletableFuture<>();
     private long bytes;
 
-    private MergedScan(Router router, Range range, int limit, EntryReader reader) {
+    private MergedScan(Router router, Range range, Direction direction, int limit, EntryReader reader) {
         this.router = router;
         this.range = range;
+        this.direction = direction;
+        this.cursors = new PriorityQueue<>((a, b) -> direction.compare(a.bound(), b.bound()));
         this.limit = limit;
         this.decoder = Decoders.scan(reader);
     }
 
-    static CompletableFuture<Result<Scan>> start(Router router, Range range, int limit, EntryReader reader) {
-        var scan = new MergedScan(router, range, limit, reader);
-        scan.fetch(range.shards(router.topology()).stream()
-                .map(shard -> new Cursor(shard, range.lower()))
-                .toList());
+    static CompletableFuture<Result<Scan>> start(
+            Router router, Range range, Direction direction, int limit, EntryReader reader) {
+        var scan = new MergedScan(router, range, direction, limit, reader);
+        scan.fetch(range.shards(router.topology()).stream().map(Cursor::new).toList());
         return router.track(scan.future);
     }
 
@@ -71,7 +70,8 @@ final class MergedScan {
         byte[] rows = new Buffer().i32(share).toArray();
         var calls = new ArrayList<CompletableFuture<Result<Decoders.Part>>>();
         for (Cursor cursor : empty) {
-            byte[] request = Op.SCAN.request(cursor.bound(), range.upper(), rows);
+            Range rest = cursor.resumeKey == null ? range : direction.rest(range, cursor.resumeKey);
+            byte[] request = direction.op.request(rest.lower(), rest.upper(), rows);
             calls.add(router.send(cursor.shard, request, false, decoder));
         }
         Router.forwardFailure(Router.gather(calls).thenAccept(result -> take(empty, result)), future);
@@ -96,7 +96,7 @@ final class MergedScan {
             requeue(first);
         }
         byte[] resumeKey = cursors.isEmpty() ? null : cursors.element().bound();
-        future.complete(Result.of(new Scan(range, entries, resumeKey), parts));
+        future.complete(Result.of(new Scan(range, direction, entries, resumeKey), parts));
     }
 
     private void requeue(Cursor cursor) {

@@ -32,7 +32,9 @@ final class Reencryption {
 
     private void next(Range range) {
         Router.forwardFailure(
-                MergedScan.start(router, range, KEYS_AT_ONCE, asStored).thenCompose(this::rewriteOutdated), future);
+                MergedScan.start(router, range, Direction.FORWARD, KEYS_AT_ONCE, asStored)
+                        .thenCompose(this::rewriteOutdated),
+                future);
     }
 
     private CompletableFuture<Void> rewriteOutdated(Result<Scan> scan) {

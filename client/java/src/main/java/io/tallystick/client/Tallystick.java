@@ -140,13 +140,29 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Scan>> scanAsync(Range range, int limit) {
+        return startScan(range, Direction.FORWARD, limit);
+    }
+
+    /**
+     * Like {@link #scan}, but returns the last {@code limit} entries of the range, greatest key first. To continue, pass
+     * {@link Scan#rest} to this method again.
+     */
+    public Result<Scan> reverseScan(Range range, int limit) {
+        return await(false, () -> reverseScanAsync(range, limit));
+    }
+
+    public CompletableFuture<Result<Scan>> reverseScanAsync(Range range, int limit) {
+        return startScan(range, Direction.REVERSE, limit);
+    }
+
+    private CompletableFuture<Result<Scan>> startScan(Range range, Direction direction, int limit) {
         if (limit < 1) {
             throw new IllegalArgumentException("a scan's limit must be at least 1");
         }
         if (encryption.hidesKeys()) {
             throw noRanges();
         }
-        return MergedScan.start(router(), range, limit, entries);
+        return MergedScan.start(router(), range, direction, limit, entries);
     }
 
     /** Counts a range's keys, in time proportional to their number. Like a scan, a count is not a snapshot. */

@@ -89,7 +89,7 @@ public final class Transaction {
                     + " keys in all; compare less, or split the transaction");
         }
         var digest = new EntryDigest();
-        scan.entries().forEach(entry -> entry.addTo(digest));
+        scan.entriesInKeyOrder().forEach(entry -> entry.addTo(digest));
         boolean withValues = scan.entries().stream().anyMatch(entry -> entry.provisional() != null);
         Range range = scan.covered();
         byte[] argument = new Buffer().i32(count).raw(digest.finish()).toArray();

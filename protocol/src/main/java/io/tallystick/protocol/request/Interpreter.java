@@ -14,21 +14,23 @@ import java.util.Arrays;
 
 /**
  * Runs requests one cell at a time. After {@link #begin}, and until {@link #isDone}, the caller finds the cell with the
- * greatest key at or before the wanted key and passes it to {@link #step}. A step needs no other cell, so a request of
- * any size runs in bounded memory and may pause between any two steps.
+ * greatest key at or before the wanted key, or strictly before it {@link #isInReverse in reverse}, and passes it to
+ * {@link #step}. A step needs no other cell, so a request of any size runs in bounded memory and may pause between any
+ * two steps.
  */
 public final class Interpreter {
     private final ShardState state;
     private final Buffer results;
     private final Request request = new Request();
     private final EntryDigest digest = new EntryDigest();
-    /** In a range, the key that the last cell named as next. In a delete, the deleted cell's next key. */
+    /** In a range, the key that the walk has reached. In a delete, the deleted cell's next key. */
     private final Buffer carried = new Buffer();
 
     private boolean done = true;
     private boolean wrote;
     private boolean unlinking;
-    private boolean pastRangeStart;
+    private boolean inReverse;
+    private boolean wantsCarried;
     private int resultAt;
     private int rangeKeys;
     private long rangeBytes;
@@ -106,21 +108,26 @@ public final class Interpreter {
         return request.op().target == Op.Target.RANGE;
     }
 
+    /** Whether the walk goes from the range's end to its start. An empty wanted key then comes after every key. */
+    public boolean isInReverse() {
+        return inReverse;
+    }
+
     /** Whether the wanted key is probably not there, so that the step is likely to need the cell before it. */
     public boolean expectsAbsence() {
         return unlinking || request.op() == Op.INSERT || request.op() == Op.IF_ABSENT;
     }
 
     public byte[] wantedBytes() {
-        return pastRangeStart ? carried.array() : request.bytes;
+        return wantsCarried ? carried.array() : request.bytes;
     }
 
     public int wantedAt() {
-        return pastRangeStart ? 0 : request.keyAt;
+        return wantsCarried ? 0 : request.keyAt;
     }
 
     public int wantedLength() {
-        return pastRangeStart ? carried.size() : request.keyLength;
+        return wantsCarried ? carried.size() : request.keyLength;
     }
 
     /** Whether this is the cell that the next step needs. */
@@ -129,11 +136,22 @@ public final class Interpreter {
     }
 
     private boolean isProvedBy(byte[] bytes, int cell, int keyOrder) {
+        if (inReverse) {
+            return isLastBeforeWanted(bytes, cell, keyOrder);
+        }
         if (keyOrder >= 0) {
             return keyOrder == 0 && !unlinking;
         }
         int nextOrder = Cell.compareNext(bytes, cell, wantedBytes(), wantedAt(), wantedLength());
         return unlinking ? nextOrder == 0 : nextOrder > 0;
+    }
+
+    private boolean isLastBeforeWanted(byte[] bytes, int cell, int keyOrder) {
+        if (carried.size() == 0) {
+            return Cell.nextLength(bytes, cell) == 0;
+        }
+        // The key's order stops a false cell from leading the walk up, out of its range and its client's grant.
+        return keyOrder < 0 && Cell.compareNext(bytes, cell, carried.array(), 0, carried.size()) >= 0;
     }
 
     /** Takes one step of the request on a cell. Any cells that take its place are appended to {@code made}. */
@@ -161,6 +179,8 @@ public final class Interpreter {
             case IF_RANGE:
             case IF_RANGE_ENTRIES:
                 return walk(bytes, cell, found);
+            case REVERSE_SCAN:
+                return walkBack(bytes, cell);
             default:
                 return conclude(holds(bytes, cell, found));
         }
@@ -263,24 +283,48 @@ public final class Interpreter {
                 Violation.CELL_DOES_NOT_PROVE);
         int keyLength = Cell.keyLength(bytes, cell);
         if (found && keyLength > 0 && isBeforeEnd(bytes, Cell.keyAt(cell), keyLength) && !isRangeFull()) {
-            rangeKeys++;
-            rangeBytes += Cell.length(bytes, cell);
-            if (request.op() == Op.SCAN) {
-                results.u8(Item.ROW).u16(keyLength).raw(bytes, Cell.keyAt(cell), keyLength);
-                appendVersionAndValue(results, bytes, cell);
-            } else if (request.op() == Op.IF_RANGE) {
-                digestVersion(bytes, cell);
-            } else if (request.op() == Op.IF_RANGE_ENTRIES) {
-                digestEntry(bytes, cell);
-            }
+            include(bytes, cell);
         }
         carryNext(bytes, cell);
         // The next key is revealed only if it is inside the range, and so inside the client's grant.
         boolean more = carried.size() > 0 && isBeforeEnd(carried.array(), 0, carried.size());
         if (more && !isRangeFull()) {
-            pastRangeStart = true;
+            wantsCarried = true;
             return Effect.KEPT;
         }
+        return endRange(more);
+    }
+
+    /** One cell of a range, from its end. The walk stops at a cell that lies before the range, or that it has no room for. */
+    private Effect walkBack(byte[] bytes, int cell) {
+        carried.clear().raw(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+        // The cell is revealed only if it is inside the range, and so inside the client's grant.
+        boolean inside = carried.size() > 0
+                && Cell.compareKey(bytes, cell, request.bytes, request.keyAt, request.keyLength) >= 0;
+        if (inside && !isRangeFull()) {
+            include(bytes, cell);
+            return Effect.KEPT;
+        }
+        return endRange(inside);
+    }
+
+    /** Adds a cell of the range to the count, and to the rows or the digest. */
+    private void include(byte[] bytes, int cell) {
+        rangeKeys++;
+        rangeBytes += Cell.length(bytes, cell);
+        if (request.op() == Op.SCAN || inReverse) {
+            int keyLength = Cell.keyLength(bytes, cell);
+            results.u8(Item.ROW).u16(keyLength).raw(bytes, Cell.keyAt(cell), keyLength);
+            appendVersionAndValue(results, bytes, cell);
+        } else if (request.op() == Op.IF_RANGE) {
+            digestVersion(bytes, cell);
+        } else if (request.op() == Op.IF_RANGE_ENTRIES) {
+            digestEntry(bytes, cell);
+        }
+    }
+
+    /** If the range holds {@code more}, the carried key is the first that the walk did not include. */
+    private Effect endRange(boolean more) {
         if (request.op().comparesRange()) {
             return conclude(isDigestAt(Integer.BYTES) && !more);
         }
@@ -299,6 +343,7 @@ public final class Interpreter {
     private boolean isRangeFull() {
         switch (request.op()) {
             case SCAN:
+            case REVERSE_SCAN:
                 return rangeKeys > 0 && (rangeKeys >= request.number() || rangeBytes >= Limits.SCAN_BYTES);
             case COUNT:
                 return rangeBytes >= Limits.COUNT_BYTES;
@@ -347,7 +392,11 @@ public final class Interpreter {
     }
 
     private void startOperation() {
-        pastRangeStart = false;
+        inReverse = request.op() == Op.REVERSE_SCAN;
+        wantsCarried = inReverse;
+        if (inReverse) {
+            carried.clear().raw(request.bytes, request.endAt, request.endLength);
+        }
         rangeKeys = 0;
         rangeBytes = 0;
     }

@@ -30,7 +30,9 @@ public enum Op {
     /** The argument is the {@link EntryDigest} of the key's version and value. */
     IF_ENTRY(15, Stage.COMPARE, Target.KEY, Sha256.BYTES, Semantics.BOUND),
     /** Like {@link #IF_RANGE}, with the values in the digest. */
-    IF_RANGE_ENTRIES(16, Stage.COMPARE, Target.RANGE, Integer.BYTES + Sha256.BYTES, Semantics.BOUND);
+    IF_RANGE_ENTRIES(16, Stage.COMPARE, Target.RANGE, Integer.BYTES + Sha256.BYTES, Semantics.BOUND),
+    /** Like {@link #SCAN}, from the range's last key to its first. */
+    REVERSE_SCAN(17, Stage.ALONE, Target.RANGE, Integer.BYTES, Semantics.BOUND);
 
     static final int NO_ARGUMENT = -1;
     static final int ANY_LENGTH = -2;

@@ -48,6 +48,7 @@ public final class CellStore {
     private final PagePacker packer;
     private final Pages pages;
     private final LeafIndex leaves;
+    private final Predecessor predecessor = new Predecessor();
 
     // Exactly one is set: the first for resident pages, the second for external pages.
     private final @Nullable Lookahead lookahead;
@@ -179,31 +180,49 @@ public final class CellStore {
     }
 
     private void step(Interpreter request) {
-        if (open != null && cursor + 1 < loaded.size() && request.isProvedBy(memory.array(), loaded.get(cursor + 1))) {
-            applyLoaded(request, cursor + 1);
+        if (open != null && stepAlongPage(request)) {
             return;
         }
         byte[] key = request.wantedBytes();
         int at = request.wantedAt();
         int length = request.wantedLength();
+        if (request.isInReverse()) {
+            stepOnFloor(request, predecessor.key, 0, predecessor.of(key, at, length));
+            return;
+        }
         int ref = deferred.find(key, at, length);
         if (ref != Slabs.NONE) {
             stepDeferred(request, ref, null);
-            return;
+        } else {
+            stepOnFloor(request, key, at, length);
         }
-        Leaf leaf = lookahead != null ? lookahead.leafOf(key, at, length) : leaves.floor(key, at, length);
-        // The key is not deferred, so it is paged or absent. Looking for a deferred cell that covers it takes several
-        // cache misses, which pays only if it is absent, or if the page would be loaded for nothing.
-        boolean pageFirst = leaf.hasPage() && !request.expectsAbsence();
-        if ((pageFirst && stepPaged(request, leaf, false)) || stepBefore(request, leaf)) {
-            return;
-        }
-        stepPaged(request, leaf, true);
     }
 
-    /** Takes the step on the deferred cell before the wanted key, if that cell covers the key. Returns whether it did. */
-    private boolean stepBefore(Interpreter request, Leaf leaf) {
-        int place = leaf.floor(deferred, request.wantedBytes(), request.wantedAt(), request.wantedLength());
+    /** Takes the step on the open page's next cell in the walk's direction, if that cell proves it. Returns whether it did. */
+    private boolean stepAlongPage(Interpreter request) {
+        int index = request.isInReverse() ? cursor - 1 : cursor + 1;
+        boolean proves = index >= 0 && index < loaded.size() && request.isProvedBy(memory.array(), loaded.get(index));
+        if (proves) {
+            applyLoaded(request, index);
+        }
+        return proves;
+    }
+
+    /** Takes the step on the last cell at or before the key. */
+    private void stepOnFloor(Interpreter request, byte[] key, int at, int length) {
+        Leaf leaf = lookahead != null ? lookahead.leafOf(key, at, length) : leaves.floor(key, at, length);
+        // Looking for a deferred cell that covers the key takes several cache misses, which pays only if the key is
+        // absent, or if the page would be loaded for nothing.
+        boolean pageFirst = leaf.hasPage() && !request.expectsAbsence();
+        if ((pageFirst && stepPaged(request, leaf, floorInPage(request, leaf, key, at, length), false))
+                || stepBefore(request, leaf, leaf.floor(deferred, key, at, length))) {
+            return;
+        }
+        stepPaged(request, leaf, floorInPage(request, leaf, key, at, length), true);
+    }
+
+    /** Takes the step on the leaf's deferred cell at this place, if that cell covers the key. Returns whether it did. */
+    private boolean stepBefore(Interpreter request, Leaf leaf, int place) {
         int ref = place < 0 ? Slabs.NONE : leaf.ref(place);
         if (leaf.hasPage() && (place < 0 || !request.isProvedBy(deferred.bytes(ref), DeferredCells.cell(ref)))) {
             return false;
@@ -266,22 +285,26 @@ public final class CellStore {
         }
     }
 
-    /**
-     * Takes the step on a cell of the leaf's page, and returns whether it did. As the {@code lastResort} it does so even
-     * on a cell that proves nothing, since then the data is wrong and the verifier should say so.
-     */
+    /** Opens the leaf's page, and returns the index of its last cell at or before the key, or -1. */
     @SuppressWarnings("ReferenceEquality")
-    private boolean stepPaged(Interpreter request, Leaf leaf, boolean lastResort) {
+    private int floorInPage(Interpreter request, Leaf leaf, byte[] key, int at, int length) {
         if (open != leaf) {
             if (readAhead != null && request.isInRange()) {
-                readAhead.after(leaf, PAGES_AHEAD);
+                readAhead.beyond(leaf, request.isInReverse(), PAGES_AHEAD);
             }
             closePage();
             packer.load(leaf);
             open = leaf;
         }
+        return packer.loadedUpTo(key, at, length) - 1;
+    }
+
+    /**
+     * Takes the step on a cell of the open page, and returns whether it did. As the {@code lastResort} it does so even
+     * on a cell that proves nothing, since then the data is wrong and the verifier should say so.
+     */
+    private boolean stepPaged(Interpreter request, Leaf leaf, int index, boolean lastResort) {
         boolean inRange = request.isInRange();
-        int index = packer.loadedUpTo(request.wantedBytes(), request.wantedAt(), request.wantedLength()) - 1;
         if (!lastResort && (index < 0 || !request.isProvedBy(memory.array(), loaded.get(index)))) {
             cursor = index;
             return false;
@@ -420,7 +443,7 @@ public final class CellStore {
     /** Starts reading the pages that are to be scrubbed next, up to both of these limits. */
     public void readAheadOfScrub(int leafCount, long bytes) {
         if (readAhead != null) {
-            readAhead.from(leaves.floor(scrubKey, 0, scrubKey.length), leafCount, bytes);
+            readAhead.from(leaves.floor(scrubKey, 0, scrubKey.length), false, leafCount, bytes);
         }
     }
 

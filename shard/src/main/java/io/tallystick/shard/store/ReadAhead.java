@@ -3,7 +3,9 @@ package io.tallystick.shard.store;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
+import org.jspecify.annotations.Nullable;
 
 /** Starts reading the pages, and their table nodes, that the shard will soon need, so that their waits overlap. */
 final class ReadAhead {
@@ -35,7 +37,12 @@ final class ReadAhead {
                 var in = new Reader().wrap(bytes, at, end - at);
                 in.skip(gap);
                 int length = in.i32();
-                Request.forEach(bytes, in.skip(length), length, (op, keyAt, keyLength) -> key(bytes, keyAt, keyLength));
+                Request.forEach(bytes, in.skip(length), length, (op, keyAt, keyLength) -> {
+                    // A reverse scan does not start at its first key, and seldom reaches it.
+                    if (op != Op.REVERSE_SCAN) {
+                        key(bytes, keyAt, keyLength);
+                    }
+                });
                 at = in.position();
             }
         } catch (MalformedException refusedWhenItRuns) {
@@ -51,17 +58,21 @@ final class ReadAhead {
     }
 
     /** For a scan that has reached this leaf: fetches the next {@code count} pages, unless the first is in memory or being fetched. */
-    void after(Leaf leaf, int count) {
-        Leaf next = leaves.after(leaf);
+    void beyond(Leaf leaf, boolean inReverse, int count) {
+        Leaf next = neighbour(leaf, inReverse);
         if (next != null && next.hasPage() && !pages.isNear(next.pageNumber)) {
-            from(leaf, count + 1, Long.MAX_VALUE);
+            from(leaf, inReverse, count + 1, Long.MAX_VALUE);
         }
     }
 
-    void from(Leaf first, int count, long bytes) {
+    private @Nullable Leaf neighbour(Leaf leaf, boolean inReverse) {
+        return inReverse ? leaves.before(leaf) : leaves.after(leaf);
+    }
+
+    void from(Leaf first, boolean inReverse, int count, long bytes) {
         Leaf leaf = first;
         long left = bytes;
-        for (int i = 0; i < count && left > 0 && leaf != null; i++, leaf = leaves.after(leaf)) {
+        for (int i = 0; i < count && left > 0 && leaf != null; i++, leaf = neighbour(leaf, inReverse)) {
             want(leaf);
             left -= leaf.pageBytes;
         }

@@ -37,6 +37,8 @@ final class SmallStore implements SimulatedNetwork.Wire {
             Op.INSERT.request(bytes("k4"), bytes("v")),
             Op.REPLACE.request(bytes("k5"), bytes("")),
             Op.SCAN.request(bytes("k1"), bytes("k7"), new Buffer().i32(5).toArray()),
+            Op.REVERSE_SCAN.request(
+                    bytes("k1"), bytes("k7"), new Buffer().i32(5).toArray()),
             Op.COUNT.request(bytes(""), bytes("")),
             Op.STATUS.request(),
             Op.IF_RANGE.request(bytes("k"), bytes("l"), new byte[36]),

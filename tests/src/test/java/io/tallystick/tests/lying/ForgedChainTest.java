@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** R2: whatever next keys the host makes up, a walk only moves forward, and so stays in its range. */
+/** R2: whatever keys the host makes up, a walk moves in one direction only, and so stays in its range. */
 class ForgedChainTest extends Stage {
     private Stored real;
 
@@ -29,6 +29,16 @@ class ForgedChainTest extends Stage {
         client = connect(cluster.clerk, Mode.DEFERRED);
         var scan = begin(client.scanAsync(Range.prefix("b"), 10));
         assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> host.step(real.forged("b", next, "")));
+        assertViolation(scan, Violation.CELL_DOES_NOT_PROVE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"b2", "b3", "d"})
+    void reverseScanLedUpOutOfItsGrant(String key) {
+        client = connect(cluster.clerk, Mode.DEFERRED);
+        var scan = begin(client.reverseScanAsync(Range.prefix("b"), 10));
+        host.step();
+        assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> host.step(real.forged(key, "z", "v")));
         assertViolation(scan, Violation.CELL_DOES_NOT_PROVE);
     }
 

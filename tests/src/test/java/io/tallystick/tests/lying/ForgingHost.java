@@ -192,7 +192,7 @@ public final class ForgingHost implements SimulatedNetwork.Server {
             boolean mayLie = scheduler.now() > honestUntil && !(mayWrite && sparesWrites);
             while (!host.interpreter.isDone()) {
                 String wanted = host.wanted();
-                Stored truth = host.cells.floorEntry(wanted).getValue();
+                Stored truth = host.cells.get(host.provingKey());
                 forger.see(truth.cell());
                 byte[] lie = mayLie ? lie(truth.cell(), wanted) : null;
                 try {

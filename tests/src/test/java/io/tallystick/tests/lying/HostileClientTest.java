@@ -25,6 +25,8 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** R2, R6 and R8: whatever a client with a valid key sends gets a result or ends its channel, and is never an alarm. */
 class HostileClientTest extends Stage {
@@ -143,18 +145,21 @@ class HostileClientTest extends Stage {
                 Op.COUNT.request(bytes("a"), bytes("c")),
                 Op.COUNT.request(bytes("c"), bytes("d0")),
                 Op.COUNT.request(bytes("c"), NONE),
+                Op.REVERSE_SCAN.request(bytes("a"), bytes("c"), new byte[Integer.BYTES]),
+                Op.REVERSE_SCAN.request(bytes("c"), NONE, new byte[Integer.BYTES]),
                 rangeCompare(0))) {
             assertThat(run(request)).as(Bytes.hex(request)).isEqualTo(Status.DENIED);
         }
         assertThat(host.cells.keySet()).containsExactly("", "c");
     }
 
-    @Test
-    void scanRevealsNoNeighbourOutsideTheGrant() {
+    @ParameterizedTest
+    @CsvSource({"SCAN,1", "REVERSE_SCAN,1", "REVERSE_SCAN,2"})
+    void scanRevealsNoNeighbourOutsideTheGrant(Op scan, int limit) {
         List.of("a-secret", "b1", "z-secret").forEach(key -> run(putOf(key, 0)));
         openAs(cluster.clerk);
         byte[] reply = reply(
-                Op.SCAN.request(bytes("b"), bytes("c"), new Buffer().i32(1).toArray()));
+                scan.request(bytes("b"), bytes("c"), new Buffer().i32(limit).toArray()));
         assertThat(new String(reply, ISO_8859_1)).contains("b1").doesNotContain("secret");
     }
 

@@ -68,6 +68,35 @@ class OperationsTest extends Stage {
     }
 
     @Test
+    void reverseScanHasItsLowerBoundAndNotItsUpper() {
+        assertThat(keys(reverseScan(Range.all(), 10))).containsExactly("f", "d", "b");
+        assertThat(keys(reverseScan(Range.all().from(bytes("b")).to(bytes("f")), 10)))
+                .containsExactly("d", "b");
+        assertThat(keys(reverseScan(Range.all().from(bytes("c")).to(bytes("e")), 10)))
+                .containsExactly("d");
+        assertThat(keys(reverseScan(Range.all().from(bytes("f")).to(bytes("d")), 10)))
+                .isEmpty();
+    }
+
+    @Test
+    void reverseScanThatIsFullSaysWhereToGoOn() {
+        Scan first = reverseScan(Range.all(), 2);
+        assertThat(keys(first)).containsExactly("f", "d");
+        Scan second = reverseScan(first.rest().orElseThrow(), 1);
+        assertThat(keys(second)).containsExactly("b");
+        assertThat(second.rest()).isEmpty();
+    }
+
+    @Test
+    void compareOfAReverseScanCoversFromItsRestToItsEnd() {
+        var unchanged = new Transaction().ifUnchanged(reverseScan(Range.all(), 2));
+        put("b", "in the rest");
+        assertThat(holds(unchanged)).isTrue();
+        put("g", "a new last key");
+        assertThat(holds(unchanged)).isFalse();
+    }
+
+    @Test
     void deleteLeavesTheChainWhole() {
         scan(Range.all().to(bytes("c")), 10);
         honestly(client.deleteAsync(bytes("d")));
@@ -118,6 +147,10 @@ class OperationsTest extends Stage {
 
     private Scan scan(Range range, int limit) {
         return certified(client.scanAsync(range, limit));
+    }
+
+    private Scan reverseScan(Range range, int limit) {
+        return certified(client.reverseScanAsync(range, limit));
     }
 
     private <T> T certified(CompletableFuture<Result<T>> call) {

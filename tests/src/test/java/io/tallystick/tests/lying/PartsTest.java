@@ -62,6 +62,7 @@ class PartsTest extends Stage {
         store(Limits.SCAN_BYTES, "{bar}1", "{bar}2", "{bar}3");
 
         assertNeedsEveryReply(4, () -> client.scanAsync(Range.all(), 10));
+        assertNeedsEveryReply(4, () -> client.reverseScanAsync(Range.all(), 10));
     }
 
     @Test

@@ -91,6 +91,51 @@ class ProofsTest extends Stage {
         assertNeverFinal(scan, Violation.EPOCH_UNBALANCED);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "f"})
+    void reverseScanThatHidesTheLastKey(String shown) {
+        var scan = begin(client.reverseScanAsync(Range.all(), 10));
+        assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> show(shown));
+        assertViolation(scan, Violation.CELL_DOES_NOT_PROVE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"b", "f", "h"})
+    void reverseScanThatStartsAtTheWrongKey(String shown) {
+        var unused = begin(client.reverseScanAsync(Range.all().to(bytes("f")), 10));
+        assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> show(shown));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "b", "f", "h"})
+    void gapOrRepeatInAReverseScan(String shown) {
+        var scan = begin(client.reverseScanAsync(Range.all(), 10));
+        show("h", "f");
+        assertCaught(Violation.CELL_DOES_NOT_PROVE, () -> show(shown));
+        assertViolation(scan, Violation.CELL_DOES_NOT_PROVE);
+    }
+
+    @Test
+    void earlyEndOfAReverseScan() {
+        var scan = begin(client.reverseScanAsync(Range.all(), 10));
+        show("h", "f", "d", "b");
+        assertOutOfTurn(host::reply);
+        assertViolation(scan, Violation.OUT_OF_TURN);
+    }
+
+    @Test
+    void newestKeyHiddenFromAReverseScanByAnOldLastCell() {
+        var oldLast = host.cells.get("h");
+        put("j", "v");
+        var scan = answer(client.reverseScanAsync(Range.all(), 1), () -> {
+            host.step(oldLast);
+            host.step();
+        });
+        assertThat(scan.value().entries().get(0).key()).isEqualTo(bytes("h"));
+        assertCaught(Violation.EPOCH_UNBALANCED, this::certify);
+        assertNeverFinal(scan, Violation.EPOCH_UNBALANCED);
+    }
+
     @Test
     void transactionAnsweredAfterHalfItsWrites() {
         var twoWrites = new Transaction().put(bytes("b"), bytes("0")).put(bytes("d"), bytes("1"));

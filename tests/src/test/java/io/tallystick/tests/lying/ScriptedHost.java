@@ -456,7 +456,15 @@ final class ScriptedHost {
 
     /** One step on the deferred cell that an honest host would pick. */
     void step() {
-        step(cells.remove(cells.floorKey(wanted())));
+        step(cells.remove(provingKey()));
+    }
+
+    /** The key of the cell that an honest host would pick for the next step. */
+    String provingKey() {
+        if (!interpreter.isInReverse()) {
+            return cells.floorKey(wanted());
+        }
+        return wanted().isEmpty() ? cells.lastKey() : cells.lowerKey(wanted());
     }
 
     /** The key that the next step needs a cell for. */

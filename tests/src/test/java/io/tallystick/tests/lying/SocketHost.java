@@ -190,7 +190,7 @@ final class SocketHost implements Closeable {
         if (hidden != null && wanted.startsWith(hidden)) {
             unlinkHidden();
         }
-        String key = host.cells.floorKey(wanted);
+        String key = host.provingKey();
         if (misled != null && inRange && wanted.startsWith(misled)) {
             misled = null;
             stall();

@@ -27,18 +27,25 @@ record Span(String from, String to) {
         return from.compareTo(key) <= 0 && key.compareTo(to) < 0;
     }
 
+    /** Whether the other span lies inside this one, and is not empty. */
+    boolean encloses(Span other) {
+        return contains(other.from) && other.contains(other.from) && other.to.compareTo(to) <= 0;
+    }
+
     Range range() {
         return Range.all().from(bytes(from)).to(bytes(to));
     }
 
     /** What a scan of this span left for the next. */
     Optional<Span> restAfter(Scan scan) {
-        return scan.rest().map(rest -> new Span(text(Bounds.lower(rest)), to));
+        return scan.rest().map(rest -> new Span(text(Bounds.lower(rest)), text(Bounds.upper(rest))));
     }
 
-    /** The part of which a scan of this span claims to show every key. */
+    /** The part of which a scan of this span claims to show every key. A reverse scan leaves the span's start. */
     Span coveredBy(Scan scan) {
-        return restAfter(scan).map(rest -> new Span(from, rest.from)).orElse(this);
+        return restAfter(scan)
+                .map(rest -> rest.from.equals(from) ? new Span(rest.to, to) : new Span(from, rest.from))
+                .orElse(this);
     }
 
     @Override

@@ -175,9 +175,11 @@ final class Teller extends User {
     private CompletableFuture<Scan> scan(Span span) {
         long invoked = books.tick();
         int limit = 1 + random.nextInt(ACCOUNTS + 2);
-        return client.scanAsync(span.range(), limit).thenApply(result -> {
+        boolean reverse = random.nextInt(3) == 0;
+        var call = reverse ? client.reverseScanAsync(span.range(), limit) : client.scanAsync(span.range(), limit);
+        return call.thenApply(result -> {
             Scan scan = result.value();
-            if (!isWithin(span, limit, scan)) {
+            if (!isWithin(span, reverse, limit, scan)) {
                 books.trespassed("a scan of " + span + " showed " + scan.entries() + " and left " + scan.rest());
             }
             shown(span.from(), Claim.Contents.of(span.coveredBy(scan), scan.entries()), invoked, result);
@@ -185,18 +187,18 @@ final class Teller extends User {
         });
     }
 
-    /** Whether its keys, and then the key that it would resume at, rise and stay inside the span. */
-    private static boolean isWithin(Span span, int limit, Scan scan) {
+    /** Whether its keys, and then the part that it leaves, follow its direction and stay inside the span. */
+    private static boolean isWithin(Span span, boolean reverse, int limit, Scan scan) {
         Span left = span;
         for (Entry entry : scan.entries()) {
             String key = Span.text(entry.key());
             if (!left.contains(key)) {
                 return false;
             }
-            left = new Span(Span.of(key).to(), span.to());
+            left = reverse ? new Span(span.from(), key) : new Span(Span.of(key).to(), span.to());
         }
         return scan.entries().size() <= limit
-                && span.restAfter(scan).map(Span::from).map(left::contains).orElse(true);
+                && span.restAfter(scan).map(left::encloses).orElse(true);
     }
 
     private void shown(String firstKey, Claim claim, long invoked, Result<?> result) {

@@ -90,6 +90,9 @@ class StoreContractTest extends HomeFixture {
         assertThat(entries.stream().map(entry -> new String(entry.key(), UTF_8)).toList())
                 .isEqualTo(List.copyOf(model.keySet()));
         assertThat(entries).allMatch(entry -> Arrays.equals(entry.value(), model.get(new String(entry.key(), UTF_8))));
+        assertThat(client.reverseScan(Range.all(), Integer.MAX_VALUE).value().entries())
+                .map(entry -> new String(entry.key(), UTF_8))
+                .containsExactlyElementsOf(new TreeMap<>(model).descendingKeySet());
     }
 
     @ParameterizedTest
