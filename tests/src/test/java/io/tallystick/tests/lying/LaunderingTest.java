@@ -30,7 +30,8 @@ class LaunderingTest extends Stage {
         GET,
         GET_IN_A_TRANSACTION,
         ENTRY_OF_A_SCAN,
-        WHOLE_SCAN
+        WHOLE_SCAN,
+        WHOLE_REVERSE_SCAN
     }
 
     @BeforeEach
@@ -48,11 +49,20 @@ class LaunderingTest extends Stage {
             }
             case ENTRY_OF_A_SCAN -> ifStill(scan(lie).entries().get(0));
             case WHOLE_SCAN -> new Transaction().ifUnchanged(scan(lie));
+            case WHOLE_REVERSE_SCAN -> new Transaction().ifUnchanged(lastEntry(lie));
         };
     }
 
     private Scan scan(Runnable steps) {
         return answer(client.scanAsync(Range.prefix("a"), 10), steps).value();
+    }
+
+    private Scan lastEntry(Runnable firstStep) {
+        Runnable steps = () -> {
+            firstStep.run();
+            host.finishRequest();
+        };
+        return answer(client.reverseScanAsync(Range.prefix("a"), 1), steps).value();
     }
 
     private static Transaction ifStill(Entry entry) {
@@ -109,6 +119,16 @@ class LaunderingTest extends Stage {
         assertThat(write.value().succeeded()).isTrue();
         assertCaught(Violation.REPLAY_MISMATCH, () -> restart(host.log));
         assertThat(write.isFinal()).isFalse();
+    }
+
+    @Test
+    void guardFailsIfAReverseScanWasNotShownTheLastKey() {
+        var oldLast = host.cells.get("a");
+        put("a2", "0");
+        Scan scan = lastEntry(() -> host.stepAndForget(oldLast));
+        assertThat(scan.entries().get(0).key()).isEqualTo(bytes("a"));
+        restart(host.log);
+        assertThat(isPaid(new Transaction().ifUnchanged(scan))).isFalse();
     }
 
     @Test

@@ -97,6 +97,31 @@ class OperationsTest extends Stage {
     }
 
     @Test
+    void restAndCompareOfAReverseScanMeetJustAfterItsResumeKey() {
+        put("a", "before the range");
+        Scan first = reverseScan(Range.all().from(bytes("b")).to(bytes("e")), 1);
+        var unchanged = new Transaction().ifUnchanged(first);
+        assertThat(holds(unchanged)).isTrue();
+        put("b\0", "between the rest and the entries");
+        assertThat(holds(unchanged)).isFalse();
+        assertThat(keys(reverseScan(first.rest().orElseThrow(), 10))).containsExactly("b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void reverseScanForAtMostOneRowTakesTwoSteps(int limit) {
+        var walk = new Interpreter(host.state, new Buffer());
+        byte[] request = Op.REVERSE_SCAN.request(
+                bytes(""), bytes(""), new Buffer().i32(limit).toArray());
+        walk.begin(0, request, 0, request.length);
+        for (String key : List.of("f", "d")) {
+            assertThat(walk.isDone()).isFalse();
+            walk.step(host.cells.get(key).cell(), 0, new Buffer());
+        }
+        assertThat(walk.isDone()).isTrue();
+    }
+
+    @Test
     void deleteLeavesTheChainWhole() {
         scan(Range.all().to(bytes("c")), 10);
         honestly(client.deleteAsync(bytes("d")));

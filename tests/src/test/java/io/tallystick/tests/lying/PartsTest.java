@@ -66,6 +66,15 @@ class PartsTest extends Stage {
     }
 
     @Test
+    void reverseScanTakesTheGreatestKeyOfAllShards() {
+        store(1, "{bar}1", "{foo}1");
+        assertThat(hosts).allMatch(shard -> shard.cells.size() == 2);
+
+        Scan last = finish(client.reverseScanAsync(Range.all(), 1), NO_REPLY).value();
+        assertThat(last.entries().get(0).key()).isEqualTo(bytes("{foo}1"));
+    }
+
+    @Test
     void countOfTwoShardsWithOneInThreeRequests() {
         store(Limits.COUNT_BYTES, "{bar}1", "{bar}2", "{bar}3");
 
