@@ -87,6 +87,8 @@ class CommandTest extends HomeFixture {
         assertPrints("d\tD\nc\tC\nb\tB\nab\tAB\na\tA\n", "scan", "--reverse");
         assertPrints("b\tB\nab\tAB\n", "scan", "--reverse", "--from", "ab", "--to", "c");
         assertPrints("ab\tAB\n", "scan", "--reverse", "--prefix", "a", "--limit", "1");
+        assertPrints("", "scan", "--reverse", "--from", "b", "--to", "b");
+        tally.assertFails(2, "swap --from and --to", "scan", "--reverse", "--from", "c", "--to", "a");
         assertPrints("5\n", "count");
         assertPrints("2\n", "count", "--prefix", "a");
         assertPrints("verified 2 shard(s); checked all 5 key(s)\n", "verify", "--full");

@@ -10,6 +10,7 @@ import io.tallystick.client.Range;
 import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -68,6 +69,10 @@ public final class RangeCommands {
         protected int run(Tallystick client) throws IOException {
             if (limit < 0) {
                 throw new IllegalArgumentException("--limit cannot be negative");
+            }
+            if (reverse && to != null && Arrays.compareUnsigned(Arguments.bytes(from), Arguments.bytes(to)) > 0) {
+                throw new IllegalArgumentException(
+                        "--from is the lower bound with --reverse too; swap --from and --to");
             }
             Optional<Range> rest = Optional.of(range());
             for (long wanted = limit; wanted > 0 && rest.isPresent(); ) {
