@@ -10,7 +10,6 @@ import io.tallystick.recovery.log.FileLog;
 import io.tallystick.recovery.log.VoidedTail;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Counter;
-import io.tallystick.shard.Disk;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Origin;
@@ -189,13 +188,9 @@ public final class ShardRunner {
         return outage;
     }
 
-    private boolean isShortOfDisk() {
-        return !disk.measuredAgain().hasRoomFor(Disk.Use.NEW_VALUES);
-    }
-
     private void report(Throwable failure) {
         outage = failure instanceof ShardUnavailableException unavailable
-                && (unavailable.isOutage() || (unavailable.getCause() instanceof IOException && isShortOfDisk()));
+                && (unavailable.isOutage() || (unavailable.getCause() instanceof IOException cause && disk.wasFull(cause)));
         if (serving.completeExceptionally(failure)) {
             return;
         }

@@ -2,6 +2,7 @@ package io.tallystick.recovery.file;
 
 import io.tallystick.shard.Disk;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -34,10 +35,13 @@ public final class DataDisk implements Disk {
                 };
     }
 
-    /** Measures the disk afresh. After a failed write, the last measurement may date from before the disk filled. */
-    public DataDisk measuredAgain() {
-        measure();
-        return this;
+    /**
+     * Whether a write failed for lack of room. Neither sign is enough alone: room may have come back since the failure,
+     * and Java gives the system's reason only as text, which may be in another language.
+     */
+    public boolean wasFull(IOException failure) {
+        Space now = measure();
+        return now.free < now.reserve || String.valueOf(failure.getMessage()).contains("No space left");
     }
 
     /** What is free beyond the reserve. */
