@@ -469,6 +469,10 @@
                     <class>io.tallystick.protocol.counter.*</class>
                     <class>io.tallystick.protocol.channel.*</class>
                     <class>io.tallystick.protocol.request.*</class>
+                    <class>io.tallystick.protocol.cell.*</class>
+                    <class>io.tallystick.protocol.verifier.HashedTable</class>
+                    <class>io.tallystick.protocol.verifier.TableShape</class>
+                    <class>io.tallystick.protocol.crypto.PageTags</class>
                     <class>io.tallystick.protocol.enclave.Challenge</class>
                     <class>io.tallystick.protocol.Lineage</class>
                   </targetClasses>

@@ -2,7 +2,10 @@ package io.tallystick.bench;
 
 import io.tallystick.bench.load.Mix;
 import io.tallystick.bench.network.ServerProcess;
+import io.tallystick.bench.report.Machine;
+import io.tallystick.bench.report.PerformancePage;
 import io.tallystick.bench.report.Report;
+import io.tallystick.bench.report.Row;
 import io.tallystick.bench.suite.DelaySuite;
 import io.tallystick.bench.suite.DeploymentSuite;
 import io.tallystick.bench.suite.DiskSuite;
@@ -20,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -31,48 +35,71 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** {@code tally bench}. It is a program of its own, so that no baseline or unverified engine is on a server's class path. */
 @Command(
         name = "tally bench",
         description = {
             "Measure Tallystick against its baselines, and print a row for each comparison.",
-            "Run nothing else meanwhile. All the suites take about two hours, 12 GiB of memory and 40 GB of disk."
+            "Run nothing else meanwhile. The default suites take under 20 minutes and 8 GiB of memory. All of them take about an hour and a half, 12 GiB and 40 GB of disk."
         })
 public final class BenchCommand implements Callable<Integer> {
+    private static final List<Suite> HEADLINE =
+            List.of(Suite.ENGINE, Suite.UNIFORM, Suite.SCANS, Suite.FINALITY, Suite.NETWORK);
+
+    private static final Set<Suite> ON_LARGE_ENGINE = Set.of(Suite.LARGE, Suite.DELAY);
+
     /** The suites that {@code --quick} leaves out. */
-    private static final Set<Suite> SLOW =
-            Set.of(Suite.GATEWAY, Suite.SQL, Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES);
+    private static final Set<Suite> SLOW = Set.of(
+            Suite.GATEWAY, Suite.SQL, Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES, Suite.CAPACITY);
 
     enum Suite {
-        RECOVERY,
-        NETWORK,
-        YCSB,
-        GATEWAY,
-        SQL,
-        CLUSTER,
-        PROCESS,
         ENGINE,
         UNIFORM,
         SCANS,
-        SHARDS,
-        LARGE,
-        DELAY,
+        FINALITY,
+        NETWORK,
+        SQL,
         DISK,
-        OVERWRITES
+        OVERWRITES,
+        CAPACITY,
+        LARGE,
+        SHARDS,
+        DELAY,
+        YCSB,
+        GATEWAY,
+        CLUSTER,
+        PROCESS,
+        RECOVERY;
+
+        String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "recovery, network, ycsb, gateway, sql, cluster, process, engine, uniform, scans, shards, large, delay, disk or overwrites. Default: all.")
+                    "engine, uniform, scans, finality, network, sql, disk, overwrites, capacity, large, shards, delay, ycsb, gateway, cluster, process or recovery. Default: the first five.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(
             names = "--quick",
             description =
-                    "Use little data and short turns, and leave out gateway, sql, cluster, process, disk and overwrites unless they are named.")
+                    "Use little data and short turns. Unless suites are named, run all but gateway, sql, cluster, process, disk, overwrites and capacity.")
     boolean quick;
+
+    @Option(names = "--all", description = "Run every suite.")
+    boolean all;
+
+    @Option(
+            names = "--docs",
+            paramLabel = "DIR",
+            description = "Write the suites' tables into performance.md in this directory, and the charts beside it.")
+    @Nullable
+    Path docs;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the rows to this file.")
     @Nullable
@@ -115,7 +142,23 @@ public final class BenchCommand implements Callable<Integer> {
         rest.remove("bench");
         System.exit(new CommandLine(new BenchCommand())
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((problem, given) -> {
+                    String cause = problem instanceof UnmatchedArgumentException unmatched
+                            ? "there is no suite or option '"
+                                    + unmatched.getUnmatched().get(0) + "'"
+                            : problem.getMessage();
+                    System.err.println("tally: " + cause + "; see 'tally bench --help'");
+                    return Exit.BAD_INPUT;
+                })
+                .registerConverter(Mix.class, BenchCommand::mixNamed)
                 .execute(rest.toArray(String[]::new)));
+    }
+
+    private static Mix mixNamed(String name) {
+        if (!name.matches("[A-Da-d]")) {
+            throw new TypeConversionException("it takes A, B, C and D; E is the scans suite");
+        }
+        return Mix.valueOf(name.toUpperCase(Locale.ROOT));
     }
 
     @Override
@@ -130,24 +173,49 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private void run(LargeEngine large) throws IOException {
-        var chosen = new ArrayList<>(suites.isEmpty() ? List.of(Suite.values()) : suites);
-        if (suites.isEmpty() && quick) {
-            chosen.removeAll(SLOW);
-        }
+        List<Suite> chosen = chosen();
         checkArguments(chosen);
+        String caption = Machine.caption();
         var report = new Report(System.out);
+        var rowsBySuite = new HashMap<String, List<Row>>();
         for (Suite suite : chosen) {
-            System.err.println("tally: running the " + suite.name().toLowerCase(Locale.ROOT) + " suite");
+            System.err.println("tally: running the " + suite.label() + " suite");
+            int before = report.rows().size();
             Path scratch = Files.createTempDirectory(directory, "tally-bench-");
             try {
                 run(suite, plan(scratch), report, large);
             } finally {
                 DurableFiles.deleteTree(scratch);
             }
+            if (chosen.stream().skip(chosen.indexOf(suite) + 1L).noneMatch(ON_LARGE_ENGINE::contains)) {
+                large.close();
+            }
             if (json != null) {
                 report.writeJson(json);
             }
+            rowsBySuite.put(suite.label(), report.rows().stream().skip(before).toList());
+            if (docs != null) {
+                pageIn(docs).write(rowsBySuite, caption);
+            }
         }
+    }
+
+    private List<Suite> chosen() {
+        if (all && !suites.isEmpty()) {
+            throw new IllegalArgumentException("--all runs every suite; leave it out, or name none");
+        }
+        if (!suites.isEmpty()) {
+            return suites;
+        }
+        return all || quick
+                ? Arrays.stream(Suite.values())
+                        .filter(suite -> all || !SLOW.contains(suite))
+                        .toList()
+                : HEADLINE;
+    }
+
+    private static PerformancePage pageIn(Path docs) {
+        return new PerformancePage(docs.resolve("performance.md"));
     }
 
     private Plan plan(Path scratch) {
@@ -163,15 +231,22 @@ public final class BenchCommand implements Callable<Integer> {
         if (records != null && (records < 100_000 || records > 100_000_000)) {
             throw new IllegalArgumentException("--records must be from 100000 to 100000000");
         }
-        if (mixes.contains(Mix.E) || mixes.contains(Mix.PUTS)) {
-            throw new IllegalArgumentException("--mix takes A, B, C and D; E is the scans suite");
-        }
         Path jsonDirectory = json == null ? null : json.toAbsolutePath().getParent();
-        for (Path needed : Arrays.asList(directory, charts, jsonDirectory)) {
+        for (Path needed : Arrays.asList(directory, charts, docs, jsonDirectory)) {
             if (needed != null && !(Files.isDirectory(needed) && Files.isWritable(needed))) {
                 throw new IllegalArgumentException(
                         needed + " is not a directory that you can write in; create it, or choose another");
             }
+        }
+        if (docs != null) {
+            if (quick || records != null || !mixes.isEmpty()) {
+                throw new IllegalArgumentException(
+                        "--docs takes only figures of the full size; leave out --quick, --records and --mix");
+            }
+            if (!Files.isRegularFile(pageIn(docs).file())) {
+                throw new IllegalArgumentException(docs + " has no performance.md; give --docs the checkout's docs");
+            }
+            pageIn(docs).requireTablesFor(chosen.stream().map(Suite::label).toList());
         }
     }
 
@@ -180,6 +255,7 @@ public final class BenchCommand implements Callable<Integer> {
             case ENGINE -> new EngineSuite(plan, report).zipf();
             case UNIFORM -> new EngineSuite(plan, report).uniform();
             case SCANS -> new EngineSuite(plan, report).scans();
+            case FINALITY -> new EngineSuite(plan, report).shortDelays();
             case LARGE -> new EngineSuite(plan, report).large(large);
             case SHARDS -> new EngineSuite(plan, report).shards();
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
@@ -190,8 +266,9 @@ public final class BenchCommand implements Callable<Integer> {
             case PROCESS -> new DeploymentSuite(plan, report).process();
             case DISK -> new DiskSuite(plan, report).reads();
             case OVERWRITES -> new DiskSuite(plan, report).overwrites();
+            case CAPACITY -> new DiskSuite(plan, report).capacity();
             case RECOVERY -> new RecoverySuite(plan, report).run();
-            case DELAY -> new DelaySuite(plan, report).run(large, Optional.ofNullable(charts));
+            case DELAY -> new DelaySuite(plan, report).run(large, Optional.ofNullable(charts != null ? charts : docs));
         }
     }
 }

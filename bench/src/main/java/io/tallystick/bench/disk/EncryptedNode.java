@@ -6,6 +6,7 @@ import io.tallystick.bench.load.Sample;
 import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.cli.Tally;
 import io.tallystick.client.Entry;
+import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Tallystick;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.PrimitiveIterator;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -60,6 +62,19 @@ public final class EncryptedNode implements DiskStore {
             int number = numbers.nextInt();
             return client.putAsync(Records.key(number), Records.value(number, random));
         });
+    }
+
+    /** Like {@link #write}, but returns false if the server has reached its memory setting. */
+    public boolean accepts(PrimitiveIterator.OfInt numbers) {
+        try {
+            write(numbers);
+            return true;
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof LimitExceededException) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.tallystick.bench.engine;
 
 import io.tallystick.bench.load.Operations;
-import io.tallystick.pagestore.CompressedPageStore;
 import io.tallystick.pagestore.chronicle.ChroniclePageStore;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
@@ -12,6 +11,7 @@ import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.InstructionSink;
 import io.tallystick.shard.store.MemoryPageStore;
 import io.tallystick.shard.store.ResidentPages;
+import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 
 /**
@@ -21,7 +21,7 @@ import java.security.SecureRandom;
 public final class UnverifiedEngine implements Store {
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
-    private final MemoryPageStore pages = new CompressedPageStore(new ChroniclePageStore());
+    private final MemoryPageStore pages = new ChroniclePageStore();
     private final CellStore store = new CellStore(new NoInstructions(), new ResidentPages(pages), 1);
     private final ShardState state =
             new ShardState(0, BenchCluster.create(new SecureRandom()).file());
@@ -31,7 +31,7 @@ public final class UnverifiedEngine implements Store {
     /** Cells beyond {@code deferredWeight} are kept in pages, as in the verified engine. */
     public UnverifiedEngine(long deferredWeight) {
         store.setBudget(deferredWeight);
-        store.storeSentinel();
+        store.restorer().sentinel();
     }
 
     public long defer(long weight) {
@@ -55,7 +55,7 @@ public final class UnverifiedEngine implements Store {
             }
         }
         requests.received(results.size());
-        store.trim();
+        store.upkeep().trim();
     }
 
     /** Runs one request, and returns its result. */
@@ -63,7 +63,7 @@ public final class UnverifiedEngine implements Store {
         results.clear();
         interpreter.begin(0, request, 0, request.length);
         store.run(interpreter);
-        store.trim();
+        store.upkeep().trim();
         return results.toArray();
     }
 
@@ -83,7 +83,10 @@ public final class UnverifiedEngine implements Store {
         public void loadCell(int index, long stamp, byte[] bytes, int cell) {}
 
         @Override
-        public void adopt(byte[] bytes, int cell) {}
+        public void adoptCell(byte[] bytes, int cell) {}
+
+        @Override
+        public void adoptPage(int pageNumber, byte[] bytes, int at, int length) {}
 
         @Override
         public long storeCell(int index) {
@@ -91,18 +94,24 @@ public final class UnverifiedEngine implements Store {
         }
 
         @Override
-        public long restamp(long stamp, byte[] bytes, int cell) {
+        public long restamp(long stamp, ByteBuffer slab, int cell, int length) {
             return 1;
         }
 
         @Override
-        public void loadPage(int pageNumber, byte[] bytes, int at, int length) {}
+        public void openPage(int pageNumber, Buffer page) {}
 
         @Override
-        public void storePage(int pageNumber, int count, Buffer page) {}
+        public void storePage(int pageNumber, int count) {}
 
         @Override
-        public void returnPage(int pageNumber, int count) {}
+        public void unpackPage(int pageNumber) {}
+
+        @Override
+        public void edited(int pageNumber) {}
+
+        @Override
+        public void applyInPage(int firstIndex, int steps) {}
 
         @Override
         public void apply(int index) {}

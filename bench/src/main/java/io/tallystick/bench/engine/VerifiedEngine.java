@@ -4,7 +4,6 @@ import static io.tallystick.protocol.crypto.Purpose.GENESIS;
 
 import io.tallystick.bench.load.Operations;
 import io.tallystick.enclave.verifier.Verifier;
-import io.tallystick.pagestore.CompressedPageStore;
 import io.tallystick.pagestore.chronicle.ChroniclePageStore;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
@@ -54,7 +53,7 @@ public final class VerifiedEngine implements Store {
     private static final Duration LOADING_DELAY = Duration.ofMillis(20);
 
     private final ExecutorService verifierThread = Executors.newSingleThreadExecutor();
-    private final MemoryPageStore pages = new CompressedPageStore(new ChroniclePageStore());
+    private final MemoryPageStore pages = new ChroniclePageStore();
     private final Requests requests = new Requests();
     private final Buffer frame = new Buffer();
     /** For each epoch that is not yet certified, when its first reply was sent. */
@@ -116,11 +115,6 @@ public final class VerifiedEngine implements Store {
     public Duration verifyWithin(Duration delay) {
         shard.setVerifyWithin(delay);
         return delay;
-    }
-
-    /** What the delay lets it defer, as {@link UnverifiedEngine#defer} takes it. */
-    public long deferredBudget() {
-        return shard.deferredBudget();
     }
 
     /** All that the verifier can reach, by JOL. */

@@ -4,8 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,20 +28,12 @@ public final class Report {
                     String.format(Locale.ROOT, LINE, "", "", "", "", "", "", "").replace(' ', '-'));
         }
         rows.add(row);
-        String ours = figure(row.ours()) + " " + row.unit();
-        String baseline = figure(row.baseline()) + " " + row.unit();
-        String ratio = String.format(Locale.ROOT, "%.2f", row.ratio());
-        Target target = row.target();
-        String met = !target.exists() ? "" : target.isMetBy(row.ratio()) ? "yes" : "no";
-        String delay = row.worstDelayNanos() == 0 ? "" : figure(row.worstDelayNanos() / 1e6) + " ms";
-        out.printf(Locale.ROOT, LINE, row.name(), ours, baseline, ratio, target.text(), met, delay);
+        out.printf(Locale.ROOT, LINE, row.columns().toArray());
         out.flush();
     }
 
-    /** Three digits, which is more than a shared machine repeats. */
-    private static String figure(double value) {
-        BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
-        return value < 1000 ? rounded.toPlainString() : String.format(Locale.ROOT, "%,d", rounded.longValue());
+    public List<Row> rows() {
+        return List.copyOf(rows);
     }
 
     /** An array of objects. The target and met are null in a row that is only reported. */

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 public record DiskSuite(Plan plan, Report report) {
     private static final long MEMORY_BYTES = 2L << 30;
     private static final int OVERWRITES = 5;
+    private static final long CAPACITY_MEMORY_BYTES = 1L << 30;
 
     /** The node looks for dead pages every five seconds. */
     private static final Duration SETTLING = Duration.ofSeconds(12);
@@ -37,10 +38,10 @@ public record DiskSuite(Plan plan, Report report) {
                 var baseline = new DirectRocks(plain, MEMORY_BYTES)) {
             double loadSeconds = load(ours, 0, tenth);
             ours.run(tenth, 80, plan.warmUp());
-            memory(ours, tenth);
+            memory(ours, tenth, MEMORY_BYTES);
             loadSeconds += load(ours, tenth, records());
             String loading = "loading " + size + " in key order vs plain RocksDB";
-            report.add(new Row(loading, loadSeconds, load(baseline, 0, records()), "s", Target.NONE));
+            report.add(new Row(loading, loadSeconds, load(baseline, 0, records()), "s", Target.atMost(3)));
             for (DiskStore store : List.of(ours, baseline)) {
                 store.run(records(), 100, plan.warmUp().multipliedBy(3));
             }
@@ -48,12 +49,12 @@ public record DiskSuite(Plan plan, Report report) {
                 Turns turns = Turns.alternate(
                         plan.turn().multipliedBy(4), List.of(reading(ours, percent), reading(baseline, percent)));
                 String name = percent + "% uniform reads of " + size + " vs plain RocksDB";
-                report.add(turns.throughput(name, Target.atLeast(0.5)));
+                report.add(turns.throughput(name, Target.atLeast(0.6)));
             }
             double ourDisk = settledBytes(ours, home) / 1e9;
             double plainDisk = DiskStore.bytesOnDisk(plain) / 1e9;
             report.add(new Row("disk for " + size + " vs plain RocksDB", ourDisk, plainDisk, "GB", Target.atMost(1.5)));
-            memory(ours, records());
+            memory(ours, records(), MEMORY_BYTES);
             double restart = ours.restart().toMillis() / 1e3;
             report.add(new Row("restart on " + size + " vs loading, once", restart, loadSeconds, "s", Target.NONE));
             ours.run(records(), 80, plan.turn());
@@ -76,10 +77,26 @@ public record DiskSuite(Plan plan, Report report) {
         };
     }
 
-    private void memory(EncryptedNode ours, int records) throws IOException {
+    private void memory(EncryptedNode ours, int records, long settingBytes) throws IOException {
         String name = "peak memory with " + size(records) + " vs the setting";
         double peak = (double) (ours.peakResidentBytes() >> 20);
-        report.add(new Row(name, peak, (double) (MEMORY_BYTES >> 20), "MiB", Target.atMost(1)));
+        report.add(new Row(name, peak, (double) (settingBytes >> 20), "MiB", Target.atMost(1)));
+    }
+
+    /** Fills a server in steps until it refuses a write, or has taken more than the target. */
+    public void capacity() throws IOException {
+        int step = plan.records() / 10;
+        try (var ours = new EncryptedNode(plan.scratch().resolve("ours"), CAPACITY_MEMORY_BYTES)) {
+            int stored = 0;
+            while (stored < 22 * step
+                    && ours.accepts(IntStream.range(stored, stored + step).iterator())) {
+                stored += step;
+            }
+            ours.run(stored, 100, plan.warmUp());
+            double memory = CAPACITY_MEMORY_BYTES / 1e9;
+            report.add(new Row("data on RocksDB vs --memory 1g", stored / 1e6, memory, "GB", Target.atLeast(20)));
+            memory(ours, stored, CAPACITY_MEMORY_BYTES);
+        }
     }
 
     public void overwrites() throws IOException {
@@ -96,7 +113,7 @@ public record DiskSuite(Plan plan, Report report) {
             }
             String name = "disk after overwriting " + size(records) + " five times vs the data";
             report.add(new Row(name, settledBytes(ours, home) / 1e9, records / 1e6, "GB", Target.atMost(2)));
-            memory(ours, records);
+            memory(ours, records, MEMORY_BYTES);
         }
     }
 

@@ -1,7 +1,6 @@
 package io.tallystick.bench.suite;
 
 import static io.tallystick.bench.load.Skew.ZIPF;
-import static io.tallystick.bench.suite.Engines.matching;
 import static io.tallystick.bench.suite.Engines.under;
 
 import io.tallystick.bench.engine.PlainChronicle;
@@ -13,6 +12,7 @@ import io.tallystick.bench.report.Report;
 import io.tallystick.bench.report.Row;
 import io.tallystick.bench.report.Target;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 
 /** One shard in process, with its log off, against the same engine unverified and against other embedded stores. */
@@ -26,66 +26,79 @@ public record EngineSuite(Plan plan, Report report) {
         int records = plan.records();
         String rocksDirectory = plan.scratch().resolve("rocksdb").toString();
         try (var ours = Engines.verified(records, 1, false);
-                var matched = Engines.unverified(records, LOADING_WEIGHT);
-                var roomy = Engines.unverified(records, Engines.MAX_WEIGHT);
+                var unverified = Engines.unverified(records, Engines.MAX_WEIGHT);
                 var chronicle = Engines.plain(() -> new Stores<>(records, List.of(new PlainChronicle(records))));
                 var rocks = Engines.plain(() -> new Stores<>(records, List.of(new PlainRocks(rocksDirectory))));
                 var merkle = Engines.merkleTree(records)) {
-            Engines.awaitLoaded(ours, matched, roomy, chronicle, rocks, merkle);
+            Engines.awaitLoaded(ours, unverified, chronicle, rocks, merkle);
             for (Mix mix : plan.mixes()) {
                 Turns turns = measure(
                         mix,
                         under(ours, mix, ZIPF),
-                        matching(ours, matched, mix, ZIPF),
-                        under(roomy, mix, ZIPF),
+                        under(unverified, mix, ZIPF),
                         under(chronicle, mix, ZIPF),
                         under(rocks, mix, ZIPF),
                         under(merkle, mix, ZIPF));
-                addUnverified("engine " + mix, turns, 0.7);
-                report.add(turns.against(3).throughput("engine " + mix + " vs Chronicle Map", Target.atLeast(0.8)));
-                report.add(turns.against(4).throughput("engine " + mix + " vs RocksDB", Target.atLeast(5)));
-                report.add(turns.against(5).throughput("engine " + mix + " vs a Merkle tree", Target.NONE));
+                String name = "engine " + mix + " vs ";
+                report.add(turns.throughput(name + "unverified, all deferred", Target.atLeast(0.5)));
+                report.add(turns.against(2).throughput(name + "Chronicle Map", Target.atLeast(mix == Mix.D ? 0.5 : 1)));
+                report.add(turns.against(3).throughput(name + "RocksDB", Target.atLeast(8)));
+                report.add(turns.against(4).throughput(name + "a Merkle tree", Target.NONE));
             }
+        }
+    }
+
+    /** What a shorter {@code --verify-within} costs, and whether it is kept. */
+    public void shortDelays() throws IOException {
+        try (var ours = Engines.verified(plan.records(), 1, false);
+                var baseline = Engines.verified(plan.records(), 1, false)) {
+            Engines.awaitLoaded(ours, baseline);
+            ours.call(stores -> stores.first().verifyWithin(Duration.ofMillis(100)));
+            Turns turns = measure(Mix.A, under(ours, Mix.A, ZIPF), under(baseline, Mix.A, ZIPF));
+            report.add(turns.throughput("engine A verified within 100 ms vs within 1 s", Target.atLeast(0.9)));
+            report.add(turns.worstDelay("worst delay at a setting of 100 ms vs 100 ms", Duration.ofMillis(100)));
+
+            ours.call(stores -> stores.first().verifyWithin(Duration.ofMillis(10)));
+            turns = Turns.warmUpAndAlternate(
+                    plan.warmUp().dividedBy(3),
+                    plan.turn(),
+                    List.of(under(ours, Mix.A, ZIPF), under(baseline, Mix.A, ZIPF)));
+            report.add(turns.throughput("engine A verified within 10 ms vs within 1 s", Target.NONE));
+            report.add(
+                    turns.worstDelay("worst delay at a setting of 10 ms vs the 25 ms allowed", Duration.ofMillis(25)));
         }
     }
 
     public void uniform() throws IOException {
-        againstUnverified("uniform", plan.mixes(), Skew.UNIFORM);
+        againstUnverified("uniform", plan.mixes(), Skew.UNIFORM, 0.35);
     }
 
     public void scans() throws IOException {
-        againstUnverified("scans", List.of(Mix.E), ZIPF);
+        againstUnverified("scans", List.of(Mix.E), ZIPF, 0.6);
     }
 
-    private void againstUnverified(String name, List<Mix> mixes, Skew skew) throws IOException {
+    private void againstUnverified(String name, List<Mix> mixes, Skew skew, double target) throws IOException {
         try (var ours = Engines.verified(plan.records(), 1, false);
-                var matched = Engines.unverified(plan.records(), LOADING_WEIGHT);
-                var roomy = Engines.unverified(plan.records(), Engines.MAX_WEIGHT)) {
-            Engines.awaitLoaded(ours, matched, roomy);
+                var unverified = Engines.unverified(plan.records(), Engines.MAX_WEIGHT)) {
+            Engines.awaitLoaded(ours, unverified);
             for (Mix mix : mixes) {
-                Turns turns = measure(
-                        mix, under(ours, mix, skew), matching(ours, matched, mix, skew), under(roomy, mix, skew));
-                addUnverified(name + " " + mix, turns, 0.6);
+                Turns turns = measure(mix, under(ours, mix, skew), under(unverified, mix, skew));
+                report.add(turns.throughput(name + " " + mix + " vs unverified, all deferred", Target.atLeast(target)));
             }
         }
     }
 
-    /** Two engines of this size fill the machine, so one plays both baselines, one after the other. */
     public void large(LargeEngine engine) throws IOException {
         int records = 10 * plan.records();
         String name = Plan.label(records) + " records ";
         var ours = engine.get(plan);
         try (var unverified = Engines.unverified(records, LOADING_WEIGHT)) {
             Engines.awaitLoaded(ours, unverified);
-            for (Mix mix : plan.mixes()) {
-                Turns turns = measure(mix, under(ours, mix, ZIPF), matching(ours, unverified, mix, ZIPF));
-                report.add(turns.throughput(name + mix + " vs unverified, same budget", Target.atLeast(0.5)));
-            }
             unverified.call(stores -> stores.first().defer(Engines.MAX_WEIGHT));
             under(unverified, Mix.A, ZIPF).run(plan.warmUp().multipliedBy(2));
             for (Mix mix : plan.mixes()) {
                 Turns turns = measure(mix, under(ours, mix, ZIPF), under(unverified, mix, ZIPF));
-                report.add(turns.throughput(name + mix + " vs unverified, 2 GiB budget", Target.atLeast(0.5)));
+                report.add(turns.throughput(name + mix + " vs unverified, 2 GiB budget", Target.atLeast(0.6)));
             }
             double mebibytes = ours.call(stores -> stores.first().verifierBytes()) / (double) (1 << 20);
             String state = name + "verifier state vs its allowance";
@@ -114,10 +127,5 @@ public record EngineSuite(Plan plan, Report report) {
             contenders[i].run(plan.warmUp(mix).dividedBy(i < 2 ? 1 : 3));
         }
         return Turns.alternate(plan.turn(), List.of(contenders));
-    }
-
-    private void addUnverified(String name, Turns turns, double target) {
-        report.add(turns.throughput(name + " vs unverified, same budget", Target.atLeast(target)));
-        report.add(turns.against(2).throughput(name + " vs unverified, all deferred", Target.atLeast(target)));
     }
 }

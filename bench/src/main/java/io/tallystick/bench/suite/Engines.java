@@ -59,14 +59,4 @@ final class Engines {
     static <S extends Store> Turns.Contender under(Worker<Stores<S>> worker, Mix mix, Skew skew) {
         return time -> worker.call(stores -> stores.run(mix, skew, time));
     }
-
-    /** The unverified engine, allowed at each turn to defer as much as the verified one is by then. */
-    static Turns.Contender matching(
-            Worker<Stores<VerifiedEngine>> ours, Worker<Stores<UnverifiedEngine>> unverified, Mix mix, Skew skew) {
-        return time -> {
-            long weight = ours.call(stores -> stores.first().deferredBudget());
-            unverified.call(stores -> stores.first().defer(weight));
-            return under(unverified, mix, skew).run(time);
-        };
-    }
 }

@@ -22,6 +22,7 @@ public final class LargeEngine implements Closeable {
     public void close() throws IOException {
         if (worker != null) {
             worker.close();
+            worker = null;
         }
     }
 }

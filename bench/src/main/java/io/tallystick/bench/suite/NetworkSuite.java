@@ -81,7 +81,7 @@ public record NetworkSuite(Plan plan, Report report) {
                     double ourBytes = (double) servers.ours.residentBytes() / records;
                     double redisBytes = (double) servers.redis.residentBytes() / records;
                     String name = "memory for a record vs Redis";
-                    report.add(new Row(name, ourBytes, redisBytes, "bytes", Target.atMost(1)));
+                    report.add(new Row(name, ourBytes, redisBytes, "bytes", Target.atMost(0.8)));
                 }
             }
 

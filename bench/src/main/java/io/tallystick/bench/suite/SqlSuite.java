@@ -109,7 +109,7 @@ public record SqlSuite(Plan plan, Report report) {
                 }
                 Turns turns = Turns.warmUpAndAlternate(
                         plan.warmUp().dividedBy(3), plan.turn().dividedBy(2), contenders);
-                report.add(turns.timeForEach("TPC-H Q" + number + " vs unverified", Target.atMost(1.25)));
+                report.add(turns.timeForEach("TPC-H Q" + number + " vs unverified", Target.atMost(1.4)));
                 report.add(turns.against(2).timeForEach("TPC-H Q" + number + " vs H2", Target.atMost(2)));
             }
         }

@@ -61,10 +61,17 @@ record Turns(List<List<Sample>> samples) {
         return new Turns(List.of(ours(), samples.get(contender)));
     }
 
+    private long worstDelayNanos() {
+        return ours().stream().mapToLong(Sample::worstDelayNanos).max().orElseThrow();
+    }
+
     Row throughput(String name, Target target) {
-        long worstDelay =
-                ours().stream().mapToLong(Sample::worstDelayNanos).max().orElseThrow();
-        return new Row(name, median(0, Sample::perSecond), median(1, Sample::perSecond), "ops/s", target, worstDelay);
+        return new Row(
+                name, median(0, Sample::perSecond), median(1, Sample::perSecond), "ops/s", target, worstDelayNanos());
+    }
+
+    Row worstDelay(String name, Duration allowed) {
+        return new Row(name, worstDelayNanos() / 1e6, (double) allowed.toMillis(), "ms", Target.atMost(1));
     }
 
     Row timeForEach(String name, Target target) {

@@ -1,14 +1,22 @@
 package io.tallystick.enclave.verifier;
 
 import static io.tallystick.protocol.IntegrityException.check;
+import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.protocol.crypto.PageTags;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.protocol.verifier.HashedTable;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * cell as it is first loaded afterwards, which is how it was at the boundary. So nothing has to stop for it.
  */
 final class Checkpoints {
+    private final ClusterSecret secret;
     private final Hmac key;
     private final ShardState state;
     private final Storage storage;
@@ -24,10 +33,15 @@ final class Checkpoints {
 
     private @Nullable Buffer begun;
     private long epoch;
-    private byte[] expectedCells = new byte[0];
+    private byte[] salt;
+    private @Nullable CheckpointSeal loading;
+    private final HashedTable hashed = new HashedTable();
+    private final Sha256 pageHash = new Sha256();
 
-    Checkpoints(Hmac key, ShardState state, Storage storage, LogChain log) {
-        this.key = key;
+    Checkpoints(ClusterSecret secret, ShardState state, Storage storage, LogChain log, SecureRandom random) {
+        this.secret = secret;
+        this.key = secret.checkpointKey(state.shard());
+        this.salt = Keys.random(random, PageTags.SALT_BYTES);
         this.state = state;
         this.storage = storage;
         this.log = log;
@@ -36,7 +50,7 @@ final class Checkpoints {
     /** Call it just as an epoch has started. It replaces any checkpoint that was begun and not sealed. */
     void begin() {
         begun = CheckpointSeal.begin(
-                storage.table().rootHash(), state, log.end().tag(), log.lineage());
+                salt, storage.table().rootTag(), state, log.end().tag(), log.lineage());
         epoch = storage.sums().newestEpoch() - 1;
         storage.beginCrossing();
     }
@@ -51,23 +65,53 @@ final class Checkpoints {
         return CheckpointSeal.finish(seal, storage.takeCellsDigest(), key);
     }
 
-    /** Takes on the sealed state, all but its deferred cells. */
-    void beginLoad(byte[] bytes, byte[] rootNode) {
+    void beginEmptyTable() {
+        storage.beginTable(secret.pageTags(salt), new byte[PageTags.BYTES]);
+    }
+
+    /** Takes on the sealed state, all but its deferred cells and any pages that follow. */
+    void beginLoad(byte[] bytes, boolean pagesFollow) {
         // Stops the host from writing a state of its own, or bringing another shard's.
         check(key.endsWithTag(bytes), Violation.FORGED_CHECKPOINT);
         var seal = new CheckpointSeal(bytes);
         // Stops an older cluster file from undoing a revocation.
         check(Arrays.equals(Sha256.of(state.cluster().bytes()), seal.clusterFileHash()), Violation.CHECKPOINT_MISMATCH);
-        storage.table().setRoot(rootNode);
-        // Stops changed, outdated or missing pages.
-        check(Arrays.equals(storage.table().rootHash(), seal.rootHash()), Violation.CHECKPOINT_MISMATCH);
+        // Stops half of a public hash from being taken for a tag. Such pages must be shown, and converted.
+        check(pagesFollow || !seal.hasHashedPages(), Violation.CHECKPOINT_MISMATCH);
         seal.restore(state);
         log.startAt(seal);
-        expectedCells = seal.cellsDigest();
+        loading = seal;
+        salt = seal.hasHashedPages() ? salt : seal.salt();
+        storage.beginTable(secret.pageTags(salt), pagesFollow ? new byte[PageTags.BYTES] : seal.rootTag());
+    }
+
+    void adoptPage(int pageNumber, Reader in) {
+        int length = in.i32();
+        int at = in.skip(length);
+        // Stops a page of no bytes, whose tag is that of an empty slot, from being added without an alarm.
+        check(length > 0, Violation.CHECKPOINT_MISMATCH);
+        if (requireNonNull(loading).hasHashedPages()) {
+            hashed.add(pageNumber, pageHash.add(in.array(), at, length).finish());
+            storage.convertPage(pageNumber, new Reader().wrap(in.array(), at, length));
+        } else {
+            storage.table().addPage(pageNumber, at, length);
+        }
+    }
+
+    void endPages() {
+        CheckpointSeal seal = requireNonNull(loading);
+        // Stops changed, outdated, added or missing pages.
+        check(
+                seal.hasHashedPages()
+                        ? MessageDigest.isEqual(hashed.rootHash(), seal.rootHash())
+                        : MessageDigest.isEqual(storage.table().rootTag(), seal.rootTag()),
+                Violation.CHECKPOINT_MISMATCH);
     }
 
     void endLoad() {
         // Stops changed, outdated, added or missing cells.
-        check(Arrays.equals(storage.takeCellsDigest(), expectedCells), Violation.CHECKPOINT_MISMATCH);
+        check(
+                Arrays.equals(storage.takeCellsDigest(), requireNonNull(loading).cellsDigest()),
+                Violation.CHECKPOINT_MISMATCH);
     }
 }

@@ -14,7 +14,7 @@ import java.security.SecureRandom;
  * epoch's read sum. Stamps never repeat, so the sums agree only if each load showed exactly what one store had left.
  *
  * <p>A stamp is a tick of one clock, and an epoch is a run of ticks, so a stamp also names its epoch. The PRF is
- * AES-CMAC of {@code cell | zeros up to a block | 0:i64 | stamp:i64}. A cell's header gives its length, so the encoding
+ * the {@link CmacLanes CMAC} of {@code cell | zeros up to a block | 0:i64 | stamp:i64}. A cell's header gives its length, so the encoding
  * is unambiguous. The stamp comes last so that a cell loaded and stored unchanged is absorbed only once.
  */
 final class EpochSums {
@@ -63,7 +63,7 @@ final class EpochSums {
     /** Cells are offsets into {@code memory}, which must not be cleared before {@link #settle}. */
     EpochSums(Buffer memory, SecureRandom random) {
         this.memory = memory;
-        this.cmac = new CmacLanes(Keys.random(random, CmacLanes.BLOCK));
+        this.cmac = new CmacLanes(Keys.random(random, CmacLanes.KEY_BYTES));
     }
 
     long newestEpoch() {
@@ -120,10 +120,10 @@ final class EpochSums {
         cmac.absorb(memory.array(), cells, lengths, waiting);
         for (int lane = 0; lane < waiting; lane++) {
             if (readStamps[lane] != NO_STAMP) {
-                cmac.finish(lane, 0, readStamps[lane], CmacLanes.BLOCK);
+                cmac.finish(lane, 0, readStamps[lane]);
             }
             if (writeStamps[lane] != NO_STAMP) {
-                cmac.finish(lane, 0, writeStamps[lane], CmacLanes.BLOCK);
+                cmac.finish(lane, 0, writeStamps[lane]);
             }
         }
         cmac.computeTags();

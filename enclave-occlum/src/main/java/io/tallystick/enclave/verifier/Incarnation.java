@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Incarnation {
     private enum Stage {
-        LOADING_CHECKPOINT,
+        ADOPTING_PAGES,
+        ADOPTING_CELLS,
         REPLAYING,
         /** Its start is logged, and the epoch that holds it is not certified yet. */
         RESUMED,
@@ -90,7 +91,7 @@ final class Incarnation {
 
         this.storage = storage;
         this.log = new LogChain(secret.logKey(state.shard()), state);
-        this.checkpoints = new Checkpoints(secret.checkpointKey(state.shard()), state, storage, log);
+        this.checkpoints = new Checkpoints(secret, state, storage, log, random);
         this.quorum = new Quorum(secret, current.topology(), state.shard(), random);
         this.channels = new Channels(secret.shardKey(state.shard()), state, random);
         this.notary = new Notary(secret, current.topology(), state.shard());
@@ -105,24 +106,43 @@ final class Incarnation {
     // Starting.
 
     Verdict startEmpty() {
+        checkpoints.beginEmptyTable();
         storage.loadSentinel();
         return Verdict.DONE;
     }
 
-    Verdict startFrom(byte[] seal, byte[] rootNode) {
-        checkpoints.beginLoad(seal, rootNode);
-        stage = Stage.LOADING_CHECKPOINT;
+    Verdict startFrom(byte[] seal, boolean pagesFollow) {
+        checkpoints.beginLoad(seal, pagesFollow);
+        stage = pagesFollow ? Stage.ADOPTING_PAGES : Stage.ADOPTING_CELLS;
         return Verdict.DONE;
+    }
+
+    void adoptPage(int pageNumber, Reader page) {
+        // Stops a page from being made out of nothing once the checkpoint's have been checked.
+        requireTurn(stage == Stage.ADOPTING_PAGES);
+        checkpoints.adoptPage(pageNumber, page);
+    }
+
+    void endPages() {
+        requireTurn(stage == Stage.ADOPTING_PAGES);
+        checkpoints.endPages();
+        stage = Stage.ADOPTING_CELLS;
+    }
+
+    void openPage(int pageNumber, Reader page) {
+        // Stops a false page from being adopted, and emptied of its cells before the root is compared.
+        requireTurn(stage != Stage.ADOPTING_PAGES);
+        storage.openPage(pageNumber, page);
     }
 
     void adopt(int cell) {
         // Stops a cell from being made out of nothing once the checkpoint's have been checked.
-        requireTurn(stage == Stage.LOADING_CHECKPOINT);
+        requireTurn(stage == Stage.ADOPTING_CELLS);
         storage.adopt(cell);
     }
 
     void endLoad() {
-        requireTurn(stage == Stage.LOADING_CHECKPOINT);
+        requireTurn(stage == Stage.ADOPTING_CELLS);
         checkpoints.endLoad();
         stage = Stage.REPLAYING;
     }
@@ -266,13 +286,25 @@ final class Incarnation {
     }
 
     void apply(int index) {
-        Reader source = requests;
-        // Stops a request from being applied twice.
-        if (source == null || interpreter.isDone()) {
-            throw new IntegrityException(Violation.OUT_OF_TURN);
-        }
+        Reader source = requireRequestUnderWay();
         storage.apply(interpreter, index);
         afterStep(source);
+    }
+
+    void applyInPage(int first, int steps) {
+        for (int step = 0; step < steps; step++) {
+            Reader source = requireRequestUnderWay();
+            storage.applyInPage(interpreter, interpreter.isInReverse() ? first - step : first + step);
+            afterStep(source);
+        }
+    }
+
+    private Reader requireRequestUnderWay() {
+        // Stops a request from being applied twice.
+        if (requests == null || interpreter.isDone()) {
+            throw new IntegrityException(Violation.OUT_OF_TURN);
+        }
+        return requests;
     }
 
     private void afterStep(Reader source) {
@@ -360,7 +392,8 @@ final class Incarnation {
 
     Verdict beginCheckpoint() {
         // Stops a checkpoint from being sealed while it is half loaded, or before the owner has signed for any history.
-        requireTurn(stage != Stage.LOADING_CHECKPOINT && log.end().position().lsn() > 0);
+        requireTurn(stage.compareTo(Stage.ADOPTING_CELLS) > 0
+                && log.end().position().lsn() > 0);
         startEpoch();
         checkpoints.begin();
         return Verdict.DONE;

@@ -2,16 +2,21 @@ package io.tallystick.enclave.verifier;
 
 import static io.tallystick.protocol.IntegrityException.check;
 
+import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.cell.Page;
 import io.tallystick.protocol.cell.Workspace;
+import io.tallystick.protocol.crypto.PageTags;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.VerifierPort;
 import java.security.SecureRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves cells between the places where one can be: in a page, deferred under a stamp, or loaded here. A cell is
@@ -20,15 +25,17 @@ import java.security.SecureRandom;
 final class Storage {
     private final Workspace loaded = new Workspace();
     private final Buffer memory = loaded.memory();
-    private final PageTable table = new PageTable();
     private final EpochSums sums;
-    private final Sha256 hash = new Sha256();
-    private final Reader page = new Reader();
+    private @Nullable PageTable table;
 
-    // The page loaded last in this batch. If it is stored as it came, its hash is already known.
-    private int pageStart;
-    private int pageEnd;
-    private final byte[] pageHash = new byte[Sha256.BYTES];
+    /** The open page is always the one that the table has under its number. A closed view has no cells. */
+    private final Page open = new Page();
+
+    private int openNumber;
+
+    // A cell of the open page, whole, and the cells that a step makes of it.
+    private final Buffer shown = new Buffer();
+    private final Buffer made = new Buffer();
 
     /** Of the cells that cross into a checkpoint, or are adopted from one. */
     private final Sha256 cellsDigest = new Sha256();
@@ -39,7 +46,14 @@ final class Storage {
         sums = new EpochSums(memory, random);
     }
 
+    void beginTable(PageTags tags, byte[] rootTag) {
+        table = new PageTable(memory, tags, rootTag);
+    }
+
     PageTable table() {
+        if (table == null) {
+            throw new IntegrityException(Violation.OUT_OF_TURN);
+        }
         return table;
     }
 
@@ -53,7 +67,6 @@ final class Storage {
 
     /** Returns a private copy of the batch. Cells are named by their offsets in it. */
     byte[] beginBatch(byte[] batch, int length) {
-        pageEnd = -1;
         return memory.clear().raw(batch, 0, length).array();
     }
 
@@ -61,8 +74,24 @@ final class Storage {
         // Stops a cell from vanishing, and from outliving the bytes that it points into.
         check(isUnloaded(), Violation.CELL_NOT_STORED);
         sums.settle();
+        // Stops an answer that rests on a false page from leaving.
+        settleTags();
+        // Stops a page from outliving its bytes, in whose place the next batch could put any.
+        open.clear();
         memory.clear();
-        page.clear();
+        shown.clear();
+        made.clear();
+    }
+
+    void settleTags() {
+        if (table != null) {
+            table.settle();
+        }
+    }
+
+    /** Stops a small batch from making so many large cells, pages or nodes that memory runs out. */
+    void checkMemory() {
+        check(memory.size() <= VerifierPort.BATCH_BYTES, Violation.MALFORMED_BATCH);
     }
 
     void loadSentinel() {
@@ -115,43 +144,55 @@ final class Storage {
         } while (in.skipIf(Instruction.RESTAMP));
     }
 
-    void loadPage(int cacheIndex, int child, Reader in) {
+    void openPage(int pageNumber, Reader in) {
         int length = in.i32();
-        pageStart = in.skip(length);
-        pageEnd = pageStart + length;
-        hash.add(in.array(), pageStart, length).finish(pageHash, 0);
-        table.take(cacheIndex, child, pageHash);
-        loaded.addPage(page.wrap(in.array(), pageStart, length));
+        int at = in.skip(length);
+        table().checkPage(pageNumber, at, length);
+        open.wrap(in.array(), at, length);
+        openNumber = pageNumber;
     }
 
-    void storePage(int cacheIndex, int child, int count) {
-        byte[] bytes = memory.array();
-        int runStart = loaded.get(0);
-        int runEnd = runStart;
-        boolean oneRun = true;
-        for (int i = 0; i < count; i++) {
-            int cell = loaded.get(i);
-            if (cell != runEnd) {
-                hash.add(bytes, runStart, runEnd - runStart);
-                runStart = cell;
-                oneRun = false;
-            }
-            runEnd = cell + Cell.length(bytes, cell);
-        }
-        boolean unchanged = oneRun && runStart == pageStart && runEnd == pageEnd;
-        table.put(
-                cacheIndex,
-                child,
-                unchanged
-                        ? pageHash
-                        : hash.add(bytes, runStart, runEnd - runStart).finish());
-        loaded.remove(0, count);
+    void unpackPage() {
+        // Stops the slot of a page that has been closed from being emptied, with no cell taken out of it.
+        check(open.count() > 0, Violation.OUT_OF_TURN);
+        loaded.unpack(open);
+        replaceOpenPage(memory.size());
+    }
+
+    /** Gives the open page's slot the bytes from this offset to the end of memory. */
+    private void replaceOpenPage(int at) {
+        table().replacePage(openNumber, at, memory.size() - at);
+        // Stops the cells of the old page from being used again.
+        open.clear();
+    }
+
+    void storePage(int pageNumber, int count) {
+        int at = loaded.pack(count);
+        table().addPage(pageNumber, at, memory.size() - at);
+    }
+
+    /** Makes a page of whole cells, which lie end to end in the batch. No other cell may be loaded. */
+    void convertPage(int pageNumber, Reader cells) {
+        loaded.addAll(cells);
+        storePage(pageNumber, loaded.size());
     }
 
     void apply(Interpreter request, int index) {
-        int made = memory.size();
-        loaded.update(index, request.step(memory.array(), loaded.get(index), memory), made);
-        // Stops a small batch from making so many large cells that memory runs out.
-        check(memory.size() <= VerifierPort.BATCH_BYTES, Violation.MALFORMED_BATCH);
+        int at = memory.size();
+        loaded.update(index, request.step(memory.array(), loaded.get(index), memory), at);
+        checkMemory();
+    }
+
+    void applyInPage(Interpreter request, int index) {
+        int cell = open.appendCell(index, shown.clear());
+        Effect effect = request.step(shown.array(), cell, made.clear());
+        if (effect != Effect.KEPT) {
+            // Stops a deleted cell from staying in its page, or the last step's cell from taking its place.
+            check(effect != Effect.REMOVED, Violation.MALFORMED_BATCH);
+            int at = memory.size();
+            open.appendEdited(index, made, memory);
+            replaceOpenPage(at);
+            checkMemory();
+        }
     }
 }

@@ -70,7 +70,15 @@ public final class Verifier implements VerifierPort {
         return out.toArray();
     }
 
-    private void halt(IntegrityException cause) {
+    private void halt(IntegrityException noticed) {
+        IntegrityException cause = noticed;
+        try {
+            storage.settleTags();
+        } catch (IntegrityException earlier) {
+            // Stops the answers so far from leaving, since any of them may rest on a false page.
+            out.clear();
+            cause = earlier;
+        }
         byte[] alarm = Alarm.sign(secret.shardKey(shard), incarnation == null ? 0 : incarnation.alarmEra(), cause);
         lastWord = new Buffer().u8(Answer.ALARM).sized(alarm).toArray();
         out.raw(lastWord);
@@ -91,6 +99,12 @@ public final class Verifier implements VerifierPort {
             case Instruction.STORE_CELL:
                 storage.storeCell(in.u16());
                 break;
+            case Instruction.OPEN_PAGE:
+                started().openPage(pageNumber(), in);
+                break;
+            case Instruction.APPLY_IN_PAGE:
+                started().applyInPage(in.u8(), in.u8());
+                break;
             case Instruction.RESTAMP:
                 storage.restampRun(in);
                 break;
@@ -98,31 +112,38 @@ public final class Verifier implements VerifierPort {
                 dispatchOther(instruction);
                 // Stops a batch of small instructions with large answers from exhausting memory.
                 check(out.size() <= BATCH_BYTES, Violation.MALFORMED_BATCH);
+                storage.checkMemory();
         }
     }
 
     private void dispatchOther(int instruction) {
         switch (instruction) {
-            case Instruction.LOAD_PAGE:
-                storage.loadPage(in.u16(), in.u8(), in);
+            case Instruction.UNPACK_PAGE:
+                storage.unpackPage();
                 break;
             case Instruction.STORE_PAGE:
-                storage.storePage(in.u16(), in.u8(), in.u16());
+                storage.storePage(pageNumber(), in.u8());
                 break;
             case Instruction.LOAD_NODE:
-                storage.table().loadNode(in.u16(), in.u16(), in.u8(), in.array(), in.skip(TableShape.NODE_BYTES));
+                storage.table().loadNode(in.i32(), in);
                 break;
-            case Instruction.EVICT_NODE:
-                storage.table().evictNode(in.u16());
+            case Instruction.DROP_NODE:
+                storage.table().dropNode(in.i32());
                 break;
-            case Instruction.PREFETCH:
-                storage.table().prefetch(in);
+            case Instruction.WRITE_BACK:
+                answer(Verdict.done(storage.table().writeBack(in)));
                 break;
             case Instruction.START:
                 answer(start().startEmpty());
                 break;
             case Instruction.START_FROM_CHECKPOINT:
-                answer(start().startFrom(in.sized(), in.raw(TableShape.NODE_BYTES)));
+                answer(start().startFrom(in.sized(), in.u8() != 0));
+                break;
+            case Instruction.ADOPT_PAGE:
+                started().adoptPage(pageNumber(), in);
+                break;
+            case Instruction.END_PAGES:
+                started().endPages();
                 break;
             case Instruction.ADOPT_CELL:
                 started().adopt(Cell.skip(in));
@@ -223,6 +244,11 @@ public final class Verifier implements VerifierPort {
             throw new IntegrityException(Violation.OUT_OF_TURN);
         }
         return incarnation;
+    }
+
+    private int pageNumber() {
+        // Stops a node's slot from being named as a page's.
+        return in.length(TableShape.MAX_PAGES - 1);
     }
 
     private List<byte[]> endorsements() {

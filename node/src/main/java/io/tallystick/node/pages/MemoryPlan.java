@@ -84,12 +84,12 @@ public record MemoryPlan(long memoryBytes, boolean resident, int shards, boolean
         return spareOnHeap(heap) >= MIN_DATA_BYTES && spareOffHeap(heap) >= MIN_DATA_BYTES;
     }
 
-    /** For the index, the page table and the deferred cells. A node that does not fit its memory still gets a minimum. */
+    /** For the index and the page table. A node that does not fit its memory still gets a minimum. */
     long heapDataBytes() {
         return Math.max(spareOnHeap(heapBytes()), Math.min(MIN_DATA_BYTES, memoryBytes / 8));
     }
 
-    /** The memory for resident pages, or for the caches in front of an external page store. */
+    /** The memory for the deferred cells, and for resident pages or the caches in front of an external page store. */
     long offHeapDataBytes() {
         return Math.max(spareOffHeap(heapBytes()), Math.min(MIN_DATA_BYTES, memoryBytes / 6));
     }

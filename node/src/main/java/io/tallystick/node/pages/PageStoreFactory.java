@@ -2,12 +2,12 @@ package io.tallystick.node.pages;
 
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
-import io.tallystick.pagestore.CompressedPageStore;
 import io.tallystick.pagestore.chronicle.ChroniclePageStore;
 import io.tallystick.pagestore.redis.RedisPageStore;
 import io.tallystick.pagestore.redis.RedisUrl;
 import io.tallystick.pagestore.rocksdb.RocksOptions;
 import io.tallystick.pagestore.rocksdb.RocksPageStore;
+import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.recovery.file.DataDisk;
 import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.ShardOptions;
@@ -30,13 +30,10 @@ public final class PageStoreFactory {
     /** The memory that the JVM, its compiled code and the network take before there is any data. */
     private static final long BASE_BYTES = 256 << 20;
 
-    /** The size of a cached table node, counting the host's copy and an embedded verifier's. */
-    private static final int CACHED_NODE_BYTES = 1200;
-
     /** A checkpoint of frozen pages is small, so more log is allowed between two, or they would be too frequent. */
     private static final int FROZEN_LOG_FACTOR = 4;
 
-    /** Deferred cells leave the rest of the heap's data to the index. */
+    /** Deferred cells leave the rest of the memory off the heap to resident pages. */
     private static final int DEFERRED_ONE_IN = 3;
 
     // Shares of the usable memory, in percent. What they leave is for the collector and for requests.
@@ -49,11 +46,16 @@ public final class PageStoreFactory {
     private static final int ROCKS_CACHE = 6;
     private static final int ROCKS_BUFFERS = 5;
 
-    /** The index and the deferred cells of an external page store. */
-    private static final int OUTSIDE_DATA = 35;
+    /** The index of an external page store. */
+    private static final int INDEX = 35;
 
-    /** The shares that are off the heap. They shrink together when many shards leave less room there. */
     private static final int CACHES = PAGE_CACHE + NODE_CACHE + ROCKS_CACHE + ROCKS_BUFFERS;
+
+    /**
+     * The shares that are off the heap. They shrink together when many shards leave less room there. The slabs of the
+     * deferred cells may be half empty.
+     */
+    private static final int OFF_HEAP = CACHES + 2 * DEFERRED;
 
     private final StoreFile file;
     private final boolean directIo;
@@ -133,9 +135,13 @@ public final class PageStoreFactory {
     /** The memory budget, divided among this many shards. */
     public MemoryBudget budgetFor(int shards) {
         MemoryPlan plan = plan(shards);
-        long heapBytes = isResident() ? plan.heapDataBytes() : Math.min(plan.heapDataBytes(), share(OUTSIDE_DATA, 1));
-        long pageBytes = isResident() ? ChroniclePageStore.fittingIn(plan.offHeapDataBytes()) : Long.MAX_VALUE;
-        memoryBudget.setLimits(new MemoryBudget.Limits(heapBytes, pageBytes, shards));
+        long heapBytes = isResident() ? plan.heapDataBytes() : Math.min(plan.heapDataBytes(), share(INDEX, 1));
+        // Beside external pages only the deferred cells count. A few large ones may exceed their share until the turn
+        // ends.
+        long offHeapBytes = isResident()
+                ? ChroniclePageStore.fittingIn(plan.offHeapDataBytes())
+                : Math.max(plan.offHeapDataBytes() - offHeap(CACHES, shards) * shards, plan.offHeapDataBytes() / 2);
+        memoryBudget.setLimits(new MemoryBudget.Limits(heapBytes, offHeapBytes, shards));
         return memoryBudget;
     }
 
@@ -145,9 +151,9 @@ public final class PageStoreFactory {
 
     /** Limits the options of one of {@code shards} shards to that shard's share of memory. */
     public ShardOptions fit(ShardOptions options, int shards) {
-        long deferredBytes = Math.min(
-                share(isResident() ? RESIDENT_DEFERRED : DEFERRED, shards),
-                plan(shards).heapDataBytes() / DEFERRED_ONE_IN / shards);
+        long deferredBytes = isResident()
+                ? Math.min(share(RESIDENT_DEFERRED, shards), plan(shards).offHeapDataBytes() / DEFERRED_ONE_IN / shards)
+                : offHeap(DEFERRED, shards);
         long logBytes = options.checkpointLogBytes()
                 * (file.store().kind() == StoreChoice.Kind.ROCKSDB ? FROZEN_LOG_FACTOR : 1);
         // Ratis keeps metadata for each Raft entry on the heap, which for a small entry is half the entry's size.
@@ -158,27 +164,27 @@ public final class PageStoreFactory {
                         options.cachedNodes(),
                         Math.min(logBytes, maxLogBytes),
                         options.seed())
-                .cachingAtMost(share(CACHED_TABLE, shards) / CACHED_NODE_BYTES);
+                .cachingAtMost(share(CACHED_TABLE, shards) / TableShape.CACHED_NODE_BYTES);
     }
 
     /** The pages of one of {@code shards} shards. {@code threads} runs its reads and writes, if it has any. */
     public Pages pages(int shard, Path directory, int shards, Executor threads) {
         if (isResident()) {
-            return new ResidentPages(new CompressedPageStore(new ChroniclePageStore()));
+            return new ResidentPages(new ChroniclePageStore());
         }
         Optional<RedisUrl> redis = file.store().redis();
-        var rocks = new RocksOptions(cache(ROCKS_CACHE, shards), cache(ROCKS_BUFFERS, shards), directIo);
+        var rocks = new RocksOptions(offHeap(ROCKS_CACHE, shards), offHeap(ROCKS_BUFFERS, shards), directIo);
         ExternalPageStore backing = redis.isPresent()
                 ? new RedisPageStore(redis.get(), file.id() + ":" + shard)
                 : new RocksPageStore(directory, rocks, threads);
-        var sizes =
-                new ExternalPages.Sizes(cache(PAGE_CACHE, shards), cache(NODE_CACHE, shards), share(UNWRITTEN, shards));
+        var sizes = new ExternalPages.Sizes(
+                offHeap(PAGE_CACHE, shards), offHeap(NODE_CACHE, shards), share(UNWRITTEN, shards));
         return new ExternalPages(backing, new ChroniclePageStore(), sizes, threads);
     }
 
-    private long cache(int percent, int shards) {
+    private long offHeap(int percent, int shards) {
         return Math.min(
-                share(percent, shards), plan(shards).offHeapDataBytes() / CACHES * percent / Math.max(1, shards));
+                share(percent, shards), plan(shards).offHeapDataBytes() / OFF_HEAP * percent / Math.max(1, shards));
     }
 
     private long share(int percent, int shards) {

@@ -190,7 +190,8 @@ public final class ShardRunner {
 
     private void report(Throwable failure) {
         outage = failure instanceof ShardUnavailableException unavailable
-                && (unavailable.isOutage() || (unavailable.getCause() instanceof IOException cause && disk.wasFull(cause)));
+                && (unavailable.isOutage()
+                        || (unavailable.getCause() instanceof IOException cause && disk.wasFull(cause)));
         if (serving.completeExceptionally(failure)) {
             return;
         }

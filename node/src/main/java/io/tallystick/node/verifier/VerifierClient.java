@@ -14,6 +14,7 @@ import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.counter.Succession;
 import io.tallystick.protocol.enclave.About;
 import io.tallystick.protocol.enclave.Call;
+import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.counter.CounterStatus;
 import io.tallystick.recovery.counter.LocalCounter;
@@ -44,7 +45,6 @@ public final class VerifierClient implements Closeable {
     private static final long WORKING_BYTES = 56 << 20;
 
     private static final long HEAP_BYTES_FOR_EACH_SHARD = 64 << 20;
-    private static final int CACHED_NODE_BYTES = 600;
 
     private final Home home;
     private final ClusterFile cluster;
@@ -101,10 +101,10 @@ public final class VerifierClient implements Closeable {
 
     /** Keeps the caches of this many verifiers within the heap that they share. */
     public ShardOptions fit(ShardOptions options, int shards) {
-        long cacheBytes = Math.max(heapBytes / 8, heapBytes - WORKING_BYTES);
+        long cacheBytes = Math.max(heapBytes / 8, Math.min(heapBytes / 3, heapBytes - WORKING_BYTES));
         return placement == Placement.EMBEDDED
                 ? options
-                : options.cachingAtMost(cacheBytes / shards / CACHED_NODE_BYTES);
+                : options.cachingAtMost(cacheBytes / shards / TableShape.CACHED_NODE_BYTES);
     }
 
     /** The counter of a single server, whose only endorser is on this trusted side. */

@@ -20,7 +20,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /**
- * Checks every byte of a backup in one pass, without holding its data. The manifest names records that were certified, and
+ * Checks every byte of a backup, without holding its data. The manifest names records that were certified, and
  * each tag covers all that came before it, so no request has to be run again.
  */
 public final class BackupCheck {
@@ -74,8 +74,14 @@ public final class BackupCheck {
         image.finish();
         boolean sealed = secret.checkpointKey(shard).endsWithTag(image.seal());
         require(sealed, shard, "has a checkpoint that its verifier did not seal");
-        require(image.matchesSeal(), shard, "has a checkpoint that does not hold what was sealed");
-        return new CheckpointSeal(image.seal()).logHead();
+        String otherwise = "has a checkpoint that does not hold what was sealed";
+        require(image.matchesSeal(), shard, otherwise);
+        // The pages take a second pass, since the seal comes last and says how they were tagged.
+        var seal = new CheckpointSeal(image.seal());
+        var table = new TableOfPages(secret, seal);
+        section.read(block -> CheckpointImage.unpack(block, table));
+        require(table.matchesSeal(), shard, otherwise);
+        return seal.logHead();
     }
 
     private static LogHead followLog(ClusterSecret secret, int shard, LogSource log, LogHead base) throws IOException {

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.shard.store.MemoryPageStore;
+import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import net.openhft.chronicle.core.Memory;
 import net.openhft.chronicle.core.OS;
+import net.openhft.chronicle.core.io.IOTools;
 import net.openhft.chronicle.hash.Data;
 import net.openhft.chronicle.map.ChronicleMap;
 
@@ -113,6 +117,7 @@ public final class ChroniclePageStore implements MemoryPageStore {
 
     private final Map<Integer, Arena> arenas = new LinkedHashMap<>();
     private final Set<Long> alone = new HashSet<>();
+    private final Set<ByteBuffer> slabs = Collections.newSetFromMap(new IdentityHashMap<>());
     private long capacity;
     private long mappedBytes;
     private long aloneBytes;
@@ -200,7 +205,8 @@ public final class ChroniclePageStore implements MemoryPageStore {
     private static long write(long address, byte[] bytes, int at, int length) {
         MEMORY.writeInt(address + LENGTH_OFFSET, length);
         MEMORY.writeBytes(address + PAGE_OFFSET, bytes, Objects.checkFromIndexSize(at, length, bytes.length), length);
-        long lines = (address + PAGE_OFFSET + length - 1) / CACHE_LINE_BYTES - address / CACHE_LINE_BYTES + 1;
+        // One more than the page lies in, since a copy's last vector load may reach into it, and then waits for it.
+        long lines = (address + PAGE_OFFSET + length - 1) / CACHE_LINE_BYTES - address / CACHE_LINE_BYTES + 2;
         return Math.min(lines, PREFETCHED_LINES) << LINES_SHIFT | address;
     }
 
@@ -321,7 +327,22 @@ public final class ChroniclePageStore implements MemoryPageStore {
     }
 
     @Override
+    public ByteBuffer allocateSlab(int bytes) {
+        ByteBuffer slab = ByteBuffer.allocateDirect(bytes);
+        slabs.add(slab);
+        return slab;
+    }
+
+    /** The collector would free it only after a full marking of the heap, which may never come. */
+    @Override
+    public void freeSlab(ByteBuffer slab) {
+        slabs.remove(slab);
+        IOTools.clean(slab);
+    }
+
+    @Override
     public void close() {
+        List.copyOf(slabs).forEach(this::freeSlab);
         List.copyOf(arenas.values()).forEach(this::close);
         alone.forEach(ChroniclePageStore::free);
         alone.clear();

@@ -173,7 +173,7 @@ public final class RedisPageStore implements ExternalPageStore {
     }
 
     private byte[] key(long id) {
-        String kind = ExternalPageStore.isNode(id) ? "node:" + ((id >>> Integer.SIZE) - 1) + ":" : "page:";
+        String kind = ExternalPageStore.isNode(id) ? "node:" : "page:";
         return (prefix + kind + (int) id).getBytes(US_ASCII);
     }
 

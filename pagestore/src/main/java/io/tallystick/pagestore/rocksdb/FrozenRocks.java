@@ -3,7 +3,7 @@ package io.tallystick.pagestore.rocksdb;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.tallystick.protocol.bytes.Bytes;
-import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Page;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.checkpoint.BlockSink;
@@ -167,7 +167,7 @@ public final class FrozenRocks implements Closeable {
         var blocks = new PageBlocks();
         try {
             rocks.forEach(rocks.pages(), (pageNumber, page) -> {
-                int length = Math.min(page.length, Cell.MAX_BYTES + 1);
+                int length = Math.min(page.length, Page.MAX_BYTES + 1);
                 add(blocks.add(pageNumber, page, 0, length), sink);
             });
         } catch (RocksDBException e) {

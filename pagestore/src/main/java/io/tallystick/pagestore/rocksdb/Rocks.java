@@ -102,6 +102,8 @@ final class Rocks implements AutoCloseable {
                 .setCompressionType(CompressionType.LZ4_COMPRESSION)
                 .setWriteBufferSize(Math.max(bufferBytes, 1 << 20))
                 .setMaxWriteBufferNumber(2)
+                // Only pages that exist are asked for, so the last level needs no filter.
+                .setOptimizeFiltersForHits(true)
                 .setLevelCompactionDynamicLevelBytes(true);
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
-import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Page;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.store.ExternalPageStore;
@@ -174,23 +174,19 @@ public final class RocksPageStore implements FreezablePageStore {
     }
 
     private static byte[] key(long id) {
-        var key = new Buffer(1 + Integer.BYTES);
-        if (ExternalPageStore.isNode(id)) {
-            key.u8((int) (id >>> Integer.SIZE) - 1);
-        }
-        return key.i32((int) id).toArray();
+        return new Buffer(Integer.BYTES).i32((int) id).toArray();
     }
 
     private static byte[] catalogueEntry(byte[] page) {
         if (page.length == 0) {
             return NOTHING;
         }
-        int cells = 0;
-        for (int cell = 0; cell < page.length; cell += Cell.length(page, cell)) {
-            cells++;
-        }
-        Buffer entry = new Buffer(Cell.HEADER_BYTES).i32(page.length).u16(cells);
-        return entry.raw(Cell.key(page, 0)).toArray();
+        Page view = new Page().wrap(page, 0, page.length);
+        return new Buffer()
+                .i32(page.length)
+                .u16(view.count())
+                .raw(view.firstKey())
+                .toArray();
     }
 
     @Override

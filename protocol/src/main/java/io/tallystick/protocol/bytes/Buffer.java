@@ -80,6 +80,19 @@ public final class Buffer {
         return this;
     }
 
+    /** Appends an unsigned number, seven bits to a byte and the lowest first. Each byte but the last has its top bit set. */
+    public Buffer varint(long value) {
+        int at = reserve(1);
+        long rest = value;
+        // The slack has room for the longest.
+        for (; rest >>> 7 != 0; rest >>>= 7) {
+            array[at++] = (byte) (rest | 0x80);
+        }
+        array[at] = (byte) rest;
+        reserve(at + 1 - size);
+        return this;
+    }
+
     public Buffer raw(byte[] source) {
         return raw(source, 0, source.length);
     }

@@ -49,14 +49,14 @@ public final class Bytes {
 
     /** Compares in key order: unsigned bytes, and a prefix before whatever extends it. */
     public static int compare(byte[] a, int aAt, int aLength, byte[] b, int bAt, int bLength) {
-        if (aLength >= Long.BYTES && bLength >= Long.BYTES) {
-            // Most comparisons end in the first word, for less than the library call costs to set up.
-            int order = Long.compareUnsigned(i64(a, aAt), i64(b, bAt));
-            if (order != 0) {
-                return order;
-            }
-            if (aLength == Long.BYTES || bLength == Long.BYTES) {
-                return aLength - bLength;
+        int lastWord = Math.min(aLength, bLength) - Long.BYTES;
+        // Short keys are compared a word at a time, for less than the library call costs to set up.
+        if (lastWord >= 0 && lastWord < 8 * Long.BYTES) {
+            for (int at = 0; ; at = Math.min(at + Long.BYTES, lastWord)) {
+                int order = Long.compareUnsigned(i64(a, aAt + at), i64(b, bAt + at));
+                if (order != 0 || at == lastWord) {
+                    return order != 0 ? order : aLength - bLength;
+                }
             }
         }
         return Arrays.compareUnsigned(a, aAt, aAt + aLength, b, bAt, bAt + bLength);

@@ -87,6 +87,20 @@ public final class Reader {
         return Bytes.i64(array, skip(Long.BYTES));
     }
 
+    /** See {@link Buffer#varint}. */
+    public long varint() {
+        long value = 0;
+        for (int at = position, shift = 0; at < end && shift < Long.SIZE; shift += 7) {
+            byte next = array[at++];
+            value |= (next & 0x7fL) << shift;
+            if (next >= 0) {
+                position = at;
+                return value;
+            }
+        }
+        throw new MalformedException("a number does not end");
+    }
+
     /** Reads an {@code i32} that must be between 0 and {@code most}. */
     public int length(int most) {
         int length = i32();

@@ -9,14 +9,15 @@ import java.util.Arrays;
 
 /**
  * Reads and writes cells where they lie. A cell proves that its key is present, and that every key between it and its
- * next key is absent. A page is cells end to end.
+ * next key is absent. A {@link Page} holds cells in a shorter form.
  *
  * <pre>
  * flags:u8 | valueLength:u24 | keyLength:u16 | nextLength:u16 | era:i64 | sequence:i64 | key | next key | value
  * </pre>
  *
  * No user's key is empty. The empty key belongs to the sentinel that starts the chain, and an empty next key ends it.
- * The era and sequence are the version: they name the key's last write. No flag is defined yet.
+ * The era and sequence are the version: they name the key's last write. The flags are zero. They are kept
+ * for the spaces of the key and the next key, four bits each, so that the store can have cells which no client names.
  */
 public final class Cell {
     public static final int VERSION_OFFSET = 8;
@@ -34,13 +35,15 @@ public final class Cell {
     public static int skip(Reader in) {
         byte[] bytes = in.array();
         int cell = in.skip(HEADER_BYTES);
-        if (keyLength(bytes, cell) > Limits.KEY_BYTES
-                || nextLength(bytes, cell) > Limits.KEY_BYTES
-                || valueLength(bytes, cell) > Limits.STORED_VALUE_BYTES) {
-            throw new MalformedException("a cell is larger than any that was stored");
-        }
+        requireWithinLimits(keyLength(bytes, cell), nextLength(bytes, cell), valueLength(bytes, cell));
         in.skip(length(bytes, cell) - HEADER_BYTES);
         return cell;
+    }
+
+    static void requireWithinLimits(int keyLength, int nextLength, int valueLength) {
+        if (keyLength > Limits.KEY_BYTES || nextLength > Limits.KEY_BYTES || valueLength > Limits.STORED_VALUE_BYTES) {
+            throw new MalformedException("a cell is larger than any that was stored");
+        }
     }
 
     /** Appends the only cell of an empty shard, and returns its offset. */

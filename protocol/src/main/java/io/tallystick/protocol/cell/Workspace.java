@@ -40,15 +40,31 @@ public final class Workspace {
         size++;
     }
 
-    /** Adds the cells of a page, which lies in {@link #memory}, after those already loaded. */
-    public void addPage(Reader page) {
-        while (page.hasMore()) {
-            insert(size, Cell.skip(page));
+    /** Adds a page's cells after those already loaded. */
+    public void unpack(Page page) {
+        for (int index = 0; index < page.count(); index++) {
+            insert(size, page.appendCell(index, memory));
         }
     }
 
+    /** Adds whole cells, which lie end to end in {@link #memory}, after those already loaded. */
+    public void addAll(Reader run) {
+        while (run.hasMore()) {
+            insert(size, Cell.skip(run));
+        }
+    }
+
+    /** Makes a page of the first {@code count} cells, which leave the list. Returns its offset; it ends where {@link #memory} does. */
+    public int pack(int count) {
+        requireWithin(count - 1, size);
+        int page = memory.size();
+        Page.append(memory, memory.array(), cells, count);
+        remove(0, count);
+        return page;
+    }
+
+    /** The cells must be in the list, as {@link #get} shows. */
     public void remove(int index, int count) {
-        requireWithin(index + count - 1, size);
         size -= count;
         if (index < size) {
             System.arraycopy(cells, index + count, cells, index, size - index);

@@ -4,6 +4,7 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Lines;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.protocol.crypto.PageTags;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
 import java.security.SecureRandom;
@@ -75,6 +76,11 @@ public final class ClusterSecret {
 
     public Hmac checkpointKey(int shard) {
         return new Hmac(derive("checkpoint " + shard));
+    }
+
+    /** The salt is random, and goes with a shard's history from checkpoint to checkpoint. */
+    public PageTags pageTags(byte[] salt) {
+        return new PageTags(derive("pages " + Bytes.hex(salt)));
     }
 
     public Hmac voucherKey(Topology topology, int shard) {

@@ -6,25 +6,27 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.crypto.Hmac;
+import io.tallystick.protocol.crypto.PageTags;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
+import java.util.Arrays;
 
 /**
  * A verifier's statement of a shard's whole state at an epoch boundary whose sums balanced.
  *
  * <pre>
- * semantics:u16 | key id:u16 | root hash:32 | cluster file's hash:32 | log tag:32 | next sequence:i64 | keys:i64
+ * semantics:u16 | key id:u16 | salt:16 | root tag:16 | cluster file's hash:32 | log tag:32 | next sequence:i64 | keys:i64
  *               | lineage | names | cells digest:32 | tag:32
  * </pre>
  *
- * The lineage ends at the checkpoint's position. The names are those of its earlier generations, and the first
- * semantics has none. The cells are those that were deferred, in the order in which they
+ * The lineage ends at the checkpoint's position. The names are those of its earlier generations. The first
+ * semantics has no names, and has the root of a {@link HashedTable} in place of the salt and the root tag. The cells are those that were deferred, in the order in which they
  * were next loaded. The tag is the HMAC of the rest, under a key of the shard's own.
  */
 public final class CheckpointSeal {
     private final int semantics;
-    private final byte[] rootHash;
+    private final byte[] table;
     private final byte[] clusterFileHash;
     private final byte[] logTag;
     private final long sequence;
@@ -37,7 +39,7 @@ public final class CheckpointSeal {
         var in = new Reader(seal);
         semantics = in.u16();
         in.skip(Short.BYTES);
-        rootHash = in.raw(Sha256.BYTES);
+        table = in.raw(Sha256.BYTES);
         clusterFileHash = in.raw(Sha256.BYTES);
         logTag = in.raw(Hmac.TAG_BYTES);
         sequence = in.i64();
@@ -52,9 +54,9 @@ public final class CheckpointSeal {
     }
 
     /** The part of a seal that is known at the boundary. */
-    public static Buffer begin(byte[] rootHash, ShardState state, byte[] logTag, Lineage lineage) {
+    public static Buffer begin(byte[] salt, byte[] rootTag, ShardState state, byte[] logTag, Lineage lineage) {
         var out = new Buffer().u16(Semantics.CURRENT).u16(ClusterSecret.KEY_ID);
-        out.raw(rootHash).raw(Sha256.of(state.cluster().bytes())).raw(logTag);
+        out.raw(salt).raw(rootTag).raw(Sha256.of(state.cluster().bytes())).raw(logTag);
         return lineage.writeNames(lineage.write(out.i64(state.sequence()).i64(state.keys())));
     }
 
@@ -72,8 +74,22 @@ public final class CheckpointSeal {
         return semantics;
     }
 
+    /** Whether the pages are of the first semantics. Such a seal has a {@link #rootHash}, and no salt or root tag. */
+    public boolean hasHashedPages() {
+        return semantics < Semantics.BOUND;
+    }
+
     public byte[] rootHash() {
-        return rootHash;
+        return table;
+    }
+
+    /** What the key of the {@link PageTags} is derived with. */
+    public byte[] salt() {
+        return Arrays.copyOf(table, PageTags.SALT_BYTES);
+    }
+
+    public byte[] rootTag() {
+        return Arrays.copyOfRange(table, PageTags.SALT_BYTES, table.length);
     }
 
     public byte[] clusterFileHash() {

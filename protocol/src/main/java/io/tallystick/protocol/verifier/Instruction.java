@@ -4,7 +4,7 @@ import io.tallystick.protocol.cell.Workspace;
 
 /**
  * What a host can ask of its verifier: a code, then the operands given here. {@code bytes} is {@code length:i32 |
- * bytes}; an index is a place in the {@link Workspace}; a cache index is a place in the cache of table nodes.
+ * bytes}; an index is a place in the {@link Workspace}, or in the open page; {@link TableShape} explains slots.
  */
 public final class Instruction {
     // Starting. A follower replays before it claims an incarnation, and a single node after.
@@ -27,8 +27,18 @@ public final class Instruction {
 
     // Starting from a checkpoint: these come in place of START.
 
-    /** The operands of {@link #START} with the checkpoint's cluster file, then {@code seal:bytes | root node:512}. */
+    /**
+     * The operands of {@link #START} with the checkpoint's cluster file, then {@code seal:bytes | pages follow:u8}. If no
+     * pages follow, the host has the whole page table already.
+     */
     public static final int START_FROM_CHECKPOINT = 6;
+
+    /** {@code page number:i32 | page:bytes}. Tags one of the checkpoint's pages, after converting it if it is of the first semantics. */
+    public static final int ADOPT_PAGE = 37;
+
+    /** Compares the adopted pages with the seal. Every changed node must have been written back. */
+    public static final int END_PAGES = 38;
+
     /** {@code cell}. Loads one of the checkpoint's deferred cells, before any others that are loaded. */
     public static final int ADOPT_CELL = 7;
     /** Compares the adopted cells with the seal. */
@@ -42,17 +52,23 @@ public final class Instruction {
     public static final int STORE_CELL = 11;
     /** {@code stamp:i64 | cell}. Loads a cell and stores it again at once. */
     public static final int RESTAMP = 12;
-    /** {@code cache index:u16 | child:u8 | page:bytes}. Adds the page's cells after those already loaded. */
-    public static final int LOAD_PAGE = 13;
-    /** {@code cache index:u16 | child:u8 | count:u16}. Makes a page of the first {@code count} loaded cells. */
-    public static final int STORE_PAGE = 14;
-    /** {@code cache index:u16 | parent's cache index:u16 | child:u8 | node:512}. */
-    public static final int LOAD_NODE = 15;
-    /** {@code cache index:u16}. */
-    public static final int EVICT_NODE = 16;
+    /** {@code page number:i32 | page:bytes}. Checks a page. It stays open until it changes, another is opened or the batch ends. */
+    public static final int OPEN_PAGE = 13;
 
-    /** {@code count:u8 | (cache index:u16 | child:u8)*}. Changes nothing: it brings these page table entries into the processor's cache. */
-    public static final int PREFETCH = 17;
+    /** Adds the open page's cells after those already loaded, and empties its slot. */
+    public static final int UNPACK_PAGE = 19;
+
+    /** {@code page number:i32 | count:u8}. Makes a page of the first {@code count} loaded cells. */
+    public static final int STORE_PAGE = 14;
+
+    /** {@code slot:i32 | node:bytes}. Checks a node, and caches it. */
+    public static final int LOAD_NODE = 15;
+
+    /** {@code slot:i32}. Forgets a node that has not changed since it was loaded or written back. */
+    public static final int DROP_NODE = 16;
+
+    /** {@code count:u8 | slot:i32*}. Gives the parents of cached nodes their new tags. Answers with {@code node:bytes*}. */
+    public static final int WRITE_BACK = 17;
 
     // Channels and requests.
 
@@ -68,6 +84,12 @@ public final class Instruction {
     public static final int NEXT = 24;
     /** {@code index:u16}. Takes one step of the request on a loaded cell. */
     public static final int APPLY = 25;
+    /**
+     * {@code index:u8 | steps:u8}. Takes steps of the request on neighbouring cells of the open page, in the direction of
+     * its walk. A step that writes edits the page. None may delete a cell.
+     */
+    public static final int APPLY_IN_PAGE = 18;
+
     /** Ends the reply. Answers with its header. */
     public static final int REPLY = 26;
     /** {@code channel:u16}. Answers with a notice of the certified epoch. */
@@ -90,7 +112,7 @@ public final class Instruction {
     /** {@code count:u8 | endorsement:bytes*}. Answers with nothing, or refuses with the reason as text. */
     public static final int CERTIFY = 33;
 
-    /** Does what {@link #START_EPOCH} does, and begins a checkpoint of that instant. Answers with nothing. */
+    /** Does what {@link #START_EPOCH} does, and begins a checkpoint of that instant. Every changed node must have been written back. Answers with nothing. */
     public static final int BEGIN_CHECKPOINT = 34;
     /** Answers with the {@link CheckpointSeal}, once the epoch that the checkpoint ended has closed. */
     public static final int SEAL_CHECKPOINT = 35;

@@ -13,7 +13,8 @@ public interface VerifierPort {
 
     /**
      * Runs a batch of {@link Instruction}s. The output has one {@code kind:u8 | length:i32 | bytes} for each that has
-     * an {@link Answer}, in order. If a check fails the output ends with an alarm, and so does every later output.
+     * an {@link Answer}, in order. If a check fails the output ends with an alarm, and so does every later output. If a tag was wrong,
+     * the alarm is all that the output holds.
      */
     byte[] execute(byte[] batch, int length);
 }

@@ -10,9 +10,9 @@ import net.jqwik.api.constraints.Size;
 class BytesTest {
     @Property
     void keyOrderIsThatOfUnsignedBytes(
-            @ForAll @Size(max = 10) byte[] shared,
-            @ForAll @Size(max = 3) byte[] endOfA,
-            @ForAll @Size(max = 3) byte[] endOfB) {
+            @ForAll @Size(max = 80) byte[] shared,
+            @ForAll @Size(max = 10) byte[] endOfA,
+            @ForAll @Size(max = 10) byte[] endOfB) {
         byte[] a = new Buffer().raw(shared).raw(endOfA).toArray();
         byte[] b = new Buffer().raw(shared).raw(endOfB).toArray();
         assertThat(Integer.signum(Bytes.compare(a, 0, a.length, b, 0, b.length)))

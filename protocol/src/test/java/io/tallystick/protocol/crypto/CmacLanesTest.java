@@ -11,6 +11,8 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.bouncycastle.crypto.BlockCipher;
+import org.bouncycastle.crypto.CipherParameters;
 import org.bouncycastle.crypto.engines.AESEngine;
 import org.bouncycastle.crypto.macs.CMac;
 import org.bouncycastle.crypto.params.KeyParameter;
@@ -19,59 +21,48 @@ import org.junit.jupiter.api.Test;
 class CmacLanesTest {
     private static final int BLOCK = CmacLanes.BLOCK;
 
-    /** The four examples of RFC 4493, section 4, all in one set of lanes. */
+    /** Stored tags rest on this length, so it is written out here. */
+    private static final int LONGEST_SHORT_BODY = 8192;
+
     @Test
-    void matchesTheRfcVectors() {
-        var cmac = new CmacLanes(Bytes.unhex("2b7e151628aed2a6abf7158809cf4f3c", 16));
-        byte[] message = Bytes.unhex(
-                "6bc1bee22e409f96e93d7e117393172aae2d8a571e03ac9c9eb76fac45af8e51"
-                        + "30c81c46a35ce411e5fbc1191a0a52eff69f2445df4f9b17ad2b417be66c3710",
-                64);
-        int[] lengths = {0, 16, 40, 64};
-        int[] bodies = {0, 0, 32, 48};
-        cmac.absorb(message, new int[4], bodies, 4);
-        for (int lane = 0; lane < 4; lane++) {
-            finish(cmac, lane, Arrays.copyOfRange(message, bodies[lane], lengths[lane]));
-        }
-        cmac.computeTags();
-        assertThat(IntStream.range(0, 4).mapToObj(tag -> Bytes.hex(tag(cmac, tag))))
-                .containsExactly(
-                        "bb1d6929e95937287fa37d129b756746",
-                        "070a16b46b4d4144f79bdd9dd04a287c",
-                        "dfa66747de9ae63030ca32611497c827",
-                        "51f0bebf7e3b9d92fc49741779363cfe");
+    void onlyTheLengthChoosesTheCipher() {
+        var random = new Random(1);
+        byte[] key = randomBytes(random, CmacLanes.KEY_BYTES);
+        int[] lengths = {0, 1, LONGEST_SHORT_BODY - 1, LONGEST_SHORT_BODY, LONGEST_SHORT_BODY + 1};
+        assertMatchesBouncyCastle(new CmacLanes(key), key, lengths, random);
     }
 
     @Property(tries = 150)
     void matchesBouncyCastleOnLanesOfMixedLengths(
             @ForAll long seed, @ForAll @IntRange(min = 1, max = CmacLanes.LANES) int lanes) {
         var random = new Random(seed);
-        byte[] key = randomBytes(random, BLOCK);
-        byte[] source = randomBytes(random, 40_000);
+        byte[] key = randomBytes(random, CmacLanes.KEY_BYTES);
         var cmac = new CmacLanes(key);
         for (int round = 0; round < 2; round++) {
-            int[] offsets = random.ints(lanes, 0, 10_000).toArray();
             int[] lengths = random.ints(lanes, 0, 20)
                     .map(kind -> random.nextInt(kind == 0 ? 20_000 : kind < 3 ? 2100 : 70))
                     .toArray();
-            cmac.absorb(source, offsets, lengths, lanes);
-            var expected = new ArrayList<byte[]>();
-            for (int twice = 0; twice < 2 * lanes; twice++) {
-                int lane = twice / 2;
-                byte[] body = Arrays.copyOfRange(source, offsets[lane], offsets[lane] + lengths[lane]);
-                byte[] last = randomBytes(random, 1 + random.nextInt(BLOCK));
-                finish(cmac, lane, last);
-                expected.add(bouncyCastle(key, Arrays.copyOf(body, (body.length + BLOCK - 1) / BLOCK * BLOCK), last));
-            }
-            cmac.computeTags();
-            assertThat(IntStream.range(0, 2 * lanes).mapToObj(tag -> tag(cmac, tag)))
-                    .containsExactlyElementsOf(expected);
+            assertMatchesBouncyCastle(cmac, key, lengths, random);
         }
     }
 
-    private static void finish(CmacLanes cmac, int lane, byte[] last) {
-        byte[] block = Arrays.copyOf(last, BLOCK);
-        cmac.finish(lane, Bytes.i64(block, 0), Bytes.i64(block, Long.BYTES), last.length);
+    /** Each lane is finished twice. */
+    private static void assertMatchesBouncyCastle(CmacLanes cmac, byte[] key, int[] lengths, Random random) {
+        int lanes = lengths.length;
+        byte[] source = randomBytes(random, 40_000);
+        int[] offsets = random.ints(lanes, 0, 10_000).toArray();
+        cmac.absorb(source, offsets, lengths, lanes);
+        var expected = new ArrayList<byte[]>();
+        for (int twice = 0; twice < 2 * lanes; twice++) {
+            int lane = twice / 2;
+            byte[] body = Arrays.copyOfRange(source, offsets[lane], offsets[lane] + lengths[lane]);
+            byte[] last = randomBytes(random, BLOCK);
+            cmac.finish(lane, Bytes.i64(last, 0), Bytes.i64(last, Long.BYTES));
+            expected.add(bouncyCastle(key, Arrays.copyOf(body, (body.length + BLOCK - 1) / BLOCK * BLOCK), last));
+        }
+        cmac.computeTags();
+        assertThat(IntStream.range(0, 2 * lanes).mapToObj(tag -> tag(cmac, tag)))
+                .containsExactlyElementsOf(expected);
     }
 
     private static byte[] tag(CmacLanes cmac, int tag) {
@@ -79,8 +70,9 @@ class CmacLanesTest {
     }
 
     private static byte[] bouncyCastle(byte[] key, byte[] body, byte[] last) {
-        var oracle = new CMac(AESEngine.newInstance());
-        oracle.init(new KeyParameter(key));
+        boolean isLong = body.length > LONGEST_SHORT_BODY;
+        var oracle = new CMac(isLong ? AESEngine.newInstance() : new InverseAes());
+        oracle.init(new KeyParameter(key, isLong ? BLOCK : 0, BLOCK));
         oracle.update(body, 0, body.length);
         oracle.update(last, 0, last.length);
         byte[] tag = new byte[BLOCK];
@@ -92,5 +84,32 @@ class CmacLanesTest {
         byte[] bytes = new byte[length];
         random.nextBytes(bytes);
         return bytes;
+    }
+
+    private static final class InverseAes implements BlockCipher {
+        private final BlockCipher aes = AESEngine.newInstance();
+
+        @Override
+        public void init(boolean forEncryption, CipherParameters key) {
+            aes.init(!forEncryption, key);
+        }
+
+        @Override
+        public int processBlock(byte[] in, int inAt, byte[] out, int outAt) {
+            return aes.processBlock(in, inAt, out, outAt);
+        }
+
+        @Override
+        public int getBlockSize() {
+            return BLOCK;
+        }
+
+        @Override
+        public String getAlgorithmName() {
+            return "inverse AES";
+        }
+
+        @Override
+        public void reset() {}
     }
 }

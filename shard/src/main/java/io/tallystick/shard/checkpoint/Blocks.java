@@ -1,6 +1,7 @@
 package io.tallystick.shard.checkpoint;
 
 import io.tallystick.protocol.verifier.CheckpointSeal;
+import io.tallystick.protocol.verifier.HashedTable;
 
 /** The first byte of each block of a checkpoint. The cluster file is first, the seal last, and the rest in any order. */
 public final class Blocks {
@@ -12,8 +13,11 @@ public final class Blocks {
     /** A {@link CheckpointSeal}. */
     static final int SEAL = 4;
 
+    /** Like {@link #FROZEN_PAGES} under the first semantics, with the root node of a {@link HashedTable} before the name. */
+    static final int FROZEN_HASHED_PAGES = 5;
+
     /** {@link FrozenPages}, as the second block, in place of any that hold pages. */
-    static final int FROZEN_PAGES = 5;
+    static final int FROZEN_PAGES = 6;
 
     /** A block of pages or cells is ended once it is this long. */
     static final int FULL_BYTES = 256 << 10;

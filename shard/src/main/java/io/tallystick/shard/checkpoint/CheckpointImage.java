@@ -6,22 +6,22 @@ import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.TableShape;
-import io.tallystick.shard.link.PageHashes;
 import io.tallystick.shard.store.Snapshot;
 import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * The hashes and metadata of a checkpoint, computed from its blocks. The host computes them itself, so that it neither publishes a checkpoint
- * that the verifier would refuse nor builds its index from one.
+ * What a checkpoint holds besides its pages, compared with its seal. The host compares them itself, so that it neither
+ * publishes cells that the verifier would refuse nor builds its index from them. Only the holder of the secret can check
+ * the pages.
  */
 public final class CheckpointImage {
-    private final PageHashes pageHashes = new PageHashes();
-    private final Sha256 pageHash = new Sha256();
     private final Sha256 cellsHash = new Sha256();
 
     private byte[] clusterFile = new byte[0];
     private byte[] seal = new byte[0];
+    private boolean holdsPages;
+    private long pageBytes;
     private boolean malformed;
     private boolean matchesSeal;
     private long bytes;
@@ -33,7 +33,6 @@ public final class CheckpointImage {
         this(false);
     }
 
-    /** Frozen pages are not checked here. The verifier checks each when it is read. */
     public CheckpointImage(boolean mayBeFrozen) {
         this.mayBeFrozen = mayBeFrozen;
     }
@@ -64,7 +63,7 @@ public final class CheckpointImage {
                 case Blocks.CLUSTER_FILE -> clusterFile = only(clusterFile, in);
                 case Blocks.SEAL -> seal = only(seal, in);
                 case Blocks.PAGES, Blocks.CELLS -> unpack(block, new Hashing());
-                case Blocks.FROZEN_PAGES -> {
+                case Blocks.FROZEN_PAGES, Blocks.FROZEN_HASHED_PAGES -> {
                     malformed |= !mayBeFrozen || frozen.isPresent();
                     frozen = FrozenPages.in(block).filter(pages -> mayBeFrozen);
                 }
@@ -83,21 +82,18 @@ public final class CheckpointImage {
 
     /** Compares the contents with the seal. Call this after the last block. */
     public void finish() {
-        byte[] ofPages = pageHashes.finish();
-        malformed |= frozen.isPresent() && !TableShape.isEmpty(ofPages, 0, ofPages.length);
-        byte[] rootHash = TableShape.hashNode(pageHash, root(), 0);
+        malformed |= frozen.isPresent() && holdsPages;
         try {
             var sealed = new CheckpointSeal(seal);
             matchesSeal = !malformed
                     && Arrays.equals(Sha256.of(clusterFile), sealed.clusterFileHash())
-                    && Arrays.equals(rootHash, sealed.rootHash())
                     && Arrays.equals(cellsHash.finish(), sealed.cellsDigest());
         } catch (MalformedException e) {
             matchesSeal = false;
         }
     }
 
-    /** Whether the contents are those that the seal names. Only a verifier can tell whether the seal is genuine. */
+    /** Whether the cluster file and the cells are those that the seal names. Only a verifier can tell whether the seal is genuine. */
     public boolean matchesSeal() {
         return matchesSeal;
     }
@@ -116,13 +112,8 @@ public final class CheckpointImage {
         return frozen;
     }
 
-    /** The root node of the page table. */
-    public byte[] root() {
-        return frozen.map(FrozenPages::root).orElseGet(pageHashes::root);
-    }
-
-    public PageHashes pageHashes() {
-        return pageHashes;
+    long pageBytes() {
+        return pageBytes;
     }
 
     public long bytes() {
@@ -132,8 +123,8 @@ public final class CheckpointImage {
     private final class Hashing implements Snapshot {
         @Override
         public void page(int pageNumber, byte[] source, int at, int length) {
-            malformed |=
-                    !pageHashes.add(pageNumber, pageHash.add(source, at, length).finish());
+            holdsPages = true;
+            pageBytes += length;
         }
 
         @Override

@@ -21,10 +21,10 @@ public final class CheckpointWriter implements Snapshot {
     /** Once this much is unwritten, the background copying of pages pauses. */
     private static final int BUSY_BYTES = 4 << 20;
 
-    /** The pages or cells in memory are not what the verifier sealed. */
+    /** What was written is not the shard that the verifier sealed. */
     public static final class DamagedException extends IOException {
         DamagedException() {
-            super("the pages in memory do not match the verifier's seal");
+            super("it lacks pages, or its deferred cells do not match the verifier's seal");
         }
     }
 
@@ -43,7 +43,8 @@ public final class CheckpointWriter implements Snapshot {
 
     private long bytes;
 
-    // Only the writing thread uses these two.
+    // Only the writing thread uses these.
+    private long expectedPageBytes;
     private final CheckpointImage image = new CheckpointImage(true);
     private CheckpointStore.@Nullable Draft draft;
 
@@ -71,13 +72,16 @@ public final class CheckpointWriter implements Snapshot {
     }
 
     /** Names the frozen pages. Call this before adding any cell, and add no pages. */
-    public void frozen(byte[] root, CompletableFuture<String> name) {
-        submit(0, () -> write(new FrozenPages(root, name.join()).block()));
+    public void frozen(CompletableFuture<String> name) {
+        submit(0, () -> write(new FrozenPages(name.join()).block()));
     }
 
-    /** Gives up at once if this much cannot fit, since trying would fill the disk and have clients' writes refused. */
+    /** Notes the size of the pages that will be added. Gives up at once if they cannot fit, since trying would fill the disk and have clients' writes refused. */
     public void expect(long pageBytes) {
-        submit(0, () -> requireRoom(pageBytes));
+        submit(0, () -> {
+            expectedPageBytes = pageBytes;
+            requireRoom(pageBytes);
+        });
     }
 
     /** The size of the blocks so far. */
@@ -89,15 +93,15 @@ public final class CheckpointWriter implements Snapshot {
         return maxPendingBytes - room.availablePermits() > Math.min(BUSY_BYTES, maxPendingBytes / 2);
     }
 
-    /** Adds the seal and, if everything written matches it, publishes the checkpoint. */
+    /** Adds the seal, and publishes the checkpoint if its cells match the seal and its pages have the expected size. */
     public void publish(byte[] seal) {
         pages.finish().ifPresent(this::append);
         endCells(2);
         append(new Buffer().u8(Blocks.SEAL).raw(seal).toArray());
         submit(0, () -> {
             image.finish();
-            // Publishing removes the log, which is the only good copy of a page that was damaged in memory.
-            if (!image.matchesSeal()) {
+            // Publishing removes the log, which is the only good copy of a cell that was damaged in memory.
+            if (!image.matchesSeal() || image.pageBytes() != expectedPageBytes) {
                 throw new DamagedException();
             }
             try (CheckpointStore.Draft finished = requireNonNull(draft)) {

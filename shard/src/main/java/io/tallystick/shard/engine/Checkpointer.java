@@ -224,8 +224,7 @@ final class Checkpointer {
                 environment.checkpointThread(),
                 environment.wake());
         if (environment.pages().canFreeze()) {
-            byte[] root = instructions.table().settle();
-            writer.frozen(root, environment.pages().freeze());
+            writer.frozen(environment.pages().freeze());
         } else {
             writer.expect(store.pagedBytes());
         }

@@ -62,7 +62,7 @@ final class Engine {
     byte[] serve(int channel, Caller caller, Reader requests, int end) {
         boolean full = share.update(store.heapBytes(), store.offHeapBytes());
         // Deferred cells beyond their budget are no reason to refuse a value, since they can be packed now.
-        while (share.isShortOfHeap() && store.trim()) {
+        while (share.isShortOfMemory() && store.upkeep().trim()) {
             full = share.update(store.heapBytes(), store.offHeapBytes());
         }
         instructions.serve(channel);

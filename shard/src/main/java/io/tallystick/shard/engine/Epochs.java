@@ -151,7 +151,7 @@ final class Epochs {
                 nextStart.accept(instructions.lastStamp());
                 nextStart = null;
             }
-            store.beginSweep(instructions.lastStamp());
+            store.upkeep().beginSweep(instructions.lastStamp());
             newest++;
             sweeping = true;
             sweepStart = now;
@@ -175,7 +175,7 @@ final class Epochs {
                 // A slice gets a batch to itself, so that its cost can be told from that of the requests.
                 link.flush();
             }
-            if (store.sweep(SLICE_WEIGHT)) {
+            if (store.upkeep().sweep(SLICE_WEIGHT)) {
                 instructions.closeEpoch();
                 sweeping = false;
                 closed++;

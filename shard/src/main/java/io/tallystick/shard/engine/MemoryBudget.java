@@ -107,11 +107,11 @@ public final class MemoryBudget {
                 ownOfHeap = heap;
                 ownOffHeap = offHeap;
             }
-            return isShortOfHeap() || isShortOfPageMemory() || replicasFull || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+            return isShortOfMemory() || replicasFull || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
         }
 
-        boolean isShortOfHeap() {
-            return takenOfHeap.get() >= limits.heapBytes;
+        boolean isShortOfMemory() {
+            return takenOfHeap.get() >= limits.heapBytes || isShortOfPageMemory();
         }
 
         boolean hasRoomToDelete() {

@@ -20,6 +20,11 @@ final class Pacer {
 
     private static final long ONLINE_SWEEP_NANOS = 100_000;
     private static final long ONLINE_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long LONGEST_TURN_NANOS = 2_000_000;
+
+    /** Making a result final takes several answers of the verifier, and each may wait for a turn to end. */
+    private static final int TURNS_IN_A_DELAY = 50;
+
     /** However slow the machine has lately become, a sweep may take no more than this share. */
     private static final double MAX_SWEEP_SHARE = 0.27;
 
@@ -75,6 +80,11 @@ final class Pacer {
                 Math.min(SWEEP_SHARE / usual.nanosPerWeight, MAX_SWEEP_SHARE / recent.nanosPerWeight) * delayNanos;
         return Math.min(
                 maxWeight, (long) (online ? Math.min(weight, ONLINE_SWEEP_NANOS / usual.nanosPerWeight) : weight));
+    }
+
+    /** How long one turn of serving may keep the shard from its other work. */
+    long turnNanos() {
+        return Math.min(LONGEST_TURN_NANOS, delayNanos / TURNS_IN_A_DELAY);
     }
 
     /** How long a sweep should be spread over. */

@@ -21,9 +21,6 @@ import java.util.function.LongSupplier;
  * the steps that wait for anything else.
  */
 final class RequestPath {
-    /** How long one turn of serving may keep the shard from its other work. */
-    private static final long TURN_NANOS = 2_000_000;
-
     private final LongSupplier clock;
     private final InstructionWriter instructions;
     private final CellStore store;
@@ -51,7 +48,7 @@ final class RequestPath {
     }
 
     /** Runs steps 2 and 4 for the sessions that are ready, for one turn. Returns whether there were any. */
-    boolean serve(Engine engine, long start) {
+    boolean serve(Engine engine, long start, long turnNanos) {
         boolean worked = false;
         for (Session session; (session = sessions.nextToAdmit()) != null; worked = true) {
             if (Sessions.mayAdmit(session)) {
@@ -59,7 +56,7 @@ final class RequestPath {
             }
         }
         long now = start;
-        for (Session session; now - start < TURN_NANOS && (session = sessions.nextToServe()) != null; worked = true) {
+        for (Session session; now - start <= turnNanos && (session = sessions.nextToServe()) != null; worked = true) {
             if (!session.closed) {
                 execute(engine, session, now);
                 now = clock.getAsLong();

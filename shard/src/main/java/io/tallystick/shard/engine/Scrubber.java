@@ -1,16 +1,16 @@
 package io.tallystick.shard.engine;
 
-import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.Upkeep;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
  * Has the verifier check a few pages each second, so that damage is found even where nobody reads. A turn is bounded in
- * leaves, bytes and time. One large page can exceed the bounds on bytes and time, and later turns are then skipped.
+ * pages, bytes and time. One large page can exceed the bounds on bytes and time, and later turns are then skipped.
  */
 final class Scrubber {
     /** At this pace a scrub of ten million small records takes about an hour and a half. */
-    private static final int TURN_LEAVES = 128;
+    private static final int TURN_PAGES = 128;
 
     private static final long TURN_BYTES = 512 << 10;
     private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -18,12 +18,12 @@ final class Scrubber {
     /** A process that was suspended in the middle of a turn must not give up scrubbing for hours. */
     private static final int MAX_TURNS_SKIPPED = 30;
 
-    private final CellStore store;
+    private final Upkeep upkeep;
     private final LongSupplier clock;
     private long turnsToSkip;
 
-    Scrubber(CellStore store, LongSupplier clock) {
-        this.store = store;
+    Scrubber(Upkeep upkeep, LongSupplier clock) {
+        this.upkeep = upkeep;
         this.clock = clock;
     }
 
@@ -34,15 +34,15 @@ final class Scrubber {
             return;
         }
         long start = clock.getAsLong();
-        int leaves = 0;
+        int pages = 0;
         long bytes = 0;
         long nanos;
         do {
-            bytes += store.scrubLeaf();
+            bytes += upkeep.scrubPage();
             nanos = clock.getAsLong() - start;
-        } while (++leaves < TURN_LEAVES && bytes < TURN_BYTES && nanos < TURN_NANOS && store.isScrubUnderWay());
+        } while (++pages < TURN_PAGES && bytes < TURN_BYTES && nanos < TURN_NANOS && upkeep.isScrubUnderWay());
         long turnsSpent = Math.max(bytes / TURN_BYTES, nanos / TURN_NANOS);
         turnsToSkip = Math.min(turnsSpent - 1, MAX_TURNS_SKIPPED);
-        store.readAheadOfScrub(TURN_LEAVES, TURN_BYTES);
+        upkeep.readAheadOfScrub(TURN_PAGES, TURN_BYTES);
     }
 }

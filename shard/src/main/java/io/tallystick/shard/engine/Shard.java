@@ -83,7 +83,7 @@ public final class Shard {
         this.epochs = new Epochs(environment, link, instructions, store, pacer);
         this.sessions = new Sessions(environment, instructions, epochs);
         this.path = new RequestPath(environment.clock(), instructions, store, epochs, sessions);
-        this.scrubber = new Scrubber(store, environment.clock());
+        this.scrubber = new Scrubber(store.upkeep(), environment.clock());
     }
 
     /**
@@ -226,12 +226,12 @@ public final class Shard {
         if (draining) {
             epochs.hurry();
         } else {
-            if (path.serve(running, start)) {
+            if (path.serve(running, start, pacer.turnNanos())) {
                 worked = true;
                 servedAt = start;
             }
             path.commit(running);
-            worked |= store.trim();
+            worked |= store.upkeep().trim();
             worked |= environment.pages().compact(environment.memoryBudget().isShortOfPageMemory());
             if (start - scrubAt >= 0) {
                 scrubber.takeTurn();
@@ -345,11 +345,6 @@ public final class Shard {
     /** How many log records the verifier accepted in {@link #start}, whether or not that then failed. */
     public long acceptedRecords() {
         return startup.acceptedRecords();
-    }
-
-    /** The weight of cells that may be deferred just now. */
-    public long deferredBudget() {
-        return pacer.budget(environment.now());
     }
 
     public int deferredCells() {

@@ -16,7 +16,7 @@ import java.time.Duration;
 public record ShardOptions(
         Duration verifyWithin, long deferredBytes, int cachedNodes, long checkpointLogBytes, long seed) {
     /** One path from the root to a page. */
-    public static final int FEWEST_CACHED_NODES = TableShape.ROOT_LEVEL + 1;
+    public static final int FEWEST_CACHED_NODES = TableShape.LOWEST_DEPTH;
 
     public static final long MAX_DEFERRED_BYTES = 2L << 30;
 

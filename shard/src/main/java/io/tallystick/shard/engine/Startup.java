@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.LogHead;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
@@ -17,12 +18,17 @@ import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
 import io.tallystick.shard.store.Pages;
+import io.tallystick.shard.store.Restorer;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Brings a new verifier from nothing, or from the newest checkpoint, to the end of the log, and logs its start. */
 final class Startup {
+    private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
+
     /** One of the ways to read a {@link CheckpointSource}. */
     private interface Blocks {
         void read(Consumer<byte[]> reader) throws IOException;
@@ -36,7 +42,7 @@ final class Startup {
     private byte[] counterRequest = new byte[0];
     private Lineage lineage = new Lineage();
     private long checkpointBytes;
-    private boolean pagesCopied;
+    private boolean wantsCheckpoint;
     private long acceptedRecords;
     private LogHead reached = LogHead.NONE;
 
@@ -74,7 +80,7 @@ final class Startup {
             acceptedRecords++;
             reached = logHead;
         });
-        store.trim();
+        store.upkeep().trim();
         link.poll();
     }
 
@@ -115,15 +121,15 @@ final class Startup {
         return checkpointBytes;
     }
 
-    /** Whether the pages were copied into a store that can freeze them. A new checkpoint then spares the next start that copy. */
+    /** Whether the pages were converted, or copied into a store that can freeze them. A new checkpoint then spares the next start that work. */
     boolean wantsCheckpoint() {
-        return pagesCopied && environment.pages().canFreeze();
+        return wantsCheckpoint;
     }
 
     private ShardState startEmpty(int shard, Origin origin) throws IOException {
         environment.pages().open();
         byte[] clusterFile = origin.log().firstClusterFile();
-        require(instructions.start(origin.cluster().bytes(), clusterFile, store::storeSentinel));
+        require(instructions.start(origin.cluster().bytes(), clusterFile, store.restorer()::sentinel));
         reached = LogHead.start(clusterFile);
         return new ShardState(shard, ClusterFile.parse(clusterFile));
     }
@@ -134,27 +140,33 @@ final class Startup {
         var image = new CheckpointImage(pages.canFreeze());
         blocks.read(image::add);
         image.finish();
-        boolean thawed = image.frozen()
-                .filter(frozen -> pages.freezable().thaw(frozen.name()))
-                .isPresent();
+        // What does not match is kept out of the index, which it could corrupt. The verifier then refuses the
+        // checkpoint.
+        boolean sound = image.matchesSeal();
+        boolean hashed = sound && new CheckpointSeal(image.seal()).hasHashedPages();
+        boolean thawed = sound
+                && !hashed
+                && image.frozen()
+                        .filter(frozen -> pages.freezable().thaw(frozen.name()))
+                        .isPresent();
+        if (hashed) {
+            LOG.info(
+                    "Shard {} is converting its pages from the first release's format, which reads all its data, once",
+                    shard);
+        }
         if (!thawed) {
             pages.open();
         }
-        // Without its pages the table is empty, and the verifier refuses that.
-        byte[] root = thawed ? image.root() : image.pageHashes().root();
-        require(instructions.startFromCheckpoint(origin.cluster().bytes(), image.clusterFile(), image.seal(), root));
-        // Cells that do not match are kept out of the index, which they could corrupt. The verifier then refuses the
-        // checkpoint.
-        if (image.matchesSeal()) {
-            if (thawed) {
-                instructions.table().restoreRoot(root);
-                pages.freezable().list(store::adoptPage);
-            } else {
-                instructions.table().restore(image.pageHashes());
-                restore(blocks, true);
-                pagesCopied = true;
-            }
-            restore(blocks, false);
+        require(instructions.startFromCheckpoint(origin.cluster().bytes(), image.clusterFile(), image.seal(), !thawed));
+        if (thawed) {
+            pages.freezable().list(this::adoptFrozenPage);
+        } else {
+            restorePages(!sound ? reader -> {} : hashed ? origin.checkpoint()::read : blocks, hashed);
+            wantsCheckpoint = hashed || pages.canFreeze();
+        }
+        store.restorer().endPages();
+        if (sound) {
+            restore(blocks, false, hashed);
         }
         instructions.endCheckpoint();
         link.flushAndAwait();
@@ -169,23 +181,48 @@ final class Startup {
         return state;
     }
 
+    private void adoptFrozenPage(int pageNumber, byte[] firstKey, int bytes, int cells) {
+        instructions.table().adoptFrozen(pageNumber);
+        store.restorer().frozenPage(pageNumber, firstKey, bytes, cells);
+    }
+
+    private void restorePages(Blocks checkpoint, boolean hashed) throws IOException {
+        try {
+            restore(checkpoint, true, hashed);
+            if (hashed) {
+                store.restorer().showHashedPages();
+            }
+        } catch (MalformedException damaged) {
+            // The verifier is told that there are no more pages, so that it names the damage.
+            instructions.endPages();
+            throw damaged;
+        }
+        instructions.endPages();
+        link.flushAndAwait();
+    }
+
     /** Reads the checkpoint for its pages, or for its cells, which are placed among the pages and so come second. */
-    private void restore(Blocks checkpoint, boolean pages) throws IOException {
+    private void restore(Blocks checkpoint, boolean pages, boolean hashed) throws IOException {
+        Restorer restorer = store.restorer();
         Snapshot target = new Snapshot() {
             @Override
             public void page(int pageNumber, byte[] bytes, int at, int length) {
-                store.restorePage(pageNumber, bytes, at, length);
+                if (hashed) {
+                    restorer.hashedPage(pageNumber, bytes, at, length);
+                } else {
+                    restorer.page(pageNumber, bytes, at, length);
+                }
             }
 
             @Override
             public void cell(byte[] bytes, int cell) {
-                store.restoreCell(bytes, cell);
+                restorer.cell(bytes, cell);
             }
         };
         checkpoint.read(block -> {
             if (CheckpointImage.holdsPages(block) == pages) {
                 CheckpointImage.unpack(block, target);
-                store.trim();
+                store.upkeep().trim();
                 link.poll();
             }
         });

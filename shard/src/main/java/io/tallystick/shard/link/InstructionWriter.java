@@ -3,10 +3,14 @@ package io.tallystick.shard.link;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.verifier.Instruction;
+import io.tallystick.shard.link.VerifierLink.EarlyHandler;
 import io.tallystick.shard.link.VerifierLink.Handler;
 import io.tallystick.shard.link.VerifierLink.Outcome;
 import io.tallystick.shard.store.InstructionSink;
 import io.tallystick.shard.store.Pages;
+import io.tallystick.shard.store.Slabs;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -23,7 +27,7 @@ public final class InstructionWriter implements InstructionSink {
 
     public InstructionWriter(VerifierLink link, Pages pages, int cachedNodes) {
         this.link = link;
-        this.table = new TableMirror(this, pages, cachedNodes);
+        this.table = new TableMirror(this, link, pages, cachedNodes);
     }
 
     public long lastStamp() {
@@ -44,14 +48,27 @@ public final class InstructionWriter implements InstructionSink {
         });
     }
 
-    public Outcome startFromCheckpoint(byte[] clusterFile, byte[] checkpointClusterFile, byte[] seal, byte[] root) {
+    public Outcome startFromCheckpoint(
+            byte[] clusterFile, byte[] checkpointClusterFile, byte[] seal, boolean pagesFollow) {
         return link.call(Instruction.START_FROM_CHECKPOINT, out -> {
-            out.sized(clusterFile).sized(checkpointClusterFile).sized(seal).raw(root);
+            out.sized(clusterFile).sized(checkpointClusterFile).sized(seal).u8(pagesFollow ? 1 : 0);
         });
     }
 
     @Override
-    public void adopt(byte[] bytes, int cell) {
+    public void adoptPage(int pageNumber, byte[] bytes, int at, int length) {
+        table.use(pageNumber);
+        table.change(pageNumber);
+        link.tell(Instruction.ADOPT_PAGE).i32(pageNumber).i32(length).raw(bytes, at, length);
+    }
+
+    public void endPages() {
+        table.writeBackAll();
+        link.tell(Instruction.END_PAGES);
+    }
+
+    @Override
+    public void adoptCell(byte[] bytes, int cell) {
         link.tell(Instruction.ADOPT_CELL).raw(bytes, cell, Cell.length(bytes, cell));
     }
 
@@ -93,53 +110,46 @@ public final class InstructionWriter implements InstructionSink {
     }
 
     @Override
-    public long restamp(long stamp, byte[] bytes, int cell) {
-        link.tell(Instruction.RESTAMP).i64(stamp).raw(bytes, cell, Cell.length(bytes, cell));
+    public long restamp(long stamp, ByteBuffer slab, int cell, int length) {
+        Slabs.append(slab, cell, length, link.tell(Instruction.RESTAMP).i64(stamp));
         return ++lastStamp;
     }
 
     @Override
-    public void loadPage(int pageNumber, byte[] bytes, int at, int length) {
-        Buffer out = onPage(Instruction.LOAD_PAGE, table.take(pageNumber), pageNumber);
-        out.i32(length).raw(bytes, at, length);
+    public void openPage(int pageNumber, Buffer page) {
+        table.use(pageNumber);
+        link.tell(Instruction.OPEN_PAGE).i32(pageNumber).i32(page.size()).raw(page.array(), 0, page.size());
     }
 
     @Override
-    public void storePage(int pageNumber, int count, Buffer page) {
-        onPage(Instruction.STORE_PAGE, table.put(pageNumber, page), pageNumber).u16(count);
+    public void edited(int pageNumber) {
+        table.change(pageNumber);
     }
 
     @Override
-    public void returnPage(int pageNumber, int count) {
-        onPage(Instruction.STORE_PAGE, table.putBack(pageNumber), pageNumber).u16(count);
-    }
-
-    private Buffer onPage(int instruction, int cacheIndex, int pageNumber) {
-        return link.tell(instruction).u16(cacheIndex).u8(pageNumber & TableMirror.CHILD_MASK);
-    }
-
-    void loadNode(int cacheIndex, int parentCacheIndex, int child, byte[] hashes) {
-        Buffer out = link.tell(Instruction.LOAD_NODE);
-        out.u16(cacheIndex).u16(parentCacheIndex).u8(child).raw(hashes);
-    }
-
-    void evictNode(int cacheIndex) {
-        link.tell(Instruction.EVICT_NODE).u16(cacheIndex);
+    public void unpackPage(int pageNumber) {
+        table.change(pageNumber);
+        link.tell(Instruction.UNPACK_PAGE);
     }
 
     @Override
-    public void prefetch(int[] pageNumbers, int count) {
-        Buffer out = link.tell(Instruction.PREFETCH);
-        int countAt = out.reserve(1);
-        int cached = 0;
-        for (int i = 0; i < count; i++) {
-            int cacheIndex = table.prefetch(pageNumbers[i]);
-            if (cacheIndex != TableMirror.NOT_CACHED) {
-                out.u16(cacheIndex).u8(pageNumbers[i] & TableMirror.CHILD_MASK);
-                cached++;
-            }
-        }
-        out.array()[countAt] = (byte) cached;
+    public void storePage(int pageNumber, int count) {
+        table.use(pageNumber);
+        table.change(pageNumber);
+        link.tell(Instruction.STORE_PAGE).i32(pageNumber).u8(count);
+    }
+
+    void loadNode(int slot, Buffer node) {
+        link.tell(Instruction.LOAD_NODE).i32(slot).i32(node.size()).raw(node.array(), 0, node.size());
+    }
+
+    void dropNode(int slot) {
+        link.tell(Instruction.DROP_NODE).i32(slot);
+    }
+
+    void writeBack(int[] slots, EarlyHandler nodes) {
+        Buffer out = link.ask(Instruction.WRITE_BACK, nodes).u8(slots.length);
+        Arrays.stream(slots).forEach(out::i32);
     }
 
     @Override
@@ -154,6 +164,7 @@ public final class InstructionWriter implements InstructionSink {
 
     @Override
     public void unloaded(int madeBytes) {
+        table.trim();
         link.mayFlush(madeBytes);
     }
 
@@ -194,6 +205,11 @@ public final class InstructionWriter implements InstructionSink {
         link.tell(Instruction.APPLY).u16(index);
     }
 
+    @Override
+    public void applyInPage(int firstIndex, int steps) {
+        link.tell(Instruction.APPLY_IN_PAGE).u8(firstIndex).u8(steps);
+    }
+
     public void reply(Handler header) {
         link.ask(Instruction.REPLY, header);
     }
@@ -225,6 +241,7 @@ public final class InstructionWriter implements InstructionSink {
     }
 
     public void beginCheckpoint(Handler begun) {
+        table.writeBackAll();
         link.ask(Instruction.BEGIN_CHECKPOINT, begun);
     }
 

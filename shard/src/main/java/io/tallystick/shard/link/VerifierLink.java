@@ -16,6 +16,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends batches to the verifier and hands each answer to whoever asked for it. The host predicts everything that it
@@ -29,10 +30,16 @@ public final class VerifierLink {
 
     private static final int PIPELINE_BATCHES = 16;
 
+    /** Waking the verifier's thread costs the host as much as dozens of requests, so full batches go in groups. */
+    private static final int BATCHES_FOR_A_WAKE = 4;
+
     /** Receives the answer to one instruction. */
     public interface Handler {
         void answered(boolean done, byte[] bytes);
     }
+
+    /** Receives its answer as soon as that is noticed, which may be in the middle of a request. It adds no instruction. */
+    interface EarlyHandler extends Handler {}
 
     /** An answer that was waited for. */
     public record Outcome(boolean done, byte[] bytes) {}
@@ -45,6 +52,11 @@ public final class VerifierLink {
     private final Runnable wake;
     private final ArrayDeque<Handler> handlers = new ArrayDeque<>();
     private final ArrayDeque<CompletableFuture<byte[]>> outputs = new ArrayDeque<>();
+    /** The answers that have been taken out of the outputs, and wait for {@link #poll}. */
+    private final ArrayDeque<Runnable> received = new ArrayDeque<>();
+
+    private @Nullable AlarmException alarm;
+
     /** The outputs that the verifier may not have finished, oldest first. */
     private final ArrayDeque<Sent> running = new ArrayDeque<>();
 
@@ -53,6 +65,9 @@ public final class VerifierLink {
 
     /** Copies that the verifier has finished with. Fresh ones would flush the processor's cache as they went by. */
     private final Queue<Buffer> spareCopies = new ConcurrentLinkedQueue<>();
+
+    /** The running batches that the executor has not been given yet. */
+    private final ArrayDeque<Runnable> withheld = new ArrayDeque<>();
 
     private final Buffer batch = new Buffer();
     private int madeBytes;
@@ -98,7 +113,10 @@ public final class VerifierLink {
     void mayFlush(int newMadeBytes) {
         madeBytes += newMadeBytes;
         if (isFull()) {
-            flush();
+            endBatch(nanos -> {});
+            if (withheld.size() == BATCHES_FOR_A_WAKE) {
+                release();
+            }
         }
     }
 
@@ -109,6 +127,17 @@ public final class VerifierLink {
 
     /** Sends the batch, and tells {@code took}, on any thread, how long the verifier spent on it. */
     public void flush(LongConsumer took) {
+        endBatch(took);
+        release();
+    }
+
+    private void release() {
+        for (Runnable task; (task = withheld.poll()) != null; ) {
+            executor.execute(task);
+        }
+    }
+
+    private void endBatch(LongConsumer took) {
         if (batch.size() == 0) {
             return;
         }
@@ -119,6 +148,9 @@ public final class VerifierLink {
                         || runningBytes + batch.size() > maxRunningBytes)) {
             Sent oldest = running.remove();
             runningBytes -= oldest.bytes;
+            if (!oldest.output.isDone()) {
+                release();
+            }
             await(oldest.output);
         }
         if (verifier instanceof VerifierPipeline pipeline) {
@@ -129,9 +161,10 @@ public final class VerifierLink {
             // One bulk copy costs less than building each batch in memory that another core has just read.
             Buffer copy = Objects.requireNonNullElseGet(spareCopies.poll(), Buffer::new)
                     .raw(batch.array(), 0, batch.size());
-            expect(CompletableFuture.supplyAsync(() -> executeCopy(copy, took), executor));
+            expect(CompletableFuture.supplyAsync(() -> executeCopy(copy, took), withheld::add));
         }
         batch.clear();
+        receive();
     }
 
     private void expect(CompletableFuture<byte[]> output) {
@@ -170,26 +203,59 @@ public final class VerifierLink {
      * @throws AlarmException if a check has failed
      */
     public boolean poll() {
+        boolean any = receive() || !received.isEmpty();
+        for (Runnable answer; (answer = received.poll()) != null; ) {
+            answer.run();
+        }
+        if (alarm != null) {
+            throw alarm;
+        }
+        return any;
+    }
+
+    /** Takes the answers out of the outputs that have arrived, and returns whether there were any outputs. */
+    private boolean receive() {
         boolean any = false;
-        while (!outputs.isEmpty() && outputs.getFirst().isDone()) {
+        while (alarm == null && !outputs.isEmpty() && outputs.getFirst().isDone()) {
             any = true;
-            for (var in = new Reader(await(outputs.remove())); in.hasMore(); ) {
-                int kind = in.u8();
-                byte[] bytes = in.sized();
-                if (kind == Answer.ALARM) {
-                    throw new AlarmException(new Alarm(bytes));
-                }
-                handlers.remove().answered(kind == Answer.DONE, bytes);
+            for (var in = new Reader(await(outputs.remove())); alarm == null && in.hasMore(); ) {
+                receive(in.u8(), in.sized());
             }
         }
         return any;
     }
 
+    private void receive(int kind, byte[] bytes) {
+        if (kind == Answer.ALARM) {
+            alarm = new AlarmException(new Alarm(bytes));
+            return;
+        }
+        Handler handler = handlers.remove();
+        if (handler instanceof EarlyHandler) {
+            handler.answered(kind == Answer.DONE, bytes);
+        } else {
+            received.add(() -> handler.answered(kind == Answer.DONE, bytes));
+        }
+    }
+
+    /**
+     * Sends the batch, and waits for it and all before it. Only early answers are handed out. Returns false if the verifier
+     * has raised an alarm, which the next {@link #poll} throws.
+     */
+    boolean awaitEarlyAnswers() {
+        flush();
+        while (alarm == null && !outputs.isEmpty()) {
+            await(outputs.getFirst());
+            receive();
+        }
+        return alarm == null;
+    }
+
     /** Waits for every batch that has been sent, and hands out the answers. */
     public void awaitSent() {
-        while (!outputs.isEmpty()) {
+        for (poll(); !outputs.isEmpty(); poll()) {
+            release();
             await(outputs.getFirst());
-            poll();
         }
     }
 
@@ -201,6 +267,6 @@ public final class VerifierLink {
 
     /** Whether every instruction so far has been answered. */
     public boolean isIdle() {
-        return handlers.isEmpty();
+        return handlers.isEmpty() && received.isEmpty();
     }
 }

@@ -1,7 +1,8 @@
 package io.tallystick.shard.store;
 
-import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
+import java.nio.ByteBuffer;
 
 /**
  * The deferred cells, found by key through a hash table. Each lies in a chunk as {@code lease:u8 | stamp:u56 | cell}. The
@@ -23,14 +24,16 @@ final class DeferredCells {
     /** As much of a chunk as is fetched ahead: all of it for 8-byte keys and values. */
     private static final int SMALL_CHUNK_BYTES = 56;
 
-    private final Slabs slabs = new Slabs();
+    /** What a cell adds to its leaf's list of refs, at most. */
+    private static final int REF_BYTES = 16;
+
+    private final Slabs slabs;
     private final long seed;
 
     /** Linear probing over {@code hash:i32 | ref:i32}. A key's home is its hash's top bits, so resizing is one pass. */
     private long[] table = new long[1 << SMALLEST_TABLE_BITS];
 
     private int shift = Long.SIZE - SMALLEST_TABLE_BITS;
-    private final long[] hashes = new long[Lookahead.REQUESTS];
     private final long[] entries = new long[Lookahead.REQUESTS];
     /** Keeps the compiler from dropping loads that are made only to fill the cache. */
     @SuppressWarnings("unused")
@@ -40,7 +43,8 @@ final class DeferredCells {
     private long weight;
 
     /** The seed keeps clients from choosing keys that collide. */
-    DeferredCells(long seed) {
+    DeferredCells(MemoryPageStore lender, long seed) {
+        this.slabs = new Slabs(lender);
         this.seed = seed;
     }
 
@@ -53,43 +57,64 @@ final class DeferredCells {
         return weight;
     }
 
-    /** The heap that the cells take, with the free chunks between them. */
-    long heldBytes() {
-        return slabs.heldBytes() + (long) table.length * Long.BYTES;
+    /** The heap that finding the cells takes. */
+    long heapBytes() {
+        return (long) table.length * Long.BYTES + (long) count * REF_BYTES;
     }
 
-    byte[] bytes(int ref) {
-        return slabs.bytes(ref);
+    /** The memory that the cells take off the heap, with the free chunks between them. */
+    long slabBytes() {
+        return slabs.heldBytes();
     }
 
-    static int cell(int ref) {
-        return Slabs.offset(ref) + Long.BYTES;
+    /** Where the cell lies that a chunk holds. */
+    static int cell(int chunk) {
+        return chunk + Long.BYTES;
+    }
+
+    private static int cellOf(int ref) {
+        return cell(Slabs.offset(ref));
+    }
+
+    private int length(int ref) {
+        return Cell.length(slabs.slab(ref).getLong(cellOf(ref)));
+    }
+
+    /** Appends a cell, and returns its offset. */
+    int read(int ref, Buffer out) {
+        int at = out.size();
+        Slabs.append(slabs.slab(ref), cellOf(ref), length(ref), out);
+        return at;
+    }
+
+    byte[] key(int ref) {
+        byte[] key = new byte[Cell.keyLength(slabs.slab(ref).getLong(cellOf(ref)))];
+        slabs.slab(ref).get(Cell.keyAt(cellOf(ref)), key);
+        return key;
     }
 
     long stamp(int ref) {
-        return stamp(slabs.bytes(ref), Slabs.offset(ref));
+        return stamp(slabs.slab(ref), Slabs.offset(ref));
     }
 
-    static long stamp(byte[] slab, int chunk) {
-        return Bytes.i64(slab, chunk) & STAMP_MASK;
+    static long stamp(ByteBuffer slab, int chunk) {
+        return slab.getLong(chunk) & STAMP_MASK;
     }
 
     /** Gives a swept cell its new stamp, and takes one from its lease. Returns whether it is cold. */
-    static boolean age(byte[] slab, int chunk, long stamp) {
-        long lease = Math.max(0, slab[chunk] - 1);
-        Bytes.putI64(slab, chunk, lease << LEASE_SHIFT | stamp);
+    static boolean age(ByteBuffer slab, int chunk, long stamp) {
+        long lease = Math.max(0, slab.get(chunk) - 1);
+        slab.putLong(chunk, lease << LEASE_SHIFT | stamp);
         return lease == 0;
     }
 
     /** Gives a cell that a request loaded its new stamp, and a new lease if {@code renew}. */
     void touch(int ref, long stamp, boolean renew) {
-        byte[] slab = slabs.bytes(ref);
-        int chunk = Slabs.offset(ref);
-        Bytes.putI64(slab, chunk, (long) (renew ? RENEWED_LEASE : slab[chunk]) << LEASE_SHIFT | stamp);
+        slabs.slab(ref).putLong(Slabs.offset(ref), (long) (renew ? RENEWED_LEASE : lease(ref)) << LEASE_SHIFT | stamp);
     }
 
     int lease(int ref) {
-        return slabs.bytes(ref)[Slabs.offset(ref)];
+        return slabs.slab(ref).get(Slabs.offset(ref));
     }
 
     boolean isCold(int ref) {
@@ -98,16 +123,29 @@ final class DeferredCells {
 
     /** Shortens a lease, when there is not room for every cell that has one. */
     void cool(int ref) {
-        slabs.bytes(ref)[Slabs.offset(ref)] = (byte) Math.max(0, lease(ref) - FIRST_LEASE / 2);
+        slabs.slab(ref).put(Slabs.offset(ref), (byte) Math.max(0, lease(ref) - FIRST_LEASE / 2));
     }
 
+    /** Orders the cell's key against another key. */
     int compareKey(int ref, byte[] key, int at, int length) {
-        return Cell.compareKey(slabs.bytes(ref), cell(ref), key, at, length);
+        ByteBuffer slab = slabs.slab(ref);
+        int ownAt = Cell.keyAt(cellOf(ref));
+        int ownLength = Cell.keyLength(slab.getLong(cellOf(ref)));
+        int shared = Math.min(ownLength, length);
+        for (int done = 0; done < shared; done += Long.BYTES) {
+            int left = Math.min(Long.BYTES, shared - done);
+            // A key starts on a word of its chunk, so its last word may be read whole.
+            long own = slab.getLong(ownAt + done) & -1L << (Long.SIZE - Byte.SIZE * left);
+            long other = KeyRun.word(key, at + done, left);
+            if (own != other) {
+                return Long.compareUnsigned(own, other);
+            }
+        }
+        return ownLength - length;
     }
 
-    /** The ref of the cell with this key, or {@link Slabs#NONE}. */
-    int find(byte[] key, int at, int length) {
-        long hash = hash(key, at, length);
+    /** The ref of the cell with this key and {@link #hash}, or {@link Slabs#NONE}. */
+    int find(long hash, byte[] key, int at, int length) {
         for (int i = home(hash); table[i] != 0; i = after(i)) {
             if ((table[i] ^ hash) >>> Integer.SIZE == 0 && compareKey((int) table[i], key, at, length) == 0) {
                 return (int) table[i];
@@ -119,6 +157,7 @@ final class DeferredCells {
     /** Brings the cells with these keys into the cache, and leaves only the keys that seem to have none. */
     void prefetchAndDropFound(Lookahead.Keys keys) {
         int wanted = keys.count;
+        long[] hashes = keys.hashes;
         for (int i = 0; i < wanted; i++) {
             hashes[i] = hash(keys.bytes, keys.offsets[i], keys.lengths[i]);
         }
@@ -135,15 +174,16 @@ final class DeferredCells {
             if (entry != 0) {
                 entries[found++] = entry;
             } else {
+                hashes[keys.count] = hashes[i];
                 keys.offsets[keys.count] = keys.offsets[i];
                 keys.lengths[keys.count++] = keys.lengths[i];
             }
         }
         int sum = 0;
         for (int i = 0; i < found; i++) {
-            byte[] slab = slabs.bytes((int) entries[i]);
+            ByteBuffer slab = slabs.slab((int) entries[i]);
             int chunk = Slabs.offset((int) entries[i]);
-            sum += slab[chunk] + slab[Math.min(chunk + SMALL_CHUNK_BYTES - 1, slab.length - 1)];
+            sum += slab.get(chunk) + slab.get(Math.min(chunk + SMALL_CHUNK_BYTES, slab.capacity()) - 1);
         }
         touched = sum;
     }
@@ -151,31 +191,32 @@ final class DeferredCells {
     int add(byte[] source, int cell, long stamp, int lease) {
         int length = Cell.length(source, cell);
         int ref = slabs.allocate(Long.BYTES + length);
-        Bytes.putI64(slabs.bytes(ref), Slabs.offset(ref), (long) lease << LEASE_SHIFT | stamp);
-        System.arraycopy(source, cell, slabs.bytes(ref), cell(ref), length);
+        slabs.slab(ref).putLong(Slabs.offset(ref), (long) lease << LEASE_SHIFT | stamp);
+        slabs.slab(ref).put(cellOf(ref), source, cell, length);
         weight += WEIGHT_PER_CELL + length;
         if (++count > table.length / 4 * 3) {
             resize(shift - 1);
         }
-        insert(entry(ref));
+        insert(entry(ref, source, Cell.keyAt(cell), Cell.keyLength(source, cell)));
         return ref;
     }
 
     /** Writes a new cell with the same key over an old one, if it takes the same size of chunk. */
     boolean overwrite(int ref, byte[] source, int cell) {
         int length = Cell.length(source, cell);
-        int oldLength = Cell.length(slabs.bytes(ref), cell(ref));
+        int oldLength = length(ref);
         if (length != oldLength
                 && Slabs.chunkBytesFor(Long.BYTES + length) != Slabs.chunkBytesFor(Long.BYTES + oldLength)) {
             return false;
         }
-        System.arraycopy(source, cell, slabs.bytes(ref), cell(ref), length);
+        slabs.slab(ref).put(cellOf(ref), source, cell, length);
         weight += length - oldLength;
         return true;
     }
 
     void remove(int ref) {
-        long entry = entry(ref);
+        byte[] key = key(ref);
+        long entry = entry(ref, key, 0, key.length);
         int hole = home(entry);
         while (table[hole] != entry) {
             if (table[hole] == 0) {
@@ -192,7 +233,7 @@ final class DeferredCells {
             }
         }
         table[hole] = 0;
-        weight -= WEIGHT_PER_CELL + Cell.length(slabs.bytes(ref), cell(ref));
+        weight -= WEIGHT_PER_CELL + length(ref);
         slabs.free(ref);
         if (--count < table.length / 8 && table.length > 1 << SMALLEST_TABLE_BITS) {
             resize(shift + 1);
@@ -204,10 +245,8 @@ final class DeferredCells {
         return slabs.walk(after, visitor);
     }
 
-    private long entry(int ref) {
-        byte[] slab = slabs.bytes(ref);
-        long hash = hash(slab, Cell.keyAt(cell(ref)), Cell.keyLength(slab, cell(ref)));
-        return hash >>> Integer.SIZE << Integer.SIZE | ref;
+    private long entry(int ref, byte[] key, int at, int length) {
+        return hash(key, at, length) >>> Integer.SIZE << Integer.SIZE | Integer.toUnsignedLong(ref);
     }
 
     private void insert(long entry) {
@@ -237,10 +276,10 @@ final class DeferredCells {
         return (i + 1) & (table.length - 1);
     }
 
-    private long hash(byte[] key, int at, int length) {
+    long hash(byte[] key, int at, int length) {
         long hash = seed + length;
         for (int done = 0; done < length; done += Long.BYTES) {
-            long word = hash ^ LeafRun.word(key, at + done, length - done);
+            long word = hash ^ KeyRun.word(key, at + done, length - done);
             hash = word * 0x9e37_79b9_7f4a_7c15L ^ Math.multiplyHigh(word, 0x9e37_79b9_7f4a_7c15L);
         }
         return hash * 0xbf58_476d_1ce4_e5b9L;

@@ -12,8 +12,8 @@ public interface ExternalPageStore extends AutoCloseable {
     byte[] NOTHING = new byte[0];
 
     /** The id of a page table node. A page's id is its page number, which is lower than any node's id. */
-    static long nodeId(int level, int place) {
-        return (level + 1L) << Integer.SIZE | place;
+    static long nodeId(int slot) {
+        return 1L << Integer.SIZE | slot;
     }
 
     static boolean isNode(long id) {

@@ -1,7 +1,7 @@
 package io.tallystick.shard.store;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Page;
 import io.tallystick.protocol.verifier.TableShape;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -60,8 +60,9 @@ public final class ExternalPages extends Pages {
         get(pageNumber, out);
     }
 
-    public void readNode(int level, int place, Buffer out) {
-        get(ExternalPageStore.nodeId(level, place), out);
+    @Override
+    public void readNode(int slot, Buffer out) {
+        get(ExternalPageStore.nodeId(slot), out);
     }
 
     private void get(long id, Buffer out) {
@@ -80,7 +81,7 @@ public final class ExternalPages extends Pages {
 
     /** Caches an entry that was read. Returns false if the entry is missing, or longer than anything that was written. */
     private boolean arrived(long id, byte[] contents) {
-        boolean whole = contents.length > 0 && contents.length <= Cell.MAX_BYTES;
+        boolean whole = contents.length > 0 && contents.length <= Page.MAX_BYTES;
         if (whole) {
             cacheOf(id).put(id, contents);
         } else {
@@ -99,9 +100,9 @@ public final class ExternalPages extends Pages {
         set(pageNumber, ExternalPageStore.NOTHING);
     }
 
-    public void writeNode(int level, int place, byte[] hashes) {
-        boolean empty = TableShape.isEmpty(hashes, 0, TableShape.NODE_BYTES);
-        set(ExternalPageStore.nodeId(level, place), empty ? ExternalPageStore.NOTHING : hashes.clone());
+    @Override
+    public void writeNode(int slot, byte[] bytes, int at, int length) {
+        set(ExternalPageStore.nodeId(slot), Arrays.copyOfRange(bytes, at, at + length));
     }
 
     private void set(long id, byte[] contents) {
@@ -123,8 +124,9 @@ public final class ExternalPages extends Pages {
         return cacheOf(id).has(id) || unwritten.find(id) != null;
     }
 
-    public void wantNode(int level, int place) {
-        want(ExternalPageStore.nodeId(level, place), TableShape.NODE_BYTES);
+    @Override
+    public void wantNode(int slot) {
+        want(ExternalPageStore.nodeId(slot), TableShape.NODE_BYTES);
     }
 
     /** Adds a page or node of about this size to the next {@link #fetch}. */
@@ -162,6 +164,16 @@ public final class ExternalPages extends Pages {
 
     private PageCache cacheOf(long id) {
         return ExternalPageStore.isNode(id) ? nodes : pages;
+    }
+
+    @Override
+    MemoryPageStore memory() {
+        return memory;
+    }
+
+    @Override
+    long heapBytes() {
+        return 0;
     }
 
     @Override

@@ -3,149 +3,184 @@ package io.tallystick.shard.store;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** The leaves in key order, as a two-level tree of {@link LeafRun}s. */
+/**
+ * The numbers of the {@link Leaves} in key order, as a two-level tree of {@link KeyRun}s. A leaf's low key is that of its
+ * first cell, so the cell that covers any key is in the last leaf that starts at or before that key.
+ *
+ * <p>A <em>position</em> is a leaf's block and its place there. It holds until the index next changes.
+ */
 final class LeafIndex {
-    private static final int BLOCK_LEAVES = 256;
+    static final int NO_POSITION = -1;
 
-    /** A leaf, the header of its key, and its entries in a run and in the array of page handles. */
-    private static final int LEAF_BYTES = 72;
+    /** The position of the sentinel's leaf, which is never removed. */
+    static final int FIRST = 0;
 
-    private final List<LeafRun> blocks = new ArrayList<>();
-    /** The first leaf of each block. */
-    private final LeafRun firsts = new LeafRun();
+    private static final int PLACE_BITS = 8;
+    private static final int BLOCK_LEAVES = 1 << PLACE_BITS;
+
+    private final List<KeyRun> blocks = new ArrayList<>(List.of(new KeyRun(Leaves.NONE)));
+
+    /** The low key of each block. Its values are not used. */
+    private final KeyRun lows = new KeyRun(0);
 
     private long changes;
-    private long bytes;
+    private long blockBytes = blocks.get(0).heapBytes();
 
     // The searches of floorAll.
-
     private final long[] words = new long[Lookahead.REQUESTS];
     private final int[] places = new int[Lookahead.REQUESTS];
     private final int[] spans = new int[Lookahead.REQUESTS];
-
-    /** Starts with the sentinel's leaf, which is never removed. */
-    LeafIndex(Leaf first) {
-        var block = new LeafRun();
-        block.insert(0, first);
-        blocks.add(block);
-        firsts.insert(0, first);
-    }
 
     /** Rises whenever some key may have got another leaf. */
     long changes() {
         return changes;
     }
 
-    /** About how much of the heap the index takes. */
-    long bytes() {
-        return bytes;
+    long heapBytes() {
+        return blockBytes + lows.heapBytes();
     }
 
-    Leaf floor(byte[] key, int at, int length) {
-        LeafRun block = blocks.get(firsts.floor(key, at, length));
-        return block.get(block.floor(key, at, length));
+    /** The position of the key's leaf. */
+    int locate(byte[] key, int at, int length) {
+        int block = lows.floor(key, at, length);
+        return block << PLACE_BITS | blocks.get(block).floor(key, at, length);
+    }
+
+    int locate(byte[] key) {
+        return locate(key, 0, key.length);
+    }
+
+    int floor(byte[] key, int at, int length) {
+        return leafAt(locate(key, at, length));
+    }
+
+    int leafAt(int position) {
+        return blocks.get(blockOf(position)).value(placeOf(position));
+    }
+
+    byte[] lowAt(int position) {
+        if (placeOf(position) > 0) {
+            return blocks.get(blockOf(position)).key(placeOf(position));
+        }
+        return position == FIRST ? new byte[0] : lows.key(blockOf(position));
+    }
+
+    int before(int position) {
+        if (placeOf(position) > 0 || position == FIRST) {
+            return position - 1;
+        }
+        return position - BLOCK_LEAVES + blocks.get(blockOf(position) - 1).size() - 1;
+    }
+
+    int after(int position) {
+        int block = blockOf(position);
+        if (placeOf(position) + 1 < blocks.get(block).size()) {
+            return position + 1;
+        }
+        return block + 1 < blocks.size() ? (block + 1) << PLACE_BITS : NO_POSITION;
     }
 
     /** Does {@link #floor} for each key. The searches go in step, so that their cache misses overlap. */
-    Leaf[] floorAll(Lookahead.Keys keys) {
-        // New arrays, because under G1 a store into an old one takes a memory fence, and no miss would overlap with the
+    void floorAll(Lookahead.Keys keys, int[] leaves) {
+        // A new array, because under G1 a store into an old one takes a memory fence, and no miss would overlap with
+        // the
         // next.
-        var runs = new LeafRun[keys.count];
-        var found = new Leaf[keys.count];
-        Arrays.fill(runs, firsts);
-        searchAll(keys, runs, firsts.size());
-        for (int i = 0; i < keys.count; i++) {
+        var runs = new KeyRun[keys.count];
+        Arrays.fill(runs, lows);
+        searchAll(keys, runs, lows.size());
+        for (int i = 0; i < runs.length; i++) {
             runs[i] = blocks.get(places[i]);
         }
         searchAll(keys, runs, BLOCK_LEAVES);
-        for (int i = 0; i < keys.count; i++) {
-            found[i] = runs[i].get(places[i]);
+        for (int i = 0; i < runs.length; i++) {
+            leaves[i] = runs[i].value(places[i]);
         }
-        return found;
     }
 
-    private void searchAll(Lookahead.Keys keys, LeafRun[] runs, int longestRun) {
-        int count = keys.count;
-        for (int i = 0; i < count; i++) {
+    private void searchAll(Lookahead.Keys keys, KeyRun[] runs, int longestRun) {
+        for (int i = 0; i < runs.length; i++) {
             spans[i] = runs[i].size();
             places[i] = 0;
         }
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < runs.length; i++) {
             words[i] = runs[i].wordOf(keys.bytes, keys.offsets[i], keys.lengths[i]);
         }
         for (int left = longestRun; left > 1; left -= left >>> 1) {
-            for (int i = 0; i < count; i++) {
+            for (int i = 0; i < runs.length; i++) {
                 int stride = spans[i] >>> 1;
                 places[i] = runs[i].step(places[i], stride, words[i]);
                 spans[i] -= stride;
             }
         }
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < runs.length; i++) {
             places[i] = runs[i].settle(places[i], words[i], keys.bytes, keys.offsets[i], keys.lengths[i]);
         }
     }
 
-    @Nullable
-    Leaf before(Leaf leaf) {
-        int number = firsts.floor(leaf.low);
-        int place = blocks.get(number).floor(leaf.low);
-        if (place > 0) {
-            return blocks.get(number).get(place - 1);
-        }
-        return number == 0
-                ? null
-                : blocks.get(number - 1).get(blocks.get(number - 1).size() - 1);
-    }
-
-    @Nullable
-    Leaf after(Leaf leaf) {
-        int number = firsts.floor(leaf.low);
-        LeafRun block = blocks.get(number);
-        int place = block.floor(leaf.low) + 1;
-        if (place < block.size()) {
-            return block.get(place);
-        }
-        return number + 1 < firsts.size() ? firsts.get(number + 1) : null;
-    }
-
-    void add(Leaf leaf) {
-        bytes += LEAF_BYTES + leaf.low.length;
-        changes++;
-        int number = firsts.floor(leaf.low);
-        LeafRun block = blocks.get(number);
-        block.insert(block.floor(leaf.low) + 1, leaf);
-        if (block.size() == BLOCK_LEAVES) {
-            LeafRun upper = block.split();
-            blocks.add(number + 1, upper);
-            firsts.insert(number + 1, upper.get(0));
-        }
-    }
-
-    void remove(Leaf leaf) {
-        bytes -= LEAF_BYTES + leaf.low.length;
-        changes++;
-        int number = firsts.floor(leaf.low);
-        LeafRun block = blocks.get(number);
-        block.remove(block.floor(leaf.low));
-        if (block.size() == 0) {
-            blocks.remove(number);
-            firsts.remove(number);
+    /** The empty key names the sentinel's leaf, which until then is {@link Leaves#NONE}. */
+    void add(byte[] low, int leaf) {
+        int position = locate(low);
+        int number = blockOf(position);
+        KeyRun block = beginChange(number);
+        if (low.length == 0) {
+            block.setValue(0, leaf);
         } else {
-            firsts.set(number, block.get(0));
+            block.insert(placeOf(position) + 1, low, leaf);
         }
+        if (block.size() == BLOCK_LEAVES) {
+            lows.insert(number + 1, block.key(BLOCK_LEAVES / 2), 0);
+            blocks.add(number + 1, block.split(BLOCK_LEAVES / 2));
+            blockBytes += blocks.get(number + 1).heapBytes();
+        }
+        blockBytes += block.heapBytes();
+    }
+
+    void remove(int position) {
+        int number = blockOf(position);
+        KeyRun block = beginChange(number);
+        if (block.size() == 1) {
+            blocks.remove(number);
+            lows.remove(number);
+            return;
+        }
+        if (placeOf(position) == 0) {
+            setKey(lows, number, block.key(1));
+            block.setValue(0, block.value(1));
+        }
+        block.remove(Math.max(1, placeOf(position)));
+        blockBytes += block.heapBytes();
     }
 
     /** Raises a leaf's low key to one that is still before the next leaf. */
-    void raise(Leaf leaf, byte[] low) {
-        bytes += low.length - leaf.low.length;
+    void raise(int position, byte[] low) {
+        KeyRun block = beginChange(blockOf(position));
+        if (placeOf(position) == 0) {
+            setKey(lows, blockOf(position), low);
+        } else {
+            setKey(block, placeOf(position), low);
+        }
+        blockBytes += block.heapBytes();
+    }
+
+    /** The caller counts the block's bytes again once it has changed. */
+    private KeyRun beginChange(int number) {
         changes++;
-        int number = firsts.floor(leaf.low);
-        LeafRun block = blocks.get(number);
-        int place = block.floor(leaf.low);
-        leaf.low = low;
-        block.set(place, leaf);
-        firsts.set(number, block.get(0));
+        blockBytes -= blocks.get(number).heapBytes();
+        return blocks.get(number);
+    }
+
+    private static void setKey(KeyRun run, int place, byte[] key) {
+        int value = run.value(place);
+        run.remove(place);
+        run.insert(place, key, value);
+    }
+
+    private static int blockOf(int position) {
+        return position >>> PLACE_BITS;
+    }
+
+    private static int placeOf(int position) {
+        return position & (BLOCK_LEAVES - 1);
     }
 }

@@ -20,28 +20,29 @@ final class Lookahead {
     static final class Keys {
         final int[] offsets = new int[REQUESTS];
         final int[] lengths = new int[REQUESTS];
+        final long[] hashes = new long[REQUESTS];
         byte[] bytes = new byte[0];
         int count;
     }
 
     private final DeferredCells deferred;
-    private final LeafIndex leaves;
+    private final LeafIndex index;
     private final Pages pages;
-    private final InstructionSink instructions;
+    private final Admission admission;
     private final Keys keys = new Keys();
 
     /** The leaves of {@link #keys}. They are valid while the index's count of changes is {@link #foundAtChanges}. */
-    private Leaf[] found = new Leaf[0];
+    private final int[] found = new int[REQUESTS];
 
     private long foundAtChanges;
     private int nextFound;
     private final int[] pageNumbers = new int[REQUESTS];
 
-    Lookahead(DeferredCells deferred, LeafIndex leaves, Pages pages, InstructionSink instructions) {
-        this.instructions = instructions;
-        this.deferred = deferred;
-        this.leaves = leaves;
-        this.pages = pages;
+    Lookahead(Parts parts, Admission admission) {
+        this.admission = admission;
+        this.deferred = parts.deferred();
+        this.index = parts.index();
+        this.pages = parts.pages();
     }
 
     /** See {@link CellStore#lookAhead}. */
@@ -51,17 +52,16 @@ final class Lookahead {
         // A lone request has nothing to overlap with.
         if (keys.count > 1) {
             deferred.prefetchAndDropFound(keys);
-            found = leaves.floorAll(keys);
-            foundAtChanges = leaves.changes();
+            admission.prefetch(keys);
+            index.floorAll(keys, found);
+            foundAtChanges = index.changes();
             nextFound = 0;
             int count = 0;
             for (int i = 0; i < keys.count; i++) {
-                pageNumbers[count] = found[i].pageNumber;
-
-                count += found[i].pageNumber >>> 31 ^ 1;
+                pageNumbers[count] = found[i];
+                count += pages.has(found[i]) ? 1 : 0;
             }
             if (count > 1) {
-                instructions.prefetch(pageNumbers, count);
                 pages.prefetch(pageNumbers, count);
             }
         }
@@ -69,8 +69,8 @@ final class Lookahead {
     }
 
     /** The key's leaf, without a second search if the last {@link #run} found it. The requests must not have changed since. */
-    Leaf leafOf(byte[] key, int at, int length) {
-        if (key == keys.bytes && leaves.changes() == foundAtChanges) {
+    int leafOf(byte[] key, int at, int length) {
+        if (key == keys.bytes && index.changes() == foundAtChanges) {
             while (nextFound < keys.count && keys.offsets[nextFound] < at) {
                 nextFound++;
             }
@@ -78,7 +78,7 @@ final class Lookahead {
                 return found[nextFound];
             }
         }
-        return leaves.floor(key, at, length);
+        return index.floor(key, at, length);
     }
 
     /** A request may be any bytes at all. */

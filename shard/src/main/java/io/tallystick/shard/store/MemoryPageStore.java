@@ -1,8 +1,9 @@
 package io.tallystick.shard.store;
 
 import io.tallystick.protocol.bytes.Buffer;
+import java.nio.ByteBuffer;
 
-/** Keeps pages in memory. It need not be honest: the verifier checks each page that is read. One thread uses it. */
+/** Keeps pages in memory, and lends slabs for the deferred cells. It need not be honest: the verifier checks each page that is read. One thread uses it. */
 public interface MemoryPageStore extends AutoCloseable {
     /** Keeps a page, and returns the handle to ask for it by. */
     long put(byte[] bytes, int at, int length);
@@ -35,6 +36,11 @@ public interface MemoryPageStore extends AutoCloseable {
 
     /** A hint that the first {@code count} of these pages are about to be read. */
     default void prefetch(long[] handles, int count) {}
+
+    /** Lends this much memory, until it is {@link #freeSlab freed} or the store is closed. */
+    ByteBuffer allocateSlab(int bytes);
+
+    void freeSlab(ByteBuffer slab);
 
     @Override
     void close();

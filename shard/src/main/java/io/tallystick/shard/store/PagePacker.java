@@ -1,112 +1,136 @@
 package io.tallystick.shard.store;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Effect;
 import io.tallystick.protocol.cell.Workspace;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which cells share a page. It loads and packs pages, and splits and merges leaves so that each stays small.
- * The verifier checks each load and store, and knows nothing of this policy.
+ * Decides which cells share a page. It edits, unpacks and packs pages, and splits and merges leaves so that each stays
+ * small. The verifier checks each move of a cell, and knows nothing of this policy.
  */
 final class PagePacker {
-    /** A cold read hashes a whole page, so pages are small. A larger cell has a page to itself. */
+    /** A cold read checks a whole page, so pages are small. A larger cell has a page to itself. */
     private static final int PAGE_BYTES = 4096;
 
     private static final int PAGE_CELLS = 16;
     private static final int LEAF_DEFERRED_CELLS = 32;
+
     /** Packing stops taking cells from a leaf once it holds this much. */
     private static final int PACK_BYTES = 1 << 20;
 
     private final InstructionSink instructions;
     private final Pages pages;
-    private final SnapshotCopier copier;
+    private final LeafIndex index;
+    private final Leaves leaves;
     private final DeferredCells deferred;
-    private final Workspace loaded;
-    private final Buffer memory;
-    private final LeafIndex leaves;
-    private final Buffer page = new Buffer();
-    private long pagedBytes;
+    private final OpenPage open;
+    private final SnapshotCopier copier;
+    private final Workspace loaded = new Workspace();
+    private final Buffer memory = loaded.memory();
+    private int madeElsewhere;
 
-    PagePacker(
-            InstructionSink instructions,
-            Pages pages,
-            LeafIndex leaves,
-            SnapshotCopier copier,
-            DeferredCells deferred,
-            Workspace loaded) {
-        this.leaves = leaves;
+    PagePacker(Parts parts, SnapshotCopier copier) {
+        this.instructions = parts.instructions();
+        this.pages = parts.pages();
+        this.index = parts.index();
+        this.leaves = parts.leaves();
+        this.deferred = parts.deferred();
+        this.open = parts.open();
         this.copier = copier;
-        this.instructions = instructions;
-        this.pages = pages;
-        this.deferred = deferred;
-        this.loaded = loaded;
-        this.memory = loaded.memory();
     }
 
-    Leaf leafOf(int ref) {
-        byte[] bytes = deferred.bytes(ref);
-        int cell = DeferredCells.cell(ref);
-        return leaves.floor(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+    /** Notes that the verifier has made cells of this size, which did not pass through here. */
+    void made(int bytes) {
+        madeElsewhere += bytes;
     }
 
-    /** Takes in a page of a checkpoint. All its pages must come before any of its deferred cells. */
-    void restore(int pageNumber, byte[] bytes, int at, int length) {
-        int cells = 0;
-        for (int cell = at; cell < at + length; cell += Cell.length(bytes, cell)) {
-            cells++;
+    /** Notes that no cell is loaded, so the batch may end. */
+    void unloaded() {
+        open.close();
+        instructions.unloaded(memory.size() + madeElsewhere);
+        madeElsewhere = 0;
+        memory.clear();
+    }
+
+    int leafOf(int ref) {
+        byte[] key = deferred.key(ref);
+        return index.floor(key, 0, key.length);
+    }
+
+    /** Stores the first cell of an empty shard, which the verifier has just made. */
+    void storeSentinel() {
+        loaded.insert(0, Cell.appendSentinel(memory));
+        pack(index.leafAt(LeafIndex.FIRST));
+    }
+
+    /** Takes in a deferred cell of a checkpoint, which the verifier has just adopted. */
+    void restoreCell(byte[] bytes, int cell) {
+        loaded.insert(0, memory.size());
+        memory.raw(bytes, cell, Cell.length(bytes, cell));
+        int leaf = index.floor(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+        defer(leaf, 0, DeferredCells.FIRST_LEASE);
+        grew(leaf, false);
+    }
+
+    /** Whether the open page can take the outcome of a step on one of its cells, given the sizes of the whole cells. */
+    boolean fitsInPlace(Effect effect, int oldBytes, int newBytes) {
+        int count = open.view().count();
+        boolean hasRoom = newBytes <= oldBytes || open.bytes().size() + newBytes - oldBytes <= PAGE_BYTES;
+        return effect == Effect.REPLACED
+                ? hasRoom || count == 1
+                : effect == Effect.SPLIT && hasRoom && count < PAGE_CELLS;
+    }
+
+    /** Repeats the edit that the verifier makes to the open page. */
+    void edit(int cell, Effect effect, Buffer made) {
+        int leaf = open.number();
+        copier.openPageChanges();
+        instructions.edited(leaf);
+        open.close();
+        int at = memory.size();
+        open.view().appendEdited(cell, made, memory);
+        int length = memory.size() - at;
+        pages.write(leaf, memory.array(), at, length);
+        if (effect == Effect.SPLIT || length != open.bytes().size()) {
+            leaves.setPage(leaf, length, open.view().count() + (effect == Effect.SPLIT ? 1 : 0));
         }
-        pages.write(pageNumber, bytes, at, length);
-        adopt(pageNumber, Cell.key(bytes, at), length, cells);
     }
 
-    /** Like {@link #restore}, for a page that the store has already. */
-    void adopt(int pageNumber, byte[] low, int bytes, int cells) {
-        Leaf leaf = low.length == 0 ? leaves.floor(low, 0, 0) : new Leaf(low);
-        leaf.pageNumber = pageNumber;
-        leaf.pageBytes = bytes;
-        leaf.pageCells = cells;
-        pages.adopt(pageNumber);
-        pagedBytes += bytes;
-        if (low.length > 0) {
-            leaves.add(leaf);
+    /** Loads the cells of the open page. Its leaf must then be {@link #pack packed}. */
+    void unpack() {
+        copier.openPageChanges();
+        instructions.unpackPage(open.number());
+        open.close();
+        loaded.unpack(open.view());
+    }
+
+    private void load(int leaf) {
+        if (pages.has(leaf)) {
+            open.open(leaf);
+            unpack();
         }
     }
 
-    /** The size of all the pages. */
-    long pagedBytes() {
-        return pagedBytes;
+    /** Brings the loaded cells up to date after a step on one of them. */
+    void stepped(int cell, Effect effect, Buffer made) {
+        int at = memory.size();
+        memory.raw(made.array(), 0, made.size());
+        loaded.update(cell, effect, at);
     }
 
-    /** Loads the leaf's page, if it has one. It must then be {@link #pack packed} or {@link #putBack put back}. */
-    void load(Leaf leaf) {
-        if (leaf.hasPage()) {
-            int at = memory.size();
-            pages.read(leaf.pageNumber, memory);
-            instructions.loadPage(leaf.pageNumber, memory.array(), at, memory.size() - at);
-            loaded.addPage(new Reader().wrap(memory.array(), at, memory.size() - at));
-        }
-    }
-
-    /** Shows the verifier the leaf's page. Returns the next leaf's key, or the first leaf's after the last. */
-    byte[] scrub(Leaf leaf) {
-        if (leaf.hasPage()) {
-            load(leaf);
-            putBack(leaf);
-        }
-        Leaf next = leaves.after(leaf);
-        return next == null ? new byte[0] : next.low;
-    }
-
-    void putBack(Leaf leaf) {
-        instructions.returnPage(leaf.pageNumber, loaded.size());
-        loaded.remove(0, loaded.size());
+    /** Defers one of the loaded cells, which belongs to this leaf. */
+    void defer(int leaf, int cell, int lease) {
+        byte[] bytes = memory.array();
+        int at = loaded.get(cell);
+        int place = leaves.floor(leaf, bytes, Cell.keyAt(at), Cell.keyLength(bytes, at)) + 1;
+        leaves.insertRef(leaf, place, deferred.add(bytes, at, instructions.storeCell(cell), lease));
+        loaded.remove(cell, 1);
     }
 
     /** How many of the loaded cells are at or before the key. */
-    int loadedUpTo(byte[] key, int at, int length) {
+    private int loadedUpTo(byte[] key, int at, int length) {
         int from = 0;
         int to = loaded.size();
         while (from < to) {
@@ -121,87 +145,108 @@ final class PagePacker {
     }
 
     /** Makes the loaded cells, of which there may be none, the leaf's page. What does not fit goes to new leaves. */
-    void pack(Leaf leaf) {
-        if (loaded.size() <= PAGE_CELLS && gather(loaded.size()) <= PAGE_BYTES) {
-            storeGathered(leaf, loaded.size());
-            return;
-        }
-        Leaf part = leaf;
-        store(part, cellsForOnePage());
-        while (loaded.size() > 0) {
+    void pack(int leaf) {
+        packFirst(leaf, loaded.size());
+    }
+
+    /** Like {@link #pack}, for the first of the loaded cells. Returns the leaf that the last of those went to. */
+    private int packFirst(int leaf, int cells) {
+        int others = loaded.size() - cells;
+        int part = leaf;
+        store(part, cellsForOnePage(cells));
+        while (loaded.size() > others) {
             part = split(part, Cell.key(memory.array(), loaded.get(0)));
-            store(part, cellsForOnePage());
+            store(part, cellsForOnePage(loaded.size() - others));
         }
+        return part;
     }
 
     /** Packs the leaf's cold deferred cells, or all of them, into its page. */
-    void packDeferred(Leaf leaf, boolean all) {
+    void packDeferred(int leaf, boolean all) {
         load(leaf);
-        int limit = memory.size() + PACK_BYTES;
-        for (int place = leaf.deferredCount() - 1; place >= 0 && memory.size() < limit; place--) {
-            int ref = leaf.ref(place);
-            if (all || deferred.isCold(ref)) {
-                byte[] bytes = deferred.bytes(ref);
-                int cell = DeferredCells.cell(ref);
-                int index = loadedUpTo(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
-                copier.loading(deferred.stamp(ref), bytes, cell);
-                instructions.loadCell(index, deferred.stamp(ref), bytes, cell);
-                loaded.insert(index, memory.size());
-                memory.raw(bytes, cell, Cell.length(bytes, cell));
-                leaf.remove(place);
-                deferred.remove(ref);
-            }
-        }
+        loadDeferred(leaf, leaves.deferredCount(leaf), all);
         pack(leaf);
     }
 
-    /** Splits a leaf that has gained too many deferred cells. No cell may be loaded. */
-    void grew(Leaf leaf) {
-        if (leaf.deferredCount() > LEAF_DEFERRED_CELLS) {
-            // With external pages, a run of inserts is packed as it grows, into full pages that are written once and in
-            // order.
-            boolean packing = pages instanceof ExternalPages;
-            int middle = leaf.ref(packing ? leaf.deferredCount() - 1 : leaf.deferredCount() / 2);
-            byte[] low = Cell.key(deferred.bytes(middle), DeferredCells.cell(middle));
-            load(leaf);
-            store(leaf, loadedUpTo(low, 0, low.length));
-            store(split(leaf, low), loaded.size());
-            if (packing) {
-                packDeferred(leaf, true);
+    /** Takes the cold ones, or all, of the leaf's first {@code count} deferred cells in among the loaded cells. */
+    private void loadDeferred(int leaf, int count, boolean all) {
+        int limit = memory.size() + PACK_BYTES;
+        for (int place = count - 1; place >= 0 && memory.size() < limit; place--) {
+            int ref = leaves.ref(leaf, place);
+            if (all || deferred.isCold(ref)) {
+                int at = deferred.read(ref, memory);
+                byte[] bytes = memory.array();
+                int cell = loadedUpTo(bytes, Cell.keyAt(at), Cell.keyLength(bytes, at));
+                copier.loading(deferred.stamp(ref), bytes, at);
+                instructions.loadCell(cell, deferred.stamp(ref), bytes, at);
+                loaded.insert(cell, at);
+                leaves.removeRef(leaf, place);
+                deferred.remove(ref);
             }
         }
     }
 
-    /** Mends a leaf that has lost the cell with this key and next key. No cell may be loaded. */
-    void shrank(Leaf leaf, byte[] key, byte[] next) {
-        if (!leaf.hasPage() && leaf.deferredCount() == 0) {
-            leaves.remove(leaf);
-            return;
-        }
-        if (Arrays.equals(leaf.low, key)) {
-            leaves.raise(leaf, next);
-        }
-        if (isSmall(leaf.pageCells, leaf.pageBytes, leaf.deferredCount()) && !merge(leaves.before(leaf), leaf)) {
-            merge(leaf, leaves.after(leaf));
+    /**
+     * Splits a leaf that has gained too many deferred cells. No cell may be loaded.
+     *
+     * @param packRun whether the leaf ends in a run of inserts that is not worth keeping deferred. Such a run is packed as
+     *     it grows, into full pages that are written once and in the order of their numbers, which spares RocksDB from
+     *     compacting them.
+     */
+    void grew(int leaf, boolean packRun) {
+        int count = leaves.deferredCount(leaf);
+        if (count > LEAF_DEFERRED_CELLS) {
+            boolean packing = packRun || pages instanceof ExternalPages;
+            byte[] low = deferred.key(leaves.ref(leaf, packing ? count - 1 : count / 2));
+            load(leaf);
+            if (packing) {
+                loadDeferred(leaf, count - 1, true);
+            }
+            pack(split(packFirst(leaf, loadedUpTo(low, 0, low.length)), low));
         }
     }
 
-    private boolean merge(@Nullable Leaf left, @Nullable Leaf right) {
-        if (left == null
-                || right == null
-                || !isSmall(
-                        left.pageCells + right.pageCells,
-                        left.pageBytes + right.pageBytes,
-                        left.deferredCount() + right.deferredCount())) {
+    /** Mends the leaf that has lost the cell with this key and next key. No cell may be loaded. */
+    void shrank(byte[] key, byte[] next) {
+        int position = index.locate(key);
+        int leaf = index.leafAt(position);
+        if (!pages.has(leaf) && leaves.deferredCount(leaf) == 0) {
+            remove(position);
+            return;
+        }
+        if (Arrays.equals(index.lowAt(position), key)) {
+            index.raise(position, next);
+        }
+        if (isSmall(leaves.pageCells(leaf), leaves.pageBytes(leaf), leaves.deferredCount(leaf))
+                && !merge(index.before(position), position)) {
+            merge(position, index.after(position));
+        }
+    }
+
+    private boolean merge(int leftPosition, int rightPosition) {
+        if (leftPosition == LeafIndex.NO_POSITION || rightPosition == LeafIndex.NO_POSITION) {
+            return false;
+        }
+        int left = index.leafAt(leftPosition);
+        int right = index.leafAt(rightPosition);
+        if (!isSmall(
+                leaves.pageCells(left) + leaves.pageCells(right),
+                leaves.pageBytes(left) + leaves.pageBytes(right),
+                leaves.deferredCount(left) + leaves.deferredCount(right))) {
             return false;
         }
         load(left);
         load(right);
         store(right, 0);
-        right.moveTail(0, left);
-        leaves.remove(right);
+        leaves.moveRefs(right, 0, left);
+        remove(rightPosition);
         pack(left);
         return true;
+    }
+
+    private void remove(int position) {
+        leaves.remove(index.leafAt(position));
+        index.remove(position);
     }
 
     private static boolean isSmall(int pageCells, int pageBytes, int deferredCells) {
@@ -209,25 +254,28 @@ final class PagePacker {
     }
 
     /** Starts a new leaf at the key of one of this leaf's cells, and hands it the deferred cells from there on. */
-    private Leaf split(Leaf leaf, byte[] low) {
-        var upper = new Leaf(low);
-        int place = leaf.floor(deferred, low, 0, low.length);
-        boolean startsDeferred = place >= 0 && deferred.compareKey(leaf.ref(place), low, 0, low.length) == 0;
-        leaf.moveTail(startsDeferred ? place : place + 1, upper);
-        leaves.add(upper);
+    private int split(int leaf, byte[] low) {
+        int upper = leaves.add();
+        int place = leaves.floor(leaf, low, 0, low.length);
+        boolean startsDeferred = place >= 0 && deferred.compareKey(leaves.ref(leaf, place), low, 0, low.length) == 0;
+        leaves.moveRefs(leaf, startsDeferred ? place : place + 1, upper);
+        index.add(low, upper);
         return upper;
     }
 
-    /** How many loaded cells make the first of the fewest even pages that hold them all. */
-    private int cellsForOnePage() {
-        int total = bytesOf(loaded.size());
-        int pageCount = Math.max((loaded.size() + PAGE_CELLS - 1) / PAGE_CELLS, (total + PAGE_BYTES - 1) / PAGE_BYTES);
+    /** How many cells make the first of the fewest even pages that hold this many of the loaded ones. */
+    private int cellsForOnePage(int cells) {
+        int total = 0;
+        for (int cell = 0; cell < cells; cell++) {
+            total += lengthOf(cell);
+        }
+        int pageCount = Math.max((cells + PAGE_CELLS - 1) / PAGE_CELLS, (total + PAGE_BYTES - 1) / PAGE_BYTES);
         if (pageCount <= 1) {
-            return loaded.size();
+            return cells;
         }
         int count = 1;
         int bytes = lengthOf(0);
-        while (count < Math.min(loaded.size(), PAGE_CELLS)
+        while (count < Math.min(cells, PAGE_CELLS)
                 && bytes < total / pageCount
                 && bytes + lengthOf(count) <= PAGE_BYTES) {
             bytes += lengthOf(count++);
@@ -235,54 +283,21 @@ final class PagePacker {
         return count;
     }
 
-    /** Replaces the leaf's page, which is loaded if it has one, with the first {@code count} loaded cells. */
-    private void store(Leaf leaf, int count) {
-        gather(count);
-        storeGathered(leaf, count);
-    }
-
-    private void storeGathered(Leaf leaf, int count) {
-        if (leaf.hasPage()) {
-            copier.changing(leaf.pageNumber);
-        }
+    /** Replaces the leaf's page, which is unpacked if it has one, with the first {@code count} loaded cells. */
+    private void store(int leaf, int count) {
+        int length = 0;
         if (count > 0) {
-            leaf.pageNumber = leaf.hasPage() ? leaf.pageNumber : pages.free();
-            pages.write(leaf.pageNumber, page.array(), 0, page.size());
-            instructions.storePage(leaf.pageNumber, count, page);
-            loaded.remove(0, count);
-        } else if (leaf.hasPage()) {
-            pages.remove(leaf.pageNumber);
-            leaf.pageNumber = Leaf.NO_PAGE;
+            instructions.storePage(leaf, count);
+            int at = loaded.pack(count);
+            length = memory.size() - at;
+            pages.write(leaf, memory.array(), at, length);
+        } else if (pages.has(leaf)) {
+            pages.remove(leaf);
         }
-        pagedBytes += page.size() - leaf.pageBytes;
-        leaf.pageCells = count;
-        leaf.pageBytes = page.size();
-        page.clear();
+        leaves.setPage(leaf, length, count);
     }
 
-    /** Copies the first loaded cells into {@link #page}, a run of neighbours at a time. Returns their size. */
-    private int gather(int count) {
-        page.clear();
-        for (int i = 0; i < count; ) {
-            int start = loaded.get(i);
-            int end = start;
-            while (i < count && loaded.get(i) == end) {
-                end += lengthOf(i++);
-            }
-            page.raw(memory.array(), start, end - start);
-        }
-        return page.size();
-    }
-
-    private int bytesOf(int count) {
-        int bytes = 0;
-        for (int i = 0; i < count; i++) {
-            bytes += lengthOf(i);
-        }
-        return bytes;
-    }
-
-    private int lengthOf(int index) {
-        return Cell.length(memory.array(), loaded.get(index));
+    private int lengthOf(int cell) {
+        return Cell.length(memory.array(), loaded.get(cell));
     }
 }

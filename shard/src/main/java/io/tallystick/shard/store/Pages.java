@@ -1,30 +1,41 @@
 package io.tallystick.shard.store;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.verifier.TableShape;
 import java.util.BitSet;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A shard's pages, by their numbers in the page table. This is the engine's one interface to any page store. The methods
+ * A shard's pages, by their numbers, and the page table's nodes, by their slots. This is the engine's one interface to any page store. The methods
  * that are not abstract do nothing unless the store has a use for them. One thread uses it.
  *
  * <p>{@link ResidentPages} implements it over a {@link MemoryPageStore}, which never waits and addresses a page by a
- * handle. {@link ExternalPages} implements it over an {@link ExternalPageStore}, which blocks, works in batches and also
- * holds the page table's nodes. Only the code that reads ahead or places those nodes asks which of the two it has.
+ * handle. {@link ExternalPages} implements it over an {@link ExternalPageStore}, which blocks and works in batches.
+ * Only the code that reads ahead or packs asks which of the two it has.
  */
 public abstract class Pages implements AutoCloseable {
     private final BitSet inUse = new BitSet();
-
-    /** No page number before this one is free. Taking the lowest keeps the page table dense. */
-    private int firstFree;
 
     Pages() {}
 
     /** Appends a page, or nothing if the store has lost it. The page number must be in use. */
     public abstract void read(int pageNumber, Buffer out);
 
-    /** The memory that grows with the pages. */
+    /** Appends a node that is not empty, or nothing if the store has lost it. */
+    public abstract void readNode(int slot, Buffer out);
+
+    /** An empty node has no bytes. */
+    public abstract void writeNode(int slot, byte[] bytes, int at, int length);
+
+    /** Adds a node to the next fetch from an external store. */
+    public void wantNode(int slot) {}
+
+    /** Where the deferred cells are kept too. */
+    abstract MemoryPageStore memory();
+
+    /** The heap that grows with the pages. */
+    abstract long heapBytes();
+
+    /** The off-heap memory that grows with the pages. */
     abstract long residentBytes();
 
     abstract void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length);
@@ -66,13 +77,8 @@ public abstract class Pages implements AutoCloseable {
     @Override
     public abstract void close();
 
-    /** An unused page number. It stays free until a page is {@link #write written} under it. */
-    final int free() {
-        firstFree = inUse.nextClearBit(firstFree);
-        if (firstFree == TableShape.MAX_PAGES) {
-            throw new IllegalStateException("the shard has filled all " + TableShape.MAX_PAGES + " of its pages");
-        }
-        return firstFree;
+    final boolean has(int pageNumber) {
+        return inUse.get(pageNumber);
     }
 
     final void write(int pageNumber, byte[] bytes, int at, int length) {
@@ -88,7 +94,6 @@ public abstract class Pages implements AutoCloseable {
     final void remove(int pageNumber) {
         drop(pageNumber);
         inUse.clear(pageNumber);
-        firstFree = Math.min(firstFree, pageNumber);
     }
 
     /** The first page number in use from this one on, or -1. */

@@ -5,22 +5,29 @@ import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntUnaryOperator;
 
 /** Starts reading the pages, and their table nodes, that the shard will soon need, so that their waits overlap. */
 final class ReadAhead {
     private static final int REQUESTS = 256;
 
     private final ExternalPages pages;
-    private final LeafIndex leaves;
+    private final LeafIndex index;
+    private final Leaves leaves;
     private final DeferredCells deferred;
     private final InstructionSink instructions;
 
-    ReadAhead(ExternalPages pages, LeafIndex leaves, DeferredCells deferred, InstructionSink instructions) {
+    ReadAhead(Parts parts, ExternalPages pages) {
         this.pages = pages;
-        this.leaves = leaves;
-        this.deferred = deferred;
-        this.instructions = instructions;
+        this.index = parts.index();
+        this.leaves = parts.leaves();
+        this.deferred = parts.deferred();
+        this.instructions = parts.instructions();
+    }
+
+    /** Whether the page is in memory, or is being fetched. */
+    boolean isNear(int pageNumber) {
+        return pages.isNear(pageNumber);
     }
 
     boolean isBusy() {
@@ -52,37 +59,44 @@ final class ReadAhead {
     }
 
     private void key(byte[] key, int at, int length) {
-        if (length <= Limits.KEY_BYTES && deferred.find(key, at, length) == Slabs.NONE) {
-            want(leaves.floor(key, at, length));
+        if (length <= Limits.KEY_BYTES
+                && deferred.find(deferred.hash(key, at, length), key, at, length) == Slabs.NONE) {
+            want(index.floor(key, at, length));
         }
     }
 
-    /** For a scan that has reached this leaf: fetches the next {@code count} pages, unless the first is in memory or being fetched. */
-    void beyond(Leaf leaf, boolean inReverse, int count) {
-        Leaf next = neighbour(leaf, inReverse);
-        if (next != null && next.hasPage() && !pages.isNear(next.pageNumber)) {
-            from(leaf, inReverse, count + 1, Long.MAX_VALUE);
+    /** For a scan that has reached this position: fetches the next {@code count} pages, unless the first is near. */
+    void beyond(int position, boolean inReverse, int count) {
+        int next = neighbour(position, inReverse);
+        if (next == LeafIndex.NO_POSITION || !pages.has(index.leafAt(next)) || isNear(index.leafAt(next))) {
+            return;
         }
-    }
-
-    private @Nullable Leaf neighbour(Leaf leaf, boolean inReverse) {
-        return inReverse ? leaves.before(leaf) : leaves.after(leaf);
-    }
-
-    void from(Leaf first, boolean inReverse, int count, long bytes) {
-        Leaf leaf = first;
-        long left = bytes;
-        for (int i = 0; i < count && left > 0 && leaf != null; i++, leaf = neighbour(leaf, inReverse)) {
-            want(leaf);
-            left -= leaf.pageBytes;
+        for (int i = 0, at = position; i <= count && at != LeafIndex.NO_POSITION; i++, at = neighbour(at, inReverse)) {
+            want(index.leafAt(at));
         }
         start();
     }
 
-    void want(Leaf leaf) {
-        if (leaf.hasPage() && pages.mayWant()) {
-            pages.want(leaf.pageNumber, leaf.pageBytes);
-            instructions.want(leaf.pageNumber);
+    private int neighbour(int position, boolean inReverse) {
+        return inReverse ? index.before(position) : index.after(position);
+    }
+
+    /** Fetches pages, up to both limits. {@code next} gives the first that is wanted from a number on, or -1. */
+    void inOrderOfNumber(IntUnaryOperator next, int from, int count, long bytes) {
+        long left = bytes;
+        for (int i = 0, leaf = next.applyAsInt(from);
+                i < count && left > 0 && leaf >= 0;
+                i++, leaf = next.applyAsInt(leaf + 1)) {
+            want(leaf);
+            left -= leaves.pageBytes(leaf);
+        }
+        start();
+    }
+
+    void want(int leaf) {
+        if (pages.has(leaf) && pages.mayWant()) {
+            pages.want(leaf, leaves.pageBytes(leaf));
+            instructions.want(leaf);
         }
     }
 

@@ -1,15 +1,31 @@
 package io.tallystick.shard.store;
 
-import io.tallystick.protocol.bytes.Buffer;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
 
-/** Pages that are all in memory. */
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.crypto.PageTags;
+import io.tallystick.protocol.verifier.TableShape;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Pages that are all in memory, and the page table's nodes on the heap. */
 public final class ResidentPages extends Pages {
     private static final int COMPACTED_AT_ONCE = 1000;
+    private static final int CHUNK_BITS = 10;
+    private static final int CHUNK_MASK = (1 << CHUNK_BITS) - 1;
+
+    /** A page's handle, and its tag both here and in an embedded verifier's cache. */
+    private static final int HEAP_BYTES_FOR_A_PAGE = Long.BYTES + 2 * PageTags.BYTES;
 
     private final MemoryPageStore pages;
     private final long[] wanted = new long[Lookahead.REQUESTS];
-    private long[] handles = new long[16];
+    private long[] @Nullable [] handles = new long[1][];
+    private int count;
+
+    /** By their parent's slot, the nodes that are siblings, end to end. */
+    private final Map<Integer, byte[]> nodes = new HashMap<>();
 
     /** The next page number that a compaction looks at, or -1 if there is none under way. */
     private int compacting = -1;
@@ -19,16 +35,41 @@ public final class ResidentPages extends Pages {
     }
 
     @Override
-    public void read(int pageNumber, Buffer out) {
-        pages.read(handles[pageNumber], out);
+    MemoryPageStore memory() {
+        return pages;
     }
 
     @Override
-    void prefetch(int[] pageNumbers, int count) {
-        for (int i = 0; i < count; i++) {
-            wanted[i] = handles[pageNumbers[i]];
+    public void read(int pageNumber, Buffer out) {
+        pages.read(handle(pageNumber), out);
+    }
+
+    @Override
+    public void readNode(int slot, Buffer out) {
+        byte[] siblings = nodes.get(TableShape.parent(slot));
+        if (siblings != null) {
+            out.raw(siblings, TableShape.child(slot) * TableShape.NODE_BYTES, TableShape.NODE_BYTES);
         }
-        pages.prefetch(wanted, count);
+    }
+
+    @Override
+    public void writeNode(int slot, byte[] bytes, int at, int length) {
+        byte[] siblings = nodes.computeIfAbsent(
+                TableShape.parent(slot), parent -> new byte[TableShape.FANOUT * TableShape.NODE_BYTES]);
+        System.arraycopy(bytes, at, siblings, TableShape.child(slot) * TableShape.NODE_BYTES, length);
+    }
+
+    @Override
+    void prefetch(int[] pageNumbers, int wantedCount) {
+        for (int i = 0; i < wantedCount; i++) {
+            wanted[i] = handle(pageNumbers[i]);
+        }
+        pages.prefetch(wanted, wantedCount);
+    }
+
+    @Override
+    long heapBytes() {
+        return (long) count * HEAP_BYTES_FOR_A_PAGE;
     }
 
     @Override
@@ -38,16 +79,33 @@ public final class ResidentPages extends Pages {
 
     @Override
     void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length) {
-        if (pageNumber >= handles.length) {
-            handles = Arrays.copyOf(handles, pageNumber + pageNumber / 2);
+        if (replacing) {
+            setHandle(pageNumber, pages.replace(handle(pageNumber), bytes, at, length));
+            return;
         }
-        handles[pageNumber] =
-                replacing ? pages.replace(handles[pageNumber], bytes, at, length) : pages.put(bytes, at, length);
+        int chunk = pageNumber >>> CHUNK_BITS;
+        if (chunk >= handles.length) {
+            handles = Arrays.copyOf(handles, 2 * chunk);
+        }
+        if (handles[chunk] == null) {
+            handles[chunk] = new long[1 << CHUNK_BITS];
+        }
+        setHandle(pageNumber, pages.put(bytes, at, length));
+        count++;
+    }
+
+    private long handle(int pageNumber) {
+        return requireNonNull(handles[pageNumber >>> CHUNK_BITS])[pageNumber & CHUNK_MASK];
+    }
+
+    private void setHandle(int pageNumber, long handle) {
+        requireNonNull(handles[pageNumber >>> CHUNK_BITS])[pageNumber & CHUNK_MASK] = handle;
     }
 
     @Override
     void drop(int pageNumber) {
-        pages.remove(handles[pageNumber]);
+        pages.remove(handle(pageNumber));
+        count--;
     }
 
     @Override
@@ -60,7 +118,7 @@ public final class ResidentPages extends Pages {
         }
         compacting = nextInUse(compacting);
         for (int done = 0; done < COMPACTED_AT_ONCE && compacting >= 0; done++) {
-            handles[compacting] = pages.compact(handles[compacting]);
+            setHandle(compacting, pages.compact(handle(compacting)));
             compacting = nextInUse(compacting + 1);
         }
         return true;

@@ -2,22 +2,27 @@ package io.tallystick.shard.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flat memory for deferred cells: large arrays, each cut into chunks of one size. The garbage collector sees a few
- * thousand arrays rather than millions of cells, and a sweep reads them front to back. There are a hundred sizes, so the
+ * Memory for deferred cells, off the heap: slabs, each cut into chunks of one size. The garbage collector never sees the
+ * cells, and a sweep reads them front to back. There are a hundred sizes, so the
  * slabs of each start small, and grow with its use.
  *
  * <p>A chunk is named by a ref, which is its slab's number and its offset. Refs are never {@link #NONE}.
  */
-final class Slabs {
+public final class Slabs {
     static final int NONE = 0;
 
-    private static final int SLAB_BITS = 18;
+    /** Large enough for huge pages, which make a cache miss cheaper. */
+    private static final int SLAB_BITS = 22;
+
     private static final int SLAB_BYTES = 1 << SLAB_BITS;
     private static final int SMALLEST_SLAB_BYTES = 1 << 10;
     private static final int ALIGNMENT_BITS = 3;
@@ -26,14 +31,18 @@ final class Slabs {
 
     private static final int OFFSET_BITS = SLAB_BITS - ALIGNMENT_BITS;
     private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
-    private static final int MAX_SLABS = 1 << (Integer.SIZE - 1 - OFFSET_BITS);
+    private static final int MAX_SLABS = 1 << (Integer.SIZE - OFFSET_BITS);
     private static final int SIZES = Integer.SIZE << STEP_BITS;
 
-    private static final byte[] ABSENT = new byte[0];
+    private static final ByteBuffer ABSENT = ByteBuffer.allocate(0);
+    private static final int LARGEST_SPARE_BYTES = 64 << 10;
+
+    /** Up to this length, a loop over words takes less than a bulk copy costs to set up. */
+    private static final int SHORT_COPY_BYTES = 64;
 
     /** Visits one chunk, and returns whether to go on. It may free any chunk. */
     interface Visitor {
-        boolean visit(int ref, byte[] bytes, int offset);
+        boolean visit(int ref, ByteBuffer slab, int offset);
     }
 
     private static final class Slab {
@@ -50,7 +59,8 @@ final class Slabs {
         }
     }
 
-    private byte[][] memory = {ABSENT};
+    private final MemoryPageStore lender;
+    private ByteBuffer[] memory = {ABSENT};
     private @Nullable Slab[] slabs = new Slab[1];
     private final BitSet numbersInUse = new BitSet();
     /** For each chunk size, the slabs that have a free chunk. Taking the lowest lets the highest drain. */
@@ -60,7 +70,25 @@ final class Slabs {
     private long heldBytes;
 
     /** The slab emptied last, so that a set which hovers around empty does not allocate one each time. */
-    private byte[] spare = ABSENT;
+    private ByteBuffer spare = ABSENT;
+
+    Slabs(MemoryPageStore lender) {
+        this.lender = lender;
+    }
+
+    /** Appends the last part of a chunk. */
+    public static void append(ByteBuffer slab, int from, int length, Buffer out) {
+        int at = out.reserve(length);
+        byte[] array = out.array();
+        if (length > SHORT_COPY_BYTES) {
+            slab.get(from, array, at, length);
+        } else {
+            // Chunks are whole words, and a buffer has room past its end.
+            for (int done = 0; done < length; done += Long.BYTES) {
+                Bytes.putI64(array, at + done, slab.getLong(from + done));
+            }
+        }
+    }
 
     /** The chunk size for a length: at most an eighth larger. */
     static int chunkBytesFor(int length) {
@@ -73,7 +101,7 @@ final class Slabs {
         return heldBytes;
     }
 
-    byte[] bytes(int ref) {
+    ByteBuffer slab(int ref) {
         return memory[ref >>> OFFSET_BITS];
     }
 
@@ -107,8 +135,12 @@ final class Slabs {
         slab.firstFree = Math.min(slab.firstFree, chunk);
         withRoom[sizeOf(slab.chunkBytes)].set(number, --slab.live > 0);
         if (slab.live == 0) {
-            count(slab.chunkBytes, -memory[number].length);
-            spare = memory[number].length <= SLAB_BYTES ? memory[number] : ABSENT;
+            count(slab.chunkBytes, -memory[number].capacity());
+            releaseSpare();
+            spare = memory[number];
+            if (spare.capacity() > LARGEST_SPARE_BYTES) {
+                releaseSpare();
+            }
             memory[number] = ABSENT;
             slabs[number] = null;
             numbersInUse.clear(number);
@@ -123,7 +155,7 @@ final class Slabs {
         int first = after >>> OFFSET_BITS;
         for (int number = numbersInUse.nextSetBit(first); number >= 0; number = numbersInUse.nextSetBit(number + 1)) {
             Slab slab = requireNonNull(slabs[number]);
-            byte[] bytes = memory[number];
+            ByteBuffer bytes = memory[number];
             int from = number == first ? offset(after) / slab.chunkBytes + 1 : 0;
             for (int chunk = slab.used.nextSetBit(from); chunk >= 0; chunk = slab.used.nextSetBit(chunk + 1)) {
                 int offset = chunk * slab.chunkBytes;
@@ -133,6 +165,13 @@ final class Slabs {
             }
         }
         return NONE;
+    }
+
+    private void releaseSpare() {
+        if (spare.capacity() > 0) {
+            lender.freeSlab(spare);
+            spare = ABSENT;
+        }
     }
 
     private static int sizeOf(int chunkBytes) {
@@ -162,8 +201,12 @@ final class Slabs {
         int chunks = Math.max(1, (int) wanted / chunkBytes);
         int length = chunks * chunkBytes;
         count(chunkBytes, length);
-        memory[number] = spare.length == length ? spare : new byte[length];
-        spare = ABSENT;
+        if (spare.capacity() == length) {
+            memory[number] = spare;
+            spare = ABSENT;
+        } else {
+            memory[number] = lender.allocateSlab(length);
+        }
         slabs[number] = new Slab(chunkBytes, chunks);
         numbersInUse.set(number);
         return number;

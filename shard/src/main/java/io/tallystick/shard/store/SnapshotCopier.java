@@ -3,27 +3,35 @@ package io.tallystick.shard.store;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Buffer;
-import io.tallystick.protocol.cell.Cell;
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Feeds a {@link Snapshot} by copy-on-write. It copies each deferred cell when that is next loaded, and each page in the
  * background or just before the page changes. It copies no page if the page store can freeze them.
+ *
+ * <p>A page is copied as the verifier was shown it, so the verifier seals no checkpoint with a page that was damaged.
  */
 public final class SnapshotCopier {
     private static final int PAGES_AHEAD = 128;
 
+    private final InstructionSink instructions;
     private final Pages pages;
-    private final Buffer page = new Buffer();
-    private int lastPageBytes;
+    private final OpenPage open;
+    private final @Nullable ReadAhead readAhead;
+    private final Buffer cell = new Buffer();
+
     private @Nullable Snapshot snapshot;
     private long lastStamp;
     private BitSet uncopied = new BitSet();
     private int nextPage;
 
-    SnapshotCopier(Pages pages) {
-        this.pages = pages;
+    SnapshotCopier(Parts parts, @Nullable ReadAhead readAhead) {
+        this.instructions = parts.instructions();
+        this.pages = parts.pages();
+        this.open = parts.open();
+        this.readAhead = readAhead;
     }
 
     /**
@@ -41,16 +49,24 @@ public final class SnapshotCopier {
         snapshot = null;
     }
 
-    void loading(long stamp, byte[] bytes, int cell) {
+    void loading(long stamp, byte[] bytes, int at) {
         if (snapshot != null && stamp <= lastStamp) {
-            snapshot.cell(bytes, cell);
+            snapshot.cell(bytes, at);
         }
     }
 
-    /** Notes that this page is about to be replaced or removed. */
-    void changing(int pageNumber) {
-        if (snapshot != null && uncopied.get(pageNumber)) {
-            copy(snapshot, pageNumber);
+    void loading(long stamp, ByteBuffer slab, int at, int length) {
+        if (snapshot != null && stamp <= lastStamp) {
+            Slabs.append(slab, at, length, cell);
+            snapshot.cell(cell.array(), 0);
+            cell.clear();
+        }
+    }
+
+    /** Notes that the open page is about to be replaced or removed. */
+    void openPageChanges() {
+        if (snapshot != null && uncopied.get(open.number())) {
+            copyOpenPage(snapshot);
         }
     }
 
@@ -60,30 +76,21 @@ public final class SnapshotCopier {
         for (int pageNumber = uncopied.nextSetBit(nextPage);
                 pageNumber >= 0 && copied < bytes;
                 pageNumber = uncopied.nextSetBit(pageNumber)) {
-            readAhead(pageNumber);
-            copied += Integer.BYTES + copy(requireNonNull(snapshot), pageNumber);
+            if (readAhead != null && !readAhead.isNear(pageNumber)) {
+                readAhead.inOrderOfNumber(uncopied::nextSetBit, pageNumber, PAGES_AHEAD, Long.MAX_VALUE);
+            }
+            open.open(pageNumber);
+            copyOpenPage(requireNonNull(snapshot));
+            copied += Integer.BYTES + open.bytes().size();
             nextPage = pageNumber;
+            open.close();
+            instructions.unloaded(0);
         }
         return copied > 0;
     }
 
-    private void readAhead(int first) {
-        if (pages instanceof ExternalPages external && !external.isNear(first)) {
-            for (int pageNumber = first, left = PAGES_AHEAD;
-                    pageNumber >= 0 && left > 0 && external.mayWant();
-                    pageNumber = uncopied.nextSetBit(pageNumber + 1), left--) {
-                external.want(pageNumber, Math.max(lastPageBytes, Cell.HEADER_BYTES));
-            }
-            var unused = external.fetch();
-        }
-    }
-
-    private int copy(Snapshot target, int pageNumber) {
-        pages.read(pageNumber, page);
-        uncopied.clear(pageNumber);
-        target.page(pageNumber, page.array(), 0, page.size());
-        lastPageBytes = page.size();
-        page.clear();
-        return lastPageBytes;
+    private void copyOpenPage(Snapshot target) {
+        uncopied.clear(open.number());
+        target.page(open.number(), open.bytes().array(), 0, open.bytes().size());
     }
 }

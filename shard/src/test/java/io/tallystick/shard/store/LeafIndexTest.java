@@ -17,9 +17,11 @@ class LeafIndexTest {
     @ValueSource(strings = {"", "usertable:user"})
     void agreesWithATreeMap(String prefix) {
         var random = new Random(1);
-        var model = new TreeMap<byte[], Leaf>(Arrays::compareUnsigned);
-        model.put(new byte[0], new Leaf(new byte[0]));
-        var index = new LeafIndex(model.firstEntry().getValue());
+        var model = new TreeMap<byte[], Integer>(Arrays::compareUnsigned);
+        var index = new LeafIndex();
+        model.put(new byte[0], 0);
+        index.add(new byte[0], 0);
+
         for (int step = 0; step < 60_000; step++) {
             var text = new Buffer()
                     .raw(prefix.getBytes(UTF_8))
@@ -28,31 +30,41 @@ class LeafIndexTest {
             text.truncate(random.nextInt(50) == 0 ? 1 + random.nextInt(text.size()) : text.size());
             text.array()[0] += (byte) (step > 30_000 && random.nextInt(500) == 0 ? random.nextInt(3) - 1 : 0);
             byte[] key = text.toArray();
-            Leaf floor = model.floorEntry(key).getValue();
-            assertThat(index.floor(key, 0, key.length)).isSameAs(floor);
+            Map.Entry<byte[], Integer> floor = model.floorEntry(key);
+            byte[] low = floor.getKey();
+            int position = index.locate(key);
+            assertThat(index.leafAt(position)).isEqualTo(floor.getValue());
+            assertThat(index.lowAt(position)).isEqualTo(low);
             var keys = new Lookahead.Keys();
             keys.bytes = key;
             keys.lengths[0] = key.length;
             keys.count = 1;
-            assertThat(index.floorAll(keys)).containsExactly(floor);
-            assertThat(index.before(floor)).isSameAs(value(model.lowerEntry(floor.low)));
-            assertThat(index.after(floor)).isSameAs(value(model.higherEntry(floor.low)));
+            int[] found = new int[1];
+            index.floorAll(keys, found);
+            assertThat(found).containsExactly(floor.getValue());
+            assertThat(leafAt(index, index.before(position))).isEqualTo(leafOf(model.lowerEntry(low)));
+            assertThat(leafAt(index, index.after(position))).isEqualTo(leafOf(model.higherEntry(low)));
+
             if (step % 20_000 < 8_000 && !model.containsKey(key)) {
-                model.put(key, new Leaf(key));
-                index.add(model.get(key));
-            } else if (floor.low.length > 0) {
-                model.remove(floor.low);
+                model.put(key, step + 1);
+                index.add(key, step + 1);
+            } else if (low.length > 0) {
+                int leaf = model.remove(low);
                 if (step % 5 == 0) {
-                    index.raise(floor, key);
-                    model.put(key, floor);
+                    index.raise(position, key);
+                    model.put(key, leaf);
                 } else {
-                    index.remove(floor);
+                    index.remove(position);
                 }
             }
         }
     }
 
-    private static Leaf value(Map.Entry<byte[], Leaf> entry) {
-        return entry == null ? null : entry.getValue();
+    private static int leafAt(LeafIndex index, int position) {
+        return position == LeafIndex.NO_POSITION ? Leaves.NONE : index.leafAt(position);
+    }
+
+    private static int leafOf(Map.Entry<byte[], Integer> entry) {
+        return entry == null ? Leaves.NONE : entry.getValue();
     }
 }

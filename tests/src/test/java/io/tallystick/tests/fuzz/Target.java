@@ -16,6 +16,7 @@ interface Target {
         return switch (name) {
             case "frame" -> new FrameTarget();
             case "batch" -> new BatchTarget();
+            case "page" -> new PageTarget();
             case "log" -> new StoredFileTarget("/data/log-");
             case "checkpoint" -> new StoredFileTarget("/data/checkpoint-");
             case "cluster" -> new TextFileTarget();

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Keeps the fuzz targets working, on their seeds, on simple changes to those, and on all that Jazzer has found. */
 class TargetsTest {
     @ParameterizedTest
-    @ValueSource(strings = {"frame", "batch", "log", "checkpoint", "cluster"})
+    @ValueSource(strings = {"frame", "batch", "page", "log", "checkpoint", "cluster"})
     void badInputGivesATypedError(String name) throws IOException {
         Target target = Target.named(name);
         var random = Randomness.seeded(1);

@@ -4,19 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Version;
 import io.tallystick.protocol.Violation;
-import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.Instruction;
-import io.tallystick.shard.link.PageHashes;
+import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.tests.lying.ScriptedHost.Stored;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** R11: lies while a checkpoint is taken, and lies about one at the next start. */
 class CheckpointTest extends Stage {
     private byte[] page;
+
+    /** The nodes above that page, from the root down. */
+    private List<byte[]> path;
     /** The sentinel and b, as they were at the checkpoint. */
     private List<byte[]> crossing;
 
@@ -24,7 +27,7 @@ class CheckpointTest extends Stage {
     /** The one record after the checkpoint, which is final too. */
     private List<byte[]> tail;
 
-    /** Takes a checkpoint of a=100, which is sealed under a cached node, and b=200, while b changes to 000. */
+    /** Takes a checkpoint of a=100, which is in a page, and b=200, while b changes to 000. */
     @BeforeEach
     void takeACheckpoint() {
         put("a", "100");
@@ -32,6 +35,7 @@ class CheckpointTest extends Stage {
         host.loadEmptyPath();
         host.load("a");
         page = host.storePage(0);
+        path = host.writeBackPath();
         crossing = List.of(host.cells.get("b").cell(), host.cells.get("").cell());
         beginCheckpoint();
         put("b", "000");
@@ -95,6 +99,78 @@ class CheckpointTest extends Stage {
     void changedPage() {
         page[page.length - 1] ^= 1;
         assertCaught(Violation.CHECKPOINT_MISMATCH, () -> beginLoad(newHost(), seal));
+    }
+
+    @ParameterizedTest(name = "under the numbers [{0}]")
+    @ValueSource(strings = {"", "1", "0 1"})
+    void pageLeftOutMovedOrAdded(String numbers) {
+        beginPages(newHost(), seal);
+        numbers.chars().filter(Character::isDigit).forEach(digit -> host.adoptPage(digit - '0', page));
+        host.writeBackPath();
+        assertCaught(Violation.CHECKPOINT_MISMATCH, () -> host.tell(Instruction.END_PAGES));
+    }
+
+    /** The root matches the seal, and lacks only the added page. */
+    @Test
+    void pageAddedBehindTheRoot() {
+        beginPages(newHost(), seal);
+        host.adoptPage(0, page);
+        host.writeBackPath();
+        host.adoptPage(1, page);
+        assertCaught(Violation.NODE_MISPLACED, () -> host.tell(Instruction.END_PAGES));
+    }
+
+    /** Its cells would be deferred, and its slot empty again by the time that the root is compared. */
+    @Test
+    void falsePageAdoptedAndUnpacked() {
+        beginPages(newHost(), seal);
+        host.adoptPage(1, page);
+        assertOutOfTurn(() -> {
+            host.loadPage(1, page);
+            host.storeAll();
+        });
+    }
+
+    @Test
+    void pageAdoptedAfterTheCheck() {
+        beginLoad(newHost(), seal);
+        assertOutOfTurn(() -> host.adoptPage(1, page));
+    }
+
+    @Test
+    void cellsAdoptedBeforeThePagesAreChecked() {
+        beginPages(newHost(), seal);
+        assertOutOfTurn(() -> host.adopt(crossing.get(0)));
+    }
+
+    @Test
+    void loadEndedBeforeThePagesAreChecked() {
+        beginPages(newHost(), seal);
+        assertOutOfTurn(() -> host.tell(Instruction.END_CHECKPOINT));
+    }
+
+    /** It would take the verifier back to adopting cells. */
+    @Test
+    void pagesEndedTwice() {
+        load(seal, crossing);
+        assertOutOfTurn(() -> host.tell(Instruction.END_PAGES));
+    }
+
+    @Test
+    void frozenPagesAreCheckedAsTheyAreRead() {
+        newHost().beginCheckpointLoad(host.clusterFile, seal, false);
+        for (int depth = 1; depth <= path.size(); depth++) {
+            host.loadNode(TableShape.slot(depth, 0), path.get(depth - 1));
+        }
+        host.openPage(0, page);
+        host.loadCheckpointCells(crossing);
+        assertCaught(Violation.PAGE_MISMATCH, () -> host.openPage(0, flipped(page, page.length - 1)));
+    }
+
+    @Test
+    void frozenPagesHiddenAsEmpty() {
+        newHost().beginCheckpointLoad(host.clusterFile, seal, false);
+        assertCaught(Violation.NODE_MISMATCH, host::loadEmptyPath);
     }
 
     @Test
@@ -176,10 +252,18 @@ class CheckpointTest extends Stage {
         return host.ask(Instruction.SEAL_CHECKPOINT);
     }
 
+    private static void beginPages(ScriptedHost by, byte[] shownSeal) {
+        by.beginCheckpointLoad(by.clusterFile, shownSeal, true);
+        by.loadEmptyPath();
+    }
+
+    /** Goes as far as the cells. */
     private void beginLoad(ScriptedHost by, byte[] shownSeal) {
-        var table = new PageHashes();
-        table.add(0, Sha256.of(page));
-        by.beginCheckpointLoad(by.clusterFile, shownSeal, table.finish());
+        beginPages(by, shownSeal);
+        by.adoptPage(0, page);
+        by.writeBackPath();
+        by.tell(Instruction.END_PAGES);
+        by.flush();
     }
 
     private void load(byte[] shownSeal, List<byte[]> cells) {

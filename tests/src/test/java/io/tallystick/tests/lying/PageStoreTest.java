@@ -8,7 +8,6 @@ import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
-import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
@@ -54,7 +53,7 @@ class PageStoreTest {
     void scrubFindsADamagedPageThatNobodyReads() {
         scheduler.advance(Duration.ofSeconds(5));
         assertThat(node.failure).isNull();
-        node.pages.pages.firstEntry().getValue()[Cell.VERSION_OFFSET] ^= 1;
+        node.pages.pages.firstEntry().getValue()[0] ^= 1;
         scheduler.advance(Duration.ofSeconds(5));
         assertThat(node.failure).isInstanceOf(AlarmException.class);
     }
@@ -66,7 +65,7 @@ class PageStoreTest {
         page[page.length - 1] ^= 1;
         node.shard.drain();
         scheduler.runUntil(() -> node.failure != null);
-        assertThat(node.failure).hasMessageContaining("checkpoint was refused");
+        assertThat(node.failure).isInstanceOf(AlarmException.class);
         crash();
 
         start();

@@ -1,6 +1,5 @@
 package io.tallystick.tests.lying;
 
-import static io.tallystick.tests.lying.ScriptedHost.PAGE_CACHE_INDEX;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,6 +31,7 @@ import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.InstructionWriter;
+import io.tallystick.tests.support.PageBytes;
 import io.tallystick.tests.support.Placements;
 import io.tallystick.tests.support.TestCluster;
 import java.util.ArrayList;
@@ -76,8 +76,11 @@ final class ScriptedHost {
         }
     }
 
-    /** The cache index of the table node above pages 0 to 15. Indexes 1 to 5 hold its ancestors. */
-    static final int PAGE_CACHE_INDEX = TableShape.ROOT_LEVEL;
+    /** The slot of the table node above pages 0 to 15. */
+    static final int NODE = TableShape.slot(TableShape.LOWEST_DEPTH, 0);
+
+    /** A node or a page with nothing in it. */
+    static final byte[] EMPTY = new byte[0];
 
     final TestCluster cluster;
     final VerifierPort verifier;
@@ -167,15 +170,15 @@ final class ScriptedHost {
 
     /** Starts from a checkpoint, without asking for an incarnation. */
     ScriptedHost follow(Checkpoint checkpoint) {
-        beginCheckpointLoad(checkpoint.file().bytes(), checkpoint.seal(), new byte[TableShape.NODE_BYTES]);
+        beginCheckpointLoad(checkpoint.file().bytes(), checkpoint.seal(), false);
         state.beginGeneration(checkpoint.file());
         loadCheckpointCells(checkpoint.cells());
         return this;
     }
 
-    void beginCheckpointLoad(byte[] file, byte[] seal, byte[] root) {
+    void beginCheckpointLoad(byte[] file, byte[] seal, boolean pagesFollow) {
         Buffer start = tell(Instruction.START_FROM_CHECKPOINT);
-        start.sized(current.bytes()).sized(file).sized(seal).raw(root);
+        start.sized(current.bytes()).sized(file).sized(seal).u8(pagesFollow ? 1 : 0);
         done();
         new CheckpointSeal(seal).restore(state);
     }
@@ -322,40 +325,60 @@ final class ScriptedHost {
         }
     }
 
-    void loadNode(int frame, int parent, int child, byte[] node) {
-        tell(Instruction.LOAD_NODE).u16(frame).u16(parent).u8(child).raw(node);
+    void loadNode(int slot, byte[] node) {
+        tell(Instruction.LOAD_NODE).i32(slot).sized(node);
     }
 
+    /** Has the verifier cache {@link #NODE} and its ancestors, while the table is empty. */
     void loadEmptyPath() {
-        for (int frame = 1; frame <= PAGE_CACHE_INDEX; frame++) {
-            loadNode(frame, frame - 1, 0, new byte[TableShape.NODE_BYTES]);
+        for (int depth = 1; depth <= TableShape.LOWEST_DEPTH; depth++) {
+            loadNode(TableShape.slot(depth, 0), EMPTY);
         }
     }
 
-    /** Seals every loaded cell, and returns the page. */
-    byte[] storePage(int slot) {
-        tell(Instruction.STORE_PAGE).u16(PAGE_CACHE_INDEX).u8(slot).u16(loaded.size());
-        var page = new Buffer();
-        loaded.forEach(page::raw);
-        loaded.clear();
-        return page.toArray();
+    /** Ends the batch, and returns the node. */
+    byte[] writeBack(int slot) {
+        tell(Instruction.WRITE_BACK).u8(1).i32(slot);
+        return new Reader(done()).sized();
     }
 
-    void loadPage(int slot, byte[] page) {
-        tell(Instruction.LOAD_PAGE).u16(PAGE_CACHE_INDEX).u8(slot).sized(page);
-        loaded.addAll(split(page));
+    /** Brings the root's tag up to date with {@link #NODE}. Returns the nodes between them, from the root down. */
+    List<byte[]> writeBackPath() {
+        var path = new ArrayList<byte[]>();
+        for (int slot = NODE; slot > 0; slot = TableShape.parent(slot)) {
+            path.add(0, writeBack(slot));
+        }
+        return path;
+    }
+
+    void dropNode(int slot) {
+        tell(Instruction.DROP_NODE).i32(slot);
+    }
+
+    /** Makes a page of every loaded cell, and returns it. */
+    byte[] storePage(int pageNumber) {
+        tell(Instruction.STORE_PAGE).i32(pageNumber).u8(loaded.size());
+        byte[] page = PageBytes.pageOf(loaded);
+        loaded.clear();
+        return page;
+    }
+
+    void openPage(int pageNumber, byte[] page) {
+        tell(Instruction.OPEN_PAGE).i32(pageNumber).sized(page);
+    }
+
+    void loadPage(int pageNumber, byte[] page) {
+        openPage(pageNumber, page);
+        tell(Instruction.UNPACK_PAGE);
+        loaded.addAll(PageBytes.cellsOf(page));
+    }
+
+    void adoptPage(int pageNumber, byte[] page) {
+        tell(Instruction.ADOPT_PAGE).i32(pageNumber).sized(page);
     }
 
     static byte[] join(byte[] first, byte[] second) {
         return new Buffer().raw(first).raw(second).toArray();
-    }
-
-    private static List<byte[]> split(byte[] run) {
-        var found = new ArrayList<byte[]>();
-        for (var in = new Reader(run); in.hasMore(); ) {
-            found.add(Arrays.copyOfRange(run, Cell.skip(in), in.position()));
-        }
-        return found;
     }
 
     // Requests.
@@ -419,14 +442,33 @@ final class ScriptedHost {
 
     void apply(int index) {
         tell(Instruction.APPLY).u16(index);
-        if (interpreter.isDone() || !interpreter.isProvedBy(loaded.get(index), 0)) {
+        stepAlong(loaded, index);
+    }
+
+    byte[] applyInPage(byte[] page, int index) {
+        return applyInPage(page, index, 1);
+    }
+
+    /** Steps on cells of the open page, which is given. Returns the page as the steps leave it. */
+    byte[] applyInPage(byte[] page, int first, int steps) {
+        tell(Instruction.APPLY_IN_PAGE).u8(first).u8(steps);
+        List<byte[]> inPage = PageBytes.cellsOf(page);
+        for (int step = 0; step < steps; step++) {
+            stepAlong(inPage, interpreter.isInReverse() ? first - step : first + step);
+        }
+        return PageBytes.pageOf(inPage);
+    }
+
+    /** Takes the step that the verifier has been told to, unless it is one that the verifier will refuse. */
+    private void stepAlong(List<byte[]> shown, int index) {
+        if (interpreter.isDone() || !interpreter.isProvedBy(shown.get(index), 0)) {
             return;
         }
         var made = new Buffer();
         try {
-            if (interpreter.step(loaded.get(index), 0, made) != Effect.KEPT) {
-                loaded.remove(index);
-                loaded.addAll(index, split(made.toArray()));
+            if (interpreter.step(shown.get(index), 0, made) != Effect.KEPT) {
+                shown.remove(index);
+                shown.addAll(index, PageBytes.split(made.toArray()));
             }
         } catch (IntegrityException forTheVerifierToFind) {
             return;

@@ -250,6 +250,19 @@ class TurnsTest extends Stage {
         });
     }
 
+    /** The list still holds the cell's offset, and the cell may since have changed. */
+    @Test
+    void stepOnACellThatHasBeenStored() {
+        var unused = begin(get("a"));
+        host.store(host.load(""));
+        assertMalformed(() -> host.tell(Instruction.APPLY).u16(0));
+    }
+
+    @Test
+    void nodeLoadedBeforeTheStart() {
+        assertOutOfTurn(() -> newHost().loadEmptyPath());
+    }
+
     @Test
     void cellLoadedPastTheEndOfTheList() {
         var sentinel = host.cells.get("");

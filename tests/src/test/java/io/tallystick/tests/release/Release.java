@@ -39,11 +39,15 @@ final class Release implements AutoCloseable {
 
     /** Any main class of the build. */
     JavaProcess java(String... arguments) throws IOException {
+        return javaUnder(List.of(), arguments);
+    }
+
+    JavaProcess javaUnder(List<String> wrapper, String... arguments) throws IOException {
         Stream<String> options = Stream.of(
                 "@" + root.resolve("bin/server.options"), "-Xmx320m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
         var process = new JavaProcess(
                 directory,
-                List.of(),
+                wrapper,
                 classPath,
                 Stream.concat(options, Stream.of(arguments)).toArray(String[]::new));
         started.add(process);

@@ -7,12 +7,18 @@ import io.tallystick.owner.cluster.Host;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Placements;
+import io.tallystick.tests.support.Prerequisites;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the release stored on a single server opens whole, and its client works with this server. */
 @Tag("long")
@@ -54,6 +60,54 @@ class SingleUpgradeTest extends UpgradeCase {
             tally.succeed("sql", "-e", "INSERT INTO sale VALUES (3, 'tea', 1, NULL)");
             assertThat(tally.succeed("sql", "--format=csv", "-e", "SELECT * FROM sale WHERE item >= 'c' ORDER BY id"))
                     .isEqualTo("id,item,price,sold\n1,tea,2.50,2026-04-03\n2,crème,0.49,\n3,tea,1.00,\n");
+        }
+    }
+
+    /** Each start is killed one step further into the conversion, and must find all that it needs to get that far. */
+    @ParameterizedTest
+    @ValueSource(strings = {"chronicle", "rocksdb"})
+    void conversionOfThePagesSurvivesAKillAtEachStep(String store) throws Exception {
+        Prerequisites.program("strace");
+        JavaProcess server = released.serve(home, "--port=0", "--store=" + store);
+        customer.trade();
+        assertThat(server.terminate()).isZero();
+        Path shard = home.data().resolve("shard-0");
+        Path old = filesIn(shard, "checkpoint-").get(0);
+        List<Path> oldPages = filesIn(shard, "pages-");
+        Path draft = shard.resolve("checkpoint.new");
+
+        serveUntilKilledAt("openat", 3, old);
+        serveUntilKilledAt("openat", 1, draft);
+        serveUntilKilledAt("write,writev,pwrite64", 1, draft);
+        serveUntilKilledAt("fsync,fdatasync", 1, draft);
+        serveUntilKilledAt("?rename,renameat,renameat2", 1, draft);
+        assertThat(filesIn(shard, "checkpoint-")).containsExactly(old);
+        serveUntilKilledAt("?unlink,unlinkat", 1, old);
+        assertThat(filesIn(shard, "checkpoint-")).hasSize(2);
+
+        server = upgraded.serve(home, "--port=0");
+        customer.assertWhole(home);
+        tally.succeed("verify", "--full");
+        customer.trade();
+        assertThat(server.terminate()).isZero();
+        assertThat(old).doesNotExist();
+        assertThat(oldPages).noneMatch(Files::exists);
+    }
+
+    private void serveUntilKilledAt(String calls, int ordinal, Path file) throws Exception {
+        String options = "-f -o /dev/null -e trace=%1$s -e inject=%1$s:signal=KILL:when=%2$d -P";
+        var strace = new ArrayList<>(List.of(("strace " + options.formatted(calls, ordinal)).split(" ", -1)));
+        strace.add(file.toString());
+        JavaProcess server = upgraded.javaUnder(
+                strace, "io.tallystick.cli.Tally", "--home", home.root().toString(), "serve", "--port=0");
+        assertThat(server.awaitExit()).as("%s: %s", calls, server.output()).isEqualTo(137);
+        assertThat(server.output()).contains("is converting its pages");
+    }
+
+    private static List<Path> filesIn(Path directory, String prefix) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.filter(file -> file.getFileName().toString().startsWith(prefix))
+                    .toList();
         }
     }
 

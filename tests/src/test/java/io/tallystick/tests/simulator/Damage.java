@@ -1,24 +1,22 @@
 package io.tallystick.tests.simulator;
 
-import io.tallystick.shard.engine.Shard;
 import io.tallystick.tests.support.MemoryPages;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import org.assertj.core.util.introspection.FieldSupport;
 
 /** The ways in which a lying host changes bytes. */
 final class Damage {
     private Damage() {}
 
     /** Changes a digit of some values in the host's memory, which the host then believes and builds on. */
-    static void toMemory(Shard shard, MemoryPages pages, Random random) {
+    static void toMemory(MemoryPages pages, Random random) {
         var places = new ArrayList<>(random.nextBoolean() ? pages.pages.values() : List.<byte[]>of());
-        byte[][] slabs = FieldSupport.extraction().fieldValue("store.deferred.slabs.memory", byte[][].class, shard);
-        places.addAll(Arrays.asList(slabs));
+        places.addAll(pages.slabs);
+
         for (byte[] place : places) {
-            for (int at = 0; place != null && at < Math.min(place.length - 3, 2000); at++) {
+            for (int at = 0; at < Math.min(place.length - 3, 2000); at++) {
                 if (place[at] == '#' && place[at + 2] == '/' && random.nextInt(3) == 0) {
                     place[at + 1] = '9';
                 }

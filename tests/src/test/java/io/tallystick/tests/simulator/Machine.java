@@ -169,7 +169,7 @@ final class Machine implements SimulatedNetwork.Server {
 
     void damageMemory() {
         if (running != null) {
-            Damage.toMemory(running.shard, running.pages, random);
+            Damage.toMemory(running.pages, random);
         }
     }
 

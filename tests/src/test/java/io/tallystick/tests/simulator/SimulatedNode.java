@@ -165,7 +165,7 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
                 world.scheduler::now,
                 poller::wake);
         var opened = new Shard(shard, world.options, environment);
-        memoryDamage.put(shard, () -> Damage.toMemory(opened, pages, world.random));
+        memoryDamage.put(shard, () -> Damage.toMemory(pages, world.random));
         return new ReplicaContext.Lease(opened, () -> {
             while (!background.isEmpty()) {
                 background.remove().run();

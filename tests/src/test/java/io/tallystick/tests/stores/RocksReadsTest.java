@@ -11,8 +11,10 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.shard.store.ExternalPages;
 import io.tallystick.shard.store.FreezablePageStore;
+import io.tallystick.tests.support.PageBytes;
 import io.tallystick.tests.support.Randomness;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -68,9 +70,8 @@ class RocksReadsTest {
     private static byte[] page(Random random) {
         byte[] value = new byte[2100];
         random.nextBytes(value);
-        return Cell.appendHeader(new Buffer(), 0, 0, 0, value.length)
-                .raw(new byte[Cell.VERSION_BYTES])
-                .raw(value)
-                .toArray();
+        Buffer cell = Cell.appendHeader(new Buffer(), 0, 0, 0, value.length);
+        return PageBytes.pageOf(
+                List.of(cell.raw(new byte[Cell.VERSION_BYTES]).raw(value).toArray()));
     }
 }

@@ -12,6 +12,7 @@ import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.crypto.Keys;
+import io.tallystick.protocol.verifier.TableShape;
 import io.tallystick.recovery.checkpoint.FileCheckpoints;
 import io.tallystick.shard.checkpoint.CheckpointImage;
 import io.tallystick.tests.support.Directories;
@@ -92,7 +93,11 @@ class RocksStoreTest {
                 case SWAPPED -> swap(db, families.get(0), slot, other);
                 case OLD -> db.put(slot, old.get());
                 case NODE_DELETED ->
-                    db.delete(families.get(1), new Buffer().u8(0).i32(3).toArray());
+                    db.delete(
+                            families.get(1),
+                            new Buffer()
+                                    .i32(TableShape.slot(TableShape.LOWEST_DEPTH, 3))
+                                    .toArray());
                 case CATALOGUE_ENTRY_DELETED -> db.delete(families.get(2), slot);
                 case CATALOGUE_ENTRIES_SWAPPED -> swap(db, families.get(2), slot, other);
             }

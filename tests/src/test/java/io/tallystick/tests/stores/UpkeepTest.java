@@ -78,7 +78,7 @@ class UpkeepTest {
     @Test
     void deferredCellThatOutgrowsItsBudgetDoesNotFillTheNode(@TempDir Path directory) throws IOException {
         Tallystick client = load(directory, 20_000, 1);
-        node.memory.setLimits(new MemoryBudget.Limits(50_000, Long.MAX_VALUE, 1));
+        node.memory.setLimits(new MemoryBudget.Limits(Long.MAX_VALUE, 50_000, 1));
         var large = client.putAsync("key0".getBytes(UTF_8), new byte[100_000]);
         var next = client.putAsync("key1".getBytes(UTF_8), new byte[1]);
         scheduler.advance(Duration.ofSeconds(1));
