@@ -1,14 +1,12 @@
 package io.tallystick.client;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tallystick.protocol.bytes.Buffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 
 /**
  * A scan across shards. An entry is handed over only once every shard has proved that it holds nothing earlier in the
@@ -17,25 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class MergedScan {
     static final int MAX_BYTES = 32 << 20;
 
-    /** One shard's entries that are fetched and not yet handed over, and where its next request would start. */
-    private static final class Cursor {
-        final int shard;
-        final ArrayDeque<Entry> fetched = new ArrayDeque<>();
-        /** Null before the shard's first answer, and after its last. */
-        byte @Nullable [] resumeKey;
-
-        Cursor(int shard) {
-            this.shard = shard;
-        }
-
-        /** No entry still to come from this shard is visited before this key. */
-        byte[] bound() {
-            return fetched.isEmpty()
-                    ? requireNonNull(resumeKey)
-                    : fetched.getFirst().sharedKey();
-        }
-    }
-
     private final Router router;
     private final Range range;
     private final Direction direction;
@@ -43,9 +22,10 @@ final class MergedScan {
     private final Decoders.Decoder<Decoders.Part> decoder;
     private final List<Entry> entries = new ArrayList<>();
     private final List<Result<?>> parts = new ArrayList<>();
-    private final PriorityQueue<Cursor> cursors;
+    private final PriorityQueue<ScanCursor> cursors;
     private final CompletableFuture<Result<Scan>> future = new CompletableFuture<>();
     private long bytes;
+    private boolean guessing = true;
 
     private MergedScan(Router router, Range range, Direction direction, int limit, EntryReader reader) {
         this.router = router;
@@ -59,36 +39,62 @@ final class MergedScan {
     static CompletableFuture<Result<Scan>> start(
             Router router, Range range, Direction direction, int limit, EntryReader reader) {
         var scan = new MergedScan(router, range, direction, limit, reader);
-        scan.fetch(range.shards(router.topology()).stream().map(Cursor::new).toList());
+        List<Integer> shards = range.shards(router.topology());
+        List<ScanCursor> first = shards.stream()
+                .map(shard -> new ScanCursor(shard, range, direction))
+                .toList();
+        Router.forwardFailure(scan.fetch(first, scan.share(shards.size()), 0), scan.future);
         return router.track(scan.future);
     }
 
-    private void fetch(List<Cursor> empty) {
+    /** Keys spread evenly, so a little over an even share from each shard is nearly always enough. */
+    private int share(long shards) {
         int wanted = limit - entries.size();
-        // Keys spread evenly, so a little over an even share from each shard is nearly always enough.
-        int share = (int) Math.min(wanted, wanted * 5L / 4 / (cursors.size() + empty.size()) + 4);
-        byte[] rows = new Buffer().i32(share).toArray();
-        var calls = new ArrayList<CompletableFuture<Result<Decoders.Part>>>();
-        for (Cursor cursor : empty) {
-            Range rest = cursor.resumeKey == null ? range : direction.rest(range, cursor.resumeKey);
-            byte[] request = direction.op.request(rest.lower(), rest.upper(), rows);
-            calls.add(router.send(cursor.shard, request, false, decoder));
-        }
-        Router.forwardFailure(Router.gather(calls).thenAccept(result -> take(empty, result)), future);
+        return (int) Math.min(wanted, wanted * 5L / 4 / shards + 4);
     }
 
-    private void take(List<Cursor> asked, Result<List<Decoders.Part>> answers) {
+    /** Asks again for a cursor that has run dry, in several requests at once if it is its shard's only one. */
+    private void refill(ScanCursor cursor) {
+        int rows = share(Stream.concat(Stream.of(cursor), cursors.stream())
+                .map(each -> each.shard)
+                .distinct()
+                .count());
+        boolean alone = cursors.stream().noneMatch(other -> other.shard == cursor.shard);
+        List<ScanCursor> ranges = alone && guessing ? cursor.split(rows) : List.of(cursor);
+        var fetched = fetch(ranges, rows, cursor.rowsInASplit()).exceptionally(failure -> {
+            // A guess may reach past the limit, to a value that this client cannot decrypt and was not asked for.
+            if (ranges.size() == 1 || !(Router.unwrap(failure) instanceof DataKeyException)) {
+                throw new CompletionException(Router.unwrap(failure));
+            }
+            guessing = false;
+            refill(cursor);
+            return null;
+        });
+        Router.forwardFailure(fetched, future);
+    }
+
+    /** Each request is for {@code fewerRows} less than the one before, which is expected to bring that many. */
+    private CompletableFuture<Void> fetch(List<ScanCursor> empty, int rows, int fewerRows) {
+        var calls = new ArrayList<CompletableFuture<Result<Decoders.Part>>>();
+        for (ScanCursor cursor : empty) {
+            byte[] count = new Buffer().i32(rows - calls.size() * fewerRows).toArray();
+            byte[] request =
+                    direction.op.request(cursor.rest().lower(), cursor.rest().upper(), count);
+            calls.add(router.send(cursor.shard, request, false, decoder));
+        }
+        return Router.gather(calls).thenAccept(result -> take(empty, result));
+    }
+
+    private void take(List<ScanCursor> asked, Result<List<Decoders.Part>> answers) {
         parts.add(answers);
         for (int i = 0; i < asked.size(); i++) {
-            Cursor cursor = asked.get(i);
-            cursor.fetched.addAll(answers.value().get(i).entries);
-            cursor.resumeKey = answers.value().get(i).resumeKey;
-            requeue(cursor);
+            asked.get(i).take(answers.value().get(i));
+            requeue(asked.get(i));
         }
         while (!cursors.isEmpty() && entries.size() < limit && bytes < MAX_BYTES) {
-            Cursor first = cursors.remove();
+            ScanCursor first = cursors.remove();
             if (first.fetched.isEmpty()) {
-                fetch(List.of(first));
+                refill(first);
                 return;
             }
             bytes += first.fetched.getFirst().size();
@@ -99,8 +105,8 @@ final class MergedScan {
         future.complete(Result.of(new Scan(range, direction, entries, resumeKey), parts));
     }
 
-    private void requeue(Cursor cursor) {
-        if (!cursor.fetched.isEmpty() || cursor.resumeKey != null) {
+    private void requeue(ScanCursor cursor) {
+        if (!cursor.isExhausted()) {
             cursors.add(cursor);
         }
     }

@@ -49,6 +49,10 @@ public final class Range {
         return to.length == 0 || Arrays.compareUnsigned(end, to) < 0 ? new Range(from, end) : this;
     }
 
+    boolean contains(byte[] key) {
+        return Arrays.compareUnsigned(key, from) >= 0 && (to.length == 0 || Arrays.compareUnsigned(key, to) < 0);
+    }
+
     byte[] lower() {
         return from;
     }
