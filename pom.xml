@@ -502,6 +502,7 @@
                     <class>io.tallystick.client.Result</class>
                     <class>io.tallystick.client.Router</class>
                     <class>io.tallystick.client.MergedScan*</class>
+                    <class>io.tallystick.client.ScanCursor*</class>
                     <class>io.tallystick.client.ShardCount</class>
                     <class>io.tallystick.client.ValueCompares</class>
                     <class>io.tallystick.client.Reencryption</class>
