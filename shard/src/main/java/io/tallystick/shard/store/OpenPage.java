@@ -24,9 +24,16 @@ final class OpenPage {
         number = pageNumber;
     }
 
-    /** Notes that the page is changing, or that the batch may end. The verifier closes the page by itself. */
+    /** Notes that the page is changing. The verifier closes it by itself, and the old bytes can still be read here. */
     void close() {
         number = Leaves.NONE;
+    }
+
+    /** Closes the page and lets go of its bytes, so that no idle shard holds on to a large value. */
+    void release() {
+        close();
+        view.clear();
+        bytes.clear();
     }
 
     boolean isOpen() {

@@ -48,7 +48,7 @@ final class PagePacker {
 
     /** Notes that no cell is loaded, so the batch may end. */
     void unloaded() {
-        open.close();
+        open.release();
         instructions.unloaded(memory.size() + madeElsewhere);
         madeElsewhere = 0;
         memory.clear();

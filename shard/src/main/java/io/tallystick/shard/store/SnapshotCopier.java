@@ -83,7 +83,7 @@ public final class SnapshotCopier {
             copyOpenPage(requireNonNull(snapshot));
             copied += Integer.BYTES + open.bytes().size();
             nextPage = pageNumber;
-            open.close();
+            open.release();
             instructions.unloaded(0);
         }
         return copied > 0;

@@ -60,6 +60,9 @@ final class Steps {
                 packer.unloaded();
             }
         }
+        // An idle shard must not hold on to a large value.
+        shown.clear();
+        made.clear();
     }
 
     private void step(Interpreter request) {

@@ -104,8 +104,9 @@ public final class Upkeep {
             return 0;
         }
         open.open(pageNumber);
+        int length = open.bytes().size();
         packer.unloaded();
-        return open.bytes().size();
+        return length;
     }
 
     /** False when the next page to be scrubbed is the first. */
