@@ -38,11 +38,14 @@ public final class Page {
     private int end;
     private int count;
 
+    /** If the bytes are refused, the view is left with no cells. */
     public Page wrap(byte[] bytes, int at, int length) {
-        count = in.wrap(bytes, at, length).u8();
-        startsAt = in.skip(count * Short.BYTES);
+        count = 0;
+        int claimed = in.wrap(bytes, at, length).u8();
+        startsAt = in.skip(claimed * Short.BYTES);
         entriesAt = in.position();
         end = at + length;
+        count = claimed;
         return this;
     }
 
