@@ -32,6 +32,11 @@ class PageBoundsTest {
     }
 
     @Test
+    void cellAfterTheLast() {
+        assertRefused(new Page().wrap(bytes, 0, bytes.length), 3, "has no cell 3");
+    }
+
+    @Test
     void cellThatEndsInTheBytesAfterItsPage() {
         int withoutTheLastCell = PageBytes.pageOf(cells.subList(0, 2)).length + Short.BYTES;
         assertRefused(new Page().wrap(bytes, 0, withoutTheLastCell - 1), 1, "outside its page");
