@@ -92,6 +92,7 @@ final class Engine {
         }
         byte[] reply = results.toArray();
         interpreter.clear();
+        store.forgetRequests();
         return reply;
     }
 
@@ -175,6 +176,7 @@ final class Engine {
             run(requests.i32(), requests);
         }
         interpreter.clear();
+        store.forgetRequests();
         instructions.commit((done, seal) -> accepted.accept(RecordHeader.logHead(seal)));
     }
 

@@ -96,6 +96,13 @@ public final class CellStore {
                 : requireNonNull(readAhead).requests(requests, gap).end();
     }
 
+    /** Lets go of the requests that {@link #lookAhead} was given, since their frame may be large. */
+    public void forgetRequests() {
+        if (lookahead != null) {
+            lookahead.forget();
+        }
+    }
+
     /** Starts reading the pages of the next requests of a frame, without moving the reader. Null if pages are all in memory, or enough are on their way. */
     public @Nullable Fetched fetch(Reader requests) {
         return readAhead == null || readAhead.isBusy() ? null : readAhead.requests(requests, 0);

@@ -16,12 +16,14 @@ final class Lookahead {
     /** An operation's code, and the length of its first key. */
     private static final int KEY_OFFSET = 1 + Short.BYTES;
 
+    private static final byte[] NO_REQUESTS = new byte[0];
+
     /** Keys that lie in one array. */
     static final class Keys {
         final int[] offsets = new int[REQUESTS];
         final int[] lengths = new int[REQUESTS];
         final long[] hashes = new long[REQUESTS];
-        byte[] bytes = new byte[0];
+        byte[] bytes = NO_REQUESTS;
         int count;
     }
 
@@ -66,6 +68,11 @@ final class Lookahead {
             }
         }
         return end;
+    }
+
+    void forget() {
+        keys.bytes = NO_REQUESTS;
+        keys.count = 0;
     }
 
     /** The key's leaf, without a second search if the last {@link #run} found it. The requests must not have changed since. */

@@ -48,10 +48,11 @@ final class PagePacker {
 
     /** Notes that no cell is loaded, so the batch may end. */
     void unloaded() {
-        open.release();
-        instructions.unloaded(memory.size() + madeElsewhere);
+        int madeBytes = memory.size() + madeElsewhere;
         madeElsewhere = 0;
         memory.clear();
+        open.release();
+        instructions.unloaded(madeBytes);
     }
 
     int leafOf(int ref) {

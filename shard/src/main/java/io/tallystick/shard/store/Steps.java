@@ -56,13 +56,13 @@ final class Steps {
     void run(Interpreter request) {
         while (!request.isDone()) {
             step(request);
+            // A shard that is idle, or waits for its verifier, must not hold on to a large value.
+            shown.clear();
+            made.clear();
             if (!open.isOpen() || request.isDone() || !request.isInRange() || instructions.isFull()) {
                 packer.unloaded();
             }
         }
-        // An idle shard must not hold on to a large value.
-        shown.clear();
-        made.clear();
     }
 
     private void step(Interpreter request) {
