@@ -8,6 +8,7 @@ import io.tallystick.client.Range;
 import io.tallystick.client.Result;
 import io.tallystick.client.Scan;
 import io.tallystick.client.Transaction;
+import io.tallystick.client.UnavailableException;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,6 +64,7 @@ class LongScanTest extends Stage {
         for (boolean inReverse : List.of(false, true)) {
             assertScans(Range.all(), KEYS + 1, inReverse, keys);
             assertScans(inner, 333, inReverse, keys.subList(3, KEYS - 150));
+            assertScans(inner, 2 * KEYS, inReverse, keys.subList(3, KEYS - 150));
         }
     }
 
@@ -70,6 +73,15 @@ class LongScanTest extends Stage {
     void severalRequestsGoAtOnce(boolean inReverse) {
         assertScans(Range.all(), KEYS, inReverse, store(Keys.EVEN));
         assertThat(mostRequestsInAFrame).isEqualTo(4);
+    }
+
+    @Test
+    void hostThatFallsSilentAfterTheFirstReplyFailsTheScan() {
+        store(Keys.EVEN);
+        var scan = client.scanAsync(Range.all(), KEYS);
+        deliver(runFrame());
+        assertThat(scan).isNotDone();
+        assertFails(scan, UnavailableException.class);
     }
 
     private List<byte[]> store(Keys shape) {
