@@ -68,7 +68,8 @@ public final class Statement {
             return null;
         }
         Op op = Op.of(request.u8());
-        if (op != Op.GET && !op.writesKey()) {
+        // Stops a field from passing for the whole value.
+        if ((op != Op.GET && !op.writesKey()) || op == Op.SET_FIELD) {
             return null;
         }
         byte[] key = request.raw(request.u16());

@@ -172,6 +172,8 @@ public final class Interpreter {
             case INSERT:
             case REPLACE:
                 return write(bytes, cell, found, made);
+            case SET_FIELD:
+                return found ? setField(bytes, cell, made) : nextOperation(Effect.KEPT);
             case DELETE:
                 return delete(bytes, cell, found, made);
             case SCAN:
@@ -209,20 +211,39 @@ public final class Interpreter {
             appendRelinked(made, bytes, cell, request.bytes, request.keyAt, request.keyLength);
             state.keys++;
         }
+        beginWritten(made, bytes, cell, found ? Cell.flags(bytes, cell) : 0, request.argumentLength)
+                .raw(request.bytes, request.argumentAt, request.argumentLength);
+        return nextOperation(found ? Effect.REPLACED : Effect.SPLIT);
+    }
+
+    private Effect setField(byte[] bytes, int cell, Buffer made) {
+        int from = Cell.valueAt(bytes, cell);
+        int to = from + Cell.valueLength(bytes, cell);
+        int oldStart = Field.find(bytes, from, to, request.bytes, request.argumentAt);
+        if (oldStart == Field.NONE) {
+            return nextOperation(Effect.KEPT);
+        }
+        int oldEnd = oldStart == to ? to : Field.end(bytes, oldStart, to);
+        int length = oldStart - from + request.argumentLength + to - oldEnd;
+        if (length > Limits.VALUE_BYTES) {
+            return refuseAsTooLarge();
+        }
+        beginWritten(made, bytes, cell, Cell.flags(bytes, cell), length)
+                .raw(bytes, from, oldStart - from)
+                .raw(request.bytes, request.argumentAt, request.argumentLength)
+                .raw(bytes, oldEnd, to - oldEnd);
+        return nextOperation(Effect.REPLACED);
+    }
+
+    /** Appends all but the value of the cell that the operation writes, which takes the next key of {@code cell}. */
+    private Buffer beginWritten(Buffer made, byte[] bytes, int cell, int flags, int valueLength) {
         int nextLength = Cell.nextLength(bytes, cell);
-        Cell.appendHeader(
-                        made,
-                        found ? Cell.flags(bytes, cell) : 0,
-                        request.keyLength,
-                        nextLength,
-                        request.argumentLength)
+        wrote = true;
+        return Cell.appendHeader(made, flags, request.keyLength, nextLength, valueLength)
                 .i64(state.era)
                 .i64(state.sequence)
                 .raw(request.bytes, request.keyAt, request.keyLength)
-                .raw(bytes, Cell.nextAt(bytes, cell), nextLength)
-                .raw(request.bytes, request.argumentAt, request.argumentLength);
-        wrote = true;
-        return nextOperation(found ? Effect.REPLACED : Effect.SPLIT);
+                .raw(bytes, Cell.nextAt(bytes, cell), nextLength);
     }
 
     /** A delete takes two steps: it removes the key's cell, then points that cell's predecessor past it. */

@@ -32,7 +32,9 @@ public enum Op {
     /** Like {@link #IF_RANGE}, with the values in the digest. */
     IF_RANGE_ENTRIES(16, Stage.COMPARE, Target.RANGE, Integer.BYTES + Sha256.BYTES, Semantics.BOUND),
     /** Like {@link #SCAN}, from the range's last key to its first. */
-    REVERSE_SCAN(17, Stage.ALONE, Target.RANGE, Integer.BYTES, Semantics.BOUND);
+    REVERSE_SCAN(17, Stage.ALONE, Target.RANGE, Integer.BYTES, Semantics.BOUND),
+    /** The argument is one {@link Field}. It does nothing unless the key is present and its value is made of fields. */
+    SET_FIELD(18, Stage.ALONE, Target.KEY, Op.ANY_LENGTH, Semantics.BOUND);
 
     static final int NO_ARGUMENT = -1;
     static final int ANY_LENGTH = -2;
@@ -84,7 +86,7 @@ public enum Op {
     }
 
     public boolean writesKey() {
-        return stage == Stage.WRITE || this == INSERT || this == REPLACE;
+        return stage == Stage.WRITE || this == INSERT || this == REPLACE || this == SET_FIELD;
     }
 
     public boolean comparesRange() {

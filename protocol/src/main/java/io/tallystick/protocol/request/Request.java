@@ -155,7 +155,8 @@ public final class Request {
         argumentAt = in.skip(argumentLength);
         // The empty key is the sentinel's, which no request may touch.
         if ((op.target == Op.Target.KEY && keyLength == 0)
-                || (op.argumentBytes >= 0 && argumentLength != op.argumentBytes)) {
+                || (op.argumentBytes >= 0 && argumentLength != op.argumentBytes)
+                || (op == Op.SET_FIELD && Field.end(bytes, argumentAt, in.position()) != in.position())) {
             throw new MalformedException("an operand has the wrong length");
         }
     }
