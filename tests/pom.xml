@@ -153,7 +153,7 @@
       <id>process</id>
       <properties>
         <tallystick.placement>process</tallystick.placement>
-        <test>**/lying/*Test,CrashTest,**/cluster/*Test</test>
+        <test>**/lying/*Test,CrashTest,ServerTest,NeighboursTest,**/cluster/*Test</test>
       </properties>
     </profile>
     <!-- An hour and a half on three nodes, with kills. -->

@@ -2,6 +2,8 @@ package io.tallystick.node;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.HomeCreation;
 import io.tallystick.node.home.SetupException;
@@ -170,6 +172,11 @@ final class SingleServer implements Deployment {
     @Override
     public Optional<Session> connect(int shard, Connection connection) {
         return Optional.of(runners.get(shard).connect(connection));
+    }
+
+    @Override
+    public Optional<ChannelFuture> adopt(int shard, Channel channel) {
+        return runners.get(shard).adopt(channel);
     }
 
     @Override

@@ -10,4 +10,9 @@ public interface Counter {
 
     /** Puts a request to the endorsers. Completes with the answers that came, or exceptionally if none can. */
     CompletableFuture<List<byte[]>> ask(byte[] request);
+
+    /** Whether {@link #ask} would first have to wait for another shard's request. */
+    default boolean isBusy() {
+        return false;
+    }
 }

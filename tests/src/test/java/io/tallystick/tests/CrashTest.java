@@ -47,6 +47,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -138,15 +139,26 @@ class CrashTest extends HomeFixture {
     void writeIsNotAcknowledgedWhenItsSyncFails() throws Exception {
         Prerequisites.program("strace");
         Nodes.start(home, 1).close();
-        // Each thread's syncs are counted apart. The log's first is the start record, and the counter makes two.
-        String strace = "strace -f --seccomp-bpf -o /dev/null -e trace=fdatasync -e inject=fdatasync:error=EIO:when=3+";
-        List<String> failThirdSync = List.of(strace.split(" ", -1));
-        try (JavaProcess server = serveUnder(failThirdSync, "--verify-within", "1h")) {
+        // Each thread's syncs are counted apart, and the start makes at most two on any thread.
+        Path trace = directory.resolve("trace");
+        String strace = "strace -f --seccomp-bpf -y -z -e trace=fdatasync -e inject=fdatasync:error=EIO:when=4+ -o";
+        var failFourthSync = new ArrayList<>(List.of(strace.split(" ", -1)));
+        failFourthSync.add(trace.toString());
+        try (JavaProcess server = serveUnder(failFourthSync, "--verify-within", "1h")) {
             Tallystick client = Nodes.client(home, Mode.DEFERRED, Duration.ofSeconds(5));
-            client.put("synced", "1");
-            assertThatThrownBy(() -> client.put("unsynced", "1"))
+            var acknowledged = new AtomicInteger();
+            assertThatThrownBy(() -> {
+                        while (acknowledged.get() < 10) {
+                            client.put("synced", "1");
+                            acknowledged.incrementAndGet();
+                        }
+                    })
                     .isInstanceOf(OutcomeUnknownException.class)
                     .hasMessageContaining("log failed");
+            // The trace has only the syncs that succeeded, and the log's first was for the start record.
+            assertThat(Files.readAllLines(trace))
+                    .filteredOn(line -> line.contains("/log-"))
+                    .hasSize(1 + acknowledged.get());
             assertThatThrownBy(client::close).isInstanceOf(UnconfirmedException.class);
         }
         try (Node node = Nodes.start(home, 1);

@@ -53,7 +53,8 @@ class ServerTest {
     void politeClientIsUnaffected() throws IOException {
         polite.put("polite", "yes");
         polite.verify();
-        assertThat(server.output().lines())
+        // In the process placement the server also warns that it can read the secrets.
+        assertThat(server.output().lines().filter(line -> !line.contains("The server can read")))
                 .as("the server's output")
                 .satisfiesExactly(
                         line -> assertThat(line).contains("a new, empty one has been made"),

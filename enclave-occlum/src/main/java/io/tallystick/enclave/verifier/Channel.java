@@ -2,6 +2,7 @@ package io.tallystick.enclave.verifier;
 
 import io.tallystick.protocol.IntegrityException;
 import io.tallystick.protocol.Violation;
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Frame;
@@ -9,9 +10,28 @@ import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.request.Caller;
 import io.tallystick.protocol.verifier.VerifierPort;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /** One client's channel: its keys, and the frames that are admitted and not yet fully answered. */
 final class Channel {
+    /** A reply that has no header yet, with the epoch and the LSN that it ran at. */
+    static final class Kept {
+        final byte[] frameTag;
+        final long epoch;
+        final long lsn;
+        final Buffer results;
+
+        Kept(byte[] frameTag, long epoch, long lsn, Buffer results) {
+            this.frameTag = frameTag;
+            this.epoch = epoch;
+            this.lsn = lsn;
+            this.results = new Buffer(results.size()).raw(results.array(), 0, results.size());
+        }
+    }
+
+    @Nullable
+    Kept kept;
+
     private final String sender;
     private final Caller caller;
     private final ChannelKeys keys;

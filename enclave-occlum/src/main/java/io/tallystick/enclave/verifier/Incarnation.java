@@ -23,6 +23,7 @@ import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.protocol.verifier.RecordHeader;
+import io.tallystick.protocol.verifier.VerifierPort;
 import java.security.SecureRandom;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -251,6 +252,8 @@ final class Incarnation {
     }
 
     Verdict dismiss(int channel) {
+        // Stops a request that has run from being called unanswered, and so being sent again.
+        requireTurn(channels.get(channel).kept == null);
         ChannelKeys keys = channels.get(channel).keys();
         // The farewell lets the client send its unanswered writes elsewhere, so none of them may run here afterwards.
         close(channel);
@@ -262,7 +265,8 @@ final class Incarnation {
     }
 
     void serve(int channel) {
-        requireTurn(requests == null);
+        // Stops a reply from overtaking a kept one, or taking its place.
+        requireTurn(requests == null && channels.get(channel).kept == null);
         serving = channels.get(channel);
         requests = serving.unanswered();
     }
@@ -319,22 +323,54 @@ final class Incarnation {
     }
 
     Verdict reply() {
-        Channel channel = serving;
-        // Stops a half-done request, such as a scan cut short, from being answered.
-        if (channel == null || !interpreter.isDone()) {
-            throw new IntegrityException(Violation.OUT_OF_TURN);
-        }
+        Channel channel = requireReplyComplete();
         byte[] note = note(channel.unanswered().array());
         byte[] header = header(channel, channels.endReply(channel), note);
-        interpreter.clear();
-        serving = null;
-        requests = null;
+        endServing();
         return Verdict.done(header);
     }
 
-    Verdict notice(int channel) {
+    void keep() {
+        Channel channel = requireReplyComplete();
+        // Stops the host from filling memory with replies that it never collects.
+        requireTurn(results.size() <= VerifierPort.KEPT_BYTES);
+        // Stops a reply without its voucher or signature from passing for the verifier's refusal to give one.
+        requireTurn((Frame.flags(channel.unanswered().array()) & (Frame.VOUCH | Frame.REDEEM)) == 0);
+        channel.kept =
+                new Channel.Kept(channels.endReply(channel), storage.sums().newestEpoch(), lsn(), results);
+        endServing();
+    }
+
+    private Channel requireReplyComplete() {
+        // Stops a half-done request, such as a scan cut short, from being answered.
+        if (serving == null || !interpreter.isDone()) {
+            throw new IntegrityException(Violation.OUT_OF_TURN);
+        }
+        return serving;
+    }
+
+    private void endServing() {
+        interpreter.clear();
+        serving = null;
+        requests = null;
+    }
+
+    Verdict notice(int number) {
         requireTurn(requests == null);
-        return Verdict.done(header(channels.get(channel), NONE, NONE));
+        Channel channel = channels.get(number);
+        Channel.Kept kept = channel.kept;
+        channel.kept = null;
+        return Verdict.done(
+                kept == null
+                        ? header(channel, NONE, NONE)
+                        : Reply.header(
+                                channel.keys(),
+                                kept.frameTag,
+                                kept.epoch,
+                                certifiedEpoch,
+                                kept.lsn,
+                                NONE,
+                                kept.results));
     }
 
     private byte[] note(byte[] frame) {

@@ -193,6 +193,9 @@ public final class Verifier implements VerifierPort {
             case Instruction.REPLY:
                 answer(started().reply());
                 break;
+            case Instruction.KEEP:
+                started().keep();
+                break;
             case Instruction.NOTIFY:
                 answer(started().notice(in.u16()));
                 break;

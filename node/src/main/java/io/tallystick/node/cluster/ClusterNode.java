@@ -3,6 +3,8 @@ package io.tallystick.node.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.home.TlsFiles;
@@ -45,6 +47,8 @@ import org.slf4j.LoggerFactory;
 /** A node of a cluster, whose shards are replicas in Raft groups. */
 public final class ClusterNode implements Deployment {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
+
+    private static final long COMMIT_MILLISECONDS = 250;
 
     private final NodeOptions options;
     private final Home home;
@@ -137,6 +141,10 @@ public final class ClusterNode implements Deployment {
         var unused = rounds.scheduleWithFixedDelay(
                 reconciler::reconcile, 0, ClusterReconciler.PERIOD.toNanos(), TimeUnit.NANOSECONDS);
 
+        ScheduledExecutorService commits = Threads.timer("commits");
+        resources.<Closeable>add(() -> Threads.finish(commits));
+        var unusedToo =
+                commits.scheduleWithFixedDelay(groups::recordCommits, 0, COMMIT_MILLISECONDS, TimeUnit.MILLISECONDS);
         DurableFiles.replace(home.pidFile(), (ProcessHandle.current().pid() + "\n").getBytes(UTF_8), false);
         resources.<Closeable>add(() -> Files.deleteIfExists(home.pidFile()));
         return tls;
@@ -162,5 +170,10 @@ public final class ClusterNode implements Deployment {
     @Override
     public Optional<Session> connect(int shard, Connection connection) {
         return requireNonNull(groups).connect(shard, connection);
+    }
+
+    @Override
+    public Optional<ChannelFuture> adopt(int shard, Channel channel) {
+        return requireNonNull(groups).get(shard).flatMap(local -> ((LocalShardGroup) local).adopt(channel));
     }
 }

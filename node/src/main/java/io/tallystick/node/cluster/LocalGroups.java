@@ -89,6 +89,17 @@ public final class LocalGroups {
         return Optional.empty();
     }
 
+    /** See {@link Member#recordCommit}. */
+    void recordCommits() {
+        open.forEach((group, local) -> {
+            try {
+                local.member().recordCommit();
+            } catch (IOException | RuntimeException e) {
+                // The member is closing or its log has failed, and the reconciler deals with both.
+            }
+        });
+    }
+
     NodeStatus status() {
         var parts = new TreeMap<Integer, NodeStatus.Part>();
         var terms = new TreeMap<Integer, Long>();

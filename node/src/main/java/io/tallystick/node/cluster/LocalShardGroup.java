@@ -2,6 +2,8 @@ package io.tallystick.node.cluster;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.runner.ShardResources;
 import io.tallystick.node.runner.ShardThread;
@@ -19,6 +21,7 @@ import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Shard;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -64,6 +67,11 @@ final class LocalShardGroup implements LocalGroup {
 
     Replica replica() {
         return replica;
+    }
+
+    /** See {@link ShardThread#adopt}. */
+    Optional<ChannelFuture> adopt(Channel channel) {
+        return thread.adopt(channel);
     }
 
     @Override

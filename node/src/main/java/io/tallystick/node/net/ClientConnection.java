@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Bytes;
@@ -18,10 +20,10 @@ import io.tallystick.shard.engine.Session;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     }
 
     private final SocketChannel channel;
+    private final EventLoop serversLoop;
     private final NetworkBudget budget;
     private final Topology topology;
     private final Server.Shards shards;
@@ -56,6 +59,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     /** The messages to send at the next flush. Only the shard's thread uses this list. */
     private final List<Outgoing> queued = new ArrayList<>();
+
+    /** Whether the shard has closed the connection. Only the shard's thread uses it. */
+    private boolean closed;
+
+    /** Whether the channel is between two event loops. Nothing is parsed meanwhile. */
+    private boolean moving;
 
     private volatile boolean paused;
     private @Nullable Session session;
@@ -71,6 +80,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     ClientConnection(SocketChannel channel, NetworkBudget budget, Topology topology, Server.Shards shards) {
         this.channel = channel;
+        this.serversLoop = channel.eventLoop();
         this.budget = budget;
         this.topology = topology;
         this.shards = shards;
@@ -95,7 +105,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     }
 
     private void parse() {
-        for (ByteBuf in; (in = unparsed.peek()) != null; ) {
+        for (ByteBuf in; !moving && (in = unparsed.peek()) != null; ) {
             if (closing || !in.isReadable()) {
                 unparsed.remove().release();
             } else if (length == NO_LENGTH) {
@@ -164,29 +174,51 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         message = null;
         length = NO_LENGTH;
         if (session == null) {
-            session = route(whole);
-            budget.setExpendable(channel, session == null);
-        }
-        if (session != null) {
+            route(whole);
+        } else {
             session.receive(whole);
         }
     }
 
-    private @Nullable Session route(byte[] first) {
+    private void route(byte[] first) {
         try {
             var hello = new Hello(first);
             if (hello.isFor(topology)
                     && hello.shard() >= 0
                     && hello.shard() < topology.shards().size()) {
-                Optional<Session> begun = shards.connect(hello.shard(), this);
-                closing = begun.isEmpty();
-                return begun.orElse(null);
+                shards.connect(hello.shard(), this)
+                        .ifPresentOrElse(begun -> begin(begun, hello.shard(), first), () -> closing = true);
+            } else {
+                refuse(Goodbye.of("it serves another cluster; use the client.conf from its home"));
             }
-            refuse(Goodbye.of("it serves another cluster; use the client.conf from its home"));
         } catch (MalformedException e) {
             refuse(Goodbye.of("the hello is malformed: " + e.getMessage()));
         }
-        return null;
+    }
+
+    /** The shard gets the hello only after the move, so that it writes nothing to a channel that is on no loop. */
+    private void begin(Session begun, int shard, byte[] hello) {
+        session = begun;
+        budget.setExpendable(channel, false);
+        move(
+                () -> shards.adopt(shard, channel).orElseGet(() -> serversLoop.register(channel)),
+                () -> begun.receive(hello));
+    }
+
+    /** Takes the channel to the event loop that {@code register} chooses, and runs {@code then} there. */
+    private void move(Supplier<ChannelFuture> register, Runnable then) {
+        moving = true;
+        channel.deregister()
+                .addListener(left -> register.get().addListener(arrived -> {
+                    moving = false;
+                    if (arrived.isSuccess()) {
+                        then.run();
+                        parse();
+                    } else {
+                        // The channel is closed, and gets no event for that while it is on no loop.
+                        release();
+                    }
+                }));
     }
 
     @Override
@@ -204,7 +236,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
 
     @Override
     public void send(byte[] head, byte[] body, Runnable onWritten) {
-        queued.add(new Outgoing(head, body, onWritten));
+        if (closed) {
+            onWritten.run();
+        } else {
+            queued.add(new Outgoing(head, body, onWritten));
+        }
     }
 
     @Override
@@ -212,7 +248,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         if (!queued.isEmpty()) {
             List<Outgoing> messages = List.copyOf(queued);
             queued.clear();
-            schedule(0, () -> write(messages));
+            if (channel.eventLoop().inEventLoop()) {
+                write(messages);
+            } else {
+                schedule(0, () -> write(messages));
+            }
         }
     }
 
@@ -240,6 +280,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     @Override
     public void close() {
         flush();
+        closed = true;
         closeGracefully();
     }
 
@@ -247,17 +288,31 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private void closeGracefully() {
         schedule(0, () -> {
             closing = true;
-            budget.setExpendable(channel, true);
-            parse();
-            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
-            schedule(TimeUnit.SECONDS.toMillis(LINGER_SECONDS), channel::close);
+            // The shard's thread may end before the client has read the last message.
+            if (channel.isOpen() && !serversLoop.inEventLoop()) {
+                move(() -> serversLoop.register(channel), this::linger);
+            } else {
+                linger();
+            }
         });
+    }
+
+    private void linger() {
+        budget.setExpendable(channel, true);
+        parse();
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
+        schedule(TimeUnit.SECONDS.toMillis(LINGER_SECONDS), channel::close);
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
+        release();
+    }
+
+    private void release() {
         closing = true;
-        parse();
+        unparsed.forEach(ByteBuf::release);
+        unparsed.clear();
         if (message != null) {
             consumed(message);
             message = null;
@@ -273,14 +328,23 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         channel.close();
     }
 
+    /** Runs a task on whichever loop has the channel when the time comes. */
     private void schedule(long milliseconds, Runnable task) {
-        if (channel.eventLoop().isShuttingDown()) {
+        EventLoop loop = channel.eventLoop();
+        Runnable here = () -> {
+            if (loop.equals(channel.eventLoop())) {
+                task.run();
+            } else {
+                schedule(0, task);
+            }
+        };
+        if (loop.isShuttingDown()) {
             return;
         }
         if (milliseconds == 0) {
-            channel.eventLoop().execute(task);
+            loop.execute(here);
         } else {
-            channel.eventLoop().schedule(task, milliseconds, TimeUnit.MILLISECONDS);
+            loop.schedule(here, milliseconds, TimeUnit.MILLISECONDS);
         }
     }
 

@@ -29,12 +29,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The node's port. It is bound at once, and accepts connections from {@link #accept} on. */
+/**
+ * The node's port. It is bound at once, and accepts connections from {@link #accept} on. Its own threads look after a
+ * connection until the hello and while it closes. In between, the connection belongs to its shard's thread.
+ */
 public final class Server implements Closeable {
     /** Gives a connection to the shard that its hello names. */
     public interface Shards {
         /** Returns the client's session, or empty if the client was refused. */
         Optional<Session> connect(int shard, Connection connection);
+
+        /** Registers a channel with the event loop of the shard's thread. Returns empty if that thread cannot take it. */
+        Optional<ChannelFuture> adopt(int shard, Channel channel);
     }
 
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(

@@ -1,5 +1,7 @@
 package io.tallystick.node.runner;
 
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -20,6 +22,7 @@ import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -28,11 +31,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread that owns one shard, and the threads for its verifier, its log and its checkpoints. */
+/** The thread that owns one shard, and the threads that it hands large or slow work to. */
 public final class ShardRunner {
     private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
     /** Long enough for the last checkpoint of a large shard. Abandoning that checkpoint only slows the next start. */
     private static final long DRAIN_NANOS = TimeUnit.MINUTES.toNanos(5);
+
+    /** A larger group of records means that the shard is busy, and has better things to do than wait for the disk. */
+    private static final int SMALL_SYNC_BYTES = 2 << 10;
 
     private final int number;
     private final Path directory;
@@ -40,6 +46,7 @@ public final class ShardRunner {
     private final MemoryBudget memoryBudget;
     private final ShardResources resources;
     private final ExecutorService logThread;
+    private final ExecutorService counterThread;
 
     private final FileLog log;
     private final FileCheckpoints checkpoints;
@@ -50,7 +57,7 @@ public final class ShardRunner {
 
     private volatile boolean outage;
 
-    /** {@code shards} is how many shards run at once, and so share the node's memory. */
+    /** {@code shards} is how many shards run at once, and so share the node's memory. {@code counter} may block. */
     public ShardRunner(
             int number,
             Path directory,
@@ -68,9 +75,15 @@ public final class ShardRunner {
         this.logThread = Threads.single("log-" + number);
         this.thread = new ShardThread(number);
         this.checkpoints = new FileCheckpoints(directory);
-        this.log = new FileLog(directory, logThread, thread::wake);
+        this.counterThread = Threads.atMost(1, "counter-" + number);
+        this.log = new FileLog(directory, thread.syncs(logThread, this::isNextSyncSmall), thread::wake);
         ShardOptions fitted = pageStores.fit(options, shards);
-        this.shard = new Shard(number, fitted, resources.environment(log, checkpoints, counter, thread::wake));
+        Counter endorser = new AsyncCounter(counter, thread.syncs(counterThread, () -> !counter.isBusy()));
+        this.shard = new Shard(number, fitted, resources.environment(log, checkpoints, endorser, thread::wake));
+    }
+
+    private boolean isNextSyncSmall() {
+        return log.pendingBytes() <= SMALL_SYNC_BYTES;
     }
 
     /** See {@link FileLog#voidAfter}. */
@@ -138,6 +151,11 @@ public final class ShardRunner {
 
     public Session connect(Connection connection) {
         return shard.connect(connection);
+    }
+
+    /** See {@link ShardThread#adopt}. */
+    public Optional<ChannelFuture> adopt(Channel channel) {
+        return thread.adopt(channel);
     }
 
     /** Completes once every result is final and the last checkpoint has been taken. */
@@ -209,6 +227,7 @@ public final class ShardRunner {
                 resources) {
             shard.close();
             Threads.finish(logThread);
+            Threads.finish(counterThread);
         } catch (IOException e) {
             LOG.warn("Shard {} could not close its log", number, e);
         }

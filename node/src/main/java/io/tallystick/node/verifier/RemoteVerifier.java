@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.function.LongConsumer;
 
-/** A fresh verifier in the trusted process. The shard's thread sends its batches, and a thread here takes the answers. */
+/** A fresh verifier in the trusted process. The shard's thread sends its batches, and a thread here takes the answers that it does not wait for. */
 public final class RemoteVerifier implements VerifierPipeline {
     private final Wire wire;
     private final ExecutorService receiver;
@@ -25,6 +25,12 @@ public final class RemoteVerifier implements VerifierPipeline {
         CompletableFuture<byte[]> output = CompletableFuture.supplyAsync(() -> receive(took), receiver);
         wire.send(batch, length);
         return output;
+    }
+
+    @Override
+    public byte[] exchange(byte[] batch, int length, LongConsumer took) {
+        wire.send(batch, length);
+        return receive(took);
     }
 
     private byte[] receive(LongConsumer took) {

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,8 +56,9 @@ public final class VerifierClient implements Closeable {
     /** Calls to the trusted side block this thread, and not the network's threads. */
     private final ExecutorService thread = Threads.single("counter");
 
-    private final LocalCounter counter =
-            new LocalCounter(this::answer, shard -> counterStatus(shard).promisedEra(), thread);
+    private final LocalCounter counter = newCounter(thread);
+    private final LocalCounter blockingCounter = newCounter(Runnable::run);
+
     private volatile @Nullable About about;
     private volatile long heapBytes;
     private CompletableFuture<?> refresh = CompletableFuture.allOf();
@@ -107,9 +109,13 @@ public final class VerifierClient implements Closeable {
                 : options.cachingAtMost(cacheBytes / shards / TableShape.CACHED_NODE_BYTES);
     }
 
-    /** The counter of a single server, whose only endorser is on this trusted side. */
+    private LocalCounter newCounter(Executor executor) {
+        return new LocalCounter(this::answer, shard -> counterStatus(shard).promisedEra(), executor);
+    }
+
+    /** The counter of a single server, whose only endorser is on this trusted side. It answers on its caller's thread. */
     public Counter counter() {
-        return counter;
+        return blockingCounter;
     }
 
     /** Refuses a single server's trusted side of another store or generation, which would raise a false alarm. */

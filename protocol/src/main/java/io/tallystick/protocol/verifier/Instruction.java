@@ -92,7 +92,13 @@ public final class Instruction {
 
     /** Ends the reply. Answers with its header. */
     public static final int REPLY = 26;
-    /** {@code channel:u16}. Answers with a notice of the certified epoch. */
+    /**
+     * In place of {@link #REPLY}, for results of up to {@link VerifierPort#KEPT_BYTES} that need no note: ends the reply, and keeps it for
+     * the channel's next {@link #NOTIFY}. Until then the channel can be neither served nor dismissed.
+     */
+    public static final int KEEP = 39;
+
+    /** {@code channel:u16}. Answers with the kept reply's header, or else with a notice. Either names the certified epoch. */
     public static final int NOTIFY = 27;
     /** Ends the log record. Answers with its {@link RecordHeader}. */
     public static final int COMMIT = 28;

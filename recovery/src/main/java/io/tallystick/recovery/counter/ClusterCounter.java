@@ -10,14 +10,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's way to a replicated counter. The requests that its shards make during one round share the next. A request
- * that changes anything is ordered by Raft first; then the endorsers are asked directly, since only their own answers to
- * a fresh nonce convince a verifier. Without a majority it keeps trying, until the caller cancels. Thread-safe.
+ * A node's way to a replicated counter. The requests that its shards make during one round share the next. The endorsers
+ * are asked directly, since only their own answers to a fresh nonce convince a verifier. Without a majority it keeps trying,
+ * until the caller cancels. Thread-safe.
+ *
+ * <p>Raft orders each promise first, so that rivals do not split the endorsers. An advance needs no order, because an endorser
+ * keeps the highest position that it was given. Raft carries the latest advances afterwards, for an endorser that was away.
  */
 public final class ClusterCounter implements Counter {
     public interface Timer {
@@ -25,6 +29,8 @@ public final class ClusterCounter implements Counter {
     }
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final long CATCH_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private record Question(byte[] request, CounterRequest fields, CompletableFuture<List<byte[]>> answers) {}
 
@@ -34,6 +40,11 @@ public final class ClusterCounter implements Counter {
     private final Lane direct = new Lane(false);
     /** For each shard, the last position that a majority stored. Its era is the one that it was stored under. */
     private final Map<Integer, Position> stored = new HashMap<>();
+
+    /** For each shard, the request that stored that position, until Raft has it. */
+    private final Map<Integer, byte[]> unordered = new TreeMap<>();
+
+    private boolean catchingUp;
 
     public ClusterCounter(Members members, Timer timer) {
         this.members = members;
@@ -83,15 +94,40 @@ public final class ClusterCounter implements Counter {
     @Override
     public synchronized CompletableFuture<List<byte[]>> ask(byte[] request) {
         CounterRequest fields = CounterRequest.unchecked(request);
-        boolean onlyConfirms = fields.kind == CounterRequest.READ
-                || (fields.kind == CounterRequest.ADVANCE
-                        && fields.logHead.position().equals(stored.get(fields.shard)));
         var question = new Question(request, fields, new CompletableFuture<>());
-        (onlyConfirms ? direct : ordered).add(List.of(question));
+        (fields.kind == CounterRequest.PROMISE ? ordered : direct).add(List.of(question));
         return question.answers;
     }
 
-    /** Rounds, one at a time. Those that only confirm have their own, so that they never wait for Raft. */
+    private void noteStored(Question advance) {
+        Position position = advance.fields.logHead.position();
+        if (!position.equals(stored.put(advance.fields.shard, position))) {
+            unordered.put(advance.fields.shard, advance.request);
+            scheduleCatchUp();
+        }
+    }
+
+    private void scheduleCatchUp() {
+        if (!catchingUp && !unordered.isEmpty()) {
+            catchingUp = true;
+            timer.schedule(this::catchUp, CATCH_UP_NANOS);
+        }
+    }
+
+    private synchronized void catchUp() {
+        var sent = new TreeMap<>(unordered);
+        var unused = members.order(List.copyOf(sent.values())).whenComplete((none, failure) -> {
+            synchronized (this) {
+                if (failure == null) {
+                    sent.forEach(unordered::remove);
+                }
+                catchingUp = false;
+                scheduleCatchUp();
+            }
+        });
+    }
+
+    /** Rounds, one at a time. Promises have their own, so that nothing else waits for Raft. */
     private final class Lane {
         private final boolean throughRaft;
         private final List<Question> waiting = new ArrayList<>();
@@ -180,7 +216,7 @@ public final class ClusterCounter implements Counter {
             Question question = questions.get(index);
             if ((refused || answers.size() >= roster.majority()) && !question.answers.isDone()) {
                 if (!refused && question.fields.kind == CounterRequest.ADVANCE) {
-                    stored.put(question.fields.shard, question.fields.logHead.position());
+                    noteStored(question);
                 }
                 question.answers.complete(answers);
             }

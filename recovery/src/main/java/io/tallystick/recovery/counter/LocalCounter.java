@@ -24,6 +24,7 @@ public final class LocalCounter implements Counter {
     private final Executor thread;
     private final Queue<Question> waiting = new ConcurrentLinkedQueue<>();
     private @Nullable IOException failure;
+    private volatile boolean answering;
 
     private record Question(byte[] request, CompletableFuture<List<byte[]>> answers) {}
 
@@ -53,11 +54,17 @@ public final class LocalCounter implements Counter {
         return questions.stream().map(Question::answers).toList();
     }
 
+    @Override
+    public boolean isBusy() {
+        return answering;
+    }
+
     private synchronized void answerWaiting() {
         var questions = new ArrayList<Question>();
         for (Question question; (question = waiting.poll()) != null; ) {
             questions.add(question);
         }
+        answering = true;
         try {
             // After a failed sync nobody knows what the disk holds, so the endorser answers no more.
             if (failure == null && !questions.isEmpty()) {
@@ -74,6 +81,8 @@ public final class LocalCounter implements Counter {
             questions.forEach(question -> question.answers.completeExceptionally(lost));
         } catch (RuntimeException e) {
             failure = new IOException(e);
+        } finally {
+            answering = false;
         }
         if (failure != null) {
             for (Question question : questions) {

@@ -74,6 +74,18 @@ public final class BlockReader implements Closeable {
         return wholeBytes > 0 && wholeBytes == size;
     }
 
+    /** Whether the file has a whole header, and nothing but zeros after what has been read. */
+    public boolean onlyZerosFollow() throws IOException {
+        try (var rest = new BufferedInputStream(Files.newInputStream(path))) {
+            rest.skipNBytes(wholeBytes);
+            int next = rest.read();
+            while (next == 0) {
+                next = rest.read();
+            }
+            return wholeBytes > 0 && next < 0;
+        }
+    }
+
     /** Where reading stopped, if that was short of the end. */
     public Optional<String> damage() {
         return ended && !isAtCleanEnd()

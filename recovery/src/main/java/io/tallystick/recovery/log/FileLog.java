@@ -45,6 +45,9 @@ public final class FileLog implements Log, LogSource, Closeable {
 
     private @Nullable Path segment;
     private @Nullable BlockReader reader;
+    /** Whether the last segment has nothing after its records but the zeros that its writer put ahead of them. */
+    private boolean endsInZeros;
+
     private @Nullable LogWriter writer;
     private long recordsLeft = Long.MAX_VALUE;
     private @Nullable VoidedTail voided;
@@ -109,6 +112,7 @@ public final class FileLog implements Log, LogSource, Closeable {
             if (reader != null) {
                 byte[] record = reader.next();
                 if (record != null || !reader.isAtCleanEnd()) {
+                    endsInZeros = record == null && unread.isEmpty() && reader.onlyZerosFollow();
                     return record;
                 }
             }
@@ -128,7 +132,7 @@ public final class FileLog implements Log, LogSource, Closeable {
         if (reader == null && !Files.isRegularFile(files.genesis())) {
             return Optional.of(files.genesis() + " is missing");
         }
-        return reader == null ? Optional.empty() : reader.damage();
+        return reader == null || endsInZeros ? Optional.empty() : reader.damage();
     }
 
     /** Lists in {@code tail} the writes after the last record read, and returns the segments that were not read through. */
@@ -170,7 +174,9 @@ public final class FileLog implements Log, LogSource, Closeable {
         }
         if (reader != null && segment != null) {
             reader.close();
-            reader.damage().ifPresent(damage -> LOG.info("Cutting off an unfinished write: {}", damage));
+            reader.damage()
+                    .filter(damage -> !endsInZeros)
+                    .ifPresent(damage -> LOG.info("Cutting off an unfinished write: {}", damage));
             if (reader.wholeBytes() <= BlockFormat.HEADER_BYTES) {
                 Files.delete(segment);
             } else {

@@ -20,10 +20,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Group commit: the records that queue up during one sync all go to the disk in the next. */
+/**
+ * Group commit: the records that queue up during one sync all go to the disk in the next. A segment that gets many small
+ * groups is filled with zeros ahead of them, because a sync is quicker if the file has not grown.
+ */
 final class LogWriter implements Closeable {
     private static final long SEGMENT_BYTES = 64 << 20;
     private static final int WRITE_BYTES = 1 << 20;
+    private static final int SMALL_GROUP_BYTES = 4 << 10;
+    private static final int SMALL_GROUPS_BEFORE_ZEROS = 64;
+    private static final ByteBuffer ZEROS = ByteBuffer.allocate(64 << 10).asReadOnlyBuffer();
 
     private record Queued(long lsn, boolean startsSegment, byte[] seal, byte[] body) {
         int size() {
@@ -44,6 +50,12 @@ final class LogWriter implements Closeable {
     private volatile @Nullable IOException failure;
     private @Nullable FileChannel segment;
     private long segmentLsn;
+
+    /** Where the segment's records end, and where the zeros after them do. */
+    private long end;
+
+    private long zerosEnd;
+    private int smallGroups;
 
     LogWriter(ShardFiles files, Executor syncThread, Runnable wake) {
         this.files = files;
@@ -100,7 +112,7 @@ final class LogWriter implements Closeable {
     }
 
     private void commit(List<Queued> group) throws IOException {
-        FileChannel file = segment == null || segment.position() >= SEGMENT_BYTES ? roll(group.get(0).lsn) : segment;
+        FileChannel file = segment == null || end >= SEGMENT_BYTES ? roll(group.get(0).lsn) : segment;
         for (Queued record : group) {
             if (record.startsSegment && record.lsn != segmentLsn) {
                 // A segment is whole on disk before the next exists, so only the last can be torn.
@@ -113,19 +125,35 @@ final class LogWriter implements Closeable {
                 write(file);
             }
         }
+        smallGroups = blocks.size() <= SMALL_GROUP_BYTES ? smallGroups + 1 : 0;
         write(file);
+        if (smallGroups >= SMALL_GROUPS_BEFORE_ZEROS && end >= zerosEnd) {
+            DurableFiles.write(file, ZEROS.duplicate());
+            file.position(end);
+            zerosEnd = end + ZEROS.capacity();
+        }
         file.force(false);
     }
 
     private void write(FileChannel file) throws IOException {
         DurableFiles.write(file, ByteBuffer.wrap(blocks.array(), 0, blocks.size()));
+        end += blocks.size();
         blocks.clear();
     }
 
-    private FileChannel roll(long firstLsn) throws IOException {
-        if (segment != null) {
-            segment.close();
+    /** Cuts off the zeros, which in any segment but the last would be taken for damage. */
+    private void endSegment() throws IOException {
+        try (FileChannel file = segment) {
+            if (file != null && zerosEnd > end) {
+                file.truncate(end).force(false);
+            }
         }
+        end = 0;
+        zerosEnd = 0;
+    }
+
+    private FileChannel roll(long firstLsn) throws IOException {
+        endSegment();
         segmentLsn = firstLsn;
         Path path = files.segment(firstLsn);
         segment = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);

@@ -69,7 +69,12 @@ public final class VoidedTail {
         // Bounds the search, in a file that was made to look like the start of a record everywhere.
         long allowance = 4L * bytes.length;
         int at = (int) Math.min(Math.max(from, BlockFormat.HEADER_BYTES), bytes.length);
-        while (at < bytes.length - BlockFormat.BLOCK_HEADER_BYTES && allowance > 0) {
+        // A segment may have been filled with zeros ahead of its records.
+        int written = bytes.length;
+        while (written > at && bytes[written - 1] == 0) {
+            written--;
+        }
+        while (at < written - BlockFormat.BLOCK_HEADER_BYTES && allowance > 0) {
             int length = Bytes.i32(bytes, at);
             int start = at + BlockFormat.BLOCK_HEADER_BYTES;
             boolean plausible = length >= RecordHeader.BYTES
@@ -87,7 +92,7 @@ public final class VoidedTail {
                 at++;
             }
         }
-        unreadable |= at < Files.size(segment);
+        unreadable |= at < written || bytes.length < Files.size(segment);
     }
 
     private void list(byte[] record) {

@@ -18,8 +18,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroupId;
@@ -31,6 +33,7 @@ import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.jspecify.annotations.Nullable;
 
@@ -140,8 +143,37 @@ public abstract class Member {
         return leadingTerm() != 0 && successor.isPresent() ? transfer(successor) : CompletableFuture.allOf();
     }
 
+    /**
+     * If this member leads, notes in the log how far it is committed. A member that is reopened learns that from such a note,
+     * and then lets no leader truncate those entries, as one whose majority was rolled back would.
+     */
+    public final void recordCommit() throws IOException {
+        RaftServer.Division running = division();
+        // Ratis holds this monitor whenever it appends to the log or changes its role.
+        synchronized (running) {
+            long term = leadingTerm();
+            RaftLog log = running.getRaftLog();
+            long committed = log.getLastCommittedIndex();
+            LogEntryProto last = term == 0 ? null : log.get(committed);
+            if (last != null
+                    && !(last.hasMetadataEntry() && last.getMetadataEntry().getCommitIndex() == committed - 1)) {
+                log.appendMetadata(term, committed);
+            }
+        }
+    }
+
+    /** Hands an entry to one of Ratis's threads, and so never blocks. Two entries may change places. */
     final CompletableFuture<RaftClientReply> submit(byte[] entry) {
-        return request(call -> server.submitClientRequestAsync(RaftClientRequest.newBuilder()
+        return submit(server, entry);
+    }
+
+    /** Appends an entry on the caller's thread, which must not be one of Ratis's. */
+    final CompletableFuture<RaftClientReply> submitInOrder(byte[] entry) {
+        return submit((RaftClientAsynchronousProtocol) division(), entry);
+    }
+
+    private CompletableFuture<RaftClientReply> submit(RaftClientAsynchronousProtocol to, byte[] entry) {
+        return request(call -> to.submitClientRequestAsync(RaftClientRequest.newBuilder()
                 .setClientId(client)
                 .setServerId(server.getId())
                 .setGroupId(id)

@@ -86,6 +86,7 @@ public final class RatisServer implements Closeable {
                 parameters,
                 (builder, types) -> builder.addService(Rpc.service(handler, streams))
                         .intercept(gate)
+                        .callExecutor(Rpc::executorOf)
                         .permitKeepAliveTime(Rpc.KEEP_ALIVE_SECONDS / 2, TimeUnit.SECONDS)
                         .keepAliveTime(Rpc.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS));
         // Ratis opens every group that it finds while it is built, and one damaged group would stop them all. So it is
@@ -136,6 +137,8 @@ public final class RatisServer implements Closeable {
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
         RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(3 * segmentBytes));
 
+        // An entry for each commit would double the syncs and the appends. Member.recordCommit writes a few instead.
+        RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
         // The machines say how far to purge, and do not wait for a member that is down.
         RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
         RaftServerConfigKeys.Log.setPurgeGap(properties, 1);

@@ -11,12 +11,15 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
+import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
 import org.apache.ratis.thirdparty.io.grpc.Status;
 import org.apache.ratis.thirdparty.io.grpc.stub.ServerCallStreamObserver;
 import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
 import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.jspecify.annotations.Nullable;
 
 /** Calls between nodes that are not Raft's. They share its gRPC server, and so its port and its mutual TLS. */
 public final class Rpc {
@@ -48,6 +51,11 @@ public final class Rpc {
                 .addMethod(CALL, ServerCalls.asyncUnaryCall((request, caller) -> call(handler, request, caller)))
                 .addMethod(STREAM, ServerCalls.asyncServerStreamingCall(onOwnThread))
                 .build();
+    }
+
+    /** A call does not block, so it stays on the network's thread. Null leaves anything else to gRPC's pool. */
+    static @Nullable Executor executorOf(ServerCall<?, ?> call, Metadata headers) {
+        return call.getMethodDescriptor().getFullMethodName().equals(CALL.getFullMethodName()) ? Runnable::run : null;
     }
 
     private static void call(Handler handler, byte[] request, StreamObserver<byte[]> caller) {

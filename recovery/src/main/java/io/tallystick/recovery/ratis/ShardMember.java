@@ -25,6 +25,11 @@ import org.jspecify.annotations.Nullable;
  * log at its own pace, and a snapshot only says how far the replica's checkpoint reaches.
  */
 public final class ShardMember extends Member implements ReplicatedLog {
+    /** Nobody waits for a follower, which also polls by itself, so it replays small entries in groups. */
+    private static final int ENTRIES_FOR_A_WAKE = 32;
+
+    private static final int SMALL_ENTRY_BYTES = 4 << 10;
+
     private record Need(long index, CompletableFuture<TermIndex> installed) {}
 
     private final ShardMachine machine = new ShardMachine();
@@ -34,10 +39,9 @@ public final class ShardMember extends Member implements ReplicatedLog {
     private final AtomicLong releasable = new AtomicLong(-1);
 
     private volatile @Nullable Need need;
-    private CompletableFuture<?> lastAppend = CompletableFuture.allOf();
 
     /**
-     * @param wake is called when there is more to read, or the leader has changed
+     * @param wake is called when there is much to read, or the leader has changed
      * @param successor names a member that is fit to lead, if there is one
      */
     public ShardMember(RatisServer server, int shard, DataDisk disk, Runnable wake, Supplier<OptionalInt> successor) {
@@ -63,6 +67,11 @@ public final class ShardMember extends Member implements ReplicatedLog {
     }
 
     @Override
+    public long end() {
+        return Math.max(committed(), division().getRaftLog().getFlushIndex());
+    }
+
+    @Override
     public byte[] entry(long index) throws IOException {
         RaftProtos.LogEntryProto entry = division().getRaftLog().get(index);
         if (entry == null) {
@@ -71,15 +80,9 @@ public final class ShardMember extends Member implements ReplicatedLog {
         return entry.getStateMachineLogEntry().getLogData().toByteArray();
     }
 
-    /** Ratis hands requests to a pool of threads, so each waits for the one before. */
     @Override
-    public synchronized CompletableFuture<Long> append(byte[] entry) {
-        CompletableFuture<Long> index = lastAppend
-                .handle((earlier, failure) -> entry)
-                .thenCompose(this::submit)
-                .thenApply(RaftClientReply::getLogIndex);
-        lastAppend = index;
-        return index.copy();
+    public CompletableFuture<Long> append(byte[] entry) {
+        return submitInOrder(entry).thenApply(RaftClientReply::getLogIndex);
     }
 
     @Override
@@ -119,7 +122,9 @@ public final class ShardMember extends Member implements ReplicatedLog {
         public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
             RaftProtos.LogEntryProto entry = transaction.getLogEntry();
             notifyTermIndexUpdated(entry.getTerm(), entry.getIndex());
-            wake.run();
+            if (entry.getIndex() % ENTRIES_FOR_A_WAKE == 0 || entry.getSerializedSize() > SMALL_ENTRY_BYTES) {
+                wake.run();
+            }
             return CompletableFuture.completedFuture(Message.EMPTY);
         }
 

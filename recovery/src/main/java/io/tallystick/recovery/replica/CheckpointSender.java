@@ -52,7 +52,7 @@ public final class CheckpointSender {
 
     /** Where this replica's history ends, whether or not the last record is final. */
     public LogHead lastLogHead() throws IOException {
-        for (long index = group.committed(); index > group.base().index(); index--) {
+        for (long index = group.end(); index > group.base().index(); index--) {
             List<byte[]> records = Entries.records(group.entry(index));
             if (!records.isEmpty()) {
                 return RecordHeader.logHead(records.get(records.size() - 1));
@@ -73,7 +73,7 @@ public final class CheckpointSender {
         });
         sink.add(new byte[0]);
         LogHead reached = sealIn(requireNonNull(lastBlock.get())).logHead();
-        long last = group.committed();
+        long last = group.end();
         Lineage branch = Entries.ancestry(group, last, end.tag(), reached, Set.of())
                 .orElseThrow(() -> new IOException("the replica's history does not lead to record " + end.position()));
         for (long index = base.index() + 1; index <= last && !reached.equals(end); index++) {

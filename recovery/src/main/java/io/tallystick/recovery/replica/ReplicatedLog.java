@@ -29,7 +29,10 @@ public interface ReplicatedLog {
 
     long committed();
 
-    /** A committed entry after the {@link #base}. Raft's own entries have no bytes. */
+    /** The last entry that this member holds. After a restart, it may not know that its last entries were committed. */
+    long end();
+
+    /** An entry after the {@link #base}, up to the {@link #end}. Raft's own entries have no bytes. */
     byte[] entry(long index) throws IOException;
 
     /** The term in which this member leads, or 0 if it does not lead or is transferring the leadership. */

@@ -14,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,6 +69,41 @@ class FileLogTest {
         assertThat(reopenAndAppend()).containsExactly(1);
         assertThat(files.evidence(3).resolve(files.segment(1).getFileName())).hasBinaryContent(damaged);
         assertThat(files.evidence(3).resolve(files.segment(3).getFileName())).exists();
+    }
+
+    @Test
+    void zerosAheadOfABusyLogAreNoDamageAndAreLeftOnlyInTheLastSegment() throws IOException {
+        var files = new ShardFiles(directory);
+        long recordBytes = BlockFormat.BLOCK_HEADER_BYTES + 1L;
+        try (FileLog log = open()) {
+            log.beginAppending();
+            for (int lsn = 1; lsn <= 120; lsn++) {
+                if (lsn == 101) {
+                    log.startSegment();
+                }
+                log.append(lsn, new byte[] {(byte) lsn}, new byte[0]);
+                syncs.remove().run();
+            }
+        }
+        assertThat(files.segment(1)).hasSize(BlockFormat.HEADER_BYTES + 100 * recordBytes);
+        byte[] last = Files.readAllBytes(files.segment(101));
+        assertThat(last.length).isGreaterThan(60_000);
+        assertThat(damageAtTheEnd()).isEmpty();
+
+        last[last.length - 1] = 1;
+        Files.write(files.segment(101), last);
+        assertThat(damageAtTheEnd()).isPresent();
+        assertThat(reopenAndAppend(121)).hasSize(120);
+        assertThat(reopenAndAppend()).hasSize(121);
+    }
+
+    private Optional<String> damageAtTheEnd() throws IOException {
+        try (FileLog log = open()) {
+            while (log.read() != null) {
+                // Only the end matters.
+            }
+            return log.damage();
+        }
     }
 
     @Test

@@ -51,6 +51,8 @@ final class Checkpointer {
     /** The engine's count of logged bytes at the last checkpoint that was begun, and at the last that was published. */
     private long loggedAtBegin;
 
+    private long replayAtBegin;
+
     private long loggedAtPublish;
     /** The outcomes of the checkpoint that has yet to begin, and of the one that is under way. */
     private CompletableFuture<Void> next = new CompletableFuture<>();
@@ -129,7 +131,7 @@ final class Checkpointer {
                 tidy(serving);
             }
             // Waiting for half a checkpoint's worth of log bounds both the replay at start and the extra writing.
-            boolean grown = engine.loggedBytes() - loggedAtBegin >= Math.max(minLogBytes, lastBytes / 2);
+            boolean grown = engine.replayBytes() - replayAtBegin >= Math.max(minLogBytes, lastBytes / 2);
             if ((grown || demanded || mayFreeDisk() || (last && isLastDue()))
                     && (epochs.certified() > 0 || !epochs.isLeading())) {
                 demanded = false;
@@ -234,6 +236,7 @@ final class Checkpointer {
         servedAtBegin = epochs.isLeading();
         beganAt = environment.now();
         loggedAtBegin = engine.loggedBytes();
+        replayAtBegin = engine.replayBytes();
     }
 
     private void end(CheckpointWriter finished) {

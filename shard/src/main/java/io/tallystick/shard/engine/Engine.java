@@ -25,6 +25,9 @@ final class Engine {
     /** Ends a reply whose results are small but costly, so that other clients and the epochs get their turn. */
     private static final int REPLY_EXAMINED_BYTES = 2 << 20;
 
+    /** Any write may rewrite a page of this size, and the log's size already stands for that much work. */
+    private static final int ORDINARY_EXAMINED_BYTES = 4 << 10;
+
     private final VerifierLink link;
     private final InstructionWriter instructions;
     private final CellStore store;
@@ -37,6 +40,7 @@ final class Engine {
     private final Buffer body = new Buffer();
 
     private long loggedBytes;
+    private long rewrittenBytes;
     private long served;
     private Position replayed;
 
@@ -120,6 +124,11 @@ final class Engine {
         return loggedBytes;
     }
 
+    /** Like {@link #loggedBytes}, with what small requests did to large values, since a replay has to do that again. */
+    long replayBytes() {
+        return loggedBytes + rewrittenBytes;
+    }
+
     long served() {
         return served;
     }
@@ -184,5 +193,8 @@ final class Engine {
         int length = requests.i32();
         interpreter.begin(client, requests.array(), requests.skip(length), length);
         store.run(interpreter);
+        if (interpreter.wrote()) {
+            rewrittenBytes += Math.max(0, interpreter.examinedBytes() - length - ORDINARY_EXAMINED_BYTES);
+        }
     }
 }

@@ -27,6 +27,9 @@ final class Epochs {
     /** Nobody waits for a follower, which ends epochs only to find damage before it is promoted. */
     private static final long FOLLOWER_EPOCH_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /** While requests keep coming, an urgent epoch stays open this long, so that they share its syncs. */
+    private static final long GATHER_NANOS = TimeUnit.MICROSECONDS.toNanos(700);
+
     private final Environment environment;
     private final VerifierLink link;
     private final InstructionWriter instructions;
@@ -50,6 +53,7 @@ final class Epochs {
 
     private long awaitedSince;
     private boolean urgent;
+    private long urgentSince;
 
     private @Nullable Round round;
     private @Nullable LongConsumer nextStart;
@@ -117,7 +121,10 @@ final class Epochs {
                 metrics.awaited(now);
             }
         }
-        urgent |= (flags & (Frame.VERIFY | Frame.ONLINE)) != 0;
+        if (!urgent && (flags & (Frame.VERIFY | Frame.ONLINE)) != 0) {
+            urgent = true;
+            urgentSince = now;
+        }
         if ((flags & Frame.ONLINE) != 0) {
             pacer.sawOnlineClient(now);
         }
@@ -140,11 +147,16 @@ final class Epochs {
         return awaited ? awaitedSince + length - now : Long.MAX_VALUE;
     }
 
-    /** Does the next piece of closing an epoch, and returns whether there was any. No log record may be open. */
-    boolean advanceClosing() {
+    /**
+     * Does the next piece of closing an epoch, and returns whether there was any. No log record may be open.
+     *
+     * @param serving whether the shard has just served requests, and so is likely to have more
+     */
+    boolean advanceClosing(boolean serving) {
         long now = environment.now();
         // While a round is under way, closing an urgent epoch gains nothing, and more replies can join the epoch.
-        if (!sweeping && ((urgent && round == null) || idleNanos(now) <= 0)) {
+        boolean hurried = urgent && round == null && !(serving && now - urgentSince < GATHER_NANOS);
+        if (!sweeping && (hurried || idleNanos(now) <= 0)) {
             if (nextStart == null) {
                 instructions.startEpoch();
             } else {
@@ -188,8 +200,11 @@ final class Epochs {
         } while (pacer.sweepNanos(sweptWeight) < now - sweepStart && now - start < LONGEST_TURN_NANOS);
     }
 
-    /** Does the next piece of certifying the closed epochs, and returns whether there was any. */
-    boolean advanceRound() {
+    /**
+     * Does the next piece of certifying the closed epochs, and returns whether there was any. {@code certifying} is told the
+     * epoch just after the instruction that certifies it, and may add instructions that rely on that.
+     */
+    boolean advanceRound(LongConsumer certifying) {
         Round current = round;
         if (current == null) {
             boolean due = closed > certified && closed >= first;
@@ -208,6 +223,7 @@ final class Epochs {
         if (current.answers != null && current.answers.isDone()) {
             instructions.certify(awaitCounter(current.answers), (done, reason) -> onCertified(current, done, reason));
             current.answers = null;
+            certifying.accept(current.epoch);
             return true;
         }
         return false;

@@ -58,6 +58,12 @@ final class Outbox {
         count(cost(body));
     }
 
+    /** Forgets a reserved message that will not be sent. */
+    void cancel(Session session, byte[] body) {
+        session.unsentBytes -= cost(body);
+        count(-cost(body));
+    }
+
     private void count(long change) {
         if (!closed) {
             unsentBytes += change;

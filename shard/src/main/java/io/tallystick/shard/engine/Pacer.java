@@ -19,6 +19,10 @@ final class Pacer {
     private static final double STALL_SHARE = 0.12;
 
     private static final long ONLINE_SWEEP_NANOS = 100_000;
+
+    /** An online client's epochs may hold too few requests to repay even that, so a sweep gets this much for each. */
+    private static final long ONLINE_SWEEP_NANOS_FOR_A_REQUEST = 100;
+
     private static final long ONLINE_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long LONGEST_TURN_NANOS = 2_000_000;
 
@@ -56,6 +60,8 @@ final class Pacer {
     private final Cost usual = new Cost(Duration.ofSeconds(10));
 
     private long roundNanos;
+    private double requestsInAnEpoch;
+    private long requestsSoFar;
     private boolean online;
     private long lastOnlineNanos;
 
@@ -78,8 +84,14 @@ final class Pacer {
         online = online && now - lastOnlineNanos < ONLINE_MEMORY_NANOS;
         double weight =
                 Math.min(SWEEP_SHARE / usual.nanosPerWeight, MAX_SWEEP_SHARE / recent.nanosPerWeight) * delayNanos;
-        return Math.min(
-                maxWeight, (long) (online ? Math.min(weight, ONLINE_SWEEP_NANOS / usual.nanosPerWeight) : weight));
+        double onlineNanos = Math.min(ONLINE_SWEEP_NANOS, ONLINE_SWEEP_NANOS_FOR_A_REQUEST * requestsInAnEpoch);
+        return Math.min(maxWeight, (long) (online ? Math.min(weight, onlineNanos / usual.nanosPerWeight) : weight));
+    }
+
+    /** Notes that an epoch has ended, and how many requests the shard has served in all. */
+    void endedEpoch(long requests) {
+        requestsInAnEpoch += (requests - requestsSoFar - requestsInAnEpoch) / 64;
+        requestsSoFar = requests;
     }
 
     /** How long one turn of serving may keep the shard from its other work. */

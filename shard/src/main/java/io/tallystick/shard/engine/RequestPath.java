@@ -7,9 +7,11 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.engine.Session.AdmittedFrame;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.store.CellStore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
@@ -21,14 +23,15 @@ import java.util.function.LongSupplier;
  * the steps that wait for anything else.
  */
 final class RequestPath {
+    /** A kept reply goes out as provisional after this long, so that its client can settle it with a later leader. */
+    private static final long KEPT_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
     private final LongSupplier clock;
     private final InstructionWriter instructions;
     private final CellStore store;
     private final Epochs epochs;
     private final Sessions sessions;
     private final Outbox outbox;
-
-    private long notifiedEpoch;
 
     RequestPath(LongSupplier clock, InstructionWriter instructions, CellStore store, Epochs epochs, Sessions sessions) {
         this.clock = clock;
@@ -97,21 +100,30 @@ final class RequestPath {
 
     /**
      * Step 4, execute: the host runs as many requests as fit in one reply, and adds those that wrote to the open log
-     * record. The verifier repeats them on the same cells, and answers with the reply's authenticated header.
+     * record. The verifier repeats them on the same cells, and answers with the reply's authenticated header. It
+     * keeps an online client's small reply until step 9 instead, so that one message brings a result that is final already.
      */
     private void execute(Engine engine, Session session, long now) {
         AdmittedFrame admitted = session.admitted.getFirst();
         Reader requests = admitted.requests;
         byte[] frame = requests.array();
+        if (session.kept != null) {
+            notify(session);
+        }
         byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests, admitted.end());
         epochs.metrics.replied(clock.getAsLong() - admitted.admittedAt);
         outbox.reserve(session, results);
-        boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
-        instructions.reply((done, head) -> reply(session, head, results, awaited));
+        if (Frame.flags(frame) == Frame.ONLINE && results.length <= VerifierPort.KEPT_BYTES && !requests.hasMore()) {
+            instructions.keep();
+            sessions.keep(session, results, now);
+        } else {
+            boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
+            instructions.reply((done, head) -> reply(session, head, results, awaited));
+        }
         if (engine.isRecordFull()) {
             commit(engine);
         }
-        session.lastReplyEpoch = epochs.newest();
+        session.replied(epochs.newest());
         epochs.replied(Frame.flags(frame), now);
         if (!requests.hasMore()) {
             session.admitted.remove();
@@ -146,8 +158,8 @@ final class RequestPath {
      * Step 7, close the epoch: the host starts the next epoch and sweeps the deferred cells, and the verifier compares
      * the read and write sums of the old one. Returns whether there was anything to do.
      */
-    boolean closeEpoch() {
-        return epochs.advanceClosing();
+    boolean closeEpoch(boolean serving) {
+        return epochs.advanceClosing(serving);
     }
 
     /**
@@ -155,34 +167,48 @@ final class RequestPath {
      * verifier checks the endorsements. Returns whether there was anything to do.
      */
     boolean certify() {
-        return epochs.advanceRound();
+        return epochs.advanceRound(this::notifyFinal);
     }
 
-    /** Step 9, notify: each client with a provisional result gets the verifier's notice of the certified epoch. */
-    private void notifyFinal() {
-        notifiedEpoch = epochs.certified();
+    /**
+     * Step 9, notify: each client whose results the epoch makes final gets the verifier's notice of that. The notices are
+     * asked for in the batch that certifies the epoch, and name whichever epoch the verifier has certified by then.
+     */
+    private void notifyFinal(long epoch) {
         for (Session session : sessions.open) {
-            if (session.lastReplyEpoch > session.notifiedEpoch) {
-                session.notifiedEpoch = notifiedEpoch;
-                outbox.reserve(session, Sessions.NO_BODY);
-                instructions.notifyFinal(
-                        session.channel, (done, head) -> outbox.add(0, session, head, Sessions.NO_BODY, true));
+            if (session.takeNotice(epoch)) {
+                notify(session);
             }
         }
     }
 
-    /** Runs step 9 if it is due, and sends the messages that the log allows. Returns whether there was anything to do. */
+    private void notify(Session session) {
+        byte[] kept = sessions.takeKept(session);
+        if (kept == null) {
+            outbox.reserve(session, Sessions.NO_BODY);
+            instructions.notifyFinal(
+                    session.channel, (done, head) -> outbox.add(0, session, head, Sessions.NO_BODY, true));
+        } else {
+            instructions.notifyFinal(session.channel, (done, head) -> reply(session, head, kept, true));
+        }
+    }
+
+    /** Sends the messages that the log allows. Returns whether it had held any of them back. */
     boolean deliver() {
-        boolean certified = epochs.certified() > notifiedEpoch;
-        if (certified) {
-            notifyFinal();
+        for (Session overdue; (overdue = sessions.keptSince(clock.getAsLong() - KEPT_NANOS)) != null; ) {
+            notify(overdue);
         }
         boolean released = outbox.release();
         outbox.flush();
-        return released || certified;
+        return released;
+    }
+
+    /** How long {@link #deliver} has nothing to do, unless something wakes the shard. */
+    long idleNanos() {
+        return sessions.keptSince(clock.getAsLong()) == null ? Long.MAX_VALUE : KEPT_NANOS;
     }
 
     boolean hasDeliveredAll() {
-        return outbox.isEmpty() && notifiedEpoch == epochs.certified();
+        return outbox.isEmpty();
     }
 }

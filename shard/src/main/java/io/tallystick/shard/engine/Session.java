@@ -72,13 +72,34 @@ public final class Session {
     /** When a reply was last left unflushed, so that it could share a write with a later message. */
     long withheldSince;
 
-    long lastReplyEpoch;
-    long notifiedEpoch;
+    /** The results of the reply that the verifier is keeping, if there is one, and when it began to. */
+    byte @Nullable [] kept;
+
+    long keptAt;
+
+    /** No reply that still needs a notice is of an earlier epoch than this. */
+    private long firstProvisionalEpoch = Long.MAX_VALUE;
+
+    private long lastReplyEpoch;
 
     Session(Sessions sessions, RequestPath path, Connection connection) {
         this.path = path;
         this.sessions = sessions;
         this.connection = connection;
+    }
+
+    void replied(long epoch) {
+        firstProvisionalEpoch = Math.min(firstProvisionalEpoch, epoch);
+        lastReplyEpoch = epoch;
+    }
+
+    /** Returns whether the client needs a notice of this epoch, and takes it that one is then sent. */
+    boolean takeNotice(long certified) {
+        boolean needed = firstProvisionalEpoch <= certified;
+        if (needed) {
+            firstProvisionalEpoch = lastReplyEpoch > certified ? certified + 1 : Long.MAX_VALUE;
+        }
+        return needed;
     }
 
     /** Hands over a message from the client. The shard answers with {@link Connection#consumed} in time. */

@@ -46,6 +46,9 @@ final class Sessions {
     private final ArrayDeque<Session> admissionQueue = new ArrayDeque<>();
     private final ArrayDeque<Session> serviceQueue = new ArrayDeque<>();
 
+    /** The sessions that have a kept reply, oldest first. */
+    private final Set<Session> keeping = new LinkedHashSet<>();
+
     private int admittedBytes;
     private boolean shortOfMemory;
     /** Set when the shard stops. From then on every client gets this message and no other. */
@@ -208,6 +211,26 @@ final class Sessions {
         return session;
     }
 
+    void keep(Session session, byte[] results, long now) {
+        session.kept = results;
+        session.keptAt = now;
+        keeping.add(session);
+    }
+
+    byte @Nullable [] takeKept(Session session) {
+        byte[] results = session.kept;
+        session.kept = null;
+        keeping.remove(session);
+        return results;
+    }
+
+    /** The session with the oldest kept reply, if that was kept no later than this. */
+    @Nullable
+    Session keptSince(long time) {
+        Session oldest = keeping.isEmpty() ? null : keeping.iterator().next();
+        return oldest != null && time - oldest.keptAt >= 0 ? oldest : null;
+    }
+
     /** If any session had to wait for memory in this turn, cuts off the clients that are not reading their replies. */
     void endTurn(long now) {
         if (!shortOfMemory) {
@@ -253,6 +276,10 @@ final class Sessions {
         }
         session.closed = true;
         open.remove(session);
+        byte[] kept = takeKept(session);
+        if (kept != null) {
+            outbox.cancel(session, kept);
+        }
         session.received.forEach(session.connection::consumed);
         session.received.clear();
         session.admitted.forEach(admitted -> session.connection.consumed(admitted.requests.array()));

@@ -223,10 +223,12 @@ public final class Shard {
         worked |= link.poll();
         worked |= path.deliver();
         store.setBudget(pacer.budget(start));
+        boolean served = false;
         if (draining) {
             epochs.hurry();
         } else {
-            if (path.serve(running, start, pacer.turnNanos())) {
+            served = path.serve(running, start, pacer.turnNanos());
+            if (served) {
                 worked = true;
                 servedAt = start;
             }
@@ -240,7 +242,11 @@ public final class Shard {
             }
         }
         worked |= requireNonNull(checkpointer).advance(draining && lastCheckpoint, start - servedAt < QUIET_NANOS);
-        worked |= path.closeEpoch();
+        long epoch = epochs.newest();
+        worked |= path.closeEpoch(served);
+        if (epochs.newest() > epoch) {
+            pacer.endedEpoch(running.served());
+        }
         worked |= path.certify();
         link.flush();
         epochs.metrics.note(new ShardMetrics.Gauges(
@@ -256,7 +262,8 @@ public final class Shard {
             return 0;
         }
         // Waking for the scrub also gives a stalled client the chance to be noticed.
-        long idleNanos = Math.min(epochs.idleNanos(environment.now()), checkpointer.idleNanos());
+        long idleNanos =
+                Math.min(epochs.idleNanos(environment.now()), Math.min(checkpointer.idleNanos(), path.idleNanos()));
         return Math.min(idleNanos, draining ? Long.MAX_VALUE : scrubAt - environment.now());
     }
 

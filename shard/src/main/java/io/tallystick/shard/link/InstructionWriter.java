@@ -214,6 +214,10 @@ public final class InstructionWriter implements InstructionSink {
         link.ask(Instruction.REPLY, header);
     }
 
+    public void keep() {
+        link.tell(Instruction.KEEP);
+    }
+
     public void commit(Handler seal) {
         link.ask(Instruction.COMMIT, seal);
     }

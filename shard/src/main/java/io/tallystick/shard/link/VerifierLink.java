@@ -154,7 +154,11 @@ public final class VerifierLink {
             await(oldest.output);
         }
         if (verifier instanceof VerifierPipeline pipeline) {
-            expect(pipeline.send(batch.array(), batch.size(), took));
+            if (running.isEmpty() && batch.size() <= INLINE_BATCH_BYTES) {
+                outputs.add(CompletableFuture.completedFuture(pipeline.exchange(batch.array(), batch.size(), took)));
+            } else {
+                expect(pipeline.send(batch.array(), batch.size(), took));
+            }
         } else if (running.isEmpty() && (batch.size() <= INLINE_BATCH_BYTES || batch.size() > maxRunningBytes)) {
             outputs.add(CompletableFuture.completedFuture(execute(batch.array(), batch.size(), took)));
         } else {

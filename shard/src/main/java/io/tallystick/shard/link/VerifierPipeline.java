@@ -13,6 +13,9 @@ public interface VerifierPipeline extends VerifierPort {
     /** The array is free again on return. {@code took} hears, on any thread, how long the verifier spent. */
     CompletableFuture<byte[]> send(byte[] batch, int length, LongConsumer took);
 
+    /** Like {@link #send}, and waits for the answer on the caller's thread. Every earlier batch must have been answered. */
+    byte[] exchange(byte[] batch, int length, LongConsumer took);
+
     /** Ends the verifier. */
     void close();
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.tallystick.client.Fields;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.OutcomeUnknownException;
 import io.tallystick.client.Receipt;
@@ -38,6 +39,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -188,6 +190,14 @@ class ReceiptsTest extends Stage {
                 twoKeys)) {
             assertThat(run(request).note()).isEmpty();
         }
+    }
+
+    @Test
+    void fieldIsNotVouchedForAsTheWholeValueNorItsRefusalAsAnAbsence() {
+        byte[] field = Fields.encode(Map.of("owner", bytes("bob")));
+        run(Op.PUT.request(bytes("record"), Fields.encode(Map.of("balance", bytes("1")))));
+        assertThat(run(Op.SET_FIELD.request(bytes("record"), field)).note()).isEmpty();
+        assertThat(run(Op.SET_FIELD.request(ALICE, field)).note()).isEmpty();
     }
 
     @Test

@@ -43,7 +43,13 @@ class TurnsTest extends Stage {
 
     @ParameterizedTest
     @ValueSource(
-            ints = {Instruction.NEXT, Instruction.REPLY, Instruction.COMMIT, Instruction.RESUME, Instruction.CLOSE_EPOCH
+            ints = {
+                Instruction.NEXT,
+                Instruction.REPLY,
+                Instruction.KEEP,
+                Instruction.COMMIT,
+                Instruction.RESUME,
+                Instruction.CLOSE_EPOCH
             })
     void instructionWithNothingToActOn(int instruction) {
         assertOutOfTurn(() -> host.tell(instruction));

@@ -230,6 +230,11 @@ final class ModelledRaft {
         }
 
         @Override
+        public long end() {
+            return known;
+        }
+
+        @Override
         public byte[] entry(long index) throws IOException {
             if (index <= base.index() || index > known) {
                 throw new IOException("entry " + index + " is purged or not committed");

@@ -284,6 +284,12 @@ public final class SimulatedDisk extends FileSystemProvider {
         }
 
         @Override
+        public FileChannel position(long at) {
+            position = (int) at;
+            return this;
+        }
+
+        @Override
         public long size() {
             return inode.bytes.length;
         }
@@ -305,11 +311,6 @@ public final class SimulatedDisk extends FileSystemProvider {
 
         @Override
         public long write(ByteBuffer[] sources, int offset, int length) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public FileChannel position(long at) {
             throw new UnsupportedOperationException();
         }
 
