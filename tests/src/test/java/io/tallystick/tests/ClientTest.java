@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.client.Entry;
+import io.tallystick.client.Fields;
 import io.tallystick.client.LimitExceededException;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
@@ -15,6 +16,8 @@ import io.tallystick.client.Transaction;
 import io.tallystick.client.Version;
 import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
+import io.tallystick.recovery.file.ShardFiles;
+import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Randomness;
@@ -23,6 +26,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -121,6 +125,25 @@ class ClientTest extends HomeFixture {
             assertThat(client.count(Range.prefix("{large}")).value()).isEqualTo(15);
             assertThatThrownBy(() -> large.put(bytes("{large}"), value)).hasMessageContaining("16 MiB");
             assertThatThrownBy(() -> many.delete(bytes("{many}"))).hasMessageContaining("10000");
+        }
+    }
+
+    @Test
+    void smallChangesOfALargeValueBringACheckpointThatBoundsTheReplay() throws IOException {
+        node.close();
+        node = serveCheckpointingAfter(1 << 20);
+        byte[] key = bytes("large");
+        try (Tallystick client = Nodes.client(home, Mode.ONLINE)) {
+            var files = new ShardFiles(home.shard(client.shardOf(key)));
+            long before =
+                    files.checkpoints().isEmpty() ? 0 : files.checkpoints().lastKey();
+            client.put(key, Fields.encode(Map.of("photo", new byte[200_000])));
+            for (int i = 0; i < 10; i++) {
+                assertThat(client.setField(key, "visits", bytes("" + i)).value())
+                        .isPresent();
+            }
+            Eventually.holds(
+                    "there is a newer checkpoint", () -> files.checkpoints().higherKey(before) != null);
         }
     }
 

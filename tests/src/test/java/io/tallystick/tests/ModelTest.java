@@ -4,6 +4,7 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Entry;
+import io.tallystick.client.Fields;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Outcome;
 import io.tallystick.client.Range;
@@ -32,6 +33,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -156,7 +158,8 @@ class ModelTest {
         for (int i = random.nextInt(24); i >= 0; i--) {
             byte[] key = key();
             byte[] value = value();
-            switch (shrinking && random.nextInt(8) > 0 ? 0 : random.nextInt(7)) {
+            byte[] contents = Arrays.copyOf(value, Math.min(value.length, Limits.VALUE_BYTES / 4));
+            switch (shrinking && random.nextInt(8) > 0 ? 0 : random.nextInt(9)) {
                 case 0 -> {
                     byte[] existing = random.nextInt(4) > 0 ? model.ceilingKey(key) : null;
                     byte[] victim = Objects.requireNonNullElse(existing, key);
@@ -175,6 +178,21 @@ class ModelTest {
                     var call = client.putAsync(key, value);
                     checks.add(() -> assertWritten(Optional.of(await(call)), true, key, value));
                 }
+                case 5 -> {
+                    byte[] record = Fields.encode(Map.of("first", contents));
+                    var call = client.putAsync(key, record);
+                    checks.add(() -> assertWritten(Optional.of(await(call)), true, key, record));
+                }
+                case 6 -> {
+                    String name = random.nextBoolean() ? "first" : "second";
+                    var call = client.setFieldAsync(key, name, contents);
+                    checks.add(() -> {
+                        byte[] changed = model.containsKey(key)
+                                ? withField(model.get(key).value(), name, contents)
+                                : null;
+                        assertWritten(await(call), changed != null, key, changed);
+                    });
+                }
                 default -> {
                     var call = client.getAsync(key);
                     checks.add(() -> assertEntry(await(call), key));
@@ -182,6 +200,17 @@ class ModelTest {
             }
         }
         checks.forEach(Runnable::run);
+    }
+
+    /** Null if the value is not made of fields. */
+    private static byte[] withField(byte[] value, String name, byte[] contents) {
+        try {
+            Map<String, byte[]> fields = Fields.decode(value);
+            fields.put(name, contents);
+            return Fields.encode(fields);
+        } catch (IllegalArgumentException notFields) {
+            return null;
+        }
     }
 
     private void scan() {

@@ -1,11 +1,14 @@
 package io.tallystick.client;
 
 import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
+import io.netty.channel.PreferHeapByteBufAllocator;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
@@ -24,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Every attempt ends in the one promise.
 final class Connector {
     private static final long HEAD_START_MILLISECONDS = 250;
+
+    /** Netty's pools are fast only on its own threads, and a client's loop mostly runs on its callers'. */
+    private static final ByteBufAllocator ON_HEAP = new PreferHeapByteBufAllocator(UnpooledByteBufAllocator.DEFAULT);
 
     private final EventLoop loop;
     private final int port;
@@ -61,6 +67,7 @@ final class Connector {
         ChannelFuture attempt = new Bootstrap()
                 .group(loop)
                 .channel(NioSocketChannel.class)
+                .option(ChannelOption.ALLOCATOR, ON_HEAP)
                 .option(ChannelOption.TCP_NODELAY, true)
                 .option(ChannelOption.SO_KEEPALIVE, true)
                 .handler(new ChannelInboundHandlerAdapter())

@@ -4,6 +4,7 @@ import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.request.Item;
+import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -130,7 +131,7 @@ final class Decoders {
     }
 
     /** The exception for a request that the verifier refused to run, or null if it ran. */
-    static @Nullable RuntimeException refusal(Status status) {
+    static @Nullable RuntimeException refusal(Status status, byte[] request) {
         return switch (status) {
             case UNCHANGED, WRITTEN, COMPARE_FAILED -> null;
             case DENIED ->
@@ -138,7 +139,9 @@ final class Decoders {
                         "this client has no grant for that key or range, or has been revoked; ask the cluster's owner");
             case TOO_LARGE ->
                 new LimitExceededException(
-                        "a transaction may read at most 16 MiB, and look at 64 MiB in all; split it");
+                        Op.of(request[0]) == Op.SET_FIELD
+                                ? "with that field the value would take more than 1 MiB; keep some fields under another key"
+                                : "a transaction may read at most 16 MiB, and look at 64 MiB in all; split it");
             case BAD_CLUSTER_FILE ->
                 new DeniedException("the shard refused the cluster file: it must be this cluster's,"
                         + " signed by the owner, and of a higher version than the one in force");

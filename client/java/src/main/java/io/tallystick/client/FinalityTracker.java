@@ -7,7 +7,10 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.cluster.Topology;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks one shard's results that are not final yet, and the highest position that is known to be final. */
@@ -17,6 +20,9 @@ final class FinalityTracker {
         final CompletableFuture<Void> future = new CompletableFuture<>();
         /** Completes after every stage that depends on {@link #future}, such as the finality of a scan in parts. */
         private final CompletableFuture<Void> settled = new CompletableFuture<>();
+
+        /** Each is told the failure, or null, just after {@link #future} completes. A stage for each would cost more. */
+        final List<Consumer<@Nullable TallystickException>> waiters = new ArrayList<>();
 
         private final long epoch;
         private final boolean logged;
@@ -32,6 +38,12 @@ final class FinalityTracker {
 
         private void fail(TallystickException failure) {
             future.completeExceptionally(failure);
+            settle(failure);
+        }
+
+        private void settle(@Nullable TallystickException failure) {
+            waiters.forEach(waiter -> waiter.accept(failure));
+            waiters.clear();
             settled.complete(null);
         }
     }
@@ -166,7 +178,7 @@ final class FinalityTracker {
     private void markFinal(Pending pending) {
         highestFinal = highestFinal.max(at(pending.lsn));
         pending.future.complete(null);
-        pending.settled.complete(null);
+        pending.settle(null);
     }
 
     private void loseByRestart(Pending pending) {

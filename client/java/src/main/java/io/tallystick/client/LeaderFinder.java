@@ -36,6 +36,8 @@ final class LeaderFinder {
     /** How long a node that did not answer is skipped, even if other nodes redirect to it. */
     private static final long SKIP_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    private static final long UNUSED_ATTEMPT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private final ClientContext context;
     private final int shard;
     private final FinalityTracker tracker;
@@ -112,12 +114,28 @@ final class LeaderFinder {
 
     /** Abandons the current attempt, if any. The next attempt may begin at once. */
     void hangUp() {
+        abandonAttempt();
+        dialAt = network.nanos();
+        lostInARow = 0;
+    }
+
+    boolean isDialling() {
+        return attempt != null;
+    }
+
+    /** For a client that has no call waiting. Gives up an attempt that is long overdue, and returns whether one is left. */
+    boolean keepDialling() {
+        if (attempt != null && network.nanos() - attempt.deadline > UNUSED_ATTEMPT_NANOS) {
+            abandonAttempt();
+        }
+        return isDialling();
+    }
+
+    private void abandonAttempt() {
         if (attempt != null) {
             attempt.channel.close();
             attempt = null;
         }
-        dialAt = network.nanos();
-        lostInARow = 0;
     }
 
     private final class Attempt implements SecureChannel.Listener {

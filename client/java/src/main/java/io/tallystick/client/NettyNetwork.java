@@ -23,18 +23,20 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** One TCP connection for each shard, all on one daemon thread, which other clients in this JVM may share. */
+/** One TCP connection for each shard, all on one event loop. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows up as the channel going inactive.
 final class NettyNetwork implements Network {
     private final Supplier<List<Address>> addresses;
     private final @Nullable SslContext tls;
-    private final EventLoop loop = SharedThreads.acquire();
+    private final LoopDriver driver = new LoopDriver();
+    private final EventLoop loop = driver.loop();
     private volatile boolean closed;
 
     NettyNetwork(Supplier<List<Address>> addresses, @Nullable SslContext tls) {
@@ -92,13 +94,23 @@ final class NettyNetwork implements Network {
 
     @Override
     public boolean isOwnThread() {
-        return SharedThreads.isCurrent();
+        return LoopDriver.isDriving();
+    }
+
+    @Override
+    public void serve(Supplier<Demand> demand) {
+        driver.serve(demand);
+    }
+
+    @Override
+    public <F extends CompletableFuture<?>> F drive(Supplier<F> call, long nanos) {
+        return driver.drive(call, nanos);
     }
 
     @Override
     public void close() {
         closed = true;
-        SharedThreads.release();
+        loop.shutdownGracefully();
     }
 
     private final class NettyLink extends SimpleChannelInboundHandler<ByteBuf> implements Link {

@@ -2,9 +2,22 @@ package io.tallystick.client;
 
 import io.tallystick.protocol.cluster.Address;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
-/** The client's one thread, its clock and its connections. Tests put a network of their own here. */
+/**
+ * The client's event loop, its clock and its connections. The network's thread is whichever one is running that loop. Tests
+ * put a network of their own here.
+ */
 interface Network {
+    /** What the client is waiting for, from the least urgent to the most. */
+    enum Demand {
+        NONE,
+        /** No call is waiting, but results are provisional or a connection is being made. */
+        NEWS,
+        CALLS
+    }
+
     interface Link {
         void send(byte[] message);
 
@@ -36,6 +49,14 @@ interface Network {
     long nanos();
 
     boolean isOwnThread();
+
+    /** Says how to find the client's demand, on the network's thread. With no demand, the network may stand still. */
+    default void serve(Supplier<Demand> demand) {}
+
+    /** Makes a call. If the network has no thread, the caller becomes it until the call ends, or for {@code nanos} at most. */
+    default <F extends CompletableFuture<?>> F drive(Supplier<F> call, long nanos) {
+        return call.get();
+    }
 
     void close();
 }

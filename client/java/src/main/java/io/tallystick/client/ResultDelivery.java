@@ -76,7 +76,7 @@ final class ResultDelivery {
         CompletableFuture<Void> finality = pending.future;
         RuntimeException refused = status == Status.DECLINED && !call.mayWrite
                 ? new UnavailableException("the host of shard " + shard + " declined a read")
-                : Decoders.refusal(status);
+                : Decoders.refusal(status, call.request);
         Runnable outcome;
         boolean mustBeFinal = false;
         try {
@@ -100,7 +100,7 @@ final class ResultDelivery {
         } else {
             needsVerify |= early;
             awaitingFinality.add(call);
-            var unused = finality.whenComplete((none, failure) -> finish(call, tell, failure));
+            pending.waiters.add(failure -> finish(call, tell, failure));
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -35,6 +36,21 @@ final class Router {
                     context, shard, highestFinal.getOrDefault(shard, HistoryPosition.NOTHING), generations, network));
         }
         this.backlog = new Backlog(shards.size(), shard -> shards.get(shard).isSilent(), shedsLoad, timeoutNanos);
+        network.serve(this::demand);
+    }
+
+    private Network.Demand demand() {
+        Network.Demand most = Network.Demand.NONE;
+        for (ShardClient shard : shards) {
+            Network.Demand own = shard.demand();
+            most = own.compareTo(most) > 0 ? own : most;
+        }
+        return most;
+    }
+
+    /** See {@link Network#drive}. */
+    <F extends CompletableFuture<?>> F drive(Supplier<F> call, long nanos) {
+        return network.drive(call, nanos);
     }
 
     Topology topology() {
@@ -125,7 +141,7 @@ final class Router {
 
     void requireMayBlock() {
         if (network.isOwnThread()) {
-            throw new IllegalStateException("a callback on a client's network thread cannot make a blocking call;"
+            throw new IllegalStateException("a callback, or the call given to runHere, cannot make a blocking call;"
                     + " use the async form, or an async stage with your own executor");
         }
     }

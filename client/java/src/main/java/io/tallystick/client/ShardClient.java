@@ -97,7 +97,14 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
     }
 
     private void pump() {
-        if (failures.fatal != null || isIdle()) {
+        if (failures.fatal != null) {
+            return;
+        }
+        if (isIdle()) {
+            // A later call can use the connection, if that takes longer to make than a call may last.
+            if (finder.keepDialling()) {
+                scheduleTick();
+            }
             return;
         }
         if (channel == null || isInDoubt()) {
@@ -110,10 +117,21 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
             results.needsVerify = false;
             sendFrame(channel, true);
         }
+        scheduleTick();
+    }
+
+    private void scheduleTick() {
         if (!ticking) {
             ticking = true;
             network.schedule(this::tick, TICK_NANOS);
         }
+    }
+
+    Network.Demand demand() {
+        if (failures.fatal != null || (isIdle() && !finder.isDialling())) {
+            return Network.Demand.NONE;
+        }
+        return owesAnswer() ? Network.Demand.CALLS : Network.Demand.NEWS;
     }
 
     private boolean isIdle() {

@@ -47,8 +47,8 @@ import org.jspecify.annotations.Nullable;
  * to one shard are applied in the order made, even if the thread does not wait between them. A write that fails does
  * not stop the next. The client connects when it first needs a shard, and again whenever the connection breaks.
  *
- * <p>Each call has a blocking form and an {@code Async} form. Futures complete on a thread that clients share, so their
- * callbacks must not block. An {@code Async} call blocks only if 64 MiB of earlier calls are unfinished. Both forms
+ * <p>Each call has a blocking form and an {@code Async} form. Futures complete on the thread that is doing the client's
+ * I/O, which may be a blocking caller's, so their callbacks must not block. An {@code Async} call blocks only if 64 MiB of earlier calls are unfinished. Both forms
  * throw at once for an invalid or oversized argument. All other failures are {@link TallystickException}s.
  */
 public final class Tallystick implements AutoCloseable {
@@ -119,6 +119,25 @@ public final class Tallystick implements AutoCloseable {
 
     public CompletableFuture<Result<Optional<Version>>> replaceAsync(byte[] key, byte[] value) {
         return onKey(Op.REPLACE, Decoders.VERSION_IF_WRITTEN, key, Operands.value(value));
+    }
+
+    /**
+     * Adds or replaces one field of a value that is made of {@link Fields}, without reading it first. Returns the key's new
+     * version, or empty if the key is absent or its value is not made of fields.
+     *
+     * @throws DataKeyException if this client has a data key, since the shard cannot change an encrypted value
+     */
+    public Result<Optional<Version>> setField(byte[] key, String name, byte[] contents) {
+        return await(true, () -> setFieldAsync(key, name, contents));
+    }
+
+    public CompletableFuture<Result<Optional<Version>>> setFieldAsync(byte[] key, String name, byte[] contents) {
+        if (encryption.encrypts()) {
+            throw new DataKeyException(
+                    "the server cannot set a field of an encrypted value; read the value, and write it back with ifVersion");
+        }
+        return onKey(
+                Op.SET_FIELD, Decoders.VERSION_IF_WRITTEN, key, Operands.value(Fields.encode(Map.of(name, contents))));
     }
 
     /** Removes the key, and returns whether it was present. */
@@ -204,6 +223,15 @@ public final class Tallystick implements AutoCloseable {
         }
         requireAllIfHidden(range);
         return Reencryption.start(router(), entries, range);
+    }
+
+    /**
+     * Makes an {@code Async} call, and does the client's I/O on this thread until the call ends or {@code limit} passes, as a
+     * blocking call would. This is for a caller that must wait in a way of its own, and it saves waking two threads. If
+     * another thread is doing the I/O, the method returns at once. Like a callback, {@code call} must not block.
+     */
+    public <T> CompletableFuture<T> runHere(Supplier<CompletableFuture<T>> call, Duration limit) {
+        return router().drive(call, TimeUnit.NANOSECONDS.convert(limit));
     }
 
     /** Returns the single-key calls that also return a signed {@link Receipt}. */
@@ -327,7 +355,7 @@ public final class Tallystick implements AutoCloseable {
     <T> T await(boolean mayWrite, Supplier<? extends CompletableFuture<? extends T>> call) {
         router.requireMayBlock();
         try {
-            return call.get().get();
+            return router.drive(call, Long.MAX_VALUE).get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw mayWrite

@@ -3,7 +3,9 @@ package io.tallystick.ycsb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.client.DataKeyException;
 import io.tallystick.client.Entry;
+import io.tallystick.client.Fields;
 import io.tallystick.client.Range;
 import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
@@ -28,6 +30,7 @@ import site.ycsb.Status;
 @SuppressWarnings({"JdkObsolete", "NonApiType"}) // YCSB's interface has Vector and HashMap in it.
 public final class TallystickBinding extends DB {
     private @Nullable Tallystick client;
+    private boolean encrypted;
 
     @Override
     public void init() throws DBException {
@@ -70,28 +73,44 @@ public final class TallystickBinding extends DB {
         });
     }
 
-    /**
-     * Merges the fields into the record. The write runs only if the record is as it was read, so a concurrent update of
-     * another field is kept, and a false provisional read is never written back.
-     */
     @Override
     public Status update(String table, String key, Map<String, ByteIterator> values) {
         Map<String, byte[]> changes = drain(values);
         byte[] name = key(table, key);
-        return attempt(store -> {
-            while (true) {
-                Entry current = store.get(name).value().orElse(null);
-                if (current == null) {
-                    return Status.NOT_FOUND;
-                }
-                Map<String, byte[]> fields = Fields.decode(current.value(), null);
-                fields.putAll(changes);
-                var write = new Transaction().ifVersion(name, current.version()).put(name, Fields.encode(fields));
-                if (store.commit(write).value().succeeded()) {
-                    return Status.OK;
-                }
+        return attempt(store -> setOnlyField(store, name, changes) ? Status.OK : merge(store, name, changes));
+    }
+
+    /** Returns whether the update was one that the shard could make by itself, in one round trip. */
+    private boolean setOnlyField(Tallystick store, byte[] key, Map<String, byte[]> changes) {
+        if (encrypted || changes.size() != 1) {
+            return false;
+        }
+        Map.Entry<String, byte[]> field = changes.entrySet().iterator().next();
+        try {
+            return store.setField(key, field.getKey(), field.getValue()).value().isPresent();
+        } catch (DataKeyException e) {
+            encrypted = true;
+            return false;
+        }
+    }
+
+    /**
+     * Writes the record back only if it is as it was read, so a concurrent update of another field is kept, and a false
+     * provisional read is never written back.
+     */
+    private static Status merge(Tallystick store, byte[] key, Map<String, byte[]> changes) {
+        while (true) {
+            Entry current = store.get(key).value().orElse(null);
+            if (current == null) {
+                return Status.NOT_FOUND;
             }
-        });
+            Map<String, byte[]> fields = fieldsOf(current);
+            fields.putAll(changes);
+            var write = new Transaction().ifVersion(key, current.version()).put(key, Fields.encode(fields));
+            if (store.commit(write).value().succeeded()) {
+                return Status.OK;
+            }
+        }
     }
 
     /** Overwrites, as most bindings do, so that a load or workload D can be run twice. */
@@ -122,8 +141,19 @@ public final class TallystickBinding extends DB {
     }
 
     private static void copy(Entry entry, @Nullable Set<String> fields, Map<String, ByteIterator> result) {
-        Fields.decode(entry.value(), fields)
-                .forEach((name, value) -> result.put(name, new ByteArrayByteIterator(value)));
+        fieldsOf(entry).forEach((name, value) -> {
+            if (fields == null || fields.contains(name)) {
+                result.put(name, new ByteArrayByteIterator(value));
+            }
+        });
+    }
+
+    private static Map<String, byte[]> fieldsOf(Entry record) {
+        try {
+            return Fields.decode(record.value());
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("a value under the table's prefix is not a YCSB record", e);
+        }
     }
 
     private static Map<String, byte[]> drain(Map<String, ByteIterator> values) {
