@@ -10,7 +10,6 @@ import io.tallystick.redis.data.Failures;
 import io.tallystick.redis.data.RecordKeys;
 import io.tallystick.redis.data.Store;
 import io.tallystick.redis.data.Task;
-import io.tallystick.redis.data.Value;
 import io.tallystick.redis.wire.ErrorReply;
 import io.tallystick.redis.wire.Reply;
 import io.tallystick.redis.wire.Request;
@@ -21,7 +20,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -186,26 +184,22 @@ final class Dispatcher {
         if (blockers > 0) {
             return false;
         }
-        CompletableFuture<Reply> call;
+        Consumer<Reply> done = reply -> {
+            plainCalls--;
+            pending.fill(reply);
+            progressed.run();
+        };
         if (command.name().equals("get")) {
-            call = store.get(key).thenApply(entry -> {
-                Value value = entry.isPresent() ? Value.live(entry.get().value(), store.now()) : null;
-                return Reply.bulk(Value.stringOf(value));
-            });
+            store.getString(key, done);
         } else if (command.name().equals("set")
                 && request.count() == 3
                 && !services.scheduler().isBusy(key)) {
             services.watches().touch(key);
-            call = store.set(key, request.bytes(2)).thenApply(version -> Reply.OK);
+            store.setString(key, request.bytes(2), done);
         } else {
             return false;
         }
         plainCalls++;
-        var unused = call.whenComplete((reply, failure) -> {
-            plainCalls--;
-            pending.fill(failure == null ? reply : Failures.reply(failure));
-            progressed.run();
-        });
         return true;
     }
 

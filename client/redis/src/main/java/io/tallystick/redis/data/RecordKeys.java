@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tallystick.client.Range;
 import io.tallystick.redis.wire.ErrorReply;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.UUID;
 import java.util.zip.CRC32C;
@@ -40,11 +41,15 @@ public final class RecordKeys {
     /** The records under one prefix, sorted by position: the number that a name's TAG and CRC make. */
     public record Space(String prefix, boolean tagged) {
         public String key(String name) {
-            return at(tagged ? (long) tag(name) << Integer.SIZE | crc(name) : crc(name)) + name;
+            return text(keyBytes(name));
         }
 
         public byte[] keyBytes(String name) {
-            return bytes(key(name));
+            byte[] own = bytes(name);
+            long crc = crc(own);
+            byte[] key = at(tagged ? (long) tag(name, crc) << Integer.SIZE | crc : crc, own.length);
+            System.arraycopy(own, 0, key, nameAt(), own.length);
+            return key;
         }
 
         public String name(String key) {
@@ -60,25 +65,36 @@ public final class RecordKeys {
         Range from(long position) {
             Range all = Range.prefix(bytes(prefix));
             boolean beyond = position >>> (tagged ? Short.SIZE + Integer.SIZE : Integer.SIZE) != 0;
-            return all.from(bytes(beyond ? prefix + '~' : at(position)));
+            return all.from(beyond ? bytes(prefix + '~') : at(position, 0));
         }
 
         private int nameAt() {
             return prefix.length() + (tagged ? TAG_LENGTH : 0) + CRC_LENGTH;
         }
 
-        private String at(long position) {
-            String crc = HEX.toHexDigits((int) position);
-            return tagged
-                    ? prefix + '{' + HEX.toHexDigits((short) (position >> Integer.SIZE)) + '}' + crc
-                    : prefix + crc;
+        /** The first key at a position, with room after it for a name. */
+        private byte[] at(long position, int nameLength) {
+            byte[] key = Arrays.copyOf(bytes(prefix), nameAt() + nameLength);
+            if (tagged) {
+                key[prefix.length()] = '{';
+                putHex(key, prefix.length() + 1, TAG_LENGTH - 2, position >> Integer.SIZE);
+                key[prefix.length() + TAG_LENGTH - 1] = '}';
+            }
+            putHex(key, nameAt() - CRC_LENGTH, CRC_LENGTH, position);
+            return key;
+        }
+
+        private static void putHex(byte[] key, int at, int digits, long number) {
+            for (int i = 0; i < digits; i++) {
+                key[at + digits - 1 - i] = (byte) HEX.toLowHexDigit((int) (number >> (4 * i)));
+            }
         }
     }
 
     /** An id for a large hash. It is never reused, so fields whose key is gone can never become reachable again. */
     static String newHashId(String key) {
         String unique = UUID.randomUUID().toString().replace("-", "");
-        return '{' + HEX.toHexDigits((short) tag(key)) + '}' + unique;
+        return '{' + HEX.toHexDigits((short) tag(key, crc(bytes(key)))) + '}' + unique;
     }
 
     static Space fields(String hashId) {
@@ -99,15 +115,15 @@ public final class RecordKeys {
         }
     }
 
-    private static int tag(String key) {
+    private static int tag(String key, long ownCrc) {
         int open = key.indexOf('{');
         int close = open < 0 ? -1 : key.indexOf('}', open);
-        return (int) crc(close > open + 1 ? key.substring(open + 1, close) : key) & 0xffff;
+        return (int) (close > open + 1 ? crc(bytes(key.substring(open + 1, close))) : ownCrc) & 0xffff;
     }
 
-    private static long crc(String text) {
+    private static long crc(byte[] text) {
         var crc = new CRC32C();
-        crc.update(bytes(text));
+        crc.update(text);
         return crc.getValue();
     }
 }

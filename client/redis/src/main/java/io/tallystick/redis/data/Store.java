@@ -12,6 +12,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.Version;
 import io.tallystick.redis.wire.ErrorReply;
+import io.tallystick.redis.wire.Reply;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -19,11 +20,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** The Java client, with futures that complete on the gateway's thread. */
 public final class Store {
     private final Tallystick client;
     private final ScheduledExecutorService thread;
+    private final PlainCalls plain;
     private final Clock clock;
     private final boolean deferred;
     private final ProvisionalResults provisional = new ProvisionalResults();
@@ -31,6 +34,7 @@ public final class Store {
     public Store(Tallystick client, Mode mode, ScheduledExecutorService thread, Clock clock) {
         this.client = client;
         this.thread = thread;
+        this.plain = new PlainCalls(thread);
         this.clock = clock;
         this.deferred = mode == Mode.DEFERRED;
     }
@@ -60,10 +64,28 @@ public final class Store {
         return onThread(client.getAsync(RecordKeys.KEYS.keyBytes(key)));
     }
 
+    /** Gives {@code done} the reply to a GET, on the gateway's thread. */
+    public void getString(String key, Consumer<Reply> done) {
+        byte[] record = RecordKeys.KEYS.keyBytes(key);
+        plain.add(client.shardOf(record), client.getAsync(record), this::toBulk, done);
+    }
+
+    private Reply toBulk(Result<Optional<Entry>> result) {
+        Value value =
+                take(result).map(entry -> Value.live(entry.value(), now())).orElse(null);
+        return Reply.bulk(Value.stringOf(value));
+    }
+
     /** Sets a key with no expiry, without reading it. The sweeper reclaims whatever else the key held. */
-    public CompletableFuture<Version> set(String key, byte[] string) {
-        return onThread(client.putAsync(
-                RecordKeys.KEYS.keyBytes(key), Value.string(string, Value.NEVER).encode()));
+    public void setString(String key, byte[] string, Consumer<Reply> done) {
+        byte[] record = RecordKeys.KEYS.keyBytes(key);
+        byte[] value = Value.string(string, Value.NEVER).encode();
+        plain.add(client.shardOf(record), client.putAsync(record, value), this::toOk, done);
+    }
+
+    private Reply toOk(Result<Version> result) {
+        take(result);
+        return Reply.OK;
     }
 
     /** Removes a key without reading it. The sweeper reclaims whatever else the key held. */
@@ -150,11 +172,15 @@ public final class Store {
                     if (failure != null) {
                         throw new CompletionException(Failures.cause(failure));
                     }
-                    if (deferred) {
-                        provisional.add(result);
-                    }
-                    return result.value();
+                    return take(result);
                 },
                 thread);
+    }
+
+    private <T> T take(Result<T> result) {
+        if (deferred) {
+            provisional.add(result);
+        }
+        return result.value();
     }
 }

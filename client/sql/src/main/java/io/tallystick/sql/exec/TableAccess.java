@@ -54,14 +54,17 @@ public record TableAccess(Bounds bounds, RowCodec codec) {
     }
 
     private Cursor scans(List<KeyRange> ranges, Run run) {
-        Function<List<KeyRange>, Cursor> together = some -> Cursor.each(
-                some.stream()
-                        .map(range -> run.view.scan(bounds.table().id(), range))
-                        .toList(),
-                reader -> rows(reader, run));
-        return ranges.size() == 1
-                ? together.apply(ranges)
-                : Cursor.each(Lists.partition(ranges, RANGES_AT_ONCE), together);
+        int table = bounds.table().id();
+        if (ranges.size() == 1) {
+            return rows(run.view.scan(table, ranges.get(0)), run);
+        }
+        return Cursor.each(
+                Lists.partition(ranges, RANGES_AT_ONCE),
+                some -> Cursor.each(
+                        some.stream()
+                                .map(range -> run.view.scan(table, range).begin())
+                                .toList(),
+                        reader -> rows(reader, run)));
     }
 
     /** Looks up the rows of index entries in batches, which get smaller as the rows get larger. */

@@ -26,7 +26,12 @@ public final class RangeReader {
         this.txn = txn;
         this.table = table;
         this.rest = range;
-        this.sent = range.isEmpty() ? null : txn.request(table, range, limit);
+    }
+
+    /** Sends the first request now, so that several ranges can share a round trip. */
+    public RangeReader begin() {
+        sent = rest.isEmpty() ? null : txn.request(table, rest, limit);
+        return this;
     }
 
     /** The next part, which may be empty; null at the end. */
@@ -34,7 +39,7 @@ public final class RangeReader {
         if (rest.isEmpty()) {
             return null;
         }
-        Storage.Chunk chunk = (sent != null ? sent : txn.request(table, rest, limit)).get();
+        Storage.Chunk chunk = sent != null ? sent.get() : txn.read(table, rest, limit);
         List<Storage.Item> items = chunk.items();
         byte[] from = rest.from();
         rest = chunk.more() ? rest.after(items.get(items.size() - 1).key()) : new KeyRange(rest.to(), rest.to());

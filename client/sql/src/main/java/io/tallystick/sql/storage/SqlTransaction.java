@@ -83,7 +83,6 @@ public final class SqlTransaction {
             return read(table, keys, own);
         }
 
-        /** Sends the first request now. */
         public RangeReader scan(int table, KeyRange range) {
             return new RangeReader(SqlTransaction.this, table, range, own);
         }
@@ -159,6 +158,7 @@ public final class SqlTransaction {
         }
     }
 
+    /** Sends the request now, for its answer to be taken later. */
     Supplier<Storage.Chunk> request(int table, KeyRange range, int limit) {
         willRead(table);
         boolean byTable = reads.isByTable();
@@ -166,16 +166,22 @@ public final class SqlTransaction {
         return () -> {
             requireOpen();
             // The range was read before the table's stamp was, so a write between the two would go unnoticed.
-            if (byTable != reads.isByTable()) {
-                return request(table, range, limit).get();
-            }
-            Storage.Chunk chunk = answer.get();
-            checked = false;
-            if (!live) {
-                reads.add(range, chunk);
-            }
-            return chunk;
+            return byTable == reads.isByTable() ? noteRead(range, answer.get()) : read(table, range, limit);
         };
+    }
+
+    Storage.Chunk read(int table, KeyRange range, int limit) {
+        willRead(table);
+        requireOpen();
+        return noteRead(range, storage.read(range, limit));
+    }
+
+    private Storage.Chunk noteRead(KeyRange range, Storage.Chunk chunk) {
+        checked = false;
+        if (!live) {
+            reads.add(range, chunk);
+        }
+        return chunk;
     }
 
     private void willRead(int table) {

@@ -59,6 +59,11 @@ public interface Storage extends AutoCloseable {
     /** Sends the request now. The supplier waits for its answer. */
     Supplier<Chunk> scan(KeyRange range, int limit);
 
+    /** Like {@link #scan}, for a caller that has nothing to do meanwhile. */
+    default Chunk read(KeyRange range, int limit) {
+        return scan(range, limit).get();
+    }
+
     /** Lets {@code waitPolicy} end a wait early. By default a store keeps to its own timeouts. */
     default void setWaitPolicy(WaitPolicy waitPolicy) {}
 

@@ -19,8 +19,8 @@ import io.tallystick.sql.value.SqlFailure;
 import io.tallystick.sql.value.SqlState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -103,7 +103,7 @@ public final class VerifiedStorage implements Storage {
                 waitPolicy.check(0);
                 Outcome outcome;
                 try {
-                    outcome = await(client.commitAsync(transaction), writes);
+                    outcome = awaitHere(() -> client.commitAsync(transaction), writes);
                 } catch (TallystickException e) {
                     throw translate(e, writes);
                 }
@@ -121,14 +121,29 @@ public final class VerifiedStorage implements Storage {
     @Override
     public Supplier<Chunk> scan(KeyRange range, int limit) {
         waitPolicy.check(0);
-        CompletableFuture<Result<Scan>> call =
-                client.scanAsync(Range.all().from(range.from()).to(range.to()), limit);
-        return () -> {
-            Scan scan = await(call, false);
-            List<Item> items =
-                    scan.entries().stream().map(VerifiedStorage::item).toList();
-            return new Chunk(items, scan.rest().isPresent(), scan);
-        };
+        CompletableFuture<Result<Scan>> call = startScan(range, limit);
+        return () -> chunk(await(call, false));
+    }
+
+    @Override
+    public Chunk read(KeyRange range, int limit) {
+        waitPolicy.check(0);
+        return chunk(awaitHere(() -> startScan(range, limit), false));
+    }
+
+    private CompletableFuture<Result<Scan>> startScan(KeyRange range, int limit) {
+        return client.scanAsync(Range.all().from(range.from()).to(range.to()), limit);
+    }
+
+    private static Chunk chunk(Scan scan) {
+        return new Chunk(
+                scan.entries().stream().map(VerifiedStorage::item).toList(),
+                scan.rest().isPresent(),
+                scan);
+    }
+
+    private <T> T awaitHere(Supplier<CompletableFuture<Result<T>>> call, boolean writes) {
+        return await(client.runHere(call, Duration.ofMillis(POLL_MILLIS)), writes);
     }
 
     private <T> T await(CompletableFuture<Result<T>> call, boolean writes) {
