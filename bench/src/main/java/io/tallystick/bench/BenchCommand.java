@@ -10,6 +10,7 @@ import io.tallystick.bench.suite.DelaySuite;
 import io.tallystick.bench.suite.DeploymentSuite;
 import io.tallystick.bench.suite.DiskSuite;
 import io.tallystick.bench.suite.EngineSuite;
+import io.tallystick.bench.suite.EtcdSuite;
 import io.tallystick.bench.suite.GatewaySuite;
 import io.tallystick.bench.suite.LargeEngine;
 import io.tallystick.bench.suite.NetworkSuite;
@@ -53,7 +54,14 @@ public final class BenchCommand implements Callable<Integer> {
 
     /** The suites that {@code --quick} leaves out. */
     private static final Set<Suite> SLOW = Set.of(
-            Suite.GATEWAY, Suite.SQL, Suite.CLUSTER, Suite.PROCESS, Suite.DISK, Suite.OVERWRITES, Suite.CAPACITY);
+            Suite.GATEWAY,
+            Suite.SQL,
+            Suite.CLUSTER,
+            Suite.ETCD,
+            Suite.PROCESS,
+            Suite.DISK,
+            Suite.OVERWRITES,
+            Suite.CAPACITY);
 
     enum Suite {
         ENGINE,
@@ -71,6 +79,7 @@ public final class BenchCommand implements Callable<Integer> {
         YCSB,
         GATEWAY,
         CLUSTER,
+        ETCD,
         PROCESS,
         RECOVERY;
 
@@ -82,13 +91,13 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "engine, uniform, scans, finality, network, sql, disk, overwrites, capacity, large, shards, delay, ycsb, gateway, cluster, process or recovery. Default: the first five.")
+                    "engine, uniform, scans, finality, network, sql, disk, overwrites, capacity, large, shards, delay, ycsb, gateway, cluster, etcd, process or recovery. Default: the first five.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(
             names = "--quick",
             description =
-                    "Use little data and short turns. Unless suites are named, run all but gateway, sql, cluster, process, disk, overwrites and capacity.")
+                    "Use little data and short turns. Unless suites are named, run all but gateway, sql, cluster, etcd, process, disk, overwrites and capacity.")
     boolean quick;
 
     @Option(names = "--all", description = "Run every suite.")
@@ -226,7 +235,10 @@ public final class BenchCommand implements Callable<Integer> {
     /** A mistake must not show only after half an hour. */
     private void checkArguments(List<Suite> chosen) throws IOException {
         if (chosen.contains(Suite.NETWORK) || chosen.contains(Suite.YCSB) || chosen.contains(Suite.GATEWAY)) {
-            ServerProcess.requireRedis();
+            ServerProcess.require("redis-server", "redis-server");
+        }
+        if (chosen.contains(Suite.ETCD)) {
+            ServerProcess.require("etcd", "etcd-server");
         }
         if (records != null && (records < 100_000 || records > 100_000_000)) {
             throw new IllegalArgumentException("--records must be from 100000 to 100000000");
@@ -263,6 +275,7 @@ public final class BenchCommand implements Callable<Integer> {
             case GATEWAY -> new GatewaySuite(plan, report).run();
             case SQL -> new SqlSuite(plan, report).run();
             case CLUSTER -> new DeploymentSuite(plan, report).cluster();
+            case ETCD -> new EtcdSuite(plan, report).run();
             case PROCESS -> new DeploymentSuite(plan, report).process();
             case DISK -> new DiskSuite(plan, report).reads();
             case OVERWRITES -> new DiskSuite(plan, report).overwrites();

@@ -1,5 +1,6 @@
 package io.tallystick.bench.network;
 
+import io.tallystick.bench.load.Details;
 import io.tallystick.bench.load.Mix;
 import io.tallystick.bench.load.Operations;
 import io.tallystick.bench.load.Sample;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -19,9 +21,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
-/** A contender over the network: connections to one server, each with a thread and a generator of its own. */
+/** A contender over the network: threads that each have a generator, and a connection to one server. */
 public final class Crowd implements Closeable {
     private final int records;
     private final List<Line> lines = new ArrayList<>();
@@ -29,6 +32,8 @@ public final class Crowd implements Closeable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final LongAdder operations = new LongAdder();
     private int streams;
+    private CompletableFuture<Sample> background = new CompletableFuture<>();
+    private volatile boolean stopping;
 
     public Crowd(int records) {
         this.records = records;
@@ -42,6 +47,13 @@ public final class Crowd implements Closeable {
             generators.add(new Operations(records, streams++));
         }
         return count;
+    }
+
+    /** Replaces the connections with one new one, which {@code count} threads share. */
+    public int share(int count, Line.Dialler dialler) throws IOException {
+        hangUp();
+        Line shared = dialler.open();
+        return dial(count, () -> shared);
     }
 
     /** Stores every record, in scattered order. */
@@ -63,6 +75,18 @@ public final class Crowd implements Closeable {
                 goOn.getAsBoolean() ? Optional.of(generator.next(mix, Skew.ZIPF, batch)) : Optional.empty());
     }
 
+    /** Makes blocking calls in the background, until {@link #stop}. */
+    public boolean start(Mix mix) {
+        stopping = false;
+        background = CompletableFuture.supplyAsync(() -> runWhile(mix, 1, () -> !stopping), threads);
+        return true;
+    }
+
+    public Sample stop() {
+        stopping = true;
+        return background.join();
+    }
+
     /** The operations answered so far in this turn. Thread-safe. */
     public long operations() {
         return operations.sum();
@@ -71,6 +95,7 @@ public final class Crowd implements Closeable {
     private Sample drive(Function<Operations, Optional<Operations>> source) {
         operations.reset();
         var latency = new Recorder(3);
+        KernelCounts counts = KernelCounts.now();
         long start = System.nanoTime();
         List<CompletableFuture<Long>> running = IntStream.range(0, lines.size())
                 .mapToObj(i -> CompletableFuture.supplyAsync(
@@ -79,8 +104,10 @@ public final class Crowd implements Closeable {
         long worstDelay =
                 running.stream().mapToLong(CompletableFuture::join).max().orElseThrow();
         long nanos = System.nanoTime() - start;
-        long medianNanos = latency.getIntervalHistogram().getValueAtPercentile(50);
-        return new Sample(operations.sum(), nanos, worstDelay, medianNanos);
+        Histogram took = latency.getIntervalHistogram();
+        Details details = counts.since(
+                operations.sum(), took.getValueAtPercentile(99) / 1e3, took.getValueAtPercentile(99.9) / 1e3);
+        return new Sample(operations.sum(), nanos, worstDelay, took.getValueAtPercentile(50), details);
     }
 
     private long drive(Line line, Supplier<Optional<Operations>> source, Recorder latency) {
@@ -100,7 +127,7 @@ public final class Crowd implements Closeable {
     }
 
     private void hangUp() throws IOException {
-        for (Line line : lines) {
+        for (Line line : Set.copyOf(lines)) {
             line.close();
         }
         lines.clear();

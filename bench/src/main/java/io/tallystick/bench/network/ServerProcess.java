@@ -86,12 +86,18 @@ public final class ServerProcess implements Closeable {
         return new ServerProcess("Ready to accept", redis, options);
     }
 
-    public static void requireRedis() throws IOException {
+    /** One member, which serves only once a majority has started. */
+    static ServerProcess etcd(String... options) throws IOException {
+        return new ServerProcess("", List.of("etcd"), options);
+    }
+
+    /** {@code debianPackage} has the program. */
+    public static void require(String program, String debianPackage) throws IOException {
         try {
-            new ProcessBuilder("redis-server", "--version").start().onExit().join();
+            new ProcessBuilder(program, "--version").start().onExit().join();
         } catch (IOException e) {
-            String remedy = "install it, as with 'apt-get install redis-server'";
-            throw new IOException("these suites need redis-server on the PATH; " + remedy, e);
+            String remedy = "install it, as with 'apt-get install " + debianPackage + "'";
+            throw new IOException("these suites need " + program + " on the PATH; " + remedy, e);
         }
     }
 
@@ -104,7 +110,7 @@ public final class ServerProcess implements Closeable {
     private static void drain(BufferedReader output) {
         try {
             output.lines()
-                    .filter(line -> line.contains("ERROR") || line.contains("WARN") || line.contains("out of memory"))
+                    .filter(line -> line.contains("ERROR") || line.contains("WARN ") || line.contains("out of memory"))
                     .forEach(System.err::println);
         } catch (UncheckedIOException ended) {
             // The process is gone.

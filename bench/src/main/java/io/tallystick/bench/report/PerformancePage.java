@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The manual's page of figures. Each table lies between a comment that names its suites, such as {@code <!-- tally bench
@@ -20,8 +21,21 @@ import java.util.regex.Pattern;
 public record PerformancePage(Path file) {
     private static final Pattern TABLE =
             Pattern.compile("(<!-- tally bench ([a-z ]+) -->\\R).*?(<!-- end -->)", Pattern.DOTALL);
-    private static final List<String> HEADINGS =
-            List.of("Row", "Ours", "Baseline", "Ratio", "Target", "Met", "Worst delay");
+    private static final List<String> HEADINGS = List.of(
+            "Row",
+            "Ours",
+            "Baseline",
+            "Ratio",
+            "Target",
+            "Met",
+            "Worst delay",
+            "99% (ms)",
+            "99.9% (ms)",
+            "Switches",
+            "Syncs");
+
+    /** The columns after these appear only if some row has a figure in them. */
+    private static final int FIXED_COLUMNS = 6;
 
     /** Throws unless a run of these suites fills some tables completely, with no rows left over. */
     public void requireTablesFor(Collection<String> suites) throws IOException {
@@ -60,15 +74,20 @@ public record PerformancePage(Path file) {
     }
 
     private static String markdown(List<Row> rows) {
-        int columns = HEADINGS.size() - (rows.stream().anyMatch(row -> row.worstDelayNanos() > 0) ? 0 : 1);
+        List<Integer> columns = IntStream.range(0, HEADINGS.size())
+                .filter(column -> column < FIXED_COLUMNS
+                        || rows.stream()
+                                .anyMatch(row -> !row.columns().get(column).isEmpty()))
+                .boxed()
+                .toList();
         var text = new StringBuilder(line(HEADINGS, columns))
-                .append("|---".repeat(columns))
+                .append("|---".repeat(columns.size()))
                 .append("|\n");
         rows.forEach(row -> text.append(line(row.columns(), columns)));
         return text.toString();
     }
 
-    private static String line(List<String> cells, int columns) {
-        return "| " + String.join(" | ", cells.subList(0, columns)) + " |\n";
+    private static String line(List<String> cells, List<Integer> columns) {
+        return "| " + String.join(" | ", columns.stream().map(cells::get).toList()) + " |\n";
     }
 }

@@ -2,6 +2,7 @@ package io.tallystick.bench.report;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.tallystick.bench.load.Details;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -12,7 +13,8 @@ import java.util.Locale;
 
 /** Prints each row as it comes, as a Markdown table, and keeps them all for the JSON file. */
 public final class Report {
-    private static final String LINE = "| %-62s | %16s | %16s | %6s | %-7s | %-3s | %11s |%n";
+    private static final String LINE =
+            "| %-62s | %16s | %16s | %6s | %-7s | %-3s | %11s | %15s | %15s | %13s | %13s |%n";
 
     private final PrintStream out;
     private final List<Row> rows = new ArrayList<>();
@@ -23,9 +25,25 @@ public final class Report {
 
     public void add(Row row) {
         if (rows.isEmpty()) {
-            out.printf(Locale.ROOT, LINE, "name", "ours", "baseline", "ratio", "target", "met", "worst delay");
-            out.print(
-                    String.format(Locale.ROOT, LINE, "", "", "", "", "", "", "").replace(' ', '-'));
+            out.printf(
+                    Locale.ROOT,
+                    LINE,
+                    "name",
+                    "ours",
+                    "baseline",
+                    "ratio",
+                    "target",
+                    "met",
+                    "worst delay",
+                    "99% (ms)",
+                    "99.9% (ms)",
+                    "switches",
+                    "syncs");
+            out.print(String.format(
+                            Locale.ROOT,
+                            LINE,
+                            row.columns().stream().map(cell -> "").toArray())
+                    .replace(' ', '-'));
         }
         rows.add(row);
         out.printf(Locale.ROOT, LINE, row.columns().toArray());
@@ -59,10 +77,23 @@ public final class Report {
                 if (row.worstDelayNanos() > 0) {
                     json.writeNumberField("worst_delay_ms", row.worstDelayNanos() / 1e6);
                 }
+                if (!row.details().isEmpty()) {
+                    writeDetails(json, "ours_details", row.details().get(0));
+                    writeDetails(json, "baseline_details", row.details().get(1));
+                }
                 json.writeEndObject();
             }
             json.writeEndArray();
             json.writeRaw('\n');
         }
+    }
+
+    private static void writeDetails(JsonGenerator json, String name, Details details) throws IOException {
+        json.writeObjectFieldStart(name);
+        json.writeNumberField("p99_us", details.p99Micros());
+        json.writeNumberField("p999_us", details.p999Micros());
+        json.writeNumberField("context_switches", details.switches());
+        json.writeNumberField("syncs", details.syncs());
+        json.writeEndObject();
     }
 }

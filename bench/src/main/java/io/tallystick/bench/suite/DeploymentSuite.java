@@ -31,13 +31,18 @@ public record DeploymentSuite(Plan plan, Report report) {
         Path apart = plan.scratch().resolve("process");
         Path embedded = plan.scratch().resolve("embedded");
         String[] options = {"--placement", "process", "--verifier-heap", "96m"};
-        try (var ours = new Side(ServerProcess.tallystick(apart, options), 2, apart, plan.records());
-                var baseline = new Side(ServerProcess.tallystick(embedded), 1, embedded, plan.records())) {
+        try (var ours = new Side(ServerProcess.tallystick(apart, options), apart, plan.records());
+                var baseline = new Side(ServerProcess.tallystick(embedded), embedded, plan.records())) {
             for (Mix mix : plan.mixes()) {
                 Turns turns = alternate(ours, baseline, mix, Operations.BATCH);
                 report.add(
                         turns.throughput("pipelined " + mix + ", process placement vs embedded", Target.atLeast(0.7)));
             }
+            ours.dial(NetworkSuite.BLOCKING_CLIENTS, Mode.ONLINE);
+            baseline.dial(NetworkSuite.BLOCKING_CLIENTS, Mode.ONLINE);
+            Turns turns = alternate(ours, baseline, plan.mixes().get(0), 1);
+            String name = "online " + plan.mixes().get(0) + ", 64 clients, process placement vs embedded";
+            report.add(turns.calls(name, Target.atLeast(0.6)));
         }
     }
 
@@ -46,12 +51,12 @@ public record DeploymentSuite(Plan plan, Report report) {
         int records = plan.ycsbRecords();
         Path three = plan.scratch().resolve("three");
         Path one = plan.scratch().resolve("one");
-        try (var ours = new Side(ServerProcess.cluster(three, 1), 3, three, records);
-                var baseline = new Side(ServerProcess.tallystick(one), 1, one, records)) {
+        try (var ours = new Side(ServerProcess.cluster(three, 1), three, records);
+                var baseline = new Side(ServerProcess.tallystick(one), one, records)) {
             for (Mix mix : plan.mixes()) {
                 Turns turns = alternate(ours, baseline, mix, Operations.BATCH);
                 String name = "pipelined " + mix + ", three replicas vs one node";
-                report.add(turns.throughput(name, Target.atLeast(0.25)));
+                report.add(turns.throughput(name, Target.atLeast(mix == Mix.A ? 0.33 : 0.25)));
                 if (mix == Mix.A) {
                     report.add(ours.cpuAgainst(baseline, "the servers' processor time for each of those"));
                 }
@@ -69,8 +74,7 @@ public record DeploymentSuite(Plan plan, Report report) {
     /** Warms both up, and has them take turns. */
     private Turns alternate(Side ours, Side baseline, Mix mix, int batch) throws IOException {
         for (Side side : List.of(ours, baseline)) {
-            // Each process compiles its own code, and all on the same cores.
-            side.under(mix, batch).run(plan.warmUp(mix).multipliedBy(side.processes));
+            plan.warm(side.under(mix, batch), plan.warmUp(mix));
             side.operations = 0;
             side.cpu = Duration.ZERO;
         }
@@ -102,14 +106,14 @@ public record DeploymentSuite(Plan plan, Report report) {
         private final ServerProcess server;
         private final Worker<Crowd> crowd;
         private final String config;
-        private final int processes;
+
         private long operations;
         private Duration cpu = Duration.ZERO;
 
         /** Loads the server through pipelined clients, and closes it with itself. */
-        Side(ServerProcess server, int processes, Path home, int records) throws IOException {
+        Side(ServerProcess server, Path home, int records) throws IOException {
             this.server = server;
-            this.processes = processes;
+
             this.config = home.resolve("client.conf").toString();
             this.crowd = new Worker<>(NetworkSuite.CLIENT_HEAP_MEGABYTES, () -> new Crowd(records));
             dial(NetworkSuite.PIPELINES, Mode.DEFERRED);

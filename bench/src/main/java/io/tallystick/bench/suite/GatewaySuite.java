@@ -58,10 +58,10 @@ public record GatewaySuite(Plan plan, Report report) {
                     for (String test : List.of("set", "get")) {
                         Turns.Contender ours = new Load(ourPort, test, shape).whenQuiet(servers);
                         Turns.Contender baseline = new Load(redisPort, test, shape).whenQuiet(servers);
-                        Duration warmUp = plan.warmUp().dividedBy(test.equals("set") ? 1 : 2);
-                        Turns turns = Turns.warmUpAndAlternate(warmUp, plan.turn(), List.of(ours, baseline));
-                        Target target = Target.atLeast(shape.contains("-P") ? 0.5 : 0.33);
-                        report.add(turns.throughput("gateway " + test + " " + shape + " vs Redis", target));
+                        Duration warmUp = plan.warmUp().dividedBy(3);
+                        Turns turns = Turns.warmUpAndAlternate(plan, warmUp, List.of(ours, baseline));
+                        report.add(
+                                turns.throughput("gateway " + test + " " + shape + " vs Redis", Target.atLeast(0.5)));
                     }
                 }
             }

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public record NetworkSuite(Plan plan, Report report) {
     static final int PIPELINES = 8;
     static final int CLIENT_HEAP_MEGABYTES = 1 << 10;
-    private static final int BLOCKING_CLIENTS = 64;
+    static final int BLOCKING_CLIENTS = 64;
 
     /** Our server and Redis, each on an empty directory. */
     private static final class Servers implements Closeable {
@@ -76,7 +76,8 @@ public record NetworkSuite(Plan plan, Report report) {
             ours.call(Crowd::load);
             redis.call(Crowd::load);
             for (Mix mix : plan.mixes()) {
-                compare("pipelined " + mix + " vs Redis", mix, crowds.under(mix, Operations.BATCH), 1.0);
+                Turns turns = compare(mix, crowds.under(mix, Operations.BATCH));
+                report.add(turns.throughput("pipelined " + mix + " vs Redis", Target.atLeast(2)));
                 if (mix == plan.mixes().get(0)) {
                     double ourBytes = (double) servers.ours.residentBytes() / records;
                     double redisBytes = (double) servers.redis.residentBytes() / records;
@@ -85,15 +86,53 @@ public record NetworkSuite(Plan plan, Report report) {
                 }
             }
 
-            // One client goes first, which leaves the compilers a core to do their work on.
-            crowds.dial(1, Mode.ONLINE);
-            Turns turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), crowds.under(Mix.PUTS, 1));
-            report.add(turns.latency("median latency of an online put vs Redis", Target.atMost(3)));
+            besideAnOnlineClient(servers, ours);
+            online(crowds);
+        }
+    }
 
-            crowds.dial(BLOCKING_CLIENTS, Mode.ONLINE);
+    private void besideAnOnlineClient(Servers servers, Worker<Crowd> pipelines) throws IOException {
+        String config = servers.config;
+        int records = plan.records();
+        try (var online = new Worker<>(CLIENT_HEAP_MEGABYTES, () -> new Crowd(records))) {
+            online.call(crowd -> crowd.dial(1, () -> new TallyLine(config, Mode.ONLINE)));
             for (Mix mix : plan.mixes()) {
-                compare("online " + mix + ", 64 clients vs Redis", mix, crowds.under(mix, 1), 0.5);
+                Turns.Contender alone = time -> pipelines.call(crowd -> crowd.run(mix, Operations.BATCH, time));
+                Turns.Contender beside = time -> {
+                    online.call(crowd -> crowd.start(mix));
+                    try {
+                        return alone.run(time);
+                    } finally {
+                        online.call(Crowd::stop);
+                    }
+                };
+                // The deferred set shrinks for an online client and grows again after it, so each turn has a run-up.
+                List<Turns.Contender> contenders = List.of(
+                        beside.after(plan.turn().dividedBy(2)),
+                        alone.after(plan.turn().multipliedBy(2)));
+                plan.warm(beside, plan.turn());
+                String name = "pipelined " + mix + " beside one online client vs without";
+                report.add(Turns.alternate(plan.turn(), contenders).throughput(name, Target.atLeast(0.7)));
             }
+        }
+    }
+
+    private void online(Crowds crowds) throws IOException {
+        // One client goes first, which leaves the compilers a core to do their work on.
+        crowds.dial(1, Mode.ONLINE);
+        Turns puts = Turns.warmUpAndAlternate(plan, plan.turn(), crowds.under(Mix.PUTS, 1));
+        report.add(puts.latency("median latency of an online put vs Redis", Target.atMost(1.7)));
+        crowds.dial(BLOCKING_CLIENTS, Mode.ONLINE);
+        for (Mix mix : plan.mixes()) {
+            Turns turns = Turns.warmUpAndAlternate(plan, plan.turn(), crowds.under(mix, 1));
+            report.add(turns.calls("online " + mix + ", 64 clients vs Redis", Target.atLeast(0.7)));
+        }
+        // A Jedis connection cannot be shared, so Redis keeps its 64.
+        String config = crowds.servers.config;
+        crowds.ours.call(crowd -> crowd.share(BLOCKING_CLIENTS, () -> new TallyLine(config, Mode.ONLINE)));
+        for (Mix mix : plan.mixes()) {
+            Turns turns = Turns.warmUpAndAlternate(plan, plan.turn(), crowds.under(mix, 1));
+            report.add(turns.calls("online " + mix + ", 64 threads on one client vs Redis", Target.atLeast(1)));
         }
     }
 
@@ -107,7 +146,8 @@ public record NetworkSuite(Plan plan, Report report) {
                 List<Turns.Contender> contenders = Stream.of(ours, redis)
                         .map(worker -> servers.quietly(time -> worker.call(ycsb -> ycsb.run(mix, time))))
                         .toList();
-                compare("stock YCSB " + mix + " vs Redis hashes", Mix.A, contenders, 0.8);
+                Target target = Target.atLeast(mix == Mix.A ? 1 : 1.2);
+                report.add(compare(mix, contenders).throughput("stock YCSB " + mix + " vs Redis hashes", target));
             }
         }
     }
@@ -117,10 +157,7 @@ public record NetworkSuite(Plan plan, Report report) {
         return new Worker<>(CLIENT_HEAP_MEGABYTES, () -> new StockYcsb(binding, records, setting, value));
     }
 
-    private void compare(String name, Mix warmingLike, List<Turns.Contender> contenders, double target)
-            throws IOException {
-        Turns turns = Turns.warmUpAndAlternate(
-                plan.warmUp(warmingLike).multipliedBy(3).dividedBy(2), plan.turn(), contenders);
-        report.add(turns.throughput(name, Target.atLeast(target)));
+    private Turns compare(Mix mix, List<Turns.Contender> contenders) throws IOException {
+        return Turns.warmUpAndAlternate(plan, plan.warmUp(mix), contenders);
     }
 }

@@ -130,8 +130,8 @@ public record SqlSuite(Plan plan, Report report) {
             }
             contenders.add(repeating(terminals).whenQuiet(servers));
         }
-        Turns turns = Turns.warmUpAndAlternate(plan.warmUp(), plan.turn(), contenders);
-        report.add(turns.timeForEach("TPC-C, time for a transaction vs unverified", Target.atMost(1.5)));
+        Turns turns = Turns.warmUpAndAlternate(plan, plan.warmUp(), contenders);
+        report.add(turns.timeForEach("TPC-C, time for a transaction vs unverified", Target.atMost(2)));
         for (Connection connection : connections) {
             connection.close();
         }

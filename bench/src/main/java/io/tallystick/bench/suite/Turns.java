@@ -1,5 +1,6 @@
 package io.tallystick.bench.suite;
 
+import io.tallystick.bench.load.Details;
 import io.tallystick.bench.load.Sample;
 import io.tallystick.bench.network.ServerProcess;
 import io.tallystick.bench.report.Row;
@@ -22,6 +23,14 @@ record Turns(List<List<Sample>> samples) {
                 return run(time);
             };
         }
+
+        /** Runs for this long, unmeasured, just before each turn. */
+        default Contender after(Duration runUp) {
+            return time -> {
+                run(runUp);
+                return run(time);
+            };
+        }
     }
 
     /** Has the contenders take turns, so that a slow spell of the machine falls on them all. */
@@ -41,6 +50,14 @@ record Turns(List<List<Sample>> samples) {
             contender.run(warmUp);
         }
         return alternate(turn, contenders);
+    }
+
+    /** Warms each contender for at least this long, and then until compiling has stopped. */
+    static Turns warmUpAndAlternate(Plan plan, Duration least, List<Contender> contenders) throws IOException {
+        for (Contender contender : contenders) {
+            plan.warm(contender, least);
+        }
+        return alternate(plan.turn(), contenders);
     }
 
     static <T> double median(List<T> values, ToDoubleFunction<T> figure) {
@@ -70,6 +87,21 @@ record Turns(List<List<Sample>> samples) {
                 name, median(0, Sample::perSecond), median(1, Sample::perSecond), "ops/s", target, worstDelayNanos());
     }
 
+    /** The throughput of blocking calls, with its details. */
+    Row calls(String name, Target target) {
+        return throughput(name, target).with(details(0), details(1));
+    }
+
+    private Details details(int contender) {
+        List<Details> turns =
+                samples.get(contender).stream().map(Sample::details).toList();
+        return new Details(
+                median(turns, Details::p99Micros),
+                median(turns, Details::p999Micros),
+                median(turns, Details::switches),
+                median(turns, Details::syncs));
+    }
+
     Row worstDelay(String name, Duration allowed) {
         return new Row(name, worstDelayNanos() / 1e6, (double) allowed.toMillis(), "ms", Target.atMost(1));
     }
@@ -79,6 +111,7 @@ record Turns(List<List<Sample>> samples) {
     }
 
     Row latency(String name, Target target) {
-        return new Row(name, median(0, Sample::medianNanos) / 1e3, median(1, Sample::medianNanos) / 1e3, "us", target);
+        return new Row(name, median(0, Sample::medianNanos) / 1e3, median(1, Sample::medianNanos) / 1e3, "us", target)
+                .with(details(0), details(1));
     }
 }
