@@ -44,7 +44,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "tally bench",
         description = {
             "Measure Tallystick against its baselines, and print a row for each comparison.",
-            "Run nothing else meanwhile. The default suites take under 20 minutes and 8 GiB of memory. All of them take about an hour and a half, 12 GiB and 40 GB of disk."
+            "Run nothing else meanwhile. The default suites take about 20 minutes and 8 GiB of memory. All of them take under two hours, 12 GiB and 40 GB of disk."
         })
 public final class BenchCommand implements Callable<Integer> {
     private static final List<Suite> HEADLINE =
