@@ -21,6 +21,11 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations: {summary: "Shard {{ $labels.shard }} is not certifying its results. Check the counter's members."}
+      - alert: TallystickPartsInDoubt
+        expr: tallystick_parts_in_doubt > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: "Shard {{ $labels.shard }} has keys locked by a transaction whose decider does not answer. Check the higher shards."}
       - alert: TallystickCheckpointsFailing
         expr: tallystick_log_since_checkpoint_bytes > 2 * tallystick_checkpoint_bytes + 2e9
         for: 15m

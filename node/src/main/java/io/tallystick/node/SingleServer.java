@@ -25,6 +25,7 @@ import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.Connection;
+import io.tallystick.shard.Courier;
 import io.tallystick.shard.Disk;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.engine.Origin;
@@ -141,7 +142,13 @@ final class SingleServer implements Deployment {
         int shards = verifiers.cluster().topology().shards().size();
         ShardOptions fitted = verifiers.fit(options.shardOptions().apply(shards), shards);
         VerifierPort verifier = verifiers.newVerifier(shard);
-        return new ShardRunner(shard, home.shard(shard), shards, pageStores, fitted, verifier, verifiers.counter());
+        return new ShardRunner(
+                shard, home.shard(shard), shards, pageStores, fitted, verifier, verifiers.counter(), this::carry);
+    }
+
+    /** The shard may not have been started yet. */
+    private CompletableFuture<byte[]> carry(int shard, byte[] request) {
+        return shard < runners.size() ? runners.get(shard).runForHost(request) : Courier.NONE.carry(shard, request);
     }
 
     /** The stopped runner keeps telling clients why it stopped, until its replacement serves or fails in turn. */

@@ -17,6 +17,23 @@ public final class Limits {
     public static final int TRANSACTION_OPERATIONS = 10_000;
     /** A transaction, in which each compare of a version may have become one of an entry, which is longer. */
     public static final int REQUEST_BYTES = TRANSACTION_BYTES + 16 * TRANSACTION_OPERATIONS;
+    /** A request that holds a part of a transaction, with the plan and the votes of as many shards as there can be. */
+    public static final int COMMIT_REQUEST_BYTES = REQUEST_BYTES + (192 << 10);
+
+    /** The parts that one client may have prepared on one shard. */
+    public static final int CLIENT_PARTS = 1024;
+
+    /** The keys and ranges that those parts lock. */
+    public static final int CLIENT_LOCKS = 2 * TRANSACTION_OPERATIONS;
+
+    public static final int CLIENT_PREPARED_BYTES = 17 << 20;
+
+    /** The parts of all clients on one shard. */
+    public static final int SHARD_PARTS = 4 * CLIENT_PARTS;
+
+    public static final int SHARD_LOCKS = 5 * TRANSACTION_OPERATIONS;
+    public static final int SHARD_PREPARED_BYTES = 24 << 20;
+
     /** The keys in all the ranges that one transaction compares. */
     public static final int COMPARED_KEYS = 100_000;
 

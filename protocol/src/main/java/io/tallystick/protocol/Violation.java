@@ -21,6 +21,7 @@ public enum Violation {
     CHECKPOINT_MISMATCH("the checkpoint does not hold what was sealed"),
     ROLLBACK("history that was final is missing"),
     UNSIGNED_GENESIS("a generation of the shard was begun without the owner's signature"),
+    FORGED_VOUCHER("the host ran a request with a voucher that no verifier of this generation gave"),
     FORGED_REPLY("a reply did not come from the verifier, or came out of order");
 
     private final String description;

@@ -98,6 +98,11 @@ public record SimulatedNetwork(
     }
 
     @Override
+    public long timeOfDay() {
+        return scheduler.timeOfDay();
+    }
+
+    @Override
     public boolean isOwnThread() {
         return true;
     }

@@ -157,11 +157,8 @@ class ClientTest extends HomeFixture {
                     .isInstanceOf(LimitExceededException.class);
             assertThatThrownBy(() -> client.get("")).hasMessageContaining("empty");
             assertThatThrownBy(() -> client.commit(new Transaction())).hasMessageContaining("empty");
-            var twoShards = new Transaction().put(bytes("foo"), bytes("1")).put(bytes("bar"), bytes("1"));
-            assertThatThrownBy(() -> client.commit(twoShards)).hasMessageContaining("tag");
-            Scan ofEveryShard = client.scan(Range.all(), 1).value();
-            var wholeStore = new Transaction().ifUnchanged(ofEveryShard);
-            assertThatThrownBy(() -> client.commit(wholeStore)).hasMessageContaining("tag");
+            var twoShards = new Transaction().put("foo", "1").put("bar", "1");
+            assertThatThrownBy(() -> client.commit(twoShards.put("", "1"))).hasMessageContaining("empty");
             assertThat(client.count(Range.all()).value()).isZero();
         }
     }

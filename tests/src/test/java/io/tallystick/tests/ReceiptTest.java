@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
@@ -173,9 +174,12 @@ class ReceiptTest extends HomeFixture {
             Files.writeString(file, changed);
             tally.assertFails(3, "the receipt is not valid", "receipt", "check", file.toString());
         }
-        Files.writeString(file, json + " ".repeat(2 << 20) + "{}");
+        Files.writeString(file, json);
+        try (var padded = new RandomAccessFile(file.toFile(), "rw")) {
+            padded.setLength(1L << 30);
+        }
         tally.assertFails(2, "too large", "receipt", "check", file.toString());
-        Files.writeString(file, json.replace("\"format_version\": 1", "\"format_version\": 2"));
+        Files.writeString(file, json.replace("\"format_version\": 2", "\"format_version\": 3"));
         tally.assertFails(2, "tallystick-receipt", "receipt", "check", file.toString());
         Files.writeString(file, "\ufeff" + json.replace("\n", "\r\n").replace("  ", "\t"));
         tally.succeed("receipt", "check", file.toString());

@@ -19,6 +19,7 @@ import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.recovery.counter.LocalCounter;
 import io.tallystick.shard.Connection;
+import io.tallystick.shard.Courier;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.LogSource;
 import io.tallystick.shard.checkpoint.CheckpointStore;
@@ -37,6 +38,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -87,7 +89,9 @@ public final class VerifiedEngine implements Store {
                 log,
                 Runnable::run,
                 counter,
+                Courier.NONE,
                 System::nanoTime,
+                () -> TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()),
                 () -> LockSupport.unpark(thread));
         shard = new Shard(0, options.checkpointingAfter(Long.MAX_VALUE), environment);
         SigningKey owner = cluster.owner();

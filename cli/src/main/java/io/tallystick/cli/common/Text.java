@@ -7,6 +7,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
@@ -37,6 +39,14 @@ public final class Text {
             }
         });
         return out.toString();
+    }
+
+    /** In UTC, with microseconds. */
+    public static String time(Instant time) {
+        return new DateTimeFormatterBuilder()
+                .appendInstant(6)
+                .toFormatter(Locale.ROOT)
+                .format(time);
     }
 
     public static String size(long bytes) {

@@ -1,7 +1,5 @@
 package io.tallystick.cli.data;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tallystick.cli.common.Arguments;
 import io.tallystick.cli.common.ClientCommand;
 import io.tallystick.cli.common.Exit;
@@ -18,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -32,36 +31,12 @@ public final class KeyCommands {
                 description = "Up to 4 KiB. Put -- first if it starts with a dash.")
         String key = "";
 
-        @Option(
-                names = "--receipt",
-                paramLabel = "FILE",
-                description = "Write the verifier's signed statement of the result to this file.")
-        @Nullable
-        Path receipt;
-
-        /** Whether a receipt is wanted. A path that cannot be written is refused before anything is changed. */
-        final boolean wantsReceipt() {
-            if (receipt == null) {
-                return false;
-            }
-            Path parent = receipt.toAbsolutePath().getParent();
-            if (parent == null
-                    || Files.isDirectory(receipt)
-                    || !Files.isWritable(Files.exists(receipt) ? receipt : parent)) {
-                throw new IllegalArgumentException("cannot write a receipt to " + receipt
-                        + "; name a file in a directory that exists and is writable");
-            }
-            return true;
-        }
+        @Mixin
+        ReceiptFile receipt = new ReceiptFile();
 
         /** Writes the receipt, and returns whether the key had a value, or has one now. */
         final boolean save(Receipt signed) {
-            try {
-                Files.writeString(requireNonNull(receipt), signed.toJson());
-            } catch (IOException e) {
-                // The result is final, so the command must not be taken for one that changed nothing.
-                tell("warning: " + receipt + " could not be written, so here is the receipt: " + signed.toJson());
-            }
+            receipt.save(signed, this::tell);
             return signed.kind() != Receipt.Kind.ABSENCE;
         }
 
@@ -114,7 +89,7 @@ public final class KeyCommands {
     public static final class Put extends Write {
         @Override
         protected int run(Tallystick client) throws IOException {
-            if (wantsReceipt()) {
+            if (receipt.isWanted()) {
                 save(client.receipts().put(key(), value()));
             } else {
                 whenFinal(client, client.put(key(), value()));
@@ -127,7 +102,7 @@ public final class KeyCommands {
     public static final class Insert extends Write {
         @Override
         protected int run(Tallystick client) throws IOException {
-            Optional<?> inserted = wantsReceipt()
+            Optional<?> inserted = receipt.isWanted()
                     ? client.receipts().insert(key(), value()).map(this::save)
                     : whenFinal(client, client.insert(key(), value()));
             return doneIf(inserted.isPresent(), "already exists");
@@ -138,7 +113,7 @@ public final class KeyCommands {
     public static final class Replace extends Write {
         @Override
         protected int run(Tallystick client) throws IOException {
-            boolean found = wantsReceipt()
+            boolean found = receipt.isWanted()
                     ? save(client.receipts().replace(key(), value()))
                     : whenFinal(client, client.replace(key(), value())).isPresent();
             return doneIf(found, "not found");
@@ -150,7 +125,9 @@ public final class KeyCommands {
         @Override
         protected int run(Tallystick client) {
             return doneIf(
-                    wantsReceipt() ? save(client.receipts().delete(key())) : whenFinal(client, client.delete(key())),
+                    receipt.isWanted()
+                            ? save(client.receipts().delete(key()))
+                            : whenFinal(client, client.delete(key())),
                     "not found");
         }
     }
@@ -166,7 +143,7 @@ public final class KeyCommands {
 
         @Override
         protected int run(Tallystick client) throws IOException {
-            Optional<Entry> entry = wantsReceipt() ? getWithReceipt(client) : whenFinal(client, client.get(key()));
+            Optional<Entry> entry = receipt.isWanted() ? getWithReceipt(client) : whenFinal(client, client.get(key()));
             if (entry.isPresent() && file != null && !isStream(file)) {
                 Files.write(file, entry.get().value());
             } else if (entry.isPresent()) {

@@ -36,6 +36,9 @@ public final class ReceiptCommands {
             name = "check",
             description = "Check a receipt's signature, and print what it says. Exits with 3 if it is not valid.")
     static final class Check extends Subcommand {
+        /** Room for the keys of the largest transaction, with every byte escaped. */
+        private static final int MAX_RECEIPT_BYTES = 7 * Limits.TRANSACTION_BYTES;
+
         @Parameters(paramLabel = "FILE")
         Path file = Path.of("");
 
@@ -72,7 +75,7 @@ public final class ReceiptCommands {
                 throw new IllegalArgumentException("there is no cluster file at " + clusterFile
                         + "; get cluster.conf from the owner, and name it with --cluster");
             }
-            String json = new String(read(file), UTF_8);
+            String json = new String(read(file, MAX_RECEIPT_BYTES), UTF_8);
             Receipt receipt = Receipt.check(json, clusterFile);
             if (receipt.kind() == Receipt.Kind.ALARM || receipt.isOfSameGeneration()) {
                 print(receipt);
@@ -83,12 +86,22 @@ public final class ReceiptCommands {
                 tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
                 return Exit.NEGATIVE;
             }
-            byte[] claimed = valueFile != null ? read(valueFile) : value != null ? Arguments.bytes(value) : null;
-            if (claimed != null && !receipt.isOfValue(claimed)) {
+            byte[] claimed = valueFile != null
+                    ? read(valueFile, Limits.STORED_VALUE_BYTES)
+                    : value != null ? Arguments.bytes(value) : null;
+            if (claimed != null && !shows(receipt, claimed)) {
                 tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");
                 return Exit.NEGATIVE;
             }
             return Exit.DONE;
+        }
+
+        private boolean shows(Receipt receipt, byte[] claimed) {
+            if (key == null && receipt.kind() == Receipt.Kind.TRANSACTION) {
+                throw new IllegalArgumentException(
+                        "a transaction may write several keys; say with --key which has that value");
+            }
+            return key == null ? receipt.isOfValue(claimed) : receipt.isOf(Arguments.bytes(key), claimed);
         }
 
         /** Checks a receipt of another generation against the archive. Returns whether its cluster file was found. */
@@ -140,6 +153,14 @@ public final class ReceiptCommands {
             line("version", receipt.version());
             line("position", Optional.of(receipt.position()));
             line("violation", receipt.violation());
+            line("time", receipt.time().map(Text::time));
+            line("client", receipt.client());
+            for (Receipt.Write write : receipt.writes()) {
+                String name = Text.escape(write.key());
+                println(write.valueHash()
+                        .map(hash -> "write\t" + name + "\t" + Bytes.hex(hash))
+                        .orElse("delete\t" + name));
+            }
         }
 
         private void line(String name, Optional<?> field) throws IOException {
@@ -148,12 +169,12 @@ public final class ReceiptCommands {
             }
         }
 
-        private static byte[] read(Path path) throws IOException {
+        private static byte[] read(Path path, int most) throws IOException {
             if (Files.isDirectory(path)) {
                 throw new IllegalArgumentException(path + " is a directory; name a file");
             }
             try (InputStream in = Files.newInputStream(path)) {
-                byte[] bytes = in.readNBytes(Limits.STORED_VALUE_BYTES);
+                byte[] bytes = in.readNBytes(most);
                 // Stops a receipt from matching only the start of a file, when the user sees the whole file.
                 if (in.read() >= 0) {
                     throw new IllegalArgumentException(

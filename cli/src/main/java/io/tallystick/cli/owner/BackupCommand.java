@@ -63,7 +63,11 @@ public final class BackupCommand extends Subcommand {
             throw new IllegalArgumentException(
                     "--unconfirmed is for a cluster; a single server that has lost its counter needs 'tally recover'");
         }
-        return Backup.take(home(), file, unconfirmed, progress);
+        Manifest taken = Backup.take(home(), file, unconfirmed, progress);
+        if (unconfirmed && taken.logHeads().size() > 1) {
+            tell(LossReport.HALF_APPLIED);
+        }
+        return taken;
     }
 
     private void requireUsableTarget() {

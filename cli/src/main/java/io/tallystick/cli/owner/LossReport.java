@@ -15,6 +15,14 @@ import java.util.Optional;
 
 /** Says what a recovery or a restore keeps, and what it does not. Each line is flushed, since the next step may fail. */
 record LossReport(Terminal terminal, Home home) implements LossListener {
+    static final String HALF_APPLIED =
+            "warning: if a shard has lost history, transactions across shards may be half applied; check the data that they changed";
+
+    @Override
+    public void mayBeHalfApplied() {
+        terminal.tell(HALF_APPLIED);
+    }
+
     @Override
     public void complete(int shard) throws IOException {
         print(shard, "complete", Optional.empty());

@@ -5,6 +5,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A request and its future result. A call with an empty request is a barrier, which waits for all earlier calls. */
 final class Call<T> {
@@ -23,6 +24,10 @@ final class Call<T> {
     final Decoders.Decoder<T> decoder;
     final long deadlineNanos;
     final CompletableFuture<Result<T>> future = new CompletableFuture<>();
+
+    /** Set if the call is not to be sent, but holds a place in its shard's order. See {@link Turnstile}. */
+    @Nullable
+    CompletableFuture<Void> turn;
 
     Call(byte[] request, boolean mayWrite, int receiptFlag, Decoders.Decoder<T> decoder, long deadlineNanos) {
         this.request = request;

@@ -3,6 +3,8 @@ package io.tallystick.client;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.commit.CommitRequest;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.Item;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Queue;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,11 @@ final class Decoders {
 
         /** Whether the caller is to wait until this value is final, even in deferred mode. */
         default boolean mustBeFinal(T value) {
+            return false;
+        }
+
+        /** Whether it is given refusals too. Otherwise they become exceptions. */
+        default boolean takesRefusals() {
             return false;
         }
     }
@@ -118,7 +126,11 @@ final class Decoders {
                 stored.add(found(get.key(), payload, entries));
             }
         }
-        Optional<Version> version = written(status, payload);
+        return outcome(gets, stored, written(status, payload));
+    }
+
+    /** {@code stored} has what the store answered, for each get that does not follow a write of its key. */
+    static Outcome outcome(List<Transaction.Read> gets, Queue<Optional<Entry>> stored, Optional<Version> version) {
         var reads = new ArrayList<Optional<Entry>>();
         for (Transaction.Read get : gets) {
             reads.add(
@@ -131,7 +143,7 @@ final class Decoders {
     }
 
     /** The exception for a request that the verifier refused to run, or null if it ran. */
-    static @Nullable RuntimeException refusal(Status status, byte[] request) {
+    static @Nullable RuntimeException refusal(Status status, Reader payload, byte[] request, boolean mayWrite) {
         return switch (status) {
             case UNCHANGED, WRITTEN, COMPARE_FAILED -> null;
             case DENIED ->
@@ -139,16 +151,33 @@ final class Decoders {
                         "this client has no grant for that key or range, or has been revoked; ask the cluster's owner");
             case TOO_LARGE ->
                 new LimitExceededException(
-                        Op.of(request[0]) == Op.SET_FIELD
+                        !CommitRequest.isOne(request, 0, request.length) && Op.of(request[0]) == Op.SET_FIELD
                                 ? "with that field the value would take more than 1 MiB; keep some fields under another key"
                                 : "a transaction may read at most 16 MiB, and look at 64 MiB in all; split it");
             case BAD_CLUSTER_FILE ->
                 new DeniedException("the shard refused the cluster file: it must be this cluster's,"
                         + " signed by the owner, and of a higher version than the one in force");
-            case DECLINED ->
-                new LimitExceededException(
-                        "the server has reached its memory setting or is short of disk, and stores no more; make room on its disk, which a refused delete always needs, or else delete some keys, restart it with a larger --memory, or move to --store rocksdb");
+            case DECLINED -> declined(Decline.of(payload.u8()), mayWrite);
             case WRONG_SHARD, MALFORMED -> new IllegalStateException("the verifier refused a request as " + status);
+        };
+    }
+
+    private static TallystickException declined(Decline reason, boolean mayWrite) {
+        return switch (reason) {
+            case NO_ROOM ->
+                !mayWrite
+                        ? new UnavailableException("the host declined a read")
+                        : new LimitExceededException(
+                                "the server has reached its memory setting or is short of disk, and stores no more; make room on its disk, which a refused delete always needs, or else delete some keys, restart it with a larger --memory, or move to --store rocksdb");
+            case CLOCKS_DIFFER ->
+                new UnavailableException(
+                        "the clocks of this client and the server differ by more than five minutes, so the call was not run; set both clocks right");
+            case LOCKED ->
+                new UnavailableException(
+                        "a key is locked by a transaction across shards that has not finished, so nothing was done; try again, and check that every shard is serving");
+            case TOO_MUCH_PREPARED ->
+                new LimitExceededException(
+                        "too many transactions across shards, or too large ones, are under way on one shard, so nothing was changed; try again when some have ended");
         };
     }
 }

@@ -61,6 +61,9 @@ final class FinalityTracker {
     private volatile HistoryPosition highestFinal;
     private @Nullable TallystickException loss;
 
+    /** The tracker of the client's other channel to this shard, if it has one. */
+    private volatile @Nullable FinalityTracker other;
+
     /** {@code seen} is {@link HistoryPosition#NOTHING}, or is from the topology's generation or a later one. */
     FinalityTracker(int shard, Topology topology, HistoryPosition seen, KnownGenerations generations) {
         this.shard = shard;
@@ -77,6 +80,17 @@ final class FinalityTracker {
     /** Thread-safe. */
     HistoryPosition highestFinal() {
         return highestFinal;
+    }
+
+    void pairWith(FinalityTracker second) {
+        other = second;
+        second.other = this;
+    }
+
+    /** What the other channel knows to be final. Thread-safe. */
+    HistoryPosition highestFinalElsewhere() {
+        FinalityTracker paired = other;
+        return paired == null ? HistoryPosition.NOTHING : paired.highestFinal;
     }
 
     int size() {

@@ -1,6 +1,8 @@
 package io.tallystick.client;
 
 import io.tallystick.protocol.cluster.Address;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -47,6 +49,11 @@ interface Network {
 
     /** Monotonic. Thread-safe. */
     long nanos();
+
+    /** Microseconds since 1970. */
+    default long timeOfDay() {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    }
 
     boolean isOwnThread();
 

@@ -61,15 +61,19 @@ public final class Range {
         return to;
     }
 
-    /** The shards that can hold a key of this range: one if all its keys share a tag, and otherwise all. */
-    List<Integer> shards(Topology topology) {
+    /** Whether all its keys share a tag, which its lower bound has too. */
+    boolean isWithinOneTag() {
         int close = HashSlots.tagEnd(from, 0, from.length);
-        if (close >= 0
+        return close >= 0
                 && to.length > 0
-                && Arrays.compareUnsigned(to, Bytes.endOfPrefix(Arrays.copyOf(from, close + 1))) <= 0) {
-            return List.of(topology.shardOf(from, 0, from.length));
-        }
-        return IntStream.range(0, topology.shards().size()).boxed().toList();
+                && Arrays.compareUnsigned(to, Bytes.endOfPrefix(Arrays.copyOf(from, close + 1))) <= 0;
+    }
+
+    /** The shards that can hold a key of this range. */
+    List<Integer> shards(Topology topology) {
+        return isWithinOneTag()
+                ? List.of(topology.shardOf(from, 0, from.length))
+                : IntStream.range(0, topology.shards().size()).boxed().toList();
     }
 
     private static byte[] bound(byte[] key) {

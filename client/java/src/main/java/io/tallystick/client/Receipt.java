@@ -12,11 +12,17 @@ import io.tallystick.protocol.channel.Statement;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.request.PartSummary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -39,7 +45,43 @@ public final class Receipt {
         /** The key had a value, and the request with this version deleted it. */
         DELETE,
         /** The verifier detected an integrity violation by its host, and stopped. */
-        ALARM
+        ALARM,
+        /** A transaction committed, and made all of {@link Receipt#writes} under this version. */
+        TRANSACTION
+    }
+
+    /** One put or delete of a transaction. */
+    public static final class Write {
+        private final int shard;
+        private final PartSummary.Write write;
+
+        private Write(int shard, PartSummary.Write write) {
+            this.shard = shard;
+            this.write = write;
+        }
+
+        public int shard() {
+            return shard;
+        }
+
+        public byte[] key() {
+            return write.key.clone();
+        }
+
+        /** The value's SHA-256, or empty for a delete. */
+        public Optional<byte[]> valueHash() {
+            return Optional.of(write.valueHash.clone()).filter(hash -> hash.length > 0);
+        }
+
+        /** Whether it is a put of exactly this value. */
+        public boolean isOfValue(byte[] value) {
+            return Arrays.equals(write.valueHash, Sha256.of(value));
+        }
+
+        @Override
+        public String toString() {
+            return (write.valueHash.length > 0 ? "put" : "delete") + " on shard " + shard;
+        }
     }
 
     private final Signed signed;
@@ -86,7 +128,9 @@ public final class Receipt {
 
     public Kind kind() {
         return statement()
-                .map(said -> Kind.values()[said.kind - Statement.READ])
+                .map(said -> said.kind == Statement.TRANSACTION
+                        ? Kind.TRANSACTION
+                        : Kind.values()[said.kind - Statement.READ])
                 .orElse(Kind.ALARM);
     }
 
@@ -99,14 +143,37 @@ public final class Receipt {
         return signed.shard();
     }
 
-    /** The key that the receipt is about, or empty for an alarm. */
+    /** The key that the receipt is about, or empty for an alarm or a transaction. */
     public Optional<byte[]> key() {
-        return statement().map(said -> said.key.clone());
+        return statement().filter(said -> said.kind != Statement.TRANSACTION).map(said -> said.key.clone());
     }
 
     /** Whether the receipt is about this key. Check this, because a receipt for another key is just as valid. */
     public boolean isOfKey(byte[] key) {
-        return statement().filter(said -> Arrays.equals(said.key, key)).isPresent();
+        return key().filter(own -> Arrays.equals(own, key)).isPresent()
+                || writes().stream().anyMatch(write -> Arrays.equals(write.write.key, key));
+    }
+
+    /** All the writes of a transaction, shard by shard and in the order made. Other kinds of receipt have none. */
+    public List<Write> writes() {
+        var writes = new ArrayList<Write>();
+        if (signed instanceof Signed.Commit commit) {
+            commit.parts().forEach((shard, part) -> part.writes.forEach(write -> writes.add(new Write(shard, write))));
+        }
+        return Collections.unmodifiableList(writes);
+    }
+
+    /**
+     * The time of the write or read. It is the client's own time or the shard's clock, whichever was later, so it is far from true
+     * only if a client and the host both lied. Empty for an alarm, and for a receipt that a client of the first release asked for.
+     */
+    public Optional<Instant> time() {
+        return statement().filter(said -> said.time != 0).map(said -> Instant.EPOCH.plus(said.time, ChronoUnit.MICROS));
+    }
+
+    /** The name that the cluster file gave the client which made the call. Empty whenever {@link #time} is. */
+    public Optional<String> client() {
+        return statement().filter(said -> said.time != 0).map(said -> said.client);
     }
 
     /** The value's SHA-256, for a read or a write. */
@@ -114,7 +181,16 @@ public final class Receipt {
         return statement().map(said -> said.valueHash.clone()).filter(hash -> hash.length > 0);
     }
 
-    /** Whether the receipt is for a read or write of exactly this value. */
+    /** Whether the receipt shows that this key had, or was given, exactly this value. Of a transaction's writes to a key, the last counts. */
+    public boolean isOf(byte[] key, byte[] value) {
+        return writes().stream()
+                .filter(write -> Arrays.equals(write.write.key, key))
+                .reduce((earlier, later) -> later)
+                .map(last -> last.isOfValue(value))
+                .orElseGet(() -> isOfKey(key) && isOfValue(value));
+    }
+
+    /** Whether the receipt is for a read or write of exactly this value. For a transaction, use {@link #isOf}. */
     public boolean isOfValue(byte[] value) {
         return valueHash().filter(hash -> Arrays.equals(hash, Sha256.of(value))).isPresent();
     }
@@ -126,7 +202,7 @@ public final class Receipt {
 
     /**
      * The generation, incarnation and log record, such as {@code 1.4.2051}. A write is in that record, and a read ran
-     * during or just after that record. An alarm's position has only the first two numbers.
+     * during or just after that record. A transaction was decided in that record of its highest shard, or earlier. An alarm's position has only the first two numbers.
      */
     public String position() {
         return statement().map(said -> said.position.toString()).orElseGet(() -> Era.toString(signed.era()));
@@ -168,6 +244,6 @@ public final class Receipt {
     }
 
     private Optional<Statement> statement() {
-        return signed instanceof Signed.Result result ? Optional.of(result.statement()) : Optional.empty();
+        return signed instanceof Signed.Stated stated ? Optional.of(stated.statement()) : Optional.empty();
     }
 }

@@ -53,10 +53,14 @@ final class ReceiptCall {
     }
 
     private Vouched decode(Status status, Reader noteAndPayload, Position position) {
-        byte[] voucher = noteAndPayload.sized();
+        var note = new Reader(noteAndPayload.sized());
         byte[] payload = noteAndPayload.raw(noteAndPayload.remaining());
         Statement statement =
                 Statement.of(router.topology(), shard, position, new Reader(request), status, new Reader(payload));
+        if (statement != null && note.hasMore()) {
+            statement = statement.at(note.i64(), note.text());
+        }
+        byte[] voucher = note.raw(note.remaining());
         Optional<Entry> entry = op == Op.GET
                 ? Decoders.found(key, new Reader(payload), new EntryReader(encryption, Mode.ONLINE))
                 : Optional.empty();

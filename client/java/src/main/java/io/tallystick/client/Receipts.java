@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A client's single-key calls that also return a {@link Receipt}. A verifier signs only final results, so in either
+ * A client's calls that also return a {@link Receipt}. A verifier signs only final results, so in either
  * {@link Mode} each call waits until its result is final, and then takes one more round trip for the signature.
  *
  * <p>These calls fail in the same ways as the plain calls. If a write is final but its receipt cannot be fetched in
@@ -17,6 +17,9 @@ import java.util.concurrent.CompletableFuture;
 public final class Receipts {
     /** A key's entry, or empty if the key is absent, with the receipt for that result. */
     public record Read(Optional<Entry> entry, Receipt receipt) {}
+
+    /** A transaction's outcome, with a receipt for all its writes unless a compare failed. */
+    public record Commit(Outcome outcome, Optional<Receipt> receipt) {}
 
     private final Tallystick client;
     private final ClientEncryption encryption;
@@ -70,6 +73,15 @@ public final class Receipts {
 
     public CompletableFuture<Receipt> deleteAsync(byte[] key) {
         return start(Op.DELETE, key).thenApply(done -> done.receipt().orElseThrow());
+    }
+
+    /** Runs a transaction that has a put or a delete, on any shards. One receipt shows every write. */
+    public Commit commit(Transaction transaction) {
+        return client.await(true, () -> commitAsync(transaction));
+    }
+
+    public CompletableFuture<Commit> commitAsync(Transaction transaction) {
+        return TransactionReceipt.start(client.router(), encryption, transaction);
     }
 
     private CompletableFuture<ReceiptCall.Done> start(Op op, byte[]... operands) {

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives the results in one shard's authenticated replies to their callers, either at once or when they are final. */
 final class ResultDelivery {
-    private final int shard;
     private final Mode mode;
     private final FinalityTracker tracker;
     private final CallFailures failures;
@@ -23,8 +22,7 @@ final class ResultDelivery {
     /** Set when a deferred call begins to wait for finality, and cleared when the shard is asked to verify. */
     boolean needsVerify;
 
-    ResultDelivery(int shard, Mode mode, FinalityTracker tracker, CallFailures failures) {
-        this.shard = shard;
+    ResultDelivery(Mode mode, FinalityTracker tracker, CallFailures failures) {
         this.mode = mode;
         this.tracker = tracker;
         this.failures = failures;
@@ -43,7 +41,12 @@ final class ResultDelivery {
             int length = results.i32();
             payload.wrap(results.array(), results.skip(length), length);
             Call<?> call = calls.remove();
-            answer(call, status, call.receiptFlag == 0 ? payload : afterNote(reply, payload), position, reply.epoch());
+            answer(
+                    call,
+                    status,
+                    call.receiptFlag == 0 || status == Status.DECLINED ? payload : afterNote(reply, payload),
+                    position,
+                    reply.epoch());
         }
         if (!calls.isEmpty() && calls.getFirst().receiptFlag == Frame.REDEEM) {
             // The receipt's signature is checked by itself, so there is no finality to wait for.
@@ -74,9 +77,8 @@ final class ResultDelivery {
         // A refusal is a result like any other: a lying host can cause one, so it too must become final.
         FinalityTracker.Pending pending = tracker.add(epoch, position.lsn(), status == Status.WRITTEN);
         CompletableFuture<Void> finality = pending.future;
-        RuntimeException refused = status == Status.DECLINED && !call.mayWrite
-                ? new UnavailableException("the host of shard " + shard + " declined a read")
-                : Decoders.refusal(status, call.request);
+        RuntimeException refused =
+                call.decoder.takesRefusals() ? null : Decoders.refusal(status, payload, call.request, call.mayWrite);
         Runnable outcome;
         boolean mustBeFinal = false;
         try {

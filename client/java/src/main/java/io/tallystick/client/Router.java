@@ -22,6 +22,7 @@ final class Router {
     private final Network network;
     private final List<ShardClient> shards = new ArrayList<>();
     private final Backlog backlog;
+    final CommitChannels commits;
     private final Set<CompletableFuture<?>> composites =
             Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
     private final long timeoutNanos;
@@ -36,11 +37,12 @@ final class Router {
                     context, shard, highestFinal.getOrDefault(shard, HistoryPosition.NOTHING), generations, network));
         }
         this.backlog = new Backlog(shards.size(), shard -> shards.get(shard).isSilent(), shedsLoad, timeoutNanos);
+        this.commits = new CommitChannels(context, network, shards);
         network.serve(this::demand);
     }
 
     private Network.Demand demand() {
-        Network.Demand most = Network.Demand.NONE;
+        Network.Demand most = commits.demand();
         for (ShardClient shard : shards) {
             Network.Demand own = shard.demand();
             most = own.compareTo(most) > 0 ? own : most;
@@ -77,20 +79,62 @@ final class Router {
     <T> CompletableFuture<Result<T>> send(
             int shard, byte[] request, boolean mayWrite, int receiptFlag, Decoders.Decoder<T> decoder) {
         var call = new Call<>(request, mayWrite, receiptFlag, decoder, deadline());
+        if (admit(shard, call)) {
+            shards.get(shard).submit(call);
+        }
+        return call.future;
+    }
+
+    /** Counts a call in the backlog, or else fails it. Returns whether it may be submitted. */
+    private boolean admit(int shard, Call<?> call) {
         try {
             // Only the network's thread frees space in the backlog, so it must not wait for space.
             if (!network.isOwnThread()) {
                 backlog.take(shard, call.cost());
                 var unused = call.future.whenComplete((result, failure) -> backlog.release(shard, call.cost()));
             }
-            shards.get(shard).submit(call);
+            return true;
         } catch (UnavailableException e) {
             call.fail(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             call.fail(new UnavailableException("the thread was interrupted before the call was sent"));
         }
-        return call.future;
+        return false;
+    }
+
+    /** Runs a commit across shards on the network's thread, once it has its turn at the {@link Turnstile} of each shard. */
+    <T> CompletableFuture<T> inTurn(List<Part> parts, Supplier<CompletableFuture<T>> commit) {
+        var whole = new CompletableFuture<T>();
+        var places = new ArrayList<Call<Boolean>>();
+        var turns = new ArrayList<CompletableFuture<Void>>();
+        for (Part part : parts) {
+            var place = new Call<>(part.operations(), false, 0, Decoders.WROTE, deadline());
+            place.turn = new CompletableFuture<>();
+            turns.add(place.turn);
+            places.add(place);
+            forwardFailure(place.future, whole);
+            if (!admit(part.shard(), place)) {
+                break;
+            }
+        }
+        // The caller gets a later stage, so that nothing which it does to its future ends the places early.
+        CompletableFuture<T> ended = whole.whenComplete(
+                (result, failure) -> places.forEach(place -> place.future.complete(Result.ofFinal(true))));
+        if (!whole.isDone()) {
+            forwardFailure(
+                    CompletableFuture.allOf(turns.toArray(CompletableFuture<?>[]::new))
+                            .thenCompose(none -> whole.isDone() ? whole : commits.inSlot(commit))
+                            .thenAccept(whole::complete),
+                    whole);
+            // Two commits that took their places in opposite orders on two shards would wait for each other for ever.
+            synchronized (commits) {
+                for (int i = 0; i < parts.size(); i++) {
+                    shards.get(parts.get(i).shard()).submit(places.get(i));
+                }
+            }
+        }
+        return track(ended).copy();
     }
 
     /** Completes when all the calls have. It fails with the most serious failure, so that none hides a violation. */
@@ -115,10 +159,11 @@ final class Router {
         return gather(IntStream.range(0, shards.size()).mapToObj(call).toList());
     }
 
-    /** Completes when every call made so far has ended, and all their results are final. */
+    /** Completes when every call made so far has ended and let go of its locks, and all their results are final. */
     CompletableFuture<?> barrier() {
         return CompletableFuture.allOf(composites.toArray(new CompletableFuture<?>[0]))
                 .handle((none, reportedToItsCaller) -> true)
+                .thenCompose(ended -> commits.allReleased())
                 .thenCompose(ended ->
                         onEveryShard(shard -> send(shard, new byte[0], false, (status, payload, position) -> shard)));
     }
@@ -147,7 +192,10 @@ final class Router {
     }
 
     void close() {
-        network.execute(() -> shards.forEach(ShardClient::close));
+        network.execute(() -> {
+            shards.forEach(ShardClient::close);
+            commits.close();
+        });
         network.close();
     }
 

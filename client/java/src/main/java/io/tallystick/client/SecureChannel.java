@@ -73,6 +73,10 @@ final class SecureChannel implements Network.Listener {
     private final Topology topology;
     private final PublicKey shardKey;
     private final FinalityTracker tracker;
+
+    /** As of the hello, since the welcome cannot show what the other channel has made final since. */
+    private final HistoryPosition finalElsewhere;
+
     private final boolean replicated;
     private final int clusterVersion;
     private final KeyExchange exchange;
@@ -102,6 +106,7 @@ final class SecureChannel implements Network.Listener {
         this.topology = context.topology();
         this.shardKey = topology.shards().get(shard);
         this.tracker = tracker;
+        this.finalElsewhere = tracker.highestFinalElsewhere();
         this.replicated = context.contact().isReplicated();
         this.clusterVersion = context.cluster().version();
         this.listener = listener;
@@ -203,7 +208,7 @@ final class SecureChannel implements Network.Listener {
             keys = new ChannelKeys(exchange.agree(welcome.share()), hello, message);
             probing = true;
             send(Frame.start(new Buffer(), Frame.VERIFY));
-        } else if (!tracker.isContainedIn(welcome.lineage())) {
+        } else if (!tracker.isContainedIn(welcome.lineage()) || !finalElsewhere.isIn(welcome.lineage())) {
             // Catches a history that is shorter than one that was final, as when the trust directory went back too.
             rolledBack(whatIsMissing(welcome.lineage()));
         } else if (!tracker.connected(welcome)) {
@@ -248,7 +253,7 @@ final class SecureChannel implements Network.Listener {
     }
 
     private Position lastFinal() {
-        return tracker.highestFinal().position();
+        return tracker.highestFinal().max(finalElsewhere).position();
     }
 
     private void violated(Violation violation, String detail) {

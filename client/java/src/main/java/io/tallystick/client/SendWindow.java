@@ -6,6 +6,7 @@ import io.tallystick.protocol.channel.Frame;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One shard's calls that have no reply yet. It packs the unsent calls into frames, and bounds those in flight. */
@@ -16,7 +17,7 @@ final class SendWindow {
     private static final int WINDOW_FRAMES = 256;
 
     /** A frame's calls that have no reply yet. A barrier can only be the last. */
-    private record Sent(ArrayDeque<Call<?>> calls, int bytes) {}
+    private record Sent(ArrayDeque<Call<?>> calls, int bytes, long serial) {}
 
     private final Mode mode;
     private final CallFailures failures;
@@ -24,6 +25,10 @@ final class SendWindow {
     private final ArrayDeque<Sent> inFlight = new ArrayDeque<>();
     private final Buffer frame = new Buffer();
     private int inFlightBytes;
+    private long framesSent;
+
+    /** If not 0, a write that was given up on may still run, until a frame after the one with this serial is answered. */
+    private long strayUpTo;
 
     SendWindow(Mode mode, CallFailures failures) {
         this.mode = mode;
@@ -36,6 +41,24 @@ final class SendWindow {
 
     boolean isEmpty() {
         return unsent.isEmpty() && inFlight.isEmpty();
+    }
+
+    /** The call that will be answered last. */
+    Optional<Call<?>> newest() {
+        return Optional.ofNullable(
+                unsent.isEmpty() && !inFlight.isEmpty()
+                        ? inFlight.getLast().calls.peekLast()
+                        : unsent.peekLast());
+    }
+
+    /** Whether a write whose caller was told that its outcome is unknown may yet be applied. */
+    boolean hasStrayWrite() {
+        return strayUpTo != 0;
+    }
+
+    private void giveUp(Call<?> call) {
+        strayUpTo = call.mayWrite ? framesSent : strayUpTo;
+        call.fail(failures.unanswered(call));
     }
 
     boolean hasInFlight() {
@@ -51,7 +74,7 @@ final class SendWindow {
     }
 
     /** Packs the next calls, if any, into a frame, and counts it as in flight. The next frame reuses the buffer. */
-    Buffer nextFrame(boolean verify) {
+    Buffer nextFrame(boolean verify, long time) {
         var calls = new ArrayDeque<Call<?>>();
         int bytes = 0;
         boolean barrier = false;
@@ -69,7 +92,7 @@ final class SendWindow {
         int flags = receiptFlag
                 | (verify || barrier || receiptFlag == Frame.VOUCH ? Frame.VERIFY : 0)
                 | (mode == Mode.ONLINE ? Frame.ONLINE : 0);
-        Frame.start(frame.clear(), flags);
+        Frame.start(frame.clear(), flags, time);
         for (Call<?> call : calls) {
             if (receiptFlag == Frame.REDEEM) {
                 frame.raw(call.request);
@@ -77,7 +100,7 @@ final class SendWindow {
                 frame.sized(call.request);
             }
         }
-        inFlight.add(new Sent(calls, bytes));
+        inFlight.add(new Sent(calls, bytes, ++framesSent));
         inFlightBytes += bytes;
         return frame;
     }
@@ -85,6 +108,7 @@ final class SendWindow {
     /** Has {@code answer} remove calls from the oldest frame. Returns whether that frame is now fully answered. */
     boolean answerOldest(Consumer<ArrayDeque<Call<?>>> answer) {
         ArrayDeque<Call<?>> calls = inFlight.getFirst().calls;
+        strayUpTo = inFlight.getFirst().serial > strayUpTo ? 0 : strayUpTo;
         answer.accept(calls);
         if (calls.isEmpty()) {
             inFlightBytes -= inFlight.remove().bytes;
@@ -107,7 +131,7 @@ final class SendWindow {
             Call<?> call = unanswered.get(i);
             // A write that may have been applied is never sent again, and nor is one whose caller was told so.
             if (call.mayWrite && !knownNotToHaveRun) {
-                call.fail(failures.unanswered(call));
+                giveUp(call);
             } else if (!call.future.isDone()) {
                 unsent.addFirst(call);
             }
@@ -132,7 +156,7 @@ final class SendWindow {
                     break;
                 }
                 if (!call.future.isDone()) {
-                    call.fail(failures.unanswered(call));
+                    giveUp(call);
                 }
             }
         }

@@ -6,16 +6,22 @@ import static java.util.Objects.requireNonNullElse;
 import io.tallystick.client.SecureChannel.Ending;
 import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.cluster.Address;
+import io.tallystick.protocol.request.Op;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The state machine of the connection to one shard: when to send, to reconnect and to give up. A call passes through
- * the {@link CallInbox}, the {@link SendWindow} and the {@link ResultDelivery}, all of which run on the network's
+ * the {@link CallInbox}, the {@link Turnstile}, the {@link SendWindow} and the {@link ResultDelivery}, all of which run on the network's
  * thread.
+ *
+ * <p>A request that meets a lock waits at the shard, and so do all that follow it on its channel. The requests that take and release
+ * locks therefore have a channel of their own, with a second instance of this class.
  */
 final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener {
     /** A host that certifies nothing gets no more requests once this many groups of results are pending. */
@@ -41,6 +47,15 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
     private final CallInbox inbox;
     private final SendWindow window;
     private final ResultDelivery results;
+    private final Turnstile turnstile;
+    private final KnownGenerations generations;
+
+    /** The client of the other channel to this shard, once there is one. */
+    private @Nullable ShardClient other;
+
+    /** Is given the vouchers that arrive, before the results that they are for. */
+    private Consumer<byte[]> vouchers = none -> {};
+
     private @Nullable SecureChannel channel;
     private Optional<Address> address = Optional.empty();
     private boolean everOpened;
@@ -62,12 +77,25 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
         this.failures = new CallFailures(shard, tracker);
         this.inbox = new CallInbox(network, this::takeSubmitted);
         this.window = new SendWindow(context.mode(), failures);
-        this.results = new ResultDelivery(shard, context.mode(), tracker, failures);
+        this.results = new ResultDelivery(context.mode(), tracker, failures);
+        this.turnstile = new Turnstile(this, network);
+        this.generations = generations;
+    }
+
+    /** Makes the client of the channel for commit requests. The two share what they know to be final, and any violation. */
+    ShardClient openForCommits(Consumer<byte[]> voucherListener) {
+        var second = new ShardClient(context.forCommits(), shard, highestFinal(), generations, network);
+        second.vouchers = voucherListener;
+        second.failures.fatal = failures.fatal;
+        second.other = this;
+        other = second;
+        tracker.pairWith(second.tracker);
+        return second;
     }
 
     /** Thread-safe. */
     HistoryPosition highestFinal() {
-        return tracker.highestFinal();
+        return tracker.highestFinal().max(tracker.highestFinalElsewhere());
     }
 
     /** Whether calls have waited in vain for some time, and no reply has come since. Thread-safe. */
@@ -81,18 +109,60 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
     }
 
     private void takeSubmitted() {
-        if (!owesAnswer()) {
-            owingSince = network.nanos();
-        }
         inbox.drainTo(call -> {
             if (failures.fatal != null) {
                 call.fail(failures.fatal);
-            } else if (call.isBarrier() && isIdle()) {
-                results.finishBarrier(call);
             } else {
-                window.add(call);
+                turnstile.add(call);
             }
         });
+        pump();
+    }
+
+    /** For the network's thread. The call does not wait for commits across shards. */
+    void submitAhead(Call<?> call) {
+        take(call);
+        network.execute(this::pump);
+    }
+
+    /** The call that will be answered last. */
+    Optional<Call<?>> newestCall() {
+        return window.newest();
+    }
+
+    /** The client of the other channel, if a write that it gave up on may yet be applied. */
+    @Nullable
+    ShardClient otherWithStrayWrite() {
+        return other != null && other.window.hasStrayWrite() ? other : null;
+    }
+
+    /** Completes once no write that this channel has given up on can still be applied. Any later answer shows that. */
+    CompletableFuture<?> fence(long deadline) {
+        if (!window.hasStrayWrite()) {
+            return CompletableFuture.allOf();
+        }
+        var probe = new Call<>(Op.STATUS.request(), false, 0, CommitChannels.ANY_ANSWER, deadline);
+        submitAhead(probe);
+        return probe.future.exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                failure instanceof UnconfirmedException ? failures.unavailable(probe) : failure));
+    }
+
+    /** Queues a call that has passed the turnstile. */
+    void take(Call<?> call) {
+        if (!owesAnswer()) {
+            owingSince = network.nanos();
+        }
+        if (failures.fatal != null) {
+            call.fail(failures.fatal);
+        } else if (call.isBarrier() && isIdle()) {
+            results.finishBarrier(call);
+        } else {
+            window.add(call);
+        }
+    }
+
+    void sendReleased() {
+        window.expireUnsent(network.nanos());
         pump();
     }
 
@@ -154,7 +224,7 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
         if (!expectsAnswer()) {
             silentSince = network.nanos();
         }
-        open.send(window.nextFrame(verify));
+        open.send(window.nextFrame(verify, network.timeOfDay()));
     }
 
     @Override
@@ -187,6 +257,7 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
         silent = false;
         finder.hangUp();
         boolean finished = !reply.isNotice() && window.answerOldest(calls -> results.deliver(reply, calls));
+        vouchers.accept(reply.note());
         tracker.certified(reply.certifiedEpoch());
         results.expire(call -> false);
         pump();
@@ -215,7 +286,7 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
         failures.trouble = ending.reason();
         boolean denied = ending.kind() == Ending.Kind.DENIED;
         // A server that never answered is a mistake to report at once. One that did may be restarting.
-        if (denied || (exhausted && !everOpened)) {
+        if (denied || (exhausted && !everOpened && (other == null || !other.everOpened))) {
             finder.hangUp();
             tracker.abandon(new UnconfirmedException(
                     "shard " + shard + " can no longer confirm its results: " + failures.trouble, false));
@@ -268,7 +339,11 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
         disconnect().forEach(call -> call.fail(closing ? failures.unanswered(call) : reason));
         window.drainUnsentTo(call -> call.fail(reason));
         tracker.failAll(closing ? failures.unconfirmed() : reason);
+        turnstile.failAll(reason);
         takeSubmitted();
+        if (other != null && other.failures.fatal == null) {
+            other.failForGood(reason);
+        }
     }
 
     /** Closes any channel, and returns the calls that it left unanswered. */

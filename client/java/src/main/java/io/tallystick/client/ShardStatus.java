@@ -39,6 +39,7 @@ public final class ShardStatus {
         return position.lsn();
     }
 
+    /** The number of keys. It leaves out what transactions across shards have prepared here and not yet applied. */
     public long keys() {
         return keys;
     }

@@ -197,14 +197,31 @@ public final class Tallystick implements AutoCloseable {
                 .thenApply(counts -> new Result<>(counts.value().stream().reduce(0L, Long::sum), counts.finality()));
     }
 
+    /**
+     * Runs a transaction, on keys of any shards. One that spans shards returns only when it is final, in either mode, and keeps its
+     * order with this client's other calls on the same keys.
+     */
     public Result<Outcome> commit(Transaction transaction) {
         return await(transaction.mayWrite(), () -> commitAsync(transaction));
     }
 
     public CompletableFuture<Result<Outcome>> commitAsync(Transaction transaction) {
-        return encryption.encrypts() && transaction.comparesValues()
-                ? ValueCompares.commit(router(), entries, transaction)
-                : transaction.send(router(), entries, transaction.compares());
+        return ValueCompares.commit(
+                router(), encryption, transaction, (same, guards) -> same.send(router, entries, guards), Result::value);
+    }
+
+    /**
+     * Finds out what became of a commit whose outcome was unknown, and aborts it if it is still undecided. The answer is final. The
+     * store remembers a transaction for ten minutes from its start.
+     *
+     * @throws IllegalArgumentException if a client with another key made the transaction
+     */
+    public Fate outcomeOf(TransactionId id) {
+        return await(false, () -> outcomeOfAsync(id));
+    }
+
+    public CompletableFuture<Fate> outcomeOfAsync(TransactionId id) {
+        return router().track(router.commits.outcomeOf(id, router.deadline()));
     }
 
     /**
@@ -234,7 +251,7 @@ public final class Tallystick implements AutoCloseable {
         return router().drive(call, TimeUnit.NANOSECONDS.convert(limit));
     }
 
-    /** Returns the single-key calls that also return a signed {@link Receipt}. */
+    /** Returns the calls that also return a signed {@link Receipt}. */
     public Receipts receipts() {
         return new Receipts(this, encryption);
     }
@@ -244,7 +261,7 @@ public final class Tallystick implements AutoCloseable {
         return encryption.hidesKeys();
     }
 
-    /** The number of the shard that holds a key. Only keys on the same shard can share a {@link Transaction}. */
+    /** The number of the shard that holds a key. A {@link Transaction} is fastest if all its keys are on one. */
     public int shardOf(byte[] key) {
         return router.shardOf(encryption.storedKey(key));
     }

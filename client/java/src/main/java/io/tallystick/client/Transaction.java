@@ -1,5 +1,7 @@
 package io.tallystick.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
@@ -11,19 +13,21 @@ import io.tallystick.protocol.request.Op;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares and operations that one shard runs as a single atomic step. If every compare holds, the operations run in
+ * Compares and operations that run as a single atomic step. If every compare holds, the operations run in
  * the order given; otherwise nothing changes. Compares see the state before any operation.
  *
- * <p>If the store has several shards, all the keys must be on one shard. Keys that contain the same {@code {tag}}, such
- * as {@code {alice}:savings} and {@code {alice}:current}, are always on one shard.
+ * <p>The keys may be on any shards, though a transaction on one shard is faster. Keys that contain the same {@code {tag}}, such
+ * as {@code {alice}:savings} and {@code {alice}:current}, are always on one shard. A key or value that is given as text is in UTF-8.
  *
  * <p>A transaction copies its arguments. It is not thread-safe, but may be committed more than once.
  */
@@ -43,7 +47,10 @@ public final class Transaction {
     private final List<Step> writes = new ArrayList<>();
     private final List<Read> gets = new ArrayList<>();
     private final Map<ByteBuffer, byte @Nullable []> written = new HashMap<>();
-    private final List<Range> ranges = new ArrayList<>();
+
+    /** For each compare of a range that may lie on several shards, the entries to be divided among them. */
+    private final IdentityHashMap<Step, List<Entry>> scanned = new IdentityHashMap<>();
+
     private int size;
     private int operations;
     private int comparedKeys;
@@ -79,8 +86,8 @@ public final class Transaction {
 
     /**
      * Holds if the part of the range that the scan covered still has the same keys at the same versions. After a
-     * provisional scan it must also have the same values. If the store has several shards, the range must lie within a
-     * prefix that contains a {@code {tag}}.
+     * provisional scan it must also have the same values. Unless the range lies within a prefix that contains a {@code {tag}}, it
+     * brings every shard into the transaction.
      */
     public Transaction ifUnchanged(Scan scan) {
         int count = scan.entries().size();
@@ -88,16 +95,22 @@ public final class Transaction {
             throw new LimitExceededException("a transaction may compare ranges of at most " + Limits.COMPARED_KEYS
                     + " keys in all; compare less, or split the transaction");
         }
-        var digest = new EntryDigest();
-        scan.entriesInKeyOrder().forEach(entry -> entry.addTo(digest));
-        boolean withValues = scan.entries().stream().anyMatch(entry -> entry.provisional() != null);
+        List<Entry> entries = scan.entriesInKeyOrder();
         Range range = scan.covered();
-        byte[] argument = new Buffer().i32(count).raw(digest.finish()).toArray();
-        Op op = withValues ? Op.IF_RANGE_ENTRIES : Op.IF_RANGE;
-        append(compares, new Step(op, range.lower(), range.upper(), argument));
+        Op op = entries.stream().anyMatch(entry -> entry.provisional() != null) ? Op.IF_RANGE_ENTRIES : Op.IF_RANGE;
+        var step = new Step(op, range.lower(), range.upper(), countAndDigest(entries));
+        append(compares, step);
         comparedKeys += count;
-        ranges.add(range);
+        if (!range.isWithinOneTag()) {
+            scanned.put(step, entries);
+        }
         return this;
+    }
+
+    private static byte[] countAndDigest(List<Entry> entries) {
+        var digest = new EntryDigest();
+        entries.forEach(entry -> entry.addTo(digest));
+        return new Buffer().i32(entries.size()).raw(digest.finish()).toArray();
     }
 
     /** Reads a key, seeing this transaction's earlier writes. See {@link Outcome#reads}. */
@@ -124,6 +137,34 @@ public final class Transaction {
         add(writes, Op.DELETE, key);
         written.put(ByteBuffer.wrap(key.clone()), null);
         return this;
+    }
+
+    public Transaction ifAbsent(String key) {
+        return ifAbsent(key.getBytes(UTF_8));
+    }
+
+    public Transaction ifPresent(String key) {
+        return ifPresent(key.getBytes(UTF_8));
+    }
+
+    public Transaction ifValue(String key, String value) {
+        return ifValue(key.getBytes(UTF_8), value.getBytes(UTF_8));
+    }
+
+    public Transaction ifVersion(String key, Version version) {
+        return ifVersion(key.getBytes(UTF_8), version);
+    }
+
+    public Transaction get(String key) {
+        return get(key.getBytes(UTF_8));
+    }
+
+    public Transaction put(String key, String value) {
+        return put(key.getBytes(UTF_8), value.getBytes(UTF_8));
+    }
+
+    public Transaction delete(String key) {
+        return delete(key.getBytes(UTF_8));
     }
 
     private Transaction add(List<Step> section, Op op, byte[]... operands) {
@@ -163,7 +204,7 @@ public final class Transaction {
         copy.reads.addAll(reads);
         copy.writes.addAll(writes);
         copy.gets.addAll(gets);
-        copy.ranges.addAll(ranges);
+        copy.scanned.putAll(scanned);
         copy.size = size;
         return copy;
     }
@@ -178,41 +219,75 @@ public final class Transaction {
 
     /** Sends the transaction with {@code guards}, which are its compares or their encrypted equivalents. */
     CompletableFuture<Result<Outcome>> send(Router router, EntryReader entries, List<Step> guards) {
-        ClientEncryption encryption = entries.encryption();
-        int shard = shard(router.topology(), encryption);
-        var out = new Buffer(size);
-        for (List<Step> section : List.of(guards, reads, writes)) {
-            for (Step step : section) {
-                Op op = step.op;
-                op.write(out, op.comparesRange() ? step.operands : Operands.stored(encryption, op, step.operands));
-            }
+        List<Part> parts = split(router.topology(), entries.encryption(), guards);
+        if (parts.size() == 1) {
+            Part only = parts.get(0);
+            return router.send(only.shard(), only.operations(), mayWrite(), Decoders.transaction(gets(), entries));
         }
-        requireFits(out.size(), Limits.REQUEST_BYTES);
-        return router.send(shard, out.toArray(), mayWrite(), Decoders.transaction(List.copyOf(gets), entries));
+        return CrossShardCommit.start(router, parts, gets(), entries.encryption())
+                .thenApply(done -> Result.ofFinal(done.outcome()));
+    }
+
+    List<Read> gets() {
+        return List.copyOf(gets);
     }
 
     boolean mayWrite() {
         return !writes.isEmpty();
     }
 
-    int shard(Topology topology, ClientEncryption encryption) {
-        var shards = new TreeSet<Integer>();
-        for (List<Step> section : List.of(compares, reads, writes)) {
-            for (Step step : section) {
-                if (!step.op.comparesRange()) {
-                    byte[] key = encryption.storedKey(step.operands[0]);
-                    shards.add(topology.shardOf(key, 0, key.length));
-                }
-            }
-        }
-        ranges.forEach(range -> shards.addAll(range.shards(topology)));
-        if (shards.isEmpty()) {
+    /** A part while it is being encoded. */
+    private static final class Draft {
+        final Buffer operations = new Buffer();
+        final List<Part.Compare> compares = new ArrayList<>();
+        boolean reads;
+    }
+
+    /** The parts, in rising order of shard. */
+    List<Part> split(Topology topology, ClientEncryption encryption, List<Step> guards) {
+        if (guards.isEmpty() && reads.isEmpty() && writes.isEmpty()) {
             throw new IllegalArgumentException("the transaction is empty");
         }
-        if (shards.size() > 1) {
-            throw new IllegalArgumentException("a transaction runs on one shard, and this one spans shards " + shards
-                    + "; give its keys and ranges the same tag in braces, as in {alice}:savings and {alice}:current");
+        var drafts = new TreeMap<Integer, Draft>();
+        int index = 0;
+        for (List<Step> section : List.of(guards, reads, writes)) {
+            for (Step step : section) {
+                boolean isCompare = index < guards.size();
+                for (Map.Entry<Integer, byte[][]> share :
+                        operandsByShard(step, topology, encryption).entrySet()) {
+                    Draft draft = drafts.computeIfAbsent(share.getKey(), shard -> new Draft());
+                    step.op.write(draft.operations, share.getValue());
+                    requireFits(draft.operations.size(), Limits.REQUEST_BYTES);
+                    draft.reads |= step.op == Op.GET;
+                    if (isCompare) {
+                        draft.compares.add(new Part.Compare(index, draft.operations.size()));
+                    }
+                }
+                index++;
+            }
         }
-        return shards.first();
+        var parts = new ArrayList<Part>();
+        drafts.forEach(
+                (shard, draft) -> parts.add(new Part(shard, draft.operations.toArray(), draft.compares, draft.reads)));
+        return parts;
+    }
+
+    private Map<Integer, byte[][]> operandsByShard(Step step, Topology topology, ClientEncryption encryption) {
+        byte[][] operands =
+                step.op.comparesRange() ? step.operands : Operands.stored(encryption, step.op, step.operands);
+        List<Entry> entries = step.op.comparesRange() && topology.shards().size() > 1 ? scanned.get(step) : null;
+        if (entries == null) {
+            return Map.of(topology.shardOf(operands[0], 0, operands[0].length), operands);
+        }
+        Map<Integer, List<Entry>> held = entries.stream()
+                .collect(Collectors.groupingBy(
+                        entry -> topology.shardOf(entry.sharedKey(), 0, entry.sharedKey().length)));
+        var shares = new HashMap<Integer, byte[][]>();
+        for (int shard = 0; shard < topology.shards().size(); shard++) {
+            shares.put(shard, new byte[][] {
+                operands[0], operands[1], countAndDigest(held.getOrDefault(shard, List.of()))
+            });
+        }
+        return shares;
     }
 }

@@ -8,13 +8,15 @@ import java.security.MessageDigest;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
  * Commits a transaction that compares encrypted values. No two encryptions of a value are equal, so the client reads
  * those keys first, compares the plaintexts, and has the shard check that the stored values have not changed.
  */
-final class ValueCompares {
+final class ValueCompares<T> {
     /** No key has this version. */
     private static final byte[] NO_MATCH = Version.parse("0.0.0").bytes();
 
@@ -25,26 +27,40 @@ final class ValueCompares {
     private record StoredValue(Optional<ByteBuffer> stored, boolean inTheClear, boolean equal) {}
 
     private final Router router;
-    private final EntryReader entries;
     private final ClientEncryption encryption;
-    private final Transaction transaction;
-    private final int shard;
     private final long deadline;
     private final List<Step> compares;
+    private final Function<List<Step>, CompletableFuture<T>> send;
+    private final Function<T, Outcome> outcome;
     private int clearAttempts;
 
-    private ValueCompares(Router router, EntryReader entries, Transaction transaction) {
+    private ValueCompares(
+            Router router,
+            ClientEncryption encryption,
+            List<Step> compares,
+            Function<List<Step>, CompletableFuture<T>> send,
+            Function<T, Outcome> outcome) {
         this.router = router;
-        this.entries = entries;
-        this.encryption = entries.encryption();
+        this.encryption = encryption;
         this.deadline = router.deadline();
-        this.transaction = transaction;
-        this.shard = transaction.shard(router.topology(), encryption);
-        this.compares = transaction.compares();
+        this.send = send;
+        this.outcome = outcome;
+        this.compares = compares;
     }
 
-    static CompletableFuture<Result<Outcome>> commit(Router router, EntryReader entries, Transaction transaction) {
-        var commit = new ValueCompares(router, entries, transaction.copy());
+    /** Has {@code send} commit the transaction with the compares that it is given, which are its own unless values are encrypted. */
+    static <T> CompletableFuture<T> commit(
+            Router router,
+            ClientEncryption encryption,
+            Transaction transaction,
+            BiFunction<Transaction, List<Step>, CompletableFuture<T>> send,
+            Function<T, Outcome> outcome) {
+        if (!encryption.encrypts() || !transaction.comparesValues()) {
+            return send.apply(transaction, transaction.compares());
+        }
+        Transaction copy = transaction.copy();
+        var commit =
+                new ValueCompares<>(router, encryption, copy.compares(), guards -> send.apply(copy, guards), outcome);
         return router.track(commit.read().thenCompose(commit::attempt));
     }
 
@@ -67,7 +83,7 @@ final class ValueCompares {
         };
         // The next request reveals whether the two values were equal. If the read were provisional, the host could show
         // one guess after another, and so learn the value that it is compared with.
-        return router.send(shard, Op.GET.request(key), false, Decoders.finalIf(held -> true, decoder));
+        return router.send(router.shardOf(key), Op.GET.request(key), false, Decoders.finalIf(held -> true, decoder));
     }
 
     private static Step guard(Step compare, StoredValue held) {
@@ -80,7 +96,7 @@ final class ValueCompares {
                 : new Step(Op.IF_VERSION, key, NO_MATCH);
     }
 
-    private CompletableFuture<Result<Outcome>> attempt(List<StoredValue> held) {
+    private CompletableFuture<T> attempt(List<StoredValue> held) {
         clearAttempts += held.stream().anyMatch(StoredValue::inTheClear) ? 1 : 0;
         if (router.isPast(deadline) || clearAttempts > MAX_CLEAR_ATTEMPTS) {
             throw new UnavailableException("the compared values kept changing; try again");
@@ -88,8 +104,8 @@ final class ValueCompares {
         List<Step> guards = IntStream.range(0, compares.size())
                 .mapToObj(i -> guard(compares.get(i), held.get(i)))
                 .toList();
-        return transaction.send(router, entries, guards).thenCompose(result -> {
-            int failed = result.value().failedCompare().orElse(-1);
+        return send.apply(guards).thenCompose(result -> {
+            int failed = outcome.apply(result).failedCompare().orElse(-1);
             // The shard has itself checked every compare that the outcome rests on.
             if (failed < 0 || compares.get(failed).op() != Op.IF_VALUE) {
                 return CompletableFuture.completedFuture(result);

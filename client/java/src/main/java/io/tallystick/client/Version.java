@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Identifies the write that last set a key. A shard never gives two requests the same version, even after a crash.
+ * Versions have no order, and all the keys that one transaction writes get the same one.
  *
  * <p>A version that was read in {@link Mode#DEFERRED deferred} mode also carries a hash of the value that was read,
  * which {@link Transaction#ifVersion} compares. {@link #equals} ignores the hash and {@link #toString} omits it, so

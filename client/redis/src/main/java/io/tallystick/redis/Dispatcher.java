@@ -15,13 +15,11 @@ import io.tallystick.redis.wire.Reply;
 import io.tallystick.redis.wire.Request;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Starts one connection's requests, so that on each shard they take effect in the order sent. Plain GETs and SETs go
@@ -31,8 +29,6 @@ import java.util.function.Consumer;
 final class Dispatcher {
     private static final long REPLY_BYTES = 48 << 20;
     private static final Reply TOO_LARGE = Reply.error("ERR the reply would take more than 48 MiB; ask for fewer keys");
-    private static final Reply CROSS_SHARD = Reply.error(
-            "CROSSSLOT Keys in request are on different shards; give them one tag, as in {alice}:a and {alice}:b");
 
     private final Services services;
     private final Store store;
@@ -40,7 +36,11 @@ final class Dispatcher {
     private final Outbox outbox;
     private final Runnable progressed;
     private final ArrayDeque<Request> waiting = new ArrayDeque<>();
-    private final Map<Integer, List<Task>> batch = new HashMap<>();
+    private final List<Task> batch = new ArrayList<>();
+
+    /** Whether some command of the batch has keys on several shards. */
+    private boolean spansShards;
+
     private long waitingBytes;
 
     /** How many running tasks must end before another request may start. */
@@ -89,8 +89,28 @@ final class Dispatcher {
         while (more && !waiting.isEmpty() && outbox.hasRoom()) {
             more = startNext();
         }
-        batch.values().forEach(services.scheduler()::submit);
+        submitBatch();
+    }
+
+    /** Each shard's tasks go by themselves, so that one shard holds up no other. A command that spans shards keeps them all together. */
+    private void submitBatch() {
+        if (spansShards) {
+            services.scheduler().submit(List.copyOf(batch));
+        } else if (!batch.isEmpty()) {
+            batch.stream()
+                    .collect(Collectors.groupingBy(task -> task.keys().isEmpty()
+                            ? 0
+                            : store.shardOf(task.keys().get(0))))
+                    .values()
+                    .forEach(services.scheduler()::submit);
+        }
         batch.clear();
+        spansShards = false;
+    }
+
+    private void noteShardsOf(List<String> keys) {
+        spansShards |= keys.size() > 1
+                && keys.stream().mapToInt(store::shardOf).distinct().limit(2).count() > 1;
     }
 
     /** Starts the first waiting request if it can. Returns whether the next request may be tried too. */
@@ -206,7 +226,7 @@ final class Dispatcher {
     private void addForEachKey(Command.EachKey each, List<String> keys, Outbox.PendingReply pending) {
         var parts = new TreeMap<Integer, Reply>();
         var bytes = new AtomicLong();
-        var shards = new HashSet<Integer>();
+        noteShardsOf(keys);
         for (int i = 0; i < keys.size(); i++) {
             int index = i;
             String key = keys.get(i);
@@ -216,8 +236,7 @@ final class Dispatcher {
                     pending.fill(each.reply(List.copyOf(parts.values())));
                 }
             };
-            boolean continues = !shards.add(store.shardOf(key));
-            addToBatch(new Task(List.of(key), database -> each.body().apply(database, key), done, continues));
+            addToBatch(new Task(List.of(key), database -> each.body().apply(database, key), done, i > 0));
         }
     }
 
@@ -230,14 +249,9 @@ final class Dispatcher {
     }
 
     private void addToBatch(Task task) {
-        int shard = task.keys().isEmpty() ? 0 : store.shardOf(task.keys().get(0));
-        if (task.keys().stream().skip(1).anyMatch(key -> store.shardOf(key) != shard)) {
-            task.done().accept(CROSS_SHARD);
-            return;
-        }
+        noteShardsOf(task.keys());
         blockers++;
-        batch.computeIfAbsent(shard, unused -> new ArrayList<>())
-                .add(new Task(task.keys(), task.body(), reply -> unblock(task.done(), reply), task.continues()));
+        batch.add(new Task(task.keys(), task.body(), reply -> unblock(task.done(), reply), task.continues()));
     }
 
     private void unblock(Consumer<Reply> done, Reply reply) {

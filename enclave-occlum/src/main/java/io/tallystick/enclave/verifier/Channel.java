@@ -32,6 +32,8 @@ final class Channel {
     @Nullable
     Kept kept;
 
+    final Vouchers.Queue owed = new Vouchers.Queue();
+
     private final String sender;
     private final Caller caller;
     private final ChannelKeys keys;
@@ -61,12 +63,14 @@ final class Channel {
         return admittedBytes;
     }
 
-    boolean admit(byte[] frame) {
+    boolean admit(byte[] frame, Vouchers vouchers) {
         // Stops each channel's queue in turn from being grown to the size of the whole allowance.
         IntegrityException.check(frames.size() < VerifierPort.ADMITTED_FRAMES, Violation.OUT_OF_TURN);
         // Stops a forged, replayed or reordered frame. Staying broken stops the host from dropping one frame by
         // spending its sequence number on garbage.
         broken = broken || !Frame.isAuthentic(frame, keys);
+        // Stops a client from voting or deciding in a shard's place.
+        broken = broken || !vouchers.areGenuine(Frame.requests(frame));
         if (!broken) {
             frames.add(Frame.requests(frame));
             admittedBytes += Frame.cost(frame);

@@ -28,12 +28,14 @@ import org.jspecify.annotations.Nullable;
 final class Channels {
     private final SigningKey shardKey;
     private final ShardState state;
+    private final Vouchers vouchers;
     private final SecureRandom random;
     private final @Nullable Channel[] open = new Channel[VerifierPort.CHANNELS];
     private final Set<String> senders = new HashSet<>();
     private int admittedBytes;
 
-    Channels(SigningKey shardKey, ShardState state, SecureRandom random) {
+    Channels(SigningKey shardKey, ShardState state, Vouchers vouchers, SecureRandom random) {
+        this.vouchers = vouchers;
         this.shardKey = shardKey;
         this.state = state;
         this.random = random;
@@ -70,6 +72,7 @@ final class Channels {
 
     void close(int number) {
         admittedBytes -= get(number).admittedBytes();
+        vouchers.drop(get(number).owed);
         senders.remove(get(number).sender());
         open[number] = null;
     }
@@ -77,7 +80,7 @@ final class Channels {
     Verdict admit(int number, byte[] frame) {
         // Stops the host from filling memory with frames that it never runs.
         check(Frame.cost(frame) <= VerifierPort.ADMITTED_BYTES - admittedBytes, Violation.OUT_OF_TURN);
-        if (!get(number).admit(frame)) {
+        if (!get(number).admit(frame, vouchers)) {
             return Verdict.refused("a frame is forged, repeated, out of order or malformed");
         }
         admittedBytes += Frame.cost(frame);

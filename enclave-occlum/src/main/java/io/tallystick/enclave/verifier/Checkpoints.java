@@ -12,6 +12,7 @@ import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.crypto.PageTags;
 import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.request.PreparedPart;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.HashedTable;
@@ -108,7 +109,16 @@ final class Checkpoints {
                 Violation.CHECKPOINT_MISMATCH);
     }
 
+    void adoptPart(byte[] part) {
+        // Stops the host from filling memory with parts, before they are compared with the seal.
+        check(state.parts().add(new PreparedPart(part)), Violation.CHECKPOINT_MISMATCH);
+    }
+
     void endLoad() {
+        // Stops a part that was voted for, and its locks, from being changed or left out.
+        check(
+                Arrays.equals(state.parts().digest(), requireNonNull(loading).partsDigest()),
+                Violation.CHECKPOINT_MISMATCH);
         // Stops changed, outdated, added or missing cells.
         check(
                 Arrays.equals(storage.takeCellsDigest(), requireNonNull(loading).cellsDigest()),

@@ -14,15 +14,20 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.channel.TransactionClaim;
+import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.counter.CounterRequest;
 import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.request.Caller;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Genesis;
 import io.tallystick.protocol.verifier.RecordHeader;
+import io.tallystick.protocol.verifier.TimeEntry;
 import io.tallystick.protocol.verifier.VerifierPort;
 import java.security.SecureRandom;
 import java.util.List;
@@ -56,6 +61,7 @@ final class Incarnation {
     private final Quorum quorum;
     private final Channels channels;
     private final Notary notary;
+    private final Vouchers vouchers;
     private final Buffer results = new Buffer();
     private final Interpreter interpreter;
 
@@ -94,7 +100,8 @@ final class Incarnation {
         this.log = new LogChain(secret.logKey(state.shard()), state);
         this.checkpoints = new Checkpoints(secret, state, storage, log, random);
         this.quorum = new Quorum(secret, current.topology(), state.shard(), random);
-        this.channels = new Channels(secret.shardKey(state.shard()), state, random);
+        this.vouchers = new Vouchers(secret.commitKey(current.topology()));
+        this.channels = new Channels(secret.shardKey(state.shard()), state, vouchers, random);
         this.notary = new Notary(secret, current.topology(), state.shard());
         this.interpreter = new Interpreter(state, results);
     }
@@ -142,6 +149,12 @@ final class Incarnation {
         storage.adopt(cell);
     }
 
+    void adoptPart(byte[] part) {
+        // Stops a part from being made out of nothing once the checkpoint's have been checked.
+        requireTurn(stage == Stage.ADOPTING_CELLS);
+        checkpoints.adoptPart(part);
+    }
+
     void endLoad() {
         requireTurn(stage == Stage.ADOPTING_CELLS);
         checkpoints.endLoad();
@@ -186,6 +199,7 @@ final class Incarnation {
         requireTurn(stage == Stage.REPLAYING && isBetweenRecords());
         log.beginReplay(record);
         requests = RecordHeader.body(record);
+        interpreter.setTime(0);
     }
 
     Verdict resume() {
@@ -269,24 +283,53 @@ final class Incarnation {
         requireTurn(requests == null && channels.get(channel).kept == null);
         serving = channels.get(channel);
         requests = serving.unanswered();
+        interpreter.setTime(Frame.time(requests.array()));
     }
 
-    /** A host can always refuse service, so it may have a request passed over. Replay would then miss its digest. */
-    void next(boolean run) {
+    /** A host can always refuse service, so it may have a request passed over, for a reason. Replay would then miss its digest. */
+    void next(@Nullable Decline reason) {
         Reader source = requests;
         // Stops two requests from interleaving, and a reply or record from growing without bound.
         if (source == null || !interpreter.isDone() || results.size() >= Limits.FULL_REPLY_BYTES || log.isFull()) {
             throw new IntegrityException(Violation.OUT_OF_TURN);
         }
+        if (serving == null) {
+            interpreter.setTime(TimeEntry.read(source, interpreter.time()));
+        }
         client = serving == null ? source.i32() : serving.caller().indexIn(state.cluster());
         requestLength = source.i32();
         requestAt = source.skip(requestLength);
-        if (run) {
+        if (reason == null) {
             interpreter.begin(client, source.array(), requestAt, requestLength);
         } else {
-            interpreter.decline();
+            interpreter.decline(reason);
         }
         afterStep(source);
+    }
+
+    Verdict checkVouchers(byte[] request) {
+        return vouchers.areGenuine(request, 0, request.length)
+                ? Verdict.DONE
+                : Verdict.refused("a voucher is not genuine");
+    }
+
+    void beginHostRequest(byte[] request) {
+        // Stops a follower from vouching, and a request of the host's from running inside a reply.
+        requireTurn(stage == Stage.SERVING && requests == null && !log.isFull());
+        // Stops the host from voting or deciding in a shard's place. It could have asked first.
+        check(vouchers.areGenuine(request, 0, request.length), Violation.FORGED_VOUCHER);
+        var source = new Reader(request);
+        requests = source;
+        client = Caller.HOST;
+        requestLength = request.length;
+        requestAt = source.skip(requestLength);
+        interpreter.setTime(0);
+        interpreter.begin(client, request, requestAt, requestLength);
+        afterStep(source);
+    }
+
+    Verdict collectVouchers() {
+        return Verdict.done(vouchers.take(vouchers.ofHost, certifiedEpoch));
     }
 
     void apply(int index) {
@@ -314,9 +357,22 @@ final class Incarnation {
     private void afterStep(Reader source) {
         if (interpreter.isDone()) {
             if (interpreter.wrote()) {
-                log.add(client, source.array(), requestAt, requestLength, results, interpreter.resultAt());
+                log.add(
+                        client,
+                        interpreter.time(),
+                        source.array(),
+                        requestAt,
+                        requestLength,
+                        results,
+                        interpreter.resultAt());
             }
-            if (serving == null) {
+            if (!interpreter.facts().isEmpty() && stage == Stage.SERVING) {
+                Vouchers.Queue queue = serving == null ? vouchers.ofHost : serving.owed;
+                vouchers.add(queue, interpreter.facts(), storage.sums().newestEpoch(), new Position(era, lsn()));
+            }
+            if (serving == null && stage == Stage.SERVING) {
+                endServing();
+            } else if (serving == null) {
                 results.clear();
             }
         }
@@ -324,7 +380,7 @@ final class Incarnation {
 
     Verdict reply() {
         Channel channel = requireReplyComplete();
-        byte[] note = note(channel.unanswered().array());
+        byte[] note = note(channel, channel.unanswered().array());
         byte[] header = header(channel, channels.endReply(channel), note);
         endServing();
         return Verdict.done(header);
@@ -360,32 +416,43 @@ final class Incarnation {
         Channel channel = channels.get(number);
         Channel.Kept kept = channel.kept;
         channel.kept = null;
+        byte[] note = vouchers.take(channel.owed, certifiedEpoch);
         return Verdict.done(
                 kept == null
-                        ? header(channel, NONE, NONE)
+                        ? header(channel, NONE, note)
                         : Reply.header(
                                 channel.keys(),
                                 kept.frameTag,
                                 kept.epoch,
                                 certifiedEpoch,
                                 kept.lsn,
-                                NONE,
+                                note,
                                 kept.results));
     }
 
-    private byte[] note(byte[] frame) {
+    private byte[] note(Channel channel, byte[] frame) {
+        if ((Frame.flags(frame) & (Frame.VOUCH | Frame.REDEEM)) == 0) {
+            return vouchers.take(channel.owed, certifiedEpoch);
+        }
+        int index = channel.caller().indexIn(state.cluster());
+        ClientEntry asking = index < 0 ? null : state.cluster().clients().get(index);
         if ((Frame.flags(frame) & Frame.REDEEM) != 0) {
-            return notary.sign(Frame.claim(frame), era, certifiedEpoch, log.lineage());
+            byte[] claim = Frame.claim(frame);
+            return asking != null && TransactionClaim.isOne(claim)
+                    ? notary.signCommit(claim, asking)
+                    : notary.sign(claim, era, certifiedEpoch, log.lineage());
         }
         // With no result, the request that ran last is some other frame's.
-        if ((Frame.flags(frame) & Frame.VOUCH) == 0 || results.size() == 0) {
+        if (asking == null || results.size() == 0) {
             return NONE;
         }
         return notary.vouch(
                 new Reader().wrap(frame, requestAt, requestLength),
                 new Reader().wrap(results.array(), interpreter.resultAt(), results.size() - interpreter.resultAt()),
                 new Position(era, lsn()),
-                storage.sums().newestEpoch());
+                storage.sums().newestEpoch(),
+                Frame.time(frame) == 0 ? 0 : Math.max(Frame.time(frame), state.clock()),
+                asking.name());
     }
 
     private byte[] header(Channel channel, byte[] frameTag, byte[] note) {

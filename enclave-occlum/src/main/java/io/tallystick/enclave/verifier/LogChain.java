@@ -14,6 +14,7 @@ import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.RecordHeader;
+import io.tallystick.protocol.verifier.TimeEntry;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 
@@ -39,6 +40,7 @@ final class LogChain {
     private LogHead replaying = LogHead.NONE;
     private int replayedSemantics;
     private int bodyBytes;
+    private long loggedTime;
 
     LogChain(Hmac key, ShardState state) {
         this.key = key;
@@ -64,7 +66,12 @@ final class LogChain {
     }
 
     /** Adds a request that wrote, whose result is the tail of {@code result} from {@code resultAt}. */
-    void add(int client, byte[] request, int at, int length, Buffer result, int resultAt) {
+    void add(int client, long time, byte[] request, int at, int length, Buffer result, int resultAt) {
+        if (time != loggedTime) {
+            body.add(TimeEntry.of(time));
+            bodyBytes += TimeEntry.BYTES;
+            loggedTime = time;
+        }
         body.addI32(client).addI32(length).add(request, at, length);
         results.add(result.array(), resultAt, result.size() - resultAt);
         bodyBytes += 2 * Integer.BYTES + length;
@@ -85,6 +92,7 @@ final class LogChain {
         byte[] header =
                 RecordHeader.make(key, semantics, state.shard(), position, end.tag(), body.finish(), results.finish());
         bodyBytes = 0;
+        loggedTime = 0;
         end = new LogHead(position, RecordHeader.tag(header));
         lineage.extend(position);
         return header;

@@ -3,10 +3,15 @@ package io.tallystick.enclave.verifier;
 import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.channel.TransactionClaim;
+import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.commit.Id;
+import io.tallystick.protocol.commit.Voucher;
 import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
@@ -18,13 +23,15 @@ import io.tallystick.protocol.request.Status;
  *
  * <pre>
  * voucher := epoch:i64 | tag:32
- * claim   := {@link Statement} | voucher
+ * note    := [ time:i64 | client's name:text ] | voucher
+ * claim   := {@link Statement} | voucher   or   {@link TransactionClaim}
  * </pre>
  */
 final class Notary {
     private static final byte[] REFUSED = new byte[0];
 
     private final Hmac voucherKey;
+    private final Hmac commitKey;
     private final SigningKey shardKey;
     private final Topology topology;
     private final int shard;
@@ -32,21 +39,59 @@ final class Notary {
     Notary(ClusterSecret secret, Topology topology, int shard) {
         // Each generation has its own key, since two restores of one backup have the same eras.
         this.voucherKey = secret.voucherKey(topology, shard);
+        this.commitKey = secret.commitKey(topology);
         this.shardKey = secret.shardKey(shard);
         this.topology = topology;
         this.shard = shard;
     }
 
-    /** The voucher for a request's result, or no bytes if a receipt could say nothing of it. */
-    byte[] vouch(Reader request, Reader result, Position position, long epoch) {
+    /** The note for a request's result, or no bytes if a receipt could say nothing of it. The time is 0 if the client sent none. */
+    byte[] vouch(Reader request, Reader result, Position position, long epoch, long time, String client) {
         Status status = Status.of(result.u8());
         result.skip(Integer.BYTES);
         Statement statement = Statement.of(topology, shard, position, request, status, result);
         if (statement == null) {
             return REFUSED;
         }
-        byte[] tag = voucherKey.add(statement.bytes()).addI64(epoch).tag();
-        return new Buffer().i64(epoch).raw(tag).toArray();
+        byte[] tag =
+                voucherKey.add(statement.at(time, client).bytes()).addI64(epoch).tag();
+        Buffer note = time == 0 ? new Buffer() : new Buffer().i64(time).text(client);
+        return note.i64(epoch).raw(tag).toArray();
+    }
+
+    /** The statement that the client's transaction committed and then its signature, or no bytes. */
+    byte[] signCommit(byte[] bytes, ClientEntry client) {
+        TransactionClaim claim;
+        try {
+            claim = new TransactionClaim(bytes);
+        } catch (MalformedException e) {
+            return REFUSED;
+        }
+        Voucher commit = claim.commit;
+        // Stops a receipt for a transaction that did not commit, for other writes than it made, or in another client's
+        // name.
+        if (!commit.isAuthentic(commitKey)
+                || commit.kind != Voucher.Kind.COMMITTED
+                || !commit.id.equals(Id.of(client.key(), shard, commit.id.start(), claim.planDigest))) {
+            return REFUSED;
+        }
+        byte[] version = commit.commit.write(new Buffer()).toArray();
+        byte[] statement = new Statement(
+                        Statement.TRANSACTION,
+                        topology.clusterId(),
+                        topology.hash(),
+                        shard,
+                        commit.position,
+                        claim.planDigest,
+                        version,
+                        new byte[0],
+                        commit.time,
+                        client.name())
+                .bytes();
+        return new Buffer()
+                .raw(statement)
+                .raw(shardKey.sign(Purpose.RECEIPT, statement))
+                .toArray();
     }
 
     /** The signature, or no bytes. An authorised client may send anything, so nothing here is an alarm. */

@@ -11,6 +11,7 @@ import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.Instruction;
@@ -88,7 +89,7 @@ public final class Verifier implements VerifierPort {
     private void dispatch(int instruction) {
         switch (instruction) {
             case Instruction.NEXT:
-                started().next(true);
+                started().next(null);
                 break;
             case Instruction.LOAD_CELL:
                 storage.loadCell(in.u16(), in.i64(), Cell.skip(in));
@@ -148,6 +149,9 @@ public final class Verifier implements VerifierPort {
             case Instruction.ADOPT_CELL:
                 started().adopt(Cell.skip(in));
                 break;
+            case Instruction.ADOPT_PART:
+                started().adoptPart(in.sized());
+                break;
             case Instruction.END_CHECKPOINT:
                 started().endLoad();
                 break;
@@ -188,7 +192,16 @@ public final class Verifier implements VerifierPort {
                 started().serve(in.u16());
                 break;
             case Instruction.DECLINE:
-                started().next(false);
+                started().next(Decline.of(in.u8()));
+                break;
+            case Instruction.CHECK_VOUCHERS:
+                answer(started().checkVouchers(in.sized()));
+                break;
+            case Instruction.HOST_REQUEST:
+                started().beginHostRequest(in.sized());
+                break;
+            case Instruction.COLLECT_VOUCHERS:
+                answer(started().collectVouchers());
                 break;
             case Instruction.REPLY:
                 answer(started().reply());

@@ -89,6 +89,18 @@ public final class LocalGroups {
         return Optional.empty();
     }
 
+    /** See {@link io.tallystick.shard.Courier#carry}. Only the leader runs the request, so all the shard's nodes are asked. */
+    CompletableFuture<byte[]> carry(int shard, byte[] request) {
+        var voucher = new CompletableFuture<byte[]>();
+        var unused = Threads.allOf(services.peers().layout().nodesOf(shard).stream()
+                        .map(node -> services.peers()
+                                .runForHost(node, shard, request)
+                                .thenAccept(voucher::complete)))
+                .whenComplete((none, failure) ->
+                        voucher.completeExceptionally(new IOException("no node leads shard " + shard)));
+        return voucher;
+    }
+
     /** See {@link Member#recordCommit}. */
     void recordCommits() {
         open.forEach((group, local) -> {

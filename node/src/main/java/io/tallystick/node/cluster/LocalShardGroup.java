@@ -101,7 +101,8 @@ final class LocalShardGroup implements LocalGroup {
         int shards = services.peers().layout().shardsOn(services.self());
         var resources = new ShardResources(
                 shard, services.home().shard(shard), shards, services.pageStores(), services.newVerifier(shard));
-        Environment environment = resources.environment(log, checkpoints, services.counter(), thread::wake);
+        Environment environment =
+                resources.environment(log, checkpoints, services.counter(), groups::carry, thread::wake);
         var leased = new Shard(shard, services.shardOptions(), environment);
         current = leased;
         return new ReplicaContext.Lease(leased, () -> {

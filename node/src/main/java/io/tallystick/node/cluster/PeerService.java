@@ -66,7 +66,12 @@ final class PeerService implements Rpc.Handler {
             case COUNTER_SNAPSHOT -> completedFuture(counter().snapshot());
             case FINALIZE -> verifiers.relay(Call.FINALIZE, in.raw(in.remaining()));
             case EVICT -> evict(in.i32(), in.i32());
-            case CHECKPOINT, HISTORY -> throw new IOException("that call gives a stream");
+            case HOST_REQUEST -> replicaOf(in.i32()).runForHost(in.raw(in.remaining()));
+            case PIN_CHECKPOINTS -> {
+                groups.all().keySet().forEach(group -> groups.replica(group).ifPresent(Replica::pinCheckpoint));
+                yield completedFuture(new byte[0]);
+            }
+            case CHECKPOINT, HISTORY, RECORDS -> throw new IOException("that call gives a stream");
         };
     }
 
@@ -125,6 +130,7 @@ final class PeerService implements Rpc.Handler {
         CheckpointSender sender = senderOf(shard);
         switch (call) {
             case HISTORY -> sender.copyHistory(LogHead.read(in), sink);
+            case RECORDS -> sender.copyRecords(LogHead.read(in), LogHead.read(in), sink);
             case CHECKPOINT -> {
                 ReplicatedLog.Point base = copyCheckpoint(sender, in.i64(), in.i64(), sink);
                 sink.add(new byte[0]);
@@ -154,7 +160,11 @@ final class PeerService implements Rpc.Handler {
     }
 
     private CheckpointSender senderOf(int shard) throws IOException {
-        return groups.replica(shard).orElseThrow(() -> notAMember(shard)).sender();
+        return replicaOf(shard).sender();
+    }
+
+    private Replica replicaOf(int shard) throws IOException {
+        return groups.replica(shard).orElseThrow(() -> notAMember(shard));
     }
 
     private static IOException notAMember(int group) {

@@ -54,6 +54,9 @@ final class NodeMetrics {
         gauge(registry, "log.unsynced.bytes", tags, gauges.unsyncedLogBytes());
         gauge(registry, "log.since.checkpoint.bytes", tags, gauges.unsavedLogBytes());
         gauge(registry, "checkpoint.bytes", tags, gauges.checkpointBytes());
+        gauge(registry, "parts.prepared", tags, gauges.preparedParts());
+        gauge(registry, "parts.in.doubt", tags, gauges.partsInDoubt());
+        gauge(registry, "decisions", tags, gauges.decisions());
     }
 
     private static void gauge(MeterRegistry registry, String name, Tags tags, Number value) {

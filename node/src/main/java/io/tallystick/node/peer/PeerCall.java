@@ -44,7 +44,13 @@ public enum PeerCall {
     /** Gives the node's kind of page store, as text. A Redis's address may hold a password, and is left out. */
     STORE(14),
     /** Has each of the node's replicas take a checkpoint, and answers when they have. */
-    TAKE_CHECKPOINTS(15);
+    TAKE_CHECKPOINTS(15),
+    /** {@code shard:i32 | request of the host's} gives the voucher that it earns, if the node leads the shard. */
+    HOST_REQUEST(16),
+    /** Has each of the node's replicas keep its checkpoint, and the log after it, for the next few seconds. */
+    PIN_CHECKPOINTS(17),
+    /** {@code shard:i32 | log head | log head} streams the records after the first, up to the second. */
+    RECORDS(18);
 
     private final int code;
 

@@ -190,6 +190,15 @@ public final class Peers implements Members, Closeable {
                 .thenApply(LogHead::read);
     }
 
+    public CompletableFuture<byte[]> runForHost(int node, int shard, byte[] hostRequest) {
+        return call(node, request(PeerCall.HOST_REQUEST).i32(shard).raw(hostRequest), NORMAL_TIMEOUT)
+                .thenApply(Reader::array);
+    }
+
+    public CompletableFuture<?> pinCheckpoints(int node) {
+        return call(node, request(PeerCall.PIN_CHECKPOINTS), SHORT_TIMEOUT.multipliedBy(2));
+    }
+
     public CompletableFuture<String> storeKind(int node) {
         return call(node, request(PeerCall.STORE), NORMAL_TIMEOUT).thenApply(Reader::text);
     }
@@ -232,6 +241,14 @@ public final class Peers implements Members, Closeable {
     public void copyHistory(int node, int shard, LogHead end, BlockSink sink) throws IOException {
         rpc.stream(
                 address(node), end.write(request(PeerCall.HISTORY).i32(shard)).toArray(), sink);
+    }
+
+    /** See {@link CheckpointSender#copyRecords}. It blocks. */
+    public void copyRecords(int node, int shard, LogHead after, LogHead end, BlockSink sink) throws IOException {
+        rpc.stream(
+                address(node),
+                end.write(after.write(request(PeerCall.RECORDS).i32(shard))).toArray(),
+                sink);
     }
 
     private Buffer request(PeerCall call) {

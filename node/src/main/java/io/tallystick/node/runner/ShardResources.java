@@ -4,6 +4,7 @@ import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.Counter;
+import io.tallystick.shard.Courier;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.engine.Environment;
@@ -11,6 +12,8 @@ import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.link.VerifierPipeline;
 import io.tallystick.shard.store.Pages;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.ExecutorService;
 
 /** What one verifier's shard needs in a server besides its log: pages, and threads for the verifier and for checkpoints. */
@@ -35,7 +38,8 @@ public final class ShardResources implements AutoCloseable {
         this.checkpointThread = Threads.single("checkpoint-" + shard);
     }
 
-    public Environment environment(Log log, CheckpointStore checkpoints, Counter counter, Runnable wake) {
+    public Environment environment(
+            Log log, CheckpointStore checkpoints, Counter counter, Courier courier, Runnable wake) {
         return new Environment(
                 verifier,
                 verifierThread,
@@ -45,7 +49,9 @@ public final class ShardResources implements AutoCloseable {
                 checkpoints,
                 checkpointThread,
                 counter,
+                courier,
                 System::nanoTime,
+                () -> ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()),
                 wake);
     }
 

@@ -12,6 +12,7 @@ import io.tallystick.recovery.log.FileLog;
 import io.tallystick.recovery.log.VoidedTail;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.Counter;
+import io.tallystick.shard.Courier;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.engine.MemoryBudget;
 import io.tallystick.shard.engine.Origin;
@@ -65,7 +66,8 @@ public final class ShardRunner {
             PageStoreFactory pageStores,
             ShardOptions options,
             VerifierPort verifier,
-            Counter counter)
+            Counter counter,
+            Courier courier)
             throws IOException {
         this.number = number;
         this.directory = directory;
@@ -79,7 +81,8 @@ public final class ShardRunner {
         this.log = new FileLog(directory, thread.syncs(logThread, this::isNextSyncSmall), thread::wake);
         ShardOptions fitted = pageStores.fit(options, shards);
         Counter endorser = new AsyncCounter(counter, thread.syncs(counterThread, () -> !counter.isBusy()));
-        this.shard = new Shard(number, fitted, resources.environment(log, checkpoints, endorser, thread::wake));
+        this.shard =
+                new Shard(number, fitted, resources.environment(log, checkpoints, endorser, courier, thread::wake));
     }
 
     private boolean isNextSyncSmall() {
@@ -143,6 +146,11 @@ public final class ShardRunner {
 
     public CompletableFuture<Void> checkpoint() {
         return shard.checkpointAndReclaim();
+    }
+
+    /** See {@link Shard#runForHost}. */
+    public CompletableFuture<byte[]> runForHost(byte[] request) {
+        return shard.runForHost(request);
     }
 
     public ShardMetrics metrics() {

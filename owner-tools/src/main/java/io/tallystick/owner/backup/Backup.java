@@ -23,6 +23,9 @@ public final class Backup {
     interface Source extends Closeable {
         ClusterFile cluster();
 
+        /** Called before each attempt. */
+        default void begin() throws IOException {}
+
         /** Writes one shard's history, and returns the last record of it that is final. */
         LogHead copy(int shard, BackupWriter writer) throws IOException;
 
@@ -46,6 +49,7 @@ public final class Backup {
             ClusterSecret secret = Secrets.readSecret(home);
             while (true) {
                 Files.deleteIfExists(draft);
+                source.begin();
                 write(draft, source, now, secret, progress);
                 try {
                     Manifest manifest = BackupCheck.check(secret, draft, progress);

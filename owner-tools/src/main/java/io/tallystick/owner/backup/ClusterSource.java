@@ -20,6 +20,7 @@ import io.tallystick.protocol.counter.CounterRequest;
 import io.tallystick.recovery.backup.BackupWriter;
 import io.tallystick.recovery.backup.Progress;
 import io.tallystick.recovery.counter.ClusterCounter;
+import io.tallystick.recovery.replica.Replica;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,9 +31,11 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -41,6 +44,8 @@ import org.slf4j.LoggerFactory;
  */
 final class ClusterSource implements Backup.Source {
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
+
+    private static final long PIN_PERIOD_NANOS = Replica.PIN_NANOS / 5;
 
     private final Resources resources = new Resources();
     private final Admin admin;
@@ -52,6 +57,9 @@ final class ClusterSource implements Backup.Source {
 
     /** How many copies have been refused. After each refusal, every shard is copied from its next replica. */
     private int refusedCopies;
+
+    /** Where each shard's history is to end. Empty if each may end where it is when it is copied. */
+    private List<LogHead> cut = List.of();
 
     ClusterSource(Home home, boolean unconfirmed, Progress progress) throws IOException {
         this.unconfirmed = unconfirmed;
@@ -65,6 +73,15 @@ final class ClusterSource implements Backup.Source {
             counter = new ClusterCounter(admin.peers, Threads.later(timer));
             view = admin.view();
             KnownStores.survey(admin, view);
+            if (needsCut()) {
+                var unused = timer.scheduleWithFixedDelay(
+                        () -> {
+                            var unusedToo = pinCheckpoints();
+                        },
+                        PIN_PERIOD_NANOS,
+                        PIN_PERIOD_NANOS,
+                        TimeUnit.NANOSECONDS);
+            }
         } catch (IOException | RuntimeException e) {
             resources.closeAfter(e);
             throw e;
@@ -74,6 +91,54 @@ final class ClusterSource implements Backup.Source {
     @Override
     public ClusterFile cluster() {
         return admin.cluster;
+    }
+
+    private boolean needsCut() {
+        return !unconfirmed && cluster().topology().shards().size() > 1;
+    }
+
+    private CompletableFuture<?> pinCheckpoints() {
+        return Threads.allOf(view.nodes().keySet().stream().map(admin.peers::pinCheckpoints))
+                .exceptionally(failure -> null);
+    }
+
+    /** The checkpoints are pinned first, so that none of them lies beyond the cut by the time that it is copied. */
+    @Override
+    public void begin() throws IOException {
+        if (needsCut()) {
+            pinCheckpoints().join();
+            List<LogHead> first = allCertified();
+            List<LogHead> second = allCertified();
+            var stretches = new ArrayList<Cut.Stretch>();
+            for (int shard = 0; shard < first.size(); shard++) {
+                stretches.add(stretch(shard, first.get(shard), first.get(shard).max(second.get(shard))));
+            }
+            cut = Cut.within(stretches);
+        }
+    }
+
+    private List<LogHead> allCertified() {
+        return IntStream.range(0, cluster().topology().shards().size())
+                .mapToObj(this::certified)
+                .toList();
+    }
+
+    private Cut.Stretch stretch(int shard, LogHead first, LogHead second) throws IOException {
+        return fromAnyReplica(shard, sender -> {
+            var stretch = new Cut.Stretch(secret, shard, first);
+            try {
+                if (!first.equals(second)) {
+                    admin.peers.copyRecords(sender, shard, first, second, stretch::add);
+                }
+            } catch (MalformedException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+            // Stops a node from leaving out records, on which another shard's part of the first reading may rest.
+            if (!stretch.end().equals(second)) {
+                throw new IOException("its log does not lead to record " + second.position());
+            }
+            return stretch;
+        });
     }
 
     @Override
@@ -107,19 +172,29 @@ final class ClusterSource implements Backup.Source {
         return ordered;
     }
 
-    /** A copy also fails if the replica is a little behind, or has just put a newer checkpoint in place. */
     @Override
     public LogHead copy(int shard, BackupWriter writer) throws IOException {
         progress.begin("copying shard " + shard, 0);
-        List<Integer> senders = senders(shard);
         long size = writer.size();
+        return fromAnyReplica(shard, sender -> {
+            LogHead end = unconfirmed ? lastLogHead(sender, shard) : cut.isEmpty() ? certified(shard) : cut.get(shard);
+            rewind(writer, size);
+            admin.peers.copyHistory(sender, shard, end, block -> add(writer, block));
+            return end;
+        });
+    }
+
+    private interface Copy<T> {
+        T from(int sender) throws IOException;
+    }
+
+    /** A copy also fails if the replica is a little behind, or has just put a newer checkpoint in place. */
+    private <T> T fromAnyReplica(int shard, Copy<T> copy) throws IOException {
+        List<Integer> senders = senders(shard);
         long start = System.nanoTime();
         for (int attempt = 0; ; attempt++) {
-            int sender = senders.get((refusedCopies + attempt / 3) % senders.size());
-            LogHead end = unconfirmed ? lastLogHead(sender, shard) : certified(shard);
             try {
-                admin.peers.copyHistory(sender, shard, end, block -> add(writer, block));
-                return end;
+                return copy.from(senders.get((refusedCopies + attempt / 3) % senders.size()));
             } catch (UncheckedIOException ownDisk) {
                 throw requireNonNull(ownDisk.getCause());
             } catch (IOException e) {
@@ -127,9 +202,16 @@ final class ClusterSource implements Backup.Source {
                     throw new ClusterUnavailableException(
                             "no backup was made, because no replica gave shard " + shard + ": " + e.getMessage());
                 }
-                writer.rewind(size);
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
             }
+        }
+    }
+
+    private static void rewind(BackupWriter writer, long size) {
+        try {
+            writer.rewind(size);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -153,7 +235,8 @@ final class ClusterSource implements Backup.Source {
                 .join());
         if (logHead == null) {
             throw new ClusterUnavailableException(
-                    "no backup was made, because a majority of the counter's nodes must say what is final; see 'tally cluster status'");
+                    "no backup was made, because a majority of the counter's nodes must say what is final; "
+                            + view.mismatch().orElse("see 'tally cluster status'"));
         }
         return logHead;
     }

@@ -25,7 +25,7 @@ final class LocalSource implements Backup.Source {
     private final ClusterSecret secret;
     private final ClusterFile cluster;
     private final List<FrozenShard> shards = new ArrayList<>();
-    private final List<LogHead> logHeads = new ArrayList<>();
+    private List<LogHead> logHeads = List.of();
 
     LocalSource(Home home, Progress progress) throws IOException {
         GenerationSwap.requireNonePending(home);
@@ -33,9 +33,7 @@ final class LocalSource implements Backup.Source {
         this.secret = Secrets.readSecret(home);
         this.cluster = Secrets.readClusterFileOf(home, secret);
         try {
-            for (int shard = 0; shard < cluster.topology().shards().size(); shard++) {
-                freeze(shard);
-            }
+            freeze();
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
@@ -44,25 +42,38 @@ final class LocalSource implements Backup.Source {
         progress.begin("writing the backup", bytes);
     }
 
-    /** The counter is never ahead of the disk, so files opened after it is read hold all that it has certified. */
-    private void freeze(int shard) throws IOException {
+    /**
+     * One read of the counter gives every shard's position at one instant, and no transaction straddles those. The counter is never
+     * ahead of the disk, so files that are opened afterwards hold all that it has certified.
+     */
+    private void freeze() throws IOException {
         for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
-            LogHead logHead = CounterFile.certified(home, secret, cluster).get(shard);
-            if (logHead.equals(LogHead.NONE)) {
+            logHeads = CounterFile.certified(home, secret, cluster);
+            if (logHeads.contains(LogHead.NONE)) {
                 throw new SetupException(home.root() + " has never been served; run 'tally serve' first");
             }
-            FrozenShard frozen = FrozenShard.tryOpen(home.shard(shard)).orElse(null);
             // A checkpoint that stays ahead of the counter is no race, and the check will refuse it.
-            if (frozen != null && (frozen.checkpointLsn() <= logHead.position().lsn() || attempt == ATTEMPTS)) {
-                shards.add(frozen);
-                logHeads.add(logHead);
+            if (openAll(/* evenIfAhead= */ attempt == ATTEMPTS)) {
                 return;
             }
-            if (frozen != null) {
-                frozen.close();
+            close();
+            shards.clear();
+        }
+        throw new IOException("the files in " + home.data() + " keep changing or cannot be opened; try again");
+    }
+
+    private boolean openAll(boolean evenIfAhead) throws IOException {
+        for (LogHead logHead : logHeads) {
+            FrozenShard frozen = FrozenShard.tryOpen(home.shard(shards.size())).orElse(null);
+            if (frozen == null) {
+                return false;
+            }
+            shards.add(frozen);
+            if (frozen.checkpointLsn() > logHead.position().lsn() && !evenIfAhead) {
+                return false;
             }
         }
-        throw new IOException("the files in " + home.shard(shard) + " keep changing or cannot be opened; try again");
+        return true;
     }
 
     @Override

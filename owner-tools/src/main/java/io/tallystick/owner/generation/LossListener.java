@@ -23,6 +23,9 @@ public interface LossListener {
      */
     void carried(int shard, LogHead kept, Optional<LogHead> certified, Optional<VoidedTail> tail) throws IOException;
 
+    /** The shards of the new generation go on from different moments, since some have lost history that may have been final. */
+    void mayBeHalfApplied() throws IOException;
+
     /** {@code replacedData} is where the old shard directories are now, if there were any. */
     void begun(int generation, Optional<Path> replacedData) throws IOException;
 }

@@ -63,8 +63,13 @@ public final class LossyRecovery {
             tails.add(tail);
             kept.add(permission.discarded().contains(shard) ? next.beginEmpty(shard) : carry(next, shard, tail));
         }
+        boolean complete = true;
         for (int shard = 0; shard < kept.size(); shard++) {
             listener.carried(shard, kept.get(shard), next.certified(shard), Optional.of(tails.get(shard)));
+            complete &= next.certified(shard).equals(Optional.of(kept.get(shard)));
+        }
+        if (!complete && kept.size() > 1) {
+            listener.mayBeHalfApplied();
         }
     }
 

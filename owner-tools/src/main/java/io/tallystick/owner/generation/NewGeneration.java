@@ -12,6 +12,7 @@ import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.recovery.counter.JointCounter;
 import io.tallystick.recovery.counter.LocalCounter;
 import io.tallystick.shard.Counter;
+import io.tallystick.shard.Courier;
 import io.tallystick.shard.LogSource;
 import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.engine.Origin;
@@ -56,7 +57,8 @@ abstract class NewGeneration implements Closeable {
                 .toList();
         ShardOptions options = ShardOptions.defaults(Duration.ofSeconds(1), 1);
         var verifier = new Verifier(secret, shard, new SecureRandom());
-        return new ShardRunner(shard, directory, 1, pageStores, options, verifier, new JointCounter(members));
+        return new ShardRunner(
+                shard, directory, 1, pageStores, options, verifier, new JointCounter(members), Courier.NONE);
     }
 
     abstract ClusterFile cluster();

@@ -2,12 +2,12 @@ package io.tallystick.pagestore.rocksdb;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cell.Page;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.ShardUnavailableException;
+import io.tallystick.shard.store.CellKey;
 import io.tallystick.shard.store.ExternalPageStore;
 import io.tallystick.shard.store.FreezablePageStore;
 import java.io.IOException;
@@ -110,7 +110,7 @@ public final class RocksPageStore implements FreezablePageStore {
             open.forEach(open.catalogue(), (pageNumber, entry) -> {
                 int keyAt = Integer.BYTES + Short.BYTES;
                 // If a damaged entry is skipped, the verifier raises the alarm when a key of that page is asked for.
-                if (entry.length >= keyAt && entry.length <= keyAt + Limits.KEY_BYTES) {
+                if (entry.length >= keyAt && entry.length <= keyAt + CellKey.MAX_SORT_KEY_BYTES) {
                     byte[] firstKey = Arrays.copyOfRange(entry, keyAt, entry.length);
                     catalogue.page(pageNumber, firstKey, Bytes.i32(entry, 0), Bytes.u16(entry, Integer.BYTES));
                 }
@@ -185,7 +185,7 @@ public final class RocksPageStore implements FreezablePageStore {
         return new Buffer()
                 .i32(page.length)
                 .u16(view.count())
-                .raw(view.firstKey())
+                .raw(CellKey.firstOf(view).sortKey())
                 .toArray();
     }
 

@@ -16,14 +16,16 @@ import java.util.Arrays;
  * </pre>
  *
  * No user's key is empty. The empty key belongs to the sentinel that starts the chain, and an empty next key ends it.
- * The era and sequence are the version: they name the key's last write. The flags are zero. They are kept
- * for the spaces of the key and the next key, four bits each, so that the store can have cells which no client names.
+ * The era and sequence are the version: they name the key's last write. The flags are the {@link Space}s of the
+ * key and of the next key, four bits each. Cells are ordered by space, and then by key.
  */
 public final class Cell {
     public static final int VERSION_OFFSET = 8;
     public static final int VERSION_BYTES = 16;
     public static final int HEADER_BYTES = VERSION_OFFSET + VERSION_BYTES;
     public static final int MAX_BYTES = HEADER_BYTES + 2 * Limits.KEY_BYTES + Limits.STORED_VALUE_BYTES;
+
+    static final int SPACE_BITS = 4;
 
     private static final int KEY_LENGTH_OFFSET = 4;
     private static final int NEXT_LENGTH_OFFSET = KEY_LENGTH_OFFSET + Short.BYTES;
@@ -74,6 +76,22 @@ public final class Cell {
         return Byte.toUnsignedInt(bytes[cell]);
     }
 
+    public static int flags(int space, int nextSpace) {
+        return space << SPACE_BITS | nextSpace;
+    }
+
+    public static int space(byte[] bytes, int cell) {
+        return flags(bytes, cell) >>> SPACE_BITS;
+    }
+
+    public static int space(long start) {
+        return (int) (start >>> (Long.SIZE - SPACE_BITS));
+    }
+
+    public static int nextSpace(byte[] bytes, int cell) {
+        return flags(bytes, cell) & ((1 << SPACE_BITS) - 1);
+    }
+
     public static long sequence(byte[] bytes, int cell) {
         return Bytes.i64(bytes, cell + VERSION_OFFSET + Long.BYTES);
     }
@@ -119,13 +137,15 @@ public final class Cell {
     }
 
     /** Orders the cell's key against another key. */
-    public static int compareKey(byte[] bytes, int cell, byte[] key, int at, int length) {
-        return Bytes.compare(bytes, keyAt(cell), keyLength(bytes, cell), key, at, length);
+    public static int compareKey(byte[] bytes, int cell, int space, byte[] key, int at, int length) {
+        int order = space(bytes, cell) - space;
+        return order != 0 ? order : Bytes.compare(bytes, keyAt(cell), keyLength(bytes, cell), key, at, length);
     }
 
     /** Orders the cell's next key against another key. The end of the chain comes after every key. */
-    public static int compareNext(byte[] bytes, int cell, byte[] key, int at, int length) {
+    public static int compareNext(byte[] bytes, int cell, int space, byte[] key, int at, int length) {
         int nextLength = nextLength(bytes, cell);
-        return nextLength == 0 ? 1 : Bytes.compare(bytes, nextAt(bytes, cell), nextLength, key, at, length);
+        int order = nextLength == 0 ? 1 : nextSpace(bytes, cell) - space;
+        return order != 0 ? order : Bytes.compare(bytes, nextAt(bytes, cell), nextLength, key, at, length);
     }
 }

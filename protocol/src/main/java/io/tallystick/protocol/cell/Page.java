@@ -60,13 +60,15 @@ public final class Page {
     }
 
     /** The index of the last cell at or before the key, or -1. */
-    public int floor(byte[] key, int at, int length) {
+    public int floor(int space, byte[] key, int at, int length) {
         int from = 0;
         int to = count;
         while (from < to) {
             int middle = (from + to) >>> 1;
-            int keyLength = enter(middle) >>> HEAD_SHIFT;
-            if (Bytes.compare(in.array(), in.skip(keyLength), keyLength, key, at, length) <= 0) {
+            int head = enter(middle);
+            int keyAt = in.skip(head >>> HEAD_SHIFT);
+            int order = (readFlags(head) >>> Cell.SPACE_BITS) - space;
+            if ((order != 0 ? order : Bytes.compare(in.array(), keyAt, head >>> HEAD_SHIFT, key, at, length)) <= 0) {
                 from = middle + 1;
             } else {
                 to = middle;
@@ -79,12 +81,22 @@ public final class Page {
         return in.raw(enter(0) >>> HEAD_SHIFT);
     }
 
+    public int firstSpace() {
+        int head = enter(0);
+        in.skip(head >>> HEAD_SHIFT);
+        return readFlags(head) >>> Cell.SPACE_BITS;
+    }
+
+    private int readFlags(int head) {
+        return (head & HAS_FLAGS) == 0 ? 0 : in.u8();
+    }
+
     /** Appends one cell, whole, and returns its offset. */
     public int appendCell(int index, Buffer out) {
         int head = enter(index);
         int keyLength = head >>> HEAD_SHIFT;
         int keyAt = in.skip(keyLength);
-        int flags = (head & HAS_FLAGS) == 0 ? 0 : in.u8();
+        int flags = readFlags(head);
         long era = in.varint() << Integer.SIZE | in.varint();
         long sequence = in.varint();
         int nextLength = (head & HAS_NEXT) == 0 ? 0 : (int) in.varint();
@@ -164,11 +176,16 @@ public final class Page {
             return false;
         }
         int keyLength = enter(index) >>> HEAD_SHIFT;
-        return Cell.compareNext(bytes, cell, in.array(), in.skip(keyLength), keyLength) == 0;
+        return hasNext(bytes, cell, in.array(), in.skip(keyLength), keyLength);
     }
 
     private static boolean leadsTo(byte[] bytes, int cell, int other) {
-        return Cell.compareNext(bytes, cell, bytes, Cell.keyAt(other), Cell.keyLength(bytes, other)) == 0;
+        return hasNext(bytes, cell, bytes, Cell.keyAt(other), Cell.keyLength(bytes, other));
+    }
+
+    /** Only the bytes count, since an entry keeps its next key's space even where it leaves that key out. */
+    private static boolean hasNext(byte[] bytes, int cell, byte[] key, int at, int length) {
+        return Cell.compareNext(bytes, cell, Cell.nextSpace(bytes, cell), key, at, length) == 0;
     }
 
     /** Returns the offset of the starts, for the caller to fill in. */

@@ -2,6 +2,7 @@ package io.tallystick.protocol.channel;
 
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.crypto.Hmac;
@@ -12,7 +13,7 @@ import java.util.Arrays;
  * Requests from a client under one MAC. The shard runs them in order, each one atomically.
  *
  * <pre>
- * kind:u8 | flags:u8 | (length:i32 | request)* | tag:32
+ * kind:u8 | flags:u8 | [ time:i64 ] | (length:i32 | request)* | tag:32
  * </pre>
  */
 public final class Frame {
@@ -27,13 +28,23 @@ public final class Frame {
     /** In place of requests the frame holds a {@link Statement} and its voucher, and asks for a signature as the reply's note. */
     public static final int REDEEM = 8;
 
+    /** The frame has its client's time, in microseconds since 1970. */
+    public static final int TIMED = 16;
+
     public static final int HEADER_BYTES = 2;
+
+    /** Leaves a shard's clock room to rise by one for every write that can ever be made. */
+    private static final long LATEST_TIME = 1L << 62;
 
     private Frame() {}
 
     /** Starts a frame in an empty buffer. Append each request with {@link Buffer#sized}. */
     public static Buffer start(Buffer out, int flags) {
         return out.u8(Message.FRAME).u8(flags);
+    }
+
+    public static Buffer start(Buffer out, int flags, long time) {
+        return start(out, flags | TIMED).i64(time);
     }
 
     public static byte[] authenticate(Buffer frame, ChannelKeys keys) {
@@ -47,13 +58,16 @@ public final class Frame {
         if (end < HEADER_BYTES || !keys.nextFrame().add(frame, 0, end).matches(tag(frame))) {
             return false;
         }
+        if (end < bodyAt(frame) || ((flags(frame) & TIMED) != 0 && (time(frame) <= 0 || time(frame) > LATEST_TIME))) {
+            return false;
+        }
         try {
             int count = 0;
             for (Reader in = requests(frame); in.hasMore(); count++) {
                 in.skip(in.i32());
             }
             // A frame that can pause between requests is small, so a slow client cannot pin much memory.
-            return count == 1 || end - HEADER_BYTES <= Limits.SHARED_FRAME_BYTES;
+            return count == 1 || end - bodyAt(frame) <= Limits.SHARED_FRAME_BYTES;
         } catch (MalformedException e) {
             return false;
         }
@@ -68,14 +82,23 @@ public final class Frame {
         return frame[1];
     }
 
+    /** 0 if the frame has none. */
+    public static long time(byte[] frame) {
+        return (flags(frame) & TIMED) == 0 ? 0 : Bytes.i64(frame, HEADER_BYTES);
+    }
+
+    private static int bodyAt(byte[] frame) {
+        return HEADER_BYTES + ((flags(frame) & TIMED) == 0 ? 0 : Long.BYTES);
+    }
+
     public static Reader requests(byte[] frame) {
-        int length = (flags(frame) & REDEEM) != 0 ? 0 : frame.length - HEADER_BYTES - Hmac.TAG_BYTES;
-        return new Reader().wrap(frame, HEADER_BYTES, length);
+        int length = (flags(frame) & REDEEM) != 0 ? 0 : frame.length - bodyAt(frame) - Hmac.TAG_BYTES;
+        return new Reader().wrap(frame, bodyAt(frame), length);
     }
 
     /** What a frame with {@link #REDEEM} holds. */
     public static byte[] claim(byte[] frame) {
-        return Arrays.copyOfRange(frame, HEADER_BYTES, frame.length - Hmac.TAG_BYTES);
+        return Arrays.copyOfRange(frame, bodyAt(frame), frame.length - Hmac.TAG_BYTES);
     }
 
     public static byte[] tag(byte[] frame) {

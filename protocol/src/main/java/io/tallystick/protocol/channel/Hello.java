@@ -31,7 +31,7 @@ public final class Hello {
     public static final int INSTANCE_BYTES = 16;
 
     private static final int FIRST_PROTOCOL = 1;
-    /** Adds the names of earlier generations to the welcome, and the compares of whole entries to requests. */
+    /** Adds the names of earlier generations to the welcome, times to frames, and more kinds of request. */
     private static final int PROTOCOL = 2;
 
     private final int protocol;

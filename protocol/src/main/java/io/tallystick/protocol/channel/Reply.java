@@ -17,7 +17,8 @@ import io.tallystick.protocol.crypto.Hmac;
  * kind:u8 | sort:u8 | epoch:i64 | certified epoch:i64 | lsn:i64 | tag:32 | note:bytes, if noted | result*
  * </pre>
  *
- * The sorts are results 0, notice 1, farewell 2 and noted results 3. A note is a voucher or a signature for a receipt.
+ * The sorts are results 0, notice 1, farewell 2, noted results 3 and noted notice 4. A note is a voucher or a signature for a
+ * receipt if the frame asked for one, and otherwise the vouchers for the channel's commit requests that have become final.
  * The tag covers the header, the note, the results, and the tag of the frame that they answer.
  * The results are final once their
  * epoch is certified. Those that were logged are all in the record at {@code lsn}.
@@ -27,6 +28,7 @@ public final class Reply {
     private static final int NOTICE = 1;
     private static final int FAREWELL = 2;
     private static final int NOTED = 3;
+    private static final int NOTED_NOTICE = 4;
     private static final byte[] NONE = new byte[0];
 
     private static final int TAG_OFFSET = 2 + 3 * Long.BYTES;
@@ -56,15 +58,15 @@ public final class Reply {
         Hmac mac = keys.nextReply().add(message, 0, TAG_OFFSET).add(sort == RESULTS || sort == NOTED ? frameTag : NONE);
         // Stops the host from changing a result, or passing off one reply as another.
         check(mac.add(message, HEADER_BYTES, results.remaining()).matches(tag), Violation.FORGED_REPLY);
-        note = sort == NOTED ? results.sized() : NONE;
+        note = sort == NOTED || sort == NOTED_NOTICE ? results.sized() : NONE;
     }
 
     /** Makes the header of a reply, or of a notice if {@code frameTag} is empty. */
     public static byte[] header(
             ChannelKeys keys, byte[] frameTag, long epoch, long certifiedEpoch, long lsn, byte[] note, Buffer results) {
-        var out = new Buffer(HEADER_BYTES)
-                .u8(Message.REPLY)
-                .u8(frameTag.length == 0 ? NOTICE : note.length == 0 ? RESULTS : NOTED);
+        boolean noted = note.length > 0;
+        int sort = frameTag.length == 0 ? (noted ? NOTED_NOTICE : NOTICE) : (noted ? NOTED : RESULTS);
+        var out = new Buffer(HEADER_BYTES).u8(Message.REPLY).u8(sort);
         byte[] sizedNote = note.length == 0 ? NONE : new Buffer().sized(note).toArray();
         return seal(out.i64(epoch).i64(certifiedEpoch).i64(lsn), keys, frameTag, sizedNote, results);
     }
@@ -88,7 +90,7 @@ public final class Reply {
     }
 
     public boolean isNotice() {
-        return sort == NOTICE;
+        return sort == NOTICE || sort == NOTED_NOTICE;
     }
 
     public boolean isFarewell() {
@@ -113,6 +115,6 @@ public final class Reply {
 
     /** Empty if there is none. */
     public byte[] note() {
-        return note.clone();
+        return note;
     }
 }

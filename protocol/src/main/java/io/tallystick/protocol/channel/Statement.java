@@ -6,6 +6,7 @@ import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.commit.CommitRequest;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Item;
 import io.tallystick.protocol.request.Op;
@@ -13,22 +14,25 @@ import io.tallystick.protocol.request.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a receipt says: the result of one operation on one key, and where in which history it belongs. The verifier and
+ * What a receipt says: the result of one operation on one key, or that a transaction committed, and where in which history it belongs. The verifier and
  * the client each work it out from the request and its result.
  *
  * <pre>
  * format:u8 | kind:u8 | cluster id:16 | topology hash:32 | shard:i32 | position:16 | key:bytes | version:bytes | value's SHA-256:bytes
+ *           | [ time:i64 | client's name:text ]
  * </pre>
  *
- * An absence has no version, and neither it nor a delete has a hash.
+ * An absence has no version, and neither it nor a delete has a hash. A transaction has the digest of its plan in place of a key.
+ * Format 1, which is for a client that sends no time, lacks the last two fields.
  */
 public final class Statement {
-    public static final int FORMAT = 1;
+    public static final int FORMAT = 2;
 
     public static final int READ = 1;
     public static final int ABSENCE = 2;
     public static final int WRITE = 3;
     public static final int DELETE = 4;
+    public static final int TRANSACTION = 5;
 
     private static final byte[] NONE = new byte[0];
 
@@ -41,6 +45,11 @@ public final class Statement {
     public final byte[] version;
     public final byte[] valueHash;
 
+    /** In microseconds since 1970. It is 0 in format 1. */
+    public final long time;
+
+    public final String client;
+
     public Statement(
             int kind,
             byte[] clusterId,
@@ -49,7 +58,11 @@ public final class Statement {
             Position position,
             byte[] key,
             byte[] version,
-            byte[] valueHash) {
+            byte[] valueHash,
+            long time,
+            String client) {
+        this.time = time;
+        this.client = client;
         this.kind = kind;
         this.clusterId = clusterId;
         this.topologyHash = topologyHash;
@@ -65,6 +78,9 @@ public final class Statement {
             Topology topology, int shard, Position position, Reader request, Status status, Reader payload) {
         // Stops a refusal from passing for an absence. A request that ran is also known to be well formed.
         if (status != Status.UNCHANGED && status != Status.WRITTEN) {
+            return null;
+        }
+        if (CommitRequest.isOne(request.array(), request.position(), request.remaining())) {
             return null;
         }
         Op op = Op.of(request.u8());
@@ -84,11 +100,22 @@ public final class Statement {
                 : (op == Op.GET && payload.u8() == Item.FOUND ? READ : ABSENCE);
         byte[] version = kind == ABSENCE ? NONE : payload.raw(Cell.VERSION_BYTES);
         byte[] hash = kind == READ ? Sha256.of(payload.sized()) : kind == WRITE ? Sha256.of(value) : NONE;
-        return new Statement(kind, topology.clusterId(), topology.hash(), shard, position, key, version, hash);
+        return new Statement(kind, topology.clusterId(), topology.hash(), shard, position, key, version, hash, 0, "");
+    }
+
+    /** The same statement, made at this time for this client. */
+    public Statement at(long newTime, String newClient) {
+        return new Statement(
+                kind, clusterId, topologyHash, shard, position, key, version, valueHash, newTime, newClient);
+    }
+
+    public int format() {
+        return time == 0 ? 1 : FORMAT;
     }
 
     public static Statement read(Reader in) {
-        if (in.u8() != FORMAT) {
+        int format = in.u8();
+        if (format < 1 || format > FORMAT) {
             throw new MalformedException("the statement is of another format");
         }
         return new Statement(
@@ -99,17 +126,20 @@ public final class Statement {
                 Position.read(in),
                 in.sized(),
                 in.sized(),
-                in.sized());
+                in.sized(),
+                format == 1 ? 0 : in.i64(),
+                format == 1 ? "" : in.text());
     }
 
     public byte[] bytes() {
         var out = new Buffer()
-                .u8(FORMAT)
+                .u8(format())
                 .u8(kind)
                 .raw(clusterId)
                 .raw(topologyHash)
                 .i32(shard);
-        return position.write(out).sized(key).sized(version).sized(valueHash).toArray();
+        position.write(out).sized(key).sized(version).sized(valueHash);
+        return (time == 0 ? out : out.i64(time).text(client)).toArray();
     }
 
     /** Whether its request is in the log record at its position. */

@@ -87,6 +87,11 @@ public final class ClusterSecret {
         return new Hmac(derive("voucher " + shard + " " + Bytes.hex(topology.hash())));
     }
 
+    /** For what one shard's verifier tells another. */
+    public Hmac commitKey(Topology topology) {
+        return new Hmac(derive("commit " + Bytes.hex(topology.hash())));
+    }
+
     public Hmac backupKey() {
         return new Hmac(derive("backup"));
     }

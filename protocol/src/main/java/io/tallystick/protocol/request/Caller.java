@@ -5,6 +5,9 @@ import io.tallystick.protocol.crypto.PublicKey;
 
 /** The key behind a channel, and its place in whichever cluster file is current. */
 public final class Caller {
+    /** In place of a client's index, for a request of the host's own. */
+    public static final int HOST = -2;
+
     private final PublicKey key;
     private int knownVersion = -1;
     private int index;

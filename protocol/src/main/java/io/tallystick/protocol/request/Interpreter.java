@@ -3,20 +3,33 @@ package io.tallystick.protocol.request;
 import static io.tallystick.protocol.IntegrityException.check;
 
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.cell.Space;
+import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.commit.CommitRequest;
+import io.tallystick.protocol.commit.Voucher;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs requests one cell at a time. After {@link #begin}, and until {@link #isDone}, the caller finds the cell with the
  * greatest key at or before the wanted key, or strictly before it {@link #isInReverse in reverse}, and passes it to
  * {@link #step}. A step needs no other cell, so a request of any size runs in bounded memory and may pause between any
  * two steps.
+ *
+ * <p>A {@link CommitRequest} is run by {@link TwoPhaseCommit}, which has this class run one list of operations after another.
  */
 public final class Interpreter {
     private final ShardState state;
@@ -26,6 +39,27 @@ public final class Interpreter {
     /** In a range, the key that the walk has reached. In a delete, the deleted cell's next key. */
     private final Buffer carried = new Buffer();
 
+    private final TwoPhaseCommit twoPhase;
+    private final List<Voucher> facts = new ArrayList<>();
+
+    /** Is told when the operations have run: the index of the compare that failed, or -1. Null if the request then ends. */
+    private @Nullable IntConsumer then;
+
+    private int space;
+    private int carriedSpace;
+    private long frameTime;
+
+    /** The least time that the request's write may have. */
+    private long earliestTime;
+
+    // The version that the request gives to what it writes.
+    private long era;
+    private long sequence;
+
+    /** Whether writes are only looked at, to learn if they would change anything. */
+    private boolean preparing;
+
+    private boolean changed;
     private boolean done = true;
     private boolean wrote;
     private boolean unlinking;
@@ -40,21 +74,38 @@ public final class Interpreter {
     public Interpreter(ShardState state, Buffer results) {
         this.state = state;
         this.results = results;
+        this.twoPhase = new TwoPhaseCommit(this, state, results, facts);
+    }
+
+    /** Runs the requests that follow at the time of their frame, which is 0 if it has none. */
+    public void setTime(long time) {
+        frameTime = time;
+    }
+
+    public long time() {
+        return frameTime;
     }
 
     /**
      * Starts a request, whose bytes must not change until it is done.
      *
-     * @param client an index into the cluster file's clients; negative for a caller that it does not list
+     * @param client an index into the cluster file's clients, or {@link Caller#HOST}; otherwise negative
      */
     public void begin(int client, byte[] bytes, int at, int length) {
         reset();
+        if (CommitRequest.isOne(bytes, at, length) && state.semantics >= Semantics.BOUND) {
+            twoPhase.begin(client, bytes, at, length);
+            return;
+        }
         ClusterFile cluster = state.cluster;
         Status refusal = client < 0 || client >= cluster.clients().size()
                 ? Status.DENIED
                 : request.open(bytes, at, length, cluster.clients().get(client), state);
         if (refusal != null) {
             end(refusal);
+        } else if (state.parts.block(bytes, at, length)) {
+            // Stops a transaction from being seen on one shard and not on another, or its compares from being undone.
+            endDeclined(Decline.LOCKED);
         } else if (request.op() == Op.STATUS) {
             results.i64(state.keys).i32(cluster.version());
             end(Status.UNCHANGED);
@@ -66,9 +117,14 @@ public final class Interpreter {
     }
 
     /** Gives a request that is not to be run its result. */
-    public void decline() {
+    public void decline(Decline reason) {
         reset();
-        end(Status.DECLINED);
+        endDeclined(reason);
+    }
+
+    /** What the last request has to be vouched for, once it is final. */
+    public List<Voucher> facts() {
+        return facts;
     }
 
     /** Lets go of the last request's bytes and of the results, once both have been dealt with. */
@@ -82,7 +138,88 @@ public final class Interpreter {
         done = false;
         wrote = false;
         examinedBytes = 0;
+        space = Space.CLIENTS;
+        preparing = false;
+        changed = false;
+        earliestTime = frameTime;
+        era = state.era;
+        sequence = state.sequence;
+        if (!facts.isEmpty()) {
+            facts.clear();
+        }
     }
+
+    // What a two-phase commit is made of.
+
+    /** Checks a part as {@link #begin} would check a transaction. Returns why it is refused, or null. */
+    @Nullable
+    Status checkPart(byte[] bytes, int at, int length, ClientEntry client) {
+        Status refusal = request.open(bytes, at, length, client, state);
+        return refusal == null && request.op().stage == Op.Stage.ALONE ? Status.MALFORMED : refusal;
+    }
+
+    /** Runs a part that has been checked. With {@code onlyPrepare}, it runs the compares and gets, and writes nothing. */
+    void runPart(byte[] bytes, int at, int length, boolean onlyPrepare, IntConsumer next) {
+        request.over(bytes, at, length);
+        preparing = onlyPrepare;
+        run(Space.CLIENTS, next);
+    }
+
+    void runWrites(PreparedPart part, Runnable next) {
+        if (request.over(part.bytes, part.at, part.length()).skipToWrites()) {
+            run(Space.CLIENTS, noCompare -> next.run());
+        } else {
+            next.run();
+        }
+    }
+
+    /** Runs operations on the decisions. {@code next} is given what they read, which is no part of the request's result. */
+    void runOnDecisions(byte[] operations, Consumer<Reader> next) {
+        int readAt = results.size();
+        request.over(operations, 0, operations.length);
+        preparing = false;
+        run(Space.DECISIONS, noCompare -> {
+            var read = new Reader(Arrays.copyOfRange(results.array(), readAt, results.size()));
+            results.truncate(readAt);
+            next.accept(read);
+        });
+    }
+
+    private void run(int inSpace, IntConsumer next) {
+        space = inSpace;
+        then = next;
+        startOperation();
+    }
+
+    /** Whether the part that has run changed anything, or would have. */
+    boolean changed() {
+        return changed;
+    }
+
+    /** Has the request logged, whatever it goes on to do. Nothing can make it fail afterwards. */
+    void markWritten() {
+        wrote = true;
+    }
+
+    Position version() {
+        return new Position(era, sequence);
+    }
+
+    void setVersion(Position version) {
+        era = version.era();
+        sequence = version.lsn();
+    }
+
+    /** The time that the request has if it writes. */
+    long writeTime() {
+        return Math.max(earliestTime, state.clock + 1);
+    }
+
+    void writeNoEarlierThan(long time) {
+        earliestTime = Math.max(earliestTime, time);
+    }
+
+    // The steps.
 
     public boolean isDone() {
         return done;
@@ -118,6 +255,11 @@ public final class Interpreter {
         return unlinking || request.op() == Op.INSERT || request.op() == Op.IF_ABSENT;
     }
 
+    /** The {@link Space} of the wanted key. */
+    public int space() {
+        return space;
+    }
+
     public byte[] wantedBytes() {
         return wantsCarried ? carried.array() : request.bytes;
     }
@@ -132,7 +274,7 @@ public final class Interpreter {
 
     /** Whether this is the cell that the next step needs. */
     public boolean isProvedBy(byte[] bytes, int cell) {
-        return isProvedBy(bytes, cell, Cell.compareKey(bytes, cell, wantedBytes(), wantedAt(), wantedLength()));
+        return isProvedBy(bytes, cell, Cell.compareKey(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength()));
     }
 
     private boolean isProvedBy(byte[] bytes, int cell, int keyOrder) {
@@ -142,21 +284,25 @@ public final class Interpreter {
         if (keyOrder >= 0) {
             return keyOrder == 0 && !unlinking;
         }
-        int nextOrder = Cell.compareNext(bytes, cell, wantedBytes(), wantedAt(), wantedLength());
+        int nextOrder = Cell.compareNext(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength());
         return unlinking ? nextOrder == 0 : nextOrder > 0;
     }
 
     private boolean isLastBeforeWanted(byte[] bytes, int cell, int keyOrder) {
         if (carried.size() == 0) {
-            return Cell.nextLength(bytes, cell) == 0;
+            return Cell.space(bytes, cell) == space && isLastOfItsSpace(bytes, cell);
         }
         // The key's order stops a false cell from leading the walk up, out of its range and its client's grant.
-        return keyOrder < 0 && Cell.compareNext(bytes, cell, carried.array(), 0, carried.size()) >= 0;
+        return keyOrder < 0 && Cell.compareNext(bytes, cell, space, carried.array(), 0, carried.size()) >= 0;
+    }
+
+    private boolean isLastOfItsSpace(byte[] bytes, int cell) {
+        return Cell.nextLength(bytes, cell) == 0 || Cell.nextSpace(bytes, cell) != space;
     }
 
     /** Takes one step of the request on a cell. Any cells that take its place are appended to {@code made}. */
     public Effect step(byte[] bytes, int cell, Buffer made) {
-        int keyOrder = Cell.compareKey(bytes, cell, wantedBytes(), wantedAt(), wantedLength());
+        int keyOrder = Cell.compareKey(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength());
         // Stops the host from hiding a key or skipping part of a range by showing some other, genuine cell.
         check(isProvedBy(bytes, cell, keyOrder), Violation.CELL_DOES_NOT_PROVE);
         examinedBytes += Cell.length(bytes, cell);
@@ -175,7 +321,7 @@ public final class Interpreter {
             case SET_FIELD:
                 return found ? setField(bytes, cell, made) : nextOperation(Effect.KEPT);
             case DELETE:
-                return delete(bytes, cell, found, made);
+                return preparing ? foresee(found) : delete(bytes, cell, found, made);
             case SCAN:
             case COUNT:
             case IF_RANGE:
@@ -208,10 +354,10 @@ public final class Interpreter {
             return nextOperation(Effect.KEPT);
         }
         if (!found) {
-            appendRelinked(made, bytes, cell, request.bytes, request.keyAt, request.keyLength);
-            state.keys++;
+            appendRelinked(made, bytes, cell, space, request.bytes, request.keyAt, request.keyLength);
+            count(1);
         }
-        beginWritten(made, bytes, cell, found ? Cell.flags(bytes, cell) : 0, request.argumentLength)
+        beginWritten(made, bytes, cell, request.argumentLength)
                 .raw(request.bytes, request.argumentAt, request.argumentLength);
         return nextOperation(found ? Effect.REPLACED : Effect.SPLIT);
     }
@@ -228,7 +374,7 @@ public final class Interpreter {
         if (length > Limits.VALUE_BYTES) {
             return refuseAsTooLarge();
         }
-        beginWritten(made, bytes, cell, Cell.flags(bytes, cell), length)
+        beginWritten(made, bytes, cell, length)
                 .raw(bytes, from, oldStart - from)
                 .raw(request.bytes, request.argumentAt, request.argumentLength)
                 .raw(bytes, oldEnd, to - oldEnd);
@@ -236,12 +382,18 @@ public final class Interpreter {
     }
 
     /** Appends all but the value of the cell that the operation writes, which takes the next key of {@code cell}. */
-    private Buffer beginWritten(Buffer made, byte[] bytes, int cell, int flags, int valueLength) {
+    private Buffer beginWritten(Buffer made, byte[] bytes, int cell, int valueLength) {
         int nextLength = Cell.nextLength(bytes, cell);
         wrote = true;
-        return Cell.appendHeader(made, flags, request.keyLength, nextLength, valueLength)
-                .i64(state.era)
-                .i64(state.sequence)
+        changed = true;
+        return Cell.appendHeader(
+                        made,
+                        Cell.flags(space, Cell.nextSpace(bytes, cell)),
+                        request.keyLength,
+                        nextLength,
+                        valueLength)
+                .i64(era)
+                .i64(sequence)
                 .raw(request.bytes, request.keyAt, request.keyLength)
                 .raw(bytes, Cell.nextAt(bytes, cell), nextLength);
     }
@@ -249,7 +401,7 @@ public final class Interpreter {
     /** A delete takes two steps: it removes the key's cell, then points that cell's predecessor past it. */
     private Effect delete(byte[] bytes, int cell, boolean found, Buffer made) {
         if (unlinking) {
-            appendRelinked(made, bytes, cell, carried.array(), 0, carried.size());
+            appendRelinked(made, bytes, cell, carriedSpace, carried.array(), 0, carried.size());
             unlinking = false;
             return nextOperation(Effect.REPLACED);
         }
@@ -257,10 +409,26 @@ public final class Interpreter {
             return nextOperation(Effect.KEPT);
         }
         carryNext(bytes, cell);
+        carriedSpace = Cell.nextSpace(bytes, cell);
         unlinking = true;
         wrote = true;
-        state.keys--;
+        changed = true;
+        count(-1);
         return Effect.REMOVED;
+    }
+
+    private void count(int added) {
+        if (space == Space.CLIENTS) {
+            state.keys += added;
+        } else {
+            state.decisions += added;
+        }
+    }
+
+    /** Passes over a write of a part that is being prepared. Once one would change something, the rest need no look. */
+    private Effect foresee(boolean changes) {
+        changed = changes;
+        return changes ? endOperations(-1, Effect.KEPT) : nextOperation(Effect.KEPT);
     }
 
     private boolean holds(byte[] bytes, int cell, boolean found) {
@@ -300,7 +468,7 @@ public final class Interpreter {
     private Effect walk(byte[] bytes, int cell, boolean found) {
         // Stops a false next key from leading the walk back, out of its range and so out of its client's grant.
         check(
-                Cell.compareNext(bytes, cell, wantedBytes(), wantedAt(), wantedLength()) > 0,
+                Cell.compareNext(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength()) > 0,
                 Violation.CELL_DOES_NOT_PROVE);
         int keyLength = Cell.keyLength(bytes, cell);
         if (found && keyLength > 0 && isBeforeEnd(bytes, Cell.keyAt(cell), keyLength) && !isRangeFull()) {
@@ -308,7 +476,7 @@ public final class Interpreter {
         }
         carryNext(bytes, cell);
         // The next key is revealed only if it is inside the range, and so inside the client's grant.
-        boolean more = carried.size() > 0 && isBeforeEnd(carried.array(), 0, carried.size());
+        boolean more = !isLastOfItsSpace(bytes, cell) && isBeforeEnd(carried.array(), 0, carried.size());
         if (more && !isRangeFull()) {
             wantsCarried = true;
             return Effect.KEPT;
@@ -321,7 +489,7 @@ public final class Interpreter {
         carried.clear().raw(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
         // The cell is revealed only if it is inside the range, and so inside the client's grant.
         boolean inside = carried.size() > 0
-                && Cell.compareKey(bytes, cell, request.bytes, request.keyAt, request.keyLength) >= 0;
+                && Cell.compareKey(bytes, cell, space, request.bytes, request.keyAt, request.keyLength) >= 0;
         if (inside && !isRangeFull()) {
             include(bytes, cell);
             return Effect.KEPT;
@@ -395,19 +563,24 @@ public final class Interpreter {
     }
 
     private Effect conclude(boolean compareHolds) {
-        if (compareHolds) {
-            return nextOperation(Effect.KEPT);
-        }
-        results.i32(request.index);
-        end(Status.COMPARE_FAILED);
-        return Effect.KEPT;
+        return compareHolds ? nextOperation(Effect.KEPT) : endOperations(request.index, Effect.KEPT);
     }
 
     private Effect nextOperation(Effect effect) {
-        if (request.next()) {
-            startOperation();
+        if (!request.next()) {
+            return endOperations(-1, effect);
+        }
+        startOperation();
+        return effect;
+    }
+
+    private Effect endOperations(int failedCompare, Effect effect) {
+        if (then != null) {
+            then.accept(failedCompare);
+        } else if (failedCompare >= 0) {
+            endAtCompare(failedCompare);
         } else {
-            end(wrote ? Status.WRITTEN : Status.UNCHANGED);
+            end();
         }
         return effect;
     }
@@ -420,11 +593,34 @@ public final class Interpreter {
         }
         rangeKeys = 0;
         rangeBytes = 0;
+        if (preparing && request.op() == Op.PUT) {
+            foresee(true);
+        }
     }
 
-    private void end(Status status) {
+    void endAtCompare(int index) {
+        results.i32(index);
+        end(Status.COMPARE_FAILED);
+    }
+
+    void endDeclined(Decline reason) {
+        results.truncate(resultAt + Status.HEADER_BYTES);
+        results.u8(reason.code());
+        end(Status.DECLINED);
+    }
+
+    void end() {
+        end(wrote ? Status.WRITTEN : Status.UNCHANGED);
+    }
+
+    void end(Status status) {
         if (wrote) {
-            results.i64(state.era).i64(state.sequence++);
+            results.i64(era).i64(sequence);
+            state.sequence++;
+            state.clock = state.semantics >= Semantics.BOUND ? writeTime() : 0;
+        }
+        if (then != null) {
+            then = null;
         }
         results.array()[resultAt] = (byte) status.code;
         Bytes.putI32(results.array(), resultAt + 1, results.size() - resultAt - Status.HEADER_BYTES);
@@ -443,10 +639,11 @@ public final class Interpreter {
     }
 
     /** Appends a copy of a cell with another next key. Its version stays, since its key was not written. */
-    private static void appendRelinked(Buffer out, byte[] bytes, int cell, byte[] next, int nextAt, int nextLength) {
+    private static void appendRelinked(
+            Buffer out, byte[] bytes, int cell, int nextSpace, byte[] next, int nextAt, int nextLength) {
         int keyLength = Cell.keyLength(bytes, cell);
         int valueLength = Cell.valueLength(bytes, cell);
-        Cell.appendHeader(out, Cell.flags(bytes, cell), keyLength, nextLength, valueLength)
+        Cell.appendHeader(out, Cell.flags(Cell.space(bytes, cell), nextSpace), keyLength, nextLength, valueLength)
                 .raw(bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES + keyLength)
                 .raw(next, nextAt, nextLength)
                 .raw(bytes, Cell.valueAt(bytes, cell), valueLength);

@@ -89,6 +89,10 @@ public enum Op {
         return stage == Stage.WRITE || this == INSERT || this == REPLACE || this == SET_FIELD;
     }
 
+    public boolean isOnRange() {
+        return target == Target.RANGE;
+    }
+
     public boolean comparesRange() {
         return stage == Stage.COMPARE && target == Target.RANGE;
     }

@@ -5,8 +5,10 @@ import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClientEntry;
+import io.tallystick.protocol.commit.CommitRequest;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over the operations of one encoded request. The fields describe the current operation. */
@@ -20,6 +22,9 @@ public final class Request {
     private int code = Op.STATUS.code;
     /** The operation's place in the request, from 0. */
     int index;
+
+    int operationAt;
+
     /** The key, or the first key of the range. */
     int keyAt;
 
@@ -38,16 +43,38 @@ public final class Request {
         void visit(Op op, int keyAt, int keyLength);
     }
 
-    /** Tells {@code visitor} each operation of a request. Throws at one that is malformed. */
+    /** Tells {@code visitor} each operation of a request, or of the part that it holds. Throws at one that is malformed. */
     public static void forEach(byte[] bytes, int at, int length, Visitor visitor) {
+        holdsForEach(bytes, at, length, operation -> {
+            visitor.visit(operation.op(), operation.keyAt, operation.keyLength);
+            return true;
+        });
+    }
+
+    /** Like {@link #holdsForEach}, for the operations on a key or a range. */
+    static boolean forEachOnKeys(byte[] bytes, int at, int length, Predicate<Request> test) {
+        return holdsForEach(
+                bytes, at, length, operation -> operation.op().target == Op.Target.SHARD || test.test(operation));
+    }
+
+    /** Tests one operation after another, until one fails. Returns whether none did. */
+    private static boolean holdsForEach(byte[] bytes, int at, int length, Predicate<Request> test) {
         var request = new Request();
-        request.bytes = bytes;
-        request.start = at;
-        request.length = length;
-        request.rewind();
-        do {
-            visitor.visit(request.op(), request.keyAt, request.keyLength);
-        } while (request.next());
+        if (CommitRequest.isOne(bytes, at, length)) {
+            var outer = new CommitRequest(bytes, at, length);
+            if (outer.plan == null) {
+                return true;
+            }
+            request.over(bytes, outer.partAt, outer.partLength);
+        } else {
+            request.over(bytes, at, length);
+        }
+        while (test.test(request)) {
+            if (!request.next()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Tells {@code visitor} each operation of a request that writes, with its key. Throws if the request is malformed. */
@@ -57,6 +84,16 @@ public final class Request {
                 visitor.accept(op, Arrays.copyOfRange(encoded, keyAt, keyAt + keyLength));
             }
         });
+    }
+
+    /** Whether a request, or the part that it holds, would be refused for its form, its size or its client's grants. */
+    public static boolean isRefused(byte[] bytes, int at, int length, Caller caller, ShardState state) {
+        int index = caller.indexIn(state.cluster);
+        CommitRequest outer = CommitRequest.isOne(bytes, at, length) ? new CommitRequest(bytes, at, length) : null;
+        int from = outer == null ? at : outer.partAt;
+        int size = outer == null ? length : outer.partLength;
+        return index < 0
+                || new Request().open(bytes, from, size, state.cluster.clients().get(index), state) != null;
     }
 
     /**
@@ -110,6 +147,25 @@ public final class Request {
         return null;
     }
 
+    /** Puts the cursor on the first of some operations, without checking them. */
+    Request over(byte[] source, int at, int size) {
+        bytes = source;
+        start = at;
+        length = size;
+        rewind();
+        return this;
+    }
+
+    /** Moves to the first put or delete, and returns whether there is one. */
+    boolean skipToWrites() {
+        while (op().stage != Op.Stage.WRITE) {
+            if (!next()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void clear() {
         in.clear();
         bytes = in.array();
@@ -145,6 +201,7 @@ public final class Request {
     }
 
     private void parse() {
+        operationAt = in.position();
         Op op = Op.of(in.u8());
         code = op.code;
         keyLength = op.target == Op.Target.SHARD ? 0 : in.u16();

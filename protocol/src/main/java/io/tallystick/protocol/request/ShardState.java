@@ -1,5 +1,7 @@
 package io.tallystick.protocol.request;
 
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterFile;
 
 /** All that requests read and change besides cells. A checkpoint and the log after it rebuild it. */
@@ -12,6 +14,15 @@ public final class ShardState {
     int semantics = Semantics.CURRENT;
     long sequence = 1;
     long keys;
+    long decisions;
+
+    /** The time of the last write, in microseconds since 1970. */
+    long clock;
+
+    /** No transaction that started at or before this time can commit here. Its decision may have been forgotten. */
+    long floor;
+
+    final PreparedParts parts = new PreparedParts();
 
     public ShardState(int shard, ClusterFile cluster) {
         this.shard = shard;
@@ -34,9 +45,32 @@ public final class ShardState {
         return sequence;
     }
 
-    public void restore(long savedSequence, long savedKeys) {
-        sequence = savedSequence;
-        keys = savedKeys;
+    public long decisions() {
+        return decisions;
+    }
+
+    public long clock() {
+        return clock;
+    }
+
+    public PreparedParts parts() {
+        return parts;
+    }
+
+    /** Appends what a checkpoint seal keeps of this state: {@code next sequence | keys | decisions | clock | floor}. */
+    public Buffer writeCounters(Buffer out) {
+        return out.i64(sequence).i64(keys).i64(decisions).i64(clock).i64(floor);
+    }
+
+    /** The first semantics has only the first two. */
+    public void readCounters(Reader in) {
+        sequence = in.i64();
+        keys = in.i64();
+        if (in.hasMore()) {
+            decisions = in.i64();
+            clock = in.i64();
+            floor = in.i64();
+        }
     }
 
     /** Puts the first cluster file of a new generation in force. */

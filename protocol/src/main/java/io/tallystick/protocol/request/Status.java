@@ -18,7 +18,7 @@ public enum Status {
     TOO_LARGE(5),
     MALFORMED(6),
     BAD_CLUSTER_FILE(7),
-    /** The host had the request passed over, and says that it is out of memory. */
+    /** The request was passed over, and may be made again. The payload is the {@link Decline reason}. */
     DECLINED(8);
 
     public static final int HEADER_BYTES = 1 + Integer.BYTES;

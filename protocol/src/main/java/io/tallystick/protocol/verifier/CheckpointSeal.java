@@ -17,11 +17,11 @@ import java.util.Arrays;
  *
  * <pre>
  * semantics:u16 | key id:u16 | salt:16 | root tag:16 | cluster file's hash:32 | log tag:32 | next sequence:i64 | keys:i64
- *               | lineage | names | cells digest:32 | tag:32
+ *               | decisions:i64 | clock:i64 | floor:i64 | lineage | names | parts digest:32 | cells digest:32 | tag:32
  * </pre>
  *
  * The lineage ends at the checkpoint's position. The names are those of its earlier generations. The first
- * semantics has no names, and has the root of a {@link HashedTable} in place of the salt and the root tag. The cells are those that were deferred, in the order in which they
+ * semantics has no decisions, clock, floor, names or parts, and has the root of a {@link HashedTable} in place of the salt and the root tag. The cells are those that were deferred, in the order in which they
  * were next loaded. The tag is the HMAC of the rest, under a key of the shard's own.
  */
 public final class CheckpointSeal {
@@ -29,9 +29,9 @@ public final class CheckpointSeal {
     private final byte[] table;
     private final byte[] clusterFileHash;
     private final byte[] logTag;
-    private final long sequence;
-    private final long keys;
+    private final byte[] counters;
     private final Lineage lineage;
+    private final byte[] partsDigest;
     private final byte[] cellsDigest;
 
     /** Parses a seal, without checking its tag. */
@@ -42,12 +42,12 @@ public final class CheckpointSeal {
         table = in.raw(Sha256.BYTES);
         clusterFileHash = in.raw(Sha256.BYTES);
         logTag = in.raw(Hmac.TAG_BYTES);
-        sequence = in.i64();
-        keys = in.i64();
+        counters = in.raw((semantics >= Semantics.BOUND ? 5 : 2) * Long.BYTES);
         lineage = Lineage.read(in);
         if (semantics >= Semantics.BOUND) {
             lineage.readNames(in);
         }
+        partsDigest = semantics >= Semantics.BOUND ? in.raw(Sha256.BYTES) : Sha256.of(new byte[0]);
         cellsDigest = in.raw(Sha256.BYTES);
         in.skip(Hmac.TAG_BYTES);
         in.expectEnd();
@@ -57,7 +57,8 @@ public final class CheckpointSeal {
     public static Buffer begin(byte[] salt, byte[] rootTag, ShardState state, byte[] logTag, Lineage lineage) {
         var out = new Buffer().u16(Semantics.CURRENT).u16(ClusterSecret.KEY_ID);
         out.raw(salt).raw(rootTag).raw(Sha256.of(state.cluster().bytes())).raw(logTag);
-        return lineage.writeNames(lineage.write(out.i64(state.sequence()).i64(state.keys())));
+        return lineage.writeNames(lineage.write(state.writeCounters(out)))
+                .raw(state.parts().digest());
     }
 
     public static byte[] finish(Buffer begun, byte[] cellsDigest, Hmac key) {
@@ -67,7 +68,7 @@ public final class CheckpointSeal {
 
     /** Gives {@code state} the counters that it had at the checkpoint. */
     public void restore(ShardState state) {
-        state.restore(sequence, keys);
+        state.readCounters(new Reader(counters));
     }
 
     public int semantics() {
@@ -103,6 +104,11 @@ public final class CheckpointSeal {
 
     public Lineage lineage() {
         return lineage;
+    }
+
+    /** See {@link io.tallystick.protocol.request.PreparedParts#digest}. */
+    public byte[] partsDigest() {
+        return partsDigest;
     }
 
     public byte[] cellsDigest() {

@@ -41,7 +41,10 @@ public final class Instruction {
 
     /** {@code cell}. Loads one of the checkpoint's deferred cells, before any others that are loaded. */
     public static final int ADOPT_CELL = 7;
-    /** Compares the adopted cells with the seal. */
+    /** {@code part:bytes}. Takes on one of the checkpoint's prepared parts, which come oldest first. */
+    public static final int ADOPT_PART = 40;
+
+    /** Compares the adopted cells and parts with the seal. */
     public static final int END_CHECKPOINT = 8;
 
     // Cells and pages.
@@ -105,8 +108,19 @@ public final class Instruction {
     /** {@code channel:u16}. Does what {@link #CLOSE} does, and answers with a farewell for the client. */
     public static final int DISMISS = 29;
 
-    /** In place of {@link #NEXT}: passes over the request, whose result says that it has not run. */
+    /** {@code reason:u8}. In place of {@link #NEXT}: passes over the request, whose result says that it has not run. */
     public static final int DECLINE = 36;
+
+    // The host's own requests, which finish what clients have left undone.
+
+    /** {@code request:bytes}. Answers with nothing, or refuses if a voucher in the request is not genuine. */
+    public static final int CHECK_VOUCHERS = 41;
+
+    /** {@code request:bytes}. Begins a request of the host's, between replies. Its vouchers must be genuine. */
+    public static final int HOST_REQUEST = 42;
+
+    /** Answers with the vouchers for those of the host's requests that have become final, oldest first. */
+    public static final int COLLECT_VOUCHERS = 43;
 
     // Epochs.
 

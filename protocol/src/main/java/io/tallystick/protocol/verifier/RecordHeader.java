@@ -14,7 +14,8 @@ import java.util.Arrays;
 
 /**
  * The part of a log record that the verifier makes. The host follows it with the body: {@code (client:i32 | length:i32
- * | request)*} for the requests that wrote, where the client is an index into the cluster file of that moment. A record
+ * | request)*} for the requests that wrote, where the client is an index into the cluster file of that moment, or
+ * {@link io.tallystick.protocol.request.Caller#HOST}. A {@link TimeEntry} comes before each request whose time is not that of the one before. A record
  * with no body marks the start of an incarnation, and in place of results it digests its generation's hash.
  *
  * <pre>
@@ -33,7 +34,8 @@ public final class RecordHeader {
     /** Once a body is this long, no further request may be added to it. */
     public static final int FULL_BODY_BYTES = 1 << 20;
 
-    public static final int MAX_RECORD_BYTES = BYTES + FULL_BODY_BYTES + 2 * Integer.BYTES + Limits.REQUEST_BYTES;
+    public static final int MAX_RECORD_BYTES =
+            BYTES + FULL_BODY_BYTES + TimeEntry.BYTES + 2 * Integer.BYTES + Limits.COMMIT_REQUEST_BYTES;
 
     private RecordHeader() {}
 

@@ -14,6 +14,9 @@ public interface VerifierPort {
     /** The results of the one reply that each channel may keep until it is final. */
     int KEPT_BYTES = 1 << 10;
 
+    /** The vouchers that may wait to become final for one channel, or for the host. Any more are never given. */
+    int WAITING_VOUCHERS = 1536;
+
     /**
      * Runs a batch of {@link Instruction}s. The output has one {@code kind:u8 | length:i32 | bytes} for each that has
      * an {@link Answer}, in order. If a check fails the output ends with an alarm, and so does every later output. If a tag was wrong,

@@ -8,6 +8,7 @@ import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.request.Semantics;
 import io.tallystick.protocol.verifier.RecordHeader;
+import io.tallystick.protocol.verifier.TimeEntry;
 import io.tallystick.recovery.file.BlockFormat;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
@@ -98,6 +99,7 @@ public final class VoidedTail {
     private void list(byte[] record) {
         try {
             for (Reader requests = RecordHeader.body(record); requests.hasMore(); ) {
+                TimeEntry.read(requests, 0);
                 requests.i32();
                 Request.forEachWrite(requests.sized(), (op, key) -> writes.add(new Write(op, key)));
             }

@@ -67,12 +67,19 @@ public final class CheckpointSender {
     public void copyHistory(LogHead end, BlockSink sink) throws IOException {
         var lastBlock = new AtomicReference<>(new byte[0]);
         sink.add(new byte[0]);
-        ReplicatedLog.Point base = copyCheckpoint(-1, 0, block -> {
+        copyCheckpoint(-1, 0, block -> {
             sink.add(block);
             lastBlock.set(block);
         });
         sink.add(new byte[0]);
-        LogHead reached = sealIn(requireNonNull(lastBlock.get())).logHead();
+        copyRecords(sealIn(requireNonNull(lastBlock.get())).logHead(), end, sink);
+        sink.add(new byte[0]);
+    }
+
+    /** Copies the records that lead from {@code after} to {@code end}. */
+    public void copyRecords(LogHead after, LogHead end, BlockSink sink) throws IOException {
+        LogHead reached = after;
+        ReplicatedLog.Point base = group.base();
         long last = group.end();
         Lineage branch = Entries.ancestry(group, last, end.tag(), reached, Set.of())
                 .orElseThrow(() -> new IOException("the replica's history does not lead to record " + end.position()));
@@ -85,7 +92,6 @@ public final class CheckpointSender {
                 }
             }
         }
-        sink.add(new byte[0]);
     }
 
     static CheckpointSeal sealIn(byte[] lastBlock) throws IOException {

@@ -14,6 +14,7 @@ import io.tallystick.shard.engine.ShardMetrics;
 import io.tallystick.shard.link.AlarmException;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -91,6 +92,9 @@ public final class Replica {
     private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(8);
     private static final long OUTAGE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long TRANSFER_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
+    /** How long one call of {@link #pinCheckpoint} lasts. */
+    public static final long PIN_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     /** A follower this close to the end of the log can be promoted at once. */
     private static final long NEAR_ENTRIES = 200;
 
@@ -112,6 +116,7 @@ public final class Replica {
     private final AtomicBoolean checkpointDemanded = new AtomicBoolean();
     private volatile @Nullable LeadershipTransfer transfer;
     private volatile boolean retired;
+    private volatile long pinnedUntil;
 
     /** {@code alarms} is given each alarm that one of the replica's verifiers raises. */
     public Replica(int number, ReplicaContext context, Consumer<AlarmException> alarms) {
@@ -120,6 +125,7 @@ public final class Replica {
         this.group = context.group();
         this.checkpoints = new FileCheckpoints(context.directory());
         this.alarms = alarms;
+        this.pinnedUntil = context.now();
         this.state = waiting(0, Setbacks.NONE);
     }
 
@@ -146,6 +152,18 @@ public final class Replica {
             connection.close();
         }
         return session;
+    }
+
+    /** See {@link Shard#runForHost}. It fails unless this replica leads. */
+    public CompletableFuture<byte[]> runForHost(byte[] request) {
+        return serving()
+                .map(shard -> shard.runForHost(request))
+                .orElseGet(() -> CompletableFuture.failedFuture(new IOException("it does not lead shard " + number)));
+    }
+
+    /** See {@link Shard#setCheckpointPinned}. The pin ends by itself, so that a backup which has died holds nothing up. */
+    public void pinCheckpoint() {
+        pinnedUntil = context.now() + PIN_NANOS;
     }
 
     private Optional<Shard> serving() {
@@ -357,6 +375,7 @@ public final class Replica {
         if (checkpointDemanded.getAndSet(false)) {
             running.session.shard.checkpoint();
         }
+        running.session.shard.setCheckpointPinned(context.now() - pinnedUntil < 0);
         Event outcome = running.session.poll();
         transition(outcome);
         return outcome instanceof Event.Polled polled ? polled.idleNanos() : 0;

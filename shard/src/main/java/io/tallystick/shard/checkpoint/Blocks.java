@@ -19,11 +19,14 @@ public final class Blocks {
     /** {@link FrozenPages}, as the second block, in place of any that hold pages. */
     static final int FROZEN_PAGES = 6;
 
+    /** A {@link io.tallystick.protocol.request.PreparedPart}. These blocks come oldest first. */
+    static final int PART = 7;
+
     /** A block of pages or cells is ended once it is this long. */
     static final int FULL_BYTES = 256 << 10;
 
-    /** Room for a seal whose lineage has a million incarnations. */
-    public static final int MAX_BYTES = 16 << 20;
+    /** Room for the largest part, or for a seal whose lineage has a million incarnations. */
+    public static final int MAX_BYTES = 17 << 20;
 
     private Blocks() {}
 }

@@ -18,6 +18,7 @@ import java.util.Optional;
 public final class CheckpointImage {
     private final Sha256 cellsHash = new Sha256();
 
+    private final Sha256 partsHash = new Sha256();
     private byte[] clusterFile = new byte[0];
     private byte[] seal = new byte[0];
     private boolean holdsPages;
@@ -55,6 +56,11 @@ public final class CheckpointImage {
         return block[0] == Blocks.PAGES;
     }
 
+    /** The prepared part that a block holds, if it is of that kind. */
+    public static Optional<byte[]> partIn(byte[] block) {
+        return block[0] == Blocks.PART ? Optional.of(Arrays.copyOfRange(block, 1, block.length)) : Optional.empty();
+    }
+
     public void add(byte[] block) {
         bytes += block.length;
         try {
@@ -63,6 +69,7 @@ public final class CheckpointImage {
                 case Blocks.CLUSTER_FILE -> clusterFile = only(clusterFile, in);
                 case Blocks.SEAL -> seal = only(seal, in);
                 case Blocks.PAGES, Blocks.CELLS -> unpack(block, new Hashing());
+                case Blocks.PART -> partsHash.addI32(in.remaining()).add(block, 1, in.remaining());
                 case Blocks.FROZEN_PAGES, Blocks.FROZEN_HASHED_PAGES -> {
                     malformed |= !mayBeFrozen || frozen.isPresent();
                     frozen = FrozenPages.in(block).filter(pages -> mayBeFrozen);
@@ -87,13 +94,14 @@ public final class CheckpointImage {
             var sealed = new CheckpointSeal(seal);
             matchesSeal = !malformed
                     && Arrays.equals(Sha256.of(clusterFile), sealed.clusterFileHash())
+                    && Arrays.equals(partsHash.finish(), sealed.partsDigest())
                     && Arrays.equals(cellsHash.finish(), sealed.cellsDigest());
         } catch (MalformedException e) {
             matchesSeal = false;
         }
     }
 
-    /** Whether the cluster file and the cells are those that the seal names. Only a verifier can tell whether the seal is genuine. */
+    /** Whether the cluster file, the parts and the cells are those that the seal names. Only a verifier can tell whether the seal is genuine. */
     public boolean matchesSeal() {
         return matchesSeal;
     }

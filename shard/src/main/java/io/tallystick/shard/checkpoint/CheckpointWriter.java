@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.request.PreparedPart;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.shard.Disk;
 import io.tallystick.shard.store.Snapshot;
@@ -71,7 +72,18 @@ public final class CheckpointWriter implements Snapshot {
         endCells(Blocks.FULL_BYTES);
     }
 
-    /** Names the frozen pages. Call this before adding any cell, and add no pages. */
+    /** Adds a prepared part, whose bytes never change. */
+    public void part(PreparedPart part) {
+        bytes += 1 + part.bytes.length;
+        submit(
+                0,
+                () -> write(new Buffer(1 + part.bytes.length)
+                        .u8(Blocks.PART)
+                        .raw(part.bytes)
+                        .toArray()));
+    }
+
+    /** Names the frozen pages. Call this before adding any cell or part, and add no pages. */
     public void frozen(CompletableFuture<String> name) {
         submit(0, () -> write(new FrozenPages(name.join()).block()));
     }

@@ -71,6 +71,7 @@ final class Checkpointer {
     private boolean servedAtBegin;
     private boolean sealing;
     private long tidiedAt;
+    private boolean pinned;
 
     /** {@code lastBytes} is the size of the checkpoint that the shard started from. */
     Checkpointer(
@@ -113,6 +114,10 @@ final class Checkpointer {
     CompletableFuture<Void> demandAndWatch() {
         demand();
         return next;
+    }
+
+    void setPinned(boolean pin) {
+        pinned = pin;
     }
 
     private boolean isLastDue() {
@@ -158,7 +163,7 @@ final class Checkpointer {
             return true;
         }
         // The old checkpoint and log stay until the counter has reached the new one.
-        sealing = epochs.certified() >= epoch || (epochs.closed() >= epoch && !awaitsCounter());
+        sealing = !pinned && (epochs.certified() >= epoch || (epochs.closed() >= epoch && !awaitsCounter()));
         if (sealing) {
             instructions.sealCheckpoint((done, seal) -> current.publish(seal));
         }
@@ -230,6 +235,7 @@ final class Checkpointer {
         } else {
             writer.expect(store.pagedBytes());
         }
+        engine.parts().all().forEach(writer::part);
         store.copier().begin(writer, lastStamp);
         epoch = epochs.newest();
         replayedAtBegin = engine.replayed();

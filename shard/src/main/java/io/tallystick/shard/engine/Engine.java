@@ -1,24 +1,34 @@
 package io.tallystick.shard.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.commit.CommitRequest;
 import io.tallystick.protocol.request.Caller;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.Interpreter;
 import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.PreparedParts;
 import io.tallystick.protocol.request.Request;
 import io.tallystick.protocol.request.ShardState;
+import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.RecordHeader;
+import io.tallystick.protocol.verifier.TimeEntry;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs requests on the store, has the verifier repeat them, and gathers those that wrote into log records. */
 final class Engine {
@@ -38,6 +48,9 @@ final class Engine {
     private final Interpreter interpreter;
     /** The body of the open log record. */
     private final Buffer body = new Buffer();
+
+    /** The time of that record's last request. */
+    private long loggedTime;
 
     private long loggedBytes;
     private long rewrittenBytes;
@@ -60,16 +73,32 @@ final class Engine {
         this.state = state;
         this.log = log;
         this.interpreter = new Interpreter(state, results);
+        share.notePrepared(state.parts().bytes());
     }
 
-    /** Runs the next requests of an admitted frame, as many as fit in one reply and start before {@code end}, and returns their results. */
-    byte[] serve(int channel, Caller caller, Reader requests, int end) {
+    /** What the host has to say about a frame's requests, besides whether there is room for them. */
+    interface Gate {
+        /** Whether the frame's time is so far from the host's that it may not write, or have a receipt. */
+        boolean isUntimely();
+
+        /** Whether a request must not run now, because of a lock. */
+        boolean isBlocked(byte[] bytes, int at, int length);
+    }
+
+    /**
+     * Runs the next requests of an admitted frame, as many as fit in one reply and start before {@code end}, and returns their
+     * results. A request that is blocked ends the reply, so that it can wait. If it is the first, it has waited long enough.
+     */
+    byte[] serve(int channel, Caller caller, Reader requests, int end, Gate gate) {
         boolean full = share.update(store.heapBytes(), store.offHeapBytes());
         // Deferred cells beyond their budget are no reason to refuse a value, since they can be packed now.
         while (share.isShortOfMemory() && store.upkeep().trim()) {
             full = share.update(store.heapBytes(), store.offHeapBytes());
         }
+        byte[] frame = requests.array();
+        boolean untimely = gate.isUntimely();
         instructions.serve(channel);
+        interpreter.setTime(Frame.time(frame));
         int warm = 0;
         for (long examined = 0;
                 requests.hasMore()
@@ -78,41 +107,110 @@ final class Engine {
                         && !isRecordFull()
                         && examined < REPLY_EXAMINED_BYTES;
                 examined += interpreter.examinedBytes()) {
-            int client = caller.indexIn(state.cluster());
             int start = requests.position();
+            int at = start + Integer.BYTES;
+            int length = Bytes.i32(frame, start);
+            boolean blocked = gate.isBlocked(frame, at, length);
+            if (blocked && results.size() > 0 && !CommitRequest.isOne(frame, at, length)) {
+                break;
+            }
             served++;
             warm = start < warm ? warm : store.lookAhead(requests, 0);
-            if (full && needsRoom(requests, share.hasRoomToDelete())) {
-                instructions.decline();
-                requests.skip(requests.i32());
-                interpreter.decline();
-                continue;
-            }
-            instructions.next();
-            run(client, requests);
-            if (interpreter.wrote()) {
-                body.i32(client).raw(requests.array(), start, requests.position() - start);
+            requests.skip(Integer.BYTES + length);
+            Decline reason = blocked ? Decline.LOCKED : reasonToDecline(frame, at, length, full, untimely);
+            if (reason == null) {
+                instructions.next();
+                runAndLog(caller.indexIn(state.cluster()), frame, at, length);
+            } else {
+                instructions.decline(reason);
+                interpreter.decline(reason);
             }
         }
-        byte[] reply = results.toArray();
-        interpreter.clear();
-        store.forgetRequests();
-        return reply;
+        return takeResults();
     }
 
-    /** Whether the next request would take more memory or disk. The reader is not moved. */
-    private static boolean needsRoom(Reader requests, boolean deletesFit) {
-        var stores = new AtomicBoolean();
-        var in = new Reader().wrap(requests.array(), requests.position(), requests.remaining());
-        try {
-            int length = in.i32();
-            Request.forEach(in.array(), in.skip(length), length, (op, at, size) -> {
-                stores.compareAndSet(false, op.writesKey() && !(deletesFit && op == Op.DELETE));
-            });
-        } catch (MalformedException refusedWhenItRuns) {
-            return false;
+    private @Nullable Decline reasonToDecline(byte[] frame, int at, int length, boolean full, boolean untimely) {
+        if (full || untimely) {
+            Growth growth = Growth.of(frame, at, length);
+            // A receipt would carry the frame's time.
+            if (untimely && (growth != Growth.NONE || (Frame.flags(frame) & Frame.VOUCH) != 0)) {
+                return Decline.CLOCKS_DIFFER;
+            }
+            if (full && (growth == Growth.DATA || (growth == Growth.LOG && !share.hasRoomToDelete()))) {
+                return Decline.NO_ROOM;
+            }
         }
-        return stores.get();
+        return CommitRequest.isPrepare(frame, at, length) && !share.hasRoomToPrepare(length)
+                ? Decline.TOO_MUCH_PREPARED
+                : null;
+    }
+
+    /** What a request would add to. */
+    private enum Growth {
+        NONE,
+        /** A new cluster file moves the clock, and is taken however little room there is. */
+        CLOCK,
+        LOG,
+        DATA;
+
+        static Growth of(byte[] bytes, int at, int length) {
+            var most = new AtomicReference<>(CommitRequest.isOne(bytes, at, length) ? LOG : NONE);
+            try {
+                Request.forEach(bytes, at, length, (op, keyAt, keyLength) -> {
+                    if (op.writesKey() && most.get() != DATA) {
+                        most.set(op == Op.DELETE ? LOG : DATA);
+                    } else if (op == Op.UPDATE_CLUSTER) {
+                        most.compareAndSet(NONE, CLOCK);
+                    }
+                });
+            } catch (MalformedException refusedWhenItRuns) {
+                return NONE;
+            }
+            return requireNonNull(most.get());
+        }
+    }
+
+    /** What a request of the host's came to. It earns at most one voucher. */
+    record HostResult(Status status, Reader payload, boolean earnsVoucher) {}
+
+    /** The verifier must have found the request's vouchers genuine, and the log record must not be full. */
+    HostResult runForHost(byte[] request) {
+        instructions.hostRequest(request);
+        interpreter.setTime(0);
+        runAndLog(Caller.HOST, request, 0, request.length);
+        boolean earnsVoucher = !interpreter.facts().isEmpty();
+        var result = new Reader(takeResults());
+        return new HostResult(Status.of(result.u8()), new Reader(result.sized()), earnsVoucher);
+    }
+
+    private void runAndLog(int client, byte[] bytes, int at, int length) {
+        run(client, bytes, at, length);
+        if (interpreter.wrote()) {
+            if (interpreter.time() != loggedTime) {
+                loggedTime = interpreter.time();
+                body.raw(TimeEntry.of(loggedTime));
+            }
+            body.i32(client).i32(length).raw(bytes, at, length);
+        }
+    }
+
+    private byte[] takeResults() {
+        byte[] taken = results.toArray();
+        interpreter.clear();
+        store.forgetRequests();
+        return taken;
+    }
+
+    PreparedParts parts() {
+        return state.parts();
+    }
+
+    boolean wouldRefuse(Caller caller, byte[] bytes, int at, int length) {
+        return Request.isRefused(bytes, at, length, caller, state);
+    }
+
+    long decisions() {
+        return state.decisions();
     }
 
     ClusterFile cluster() {
@@ -145,6 +243,7 @@ final class Engine {
     byte[] endRecord() {
         byte[] requests = body.toArray();
         body.clear();
+        loggedTime = 0;
         loggedBytes += RecordHeader.BYTES + requests.length;
         return requests;
     }
@@ -177,23 +276,27 @@ final class Engine {
         replayed = RecordHeader.position(record);
         state.enter(replayed.era(), RecordHeader.semantics(record));
         loggedBytes += requests.hasMore() ? record.length : 0;
+        interpreter.setTime(0);
         for (int warm = 0; requests.hasMore(); ) {
             warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);
             results.clear();
             // NEXT is written before the body is read, so that the verifier also sees a body that ends early.
             instructions.next();
-            run(requests.i32(), requests);
+            interpreter.setTime(TimeEntry.read(requests, interpreter.time()));
+            int client = requests.i32();
+            int length = requests.i32();
+            run(client, record, requests.skip(length), length);
         }
         interpreter.clear();
         store.forgetRequests();
         instructions.commit((done, seal) -> accepted.accept(RecordHeader.logHead(seal)));
     }
 
-    private void run(int client, Reader requests) {
-        int length = requests.i32();
-        interpreter.begin(client, requests.array(), requests.skip(length), length);
+    private void run(int client, byte[] bytes, int at, int length) {
+        interpreter.begin(client, bytes, at, length);
         store.run(interpreter);
         if (interpreter.wrote()) {
+            share.notePrepared(state.parts().bytes());
             rewrittenBytes += Math.max(0, interpreter.examinedBytes() - length - ORDINARY_EXAMINED_BYTES);
         }
     }

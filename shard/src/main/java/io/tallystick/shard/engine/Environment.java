@@ -2,6 +2,7 @@ package io.tallystick.shard.engine;
 
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.Counter;
+import io.tallystick.shard.Courier;
 import io.tallystick.shard.Log;
 import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.store.Pages;
@@ -15,6 +16,7 @@ import java.util.function.LongSupplier;
  * @param verifierThread runs the verifier's large batches, one at a time and in order
  * @param checkpointThread writes checkpoints, one task at a time and in order
  * @param clock monotonic nanoseconds
+ * @param timeOfDay microseconds since 1970
  * @param wake asks, from any thread, for {@link Shard#poll} to be called again
  */
 public record Environment(
@@ -26,7 +28,9 @@ public record Environment(
         CheckpointStore checkpoints,
         Executor checkpointThread,
         Counter counter,
+        Courier courier,
         LongSupplier clock,
+        LongSupplier timeOfDay,
         Runnable wake) {
     long now() {
         return clock.getAsLong();

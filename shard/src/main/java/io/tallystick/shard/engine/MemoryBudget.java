@@ -18,6 +18,9 @@ public final class MemoryBudget {
 
     private static final long MIN_BACKLOG_BYTES = 256 << 10;
 
+    /** What all shards may hold as prepared parts, which their verifiers hold too. It leaves room for the largest transaction. */
+    private static final long PREPARED_BYTES = 24 << 20;
+
     /** What data may take on the heap and off it, among this many shards. */
     public record Limits(long heapBytes, long offHeapBytes, int shards) {}
 
@@ -27,6 +30,7 @@ public final class MemoryBudget {
     private final Disk disk;
     private final AtomicLong takenOfHeap = new AtomicLong();
     private final AtomicLong takenOffHeap = new AtomicLong();
+    private final AtomicLong preparedBytes = new AtomicLong();
     private final AtomicLong unsentBytes = new AtomicLong();
     private volatile Limits limits = new Limits(Long.MAX_VALUE, Long.MAX_VALUE, 1);
     private volatile boolean replicasFull;
@@ -98,6 +102,18 @@ public final class MemoryBudget {
     final class Share {
         private long ownOfHeap;
         private long ownOffHeap;
+        private long ownPrepared;
+
+        void notePrepared(long bytes) {
+            if (bytes != ownPrepared) {
+                preparedBytes.addAndGet(bytes - ownPrepared);
+                ownPrepared = bytes;
+            }
+        }
+
+        boolean hasRoomToPrepare(int bytes) {
+            return preparedBytes.get() + bytes <= PREPARED_BYTES;
+        }
 
         /** Notes what the shard's data takes now, and returns whether the node is full. */
         boolean update(long heap, long offHeap) {

@@ -26,15 +26,30 @@ final class RequestPath {
     /** A kept reply goes out as provisional after this long, so that its client can settle it with a later leader. */
     private static final long KEPT_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+    /** A frame whose time is further than this from the host's may not write. */
+    static final long CLOCK_TOLERANCE_MICROS = TimeUnit.MINUTES.toMicros(5);
+
+    final LockWaits waits;
+    final HostRequests hostRequests;
+
     private final LongSupplier clock;
+    private final LongSupplier timeOfDay;
     private final InstructionWriter instructions;
     private final CellStore store;
     private final Epochs epochs;
     private final Sessions sessions;
     private final Outbox outbox;
 
-    RequestPath(LongSupplier clock, InstructionWriter instructions, CellStore store, Epochs epochs, Sessions sessions) {
-        this.clock = clock;
+    RequestPath(
+            Environment environment,
+            InstructionWriter instructions,
+            CellStore store,
+            Epochs epochs,
+            Sessions sessions) {
+        this.clock = environment.clock();
+        this.timeOfDay = environment.timeOfDay();
+        this.waits = new LockWaits(sessions);
+        this.hostRequests = new HostRequests(instructions, epochs);
         this.instructions = instructions;
         this.store = store;
         this.epochs = epochs;
@@ -46,6 +61,7 @@ final class RequestPath {
     void receive(Session session, byte[] message) {
         if (!sessions.intercept(session, message)) {
             session.received.add(message);
+            waits.received(session);
             sessions.schedule(session);
         }
     }
@@ -59,14 +75,18 @@ final class RequestPath {
             }
         }
         long now = start;
+        for (; now - start <= turnNanos && hostRequests.runNext(engine, now); now = clock.getAsLong()) {
+            worked = true;
+            commitIfFull(engine);
+        }
         for (Session session; now - start <= turnNanos && (session = sessions.nextToServe()) != null; worked = true) {
-            if (!session.closed) {
+            if (!session.closed && !waits.holds(session, engine, now)) {
                 execute(engine, session, now);
                 now = clock.getAsLong();
             }
         }
         sessions.endTurn(now);
-        return worked;
+        return waits.wake(engine.parts(), now) || worked;
     }
 
     /** Step 2, admit: the verifier checks that the frame is the client's next, before the host acts on it. */
@@ -110,19 +130,24 @@ final class RequestPath {
         if (session.kept != null) {
             notify(session);
         }
-        byte[] results = engine.serve(session.channel, requireNonNull(session.caller), requests, admitted.end());
+        byte[] results = engine.serve(
+                session.channel,
+                requireNonNull(session.caller),
+                requests,
+                admitted.end(),
+                new Gate(engine, session, frame));
         epochs.metrics.replied(clock.getAsLong() - admitted.admittedAt);
         outbox.reserve(session, results);
-        if (Frame.flags(frame) == Frame.ONLINE && results.length <= VerifierPort.KEPT_BYTES && !requests.hasMore()) {
+        if ((Frame.flags(frame) & ~Frame.TIMED) == Frame.ONLINE
+                && results.length <= VerifierPort.KEPT_BYTES
+                && !requests.hasMore()) {
             instructions.keep();
             sessions.keep(session, results, now);
         } else {
             boolean awaited = (Frame.flags(frame) & Frame.ONLINE) == 0;
             instructions.reply((done, head) -> reply(session, head, results, awaited));
         }
-        if (engine.isRecordFull()) {
-            commit(engine);
-        }
+        commitIfFull(engine);
         session.replied(epochs.newest());
         epochs.replied(Frame.flags(frame), now);
         if (!requests.hasMore()) {
@@ -133,6 +158,34 @@ final class RequestPath {
             fetch(session, admitted);
         }
         sessions.schedule(session);
+    }
+
+    private final class Gate implements Engine.Gate {
+        private final Engine engine;
+        private final Session session;
+        private final long time;
+
+        Gate(Engine engine, Session session, byte[] frame) {
+            this.engine = engine;
+            this.session = session;
+            this.time = Frame.time(frame);
+        }
+
+        @Override
+        public boolean isUntimely() {
+            return time != 0 && Math.abs(time - timeOfDay.getAsLong()) > CLOCK_TOLERANCE_MICROS;
+        }
+
+        @Override
+        public boolean isBlocked(byte[] bytes, int at, int length) {
+            return waits.isBlocked(engine, session, bytes, at, length);
+        }
+    }
+
+    private void commitIfFull(Engine engine) {
+        if (engine.isRecordFull()) {
+            commit(engine);
+        }
     }
 
     /**
@@ -175,6 +228,7 @@ final class RequestPath {
      * asked for in the batch that certifies the epoch, and name whichever epoch the verifier has certified by then.
      */
     private void notifyFinal(long epoch) {
+        hostRequests.collect(epoch);
         for (Session session : sessions.open) {
             if (session.takeNotice(epoch)) {
                 notify(session);
@@ -203,9 +257,9 @@ final class RequestPath {
         return released;
     }
 
-    /** How long {@link #deliver} has nothing to do, unless something wakes the shard. */
+    /** How long {@link #serve} and {@link #deliver} have nothing to do, unless something wakes the shard. */
     long idleNanos() {
-        return sessions.keptSince(clock.getAsLong()) == null ? Long.MAX_VALUE : KEPT_NANOS;
+        return sessions.keptSince(clock.getAsLong()) == null ? waits.idleNanos() : KEPT_NANOS;
     }
 
     boolean hasDeliveredAll() {

@@ -6,6 +6,7 @@ import io.tallystick.protocol.request.Caller;
 import io.tallystick.shard.Connection;
 import io.tallystick.shard.store.CellStore;
 import java.util.ArrayDeque;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,11 @@ public final class Session {
     boolean inAdmissionQueue;
     boolean inServiceQueue;
 
+    /** Whether {@link LockWaits} is holding it back, and since when its next request has been blocked. */
+    boolean waitsForLock;
+
+    OptionalLong blockedSince = OptionalLong.empty();
+
     /** The size of the replies that are made and have not left the machine. */
     long unsentBytes;
     /** When {@link #unsentBytes} last fell, or rose from nothing. */
@@ -86,6 +92,12 @@ public final class Session {
         this.path = path;
         this.sessions = sessions;
         this.connection = connection;
+    }
+
+    /** Whether all that the client has sent and that has not run is one request of this size. */
+    boolean hasOneRequest(int bytes) {
+        Reader requests = admitted.getFirst().requests;
+        return received.isEmpty() && admittedBytes == Frame.cost(requests.array()) && requests.remaining() == bytes;
     }
 
     void replied(long epoch) {

@@ -154,13 +154,28 @@ final class Sessions {
             session.inAdmissionQueue = true;
             admissionQueue.add(session);
         }
-        if (!session.inServiceQueue
-                && !session.admitted.isEmpty()
-                && !session.admitted.getFirst().isWaiting()
-                && session.unsentBytes < SESSION_UNSENT_BYTES) {
+        if (mayJoinServiceQueue(session)) {
             session.inServiceQueue = true;
             serviceQueue.add(session);
         }
+    }
+
+    /** Puts sessions that have waited at the head of the service queue, in this order. */
+    void serveFirst(List<Session> waited) {
+        for (int i = waited.size() - 1; i >= 0; i--) {
+            if (mayJoinServiceQueue(waited.get(i))) {
+                waited.get(i).inServiceQueue = true;
+                serviceQueue.addFirst(waited.get(i));
+            }
+        }
+    }
+
+    private static boolean mayJoinServiceQueue(Session session) {
+        return !session.inServiceQueue
+                && !session.waitsForLock
+                && !session.admitted.isEmpty()
+                && !session.admitted.getFirst().isWaiting()
+                && session.unsentBytes < SESSION_UNSENT_BYTES;
     }
 
     static boolean mayAdmit(Session session) {

@@ -56,6 +56,8 @@ public final class Shard {
     private final Sessions sessions;
     private final RequestPath path;
     private final Scrubber scrubber;
+    private final Resolver resolver;
+    private final Forgetter forgetter;
 
     private @Nullable Engine engine;
     private @Nullable Checkpointer checkpointer;
@@ -82,7 +84,9 @@ public final class Shard {
         this.startup = new Startup(environment, link, instructions, store);
         this.epochs = new Epochs(environment, link, instructions, store, pacer);
         this.sessions = new Sessions(environment, instructions, epochs);
-        this.path = new RequestPath(environment.clock(), instructions, store, epochs, sessions);
+        this.path = new RequestPath(environment, instructions, store, epochs, sessions);
+        this.resolver = new Resolver(path.hostRequests, environment.courier(), sessions::post, path.waits);
+        this.forgetter = new Forgetter(environment, path.hostRequests, sessions::post);
         this.scrubber = new Scrubber(store.upkeep(), environment.clock());
     }
 
@@ -233,6 +237,10 @@ public final class Shard {
                 servedAt = start;
             }
             path.commit(running);
+            if (isServing()) {
+                resolver.advance(running.parts(), start);
+                forgetter.advance(running.decisions(), start);
+            }
             worked |= store.upkeep().trim();
             worked |= environment.pages().compact(environment.memoryBudget().isShortOfPageMemory());
             if (start - scrubAt >= 0) {
@@ -257,6 +265,9 @@ public final class Shard {
                 checkpointer.unsavedLogBytes(),
                 checkpointer.lastBytes(),
                 store.heapBytes() + store.offHeapBytes(),
+                running.parts().count(),
+                resolver.partsInDoubt(),
+                running.decisions(),
                 isServing()));
         if (link.poll() || worked) {
             return 0;
@@ -264,7 +275,9 @@ public final class Shard {
         // Waking for the scrub also gives a stalled client the chance to be noticed.
         long idleNanos =
                 Math.min(epochs.idleNanos(environment.now()), Math.min(checkpointer.idleNanos(), path.idleNanos()));
-        return Math.min(idleNanos, draining ? Long.MAX_VALUE : scrubAt - environment.now());
+        return draining
+                ? idleNanos
+                : Math.min(idleNanos, Math.min(resolver.idleNanos(running.parts()), scrubAt - environment.now()));
     }
 
     /** Thread-safe. */
@@ -301,6 +314,18 @@ public final class Shard {
     /** Takes a checkpoint soon, however little the log has grown. */
     public void checkpoint() {
         requireNonNull(checkpointer).demand();
+    }
+
+    /** While the checkpoint is pinned, no newer one takes its place, so a backup can count on it and on the log after it. */
+    public void setCheckpointPinned(boolean pinned) {
+        requireNonNull(checkpointer).setPinned(pinned);
+    }
+
+    /** Runs a request that a host has made for itself, as {@link io.tallystick.shard.Courier#carry} describes. Thread-safe. */
+    public CompletableFuture<byte[]> runForHost(byte[] request) {
+        return completedFuture(request)
+                .thenComposeAsync(path.hostRequests::submit, sessions::post)
+                .thenApply(HostRequests.Answer::voucher);
     }
 
     /** Takes a checkpoint, and completes when the disk that dead data held is free. Thread-safe. */
@@ -373,6 +398,8 @@ public final class Shard {
         stopped = true;
         metrics().stopped();
         share.update(0, 0);
+        share.notePrepared(0);
+        path.hostRequests.stop();
         sessions.stop(lastMessage);
         epochs.abandon();
         if (checkpointer != null) {

@@ -19,7 +19,7 @@ public final class ShardMetrics {
 
     private volatile Timing replies = new Timing(0, 0);
     private volatile Timing epochs = new Timing(0, 0);
-    private volatile Gauges gauges = new Gauges(0, 0, 0, 0, 0, 0, 0, false);
+    private volatile Gauges gauges = new Gauges(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, false);
     private volatile @Nullable String alarm;
     private volatile boolean stopped;
 
@@ -27,6 +27,7 @@ public final class ShardMetrics {
      * What is noted after each turn of work.
      *
      * @param unsavedLogBytes what a start would have to replay
+     * @param partsInDoubt the prepared parts that their clients did not finish in time, and whose deciders have not answered yet
      */
     public record Gauges(
             long requests,
@@ -36,6 +37,9 @@ public final class ShardMetrics {
             long unsavedLogBytes,
             long checkpointBytes,
             long memoryBytes,
+            int preparedParts,
+            int partsInDoubt,
+            long decisions,
             boolean serving) {}
 
     void note(Gauges latest) {

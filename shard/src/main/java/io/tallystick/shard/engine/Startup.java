@@ -7,6 +7,7 @@ import io.tallystick.protocol.Lineage;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.request.PreparedPart;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.shard.Counter;
@@ -21,6 +22,7 @@ import io.tallystick.shard.store.Pages;
 import io.tallystick.shard.store.Restorer;
 import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -165,15 +167,18 @@ final class Startup {
             wantsCheckpoint = hashed || pages.canFreeze();
         }
         store.restorer().endPages();
+        var parts = new ArrayList<byte[]>();
         if (sound) {
-            restore(blocks, false, hashed);
+            restore(blocks, false, hashed, parts::add);
         }
+        parts.forEach(instructions::adoptPart);
         instructions.endCheckpoint();
         link.flushAndAwait();
 
         var seal = new CheckpointSeal(image.seal());
         var state = new ShardState(shard, ClusterFile.parse(image.clusterFile()));
         seal.restore(state);
+        parts.forEach(part -> state.parts().add(new PreparedPart(part)));
         origin.log().skipThrough(seal.lineage().end().lsn());
         checkpointBytes = image.bytes();
         lineage = seal.lineage();
@@ -188,7 +193,7 @@ final class Startup {
 
     private void restorePages(Blocks checkpoint, boolean hashed) throws IOException {
         try {
-            restore(checkpoint, true, hashed);
+            restore(checkpoint, true, hashed, part -> {});
             if (hashed) {
                 store.restorer().showHashedPages();
             }
@@ -201,8 +206,8 @@ final class Startup {
         link.flushAndAwait();
     }
 
-    /** Reads the checkpoint for its pages, or for its cells, which are placed among the pages and so come second. */
-    private void restore(Blocks checkpoint, boolean pages, boolean hashed) throws IOException {
+    /** Reads the checkpoint for its pages, or for its parts and cells. Cells are placed among the pages, and so come second. */
+    private void restore(Blocks checkpoint, boolean pages, boolean hashed, Consumer<byte[]> parts) throws IOException {
         Restorer restorer = store.restorer();
         Snapshot target = new Snapshot() {
             @Override
@@ -222,6 +227,7 @@ final class Startup {
         checkpoint.read(block -> {
             if (CheckpointImage.holdsPages(block) == pages) {
                 CheckpointImage.unpack(block, target);
+                CheckpointImage.partIn(block).ifPresent(parts);
                 store.upkeep().trim();
                 link.poll();
             }

@@ -2,6 +2,7 @@ package io.tallystick.shard.link;
 
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.shard.link.VerifierLink.EarlyHandler;
 import io.tallystick.shard.link.VerifierLink.Handler;
@@ -70,6 +71,11 @@ public final class InstructionWriter implements InstructionSink {
     @Override
     public void adoptCell(byte[] bytes, int cell) {
         link.tell(Instruction.ADOPT_CELL).raw(bytes, cell, Cell.length(bytes, cell));
+    }
+
+    public void adoptPart(byte[] part) {
+        link.tell(Instruction.ADOPT_PART).sized(part);
+        link.mayFlush(0);
     }
 
     public void endCheckpoint() {
@@ -196,8 +202,21 @@ public final class InstructionWriter implements InstructionSink {
         link.tell(Instruction.NEXT);
     }
 
-    public void decline() {
-        link.tell(Instruction.DECLINE);
+    public void decline(Decline reason) {
+        link.tell(Instruction.DECLINE).u8(reason.code());
+    }
+
+    public void checkVouchers(byte[] request, Handler verdict) {
+        link.ask(Instruction.CHECK_VOUCHERS, verdict).sized(request);
+        link.mayFlush(0);
+    }
+
+    public void hostRequest(byte[] request) {
+        link.tell(Instruction.HOST_REQUEST).sized(request);
+    }
+
+    public void collectVouchers(Handler vouchers) {
+        link.ask(Instruction.COLLECT_VOUCHERS, vouchers);
     }
 
     @Override

@@ -87,10 +87,11 @@ final class DeferredCells {
         return at;
     }
 
-    byte[] key(int ref) {
-        byte[] key = new byte[Cell.keyLength(slabs.slab(ref).getLong(cellOf(ref)))];
+    CellKey key(int ref) {
+        long start = slabs.slab(ref).getLong(cellOf(ref));
+        byte[] key = new byte[Cell.keyLength(start)];
         slabs.slab(ref).get(Cell.keyAt(cellOf(ref)), key);
-        return key;
+        return new CellKey(Cell.space(start), key);
     }
 
     long stamp(int ref) {
@@ -127,10 +128,14 @@ final class DeferredCells {
     }
 
     /** Orders the cell's key against another key. */
-    int compareKey(int ref, byte[] key, int at, int length) {
+    int compareKey(int ref, int space, byte[] key, int at, int length) {
         ByteBuffer slab = slabs.slab(ref);
+        long start = slab.getLong(cellOf(ref));
+        if (Cell.space(start) != space) {
+            return Cell.space(start) - space;
+        }
         int ownAt = Cell.keyAt(cellOf(ref));
-        int ownLength = Cell.keyLength(slab.getLong(cellOf(ref)));
+        int ownLength = Cell.keyLength(start);
         int shared = Math.min(ownLength, length);
         for (int done = 0; done < shared; done += Long.BYTES) {
             int left = Math.min(Long.BYTES, shared - done);
@@ -145,9 +150,9 @@ final class DeferredCells {
     }
 
     /** The ref of the cell with this key and {@link #hash}, or {@link Slabs#NONE}. */
-    int find(long hash, byte[] key, int at, int length) {
+    int find(long hash, int space, byte[] key, int at, int length) {
         for (int i = home(hash); table[i] != 0; i = after(i)) {
-            if ((table[i] ^ hash) >>> Integer.SIZE == 0 && compareKey((int) table[i], key, at, length) == 0) {
+            if ((table[i] ^ hash) >>> Integer.SIZE == 0 && compareKey((int) table[i], space, key, at, length) == 0) {
                 return (int) table[i];
             }
         }
@@ -215,7 +220,7 @@ final class DeferredCells {
     }
 
     void remove(int ref) {
-        byte[] key = key(ref);
+        byte[] key = key(ref).bytes();
         long entry = entry(ref, key, 0, key.length);
         int hole = home(entry);
         while (table[hole] != entry) {

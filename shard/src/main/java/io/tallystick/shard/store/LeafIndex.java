@@ -1,11 +1,12 @@
 package io.tallystick.shard.store;
 
+import io.tallystick.protocol.cell.Cell;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /**
- * The numbers of the {@link Leaves} in key order, as a two-level tree of {@link KeyRun}s. A leaf's low key is that of its
+ * The numbers of the {@link Leaves} in key order, as a two-level tree of {@link KeyRun}s. A leaf's low key is the {@link CellKey sort key} of its
  * first cell, so the cell that covers any key is in the last leaf that starts at or before that key.
  *
  * <p>A <em>position</em> is a leaf's block and its place there. It holds until the index next changes.
@@ -42,17 +43,27 @@ final class LeafIndex {
     }
 
     /** The position of the key's leaf. */
-    int locate(byte[] key, int at, int length) {
-        int block = lows.floor(key, at, length);
-        return block << PLACE_BITS | blocks.get(block).floor(key, at, length);
+    int locate(int space, byte[] key, int at, int length) {
+        return CellKey.isOwnSortKey(space, key, at, length)
+                ? locate(key, at, length)
+                : locate(CellKey.marked(space, key, at, length));
     }
 
-    int locate(byte[] key) {
-        return locate(key, 0, key.length);
+    int locate(byte[] sortKey) {
+        return locate(sortKey, 0, sortKey.length);
     }
 
-    int floor(byte[] key, int at, int length) {
-        return leafAt(locate(key, at, length));
+    private int locate(byte[] sortKey, int at, int length) {
+        int block = lows.floor(sortKey, at, length);
+        return block << PLACE_BITS | blocks.get(block).floor(sortKey, at, length);
+    }
+
+    int floor(int space, byte[] key, int at, int length) {
+        return leafAt(locate(space, key, at, length));
+    }
+
+    int leafOf(byte[] bytes, int cell) {
+        return floor(Cell.space(bytes, cell), bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
     }
 
     int leafAt(int position) {
@@ -81,7 +92,7 @@ final class LeafIndex {
         return block + 1 < blocks.size() ? (block + 1) << PLACE_BITS : NO_POSITION;
     }
 
-    /** Does {@link #floor} for each key. The searches go in step, so that their cache misses overlap. */
+    /** Finds the leaf of each sort key. The searches go in step, so that their cache misses overlap. */
     void floorAll(Lookahead.Keys keys, int[] leaves) {
         // A new array, because under G1 a store into an old one takes a memory fence, and no miss would overlap with
         // the

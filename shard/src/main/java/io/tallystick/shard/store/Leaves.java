@@ -114,13 +114,13 @@ final class Leaves {
     }
 
     /** The place of the leaf's last deferred cell at or before the key, or -1. */
-    int floor(int leaf, byte[] key, int at, int length) {
+    int floor(int leaf, int space, byte[] key, int at, int length) {
         int[] refs = refsOf(leaf);
         int from = 0;
         int to = refs[0];
         while (from < to) {
             int middle = (from + to) >>> 1;
-            if (deferred.compareKey(refs[1 + middle], key, at, length) <= 0) {
+            if (deferred.compareKey(refs[1 + middle], space, key, at, length) <= 0) {
                 from = middle + 1;
             } else {
                 to = middle;

@@ -76,8 +76,8 @@ final class Lookahead {
     }
 
     /** The key's leaf, without a second search if the last {@link #run} found it. The requests must not have changed since. */
-    int leafOf(byte[] key, int at, int length) {
-        if (key == keys.bytes && index.changes() == foundAtChanges) {
+    int leafOf(int space, byte[] key, int at, int length) {
+        if (key == keys.bytes && index.changes() == foundAtChanges && CellKey.isOwnSortKey(space, key, at, length)) {
             while (nextFound < keys.count && keys.offsets[nextFound] < at) {
                 nextFound++;
             }
@@ -85,7 +85,7 @@ final class Lookahead {
                 return found[nextFound];
             }
         }
-        return index.floor(key, at, length);
+        return index.floor(space, key, at, length);
     }
 
     /** A request may be any bytes at all. */

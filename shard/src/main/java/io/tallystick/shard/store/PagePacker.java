@@ -56,8 +56,7 @@ final class PagePacker {
     }
 
     int leafOf(int ref) {
-        byte[] key = deferred.key(ref);
-        return index.floor(key, 0, key.length);
+        return index.leafAt(index.locate(deferred.key(ref).sortKey()));
     }
 
     /** Stores the first cell of an empty shard, which the verifier has just made. */
@@ -70,7 +69,7 @@ final class PagePacker {
     void restoreCell(byte[] bytes, int cell) {
         loaded.insert(0, memory.size());
         memory.raw(bytes, cell, Cell.length(bytes, cell));
-        int leaf = index.floor(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
+        int leaf = index.leafOf(bytes, cell);
         defer(leaf, 0, DeferredCells.FIRST_LEASE);
         grew(leaf, false);
     }
@@ -125,18 +124,18 @@ final class PagePacker {
     void defer(int leaf, int cell, int lease) {
         byte[] bytes = memory.array();
         int at = loaded.get(cell);
-        int place = leaves.floor(leaf, bytes, Cell.keyAt(at), Cell.keyLength(bytes, at)) + 1;
+        int place = leaves.floor(leaf, Cell.space(bytes, at), bytes, Cell.keyAt(at), Cell.keyLength(bytes, at)) + 1;
         leaves.insertRef(leaf, place, deferred.add(bytes, at, instructions.storeCell(cell), lease));
         loaded.remove(cell, 1);
     }
 
     /** How many of the loaded cells are at or before the key. */
-    private int loadedUpTo(byte[] key, int at, int length) {
+    private int loadedUpTo(int space, byte[] key, int at, int length) {
         int from = 0;
         int to = loaded.size();
         while (from < to) {
             int middle = (from + to) >>> 1;
-            if (Cell.compareKey(memory.array(), loaded.get(middle), key, at, length) <= 0) {
+            if (Cell.compareKey(memory.array(), loaded.get(middle), space, key, at, length) <= 0) {
                 from = middle + 1;
             } else {
                 to = middle;
@@ -156,7 +155,7 @@ final class PagePacker {
         int part = leaf;
         store(part, cellsForOnePage(cells));
         while (loaded.size() > others) {
-            part = split(part, Cell.key(memory.array(), loaded.get(0)));
+            part = split(part, CellKey.of(memory.array(), loaded.get(0)));
             store(part, cellsForOnePage(loaded.size() - others));
         }
         return part;
@@ -177,7 +176,7 @@ final class PagePacker {
             if (all || deferred.isCold(ref)) {
                 int at = deferred.read(ref, memory);
                 byte[] bytes = memory.array();
-                int cell = loadedUpTo(bytes, Cell.keyAt(at), Cell.keyLength(bytes, at));
+                int cell = loadedUpTo(Cell.space(bytes, at), bytes, Cell.keyAt(at), Cell.keyLength(bytes, at));
                 copier.loading(deferred.stamp(ref), bytes, at);
                 instructions.loadCell(cell, deferred.stamp(ref), bytes, at);
                 loaded.insert(cell, at);
@@ -198,17 +197,18 @@ final class PagePacker {
         int count = leaves.deferredCount(leaf);
         if (count > LEAF_DEFERRED_CELLS) {
             boolean packing = packRun || pages instanceof ExternalPages;
-            byte[] low = deferred.key(leaves.ref(leaf, packing ? count - 1 : count / 2));
+            CellKey low = deferred.key(leaves.ref(leaf, packing ? count - 1 : count / 2));
             load(leaf);
             if (packing) {
                 loadDeferred(leaf, count - 1, true);
             }
-            pack(split(packFirst(leaf, loadedUpTo(low, 0, low.length)), low));
+            pack(split(packFirst(leaf, loadedUpTo(low.space(), low.bytes(), 0, low.bytes().length)), low));
         }
     }
 
-    /** Mends the leaf that has lost the cell with this key and next key. No cell may be loaded. */
-    void shrank(byte[] key, byte[] next) {
+    /** Mends the leaf that has lost this cell. No cell may be loaded. */
+    void shrank(byte[] bytes, int cell) {
+        byte[] key = CellKey.of(bytes, cell).sortKey();
         int position = index.locate(key);
         int leaf = index.leafAt(position);
         if (!pages.has(leaf) && leaves.deferredCount(leaf) == 0) {
@@ -216,7 +216,7 @@ final class PagePacker {
             return;
         }
         if (Arrays.equals(index.lowAt(position), key)) {
-            index.raise(position, next);
+            index.raise(position, CellKey.nextOf(bytes, cell).sortKey());
         }
         if (isSmall(leaves.pageCells(leaf), leaves.pageBytes(leaf), leaves.deferredCount(leaf))
                 && !merge(index.before(position), position)) {
@@ -255,12 +255,14 @@ final class PagePacker {
     }
 
     /** Starts a new leaf at the key of one of this leaf's cells, and hands it the deferred cells from there on. */
-    private int split(int leaf, byte[] low) {
+    private int split(int leaf, CellKey low) {
         int upper = leaves.add();
-        int place = leaves.floor(leaf, low, 0, low.length);
-        boolean startsDeferred = place >= 0 && deferred.compareKey(leaves.ref(leaf, place), low, 0, low.length) == 0;
+        byte[] key = low.bytes();
+        int place = leaves.floor(leaf, low.space(), key, 0, key.length);
+        boolean startsDeferred =
+                place >= 0 && deferred.compareKey(leaves.ref(leaf, place), low.space(), key, 0, key.length) == 0;
         leaves.moveRefs(leaf, startsDeferred ? place : place + 1, upper);
-        index.add(low, upper);
+        index.add(low.sortKey(), upper);
         return upper;
     }
 

@@ -3,6 +3,7 @@ package io.tallystick.shard.store;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Space;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
 import java.util.function.IntUnaryOperator;
@@ -60,8 +61,8 @@ final class ReadAhead {
 
     private void key(byte[] key, int at, int length) {
         if (length <= Limits.KEY_BYTES
-                && deferred.find(deferred.hash(key, at, length), key, at, length) == Slabs.NONE) {
-            want(index.floor(key, at, length));
+                && deferred.find(deferred.hash(key, at, length), Space.CLIENTS, key, at, length) == Slabs.NONE) {
+            want(index.floor(Space.CLIENTS, key, at, length));
         }
     }
 

@@ -72,7 +72,7 @@ public final class Restorer {
         if (length > Page.MAX_BYTES) {
             throw new MalformedException("page " + pageNumber + " is larger than any that was stored");
         }
-        addLeaf(pageNumber, view.wrap(bytes, at, length).firstKey(), length, view.count());
+        addLeaf(pageNumber, CellKey.firstOf(view.wrap(bytes, at, length)).sortKey(), length, view.count());
         parts.pages().write(pageNumber, bytes, at, length);
     }
 

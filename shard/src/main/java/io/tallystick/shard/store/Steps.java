@@ -77,7 +77,7 @@ final class Steps {
             return;
         }
         long hash = deferred.hash(key, at, length);
-        int ref = deferred.find(hash, key, at, length);
+        int ref = deferred.find(hash, request.space(), key, at, length);
         if (ref != Slabs.NONE) {
             deferred.read(ref, shown.clear());
             stepDeferred(request, Leaves.NONE, ref);
@@ -115,7 +115,8 @@ final class Steps {
 
     /** Takes the step on the last cell at or before the key. */
     private void stepOnFloor(Interpreter request, byte[] key, int at, int length, long hash) {
-        int leaf = lookahead != null ? lookahead.leafOf(key, at, length) : index.floor(key, at, length);
+        int space = request.space();
+        int leaf = lookahead != null ? lookahead.leafOf(space, key, at, length) : index.floor(space, key, at, length);
         // Looking for a deferred cell that covers the key takes several cache misses, which pays only if the key is
         // absent, or if the page would be checked for nothing.
         boolean deferredFirst = request.expectsAbsence() || !pages.has(leaf);
@@ -124,7 +125,7 @@ final class Steps {
         }
         if (pages.has(leaf)) {
             openForStep(request, leaf, key, at, length);
-            cursor = open.view().floor(key, at, length);
+            cursor = open.view().floor(space, key, at, length);
             if (showFromPage(cursor) && request.isProvedBy(shown.array(), 0)) {
                 stepPaged(request, leaf, hash);
                 return;
@@ -143,7 +144,7 @@ final class Steps {
                 packer.unloaded();
             }
             if (readAhead != null && request.isInRange()) {
-                readAhead.beyond(index.locate(key, at, length), request.isInReverse(), PAGES_AHEAD);
+                readAhead.beyond(index.locate(request.space(), key, at, length), request.isInReverse(), PAGES_AHEAD);
             }
             open.open(leaf);
         }
@@ -151,7 +152,7 @@ final class Steps {
 
     /** Takes the step on the leaf's last deferred cell at or before the key, if that cell proves it. Returns whether it did. */
     private boolean stepBefore(Interpreter request, int leaf, byte[] key, int at, int length) {
-        int place = leaves.floor(leaf, key, at, length);
+        int place = leaves.floor(leaf, request.space(), key, at, length);
         if (place < 0) {
             return false;
         }
@@ -185,12 +186,12 @@ final class Steps {
     /** Finishes a step on a deferred cell whose outcome does not fit in that cell's chunk. */
     private void rearrange(int knownLeaf, int ref, Effect effect) {
         byte[] cell = shown.array();
-        int leaf = knownLeaf != Leaves.NONE ? knownLeaf : index.floor(cell, Cell.keyAt(0), Cell.keyLength(cell, 0));
+        int leaf = knownLeaf != Leaves.NONE ? knownLeaf : index.leafOf(cell, 0);
         int place = leaves.placeOf(leaf, ref);
         if (effect == Effect.REMOVED) {
             leaves.removeRef(leaf, place);
             deferred.remove(ref);
-            packer.shrank(Cell.key(cell, 0), Cell.next(cell, 0));
+            packer.shrank(cell, 0);
             return;
         }
         if (deferred.overwrite(ref, made.array(), 0)) {
@@ -239,7 +240,7 @@ final class Steps {
         if (admitted) {
             packer.grew(leaf, false);
         } else if (effect == Effect.REMOVED) {
-            packer.shrank(Cell.key(shown.array(), 0), Cell.next(shown.array(), 0));
+            packer.shrank(shown.array(), 0);
         }
     }
 }

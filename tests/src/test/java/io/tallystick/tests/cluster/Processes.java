@@ -1,6 +1,5 @@
 package io.tallystick.tests.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
@@ -10,10 +9,10 @@ import io.tallystick.node.peer.ClusterView;
 import io.tallystick.node.peer.NodeInfo;
 import io.tallystick.owner.cluster.Admin;
 import io.tallystick.owner.cluster.Host;
-import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.tests.support.Commands;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Keyspace;
 import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Placements;
 import java.io.Closeable;
@@ -133,12 +132,7 @@ final class Processes implements Closeable {
 
     /** A key that starts with {@code prefix} and lies on this shard. */
     String keyOn(int shard, String prefix) throws IOException {
-        Topology topology = home.readClusterFile().topology();
-        return IntStream.iterate(0, n -> n + 1)
-                .mapToObj(n -> prefix + n)
-                .filter(key -> topology.shardOf(key.getBytes(UTF_8), 0, key.length()) == shard)
-                .findFirst()
-                .orElseThrow();
+        return Keyspace.keyOn(home.readClusterFile().topology(), shard, prefix);
     }
 
     /** Waits until every shard has given a new client a final result, and prints how long that took. */

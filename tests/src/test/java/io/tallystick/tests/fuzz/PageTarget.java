@@ -6,6 +6,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cell.Page;
+import io.tallystick.protocol.cell.Space;
 import io.tallystick.tests.support.PageBytes;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,7 +56,7 @@ final class PageTarget implements Target {
         var view = new Page();
         var outcomes = new ArrayList<String>();
         outcomes.add(outcome(() -> view.wrap(memory, MARGIN_BYTES, page.length).firstKey()));
-        outcomes.add(outcome(() -> new byte[] {(byte) view.floor(new byte[] {'k', '3'}, 0, 2)}));
+        outcomes.add(outcome(() -> new byte[] {(byte) view.floor(Space.CLIENTS, new byte[] {'k', '3'}, 0, 2)}));
         for (int index : new int[] {-1, 0, view.count() / 2, view.count() - 1, view.count()}) {
             outcomes.add(outcome(() -> {
                 var cell = new Buffer();

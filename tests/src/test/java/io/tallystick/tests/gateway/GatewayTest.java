@@ -3,10 +3,13 @@ package io.tallystick.tests.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
+import io.tallystick.redis.data.RecordKeys;
 import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
+import io.tallystick.tests.support.Nodes;
 import io.tallystick.tests.support.Ports;
 import io.tallystick.tests.support.Programs;
 import io.tallystick.tests.support.Resp;
@@ -17,9 +20,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
@@ -66,20 +71,45 @@ class GatewayTest extends HomeFixture {
     }
 
     @Test
-    void onlyWritesThatMustBeAtomicAreRefusedAcrossShards() throws IOException {
+    void commandsWorkAcrossShards() throws IOException {
         Resp client = start(4, Front.Secrecy.PLAIN, Mode.ONLINE);
-        assertText(call(client, "MSET", numbers(20, 2))).startsWith("-CROSSSLOT");
+        assertThat(call(client, "MSET", numbers(10, 2))).isEqualTo("+OK");
+        assertThat(call(client, "MSETNX", numbers(20, 2))).isEqualTo(":0");
+        assertThat(client.call("DBSIZE")).isEqualTo(":10");
         var transaction = new ArrayList<>(List.of(List.of("MULTI")));
         numbers(20, 1).forEach(key -> transaction.add(List.of("SET", key, key)));
         transaction.add(List.of("EXEC"));
-        assertText(client.pipeline(transaction).get(21)).startsWith("-CROSSSLOT");
-        assertThat(client.call("DBSIZE")).isEqualTo(":0");
+        assertThat(client.pipeline(transaction).get(21)).isEqualTo(Collections.nCopies(20, "+OK"));
+        assertThat(client.call("DBSIZE")).isEqualTo(":20");
 
         pipeline(client, 6000, key -> List.of("SET", key, key));
         assertThat(call(client, "MGET", numbers(6000, 1)))
                 .isEqualTo(numbers(6000, 1).map(key -> "$" + key).toList());
         assertThat(scan(client, "SCAN")).hasSize(6000).doesNotHaveDuplicates();
         assertThat(call(client, "DEL", numbers(30_000, 1))).isEqualTo(":6000");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void mgetNeverSeesHalfOfAnotherGatewaysMsetOrDel(Mode mode) throws Exception {
+        Resp reader = start(4, Front.Secrecy.PLAIN, mode);
+        Resp writer = front.connect(front.gateway(mode));
+        List<List<String>> writes = numbers(150, 1)
+                .map(value -> value.endsWith("5")
+                        ? command("DEL", numbers(8, 1))
+                        : command("MSET", numbers(8, 1).flatMap(key -> Stream.of(key, value))))
+                .toList();
+        var seen = new HashSet<Object>();
+        for (List<String> write : writes) {
+            writer.send(Resp.encode(write));
+            do {
+                List<?> values = (List<?>) call(reader, "MGET", numbers(8, 1));
+                assertThat(new HashSet<>(values)).hasSize(1);
+                seen.add(values.get(0));
+            } while (writer.socket.getInputStream().available() == 0);
+            assertText(writer.read()).doesNotStartWith("-");
+        }
+        assertThat(seen).hasSizeGreaterThan(10);
     }
 
     private static List<Object> scan(Resp client, String... command) throws IOException {
@@ -98,15 +128,16 @@ class GatewayTest extends HomeFixture {
     @Test
     void largeHashSurvivesARenameAndIsReclaimedOnceOverwritten() throws Exception {
         Resp client = start(2, Front.Secrecy.PLAIN, Mode.ONLINE);
+        String renamed = nameOnAnotherShardThan("old");
         tally.succeed("put", "plain", "1");
-        pipeline(client, 3000, field -> List.of("HSET", "{t}old", field, field + "x".repeat(1000)));
-        assertThat(client.call("RENAME", "{t}old", "{t}new")).isEqualTo("+OK");
+        pipeline(client, 3000, field -> List.of("HSET", "old", field, field + "x".repeat(1000)));
+        assertThat(client.call("RENAME", "old", renamed)).isEqualTo("+OK");
         client.call("HSET", "dropped", "f", "x".repeat(100_000));
         client.call("DEL", "dropped");
         Eventually.holds("only the dropped hash is gone", () -> storedRecords().equals("3002"));
-        assertThat(scan(client, "HSCAN", "{t}new")).hasSize(6000).doesNotHaveDuplicates();
+        assertThat(scan(client, "HSCAN", renamed)).hasSize(6000).doesNotHaveDuplicates();
 
-        client.call("SET", "{t}new", "small");
+        client.call("SET", renamed, "small");
         Eventually.holds("the fields are gone", () -> storedRecords().equals("1"));
         assertThat(client.call("FLUSHDB")).isEqualTo("+OK");
         assertThat(tally.succeed("scan")).isEqualTo("plain\t1\n");
@@ -246,5 +277,15 @@ class GatewayTest extends HomeFixture {
         client.call("SET", "n", "1");
         front.restartNode();
         assertThat(client.call("INCR", "n")).isEqualTo(":2");
+    }
+
+    private String nameOnAnotherShardThan(String name) throws IOException {
+        try (Tallystick direct = Nodes.client(front.home, Mode.ONLINE)) {
+            ToIntFunction<String> shard = key -> direct.shardOf(RecordKeys.KEYS.keyBytes(key));
+            return numbers(100, 1)
+                    .filter(key -> shard.applyAsInt(key) != shard.applyAsInt(name))
+                    .findFirst()
+                    .orElseThrow();
+        }
     }
 }

@@ -32,7 +32,7 @@ final class RandomCommands {
     private final Random random;
     private final List<String> keys;
 
-    /** With several shards every key has one tag, so that no command spans two. */
+    /** If {@code tagged}, every key has one tag, so that no command spans shards. */
     RandomCommands(long seed, boolean tagged) {
         random = new Random(seed);
         keys = Stream.of("", "a", "b", "ab", "\0\377\r\n", "[x]", "}{")

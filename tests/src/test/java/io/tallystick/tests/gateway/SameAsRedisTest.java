@@ -40,7 +40,7 @@ class SameAsRedisTest {
             long first = 1000L * (shards + (mode == Mode.ONLINE ? 0 : 10));
             System.out.println("Seeds " + first + " to " + (first + SEEDS - 1));
             for (long seed = first; seed < first + SEEDS; seed++) {
-                compare(front.connect(port), front.connect(redis.port()), seed, shards > 1);
+                compare(front.connect(port), front.connect(redis.port()), seed, shards > 1 && seed % 4 == 0);
             }
         }
     }

@@ -196,7 +196,7 @@ class EncryptedValuesTest extends Stage {
         deliver(host.reply());
         assertThat(call).isNotDone();
         assertThat(line().frames).singleElement().satisfies(frame -> {
-            assertThat(Frame.flags(frame)).isEqualTo(Frame.VERIFY);
+            assertThat(Frame.flags(frame)).isEqualTo(Frame.VERIFY | Frame.TIMED);
             assertThat(Frame.requests(frame).hasMore()).isFalse();
         });
         assertCaught(Violation.EPOCH_UNBALANCED, host::certify);

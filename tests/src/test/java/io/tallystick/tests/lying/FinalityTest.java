@@ -20,6 +20,7 @@ import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.verifier.Instruction;
 import java.time.Duration;
 import java.util.List;
@@ -190,8 +191,8 @@ class FinalityTest extends Stage {
 
     private <T> CompletableFuture<T> declined(CompletableFuture<T> call) {
         serveFrame();
-        host.tell(Instruction.DECLINE);
-        host.interpreter.decline();
+        host.tell(Instruction.DECLINE).u8(Decline.NO_ROOM.code());
+        host.interpreter.decline(Decline.NO_ROOM);
         deliver(host.reply());
         return call;
     }

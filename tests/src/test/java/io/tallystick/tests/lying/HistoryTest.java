@@ -17,6 +17,7 @@ import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.support.TestCluster;
 import java.util.List;
@@ -112,7 +113,7 @@ class HistoryTest extends Stage {
     void requestDeclinedInAReplayedRecord() {
         newHost().startAndReplay(log.subList(0, 1));
         host.beginReplay(log.get(1));
-        host.tell(Instruction.DECLINE);
+        host.tell(Instruction.DECLINE).u8(Decline.NO_ROOM.code());
         assertCaught(Violation.REPLAY_MISMATCH, () -> host.tell(Instruction.COMMIT));
     }
 
@@ -120,7 +121,7 @@ class HistoryTest extends Stage {
     void declinedRequestCannotBeAppliedAfterAll() {
         var unused = putAsync("a", "999");
         serveFrame();
-        host.tell(Instruction.DECLINE);
+        host.tell(Instruction.DECLINE).u8(Decline.NO_ROOM.code());
         assertOutOfTurn(() -> host.tell(Instruction.APPLY).u16(0));
     }
 

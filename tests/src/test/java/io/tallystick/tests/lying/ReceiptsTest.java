@@ -30,6 +30,7 @@ import io.tallystick.protocol.crypto.Hmac;
 import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.Instruction;
@@ -149,7 +150,7 @@ class ReceiptsTest extends Stage {
         assertThat(deleted.valueHash).isEmpty();
 
         byte[] later = deleted.bytes();
-        later[0]++;
+        later[0] = Statement.FORMAT + 1;
         assertThatThrownBy(() -> statement(later)).hasMessageContaining("another format");
     }
 
@@ -203,8 +204,8 @@ class ReceiptsTest extends Stage {
     @Test
     void requestThatTheHostPassesOverIsNoAbsence() {
         byte[] frame = serve(Frame.start(new Buffer(), Frame.VOUCH).sized(Op.DELETE.request(ALICE)));
-        host.tell(Instruction.DECLINE);
-        host.interpreter.decline();
+        host.tell(Instruction.DECLINE).u8(Decline.NO_ROOM.code());
+        host.interpreter.decline(Decline.NO_ROOM);
         assertThat(reply(frame).note()).isEmpty();
     }
 

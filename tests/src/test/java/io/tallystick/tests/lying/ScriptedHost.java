@@ -12,6 +12,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.cell.Space;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.ChannelKeys;
 import io.tallystick.protocol.channel.Frame;
@@ -22,13 +23,16 @@ import io.tallystick.protocol.crypto.KeyExchange;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.Caller;
 import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.PreparedPart;
 import io.tallystick.protocol.request.ShardState;
 import io.tallystick.protocol.verifier.Answer;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.RecordHeader;
 import io.tallystick.protocol.verifier.TableShape;
+import io.tallystick.protocol.verifier.TimeEntry;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.tests.support.PageBytes;
@@ -62,7 +66,11 @@ final class ScriptedHost {
     }
 
     /** A checkpoint of a shard that has no pages. */
-    record Checkpoint(ClusterFile file, byte[] seal, List<byte[]> cells) {}
+    record Checkpoint(ClusterFile file, byte[] seal, List<byte[]> cells, List<byte[]> parts) {
+        Checkpoint(ClusterFile file, byte[] seal, List<byte[]> cells) {
+            this(file, seal, cells, List.of());
+        }
+    }
 
     record Answered(boolean done, byte[] bytes) {}
 
@@ -82,6 +90,9 @@ final class ScriptedHost {
     /** A node or a page with nothing in it. */
     static final byte[] EMPTY = new byte[0];
 
+    /** Comes before the key of a decision in {@link #cells}, and after every key of a client. */
+    static final String DECISIONS = "\uffff";
+
     final TestCluster cluster;
     final VerifierPort verifier;
     final Buffer batch = new Buffer();
@@ -100,6 +111,7 @@ final class ScriptedHost {
     private final Buffer body = new Buffer();
     private Reader requests;
     private byte[] entry;
+    private long loggedTime;
 
     ScriptedHost(TestCluster cluster, int shard) {
         this.cluster = cluster;
@@ -172,6 +184,10 @@ final class ScriptedHost {
     ScriptedHost follow(Checkpoint checkpoint) {
         beginCheckpointLoad(checkpoint.file().bytes(), checkpoint.seal(), false);
         state.beginGeneration(checkpoint.file());
+        for (byte[] part : checkpoint.parts()) {
+            tell(Instruction.ADOPT_PART).sized(part);
+            state.parts().add(new PreparedPart(part));
+        }
         loadCheckpointCells(checkpoint.cells());
         return this;
     }
@@ -267,6 +283,7 @@ final class ScriptedHost {
     void beginReplay(byte[] record) {
         tell(Instruction.REPLAY).sized(record);
         requests = RecordHeader.body(record);
+        interpreter.setTime(0);
         state.enter(RecordHeader.position(record).era(), RecordHeader.semantics(record));
     }
 
@@ -281,6 +298,7 @@ final class ScriptedHost {
         flush();
         results.clear();
         body.clear();
+        loggedTime = 0;
         log.add(record);
     }
 
@@ -315,8 +333,12 @@ final class ScriptedHost {
         tell(Instruction.STORE_CELL).u16(index);
         byte[] cell = loaded.remove(index);
         var stored = new Stored(cell, ++clock);
-        cells.put(new String(Cell.key(cell, 0), ISO_8859_1), stored);
+        cells.put(prefixOf(Cell.space(cell, 0)) + new String(Cell.key(cell, 0), ISO_8859_1), stored);
         return stored;
+    }
+
+    private static String prefixOf(int space) {
+        return space == Space.CLIENTS ? "" : DECISIONS;
     }
 
     void storeAll() {
@@ -418,6 +440,7 @@ final class ScriptedHost {
     void serve(int channel, Reader frameRequests) {
         tell(Instruction.SERVE).u16(channel);
         requests = frameRequests;
+        interpreter.setTime(Frame.time(frameRequests.array()));
     }
 
     boolean hasRequest() {
@@ -425,6 +448,7 @@ final class ScriptedHost {
     }
 
     void beginReplayed() {
+        interpreter.setTime(TimeEntry.read(requests, interpreter.time()));
         begin(requests.i32());
     }
 
@@ -434,7 +458,16 @@ final class ScriptedHost {
 
     void begin(int client) {
         tell(Instruction.NEXT);
-        byte[] request = requests.sized();
+        begin(client, requests.sized());
+    }
+
+    void beginOwn(byte[] request) {
+        tell(Instruction.HOST_REQUEST).sized(request);
+        interpreter.setTime(0);
+        begin(Caller.HOST, request);
+    }
+
+    private void begin(int client, byte[] request) {
         entry = new Buffer().i32(client).sized(request).toArray();
         interpreter.begin(client, request, 0, request.length);
         noteIfLogged();
@@ -478,7 +511,9 @@ final class ScriptedHost {
 
     private void noteIfLogged() {
         if (interpreter.isDone() && interpreter.wrote()) {
-            body.raw(entry);
+            body.raw(interpreter.time() == loggedTime ? EMPTY : TimeEntry.of(interpreter.time()))
+                    .raw(entry);
+            loggedTime = interpreter.time();
         }
     }
 
@@ -504,9 +539,9 @@ final class ScriptedHost {
     /** The key of the cell that an honest host would pick for the next step. */
     String provingKey() {
         if (!interpreter.isInReverse()) {
-            return cells.floorKey(wanted());
+            return cells.floorKey(prefixOf(interpreter.space()) + wanted());
         }
-        return wanted().isEmpty() ? cells.lastKey() : cells.lowerKey(wanted());
+        return cells.lowerKey(wanted().isEmpty() ? DECISIONS : wanted());
     }
 
     /** The key that the next step needs a cell for. */
@@ -540,6 +575,7 @@ final class ScriptedHost {
         if (body.size() > 0) {
             log.add(join(ask(Instruction.COMMIT), body.toArray()));
             body.clear();
+            loggedTime = 0;
         }
     }
 
@@ -566,7 +602,11 @@ final class ScriptedHost {
         List<byte[]> crossing = cells.values().stream().map(Stored::cell).toList();
         ask(Instruction.BEGIN_CHECKPOINT);
         sweepAndClose();
-        return new Checkpoint(state.cluster(), ask(Instruction.SEAL_CHECKPOINT), crossing);
+        return new Checkpoint(
+                state.cluster(),
+                ask(Instruction.SEAL_CHECKPOINT),
+                crossing,
+                state.parts().all().stream().map(part -> part.bytes).toList());
     }
 
     /** Returns the request for the counter. */

@@ -8,7 +8,7 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.tests.support.JavaProcess;
-import io.tallystick.tests.support.Prerequisites;
+import io.tallystick.tests.support.ReleasedClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,9 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /** Runs the program {@code Shop}, compiled against the released client, and remembers what it last saw in the store. */
 final class Customer {
@@ -53,18 +50,8 @@ final class Customer {
     Customer(Path directory, Home home) throws IOException {
         this.classes = Files.createDirectory(directory.resolve("shop"));
         this.home = home;
-        try (Stream<Path> jars = Files.list(Prerequisites.release().resolve("cli/target/lib"))) {
-            releasedClient = jars.filter(jar -> jar.getFileName()
-                            .toString()
-                            .matches("(tallystick-(client|protocol)|netty-.*|bcprov-.*|jackson-core|jspecify)\\.jar"))
-                    .map(Path::toString)
-                    .collect(Collectors.joining(":"));
-        }
-        String source =
-                Prerequisites.ROOT.resolve("tests/src/test/programs/Shop.java").toString();
-        assertThat(ToolProvider.getSystemJavaCompiler()
-                        .run(null, null, null, "-proc:none", "-cp", releasedClient, "-d", classes.toString(), source))
-                .isZero();
+        this.releasedClient = ReleasedClient.classPath();
+        ReleasedClient.compile("Shop", classes);
     }
 
     /** With the released client's jars. Every answer must be right, and nothing that it saw before may have changed. */

@@ -139,7 +139,9 @@ class SingleUpgradeTest extends UpgradeCase {
         customer.assertWhole(home);
         assertThat(tally.succeed("receipt", "check", file("receipt"))).isEqualTo(checked);
         tally.succeed("put", "alice", "200", "--receipt", file("later receipt"));
-        released.run(0, home, "receipt", "check", file("later receipt"), "--value=200");
+        released.assertRefuses(2, NEWER, home, "receipt", "check", file("later receipt"));
+        released.run(0, home, "get", "alice", "--receipt", file("earlier kind"));
+        tally.succeed("receipt", "check", file("earlier kind"), "--value=200");
         tally.succeed("backup", file("third"));
         server.close();
         released.assertRefuses(2, NEWER, home, "backup", "--check", file("third"));

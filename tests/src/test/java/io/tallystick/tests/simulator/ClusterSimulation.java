@@ -7,7 +7,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /**
- * One run of a cluster, decided wholly by its seed: three customers and a bank, while nodes crash, pause and are cut
+ * One run of a cluster, decided wholly by its seed: three customers, a bank and three traders, while nodes crash, pause and are cut
  * off. On odd seeds one node also lies, mostly while it leads. Final results must be linearizable, no final write may be
  * lost, no lasting write may rest on a lie, every replica must come back by itself, and honest nodes must never cause an
  * alarm.
@@ -31,6 +31,8 @@ final class ClusterSimulation {
         world.scheduler.runUntil(world::isHealthy);
         workload.startCustomers(80, 280);
         workload.startTellers(20);
+        workload.startTraders(15);
+        world.thief.atWork = lying;
         while (workload.hasCallsLeft()) {
             advance(60);
             if (random.nextInt(5) == 0) {
@@ -38,6 +40,10 @@ final class ClusterSimulation {
             }
             if (random.nextInt(12) == 0) {
                 mend();
+                world.scheduler.skip(Duration.ofSeconds(random.nextInt(200)));
+            }
+            if (lying && random.nextInt(3) == 0) {
+                world.thief.meddle((shard, request) -> world.runOnLeader(liar.number, shard, request));
             }
         }
         audit();
@@ -45,7 +51,7 @@ final class ClusterSimulation {
             workload.assertNoAlarmOrViolation(world.alarms);
             workload.history.assertNoAcknowledgedWriteWasLost();
         }
-        Coverage coverage = workload.check().add(Count.ALARMS, world.alarms.size());
+        Coverage coverage = workload.check().plus(world.thief.coverage).add(Count.ALARMS, world.alarms.size());
         world.groups.forEach(
                 raft -> coverage.add(Count.ELECTIONS, raft.elections).add(Count.REBASES, raft.rebases));
         world.nodes.forEach(node -> coverage.add(Count.REBUILDS, node.rebuilds));
@@ -119,12 +125,14 @@ final class ClusterSimulation {
     /** Whatever has happened, all the replicas must come back, and two of them must be able to show every final write. */
     private void audit() {
         liar.crash(false);
+        world.thief.atWork = false;
         mend();
         world.scheduler.runUntil(() -> !workload.isBusy());
         world.scheduler.runUntil(world::isHealthy);
         if (!lying) {
             world.leaderOf(0).orElseThrow().crash(true);
         }
+        workload.awaitTidiness(world::leadersMetrics);
         workload.audit(world.alarms);
         world.scheduler.advance(Duration.ofSeconds(1));
     }

@@ -18,6 +18,13 @@ class ClusterSimulatorTest {
     void finalResultsAreLinearizableThroughFailoversAndLies() {
         Coverage total = Seeds.sum(SEEDS, ClusterSimulatorTest::run);
         total.assertAtLeast(Seeds.least(SEEDS, 20L * SEEDS), Count.LASTING_ORDERS);
+        total.assertAtLeast(
+                Seeds.least(SEEDS, SEEDS),
+                Count.TRADES_ACROSS_SHARDS,
+                Count.DEAD_TRADERS,
+                Count.VOUCHERS_CARRIED,
+                Count.VOUCHERS_REPLAYED);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS / 20), Count.FATES_LEARNED);
         total.assertAtLeast(Seeds.least(SEEDS, total.get(Count.REQUESTS) / 2), Count.FINAL_RESULTS);
         total.assertAtLeast(Seeds.least(SEEDS, 4L * SEEDS), Count.ELECTIONS);
         total.assertAtLeast(Seeds.least(SEEDS, SEEDS / 100), Count.REBASES, Count.ALARMS);

@@ -14,6 +14,12 @@ record Coverage(Map<Count, Long> counts) {
         FINAL_READS,
         /** Orders that were sent on a premise that was never true, and so the chances that a lie had to last. */
         MISLED_ORDERS,
+        TRADES_ACROSS_SHARDS,
+        DEAD_TRADERS,
+        FATES_LEARNED,
+        /** The vouchers that hosts fetched from another shard. */
+        VOUCHERS_CARRIED,
+        VOUCHERS_REPLAYED,
         CRASHES,
         CHECKPOINTS,
         ALARMS,

@@ -82,6 +82,10 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         return alive ? replicas.get(shard).role() : Replica.Role.LOADING;
     }
 
+    Replica replica(int shard) {
+        return replicas.get(shard);
+    }
+
     boolean leads(int shard) {
         return role(shard) == Replica.Role.LEADING;
     }
@@ -162,7 +166,9 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
                 checkpoints,
                 checkpointThread,
                 counter,
+                world.thief.between((to, request) -> world.runOnLeader(number, to, request)),
                 world.scheduler::now,
+                world.scheduler::timeOfDay,
                 poller::wake);
         var opened = new Shard(shard, world.options, environment);
         memoryDamage.put(shard, () -> Damage.toMemory(pages, world.random));
@@ -233,9 +239,9 @@ final class SimulatedNode implements SimulatedNetwork.Server, Members {
         Executor process = process();
         var session = new AtomicReference<Optional<Session>>();
         process.execute(() -> session.set(replicas.get(shard).connect(Wires.connection(toClient))));
-        return Wires.of(
+        return world.thief.tap(Wires.of(
                 message -> process.execute(() -> session.get().ifPresent(open -> open.receive(message))),
-                () -> process.execute(() -> session.get().ifPresent(Session::disconnected)));
+                () -> process.execute(() -> session.get().ifPresent(Session::disconnected))));
     }
 
     // Faults and lies.

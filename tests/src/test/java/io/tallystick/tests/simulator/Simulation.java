@@ -18,49 +18,80 @@ import java.util.Random;
 import java.util.TreeMap;
 
 /**
- * One run, decided wholly by its seed: three customers and a bank against a machine that crashes anywhere and, on odd
+ * One run, decided wholly by its seed: three customers, a bank and three traders against a machine of three shards that crashes anywhere and, on odd
  * seeds, lies. Final results must be linearizable, no final write may be lost, no lasting write may rest on a lie, and an
  * honest host must never cause an alarm.
  */
 final class Simulation {
+    private static final int SHARDS = 3;
+
     private final Scheduler scheduler = new Scheduler();
     private final Random random;
     private final boolean lying;
     private final TestCluster cluster;
     private final Machine machine;
     private final Workload workload;
+
+    /** The directory that the host tampers with. */
+    private final String directory;
+
     private Map<String, byte[]> oldData;
+    private long calmUntil;
 
     Simulation(long seed) throws IOException {
         random = Seeds.random(seed);
         lying = seed % 2 != 0;
-        cluster = new TestCluster(1, 1, seed);
+        cluster = new TestCluster(SHARDS, 1, seed);
+        directory = Machine.directoryOf(random.nextInt(SHARDS));
         machine = new Machine(cluster, scheduler, random, Seeds.shardOptions(random, 4000));
         machine.flaky = true;
-        oldData = machine.disk.image(Machine.DATA);
+        oldData = machine.disk.image(directory);
         workload = new Workload(cluster, scheduler, random, this::client);
     }
 
     Coverage run() throws IOException {
         workload.startCustomers(150, 550);
         workload.startTellers(30);
-        while (workload.isBusy()) {
-            scheduler.advance(Duration.ofNanos(random.nextInt(40_000_000)));
-            if (machine.isDown()) {
-                restart();
-            } else if (workload.hasCallsLeft() && random.nextInt(12) == 0) {
-                misfortune();
-            }
+        machine.thief.atWork = lying;
+        // Commits across shards keep epochs short, and so leave little time for a lie to reach the log. Some runs begin
+        // without them.
+        if (random.nextBoolean()) {
+            endure();
         }
+        workload.startTraders(25);
+        endure();
         audit();
         if (!lying) {
             workload.assertNoAlarmOrViolation(machine.alarms);
         }
         return workload.check()
+                .plus(machine.thief.coverage)
                 .add(Count.CRASHES, machine.crashes)
                 .add(Count.CHECKPOINTS, machine.disk.checkpointsPublished)
                 .add(Count.ALARMS, machine.alarms.size())
                 .add(Count.VOIDED_TAILS, machine.voidedTails);
+    }
+
+    /** Has misfortunes happen until the clients are done. */
+    private void endure() throws IOException {
+        while (workload.isBusy()) {
+            scheduler.advance(Duration.ofNanos(random.nextInt(40_000_000)));
+            if (machine.isDown()) {
+                restart();
+            } else if (workload.hasCallsLeft() && scheduler.now() >= calmUntil && random.nextInt(12) == 0) {
+                misfortune();
+                // Without a calm spell now and then, no host would live long enough to resolve what a dead trader left.
+                if (holdsParts() && random.nextInt(5) == 0) {
+                    calmUntil = scheduler.now() + Duration.ofSeconds(5).toNanos();
+                }
+            } else if (lying && random.nextInt(3) == 0) {
+                machine.thief.meddle(machine::carry);
+            }
+        }
+    }
+
+    private boolean holdsParts() {
+        return machine.metrics().stream().anyMatch(shard -> shard.gauges().preparedParts() > 0);
     }
 
     private Tallystick client(SigningKey key, Mode mode) {
@@ -70,7 +101,10 @@ final class Simulation {
 
     private void misfortune() throws IOException {
         switch (random.nextInt(lying ? 7 : 2)) {
-            case 0 -> restart();
+            case 0 -> {
+                scheduler.skip(Duration.ofSeconds(random.nextInt(200)));
+                restart();
+            }
             case 1 -> machine.disk.failAfter(random.nextInt(30));
             case 2 -> machine.garbleABatch();
             case 3 -> machine.garbleAMessage();
@@ -103,7 +137,7 @@ final class Simulation {
     /** Starts on an old or damaged directory. If that is refused, the true one is put back. */
     private void startOnWrongData() throws IOException {
         machine.crash(false);
-        Map<String, byte[]> truth = machine.disk.image(Machine.DATA);
+        Map<String, byte[]> truth = machine.disk.image(directory);
         var wrong = new TreeMap<>(random.nextBoolean() ? oldData : truth);
         String victim = List.copyOf(wrong.keySet()).get(random.nextInt(wrong.size()));
         byte[] bytes = wrong.get(victim);
@@ -114,12 +148,12 @@ final class Simulation {
             default -> {}
         }
         oldData = truth;
-        machine.disk.restore(Machine.DATA, wrong);
+        machine.disk.restore(directory, wrong);
         machine.start();
         if (machine.isDown()) {
-            Map<String, byte[]> left = machine.disk.image(Machine.DATA);
+            Map<String, byte[]> left = machine.disk.image(directory);
             assertThat(left).as("the files after a refusal").isEqualTo(wrong);
-            machine.disk.restore(Machine.DATA, truth);
+            machine.disk.restore(directory, truth);
             machine.start();
         }
     }
@@ -132,6 +166,8 @@ final class Simulation {
                 .as("down for good, after %s", machine.alarms)
                 .isFalse();
         scheduler.runUntil(machine::isServing);
+        machine.thief.atWork = false;
+        workload.awaitTidiness(machine::metrics);
         workload.audit(machine.alarms);
         scheduler.advance(Duration.ofSeconds(2));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tallystick.tests.simulator.Coverage.Count;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,13 @@ class SimulatorTest {
         Coverage total = Seeds.sum(SEEDS, SimulatorTest::run);
         total.assertAtLeast(Seeds.least(SEEDS, 1000L * SEEDS), Count.REQUESTS);
         total.assertAtLeast(Seeds.least(SEEDS, 20L * SEEDS), Count.LASTING_ORDERS);
+        total.assertAtLeast(
+                Seeds.least(SEEDS, SEEDS),
+                Count.TRADES_ACROSS_SHARDS,
+                Count.DEAD_TRADERS,
+                Count.VOUCHERS_CARRIED,
+                Count.VOUCHERS_REPLAYED);
+        total.assertAtLeast(Seeds.least(SEEDS, SEEDS / 20), Count.FATES_LEARNED);
         total.assertAtLeast(Seeds.least(SEEDS, total.get(Count.REQUESTS) / 2), Count.FINAL_RESULTS);
         total.assertAtLeast(Seeds.least(SEEDS, SEEDS), Count.CRASHES, Count.CHECKPOINTS);
         total.assertAtLeast(Seeds.least(SEEDS, SEEDS / 100), Count.ALARMS, Count.VOIDED_TAILS);
@@ -43,6 +51,34 @@ class SimulatorTest {
             finish(history, read, 1);
             assertThatThrownBy(history::check).hasMessageContaining("not linearizable");
         }
+    }
+
+    @Test
+    void checkerRejectsHalfATradeWriteSkewAndAStaleRead() {
+        var half = new Trades();
+        trade(half, "ab", "ab");
+        assertThat(half.check(Map.of("a", "0,", "b", "0,"))).hasSize(1);
+        assertThatThrownBy(() -> half.check(Map.of("a", "0,"))).hasMessageContaining("half applied");
+
+        var skew = new Trades();
+        trade(skew, "ab", "a");
+        trade(skew, "ab", "b");
+        assertThatThrownBy(() -> skew.check(Map.of("a", "0,", "b", "1,"))).hasMessageContaining("cycle");
+
+        var stale = new Trades();
+        Trades.Trade write = trade(stale, "a", "a");
+        trade(stale, "a", "").succeeded = () -> true;
+        assertThat(stale.check(Map.of("a", "0,"))).hasSize(2);
+        write.answered = write.invoked;
+        assertThatThrownBy(() -> stale.check(Map.of("a", "0,"))).hasMessageContaining("cycle");
+    }
+
+    /** A trade that finds some keys absent and writes some. Each letter is a key. */
+    private static Trades.Trade trade(Trades trades, String read, String written) {
+        Trades.Trade trade = trades.begin();
+        read.chars().forEach(key -> trade.read.put(Character.toString(key), ""));
+        written.chars().forEach(key -> trade.written.add(Character.toString(key)));
+        return trade;
     }
 
     private static void finish(History history, History.Event event, long version) {

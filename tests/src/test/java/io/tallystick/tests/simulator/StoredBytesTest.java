@@ -47,8 +47,8 @@ class StoredBytesTest {
         machine.crash(false);
         data = machine.disk.image(Machine.DATA);
         trust = machine.disk.image(Machine.TRUST);
-        assertThat(data.keySet().stream().map(name -> name.replaceAll("-.*", "")))
-                .containsExactly("/data/checkpoint", "/data/genesis", "/data/log");
+        assertThat(data.keySet().stream().map(name -> name.replaceAll("-[^/]*$", "")))
+                .containsExactly("/data-0/checkpoint", "/data-0/genesis", "/data-0/log");
     }
 
     @Test

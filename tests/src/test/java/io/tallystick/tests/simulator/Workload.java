@@ -8,21 +8,26 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
+import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.shard.engine.ShardMetrics;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.tests.simulator.Coverage.Count;
 import io.tallystick.tests.simulator.Teller.Role;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
  * The clients of one run, for any simulated host, and the checks of what they were told. A bank with two tellers has the
- * keys before r, and the customers have the rest.
+ * keys from a to r, traders have those before, and the customers have the rest.
  */
 final class Workload {
     interface Connector {
@@ -42,6 +47,9 @@ final class Workload {
     private final Books books;
     private final List<Teller> tellers;
     private final Coverage coverage = new Coverage();
+    private final Trades trades = new Trades();
+    private final Map<String, String> traded = new TreeMap<>();
+    private boolean trading;
     private List<Entry> audited;
 
     Workload(TestCluster cluster, Scheduler scheduler, Random random, Connector plain) {
@@ -86,6 +94,35 @@ final class Workload {
         tellers.forEach(teller -> teller.start(jobsEach));
     }
 
+    void startTraders(int jobsEach) {
+        trading = true;
+        for (int i = 0; i < 3; i++) {
+            Mode mode = anyMode();
+            var trader = new Trader(
+                    "trader " + i, trades, coverage, scheduler, random, () -> plain.connect(cluster.admin, mode));
+            users.add(trader);
+            trader.start(jobsEach);
+        }
+    }
+
+    /** With nobody's help but the hosts', every part must be resolved, and in time every decision forgotten. */
+    void awaitTidiness(Supplier<List<ShardMetrics>> leaders) {
+        int shards = cluster.file.topology().shards().size();
+        scheduler.skip(Duration.ofMinutes(11));
+        for (int seconds = 0; ; seconds++) {
+            List<ShardMetrics.Gauges> gauges = leaders.get().stream()
+                    .filter(ShardMetrics::isServing)
+                    .map(ShardMetrics::gauges)
+                    .toList();
+            if (gauges.size() == shards
+                    && gauges.stream().allMatch(each -> each.preparedParts() + each.decisions() == 0)) {
+                return;
+            }
+            assertThat(seconds).as("seconds without an end to %s", gauges).isLessThan(60);
+            scheduler.advance(Duration.ofSeconds(1));
+        }
+    }
+
     private Mode anyMode() {
         return random.nextInt(4) == 0 ? Mode.ONLINE : Mode.DEFERRED;
     }
@@ -118,7 +155,14 @@ final class Workload {
     void auditBank() {
         Tallystick auditor = bank.connect(cluster.admin, Mode.ONLINE);
         var scan = auditor.scanAsync(Range.all().to(bytes("r")), Integer.MAX_VALUE);
-        audited = scheduler.await(scan).value().entries();
+        audited = new ArrayList<>();
+        for (Entry entry : scheduler.await(scan).value().entries()) {
+            if (trading && Trader.KEYS.contains(Span.text(entry.key()))) {
+                traded.put(Span.text(entry.key()), entry.text());
+            } else {
+                audited.add(entry);
+            }
+        }
     }
 
     void assertNoAlarmOrViolation(List<AlarmException> alarms) {
@@ -126,8 +170,18 @@ final class Workload {
         assertThat(users).as("violations seen from an honest host").allMatch(user -> user.violations == 0);
     }
 
-    /** Checks the books and the history against the audit. */
+    /** Checks the books, the trades and the history against the audit. */
     Coverage check() {
-        return coverage.plus(books.check(audited)).add(Count.FINAL_RESULTS, history.check());
+        Topology topology = cluster.file.topology();
+        long across = trades.check(traded).stream()
+                .filter(trade -> trade.written.stream()
+                                .map(key -> topology.shardOf(bytes(key), 0, key.length()))
+                                .distinct()
+                                .count()
+                        > 1)
+                .count();
+        return coverage.plus(books.check(audited))
+                .add(Count.TRADES_ACROSS_SHARDS, across)
+                .add(Count.FINAL_RESULTS, history.check());
     }
 }

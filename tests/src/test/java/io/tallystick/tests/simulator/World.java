@@ -5,6 +5,7 @@ import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.crypto.SigningKey;
 import io.tallystick.recovery.replica.Replica;
+import io.tallystick.shard.engine.ShardMetrics;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
 import io.tallystick.tests.support.Scheduler;
@@ -37,11 +38,13 @@ final class World {
     final List<ModelledRaft> groups = new ArrayList<>();
     final List<AlarmException> alarms = new ArrayList<>();
 
+    final VoucherThief thief;
     private final boolean[][] cut = new boolean[NODES][NODES];
 
     World(long seed) throws IOException {
         random = Seeds.random(seed);
         cluster = new TestCluster(SHARDS, NODES, seed);
+        thief = new VoucherThief(scheduler, random, SHARDS);
         options = Seeds.shardOptions(random, 2000);
         var owners = new SimulatedDisk();
         for (int shard = 0; shard < SHARDS; shard++) {
@@ -115,6 +118,23 @@ final class World {
         return nodes.stream()
                 .filter(node -> node.isRunning() && node.leads(shard))
                 .findFirst();
+    }
+
+    /** Takes a request of the host's from one node to the shard's leader, and the voucher back. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed in the next step.
+    CompletableFuture<byte[]> runOnLeader(int from, int shard, byte[] request) {
+        int to = leaderOf(shard).map(leader -> leader.number).orElse(from);
+        return call(from, to, () -> nodes.get(to).replica(shard).runForHost(request))
+                .thenCompose(voucher -> voucher)
+                .thenCompose(voucher -> call(to, from, () -> voucher));
+    }
+
+    List<ShardMetrics> leadersMetrics() {
+        return IntStream.range(0, SHARDS)
+                .mapToObj(shard ->
+                        leaderOf(shard).flatMap(leader -> leader.replica(shard).metrics()))
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     boolean isHealthy() {

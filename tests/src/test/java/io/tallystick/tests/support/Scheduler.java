@@ -18,9 +18,20 @@ public final class Scheduler {
             new PriorityQueue<>(Comparator.comparingLong(Task::at).thenComparingLong(Task::serial));
     private long now;
     private long serial;
+    private long skippedMicros;
 
     public long now() {
         return now;
+    }
+
+    /** Microseconds since 1970, from the start of 2026. */
+    public long timeOfDay() {
+        return 1_767_225_600_000_000L + now / 1000 + skippedMicros;
+    }
+
+    /** Moves everyone's time of day on, and no timer. */
+    public void skip(Duration time) {
+        skippedMicros += time.toNanos() / 1000;
     }
 
     public void execute(Runnable action) {

@@ -9,6 +9,7 @@ import io.tallystick.recovery.counter.JointCounter;
 import io.tallystick.recovery.counter.LocalCounter;
 import io.tallystick.recovery.log.FileLog;
 import io.tallystick.shard.Counter;
+import io.tallystick.shard.Courier;
 import io.tallystick.shard.ShardUnavailableException;
 import io.tallystick.shard.engine.Environment;
 import io.tallystick.shard.engine.MemoryBudget;
@@ -33,6 +34,9 @@ public final class SimulatedShard {
     public final FileLog log;
     /** What stopped the shard, if anything has. */
     public RuntimeException failure;
+
+    /** How it reaches the other shards. */
+    public Courier courier = Courier.NONE;
 
     private final Scheduler scheduler;
     private final LongSupplier diskNanos;
@@ -100,7 +104,9 @@ public final class SimulatedShard {
                 checkpoints,
                 new Worker(),
                 counter,
+                (to, request) -> courier.carry(to, request),
                 scheduler::now,
+                scheduler::timeOfDay,
                 poller::wake);
         shard = new Shard(number, options, environment);
     }

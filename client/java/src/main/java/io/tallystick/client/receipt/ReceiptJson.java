@@ -21,24 +21,36 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.Statement;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.commit.Plan;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.protocol.request.PartSummary;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
- * A receipt as people read it: one flat JSON object. Reading one accepts only the fields that writing it again gives,
+ * A receipt as people read it: one JSON object. Reading one accepts only the fields that writing it again gives,
  * so nothing can be shown to a reader that the signature does not cover.
  */
 public final class ReceiptJson {
     private static final String FORMAT = "tallystick-receipt";
-    private static final List<String> KINDS = List.of("read", "absence", "write", "delete");
+    private static final List<String> KINDS = List.of("read", "absence", "write", "delete", "transaction");
+    private static final DateTimeFormatter TIME =
+            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             // So that no key can pass for another, or for a terminal's command.
@@ -52,21 +64,37 @@ public final class ReceiptJson {
         try (JsonGenerator out = JSON.createGenerator(text)) {
             out.setPrettyPrinter(new DefaultPrettyPrinter(
                             Separators.createDefaultInstance().withObjectFieldValueSpacing(Separators.Spacing.AFTER))
-                    .withObjectIndenter(new DefaultIndenter("  ", "\n")));
-            out.writeStartObject();
-            for (Map.Entry<String, Object> field : fields(signed).entrySet()) {
-                out.writeObjectField(field.getKey(), field.getValue());
-            }
-            out.writeEndObject();
+                    .withObjectIndenter(new DefaultIndenter("  ", "\n"))
+                    .withArrayIndenter(new DefaultIndenter("  ", "\n")));
+            write(out, fields(signed));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return text + "\n";
     }
 
+    private static void write(JsonGenerator out, Object value) throws IOException {
+        if (value instanceof Map<?, ?> object) {
+            out.writeStartObject();
+            for (Map.Entry<?, ?> field : object.entrySet()) {
+                out.writeFieldName(field.getKey().toString());
+                write(out, field.getValue());
+            }
+            out.writeEndObject();
+        } else if (value instanceof List<?> array) {
+            out.writeStartArray();
+            for (Object element : array) {
+                write(out, element);
+            }
+            out.writeEndArray();
+        } else {
+            out.writeObject(value);
+        }
+    }
+
     /** Throws {@link MalformedException}, which quotes none of the text. */
     public static Signed read(String json) {
-        Map<String, Object> given = parse(json);
+        Map<?, ?> given = parse(json);
         if (!FORMAT.equals(given.get("format"))) {
             throw new MalformedException("its \"format\" is not \"" + FORMAT + "\"");
         }
@@ -84,13 +112,25 @@ public final class ReceiptJson {
     private static Map<String, Object> fields(Signed signed) {
         var fields = new LinkedHashMap<String, Object>();
         fields.put("format", FORMAT);
-        fields.put("format_version", Statement.FORMAT);
+        fields.put(
+                "format_version",
+                signed instanceof Signed.Stated stated ? stated.statement().format() : 1);
         fields.put(
                 "kind",
-                signed instanceof Signed.Result result ? KINDS.get(result.statement().kind - Statement.READ) : "alarm");
+                signed instanceof Signed.Stated result ? KINDS.get(result.statement().kind - Statement.READ) : "alarm");
         fields.put("cluster", Bytes.hex(signed.clusterId()));
         fields.put("shard", signed.shard());
-        if (signed instanceof Signed.Result result) {
+        if (signed instanceof Signed.Commit commit) {
+            fields.put(
+                    "parts",
+                    commit.parts().entrySet().stream()
+                            .map(ReceiptJson::fieldsOfPart)
+                            .toList());
+            fields.put("nonce", Bytes.hex(commit.nonce()));
+        } else if (signed instanceof Signed.Result result) {
+            addKeyAndValue(fields, result.statement().key, result.statement().valueHash);
+        }
+        if (signed instanceof Signed.Stated result) {
             addFields(fields, result.statement());
             fields.put("signature", Bytes.hex(result.signature()));
         } else if (signed instanceof Signed.SignedAlarm last) {
@@ -102,15 +142,37 @@ public final class ReceiptJson {
         return fields;
     }
 
-    private static void addFields(Map<String, Object> fields, Statement statement) {
-        String key = new String(statement.key, UTF_8);
-        if (Arrays.equals(key.getBytes(UTF_8), statement.key)) {
-            fields.put("key", key);
-        } else {
-            fields.put("key_base64", Base64.getEncoder().encodeToString(statement.key));
+    private static Map<String, Object> fieldsOfPart(Map.Entry<Integer, PartSummary> part) {
+        var writes = new ArrayList<Map<String, Object>>();
+        for (PartSummary.Write write : part.getValue().writes) {
+            var fields =
+                    new LinkedHashMap<String, Object>(Map.of("kind", write.valueHash.length > 0 ? "write" : "delete"));
+            addKeyAndValue(fields, write.key, write.valueHash);
+            writes.add(fields);
         }
-        if (statement.valueHash.length > 0) {
-            fields.put("value_sha256", Bytes.hex(statement.valueHash));
+        var fields = new LinkedHashMap<String, Object>();
+        fields.put("shard", part.getKey());
+        fields.put("writes", writes);
+        fields.put("reads_sha256", Bytes.hex(part.getValue().readsHash));
+        return fields;
+    }
+
+    private static void addKeyAndValue(Map<String, Object> fields, byte[] key, byte[] valueHash) {
+        String text = new String(key, UTF_8);
+        if (Arrays.equals(text.getBytes(UTF_8), key)) {
+            fields.put("key", text);
+        } else {
+            fields.put("key_base64", Base64.getEncoder().encodeToString(key));
+        }
+        if (valueHash.length > 0) {
+            fields.put("value_sha256", Bytes.hex(valueHash));
+        }
+    }
+
+    private static void addFields(Map<String, Object> fields, Statement statement) {
+        if (statement.time != 0) {
+            fields.put("time", TIME.format(Instant.EPOCH.plus(statement.time, ChronoUnit.MICROS)));
+            fields.put("client", statement.client);
         }
         if (statement.version.length > 0) {
             // A version has the shape of a position.
@@ -120,7 +182,7 @@ public final class ReceiptJson {
         fields.put("topology_sha256", Bytes.hex(statement.topologyHash));
     }
 
-    private static Signed assemble(Map<String, Object> given) {
+    private static Signed assemble(Map<?, ?> given) {
         byte[] clusterId = hex(given, "cluster", Topology.ID_BYTES);
         int shard = field(given, "shard", Integer.class);
         byte[] signature = hex(given, "signature", SigningKey.SIGNATURE_BYTES);
@@ -133,53 +195,132 @@ public final class ReceiptJson {
         if (!KINDS.contains(kind)) {
             throw new MalformedException("its \"kind\" is none that this release knows");
         }
-        var statement = new Statement(
-                Statement.READ + KINDS.indexOf(kind),
-                clusterId,
+        if (!kind.equals("transaction")) {
+            return new Signed.Result(statement(given, key(given), valueHash(given)), signature);
+        }
+        byte[] nonce = hex(given, "nonce", Plan.NONCE_BYTES);
+        var parts = new TreeMap<Integer, PartSummary>();
+        for (Map<?, ?> part : objects(given, "parts")) {
+            List<PartSummary.Write> writes = objects(part, "writes").stream()
+                    .map(write -> new PartSummary.Write(key(write), valueHash(write)))
+                    .toList();
+            parts.put(
+                    field(part, "shard", Integer.class),
+                    new PartSummary(hex(part, "reads_sha256", Sha256.BYTES), writes));
+        }
+        // The digest is worked out from the writes that are shown, so the signature holds only if they are all of them.
+        return new Signed.Commit(
+                statement(given, Signed.Commit.planDigest(nonce, parts), new byte[0]), nonce, parts, signature);
+    }
+
+    private static Statement statement(Map<?, ?> given, byte[] key, byte[] valueHash) {
+        boolean timed = given.containsKey("time");
+        return new Statement(
+                Statement.READ + KINDS.indexOf(text(given, "kind")),
+                hex(given, "cluster", Topology.ID_BYTES),
                 hex(given, "topology_sha256", Sha256.BYTES),
-                shard,
+                field(given, "shard", Integer.class),
                 position(text(given, "position")),
-                given.containsKey("key_base64")
-                        ? base64(text(given, "key_base64"))
-                        : text(given, "key").getBytes(UTF_8),
+                key,
                 given.containsKey("version")
                         ? position(text(given, "version")).write(new Buffer()).toArray()
                         : new byte[0],
-                given.containsKey("value_sha256") ? hex(given, "value_sha256", Sha256.BYTES) : new byte[0]);
-        return new Signed.Result(statement, signature);
+                valueHash,
+                timed ? micros(text(given, "time")) : 0,
+                timed ? text(given, "client") : "");
     }
 
-    private static Map<String, Object> parse(String json) {
-        var fields = new LinkedHashMap<String, Object>();
+    private static byte[] key(Map<?, ?> given) {
+        return given.containsKey("key_base64")
+                ? base64(text(given, "key_base64"))
+                : text(given, "key").getBytes(UTF_8);
+    }
+
+    private static byte[] valueHash(Map<?, ?> given) {
+        return given.containsKey("value_sha256") ? hex(given, "value_sha256", Sha256.BYTES) : new byte[0];
+    }
+
+    private static long micros(String text) {
+        try {
+            Instant time = Instant.parse(text);
+            return Math.addExact(Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.getNano() / 1000);
+        } catch (DateTimeException | ArithmeticException e) {
+            throw new MalformedException("its \"time\" is not one such as 2026-04-03T17:30:00.000000Z");
+        }
+    }
+
+    private static Map<?, ?> parse(String json) {
         try (JsonParser in = JSON.createParser(json.startsWith("\ufeff") ? json.substring(1) : json)) {
-            boolean isObject = in.nextToken() == JsonToken.START_OBJECT;
-            for (String name; isObject && (name = in.nextFieldName()) != null; ) {
-                JsonToken value = in.nextToken();
-                isObject = value == JsonToken.VALUE_STRING || value == JsonToken.VALUE_NUMBER_INT;
-                fields.put(name, value == JsonToken.VALUE_NUMBER_INT ? in.getNumberValue() : in.getText());
+            if (in.nextToken() == JsonToken.START_OBJECT
+                    && parse(in) instanceof Map<?, ?> object
+                    && in.nextToken() == null) {
+                return object;
             }
-            if (!isObject || in.nextToken() != null) {
-                throw new MalformedException("it is not one JSON object of strings and whole numbers");
-            }
+            throw new MalformedException("it is not one JSON object");
         } catch (IOException e) {
             throw new MalformedException("it is not JSON, or has a field twice");
         }
-        return fields;
     }
 
-    private static <T> T field(Map<String, Object> given, String name, Class<T> type) {
+    /** Reads the value that starts at the current token. */
+    private static Object parse(JsonParser in) throws IOException {
+        switch (in.currentToken()) {
+            case START_OBJECT -> {
+                var object = new LinkedHashMap<String, Object>();
+                for (String name; (name = in.nextFieldName()) != null; ) {
+                    in.nextToken();
+                    object.put(name, parse(in));
+                }
+                return object;
+            }
+            case START_ARRAY -> {
+                var array = new ArrayList<Object>();
+                while (in.nextToken() != JsonToken.END_ARRAY) {
+                    array.add(parse(in));
+                }
+                return array;
+            }
+            case VALUE_NUMBER_INT -> {
+                return in.getNumberValue();
+            }
+            case VALUE_STRING -> {
+                return in.getText();
+            }
+            default -> throw new MalformedException("it has a value that is neither a string nor a whole number");
+        }
+    }
+
+    private static <T> T field(Map<?, ?> given, String name, Class<T> type) {
         Object value = given.get(name);
         if (value == null || !type.isInstance(value)) {
-            throw new MalformedException("its \"" + name + "\" is missing, or of the wrong type");
+            throw wrong(name);
         }
         return type.cast(value);
     }
 
-    private static String text(Map<String, Object> given, String name) {
+    private static List<Map<?, ?>> objects(Map<?, ?> given, String name) {
+        if (!(given.get(name) instanceof List<?> array)) {
+            throw wrong(name);
+        }
+        var objects = new ArrayList<Map<?, ?>>();
+        for (Object element : array) {
+            if (!(element instanceof Map<?, ?> object)) {
+                throw wrong(name);
+            }
+            objects.add(object);
+        }
+        return objects;
+    }
+
+    private static MalformedException wrong(String name) {
+        return new MalformedException("its \"" + name + "\" is missing, or of the wrong type");
+    }
+
+    private static String text(Map<?, ?> given, String name) {
         return field(given, name, String.class);
     }
 
-    private static byte[] hex(Map<String, Object> given, String name, int length) {
+    private static byte[] hex(Map<?, ?> given, String name, int length) {
         return Bytes.unhex(text(given, name), length);
     }
 

@@ -2,8 +2,12 @@ package io.tallystick.client.receipt;
 
 import io.tallystick.protocol.channel.Alarm;
 import io.tallystick.protocol.channel.Statement;
+import io.tallystick.protocol.commit.Plan;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Purpose;
+import io.tallystick.protocol.request.PartSummary;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** A statement or an alarm with its verifier's signature, which has not been checked yet. */
 public sealed interface Signed {
@@ -15,26 +19,43 @@ public sealed interface Signed {
 
     boolean isSignedBy(PublicKey shardKey);
 
+    /** A statement. */
+    sealed interface Stated extends Signed {
+        Statement statement();
+
+        byte[] signature();
+
+        @Override
+        default byte[] clusterId() {
+            return statement().clusterId;
+        }
+
+        @Override
+        default int shard() {
+            return statement().shard;
+        }
+
+        @Override
+        default long era() {
+            return statement().position.era();
+        }
+
+        @Override
+        default boolean isSignedBy(PublicKey shardKey) {
+            return shardKey.signed(Purpose.RECEIPT, statement().bytes(), signature());
+        }
+    }
+
     /** The result of one operation. */
-    record Result(Statement statement, byte[] signature) implements Signed {
-        @Override
-        public byte[] clusterId() {
-            return statement.clusterId;
-        }
+    record Result(Statement statement, byte[] signature) implements Stated {}
 
-        @Override
-        public int shard() {
-            return statement.shard;
-        }
-
-        @Override
-        public long era() {
-            return statement.position.era();
-        }
-
-        @Override
-        public boolean isSignedBy(PublicKey shardKey) {
-            return shardKey.signed(Purpose.RECEIPT, statement.bytes(), signature);
+    /** A transaction that committed, with the plan whose digest the statement has in place of a key. */
+    record Commit(Statement statement, byte[] nonce, SortedMap<Integer, PartSummary> parts, byte[] signature)
+            implements Stated {
+        static byte[] planDigest(byte[] nonce, SortedMap<Integer, PartSummary> parts) {
+            var digests = new TreeMap<Integer, byte[]>();
+            parts.forEach((shard, part) -> digests.put(shard, part.digest()));
+            return new Plan(nonce, digests).digest();
         }
     }
 

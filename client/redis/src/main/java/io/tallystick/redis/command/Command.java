@@ -25,7 +25,7 @@ public record Command(String name, int arity, boolean writes, int lastKey, int k
     /** The command runs as one atomic step on its keys. */
     public record Atomic(BiFunction<Database, Request, Reply> body) implements Action {}
 
-    /** The command runs on each key separately, so the keys may be on different shards. */
+    /** The command runs on each key in turn, so one that is too large for a transaction can be split. */
     public record EachKey(BiFunction<Database, String, Reply> body, Function<List<Reply>, Reply> combine)
             implements Action {
         /** Combines the keys' replies. An error for any key is the whole reply, and a violation takes precedence. */

@@ -12,7 +12,7 @@ import java.util.Set;
  * that key. So a gateway never conflicts with itself, and the busier a key is, the more commands share each commit.
  */
 public final class BatchScheduler {
-    /** One connection's tasks for one shard, in order. */
+    /** Some of one connection's tasks, in order. */
     private record Job(List<Task> tasks, Set<String> keys) {}
 
     private final Store store;

@@ -19,7 +19,7 @@ import java.util.zip.CRC32C;
  * redis:f{TAG}ID CRC field   a field of that hash
  * </pre>
  *
- * TAG is a hash of the key's own tag, or else of the key, so all of a key's records are on one shard. CRC sorts the
+ * TAG is a hash of the key's own tag, or else of the key, so all of a key's records are on one shard, unless a large hash has been renamed. CRC sorts the
  * names by a number. SCAN and HSCAN return that number as their cursor, so a cursor needs no state in the gateway.
  */
 public final class RecordKeys {

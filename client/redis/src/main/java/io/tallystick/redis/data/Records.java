@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One shard's records as a batch sees them: the loaded records, overlaid with the batch's writes. A command is a pure
+ * The records as a batch sees them: the loaded records, overlaid with the batch's writes. A command is a pure
  * function of these. A command that needs a missing record is interrupted, and runs again after the load.
  */
 final class Records {
@@ -153,7 +153,7 @@ final class Records {
 
     /** Commits the writes if every loaded record is unchanged, and completes with whether it did. */
     CompletableFuture<Boolean> commit() {
-        // A single request reads atomically, so a batch with one load and no writes needs no compare.
+        // A single transaction reads atomically, so a batch with one load and no writes needs no compare.
         if (written.isEmpty() && loads <= 1) {
             return completedFuture(true);
         }

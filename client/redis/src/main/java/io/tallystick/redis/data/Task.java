@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * Work that runs atomically on one shard.
+ * Work that runs atomically.
  *
  * @param keys every key that the body may use
  * @param done is given the body's reply once the transaction has committed, or else an error
