@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.data.CommitCommand;
 import io.tallystick.cli.data.DataKeyCommands;
 import io.tallystick.cli.data.GatewayCommand;
 import io.tallystick.cli.data.KeyCommands;
+import io.tallystick.cli.data.OutcomeCommand;
 import io.tallystick.cli.data.RangeCommands;
 import io.tallystick.cli.data.ReceiptCommands;
 import io.tallystick.cli.data.StatusCommand;
@@ -38,6 +40,8 @@ final class Catalogue {
             KeyCommands.Replace.class,
             KeyCommands.Get.class,
             KeyCommands.Delete.class,
+            CommitCommand.class,
+            OutcomeCommand.class,
             RangeCommands.ScanCommand.class,
             RangeCommands.Count.class,
             VerifyCommand.class,
