@@ -17,6 +17,7 @@ import io.tallystick.bench.suite.NetworkSuite;
 import io.tallystick.bench.suite.Plan;
 import io.tallystick.bench.suite.RecoverySuite;
 import io.tallystick.bench.suite.SqlSuite;
+import io.tallystick.bench.suite.TransferSuite;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
@@ -55,6 +56,7 @@ public final class BenchCommand implements Callable<Integer> {
     /** The suites that {@code --quick} leaves out. */
     private static final Set<Suite> SLOW = Set.of(
             Suite.GATEWAY,
+            Suite.TRANSFERS,
             Suite.SQL,
             Suite.CLUSTER,
             Suite.ETCD,
@@ -78,6 +80,7 @@ public final class BenchCommand implements Callable<Integer> {
         DELAY,
         YCSB,
         GATEWAY,
+        TRANSFERS,
         CLUSTER,
         ETCD,
         PROCESS,
@@ -91,13 +94,13 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "engine, uniform, scans, finality, network, sql, disk, overwrites, capacity, large, shards, delay, ycsb, gateway, cluster, etcd, process or recovery. Default: the first five.")
+                    "engine, uniform, scans, finality, network, sql, disk, overwrites, capacity, large, shards, delay, ycsb, gateway, transfers, cluster, etcd, process or recovery. Default: the first five.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(
             names = "--quick",
             description =
-                    "Use little data and short turns. Unless suites are named, run all but gateway, sql, cluster, etcd, process, disk, overwrites and capacity.")
+                    "Use little data and short turns. Unless suites are named, run all but gateway, transfers, sql, cluster, etcd, process, disk, overwrites and capacity.")
     boolean quick;
 
     @Option(names = "--all", description = "Run every suite.")
@@ -273,6 +276,7 @@ public final class BenchCommand implements Callable<Integer> {
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case GATEWAY -> new GatewaySuite(plan, report).run();
+            case TRANSFERS -> new TransferSuite(plan, report).run();
             case SQL -> new SqlSuite(plan, report).run();
             case CLUSTER -> new DeploymentSuite(plan, report).cluster();
             case ETCD -> new EtcdSuite(plan, report).run();
