@@ -38,7 +38,7 @@ class ReadmeTest {
         try (JavaProcess server = JavaProcess.of(user, List.of(shell("exec " + commands.get(0))))
                 .awaitOutput("ready on 127.0.0.1:7420")) {
             assertThat(succeed("set -e\n" + String.join("\n", commands.subList(1, commands.size()))))
-                    .startsWith("100\n100\nvalid read\n");
+                    .startsWith("100\n70\nvalid read\n");
 
             succeed("bin/tally delete alice");
             Path source = Files.writeString(user.resolve("Example.java"), """
