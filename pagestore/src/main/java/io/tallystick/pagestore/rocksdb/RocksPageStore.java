@@ -41,7 +41,7 @@ public final class RocksPageStore implements FreezablePageStore {
     /** Enough to keep a solid-state disk busy. */
     private static final int PARALLEL_READS = 16;
 
-    /** Less waste than this is not worth a compaction or a checkpoint. */
+    /** Less waste than this is not worth a checkpoint. */
     private static final long SLACK_BYTES = 8 << 20;
 
     private final Path shard;
@@ -218,9 +218,9 @@ public final class RocksPageStore implements FreezablePageStore {
     }
 
     @Override
-    public CompletableFuture<?> reclaim(long pageBytes) {
+    public CompletableFuture<?> reclaim(long pageBytes, long slackBytes) {
         Rocks open = requireNonNull(rocks);
-        if (compaction.isDone() && open.pageBytes() > pageBytes + pageBytes / 2 + SLACK_BYTES) {
+        if (compaction.isDone() && open.pageBytes() > pageBytes + pageBytes / 2 + slackBytes) {
             CompactRangeOptions settings =
                     compactionOptions != null ? compactionOptions : open.own(new CompactRangeOptions());
             compactionOptions = settings;

@@ -34,6 +34,9 @@ final class Checkpointer {
     /** Less waste than this is not worth a checkpoint. */
     private static final long SLACK_BYTES = 4 << 20;
 
+    /** Less than this is not worth a compaction that nobody has asked for. */
+    private static final long COMPACTION_SLACK_BYTES = 8 << 20;
+
     private static final long PACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long TIDYING_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -180,7 +183,7 @@ final class Checkpointer {
         if (environment.pages().canFreeze()) {
             FreezablePageStore pages = environment.pages().freezable();
             if (!serving) {
-                var unused = pages.reclaim(store.pagedBytes());
+                var unused = pages.reclaim(store.pagedBytes(), COMPACTION_SLACK_BYTES);
             }
             demanded |= pages.holdsDeadPages();
         }

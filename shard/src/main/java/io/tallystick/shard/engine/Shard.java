@@ -336,7 +336,7 @@ public final class Shard {
         }
         FreezablePageStore pages = environment.pages().freezable();
         // The first checkpoint brings the deletes to the page store's files, and the second releases the old files.
-        return taken.thenCompose(flushed -> onOwnThread(running -> pages.reclaim(store.pagedBytes())))
+        return taken.thenCompose(flushed -> onOwnThread(running -> pages.reclaim(store.pagedBytes(), 0)))
                 .thenCompose(reclaimed -> onOwnThread(Checkpointer::demandAndWatch));
     }
 

@@ -18,8 +18,11 @@ public interface FreezablePageStore extends ExternalPageStore {
     /** Lists the pages that were thawed. */
     void list(Catalogue catalogue);
 
-    /** Starts reclaiming space in the background, if the store takes far more than its pages do. Completes when the reclaiming has ended. */
-    CompletableFuture<?> reclaim(long pageBytes);
+    /**
+     * Starts reclaiming space in the background, if the store takes half as much again as its pages do, and {@code slackBytes} more.
+     * Completes when the reclaiming has ended.
+     */
+    CompletableFuture<?> reclaim(long pageBytes, long slackBytes);
 
     /** Whether the last frozen state holds so many dead pages that a new checkpoint is worth its cost. */
     boolean holdsDeadPages();

@@ -51,7 +51,7 @@ class RocksReadsTest {
             }
             backing.freeze();
             // Told that no page is live, the store merges its pages into tables of full size.
-            backing.reclaim(0).join();
+            backing.reclaim(0, 0).join();
 
             meter.setPerfLevel(PerfLevel.ENABLE_COUNT);
             PerfContext counters = meter.getPerfContext();
