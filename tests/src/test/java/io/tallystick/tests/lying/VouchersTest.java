@@ -7,6 +7,9 @@ import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.channel.ChannelKeys;
+import io.tallystick.protocol.channel.Frame;
+import io.tallystick.protocol.channel.Reply;
 import io.tallystick.protocol.channel.Statement;
 import io.tallystick.protocol.channel.TransactionClaim;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -16,7 +19,9 @@ import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.protocol.verifier.VerifierPort;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -143,6 +148,52 @@ class VouchersTest extends ThreeShards {
         }
         host.certify();
         assertThat(host.ask(Instruction.COLLECT_VOUCHERS)).hasSize(VerifierPort.WAITING_VOUCHERS * Voucher.BYTES);
+    }
+
+    @Test
+    void factsAreBoundedOverAllChannelsToo() {
+        Deal deal = transfer("a");
+        deal.abort();
+        byte[] again = CommitRequest.abort(deal.start, deal.plan.digest());
+        ScriptedHost host = hosts.get(DECIDER);
+        var channels = new HashMap<Integer, ChannelKeys>();
+        for (int number = 100; number < 112; number++) {
+            channels.put(number, host.openChannel(number, client));
+            for (int i = 0; i < VerifierPort.WAITING_VOUCHERS; i++) {
+                byte[] frame =
+                        Frame.authenticate(Frame.start(new Buffer(), 0, time).sized(again), channels.get(number));
+                host.serveFrame(number, frame);
+                host.begin(client.publicKey());
+                host.finishRequest();
+                assertThat(new Reply(host.reply(), channels.get(number), Frame.tag(frame)).note())
+                        .isEmpty();
+            }
+        }
+        host.certify();
+
+        int bytes = channels.keySet().stream()
+                .mapToInt(number -> new Reply(host.notice(number), channels.get(number), new byte[0]).note().length)
+                .sum();
+        assertThat(bytes / Voucher.BYTES).isEqualTo(16_384);
+    }
+
+    @Test
+    void frameWithNoTimeOrOneBefore1970IsRefusedWithoutAnAlarm() {
+        ScriptedHost host = hosts.get(0);
+        var frames = new ArrayList<Buffer>();
+        for (long wrong : new long[] {0, -1, Long.MIN_VALUE}) {
+            frames.add(Frame.start(new Buffer(), 0, wrong).sized(put(0, "a")));
+        }
+        // The tag, which would be read as the rest of the time, differs on each channel.
+        for (int length = 0; length < 4 * Long.BYTES; length++) {
+            frames.add(Frame.start(new Buffer(), Frame.TIMED | Frame.REDEEM).raw(new byte[length % Long.BYTES]));
+        }
+        int number = 100;
+        for (Buffer frame : frames) {
+            ChannelKeys keys = host.openChannel(++number, client);
+            assertThat(host.admit(number, Frame.authenticate(frame, keys))).isFalse();
+        }
+        assertThat(read(0)).isEqualTo("absent");
     }
 
     @Test
