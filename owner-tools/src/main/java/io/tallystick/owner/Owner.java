@@ -15,6 +15,7 @@ import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.EnclavePolicy;
 import io.tallystick.protocol.cluster.Grant;
+import io.tallystick.protocol.cluster.Keep;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.counter.EndorserSet;
 import io.tallystick.protocol.counter.Succession;
@@ -30,6 +31,7 @@ import io.tallystick.shard.engine.Origin;
 import java.io.Closeable;
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The owner's key, and what is done with it. A running server never reads it. */
@@ -66,6 +68,14 @@ public final class Owner {
     /** A client that may write every key. */
     public static ClientEntry administrator(String name, SigningKey key) {
         return new ClientEntry(name, key.publicKey(), List.of(new Grant(true, new byte[0])));
+    }
+
+    /** The same client, which may also prune every kept prefix. */
+    public static ClientEntry withGrantToPrune(ClientEntry client) {
+        var grants = new ArrayList<>(client.grants());
+        grants.removeIf(Grant::prunes);
+        grants.add(Grant.toPrune(new byte[0]));
+        return new ClientEntry(client.name(), client.key(), grants);
     }
 
     /** Makes the cluster's secret, and keeps the owner's copy. */
@@ -110,13 +120,19 @@ public final class Owner {
             throw new SetupException(
                     home.ownerKeyFile() + " is the key of another cluster's owner; put the true file back");
         }
-        return ClusterFile.sign(key, current.version() + 1, topology, current.policy(), clients);
+        return ClusterFile.sign(key, current.version() + 1, topology, current.policy(), current.keeps(), clients);
     }
 
     /** Signs the cluster file that follows {@code current}, with this policy. */
     public ClusterFile revise(ClusterFile current, EnclavePolicy policy) {
         ClusterFile next = revise(current, current.clients());
-        return ClusterFile.sign(key, next.version(), next.topology(), policy, next.clients());
+        return ClusterFile.sign(key, next.version(), next.topology(), policy, next.keeps(), next.clients());
+    }
+
+    /** Signs the cluster file that follows {@code current}, with these kept prefixes and clients. */
+    public ClusterFile revise(ClusterFile current, List<Keep> keeps, List<ClientEntry> clients) {
+        ClusterFile next = revise(current, clients);
+        return ClusterFile.sign(key, next.version(), next.topology(), next.policy(), keeps, clients);
     }
 
     /** Encrypts the secret for the holder of {@code enclaveShare}, whose quote must have passed. */

@@ -11,6 +11,12 @@ public final class Limits {
     /** A value with what the client adds to encrypt it. */
     public static final int STORED_VALUE_BYTES = VALUE_BYTES + 64;
 
+    /** The key of a past cell, in which each byte of a client's key may take two. */
+    public static final int CELL_KEY_BYTES = 2 * KEY_BYTES + 16;
+
+    /** The value of a past cell: a stored value, its version, and who replaced it. */
+    public static final int CELL_VALUE_BYTES = STORED_VALUE_BYTES + 128;
+
     /** Bounds a transaction as encoded and, separately, the values that it reads. */
     public static final int TRANSACTION_BYTES = 16 << 20;
 
@@ -34,10 +40,21 @@ public final class Limits {
     public static final int SHARD_LOCKS = 5 * TRANSACTION_OPERATIONS;
     public static final int SHARD_PREPARED_BYTES = 24 << 20;
 
+    /** The prefixes that a cluster file may keep. */
+    public static final int KEPT_PREFIXES = 256;
+
+    /** The snapshots that one client may have open on one shard. */
+    public static final int CLIENT_SNAPSHOTS = 64;
+
+    public static final int SHARD_SNAPSHOTS = 4 * CLIENT_SNAPSHOTS;
+
+    /** A snapshot ends once the past cells that it needs on one shard take more than this. */
+    public static final int RETAINED_BYTES = 256 << 20;
+
     /** The keys in all the ranges that one transaction compares. */
     public static final int COMPARED_KEYS = 100_000;
 
-    /** The cells that a transaction's compares and reads pass over. This bounds how long they hold up the shard. */
+    /** The cells that a transaction's compares and reads pass over, and the old values of its kept keys. This bounds how long they hold up the shard. */
     public static final int EXAMINED_BYTES = 64 << 20;
 
     /** A scan request ends, tagged partial, once its rows take this much. */

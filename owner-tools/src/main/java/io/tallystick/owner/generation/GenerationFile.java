@@ -78,7 +78,8 @@ final class GenerationFile {
                     .filter(free -> !taken.contains(free))
                     .findFirst()
                     .orElseThrow();
-            clients.add(Owner.administrator(name, own.key()));
+            ClientEntry administrator = Owner.administrator(name, own.key());
+            clients.add(last.keeps().isEmpty() ? administrator : Owner.withGrantToPrune(administrator));
         }
         return own.with(own.contact(), owner.revise(last, topology.inGeneration(generation, endorsers), clients));
     }

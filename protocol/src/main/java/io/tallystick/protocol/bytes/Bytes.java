@@ -62,6 +62,15 @@ public final class Bytes {
         return Arrays.compareUnsigned(a, aAt, aAt + aLength, b, bAt, bAt + bLength);
     }
 
+    public static boolean startsWith(byte[] key, int at, int length, byte[] prefix) {
+        return length >= prefix.length && Arrays.equals(prefix, 0, prefix.length, key, at, at + prefix.length);
+    }
+
+    /** The first key after this one. */
+    public static byte[] successor(byte[] key) {
+        return Arrays.copyOf(key, key.length + 1);
+    }
+
     /** The first key after all those that start with {@code prefix}; empty if there is none. */
     public static byte[] endOfPrefix(byte[] prefix) {
         for (int i = prefix.length - 1; i >= 0; i--) {

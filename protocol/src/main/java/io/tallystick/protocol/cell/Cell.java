@@ -23,7 +23,7 @@ public final class Cell {
     public static final int VERSION_OFFSET = 8;
     public static final int VERSION_BYTES = 16;
     public static final int HEADER_BYTES = VERSION_OFFSET + VERSION_BYTES;
-    public static final int MAX_BYTES = HEADER_BYTES + 2 * Limits.KEY_BYTES + Limits.STORED_VALUE_BYTES;
+    public static final int MAX_BYTES = HEADER_BYTES + 2 * Limits.CELL_KEY_BYTES + Limits.CELL_VALUE_BYTES;
 
     static final int SPACE_BITS = 4;
 
@@ -43,7 +43,7 @@ public final class Cell {
     }
 
     static void requireWithinLimits(int keyLength, int nextLength, int valueLength) {
-        if (keyLength > Limits.KEY_BYTES || nextLength > Limits.KEY_BYTES || valueLength > Limits.STORED_VALUE_BYTES) {
+        if (Math.max(keyLength, nextLength) > Limits.CELL_KEY_BYTES || valueLength > Limits.CELL_VALUE_BYTES) {
             throw new MalformedException("a cell is larger than any that was stored");
         }
     }
@@ -58,6 +58,25 @@ public final class Cell {
     /** Appends a cell up to its version. The caller appends the rest. */
     public static Buffer appendHeader(Buffer out, int flags, int keyLength, int nextLength, int valueLength) {
         return out.i64((long) (flags << 24 | valueLength) << 32 | (long) keyLength << 16 | nextLength);
+    }
+
+    /** Appends a copy of a cell with another next key. Its version stays, since its key was not written. */
+    public static void appendRelinked(
+            Buffer out, byte[] bytes, int cell, int nextSpace, byte[] next, int nextAt, int nextLength) {
+        int keyLength = keyLength(bytes, cell);
+        int valueLength = valueLength(bytes, cell);
+        appendHeader(out, flags(space(bytes, cell), nextSpace), keyLength, nextLength, valueLength)
+                .raw(bytes, cell + VERSION_OFFSET, VERSION_BYTES + keyLength)
+                .raw(next, nextAt, nextLength)
+                .raw(bytes, valueAt(bytes, cell), valueLength);
+    }
+
+    /** Appends {@code version:16 | value:bytes}, as a result has them. */
+    public static Buffer appendVersionAndValue(Buffer out, byte[] bytes, int cell) {
+        int length = valueLength(bytes, cell);
+        return out.raw(bytes, cell + VERSION_OFFSET, VERSION_BYTES)
+                .i32(length)
+                .raw(bytes, valueAt(bytes, cell), length);
     }
 
     public static int length(byte[] bytes, int cell) {

@@ -23,6 +23,9 @@ public final class Message {
     /** To the client: a {@link Goodbye}. */
     public static final int GOODBYE = 6;
 
+    /** To the client: a {@link Wake}. */
+    public static final int WAKE = 7;
+
     private Message() {}
 
     /** The kind of a message, or 0 for an empty one. */

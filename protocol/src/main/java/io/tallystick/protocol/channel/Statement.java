@@ -9,12 +9,13 @@ import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.commit.CommitRequest;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Item;
+import io.tallystick.protocol.request.LedgerRequest;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a receipt says: the result of one operation on one key, or that a transaction committed, and where in which history it belongs. The verifier and
+ * What a receipt says: the result of one operation, or that a transaction committed, and where in which history it belongs. The verifier and
  * the client each work it out from the request and its result.
  *
  * <pre>
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * An absence has no version, and neither it nor a delete has a hash. A transaction has the digest of its plan in place of a key.
+ * A page has its whole request in place of a key, and the hash of its result in place of a value's.
  * Format 1, which is for a client that sends no time, lacks the last two fields.
  */
 public final class Statement {
@@ -33,6 +35,9 @@ public final class Statement {
     public static final int WRITE = 3;
     public static final int DELETE = 4;
     public static final int TRANSACTION = 5;
+
+    /** One request of a scan or of a history. */
+    public static final int PAGE = 6;
 
     private static final byte[] NONE = new byte[0];
 
@@ -73,7 +78,7 @@ public final class Statement {
         this.valueHash = valueHash;
     }
 
-    /** Null unless the request is one get, put, insert, replace or delete, and its result says what the key holds. */
+    /** Null unless the request is for a page, or is one get, put, insert, replace or delete whose result says what the key holds. */
     public static @Nullable Statement of(
             Topology topology, int shard, Position position, Reader request, Status status, Reader payload) {
         // Stops a refusal from passing for an absence. A request that ran is also known to be well formed.
@@ -82,6 +87,15 @@ public final class Statement {
         }
         if (CommitRequest.isOne(request.array(), request.position(), request.remaining())) {
             return null;
+        }
+        if (isForPage(request.array(), request.position(), request.remaining())) {
+            return ofPage(
+                    topology.clusterId(),
+                    topology.hash(),
+                    shard,
+                    position,
+                    request.raw(request.remaining()),
+                    payload.raw(payload.remaining()));
         }
         Op op = Op.of(request.u8());
         // Stops a field from passing for the whole value.
@@ -101,6 +115,19 @@ public final class Statement {
         byte[] version = kind == ABSENCE ? NONE : payload.raw(Cell.VERSION_BYTES);
         byte[] hash = kind == READ ? Sha256.of(payload.sized()) : kind == WRITE ? Sha256.of(value) : NONE;
         return new Statement(kind, topology.clusterId(), topology.hash(), shard, position, key, version, hash, 0, "");
+    }
+
+    private static boolean isForPage(byte[] bytes, int at, int length) {
+        Op op = Op.of(bytes[at]);
+        // Stops the old state of a snapshot from being signed under the time of the read.
+        return op == Op.SCAN
+                || op == Op.HISTORY
+                || (op == Op.SCAN_AT && new LedgerRequest(bytes, at, length).snapshot() == null);
+    }
+
+    public static Statement ofPage(
+            byte[] clusterId, byte[] topologyHash, int shard, Position position, byte[] request, byte[] result) {
+        return new Statement(PAGE, clusterId, topologyHash, shard, position, request, NONE, Sha256.of(result), 0, "");
     }
 
     /** The same statement, made at this time for this client. */

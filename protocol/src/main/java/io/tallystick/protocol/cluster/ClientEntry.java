@@ -53,10 +53,10 @@ public final class ClientEntry {
         return false;
     }
 
-    /** Whether one grant covers the whole range. */
-    public boolean allowsRange(byte[] bounds, int fromAt, int fromLength, int toAt, int toLength) {
+    /** Whether one grant, to read or else to prune, covers the whole range. */
+    public boolean allowsRange(boolean prune, byte[] bounds, int fromAt, int fromLength, int toAt, int toLength) {
         for (int i = 0; i < grants.size(); i++) {
-            if (grants.get(i).allowsRange(bounds, fromAt, fromLength, toAt, toLength)) {
+            if (grants.get(i).allowsRange(prune, bounds, fromAt, fromLength, toAt, toLength)) {
                 return true;
             }
         }

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The owner's signed, public description of a cluster. An instance always carries a valid signature by the owner that
@@ -25,28 +26,40 @@ import java.util.stream.Collectors;
  */
 public final class ClusterFile {
     private static final String FORMAT = "tallystick-cluster";
-    private static final int FORMAT_VERSION = 1;
+    /** Adds kept prefixes and grants to prune. A file that has neither is written in format 1, which every client reads. */
+    private static final int FORMAT_VERSION = 2;
 
     private final int version;
     private final Topology topology;
     private final EnclavePolicy policy;
+    private final List<Keep> keeps;
     private final List<ClientEntry> clients;
     private final Map<PublicKey, Integer> clientByKey = new HashMap<>();
     private final String text;
 
     private ClusterFile(
-            int version, Topology topology, EnclavePolicy policy, List<ClientEntry> clients, byte[] signature) {
+            int version,
+            Topology topology,
+            EnclavePolicy policy,
+            List<Keep> keeps,
+            List<ClientEntry> clients,
+            byte[] signature) {
         this.version = version;
         this.topology = topology;
         this.policy = policy;
+        this.keeps = List.copyOf(keeps);
         this.clients = List.copyOf(clients);
+        if (keeps.size() > Limits.KEPT_PREFIXES) {
+            throw new MalformedException("at most " + Limits.KEPT_PREFIXES
+                    + " prefixes can be kept; keep a shorter one in place of several");
+        }
         var names = new HashSet<String>();
         for (ClientEntry client : clients) {
             if (!names.add(client.name()) || clientByKey.put(client.key(), clientByKey.size()) != null) {
                 throw new MalformedException("the name or key of client '" + client.name() + "' is listed twice");
             }
         }
-        String body = body(version, topology, policy, clients);
+        String body = body(version, topology, policy, keeps, clients);
         text = body + "signature " + Bytes.hex(signature) + "\n";
         if (text.length() > Limits.CLUSTER_FILE_BYTES) {
             throw new MalformedException("a cluster file may take at most 1 MiB");
@@ -58,13 +71,18 @@ public final class ClusterFile {
     }
 
     public static ClusterFile sign(SigningKey owner, int version, Topology topology, List<ClientEntry> clients) {
-        return sign(owner, version, topology, EnclavePolicy.NONE, clients);
+        return sign(owner, version, topology, EnclavePolicy.NONE, List.of(), clients);
     }
 
     public static ClusterFile sign(
-            SigningKey owner, int version, Topology topology, EnclavePolicy policy, List<ClientEntry> clients) {
-        byte[] body = body(version, topology, policy, clients).getBytes(UTF_8);
-        return new ClusterFile(version, topology, policy, clients, owner.sign(Purpose.CLUSTER_FILE, body));
+            SigningKey owner,
+            int version,
+            Topology topology,
+            EnclavePolicy policy,
+            List<Keep> keeps,
+            List<ClientEntry> clients) {
+        byte[] body = body(version, topology, policy, keeps, clients).getBytes(UTF_8);
+        return new ClusterFile(version, topology, policy, keeps, clients, owner.sign(Purpose.CLUSTER_FILE, body));
     }
 
     public static ClusterFile parse(byte[] bytes) {
@@ -80,18 +98,28 @@ public final class ClusterFile {
         int version = lines.number(lines.take("version"));
         Topology topology = Topology.parse(lines);
         EnclavePolicy policy = EnclavePolicy.parse(lines);
+        var keeps = new ArrayList<Keep>();
+        while (lines.at("keep")) {
+            keeps.add(Keep.parse(lines));
+        }
         var clients = new ArrayList<ClientEntry>();
         while (lines.at("client")) {
             clients.add(ClientEntry.parse(lines));
         }
         byte[] signature = lines.hex(lines.take("signature"), SigningKey.SIGNATURE_BYTES);
         lines.expectEnd();
-        return new ClusterFile(version, topology, policy, clients, signature);
+        return new ClusterFile(version, topology, policy, keeps, clients, signature);
     }
 
-    private static String body(int version, Topology topology, EnclavePolicy policy, List<ClientEntry> clients) {
-        return FORMAT + " " + FORMAT_VERSION + "\nversion " + version + "\n" + topology.text() + policy.text()
-                + clients.stream().map(client -> client + "\n").collect(Collectors.joining());
+    private static String body(
+            int version, Topology topology, EnclavePolicy policy, List<Keep> keeps, List<ClientEntry> clients) {
+        boolean first = keeps.isEmpty()
+                && clients.stream().flatMap(client -> client.grants().stream()).noneMatch(Grant::prunes);
+        return FORMAT + " " + (first ? 1 : FORMAT_VERSION) + "\nversion " + version + "\n" + topology.text()
+                + policy.text()
+                + Stream.concat(keeps.stream(), clients.stream())
+                        .map(line -> line + "\n")
+                        .collect(Collectors.joining());
     }
 
     public int version() {
@@ -104,6 +132,10 @@ public final class ClusterFile {
 
     public EnclavePolicy policy() {
         return policy;
+    }
+
+    public List<Keep> keeps() {
+        return keeps;
     }
 
     public List<ClientEntry> clients() {

@@ -23,6 +23,14 @@ public final class EntryDigest {
         hash.addI32(length).add(value, at, length);
     }
 
+    void addCell(byte[] bytes, int cell, boolean withValue) {
+        addVersion(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell), bytes, cell + Cell.VERSION_OFFSET);
+        // Stops a write that was made from a false value, shown under the true version, from outliving a crash.
+        if (withValue) {
+            addValue(bytes, Cell.valueAt(bytes, cell), Cell.valueLength(bytes, cell));
+        }
+    }
+
     /** Returns the digest and starts afresh. */
     public byte[] finish() {
         return hash.finish();

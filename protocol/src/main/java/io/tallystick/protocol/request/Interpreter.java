@@ -3,11 +3,9 @@ package io.tallystick.protocol.request;
 import static io.tallystick.protocol.IntegrityException.check;
 
 import io.tallystick.protocol.Limits;
-import io.tallystick.protocol.Position;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
-import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
@@ -16,6 +14,9 @@ import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.commit.CommitRequest;
 import io.tallystick.protocol.commit.Voucher;
+import io.tallystick.protocol.past.Horizons;
+import io.tallystick.protocol.past.Rows;
+import io.tallystick.protocol.past.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,52 +30,62 @@ import org.jspecify.annotations.Nullable;
  * {@link #step}. A step needs no other cell, so a request of any size runs in bounded memory and may pause between any
  * two steps.
  *
- * <p>A {@link CommitRequest} is run by {@link TwoPhaseCommit}, which has this class run one list of operations after another.
+ * <p>A {@link CommitRequest} is run by {@link TwoPhaseCommit}, and a {@link LedgerRequest} by {@link Ledger}. Both have this class run one list of operations after another.
  */
 public final class Interpreter {
+    /** Is told each client's key that a request writes. */
+    public interface Observer {
+        void wrote(byte[] bytes, int keyAt, int keyLength);
+    }
+
+    final Writer writer;
+
     private final ShardState state;
     private final Buffer results;
+    private final Observer observer;
     private final Request request = new Request();
     private final EntryDigest digest = new EntryDigest();
-    /** In a range, the key that the walk has reached. In a delete, the deleted cell's next key. */
-    private final Buffer carried = new Buffer();
-
+    private final Wanted wanted = new Wanted(request);
+    private final RangeWalk walk;
+    private final Recorder recorder;
     private final TwoPhaseCommit twoPhase;
+    private final Ledger ledger;
     private final List<Voucher> facts = new ArrayList<>();
 
     /** Is told when the operations have run: the index of the compare that failed, or -1. Null if the request then ends. */
     private @Nullable IntConsumer then;
 
-    private int space;
+    /** The space of a deleted cell's next key. */
     private int carriedSpace;
+
     private long frameTime;
 
-    /** The least time that the request's write may have. */
-    private long earliestTime;
+    /** Whether writes are only looked at, to learn if they are allowed and would change anything. */
+    private boolean looking;
 
-    // The version that the request gives to what it writes.
-    private long era;
-    private long sequence;
-
-    /** Whether writes are only looked at, to learn if they would change anything. */
+    /** Whether the operations end with that look. Otherwise the writes are then made. */
     private boolean preparing;
 
     private boolean changed;
     private boolean done = true;
     private boolean wrote;
-    private boolean unlinking;
-    private boolean inReverse;
-    private boolean wantsCarried;
     private int resultAt;
-    private int rangeKeys;
-    private long rangeBytes;
     private long examinedBytes;
 
     /** Each request's result is appended to {@code results}. */
     public Interpreter(ShardState state, Buffer results) {
+        this(state, results, (bytes, keyAt, keyLength) -> {});
+    }
+
+    public Interpreter(ShardState state, Buffer results, Observer observer) {
         this.state = state;
         this.results = results;
+        this.observer = observer;
+        this.writer = new Writer(state);
+        this.walk = new RangeWalk(request, wanted, results, digest);
+        this.recorder = new Recorder(request, wanted, state.past);
         this.twoPhase = new TwoPhaseCommit(this, state, results, facts);
+        this.ledger = new Ledger(this, state, results);
     }
 
     /** Runs the requests that follow at the time of their frame, which is 0 if it has none. */
@@ -92,9 +103,13 @@ public final class Interpreter {
      * @param client an index into the cluster file's clients, or {@link Caller#HOST}; otherwise negative
      */
     public void begin(int client, byte[] bytes, int at, int length) {
-        reset();
+        reset(client);
         if (CommitRequest.isOne(bytes, at, length) && state.semantics >= Semantics.BOUND) {
             twoPhase.begin(client, bytes, at, length);
+            return;
+        }
+        if (client == Caller.HOST && LedgerRequest.isOne(bytes, at, length)) {
+            ledger.beginForHost(bytes, at, length);
             return;
         }
         ClusterFile cluster = state.cluster;
@@ -110,15 +125,18 @@ public final class Interpreter {
             results.i64(state.keys).i32(cluster.version());
             end(Status.UNCHANGED);
         } else if (request.op() == Op.UPDATE_CLUSTER) {
-            end(updateCluster());
+            new ClusterUpdate(state, request.argument()).run(this);
+        } else if (LedgerRequest.isOne(bytes, at, length)) {
+            ledger.begin(cluster.clients().get(client), new LedgerRequest(bytes, at, length));
         } else {
+            looking = needsLook();
             startOperation();
         }
     }
 
     /** Gives a request that is not to be run its result. */
     public void decline(Decline reason) {
-        reset();
+        reset(-1);
         endDeclined(reason);
     }
 
@@ -133,60 +151,77 @@ public final class Interpreter {
         results.clear();
     }
 
-    private void reset() {
+    private void reset(int client) {
         resultAt = results.reserve(Status.HEADER_BYTES);
         done = false;
         wrote = false;
         examinedBytes = 0;
-        space = Space.CLIENTS;
+        wanted.space = Space.CLIENTS;
         preparing = false;
         changed = false;
-        earliestTime = frameTime;
-        era = state.era;
-        sequence = state.sequence;
+        writer.begin(client, frameTime);
         if (!facts.isEmpty()) {
             facts.clear();
         }
     }
 
-    // What a two-phase commit is made of.
+    /** Nothing is ever undone, so whatever a kept key can refuse must be found before the first write. */
+    private boolean needsLook() {
+        return request.hasNext() && !state.past.horizons.isEmpty();
+    }
+
+    // What a two-phase commit, or a request on the ledger, is made of.
 
     /** Checks a part as {@link #begin} would check a transaction. Returns why it is refused, or null. */
     @Nullable
     Status checkPart(byte[] bytes, int at, int length, ClientEntry client) {
         Status refusal = request.open(bytes, at, length, client, state);
-        return refusal == null && request.op().stage == Op.Stage.ALONE ? Status.MALFORMED : refusal;
+        return refusal == null && request.op().stage == Op.Stage.ALONE && request.op() != Op.OPEN_SNAPSHOT
+                ? Status.MALFORMED
+                : refusal;
     }
 
     /** Runs a part that has been checked. With {@code onlyPrepare}, it runs the compares and gets, and writes nothing. */
     void runPart(byte[] bytes, int at, int length, boolean onlyPrepare, IntConsumer next) {
-        request.over(bytes, at, length);
-        preparing = onlyPrepare;
-        run(Space.CLIENTS, next);
+        if (request.over(bytes, at, length).op() == Op.OPEN_SNAPSHOT) {
+            next.accept(-1);
+        } else {
+            preparing = onlyPrepare;
+            run(Space.CLIENTS, onlyPrepare || needsLook(), next);
+        }
     }
 
     void runWrites(PreparedPart part, Runnable next) {
         if (request.over(part.bytes, part.at, part.length()).skipToWrites()) {
-            run(Space.CLIENTS, noCompare -> next.run());
+            run(Space.CLIENTS, false, noCompare -> next.run());
         } else {
             next.run();
         }
     }
 
-    /** Runs operations on the decisions. {@code next} is given what they read, which is no part of the request's result. */
-    void runOnDecisions(byte[] operations, Consumer<Reader> next) {
+    /** Runs operations of the shard's own. {@code next} is given what they read, which is no part of the request's result. */
+    void runOn(int space, byte[] operations, Consumer<Reader> next) {
         int readAt = results.size();
         request.over(operations, 0, operations.length);
-        preparing = false;
-        run(Space.DECISIONS, noCompare -> {
+        run(space, false, noCompare -> {
             var read = new Reader(Arrays.copyOfRange(results.array(), readAt, results.size()));
             results.truncate(readAt);
             next.accept(read);
         });
     }
 
-    private void run(int inSpace, IntConsumer next) {
-        space = inSpace;
+    /** Like {@link #runOn}, for one scan in either direction. */
+    void scan(int space, Span range, int limit, boolean inReverse, Consumer<Rows> next) {
+        byte[] most = new Buffer(Integer.BYTES).i32(limit).toArray();
+        runOn(
+                space,
+                (inReverse ? Op.REVERSE_SCAN : Op.SCAN).request(range.from, range.to, most),
+                read -> next.accept(Rows.read(read)));
+    }
+
+    private void run(int space, boolean lookFirst, IntConsumer next) {
+        wanted.space = space;
+        looking = lookFirst;
         then = next;
         startOperation();
     }
@@ -199,24 +234,6 @@ public final class Interpreter {
     /** Has the request logged, whatever it goes on to do. Nothing can make it fail afterwards. */
     void markWritten() {
         wrote = true;
-    }
-
-    Position version() {
-        return new Position(era, sequence);
-    }
-
-    void setVersion(Position version) {
-        era = version.era();
-        sequence = version.lsn();
-    }
-
-    /** The time that the request has if it writes. */
-    long writeTime() {
-        return Math.max(earliestTime, state.clock + 1);
-    }
-
-    void writeNoEarlierThan(long time) {
-        earliestTime = Math.max(earliestTime, time);
     }
 
     // The steps.
@@ -247,70 +264,51 @@ public final class Interpreter {
 
     /** Whether the walk goes from the range's end to its start. An empty wanted key then comes after every key. */
     public boolean isInReverse() {
-        return inReverse;
+        return wanted.inReverse;
     }
 
     /** Whether the wanted key is probably not there, so that the step is likely to need the cell before it. */
     public boolean expectsAbsence() {
-        return unlinking || request.op() == Op.INSERT || request.op() == Op.IF_ABSENT;
+        return wanted.unlinking || recorder.isBusy() || request.op() == Op.INSERT || request.op() == Op.IF_ABSENT;
     }
 
     /** The {@link Space} of the wanted key. */
     public int space() {
-        return space;
+        return wanted.space;
     }
 
     public byte[] wantedBytes() {
-        return wantsCarried ? carried.array() : request.bytes;
+        return wanted.bytes();
     }
 
     public int wantedAt() {
-        return wantsCarried ? 0 : request.keyAt;
+        return wanted.at();
     }
 
     public int wantedLength() {
-        return wantsCarried ? carried.size() : request.keyLength;
+        return wanted.length();
     }
 
     /** Whether this is the cell that the next step needs. */
     public boolean isProvedBy(byte[] bytes, int cell) {
-        return isProvedBy(bytes, cell, Cell.compareKey(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength()));
-    }
-
-    private boolean isProvedBy(byte[] bytes, int cell, int keyOrder) {
-        if (inReverse) {
-            return isLastBeforeWanted(bytes, cell, keyOrder);
-        }
-        if (keyOrder >= 0) {
-            return keyOrder == 0 && !unlinking;
-        }
-        int nextOrder = Cell.compareNext(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength());
-        return unlinking ? nextOrder == 0 : nextOrder > 0;
-    }
-
-    private boolean isLastBeforeWanted(byte[] bytes, int cell, int keyOrder) {
-        if (carried.size() == 0) {
-            return Cell.space(bytes, cell) == space && isLastOfItsSpace(bytes, cell);
-        }
-        // The key's order stops a false cell from leading the walk up, out of its range and its client's grant.
-        return keyOrder < 0 && Cell.compareNext(bytes, cell, space, carried.array(), 0, carried.size()) >= 0;
-    }
-
-    private boolean isLastOfItsSpace(byte[] bytes, int cell) {
-        return Cell.nextLength(bytes, cell) == 0 || Cell.nextSpace(bytes, cell) != space;
+        return wanted.isProvedBy(bytes, cell, wanted.compareKey(bytes, cell));
     }
 
     /** Takes one step of the request on a cell. Any cells that take its place are appended to {@code made}. */
     public Effect step(byte[] bytes, int cell, Buffer made) {
-        int keyOrder = Cell.compareKey(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength());
+        int keyOrder = wanted.compareKey(bytes, cell);
         // Stops the host from hiding a key or skipping part of a range by showing some other, genuine cell.
-        check(isProvedBy(bytes, cell, keyOrder), Violation.CELL_DOES_NOT_PROVE);
+        check(wanted.isProvedBy(bytes, cell, keyOrder), Violation.CELL_DOES_NOT_PROVE);
         examinedBytes += Cell.length(bytes, cell);
         if (examinedBytes > Limits.EXAMINED_BYTES && !wrote) {
             digest.finish();
-            return refuseAsTooLarge();
+            return refuse(Status.TOO_LARGE);
         }
         boolean found = keyOrder == 0;
+        if (recorder.isBusy()) {
+            Effect effect = recorder.step(bytes, cell, found, made, writer);
+            return recorder.isBusy() ? effect : nextOperation(effect);
+        }
         switch (request.op()) {
             case GET:
                 return get(bytes, cell, found);
@@ -321,14 +319,13 @@ public final class Interpreter {
             case SET_FIELD:
                 return found ? setField(bytes, cell, made) : nextOperation(Effect.KEPT);
             case DELETE:
-                return preparing ? foresee(found) : delete(bytes, cell, found, made);
+                return wanted.unlinking ? unlink(bytes, cell, made) : delete(bytes, cell, found);
             case SCAN:
+            case REVERSE_SCAN:
             case COUNT:
             case IF_RANGE:
             case IF_RANGE_ENTRIES:
-                return walk(bytes, cell, found);
-            case REVERSE_SCAN:
-                return walkBack(bytes, cell);
+                return walk.step(bytes, cell, found) ? Effect.KEPT : endRange();
             default:
                 return conclude(holds(bytes, cell, found));
         }
@@ -336,30 +333,26 @@ public final class Interpreter {
 
     private Effect get(byte[] bytes, int cell, boolean found) {
         if (found) {
-            appendVersionAndValue(results.u8(Item.FOUND), bytes, cell);
+            Cell.appendVersionAndValue(results.u8(Item.FOUND), bytes, cell);
         } else {
             results.u8(Item.ABSENT);
         }
-        return results.size() - resultAt > Limits.TRANSACTION_BYTES ? refuseAsTooLarge() : nextOperation(Effect.KEPT);
-    }
-
-    private Effect refuseAsTooLarge() {
-        results.truncate(resultAt + Status.HEADER_BYTES);
-        end(Status.TOO_LARGE);
-        return Effect.KEPT;
+        return results.size() - resultAt > Limits.TRANSACTION_BYTES
+                ? refuse(Status.TOO_LARGE)
+                : nextOperation(Effect.KEPT);
     }
 
     private Effect write(byte[] bytes, int cell, boolean found, Buffer made) {
         if (request.op() == (found ? Op.INSERT : Op.REPLACE)) {
             return nextOperation(Effect.KEPT);
         }
-        if (!found) {
-            appendRelinked(made, bytes, cell, space, request.bytes, request.keyAt, request.keyLength);
-            count(1);
+        if (!beginChange(bytes, cell, found)) {
+            return Effect.KEPT;
         }
-        beginWritten(made, bytes, cell, request.argumentLength)
+        count(found ? 0 : 1);
+        wanted.beginWritten(made, bytes, cell, found, writer.era, writer.sequence, request.argumentLength)
                 .raw(request.bytes, request.argumentAt, request.argumentLength);
-        return nextOperation(found ? Effect.REPLACED : Effect.SPLIT);
+        return endChange(found ? Effect.REPLACED : Effect.SPLIT);
     }
 
     private Effect setField(byte[] bytes, int cell, Buffer made) {
@@ -372,63 +365,88 @@ public final class Interpreter {
         int oldEnd = oldStart == to ? to : Field.end(bytes, oldStart, to);
         int length = oldStart - from + request.argumentLength + to - oldEnd;
         if (length > Limits.VALUE_BYTES) {
-            return refuseAsTooLarge();
+            return refuse(Status.TOO_LARGE);
         }
-        beginWritten(made, bytes, cell, length)
+        if (!beginChange(bytes, cell, true)) {
+            return Effect.KEPT;
+        }
+        wanted.beginWritten(made, bytes, cell, true, writer.era, writer.sequence, length)
                 .raw(bytes, from, oldStart - from)
                 .raw(request.bytes, request.argumentAt, request.argumentLength)
                 .raw(bytes, oldEnd, to - oldEnd);
-        return nextOperation(Effect.REPLACED);
-    }
-
-    /** Appends all but the value of the cell that the operation writes, which takes the next key of {@code cell}. */
-    private Buffer beginWritten(Buffer made, byte[] bytes, int cell, int valueLength) {
-        int nextLength = Cell.nextLength(bytes, cell);
-        wrote = true;
-        changed = true;
-        return Cell.appendHeader(
-                        made,
-                        Cell.flags(space, Cell.nextSpace(bytes, cell)),
-                        request.keyLength,
-                        nextLength,
-                        valueLength)
-                .i64(era)
-                .i64(sequence)
-                .raw(request.bytes, request.keyAt, request.keyLength)
-                .raw(bytes, Cell.nextAt(bytes, cell), nextLength);
+        return endChange(Effect.REPLACED);
     }
 
     /** A delete takes two steps: it removes the key's cell, then points that cell's predecessor past it. */
-    private Effect delete(byte[] bytes, int cell, boolean found, Buffer made) {
-        if (unlinking) {
-            appendRelinked(made, bytes, cell, carriedSpace, carried.array(), 0, carried.size());
-            unlinking = false;
-            return nextOperation(Effect.REPLACED);
-        }
+    private Effect delete(byte[] bytes, int cell, boolean found) {
         if (!found) {
             return nextOperation(Effect.KEPT);
         }
-        carryNext(bytes, cell);
+        if (!beginChange(bytes, cell, true)) {
+            return Effect.KEPT;
+        }
+        wanted.carryNext(bytes, cell);
         carriedSpace = Cell.nextSpace(bytes, cell);
-        unlinking = true;
-        wrote = true;
-        changed = true;
+        wanted.unlinking = true;
         count(-1);
         return Effect.REMOVED;
     }
 
-    private void count(int added) {
-        if (space == Space.CLIENTS) {
-            state.keys += added;
-        } else {
-            state.decisions += added;
-        }
+    private Effect unlink(byte[] bytes, int cell, Buffer made) {
+        Cell.appendRelinked(made, bytes, cell, carriedSpace, wanted.carried.array(), 0, wanted.carried.size());
+        wanted.unlinking = false;
+        return endChange(Effect.REPLACED);
     }
 
-    /** Passes over a write of a part that is being prepared. Once one would change something, the rest need no look. */
-    private Effect foresee(boolean changes) {
-        changed = changes;
-        return changes ? endOperations(-1, Effect.KEPT) : nextOperation(Effect.KEPT);
+    /** Returns whether the operation is to change its key now. If not, the request has been refused or has moved on. */
+    private boolean beginChange(byte[] bytes, int cell, boolean found) {
+        boolean recorded = wanted.space == Space.CLIENTS && state.past.isInUse();
+        if (recorded && !wrote && isRefusedAsKept(found)) {
+            return false;
+        }
+        changed = true;
+        if (looking) {
+            nextOperation(Effect.KEPT);
+            return false;
+        }
+        wrote = true;
+        if (recorded) {
+            recorder.note(bytes, cell, found, writer.time());
+        }
+        if (wanted.space == Space.CLIENTS) {
+            observer.wrote(request.bytes, request.keyAt, request.keyLength);
+        }
+        return true;
+    }
+
+    private Effect endChange(Effect effect) {
+        return recorder.start() ? effect : nextOperation(effect);
+    }
+
+    /** Ends the request if the owner's choice of kept prefixes forbids this change, and returns whether it did. */
+    private boolean isRefusedAsKept(boolean found) {
+        Horizons.Horizon kept = horizonOfKey();
+        if (kept != null && frameTime == 0) {
+            // Stops a change from being dated just after the last one, however long ago that was.
+            refuse(Status.DENIED);
+        } else if (kept != null && found && kept.isAppendOnly()) {
+            endRefused(Refusal.APPEND_ONLY, request.key());
+        }
+        return done;
+    }
+
+    private Horizons.@Nullable Horizon horizonOfKey() {
+        return state.past.horizons.of(request.bytes, request.keyAt, request.keyLength);
+    }
+
+    private void count(int added) {
+        if (wanted.space == Space.CLIENTS) {
+            state.keys += added;
+        } else if (wanted.space == Space.DECISIONS) {
+            state.decisions += added;
+        } else {
+            state.past.count(added);
+        }
     }
 
     private boolean holds(byte[] bytes, int cell, boolean found) {
@@ -441,21 +459,11 @@ public final class Interpreter {
             case IF_VERSION:
                 return found && request.argumentEquals(0, bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES);
             case IF_ENTRY:
-                digestEntry(bytes, cell);
+                digest.addCell(bytes, cell, true);
                 return isDigestAt(0) && found;
             default:
                 return found;
         }
-    }
-
-    private void digestVersion(byte[] bytes, int cell) {
-        digest.addVersion(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell), bytes, cell + Cell.VERSION_OFFSET);
-    }
-
-    private void digestEntry(byte[] bytes, int cell) {
-        digestVersion(bytes, cell);
-        // Stops a write that was made from a false value, shown under the true version, from outliving a crash.
-        digest.addValue(bytes, Cell.valueAt(bytes, cell), Cell.valueLength(bytes, cell));
     }
 
     /** Ends the digest, and says whether the argument has it at this offset. */
@@ -464,117 +472,62 @@ public final class Interpreter {
         return request.argumentEquals(offset, hash, 0, hash.length);
     }
 
-    /** One cell of a range. The first may lie before the range; each later one is named by the one before. */
-    private Effect walk(byte[] bytes, int cell, boolean found) {
-        // Stops a false next key from leading the walk back, out of its range and so out of its client's grant.
-        check(
-                Cell.compareNext(bytes, cell, space, wantedBytes(), wantedAt(), wantedLength()) > 0,
-                Violation.CELL_DOES_NOT_PROVE);
-        int keyLength = Cell.keyLength(bytes, cell);
-        if (found && keyLength > 0 && isBeforeEnd(bytes, Cell.keyAt(cell), keyLength) && !isRangeFull()) {
-            include(bytes, cell);
-        }
-        carryNext(bytes, cell);
-        // The next key is revealed only if it is inside the range, and so inside the client's grant.
-        boolean more = !isLastOfItsSpace(bytes, cell) && isBeforeEnd(carried.array(), 0, carried.size());
-        if (more && !isRangeFull()) {
-            wantsCarried = true;
-            return Effect.KEPT;
-        }
-        return endRange(more);
-    }
-
-    /** One cell of a range, from its end. The walk stops at a cell that lies before the range, or that it has no room for. */
-    private Effect walkBack(byte[] bytes, int cell) {
-        carried.clear().raw(bytes, Cell.keyAt(cell), Cell.keyLength(bytes, cell));
-        // The cell is revealed only if it is inside the range, and so inside the client's grant.
-        boolean inside = carried.size() > 0
-                && Cell.compareKey(bytes, cell, space, request.bytes, request.keyAt, request.keyLength) >= 0;
-        if (inside && !isRangeFull()) {
-            include(bytes, cell);
-            return Effect.KEPT;
-        }
-        return endRange(inside);
-    }
-
-    /** Adds a cell of the range to the count, and to the rows or the digest. */
-    private void include(byte[] bytes, int cell) {
-        rangeKeys++;
-        rangeBytes += Cell.length(bytes, cell);
-        if (request.op() == Op.SCAN || inReverse) {
-            int keyLength = Cell.keyLength(bytes, cell);
-            results.u8(Item.ROW).u16(keyLength).raw(bytes, Cell.keyAt(cell), keyLength);
-            appendVersionAndValue(results, bytes, cell);
-        } else if (request.op() == Op.IF_RANGE) {
-            digestVersion(bytes, cell);
-        } else if (request.op() == Op.IF_RANGE_ENTRIES) {
-            digestEntry(bytes, cell);
-        }
-    }
-
-    /** If the range holds {@code more}, the carried key is the first that the walk did not include. */
-    private Effect endRange(boolean more) {
+    private Effect endRange() {
         if (request.op().comparesRange()) {
-            return conclude(isDigestAt(Integer.BYTES) && !more);
+            return conclude(isDigestAt(Integer.BYTES) && !walk.leftMore());
         }
-        results.u8(more ? Item.PARTIAL : Item.COMPLETE).i32(rangeKeys);
-        if (more) {
-            results.u16(carried.size()).raw(carried.array(), 0, carried.size());
+        walk.appendEnd();
+        return nextOperation(Effect.KEPT);
+    }
+
+    private Effect conclude(boolean compareHolds) {
+        if (!compareHolds) {
+            endOperations(request.index);
+            return Effect.KEPT;
         }
         return nextOperation(Effect.KEPT);
     }
 
-    private boolean isBeforeEnd(byte[] key, int at, int length) {
-        return request.endLength == 0
-                || Bytes.compare(key, at, length, request.bytes, request.endAt, request.endLength) < 0;
-    }
-
-    private boolean isRangeFull() {
-        switch (request.op()) {
-            case SCAN:
-            case REVERSE_SCAN:
-                return rangeKeys > 0 && (rangeKeys >= request.number() || rangeBytes >= Limits.SCAN_BYTES);
-            case COUNT:
-                return rangeBytes >= Limits.COUNT_BYTES;
-            default:
-                return rangeKeys > request.number();
-        }
-    }
-
-    private Status updateCluster() {
-        ClusterFile offered;
-        try {
-            offered = ClusterFile.parse(
-                    Arrays.copyOfRange(request.bytes, request.argumentAt, request.argumentAt + request.argumentLength));
-        } catch (MalformedException e) {
-            return Status.BAD_CLUSTER_FILE;
-        }
-        if (offered.text().equals(state.cluster.text())) {
-            return Status.UNCHANGED;
-        }
-        // Stops a file from another owner or cluster, and an old one that would undo a revocation.
-        if (!offered.topology().text().equals(state.cluster.topology().text())
-                || offered.version() <= state.cluster.version()) {
-            return Status.BAD_CLUSTER_FILE;
-        }
-        state.cluster = offered;
-        wrote = true;
-        return Status.WRITTEN;
-    }
-
-    private Effect conclude(boolean compareHolds) {
-        return compareHolds ? nextOperation(Effect.KEPT) : endOperations(request.index, Effect.KEPT);
-    }
-
     private Effect nextOperation(Effect effect) {
-        if (!request.next()) {
-            return endOperations(-1, effect);
+        if (request.next()) {
+            startOperation();
+        } else {
+            afterLastOperation();
         }
-        startOperation();
         return effect;
     }
 
-    private Effect endOperations(int failedCompare, Effect effect) {
+    private void startOperation() {
+        while (looking && request.op().stage == Op.Stage.WRITE && !isWorthALook()) {
+            if (!request.next()) {
+                afterLastOperation();
+                return;
+            }
+        }
+        wanted.inReverse = request.op() == Op.REVERSE_SCAN;
+        wanted.wantsCarried = wanted.inReverse;
+        walk.start();
+    }
+
+    /** A kept key always is. Of the rest, a prepare needs to know only whether any would change, and a put always does. */
+    private boolean isWorthALook() {
+        changed |= request.op() == Op.PUT;
+        return (preparing && !changed) || horizonOfKey() != null;
+    }
+
+    private void afterLastOperation() {
+        if (looking && !preparing) {
+            looking = false;
+            request.rewind();
+            if (request.skipToWrites()) {
+                startOperation();
+                return;
+            }
+        }
+        endOperations(-1);
+    }
+
+    private void endOperations(int failedCompare) {
         if (then != null) {
             then.accept(failedCompare);
         } else if (failedCompare >= 0) {
@@ -582,21 +535,9 @@ public final class Interpreter {
         } else {
             end();
         }
-        return effect;
     }
 
-    private void startOperation() {
-        inReverse = request.op() == Op.REVERSE_SCAN;
-        wantsCarried = inReverse;
-        if (inReverse) {
-            carried.clear().raw(request.bytes, request.endAt, request.endLength);
-        }
-        rangeKeys = 0;
-        rangeBytes = 0;
-        if (preparing && request.op() == Op.PUT) {
-            foresee(true);
-        }
-    }
+    // The ways to end.
 
     void endAtCompare(int index) {
         results.i32(index);
@@ -604,9 +545,24 @@ public final class Interpreter {
     }
 
     void endDeclined(Decline reason) {
-        results.truncate(resultAt + Status.HEADER_BYTES);
-        results.u8(reason.code());
+        dropPayload().u8(reason.code());
         end(Status.DECLINED);
+    }
+
+    void endRefused(Refusal reason, byte... detail) {
+        dropPayload().u8(reason.code()).raw(detail);
+        end(Status.REFUSED);
+    }
+
+    private Effect refuse(Status status) {
+        dropPayload();
+        end(status);
+        return Effect.KEPT;
+    }
+
+    private Buffer dropPayload() {
+        results.truncate(resultAt + Status.HEADER_BYTES);
+        return results;
     }
 
     void end() {
@@ -615,9 +571,9 @@ public final class Interpreter {
 
     void end(Status status) {
         if (wrote) {
-            results.i64(era).i64(sequence);
+            results.i64(writer.era).i64(writer.sequence);
             state.sequence++;
-            state.clock = state.semantics >= Semantics.BOUND ? writeTime() : 0;
+            state.clock = state.semantics >= Semantics.BOUND ? Math.max(state.clock, writer.time()) : 0;
         }
         if (then != null) {
             then = null;
@@ -625,27 +581,5 @@ public final class Interpreter {
         results.array()[resultAt] = (byte) status.code;
         Bytes.putI32(results.array(), resultAt + 1, results.size() - resultAt - Status.HEADER_BYTES);
         done = true;
-    }
-
-    private void carryNext(byte[] bytes, int cell) {
-        carried.clear().raw(bytes, Cell.nextAt(bytes, cell), Cell.nextLength(bytes, cell));
-    }
-
-    private static void appendVersionAndValue(Buffer out, byte[] bytes, int cell) {
-        int length = Cell.valueLength(bytes, cell);
-        out.raw(bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES)
-                .i32(length)
-                .raw(bytes, Cell.valueAt(bytes, cell), length);
-    }
-
-    /** Appends a copy of a cell with another next key. Its version stays, since its key was not written. */
-    private static void appendRelinked(
-            Buffer out, byte[] bytes, int cell, int nextSpace, byte[] next, int nextAt, int nextLength) {
-        int keyLength = Cell.keyLength(bytes, cell);
-        int valueLength = Cell.valueLength(bytes, cell);
-        Cell.appendHeader(out, Cell.flags(Cell.space(bytes, cell), nextSpace), keyLength, nextLength, valueLength)
-                .raw(bytes, cell + Cell.VERSION_OFFSET, Cell.VERSION_BYTES + keyLength)
-                .raw(next, nextAt, nextLength)
-                .raw(bytes, Cell.valueAt(bytes, cell), valueLength);
     }
 }

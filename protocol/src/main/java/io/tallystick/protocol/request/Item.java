@@ -13,5 +13,8 @@ public final class Item {
     /** A scan or count ends with {@code keys:i32 | key}, where the key is the first that it did not reach. */
     public static final int PARTIAL = 4;
 
+    /** A read of the feed has reached its end, but a prepared part may yet write in its range. */
+    public static final int LOCKED = 5;
+
     private Item() {}
 }

@@ -3,7 +3,11 @@ package io.tallystick.protocol.request;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Space;
 import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.past.FeedPosition;
+import io.tallystick.protocol.past.HistoryPage;
+import io.tallystick.protocol.past.Moment;
 
 /**
  * The operations that requests are made of. Each is its code and then its operands, where a key is {@code length:u16 |
@@ -34,7 +38,34 @@ public enum Op {
     /** Like {@link #SCAN}, from the range's last key to its first. */
     REVERSE_SCAN(17, Stage.ALONE, Target.RANGE, Integer.BYTES, Semantics.BOUND),
     /** The argument is one {@link Field}. It does nothing unless the key is present and its value is made of fields. */
-    SET_FIELD(18, Stage.ALONE, Target.KEY, Op.ANY_LENGTH, Semantics.BOUND);
+    SET_FIELD(18, Stage.ALONE, Target.KEY, Op.ANY_LENGTH, Semantics.BOUND),
+
+    // Each of the rest makes a LedgerRequest.
+
+    /** The argument is a {@link Moment}, here and in the next three. */
+    GET_AT(19, Target.KEY, Moment.BYTES),
+    /** The most rows wanted follow, as an {@code i32}. A partial result may have no rows at all. */
+    SCAN_AT(20, Target.RANGE, Moment.BYTES + Integer.BYTES),
+    REVERSE_SCAN_AT(21, Target.RANGE, Moment.BYTES + Integer.BYTES),
+    COUNT_AT(22, Target.RANGE, Moment.BYTES),
+    /** The argument is {@code after:i64 | through:i64 | limit:i32 | newest first:u8}. The result is a {@link HistoryPage}. */
+    HISTORY(23, Target.KEY, 2 * Long.BYTES + Integer.BYTES + 1),
+    /** The argument is a {@link FeedPosition}. {@link FeedRead} describes the result. */
+    FEED(24, Target.RANGE, FeedPosition.BYTES),
+    /** Asks the host for a wake-up with the argument's token, when a key of the range is next written. Only the grant is checked. */
+    LISTEN(25, Target.RANGE, Long.BYTES),
+    /** Brings the shard's clock up to the argument, which is a time. */
+    RAISE_CLOCK(26, Target.SHARD, Long.BYTES),
+    /** The range is a kept prefix, and the argument its new horizon. The result says whether cells are still to be dropped, as a {@code u8}. */
+    PRUNE(27, Target.RANGE, Long.BYTES),
+    /** Only as a whole part of a two-phase commit. The result is the snapshot's version, and then the end of the feed. */
+    OPEN_SNAPSHOT(28, Target.RANGE, Op.NO_ARGUMENT),
+    /** Tells the host that the snapshot with this version is still wanted. */
+    RENEW_SNAPSHOT(29, Target.SHARD, Cell.VERSION_BYTES),
+    /** From the snapshot's client, or from the host. */
+    END_SNAPSHOT(30, Target.SHARD, Cell.VERSION_BYTES),
+    /** From the host. Drops some unwanted cells of the {@link Space} that the argument names: the feed's, or those of snapshots. */
+    TIDY(31, Target.SHARD, 1);
 
     static final int NO_ARGUMENT = -1;
     static final int ANY_LENGTH = -2;
@@ -65,6 +96,10 @@ public enum Op {
     final int argumentBytes;
     /** The first {@link Semantics} that has this operation. */
     final int since;
+
+    Op(int code, Target target, int argumentBytes) {
+        this(code, Stage.ALONE, target, argumentBytes, Semantics.BOUND);
+    }
 
     Op(int code, Stage stage, Target target, int argumentBytes) {
         this(code, stage, target, argumentBytes, Semantics.FIRST);

@@ -2,7 +2,6 @@ package io.tallystick.protocol.request;
 
 import io.tallystick.protocol.crypto.Sha256;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -45,7 +44,7 @@ public final class PartSummary {
             byte[] valueHash = part.op() == Op.PUT
                     ? hash.add(bytes, part.argumentAt, part.argumentLength).finish()
                     : new byte[0];
-            writes.add(new Write(Arrays.copyOfRange(bytes, part.keyAt, part.keyAt + part.keyLength), valueHash));
+            writes.add(new Write(part.key(), valueHash));
         }
         return new PartSummary(readsHash, writes);
     }

@@ -3,16 +3,18 @@ package io.tallystick.protocol.request;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.commit.Id;
 import io.tallystick.protocol.commit.Voucher;
 import io.tallystick.protocol.crypto.PublicKey;
+import io.tallystick.protocol.past.Author;
 import java.util.Arrays;
 
 /**
  * A part that a shard has voted for, and holds until the decider's voucher comes. A checkpoint stores it in this form.
  *
  * <pre>
- * id:32 | client's key:32 | decider:u16 | version:16 | time:i64 | operations
+ * id:32 | client's key:32 | decider:u16 | version:16 | time:i64 | client's name:text | operations
  * </pre>
  */
 public final class PreparedPart {
@@ -26,7 +28,10 @@ public final class PreparedPart {
 
     final PublicKey client;
     final Position version;
-    private final long time;
+    final long time;
+
+    /** The client may have been revoked by the time that its writes are made. */
+    final Author author;
 
     public PreparedPart(byte[] bytes) {
         var in = new Reader(bytes);
@@ -35,15 +40,17 @@ public final class PreparedPart {
         this.decider = in.u16();
         this.version = Position.read(in);
         this.time = in.i64();
+        this.author = Author.of(in.text(), client, id.bytes());
         this.at = in.position();
         this.bytes = bytes;
     }
 
     static PreparedPart of(
-            Id id, PublicKey client, int decider, Position version, long time, byte[] source, int at, int length) {
+            Id id, ClientEntry client, int decider, Position version, long time, byte[] source, int at, int length) {
         Buffer header = version.write(
-                        new Buffer().raw(id.bytes()).raw(client.bytes()).u16(decider))
-                .i64(time);
+                        new Buffer().raw(id.bytes()).raw(client.key().bytes()).u16(decider))
+                .i64(time)
+                .text(client.name());
         byte[] bytes = Arrays.copyOf(header.toArray(), header.size() + length);
         System.arraycopy(source, at, bytes, header.size(), length);
         return new PreparedPart(bytes);

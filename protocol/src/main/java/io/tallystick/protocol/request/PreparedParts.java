@@ -4,6 +4,7 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.commit.Id;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.past.Span;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -101,7 +102,19 @@ public final class PreparedParts {
 
     /** See {@link Locks#blocks}. */
     public boolean block(byte[] bytes, int at, int length) {
-        return total.parts > 0 && locks.blocks(bytes, at, length);
+        return total.parts > 0 && respectsLocks(bytes, at, length) && locks.blocks(bytes, at, length);
+    }
+
+    /** Whether a part may yet write in the range. */
+    boolean mayWriteIn(Span range) {
+        byte[] count = Op.COUNT.request(range.from, range.to);
+        return block(count, 0, count.length);
+    }
+
+    private boolean respectsLocks(byte[] bytes, int at, int length) {
+        return !LedgerRequest.isOne(bytes, at, length)
+                || new LedgerRequest(bytes, at, length)
+                        .respectsLocks(byId.values().iterator().next().time);
     }
 
     /** The SHA-256 of {@code part:bytes*}. */

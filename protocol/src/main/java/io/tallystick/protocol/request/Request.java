@@ -156,6 +156,23 @@ public final class Request {
         return this;
     }
 
+    /** Whether more operations follow this one. */
+    boolean hasNext() {
+        return in.hasMore();
+    }
+
+    byte[] key() {
+        return Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength);
+    }
+
+    byte[] end() {
+        return Arrays.copyOfRange(bytes, endAt, endAt + endLength);
+    }
+
+    byte[] argument() {
+        return Arrays.copyOfRange(bytes, argumentAt, argumentAt + argumentLength);
+    }
+
     /** Moves to the first put or delete, and returns whether there is one. */
     boolean skipToWrites() {
         while (op().stage != Op.Stage.WRITE) {
@@ -194,7 +211,7 @@ public final class Request {
         return Arrays.equals(bytes, argumentAt + from, argumentAt + argumentLength, other, at, at + size);
     }
 
-    private void rewind() {
+    void rewind() {
         in.wrap(bytes, start, length);
         index = 0;
         parse();
@@ -228,6 +245,7 @@ public final class Request {
         if (op().target == Op.Target.KEY) {
             return client.allowsKey(op().writesKey(), bytes, keyAt, keyLength);
         }
-        return op().target == Op.Target.SHARD || client.allowsRange(bytes, keyAt, keyLength, endAt, endLength);
+        return op().target == Op.Target.SHARD
+                || client.allowsRange(op() == Op.PRUNE, bytes, keyAt, keyLength, endAt, endLength);
     }
 }

@@ -7,7 +7,7 @@ package io.tallystick.protocol.request;
 public final class Semantics {
     public static final int FIRST = 1;
 
-    /** Adds the compares of whole entries, time and two-phase commit, binds start records and checkpoints to their generations, and tags pages. */
+    /** Adds the compares of whole entries, time, two-phase commit and the past, binds start records and checkpoints to their generations, and tags pages. */
     public static final int BOUND = 2;
 
     /** What new records are written under. To raise it, raise the formats of the files that hold them too. */

@@ -3,6 +3,7 @@ package io.tallystick.protocol.request;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.past.PastState;
 
 /** All that requests read and change besides cells. A checkpoint and the log after it rebuild it. */
 public final class ShardState {
@@ -16,17 +17,19 @@ public final class ShardState {
     long keys;
     long decisions;
 
-    /** The time of the last write, in microseconds since 1970. */
+    /** The latest time of any write, in microseconds since 1970. */
     long clock;
 
     /** No transaction that started at or before this time can commit here. Its decision may have been forgotten. */
     long floor;
 
     final PreparedParts parts = new PreparedParts();
+    final PastState past;
 
     public ShardState(int shard, ClusterFile cluster) {
         this.shard = shard;
         this.cluster = cluster;
+        this.past = new PastState(cluster);
     }
 
     public int shard() {
@@ -57,9 +60,13 @@ public final class ShardState {
         return parts;
     }
 
-    /** Appends what a checkpoint seal keeps of this state: {@code next sequence | keys | decisions | clock | floor}. */
+    public PastState past() {
+        return past;
+    }
+
+    /** Appends what a checkpoint seal keeps of this state: {@code next sequence | keys | decisions | clock | floor | past:bytes}. */
     public Buffer writeCounters(Buffer out) {
-        return out.i64(sequence).i64(keys).i64(decisions).i64(clock).i64(floor);
+        return out.i64(sequence).i64(keys).i64(decisions).i64(clock).i64(floor).sized(past.bytes());
     }
 
     /** The first semantics has only the first two. */
@@ -70,11 +77,15 @@ public final class ShardState {
             decisions = in.i64();
             clock = in.i64();
             floor = in.i64();
+            past.read(new Reader(in.sized()));
         }
     }
 
     /** Puts the first cluster file of a new generation in force. */
     public void beginGeneration(ClusterFile first) {
+        if (!first.topology().text().equals(cluster.topology().text())) {
+            past.follow(first, clock);
+        }
         cluster = first;
     }
 

@@ -19,7 +19,9 @@ public enum Status {
     MALFORMED(6),
     BAD_CLUSTER_FILE(7),
     /** The request was passed over, and may be made again. The payload is the {@link Decline reason}. */
-    DECLINED(8);
+    DECLINED(8),
+    /** What the shard keeps does not allow the request. The payload starts with the {@link Refusal reason}. */
+    REFUSED(9);
 
     public static final int HEADER_BYTES = 1 + Integer.BYTES;
 

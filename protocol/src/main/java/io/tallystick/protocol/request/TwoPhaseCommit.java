@@ -8,6 +8,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
+import io.tallystick.protocol.cell.Space;
 import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.commit.CommitRequest;
 import io.tallystick.protocol.commit.CommitRequest.Kind;
@@ -16,6 +17,7 @@ import io.tallystick.protocol.commit.Id;
 import io.tallystick.protocol.commit.Plan;
 import io.tallystick.protocol.commit.Ruling;
 import io.tallystick.protocol.commit.Voucher;
+import io.tallystick.protocol.past.Author;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -45,6 +47,11 @@ final class TwoPhaseCommit {
         this.state = state;
         this.results = results;
         this.facts = facts;
+    }
+
+    /** Whether a version's sequence number is this shard's own, and so comparable with its others. */
+    static boolean isOwnSequence(long sequence) {
+        return sequence >>> DECIDER_SHIFT == 0;
     }
 
     void begin(int client, byte[] bytes, int at, int length) {
@@ -123,10 +130,12 @@ final class TwoPhaseCommit {
             interpreter.end(Status.MALFORMED);
         } else if (state.parts.block(bytes, request.partAt, request.partLength)) {
             interpreter.endDeclined(Decline.LOCKED);
+        } else if (opensSnapshot(request, bytes) && !state.past.snapshots.hasRoomFor(client.key())) {
+            interpreter.endRefused(Refusal.TOO_MANY_SNAPSHOTS);
         } else if (decides) {
             boolean writes = !summary.writes.isEmpty()
                     || request.vouchers.stream().anyMatch(vote -> vote.kind == Voucher.Kind.WRITE_VOTE);
-            unlessDecided(id, shard -> true, () -> decide(id, request, bytes, writes));
+            unlessDecided(id, shard -> true, () -> decide(id, client, request, bytes, writes));
         } else {
             prepare(id, client, request, bytes);
         }
@@ -138,6 +147,21 @@ final class TwoPhaseCommit {
                 && Arrays.equals(
                         plan.voters(),
                         votes.stream().mapToInt(vote -> vote.from).toArray());
+    }
+
+    private static boolean opensSnapshot(CommitRequest request, byte[] bytes) {
+        return bytes[request.partAt] == Op.OPEN_SNAPSHOT.code;
+    }
+
+    /** The range stays locked on each shard that votes until the decider has opened its own, so all see one instant. */
+    private void openAnySnapshot(ClientEntry client, CommitRequest request, byte[] bytes) {
+        if (opensSnapshot(request, bytes)) {
+            var version = new Position(state.era, state.sequence);
+            state.past.snapshots.open(
+                    version, client.key(), new LedgerRequest(bytes, request.partAt, request.partLength).range);
+            state.past.endOfFeed().write(version.write(results));
+            interpreter.markWritten();
+        }
     }
 
     // A shard that votes.
@@ -157,10 +181,10 @@ final class TwoPhaseCommit {
                     int decider = requireNonNull(request.plan).decider();
                     var part = PreparedPart.of(
                             id,
-                            client.key(),
+                            client,
                             decider,
-                            interpreter.version(),
-                            interpreter.writeTime(),
+                            interpreter.writer.version(),
+                            interpreter.writer.time(),
                             bytes,
                             request.partAt,
                             request.partLength);
@@ -169,6 +193,7 @@ final class TwoPhaseCommit {
                         return;
                     }
                     interpreter.markWritten();
+                    openAnySnapshot(client, request, bytes);
                     results.u8(interpreter.changed() ? 1 : 0);
                     facts.add(part.vote(state.shard));
                     interpreter.end();
@@ -196,8 +221,8 @@ final class TwoPhaseCommit {
         interpreter.markWritten();
         // Stops a part that was prepared again, after its commit, from being applied a second time.
         if (decision.kind == Voucher.Kind.COMMITTED && decision.prepare.equals(part.version)) {
-            interpreter.setVersion(decision.commit);
-            interpreter.writeNoEarlierThan(decision.time);
+            interpreter.writer.joinCommit(decision.commit, part.author);
+            interpreter.writer.writeExactlyAt(decision.time);
             interpreter.runWrites(part, interpreter::end);
         } else {
             interpreter.end();
@@ -207,7 +232,7 @@ final class TwoPhaseCommit {
     private void report() {
         // Stops the decider from forgetting a commit that this shard has yet to apply.
         Position firstUnresolved =
-                state.parts.all().stream().findFirst().map(part -> part.version).orElse(interpreter.version());
+                state.parts.all().stream().findFirst().map(part -> part.version).orElse(interpreter.writer.version());
         facts.add(Voucher.resolved(state.shard, firstUnresolved));
         interpreter.end();
     }
@@ -216,7 +241,7 @@ final class TwoPhaseCommit {
 
     /** Runs {@code undecided} if the transaction can still be decided. Otherwise it answers, and vouches to the shards that pass the test. */
     private void unlessDecided(Id id, IntPredicate told, Runnable undecided) {
-        interpreter.runOnDecisions(Op.GET.request(id.bytes()), read -> {
+        interpreter.runOn(Space.DECISIONS, Op.GET.request(id.bytes()), read -> {
             if (read.u8() == Item.FOUND) {
                 // Stops a transaction from being decided twice.
                 Decision decision = readDecision(read);
@@ -237,13 +262,15 @@ final class TwoPhaseCommit {
         return Decision.parse(versionAndValue.sized());
     }
 
-    private void decide(Id id, CommitRequest request, byte[] bytes, boolean writes) {
+    private void decide(Id id, ClientEntry client, CommitRequest request, byte[] bytes, boolean writes) {
         var prepares = new TreeMap<Integer, Position>();
         for (Voucher vote : request.vouchers) {
             prepares.put(vote.from, vote.prepare);
-            interpreter.writeNoEarlierThan(vote.time + 1);
+            interpreter.writer.writeNoEarlierThan(vote.time + 1);
         }
-        interpreter.setVersion(new Position(state.era, state.sequence | (long) state.shard << DECIDER_SHIFT));
+        interpreter.writer.joinCommit(
+                new Position(state.era, state.sequence | (long) state.shard << DECIDER_SHIFT),
+                Author.of(client.name(), client.key(), id.bytes()));
         int rulingAt = results.size();
         results.u8(Ruling.RAN.code());
         interpreter.runPart(
@@ -257,9 +284,14 @@ final class TwoPhaseCommit {
                         results.truncate(rulingAt);
                         results.u8(Ruling.COMPARE_FAILED.code()).i32(failedCompare);
                     } else {
+                        openAnySnapshot(client, request, bytes);
                         results.u8(interpreter.changed() ? 1 : 0);
                         decision = new Decision(
-                                true, interpreter.changed(), interpreter.version(), interpreter.writeTime(), prepares);
+                                true,
+                                interpreter.changed(),
+                                interpreter.writer.version(),
+                                interpreter.writer.time(),
+                                prepares);
                     }
                     if (writes) {
                         record(id, decision, shard -> true);
@@ -275,7 +307,7 @@ final class TwoPhaseCommit {
         if (vote.isVote() && vote.to == state.shard) {
             // The vote's time came from a client, and lets the floor reach this start even if the shard is otherwise
             // idle.
-            interpreter.writeNoEarlierThan(vote.time);
+            interpreter.writer.writeNoEarlierThan(vote.time);
             abort(vote.id, shard -> shard == vote.from);
         } else {
             interpreter.end(Status.MALFORMED);
@@ -291,7 +323,8 @@ final class TwoPhaseCommit {
 
     private void record(Id id, Decision decision, IntPredicate told) {
         interpreter.markWritten();
-        interpreter.runOnDecisions(Op.PUT.request(id.bytes(), decision.bytes()), none -> announce(id, decision, told));
+        interpreter.runOn(
+                Space.DECISIONS, Op.PUT.request(id.bytes(), decision.bytes()), none -> announce(id, decision, told));
     }
 
     /** States the decision, and ends the request. */
@@ -323,7 +356,7 @@ final class TwoPhaseCommit {
         // transactions to come.
         byte[] end = new Buffer().i64(request.time).toArray();
         byte[] limit = new Buffer().i32(FORGOTTEN_AT_ONCE).toArray();
-        interpreter.runOnDecisions(Op.SCAN.request(request.id.bytes(), end, limit), rows -> {
+        interpreter.runOn(Space.DECISIONS, Op.SCAN.request(request.id.bytes(), end, limit), rows -> {
             var deletes = new Buffer();
             var awaited = new BitSet();
             int forgotten = 0;
@@ -354,7 +387,7 @@ final class TwoPhaseCommit {
                 interpreter.end();
             } else {
                 interpreter.markWritten();
-                interpreter.runOnDecisions(deletes.toArray(), none -> interpreter.end());
+                interpreter.runOn(Space.DECISIONS, deletes.toArray(), none -> interpreter.end());
             }
         });
     }

@@ -1,0 +1,75 @@
+package io.tallystick.protocol.request;
+
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Keep;
+import io.tallystick.protocol.past.Horizons;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster file that a request offers to a shard. */
+public final class ClusterUpdate {
+    private final ShardState state;
+
+    /** Null if the shard will not take it. */
+    private final @Nullable ClusterFile offered;
+
+    ClusterUpdate(ShardState state, byte[] file) {
+        this.state = state;
+        this.offered = parse(file, state.cluster);
+    }
+
+    private static @Nullable ClusterFile parse(byte[] file, ClusterFile current) {
+        try {
+            ClusterFile offered = ClusterFile.parse(file);
+            // Stops a file from another owner or cluster, and an old one that would undo a revocation.
+            boolean follows =
+                    offered.topology().text().equals(current.topology().text())
+                            && offered.version() > current.version();
+            return follows || offered.text().equals(current.text()) ? offered : null;
+        } catch (MalformedException e) {
+            return null;
+        }
+    }
+
+    /** For a request that offers a cluster file, operations that meet the locks which it must wait for. Otherwise no bytes. */
+    public static byte[] readsFor(ShardState state, byte[] bytes, int at, int length) {
+        boolean offers = length > 0 && bytes[at] == Op.UPDATE_CLUSTER.code;
+        return offers
+                ? new ClusterUpdate(state, new Request().over(bytes, at, length).argument()).reads()
+                : new byte[0];
+    }
+
+    /** A count of each prefix that the file would be the first to keep, or to make append-only. */
+    private byte[] reads() {
+        var reads = new Buffer();
+        for (Keep keep : offered == null ? List.<Keep>of() : offered.keeps()) {
+            Horizons.Horizon now = state.past.horizons.of(keep.prefix());
+            if (now == null || (keep.isAppendOnly() && !now.isAppendOnly())) {
+                Op.COUNT.write(reads, keep.prefix(), Bytes.endOfPrefix(keep.prefix()));
+            }
+        }
+        return reads.toArray();
+    }
+
+    void run(Interpreter interpreter) {
+        byte[] reads = reads();
+        if (offered == null) {
+            interpreter.end(Status.BAD_CLUSTER_FILE);
+        } else if (offered.version() == state.cluster.version()) {
+            interpreter.end();
+        } else if (reads.length > 0 && state.parts.block(reads, 0, reads.length)) {
+            // Stops a part that was prepared without a look at append-only from changing such a key afterwards.
+            interpreter.endDeclined(Decline.LOCKED);
+        } else {
+            state.cluster = offered;
+            if (state.semantics >= Semantics.BOUND) {
+                state.past.follow(offered, interpreter.writer.time());
+            }
+            interpreter.markWritten();
+            interpreter.end();
+        }
+    }
+}
