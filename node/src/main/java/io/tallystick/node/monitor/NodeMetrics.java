@@ -57,6 +57,8 @@ final class NodeMetrics {
         gauge(registry, "parts.prepared", tags, gauges.preparedParts());
         gauge(registry, "parts.in.doubt", tags, gauges.partsInDoubt());
         gauge(registry, "decisions", tags, gauges.decisions());
+        gauge(registry, "snapshots", tags, gauges.snapshots());
+        gauge(registry, "past.cells", tags, gauges.pastCells());
     }
 
     private static void gauge(MeterRegistry registry, String name, Tags tags, Number value) {

@@ -12,9 +12,12 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.commit.CommitRequest;
+import io.tallystick.protocol.past.PastState;
 import io.tallystick.protocol.request.Caller;
+import io.tallystick.protocol.request.ClusterUpdate;
 import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.Interpreter;
+import io.tallystick.protocol.request.LedgerRequest;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.PreparedParts;
 import io.tallystick.protocol.request.Request;
@@ -37,6 +40,8 @@ final class Engine {
 
     /** Any write may rewrite a page of this size, and the log's size already stands for that much work. */
     private static final int ORDINARY_EXAMINED_BYTES = 4 << 10;
+
+    final Listeners listeners = new Listeners();
 
     private final VerifierLink link;
     private final InstructionWriter instructions;
@@ -72,7 +77,7 @@ final class Engine {
         this.store = store;
         this.state = state;
         this.log = log;
-        this.interpreter = new Interpreter(state, results);
+        this.interpreter = new Interpreter(state, results, listeners);
         share.notePrepared(state.parts().bytes());
     }
 
@@ -83,6 +88,9 @@ final class Engine {
 
         /** Whether a request must not run now, because of a lock. */
         boolean isBlocked(byte[] bytes, int at, int length);
+
+        /** Is told of a request on the ledger that was not refused, and changed nothing. */
+        void answered(LedgerRequest request);
     }
 
     /**
@@ -121,6 +129,10 @@ final class Engine {
             if (reason == null) {
                 instructions.next();
                 runAndLog(caller.indexIn(state.cluster()), frame, at, length);
+                if (LedgerRequest.isOne(frame, at, length)
+                        && Status.of(results.array()[interpreter.resultAt()]) == Status.UNCHANGED) {
+                    gate.answered(new LedgerRequest(frame, at, length));
+                }
             } else {
                 instructions.decline(reason);
                 interpreter.decline(reason);
@@ -148,7 +160,7 @@ final class Engine {
     /** What a request would add to. */
     private enum Growth {
         NONE,
-        /** A new cluster file moves the clock, and is taken however little room there is. */
+        /** The request may move the clock, and is taken however little room there is. */
         CLOCK,
         LOG,
         DATA;
@@ -159,7 +171,10 @@ final class Engine {
                 Request.forEach(bytes, at, length, (op, keyAt, keyLength) -> {
                     if (op.writesKey() && most.get() != DATA) {
                         most.set(op == Op.DELETE ? LOG : DATA);
-                    } else if (op == Op.UPDATE_CLUSTER) {
+                    } else if (op == Op.UPDATE_CLUSTER
+                            || op == Op.RAISE_CLOCK
+                            || op == Op.PRUNE
+                            || op == Op.END_SNAPSHOT) {
                         most.compareAndSet(NONE, CLOCK);
                     }
                 });
@@ -207,6 +222,15 @@ final class Engine {
 
     boolean wouldRefuse(Caller caller, byte[] bytes, int at, int length) {
         return Request.isRefused(bytes, at, length, caller, state);
+    }
+
+    /** See {@link ClusterUpdate#readsFor}. */
+    byte[] readsOfUpdate(byte[] bytes, int at, int length) {
+        return ClusterUpdate.readsFor(state, bytes, at, length);
+    }
+
+    PastState past() {
+        return state.past();
     }
 
     long decisions() {

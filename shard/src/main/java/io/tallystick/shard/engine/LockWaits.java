@@ -54,7 +54,8 @@ final class LockWaits {
             return false;
         }
         try {
-            boolean blocked = parts.block(bytes, at, length)
+            byte[] reads = engine.readsOfUpdate(bytes, at, length);
+            boolean blocked = (reads.length > 0 ? parts.block(reads, 0, reads.length) : parts.block(bytes, at, length))
                     || (CommitRequest.isPrepare(bytes, at, length) && wanted.blocks(bytes, at, length));
             // A request that will be refused must not hold others up, or tell its client of locks beyond its grants.
             blocked = blocked && !engine.wouldRefuse(requireNonNull(session.caller), bytes, at, length);
@@ -77,7 +78,8 @@ final class LockWaits {
             boolean patient = CommitRequest.isOne(frame, at, length)
                     ? now - since < LONGEST_COMMIT_WAIT_NANOS && session.hasOneRequest(Integer.BYTES + length)
                     : now - since < LONGEST_WAIT_NANOS;
-            if (patient && claims(frame, at, length)) {
+            byte[] reads = engine.readsOfUpdate(frame, at, length);
+            if (patient && (reads.length > 0 ? claims(reads, 0, reads.length) : claims(frame, at, length))) {
                 session.blockedSince = OptionalLong.of(since);
                 session.waitsForLock = true;
                 waiting.add(session);

@@ -130,6 +130,14 @@ public final class MemoryBudget {
             return takenOfHeap.get() >= limits.heapBytes || isShortOfPageMemory();
         }
 
+        /** Whether new values are being refused, or soon will be for lack of memory. */
+        boolean isNearlyFull() {
+            return takenOfHeap.get() >= limits.heapBytes / 8 * 7
+                    || takenOffHeap.get() >= limits.offHeapBytes / 8 * 7
+                    || replicasFull
+                    || !disk.hasRoomFor(Disk.Use.NEW_VALUES);
+        }
+
         boolean hasRoomToDelete() {
             return disk.hasRoomFor(Disk.Use.DELETES);
         }

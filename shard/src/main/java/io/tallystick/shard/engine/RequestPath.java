@@ -3,10 +3,13 @@ package io.tallystick.shard.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.request.LedgerRequest;
+import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.verifier.VerifierPort;
 import io.tallystick.shard.engine.Session.AdmittedFrame;
 import io.tallystick.shard.link.InstructionWriter;
@@ -31,6 +34,7 @@ final class RequestPath {
 
     final LockWaits waits;
     final HostRequests hostRequests;
+    final PastKeeper pastKeeper;
 
     private final LongSupplier clock;
     private final LongSupplier timeOfDay;
@@ -50,6 +54,7 @@ final class RequestPath {
         this.timeOfDay = environment.timeOfDay();
         this.waits = new LockWaits(sessions);
         this.hostRequests = new HostRequests(instructions, epochs);
+        this.pastKeeper = new PastKeeper(hostRequests, environment.now());
         this.instructions = instructions;
         this.store = store;
         this.epochs = epochs;
@@ -84,6 +89,10 @@ final class RequestPath {
                 execute(engine, session, now);
                 now = clock.getAsLong();
             }
+        }
+        if (engine.listeners.send(outbox)) {
+            // The listener's read then has a chance to be made final together with the write.
+            outbox.flush();
         }
         sessions.endTurn(now);
         return waits.wake(engine.parts(), now) || worked;
@@ -179,6 +188,16 @@ final class RequestPath {
         @Override
         public boolean isBlocked(byte[] bytes, int at, int length) {
             return waits.isBlocked(engine, session, bytes, at, length);
+        }
+
+        @Override
+        public void answered(LedgerRequest request) {
+            Position snapshot = request.snapshot();
+            if (snapshot != null) {
+                pastKeeper.used(snapshot, clock.getAsLong());
+            } else if (request.op == Op.LISTEN) {
+                engine.listeners.add(session, request.argument().i64(), request.range);
+            }
         }
     }
 

@@ -240,11 +240,13 @@ public final class Shard {
             if (isServing()) {
                 resolver.advance(running.parts(), start);
                 forgetter.advance(running.decisions(), start);
+                path.pastKeeper.advance(running.past(), share, start);
             }
             worked |= store.upkeep().trim();
             worked |= environment.pages().compact(environment.memoryBudget().isShortOfPageMemory());
             if (start - scrubAt >= 0) {
                 scrubber.takeTurn();
+                running.listeners.forgetClosed();
                 environment.pages().flush();
                 scrubAt = start + SCRUB_PERIOD_NANOS;
             }
@@ -268,6 +270,8 @@ public final class Shard {
                 running.parts().count(),
                 resolver.partsInDoubt(),
                 running.decisions(),
+                running.past().snapshots.all().size(),
+                running.past().cells(),
                 isServing()));
         if (link.poll() || worked) {
             return 0;

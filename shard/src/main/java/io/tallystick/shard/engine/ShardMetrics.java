@@ -19,7 +19,7 @@ public final class ShardMetrics {
 
     private volatile Timing replies = new Timing(0, 0);
     private volatile Timing epochs = new Timing(0, 0);
-    private volatile Gauges gauges = new Gauges(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, false);
+    private volatile Gauges gauges = new Gauges(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, false);
     private volatile @Nullable String alarm;
     private volatile boolean stopped;
 
@@ -40,6 +40,8 @@ public final class ShardMetrics {
             int preparedParts,
             int partsInDoubt,
             long decisions,
+            int snapshots,
+            long pastCells,
             boolean serving) {}
 
     void note(Gauges latest) {

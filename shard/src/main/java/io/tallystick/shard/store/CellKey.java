@@ -17,7 +17,7 @@ import io.tallystick.protocol.cell.Space;
  * </pre>
  */
 public record CellKey(int space, byte[] bytes) {
-    public static final int MAX_SORT_KEY_BYTES = Limits.KEY_BYTES + 3;
+    public static final int MAX_SORT_KEY_BYTES = Limits.CELL_KEY_BYTES + 3;
 
     private static final byte[] MARK = {-1, -1};
 

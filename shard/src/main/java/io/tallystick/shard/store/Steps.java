@@ -73,7 +73,7 @@ final class Steps {
         int at = request.wantedAt();
         int length = request.wantedLength();
         if (request.isInReverse()) {
-            stepOnFloor(request, predecessor.key, 0, predecessor.of(key, at, length), 0);
+            stepOnFloor(request, predecessor.key, 0, predecessor.of(request.space(), key, at, length), 0);
             return;
         }
         long hash = deferred.hash(key, at, length);
@@ -88,11 +88,13 @@ final class Steps {
 
     /** Takes steps on the open page's next cells for as long as they prove them, in one instruction. Returns whether it took any. */
     private boolean walkAlongPage(Interpreter request) {
-        int direction = request.isInReverse() ? -1 : 1;
+        boolean inReverse = request.isInReverse();
+        int direction = inReverse ? -1 : 1;
         int first = cursor + direction;
         int steps = 0;
         while (!request.isDone()
                 && request.isInRange()
+                && request.isInReverse() == inReverse
                 && showFromPage(cursor + direction)
                 && request.isProvedBy(shown.array(), 0)) {
             request.step(shown.array(), 0, made);
