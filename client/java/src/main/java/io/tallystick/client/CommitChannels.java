@@ -40,7 +40,7 @@ final class CommitChannels {
         /** Null if the request ran. */
         @Nullable
         RuntimeException refusal(byte[] request) {
-            return Decoders.refusal(status, new Reader(payload), request, true);
+            return Refusals.of(status, new Reader(payload), request, true);
         }
     }
 
@@ -230,7 +230,7 @@ final class CommitChannels {
         }
 
         @Override
-        public boolean takesRefusals() {
+        public boolean takesRefusal(Status status, Reader payload) {
             return true;
         }
     }

@@ -26,6 +26,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
@@ -48,6 +49,9 @@ final class CrossShardCommit {
     private final EntryReader entries;
     private final long deadline;
     private final SortedMap<Integer, byte[]> digests = new TreeMap<>();
+    /** Is told what each shard has read for its part, in every attempt. */
+    private BiConsumer<Integer, Reader> partListener = (shard, read) -> {};
+
     private boolean writes;
     private long pauseNanos = FIRST_PAUSE_NANOS;
 
@@ -68,8 +72,18 @@ final class CrossShardCommit {
     /** The parts must be in rising order of shard. Thread-safe. */
     static CompletableFuture<Done> start(
             Router router, List<Part> parts, List<Transaction.Read> gets, ClientEncryption encryption) {
-        var commit = new CrossShardCommit(router, parts, gets, encryption);
-        return router.inTurn(parts, () -> commit.attempt("earlier calls on its keys took all its time"));
+        return new CrossShardCommit(router, parts, gets, encryption).start(router);
+    }
+
+    /** Like {@link #start}, for parts that open a snapshot. An attempt that is dropped may have opened some, which the listener is told too. */
+    static CompletableFuture<Done> startOpening(Router router, List<Part> parts, BiConsumer<Integer, Reader> listener) {
+        var commit = new CrossShardCommit(router, parts, List.of(), ClientEncryption.NONE);
+        commit.partListener = listener;
+        return commit.start(router);
+    }
+
+    private CompletableFuture<Done> start(Router router) {
+        return router.inTurn(parts, () -> attempt("earlier calls on its keys took all its time"));
     }
 
     private boolean isOverdue() {
@@ -180,6 +194,7 @@ final class CrossShardCommit {
         private void take(Part part, byte[] payload, int from, int trailing) {
             int end = payload.length - trailing - 1;
             reads.put(part.shard(), new Reader().wrap(payload, from, end - from));
+            partListener.accept(part.shard(), new Reader().wrap(payload, from, end - from));
             changed |= payload[end] != 0;
         }
 
@@ -229,8 +244,9 @@ final class CrossShardCommit {
                         failedAt(part.compares().get(payload.i32()).index()));
             }
             if (ruling == Ruling.RAN) {
-                take(part, answer.payload(), 1, writes ? Cell.VERSION_BYTES : 0);
-                payload.skip(payload.remaining() - (writes ? Cell.VERSION_BYTES : 0));
+                int versionBytes = answer.status() == Status.WRITTEN ? Cell.VERSION_BYTES : 0;
+                take(part, answer.payload(), 1, versionBytes);
+                payload.skip(payload.remaining() - versionBytes);
             } else if (part.reads()) {
                 return failedFuture(unknown("has committed, but what it read on shard " + part.shard()
                         + " was lost with a connection. Do not repeat it"));

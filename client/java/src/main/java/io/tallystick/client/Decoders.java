@@ -3,10 +3,8 @@ package io.tallystick.client;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
-import io.tallystick.protocol.commit.CommitRequest;
-import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.Item;
-import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Refusal;
 import io.tallystick.protocol.request.Status;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Queue;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +27,8 @@ final class Decoders {
             return false;
         }
 
-        /** Whether it is given refusals too. Otherwise they become exceptions. */
-        default boolean takesRefusals() {
+        /** Whether it is given this result even if that is a refusal, which otherwise becomes an exception. */
+        default boolean takesRefusal(Status status, Reader payload) {
             return false;
         }
     }
@@ -62,6 +61,31 @@ final class Decoders {
             }
         };
     }
+
+    /** Has the caller wait for finality, and be given {@code otherwise} if the request is refused for this reason. */
+    static <T> Decoder<T> unless(Refusal reason, Function<Reader, T> otherwise, Decoder<T> decoder) {
+        return new Decoder<>() {
+            @Override
+            public T decode(Status status, Reader payload, Position position) {
+                return status == Status.REFUSED && payload.skipIf(reason.code())
+                        ? otherwise.apply(payload)
+                        : decoder.decode(status, payload, position);
+            }
+
+            @Override
+            public boolean mustBeFinal(T value) {
+                return true;
+            }
+
+            @Override
+            public boolean takesRefusal(Status status, Reader payload) {
+                return Refusals.is(reason, status, payload);
+            }
+        };
+    }
+
+    /** For a request whose answer is all that matters. No caller is left with a provisional result of it. */
+    static final Decoder<Boolean> ONCE_FINAL = finalIf(always -> true, WROTE);
 
     static Decoder<Optional<Entry>> get(byte[] key, EntryReader entries) {
         return finalIf(
@@ -140,44 +164,5 @@ final class Decoders {
                             : stored.remove());
         }
         return new Outcome(OptionalInt.empty(), reads, version);
-    }
-
-    /** The exception for a request that the verifier refused to run, or null if it ran. */
-    static @Nullable RuntimeException refusal(Status status, Reader payload, byte[] request, boolean mayWrite) {
-        return switch (status) {
-            case UNCHANGED, WRITTEN, COMPARE_FAILED -> null;
-            case DENIED ->
-                new DeniedException(
-                        "this client has no grant for that key or range, or has been revoked; ask the cluster's owner");
-            case TOO_LARGE ->
-                new LimitExceededException(
-                        !CommitRequest.isOne(request, 0, request.length) && Op.of(request[0]) == Op.SET_FIELD
-                                ? "with that field the value would take more than 1 MiB; keep some fields under another key"
-                                : "a transaction may read at most 16 MiB, and look at 64 MiB in all; split it");
-            case BAD_CLUSTER_FILE ->
-                new DeniedException("the shard refused the cluster file: it must be this cluster's,"
-                        + " signed by the owner, and of a higher version than the one in force");
-            case DECLINED -> declined(Decline.of(payload.u8()), mayWrite);
-            case WRONG_SHARD, MALFORMED -> new IllegalStateException("the verifier refused a request as " + status);
-        };
-    }
-
-    private static TallystickException declined(Decline reason, boolean mayWrite) {
-        return switch (reason) {
-            case NO_ROOM ->
-                !mayWrite
-                        ? new UnavailableException("the host declined a read")
-                        : new LimitExceededException(
-                                "the server has reached its memory setting or is short of disk, and stores no more; make room on its disk, which a refused delete always needs, or else delete some keys, restart it with a larger --memory, or move to --store rocksdb");
-            case CLOCKS_DIFFER ->
-                new UnavailableException(
-                        "the clocks of this client and the server differ by more than five minutes, so the call was not run; set both clocks right");
-            case LOCKED ->
-                new UnavailableException(
-                        "a key is locked by a transaction across shards that has not finished, so nothing was done; try again, and check that every shard is serving");
-            case TOO_MUCH_PREPARED ->
-                new LimitExceededException(
-                        "too many transactions across shards, or too large ones, are under way on one shard, so nothing was changed; try again when some have ended");
-        };
     }
 }

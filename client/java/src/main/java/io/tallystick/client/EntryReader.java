@@ -2,7 +2,9 @@ package io.tallystick.client;
 
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.past.Row;
 import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 
 /**
  * Makes entries of the versions and values in a result.
@@ -16,8 +18,14 @@ record EntryReader(ClientEncryption encryption, BinaryOperator<byte[]> opener, b
     }
 
     Entry read(byte[] key, byte[] storedKey, Reader payload) {
-        Version version = Version.read(payload);
-        byte[] stored = payload.sized();
+        return read(key, storedKey, Version.read(payload), payload.sized());
+    }
+
+    Entry read(byte[] key, Row row) {
+        return read(key, row.key, Version.of(row.version), row.value);
+    }
+
+    private Entry read(byte[] key, byte[] storedKey, Version version, byte[] stored) {
         byte[] value = opener.apply(storedKey, stored);
         return new Entry(key, value, version, provisional ? new Entry.Stored(storedKey, stored) : null);
     }
@@ -30,5 +38,14 @@ record EntryReader(ClientEncryption encryption, BinaryOperator<byte[]> opener, b
     boolean isProvisionalPlaintext(Entry entry) {
         Entry.Stored stored = entry.provisional();
         return stored != null && encryption.encrypts() && !ClientEncryption.isEncrypted(stored.value());
+    }
+
+    /** Decodes values that are final already. */
+    static <T> T decoding(Supplier<T> decode) {
+        try {
+            return decode.get();
+        } catch (ClientEncryption.UnreadableException e) {
+            throw new DataKeyException(String.valueOf(e.getMessage()));
+        }
     }
 }

@@ -1,6 +1,5 @@
 package io.tallystick.client;
 
-import io.tallystick.protocol.bytes.Buffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -15,7 +14,7 @@ import java.util.stream.Stream;
 final class MergedScan {
     static final int MAX_BYTES = 32 << 20;
 
-    private final Router router;
+    private final Reads reads;
     private final Range range;
     private final Direction direction;
     private final int limit;
@@ -27,24 +26,23 @@ final class MergedScan {
     private long bytes;
     private boolean guessing = true;
 
-    private MergedScan(Router router, Range range, Direction direction, int limit, EntryReader reader) {
-        this.router = router;
+    private MergedScan(Reads reads, Range range, Direction direction, int limit) {
+        this.reads = reads;
         this.range = range;
         this.direction = direction;
         this.cursors = new PriorityQueue<>((a, b) -> direction.compare(a.bound(), b.bound()));
         this.limit = limit;
-        this.decoder = Decoders.scan(reader);
+        this.decoder = Decoders.scan(reads.entries);
     }
 
-    static CompletableFuture<Result<Scan>> start(
-            Router router, Range range, Direction direction, int limit, EntryReader reader) {
-        var scan = new MergedScan(router, range, direction, limit, reader);
-        List<Integer> shards = range.shards(router.topology());
+    static CompletableFuture<Result<Scan>> start(Reads reads, Range range, Direction direction, int limit) {
+        var scan = new MergedScan(reads, range, direction, limit);
+        List<Integer> shards = range.shards(reads.router.topology());
         List<ScanCursor> first = shards.stream()
                 .map(shard -> new ScanCursor(shard, range, direction))
                 .toList();
         Router.forwardFailure(scan.fetch(first, scan.share(shards.size()), 0), scan.future);
-        return router.track(scan.future);
+        return reads.router.track(scan.future);
     }
 
     /** Keys spread evenly, so a little over an even share from each shard is nearly always enough. */
@@ -77,10 +75,8 @@ final class MergedScan {
     private CompletableFuture<Void> fetch(List<ScanCursor> empty, int rows, int fewerRows) {
         var calls = new ArrayList<CompletableFuture<Result<Decoders.Part>>>();
         for (ScanCursor cursor : empty) {
-            byte[] count = new Buffer().i32(rows - calls.size() * fewerRows).toArray();
-            byte[] request =
-                    direction.op.request(cursor.rest().lower(), cursor.rest().upper(), count);
-            calls.add(router.send(cursor.shard, request, false, decoder));
+            byte[] request = reads.scanRequest(cursor.shard, cursor.rest(), direction, rows - calls.size() * fewerRows);
+            calls.add(reads.send(cursor.shard, request, decoder));
         }
         return Router.gather(calls).thenAccept(result -> take(empty, result));
     }

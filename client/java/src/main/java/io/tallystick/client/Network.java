@@ -15,9 +15,13 @@ interface Network {
     /** What the client is waiting for, from the least urgent to the most. */
     enum Demand {
         NONE,
-        /** No call is waiting, but results are provisional or a connection is being made. */
+        /** No call is waiting, but results are provisional, a connection is being made or a snapshot is open. */
         NEWS,
-        CALLS
+        CALLS;
+
+        Demand max(Demand other) {
+            return compareTo(other) >= 0 ? this : other;
+        }
     }
 
     interface Link {

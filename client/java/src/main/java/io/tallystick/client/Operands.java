@@ -3,6 +3,8 @@ package io.tallystick.client;
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.request.Op;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
 /** Checks keys and values before they are sent. The verifier checks again; this gives the better message. */
 final class Operands {
@@ -33,6 +35,11 @@ final class Operands {
         return operands.length == 1
                 ? new byte[][] {key}
                 : new byte[][] {key, asGiven ? operands[1] : encryption.encode(key, operands[1])};
+    }
+
+    /** A time to wait, of at most ten years, so that it can be added to a clock's reading. */
+    static long nanos(Duration wait) {
+        return Math.max(0, Math.min(TimeUnit.NANOSECONDS.convert(wait), TimeUnit.DAYS.toNanos(3650)));
     }
 
     static LimitExceededException tooLong(String what, int length, int limit) {

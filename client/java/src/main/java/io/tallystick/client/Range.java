@@ -6,8 +6,10 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cluster.HashSlots;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.past.Span;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The keys from one bound up to, but not including, another. Keys are ordered as unsigned bytes. */
@@ -38,6 +40,11 @@ public final class Range {
         return prefix(prefix.getBytes(UTF_8));
     }
 
+    /** This key alone. */
+    public static Range of(byte[] key) {
+        return new Range(Operands.key(key).clone(), Bytes.successor(key));
+    }
+
     /** The part of this range at or after {@code key}. */
     public Range from(byte[] key) {
         return Arrays.compareUnsigned(key, from) > 0 ? new Range(bound(key), to) : this;
@@ -49,8 +56,22 @@ public final class Range {
         return to.length == 0 || Arrays.compareUnsigned(end, to) < 0 ? new Range(from, end) : this;
     }
 
+    Span span() {
+        return new Span(from, to);
+    }
+
     boolean contains(byte[] key) {
-        return Arrays.compareUnsigned(key, from) >= 0 && (to.length == 0 || Arrays.compareUnsigned(key, to) < 0);
+        return span().contains(key);
+    }
+
+    /** The first key that the range can have. */
+    public byte[] from() {
+        return from.clone();
+    }
+
+    /** The key that the range stops before, or empty if it has no end. */
+    public Optional<byte[]> to() {
+        return Optional.of(to.clone()).filter(end -> end.length > 0);
     }
 
     byte[] lower() {
@@ -71,7 +92,7 @@ public final class Range {
 
     /** The shards that can hold a key of this range. */
     List<Integer> shards(Topology topology) {
-        return isWithinOneTag()
+        return isWithinOneTag() || (from.length > 0 && Arrays.equals(to, Bytes.successor(from)))
                 ? List.of(topology.shardOf(from, 0, from.length))
                 : IntStream.range(0, topology.shards().size()).boxed().toList();
     }

@@ -1,9 +1,12 @@
 package io.tallystick.client;
 
+import io.tallystick.client.receipt.Pages;
 import io.tallystick.client.receipt.ReceiptJson;
 import io.tallystick.client.receipt.Signed;
+import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Limits;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.NewerFormatException;
@@ -11,17 +14,19 @@ import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Statement;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Topology;
+import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.Sha256;
+import io.tallystick.protocol.past.Row;
 import io.tallystick.protocol.request.PartSummary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -31,7 +36,7 @@ import java.util.Optional;
  * Anyone can {@link #check} a receipt's {@link #toJson JSON} with the public cluster file, without a server or a key.
  *
  * <p>A receipt states what was true at its {@link #position}, not what is true now. If the client has a data key, the
- * receipt's key and value hash are those of the stored, encrypted form.
+ * receipt's keys, values and hashes are those of the stored, encrypted form.
  */
 public final class Receipt {
     /** What a receipt states. Later releases may add kinds. */
@@ -47,7 +52,13 @@ public final class Receipt {
         /** The verifier detected an integrity violation by its host, and stopped. */
         ALARM,
         /** A transaction committed, and made all of {@link Receipt#writes} under this version. */
-        TRANSACTION
+        TRANSACTION,
+        /** The {@link Receipt#range} held exactly these {@link Receipt#entries}. With {@link Receipt#asOf}, it did so at that one time. */
+        RANGE,
+        /** At the time {@link Receipt#asOf}, the key had the value in {@link Receipt#entries}, or none. */
+        AS_OF,
+        /** The key had exactly this {@link Receipt#history}. */
+        HISTORY
     }
 
     /** One put or delete of a transaction. */
@@ -84,6 +95,9 @@ public final class Receipt {
         }
     }
 
+    /** Leaves values as they are stored, since whoever checks a receipt has no data key. */
+    private static final EntryReader AS_STORED = new EntryReader(ClientEncryption.NONE, (key, stored) -> stored, false);
+
     private final Signed signed;
     private final Topology topology;
 
@@ -92,13 +106,31 @@ public final class Receipt {
         if (!Arrays.equals(signed.clusterId(), topology.clusterId())) {
             throw new BadReceiptException("it names another cluster than the cluster file does");
         }
-        if (signed.shard() < 0
-                || signed.shard() >= topology.shards().size()
-                || !signed.isSignedBy(topology.shards().get(signed.shard()))) {
-            throw new BadReceiptException("its shard's verifier did not sign it, so it was changed or made up");
-        }
         this.signed = signed;
         this.topology = topology;
+        if (!signed.isSignedBy(this::keyOf)) {
+            throw unsigned();
+        }
+        // Stops a shard's keys from being left out, and a key from being called absent by a shard that never has it.
+        if (signed instanceof Pages pages
+                && !pages.seals().stream()
+                        .map(Pages.Seal::shard)
+                        .distinct()
+                        .toList()
+                        .equals(range().orElseThrow().shards(topology))) {
+            throw new BadReceiptException("its pages are not from exactly the shards that hold its keys");
+        }
+    }
+
+    private PublicKey keyOf(int shard) {
+        if (shard < 0 || shard >= topology.shards().size()) {
+            throw unsigned();
+        }
+        return topology.shards().get(shard);
+    }
+
+    private static BadReceiptException unsigned() {
+        return new BadReceiptException("its shard's verifier did not sign it, so it was changed or made up");
     }
 
     /**
@@ -127,6 +159,12 @@ public final class Receipt {
     }
 
     public Kind kind() {
+        if (signed instanceof Pages.OfRange range) {
+            return range.isOfOneKey() && range.asOf().isPresent() ? Kind.AS_OF : Kind.RANGE;
+        }
+        if (signed instanceof Pages.OfHistory) {
+            return Kind.HISTORY;
+        }
         return statement()
                 .map(said -> said.kind == Statement.TRANSACTION
                         ? Kind.TRANSACTION
@@ -139,19 +177,72 @@ public final class Receipt {
         return Bytes.hex(signed.clusterId());
     }
 
+    /** For a range on several shards, the first. */
     public int shard() {
         return signed.shard();
     }
 
-    /** The key that the receipt is about, or empty for an alarm or a transaction. */
+    /** The key that the receipt is about, or empty for an alarm, a transaction or a range. */
     public Optional<byte[]> key() {
+        if (kind() == Kind.AS_OF || kind() == Kind.HISTORY) {
+            return range().map(own -> own.lower().clone());
+        }
         return statement().filter(said -> said.kind != Statement.TRANSACTION).map(said -> said.key.clone());
     }
 
     /** Whether the receipt is about this key. Check this, because a receipt for another key is just as valid. */
     public boolean isOfKey(byte[] key) {
         return key().filter(own -> Arrays.equals(own, key)).isPresent()
-                || writes().stream().anyMatch(write -> Arrays.equals(write.write.key, key));
+                || writes().stream().anyMatch(write -> Arrays.equals(write.write.key, key))
+                || rows().stream().anyMatch(row -> Arrays.equals(row.key, key));
+    }
+
+    /** The keys of which a receipt for a range, an as-of read or a history leaves nothing out. Check that it is the range you care about. */
+    public Optional<Range> range() {
+        return signed instanceof Pages.OfHistory history
+                ? Optional.of(new Range(history.key(), Bytes.successor(history.key())))
+                : ofRange().map(own -> new Range(own.range().from, own.range().to));
+    }
+
+    /** The time whose state a range or an as-of read shows. */
+    public Optional<Instant> asOf() {
+        return ofRange()
+                .filter(range -> range.asOf().isPresent())
+                .map(range -> Times.instant(range.asOf().getAsLong()));
+    }
+
+    /** What a range or an as-of read found, in key order. Other kinds of receipt have none. */
+    public List<Entry> entries() {
+        return entries(AS_STORED);
+    }
+
+    List<Entry> entries(EntryReader reader) {
+        return rows().stream().map(row -> reader.read(row.key, row)).toList();
+    }
+
+    List<Row> rows() {
+        return ofRange().stream()
+                .flatMap(range -> range.pages().stream())
+                .flatMap(page -> page.result().all.stream())
+                .sorted((a, b) -> Arrays.compareUnsigned(a.key, b.key))
+                .toList();
+    }
+
+    /** What a receipt for a history shows. */
+    public Optional<History> history() {
+        return key().flatMap(key -> history(key, AS_STORED));
+    }
+
+    Optional<History> history(byte[] key, EntryReader reader) {
+        return signed instanceof Pages.OfHistory own
+                ? Optional.of(new History(
+                        key,
+                        shard(),
+                        Period.all(),
+                        Direction.FORWARD,
+                        own.pages().stream().map(Pages.Page::result).toList(),
+                        reader))
+                : Optional.empty();
     }
 
     /** All the writes of a transaction, shard by shard and in the order made. Other kinds of receipt have none. */
@@ -165,15 +256,21 @@ public final class Receipt {
 
     /**
      * The time of the write or read. It is the client's own time or the shard's clock, whichever was later, so it is far from true
-     * only if a client and the host both lied. Empty for an alarm, and for a receipt that a client of the first release asked for.
+     * only if a client and the host both lied. Of several pages, it is the earliest. Empty for an alarm, and for a receipt that a client of the first release asked for.
      */
     public Optional<Instant> time() {
-        return statement().filter(said -> said.time != 0).map(said -> Instant.EPOCH.plus(said.time, ChronoUnit.MICROS));
+        return firstSeal()
+                .map(Pages.Seal::time)
+                .or(() -> statement().map(said -> said.time))
+                .filter(time -> time != 0)
+                .map(Times::instant);
     }
 
     /** The name that the cluster file gave the client which made the call. Empty whenever {@link #time} is. */
     public Optional<String> client() {
-        return statement().filter(said -> said.time != 0).map(said -> said.client);
+        return firstSeal()
+                .map(Pages.Seal::client)
+                .or(() -> statement().filter(said -> said.time != 0).map(said -> said.client));
     }
 
     /** The value's SHA-256, for a read or a write. */
@@ -181,8 +278,11 @@ public final class Receipt {
         return statement().map(said -> said.valueHash.clone()).filter(hash -> hash.length > 0);
     }
 
-    /** Whether the receipt shows that this key had, or was given, exactly this value. Of a transaction's writes to a key, the last counts. */
+    /** Whether the receipt shows that this key had, or was given, exactly this value. Of a transaction's writes to a key, the last counts. In a history, the key must have had no other value. */
     public boolean isOf(byte[] key, byte[] value) {
+        if (signed instanceof Pages.OfRange) {
+            return rows().stream().anyMatch(row -> Arrays.equals(row.key, key) && Arrays.equals(row.value, value));
+        }
         return writes().stream()
                 .filter(write -> Arrays.equals(write.write.key, key))
                 .reduce((earlier, later) -> later)
@@ -190,8 +290,14 @@ public final class Receipt {
                 .orElseGet(() -> isOfKey(key) && isOfValue(value));
     }
 
-    /** Whether the receipt is for a read or write of exactly this value. For a transaction, use {@link #isOf}. */
+    /** Whether the receipt is for a read or write of exactly this value. For a transaction or a range, use {@link #isOf}. */
     public boolean isOfValue(byte[] value) {
+        if (kind() == Kind.AS_OF) {
+            return isOf(key().orElseThrow(), value);
+        }
+        if (kind() == Kind.HISTORY) {
+            return history().orElseThrow().isOnlyOf(value);
+        }
         return valueHash().filter(hash -> Arrays.equals(hash, Sha256.of(value))).isPresent();
     }
 
@@ -205,7 +311,11 @@ public final class Receipt {
      * during or just after that record. A transaction was decided in that record of its highest shard, or earlier. An alarm's position has only the first two numbers.
      */
     public String position() {
-        return statement().map(said -> said.position.toString()).orElseGet(() -> Era.toString(signed.era()));
+        return firstSeal()
+                .map(Pages.Seal::position)
+                .or(() -> statement().map(said -> said.position))
+                .map(Position::toString)
+                .orElseGet(() -> Era.toString(signed.era()));
     }
 
     /** For an alarm, the name of the check that failed, as in {@link IntegrityViolationException#code}. */
@@ -220,6 +330,9 @@ public final class Receipt {
      * recovered the store between the two, and the later history may lack writes that the earlier one had.
      */
     public boolean isOfSameGeneration() {
+        if (signed instanceof Pages pages) {
+            return Arrays.equals(pages.topologyHash(), topology.hash());
+        }
         return statement()
                 .map(said -> Arrays.equals(said.topologyHash, topology.hash()))
                 .orElseGet(() -> Era.generation(signed.era()) == topology.generation());
@@ -241,6 +354,16 @@ public final class Receipt {
     @Override
     public String toString() {
         return kind().name().toLowerCase(Locale.ROOT) + " on shard " + shard() + " at " + position();
+    }
+
+    private Optional<Pages.OfRange> ofRange() {
+        return signed instanceof Pages.OfRange range ? Optional.of(range) : Optional.empty();
+    }
+
+    private Optional<Pages.Seal> firstSeal() {
+        return signed instanceof Pages pages
+                ? pages.seals().stream().min(Comparator.comparingLong(Pages.Seal::time))
+                : Optional.empty();
     }
 
     private Optional<Statement> statement() {

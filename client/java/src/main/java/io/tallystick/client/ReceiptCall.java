@@ -94,8 +94,12 @@ final class ReceiptCall {
                 && Era.generation(statement.position.era()) == router.topology().generation()) {
             return ask();
         }
-        return failedFuture(new UnavailableException("shard " + shard + " signs no receipt for that result:"
-                + " it has restarted since, or this client.conf is of an earlier generation"));
+        return failedFuture(unsigned(shard));
+    }
+
+    static UnavailableException unsigned(int shard) {
+        return new UnavailableException("shard " + shard + " signs no receipt for that result:"
+                + " it has restarted since, or this client.conf is of an earlier generation");
     }
 
     /** Keeps a write that was made from being reported as one that was not. */

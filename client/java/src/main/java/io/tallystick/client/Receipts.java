@@ -2,7 +2,10 @@ package io.tallystick.client;
 
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.request.Op;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -20,6 +23,12 @@ public final class Receipts {
 
     /** A transaction's outcome, with a receipt for all its writes unless a compare failed. */
     public record Commit(Outcome outcome, Optional<Receipt> receipt) {}
+
+    /** All the entries of a range in key order, with the receipt that shows them. */
+    public record Listing(List<Entry> entries, Receipt receipt) {}
+
+    /** All of a key's history in a period, with the receipt that shows it. */
+    public record Audit(History history, Receipt receipt) {}
 
     private final Tallystick client;
     private final ClientEncryption encryption;
@@ -82,6 +91,68 @@ public final class Receipts {
 
     public CompletableFuture<Commit> commitAsync(Transaction transaction) {
         return TransactionReceipt.start(client.router(), encryption, transaction);
+    }
+
+    /** Reads a kept key as of a time. The receipt shows the value itself. */
+    public Read getAsOf(byte[] key, Instant time) {
+        return client.await(false, () -> getAsOfAsync(key, time));
+    }
+
+    public CompletableFuture<Read> getAsOfAsync(byte[] key, Instant time) {
+        byte[] own = Operands.key(key).clone();
+        return PagesCall.ofRange(
+                        client.router(), Range.of(encryption.storedKey(own)), OptionalLong.of(Times.micros(time)))
+                .thenApply(receipt -> new Read(
+                        EntryReader.decoding(() -> receipt.rows().stream()
+                                .findAny()
+                                .map(row -> finalEntries().read(own, row))),
+                        receipt));
+    }
+
+    /**
+     * Reads a whole range, of up to 32 MiB. Like a scan, this is not one instant: it shows every key that was present throughout. For
+     * one instant, use {@link #scanAsOf}.
+     */
+    public Listing scan(Range range) {
+        return client.await(false, () -> scanAsync(range));
+    }
+
+    public CompletableFuture<Listing> scanAsync(Range range) {
+        return list(range, OptionalLong.empty());
+    }
+
+    /** Reads a whole range of kept keys as of a time, up to 32 MiB. */
+    public Listing scanAsOf(Range range, Instant time) {
+        return client.await(false, () -> scanAsOfAsync(range, time));
+    }
+
+    public CompletableFuture<Listing> scanAsOfAsync(Range range, Instant time) {
+        return list(range, OptionalLong.of(Times.micros(time)));
+    }
+
+    private CompletableFuture<Listing> list(Range range, OptionalLong asOf) {
+        Reads.requireOrder(encryption);
+        return PagesCall.ofRange(client.router(), range, asOf)
+                .thenApply(
+                        receipt -> new Listing(EntryReader.decoding(() -> receipt.entries(finalEntries())), receipt));
+    }
+
+    /** Reads all of a kept key's history in a period, up to 32 MiB. */
+    public Audit history(byte[] key, Period period) {
+        return client.await(false, () -> historyAsync(key, period));
+    }
+
+    public CompletableFuture<Audit> historyAsync(byte[] key, Period period) {
+        byte[] own = Operands.key(key).clone();
+        return PagesCall.ofHistory(client.router(), encryption.storedKey(own), period)
+                .thenApply(receipt -> new Audit(
+                        EntryReader.decoding(
+                                () -> receipt.history(own, finalEntries()).orElseThrow()),
+                        receipt));
+    }
+
+    private EntryReader finalEntries() {
+        return new EntryReader(encryption, Mode.ONLINE);
     }
 
     private CompletableFuture<ReceiptCall.Done> start(Op op, byte[]... operands) {

@@ -3,13 +3,17 @@ package io.tallystick.client;
 import io.tallystick.client.secrecy.ClientEncryption;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.request.Op;
+import io.tallystick.protocol.request.Refusal;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Rewrites a range's values under the newest data key, in batches. A value that changes meanwhile is left alone. */
+/** Rewrites a range's values under the newest data key, in batches. A value that changes meanwhile is left alone, and so is an append-only one. */
 final class Reencryption {
     private static final int KEYS_AT_ONCE = 1000;
+
+    private static final Decoders.Decoder<Boolean> WROTE_UNLESS_APPEND_ONLY =
+            Decoders.unless(Refusal.APPEND_ONLY, key -> false, Decoders.WROTE);
 
     private final Router router;
     private final ClientEncryption encryption;
@@ -32,7 +36,7 @@ final class Reencryption {
 
     private void next(Range range) {
         Router.forwardFailure(
-                MergedScan.start(router, range, Direction.FORWARD, KEYS_AT_ONCE, asStored)
+                MergedScan.start(new Reads(router, asStored, null), range, Direction.FORWARD, KEYS_AT_ONCE)
                         .thenCompose(this::rewriteOutdated),
                 future);
     }
@@ -63,6 +67,6 @@ final class Reencryption {
         // show the true one, and crash before its lie was found.
         Buffer request = Op.IF_VALUE.write(new Buffer(), key, entry.value());
         Op.PUT.write(request, key, encryption.encode(key, encryption.decode(key, entry.value())));
-        return router.send(router.shardOf(key), request.toArray(), true, Decoders.WROTE);
+        return router.send(router.shardOf(key), request.toArray(), true, WROTE_UNLESS_APPEND_ONLY);
     }
 }

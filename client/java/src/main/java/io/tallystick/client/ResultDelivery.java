@@ -44,7 +44,9 @@ final class ResultDelivery {
             answer(
                     call,
                     status,
-                    call.receiptFlag == 0 || status == Status.DECLINED ? payload : afterNote(reply, payload),
+                    call.receiptFlag == 0 || status == Status.DECLINED || status == Status.REFUSED
+                            ? payload
+                            : afterNote(reply, payload),
                     position,
                     reply.epoch());
         }
@@ -77,8 +79,9 @@ final class ResultDelivery {
         // A refusal is a result like any other: a lying host can cause one, so it too must become final.
         FinalityTracker.Pending pending = tracker.add(epoch, position.lsn(), status == Status.WRITTEN);
         CompletableFuture<Void> finality = pending.future;
-        RuntimeException refused =
-                call.decoder.takesRefusals() ? null : Decoders.refusal(status, payload, call.request, call.mayWrite);
+        RuntimeException refused = call.decoder.takesRefusal(status, payload)
+                ? null
+                : Refusals.of(status, payload, call.request, call.mayWrite);
         Runnable outcome;
         boolean mustBeFinal = false;
         try {

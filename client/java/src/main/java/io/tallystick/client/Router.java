@@ -23,6 +23,8 @@ final class Router {
     private final List<ShardClient> shards = new ArrayList<>();
     private final Backlog backlog;
     final CommitChannels commits;
+    final Waits waits;
+    final ShardClocks clocks;
     private final Set<CompletableFuture<?>> composites =
             Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
     private final long timeoutNanos;
@@ -31,10 +33,13 @@ final class Router {
         this.context = context;
         this.network = network;
         this.timeoutNanos = context.timeout().toNanos();
+        this.waits = new Waits(this, network);
+        this.clocks = new ShardClocks(this, context.topology().shards().size());
         var generations = new KnownGenerations(highestFinal.values());
         for (int shard = 0; shard < context.topology().shards().size(); shard++) {
             shards.add(new ShardClient(
                     context, shard, highestFinal.getOrDefault(shard, HistoryPosition.NOTHING), generations, network));
+            shards.get(shard).tellWakeUpsTo(waits);
         }
         this.backlog = new Backlog(shards.size(), shard -> shards.get(shard).isSilent(), shedsLoad, timeoutNanos);
         this.commits = new CommitChannels(context, network, shards);
@@ -42,10 +47,9 @@ final class Router {
     }
 
     private Network.Demand demand() {
-        Network.Demand most = commits.demand();
+        Network.Demand most = commits.demand().max(waits.demand());
         for (ShardClient shard : shards) {
-            Network.Demand own = shard.demand();
-            most = own.compareTo(most) > 0 ? own : most;
+            most = most.max(shard.demand());
         }
         return most;
     }
@@ -62,6 +66,10 @@ final class Router {
     /** When a call that starts now is out of time. */
     long deadline() {
         return network.nanos() + timeoutNanos;
+    }
+
+    long timeOfDay() {
+        return network.timeOfDay();
     }
 
     boolean isPast(long deadline) {
@@ -193,6 +201,7 @@ final class Router {
 
     void close() {
         network.execute(() -> {
+            waits.close();
             shards.forEach(ShardClient::close);
             commits.close();
         });

@@ -17,6 +17,7 @@ import io.tallystick.protocol.channel.Goodbye;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.channel.Message;
 import io.tallystick.protocol.channel.Reply;
+import io.tallystick.protocol.channel.Wake;
 import io.tallystick.protocol.channel.Welcome;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.Topology;
@@ -38,6 +39,9 @@ final class SecureChannel implements Network.Listener {
 
         /** Returns whether the frame that the reply answers is now fully answered. */
         boolean replied(Reply reply);
+
+        /** The host says that a range has been written. */
+        default void woken(long token) {}
 
         /** The verifier has closed the channel, and vouches that the unanswered requests have not run. */
         void dismissed();
@@ -151,6 +155,8 @@ final class SecureChannel implements Network.Listener {
                 alarm(new Alarm(message));
             } else if (keys == null) {
                 welcome(message);
+            } else if (Message.kind(message) == Message.WAKE) {
+                listener.woken(Wake.token(message));
             } else {
                 reply(new Reply(message, keys, Objects.requireNonNullElse(unansweredTags.peek(), NO_FRAME)));
             }

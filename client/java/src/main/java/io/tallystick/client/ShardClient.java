@@ -56,6 +56,9 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
     /** Is given the vouchers that arrive, before the results that they are for. */
     private Consumer<byte[]> vouchers = none -> {};
 
+    /** Null for the channel of commit requests, which asks for no wake-up. */
+    private @Nullable Waits waits;
+
     private @Nullable SecureChannel channel;
     private Optional<Address> address = Optional.empty();
     private boolean everOpened;
@@ -91,6 +94,10 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
         other = second;
         tracker.pairWith(second.tracker);
         return second;
+    }
+
+    void tellWakeUpsTo(Waits listener) {
+        waits = listener;
     }
 
     /** Thread-safe. */
@@ -265,6 +272,13 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
     }
 
     @Override
+    public void woken(long token) {
+        if (waits != null) {
+            waits.wake(token);
+        }
+    }
+
+    @Override
     public void dismissed() {
         failures.trouble = "its leader is changing";
         window.requeue(disconnect(), true);
@@ -352,6 +366,9 @@ final class ShardClient implements SecureChannel.Listener, LeaderFinder.Listener
             channel.close();
             channel = null;
             address = Optional.empty();
+            if (waits != null) {
+                waits.disconnected(shard);
+            }
         }
         return window.takeInFlight();
     }

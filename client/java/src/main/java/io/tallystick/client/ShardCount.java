@@ -1,34 +1,33 @@
 package io.tallystick.client;
 
-import io.tallystick.protocol.request.Op;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Counts a range on one shard, in as many requests as that takes. */
 final class ShardCount {
-    private final Router router;
+    private final Reads reads;
     private final int shard;
     private final Range range;
     private final List<Result<?>> parts = new ArrayList<>();
     private final CompletableFuture<Result<Long>> future = new CompletableFuture<>();
     private long count;
 
-    private ShardCount(Router router, int shard, Range range) {
-        this.router = router;
+    private ShardCount(Reads reads, int shard, Range range) {
+        this.reads = reads;
         this.shard = shard;
         this.range = range;
     }
 
-    static CompletableFuture<Result<Long>> start(Router router, int shard, Range range) {
-        var counting = new ShardCount(router, shard, range);
+    static CompletableFuture<Result<Long>> start(Reads reads, int shard, Range range) {
+        var counting = new ShardCount(reads, shard, range);
         counting.countFrom(range.lower());
-        return router.track(counting.future);
+        return reads.router.track(counting.future);
     }
 
     private void countFrom(byte[] key) {
-        byte[] request = Op.COUNT.request(key, range.upper());
-        Router.forwardFailure(router.send(shard, request, false, Decoders.COUNT).thenAccept(this::take), future);
+        byte[] request = reads.countRequest(shard, key, range.upper());
+        Router.forwardFailure(reads.send(shard, request, Decoders.COUNT).thenAccept(this::take), future);
     }
 
     private void take(Result<Decoders.Part> part) {

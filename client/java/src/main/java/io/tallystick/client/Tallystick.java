@@ -4,21 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.handler.ssl.SslContext;
 import io.tallystick.client.secrecy.ClientEncryption;
-import io.tallystick.client.secrecy.DataKeys;
-import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.Address;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.cluster.DataKeyName;
 import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.crypto.Keys;
 import io.tallystick.protocol.request.Op;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -55,6 +50,7 @@ public final class Tallystick implements AutoCloseable {
     private final Router router;
     private final ClientEncryption encryption;
     private final EntryReader entries;
+    private final Reads present;
     private final @Nullable StateFile stateFile;
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -62,6 +58,7 @@ public final class Tallystick implements AutoCloseable {
         this.entries = new EntryReader(encryption, mode);
         this.encryption = encryption;
         this.router = router;
+        this.present = new Reads(router, entries, null);
         this.stateFile = stateFile;
     }
 
@@ -85,8 +82,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Optional<Entry>>> getAsync(byte[] key) {
-        byte[] own = key.clone();
-        return onKey(Op.GET, Decoders.get(own, entries), own);
+        return present().get(key);
     }
 
     /** Sets the key's value, and returns its new version. */
@@ -151,7 +147,7 @@ public final class Tallystick implements AutoCloseable {
 
     /**
      * Returns the first {@code limit} entries of a range, from all shards in key order, or fewer if they exceed 32 MiB.
-     * Continue with {@link Scan#rest}. A long or multi-shard scan is a sequence of atomic requests, not a snapshot, but
+     * Continue with {@link Scan#rest}. A long or multi-shard scan is a sequence of atomic requests, not a {@link #snapshot}, but
      * it returns every key that was present for the whole scan.
      */
     public Result<Scan> scan(Range range, int limit) {
@@ -159,7 +155,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Scan>> scanAsync(Range range, int limit) {
-        return startScan(range, Direction.FORWARD, limit);
+        return present().scan(range, Direction.FORWARD, limit);
     }
 
     /**
@@ -171,17 +167,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Scan>> reverseScanAsync(Range range, int limit) {
-        return startScan(range, Direction.REVERSE, limit);
-    }
-
-    private CompletableFuture<Result<Scan>> startScan(Range range, Direction direction, int limit) {
-        if (limit < 1) {
-            throw new IllegalArgumentException("a scan's limit must be at least 1");
-        }
-        if (encryption.hidesKeys()) {
-            throw noRanges();
-        }
-        return MergedScan.start(router(), range, direction, limit, entries);
+        return present().scan(range, Direction.REVERSE, limit);
     }
 
     /** Counts a range's keys, in time proportional to their number. Like a scan, a count is not a snapshot. */
@@ -190,11 +176,7 @@ public final class Tallystick implements AutoCloseable {
     }
 
     public CompletableFuture<Result<Long>> countAsync(Range range) {
-        requireAllIfHidden(range);
-        return Router.gather(range.shards(router().topology()).stream()
-                        .map(shard -> ShardCount.start(router, shard, range))
-                        .toList())
-                .thenApply(counts -> new Result<>(counts.value().stream().reduce(0L, Long::sum), counts.finality()));
+        return present().count(range);
     }
 
     /**
@@ -226,7 +208,7 @@ public final class Tallystick implements AutoCloseable {
 
     /**
      * Encrypts with the newest data key each value in the range that has an older key or none. Each such value gets a
-     * new version. This call may run alongside other calls, and may be repeated if it fails.
+     * new version. Append-only keys and past values stay as they are, and still need their data keys. This call may run alongside other calls, and may be repeated if it fails.
      *
      * @return the number of values that were rewritten
      */
@@ -238,7 +220,7 @@ public final class Tallystick implements AutoCloseable {
         if (!encryption.encrypts()) {
             throw new DataKeyException("this client has no data key; make one with 'tally data-key create FILE'");
         }
-        requireAllIfHidden(range);
+        Reads.requireAllIfHidden(encryption, range);
         return Reencryption.start(router(), entries, range);
     }
 
@@ -249,6 +231,31 @@ public final class Tallystick implements AutoCloseable {
      */
     public <T> CompletableFuture<T> runHere(Supplier<CompletableFuture<T>> call, Duration limit) {
         return router().drive(call, TimeUnit.NANOSECONDS.convert(limit));
+    }
+
+    /** Returns the calls on the past of kept keys: history, reads as of a time, watches and pruning. */
+    public Ledger ledger() {
+        return new Ledger(this);
+    }
+
+    /** Opens a snapshot of a range. This takes a transaction on the range's shards, during which writes of the range wait. */
+    public Snapshot snapshot(Range range) {
+        return await(false, () -> snapshotAsync(range));
+    }
+
+    public CompletableFuture<Snapshot> snapshotAsync(Range range) {
+        Reads.requireAllIfHidden(encryption, range);
+        return SnapshotLease.open(router(), range).thenApply(lease -> new Snapshot(this, range, lease));
+    }
+
+    /** Asks for an unverified wake-up when the range is next written. For kept keys, {@link Ledger#watch} gives the changes themselves. */
+    public WakeUp listen(Range range) {
+        return await(false, () -> listenAsync(range));
+    }
+
+    public CompletableFuture<WakeUp> listenAsync(Range range) {
+        Reads.requireAllIfHidden(encryption, range);
+        return WakeUp.listen(this, range);
     }
 
     /** Returns the calls that also return a signed {@link Receipt}. */
@@ -264,17 +271,6 @@ public final class Tallystick implements AutoCloseable {
     /** The number of the shard that holds a key. A {@link Transaction} is fastest if all its keys are on one. */
     public int shardOf(byte[] key) {
         return router.shardOf(encryption.storedKey(key));
-    }
-
-    private void requireAllIfHidden(Range range) {
-        if (encryption.hidesKeys() && range.lower().length + range.upper().length > 0) {
-            throw noRanges();
-        }
-    }
-
-    private static DataKeyException noRanges() {
-        return new DataKeyException(
-                "the data key hides keys, so they have no order and cannot be listed; ask for each by name");
     }
 
     /** Returns each shard's state, as reported by its verifier and not by its host. */
@@ -349,6 +345,7 @@ public final class Tallystick implements AutoCloseable {
         router.requireMayBlock();
         if (!closed.getAndSet(true)) {
             try {
+                router.waits.endSnapshots();
                 verifyAndSave(barrier);
             } finally {
                 router.close();
@@ -356,11 +353,24 @@ public final class Tallystick implements AutoCloseable {
         }
     }
 
-    Router router() {
+    void requireOpen() {
         if (closed.get()) {
             throw new IllegalStateException("the client is closed");
         }
+    }
+
+    Router router() {
+        requireOpen();
         return router;
+    }
+
+    EntryReader entries() {
+        return entries;
+    }
+
+    private Reads present() {
+        requireOpen();
+        return present;
     }
 
     private <T> CompletableFuture<Result<T>> onKey(Op op, Decoders.Decoder<T> decoder, byte[]... operands) {
@@ -475,57 +485,24 @@ public final class Tallystick implements AutoCloseable {
          * @throws DataKeyException if the configuration names a data key file that is missing or holds another key
          */
         public Tallystick open() throws IOException {
-            ClientConfig loaded = read(config);
+            ClientConfig loaded = ConfigFiles.read(config);
             SslContext tls = NettyNetwork.tls(loaded.contact());
             Address fixed = address;
-            Supplier<List<Address>> addresses = () -> fixed != null ? List.of(fixed) : currentAddresses(config, loaded);
+            Supplier<List<Address>> addresses =
+                    () -> fixed != null ? List.of(fixed) : ConfigFiles.currentAddresses(config, loaded);
             return open(loaded, () -> new NettyNetwork(addresses, tls), new SecureRandom());
         }
 
         Tallystick open(ClientConfig loaded, Supplier<Network> network, SecureRandom random) throws IOException {
             ClusterFile cluster = loaded.cluster();
-            ClientEncryption encryption = loaded.dataKey().map(this::encryption).orElse(ClientEncryption.NONE);
+            ClientEncryption encryption = loaded.dataKey()
+                    .map(name -> ConfigFiles.encryption(config, name, cluster))
+                    .orElse(ClientEncryption.NONE);
             StateFile state = stateFile == null ? null : new StateFile(stateFile, cluster.topology());
             Map<Integer, HistoryPosition> highestFinal = state == null ? Map.of() : state.load();
             byte[] instance = Keys.random(random, Hello.INSTANCE_BYTES);
             var context = new ClientContext(loaded.key(), instance, cluster, loaded.contact(), mode, timeout, random);
             return new Tallystick(new Router(context, network.get(), highestFinal, shedsLoad), encryption, mode, state);
-        }
-
-        private ClientEncryption encryption(DataKeyName name) {
-            Path file = config.resolveSibling(name.path());
-            try {
-                DataKeys keys = DataKeys.read(file);
-                if (!name.accepts(keys.id())) {
-                    throw new DataKeyException(file + " is not the data key that " + config
-                            + " was set up with; put that file back, or run 'tally data-key use FILE'");
-                }
-                return new ClientEncryption(file, keys);
-            } catch (IOException e) {
-                throw new DataKeyException(String.valueOf(e.getMessage()));
-            }
-        }
-
-        private static ClientConfig read(Path path) throws IOException {
-            try (InputStream in = Files.newInputStream(path)) {
-                return ClientConfig.parse(new String(in.readNBytes(2 * Limits.CLUSTER_FILE_BYTES), UTF_8));
-            } catch (MalformedException e) {
-                throw new IOException(
-                        path + " is not a valid client.conf (" + e.getMessage()
-                                + "); get a fresh copy from the cluster's owner",
-                        e);
-            }
-        }
-
-        /** Rereads only the addresses, because a server writes its port into its home's file each time it starts. */
-        private static List<Address> currentAddresses(Path path, ClientConfig first) {
-            ClientConfig current;
-            try {
-                current = read(path);
-            } catch (IOException goneOrBeingReplaced) {
-                current = first;
-            }
-            return current.contact().addresses();
         }
     }
 }

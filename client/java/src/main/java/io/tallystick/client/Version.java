@@ -1,6 +1,7 @@
 package io.tallystick.client;
 
 import io.tallystick.protocol.Era;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Cell;
@@ -34,6 +35,10 @@ public final class Version {
 
     static Version read(Reader in) {
         return new Version(in.i64(), in.i64(), null);
+    }
+
+    static Version of(Position version) {
+        return new Version(version.era(), version.lsn(), null);
     }
 
     /** The inverse of {@link #toString}. */

@@ -1,6 +1,14 @@
 package io.tallystick.client.receipt;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.tallystick.client.receipt.JsonFields.bytes;
+import static io.tallystick.client.receipt.JsonFields.field;
+import static io.tallystick.client.receipt.JsonFields.hex;
+import static io.tallystick.client.receipt.JsonFields.micros;
+import static io.tallystick.client.receipt.JsonFields.objects;
+import static io.tallystick.client.receipt.JsonFields.position;
+import static io.tallystick.client.receipt.JsonFields.putBytes;
+import static io.tallystick.client.receipt.JsonFields.text;
+import static io.tallystick.client.receipt.JsonFields.time;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -28,17 +36,9 @@ import io.tallystick.protocol.request.PartSummary;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.time.DateTimeException;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -49,8 +49,6 @@ import java.util.TreeMap;
 public final class ReceiptJson {
     private static final String FORMAT = "tallystick-receipt";
     private static final List<String> KINDS = List.of("read", "absence", "write", "delete", "transaction");
-    private static final DateTimeFormatter TIME =
-            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             // So that no key can pass for another, or for a terminal's command.
@@ -112,6 +110,11 @@ public final class ReceiptJson {
     private static Map<String, Object> fields(Signed signed) {
         var fields = new LinkedHashMap<String, Object>();
         fields.put("format", FORMAT);
+        if (signed instanceof Pages pages) {
+            fields.put("format_version", Statement.FORMAT);
+            PagesJson.addFields(fields, pages);
+            return fields;
+        }
         fields.put(
                 "format_version",
                 signed instanceof Signed.Stated stated ? stated.statement().format() : 1);
@@ -158,12 +161,7 @@ public final class ReceiptJson {
     }
 
     private static void addKeyAndValue(Map<String, Object> fields, byte[] key, byte[] valueHash) {
-        String text = new String(key, UTF_8);
-        if (Arrays.equals(text.getBytes(UTF_8), key)) {
-            fields.put("key", text);
-        } else {
-            fields.put("key_base64", Base64.getEncoder().encodeToString(key));
-        }
+        putBytes(fields, "key", key);
         if (valueHash.length > 0) {
             fields.put("value_sha256", Bytes.hex(valueHash));
         }
@@ -171,7 +169,7 @@ public final class ReceiptJson {
 
     private static void addFields(Map<String, Object> fields, Statement statement) {
         if (statement.time != 0) {
-            fields.put("time", TIME.format(Instant.EPOCH.plus(statement.time, ChronoUnit.MICROS)));
+            fields.put("time", time(statement.time));
             fields.put("client", statement.client);
         }
         if (statement.version.length > 0) {
@@ -183,6 +181,9 @@ public final class ReceiptJson {
     }
 
     private static Signed assemble(Map<?, ?> given) {
+        if (PagesJson.KINDS.contains(text(given, "kind"))) {
+            return PagesJson.assemble(given);
+        }
         byte[] clusterId = hex(given, "cluster", Topology.ID_BYTES);
         int shard = field(given, "shard", Integer.class);
         byte[] signature = hex(given, "signature", SigningKey.SIGNATURE_BYTES);
@@ -196,13 +197,13 @@ public final class ReceiptJson {
             throw new MalformedException("its \"kind\" is none that this release knows");
         }
         if (!kind.equals("transaction")) {
-            return new Signed.Result(statement(given, key(given), valueHash(given)), signature);
+            return new Signed.Result(statement(given, bytes(given, "key"), valueHash(given)), signature);
         }
         byte[] nonce = hex(given, "nonce", Plan.NONCE_BYTES);
         var parts = new TreeMap<Integer, PartSummary>();
         for (Map<?, ?> part : objects(given, "parts")) {
             List<PartSummary.Write> writes = objects(part, "writes").stream()
-                    .map(write -> new PartSummary.Write(key(write), valueHash(write)))
+                    .map(write -> new PartSummary.Write(bytes(write, "key"), valueHash(write)))
                     .toList();
             parts.put(
                     field(part, "shard", Integer.class),
@@ -230,23 +231,8 @@ public final class ReceiptJson {
                 timed ? text(given, "client") : "");
     }
 
-    private static byte[] key(Map<?, ?> given) {
-        return given.containsKey("key_base64")
-                ? base64(text(given, "key_base64"))
-                : text(given, "key").getBytes(UTF_8);
-    }
-
     private static byte[] valueHash(Map<?, ?> given) {
         return given.containsKey("value_sha256") ? hex(given, "value_sha256", Sha256.BYTES) : new byte[0];
-    }
-
-    private static long micros(String text) {
-        try {
-            Instant time = Instant.parse(text);
-            return Math.addExact(Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.getNano() / 1000);
-        } catch (DateTimeException | ArithmeticException e) {
-            throw new MalformedException("its \"time\" is not one such as 2026-04-03T17:30:00.000000Z");
-        }
     }
 
     private static Map<?, ?> parse(String json) {
@@ -288,61 +274,5 @@ public final class ReceiptJson {
             }
             default -> throw new MalformedException("it has a value that is neither a string nor a whole number");
         }
-    }
-
-    private static <T> T field(Map<?, ?> given, String name, Class<T> type) {
-        Object value = given.get(name);
-        if (value == null || !type.isInstance(value)) {
-            throw wrong(name);
-        }
-        return type.cast(value);
-    }
-
-    private static List<Map<?, ?>> objects(Map<?, ?> given, String name) {
-        if (!(given.get(name) instanceof List<?> array)) {
-            throw wrong(name);
-        }
-        var objects = new ArrayList<Map<?, ?>>();
-        for (Object element : array) {
-            if (!(element instanceof Map<?, ?> object)) {
-                throw wrong(name);
-            }
-            objects.add(object);
-        }
-        return objects;
-    }
-
-    private static MalformedException wrong(String name) {
-        return new MalformedException("its \"" + name + "\" is missing, or of the wrong type");
-    }
-
-    private static String text(Map<?, ?> given, String name) {
-        return field(given, name, String.class);
-    }
-
-    private static byte[] hex(Map<?, ?> given, String name, int length) {
-        return Bytes.unhex(text(given, name), length);
-    }
-
-    private static byte[] base64(String text) {
-        try {
-            return Base64.getDecoder().decode(text);
-        } catch (IllegalArgumentException e) {
-            throw new MalformedException("its key is not Base64");
-        }
-    }
-
-    private static Position position(String text) {
-        String[] parts = text.split("\\.", -1);
-        try {
-            if (parts.length == 3) {
-                // The host picks the incarnation, so every number must be readable, or it could disown its receipts.
-                long era = Era.of(Integer.parseInt(parts[0]), Integer.parseUnsignedInt(parts[1]));
-                return new Position(era, Long.parseLong(parts[2]));
-            }
-        } catch (NumberFormatException e) {
-            // Its message would quote the text.
-        }
-        throw new MalformedException("a version, position or incarnation is not numbers joined by dots");
     }
 }

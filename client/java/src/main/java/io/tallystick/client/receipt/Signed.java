@@ -8,16 +8,17 @@ import io.tallystick.protocol.crypto.Purpose;
 import io.tallystick.protocol.request.PartSummary;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 
-/** A statement or an alarm with its verifier's signature, which has not been checked yet. */
-public sealed interface Signed {
+/** Statements or an alarm, with signatures that have not been checked yet. */
+public sealed interface Signed permits Signed.Stated, Signed.SignedAlarm, Pages {
     byte[] clusterId();
 
     int shard();
 
     long era();
 
-    boolean isSignedBy(PublicKey shardKey);
+    boolean isSignedBy(IntFunction<PublicKey> shardKeys);
 
     /** A statement. */
     sealed interface Stated extends Signed {
@@ -41,8 +42,8 @@ public sealed interface Signed {
         }
 
         @Override
-        default boolean isSignedBy(PublicKey shardKey) {
-            return shardKey.signed(Purpose.RECEIPT, statement().bytes(), signature());
+        default boolean isSignedBy(IntFunction<PublicKey> shardKeys) {
+            return shardKeys.apply(shard()).signed(Purpose.RECEIPT, statement().bytes(), signature());
         }
     }
 
@@ -67,8 +68,8 @@ public sealed interface Signed {
         }
 
         @Override
-        public boolean isSignedBy(PublicKey shardKey) {
-            return alarm.isSignedBy(shardKey);
+        public boolean isSignedBy(IntFunction<PublicKey> shardKeys) {
+            return alarm.isSignedBy(shardKeys.apply(shard));
         }
     }
 }

@@ -204,7 +204,8 @@ public final class ClientEncryption {
         return cipher;
     }
 
-    private static boolean isMarked(byte[] value) {
+    /** Whether {@link #decode} does more with a stored value than return it. */
+    public static boolean isMarked(byte[] value) {
         return value.length >= MARK.length && Arrays.equals(value, 0, MARK.length, MARK, 0, MARK.length);
     }
 

@@ -38,6 +38,11 @@ public final class KeyLayout {
         return ByteBuffer.allocate(a.length + b.length).put(a).put(b).array();
     }
 
+    /** What every key of the database starts with. */
+    public byte[] prefix() {
+        return prefix.clone();
+    }
+
     byte[] header() {
         return key('s', new byte[0]);
     }

@@ -1,0 +1,108 @@
+package io.tallystick.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.past.FeedPosition;
+import io.tallystick.protocol.past.Moment;
+import io.tallystick.protocol.request.Op;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Opens a snapshot on each of its shards in one transaction, keeps it from being ended as abandoned, and ends it. */
+final class SnapshotLease {
+    /** A host waits four times as long. */
+    private static final long RENEWAL_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** A snapshot on one shard. */
+    private record Opened(int shard, Position version, FeedPosition endOfFeed) {}
+
+    private final Router router;
+
+    /** That of the last attempt to reach each shard. It does not change once the snapshot is open. */
+    private final Map<Integer, Opened> opened = new ConcurrentHashMap<>();
+
+    private final AtomicBoolean ended = new AtomicBoolean();
+
+    private SnapshotLease(Router router) {
+        this.router = router;
+    }
+
+    static CompletableFuture<SnapshotLease> open(Router router, Range range) {
+        var lease = new SnapshotLease(router);
+        byte[] operation = Op.OPEN_SNAPSHOT.request(range.lower(), range.upper());
+        List<Part> parts = range.shards(router.topology()).stream()
+                .map(shard -> new Part(shard, operation, List.of(), true))
+                .toList();
+        return router.track(CrossShardCommit.startOpening(router, parts, lease::take)
+                .whenComplete((done, failure) -> {
+                    if (failure == null) {
+                        router.waits.hold(lease);
+                        lease.renewLater();
+                    } else {
+                        lease.end();
+                    }
+                })
+                .thenApply(done -> lease));
+    }
+
+    private void take(int shard, Reader result) {
+        Opened abandoned = opened.put(shard, new Opened(shard, Position.read(result), FeedPosition.read(result)));
+        if (abandoned != null) {
+            var unused = tell(Op.END_SNAPSHOT, abandoned);
+        }
+    }
+
+    boolean isOnAll(List<Integer> shards) {
+        return opened.keySet().containsAll(shards);
+    }
+
+    Moment momentOn(int shard) {
+        return Moment.of(requireNonNull(opened.get(shard)).version);
+    }
+
+    Watch.Cursor cursor() {
+        var positions = new TreeMap<Integer, FeedPosition>();
+        opened.forEach((shard, each) -> positions.put(shard, each.endOfFeed));
+        return new Watch.Cursor(positions);
+    }
+
+    private void renewLater() {
+        router.waits.schedule(RENEWAL_NANOS, () -> {
+            if (!isEnded()) {
+                tellAll(Op.RENEW_SNAPSHOT);
+                renewLater();
+            }
+        });
+    }
+
+    boolean isEnded() {
+        return ended.get();
+    }
+
+    void end() {
+        if (!ended.getAndSet(true)) {
+            tellAll(Op.END_SNAPSHOT);
+            router.waits.letGo(this);
+        }
+    }
+
+    /** A shard that does not hear this ends the snapshot in its own time. */
+    private void tellAll(Op op) {
+        for (Opened each : opened.values()) {
+            var unused = tell(op, each);
+        }
+    }
+
+    private CompletableFuture<?> tell(Op op, Opened snapshot) {
+        return router.send(
+                snapshot.shard, op.request(snapshot.version.write(new Buffer()).toArray()), false, Decoders.ONCE_FINAL);
+    }
+}
