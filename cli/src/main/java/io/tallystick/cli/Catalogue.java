@@ -7,18 +7,21 @@ import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.data.CommitCommand;
 import io.tallystick.cli.data.DataKeyCommands;
 import io.tallystick.cli.data.GatewayCommand;
+import io.tallystick.cli.data.HistoryCommand;
 import io.tallystick.cli.data.KeyCommands;
 import io.tallystick.cli.data.OutcomeCommand;
 import io.tallystick.cli.data.RangeCommands;
 import io.tallystick.cli.data.ReceiptCommands;
 import io.tallystick.cli.data.StatusCommand;
 import io.tallystick.cli.data.VerifyCommand;
+import io.tallystick.cli.data.WatchCommand;
 import io.tallystick.cli.data.YcsbCommand;
 import io.tallystick.cli.demo.DemoCommand;
 import io.tallystick.cli.owner.AttestCommand;
 import io.tallystick.cli.owner.BackupCommand;
 import io.tallystick.cli.owner.ClusterCommands;
 import io.tallystick.cli.owner.GrantCommands;
+import io.tallystick.cli.owner.KeepCommands;
 import io.tallystick.cli.owner.RecoverCommand;
 import io.tallystick.cli.owner.RestoreCommand;
 import io.tallystick.cli.server.CheckpointCommand;
@@ -44,6 +47,9 @@ final class Catalogue {
             OutcomeCommand.class,
             RangeCommands.ScanCommand.class,
             RangeCommands.Count.class,
+            HistoryCommand.class,
+            WatchCommand.class,
+            KeepCommands.class,
             VerifyCommand.class,
             StatusCommand.class,
             ReceiptCommands.class,

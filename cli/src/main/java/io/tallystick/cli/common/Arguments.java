@@ -11,7 +11,10 @@ import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +27,22 @@ public final class Arguments {
 
     private static final Pattern DURATION = Pattern.compile("([0-9]{1,6}(?:\\.[0-9]{1,6})?) ?(ms|s|m|h)");
     private static final Pattern ADDRESS = Pattern.compile("\\[?(\\S+?)]?:([0-9]{1,5})");
+
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .optionalStart()
+            .appendLiteral('T')
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .optionalStart()
+            .parseLenient()
+            .appendOffset("+HH", "Z")
+            .optionalEnd()
+            .optionalEnd()
+            .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+            .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
 
     private Arguments() {}
 
@@ -107,11 +126,10 @@ public final class Arguments {
                 .orElseThrow(() -> new TypeConversionException("'" + text + "' is not embedded, process or occlum"));
     }
 
-    /** A time with its offset, or the start of a day in UTC. */
+    /** A time in RFC 3339, or a date or a time without an offset, which is in UTC. */
     public static Instant instant(String text) {
         try {
-            String time = text.contains("T") ? text : text + "T00:00Z";
-            return OffsetDateTime.parse(time).toInstant();
+            return TIME.parse(text.strip().replace(' ', 'T'), Instant::from);
         } catch (DateTimeException e) {
             throw new TypeConversionException("'" + text + "' is not a time such as 2025-07-01T00:00:00Z");
         }

@@ -7,6 +7,7 @@ import io.tallystick.client.DataKeyException;
 import io.tallystick.client.DeniedException;
 import io.tallystick.client.IntegrityViolationException;
 import io.tallystick.client.LimitExceededException;
+import io.tallystick.client.NoHistoryException;
 import io.tallystick.client.TallystickException;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.home.UnfinishedSwapException;
@@ -106,6 +107,7 @@ public final class Exit {
             return VIOLATION;
         }
         if (failure instanceof DeniedException
+                || failure instanceof NoHistoryException
                 || failure instanceof DataKeyException
                 || failure instanceof LimitExceededException
                 || failure instanceof SetupException

@@ -54,6 +54,13 @@ public final class DataKeyCommands {
 
         /** A file beside the configuration is named without its directory, so that the two can be moved together. */
         final ClientConfig configWithKeyFile(Path file, DataKeys keys) throws IOException {
+            if (keys.hidesKeys()
+                    && config == null
+                    && Files.exists(home().clusterFile())
+                    && home().readClusterFile().keeps().stream().anyMatch(keep -> keep.prefix().length > 0)) {
+                throw new IllegalArgumentException(
+                        "hidden keys would not fall under the prefixes that this store keeps; do not hide keys, or keep only the empty prefix");
+            }
             Path absolute = file.toAbsolutePath().normalize();
             Path configFile = configPath().toAbsolutePath().normalize();
             boolean beside = Objects.equals(absolute.getParent(), configFile.getParent());

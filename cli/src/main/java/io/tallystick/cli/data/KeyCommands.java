@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -141,9 +142,19 @@ public final class KeyCommands {
         @Nullable
         Path file;
 
+        @Option(names = "--as-of", paramLabel = "TIME", description = "The value that a kept key had then.")
+        @Nullable
+        Instant asOf;
+
         @Override
         protected int run(Tallystick client) throws IOException {
-            Optional<Entry> entry = receipt.isWanted() ? getWithReceipt(client) : whenFinal(client, client.get(key()));
+            Optional<Entry> entry = receipt.isWanted()
+                    ? getWithReceipt(client)
+                    : whenFinal(
+                            client,
+                            asOf == null
+                                    ? client.get(key())
+                                    : client.ledger().asOf(asOf).get(key()));
             if (entry.isPresent() && file != null && !isStream(file)) {
                 Files.write(file, entry.get().value());
             } else if (entry.isPresent()) {
@@ -156,7 +167,9 @@ public final class KeyCommands {
         }
 
         private Optional<Entry> getWithReceipt(Tallystick client) {
-            Receipts.Read read = client.receipts().get(key());
+            Receipts.Read read = asOf == null
+                    ? client.receipts().get(key())
+                    : client.receipts().getAsOf(key(), asOf);
             save(read.receipt());
             return read.entry();
         }

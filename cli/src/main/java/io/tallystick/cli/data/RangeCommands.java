@@ -7,13 +7,21 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Text;
 import io.tallystick.client.Entry;
 import io.tallystick.client.Range;
+import io.tallystick.client.Receipts;
+import io.tallystick.client.Result;
 import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
+import io.tallystick.client.View;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The commands on a range of keys. */
@@ -31,6 +39,23 @@ public final class RangeCommands {
         @Option(names = "--prefix", paramLabel = "PREFIX", description = "Only keys that start with this.")
         String prefix = "";
 
+        @Option(names = "--as-of", paramLabel = "TIME", description = "The state that kept keys had then.")
+        @Nullable
+        Instant asOf;
+
+        @Option(names = "--snapshot", description = "See one instant on all shards, whatever is written meanwhile.")
+        boolean snapshot;
+
+        /** The state to read, or empty for one that changes as it is read. Closing the client closes a snapshot. */
+        final Optional<View> view(Tallystick client) {
+            if (snapshot && asOf != null) {
+                throw new IllegalArgumentException("give --as-of or --snapshot, not both; each is one instant");
+            }
+            return snapshot
+                    ? Optional.of(client.snapshot(range()))
+                    : Optional.ofNullable(asOf).map(client.ledger()::asOf);
+        }
+
         final Range range() {
             Range range = Range.prefix(Arguments.bytes(prefix)).from(Arguments.bytes(from));
             return to == null ? range : range.to(Arguments.bytes(to));
@@ -41,7 +66,8 @@ public final class RangeCommands {
     public static final class Count extends OnRange {
         @Override
         protected int run(Tallystick client) throws IOException {
-            println(whenFinal(client, client.count(range())).toString());
+            Result<Long> count = view(client).map(view -> view.count(range())).orElseGet(() -> client.count(range()));
+            println(whenFinal(client, count).toString());
             return Exit.DONE;
         }
     }
@@ -65,6 +91,9 @@ public final class RangeCommands {
         @Option(names = "--json", description = "Print JSON Lines with key, value and version.")
         boolean json;
 
+        @Mixin
+        ReceiptFile receipt = new ReceiptFile();
+
         @Override
         protected int run(Tallystick client) throws IOException {
             if (limit < 0) {
@@ -74,28 +103,60 @@ public final class RangeCommands {
                 throw new IllegalArgumentException(
                         "--from is the lower bound with --reverse too; swap --from and --to");
             }
+            if (receipt.isWanted()) {
+                printWithReceipt(client);
+                return Exit.DONE;
+            }
+            Optional<View> view = view(client);
             Optional<Range> rest = Optional.of(range());
             for (long wanted = limit; wanted > 0 && rest.isPresent(); ) {
-                int entries = (int) Math.min(wanted, PAGE_ENTRIES);
-                Scan page = whenFinal(
-                        client, reverse ? client.reverseScan(rest.get(), entries) : client.scan(rest.get(), entries));
-                if (json) {
-                    printJson(page);
-                } else {
-                    for (Entry entry : page.entries()) {
-                        println(Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
-                    }
-                }
-                terminal().out().flush();
+                Scan page = whenFinal(client, scan(client, view, rest.get(), (int) Math.min(wanted, PAGE_ENTRIES)));
+                print(page.entries());
                 wanted -= page.entries().size();
                 rest = page.rest();
             }
             return Exit.DONE;
         }
 
-        private void printJson(Scan page) throws IOException {
+        private Result<Scan> scan(Tallystick client, Optional<View> view, Range range, int entries) {
+            return view.map(past -> reverse ? past.reverseScan(range, entries) : past.scan(range, entries))
+                    .orElseGet(() -> reverse ? client.reverseScan(range, entries) : client.scan(range, entries));
+        }
+
+        private void printWithReceipt(Tallystick client) throws IOException {
+            if (snapshot) {
+                throw new IllegalArgumentException(
+                        "a receipt cannot show that a snapshot was one instant; keep the prefix, and use --as-of");
+            }
+            if (limit != Long.MAX_VALUE) {
+                throw new IllegalArgumentException(
+                        "a receipt shows a whole range; narrow it with --prefix, --from and --to, not with --limit");
+            }
+            Receipts.Listing listing = asOf == null
+                    ? client.receipts().scan(range())
+                    : client.receipts().scanAsOf(range(), asOf);
+            receipt.save(listing.receipt(), this::tell);
+            var entries = new ArrayList<>(listing.entries());
+            if (reverse) {
+                Collections.reverse(entries);
+            }
+            print(entries);
+        }
+
+        private void print(List<Entry> entries) throws IOException {
+            if (json) {
+                printJson(entries);
+            } else {
+                for (Entry entry : entries) {
+                    println(Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
+                }
+            }
+            terminal().out().flush();
+        }
+
+        private void printJson(List<Entry> entries) throws IOException {
             try (JsonGenerator out = terminal().json()) {
-                for (Entry entry : page.entries()) {
+                for (Entry entry : entries) {
                     out.writeStartObject();
                     Text.writeField(out, "key", entry.key());
                     Text.writeField(out, "value", entry.value());

@@ -7,6 +7,10 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.common.Text;
 import io.tallystick.client.BadReceiptException;
+import io.tallystick.client.Change;
+import io.tallystick.client.Entry;
+import io.tallystick.client.History;
+import io.tallystick.client.Range;
 import io.tallystick.client.Receipt;
 import io.tallystick.owner.generation.GenerationArchive;
 import io.tallystick.protocol.Limits;
@@ -57,7 +61,7 @@ public final class ReceiptCommands {
         @Option(
                 names = "--value",
                 paramLabel = "VALUE",
-                description = "Exit with 1 unless the receipt is for this value.")
+                description = "Exit with 1 unless the receipt is for this value. A history must have had no other.")
         @Nullable
         String value;
 
@@ -90,16 +94,18 @@ public final class ReceiptCommands {
                     ? read(valueFile, Limits.STORED_VALUE_BYTES)
                     : value != null ? Arguments.bytes(value) : null;
             if (claimed != null && !shows(receipt, claimed)) {
-                tell("the receipt is not for that value. With a data key, its hash is of the encrypted one");
+                tell("the receipt is not for that value" + (receipt.kind() == Receipt.Kind.HISTORY ? " alone" : "")
+                        + ". With a data key, its hash is of the encrypted one");
                 return Exit.NEGATIVE;
             }
             return Exit.DONE;
         }
 
         private boolean shows(Receipt receipt, byte[] claimed) {
-            if (key == null && receipt.kind() == Receipt.Kind.TRANSACTION) {
+            if (key == null && (receipt.kind() == Receipt.Kind.TRANSACTION || receipt.kind() == Receipt.Kind.RANGE)) {
                 throw new IllegalArgumentException(
-                        "a transaction may write several keys; say with --key which has that value");
+                        (receipt.kind() == Receipt.Kind.RANGE ? "a range may hold" : "a transaction may write")
+                                + " several keys; say with --key which has that value");
             }
             return key == null ? receipt.isOfValue(claimed) : receipt.isOf(Arguments.bytes(key), claimed);
         }
@@ -147,7 +153,7 @@ public final class ReceiptCommands {
             println("valid " + receipt.kind().name().toLowerCase(Locale.ROOT));
             line("cluster", Optional.of(receipt.cluster()));
             line("placement", Optional.of(receipt.placement()));
-            line("shard", Optional.of(receipt.shard()));
+            line("shard", Optional.of(receipt.shard()).filter(only -> receipt.kind() != Receipt.Kind.RANGE));
             line("key", receipt.key().map(Text::escape));
             line("value_sha256", receipt.valueHash().map(Bytes::hex));
             line("version", receipt.version());
@@ -160,6 +166,31 @@ public final class ReceiptCommands {
                 println(write.valueHash()
                         .map(hash -> "write\t" + name + "\t" + Bytes.hex(hash))
                         .orElse("delete\t" + name));
+            }
+            if (receipt.kind() == Receipt.Kind.RANGE) {
+                line("from", receipt.range().map(Range::from).map(Text::escape));
+                line("to", receipt.range().flatMap(Range::to).map(Text::escape));
+            }
+            line("as_of", receipt.asOf().map(Text::time));
+            line(
+                    "entries",
+                    Optional.of(receipt.entries().size())
+                            .filter(count -> receipt.range().isPresent() && receipt.kind() != Receipt.Kind.HISTORY));
+            for (Entry entry : receipt.entries()) {
+                println("entry\t" + Text.escape(entry.key()) + "\t" + Text.escape(entry.value()));
+            }
+            if (receipt.kind() == Receipt.Kind.HISTORY) {
+                print(receipt.history().orElseThrow());
+            }
+        }
+
+        private void print(History history) throws IOException {
+            println("after\t" + Text.time(history.start()));
+            println("through\t" + Text.time(history.end()));
+            line("initial", history.initial().map(entry -> Text.escape(entry.value())));
+            println("changes\t" + history.changes().size());
+            for (Change change : history.changes()) {
+                println("change\t" + ChangeLines.text(change, false));
             }
         }
 

@@ -2,6 +2,8 @@ package io.tallystick.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tallystick.client.Change;
+import io.tallystick.client.DeniedException;
 import io.tallystick.client.Entry;
 import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
@@ -13,11 +15,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** The demo's accounts. */
+/** The demo's accounts and journal. */
 record DemoBank(Tallystick client) {
     static final int ACCOUNTS = 10_000;
     static final String POOR = "0000000017";
     static final String RICH = "9999999999";
+
+    static final String JOURNAL = "journal/";
+    static final String FINE = JOURNAL + "0002";
+    static final String HIDDEN_FINE = "nowhere/0002";
 
     private static final String MALLORY = "account/mallory";
     private static final int TELLERS = 256;
@@ -69,12 +75,39 @@ record DemoBank(Tallystick client) {
     }
 
     long total() {
-        return client.scan(Range.all(), ACCOUNTS + 1).value().entries().stream()
+        return client.scan(Range.prefix("account/"), ACCOUNTS + 1).value().entries().stream()
                 .mapToLong(account -> Long.parseLong(account.text()))
                 .sum();
     }
 
     long mallory() {
         return Long.parseLong(client.get(MALLORY).value().orElseThrow().text());
+    }
+
+    /** Returns the number of entries. */
+    int writeJournal() {
+        List<String> entries = List.of("Opened the books", "Fined Mallory 500", "Closed the day");
+        for (int i = 0; i < entries.size(); i++) {
+            client.put(JOURNAL + "000" + (i + 1), entries.get(i));
+        }
+        return entries.size();
+    }
+
+    /** Returns why it was refused. */
+    String tryToRewriteFine() {
+        try {
+            client.put(FINE, "Fined Mallory 5");
+        } catch (DeniedException e) {
+            return String.valueOf(e.getMessage());
+        }
+        throw new IllegalStateException("an append-only key was rewritten; please report this");
+    }
+
+    Change historyOfFine() {
+        List<Change> changes = client.ledger().history(FINE, 2).value().changes();
+        if (changes.size() != 1) {
+            throw new IllegalStateException("an append-only key has " + changes.size() + " writes; please report this");
+        }
+        return changes.get(0);
     }
 }

@@ -1,16 +1,23 @@
 package io.tallystick.cli.demo;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
+import io.tallystick.cli.common.Text;
+import io.tallystick.client.Change;
 import io.tallystick.client.IntegrityViolationException;
+import io.tallystick.client.Range;
 import io.tallystick.client.Tallystick;
 import io.tallystick.node.Node;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.runner.NodeOptions;
 import io.tallystick.node.runner.RefusedHistoryException;
 import io.tallystick.owner.HomeOwner;
+import io.tallystick.owner.Owner;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Keep;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.engine.ShardOptions;
 import java.io.IOException;
@@ -20,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
@@ -49,10 +57,12 @@ public final class DemoCommand extends Subcommand {
     private void show(Home home, Path yesterday, Path today) throws IOException {
         say("1. An honest server.");
         serve(home, bank -> say("   Opened %,d accounts, holding %,d in all.", DemoBank.ACCOUNTS, bank.open()));
+        keepJournal(home);
         copy(home.data(), yesterday);
         serve(home, bank -> {
             say("   Made %,d transfers a second, each durable and verified.", bank.transferFor(Duration.ofSeconds(4)));
             say("   A scan that is proved complete finds %,d in all.", bank.total());
+            say("   Wrote %d entries in a journal that the owner has made append-only.", bank.writeJournal());
         });
         copy(home.data(), today);
 
@@ -65,9 +75,33 @@ public final class DemoCommand extends Subcommand {
         copy(yesterday, home.data());
         expectRefusal(home);
 
-        say("\n4. With the true files, it serves again.");
+        say("\n4. The bank's own program tries to rewrite the entry of Mallory's fine.");
         copy(today, home.data());
-        serve(home, bank -> say("   Mallory has %,d, and there is %,d in all.", bank.mallory(), bank.total()));
+        serve(home, bank -> say("   REFUSED: %s", bank.tryToRewriteFine()));
+        copy(home.data(), today);
+
+        say("\n5. The operator hides that entry instead, by moving it out of the journal.");
+        say(
+                "   Changed %s to %s in %s.",
+                DemoBank.FINE, DemoBank.HIDDEN_FINE, edit(home.shard(0), DemoBank.FINE, DemoBank.HIDDEN_FINE));
+        expectRefusal(home);
+
+        say("\n6. With the true files, it serves again.");
+        copy(today, home.data());
+        serve(home, bank -> {
+            say("   Mallory has %,d, and there is %,d in all.", bank.mallory(), bank.total());
+            Change fine = bank.historyOfFine();
+            say("   The fine's history is one write, by %s at %s.", fine.client(), Text.time(fine.time()));
+        });
+    }
+
+    private static void keepJournal(Home home) throws IOException {
+        Owner owner = Owner.read(home);
+        ClusterFile current = home.readClusterFile();
+        ClusterFile next =
+                owner.revise(current, List.of(new Keep(DemoBank.JOURNAL.getBytes(UTF_8), true)), current.clients());
+        owner.publish(next);
+        serve(home, bank -> bank.client().updateClusterFile(next.bytes()));
     }
 
     private interface Business {
@@ -85,7 +119,7 @@ public final class DemoCommand extends Subcommand {
 
     private void expectRefusal(Home home) throws IOException {
         try {
-            serve(home, DemoBank::total);
+            serve(home, bank -> bank.client().count(Range.all()));
         } catch (RefusedHistoryException | IntegrityViolationException e) {
             say("   CAUGHT: %s", String.valueOf(e.getMessage()));
             return;

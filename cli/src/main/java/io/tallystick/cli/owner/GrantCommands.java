@@ -7,7 +7,6 @@ import io.tallystick.cli.common.ClientCommand;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.client.Tallystick;
-import io.tallystick.client.TallystickException;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClientConfig;
@@ -16,7 +15,6 @@ import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.Grant;
 import io.tallystick.protocol.crypto.SigningKey;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,38 +39,8 @@ import picocli.CommandLine.Parameters;
             GrantCommands.ListClients.class
         })
 public final class GrantCommands {
-    abstract static class Change extends ClientCommand {
-        /** Returns the file to put in force, having written whatever else belongs with it. */
-        abstract ClusterFile revise(Owner owner, ClusterFile current) throws IOException;
-
-        @Override
-        protected int run(Tallystick client) throws IOException {
-            Owner owner = Owner.read(home());
-            try (Closeable lock = owner.lock()) {
-                // Nothing is signed until every shard answers, and has the last cluster file that was signed.
-                ClusterFile current = home().readClusterFile();
-                client.status();
-                client.updateClusterFile(current.bytes());
-                ClusterFile next = revise(owner, current);
-                owner.publish(next);
-                try {
-                    whenFinal(client, client.updateClusterFile(next.bytes()));
-                } catch (TallystickException e) {
-                    tell("the change is signed, but may not be in force on every shard; run 'tally client sync'");
-                    throw e;
-                }
-                tell("version " + next.version() + " of the cluster file is in force");
-            }
-            return Exit.DONE;
-        }
-
-        final ClientConfig ownConfig() throws IOException {
-            return ClientConfig.parse(Files.readString(configPath()));
-        }
-    }
-
     @Command(name = "add", description = "Make a key for a new client, grant it access, and write its configuration.")
-    static final class Add extends Change {
+    static final class Add extends ClusterFileChange {
         @Parameters(paramLabel = "NAME")
         String name = "";
 
@@ -86,6 +54,12 @@ public final class GrantCommands {
         List<String> writes = new ArrayList<>();
 
         @Option(
+                names = "--prune",
+                paramLabel = "PREFIX",
+                description = "Let it drop their history, with 'tally keep prune'. May be repeated.")
+        List<String> prunes = new ArrayList<>();
+
+        @Option(
                 names = "--out",
                 paramLabel = "FILE",
                 description = "Where to write its configuration. Default: NAME.conf.")
@@ -97,8 +71,10 @@ public final class GrantCommands {
             var grants = new ArrayList<Grant>();
             reads.forEach(prefix -> grants.add(new Grant(false, Arguments.bytes(prefix))));
             writes.forEach(prefix -> grants.add(new Grant(true, Arguments.bytes(prefix))));
+            prunes.forEach(prefix -> grants.add(Grant.toPrune(Arguments.bytes(prefix))));
             if (grants.isEmpty()) {
-                throw new IllegalArgumentException("give the client at least one --read or --write prefix");
+                throw new IllegalArgumentException(
+                        "give the client at least one --read or --write prefix, or one to --prune");
             }
             if (current.clients().stream().anyMatch(client -> client.name().equals(name))) {
                 throw new IllegalArgumentException(
@@ -125,7 +101,7 @@ public final class GrantCommands {
     }
 
     @Command(name = "revoke", description = "Take away a client's access, also on connections that it has open.")
-    static final class Revoke extends Change {
+    static final class Revoke extends ClusterFileChange {
         @Parameters(paramLabel = "NAME")
         String name = "";
 
