@@ -13,6 +13,7 @@ import io.tallystick.bench.suite.EngineSuite;
 import io.tallystick.bench.suite.EtcdSuite;
 import io.tallystick.bench.suite.GatewaySuite;
 import io.tallystick.bench.suite.LargeEngine;
+import io.tallystick.bench.suite.LedgerSuite;
 import io.tallystick.bench.suite.NetworkSuite;
 import io.tallystick.bench.suite.Plan;
 import io.tallystick.bench.suite.RecoverySuite;
@@ -57,6 +58,7 @@ public final class BenchCommand implements Callable<Integer> {
     private static final Set<Suite> SLOW = Set.of(
             Suite.GATEWAY,
             Suite.TRANSFERS,
+            Suite.LEDGER,
             Suite.SQL,
             Suite.CLUSTER,
             Suite.ETCD,
@@ -81,6 +83,7 @@ public final class BenchCommand implements Callable<Integer> {
         YCSB,
         GATEWAY,
         TRANSFERS,
+        LEDGER,
         CLUSTER,
         ETCD,
         PROCESS,
@@ -94,13 +97,13 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "SUITE",
             description =
-                    "engine, uniform, scans, finality, network, sql, disk, overwrites, capacity, large, shards, delay, ycsb, gateway, transfers, cluster, etcd, process or recovery. Default: the first five.")
+                    "engine, uniform, scans, finality, network, sql, disk, overwrites, capacity, large, shards, delay, ycsb, gateway, transfers, ledger, cluster, etcd, process or recovery. Default: the first five.")
     List<Suite> suites = new ArrayList<>();
 
     @Option(
             names = "--quick",
             description =
-                    "Use little data and short turns. Unless suites are named, run all but gateway, transfers, sql, cluster, etcd, process, disk, overwrites and capacity.")
+                    "Use little data and short turns. Unless suites are named, run all but gateway, transfers, ledger, sql, cluster, etcd, process, disk, overwrites and capacity.")
     boolean quick;
 
     @Option(names = "--all", description = "Run every suite.")
@@ -276,6 +279,7 @@ public final class BenchCommand implements Callable<Integer> {
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case GATEWAY -> new GatewaySuite(plan, report).run();
+            case LEDGER -> new LedgerSuite(plan, report).run();
             case TRANSFERS -> new TransferSuite(plan, report).run();
             case SQL -> new SqlSuite(plan, report).run();
             case CLUSTER -> new DeploymentSuite(plan, report).cluster();

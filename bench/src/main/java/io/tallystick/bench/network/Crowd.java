@@ -66,13 +66,21 @@ public final class Crowd implements Closeable {
     }
 
     public Sample run(Mix mix, int batch, Duration time) {
+        return run(mix, Skew.ZIPF, batch, time);
+    }
+
+    public Sample run(Mix mix, Skew skew, int batch, Duration time) {
         long end = System.nanoTime() + time.toNanos();
-        return runWhile(mix, batch, () -> System.nanoTime() - end < 0);
+        return runWhile(mix, skew, batch, () -> System.nanoTime() - end < 0);
     }
 
     public Sample runWhile(Mix mix, int batch, BooleanSupplier goOn) {
-        return drive(generator ->
-                goOn.getAsBoolean() ? Optional.of(generator.next(mix, Skew.ZIPF, batch)) : Optional.empty());
+        return runWhile(mix, Skew.ZIPF, batch, goOn);
+    }
+
+    private Sample runWhile(Mix mix, Skew skew, int batch, BooleanSupplier goOn) {
+        return drive(
+                generator -> goOn.getAsBoolean() ? Optional.of(generator.next(mix, skew, batch)) : Optional.empty());
     }
 
     /** Makes blocking calls in the background, until {@link #stop}. */

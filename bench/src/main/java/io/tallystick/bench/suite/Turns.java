@@ -110,6 +110,10 @@ record Turns(List<List<Sample>> samples) {
         return new Row(name, 1e3 / median(0, Sample::perSecond), 1e3 / median(1, Sample::perSecond), "ms", target);
     }
 
+    Row microsForEach(String name, Target target) {
+        return new Row(name, 1e6 / median(0, Sample::perSecond), 1e6 / median(1, Sample::perSecond), "us", target);
+    }
+
     Row latency(String name, Target target) {
         return new Row(name, median(0, Sample::medianNanos) / 1e3, median(1, Sample::medianNanos) / 1e3, "us", target)
                 .with(details(0), details(1));
