@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The README's first screen, word for word, for a user whose home is empty. */
+/** The README's first screen and the manual's ledger, word for word, for a user whose home is empty. */
 class ReadmeTest {
     @TempDir
     Path user;
@@ -61,6 +61,23 @@ class ReadmeTest {
     }
 
     @Test
+    @Tag("long")
+    void theDoubleEntryLedgerPrintsWhatTheManualShows() throws Exception {
+        Path lib = Prerequisites.packagedLibraries();
+        String manual = Files.readString(Prerequisites.ROOT.resolve("docs/ledger.md"));
+        String section = manual.substring(manual.indexOf("## A double-entry ledger"));
+        Files.writeString(user.resolve("Books.java"), block(section, "java"));
+        String setUp =
+                "set -e\nLIB='" + lib + "'\nPATH=\"" + Prerequisites.ROOT.resolve("bin") + ":$JAVA_HOME/bin:$PATH\"\n";
+        try (JavaProcess server = JavaProcess.of(user, List.of(shell(setUp + "exec tally serve --port 0 --shards 4")))
+                .awaitOutput("ready on")) {
+            assertThat(succeed(setUp + "exec 2>messages\n" + block(section, "sh")))
+                    .isEqualTo(block(section, "text"));
+            assertThat(server.terminate()).isZero();
+        }
+    }
+
+    @Test
     void everyLinkInTheManualLeadsSomewhere() throws IOException {
         var pages = new ArrayList<>(List.of(Prerequisites.ROOT.resolve("README.md")));
         try (Stream<Path> docs = Files.list(Prerequisites.ROOT.resolve("docs"))) {
@@ -86,8 +103,11 @@ class ReadmeTest {
     }
 
     private static String block(String language) throws IOException {
-        return Files.readString(Prerequisites.ROOT.resolve("README.md"))
-                .replaceFirst("(?s).*?```" + language + "\n(.*?)```.*", "$1");
+        return block(Files.readString(Prerequisites.ROOT.resolve("README.md")), language);
+    }
+
+    private static String block(String page, String language) {
+        return page.replaceFirst("(?s).*?```" + language + "\n(.*?)```.*", "$1");
     }
 
     private String succeed(String script) throws IOException, InterruptedException {
