@@ -45,7 +45,7 @@ public final class UnverifiedEngine implements Store {
         requests.encode(batch, frame.clear());
         int warm = 0;
         for (var in = new Reader().wrap(frame.array(), 0, frame.size()); in.hasMore(); ) {
-            warm = in.position() < warm ? warm : store.lookAhead(in, 0);
+            warm = in.position() < warm ? warm : store.lookAhead(in, 0, state.past());
             int length = in.i32();
             interpreter.begin(0, in.array(), in.skip(length), length);
             store.run(interpreter);

@@ -123,7 +123,7 @@ final class Engine {
                 break;
             }
             served++;
-            warm = start < warm ? warm : store.lookAhead(requests, 0);
+            warm = start < warm ? warm : store.lookAhead(requests, 0, state.past());
             requests.skip(Integer.BYTES + length);
             Decline reason = blocked ? Decline.LOCKED : reasonToDecline(frame, at, length, full, untimely);
             if (reason == null) {
@@ -302,7 +302,7 @@ final class Engine {
         loggedBytes += requests.hasMore() ? record.length : 0;
         interpreter.setTime(0);
         for (int warm = 0; requests.hasMore(); ) {
-            warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES);
+            warm = requests.position() < warm ? warm : store.lookAhead(requests, Integer.BYTES, state.past());
             results.clear();
             // NEXT is written before the body is read, so that the verifier also sees a body that ends early.
             instructions.next();

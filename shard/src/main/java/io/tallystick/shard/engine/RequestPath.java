@@ -76,7 +76,7 @@ final class RequestPath {
         boolean worked = false;
         for (Session session; (session = sessions.nextToAdmit()) != null; worked = true) {
             if (Sessions.mayAdmit(session)) {
-                admit(session, session.received.remove());
+                admit(engine, session, session.received.remove());
             }
         }
         long now = start;
@@ -99,16 +99,17 @@ final class RequestPath {
     }
 
     /** Step 2, admit: the verifier checks that the frame is the client's next, before the host acts on it. */
-    private void admit(Session session, byte[] frame) {
+    private void admit(Engine engine, Session session, byte[] frame) {
         sessions.addAdmittedBytes(session, Frame.cost(frame));
-        instructions.admit(session.channel, frame, (admitted, reason) -> onAdmitted(session, frame, admitted, reason));
+        instructions.admit(
+                session.channel, frame, (admitted, reason) -> onAdmitted(engine, session, frame, admitted, reason));
         sessions.schedule(session);
     }
 
-    private void onAdmitted(Session session, byte[] frame, boolean admitted, byte[] reason) {
+    private void onAdmitted(Engine engine, Session session, byte[] frame, boolean admitted, byte[] reason) {
         if (admitted && !session.closed) {
             var next = new AdmittedFrame(frame, clock.getAsLong());
-            fetch(session, next);
+            fetch(engine, session, next);
             session.admitted.add(next);
             sessions.schedule(session);
         } else {
@@ -118,8 +119,8 @@ final class RequestPath {
     }
 
     /** Step 3, fetch: an external page store starts reading the frame's pages. Other sessions are served meanwhile. */
-    private void fetch(Session session, AdmittedFrame frame) {
-        CellStore.Fetched fetched = store.fetch(frame.requests);
+    private void fetch(Engine engine, Session session, AdmittedFrame frame) {
+        CellStore.Fetched fetched = store.fetch(frame.requests, engine.past());
         frame.fetched = fetched;
         if (fetched != null && frame.isWaiting()) {
             var unused =
@@ -164,7 +165,7 @@ final class RequestPath {
             sessions.addAdmittedBytes(session, -Frame.cost(frame));
             session.connection.consumed(frame);
         } else if (requests.position() >= admitted.end()) {
-            fetch(session, admitted);
+            fetch(engine, session, admitted);
         }
         sessions.schedule(session);
     }

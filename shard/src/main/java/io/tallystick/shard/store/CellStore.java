@@ -3,6 +3,7 @@ package io.tallystick.shard.store;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.past.PastState;
 import io.tallystick.protocol.request.Interpreter;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -90,10 +91,10 @@ public final class CellStore {
      *
      * @param gap the bytes that come before each request's length
      */
-    public int lookAhead(Reader requests, int gap) {
+    public int lookAhead(Reader requests, int gap, PastState past) {
         return lookahead != null
                 ? lookahead.run(requests, gap)
-                : requireNonNull(readAhead).requests(requests, gap).end();
+                : requireNonNull(readAhead).requests(requests, gap, past).end();
     }
 
     /** Lets go of the requests that {@link #lookAhead} was given, since their frame may be large. */
@@ -104,8 +105,8 @@ public final class CellStore {
     }
 
     /** Starts reading the pages of the next requests of a frame, without moving the reader. Null if pages are all in memory, or enough are on their way. */
-    public @Nullable Fetched fetch(Reader requests) {
-        return readAhead == null || readAhead.isBusy() ? null : readAhead.requests(requests, 0);
+    public @Nullable Fetched fetch(Reader requests, PastState past) {
+        return readAhead == null || readAhead.isBusy() ? null : readAhead.requests(requests, 0, past);
     }
 
     /** Runs a request that has begun to its end. */

@@ -4,8 +4,13 @@ import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.cell.Space;
+import io.tallystick.protocol.past.Moment;
+import io.tallystick.protocol.past.PastKey;
+import io.tallystick.protocol.past.PastState;
+import io.tallystick.protocol.request.LedgerRequest;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Request;
+import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 
 /** Starts reading the pages, and their table nodes, that the shard will soon need, so that their waits overlap. */
@@ -36,7 +41,7 @@ final class ReadAhead {
     }
 
     /** See {@link CellStore#fetch}. A request may be any bytes at all. */
-    CellStore.Fetched requests(Reader requests, int gap) {
+    CellStore.Fetched requests(Reader requests, int gap, PastState past) {
         byte[] bytes = requests.array();
         int at = requests.position();
         int end = at + requests.remaining();
@@ -45,10 +50,18 @@ final class ReadAhead {
                 var in = new Reader().wrap(bytes, at, end - at);
                 in.skip(gap);
                 int length = in.i32();
-                Request.forEach(bytes, in.skip(length), length, (op, keyAt, keyLength) -> {
+                int requestAt = in.skip(length);
+                Request.forEach(bytes, requestAt, length, (op, keyAt, keyLength) -> {
                     // A reverse scan does not start at its first key, and seldom reaches it.
                     if (op != Op.REVERSE_SCAN) {
                         key(bytes, keyAt, keyLength);
+                    }
+                    if (op.writesKey() && past.isInUse()) {
+                        pastCellsOfWrite(past, Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength));
+                    } else if (op == Op.GET_AT) {
+                        var read = new LedgerRequest(bytes, requestAt, length);
+                        Moment moment = Moment.read(read.argument());
+                        pastCell(moment.space(), read.range.from, moment.stamp());
                     }
                 });
                 at = in.position();
@@ -63,6 +76,22 @@ final class ReadAhead {
         if (length <= Limits.KEY_BYTES
                 && deferred.find(deferred.hash(key, at, length), Space.CLIENTS, key, at, length) == Slabs.NONE) {
             want(index.floor(Space.CLIENTS, key, at, length));
+        }
+    }
+
+    private void pastCellsOfWrite(PastState past, byte[] key) {
+        if (past.horizons.of(key) != null) {
+            pastCell(Space.HISTORY, key, PastKey.END);
+        }
+        if (past.snapshots.newestOver(key, 0, key.length) != 0) {
+            pastCell(Space.RETAINED, key, PastKey.END);
+        }
+    }
+
+    private void pastCell(int space, byte[] subject, long stamp) {
+        if (subject.length <= Limits.KEY_BYTES) {
+            byte[] key = PastKey.of(subject, stamp);
+            want(index.floor(space, key, 0, key.length));
         }
     }
 
