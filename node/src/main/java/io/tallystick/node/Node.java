@@ -3,6 +3,7 @@ package io.tallystick.node;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.node.cluster.ClusterNode;
+import io.tallystick.node.home.ArchivedGenerations;
 import io.tallystick.node.home.GenerationSwap;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
@@ -74,7 +75,12 @@ public final class Node implements Closeable {
                     resources.add(new VerifierClient(home, cluster, options.verifierOptions(), shards));
             Optional<Credentials> tls = starting.start(pageStores, verifiers);
             deployment = starting;
-            server.accept(cluster.topology(), tls, pageStores.plan(1).heapBytes(), starting);
+            server.accept(
+                    cluster.topology(),
+                    ArchivedGenerations.lastVersionOfAnOldSecret(options.home(), cluster),
+                    tls,
+                    pageStores.plan(1).heapBytes(),
+                    starting);
             return this;
         } catch (IOException | RuntimeException e) {
             resources.closeAfter(e);

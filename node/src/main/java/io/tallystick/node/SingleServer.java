@@ -103,7 +103,7 @@ final class SingleServer implements Deployment {
         if (options.placement().orElse(topology.placement()) != topology.placement()) {
             throw new SetupException(
                     home.root() + " has the placement " + topology.placement().label()
-                            + ", which was fixed when it was created; leave out --placement, or use a new --home");
+                            + ", which was fixed when it was created; leave out --placement, or move it with 'tally restore --placement'");
         }
         return shards;
     }

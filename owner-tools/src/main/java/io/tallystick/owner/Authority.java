@@ -57,7 +57,7 @@ public final class Authority {
 
     /** Reads the owner's authority. If there is none yet, creates it and the owner's own certificate. */
     public static Authority of(Home home) throws IOException {
-        Path keyFile = home.owner().resolve("authority.key");
+        Path keyFile = keyFile(home);
         if (Files.exists(keyFile)) {
             return new Authority(TlsFiles.read(home.ownerTls()).authority(), TlsFiles.readKey(keyFile));
         }
@@ -109,5 +109,14 @@ public final class Authority {
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("every JDK has P-256", e);
         }
+    }
+
+    /** Destroys the owner's authority, so that {@link #of} makes another. Nothing that it has signed is accepted by the new one's holders. */
+    public static void retire(Home home) throws IOException {
+        Files.deleteIfExists(keyFile(home));
+    }
+
+    private static Path keyFile(Home home) {
+        return home.owner().resolve("authority.key");
     }
 }

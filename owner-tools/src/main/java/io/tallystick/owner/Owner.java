@@ -115,12 +115,14 @@ public final class Owner {
         return revise(current, current.topology(), clients);
     }
 
+    /** A topology with new keys admits no enclave, or a build that holds the old secret could be given the new one. */
     public ClusterFile revise(ClusterFile current, Topology topology, List<ClientEntry> clients) {
         if (!current.topology().owner().equals(publicKey())) {
             throw new SetupException(
                     home.ownerKeyFile() + " is the key of another cluster's owner; put the true file back");
         }
-        return ClusterFile.sign(key, current.version() + 1, topology, current.policy(), current.keeps(), clients);
+        EnclavePolicy policy = topology.hasOtherKeysThan(current.topology()) ? EnclavePolicy.NONE : current.policy();
+        return ClusterFile.sign(key, current.version() + 1, topology, policy, current.keeps(), clients);
     }
 
     /** Signs the cluster file that follows {@code current}, with this policy. */

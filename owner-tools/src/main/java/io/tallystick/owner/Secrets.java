@@ -16,19 +16,56 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads and writes those files of a home that hold the cluster's secret or a client's key. */
 public final class Secrets {
     private Secrets() {}
 
-    /** Reads the secret from the owner's files, or from the trust directory where the owner's files are kept elsewhere. */
+    /** Reads the secret of the home's generation: from the owner's files, or from the trust directory where those are kept elsewhere. */
     public static ClusterSecret readSecret(Home home) throws IOException {
+        List<ClusterSecret> all = readAll(home);
+        return all.size() > 1 && Files.exists(home.clusterFile())
+                ? find(all, home.readClusterFile()).orElse(all.get(0))
+                : all.get(0);
+    }
+
+    /** The secret that is meant to be current, and then any that the store has had before or was about to be given. */
+    public static List<ClusterSecret> readAll(Home home) throws IOException {
         Path file = Files.exists(home.ownerSecretFile()) ? home.ownerSecretFile() : home.secretFile();
         if (!Files.exists(file)) {
             throw new SetupException("there is no store in " + home.root()
                     + "; check --home, or copy the owner's files to " + home.owner());
         }
-        return Home.parse(file, ClusterSecret::parse);
+        var all = new ArrayList<ClusterSecret>();
+        all.add(Home.parse(file, ClusterSecret::parse));
+        if (Files.isDirectory(home.ownerSecrets())) {
+            try (Stream<Path> kept = Files.list(home.ownerSecrets())) {
+                for (Path other :
+                        kept.filter(path -> path.toString().endsWith(".secret")).toList()) {
+                    all.add(Home.parse(other, ClusterSecret::parse));
+                }
+            }
+        }
+        return all;
+    }
+
+    public static Optional<ClusterSecret> find(List<ClusterSecret> secrets, ClusterFile cluster) {
+        return secrets.stream().filter(secret -> secret.isOf(cluster)).findFirst();
+    }
+
+    /** Adds to the secrets that {@link #readAll} finds. A generation that needs one must not begin before it is here. */
+    public static void keep(Home home, List<ClusterSecret> secrets) throws IOException {
+        DurableFiles.createDirectory(home.ownerSecrets());
+        for (ClusterSecret secret : secrets) {
+            write(
+                    home.ownerSecrets()
+                            .resolve(secret.shardKey(0).publicKey().toString().substring(0, 16) + ".secret"),
+                    secret.revealText());
+        }
     }
 
     /** Reads the home's cluster file, which must belong with the secret. */

@@ -12,6 +12,7 @@ import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.owner.backup.BackupCheck;
 import io.tallystick.owner.backup.BadBackupException;
+import io.tallystick.owner.generation.Renewal;
 import io.tallystick.owner.generation.Restore;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.recovery.backup.Progress;
@@ -196,7 +197,8 @@ class BackupTest extends HomeFixture {
                 }
             }
         };
-        assertThatThrownBy(() -> new Restore(home, backup, StoreOptions.defaults(), obstacle, null).asSingleServer())
+        assertThatThrownBy(() -> new Restore(home, backup, StoreOptions.defaults(), Renewal.NONE, obstacle, null)
+                        .asSingleServer())
                 .hasMessageContaining("could not write its checkpoint");
         assertThat(Directories.contents(home.data())).isEqualTo(before);
         assertThat(home.readClusterFile().topology().generation()).isEqualTo(1);
@@ -237,7 +239,8 @@ class BackupTest extends HomeFixture {
             @Override
             public void advance(long bytes) {}
         };
-        assertThatThrownBy(() -> new Restore(home, backup, StoreOptions.defaults(), swapper, null).asSingleServer())
+        assertThatThrownBy(() -> new Restore(home, backup, StoreOptions.defaults(), Renewal.NONE, swapper, null)
+                        .asSingleServer())
                 .isInstanceOf(BadBackupException.class)
                 .hasMessageContaining("changed while");
         assertThat(Directories.contents(home.data())).isEqualTo(before);

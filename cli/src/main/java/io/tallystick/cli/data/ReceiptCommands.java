@@ -12,14 +12,19 @@ import io.tallystick.client.Entry;
 import io.tallystick.client.History;
 import io.tallystick.client.Range;
 import io.tallystick.client.Receipt;
+import io.tallystick.node.home.Home;
 import io.tallystick.owner.generation.GenerationArchive;
 import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.bytes.Bytes;
+import io.tallystick.protocol.bytes.MalformedException;
+import io.tallystick.protocol.cluster.ClusterFile;
+import io.tallystick.protocol.cluster.Topology;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -80,11 +85,18 @@ public final class ReceiptCommands {
                         + "; get cluster.conf from the owner, and name it with --cluster");
             }
             String json = new String(read(file, MAX_RECEIPT_BYTES), UTF_8);
-            Receipt receipt = Receipt.check(json, clusterFile);
-            if (receipt.kind() == Receipt.Kind.ALARM || receipt.isOfSameGeneration()) {
-                print(receipt);
-            } else if (!checkInItsGeneration(json, receipt, clusterFile)) {
-                return Exit.UNAVAILABLE;
+            var unreadable = new ArrayList<Path>();
+            Receipt receipt;
+            try {
+                receipt = Receipt.check(json, clusterFile);
+                if (receipt.kind() == Receipt.Kind.ALARM || receipt.isOfSameGeneration()) {
+                    print(receipt);
+                } else if (checkInItsGeneration(json, clusterFile, unreadable).isEmpty()) {
+                    tellWhatIsMissing(receipt, clusterFile, unreadable);
+                    return Exit.UNAVAILABLE;
+                }
+            } catch (BadReceiptException ofThisGeneration) {
+                receipt = checkInItsGeneration(json, clusterFile, unreadable).orElseThrow(() -> ofThisGeneration);
             }
             if (key != null && !receipt.isOfKey(Arguments.bytes(key))) {
                 tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
@@ -110,27 +122,48 @@ public final class ReceiptCommands {
             return key == null ? receipt.isOfValue(claimed) : receipt.isOf(Arguments.bytes(key), claimed);
         }
 
-        /** Checks a receipt of another generation against the archive. Returns whether its cluster file was found. */
-        private boolean checkInItsGeneration(String json, Receipt receipt, Path clusterFile) throws IOException {
-            String warning = "the receipt is from another generation than " + clusterFile
-                    + ", and a restore or recovery may have dropped what it says";
+        /** Checks a receipt against the archived file of its own generation, and prints it. Empty if there is no such file. */
+        private Optional<Receipt> checkInItsGeneration(String json, Path clusterFile, List<Path> unreadable)
+                throws IOException {
+            Topology current = Home.readClusterFile(clusterFile).topology();
             // With --cluster, the user asks about that file's generation and no other.
-            List<Path> archived = cluster == null ? GenerationArchive.files(home()) : List.of();
-            var unreadable = new ArrayList<Path>();
-            for (Path candidate : archived) {
+            for (Path candidate : cluster == null ? GenerationArchive.files(home()) : List.<Path>of()) {
                 try {
+                    Topology archived = ClusterFile.parse(read(candidate, Limits.CLUSTER_FILE_BYTES))
+                            .topology();
+                    // Stops a file that someone else has signed, and put in the archive, from vouching for their own
+                    // receipt.
+                    if (!archived.owner().equals(current.owner())
+                            || !Arrays.equals(archived.clusterId(), current.clusterId())) {
+                        unreadable.add(candidate);
+                        continue;
+                    }
                     Receipt checked = Receipt.check(json, candidate);
                     if (checked.isOfSameGeneration()) {
                         print(checked);
                         println("other_generation\t" + escape(candidate.getFileName()));
-                        tell(warning);
-                        return true;
+                        tell(ofAnotherGeneration(clusterFile)
+                                + (archived.hasOtherKeysThan(current)
+                                        ? ". Its secret has been replaced, and whoever had that could have signed it at any time"
+                                        : ""));
+                        return Optional.of(checked);
                     }
-                } catch (IOException | BadReceiptException e) {
+                } catch (BadReceiptException underOtherKeys) {
+                    // Another generation's file may have the keys that signed it.
+                } catch (IOException | MalformedException | IllegalArgumentException e) {
                     unreadable.add(candidate);
                 }
             }
-            tell("the signature is good, but " + warning);
+            return Optional.empty();
+        }
+
+        private static String ofAnotherGeneration(Path clusterFile) {
+            return "the receipt is from another generation than " + clusterFile
+                    + ", and a restore or recovery may have dropped what it says";
+        }
+
+        private void tellWhatIsMissing(Receipt receipt, Path clusterFile, List<Path> unreadable) {
+            tell("the signature is good, but " + ofAnotherGeneration(clusterFile));
             String wanted =
                     "the cluster file of generation " + receipt.position().split("\\.", 2)[0];
             if (cluster != null) {
@@ -142,7 +175,6 @@ public final class ReceiptCommands {
                 tell(home().generations() + " lacks " + wanted + " that the receipt names" + damage
                         + "; get it from the owner, and put it there or name it with --cluster");
             }
-            return false;
         }
 
         private static String escape(Path path) {

@@ -4,6 +4,7 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.common.Text;
 import io.tallystick.cli.common.Ticker;
+import io.tallystick.owner.Secrets;
 import io.tallystick.owner.backup.Backup;
 import io.tallystick.owner.backup.BackupCheck;
 import io.tallystick.owner.backup.Manifest;
@@ -48,6 +49,10 @@ public final class BackupCommand extends Subcommand {
         Manifest manifest;
         try (var ticker = new Ticker(terminal(), "opening the files")) {
             manifest = check ? BackupCheck.run(home(), file, ticker) : take(ticker);
+        }
+        if (check && !Secrets.readSecret(home()).isOf(manifest.cluster())) {
+            tell("the backup is from before the store got a new secret, so only 'tally restore --new-secret' takes it");
+            tell(LossReport.FORGEABLE);
         }
         var heads = manifest.logHeads();
         println(file + ": a good backup of " + heads.size() + " shard(s), taken "

@@ -7,6 +7,7 @@ import io.tallystick.cli.common.ClientCommand;
 import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.client.Tallystick;
+import io.tallystick.node.home.TlsFiles;
 import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClientConfig;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -157,14 +159,30 @@ public final class GrantCommands {
                 throw new IllegalArgumentException("that cluster file is older than the one in " + file
                         + ", or is another cluster's; get the newest from the owner");
             }
-            // A cluster's nodes come and go, while a single server's address may have been set for this client.
-            Contact contact = source == null && home().isClusterOwners()
-                    ? Secrets.readClientConfig(home()).contact()
-                    : old.contact();
+            Contact contact = source == null ? contactFor(old, cluster) : old.contact();
             Secrets.write(file, old.with(contact, cluster).revealText());
             tell(file + " has version " + cluster.version() + " of the cluster file, of generation "
                     + cluster.topology().generation());
+            if (source != null
+                    && contact.usesTls()
+                    && cluster.topology().hasOtherKeysThan(old.cluster().topology())) {
+                tell("the store has a new TLS authority too; copy the 'tls' line from the owner's client.conf into "
+                        + file);
+            }
             return Exit.DONE;
+        }
+
+        /** A cluster's nodes come and go, while a single server's address may have been set for this client. */
+        private Contact contactFor(ClientConfig old, ClusterFile cluster) throws IOException {
+            if (home().isClusterOwners()) {
+                return Secrets.readClientConfig(home()).contact();
+            }
+            boolean newAuthority = old.contact().usesTls()
+                    && cluster.topology().hasOtherKeysThan(old.cluster().topology())
+                    && TlsFiles.exist(home().tls());
+            return newAuthority
+                    ? old.contact().trusting(TlsFiles.authorityOf(Optional.of(TlsFiles.read(home().tls()))))
+                    : old.contact();
         }
     }
 

@@ -6,6 +6,8 @@ import io.tallystick.node.home.Home;
 import io.tallystick.owner.generation.LossListener;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
+import io.tallystick.protocol.cluster.Placement;
+import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.log.VoidedTail;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,6 +19,25 @@ import java.util.Optional;
 record LossReport(Terminal terminal, Home home) implements LossListener {
     static final String HALF_APPLIED =
             "warning: if a shard has lost history, transactions across shards may be half applied; check the data that they changed";
+
+    static final String FORGEABLE =
+            "warning: whoever had the old secret could forge a backup that passes every check; use one that was kept beyond their reach";
+
+    @Override
+    public void renewed(Topology before, Topology now) {
+        if (now.hasOtherKeysThan(before)) {
+            terminal.tell(
+                    "the secret, the shards' keys and any TLS authority are new. Each client is turned away until it is updated, and until then"
+                            + " still trusts the old keys. Revoke any client whose configuration was exposed, copy "
+                            + home.owner() + " off this machine again, and take a backup");
+        } else if (now.placement() == Placement.PROCESS && before.placement() == Placement.EMBEDDED) {
+            terminal.tell(
+                    "warning: the server could read the secret until now; to shut out anyone who has, restore again with --new-secret");
+        }
+        if (now.placement() == Placement.OCCLUM && now.hasOtherKeysThan(before)) {
+            terminal.tell("no enclave is admitted; run 'tally cluster admit', and then 'tally cluster provision'");
+        }
+    }
 
     @Override
     public void mayBeHalfApplied() {

@@ -7,7 +7,9 @@ import io.tallystick.cli.server.StoreFlags;
 import io.tallystick.node.peer.ClusterLayout;
 import io.tallystick.owner.cluster.ClusterShape;
 import io.tallystick.owner.cluster.Host;
+import io.tallystick.owner.generation.Renewal;
 import io.tallystick.owner.generation.Restore;
+import io.tallystick.protocol.cluster.Placement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +39,18 @@ public final class RestoreCommand extends Subcommand {
             description = "Make it a cluster of these nodes. Default: what the home was before.")
     List<Host> hosts = new ArrayList<>();
 
+    @Option(
+            names = "--new-secret",
+            description =
+                    "Replace the secret, the shards' keys and the TLS authority, as after a break-in. Use a backup that was kept beyond the intruder's reach.")
+    boolean newSecret;
+
+    @Option(
+            names = "--placement",
+            paramLabel = "WHERE",
+            description = "embedded, process or occlum. A move to occlum also replaces the secret. Default: as before.")
+    Optional<Placement> placement = Optional.empty();
+
     @CommandLine.Mixin
     ShapeOptions shape = new ShapeOptions();
 
@@ -48,9 +62,13 @@ public final class RestoreCommand extends Subcommand {
         if (hosts.isEmpty() && shape.areGiven()) {
             throw new IllegalArgumentException("--replicas, --counter, --tls and --diskless go with --hosts");
         }
+        if (newSecret) {
+            tell(LossReport.FORGEABLE);
+        }
         var report = new LossReport(terminal(), home());
         try (var ticker = new Ticker(terminal(), "restoring")) {
-            var restore = new Restore(home(), file, store.options(1), ticker, report);
+            var restore =
+                    new Restore(home(), file, store.options(1), new Renewal(newSecret, placement), ticker, report);
             if (hosts.isEmpty() && !home().isOfCluster()) {
                 boolean storeUnknown = store.store == null && !Files.exists(home().storeFile());
                 restore.asSingleServer();

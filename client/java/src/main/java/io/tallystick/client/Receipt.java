@@ -109,7 +109,12 @@ public final class Receipt {
         this.signed = signed;
         this.topology = topology;
         if (!signed.isSignedBy(this::keyOf)) {
-            throw unsigned();
+            throw Era.generation(signed.era()) >= topology.generation()
+                    ? unsigned()
+                    : new BadReceiptException(
+                            "its shard's verifier did not sign it with the keys in this cluster file, so it was changed or made up,"
+                                    + " unless the store has got a new secret since; then check it with the file of generation "
+                                    + Era.generation(signed.era()));
         }
         // Stops a shard's keys from being left out, and a key from being called absent by a shard that never has it.
         if (signed instanceof Pages pages

@@ -88,6 +88,11 @@ public record Home(Path root) {
         return owner().resolve("secret");
     }
 
+    /** Every secret that the store has had, once it has had more than one. */
+    public Path ownerSecrets() {
+        return owner().resolve("secrets");
+    }
+
     /** The cluster file that the owner signed last. */
     public Path ownerClusterFile() {
         return owner().resolve("cluster.conf");

@@ -53,6 +53,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private final EventLoop serversLoop;
     private final NetworkBudget budget;
     private final Topology topology;
+    private final int lastOutdatedVersion;
     private final Server.Shards shards;
     private final ArrayDeque<ByteBuf> unparsed = new ArrayDeque<>();
     private final AtomicInteger waitingBytes = new AtomicInteger();
@@ -78,11 +79,17 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     /** Rises when a large message begins and when it ends, so it is odd while one holds shared memory. */
     private final AtomicLong largeEvents = new AtomicLong();
 
-    ClientConnection(SocketChannel channel, NetworkBudget budget, Topology topology, Server.Shards shards) {
+    ClientConnection(
+            SocketChannel channel,
+            NetworkBudget budget,
+            Topology topology,
+            int lastOutdatedVersion,
+            Server.Shards shards) {
         this.channel = channel;
         this.serversLoop = channel.eventLoop();
         this.budget = budget;
         this.topology = topology;
+        this.lastOutdatedVersion = lastOutdatedVersion;
         this.shards = shards;
     }
 
@@ -183,7 +190,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     private void route(byte[] first) {
         try {
             var hello = new Hello(first);
-            if (hello.isFor(topology)
+            if (hello.isFor(topology) && hello.clusterVersion() <= lastOutdatedVersion) {
+                refuse(
+                        Goodbye.of(
+                                "the store has a new secret, which this client's cluster file is too old for; have the owner run 'tally client update FILE'"));
+            } else if (hello.isFor(topology)
                     && hello.shard() >= 0
                     && hello.shard() < topology.shards().size()) {
                 shards.connect(hello.shard(), this)

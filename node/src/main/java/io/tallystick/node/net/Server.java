@@ -97,7 +97,13 @@ public final class Server implements Closeable {
         return (InetSocketAddress) listener.localAddress();
     }
 
-    public void accept(Topology topology, Optional<Credentials> credentials, long heapBytes, Shards shards)
+    /** Clients whose cluster files are no later than {@code lastOutdatedVersion} are told to get the new one. */
+    public void accept(
+            Topology topology,
+            int lastOutdatedVersion,
+            Optional<Credentials> credentials,
+            long heapBytes,
+            Shards shards)
             throws IOException {
         var budget = new NetworkBudget(heapBytes);
         if (credentials.isPresent()) {
@@ -107,7 +113,7 @@ public final class Server implements Closeable {
                     .protocols("TLSv1.3")
                     .build();
         }
-        connections = channel -> new ClientConnection(channel, budget, topology, shards);
+        connections = channel -> new ClientConnection(channel, budget, topology, lastOutdatedVersion, shards);
         listener.config().setAutoRead(true);
     }
 

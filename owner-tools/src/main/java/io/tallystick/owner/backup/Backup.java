@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 
 /** Copies all that is final in a store to one file. The store may be running. */
 public final class Backup {
@@ -52,7 +53,7 @@ public final class Backup {
                 source.begin();
                 write(draft, source, now, secret, progress);
                 try {
-                    Manifest manifest = BackupCheck.check(secret, draft, progress);
+                    Manifest manifest = BackupCheck.check(List.of(secret), draft, progress);
                     DurableFiles.rename(draft, file);
                     return manifest;
                 } catch (MalformedException e) {

@@ -18,19 +18,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Checks every byte of a backup, without holding its data. The manifest names records that were certified, and
  * each tag covers all that came before it, so no request has to be run again.
  */
 public final class BackupCheck {
+    static final String NOT_AS_SEALED = "has a checkpoint that does not hold what was sealed";
+
     private BackupCheck() {}
 
-    /** Throws a {@link BadBackupException} unless the backup is whole. The home supplies only the cluster secret. */
+    /** Throws a {@link BadBackupException} unless the backup is whole. The home supplies only the store's secrets. */
     public static Manifest run(Home home, Path file, Progress progress) throws IOException {
-        ClusterSecret secret = Secrets.readSecret(home);
+        List<ClusterSecret> secrets = Secrets.readAll(home);
         try {
-            return check(secret, file, progress);
+            return check(secrets, file, progress);
         } catch (NewerFormatException e) {
             throw Home.unusable(file, e);
         } catch (MalformedException e) {
@@ -44,13 +47,14 @@ public final class BackupCheck {
     }
 
     /** Throws a {@link MalformedException} that says what is wrong. */
-    public static Manifest check(ClusterSecret secret, Path file, Progress progress) throws IOException {
+    public static Manifest check(List<ClusterSecret> secrets, Path file, Progress progress) throws IOException {
         if (Files.isDirectory(file)) {
             throw new SetupException(file + " is a directory, and a backup is one file");
         }
         progress.begin("checking the backup", Files.size(file));
         try (var backup = new BackupFile(file, progress)) {
-            Manifest manifest = Manifest.open(backup.manifest(), secret);
+            Manifest manifest = Manifest.open(backup.manifest(), secrets);
+            ClusterSecret secret = Secrets.find(secrets, manifest.cluster()).orElseThrow();
             for (int shard = 0; shard < manifest.logHeads().size(); shard++) {
                 BackupFile.Section section = backup.nextSection();
                 LogHead end = followLog(secret, shard, section, base(secret, shard, section));
@@ -68,34 +72,43 @@ public final class BackupCheck {
         if (!section.exists()) {
             return LogHead.start(section.firstClusterFile());
         }
+        var seal = new CheckpointSeal(sealOf(secret, shard, section));
+        // The pages take a second pass, since the seal comes last and says how they were tagged.
+        var table = new TableOfPages(secret, seal);
+        section.read(block -> CheckpointImage.unpack(block, table));
+        require(table.matchesSeal(), shard, NOT_AS_SEALED);
+        return seal.logHead();
+    }
+
+    /** Checks all of a checkpoint but its pages. */
+    static byte[] sealOf(ClusterSecret secret, int shard, BackupFile.Section section) throws IOException {
         require(section.firstClusterFile().length == 0, shard, "has a block too many");
         var image = new CheckpointImage();
         section.read(image::add);
         image.finish();
         boolean sealed = secret.checkpointKey(shard).endsWithTag(image.seal());
         require(sealed, shard, "has a checkpoint that its verifier did not seal");
-        String otherwise = "has a checkpoint that does not hold what was sealed";
-        require(image.matchesSeal(), shard, otherwise);
-        // The pages take a second pass, since the seal comes last and says how they were tagged.
-        var seal = new CheckpointSeal(image.seal());
-        var table = new TableOfPages(secret, seal);
-        section.read(block -> CheckpointImage.unpack(block, table));
-        require(table.matchesSeal(), shard, otherwise);
-        return seal.logHead();
+        require(image.matchesSeal(), shard, NOT_AS_SEALED);
+        return image.seal();
     }
 
     private static LogHead followLog(ClusterSecret secret, int shard, LogSource log, LogHead base) throws IOException {
         Hmac key = secret.logKey(shard);
         LogHead end = base;
         for (byte[] record = log.read(); record != null; record = log.read()) {
-            require(RecordHeader.isAuthentic(key, record), shard, "has a record that its verifier did not write");
-            require(Arrays.equals(RecordHeader.previousTag(record), end.tag()), shard, "has a record out of its place");
-            end = RecordHeader.logHead(record);
+            end = follow(key, shard, end, record);
         }
         return end;
     }
 
-    private static void require(boolean holds, int shard, String otherwise) {
+    /** Checks that the record is the next after {@code end}, and returns the new end. */
+    static LogHead follow(Hmac key, int shard, LogHead end, byte[] record) {
+        require(RecordHeader.isAuthentic(key, record), shard, "has a record that its verifier did not write");
+        require(Arrays.equals(RecordHeader.previousTag(record), end.tag()), shard, "has a record out of its place");
+        return RecordHeader.logHead(record);
+    }
+
+    static void require(boolean holds, int shard, String otherwise) {
         if (!holds) {
             throw new MalformedException("shard " + shard + " " + otherwise);
         }

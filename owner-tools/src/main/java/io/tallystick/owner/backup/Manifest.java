@@ -26,15 +26,22 @@ public record Manifest(Instant takenAt, ClusterFile cluster, List<LogHead> logHe
         return out.raw(secret.backupKey().add(out.toArray()).tag()).toArray();
     }
 
-    static Manifest open(byte[] bytes, ClusterSecret secret) {
+    static Manifest open(byte[] bytes, List<ClusterSecret> secrets) {
         // Stops whoever keeps the backup from cutting its logs short, or mixing the shards of two backups.
-        if (!secret.backupKey().endsWithTag(bytes)) {
-            throw new MalformedException("it was changed, or is another cluster's");
-        }
+        ClusterSecret secret = secrets.stream()
+                .filter(each -> each.backupKey().endsWithTag(bytes))
+                .findFirst()
+                .orElseThrow(
+                        () -> new MalformedException(
+                                "it was changed, or is another cluster's, or has a newer secret than this copy of the owner's files"));
         var in = new Reader(bytes);
         in.u16();
         Instant takenAt = Instant.ofEpochMilli(in.i64());
         ClusterFile cluster = ClusterFile.parse(in.sized());
+        // Stops whoever has an old secret from making a backup that passes for one under the new.
+        if (!secret.isOf(cluster)) {
+            throw new MalformedException("it was made with a secret that its generation did not have");
+        }
         List<LogHead> logHeads = cluster.topology().shards().stream()
                 .map(shard -> LogHead.read(in))
                 .toList();

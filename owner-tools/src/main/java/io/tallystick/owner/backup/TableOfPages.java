@@ -46,6 +46,12 @@ final class TableOfPages implements Snapshot {
 
     /** Call it once, after the last page. */
     boolean matchesSeal() {
+        byte[] root = root();
+        return !malformed && MessageDigest.isEqual(root, seal.hasHashedPages() ? seal.rootHash() : seal.rootTag());
+    }
+
+    /** Call this or {@link #matchesSeal} once, after the last page. */
+    byte[] root() {
         for (int depth = TableShape.LOWEST_DEPTH; depth > 0; depth--) {
             settle();
             Map<Integer, byte[]> filled = nodes;
@@ -53,8 +59,7 @@ final class TableOfPages implements Snapshot {
             filled.forEach((slot, node) -> add(slot, node, 0, node.length));
         }
         settle();
-        byte[] root = Arrays.copyOfRange(parentOf(TableShape.ROOT_SLOT), entryBytes, 2 * entryBytes);
-        return !malformed && MessageDigest.isEqual(root, seal.hasHashedPages() ? seal.rootHash() : seal.rootTag());
+        return Arrays.copyOfRange(parentOf(TableShape.ROOT_SLOT), entryBytes, 2 * entryBytes);
     }
 
     private void add(int slot, byte[] bytes, int at, int length) {

@@ -2,6 +2,7 @@ package io.tallystick.owner.cluster;
 
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.enclave.trust.EndorserFile;
+import io.tallystick.node.home.ArchivedGenerations;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.TlsFiles;
 import io.tallystick.node.pages.StoreChoice;
@@ -17,6 +18,7 @@ import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.enclave.Charter;
 import io.tallystick.shard.DurableFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Optional;
@@ -47,6 +49,11 @@ public final class Bundle {
             writeTrust(node, layout);
         }
         DurableFiles.replace(node.clusterFile(), cluster.bytes(), false);
+        for (Path archived : ArchivedGenerations.filesIn(ownerHome.generations())) {
+            DurableFiles.createDirectory(node.generations());
+            DurableFiles.replace(
+                    node.generations().resolve(archived.getFileName()), Files.readAllBytes(archived), false);
+        }
         if (layout.tls()) {
             String host = nodeInfo.peer().host();
             TlsFiles.write(node.tls(), Authority.of(ownerHome).issue("node " + nodeInfo.number(), host));

@@ -70,4 +70,9 @@ public record ClusterShape(List<Host> hosts, int replicas, int counterSize, bool
                 layout.tls(),
                 layout.diskless());
     }
+
+    /** The same nodes, whose endorsers get disks if the placement has no other kind. */
+    public ClusterShape movedTo(Placement placement) {
+        return new ClusterShape(hosts, replicas, counterSize, tls, diskless && placement != Placement.EMBEDDED);
+    }
 }

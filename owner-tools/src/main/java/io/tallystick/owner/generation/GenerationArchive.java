@@ -1,5 +1,6 @@
 package io.tallystick.owner.generation;
 
+import io.tallystick.node.home.ArchivedGenerations;
 import io.tallystick.node.home.Home;
 import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.cluster.ClusterFile;
@@ -9,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A cluster file for each generation that a home has known, so that its receipts can still be checked. They are in the
@@ -22,7 +22,7 @@ public final class GenerationArchive {
 
     /** The files in the home. They are as the disk has them, and may be damaged or another cluster's. */
     public static List<Path> files(Home home) throws IOException {
-        return filesIn(home.generations());
+        return ArchivedGenerations.filesIn(home.generations());
     }
 
     /** Adds these files, keeping the last of each generation, and gives the home any that only the owner has. */
@@ -34,7 +34,7 @@ public final class GenerationArchive {
                 DurableFiles.replace(directory.resolve(name(cluster.topology())), cluster.bytes(), false);
             }
         }
-        for (Path ownersCopy : filesIn(home.ownerGenerations())) {
+        for (Path ownersCopy : ArchivedGenerations.filesIn(home.ownerGenerations())) {
             Path copy = home.generations().resolve(ownersCopy.getFileName());
             if (!Files.exists(copy)) {
                 DurableFiles.replace(copy, Files.readAllBytes(ownersCopy), false);
@@ -45,16 +45,5 @@ public final class GenerationArchive {
     /** Two generations can have one number, so the name also has the start of the hash that receipts carry. */
     private static String name(Topology topology) {
         return topology.generation() + "-" + Bytes.hex(topology.hash()).substring(0, 2 * NAME_HASH_BYTES) + ".conf";
-    }
-
-    private static List<Path> filesIn(Path directory) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            return List.of();
-        }
-        try (Stream<Path> entries = Files.list(directory)) {
-            return entries.filter(entry -> entry.toString().endsWith(".conf") && Files.isRegularFile(entry))
-                    .sorted()
-                    .toList();
-        }
     }
 }

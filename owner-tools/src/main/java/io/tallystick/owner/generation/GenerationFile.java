@@ -10,6 +10,7 @@ import io.tallystick.protocol.cluster.ClientEntry;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.protocol.cluster.Contact;
+import io.tallystick.protocol.cluster.Placement;
 import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.protocol.crypto.PublicKey;
 import io.tallystick.protocol.crypto.SigningKey;
@@ -30,14 +31,20 @@ final class GenerationFile {
     private static final Instant CLOCK_START = Instant.parse("2025-01-01T00:00:00Z");
 
     private final Home home;
-    private final ClusterSecret secret;
+    private final List<ClusterSecret> secrets;
     private final ClusterFile last;
+    private final ClusterSecret secret;
+    private final Placement placement;
     private final List<ClusterFile> seen = new ArrayList<>();
 
-    /** The new file follows {@code known}, unless the home or the owner has a newer cluster file. */
-    GenerationFile(Home home, ClusterSecret secret, ClusterFile known) throws IOException {
+    /**
+     * The new file follows {@code known}, unless the home or the owner has a newer cluster file.
+     *
+     * @param known the file of the history that the generation goes on from
+     */
+    GenerationFile(Home home, ClusterFile known, Renewal renewal) throws IOException {
         this.home = home;
-        this.secret = secret;
+        this.secrets = Secrets.readAll(home);
         ClusterFile newest = known;
         seen.add(known);
         for (Path path : List.of(home.clusterFile(), home.ownerClusterFile())) {
@@ -46,6 +53,37 @@ final class GenerationFile {
             newest = file.supersedes(newest) ? file : newest;
         }
         this.last = newest;
+        this.placement = renewal.placement().orElse(last.topology().placement());
+        // Until now the hosts could read the secret, so an enclave that was given it would keep nothing from them.
+        boolean entersEnclave = placement == Placement.OCCLUM && last.topology().placement() != placement;
+        if (renewal.newSecret() || entersEnclave) {
+            this.secret = secretOf(known).successor(new SecureRandom());
+        } else if (known.topology().hasOtherKeysThan(last.topology())) {
+            // Stops a history that anyone with an old secret could have made up from being taken in passing.
+            throw new SetupException(
+                    "that history is from before the store got a new secret, and whoever had the old one could have forged it;"
+                            + " use a later backup, or if this one was kept beyond their reach, restore it with --new-secret");
+        } else {
+            this.secret = secretOf(known);
+        }
+    }
+
+    /** The secret of the new generation. */
+    ClusterSecret secret() {
+        return secret;
+    }
+
+    /** The secret of some generation so far. If the owner's files lack it, this is another, which nothing of that generation matches. */
+    ClusterSecret secretOf(ClusterFile cluster) {
+        return Secrets.find(secrets, cluster).orElse(secrets.get(0));
+    }
+
+    boolean hasNewSecret() {
+        return !secret.isOf(last);
+    }
+
+    Placement placement() {
+        return placement;
     }
 
     ClusterFile last() {
@@ -58,7 +96,7 @@ final class GenerationFile {
      * @param lastIsCertain whether a counter shows that the generation being replaced was the latest
      */
     ClientConfig sign(Owner owner, List<PublicKey> endorsers, boolean lastIsCertain) throws IOException {
-        Topology topology = last.topology();
+        Topology topology = last.topology().under(secret, placement);
         // The owner's files may be an old copy. A number from the clock is still a new one, so versions do not repeat
         // and clients see it as later.
         int generation = (int) Math.max(
@@ -84,14 +122,17 @@ final class GenerationFile {
         return own.with(own.contact(), owner.revise(last, topology.inGeneration(generation, endorsers), clients));
     }
 
-    /** Keeps the new file and those that it follows. Call it before the new one takes their place. */
+    /** Keeps the new file and those that it follows, and their secrets. Call it before the new one takes their place. */
     void archive(ClusterFile signed) throws IOException {
+        if (hasNewSecret()) {
+            Secrets.keep(home, List.of(secrets.get(0), secret));
+        }
         GenerationArchive.keep(
                 home, Stream.concat(seen.stream(), Stream.of(signed)).toList());
     }
 
     private ClusterFile requireOurs(Path path, ClusterFile file) {
-        if (!secret.recognizes(file)) {
+        if (!secrets.get(0).recognizes(file)) {
             throw new SetupException(path + " belongs to another cluster than the files in " + home.owner()
                     + "; use a home that holds only the owner's files");
         }

@@ -1,6 +1,7 @@
 package io.tallystick.owner.generation;
 
 import io.tallystick.protocol.LogHead;
+import io.tallystick.protocol.cluster.Topology;
 import io.tallystick.recovery.log.VoidedTail;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,4 +29,7 @@ public interface LossListener {
 
     /** {@code replacedData} is where the old shard directories are now, if there were any. */
     void begun(int generation, Optional<Path> replacedData) throws IOException;
+
+    /** Follows {@link #begun}. The two may differ in their keys and their placement. */
+    void renewed(Topology before, Topology now);
 }

@@ -9,7 +9,6 @@ import io.tallystick.protocol.Era;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.ClusterFile;
-import io.tallystick.protocol.cluster.ClusterSecret;
 import io.tallystick.recovery.backup.Progress;
 import io.tallystick.recovery.checkpoint.FileCheckpoints;
 import io.tallystick.recovery.log.FileLog;
@@ -43,11 +42,11 @@ public final class LossyRecovery {
     }
 
     /** The caller holds the home's lock, and has recovered in place every shard that could be. */
-    void run(ClusterSecret secret, ClusterFile cluster, LossListener listener) throws IOException {
+    void run(ClusterFile cluster, LossListener listener) throws IOException {
         Owner owner = Owner.read(home);
         try (Closeable lock = owner.lock()) {
-            var earlier = new GenerationFile(home, secret, cluster);
-            try (var next = new SingleGeneration(home, owner, secret, earlier, PageStoreFactory.offline(home))) {
+            var earlier = new GenerationFile(home, cluster, Renewal.NONE);
+            try (var next = new SingleGeneration(home, owner, earlier, PageStoreFactory.offline(home))) {
                 carryAll(next, listener);
                 next.succeed(earlier, listener);
             }

@@ -5,7 +5,9 @@ import io.tallystick.enclave.verifier.Verifier;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.PageStoreFactory;
 import io.tallystick.node.runner.ShardRunner;
+import io.tallystick.owner.Authority;
 import io.tallystick.owner.Owner;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.LogHead;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -19,6 +21,7 @@ import io.tallystick.shard.engine.Origin;
 import io.tallystick.shard.engine.ShardOptions;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -97,6 +100,14 @@ abstract class NewGeneration implements Closeable {
     /** Like {@link #install}, for a generation that follows others. */
     final void succeed(GenerationFile earlier, LossListener listener) throws IOException {
         earlier.archive(cluster());
-        listener.begun(cluster().topology().generation(), install());
+        if (earlier.hasNewSecret()) {
+            Authority.retire(home);
+        }
+        Optional<Path> replaced = install();
+        if (Files.exists(home.ownerSecrets())) {
+            Secrets.write(home.ownerSecretFile(), secret.revealText());
+        }
+        listener.begun(cluster().topology().generation(), replaced);
+        listener.renewed(earlier.last().topology(), cluster().topology());
     }
 }

@@ -70,7 +70,7 @@ public final class Recovery {
                     && (refused.isEmpty() || !Files.exists(home.ownerKeyFile()))) {
                 finishInPlace();
             } else {
-                new LossyRecovery(home, permission, progress).run(secret, cluster, listener);
+                new LossyRecovery(home, permission, progress).run(cluster, listener);
             }
         }
     }

@@ -38,6 +38,7 @@ public final class Hello {
     private final byte[] message;
     private final byte[] clusterId;
     private final int shard;
+    private final int clusterVersion;
     private final PublicKey client;
     private final byte[] instance;
     private final long attempt;
@@ -53,7 +54,7 @@ public final class Hello {
         }
         clusterId = in.raw(Topology.ID_BYTES);
         shard = in.i32();
-        in.i32();
+        clusterVersion = in.i32();
         Position.read(in);
         client = new PublicKey(in.raw(PublicKey.BYTES));
         instance = in.raw(INSTANCE_BYTES);
@@ -98,6 +99,11 @@ public final class Hello {
 
     public int shard() {
         return shard;
+    }
+
+    /** The version of the cluster file that the client has. */
+    public int clusterVersion() {
+        return clusterVersion;
     }
 
     public PublicKey client() {

@@ -12,7 +12,7 @@ import java.util.Arrays;
 
 /** What the owner gives a verifier or endorser that it trusts: whom to obey, and the root of every shared key. */
 public final class ClusterSecret {
-    /** Names this secret in what it authenticates, so that a later release can rotate it. */
+    /** A field of the stored formats. A generation has only one secret, so it never varies. */
     public static final int KEY_ID = 0;
 
     private static final String FORMAT = "tallystick-secret";
@@ -30,6 +30,11 @@ public final class ClusterSecret {
 
     public static ClusterSecret generate(PublicKey owner, SecureRandom random) {
         return new ClusterSecret(Keys.random(random, Topology.ID_BYTES), owner, Keys.random(random, Keys.BYTES));
+    }
+
+    /** Another secret for the same cluster, which tells nothing of this one. */
+    public ClusterSecret successor(SecureRandom random) {
+        return new ClusterSecret(clusterId, owner, Keys.random(random, Keys.BYTES));
     }
 
     public static ClusterSecret parse(String text) {
@@ -64,6 +69,12 @@ public final class ClusterSecret {
     public boolean recognizes(ClusterFile file) {
         return file.topology().owner().equals(owner)
                 && Arrays.equals(file.topology().clusterId(), clusterId);
+    }
+
+    /** Whether the file is also of a generation that has this secret, and not an earlier or a later one. */
+    public boolean isOf(ClusterFile file) {
+        return recognizes(file)
+                && shardKey(0).publicKey().equals(file.topology().shards().get(0));
     }
 
     public SigningKey shardKey(int shard) {

@@ -48,6 +48,11 @@ public final class Contact {
         return text + (usesTls() ? "tls " + Base64.getEncoder().encodeToString(authority) + "\n" : "");
     }
 
+    /** The same addresses, under this TLS authority. */
+    public Contact trusting(byte[] newAuthority) {
+        return new Contact(addresses, replicated, newAuthority);
+    }
+
     public List<Address> addresses() {
         return addresses;
     }

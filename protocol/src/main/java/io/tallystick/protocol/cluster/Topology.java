@@ -10,6 +10,8 @@ import io.tallystick.protocol.crypto.Sha256;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The part of a cluster file that holds for a whole generation: who owns, verifies and endorses which keys. */
 public final class Topology {
@@ -44,15 +46,24 @@ public final class Topology {
 
     /** The first generation of a cluster, with the hash slots shared out evenly. */
     public static Topology first(ClusterSecret secret, Placement placement, int shardCount, List<PublicKey> endorsers) {
-        var shards = new ArrayList<PublicKey>();
-        for (int shard = 0; shard < shardCount; shard++) {
-            shards.add(secret.shardKey(shard).publicKey());
-        }
         short[] shardBySlot = new short[HashSlots.COUNT];
         for (int slot = 0; slot < HashSlots.COUNT; slot++) {
             shardBySlot[slot] = (short) (slot * shardCount / HashSlots.COUNT);
         }
-        return new Topology(secret.clusterId(), 1, secret.owner(), placement, shards, shardBySlot, endorsers);
+        return new Topology(
+                secret.clusterId(),
+                1,
+                secret.owner(),
+                placement,
+                shardKeys(secret, shardCount),
+                shardBySlot,
+                endorsers);
+    }
+
+    private static List<PublicKey> shardKeys(ClusterSecret secret, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(shard -> secret.shardKey(shard).publicKey())
+                .collect(Collectors.toList());
     }
 
     static Topology parse(Lines lines) {
@@ -100,6 +111,12 @@ public final class Topology {
         return new Topology(clusterId, later, owner, placement, shards, shardBySlot, newEndorsers);
     }
 
+    /** The same shards, with the keys of this secret and in this placement. Only a new generation may differ in these. */
+    public Topology under(ClusterSecret secret, Placement where) {
+        return new Topology(
+                clusterId, generation, owner, where, shardKeys(secret, shards.size()), shardBySlot, endorsers);
+    }
+
     public byte[] clusterId() {
         return clusterId.clone();
     }
@@ -119,6 +136,11 @@ public final class Topology {
     /** Each shard's public key, by shard number. */
     public List<PublicKey> shards() {
         return shards;
+    }
+
+    /** Whether the secret was replaced between the two generations. */
+    public boolean hasOtherKeysThan(Topology other) {
+        return !shards.get(0).equals(other.shards.get(0));
     }
 
     public List<PublicKey> endorsers() {
