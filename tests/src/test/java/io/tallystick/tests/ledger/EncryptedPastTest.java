@@ -14,29 +14,17 @@ import io.tallystick.client.Receipts;
 import io.tallystick.client.Snapshot;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.Watch;
-import io.tallystick.node.Node;
-import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The past of keys whose values are under a data key. */
-class EncryptedPastTest extends HomeFixture {
+class EncryptedPastTest extends ServerFixture {
     private static final String SECRET = "marker-7f3a-that-no-host-may-see";
-
-    @AutoClose
-    private Node node;
-
-    @BeforeEach
-    void start() throws IOException {
-        node = Nodes.start(home, 2);
-    }
 
     @Test
     void pastOutlivesARotationAndReencryptionPassesOverAppendOnlyKeys() throws IOException {

@@ -6,31 +6,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.History;
 import io.tallystick.client.Receipt;
-import io.tallystick.node.Node;
 import io.tallystick.tests.support.Commands;
-import io.tallystick.tests.support.HomeFixture;
-import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Receipts of the past, which an auditor checks with only the public cluster file, after the server has stopped. */
-class EvidenceTest extends HomeFixture {
-    @AutoClose
-    private Node node;
-
+class EvidenceTest extends ServerFixture {
     private Path clusterFile;
     private String receipt;
     private String then;
 
     @BeforeEach
     void writeAPast() throws IOException {
-        node = Nodes.start(home, 2);
         tally.succeed("keep", "add", "a/");
         tally.succeed("commit", "--put", "a/fixed", "deed", "--put", "a/moved", "100", "--put", "a/gone", "7");
         then = timesOf(tally, "a/fixed").get(0);
@@ -46,7 +38,7 @@ class EvidenceTest extends HomeFixture {
         String printed = tally.succeed("history", "a/moved", "--receipt", moved);
         assertThat(printed).isEqualTo(tally.succeed("history", "a/moved"));
         tally.assertFails(2, "not with --limit", "history", "a/moved", "--limit", "1", "--receipt", pathOf("none"));
-        node.close();
+        stopServer();
 
         assertThat(check(0, receipt, "--key", "a/fixed", "--value", "deed"))
                 .startsWith("valid history\n")
@@ -67,7 +59,7 @@ class EvidenceTest extends HomeFixture {
                 .isEqualTo("100\n");
         tally.assertExits(1, "get", "a/late", "--as-of", then, "--receipt", absent);
         tally.succeed("keep", "prune", "a/", "--before", Instant.now().toString());
-        node.close();
+        stopServer();
 
         assertThat(check(0, receipt, "--key", "a/moved", "--value", "100"))
                 .startsWith("valid as_of\n")
@@ -83,7 +75,7 @@ class EvidenceTest extends HomeFixture {
         tally.succeed("scan", "--prefix", "a/", "--receipt", present);
         tally.assertFails(2, "not with --limit", "scan", "--limit", "1", "--receipt", pathOf("none"));
         tally.assertFails(2, "use --as-of", "scan", "--snapshot", "--receipt", pathOf("none"));
-        node.close();
+        stopServer();
 
         assertThat(check(0, receipt, "--key", "a/gone", "--value", "7"))
                 .startsWith("valid range\n")

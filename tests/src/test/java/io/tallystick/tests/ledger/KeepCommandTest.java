@@ -4,27 +4,13 @@ import static io.tallystick.tests.ledger.Changes.columns;
 import static io.tallystick.tests.ledger.Changes.timesOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Node;
 import io.tallystick.tests.support.Commands;
-import io.tallystick.tests.support.HomeFixture;
-import io.tallystick.tests.support.Nodes;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** {@code tally keep} and the grant to prune, on a real server. */
-class KeepCommandTest extends HomeFixture {
-    @AutoClose
-    private Node node;
-
-    @BeforeEach
-    void start() throws IOException {
-        node = Nodes.start(home, 2);
-    }
-
+class KeepCommandTest extends ServerFixture {
     @Test
     void prefixesAreAddedListedAndRemoved() {
         assertThat(tally.succeed("keep", "list")).isEmpty();

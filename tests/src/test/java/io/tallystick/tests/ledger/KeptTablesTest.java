@@ -2,23 +2,14 @@ package io.tallystick.tests.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Node;
-import io.tallystick.tests.support.HomeFixture;
-import io.tallystick.tests.support.Nodes;
-import java.io.IOException;
 import java.time.Instant;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** SQL on tables and databases that {@code tally keep} has named. */
-class KeptTablesTest extends HomeFixture {
-    @AutoClose
-    private Node node;
-
+class KeptTablesTest extends ServerFixture {
     @BeforeEach
-    void createTables() throws IOException {
-        node = Nodes.start(home, 1);
+    void createTables() {
         sql("CREATE TABLE journal (id INT PRIMARY KEY, note TEXT); CREATE TABLE drafts (id INT PRIMARY KEY)");
         sql("INSERT INTO journal VALUES (1, 'first'); INSERT INTO drafts VALUES (1)");
     }

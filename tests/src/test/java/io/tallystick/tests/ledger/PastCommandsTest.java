@@ -4,32 +4,23 @@ import static io.tallystick.tests.ledger.Changes.columns;
 import static io.tallystick.tests.ledger.Changes.timesOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Node;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Commands;
-import io.tallystick.tests.support.HomeFixture;
-import io.tallystick.tests.support.Nodes;
-import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** {@code tally history}, {@code --as-of} and {@code --snapshot}, on a real server. */
-class PastCommandsTest extends HomeFixture {
+class PastCommandsTest extends ServerFixture {
     private static final String TIME = "\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\.\\d{6}Z";
-
-    @AutoClose
-    private Node node;
 
     private List<String> times;
 
     @BeforeEach
-    void writeAPast() throws IOException {
-        node = Nodes.start(home, 2);
+    void writeAPast() {
         tally.succeed("put", "a/old", "0");
         tally.succeed("keep", "add", "a/");
         tally.succeed("put", "a/k", "1");

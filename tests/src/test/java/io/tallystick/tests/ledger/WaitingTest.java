@@ -14,8 +14,6 @@ import io.tallystick.client.Tallystick;
 import io.tallystick.client.UnavailableException;
 import io.tallystick.client.WakeUp;
 import io.tallystick.client.Watch;
-import io.tallystick.node.Node;
-import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.Keyspace;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
@@ -27,19 +25,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Wake-ups, and polls that wait for a change. */
-class WaitingTest extends HomeFixture {
+class WaitingTest extends ServerFixture {
     /** It only catches a hang. */
     private static final Duration LONG = Duration.ofMinutes(2);
-
-    @AutoClose
-    private Node node;
 
     @AutoClose
     private Tallystick client;
 
     @BeforeEach
-    void start() throws IOException {
-        node = Nodes.start(home, 2);
+    void connect() throws IOException {
         client = Nodes.client(home, Mode.ONLINE, LONG);
     }
 
@@ -63,8 +57,8 @@ class WaitingTest extends HomeFixture {
     @Test
     void restartWakesAListenerSinceItCouldMissAWrite() throws IOException {
         try (WakeUp wakeUp = client.listen(Range.prefix("a/"))) {
-            node.close();
-            node = Nodes.start(home, 2);
+            stopServer();
+            startServer();
             tally.succeed("put", "a/k", "1");
             assertThat(wakeUp.await(LONG)).isTrue();
         }

@@ -3,31 +3,23 @@ package io.tallystick.tests.ledger;
 import static io.tallystick.tests.ledger.Changes.columns;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tallystick.node.Node;
 import io.tallystick.tests.support.Commands;
-import io.tallystick.tests.support.HomeFixture;
 import io.tallystick.tests.support.JavaProcess;
-import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code tally watch} and its cursor file, on a real server. */
-class WatchCommandTest extends HomeFixture {
-    @AutoClose
-    private Node node;
-
+class WatchCommandTest extends ServerFixture {
     private Path cursor;
 
     @BeforeEach
-    void startFromNow() throws IOException {
-        node = Nodes.start(home, 2);
+    void startFromNow() {
         tally.succeed("keep", "add", "a/");
         tally.succeed("put", "a/k", "before");
         cursor = directory.resolve("cursor");
@@ -86,8 +78,8 @@ class WatchCommandTest extends HomeFixture {
         try (JavaProcess watcher = JavaProcess.tally(home, watch("a/", 100)).awaitOutput("ready")) {
             tally.succeed("put", "a/k", "first");
             watcher.awaitOutput("first");
-            node.close();
-            node = Nodes.start(home, 2);
+            stopServer();
+            startServer();
             tally.succeed("put", "a/k", "second");
             watcher.awaitOutput("second").terminate();
             assertThat(watcher.output()).containsOnlyOnce("\tfirst\n").containsOnlyOnce("\tsecond\n");
