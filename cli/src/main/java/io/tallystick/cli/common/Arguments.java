@@ -126,10 +126,16 @@ public final class Arguments {
                 .orElseThrow(() -> new TypeConversionException("'" + text + "' is not embedded, process or occlum"));
     }
 
-    /** A time in RFC 3339, or a date or a time without an offset, which is in UTC. */
+    /** {@code now}, a time in RFC 3339, or a date or a time without an offset, which is in UTC. */
     public static Instant instant(String text) {
         try {
-            return TIME.parse(text.strip().replace(' ', 'T'), Instant::from);
+            // Programs also print a space before the time or the offset, a decimal comma, and the zone's name.
+            String plain = text.strip()
+                    .replaceFirst(" ?(UTC|GMT)$", "Z")
+                    .replaceFirst(" (?=[+-])", "")
+                    .replace(' ', 'T')
+                    .replace(',', '.');
+            return plain.equals("now") ? Instant.now() : TIME.parse(plain, Instant::from);
         } catch (DateTimeException e) {
             throw new TypeConversionException("'" + text + "' is not a time such as 2025-07-01T00:00:00Z");
         }

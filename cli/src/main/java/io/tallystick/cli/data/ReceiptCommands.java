@@ -99,7 +99,13 @@ public final class ReceiptCommands {
                 receipt = checkInItsGeneration(json, clusterFile, unreadable).orElseThrow(() -> ofThisGeneration);
             }
             if (key != null && !receipt.isOfKey(Arguments.bytes(key))) {
-                tell("the receipt is not for that key. If a data key hides keys, it names the hidden one");
+                boolean covered = receipt.range()
+                        .filter(range -> range.contains(Arguments.bytes(key)))
+                        .isPresent();
+                tell(
+                        covered
+                                ? "the receipt shows that the key was absent"
+                                : "the receipt is not for that key. If a data key hides keys, it names the hidden one");
                 return Exit.NEGATIVE;
             }
             byte[] claimed = valueFile != null

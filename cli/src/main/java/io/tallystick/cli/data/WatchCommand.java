@@ -88,6 +88,12 @@ public final class WatchCommand extends ClientCommand {
 
     private Watch open(Tallystick client) throws IOException {
         Range range = Range.prefix(Arguments.bytes(prefix));
+        if (cursor != null
+                && !Files.exists(cursor)
+                && !Files.isDirectory(cursor.toAbsolutePath().getParent())) {
+            throw new IllegalArgumentException(
+                    "there is no directory for " + cursor + "; create it, or choose another path");
+        }
         if (cursor != null && Files.exists(cursor)) {
             if (!Files.isRegularFile(cursor) || Files.size(cursor) > CURSOR_BYTES) {
                 throw new IllegalArgumentException(cursor + " is not a watch's cursor; name another file");
@@ -107,14 +113,20 @@ public final class WatchCommand extends ClientCommand {
     }
 
     private List<Change> pollThroughOutages(Watch watch, int most) {
-        while (true) {
+        for (boolean warned = false; ; warned = true) {
             try {
-                return watch.poll(most, POLL);
+                List<Change> changes = watch.poll(most, warned ? Duration.ZERO : POLL);
+                if (warned) {
+                    tell("the store answers again");
+                }
+                return changes;
             } catch (UnavailableException | UnconfirmedException e) {
                 if (Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
-                tell("warning: changes may be waiting, and the watch goes on trying: " + e.getMessage());
+                if (!warned) {
+                    tell("warning: changes may be waiting, and the watch goes on trying: " + e.getMessage());
+                }
                 LockSupport.parkNanos(RETRY_PAUSE.toNanos());
             }
         }
@@ -135,7 +147,9 @@ public final class WatchCommand extends ClientCommand {
     private void store(Watch.Cursor reached) throws IOException {
         String text = reached + "\n";
         if (cursor != null && !text.equals(stored)) {
-            DurableFiles.replace(cursor.toAbsolutePath(), text.getBytes(UTF_8), false);
+            // A link's target is replaced, not the link.
+            DurableFiles.replace(
+                    Files.exists(cursor) ? cursor.toRealPath() : cursor.toAbsolutePath(), text.getBytes(UTF_8), false);
             stored = text;
         }
     }

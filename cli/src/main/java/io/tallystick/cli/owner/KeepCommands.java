@@ -1,5 +1,6 @@
 package io.tallystick.cli.owner;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toCollection;
 
 import io.tallystick.cli.common.ClientCommand;
@@ -86,6 +87,10 @@ public final class KeepCommands {
             tell(
                     "released jars, those of the first release, cannot write kept keys, and cannot read a cluster.conf or client.conf"
                             + " that is made while any are kept; upgrade the programs that need to");
+            if (target.table != null) {
+                tell(
+                        "this covers the table's rows and not its definition; keep its database too, so that a table put in its place shows in the history");
+            }
             List<Keep> keeps = without(current, prefix);
             keeps.add(new Keep(prefix, appendOnly));
             return owner.revise(current, keeps, withOwnGrantToPrune(current.clients()));
@@ -117,7 +122,7 @@ public final class KeepCommands {
 
         @Override
         ClusterFile revise(Owner owner, ClusterFile current) {
-            byte[] prefix = target.resolve(() -> flags.builder(home()));
+            byte[] prefix = asListed(current, target.resolve(() -> flags.builder(home())));
             if (find(current, prefix).isEmpty()) {
                 throw new IllegalArgumentException(
                         "'" + Text.escape(prefix) + "' is not a kept prefix; see 'tally keep list'");
@@ -130,7 +135,20 @@ public final class KeepCommands {
                     .filter(keep -> keep.covers(prefix) && (keep.isAppendOnly() || !appendOnly))
                     .forEach(keep -> tell("those keys stay " + (keep.isAppendOnly() ? "append-only" : "kept")
                             + " under '" + Text.escape(keep.prefix()) + "'"));
+            if (keeps.stream().noneMatch(keep -> keep.covers(prefix))) {
+                tell("the history under that prefix is being dropped for good, and keeping it again starts a new one");
+            }
             return owner.revise(current, keeps, current.clients());
+        }
+
+        /** A prefix that cannot be typed, such as that of a dropped table, is named as {@code keep list} prints it. */
+        private static byte[] asListed(ClusterFile cluster, byte[] given) {
+            return find(cluster, given)
+                    .or(() -> cluster.keeps().stream()
+                            .filter(keep -> Text.escape(keep.prefix()).equals(new String(given, UTF_8)))
+                            .findAny())
+                    .map(Keep::prefix)
+                    .orElse(given);
         }
     }
 
@@ -149,8 +167,10 @@ public final class KeepCommands {
 
     @Command(
             name = "prune",
-            description =
-                    "Drop a kept prefix's history before a time, for good. It needs a grant to prune, and no owner's key.")
+            description = {
+                "Drop a kept prefix's history before a time, for good. It needs a grant to prune, and no owner's key.",
+                "Current values stay. Those written before then, append-only ones too, lose their time and client."
+            })
     static final class Prune extends ClientCommand {
         @Mixin
         KeptPrefix target = new KeptPrefix();
@@ -168,8 +188,9 @@ public final class KeepCommands {
             try (var ticker = new Ticker(terminal(), "dropping the past")) {
                 client.ledger().prune(prefix, before);
             }
-            tell("the history before " + Text.time(before)
-                    + " is gone; the next checkpoint frees its disk, and 'tally checkpoint' takes one now");
+            tell(
+                    "the history before " + Text.time(before)
+                            + " is gone, with the times and clients of those writes; the next checkpoint frees its disk, and 'tally checkpoint' takes one now");
             return Exit.DONE;
         }
     }

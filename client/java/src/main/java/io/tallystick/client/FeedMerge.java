@@ -88,7 +88,7 @@ final class FeedMerge {
         this.cursor = from;
         for (int shard : range.shards(router.topology())) {
             FeedPosition position = from.positions.get(shard);
-            if (position == null) {
+            if (position == null || !from.isOf(range)) {
                 throw new IllegalArgumentException(
                         "the cursor is from a watch of other keys, or of another store; use it with the range that gave it");
             }
@@ -253,7 +253,7 @@ final class FeedMerge {
         }
         synchronized (this) {
             Watch.Cursor before = cursor;
-            cursor = new Watch.Cursor(positions);
+            cursor = new Watch.Cursor(range, positions);
             if (!current.future.complete(Collections.unmodifiableList(changes))) {
                 cursor = before;
                 return;

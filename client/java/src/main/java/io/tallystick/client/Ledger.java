@@ -95,7 +95,7 @@ public final class Ledger {
                     IntStream.range(0, shards.size())
                             .forEach(i ->
                                     positions.put(shards.get(i), pages.get(i).reached()));
-                    return watch(range, new Watch.Cursor(positions));
+                    return watch(range, new Watch.Cursor(range, positions));
                 });
     }
 

@@ -60,7 +60,7 @@ public final class Range {
         return new Span(from, to);
     }
 
-    boolean contains(byte[] key) {
+    public boolean contains(byte[] key) {
         return span().contains(key);
     }
 

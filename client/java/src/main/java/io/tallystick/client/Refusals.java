@@ -9,6 +9,7 @@ import io.tallystick.protocol.request.Decline;
 import io.tallystick.protocol.request.Op;
 import io.tallystick.protocol.request.Refusal;
 import io.tallystick.protocol.request.Status;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** The exceptions for requests that the verifier did not run. */
@@ -32,7 +33,7 @@ final class Refusals {
                 new DeniedException("the shard refused the cluster file: it must be this cluster's,"
                         + " signed by the owner, and of a higher version than the one in force");
             case DECLINED -> declined(Decline.of(payload.u8()), mayWrite);
-            case REFUSED -> refused(Refusal.of(payload.u8()), payload);
+            case REFUSED -> refused(Refusal.of(payload.u8()), payload, request);
             case WRONG_SHARD, MALFORMED -> new IllegalStateException("the verifier refused a request as " + status);
         };
     }
@@ -56,6 +57,22 @@ final class Refusals {
         };
     }
 
+    /** A key that is not plain text has its bytes escaped, so that it cannot pass for a terminal's command. */
+    private static String printable(byte[] key) {
+        String text = new String(key, UTF_8);
+        if (text.codePoints().noneMatch(c -> Character.isISOControl(c) || c == 0xfffd)) {
+            return text;
+        }
+        var escaped = new StringBuilder();
+        for (byte b : key) {
+            escaped.append(
+                    b >= ' ' && b <= '~'
+                            ? Character.toString(b)
+                            : "\\x" + HexFormat.of().toHexDigits(b));
+        }
+        return escaped.toString();
+    }
+
     private static boolean isOf(Op op, byte[] request) {
         return !CommitRequest.isOne(request, 0, request.length) && Op.of(request[0]) == op;
     }
@@ -65,18 +82,22 @@ final class Refusals {
         return status == Status.REFUSED && payload.array()[payload.position()] == reason.code();
     }
 
-    private static TallystickException refused(Refusal reason, Reader detail) {
+    private static TallystickException refused(Refusal reason, Reader detail, byte[] request) {
         return switch (reason) {
             case APPEND_ONLY ->
-                new DeniedException(
-                        "the key '" + new String(detail.raw(detail.remaining()), UTF_8).replaceAll("\\p{Cc}", "?")
-                                + "' is append-only, so it cannot be changed or deleted; write a correction under a new key");
+                new DeniedException("the key '" + printable(detail.raw(detail.remaining()))
+                        + "' is append-only, so it cannot be changed or deleted; write a correction under a new key");
             case NOT_KEPT ->
                 new NoHistoryException(
-                        "that key, range or prefix is not kept, or not all of it is; 'tally keep list' shows what is, and the owner can add to it with 'tally keep add PREFIX'");
+                        isOf(Op.PRUNE, request)
+                                ? "only a whole kept prefix can be pruned; name one exactly as 'tally keep list' shows it"
+                                : "that key or range is not kept, or not all of it is; 'tally keep list' shows what is, and the owner can add to it with 'tally keep add PREFIX'");
             case BEFORE_HORIZON ->
                 new NoHistoryException("the history of those keys begins at " + Times.instant(detail.i64())
-                        + ", when they were first kept or last pruned; ask from then on");
+                        + ", when they were first kept or last pruned; "
+                        + (isOf(Op.FEED, request)
+                                ? "the cursor is from before then, so read the keys again, and watch with a new one"
+                                : "ask from then on"));
             case AFTER_CLOCK ->
                 new NoHistoryException("that time has not come yet; give an earlier one, and check its time zone");
             case NO_SNAPSHOT ->

@@ -19,7 +19,7 @@ public final class Snapshot extends View implements AutoCloseable {
 
     /** Where a {@link Watch} of this range must start, to be given exactly the changes that the snapshot lacks. */
     public Watch.Cursor cursor() {
-        return lease.cursor();
+        return lease.cursor(range);
     }
 
     @Override

@@ -68,10 +68,10 @@ final class SnapshotLease {
         return Moment.of(requireNonNull(opened.get(shard)).version);
     }
 
-    Watch.Cursor cursor() {
+    Watch.Cursor cursor(Range range) {
         var positions = new TreeMap<Integer, FeedPosition>();
         opened.forEach((shard, each) -> positions.put(shard, each.endOfFeed));
-        return new Watch.Cursor(positions);
+        return new Watch.Cursor(range, positions);
     }
 
     private void renewLater() {

@@ -21,7 +21,7 @@ final class Times {
 
     /** The last microsecond before this time. */
     static long justBefore(Instant time) {
-        return micros(time) - (time.getNano() % 1000 == 0 ? 1 : 0);
+        return micros(time) - (time.truncatedTo(ChronoUnit.MICROS).equals(time) ? 1 : 0);
     }
 
     static Instant instant(long micros) {

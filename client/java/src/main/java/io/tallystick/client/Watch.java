@@ -3,6 +3,7 @@ package io.tallystick.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.past.FeedPosition;
 import java.time.Duration;
@@ -26,23 +27,38 @@ public final class Watch implements AutoCloseable {
     public static final class Cursor {
         private static final String PREFIX = "tallystick-cursor-1";
 
+        private final String rangeHash;
         final SortedMap<Integer, FeedPosition> positions;
 
-        Cursor(SortedMap<Integer, FeedPosition> positions) {
+        Cursor(Range range, SortedMap<Integer, FeedPosition> positions) {
+            this(hash(range), positions);
+        }
+
+        private Cursor(String rangeHash, SortedMap<Integer, FeedPosition> positions) {
+            this.rangeHash = rangeHash;
             this.positions = positions;
+        }
+
+        private static String hash(Range range) {
+            String bounds = Bytes.hex(range.lower()) + "-" + Bytes.hex(range.upper());
+            return HexFormat.of().formatHex(Sha256.of(bounds.getBytes(UTF_8)), 0, Long.BYTES);
+        }
+
+        boolean isOf(Range range) {
+            return rangeHash.equals(hash(range));
         }
 
         /** The inverse of {@link #toString}. */
         public static Cursor parse(String text) {
             String[] fields = text.replace("\ufeff", "").strip().split(",", -1);
             var positions = new TreeMap<Integer, FeedPosition>();
-            for (int i = 1; i < fields.length && fields[i].matches("[0-9]{1,4}:[0-9a-f]{16}:[0-9]{1,18}"); i++) {
+            for (int i = 2; i < fields.length && fields[i].matches("[0-9]{1,4}:[0-9a-f]{16}:[0-9]{1,18}"); i++) {
                 String[] parts = fields[i].split(":", -1);
                 positions.put(
                         Integer.parseInt(parts[0]),
                         new FeedPosition(HexFormat.fromHexDigitsToLong(parts[1]), Long.parseLong(parts[2])));
             }
-            var cursor = new Cursor(positions);
+            var cursor = new Cursor(fields.length > 1 ? fields[1] : "", positions);
             // The checksum stops a cursor that was cut short from passing for an earlier one.
             if (!cursor.toString().equals(String.join(",", fields))) {
                 throw new IllegalArgumentException(
@@ -63,7 +79,7 @@ public final class Watch implements AutoCloseable {
 
         @Override
         public String toString() {
-            var text = new StringBuilder(PREFIX);
+            var text = new StringBuilder(PREFIX + "," + rangeHash);
             positions.forEach((shard, at) ->
                     text.append("," + shard + ":" + HexFormat.of().toHexDigits(at.generation) + ":" + at.number));
             return text + ","

@@ -201,6 +201,7 @@ public final class DdlExecutor {
         if (drop.kind() == Definition.Kind.TABLE && table != null) {
             dropDependents(table.name(), drop.cascade(), catalog, change);
             change.remove(table.name());
+            change.deleteFirstRow(table);
             change.discard(table.primary());
             table.indexes().forEach(change::discard);
         } else if (drop.kind() == Definition.Kind.VIEW && view != null) {

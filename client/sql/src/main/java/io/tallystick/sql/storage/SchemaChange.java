@@ -42,6 +42,11 @@ public final class SchemaChange {
         write(txn.layout().object(name), null);
     }
 
+    /** Makes the store refuse the whole change if the table's rows are append-only. */
+    public void deleteFirstRow(Table table) {
+        txn.storage.read(txn.layout().allData(table.id()), 1).items().forEach(row -> write(row.key(), null));
+    }
+
     /** Leaves an index's entries, or a table's rows, to {@link #collect}. */
     public void discard(Index index) {
         write(txn.layout().garbage(index.id()), new byte[0]);
