@@ -3,6 +3,7 @@ package io.tallystick.owner;
 import io.tallystick.enclave.counter.Endorser;
 import io.tallystick.node.LocalOwner;
 import io.tallystick.node.Node;
+import io.tallystick.node.home.GenerationSwap;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.TlsFiles;
 import io.tallystick.node.runner.NodeOptions;
@@ -18,6 +19,7 @@ import io.tallystick.recovery.ratis.Credentials;
 import io.tallystick.shard.DurableFiles;
 import io.tallystick.shard.engine.Origin;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.security.SecureRandom;
 import java.util.List;
 
@@ -31,6 +33,12 @@ public final class HomeOwner implements LocalOwner {
 
     /** See {@link Node#start(NodeOptions, LocalOwner)}. */
     public static Node serve(NodeOptions options) throws IOException {
+        Home home = options.home();
+        if (Files.exists(home.ownerSecrets())
+                && Files.exists(home.clusterFile())
+                && !GenerationSwap.isCommitted(home)) {
+            Secrets.requireNotReplaced(home, home.readClusterFile());
+        }
         return Node.start(options, new HomeOwner(options.home()));
     }
 

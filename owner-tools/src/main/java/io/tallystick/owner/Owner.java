@@ -157,6 +157,7 @@ public final class Owner {
 
     /** Keeps the owner's copy, so that a restore neither repeats a generation nor brings back a revoked client. */
     public void remember(ClusterFile cluster) throws IOException {
+        Secrets.requireNotReplaced(home, cluster);
         DurableFiles.replace(home.ownerClusterFile(), cluster.bytes(), false);
     }
 }

@@ -7,6 +7,7 @@ import io.tallystick.enclave.trust.TrustDirectory;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.home.SetupException;
 import io.tallystick.node.lifecycle.Resources;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.ClusterSecret;
@@ -28,9 +29,24 @@ public final class Secrets {
     /** Reads the secret of the home's generation: from the owner's files, or from the trust directory where those are kept elsewhere. */
     public static ClusterSecret readSecret(Home home) throws IOException {
         List<ClusterSecret> all = readAll(home);
-        return all.size() > 1 && Files.exists(home.clusterFile())
-                ? find(all, home.readClusterFile()).orElse(all.get(0))
-                : all.get(0);
+        if (all.size() == 1 || !Files.exists(home.clusterFile())) {
+            return all.get(0);
+        }
+        ClusterFile cluster = home.readClusterFile();
+        requireNotReplaced(home, cluster);
+        return find(all, cluster).orElse(all.get(0));
+    }
+
+    /** Stops a home that has been put back as it was, or whose restore did not finish, from going on under a secret that the owner has left. */
+    public static void requireNotReplaced(Home home, ClusterFile cluster) throws IOException {
+        if (Files.exists(home.ownerSecrets()) && Files.exists(home.ownerClusterFile())) {
+            ClusterFile owners = Home.readClusterFile(home.ownerClusterFile());
+            if (owners.supersedes(cluster) && owners.topology().hasOtherKeysThan(cluster.topology())) {
+                throw new SetupException(home.clusterFile()
+                        + " is from before the store got a new secret: the home is an old copy, or a restore"
+                        + " was interrupted; run 'tally restore --new-secret' again");
+            }
+        }
     }
 
     /** The secret that is meant to be current, and then any that the store has had before or was about to be given. */
@@ -42,6 +58,15 @@ public final class Secrets {
         }
         var all = new ArrayList<ClusterSecret>();
         all.add(Home.parse(file, ClusterSecret::parse));
+        // The owner's files may be a copy from before the last change. A secret counts only for files that have its
+        // keys.
+        if (Files.isReadable(home.secretFile()) && Files.mismatch(file, home.secretFile()) >= 0) {
+            try {
+                all.add(ClusterSecret.parse(new String(Files.readAllBytes(home.secretFile()), UTF_8)));
+            } catch (MalformedException damaged) {
+                // A restore replaces it.
+            }
+        }
         if (Files.isDirectory(home.ownerSecrets())) {
             try (Stream<Path> kept = Files.list(home.ownerSecrets())) {
                 for (Path other :
@@ -73,6 +98,10 @@ public final class Secrets {
         ClusterFile cluster = home.readClusterFile();
         if (!secret.recognizes(cluster)) {
             throw home.mixedClusters();
+        }
+        if (!secret.isOf(cluster)) {
+            throw new SetupException(
+                    home.owner() + " is a copy from before the store got a new secret; put the newest copy there");
         }
         return cluster;
     }

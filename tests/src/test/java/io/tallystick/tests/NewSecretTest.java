@@ -13,6 +13,7 @@ import io.tallystick.node.Node;
 import io.tallystick.node.home.Home;
 import io.tallystick.node.pages.StoreOptions;
 import io.tallystick.node.runner.RefusedHistoryException;
+import io.tallystick.owner.Owner;
 import io.tallystick.owner.Secrets;
 import io.tallystick.owner.backup.BadBackupException;
 import io.tallystick.owner.cluster.Host;
@@ -219,7 +220,9 @@ class NewSecretTest extends HomeFixture {
         tally.succeed("restore", backup, "--new-secret");
         Commands.Ran checked = tally.run("receipt", "check", pathOf("old.json"), "--key", "foo", "--value", "1");
         assertThat(checked.code()).as(checked.err()).isZero();
-        assertThat(checked.out()).startsWith("valid transaction").contains("other_generation\t1-");
+        assertThat(checked.out())
+                .startsWith("valid transaction")
+                .contains("secret_replaced\tyes\nother_generation\t1-");
         assertThat(checked.err()).contains("secret has been replaced");
         tally.succeed(
                 "receipt",
@@ -322,7 +325,12 @@ class NewSecretTest extends HomeFixture {
             public void advance(long bytes) {}
         };
         var restore = new Restore(
-                home, Path.of(backup), StoreOptions.defaults(), new Renewal(true, Optional.empty()), swapper, null);
+                home,
+                Path.of(backup),
+                StoreOptions.defaults(),
+                new Renewal(true, Optional.empty(), List.of()),
+                swapper,
+                null);
         assertThatThrownBy(restore::asSingleServer)
                 .isInstanceOf(BadBackupException.class)
                 .hasMessageContaining("changed while");
@@ -336,10 +344,49 @@ class NewSecretTest extends HomeFixture {
         Directories.delete(stolen.owner());
         Directories.copy(home.owner(), stolen.owner());
         var interrupted = new Commands(stolen);
+        assertThatThrownBy(() -> Nodes.start(stolen, 2)).hasMessageContaining("before the store got a new secret");
+        interrupted.assertFails(2, "before the store got a new secret", "backup", pathOf("again"));
+        interrupted.assertFails(2, "before the store got a new secret", "recover");
+        assertThatThrownBy(() -> Owner.read(stolen).publish(stolen.readClusterFile()))
+                .hasMessageContaining("before the store got a new secret");
+        assertThat(interrupted.run("backup", "--check", backup).err()).contains("could forge");
         interrupted.assertFails(2, "--new-secret", "restore", backup);
         interrupted.succeed("restore", backup, "--new-secret");
         try (Node node = Nodes.start(stolen, 2)) {
             assertHoldsTheBackup(interrupted);
+        }
+    }
+
+    @Test
+    void anOldCopyOfTheOwnersFilesRaisesNoAlarmAndLosesNoSecret() throws IOException {
+        tally.succeed("restore", backup, "--new-secret");
+        Directories.delete(home.owner());
+        Directories.copy(stolen.owner(), home.owner());
+        tally.succeed("backup", pathOf("second"));
+        assertThat(tally.succeed("recover")).contains("complete");
+        tally.succeed("restore", pathOf("second"), "--new-secret");
+        tally.succeed("backup", "--check", pathOf("second"));
+        tally.succeed("backup", "--check", backup);
+    }
+
+    @Test
+    void aClientThatIsRevokedByTheRestoreIsNeverServed() throws IOException {
+        tally.assertFails(2, "no client 'nobody'", "restore", backup, "--revoke", "nobody");
+        tally.succeed("restore", backup, "--new-secret", "--revoke", "admin");
+        assertThat(tally.succeed("client", "list")).startsWith("app\t").contains("admin-2\twrite: prune:");
+        tally.succeed("client", "update", stolen.clientConfig().toString());
+        try (Node node = Nodes.start(home, 2)) {
+            tally.assertFails(
+                    2,
+                    "revoked",
+                    "put",
+                    "foo",
+                    "0",
+                    "--config",
+                    stolen.clientConfig().toString(),
+                    "--address",
+                    addressOf(node));
+            assertHoldsTheBackup(tally);
         }
     }
 

@@ -147,6 +147,7 @@ public final class ReceiptCommands {
                     Receipt checked = Receipt.check(json, candidate);
                     if (checked.isOfSameGeneration()) {
                         print(checked);
+                        line("secret_replaced", Optional.of("yes").filter(yes -> archived.hasOtherKeysThan(current)));
                         println("other_generation\t" + escape(candidate.getFileName()));
                         tell(ofAnotherGeneration(clusterFile)
                                 + (archived.hasOtherKeysThan(current)

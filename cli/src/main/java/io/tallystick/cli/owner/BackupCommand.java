@@ -4,15 +4,17 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.common.Text;
 import io.tallystick.cli.common.Ticker;
-import io.tallystick.owner.Secrets;
+import io.tallystick.node.home.Home;
 import io.tallystick.owner.backup.Backup;
 import io.tallystick.owner.backup.BackupCheck;
 import io.tallystick.owner.backup.Manifest;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.recovery.backup.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -50,7 +52,7 @@ public final class BackupCommand extends Subcommand {
         try (var ticker = new Ticker(terminal(), "opening the files")) {
             manifest = check ? BackupCheck.run(home(), file, ticker) : take(ticker);
         }
-        if (check && !Secrets.readSecret(home()).isOf(manifest.cluster())) {
+        if (check && isOfAnOldSecret(manifest)) {
             tell("the backup is from before the store got a new secret, so only 'tally restore --new-secret' takes it");
             tell(LossReport.FORGEABLE);
         }
@@ -61,6 +63,19 @@ public final class BackupCommand extends Subcommand {
             println("shard " + shard + ": up to record " + heads.get(shard).position());
         }
         return Exit.DONE;
+    }
+
+    private boolean isOfAnOldSecret(Manifest manifest) throws IOException {
+        for (Path path : List.of(home().ownerClusterFile(), home().clusterFile())) {
+            ClusterFile known = Files.exists(home().ownerSecrets()) && Files.exists(path)
+                    ? Home.readClusterFile(path)
+                    : manifest.cluster();
+            if (known.supersedes(manifest.cluster())
+                    && known.topology().hasOtherKeysThan(manifest.cluster().topology())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Manifest take(Progress progress) throws IOException {

@@ -5,6 +5,7 @@ import io.tallystick.cli.common.Exit;
 import io.tallystick.client.Tallystick;
 import io.tallystick.client.TallystickException;
 import io.tallystick.owner.Owner;
+import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.ClusterFile;
 import java.io.Closeable;
@@ -22,6 +23,7 @@ abstract class ClusterFileChange extends ClientCommand {
         try (Closeable lock = owner.lock()) {
             // Nothing is signed until every shard answers, and has the last cluster file that was signed.
             ClusterFile current = home().readClusterFile();
+            Secrets.requireNotReplaced(home(), current);
             client.status();
             client.updateClusterFile(current.bytes());
             ClusterFile next = revise(owner, current);

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -159,28 +160,27 @@ public final class GrantCommands {
                 throw new IllegalArgumentException("that cluster file is older than the one in " + file
                         + ", or is another cluster's; get the newest from the owner");
             }
-            Contact contact = source == null ? contactFor(old, cluster) : old.contact();
+            Contact contact = source == null ? contactFor(old) : old.contact();
             Secrets.write(file, old.with(contact, cluster).revealText());
             tell(file + " has version " + cluster.version() + " of the cluster file, of generation "
                     + cluster.topology().generation());
-            if (source != null
-                    && contact.usesTls()
-                    && cluster.topology().hasOtherKeysThan(old.cluster().topology())) {
-                tell("the store has a new TLS authority too; copy the 'tls' line from the owner's client.conf into "
-                        + file);
+            if (cluster.topology().hasOtherKeysThan(old.cluster().topology())) {
+                tell("the shards' keys have changed, as they do when the owner gives the store a new secret");
+                if (contact.usesTls()
+                        && Arrays.equals(contact.authority(), old.contact().authority())) {
+                    tell(
+                            "its TLS authority changes too; run this again in the server's home once it has started, or copy the 'tls' line from the owner's client.conf");
+                }
             }
             return Exit.DONE;
         }
 
         /** A cluster's nodes come and go, while a single server's address may have been set for this client. */
-        private Contact contactFor(ClientConfig old, ClusterFile cluster) throws IOException {
+        private Contact contactFor(ClientConfig old) throws IOException {
             if (home().isClusterOwners()) {
                 return Secrets.readClientConfig(home()).contact();
             }
-            boolean newAuthority = old.contact().usesTls()
-                    && cluster.topology().hasOtherKeysThan(old.cluster().topology())
-                    && TlsFiles.exist(home().tls());
-            return newAuthority
+            return old.contact().usesTls() && TlsFiles.exist(home().tls())
                     ? old.contact().trusting(TlsFiles.authorityOf(Optional.of(TlsFiles.read(home().tls()))))
                     : old.contact();
         }

@@ -28,11 +28,15 @@ record LossReport(Terminal terminal, Home home) implements LossListener {
         if (now.hasOtherKeysThan(before)) {
             terminal.tell(
                     "the secret, the shards' keys and any TLS authority are new. Each client is turned away until it is updated, and until then"
-                            + " still trusts the old keys. Revoke any client whose configuration was exposed, copy "
-                            + home.owner() + " off this machine again, and take a backup");
+                            + " still trusts the old keys. Clients keep their own keys unless --revoke names them. Copy "
+                            + home.owner() + " off this machine in place of older copies, and take a backup");
         } else if (now.placement() == Placement.PROCESS && before.placement() == Placement.EMBEDDED) {
             terminal.tell(
                     "warning: the server could read the secret until now; to shut out anyone who has, restore again with --new-secret");
+        }
+        if (now.placement().compareTo(before.placement()) < 0) {
+            terminal.tell("warning: the placement " + now.placement().label() + " protects against less than "
+                    + before.placement().label() + " did");
         }
         if (now.placement() == Placement.OCCLUM && now.hasOtherKeysThan(before)) {
             terminal.tell("no enclave is admitted; run 'tally cluster admit', and then 'tally cluster provision'");

@@ -46,6 +46,13 @@ public final class RestoreCommand extends Subcommand {
     boolean newSecret;
 
     @Option(
+            names = "--revoke",
+            paramLabel = "NAME",
+            description =
+                    "Leave this client out of the new generation. If it is the home's own, the home gets a new one. May be repeated.")
+    List<String> revoked = new ArrayList<>();
+
+    @Option(
             names = "--placement",
             paramLabel = "WHERE",
             description = "embedded, process or occlum. A move to occlum also replaces the secret. Default: as before.")
@@ -67,8 +74,8 @@ public final class RestoreCommand extends Subcommand {
         }
         var report = new LossReport(terminal(), home());
         try (var ticker = new Ticker(terminal(), "restoring")) {
-            var restore =
-                    new Restore(home(), file, store.options(1), new Renewal(newSecret, placement), ticker, report);
+            var restore = new Restore(
+                    home(), file, store.options(1), new Renewal(newSecret, placement, revoked), ticker, report);
             if (hosts.isEmpty() && !home().isOfCluster()) {
                 boolean storeUnknown = store.store == null && !Files.exists(home().storeFile());
                 restore.asSingleServer();

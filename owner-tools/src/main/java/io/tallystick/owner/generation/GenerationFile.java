@@ -35,6 +35,7 @@ final class GenerationFile {
     private final ClusterFile last;
     private final ClusterSecret secret;
     private final Placement placement;
+    private final List<String> revoked;
     private final List<ClusterFile> seen = new ArrayList<>();
 
     /**
@@ -54,6 +55,13 @@ final class GenerationFile {
         }
         this.last = newest;
         this.placement = renewal.placement().orElse(last.topology().placement());
+        this.revoked = renewal.revoked();
+        for (String name : revoked) {
+            if (last.clients().stream().noneMatch(client -> client.name().equals(name))) {
+                throw new IllegalArgumentException("there is no client '" + name + "' to revoke; the clients are "
+                        + last.clients().stream().map(ClientEntry::name).toList());
+            }
+        }
         // Until now the hosts could read the secret, so an enclave that was given it would keep nothing from them.
         boolean entersEnclave = placement == Placement.OCCLUM && last.topology().placement() != placement;
         if (renewal.newSecret() || entersEnclave) {
@@ -91,7 +99,7 @@ final class GenerationFile {
     }
 
     /**
-     * Returns the home's client configuration with the new file in it. A home that has none gets a new client.
+     * Returns the home's client configuration with the new file in it. A home that has none, or whose client is being revoked, gets a new client.
      *
      * @param lastIsCertain whether a counter shows that the generation being replaced was the latest
      */
@@ -103,14 +111,18 @@ final class GenerationFile {
                 topology.generation() + 1L,
                 lastIsCertain ? 0 : Duration.between(CLOCK_START, Instant.now()).toMinutes());
         var clients = new ArrayList<>(last.clients());
-        ClientConfig own;
-        if (Files.exists(home.clientConfig())) {
-            own = Secrets.readClientConfig(home);
+        List<String> taken = clients.stream().map(ClientEntry::name).toList();
+        ClientConfig own = Files.exists(home.clientConfig()) ? Secrets.readClientConfig(home) : null;
+        int index = own == null ? -1 : last.indexOf(own.key().publicKey());
+        if (own != null) {
             requireOurs(home.clientConfig(), own.cluster());
-        } else {
+        }
+        clients.removeIf(client -> revoked.contains(client.name()));
+        if (own == null || (index >= 0 && revoked.contains(taken.get(index)))) {
             SigningKey key = SigningKey.generate(new SecureRandom());
-            own = new ClientConfig(key, Contact.plain("127.0.0.1", NodeOptions.DEFAULT_PORT), last);
-            List<String> taken = clients.stream().map(ClientEntry::name).toList();
+            var fresh = new ClientConfig(
+                    key, own == null ? Contact.plain("127.0.0.1", NodeOptions.DEFAULT_PORT) : own.contact(), last);
+            own = own == null ? fresh : own.dataKey().map(fresh::with).orElse(fresh);
             String name = IntStream.iterate(2, n -> n + 1)
                     .mapToObj(n -> "admin-" + n)
                     .filter(free -> !taken.contains(free))
@@ -124,8 +136,8 @@ final class GenerationFile {
 
     /** Keeps the new file and those that it follows, and their secrets. Call it before the new one takes their place. */
     void archive(ClusterFile signed) throws IOException {
-        if (hasNewSecret()) {
-            Secrets.keep(home, List.of(secrets.get(0), secret));
+        if (!secrets.get(0).isOf(signed)) {
+            Secrets.keep(home, List.of(secrets.get(0), secretOf(last), secret));
         }
         GenerationArchive.keep(
                 home, Stream.concat(seen.stream(), Stream.of(signed)).toList());
