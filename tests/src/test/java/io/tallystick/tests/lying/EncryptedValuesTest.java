@@ -108,10 +108,12 @@ class EncryptedValuesTest extends Stage {
         ScriptedHost.Stored real = host.cells.get("a");
         Files.writeString(
                 dataKey, DataKeys.read(dataKey).rotated(cluster.random).revealText());
-        var rewrite = begin(client.reencryptAsync(Range.prefix("a")));
+        var unused = begin(client.reencryptAsync(Range.prefix("a")));
         host.stepAndForget(real.forged("a", "", Forger.text(Forger.valueOf(old))));
         deliver(host.reply());
-        assertThat(honestly(rewrite).value()).isZero();
+        int records = host.log.size();
+        deliver(runFrame());
+        assertThat(host.log).hasSize(records);
         assertThat(host.cells.get("a").cell()).isEqualTo(real.cell());
     }
 

@@ -44,7 +44,7 @@ class PageBoundsTest {
 
     @Test
     void keyLongerThanAnyThatWasStored() {
-        int length = Limits.KEY_BYTES + 1;
+        int length = Limits.CELL_KEY_BYTES + 1;
         int hasNextKey = 2;
         Buffer page = new Buffer().u8(1).u16(0).varint(length * 4L + hasNextKey);
         page.raw(new byte[length]).varint(0).varint(0).varint(0).varint(0);

@@ -277,7 +277,7 @@ class TurnsTest extends Stage {
     }
 
     @ParameterizedTest
-    @CsvSource({"4097,0,0", "0,4097,0", "0,0,1048641"})
+    @CsvSource({"8209,0,0", "0,8209,0", "0,0,1048769"})
     void cellLargerThanAnyThatWasStored(int key, int next, int value) {
         Buffer out = host.tell(Instruction.RESTAMP).i64(host.clock);
         assertMalformed(() -> Cell.appendHeader(out, 0, key, next, value).reserve(16 + key + next + value));
