@@ -91,7 +91,7 @@ final class ScriptedHost {
     static final byte[] EMPTY = new byte[0];
 
     /** Comes before the key of a decision in {@link #cells}, and after every key of a client. */
-    static final String DECISIONS = "\uffff";
+    static final String DECISIONS = prefixOf(Space.DECISIONS);
 
     final TestCluster cluster;
     final VerifierPort verifier;
@@ -337,8 +337,9 @@ final class ScriptedHost {
         return stored;
     }
 
-    private static String prefixOf(int space) {
-        return space == Space.CLIENTS ? "" : DECISIONS;
+    /** Comes before the keys of this space in {@link #cells}. */
+    static String prefixOf(int space) {
+        return space == Space.CLIENTS ? "" : String.valueOf((char) (0xff00 + space));
     }
 
     void storeAll() {
@@ -541,7 +542,8 @@ final class ScriptedHost {
         if (!interpreter.isInReverse()) {
             return cells.floorKey(prefixOf(interpreter.space()) + wanted());
         }
-        return cells.lowerKey(wanted().isEmpty() ? DECISIONS : wanted());
+        return cells.lowerKey(
+                wanted().isEmpty() ? prefixOf(interpreter.space() + 1) : prefixOf(interpreter.space()) + wanted());
     }
 
     /** The key that the next step needs a cell for. */

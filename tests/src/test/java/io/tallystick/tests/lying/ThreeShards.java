@@ -42,7 +42,7 @@ abstract class ThreeShards {
     final TestCluster cluster = new TestCluster(3, 1, 1);
     final List<ScriptedHost> hosts = new ArrayList<>();
 
-    /** The time of the frames that are sent. */
+    /** The time of the frames that are sent, or 0 for those of a client that sends none. */
     long time = NOON;
 
     /** Who sends them. */
@@ -164,7 +164,8 @@ abstract class ThreeShards {
     }
 
     byte[] frame(int shard, byte[] request) {
-        return Frame.authenticate(Frame.start(new Buffer(), 0, time).sized(request), channel(shard).keys);
+        Buffer begun = time == 0 ? Frame.start(new Buffer(), 0) : Frame.start(new Buffer(), 0, time);
+        return Frame.authenticate(begun.sized(request), channel(shard).keys);
     }
 
     boolean admits(int shard, byte[] request) {
