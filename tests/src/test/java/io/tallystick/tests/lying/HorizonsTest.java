@@ -210,6 +210,18 @@ class HorizonsTest extends KeptShards {
     }
 
     @Test
+    void oneRequestDropsOnlyAFewLargeCells() {
+        for (int i = 0; i < 8; i++) {
+            write(put("c/a", "v".repeat(Limits.VALUE_BYTES)));
+        }
+        prune("c", clock());
+        runForHost(0, tidyRequest(Space.FEED));
+        assertThat(cellsIn(Space.HISTORY)).isNotEmpty();
+        tidy();
+        assertThat(cellsIn(Space.HISTORY)).isEmpty();
+    }
+
+    @Test
     void cellThatALieGotDroppedIsBackAfterACrash() {
         prune("c", first);
         String name = cellsIn(Space.FEED).get(1);

@@ -97,6 +97,12 @@ abstract class KeptStage extends Stage {
         }
     }
 
+    void serveNext() {
+        scheduler.runUntil(() -> waiting().isPresent());
+        serve(waiting().orElseThrow());
+        scheduler.runDue();
+    }
+
     /** Ends the shard's connections, and starts it again from its log. */
     void crash(int shard) {
         ScriptedHost old = hosts.get(shard);

@@ -11,6 +11,7 @@ import io.tallystick.client.Period;
 import io.tallystick.client.Result;
 import io.tallystick.client.View;
 import io.tallystick.client.secrecy.DataKeys;
+import io.tallystick.protocol.Position;
 import io.tallystick.protocol.cluster.ClientConfig;
 import io.tallystick.protocol.cluster.DataKeyName;
 import java.io.IOException;
@@ -20,7 +21,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** R28 and R29, as the real client keeps them. */
+/** R28, R29 and R31, as the real client keeps them. */
 class LedgerClientTest extends KeptStage {
     @Test
     void falseHistoryIsUnconfirmedAfterTheCrashThatCoversIt() {
@@ -48,6 +49,23 @@ class LedgerClientTest extends KeptStage {
         assertUnconfirmed(read.whenFinal(), false);
 
         assertThat(text(served(view.getAsync(bytes(key(0, "c")))))).isEqualTo("1");
+    }
+
+    @Test
+    void snapshotThatLostItsDeciderIsOpenedAfreshOnEveryShard() {
+        silent.add(1);
+        var opening = client.snapshotAsync(KEPT);
+        serveWaiting();
+        Position abandoned = hosts.get(0).state.past().snapshots.all().get(0).version;
+        crash(1);
+        silent.clear();
+        served(opening);
+        serveWaiting();
+
+        assertThat(hosts.get(0).state.past().snapshots.all())
+                .extracting(open -> open.version)
+                .hasSize(1)
+                .doesNotContain(abandoned);
     }
 
     @Test

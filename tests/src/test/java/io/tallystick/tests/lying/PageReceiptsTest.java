@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.tallystick.client.BadReceiptException;
 import io.tallystick.client.Period;
+import io.tallystick.client.Range;
 import io.tallystick.client.Receipt;
 import io.tallystick.client.Transaction;
 import io.tallystick.client.UnconfirmedException;
@@ -234,7 +235,7 @@ class PageReceiptsTest extends KeptStage {
     /** A statement without a time signs no name, so any could be put beside it. */
     @Test
     void pageThatWasAskedForWithoutATimeIsRefused() {
-        Pages.OfRange range = rangeOf(scan());
+        Pages.OfRange range = rangeOf(scanAsOf(now()));
         Rows rows = range.pages().get(1).result();
         byte[] request = Pages.OfRange.request(range.range().from, range.range().to, range.asOf());
         Pages.Seal seal = signedByShardOne(request, rows.write(new Buffer()).toArray(), 0);
@@ -242,7 +243,7 @@ class PageReceiptsTest extends KeptStage {
     }
 
     @Test
-    void falsePageIsNotSignedAndIsReadAgainAfterTheCrash() {
+    void falsePageIsNotSignedAfterTheCrashThatCoversIt() {
         hosts.get(1).falsify(key(1, "ca"), "9");
         stalling.add(1);
         var listing = client.receipts().scanAsync(KEPT);
@@ -251,6 +252,14 @@ class PageReceiptsTest extends KeptStage {
         crash(1);
         assertThatThrownBy(() -> served(listing)).isInstanceOf(UnconfirmedException.class);
         assertThat(scan().isOf(bytes(key(1, "ca")), bytes("3"))).isTrue();
+    }
+
+    @Test
+    void pageIsReadAgainIfItsShardRestartsBeforeSigningIt() {
+        var listing = client.receipts().scanAsync(Range.of(bytes(key(1, "ca"))));
+        serveNext();
+        crash(1);
+        assertThat(served(listing).entries()).hasSize(1);
     }
 
     @Test

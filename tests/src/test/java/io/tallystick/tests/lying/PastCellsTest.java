@@ -137,6 +137,17 @@ class PastCellsTest extends KeptShards {
     }
 
     @Test
+    void pastCellOfTheEmptyKeyRaisesAnAlarmAtOnce() {
+        Moment snapshot = openSnapshot("");
+        insert(
+                host().cells,
+                PastKey.of(new byte[0], 1),
+                host().cells.get(cellsIn(Space.RETAINED).get(0)));
+        assertCaught(
+                0, Violation.CELL_DOES_NOT_PROVE, () -> runProvisionally(0, scanRequest(Op.SCAN_AT, "", snapshot, 10)));
+    }
+
+    @Test
     void feedCellWithoutItsPastCellRaisesAnAlarmAtOnce() {
         tell(Lie.HIDDEN, host().cells, cellsIn(Space.HISTORY).get(0));
         assertCaught(0, Violation.CELL_DOES_NOT_PROVE, () -> runProvisionally(0, reads.get(1)));

@@ -4,6 +4,7 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tallystick.protocol.Limits;
 import io.tallystick.protocol.Violation;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Bytes;
@@ -88,8 +89,9 @@ class PastReadsTest extends KeptShards {
     @Test
     void partHasItsCommitsTimeEvenWhereTheClockHasPassedIt() {
         Voucher commit = dealWith(put("c", "1")).commit().voucherFor(0);
-        assertThat(write(put("d", "1"))).isGreaterThan(commit.time);
+        long later = write(put("d", "1"));
         resolve(0, commit);
+        assertThat(clock()).isEqualTo(later).isGreaterThan(commit.time);
 
         assertThat(get("c", commit.time - 1)).isEqualTo("absent");
         assertThat(get("c", commit.time)).isEqualTo("1");
@@ -182,6 +184,19 @@ class PastReadsTest extends KeptShards {
                 assertThat(walk(moments.get(i), limit, true)).isEqualTo(states.get(i));
             }
         }
+    }
+
+    @Test
+    void scanHoldsOnlyAFewLargeOldValuesAtOnce() {
+        List<String> names = List.of("c1", "c2", "c3", "c4");
+        names.forEach(name -> write(put(name, "v".repeat(Limits.SCAN_BYTES))));
+        Moment then = Moment.at(clock());
+        names.forEach(name -> write(delete(name)));
+
+        Rows rows = Rows.read(
+                new Reader(run(0, scanRequest(Op.SCAN_AT, "c", then, 100)).payload()));
+        assertThat(rows.isComplete()).isFalse();
+        assertThat(walk(then, 100, false).size()).isEqualTo(names.size());
     }
 
     @Test

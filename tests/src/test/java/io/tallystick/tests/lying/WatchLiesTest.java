@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -82,6 +83,29 @@ class WatchLiesTest extends KeptStage {
         write(key(1, "c"), "1");
         silent.add(1);
         assertThatThrownBy(() -> poll(Duration.ofSeconds(1))).isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void busyShardDoesNotHideThatAnotherIsSilent() {
+        write(key(0, "c"), "1");
+        write(key(0, "c"), "2");
+        silent.add(1);
+        scheduler.advance(Duration.ofMillis(1));
+        assertThat(served(watch.pollAsync(1, Duration.ZERO))).hasSize(1);
+        scheduler.advance(LONG);
+        assertThatThrownBy(() -> poll(Duration.ZERO)).isInstanceOf(UnavailableException.class);
+    }
+
+    @Test
+    void changeBehindALongRunOfOthersIsGivenWithoutAWait() {
+        Range oneKey = Range.of(bytes(key(0, "c")));
+        watch = served(client.ledger().watchAsync(oneKey));
+        var others = new Transaction();
+        IntStream.range(0, 1024).forEach(i -> others.put("c{" + key(0, "c") + "}" + i, ""));
+        served(client.commitAsync(others));
+        write(key(0, "c"), "1");
+        assertThat(poll(LONG)).containsExactly("1");
+        assertThat(Duration.ofNanos(scheduler.now())).isLessThan(Duration.ofSeconds(1));
     }
 
     @Test
