@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -205,7 +206,7 @@ class PastCellsTest extends KeptShards {
         }
     }
 
-    private static void tell(Lie lie, TreeMap<String, Stored> cells, String target) {
+    private static void tell(Lie lie, NavigableMap<String, Stored> cells, String target) {
         Stored real = cells.get(target);
         byte[] key = Cell.key(real.cell(), 0);
         switch (lie) {
@@ -244,13 +245,13 @@ class PastCellsTest extends KeptShards {
         return new Buffer().raw(key, 0, at).i64(Bytes.i64(key, at) + by).toArray();
     }
 
-    private static void remove(TreeMap<String, Stored> cells, String name) {
+    private static void remove(NavigableMap<String, Stored> cells, String name) {
         cells.remove(name);
         relink(cells, cells.lowerKey(name));
     }
 
     /** Puts a cell with this key, and the other's space, version and value, into the chain. */
-    private static void insert(TreeMap<String, Stored> cells, byte[] key, Stored like) {
+    private static void insert(NavigableMap<String, Stored> cells, byte[] key, Stored like) {
         byte[] model = like.cell();
         int space = Cell.space(model, 0);
         Buffer cell = Cell.appendHeader(
@@ -264,7 +265,7 @@ class PastCellsTest extends KeptShards {
         relink(cells, cells.lowerKey(name));
     }
 
-    private static void relink(TreeMap<String, Stored> cells, String name) {
+    private static void relink(NavigableMap<String, Stored> cells, String name) {
         Map.Entry<String, Stored> after = cells.higherEntry(name);
         byte[] next = after == null ? new byte[0] : Cell.key(after.getValue().cell(), 0);
         int space = after == null ? Space.CLIENTS : Cell.space(after.getValue().cell(), 0);
