@@ -66,7 +66,8 @@ public final class ReceiptCommands {
         @Option(
                 names = "--value",
                 paramLabel = "VALUE",
-                description = "Exit with 1 unless the receipt is for this value. A history must have had no other.")
+                description =
+                        "Exit with 1 unless the receipt is for this value. A history must have had no other in its period.")
         @Nullable
         String value;
 

@@ -62,7 +62,7 @@ final class Decoders {
         };
     }
 
-    /** Has the caller wait for finality, and be given {@code otherwise} if the request is refused for this reason. */
+    /** Gives the caller {@code otherwise} if the request is refused for this reason. */
     static <T> Decoder<T> unless(Refusal reason, Function<Reader, T> otherwise, Decoder<T> decoder) {
         return new Decoder<>() {
             @Override
@@ -74,7 +74,7 @@ final class Decoders {
 
             @Override
             public boolean mustBeFinal(T value) {
-                return true;
+                return decoder.mustBeFinal(value);
             }
 
             @Override

@@ -72,8 +72,10 @@ public final class Ledger {
         Reads.requireAllIfHidden(client.entries().encryption(), range);
         byte[] tooEarly = Op.COUNT_AT.request(
                 range.lower(), range.upper(), Moment.at(-1).write(new Buffer()).toArray());
-        Decoders.Decoder<Long> horizon =
-                Decoders.unless(Refusal.BEFORE_HORIZON, Reader::i64, (status, payload, position) -> 0L);
+        Decoders.Decoder<Long> horizon = Decoders.unless(
+                Refusal.BEFORE_HORIZON,
+                Reader::i64,
+                Decoders.finalIf(always -> true, (status, payload, position) -> 0L));
         return onShardsOf(range, shard -> client.router().send(shard, tooEarly, false, horizon))
                 .thenApply(times -> Times.instant(Collections.max(times)));
     }

@@ -7,6 +7,7 @@ import io.tallystick.client.receipt.Pages;
 import io.tallystick.protocol.Era;
 import io.tallystick.protocol.Position;
 import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Statement;
@@ -66,7 +67,14 @@ final class PagesCall {
     }
 
     private CompletableFuture<Receipt> finish(CompletableFuture<? extends Pages> pages) {
-        return router.track(pages.thenApply(signed -> new Receipt(signed, topology)));
+        return router.track(pages.thenApply(signed -> {
+            try {
+                return new Receipt(signed, topology);
+            } catch (MalformedException e) {
+                throw new UnavailableException("the range has no receipt, because " + e.getMessage()
+                        + " by the shards' clocks; ask for it as of a time");
+            }
+        }));
     }
 
     private CompletableFuture<List<Pages.Page<Rows>>> rows(

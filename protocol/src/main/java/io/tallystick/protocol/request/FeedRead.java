@@ -74,7 +74,7 @@ final class FeedRead {
             Ledger.refuseAsBefore(interpreter, horizon);
             return;
         }
-        history.page(key, time - 1, Math.min(time, state.clock), 1, false, page -> {
+        history.page(key, time - 1, time, 1, false, page -> {
             // Every feed cell has its past cell, so one of the two is false.
             check(page.changes.size() == 1, Violation.CELL_DOES_NOT_PROVE);
             page.changes.get(0).write(results.u8(Item.ROW).i64(number).sized(key));

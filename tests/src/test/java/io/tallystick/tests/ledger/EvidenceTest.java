@@ -109,4 +109,15 @@ class EvidenceTest extends ServerFixture {
         assertThat(ran.code()).as(ran.err()).isEqualTo(code);
         return ran.out();
     }
+
+    @Test
+    void rangeTooLargeForAReceiptIsRefusedWithTheRemedy() {
+        for (int i = 0; i < 33; i++) {
+            assertThat(tally.run(new byte[1 << 20], "put", "large/" + i, "--file", "-")
+                            .code())
+                    .isZero();
+        }
+        tally.assertFails(2, "narrower ranges", "scan", "--prefix", "large/", "--receipt", receipt);
+        assertThat(Path.of(receipt)).doesNotExist();
+    }
 }

@@ -4,6 +4,7 @@ import static io.tallystick.tests.support.TestCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tallystick.bench.network.Line;
 import io.tallystick.client.Mode;
 import io.tallystick.client.Outcome;
 import io.tallystick.client.Range;
@@ -108,12 +109,10 @@ class EncryptedValuesTest extends Stage {
         ScriptedHost.Stored real = host.cells.get("a");
         Files.writeString(
                 dataKey, DataKeys.read(dataKey).rotated(cluster.random).revealText());
-        var unused = begin(client.reencryptAsync(Range.prefix("a")));
+        var rewrite = begin(client.reencryptAsync(Range.prefix("a")));
         host.stepAndForget(real.forged("a", "", Forger.text(Forger.valueOf(old))));
         deliver(host.reply());
-        int records = host.log.size();
-        deliver(runFrame());
-        assertThat(host.log).hasSize(records);
+        assertThat(honestly(rewrite).value()).isZero();
         assertThat(host.cells.get("a").cell()).isEqualTo(real.cell());
     }
 

@@ -72,6 +72,9 @@ public sealed interface Pages extends Signed {
     /** Every key of a range, now or as of a time. The pages go shard by shard, in rising order. */
     record OfRange(byte[] clusterId, byte[] topologyHash, Span range, OptionalLong asOf, List<Page<Rows>> pages)
             implements Pages {
+        /** Twice what an honest host lets a clock be wrong by. */
+        private static final long LONGEST_READ_MICROS = 600_000_000;
+
         public static byte[] request(byte[] from, byte[] to, OptionalLong asOf) {
             var argument = new Buffer();
             asOf.ifPresent(time -> Moment.at(time).write(argument));
@@ -102,6 +105,11 @@ public sealed interface Pages extends Signed {
                 last = page;
             }
             require(last != null && last.result.isComplete());
+            // Stops a page of today from being joined to an old one, and shown under that one's time.
+            var times = seals().stream().mapToLong(Seal::time).summaryStatistics();
+            if (asOf.isEmpty() && times.getMax() - times.getMin() > LONGEST_READ_MICROS) {
+                throw new MalformedException("its pages were read more than ten minutes apart");
+            }
             return statements;
         }
     }
@@ -124,7 +132,6 @@ public sealed interface Pages extends Signed {
             var statements = new ArrayList<Statement>();
             HistoryPage last = null;
             for (Page<HistoryPage> page : pages) {
-                require(last == null || last.more);
                 statements.add(statement(
                         this,
                         page.seal,
@@ -132,7 +139,8 @@ public sealed interface Pages extends Signed {
                         page.result.write(new Buffer())));
                 last = page.result;
             }
-            require(last != null && !last.more);
+            // Each page but the last is taken to say that it has more, so one that is cut off fails its signature.
+            require(last != null);
             return statements;
         }
     }
