@@ -70,7 +70,7 @@ final class Reads {
         Moment moment = moments == null ? null : moments.apply(shard);
         return moment == null || moment.isSnapshot()
                 ? router.send(shard, request, false, decoder)
-                : router.clocks.onceReached(shard, moment.stamp(), () -> router.send(shard, request, false, decoder));
+                : router.clocks.onceReached(shard, moment.mark(), () -> router.send(shard, request, false, decoder));
     }
 
     static void requireAllIfHidden(ClientEncryption encryption, Range range) {

@@ -7,14 +7,14 @@ import io.tallystick.protocol.crypto.PageTags;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.TableShape;
-import io.tallystick.shard.store.Snapshot;
+import io.tallystick.shard.store.CheckpointContents;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Rebuilds the page table of a checkpoint from its pages, in any order, and compares the root with the seal. */
-final class TableOfPages implements Snapshot {
+final class TableOfPages implements CheckpointContents {
     private final CheckpointSeal seal;
     private final PageTags tags;
     private final Sha256 hash = new Sha256();

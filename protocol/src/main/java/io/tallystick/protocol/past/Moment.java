@@ -52,8 +52,8 @@ public final class Moment {
         return isSnapshot() ? Space.RETAINED : Space.HISTORY;
     }
 
-    /** A key held what its first past cell after this stamp says, or else what it holds now. */
-    public long stamp() {
+    /** A key held what its first past cell after this mark says, or else what it holds now. */
+    public long mark() {
         return name.lsn();
     }
 }

@@ -4,25 +4,25 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.Reader;
 
 /**
- * The key of a past cell. Its bytes sort as the pair of a client's key, which is its <em>subject</em>, and a stamp, even where one
- * subject is a prefix of another. The stamp is a time in the history, and a sequence number among the cells of snapshots.
+ * The key of a past cell. Its bytes sort as the pair of a client's key, which is its <em>subject</em>, and a mark, even where one
+ * subject is a prefix of another. The mark is a time in the history, and a sequence number among the cells of snapshots.
  *
  * <pre>
- * subject, with 00 01 for each 00 | 00 00 | stamp:i64
+ * subject, with 00 01 for each 00 | 00 00 | mark:i64
  * </pre>
  */
 public final class PastKey {
-    /** Later than any stamp that a cell has. */
+    /** Later than any mark that a cell has. */
     public static final long END = Long.MAX_VALUE;
 
     private PastKey() {}
 
-    public static byte[] of(byte[] subject, long stamp) {
-        return append(new Buffer(subject.length + 16), subject, 0, subject.length, stamp)
+    public static byte[] of(byte[] subject, long mark) {
+        return append(new Buffer(subject.length + 16), subject, 0, subject.length, mark)
                 .toArray();
     }
 
-    public static Buffer append(Buffer out, byte[] subject, int at, int length, long stamp) {
+    public static Buffer append(Buffer out, byte[] subject, int at, int length, long mark) {
         int from = at;
         for (int i = at; i < at + length; i++) {
             if (subject[i] == 0) {
@@ -30,7 +30,7 @@ public final class PastKey {
                 from = i + 1;
             }
         }
-        return out.raw(subject, from, at + length - from).u16(0).i64(stamp);
+        return out.raw(subject, from, at + length - from).u16(0).i64(mark);
     }
 
     public static byte[] subject(byte[] pastKey) {
@@ -42,7 +42,7 @@ public final class PastKey {
         return subject.toArray();
     }
 
-    public static long stamp(byte[] pastKey) {
+    public static long mark(byte[] pastKey) {
         var in = new Reader(pastKey);
         in.skip(pastKey.length - Long.BYTES);
         return in.i64();

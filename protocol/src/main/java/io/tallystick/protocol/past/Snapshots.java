@@ -97,9 +97,9 @@ public final class Snapshots {
         }
     }
 
-    /** Whether a read of some open snapshot may reach the past cell with this subject and stamp. */
-    public boolean need(byte[] subject, long stamp) {
-        return open.stream().anyMatch(snapshot -> snapshot.version.lsn() < stamp && snapshot.range.contains(subject));
+    /** Whether a read of some open snapshot may reach the past cell with this subject and mark. */
+    public boolean need(byte[] subject, long mark) {
+        return open.stream().anyMatch(snapshot -> snapshot.version.lsn() < mark && snapshot.range.contains(subject));
     }
 
     void write(Buffer out) {

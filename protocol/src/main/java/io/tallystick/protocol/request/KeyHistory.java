@@ -33,7 +33,7 @@ final class KeyHistory {
 
     /** Finds the key's first past cell after the moment, if it has one. */
     void firstAfter(byte[] key, Moment moment, Consumer<List<Row>> next) {
-        var later = new Span(PastKey.of(key, moment.stamp() + 1), PastKey.of(key, PastKey.END));
+        var later = new Span(PastKey.of(key, moment.mark() + 1), PastKey.of(key, PastKey.END));
         interpreter.scan(moment.space(), later, 1, false, cells -> next.accept(cells.all));
     }
 
@@ -56,8 +56,8 @@ final class KeyHistory {
                 Collections.reverse(cells.all);
             }
             boolean more = !cells.isComplete();
-            long from = more && newest ? PastKey.stamp(cells.resumeKey) : after;
-            long to = more && !newest ? PastKey.stamp(cells.resumeKey) - 1 : through;
+            long from = more && newest ? PastKey.mark(cells.resumeKey) : after;
+            long to = more && !newest ? PastKey.mark(cells.resumeKey) - 1 : through;
             heldAt(key, Moment.at(to), last -> next.accept(assemble(key, from, to, more, cells.all, last)));
         });
     }
@@ -71,7 +71,7 @@ final class KeyHistory {
             var in = new Reader(cell.value);
             byte[] written = held == null ? null : held.value;
             held = Row.readFound(key, in);
-            changes.add(new Write(PastKey.stamp(cell.key), cell.version, Author.read(in), written));
+            changes.add(new Write(PastKey.mark(cell.key), cell.version, Author.read(in), written));
         }
         Collections.reverse(changes);
         return new HistoryPage(after, through, more, held, changes);

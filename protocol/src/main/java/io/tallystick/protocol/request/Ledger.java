@@ -89,7 +89,7 @@ final class Ledger {
         Moment moment = Moment.read(argument);
         if (moment.isSnapshot()
                 ? !isOpenOver(moment.snapshot(), request.range)
-                : !isSettledAt(moment.stamp(), request.range)) {
+                : !isSettledAt(moment.mark(), request.range)) {
             return;
         }
         if (request.op == Op.GET_AT) {

@@ -49,7 +49,7 @@ public final class LedgerRequest {
         if (readsMoment()) {
             // A part commits later than it voted. No snapshot was opened while a part could write in its range.
             Moment moment = Moment.read(argument());
-            return !moment.isSnapshot() && oldestVote < moment.stamp();
+            return !moment.isSnapshot() && oldestVote < moment.mark();
         }
         // A watch that starts now waits, so that it does not begin with half of a transaction that has committed.
         return op == Op.FEED ? FeedPosition.read(argument()).number == FeedPosition.NOW.number : op != Op.LISTEN;

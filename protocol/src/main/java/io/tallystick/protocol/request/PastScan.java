@@ -94,7 +94,7 @@ final class PastScan {
             if (!Arrays.equals(subject, unfinished)) {
                 keys += Arrays.equals(subject, previous) ? 0 : 1;
                 previous = subject;
-                if (PastKey.stamp(cell.key) > moment.stamp()) {
+                if (PastKey.mark(cell.key) > moment.mark()) {
                     changed.merge(subject, cell, (met, later) -> inReverse ? later : met);
                 }
             }

@@ -73,7 +73,7 @@ final class Tidying {
 
     private boolean release(Row pastCell, Runnable next) {
         // Stops the host from having a cell dropped, and an open snapshot then answered from the live one.
-        if (past.snapshots.need(PastKey.subject(pastCell.key), PastKey.stamp(pastCell.key))) {
+        if (past.snapshots.need(PastKey.subject(pastCell.key), PastKey.mark(pastCell.key))) {
             return false;
         }
         drop(Space.RETAINED, pastCell.key, next);

@@ -4,7 +4,6 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.counter.CounterRequest;
-import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

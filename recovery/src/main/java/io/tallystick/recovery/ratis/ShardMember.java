@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tallystick.recovery.file.DataDisk;
 import io.tallystick.recovery.replica.ReplicatedLog;
-import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.util.OptionalInt;
 import java.util.OptionalLong;

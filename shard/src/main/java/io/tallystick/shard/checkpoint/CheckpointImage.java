@@ -6,7 +6,7 @@ import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.protocol.verifier.TableShape;
-import io.tallystick.shard.store.Snapshot;
+import io.tallystick.shard.store.CheckpointContents;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -39,7 +39,7 @@ public final class CheckpointImage {
     }
 
     /** Gives the pages and cells of a block to {@code contents}. Throws if the block is malformed. */
-    public static void unpack(byte[] block, Snapshot contents) {
+    public static void unpack(byte[] block, CheckpointContents contents) {
         var in = new Reader(block);
         int kind = in.u8();
         while (kind == Blocks.PAGES && in.hasMore()) {
@@ -128,7 +128,7 @@ public final class CheckpointImage {
         return bytes;
     }
 
-    private final class Hashing implements Snapshot {
+    private final class Hashing implements CheckpointContents {
         @Override
         public void page(int pageNumber, byte[] source, int at, int length) {
             holdsPages = true;

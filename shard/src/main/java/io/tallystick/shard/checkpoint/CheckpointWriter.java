@@ -8,7 +8,7 @@ import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.request.PreparedPart;
 import io.tallystick.protocol.verifier.CheckpointSeal;
 import io.tallystick.shard.Disk;
-import io.tallystick.shard.store.Snapshot;
+import io.tallystick.shard.store.CheckpointContents;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -16,7 +16,7 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** Packs one checkpoint into blocks on the shard's thread, and hashes and writes them on another. */
-public final class CheckpointWriter implements Snapshot {
+public final class CheckpointWriter implements CheckpointContents {
     /** The shard's thread waits for the disk once this much is unwritten, or the shard's backlog if that is less. */
     private static final int MAX_PENDING_BYTES = 64 << 20;
     /** Once this much is unwritten, the background copying of pages pauses. */

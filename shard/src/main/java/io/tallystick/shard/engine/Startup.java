@@ -18,9 +18,9 @@ import io.tallystick.shard.checkpoint.CheckpointSource;
 import io.tallystick.shard.link.InstructionWriter;
 import io.tallystick.shard.link.VerifierLink;
 import io.tallystick.shard.store.CellStore;
+import io.tallystick.shard.store.CheckpointContents;
 import io.tallystick.shard.store.Pages;
 import io.tallystick.shard.store.Restorer;
-import io.tallystick.shard.store.Snapshot;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.function.Consumer;
@@ -209,7 +209,7 @@ final class Startup {
     /** Reads the checkpoint for its pages, or for its parts and cells. Cells are placed among the pages, and so come second. */
     private void restore(Blocks checkpoint, boolean pages, boolean hashed, Consumer<byte[]> parts) throws IOException {
         Restorer restorer = store.restorer();
-        Snapshot target = new Snapshot() {
+        CheckpointContents target = new CheckpointContents() {
             @Override
             public void page(int pageNumber, byte[] bytes, int at, int length) {
                 if (hashed) {

@@ -18,7 +18,7 @@ public final class CellStore {
     public record Fetched(int end, CompletableFuture<?> arrived) {}
 
     private final Parts parts;
-    private final SnapshotCopier copier;
+    private final CheckpointCopier copier;
     private final Admission admission;
     private final Steps steps;
     private final Upkeep upkeep;
@@ -34,7 +34,7 @@ public final class CellStore {
         readAhead = pages instanceof ExternalPages external ? new ReadAhead(parts, external) : null;
         admission = new Admission(parts.deferred(), random, readAhead == null);
         lookahead = readAhead == null ? new Lookahead(parts, admission) : null;
-        copier = new SnapshotCopier(parts, readAhead);
+        copier = new CheckpointCopier(parts, readAhead);
         var packer = new PagePacker(parts, copier);
         steps = new Steps(parts, copier, packer, admission, lookahead, readAhead);
         upkeep = new Upkeep(parts, copier, packer, readAhead);
@@ -49,7 +49,7 @@ public final class CellStore {
         return upkeep;
     }
 
-    public SnapshotCopier copier() {
+    public CheckpointCopier copier() {
         return copier;
     }
 

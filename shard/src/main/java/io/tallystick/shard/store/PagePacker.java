@@ -26,12 +26,12 @@ final class PagePacker {
     private final Leaves leaves;
     private final DeferredCells deferred;
     private final OpenPage open;
-    private final SnapshotCopier copier;
+    private final CheckpointCopier copier;
     private final Workspace loaded = new Workspace();
     private final Buffer memory = loaded.memory();
     private int madeElsewhere;
 
-    PagePacker(Parts parts, SnapshotCopier copier) {
+    PagePacker(Parts parts, CheckpointCopier copier) {
         this.instructions = parts.instructions();
         this.pages = parts.pages();
         this.index = parts.index();

@@ -61,7 +61,7 @@ final class ReadAhead {
                     } else if (op == Op.GET_AT) {
                         var read = new LedgerRequest(bytes, requestAt, length);
                         Moment moment = Moment.read(read.argument());
-                        pastCell(moment.space(), read.range.from, moment.stamp());
+                        pastCell(moment.space(), read.range.from, moment.mark());
                     }
                 });
                 at = in.position();
@@ -88,9 +88,9 @@ final class ReadAhead {
         }
     }
 
-    private void pastCell(int space, byte[] subject, long stamp) {
+    private void pastCell(int space, byte[] subject, long mark) {
         if (subject.length <= Limits.KEY_BYTES) {
-            byte[] key = PastKey.of(subject, stamp);
+            byte[] key = PastKey.of(subject, mark);
             want(index.floor(space, key, 0, key.length));
         }
     }

@@ -19,7 +19,7 @@ final class Steps {
     private final DeferredCells deferred;
     private final OpenPage open;
     private final PagePacker packer;
-    private final SnapshotCopier copier;
+    private final CheckpointCopier copier;
     private final Admission admission;
     private final @Nullable Lookahead lookahead;
     private final @Nullable ReadAhead readAhead;
@@ -34,7 +34,7 @@ final class Steps {
 
     Steps(
             Parts parts,
-            SnapshotCopier copier,
+            CheckpointCopier copier,
             PagePacker packer,
             Admission admission,
             @Nullable Lookahead lookahead,

@@ -25,7 +25,7 @@ public final class Upkeep {
     private final Pages pages;
     private final DeferredCells deferred;
     private final OpenPage open;
-    private final SnapshotCopier copier;
+    private final CheckpointCopier copier;
     private final PagePacker packer;
     private final @Nullable ReadAhead readAhead;
 
@@ -41,7 +41,7 @@ public final class Upkeep {
     private long sweepAllowance;
     private int coldCellsSwept;
 
-    Upkeep(Parts parts, SnapshotCopier copier, PagePacker packer, @Nullable ReadAhead readAhead) {
+    Upkeep(Parts parts, CheckpointCopier copier, PagePacker packer, @Nullable ReadAhead readAhead) {
         this.instructions = parts.instructions();
         this.pages = parts.pages();
         this.deferred = parts.deferred();

@@ -22,7 +22,7 @@ import io.tallystick.shard.checkpoint.CheckpointStore;
 import io.tallystick.shard.checkpoint.CheckpointWriter;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
-import io.tallystick.shard.store.Snapshot;
+import io.tallystick.shard.store.CheckpointContents;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.SimulatedShard;
 import io.tallystick.tests.support.TestCluster;
@@ -100,7 +100,7 @@ class CheckpointPagesTest {
                 cluster.file,
                 Runnable::run,
                 () -> {});
-        Snapshot cellsOnly = new Snapshot() {
+        CheckpointContents cellsOnly = new CheckpointContents() {
             @Override
             public void page(int pageNumber, byte[] bytes, int at, int length) {
                 writer.expect(length);

@@ -229,7 +229,7 @@ class PastCellsTest extends KeptShards {
                         cells,
                         Cell.space(real.cell(), 0) == Space.FEED
                                 ? shifted(key, 1)
-                                : PastKey.of(bytes("c3"), PastKey.stamp(key)),
+                                : PastKey.of(bytes("c3"), PastKey.mark(key)),
                         real);
         }
     }
