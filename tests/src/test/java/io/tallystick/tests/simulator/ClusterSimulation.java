@@ -3,7 +3,9 @@ package io.tallystick.tests.simulator;
 import io.tallystick.tests.simulator.Coverage.Count;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /**
@@ -11,6 +13,7 @@ import java.util.stream.IntStream;
  * off. On odd seeds one node also lies, mostly while it leads. Final results must be linearizable, no final write may be
  * lost, no lasting write may rest on a lie, every replica must come back by itself, and honest nodes must never cause an
  * alarm.
+ * On half the seeds the ledger's users run beside them, and their final answers must agree with the {@link Journal}.
  */
 final class ClusterSimulation {
     private final World world;
@@ -18,6 +21,7 @@ final class ClusterSimulation {
     private final boolean lying;
     private final SimulatedNode liar;
     private final Workload workload;
+    private final Optional<LedgerWorkload> ledger;
 
     ClusterSimulation(long seed) throws IOException {
         world = new World(seed);
@@ -25,13 +29,21 @@ final class ClusterSimulation {
         lying = seed % 2 != 0;
         liar = world.nodes.get(random.nextInt(World.NODES));
         workload = new Workload(world.cluster, world.scheduler, random, world::client);
+        LongSupplier elections =
+                () -> world.groups.stream().mapToLong(raft -> raft.elections).sum();
+        ledger = LedgerWorkload.runsOn(seed)
+                ? Optional.of(new LedgerWorkload(
+                        world.cluster, new LedgerRun(world.scheduler, random, elections), world::skewedClient))
+                : Optional.empty();
     }
 
     Coverage run() throws IOException {
         world.scheduler.runUntil(world::isHealthy);
+        ledger.ifPresent(LedgerWorkload::beginKeeping);
         workload.startCustomers(80, 280);
         workload.startTellers(20);
         workload.startTraders(15);
+        ledger.ifPresent(users -> workload.include(users.start(40)));
         world.thief.atWork = lying;
         while (workload.hasCallsLeft()) {
             advance(60);
@@ -51,7 +63,10 @@ final class ClusterSimulation {
             workload.assertNoAlarmOrViolation(world.alarms);
             workload.history.assertNoAcknowledgedWriteWasLost();
         }
-        Coverage coverage = workload.check().plus(world.thief.coverage).add(Count.ALARMS, world.alarms.size());
+        Coverage coverage = workload.check()
+                .plus(ledger.map(LedgerWorkload::check).orElseGet(Coverage::new))
+                .plus(world.thief.coverage)
+                .add(Count.ALARMS, world.alarms.size());
         world.groups.forEach(
                 raft -> coverage.add(Count.ELECTIONS, raft.elections).add(Count.REBASES, raft.rebases));
         world.nodes.forEach(node -> coverage.add(Count.REBUILDS, node.rebuilds));
@@ -134,6 +149,7 @@ final class ClusterSimulation {
         }
         workload.awaitTidiness(world::leadersMetrics);
         workload.audit(world.alarms);
+        ledger.ifPresent(users -> users.audit(world::leadersMetrics));
         world.scheduler.advance(Duration.ofSeconds(1));
     }
 }

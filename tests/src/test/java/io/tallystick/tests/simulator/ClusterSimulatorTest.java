@@ -17,6 +17,7 @@ class ClusterSimulatorTest {
     @Tag("seeds")
     void finalResultsAreLinearizableThroughFailoversAndLies() {
         Coverage total = Seeds.sum(SEEDS, ClusterSimulatorTest::run);
+        LedgerWorkload.assertCovered(total, SEEDS);
         total.assertAtLeast(Seeds.least(SEEDS, 20L * SEEDS), Count.LASTING_ORDERS);
         total.assertAtLeast(
                 Seeds.least(SEEDS, SEEDS),

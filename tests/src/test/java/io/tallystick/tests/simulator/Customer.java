@@ -109,7 +109,9 @@ final class Customer extends User {
         return onAnswer(client.scanAsync(range, Integer.MAX_VALUE), result -> {
             var found = new TreeMap<String, Entry>();
             history.keys().stream().filter(key -> key.startsWith(prefix)).forEach(key -> found.put(key, null));
-            result.value().entries().forEach(entry -> found.put(Span.text(entry.key()), entry));
+            result.value().entries().stream()
+                    .filter(entry -> !LedgerKeys.has(entry.key()))
+                    .forEach(entry -> found.put(Span.text(entry.key()), entry));
             found.forEach((key, entry) -> read(key, invoked, entry, result));
         });
     }

@@ -6,6 +6,7 @@ import io.tallystick.client.Mode;
 import io.tallystick.client.SimulatedNetwork;
 import io.tallystick.client.Tallystick;
 import io.tallystick.protocol.crypto.SigningKey;
+import io.tallystick.tests.ledger.ModelClients;
 import io.tallystick.tests.simulator.Coverage.Count;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.TestCluster;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 
@@ -21,6 +23,7 @@ import java.util.TreeMap;
  * One run, decided wholly by its seed: three customers, a bank and three traders against a machine of three shards that crashes anywhere and, on odd
  * seeds, lies. Final results must be linearizable, no final write may be lost, no lasting write may rest on a lie, and an
  * honest host must never cause an alarm.
+ * On half the seeds the ledger's users run beside them, and their final answers must agree with the {@link Journal}.
  */
 final class Simulation {
     private static final int SHARDS = 3;
@@ -31,6 +34,7 @@ final class Simulation {
     private final TestCluster cluster;
     private final Machine machine;
     private final Workload workload;
+    private final Optional<LedgerWorkload> ledger;
 
     /** The directory that the host tampers with. */
     private final String directory;
@@ -47,9 +51,14 @@ final class Simulation {
         machine.flaky = true;
         oldData = machine.disk.image(directory);
         workload = new Workload(cluster, scheduler, random, this::client);
+        ledger = LedgerWorkload.runsOn(seed)
+                ? Optional.of(new LedgerWorkload(
+                        cluster, new LedgerRun(scheduler, random, () -> machine.crashes), this::skewedClient))
+                : Optional.empty();
     }
 
     Coverage run() throws IOException {
+        ledger.ifPresent(LedgerWorkload::beginKeeping);
         workload.startCustomers(150, 550);
         workload.startTellers(30);
         machine.thief.atWork = lying;
@@ -59,12 +68,14 @@ final class Simulation {
             endure();
         }
         workload.startTraders(25);
+        ledger.ifPresent(users -> workload.include(users.start(50)));
         endure();
         audit();
         if (!lying) {
             workload.assertNoAlarmOrViolation(machine.alarms);
         }
         return workload.check()
+                .plus(ledger.map(LedgerWorkload::check).orElseGet(Coverage::new))
                 .plus(machine.thief.coverage)
                 .add(Count.CRASHES, machine.crashes)
                 .add(Count.CHECKPOINTS, machine.disk.checkpointsPublished)
@@ -97,6 +108,13 @@ final class Simulation {
     private Tallystick client(SigningKey key, Mode mode) {
         return SimulatedNetwork.client(
                 cluster.config(key), mode, scheduler, machine, () -> random.nextInt(1_000_000), cluster.random);
+    }
+
+    private Tallystick skewedClient(SigningKey key, Mode mode, long skewMicros) {
+        var config = cluster.config(key);
+        var network = new SimulatedNetwork(
+                scheduler, config.contact().addresses(), address -> machine, () -> random.nextInt(1_000_000));
+        return ModelClients.skewed(config, mode, network, skewMicros, cluster.random);
     }
 
     private void misfortune() throws IOException {
@@ -169,6 +187,7 @@ final class Simulation {
         machine.thief.atWork = false;
         workload.awaitTidiness(machine::metrics);
         workload.audit(machine.alarms);
+        ledger.ifPresent(users -> users.audit(machine::metrics));
         scheduler.advance(Duration.ofSeconds(2));
     }
 }

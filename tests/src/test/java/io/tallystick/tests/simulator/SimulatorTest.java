@@ -20,6 +20,7 @@ class SimulatorTest {
     @Tag("seeds")
     void finalResultsAreLinearizableWhateverTheHostDoes() {
         Coverage total = Seeds.sum(SEEDS, SimulatorTest::run);
+        LedgerWorkload.assertCovered(total, SEEDS);
         total.assertAtLeast(Seeds.least(SEEDS, 1000L * SEEDS), Count.REQUESTS);
         total.assertAtLeast(Seeds.least(SEEDS, 20L * SEEDS), Count.LASTING_ORDERS);
         total.assertAtLeast(

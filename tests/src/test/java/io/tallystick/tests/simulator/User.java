@@ -50,6 +50,12 @@ abstract class User {
         }
     }
 
+    /** Like {@link #start}, but each call waits for the last. */
+    void startAlone(int calls) {
+        callsLeft = calls;
+        next();
+    }
+
     private void next() {
         if (callsLeft == 0) {
             return;

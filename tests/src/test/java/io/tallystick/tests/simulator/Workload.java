@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 
 /**
  * The clients of one run, for any simulated host, and the checks of what they were told. A bank with two tellers has the
- * keys from a to r, traders have those before, and the customers have the rest.
+ * keys from a to r, traders have those before, and the customers have the rest, but for the {@link LedgerKeys}.
  */
 final class Workload {
     interface Connector {
@@ -105,6 +105,11 @@ final class Workload {
         }
     }
 
+    /** Takes on users that were started elsewhere. */
+    void include(List<User> started) {
+        users.addAll(started);
+    }
+
     /** With nobody's help but the hosts', every part must be resolved, and in time every decision forgotten. */
     void awaitTidiness(Supplier<List<ShardMetrics>> leaders) {
         int shards = cluster.file.topology().shards().size();
@@ -159,7 +164,7 @@ final class Workload {
         for (Entry entry : scheduler.await(scan).value().entries()) {
             if (trading && Trader.KEYS.contains(Span.text(entry.key()))) {
                 traded.put(Span.text(entry.key()), entry.text());
-            } else {
+            } else if (!LedgerKeys.has(entry.key())) {
                 audited.add(entry);
             }
         }

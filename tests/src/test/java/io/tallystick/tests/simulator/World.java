@@ -8,6 +8,7 @@ import io.tallystick.recovery.replica.Replica;
 import io.tallystick.shard.engine.ShardMetrics;
 import io.tallystick.shard.engine.ShardOptions;
 import io.tallystick.shard.link.AlarmException;
+import io.tallystick.tests.ledger.ModelClients;
 import io.tallystick.tests.support.Scheduler;
 import io.tallystick.tests.support.SimulatedDisk;
 import io.tallystick.tests.support.SimulatedShard;
@@ -144,6 +145,16 @@ final class World {
     private boolean isHealthy(int shard) {
         var followers = nodes.stream().filter(node -> node.role(shard) == Replica.Role.FOLLOWING);
         return leaderOf(shard).isPresent() && followers.count() == NODES - 1;
+    }
+
+    Tallystick skewedClient(SigningKey key, Mode mode, long skewMicros) {
+        var config = cluster.replicatedConfig(key, NODES);
+        var network = new SimulatedNetwork(
+                scheduler,
+                config.contact().addresses(),
+                address -> nodes.get(address.port()),
+                () -> random.nextInt(1_000_000));
+        return ModelClients.skewed(config, mode, network, skewMicros, cluster.random);
     }
 
     Tallystick client(SigningKey key, Mode mode) {
