@@ -71,7 +71,11 @@ public final class Snapshots {
 
     public void end(Snapshot snapshot) {
         open.remove(snapshot);
-        if (snapshot.retainedBytes > 0) {
+        // An older snapshot of the same keys holds all its cells, so a pass would find nothing to drop.
+        boolean held = open.stream()
+                .anyMatch(
+                        older -> older.version.lsn() < snapshot.version.lsn() && older.range.encloses(snapshot.range));
+        if (snapshot.retainedBytes > 0 && !held) {
             tidying.want();
         }
     }
