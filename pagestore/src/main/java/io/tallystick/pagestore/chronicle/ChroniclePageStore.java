@@ -151,21 +151,26 @@ public final class ChroniclePageStore implements MemoryPageStore {
 
     @Override
     public long put(byte[] bytes, int at, int length) {
-        if (length > LARGEST_MAPPED_PAGE) {
-            return write(allocateAlone(length), bytes, at, length);
+        return put(bytes, at, length, length);
+    }
+
+    @Override
+    public long put(byte[] bytes, int at, int length, int room) {
+        if (room > LARGEST_MAPPED_PAGE) {
+            return write(allocateAlone(room), bytes, at, length);
         }
-        long charge = charge(length);
+        long charge = charge(room);
         for (Arena arena : arenas.values()) {
             if (charge <= arena.free()) {
                 try {
-                    return write(allocate(arena, length), bytes, at, length);
+                    return write(allocate(arena, room), bytes, at, length);
                 } catch (IllegalStateException segmentIsFull) {
                     // Chronicle has no way to ask first. Leave this map alone until some of it has been freed.
                     arena.limit = arena.used - arena.used / SLACK_ONE_IN;
                 }
             }
         }
-        return write(allocate(addArena(), length), bytes, at, length);
+        return write(allocate(addArena(), room), bytes, at, length);
     }
 
     private long allocateAlone(int length) {
@@ -238,11 +243,11 @@ public final class ChroniclePageStore implements MemoryPageStore {
 
     /** A page keeps its room as it shrinks a little, since the cells that are deferred from it mostly come back. */
     @Override
-    public long replace(long handle, byte[] bytes, int at, int length) {
-        int room = MEMORY.readInt(address(handle) + ROOM_OFFSET);
-        return length <= room && length > room / 2
+    public long replace(long handle, byte[] bytes, int at, int length, int room) {
+        int held = MEMORY.readInt(address(handle) + ROOM_OFFSET);
+        return length <= held && room > held / 2
                 ? write(address(handle), bytes, at, length)
-                : MemoryPageStore.super.replace(handle, bytes, at, length);
+                : MemoryPageStore.super.replace(handle, bytes, at, length, room);
     }
 
     @Override

@@ -41,7 +41,7 @@ class ChroniclePageStoreTest {
         for (int i = 0; i < 200_000; i++) {
             int victim = random.nextInt(pages.size());
             byte[] page = page(24 + random.nextInt(4000));
-            handles.set(victim, store.replace(handles.get(victim), page, 0, page.length));
+            handles.set(victim, store.replace(handles.get(victim), page, 0, page.length, page.length));
             pages.set(victim, page);
         }
         assertIntact();

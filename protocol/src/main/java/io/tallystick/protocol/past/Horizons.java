@@ -18,12 +18,14 @@ public final class Horizons {
     /** One prefix's horizon. */
     public static final class Horizon {
         final byte[] prefix;
+        final Span keys;
         long time;
         long feedFloor;
         boolean appendOnly;
 
         Horizon(byte[] prefix, long time, long feedFloor) {
             this.prefix = prefix;
+            this.keys = Span.ofPrefix(prefix);
             this.time = time;
             this.feedFloor = feedFloor;
         }
@@ -74,7 +76,7 @@ public final class Horizons {
     public @Nullable Horizon of(Span range) {
         var latest = new Horizon(range.from, 0, 0);
         for (Horizon horizon : all) {
-            Span kept = Span.ofPrefix(horizon.prefix);
+            Span kept = horizon.keys;
             // Stops a range from being answered where a longer prefix within it has been pruned further.
             if (kept.encloses(range) || kept.overlaps(range)) {
                 latest.time = Math.max(latest.time, horizon.time);
@@ -111,7 +113,7 @@ public final class Horizons {
     boolean raise(Span range, long time) {
         boolean raised = false;
         for (Horizon horizon : all) {
-            if (range.encloses(Span.ofPrefix(horizon.prefix)) && horizon.time < time) {
+            if (range.encloses(horizon.keys) && horizon.time < time) {
                 horizon.time = time;
                 raised = true;
             }

@@ -18,7 +18,6 @@ import io.tallystick.protocol.past.Horizons;
 import io.tallystick.protocol.past.Rows;
 import io.tallystick.protocol.past.Span;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -43,6 +42,7 @@ public final class Interpreter {
     private final ShardState state;
     private final Buffer results;
     private final Observer observer;
+    private final Buffer read = new Buffer();
     private final Request request = new Request();
     private final EntryDigest digest = new EntryDigest();
     private final Wanted wanted = new Wanted(request);
@@ -127,7 +127,7 @@ public final class Interpreter {
         } else if (request.op() == Op.UPDATE_CLUSTER) {
             new ClusterUpdate(state, request.argument()).run(this);
         } else if (LedgerRequest.isOne(bytes, at, length)) {
-            ledger.begin(cluster.clients().get(client), new LedgerRequest(bytes, at, length));
+            ledger.begin(cluster.clients().get(client), new LedgerRequest(request));
         } else {
             looking = needsLook();
             startOperation();
@@ -149,6 +149,7 @@ public final class Interpreter {
     public void clear() {
         request.clear();
         results.clear();
+        read.clear();
     }
 
     private void reset(int client) {
@@ -199,14 +200,21 @@ public final class Interpreter {
         }
     }
 
-    /** Runs operations of the shard's own. {@code next} is given what they read, which is no part of the request's result. */
+    /**
+     * Runs operations of the shard's own. {@code next} is given what they read, which is no part of the request's result, and lasts
+     * until it runs others.
+     */
     void runOn(int space, byte[] operations, Consumer<Reader> next) {
+        runOn(space, operations, operations.length, next);
+    }
+
+    void runOn(int space, byte[] operations, int length, Consumer<Reader> next) {
         int readAt = results.size();
-        request.over(operations, 0, operations.length);
+        request.over(operations, 0, length);
         run(space, false, noCompare -> {
-            var read = new Reader(Arrays.copyOfRange(results.array(), readAt, results.size()));
+            read.clear().raw(results.array(), readAt, results.size() - readAt);
             results.truncate(readAt);
-            next.accept(read);
+            next.accept(new Reader().wrap(read.array(), 0, read.size()));
         });
     }
 
@@ -216,7 +224,7 @@ public final class Interpreter {
         runOn(
                 space,
                 (inReverse ? Op.REVERSE_SCAN : Op.SCAN).request(range.from, range.to, most),
-                read -> next.accept(Rows.read(read)));
+                rows -> next.accept(Rows.read(rows)));
     }
 
     private void run(int space, boolean lookFirst, IntConsumer next) {

@@ -1,6 +1,9 @@
 package io.tallystick.protocol.request;
 
+import io.tallystick.protocol.bytes.Buffer;
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Reader;
+import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Space;
 import io.tallystick.protocol.past.Author;
 import io.tallystick.protocol.past.HistoryPage;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyHistory {
     private final Interpreter interpreter;
+    private final Buffer scan = new Buffer();
 
     KeyHistory(Interpreter interpreter) {
         this.interpreter = interpreter;
@@ -31,19 +35,28 @@ final class KeyHistory {
         return Row.readFound(subject, new Reader(pastCell.value));
     }
 
-    /** Finds the key's first past cell after the moment, if it has one. */
-    void firstAfter(byte[] key, Moment moment, Consumer<List<Row>> next) {
-        var later = new Span(PastKey.of(key, moment.mark() + 1), PastKey.of(key, PastKey.END));
-        interpreter.scan(moment.space(), later, 1, false, cells -> next.accept(cells.all));
+    /** Scans for the key's first past cell after the moment. Every read of the past does this, so it builds its request in place. */
+    void firstAfter(byte[] key, Moment moment, Consumer<Reader> next) {
+        appendBound(scan.clear().u8(Op.SCAN.code), key, moment.mark() + 1);
+        appendBound(scan, key, PastKey.END);
+        scan.i32(Integer.BYTES).i32(1);
+        interpreter.runOn(moment.space(), scan.array(), scan.size(), next);
     }
 
-    /** {@code next} is given null if the key was absent. */
-    void heldAt(byte[] key, Moment moment, Consumer<@Nullable Row> next) {
+    private static void appendBound(Buffer out, byte[] key, long mark) {
+        int lengthAt = out.reserve(Short.BYTES);
+        PastKey.append(out, key, 0, key.length, mark);
+        Bytes.putU16(out.array(), lengthAt, out.size() - lengthAt - Short.BYTES);
+    }
+
+    /** {@code next} is given a reader that stands at what a get would have found. */
+    void getAt(byte[] key, Moment moment, Consumer<Reader> next) {
         firstAfter(key, moment, cells -> {
-            if (cells.isEmpty()) {
-                interpreter.runOn(Space.CLIENTS, Op.GET.request(key), live -> next.accept(Row.readFound(key, live)));
+            if (cells.u8() == Item.ROW) {
+                cells.skip(cells.u16() + Cell.VERSION_BYTES + Integer.BYTES);
+                next.accept(cells);
             } else {
-                next.accept(heldBefore(key, cells.get(0)));
+                interpreter.runOn(Space.CLIENTS, Op.GET.request(key), next);
             }
         });
     }
@@ -58,7 +71,10 @@ final class KeyHistory {
             boolean more = !cells.isComplete();
             long from = more && newest ? PastKey.mark(cells.resumeKey) : after;
             long to = more && !newest ? PastKey.mark(cells.resumeKey) - 1 : through;
-            heldAt(key, Moment.at(to), last -> next.accept(assemble(key, from, to, more, cells.all, last)));
+            getAt(
+                    key,
+                    Moment.at(to),
+                    last -> next.accept(assemble(key, from, to, more, cells.all, Row.readFound(key, last))));
         });
     }
 

@@ -89,12 +89,12 @@ final class Ledger {
         Moment moment = Moment.read(argument);
         if (moment.isSnapshot()
                 ? !isOpenOver(moment.snapshot(), request.range)
-                : !isSettledAt(moment.mark(), request.range)) {
+                : !isSettledAt(moment.mark(), horizonOf(request))) {
             return;
         }
         if (request.op == Op.GET_AT) {
-            history.heldAt(request.range.from, moment, held -> {
-                Row.writeFound(held, results);
+            history.getAt(request.range.from, moment, held -> {
+                Row.writeFound(Row.readFound(request.range.from, held), results);
                 interpreter.end();
             });
             return;
@@ -112,6 +112,10 @@ final class Ledger {
                 });
     }
 
+    private Horizons.@Nullable Horizon horizonOf(LedgerRequest request) {
+        return request.op == Op.GET_AT ? past.horizons.of(request.range.from) : past.horizons.of(request.range);
+    }
+
     // Each of these three ends the request if it returns false.
 
     private boolean isOpenOver(Position version, Span range) {
@@ -123,9 +127,9 @@ final class Ledger {
         return !interpreter.isDone();
     }
 
-    private boolean isSettledAt(long time, Span range) {
+    private boolean isSettledAt(long time, Horizons.@Nullable Horizon horizon) {
         // Stops an answer that a later write could change.
-        if (isKeptSince(time, past.horizons.of(range)) && time > state.clock) {
+        if (isKeptSince(time, horizon) && time > state.clock) {
             interpreter.endRefused(Refusal.AFTER_CLOCK);
         }
         return !interpreter.isDone();

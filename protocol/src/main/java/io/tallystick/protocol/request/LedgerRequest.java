@@ -1,6 +1,7 @@
 package io.tallystick.protocol.request;
 
 import io.tallystick.protocol.Position;
+import io.tallystick.protocol.bytes.Bytes;
 import io.tallystick.protocol.bytes.Reader;
 import io.tallystick.protocol.past.FeedPosition;
 import io.tallystick.protocol.past.Moment;
@@ -18,7 +19,10 @@ public final class LedgerRequest {
 
     /** Throws if the operation is malformed. */
     public LedgerRequest(byte[] bytes, int at, int length) {
-        Request request = new Request().over(bytes, at, length);
+        this(new Request().over(bytes, at, length));
+    }
+
+    LedgerRequest(Request request) {
         op = request.op();
         range = op.target == Op.Target.KEY ? Span.ofKey(request.key()) : new Span(request.key(), request.end());
         argument = request.argument();
@@ -26,6 +30,17 @@ public final class LedgerRequest {
 
     public static boolean isOne(byte[] bytes, int at, int length) {
         return length > 0 && bytes[at] >= Op.GET_AT.code && bytes[at] <= Op.TIDY.code;
+    }
+
+    /** Whether the host has to note it, as it does a listener or the use of a snapshot. The request must be well formed. */
+    public static boolean concernsHost(byte[] bytes, int at, int length) {
+        if (!isOne(bytes, at, length)) {
+            return false;
+        }
+        Op op = Op.of(bytes[at]);
+        return op.code <= Op.COUNT_AT.code
+                ? Bytes.i64(bytes, at + length - op.argumentBytes) != 0
+                : op == Op.LISTEN || op == Op.RENEW_SNAPSHOT;
     }
 
     public Reader argument() {

@@ -69,7 +69,7 @@ final class PastScan {
             }
             subjects++;
             history.firstAfter(unfinished, moment, first -> {
-                take(first, NO_KEY);
+                take(Rows.read(first).all, NO_KEY);
                 Span beyond = inReverse
                         ? new Span(rest.from, PastKey.of(unfinished, 0))
                         : new Span(PastKey.of(unfinished, PastKey.END), rest.to);

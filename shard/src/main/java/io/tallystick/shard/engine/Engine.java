@@ -129,8 +129,8 @@ final class Engine {
             if (reason == null) {
                 instructions.next();
                 runAndLog(caller.indexIn(state.cluster()), frame, at, length);
-                if (LedgerRequest.isOne(frame, at, length)
-                        && Status.of(results.array()[interpreter.resultAt()]) == Status.UNCHANGED) {
+                if (Status.of(results.array()[interpreter.resultAt()]) == Status.UNCHANGED
+                        && LedgerRequest.concernsHost(frame, at, length)) {
                     gate.answered(new LedgerRequest(frame, at, length));
                 }
             } else {

@@ -34,20 +34,18 @@ public record CellKey(int space, byte[] bytes) {
     }
 
     public byte[] sortKey() {
-        return isOwnSortKey(space, bytes, 0, bytes.length) ? bytes : marked(space, bytes, 0, bytes.length);
+        return isOwnSortKey(space, bytes, 0, bytes.length)
+                ? bytes
+                : appendMarked(new Buffer(), space, bytes, 0, bytes.length).toArray();
     }
 
     static boolean isOwnSortKey(int space, byte[] key, int at, int length) {
         return space == Space.CLIENTS && (length < MARK.length || key[at] != MARK[0] || key[at + 1] != MARK[1]);
     }
 
-    /** The sort key of a key that is not its own. */
-    static byte[] marked(int space, byte[] key, int at, int length) {
+    /** Appends the sort key of a key that is not its own. */
+    static Buffer appendMarked(Buffer out, int space, byte[] key, int at, int length) {
         int skipped = space == Space.CLIENTS ? MARK.length : 0;
-        return new Buffer()
-                .raw(MARK)
-                .u8(space)
-                .raw(key, at + skipped, length - skipped)
-                .toArray();
+        return out.raw(MARK).u8(space).raw(key, at + skipped, length - skipped);
     }
 }

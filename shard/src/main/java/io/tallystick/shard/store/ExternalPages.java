@@ -91,7 +91,7 @@ public final class ExternalPages extends Pages {
     }
 
     @Override
-    void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length) {
+    void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length, int room) {
         set(pageNumber, Arrays.copyOfRange(bytes, at, at + length));
     }
 

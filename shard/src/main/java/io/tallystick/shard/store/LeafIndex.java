@@ -1,5 +1,6 @@
 package io.tallystick.shard.store;
 
+import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ final class LeafIndex {
     /** The low key of each block. Its values are not used. */
     private final KeyRun lows = new KeyRun(0);
 
+    private final Buffer marked = new Buffer();
     private long changes;
     private long blockBytes = blocks.get(0).heapBytes();
 
@@ -44,9 +46,11 @@ final class LeafIndex {
 
     /** The position of the key's leaf. */
     int locate(int space, byte[] key, int at, int length) {
-        return CellKey.isOwnSortKey(space, key, at, length)
-                ? locate(key, at, length)
-                : locate(CellKey.marked(space, key, at, length));
+        if (CellKey.isOwnSortKey(space, key, at, length)) {
+            return locate(key, at, length);
+        }
+        CellKey.appendMarked(marked.clear(), space, key, at, length);
+        return locate(marked.array(), 0, marked.size());
     }
 
     int locate(byte[] sortKey) {

@@ -8,13 +8,18 @@ public interface MemoryPageStore extends AutoCloseable {
     /** Keeps a page, and returns the handle to ask for it by. */
     long put(byte[] bytes, int at, int length);
 
+    /** The same, for a page that is expected to grow to {@code room} bytes. */
+    default long put(byte[] bytes, int at, int length, int room) {
+        return put(bytes, at, length);
+    }
+
     /** Appends the page, or nothing if the store has lost it. */
     void read(long handle, Buffer out);
 
     /** Frees a page and keeps another, in the same place if it can. Returns the new page's handle. */
-    default long replace(long handle, byte[] bytes, int at, int length) {
+    default long replace(long handle, byte[] bytes, int at, int length, int room) {
         remove(handle);
-        return put(bytes, at, length);
+        return put(bytes, at, length, room);
     }
 
     void remove(long handle);

@@ -47,7 +47,7 @@ final class PageCache {
         // another.
         long handle = spare == null
                 ? memory.put(contents, 0, contents.length)
-                : memory.replace(spare.handle, contents, 0, contents.length);
+                : memory.replace(spare.handle, contents, 0, contents.length, contents.length);
         held.put(id, new Held(handle, bytes));
         used += bytes;
     }

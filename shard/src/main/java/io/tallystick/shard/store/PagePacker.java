@@ -3,6 +3,7 @@ package io.tallystick.shard.store;
 import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.cell.Space;
 import io.tallystick.protocol.cell.Workspace;
 import java.util.Arrays;
 
@@ -92,9 +93,10 @@ final class PagePacker {
         int at = memory.size();
         open.view().appendEdited(cell, made, memory);
         int length = memory.size() - at;
-        pages.write(leaf, memory.array(), at, length);
+        int cells = open.view().count() + (effect == Effect.SPLIT ? 1 : 0);
+        pages.write(leaf, memory.array(), at, length, roomFor(Cell.space(made.array(), 0), length, cells));
         if (effect == Effect.SPLIT || length != open.bytes().size()) {
-            leaves.setPage(leaf, length, open.view().count() + (effect == Effect.SPLIT ? 1 : 0));
+            leaves.setPage(leaf, length, cells);
         }
     }
 
@@ -147,6 +149,18 @@ final class PagePacker {
     /** Makes the loaded cells, of which there may be none, the leaf's page. What does not fit goes to new leaves. */
     void pack(int leaf) {
         packFirst(leaf, loaded.size());
+    }
+
+    /** Like {@link #pack}, after an insert that more are likely to follow. It splits there, so that the run leaves full pages behind. */
+    void packRun(int leaf, int inserted) {
+        int first = Math.min(inserted + 1, loaded.size() - 1);
+        boolean splitsThere = inserted >= loaded.size() / 2
+                && cellsForOnePage(loaded.size()) < loaded.size()
+                && cellsForOnePage(first) == first;
+        if (splitsThere) {
+            store(leaf, first);
+        }
+        pack(splitsThere ? split(leaf, CellKey.of(memory.array(), loaded.get(0))) : leaf);
     }
 
     /** Like {@link #pack}, for the first of the loaded cells. Returns the leaf that the last of those went to. */
@@ -291,13 +305,21 @@ final class PagePacker {
         int length = 0;
         if (count > 0) {
             instructions.storePage(leaf, count);
+            int space = Cell.space(memory.array(), loaded.get(0));
             int at = loaded.pack(count);
             length = memory.size() - at;
-            pages.write(leaf, memory.array(), at, length);
+            pages.write(leaf, memory.array(), at, length, roomFor(space, length, count));
         } else if (pages.has(leaf)) {
             pages.remove(leaf);
         }
         leaves.setPage(leaf, length, count);
+    }
+
+    /** A page of past cells grows by one cell after another, and moving it each time would cost more than all the rest of the write. */
+    private static int roomFor(int space, int length, int cells) {
+        return space < Space.HISTORY
+                ? length
+                : Math.max(length, Math.min(PAGE_BYTES, length * PAGE_CELLS / Math.max(2, cells)));
     }
 
     private int lengthOf(int cell) {

@@ -38,7 +38,7 @@ public abstract class Pages implements AutoCloseable {
     /** The off-heap memory that grows with the pages. */
     abstract long residentBytes();
 
-    abstract void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length);
+    abstract void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length, int room);
 
     abstract void drop(int pageNumber);
 
@@ -82,7 +82,12 @@ public abstract class Pages implements AutoCloseable {
     }
 
     final void write(int pageNumber, byte[] bytes, int at, int length) {
-        keep(pageNumber, inUse.get(pageNumber), bytes, at, length);
+        write(pageNumber, bytes, at, length, length);
+    }
+
+    /** {@code room} is the size that the page is expected to grow to. */
+    final void write(int pageNumber, byte[] bytes, int at, int length, int room) {
+        keep(pageNumber, inUse.get(pageNumber), bytes, at, length, room);
         inUse.set(pageNumber);
     }
 

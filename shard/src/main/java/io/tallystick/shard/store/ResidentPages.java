@@ -78,9 +78,9 @@ public final class ResidentPages extends Pages {
     }
 
     @Override
-    void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length) {
+    void keep(int pageNumber, boolean replacing, byte[] bytes, int at, int length, int room) {
         if (replacing) {
-            setHandle(pageNumber, pages.replace(handle(pageNumber), bytes, at, length));
+            setHandle(pageNumber, pages.replace(handle(pageNumber), bytes, at, length, room));
             return;
         }
         int chunk = pageNumber >>> CHUNK_BITS;
@@ -90,7 +90,7 @@ public final class ResidentPages extends Pages {
         if (handles[chunk] == null) {
             handles[chunk] = new long[1 << CHUNK_BITS];
         }
-        setHandle(pageNumber, pages.put(bytes, at, length));
+        setHandle(pageNumber, pages.put(bytes, at, length, room));
         count++;
     }
 

@@ -4,6 +4,7 @@ import io.tallystick.protocol.bytes.Buffer;
 import io.tallystick.protocol.bytes.MalformedException;
 import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.cell.Effect;
+import io.tallystick.protocol.cell.Space;
 import io.tallystick.protocol.request.Interpreter;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,10 @@ final class Steps {
             stepOnFloor(request, predecessor.key, 0, predecessor.of(request.space(), key, at, length), 0);
             return;
         }
+        if (staysPaged(request.space())) {
+            stepOnFloor(request, key, at, length, 0);
+            return;
+        }
         long hash = deferred.hash(key, at, length);
         int ref = deferred.find(hash, request.space(), key, at, length);
         if (ref != Slabs.NONE) {
@@ -84,6 +89,11 @@ final class Steps {
         } else {
             stepOnFloor(request, key, at, length, hash);
         }
+    }
+
+    /** A past cell is written once and seldom read, so deferring it pays only where that saves writes to an external store. */
+    private boolean staysPaged(int space) {
+        return space >= Space.HISTORY && readAhead == null;
     }
 
     /** Takes steps on the open page's next cells for as long as they prove them, in one instruction. Returns whether it took any. */
@@ -214,9 +224,9 @@ final class Steps {
 
     /** Takes the step on the shown cell, which is in the open page at the cursor. */
     private void stepPaged(Interpreter request, int leaf, long hash) {
-        boolean inRange = request.isInRange();
+        boolean mayDefer = !request.isInRange() && !staysPaged(request.space());
         Effect effect = request.step(shown.array(), 0, made.clear());
-        boolean admitted = !inRange && effect != Effect.REMOVED && admission.admits(hash, effect == Effect.SPLIT);
+        boolean admitted = mayDefer && effect != Effect.REMOVED && admission.admits(hash, effect == Effect.SPLIT);
         if (admitted || (effect != Effect.KEPT && !packer.fitsInPlace(effect, shown.size(), made.size()))) {
             repack(leaf, effect, admitted);
         } else {
@@ -238,7 +248,11 @@ final class Steps {
         } else if (admitted) {
             packer.defer(leaf, cursor, DeferredCells.FIRST_LEASE);
         }
-        packer.pack(leaf);
+        if (effect == Effect.SPLIT && !admitted && Cell.nextSpace(made.array(), 0) >= Space.HISTORY) {
+            packer.packRun(leaf, cursor + 1);
+        } else {
+            packer.pack(leaf);
+        }
         if (admitted) {
             packer.grew(leaf, false);
         } else if (effect == Effect.REMOVED) {
