@@ -86,8 +86,10 @@ class FailoverTest {
             cluster.kill(victim);
             cluster.awaitService("SIGKILL of a leader");
             try (Tallystick client = cluster.client()) {
-                for (int i = 0; i < 150; i++) {
-                    client.put("filler" + i % 30, "x".repeat(4000));
+                // A leader keeps its last 300 entries, and all that a follower lacks until it has been silent for 5 s.
+                Thread.sleep(5000);
+                for (int i = 0; i < 400; i++) {
+                    client.put("{filler}" + i % 30, "x".repeat(4000));
                 }
             }
             cluster.restore();
