@@ -61,11 +61,11 @@ class ClusterFileTest {
     @Test
     void newerFormatIsRefusedByName() {
         byte[] newer = file.text()
-                .replace("tallystick-cluster 1", "tallystick-cluster 2")
+                .replace("tallystick-cluster 1", "tallystick-cluster 3")
                 .getBytes(UTF_8);
         assertThatThrownBy(() -> ClusterFile.parse(newer))
                 .isInstanceOf(NewerFormatException.class)
-                .hasMessageContaining("tallystick-cluster format 2");
+                .hasMessageContaining("tallystick-cluster format 3");
     }
 
     /** 0x31c3 is the check value of CRC-16/XMODEM. The others are what Redis answers to CLUSTER KEYSLOT. */

@@ -128,7 +128,7 @@ class SnapshotsTest extends KeptShards {
         List<byte[]> backup = List.copyOf(host().log);
         Moment dropped = openSnapshot("c");
         restore(2, backup);
-        assertThat(openSnapshot("c").stamp()).isEqualTo(dropped.mark());
+        assertThat(openSnapshot("c").mark()).isEqualTo(dropped.mark());
         assertThat(get("c1", dropped)).isEqualTo("NO_SNAPSHOT");
     }
 
