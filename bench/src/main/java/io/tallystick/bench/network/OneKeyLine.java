@@ -34,7 +34,7 @@ public final class OneKeyLine implements Line {
     @Override
     public void run(Operations batch) {
         if (batch.size() == 1) {
-            (nanos == 0 ? client.get(key) : past().get(key)).value().orElseThrow();
+            requireFound(nanos == 0 ? client.get(key) : past().get(key));
             return;
         }
         var calls = new ArrayList<CompletableFuture<Result<Optional<Entry>>>>(batch.size());
@@ -42,7 +42,13 @@ public final class OneKeyLine implements Line {
             calls.add(nanos == 0 ? client.getAsync(key) : past().getAsync(key));
         }
         calls.get(calls.size() - 1).join();
-        calls.forEach(call -> call.join().value().orElseThrow());
+        calls.forEach(call -> requireFound(call.join()));
+    }
+
+    private static void requireFound(Result<Optional<Entry>> read) {
+        if (read.value().isEmpty()) {
+            throw new IllegalStateException("the benchmark's key is missing");
+        }
     }
 
     private View past() {

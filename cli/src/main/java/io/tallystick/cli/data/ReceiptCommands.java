@@ -100,9 +100,9 @@ public final class ReceiptCommands {
                 receipt = checkInItsGeneration(json, clusterFile, unreadable).orElseThrow(() -> ofThisGeneration);
             }
             if (key != null && !receipt.isOfKey(Arguments.bytes(key))) {
-                boolean covered = receipt.range()
-                        .filter(range -> range.contains(Arguments.bytes(key)))
-                        .isPresent();
+                byte[] asked = Arguments.bytes(key);
+                boolean covered =
+                        receipt.range().filter(range -> range.contains(asked)).isPresent();
                 tell(
                         covered
                                 ? "the receipt shows that the key was absent"

@@ -88,9 +88,7 @@ public final class WatchCommand extends ClientCommand {
 
     private Watch open(Tallystick client) throws IOException {
         Range range = Range.prefix(Arguments.bytes(prefix));
-        if (cursor != null
-                && !Files.exists(cursor)
-                && !Files.isDirectory(cursor.toAbsolutePath().getParent())) {
+        if (cursor != null && !Files.exists(cursor) && !Files.isDirectory(cursor.resolveSibling("."))) {
             throw new IllegalArgumentException(
                     "there is no directory for " + cursor + "; create it, or choose another path");
         }
