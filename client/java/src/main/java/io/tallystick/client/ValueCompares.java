@@ -2,6 +2,7 @@ package io.tallystick.client;
 
 import io.tallystick.client.Transaction.Step;
 import io.tallystick.client.secrecy.ClientEncryption;
+import io.tallystick.protocol.crypto.Sha256;
 import io.tallystick.protocol.request.Op;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -23,7 +24,11 @@ final class ValueCompares<T> {
     /** Whoever may write a key can store a guess there in the clear, and each attempt shows whether it was right. */
     private static final int MAX_CLEAR_ATTEMPTS = 3;
 
-    /** What a compare's key held, as stored; empty if it was absent. */
+    /**
+     * What a compare's key held.
+     *
+     * @param stored is empty if the key was absent. Of a value that differs it is only a digest, so that short compares of many long values take little memory.
+     */
     private record StoredValue(Optional<ByteBuffer> stored, boolean inTheClear, boolean equal) {}
 
     private final Router router;
@@ -79,7 +84,7 @@ final class ValueCompares<T> {
             boolean inTheClear = stored.isPresent() && !ClientEncryption.isEncrypted(stored.get());
             boolean equal = stored.isPresent()
                     && MessageDigest.isEqual(encryption.decode(key, stored.get()), compare.operands()[1]);
-            return new StoredValue(stored.map(ByteBuffer::wrap), inTheClear, equal);
+            return new StoredValue(stored.map(value -> ByteBuffer.wrap(equal ? value : Sha256.of(value))), inTheClear, equal);
         };
         // The next request reveals whether the two values were equal. If the read were provisional, the host could show
         // one guess after another, and so learn the value that it is compared with.

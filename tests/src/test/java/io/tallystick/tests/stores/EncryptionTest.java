@@ -14,6 +14,7 @@ import io.tallystick.owner.Secrets;
 import io.tallystick.protocol.Limits;
 import io.tallystick.tests.support.Directories;
 import io.tallystick.tests.support.HomeFixture;
+import io.tallystick.tests.support.JavaProcess;
 import io.tallystick.tests.support.Proxy;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -97,6 +99,20 @@ class EncryptionTest extends HomeFixture {
             all.append(Files.readString(file, ISO_8859_1));
         }
         return all.toString();
+    }
+
+    @Test
+    @Tag("long")
+    void shortComparesOfLongValuesFitInASmallHeap() throws Exception {
+        start(StoreChoice.Kind.CHRONICLE);
+        try (Tallystick client = Tallystick.open(home.clientConfig())) {
+            client.put(bytes("long"), new byte[1_000_000]);
+        }
+        String[] commit = ("commit --timeout 2m --put made 1" + " --if-value long x".repeat(100)).split(" ", -1);
+        try (JavaProcess process = JavaProcess.tallyAsDeployed("64m", directory, home, commit)) {
+            assertThat(process.awaitExit()).as(process.output()).isEqualTo(1);
+            assertThat(process.output()).contains("--if-value does not hold: long");
+        }
     }
 
     @Test
