@@ -16,6 +16,7 @@ import io.tallystick.client.Transaction;
 import io.tallystick.client.View;
 import io.tallystick.client.Watch;
 import io.tallystick.node.home.Home;
+import io.tallystick.tests.support.Eventually;
 import io.tallystick.tests.support.Nodes;
 import java.io.IOException;
 import java.time.Duration;
@@ -58,7 +59,10 @@ final class LedgerTraffic {
         watch = auditor.ledger().watch(Range.prefix(TELLER));
 
         IntStream.range(0, TELLERS).forEach(teller -> workers.count("transfers", 100, () -> transfer(teller)));
-        workers.repeat("watch polls", 50, this::poll);
+        workers.repeat("watch polls", 50, () -> {
+            poll();
+            return true;
+        });
         workers.repeat("snapshots", 2000, this::addUpSnapshot);
         workers.repeat("as-of reads", 1000, this::addUpThePast);
         workers.repeat("histories", 1000, this::readHistory);
@@ -86,12 +90,14 @@ final class LedgerTraffic {
         return sum;
     }
 
+    /** Returns whether there were changes. */
     private boolean poll() {
-        for (Change change : watch.poll(1000, Duration.ofSeconds(1))) {
+        List<Change> changes = watch.poll(1000, Duration.ofSeconds(1));
+        for (Change change : changes) {
             long expected = watched.merge(new String(change.key(), UTF_8), 1L, Long::sum);
             assertThat(number(change)).as("the watch gave %s", change).isEqualTo(expected);
         }
-        return true;
+        return !changes.isEmpty();
     }
 
     private boolean addUpSnapshot() {
@@ -139,7 +145,7 @@ final class LedgerTraffic {
 
     /** Once the workers have finished: the watch has given every transfer, and the accounts balance. */
     void audit() {
-        poll();
+        Eventually.holds("the watch has caught up", () -> !poll());
         for (int teller = 0; teller < TELLERS; teller++) {
             assertThat(watched)
                     .containsEntry(
