@@ -6,6 +6,7 @@ import io.tallystick.bench.report.Machine;
 import io.tallystick.bench.report.PerformancePage;
 import io.tallystick.bench.report.Report;
 import io.tallystick.bench.report.Row;
+import io.tallystick.bench.suite.CollectionSuite;
 import io.tallystick.bench.suite.DelaySuite;
 import io.tallystick.bench.suite.DeploymentSuite;
 import io.tallystick.bench.suite.DiskSuite;
@@ -57,6 +58,7 @@ public final class BenchCommand implements Callable<Integer> {
     /** The suites that {@code --quick} leaves out. */
     private static final Set<Suite> SLOW = Set.of(
             Suite.GATEWAY,
+            Suite.COLLECTIONS,
             Suite.TRANSFERS,
             Suite.LEDGER,
             Suite.SQL,
@@ -84,6 +86,7 @@ public final class BenchCommand implements Callable<Integer> {
         DELAY,
         YCSB,
         GATEWAY,
+        COLLECTIONS,
         TRANSFERS,
         LEDGER,
         CLUSTER,
@@ -281,6 +284,7 @@ public final class BenchCommand implements Callable<Integer> {
             case NETWORK -> new NetworkSuite(plan, report).smallRecords();
             case YCSB -> new NetworkSuite(plan, report).ycsb();
             case GATEWAY -> new GatewaySuite(plan, report).run();
+            case COLLECTIONS -> new CollectionSuite(plan, report).run();
             case LEDGER -> new LedgerSuite(plan, report).run();
             case TRANSFERS -> new TransferSuite(plan, report).run();
             case SQL -> new SqlSuite(plan, report).run();
