@@ -49,7 +49,9 @@ final class RandomCommands {
             BZPOPMAX z w,BZMPOP w 1 z MAX,XADD X I m m,XADD X I m m m m,XADD X I M,XADD X T I m m,XADD X NOMKSTREAM I m m,XADD X I m m m,XLEN X,\
             XRANGE X J J,XRANGE X - + COUNT i,XREVRANGE X J J COUNT i,XDEL X J J,XTRIM X T,XTRIM X T T,XSETID X J,\
             XSETID X 900 ENTRIESADDED i MAXDELETEDID J,XREAD STREAMS X J,XREAD COUNT i BLOCK 2 STREAMS X X 0 J,\
-            XREAD STREAMS X X $,COPY X X REPLACE,DEL X,PUBLISH k v,EVAL S 1 k v,EVAL S 2 l z m,EVAL S i k,SELECT D""".split(",", -1));
+            XREAD STREAMS X X $,COPY X X REPLACE,DEL X,PUBLISH k v,EVAL S 1 k v,EVAL S 2 l z m,EVAL S i k,SELECT D,\
+            SORT l,SORT l ALPHA DESC STORE l,SORT u BY nosort LIMIT i i STORE l,SORT z BY nosort DESC LIMIT i i GET # GET *,\
+            SORT l BY * GET *->f1 GET #,SORT_RO u BY *->f1 DESC,SORT_RO l BY nosort LIMIT i i,SORT_RO l STORE l,SORT k LIMIT i""".split(",", -1));
 
     private static final List<String> OUTSIDE_MULTI =
             choices("KEYS p|DBSIZE|SCAN 0 COUNT 5000|SCAN 0 MATCH p COUNT 5000"

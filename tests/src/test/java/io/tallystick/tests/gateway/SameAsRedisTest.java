@@ -197,6 +197,46 @@ class SameAsRedisTest {
                 .toList();
     }
 
+    /** One pipeline on four shards, so each SORT must see the writes that were sent before it to keys that it does not name. */
+    @Test
+    void sortingByOtherKeysGivesTheSameReplies() throws Exception {
+        var lines = new ArrayList<>(List.of("AUTH " + RedisServer.PASSWORD));
+        for (int id = 0; id < 300; id++) {
+            int weight = id * 77 % 300;
+            lines.add("RPUSH ids " + id);
+            lines.add("ZADD ranked " + weight + " " + id);
+            lines.add(id % 9 == 0 ? "SADD weight:" + id + " x" : "INCRBY weight:" + id + " " + (weight - 150));
+            lines.add("HSET user:" + id + " name n" + weight);
+        }
+        lines.addAll(List.of(
+                "SORT ids BY weight:* GET # GET weight:* GET user:*->name GET user:*->age GET user:*-> GET none",
+                "SORT ids DESC LIMIT 290 20",
+                "SORT ranked ALPHA LIMIT -3 7",
+                "SORT_RO ranked BY user:*->name ALPHA DESC LIMIT 5 -1",
+                "SORT ids BY user:*->name",
+                "SORT ids BY weight:* GET weight:* STORE ids",
+                "LRANGE ids 0 -1",
+                "SORT absent STORE ids",
+                "EXISTS ids",
+                "EVAL return(redis.call('sort','ranked','by','weight:*','limit',0,3)) 0",
+                "MULTI",
+                "SET weight:5 -1e9",
+                "SORT ranked BY weight:* LIMIT 0 2",
+                "EXEC"));
+        List<List<String>> pipeline =
+                lines.stream().map(line -> List.of(line.split(" ", -1))).toList();
+        try (var redis = new RedisServer(directory);
+                var front = new Front(directory, 4, Front.Secrecy.PLAIN)) {
+            Resp ours = front.connect(front.gateway(Mode.ONLINE, Optional.of(RedisServer.PASSWORD), Clock.systemUTC()));
+            assertThat(ours.pipeline(pipeline)).isEqualTo(front.connect(redis.port()).pipeline(pipeline));
+
+            String[] push = ("RPUSH many" + " 1".repeat(5001)).split(" ", -1);
+            assertThat(ours.call(push)).isEqualTo(":5001");
+            assertThat(ours.call("SORT", "many", "BY", "weight:*")).asString().contains("more than 5000 values");
+            assertThat(ours.call("SORT", "many", "STORE", "copy")).isEqualTo(":5001");
+        }
+    }
+
     @Test
     void keysExpireAlike() throws Exception {
         try (var redis = new RedisServer(directory);

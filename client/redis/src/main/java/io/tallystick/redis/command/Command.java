@@ -60,7 +60,7 @@ public record Command(String name, int arity, boolean writes, KeySpec keySpec, A
     /**
      * The command runs as one atomic step, off the gateway's thread, and may use keys that it does not name.
      *
-     * @param prepare runs once, on the gateway's thread, and returns the step
+     * @param prepare runs before the step, and returns it. That is on the gateway's thread, unless a script has called the command.
      */
     public record Scripted(BiFunction<Client, Request, Function<Database, Reply>> prepare) implements Action {}
 

@@ -24,6 +24,7 @@ public final class CommandTable {
                     SortedRangeCommands.all(),
                     SetAlgebraCommands.all(),
                     KeyCommands.all(),
+                    Sort.all(),
                     ExpiryCommands.all(),
                     KeyspaceCommands.all(),
                     StreamCommands.all(),

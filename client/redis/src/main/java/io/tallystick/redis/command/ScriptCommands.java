@@ -12,11 +12,16 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** EVAL and its relatives. */
 final class ScriptCommands {
     /** The local commands that a script may call. They change nothing, and are safe on its thread. */
     private static final Set<String> HARMLESS = Set.of("ping", "echo");
+
+    /** No script may run or load another. */
+    private static final Set<String> OWN_NAMES =
+            all().stream().map(Command::name).collect(Collectors.toUnmodifiableSet());
 
     private ScriptCommands() {}
 
@@ -124,8 +129,7 @@ final class ScriptCommands {
             if (command.action() instanceof Command.Local local && HARMLESS.contains(command.name())) {
                 return local.run(client, request);
             }
-            Function<Database, Reply> step =
-                    command.action() instanceof Command.Scripted ? null : command.step(client, request);
+            Function<Database, Reply> step = OWN_NAMES.contains(command.name()) ? null : command.step(client, request);
             if (step == null) {
                 throw new ErrorReply("ERR This Redis command is not allowed from script");
             }

@@ -130,7 +130,7 @@ public final class RecordKeys {
         return text.getBytes(ISO_8859_1);
     }
 
-    static String text(byte[] bytes) {
+    public static String text(byte[] bytes) {
         return new String(bytes, ISO_8859_1);
     }
 
