@@ -68,6 +68,16 @@ class ScriptsTest {
             local function count(...) return select('#', ...) end return {count(unpack({1, 2, 3})), table.getn({1}), unpack({1, 2, 3}, 2)}
             local t = setmetatable({}, {__index = function(_, k) return k .. '!' end}) return {t.a, rawget(t, 'a') == nil}
             local made = {} for i = 1, 3 do made[i] = function() return i end end return {made[1](), made[3]()}
+            local a, b, c = unpack({1, nil, 3}) return {c, #{1, 2, nil, 4}, #{nil, nil, 3}, #{1, nil, 3, nil}, #{nil}, #{1, nil, 3, nil, 5, nil}}
+            local function failed() return nil, 'why' end local function all(...) return #{...} end return {select(2, unpack({failed()})), all(nil, 2, nil, 4, 5)}
+            local t = {1, 2, 3, 4} t[2] = nil local u = {} for i = 1, 7 do u[i] = i end u[3] = nil t[5] = 5 return {#t, #u, table.maxn({[9] = 1, x = 2})}
+            local t, lengths = {1, 2, 3}, 0 for i = 1, 300 do t[#t + 1] = i end while #t > 0 do lengths = lengths + #t table.remove(t) end return lengths
+            local given = nil local t = given or {} local u = cjson.decode('[1]') or {} table.insert(t, 5) return {t, u, math.mod(7, 4), ('ab'):gfind('b')()}
+            return 1 > ARGV[1]
+            return {pcall(function() return nil <= 2 end)}
+            return redis.nosuch(1, 2)
+            local x = ('a'):nosuch(math.floor(1)) return x
+            redis.set_repl(redis.REPL_ALL) return {{double = 1.5}, {map = {a = {1}}}, {set = {a = true}}, redis.REDIS_VERSION_NUM >= 0x70000}
             return cjson.encode({1, 'a/b\\n\\1', true, {}, {k = cjson.null}, 1.5, 1e100})
             local v = cjson.decode('{"a": [1, 2.5e1, null], "b": "\\\\u00e9\\\\ud83d\\\\ude00\\\\t"}') return {v.a[2], v.a[3] == cjson.null, v.b}
             return {(pcall(cjson.decode, '{"a":}')) or 0, (pcall(cjson.encode, {[1000] = 1})) or 0, (pcall(cjson.encode, 0 / 0)) or 0}
@@ -111,6 +121,13 @@ class ScriptsTest {
                             .mapToObj(i -> commands.get(i) + " gave " + got.get(i) + " and not " + wanted.get(i)))
                     .isEmpty();
         }
+    }
+
+    @Test
+    void mistakesInAScriptAreNamed() throws IOException {
+        assertThat(eval("return math.floor(nil)")).contains("to 'floor' (number expected, got nil)");
+        assertThat(eval("return (")).endsWith("unexpected symbol");
+        assertThat(eval("local s = '' for i = 1, 1e5 do s = s .. 'item' end")).contains("table.concat");
     }
 
     @Test

@@ -30,17 +30,6 @@ final class Meter extends DebugLib implements AutoCloseable {
     private static final int STEPS_BETWEEN_CLOCKS = 64;
     private static final ThreadLocal<Meter> CURRENT = new ThreadLocal<>();
 
-    /** A call of a Lua function. */
-    private static final class Frame {
-        final Prototype function;
-        final LuaValue[] registers;
-
-        Frame(Prototype function, LuaValue[] registers) {
-            this.function = function;
-            this.registers = registers;
-        }
-    }
-
     private final ArrayDeque<Frame> frames = new ArrayDeque<>();
     private final long startedAt = System.nanoTime();
     private long steps;
@@ -89,7 +78,7 @@ final class Meter extends DebugLib implements AutoCloseable {
     void allocate(long count) {
         bytes += count;
         if (bytes > MAX_BYTES) {
-            throw Halt.past((MAX_BYTES >> 20) + " MiB");
+            throw Halt.past((MAX_BYTES >> 20) + " MiB, which counts every string and table that it has made (table.concat makes fewer than '..')");
         }
     }
 
@@ -116,6 +105,7 @@ final class Meter extends DebugLib implements AutoCloseable {
         Frame frame = frames.getFirst();
         line = frame.function.lineinfo[pc];
         step(1);
+        frame.before(pc, top);
         int instruction = frame.function.code[pc];
         int b = Lua.GETARG_B(instruction);
         int c = Lua.GETARG_C(instruction);
@@ -128,7 +118,7 @@ final class Meter extends DebugLib implements AutoCloseable {
                 allocate((long) OBJECT_BYTES * (b == 0 ? count(results) + frame.registers.length : b));
             case Lua.OP_SETTABUP -> allocate(OBJECT_BYTES);
             case Lua.OP_SETTABLE -> {
-                LuaValue key = Lua.ISK(b) ? frame.function.k[Lua.INDEXK(b)] : frame.registers[b];
+                LuaValue key = frame.operand(b);
                 LuaValue table = frame.registers[Lua.GETARG_A(instruction)];
                 allocate(table.istable() && !table.rawget(key).isnil() ? 0 : OBJECT_BYTES);
             }

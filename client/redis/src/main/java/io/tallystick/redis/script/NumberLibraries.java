@@ -61,6 +61,7 @@ final class NumberLibraries {
                         name,
                         arguments -> LuaValue.valueOf(
                                 operator.applyAsDouble(arguments.checkdouble(1), arguments.checkdouble(2)))));
+        math.rawset("mod", math.rawget("fmod"));
         fold(math, "min", Math::min);
         fold(math, "max", Math::max);
         define(math, "modf", arguments -> {

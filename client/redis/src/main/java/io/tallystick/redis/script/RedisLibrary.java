@@ -1,5 +1,6 @@
 package io.tallystick.redis.script;
 
+import java.util.Map;
 import static io.tallystick.redis.script.Values.define;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -39,6 +40,12 @@ final class RedisLibrary {
         });
         define(redis, "sha1hex", arguments -> Values.string(Script.sha1(Values.text(arguments.arg1()))));
         define(redis, "replicate_commands", arguments -> LuaValue.TRUE);
+        // The store keeps every write on every replica, whatever a script asks for.
+        define(redis, "set_repl", arguments -> LuaValue.NONE);
+        Map.of("REPL_NONE", 0, "REPL_AOF", 1, "REPL_REPLICA", 2, "REPL_SLAVE", 2, "REPL_ALL", 3)
+                .forEach((name, value) -> redis.rawset(name, LuaValue.valueOf(value)));
+        redis.rawset("REDIS_VERSION", "7.0.0");
+        redis.rawset("REDIS_VERSION_NUM", 0x07_00_00);
         // A script may run several times for one command, so what it logs is dropped.
         define(redis, "log", arguments -> LuaValue.NONE);
         LOG_LEVELS.forEach(level -> redis.rawset(level, LuaValue.valueOf(LOG_LEVELS.indexOf(level))));
@@ -125,11 +132,31 @@ final class RedisLibrary {
         if (table.rawget("ok").type() == LuaValue.TSTRING) {
             return Reply.status(copy(table.rawget("ok")).replace('\r', ' ').replace('\n', ' '));
         }
+        if (table.rawget("double").type() == LuaValue.TNUMBER) {
+            return Reply.real(table.rawget("double").todouble());
+        }
+        if (table.rawget("map").istable()) {
+            return Reply.map(entries(table.rawget("map"), 2, depth));
+        }
+        if (table.rawget("set").istable()) {
+            return Reply.set(entries(table.rawget("set"), 1, depth));
+        }
         var items = new ArrayList<Reply>();
         for (int i = 1; !table.rawget(i).isnil(); i++) {
             items.add(toReply(table.rawget(i), depth + 1));
         }
         return Reply.array(items);
+    }
+
+    /** Each key of a table, followed by its value if {@code width} is 2. */
+    private static List<Reply> entries(LuaValue table, int width, int depth) {
+        var items = new ArrayList<Reply>();
+        for (Varargs entry = table.next(LuaValue.NIL); !entry.isnil(1); entry = table.next(entry.arg1())) {
+            for (int part = 1; part <= width; part++) {
+                items.add(toReply(entry.arg(part), depth + 1));
+            }
+        }
+        return items;
     }
 
     private static String copy(LuaValue string) {

@@ -24,6 +24,9 @@ import org.luaj.vm2.compiler.LuaC;
 public final class Script {
     private static final Pattern SHEBANG = Pattern.compile("#!lua(?: flags=([a-z,-]*))? *(?=\n)");
 
+    /** LuaJ names an unexpected keyword, or the end of the text, by a number of its own. */
+    private static final Pattern TOKEN_NUMBER = Pattern.compile("(?<=unexpected symbol) \\d{3} \\(.\\)");
+
     /**
      * What one run is given.
      *
@@ -48,7 +51,8 @@ public final class Script {
         try {
             this.code = LuaC.instance.compile(new ByteArrayInputStream(lua), "user_script");
         } catch (IOException | RuntimeException e) {
-            throw new ErrorReply("ERR Error compiling script (new function): " + e.getMessage());
+            throw new ErrorReply("ERR Error compiling script (new function): "
+                    + TOKEN_NUMBER.matcher(String.valueOf(e.getMessage())).replaceFirst(""));
         }
     }
 

@@ -40,6 +40,7 @@ final class StringLibrary {
         define(string, "find", StringLibrary::find);
         define(string, "match", StringLibrary::match);
         define(string, "gmatch", StringLibrary::matches);
+        define(string, "gfind", StringLibrary::matches);
         define(string, "gsub", StringLibrary::substitute);
         return string;
     }

@@ -23,6 +23,7 @@ final class TableLibrary {
                 "getn",
                 arguments -> LuaValue.valueOf(arguments.checktable(1).rawlen()));
         define(table, "insert", TableLibrary::insert);
+        define(table, "maxn", TableLibrary::greatestIndex);
         define(table, "remove", TableLibrary::remove);
         define(table, "sort", TableLibrary::sort);
         return table;
@@ -68,6 +69,16 @@ final class TableLibrary {
         }
         Values.put(table, at, arguments.arg(arguments.narg()));
         return LuaValue.NONE;
+    }
+
+    private static Varargs greatestIndex(Varargs arguments) {
+        LuaTable table = arguments.checktable(1);
+        double greatest = 0;
+        for (Varargs entry = table.next(LuaValue.NIL); !entry.isnil(1); entry = table.next(entry.arg1())) {
+            Meter.current().step(1);
+            greatest = Math.max(greatest, entry.type(1) == LuaValue.TNUMBER ? entry.todouble(1) : 0);
+        }
+        return LuaValue.valueOf(greatest);
     }
 
     private static Varargs remove(Varargs arguments) {

@@ -1,5 +1,8 @@
 package io.tallystick.redis.script;
 
+import org.luaj.vm2.LuaError;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tallystick.redis.wire.Doubles;
@@ -15,6 +18,9 @@ import org.luaj.vm2.lib.VarArgFunction;
 final class Values {
     private static final int PRINTED_DIGITS = 14;
 
+    /** LuaJ's checks do not know which function they are for. */
+    private static final Pattern BAD_ARGUMENT = Pattern.compile("(bad argument(?: #\\d+)?): (.*)");
+
     private Values() {}
 
     static LuaString string(String text) {
@@ -24,7 +30,7 @@ final class Values {
 
     static LuaTable table() {
         Meter.current().allocate(Meter.OBJECT_BYTES);
-        return new LuaTable();
+        return new Table();
     }
 
     static void put(LuaValue table, LuaValue key, LuaValue value) {
@@ -69,6 +75,13 @@ final class Values {
     }
 
     static void define(LuaTable library, String name, Function<Varargs, Varargs> body) {
-        library.rawset(name, function(body));
+        library.rawset(name, function(arguments -> {
+            try {
+                return body.apply(arguments);
+            } catch (LuaError e) {
+                Matcher bad = BAD_ARGUMENT.matcher(String.valueOf(e.getMessage()));
+                throw bad.matches() ? new LuaError(bad.group(1) + " to '" + name + "' (" + bad.group(2) + ")") : e;
+            }
+        }));
     }
 }
