@@ -1,5 +1,6 @@
 package io.tallystick.cli;
 
+import picocli.CommandLine.HelpCommand;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.cli.common.Exit;
@@ -71,7 +72,8 @@ final class Catalogue {
             ExportCommand.class,
             YcsbCommand.class,
             DemoCommand.class,
-            CompletionCommand.class);
+            CompletionCommand.class,
+            HelpCommand.class);
 
     private Catalogue() {}
 
@@ -81,7 +83,7 @@ final class Catalogue {
         if (at < arguments.length) {
             for (Class<?> type : ALL) {
                 Command command = requireNonNull(type.getAnnotation(Command.class));
-                if (type != CompletionCommand.class && command.name().equals(arguments[at])) {
+                if (type != CompletionCommand.class && !command.helpCommand() && command.name().equals(arguments[at])) {
                     return List.of(type);
                 }
             }

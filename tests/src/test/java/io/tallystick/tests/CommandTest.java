@@ -198,6 +198,7 @@ class CommandTest extends HomeFixture {
         }
         assertThat(tally.run("client", "add", "--help").out()).contains("--write");
         assertThat(tally.run("--help").out()).contains("Exit codes");
+        assertThat(tally.succeed("help", "put")).startsWith("Usage: tally put");
     }
 
     private void assertPrints(String expected, String... arguments) {

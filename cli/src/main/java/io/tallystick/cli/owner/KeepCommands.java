@@ -85,8 +85,8 @@ public final class KeepCommands {
                 return current;
             }
             tell(
-                    "released jars, those of the first release, cannot write kept keys, and cannot read a cluster.conf or client.conf"
-                            + " that is made while any are kept; upgrade the programs that need to");
+                    "if any of your programs use the first release's jars, upgrade them: those cannot write kept keys, or read a"
+                            + " cluster.conf or client.conf that is made while any are kept");
             if (target.table != null) {
                 tell(
                         "this covers the table's rows and not its definition; keep its database too, so that a table put in its place shows in the history");

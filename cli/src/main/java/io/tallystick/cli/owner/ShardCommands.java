@@ -70,7 +70,7 @@ public final class ShardCommands {
         final void split(ShardSplitter splitter, int parent) throws IOException {
             if (splitter.topology().splits().isEmpty()) {
                 tell(
-                        "released jars, those of the first release, cannot follow a split, and a shard that has split refuses them; upgrade the programs that use them");
+                        "if any of your programs use the first release's jars, upgrade them: those cannot follow a split, and a shard that has split refuses them");
             }
             splitter.split(parent);
         }

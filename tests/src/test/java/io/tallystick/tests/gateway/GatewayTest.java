@@ -189,8 +189,12 @@ class GatewayTest extends HomeFixture {
         String certificate = pathOf("cert.pem");
         String key = pathOf("key.pem");
         Programs.selfSign(directory, certificate, key);
+        Programs.selfSign(directory, pathOf("other.pem"), pathOf("other.key"));
+        for (String command : List.of("gateway", "http")) {
+            tally.assertFails(2, "is not the key of", command, "--tls-cert", certificate, "--tls-key", pathOf("other.key"));
+        }
         String password = pathOf("password");
-        Files.writeString(Path.of(password), "sesame\r\n");
+        Files.writeString(Path.of(password), "\uFEFFsesame\r\n");
         String port = "" + Ports.free();
         String[] arguments = {
             "gateway", "--port", port, "--password-file", password, "--tls-cert", certificate, "--tls-key", key

@@ -94,7 +94,10 @@ public final class ReceiptJson {
     public static Signed read(String json) {
         Map<?, ?> given = parse(json);
         if (!FORMAT.equals(given.get("format"))) {
-            throw new MalformedException("its \"format\" is not \"" + FORMAT + "\"");
+            throw new MalformedException("its \"format\" is not \"" + FORMAT + "\""
+                    + (given.containsKey("receipt")
+                            ? "; if it is a reply of 'tally http', check just its \"receipt\" field"
+                            : "; see whether it is the right file"));
         }
         int version = field(given, "format_version", Integer.class);
         if (version > Statement.FORMAT) {

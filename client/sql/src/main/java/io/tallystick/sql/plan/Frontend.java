@@ -183,7 +183,8 @@ public final class Frontend {
             SqlState state = message.matches("(?s).*Object '.*' not found.*")
                     ? SqlState.NO_SUCH_TABLE
                     : message.matches("(?s).*Column '.*' not found.*") ? SqlState.NO_SUCH_COLUMN : SqlState.SYNTAX;
-            throw new SqlFailure(state, message, e);
+            String hint = message.matches("(?s).*Column '\\$\\d+' not found.*") ? "; write each parameter as ?" : "";
+            throw new SqlFailure(state, message + hint, e);
         }
     }
 }

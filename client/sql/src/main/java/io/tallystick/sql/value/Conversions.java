@@ -215,7 +215,8 @@ public final class Conversions {
                     ? LocalDateTime.parse(text, TIMESTAMP)
                     : LocalDate.parse(text).atStartOfDay();
         } catch (DateTimeParseException e) {
-            throw SqlState.BAD_DATE.failure("the value is not a date such as 2026-04-03 or 2026-04-03 17:30:00");
+            throw SqlState.BAD_DATE.failure("the value is not a date such as 2026-04-03 or 2026-04-03 17:30:00"
+                    + (ZONED.matcher(text).matches() ? "; leave out its offset or zone, or use a TIMESTAMPTZ" : ""));
         }
     }
 
