@@ -261,6 +261,42 @@ class GatewayLiesTest {
         }
     }
 
+    @Test
+    void sweeperKeepsANewMessageThatIsShownAsOldUnderAnotherSpellingOfItsNumber() throws IOException {
+        start(Mode.ONLINE, Front.Secrecy.PLAIN);
+        client.call("PUBLISH", "news", "zero");
+        client.call("PUBLISH", "news", "one");
+        gateway.close();
+        // Sixteen zeros are a message of 1970, with no channel and no body.
+        host.disguise("redis:m{pub}", "redis:m{pub}0000000000000001", "redis:m{pub}1", "\0".repeat(16));
+        assertThatThrownBy(sweepAndCrash()::close).isInstanceOf(UnconfirmedException.class);
+        try (Tallystick checker = Tallystick.open(host.config)) {
+            assertThat(checker.count(Range.prefix("redis:m")).value()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void crashDoesNotMakeACopyOfAFalseHashLast() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        fillLargeHash();
+        try (Tallystick checker = Tallystick.open(host.config)) {
+            Scan last = checker.reverseScan(Range.prefix("redis:f"), 1).value();
+            host.mislead("redis:f", Forger.text(last.entries().get(0).key()));
+        }
+        assertThat(client.call("COPY", "large", "copy")).isEqualTo(":1");
+        host.crash();
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+        assertThat(client.call("HLEN", "copy")).isEqualTo(":200");
+    }
+
+    @Test
+    void subscriptionDoesNotStartFromAProvisionalNumber() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        host.stall();
+        host.crashWhenAskedToVerify();
+        assertThat(client.call("SUBSCRIBE", "news")).asString().startsWith("-UNCONFIRMED");
+    }
+
     private static long sequence(Version version) {
         return Long.parseLong(version.toString().replaceAll(".*\\.", ""));
     }
@@ -277,10 +313,14 @@ class GatewayLiesTest {
     /** Stops the gateway too, since its own sweeper would get there first. */
     private Tallystick withLargeHash() throws IOException {
         start(Mode.ONLINE, Front.Secrecy.PLAIN);
-        String fields = IntStream.range(0, 200).mapToObj(n -> " f" + n + " v").collect(joining());
-        assertThat(client.send("HSET large" + fields + "\n").read(1)).containsExactly(":200");
+        fillLargeHash();
         gateway.close();
         return Tallystick.open(host.config);
+    }
+
+    private void fillLargeHash() throws IOException {
+        String fields = IntStream.range(0, 200).mapToObj(n -> " f" + n + " v").collect(joining());
+        assertThat(client.send("HSET large" + fields + "\n").read(1)).containsExactly(":200");
     }
 
     private void sweepWhileHiding(String prefix) throws IOException {

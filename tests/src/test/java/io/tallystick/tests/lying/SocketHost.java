@@ -3,6 +3,7 @@ package io.tallystick.tests.lying;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tallystick.client.Tallystick;
 import io.tallystick.client.secrecy.DataKeys;
 import io.tallystick.node.lifecycle.Threads;
 import io.tallystick.protocol.bytes.Buffer;
@@ -10,8 +11,11 @@ import io.tallystick.protocol.cell.Cell;
 import io.tallystick.protocol.channel.Frame;
 import io.tallystick.protocol.channel.Hello;
 import io.tallystick.protocol.cluster.ClientConfig;
+import io.tallystick.protocol.cluster.ClusterFile;
 import io.tallystick.protocol.cluster.Contact;
 import io.tallystick.protocol.cluster.DataKeyName;
+import io.tallystick.protocol.cluster.EnclavePolicy;
+import io.tallystick.protocol.cluster.Keep;
 import io.tallystick.protocol.verifier.Instruction;
 import io.tallystick.tests.lying.ScriptedHost.Stored;
 import io.tallystick.tests.support.Front;
@@ -27,6 +31,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /** A {@link ScriptedHost} on a loopback port. It is honest, except that it can tell one lie. */
@@ -39,25 +48,35 @@ final class SocketHost implements Closeable {
         OLD_VALUE,
         /** The remembered cell, whose next key passes over any that came since. */
         OLD_CELL,
+        /** The remembered cell that proved the same step, under its present stamp, so that only the sums give it away. */
+        OLD_PROOF,
         /** The cell before it. */
         PREVIOUS_CELL,
         /** The cell after it. */
         NEXT_CELL
     }
 
+    private record Disguise(String prefix, String real, String key, String value) {}
+
+    private record Interlude(String text, Runnable action) {}
+
     private Lie lie;
 
     private final TestCluster cluster = new TestCluster(1, 1, 1);
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final Map<Integer, Socket> channels = new HashMap<>();
+    private final AtomicReference<Interlude> interlude = new AtomicReference<>();
     private ScriptedHost host = new ScriptedHost(cluster, 0).create();
     private Map<String, Stored> remembered = Map.of();
+    private List<byte[]> rememberedLog;
+    private byte[] rememberedCounter;
     private Predicate<String> liesAbout = key -> false;
     private boolean certifying = true;
     private boolean crashing;
     private String hidden;
     private String misled;
     private String ledTo;
+    private Disguise disguise;
     private int opened;
 
     SocketHost(Path directory, Front.Secrecy secrecy) throws IOException {
@@ -71,6 +90,38 @@ final class SocketHost implements Closeable {
 
     synchronized void remember() {
         remembered = Map.copyOf(host.cells);
+        rememberedLog = List.copyOf(host.log);
+        rememberedCounter = cluster.endorserStates.get(0);
+    }
+
+    /** Starts again from what it remembers, with the counter rolled back too. */
+    synchronized void rollBack() throws IOException {
+        cluster.endorserStates.set(0, rememberedCounter);
+        cluster.endorsers.set(0, cluster.restartEndorser(0));
+        host.log.clear();
+        host.log.addAll(rememberedLog);
+        crash();
+    }
+
+    /** Has the owner keep the history of the keys with this prefix. */
+    void keep(String prefix) throws IOException {
+        List<Keep> keeps = List.of(new Keep(TestCluster.bytes(prefix), false));
+        ClusterFile file = ClusterFile.sign(
+                cluster.owner, 2, cluster.file.topology(), EnclavePolicy.NONE, keeps, cluster.file.clients());
+        try (Tallystick client = Tallystick.open(config)) {
+            client.updateClusterFile(file.bytes());
+        }
+    }
+
+    synchronized int logLength() {
+        return host.log.size();
+    }
+
+    /** Holds back the next frame that has this text until the action has run, as a slow network might. */
+    <T> Future<T> before(String text, Callable<T> action) {
+        var task = new FutureTask<>(action);
+        interlude.set(new Interlude(text, task));
+        return task;
     }
 
     /** The next step on the cell of such a key is shown something else. */
@@ -88,6 +139,23 @@ final class SocketHost implements Closeable {
     synchronized void mislead(String prefix, String next) {
         misled = prefix;
         ledTo = next;
+    }
+
+    /** Stalls, and shows the next walk over keys with this prefix just one false row, under the version of {@code real}. */
+    synchronized void disguise(String prefix, String real, String key, String value) {
+        disguise = new Disguise(prefix, real, key, value);
+    }
+
+    private void showDisguised(String wanted) {
+        Stored real = host.cells.get(disguise.real);
+        stall();
+        if (wanted.equals(disguise.key)) {
+            host.stepAndForget(real.forged(disguise.key, "", disguise.value));
+            disguise = null;
+        } else {
+            host.stepAndForget(real.forged(disguise.prefix, disguise.key, ""));
+        }
+        host.flush();
     }
 
     private void unlinkHidden() {
@@ -143,7 +211,12 @@ final class SocketHost implements Closeable {
             byte[] hello = in.readNBytes(in.readInt());
             int channel = open(socket, hello);
             while (true) {
-                answer(channel, hello, in.readNBytes(in.readInt()));
+                byte[] frame = in.readNBytes(in.readInt());
+                Interlude due = interlude.get();
+                if (due != null && Forger.text(frame).contains(due.text) && interlude.compareAndSet(due, null)) {
+                    due.action.run();
+                }
+                answer(channel, hello, frame);
             }
         } catch (IOException closed) {
             // The client has gone.
@@ -198,6 +271,10 @@ final class SocketHost implements Closeable {
             host.flush();
             return;
         }
+        if (disguise != null && inRange && wanted.startsWith(disguise.prefix)) {
+            showDisguised(wanted);
+            return;
+        }
         // A range of Redis keys is the sweeper's, which must not use up the lie.
         if ((inRange && key.startsWith("redis:")) || !liesAbout.test(key)) {
             host.step();
@@ -207,6 +284,7 @@ final class SocketHost implements Closeable {
         switch (lie) {
             case OLD_VALUE -> showOldValue(key);
             case OLD_CELL -> show(remembered.get(key));
+            case OLD_PROOF -> showOldProof(key);
             case PREVIOUS_CELL -> show(host.cells.lowerEntry(key).getValue());
             case NEXT_CELL -> show(host.cells.higherEntry(key).getValue());
         }
@@ -215,6 +293,11 @@ final class SocketHost implements Closeable {
     private void show(Stored cell) {
         host.step(cell);
         host.flush();
+    }
+
+    private void showOldProof(String key) {
+        Map.Entry<String, Stored> old = new TreeMap<>(remembered).floorEntry(key);
+        show(new Stored(old.getValue().cell(), host.cells.get(old.getKey()).stamp()));
     }
 
     private void showOldValue(String key) {

@@ -53,7 +53,7 @@ public record Message(long number, long time, String channel, byte[] body) {
         return new Message(number, in.getLong(), RecordKeys.text(Sized.read(in)), Sized.read(in));
     }
 
-    static String recordOf(long number) {
+    private static String recordOf(long number) {
         return LOG + HexFormat.of().toHexDigits(number);
     }
 }

@@ -117,12 +117,11 @@ public final class Sweeper implements Runnable {
             var removal = new Transaction();
             int old = 0;
             for (Entry entry : client.scan(Message.from(0), count).value().entries()) {
-                Message message = Message.decode(entry);
-                if (message.time() >= oldest) {
+                if (Message.decode(entry).time() >= oldest) {
                     break;
                 }
-                byte[] key = RecordKeys.bytes(Message.recordOf(message.number()));
-                removal.ifVersion(key, entry.version()).delete(key);
+                // The compare covers the value only if it names the very key that was shown.
+                removal.ifVersion(entry.key(), entry.version()).delete(entry.key());
                 old++;
             }
             if (old == 0 || !client.commit(removal).value().succeeded() || old < count) {
