@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -46,11 +47,16 @@ public final class ClientFlags {
             InetSocketAddress target = Arguments.address(address);
             builder.address(target.getHostString(), target.getPort());
         }
+        stateFile(home).ifPresent(builder::stateFile);
+        return builder;
+    }
+
+    /** The file beside the configuration, unless it is missing and cannot be made. */
+    public Optional<Path> stateFile(Home home) {
+        Path path = configPath(home);
         Path state = path.resolveSibling(path.getFileName().toString().replaceFirst("(\\.conf)?$", ".state"));
         Path directory = requireNonNull(state.toAbsolutePath().getParent());
-        if (Files.exists(state) || (Files.isRegularFile(path) && Files.isWritable(directory))) {
-            builder.stateFile(state);
-        }
-        return builder;
+        boolean usable = Files.exists(state) || (Files.isRegularFile(path) && Files.isWritable(directory));
+        return usable ? Optional.of(state) : Optional.empty();
     }
 }

@@ -81,10 +81,15 @@ public final class HttpCommand extends Subcommand {
         if (config.contains("?")) {
             throw new IllegalArgumentException("JDBC cannot name " + config + ", whose path has a '?'; move it");
         }
+        Optional<String> state = flags.stateFile(home()).map(file -> String.valueOf(file.getFileName()));
+        if (state.filter(name -> name.contains("&")).isPresent()) {
+            throw new IllegalArgumentException("JDBC cannot name the state file of " + config + ", whose name has a '&'; rename it");
+        }
         long seconds = Math.max(
                 1, Math.min(MAX_TIMEOUT_SECONDS, flags.timeout.plusMillis(999).toSeconds()));
         Optional<InetSocketAddress> server = Optional.ofNullable(flags.address).map(Arguments::address);
         return "jdbc:tally:" + config + "?timeout=" + seconds
+                + state.map(name -> "&state=" + name).orElse("")
                 + server.map(at -> "&address=" + at.getHostString() + ":" + at.getPort())
                         .orElse("");
     }

@@ -169,5 +169,7 @@ class HttpCommandTest extends HomeFixture {
         tally.assertFails(
                 2, "give a PEM certificate", "http", "--token-file", token, "--tls-cert", empty, "--tls-key", empty);
         tally.assertFails(2, "no client configuration", "http", "--config", pathOf("missing.conf"));
+        Path joined = Files.copy(home.clientConfig(), directory.resolve("a&b.conf"));
+        tally.assertFails(2, "whose name has a '&'", "http", "--config", joined.toString());
     }
 }

@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 /** What a JDBC URL and its properties say. The URL wins. */
 public final class Url {
     public static final String PREFIX = "jdbc:tally:";
-    public static final List<String> OPTIONS = List.of("database", "memory", "timeout", "scans", "address", "as-of");
+    public static final List<String> OPTIONS = List.of("database", "memory", "timeout", "scans", "address", "as-of", "state");
 
     private final Path config;
     private final Map<String, String> options = new HashMap<>();
@@ -67,6 +67,7 @@ public final class Url {
                 .ifPresent(seconds -> builder.timeout(Duration.ofSeconds(Long.parseLong(seconds.group()))));
         option("address", "(.+):([0-9]{1,5})", "127.0.0.1:7420")
                 .ifPresent(address -> builder.address(address.group(1), Integer.parseInt(address.group(2))));
+        option("state", ".+", "client.state").ifPresent(file -> builder.stateFile(config.resolveSibling(file.group())));
         return builder;
     }
 

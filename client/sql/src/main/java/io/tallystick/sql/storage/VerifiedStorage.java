@@ -273,22 +273,17 @@ public final class VerifiedStorage implements Storage {
 
     @Override
     public void abort() {
-        // A client's close skips its wait on an interrupted thread, and still releases the connections.
-        boolean interrupted = Thread.interrupted();
-        Thread.currentThread().interrupt();
-        try {
-            close();
-        } finally {
-            if (!interrupted) {
-                Thread.interrupted();
-            }
-        }
+        release(() -> client.close(Duration.ZERO));
     }
 
     @Override
     public void close() {
+        release(client::close);
+    }
+
+    private static void release(Runnable closing) {
         try {
-            client.close();
+            closing.run();
         } catch (TallystickException | UncheckedIOException alreadyReported) {
             // Every result that was used was final, and each call that failed has said so.
         }
