@@ -1,8 +1,10 @@
 package io.tallystick.http.api;
 
 import static io.tallystick.http.wire.Problem.Kind.COMPARE_FAILED;
+import static io.tallystick.http.wire.Problem.Kind.OUTCOME_UNKNOWN;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tallystick.client.DataKeyException;
 import io.tallystick.client.Entry;
 import io.tallystick.client.Outcome;
 import io.tallystick.client.Receipt;
@@ -28,13 +30,20 @@ final class TransactionEndpoints {
     Reply commit(Request request) {
         int bytes = request.body().size();
         TransactionInput input = workspace.parsing(bytes, () -> new TransactionInput(JsonInput.parse(request.body())));
-        return workspace.readingAndWriting(input.valuesRead(), bytes, () -> {
+        return workspace.readingAndWriting(input.valuesRead(), bytes, () -> run(input));
+    }
+
+    private Reply run(TransactionInput input) {
+        try {
             if (!input.wantsReceipt()) {
                 return reply(client.commit(input.transaction()).value(), Optional.empty());
             }
             Receipts.Commit commit = client.receipts().commit(input.transaction());
             return reply(commit.outcome(), commit.receipt());
-        });
+        } catch (DataKeyException e) {
+            // The values of gets are decrypted only after the writes have been made.
+            throw input.getsAndWrites() ? OUTCOME_UNKNOWN.because(String.valueOf(e.getMessage())) : e;
+        }
     }
 
     private static Reply reply(Outcome outcome, Optional<Receipt> receipt) {

@@ -22,6 +22,8 @@ final class TransactionInput {
     private final Map<ByteBuffer, Integer> writtenBytes = new HashMap<>();
     private long ownReadBytes;
     private int valuesRead;
+    private boolean gets;
+    private boolean writes;
 
     TransactionInput(JsonInput body) {
         body.allowing("compares", "operations", "receipt");
@@ -54,7 +56,10 @@ final class TransactionInput {
     }
 
     private void addOperation(JsonInput operation) {
-        switch (operation.requiredText("op")) {
+        String op = operation.requiredText("op");
+        gets |= op.equals("get");
+        writes |= !op.equals("get");
+        switch (op) {
             case "get" -> get(operation.allowing("op", "key", "key_base64").bytes("key"));
             case "put" -> {
                 operation.allowing("op", "key", "key_base64", "value", "value_base64");
@@ -95,6 +100,10 @@ final class TransactionInput {
 
     boolean wantsReceipt() {
         return wantsReceipt;
+    }
+
+    boolean getsAndWrites() {
+        return gets && writes;
     }
 
     int valuesRead() {
