@@ -3,7 +3,10 @@ package io.tallystick.tests.lying;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tallystick.client.Mode;
+import io.tallystick.client.Tallystick;
 import io.tallystick.http.HttpFrontEnd;
+import io.tallystick.http.HttpOptions;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Http;
 import java.io.IOException;
@@ -26,7 +29,9 @@ class HttpLiesTest {
 
     private void start(Front.Secrecy secrecy) throws IOException {
         host = new SocketHost(directory, secrecy);
-        frontEnd = Http.start(host.config);
+        // The front end must override this mode.
+        Tallystick.Builder deferred = Tallystick.builder(host.config).mode(Mode.DEFERRED);
+        frontEnd = Http.start(deferred, "jdbc:tally:" + host.config, HttpOptions.USUAL_PATIENCE);
         http = new Http(frontEnd);
         http.put("/v1/keys/balance", "stale").expect(204);
         host.remember();
