@@ -167,6 +167,27 @@ class GatewayLiesTest {
         assertThat(client.call("LRANGE", "taken", "0", "-1")).isEqualTo(List.of("$true"));
     }
 
+    /** Unlike an old node, this one has the stamp that its parent expects. */
+    @Test
+    void crashDoesNotMakeAMoveFromAnAlteredNodeLast() throws IOException {
+        withContainer(Mode.DEFERRED, "RPUSH c", " ", "LSET c 0 true");
+        host.alter("true", "fake");
+        client.call("LMOVE", "c", "taken", "LEFT", "LEFT");
+        host.crash();
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+        assertThat(client.call("LRANGE", "taken", "0", "-1")).isEqualTo(List.of("$true"));
+    }
+
+    @Test
+    void nodeWithFewerItemsThanItsParentCountsIsNotUsed() throws IOException {
+        withContainer(Mode.DEFERRED, "RPUSH c", " ", "LSET c 0 true");
+        // The longer length makes the first item swallow the second.
+        host.alter("\4true", "\14true");
+        assertThat(client.call("LINDEX", "c", "1")).isEqualTo("$1001");
+        host.crash();
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+    }
+
     @Test
     void deferredWaitReportsIt() throws IOException {
         start(Mode.DEFERRED, Front.Secrecy.PLAIN);

@@ -76,6 +76,8 @@ final class SocketHost implements Closeable {
     private String hidden;
     private String misled;
     private String ledTo;
+    private String altered;
+    private String alteredTo;
     private Disguise disguise;
     private int opened;
 
@@ -128,6 +130,13 @@ final class SocketHost implements Closeable {
     synchronized void tell(Lie what, Predicate<String> key) {
         lie = what;
         liesAbout = key;
+    }
+
+    /** Stalls, and replaces this text, wherever a value has it, with text of the same length for the next step on that cell. */
+    synchronized void alter(String text, String shown) {
+        altered = text;
+        alteredTo = shown;
+        stall();
     }
 
     /** From the first step that wants such a key until the crash, the host stalls and shows none of those keys. */
@@ -275,6 +284,12 @@ final class SocketHost implements Closeable {
             showDisguised(wanted);
             return;
         }
+        if (altered != null && !inRange && valueOf(key).contains(altered)) {
+            host.stepAndForget(host.cells.get(key).withValue(valueOf(key).replace(altered, alteredTo)));
+            host.flush();
+            altered = null;
+            return;
+        }
         // A range of Redis keys is the sweeper's, which must not use up the lie.
         if ((inRange && key.startsWith("redis:")) || !liesAbout.test(key)) {
             host.step();
@@ -288,6 +303,10 @@ final class SocketHost implements Closeable {
             case PREVIOUS_CELL -> show(host.cells.lowerEntry(key).getValue());
             case NEXT_CELL -> show(host.cells.higherEntry(key).getValue());
         }
+    }
+
+    private String valueOf(String key) {
+        return Forger.text(Forger.valueOf(host.cells.get(key).cell()));
     }
 
     private void show(Stored cell) {
