@@ -83,7 +83,8 @@ public final class HttpCommand extends Subcommand {
         }
         Optional<String> state = flags.stateFile(home()).map(file -> String.valueOf(file.getFileName()));
         if (state.filter(name -> name.contains("&")).isPresent()) {
-            throw new IllegalArgumentException("JDBC cannot name the state file of " + config + ", whose name has a '&'; rename it");
+            throw new IllegalArgumentException(
+                    "JDBC cannot name the state file of " + config + ", whose name has a '&'; rename it");
         }
         long seconds = Math.max(
                 1, Math.min(MAX_TIMEOUT_SECONDS, flags.timeout.plusMillis(999).toSeconds()));

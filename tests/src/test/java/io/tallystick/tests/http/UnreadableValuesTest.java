@@ -31,7 +31,8 @@ class UnreadableValuesTest extends HomeFixture {
                 for (boolean receipt : new boolean[] {false, true}) {
                     String put = "{'op': 'put', 'key': 'mark', 'value': '" + receipt + "'}";
                     Http.Answer answer = http.post(
-                            "/v1/transactions", "{'receipt': " + receipt + ", 'operations': [" + get + "," + put + "]}");
+                            "/v1/transactions",
+                            "{'receipt': " + receipt + ", 'operations': [" + get + "," + put + "]}");
                     assertThat(http.get("/v1/keys/mark").text()).isEqualTo("" + receipt);
                     answer.problem(504, "outcome-unknown");
                 }

@@ -69,7 +69,8 @@ class GatewayRacesTest {
 
     /** Returns how many parts are left. */
     private long sweep() throws IOException {
-        try (Tallystick own = Tallystick.builder(host.config).mode(Mode.DEFERRED).open()) {
+        try (Tallystick own =
+                Tallystick.builder(host.config).mode(Mode.DEFERRED).open()) {
             new Sweeper(own, Clock.systemUTC()).run();
             return own.count(Range.prefix(PARTS)).value();
         }
@@ -102,8 +103,7 @@ class GatewayRacesTest {
     @EnumSource
     void fieldsOfAHashAreOfTheSameInstantAsItsKey(Mode mode) throws Exception {
         start(mode);
-        client.send("HSET hash" + numbers(" v") + "\n")
-                .read();
+        client.send("HSET hash" + numbers(" v") + "\n").read();
         Future<Object> meanwhile = host.before(PARTS, () -> other.call("HSET", "hash", "new", "v"));
         assertThat(client.send("MULTI\nHLEN hash\nHGET hash new\nEXEC\n").read(4))
                 .endsWith(List.of(":1001", "$v"));

@@ -76,8 +76,8 @@ class StreamReadLiesTest {
         writer.send("MULTI\n" + add("log", 2) + add("log", 3) + add("absent", 1) + "EXEC\n")
                 .read(5);
         assertThat(reader.read())
-                .isEqualTo(List.of(
-                        List.of("$log", List.of(entry(2), entry(3))), List.of("$absent", List.of(entry(1)))));
+                .isEqualTo(
+                        List.of(List.of("$log", List.of(entry(2), entry(3))), List.of("$absent", List.of(entry(1)))));
     }
 
     @Test

@@ -22,7 +22,8 @@ import java.util.regex.Pattern;
 /** What a JDBC URL and its properties say. The URL wins. */
 public final class Url {
     public static final String PREFIX = "jdbc:tally:";
-    public static final List<String> OPTIONS = List.of("database", "memory", "timeout", "scans", "address", "as-of", "state");
+    public static final List<String> OPTIONS =
+            List.of("database", "memory", "timeout", "scans", "address", "as-of", "state");
 
     private final Path config;
     private final Map<String, String> options = new HashMap<>();
