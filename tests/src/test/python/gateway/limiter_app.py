@@ -18,4 +18,11 @@ def statuses(**options):
     return [app.get("/").status_code for app in apps * 2]
 
 
-print("result:", statuses(), statuses(strategy="moving-window"))
+def status_after_reset():
+    client = application(os.environ["GATEWAY"])
+    (limiter,) = client.application.extensions["limiter"]
+    limiter.reset()
+    return client.get("/").status_code
+
+
+print("result:", statuses(), statuses(strategy="moving-window"), status_after_reset())

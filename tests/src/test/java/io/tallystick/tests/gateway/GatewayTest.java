@@ -191,7 +191,8 @@ class GatewayTest extends HomeFixture {
         Programs.selfSign(directory, certificate, key);
         Programs.selfSign(directory, pathOf("other.pem"), pathOf("other.key"));
         for (String command : List.of("gateway", "http")) {
-            tally.assertFails(2, "is not the key of", command, "--tls-cert", certificate, "--tls-key", pathOf("other.key"));
+            tally.assertFails(
+                    2, "is not the key of", command, "--tls-cert", certificate, "--tls-key", pathOf("other.key"));
         }
         String password = pathOf("password");
         Files.writeString(Path.of(password), "\uFEFFsesame\r\n");

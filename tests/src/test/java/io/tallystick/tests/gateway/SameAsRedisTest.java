@@ -228,7 +228,8 @@ class SameAsRedisTest {
         try (var redis = new RedisServer(directory);
                 var front = new Front(directory, 4, Front.Secrecy.PLAIN)) {
             Resp ours = front.connect(front.gateway(Mode.ONLINE, Optional.of(RedisServer.PASSWORD), Clock.systemUTC()));
-            assertThat(ours.pipeline(pipeline)).isEqualTo(front.connect(redis.port()).pipeline(pipeline));
+            assertThat(ours.pipeline(pipeline))
+                    .isEqualTo(front.connect(redis.port()).pipeline(pipeline));
 
             String[] push = ("RPUSH many" + " 1".repeat(5001)).split(" ", -1);
             assertThat(ours.call(push)).isEqualTo(":5001");

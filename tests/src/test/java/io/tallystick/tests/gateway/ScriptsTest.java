@@ -73,6 +73,9 @@ class ScriptsTest {
             local t = {1, 2, 3, 4} t[2] = nil local u = {} for i = 1, 7 do u[i] = i end u[3] = nil t[5] = 5 return {#t, #u, table.maxn({[9] = 1, x = 2})}
             local t, lengths = {1, 2, 3}, 0 for i = 1, 300 do t[#t + 1] = i end while #t > 0 do lengths = lengths + #t table.remove(t) end return lengths
             local given = nil local t = given or {} local u = cjson.decode('[1]') or {} table.insert(t, 5) return {t, u, math.mod(7, 4), ('ab'):gfind('b')()}
+            redis.call('mset', 'k:1', 1, 'k:2', 2, 'k:3', 3) return redis.call('del', 'k:3')
+            redis.call('set', 'k:4', 4) redis.call('del', 'k:1') local found = redis.call('keys', 'k:*') table.sort(found) return found
+            local at, n = '0', 0 repeat local page = redis.call('scan', at, 'match', 'k:*', 'count', 2) at = page[1] n = n + #page[2] until at == '0' return n
             return 1 > ARGV[1]
             return {pcall(function() return nil <= 2 end)}
             return redis.nosuch(1, 2)
@@ -127,6 +130,8 @@ class ScriptsTest {
     void mistakesInAScriptAreNamed() throws IOException {
         assertThat(eval("return math.floor(nil)")).contains("to 'floor' (number expected, got nil)");
         assertThat(eval("return (")).endsWith("unexpected symbol");
+        assertThat(eval("return redis.call('dbsize')")).contains("send 'dbsize' on its own");
+        assertThat(eval("for i = 1, 1001 do redis.call('get', i) end")).contains("name those in KEYS");
         assertThat(eval("local s = '' for i = 1, 1e5 do s = s .. 'item' end")).contains("table.concat");
     }
 

@@ -36,7 +36,7 @@ class StockApplicationsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
                     lock    | redis         | 20 False
-                    limiter | flask_limiter | [200, 200, 200, 429] [200, 200, 200, 429]
+                    limiter | flask_limiter | [200, 200, 200, 429] [200, 200, 200, 429] 200
                     django  | django        | [b'1', b'1', b'1'] {'renders': 1, 'user': {'name': 'Ada'}} None
                     rq      | rq            | [120, 5] True 0
                     celery  | celery        | 49 30 1 0

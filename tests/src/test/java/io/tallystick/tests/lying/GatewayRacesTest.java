@@ -121,6 +121,17 @@ class GatewayRacesTest {
         assertThat(meanwhile.get()).isEqualTo("$first");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void keysThatAScriptListedAreStillAllOfThemWhenItCommits(Mode mode) throws Exception {
+        start(mode);
+        Future<Object> meanwhile = host.before("counted=", () -> other.call("SET", "new", "1"));
+        String script = "return redis.call('set', 'count', 'counted=' .. #redis.call('keys', '*'))";
+        assertThat(client.call("EVAL", script, "0")).isEqualTo("+OK");
+        assertThat(meanwhile.get()).isEqualTo("+OK");
+        assertThat(client.call("GET", "count")).isEqualTo("$counted=2");
+    }
+
     @Test
     void subscriberGetsNoMessageFromBeforeItSubscribedThoughTheLogIsReadLate() throws Exception {
         start(Mode.ONLINE);

@@ -2,6 +2,7 @@ package io.tallystick.redis.command;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.tallystick.redis.data.Database;
 import io.tallystick.redis.data.RecordKeys;
 import io.tallystick.redis.data.ScanPage;
 import io.tallystick.redis.data.Store;
@@ -22,12 +23,15 @@ import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Commands that go over all the keys of a database. Each is a sequence of requests to every shard, and not a snapshot. */
+/** Commands that go over all the keys of a database. Outside a script, each is a sequence of requests to every shard, and not a snapshot. */
 final class KeyspaceCommands {
     private static final long LISTED_BYTES = 32 << 20;
     private static final int REMOVED_TOGETHER = 1000;
     private static final int DRAWN_AMONG = 16;
     private static final long CURSORS = 1L << 48;
+
+    /** The most keys in the ranges that a transaction compares. */
+    private static final int COMPARED_KEYS = 100_000;
 
     private KeyspaceCommands() {}
 
@@ -48,8 +52,27 @@ final class KeyspaceCommands {
         Store store = client.store();
         RecordKeys.Space keys = RecordKeys.keys(client.database);
         return store.page(keys, cursor, options.count)
-                .thenApply(page ->
-                        ScanOptions.reply(page.next(), matching(store, keys, page, options.pattern, options.type)));
+                .thenApply(page -> ScanOptions.reply(
+                        page.next(), matching(store.now(), keys, page, options.pattern, options.type)));
+    }
+
+    /** SCAN as a step of a script's transaction. */
+    static Reply scanAtomically(Database db, Request request) {
+        long cursor = ScanOptions.cursor(request, 1);
+        var options = new ScanOptions(request, 2, true);
+        ScanPage page = db.scan(cursor, options.count);
+        RecordKeys.Space keys = RecordKeys.keys(db.index());
+        return ScanOptions.reply(page.next(), matching(db.now(), keys, page, options.pattern, options.type));
+    }
+
+    /** KEYS as a step of a script's transaction. */
+    static Reply keysAtomically(Database db, Request request) {
+        ScanPage page = db.scan(0, COMPARED_KEYS);
+        if (page.next() != 0) {
+            throw new ErrorReply("ERR in a script, KEYS takes a database of up to " + COMPARED_KEYS
+                    + " keys and 32 MiB; use SCAN outside the script");
+        }
+        return Reply.array(matching(db.now(), RecordKeys.keys(db.index()), page, new Glob(request.text(1)), null));
     }
 
     private static CompletableFuture<Reply> keys(Client client, Request request) {
@@ -109,7 +132,7 @@ final class KeyspaceCommands {
     /** One of the first few unexpired keys from a cursor on, or nil. */
     private static CompletableFuture<Reply> keyAfter(Store store, RecordKeys.Space keys, long cursor) {
         return store.page(keys, cursor, DRAWN_AMONG).thenCompose(page -> {
-            List<Reply> live = matching(store, keys, page, new Glob("*"), null);
+            List<Reply> live = matching(store.now(), keys, page, new Glob("*"), null);
             if (!live.isEmpty()) {
                 return completedFuture(live.get(ThreadLocalRandom.current().nextInt(live.size())));
             }
@@ -122,7 +145,7 @@ final class KeyspaceCommands {
             Store store, int database, Glob pattern, Consumer<List<Reply>> action) {
         RecordKeys.Space keys = RecordKeys.keys(database);
         return eachPage(cursor -> store.page(keys, cursor, ScanOptions.MAX_COUNT), 0, page -> {
-            action.accept(matching(store, keys, page, pattern, null));
+            action.accept(matching(store.now(), keys, page, pattern, null));
             return completedFuture(page);
         });
     }
@@ -139,8 +162,7 @@ final class KeyspaceCommands {
     }
 
     private static List<Reply> matching(
-            Store store, RecordKeys.Space space, ScanPage page, Glob pattern, @Nullable String type) {
-        long now = store.now();
+            long now, RecordKeys.Space space, ScanPage page, Glob pattern, @Nullable String type) {
         var keys = new ArrayList<Reply>();
         page.records().forEach((record, stored) -> {
             String key = space.name(record);

@@ -19,6 +19,9 @@ final class ScriptCommands {
     /** The local commands that a script may call. They change nothing, and are safe on its thread. */
     private static final Set<String> HARMLESS = Set.of("ping", "echo");
 
+    /** Redis lets a script call these, so the error says which it was. */
+    private static final Set<String> REFUSED_ONLY_HERE = Set.of("dbsize", "randomkey", "flushdb", "flushall", "info");
+
     /** No script may run or load another. */
     private static final Set<String> OWN_NAMES =
             all().stream().map(Command::name).collect(Collectors.toUnmodifiableSet());
@@ -129,9 +132,16 @@ final class ScriptCommands {
             if (command.action() instanceof Command.Local local && HARMLESS.contains(command.name())) {
                 return local.run(client, request);
             }
-            Function<Database, Reply> step = OWN_NAMES.contains(command.name()) ? null : command.step(client, request);
+            Function<Database, Reply> step = switch (command.name()) {
+                case "keys" -> db -> KeyspaceCommands.keysAtomically(db, request);
+                case "scan" -> db -> KeyspaceCommands.scanAtomically(db, request);
+                default -> OWN_NAMES.contains(command.name()) ? null : command.step(client, request);
+            };
             if (step == null) {
-                throw new ErrorReply("ERR This Redis command is not allowed from script");
+                throw new ErrorReply("ERR This Redis command is not allowed from script"
+                        + (REFUSED_ONLY_HERE.contains(command.name())
+                                ? "; send '" + command.name() + "' on its own"
+                                : ""));
             }
             if (command.writes() && !mayWrite) {
                 throw new ErrorReply("ERR Write commands are not allowed from read-only scripts.");

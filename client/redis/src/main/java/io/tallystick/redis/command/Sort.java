@@ -27,7 +27,8 @@ final class Sort {
     private static final String ELEMENT = "#";
 
     /** An element, with what it is ordered by. */
-    private record Weighed(String element, double score, @Nullable String text) {}
+    private record Weighed(
+            String element, double score, @Nullable String text) {}
 
     private final String key;
     private final List<String> gets = new ArrayList<>();
@@ -110,10 +111,16 @@ final class Sort {
             return limited(unsorted ? sorted(members, members, true) : sorted(db, members));
         }
         if (value != null && value.kind() == Value.Kind.SORTED_SET) {
-            return chosen(db, db.sortedSet(key).size(), ranks -> names(db.sortedSet(key).get(ranks)));
+            return chosen(
+                    db,
+                    db.sortedSet(key).size(),
+                    ranks -> names(db.sortedSet(key).get(ranks)));
         }
         ItemList list = db.list(key);
-        return chosen(db, list.size(), ranks -> list.get(ranks).stream().map(RecordKeys::text).toList());
+        return chosen(
+                db,
+                list.size(),
+                ranks -> list.get(ranks).stream().map(RecordKeys::text).toList());
     }
 
     private List<String> chosen(Database db, long size, Function<Ranks, List<String>> elements) {
@@ -170,8 +177,7 @@ final class Sort {
         }
         List<@Nullable String> found = new ArrayList<>();
         Database.together(
-                elements,
-                element -> Database.together(patterns, pattern -> found.add(lookUp(db, element, pattern))));
+                elements, element -> Database.together(patterns, pattern -> found.add(lookUp(db, element, pattern))));
         return found;
     }
 

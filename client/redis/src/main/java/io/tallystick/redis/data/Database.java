@@ -109,6 +109,11 @@ public final class Database {
         return records.get(keys.key(key)).map(stored -> Value.live(stored, now)).orElse(null);
     }
 
+    /** About {@code count} of the database's keys. The command conflicts with any write to a key among them, or between them. */
+    public ScanPage scan(long cursor, int count) {
+        return records.pageOfKeys(keys, cursor, count);
+    }
+
     public byte @Nullable [] string(String key) {
         return Value.stringOf(get(key));
     }

@@ -40,8 +40,8 @@ public final class Failures {
             LOG.error("a command failed unexpectedly", failure);
             return Reply.error("UNKNOWN the gateway failed; see its log");
         }
-        return Reply.error(code(failure) + " "
-                + RecordKeys.text(String.valueOf(failure.getMessage()).getBytes(UTF_8)));
+        String remedy = failure instanceof DeniedException ? " (the gateway's keys start with 'redis:')" : "";
+        return Reply.error(code(failure) + " " + RecordKeys.text((failure.getMessage() + remedy).getBytes(UTF_8)));
     }
 
     private static String code(Throwable failure) {

@@ -39,6 +39,7 @@ final class Records {
     private final Store store;
     private final Map<String, Optional<Entry>> loaded = new LinkedHashMap<>();
     private final Map<PageName, ScanPage> pages = new HashMap<>();
+    private final Set<PageName> pagesOfKeys = new HashSet<>();
     private final Map<String, Optional<Entry>> nodes = new HashMap<>();
     private final Set<String> missingNodes = new HashSet<>();
     private final Set<String> missing = new LinkedHashSet<>();
@@ -160,6 +161,12 @@ final class Records {
         };
     }
 
+    /** A page of a database's keys. No record's version stands for those, so the commit always compares the page. */
+    ScanPage pageOfKeys(RecordKeys.Space space, long cursor, int count) {
+        pagesOfKeys.add(new PageName(space, cursor, count));
+        return page(space, cursor, count);
+    }
+
     /** The commit compares only provisional pages, so any write to a page must also change a record that is compared. */
     ScanPage page(RecordKeys.Space space, long cursor, int count) {
         var name = new PageName(space, cursor, count);
@@ -204,7 +211,12 @@ final class Records {
 
     /** Fetches the missing records and pages, and discards the writes so that the commands can run again. */
     CompletableFuture<Void> load() {
-        if (++rounds > MAX_ROUNDS || heldBytes.get() > HELD_BYTES) {
+        if (++rounds > MAX_ROUNDS) {
+            throw new BatchTooLargeException(
+                    "the script needed over " + MAX_ROUNDS
+                            + " rounds of loading, one for each key that it did not declare; name those in KEYS, or read them with MGET");
+        }
+        if (heldBytes.get() > HELD_BYTES) {
             throw new BatchTooLargeException();
         }
         var calls = new ArrayList<CompletableFuture<?>>();
@@ -243,7 +255,7 @@ final class Records {
     CompletableFuture<Boolean> commit() {
         // A single transaction reads atomically, so a batch with one load and no writes needs no compare.
         // Nodes do not count as loads, since their stamps tie them to their key.
-        if (written.isEmpty() && loads <= 1) {
+        if (written.isEmpty() && loads <= 1 && pagesOfKeys.isEmpty()) {
             return completedFuture(true);
         }
         var transaction = new Transaction();
@@ -251,11 +263,16 @@ final class Records {
                 found -> transaction.ifVersion(found.key(), found.version()),
                 () -> transaction.ifAbsent(RecordKeys.bytes(key))));
         // A key's version stands for its parts, but a provisional part may be false, and no write may rest on that.
-        if (store.isDeferred() && !written.isEmpty()) {
+        boolean comparesParts = store.isDeferred() && !written.isEmpty();
+        if (comparesParts) {
             nodes.values()
                     .forEach(node -> node.ifPresent(found -> transaction.ifVersion(found.key(), found.version())));
-            pages.values().forEach(page -> page.source().ifPresent(transaction::ifUnchanged));
         }
+        pages.forEach((name, page) -> {
+            if (comparesParts || pagesOfKeys.contains(name)) {
+                page.source().ifPresent(transaction::ifUnchanged);
+            }
+        });
         written.forEach((key, value) -> value.ifPresentOrElse(
                 bytes -> transaction.put(RecordKeys.bytes(key), bytes),
                 () -> transaction.delete(RecordKeys.bytes(key))));
@@ -279,7 +296,11 @@ final class Records {
     /** The commands that share a transaction have copied too many bytes to hold safely. A smaller batch may fit. */
     static final class BatchTooLargeException extends RuntimeException {
         BatchTooLargeException() {
-            super("the command reads or writes too much at once; split it", null, false, false);
+            this("the command reads or writes too much at once; split it");
+        }
+
+        BatchTooLargeException(String message) {
+            super(message, null, false, false);
         }
     }
 }

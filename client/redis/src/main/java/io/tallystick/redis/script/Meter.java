@@ -8,7 +8,6 @@ import org.luaj.vm2.Lua;
 import org.luaj.vm2.LuaClosure;
 import org.luaj.vm2.LuaError;
 import org.luaj.vm2.LuaValue;
-import org.luaj.vm2.Prototype;
 import org.luaj.vm2.Varargs;
 import org.luaj.vm2.lib.DebugLib;
 
@@ -78,7 +77,9 @@ final class Meter extends DebugLib implements AutoCloseable {
     void allocate(long count) {
         bytes += count;
         if (bytes > MAX_BYTES) {
-            throw Halt.past((MAX_BYTES >> 20) + " MiB, which counts every string and table that it has made (table.concat makes fewer than '..')");
+            throw Halt.past(
+                    (MAX_BYTES >> 20)
+                            + " MiB, which counts every string and table that it has made (table.concat makes fewer than '..')");
         }
     }
 

@@ -1,6 +1,5 @@
 package io.tallystick.redis.script;
 
-import java.util.Map;
 import static io.tallystick.redis.script.Values.define;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -10,6 +9,7 @@ import io.tallystick.redis.wire.Reply;
 import io.tallystick.redis.wire.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;

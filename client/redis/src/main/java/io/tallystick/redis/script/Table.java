@@ -16,7 +16,8 @@ final class Table extends LuaTable {
 
     @Override
     public int rawlen() {
-        // Lua's array has exactly the listed values until it must grow, and from then on a power of two, as LuaJ's always has.
+        // Lua's array has exactly the listed values until it must grow, and from then on a power of two, as LuaJ's
+        // always has.
         int array = getArrayLength() >= 2 * listed ? getArrayLength() : listed;
         if (array > 0 && rawget(array).isnil()) {
             return borderBetween(0, array);

@@ -1,13 +1,13 @@
 package io.tallystick.redis.script;
 
-import org.luaj.vm2.LuaError;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tallystick.redis.wire.Doubles;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.luaj.vm2.LuaError;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
