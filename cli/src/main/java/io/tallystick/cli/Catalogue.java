@@ -1,6 +1,5 @@
 package io.tallystick.cli;
 
-import picocli.CommandLine.HelpCommand;
 import static java.util.Objects.requireNonNull;
 
 import io.tallystick.cli.common.Exit;
@@ -33,9 +32,13 @@ import io.tallystick.cli.sql.ExportCommand;
 import io.tallystick.cli.sql.ImportCommand;
 import io.tallystick.cli.sql.SqlCommand;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.AutoComplete;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** The commands, in the order that help lists them. */
 final class Catalogue {
@@ -83,12 +86,28 @@ final class Catalogue {
         if (at < arguments.length) {
             for (Class<?> type : ALL) {
                 Command command = requireNonNull(type.getAnnotation(Command.class));
-                if (type != CompletionCommand.class && !command.helpCommand() && command.name().equals(arguments[at])) {
+                if (type != CompletionCommand.class
+                        && !command.helpCommand()
+                        && command.name().equals(arguments[at])) {
                     return List.of(type);
                 }
             }
         }
         return ALL;
+    }
+
+    /** picocli's own has options that clash with those which every command inherits. */
+    @Command(name = "help", description = "Show a command's help, as --help does.", helpCommand = true)
+    static final class HelpCommand extends Subcommand {
+        @Parameters(paramLabel = "COMMAND")
+        List<String> names = new ArrayList<>();
+
+        @Override
+        protected int run() {
+            CommandLine root = requireNonNull(spec).root().commandLine();
+            return root.execute(
+                    Stream.concat(names.stream(), Stream.of("--help")).toArray(String[]::new));
+        }
     }
 
     /** Completes every command, so it needs them all loaded. */

@@ -198,7 +198,8 @@ class CommandTest extends HomeFixture {
         }
         assertThat(tally.run("client", "add", "--help").out()).contains("--write");
         assertThat(tally.run("--help").out()).contains("Exit codes");
-        assertThat(tally.succeed("help", "put")).startsWith("Usage: tally put");
+        assertThat(tally.succeed("help", "client", "add")).startsWith("Usage: tally client add");
+        assertThat(tally.succeed("help")).contains("Exit codes");
     }
 
     private void assertPrints(String expected, String... arguments) {

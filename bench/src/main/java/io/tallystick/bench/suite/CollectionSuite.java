@@ -24,8 +24,9 @@ public record CollectionSuite(Plan plan, Report report) {
     private record Filled(Jedis redis, int size) {
         Filled fill() {
             for (int first = 0; first < size; first += FEW) {
-                List<String> members =
-                        IntStream.range(first, first + FEW).mapToObj(Integer::toString).toList();
+                List<String> members = IntStream.range(first, first + FEW)
+                        .mapToObj(Integer::toString)
+                        .toList();
                 redis.rpush(key("list"), members.toArray(String[]::new));
                 redis.sadd(key("set"), members.toArray(String[]::new));
                 redis.zadd(key("zset"), members.stream().collect(Collectors.toMap(name -> name, Double::valueOf)));
@@ -72,8 +73,7 @@ public record CollectionSuite(Plan plan, Report report) {
         try (var node = ServerProcess.tallystick(home);
                 var gateway = ServerProcess.gateway(home, port);
                 var redis = new Jedis("127.0.0.1", port, 60_000)) {
-            List<Filled> both =
-                    List.of(new Filled(redis, plan.ycsbRecords()).fill(), new Filled(redis, FEW).fill());
+            List<Filled> both = List.of(new Filled(redis, plan.ycsbRecords()).fill(), new Filled(redis, FEW).fill());
             List<ServerProcess> servers = List.of(node, gateway);
             measure("RPUSH and LPOP", Filled::pushAndPop, both, servers);
             measure("SISMEMBER", Filled::isMember, both, servers);

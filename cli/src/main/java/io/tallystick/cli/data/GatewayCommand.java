@@ -70,7 +70,11 @@ public final class GatewayCommand extends Subcommand {
         if (passwordFile == null) {
             return Optional.ofNullable(System.getenv(PASSWORD_VARIABLE)).filter(text -> !text.isEmpty());
         }
-        String line = Files.readString(passwordFile).lines().findFirst().orElse("");
+        String line = Files.readString(passwordFile)
+                .replace("\ufeff", "")
+                .lines()
+                .findFirst()
+                .orElse("");
         if (line.isEmpty()) {
             throw new IllegalArgumentException(passwordFile + " has no password on its first line; put one there");
         }

@@ -6,6 +6,7 @@ import io.tallystick.cli.common.Arguments;
 import io.tallystick.cli.common.ClientFlags;
 import io.tallystick.cli.common.Subcommand;
 import io.tallystick.cli.common.TlsFlags;
+import io.tallystick.client.Tallystick;
 import io.tallystick.http.HttpFrontEnd;
 import io.tallystick.http.HttpOptions;
 import io.tallystick.shard.DurableFiles;
@@ -33,6 +34,7 @@ public final class HttpCommand extends Subcommand {
     private static final String TOKEN_VARIABLE = "TALLY_HTTP_TOKEN";
     private static final String TOKEN_FILE = "http.token";
     private static final int TOKEN_BYTES = 32;
+    private static final int GUESSABLE_BELOW = 16;
     private static final int TOKEN_FILE_BYTES = 8 << 10;
 
     /** The most that a JDBC URL takes. */
@@ -62,9 +64,14 @@ public final class HttpCommand extends Subcommand {
     protected int run() throws IOException {
         Optional<HttpOptions.Tls> tls = tlsFlags.files(HttpOptions.Tls::new);
         var address = new InetSocketAddress(Arguments.bind(bind), Arguments.port("--port", port));
-        HttpFrontEnd frontEnd = HttpFrontEnd.start(new HttpOptions(
-                flags.builder(home()), jdbcUrl(), flags.timeout, address, token(), tls, HttpOptions.USUAL_PATIENCE));
+        Tallystick.Builder client = flags.builder(home());
+        String token = token();
+        HttpFrontEnd frontEnd = HttpFrontEnd.start(
+                new HttpOptions(client, jdbcUrl(), flags.timeout, address, token, tls, HttpOptions.USUAL_PATIENCE));
         stopOnSignal(frontEnd);
+        if (token.length() < GUESSABLE_BELOW) {
+            tell("warning: so short a token can be guessed; make one with 'openssl rand -hex 32'");
+        }
         if (tls.isEmpty() && !address.getAddress().isLoopbackAddress()) {
             tell(
                     "warning: without TLS, anyone on the network can take the token and forge answers; give --tls-cert and --tls-key");
@@ -116,6 +123,7 @@ public final class HttpCommand extends Subcommand {
     private static String readToken(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             String line = new String(in.readNBytes(TOKEN_FILE_BYTES), UTF_8)
+                    .replace("\ufeff", "")
                     .lines()
                     .findFirst()
                     .orElse("")

@@ -84,7 +84,8 @@ final class ValueCompares<T> {
             boolean inTheClear = stored.isPresent() && !ClientEncryption.isEncrypted(stored.get());
             boolean equal = stored.isPresent()
                     && MessageDigest.isEqual(encryption.decode(key, stored.get()), compare.operands()[1]);
-            return new StoredValue(stored.map(value -> ByteBuffer.wrap(equal ? value : Sha256.of(value))), inTheClear, equal);
+            return new StoredValue(
+                    stored.map(value -> ByteBuffer.wrap(equal ? value : Sha256.of(value))), inTheClear, equal);
         };
         // The next request reveals whether the two values were equal. If the read were provisional, the host could show
         // one guess after another, and so learn the value that it is compared with.

@@ -24,6 +24,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -256,6 +257,31 @@ class EndpointsTest {
         http.get("/v1/keys/kept/h?as_of=2001-01-01").problem(422, "no-history");
         http.get("/v1/keys/kept/h?as_of=2027-02-30").problem(422, "unusable");
         http.get("/v1/history/plain").problem(422, "no-history");
+    }
+
+    @Test
+    void laterPagesAsOfNowShowTheInstantOfTheFirst() {
+        http.put("/v1/keys/kept/n1", "old").expect(204);
+        http.put("/v1/keys/kept/n2", "old").expect(204);
+        String query = "/v1/scan?prefix=kept/n&limit=1&as_of=now";
+        JsonNode first = http.get(query).json();
+        http.put("/v1/keys/kept/n2", "new").expect(204);
+        JsonNode second =
+                http.get(query + "&page=" + first.get("next").asText()).json();
+        assertThat(second.findValuesAsText("value")).containsExactly("old");
+        assertThat(second.get("as_of")).isEqualTo(first.get("as_of"));
+    }
+
+    @Test
+    void sqlMistakesNameTheirRemedy() {
+        Map.of(
+                        "{'sql': 'SELECT $1'}", "write each parameter as ?",
+                        "{'sql': 'SELECT CAST(? AS TIMESTAMP)', 'parameters': ['2027-01-01T10:00:00.000Z']}",
+                                "TIMESTAMPTZ",
+                        "\ufeff{'sql': 'SELECT ?', 'parameters': [{'a': 1}]}", "send JSON as a string")
+                .forEach((body, remedy) ->
+                        assertThat(http.post("/v1/sql", body).text()).contains(remedy));
+        assertThat(http.post("/v1/sql", "{'sql': NaN}").text()).contains("NaN").doesNotContain("JsonReadFeature");
     }
 
     @Test

@@ -105,7 +105,7 @@ class HttpCommandTest extends HomeFixture {
         String certificate = pathOf("cert.pem");
         Programs.selfSign(directory, certificate, pathOf("key.pem"));
         tally.succeed("client", "add", "web", "--write", "web/", "--out", pathOf("web.conf"));
-        Files.writeString(directory.resolve("token"), "s3cret\r\nignored\n");
+        Files.writeString(directory.resolve("token"), "\uFEFFs3cret\r\nignored\n");
         String[] arguments = {
             "http",
             "--port",
@@ -131,6 +131,7 @@ class HttpCommandTest extends HomeFixture {
                     .contains("urn:tallystick:denied");
             assertThat(curl(certificate, url + "/unknown")).contains("urn:tallystick:no-such-path");
             assertThat(frontEnd.terminate()).isZero();
+            assertThat(frontEnd.output()).contains("so short a token");
         }
     }
 

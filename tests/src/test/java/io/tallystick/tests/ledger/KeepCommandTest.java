@@ -17,7 +17,8 @@ class KeepCommandTest extends ServerFixture {
         Commands.Ran added = tally.run("keep", "add", "a\t/");
         assertThat(added.code()).isZero();
         assertThat(added.out()).isEmpty();
-        assertThat(added.err()).containsSubsequence("the first release's jars", "cannot write kept keys", "is in force");
+        assertThat(added.err())
+                .containsSubsequence("the first release's jars", "cannot write kept keys", "is in force");
         tally.succeed("keep", "add", "journal/", "--append-only");
         assertThat(tally.run("keep", "add", "journal/").err()).contains("append-only already");
         assertThat(tally.succeed("keep", "list")).isEqualTo("a\\t/\thistory\njournal/\tappend-only\n");

@@ -43,7 +43,8 @@ class ReleasedStoreSplitTest extends SplitFixture {
         Path oldConfig = Files.copy(home.clientConfig(), directory.resolve("old.conf"));
         Commands.Ran split = tally.run("shard", "grow", "--to", "3");
         assertThat(split.code()).as(split.err()).isZero();
-        assertThat(split.err().lines().findFirst().orElseThrow()).contains("the first release's jars", "cannot follow a split");
+        assertThat(split.err().lines().findFirst().orElseThrow())
+                .contains("the first release's jars", "cannot follow a split");
 
         Files.copy(oldConfig, home.clientConfig(), StandardCopyOption.REPLACE_EXISTING);
         try (JavaProcess shop = trade()) {

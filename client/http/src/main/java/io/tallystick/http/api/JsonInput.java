@@ -16,6 +16,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.tallystick.http.wire.Body;
 import io.tallystick.http.wire.Problem;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
@@ -45,6 +46,9 @@ final class JsonInput {
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
+    /** The parser advises changing its own settings, which no caller can do. */
+    private static final String JACKSON_SETTING = ": enable `.*";
+
     private final JsonNode object;
 
     /** Where the object is, as a JSON pointer. */
@@ -60,18 +64,24 @@ final class JsonInput {
 
     static JsonInput parse(Body body) {
         // The decoder refuses bytes that are not UTF-8, where a lenient one would store other text than was sent.
-        try (var text = new InputStreamReader(body.read(), UTF_8.newDecoder())) {
+        try (var text = new BufferedReader(new InputStreamReader(body.read(), UTF_8.newDecoder()))) {
+            text.mark(1);
+            if (text.read() != '\ufeff') {
+                text.reset();
+            }
             return new JsonInput(MAPPER.readTree(text), "");
         } catch (StreamConstraintsException e) {
             throw LIMIT_EXCEEDED.because(
                     "the JSON may nest 8 deep and have 100,000 tokens, with strings of 2 MiB, numbers of"
                             + " 200 digits and names of 100 characters; send less");
         } catch (JsonProcessingException e) {
-            throw BAD_REQUEST.because("the body is not valid JSON: " + e.getOriginalMessage());
+            throw BAD_REQUEST.because(
+                    "the body is not valid JSON: " + e.getOriginalMessage().replaceFirst(JACKSON_SETTING, ""));
         } catch (NumberFormatException e) {
             throw BAD_REQUEST.because("a number's exponent is too large; write a smaller one");
         } catch (IOException e) {
-            throw BAD_REQUEST.because("the body is not UTF-8; give other bytes in base 64");
+            throw BAD_REQUEST.because(
+                    "the body is not UTF-8; save it as UTF-8, and give keys or values that are not text in base 64");
         }
     }
 

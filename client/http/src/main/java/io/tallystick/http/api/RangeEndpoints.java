@@ -1,17 +1,14 @@
 package io.tallystick.http.api;
 
-import static io.tallystick.http.wire.Problem.Kind.UNUSABLE;
-
 import io.tallystick.client.Entry;
 import io.tallystick.client.Range;
 import io.tallystick.client.Scan;
 import io.tallystick.client.Tallystick;
 import io.tallystick.http.wire.Reply;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.Optional;
 
-/** Scans and counts. A page is named by the bound of what is left, so the front end remembers nothing between pages. */
+/** Scans and counts. */
 final class RangeEndpoints {
     private final Tallystick client;
     private final Workspace workspace;
@@ -25,10 +22,11 @@ final class RangeEndpoints {
         Target target = request.target();
         boolean reverse = target.flag("reverse");
         int limit = target.pageSize();
-        Optional<Instant> asOf = target.time("as_of");
+        Optional<Page> page = target.text("page").map(text -> Page.parse(text, reverse));
+        boolean ofNow = target.text("as_of").equals(Optional.of("now"));
+        Optional<Instant> asOf = page.filter(later -> ofNow).flatMap(Page::asOf).or(() -> target.time("as_of"));
         Range whole = target.range();
-        Range range = target.text("page")
-                .map(page -> boundOf(page, reverse))
+        Range range = page.map(Page::bound)
                 .map(bound -> reverse ? whole.to(bound) : whole.from(bound))
                 .orElse(whole);
         return workspace.reading(limit, () -> {
@@ -43,7 +41,10 @@ final class RangeEndpoints {
                 }
                 json.writeEndArray();
                 json.writeStringField(
-                        "next", scan.rest().map(rest -> pageOf(rest, reverse)).orElse(null));
+                        "next",
+                        scan.rest()
+                                .map(rest -> Page.of(rest, reverse, asOf).text())
+                                .orElse(null));
                 if (asOf.isPresent()) {
                     json.writeStringField("as_of", Times.format(asOf.get()));
                 }
@@ -59,27 +60,5 @@ final class RangeEndpoints {
                 .orElseGet(() -> client.count(range))
                 .value();
         return Reply.json(json -> json.writeNumberField("count", count));
-    }
-
-    private static String pageOf(Range rest, boolean reverse) {
-        byte[] bound = reverse ? rest.to().orElseThrow() : rest.from();
-        return markOf(reverse) + Base64.getUrlEncoder().withoutPadding().encodeToString(bound);
-    }
-
-    private static byte[] boundOf(String page, boolean reverse) {
-        String mark = markOf(reverse);
-        try {
-            if (page.startsWith(mark)) {
-                return Base64.getUrlDecoder().decode(page.substring(mark.length()));
-            }
-        } catch (IllegalArgumentException e) {
-            // It is refused below.
-        }
-        throw UNUSABLE.because(
-                "page is not from a scan in this direction; give the last page's 'next' with the same query");
-    }
-
-    private static String markOf(boolean reverse) {
-        return reverse ? "to." : "from.";
     }
 }

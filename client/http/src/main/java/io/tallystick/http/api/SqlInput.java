@@ -60,14 +60,17 @@ record SqlInput(String text, Effect effect, List<Optional<Object>> parameters) {
             case BOOLEAN -> Optional.of(value.booleanValue());
             case NUMBER -> Optional.of(value.numberValue());
             case STRING -> Optional.of(value.textValue());
-            case OBJECT ->
-                Optional.of(statement
+            default -> {
+                if (!value.has("base64")) {
+                    throw statement.wrong(
+                            "parameters/" + index,
+                            "must be null, a boolean, a number, a string or {\"base64\": ...}; send JSON as a string");
+                }
+                yield Optional.of(statement
                         .objectIn("parameters", index)
                         .allowing("base64")
                         .base64("base64"));
-            default ->
-                throw statement.wrong(
-                        "parameters/" + index, "must be null, a boolean, a number, a string or {\"base64\": ...}");
+            }
         };
     }
 

@@ -30,7 +30,10 @@ public final class Token {
                 || !MessageDigest.isEqual(
                         digest, digest(given.substring(SCHEME.length()).strip()))) {
             throw UNAUTHORIZED
-                    .because("every request needs the front end's token; send it as 'Authorization: Bearer TOKEN'")
+                    .because((given.isEmpty()
+                                    ? "every request needs the front end's token"
+                                    : "that is not the front end's token")
+                            + "; send it as 'Authorization: Bearer TOKEN'")
                     .withHeader("WWW-Authenticate", "Bearer");
         }
     }
