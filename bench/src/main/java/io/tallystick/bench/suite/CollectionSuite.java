@@ -12,6 +12,7 @@ import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.params.ZRangeParams;
 
 /** One client's commands on the gateway's collections of a million members, against the same commands on collections of a thousand. */
 public record CollectionSuite(Plan plan, Report report) {
@@ -47,7 +48,8 @@ public record CollectionSuite(Plan plan, Report report) {
         }
 
         boolean rangeByScore(int member) {
-            return redis.zrangeByScore(key("zset"), member - 9.0, member).size() == Math.min(10, member + 1);
+            ZRangeParams scores = ZRangeParams.zrangeByScoreParams(member - 9.0, member);
+            return redis.zrange(key("zset"), scores).size() == Math.min(10, member + 1);
         }
 
         /** The command is given a random member, and returns whether its reply was right. */
