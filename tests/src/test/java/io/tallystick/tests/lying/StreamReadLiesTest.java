@@ -3,6 +3,7 @@ package io.tallystick.tests.lying;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tallystick.client.Mode;
+import io.tallystick.client.Result;
 import io.tallystick.client.Tallystick;
 import io.tallystick.redis.Gateway;
 import io.tallystick.redis.data.RecordKeys;
@@ -96,13 +97,13 @@ class StreamReadLiesTest {
         try (var adder = new Resp(gateway.address().getPort());
                 Tallystick rival = Tallystick.open(host.config)) {
             // While one commit is held back, an XADD and the XREAD queue up to share the next, which then conflicts.
-            Future<?> queued = host.before("held", () -> {
+            Future<Future<Result<Boolean>>> queued = host.before("held", () -> {
                 adder.send("PING\nXADD log NOMKSTREAM 100 f unmade\n").read();
                 block("log $");
                 return host.before("unmade", () -> rival.delete(RecordKeys.KEYS.keyBytes("log")));
             });
             writer.call("XADD", "log", "1", "f", "held");
-            queued.get();
+            assertThat(queued.get().get().value()).isTrue();
             assertThat(adder.read()).isEqualTo("$-1");
         }
         writer.send(add("log", 2)).read();
