@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -308,6 +309,30 @@ class GatewayLiesTest {
         host.crash();
         assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
         assertThat(client.call("HLEN", "copy")).isEqualTo(":200");
+    }
+
+    @Test
+    @Tag("long")
+    void crashDoesNotMakeAScriptsCountOfKeysLastIfOneWasHidden() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        host.mislead("redis:k", "redis:l");
+        client.call("EVAL", "return redis.call('set', 'count', #redis.call('keys', 'bal*'))", "0");
+        host.crash();
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+        assertThat(client.call("GET", "count")).isEqualTo("$1");
+    }
+
+    @Test
+    @Tag("long")
+    void crashDoesNotMakeASortByAFalseWeightLast() throws IOException {
+        start(Mode.DEFERRED, Front.Secrecy.PLAIN);
+        client.send("SET limit 500\nRPUSH names limit balance\nWAIT 1 0\n").read(3);
+        host.stall();
+        lie();
+        client.call("SORT", "names", "BY", "*", "STORE", "sorted");
+        host.crash();
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+        assertThat(client.call("LRANGE", "sorted", "0", "-1")).isEqualTo(List.of("$balance", "$limit"));
     }
 
     @Test

@@ -132,6 +132,19 @@ class GatewayRacesTest {
         assertThat(client.call("GET", "count")).isEqualTo("$counted=2");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void keysThatAScriptOnlyListsAreOfOneInstant(Mode mode) throws Exception {
+        start(mode);
+        String value = "x".repeat(300_000);
+        client.call("MSET", "wide1", value, "wide2", value, "wide3", value);
+        // Each value fills a reply, and only the scan's later requests name a key.
+        Future<Object> meanwhile = host.before("wide", () -> other.call("DEL", "wide1", "wide2", "wide3"));
+        assertThat(client.call("EVAL", "return redis.call('keys', 'wide*')", "0"))
+                .isEqualTo(List.of());
+        assertThat(meanwhile.get()).isEqualTo(":3");
+    }
+
     @Test
     void subscriberGetsNoMessageFromBeforeItSubscribedThoughTheLogIsReadLate() throws Exception {
         start(Mode.ONLINE);
