@@ -76,6 +76,8 @@ class ScriptsTest {
             redis.call('mset', 'k:1', 1, 'k:2', 2, 'k:3', 3) return redis.call('del', 'k:3')
             redis.call('set', 'k:4', 4) redis.call('del', 'k:1') local found = redis.call('keys', 'k:*') table.sort(found) return found
             local at, n = '0', 0 repeat local page = redis.call('scan', at, 'match', 'k:*', 'count', 2) at = page[1] n = n + #page[2] until at == '0' return n
+            local t = {[4] = 'd', 'a', 'b', 'c'} return {t[4], #t, #{1, 2, [3] = 3, [6] = 6, [12] = 12}}
+            local t, order = {x = 0, y = 0, z = 0, 1, 2, unpack({3, 4, 5})}, '' for k, v in pairs(t) do order = order .. v end return order
             return 1 > ARGV[1]
             return {pcall(function() return nil <= 2 end)}
             return redis.nosuch(1, 2)
@@ -173,6 +175,31 @@ class ScriptsTest {
                     .contains(limit.getValue());
         }
         assertThat(client.call("DBSIZE")).isEqualTo(":0");
+    }
+
+    /** LuaJ looks for the end of a list in strides of the table's size. With these keys it would go round, or end below zero. */
+    @Test
+    void lengthOfASparseTableIsABorder() throws IOException {
+        String script = """
+                local t = %s
+                for i = 1, 4e4 do rawset(t, -2 * i, 1) end
+                for k = 1, 32767 do rawset(t, (1 + k * (2 ^ 17 + %d) + 2 ^ 31) %% 2 ^ 32 - 2 ^ 31, 1) end
+                rawset(t, 1, 1)
+                return #t""";
+        assertThat(eval(script.formatted("{}", 0))).isEqualTo(":1");
+        for (String table : List.of("ARGV", "math", "redis", "_G")) {
+            assertThat(eval(script.formatted(table, 1))).as(table).isEqualTo(":1");
+        }
+        assertThat(eval("local t = {} for i = 30, 0, -1 do t[2 ^ i] = 1 end return #t"))
+                .isEqualTo(":2");
+    }
+
+    @Test
+    void replyOfManyEmptiedTablesIsStoppedInTime() throws IOException {
+        String script = """
+                local t = {} for i = 1, 3e5 do t[i] = 1 end for i = 1, 3e5 do t[i] = nil end
+                t = {set = t} for i = 1, 60 do t = {t, t} end return t""";
+        assertThat(eval(script)).contains("10 seconds");
     }
 
     @Test

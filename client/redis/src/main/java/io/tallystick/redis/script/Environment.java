@@ -54,10 +54,15 @@ final class Environment {
     }
 
     static Globals create(Script.Call call, Meter meter) {
-        var globals = new Globals();
+        Globals globals = new Globals() {
+            @Override
+            public int rawlen() {
+                return Table.lengthOf(this, getArrayLength());
+            }
+        };
         globals.debuglib = meter;
         copy(BASE, globals);
-        LIBRARIES.forEach((name, library) -> globals.rawset(name, copy(library, new LuaTable())));
+        LIBRARIES.forEach((name, library) -> globals.rawset(name, copy(library, new Table())));
         NumberLibraries.addRandom(globals.rawget("math"), call.seed());
         globals.rawset("redis", RedisLibrary.create(call.commands()));
         globals.rawset("KEYS", strings(call.keys()));
@@ -75,6 +80,11 @@ final class Environment {
     }
 
     private static LuaTable strings(List<String> texts) {
-        return LuaValue.listOf(texts.stream().map(Values::string).toArray(LuaValue[]::new));
+        var table = new Table();
+        table.presize(texts.size());
+        for (int i = 0; i < texts.size(); i++) {
+            table.rawset(i + 1, Values.string(texts.get(i)));
+        }
+        return table;
     }
 }

@@ -24,7 +24,7 @@ final class RedisLibrary {
     private RedisLibrary() {}
 
     static LuaTable create(Function<Request, Reply> commands) {
-        var redis = new LuaTable();
+        var redis = new Table();
         define(redis, "pcall", arguments -> toLua(call(commands, arguments)));
         define(redis, "call", arguments -> {
             Reply reply = call(commands, arguments);
@@ -150,6 +150,8 @@ final class RedisLibrary {
 
     /** Each key of a table, followed by its value if {@code width} is 2. */
     private static List<Reply> entries(LuaValue table, int width, int depth) {
+        // Even an empty table can take long to go through, if it once was large.
+        Meter.current().step(1);
         var items = new ArrayList<Reply>();
         for (Varargs entry = table.next(LuaValue.NIL); !entry.isnil(1); entry = table.next(entry.arg1())) {
             for (int part = 1; part <= width; part++) {
