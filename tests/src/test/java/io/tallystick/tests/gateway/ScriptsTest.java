@@ -203,6 +203,13 @@ class ScriptsTest {
     }
 
     @Test
+    void pagesOfLongKeysCountAsLoaded() throws IOException {
+        eval("for i = 1, 2000 do redis.call('set', ('k'):rep(3990) .. i, '') end");
+        assertThat(eval("for i = 1, 15 do redis.call('scan', 0, 'count', 3000 + i, 'match', 'none') end"))
+                .contains("too much at once");
+    }
+
+    @Test
     void busyScriptHoldsUpNoOtherConnection() throws IOException {
         Resp other = front.connect(client.socket.getPort());
         client.send(Resp.encode(List.of("EVAL", "while true do end", "0")).repeat(3));

@@ -31,6 +31,9 @@ final class Records {
     private static final long HELD_BYTES = 2 * COPIED_BYTES;
     private static final int MAX_ROUNDS = 1000;
 
+    /** What an entry of a page is taken to hold besides its key and value. */
+    private static final long ENTRY_BYTES = 64;
+
     private record PageName(RecordKeys.Space space, long cursor, int count) {}
 
     /** The one time that all runs of the batch see, so that a key which a script names after it stays the same. */
@@ -232,7 +235,7 @@ final class Records {
         }
         for (PageName name : missingPages) {
             calls.add(store.page(name.space, name.cursor, name.count).thenAccept(page -> {
-                page.records().values().forEach(value -> heldBytes.addAndGet(value.length));
+                page.records().forEach((key, value) -> heldBytes.addAndGet(ENTRY_BYTES + key.length() + value.length));
                 pages.put(name, page);
             }));
         }
