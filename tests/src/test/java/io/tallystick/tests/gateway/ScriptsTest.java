@@ -210,6 +210,14 @@ class ScriptsTest {
     }
 
     @Test
+    void sortDoesNotCopyALongElementWithoutLimit() throws IOException {
+        client.call("RPUSH", "list", "x".repeat(1_000_000));
+        assertThat(client.call(("SORT list ALPHA" + " GET #".repeat(5000)).split(" ", -1)))
+                .asString()
+                .contains("too much at once");
+    }
+
+    @Test
     void busyScriptHoldsUpNoOtherConnection() throws IOException {
         Resp other = front.connect(client.socket.getPort());
         client.send(Resp.encode(List.of("EVAL", "while true do end", "0")).repeat(3));

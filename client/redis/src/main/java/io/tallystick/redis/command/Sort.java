@@ -175,6 +175,9 @@ final class Sort {
             throw new ErrorReply("ERR BY or GET would look up more than " + MAX_LOOKUPS
                     + " values; sort fewer elements, or keep the weights in a sorted set");
         }
+        // Reading the elements has counted one copy of them.
+        long repeats = Math.max(0, Collections.frequency(patterns, ELEMENT) - 1);
+        db.willCopy(repeats * elements.stream().mapToLong(String::length).sum());
         List<@Nullable String> found = new ArrayList<>();
         Database.together(
                 elements, element -> Database.together(patterns, pattern -> found.add(lookUp(db, element, pattern))));

@@ -73,6 +73,11 @@ public final class Database {
         return records.releasingReads(() -> command.apply(this));
     }
 
+    /** Counts bytes that a command is about to copy, and stops the command if the batch has no room for them. */
+    public void willCopy(long bytes) {
+        records.copied(bytes);
+    }
+
     /** Does an action for each item in turn. The records that they all turn out to lack are loaded at once. */
     public static <T> void together(Collection<T> items, Consumer<T> action) {
         Records.NotLoadedException interruption = null;
