@@ -242,6 +242,19 @@ class ContainersTest {
     }
 
     @Test
+    void millionsOfEmptyElementsAreNotReadAtOnce() throws IOException {
+        Resp client = start(1, Front.Secrecy.PLAIN);
+        String[] push = ("RPUSH list" + " ".repeat(100_000)).split(" ", -1);
+        for (int n = 0; n < 32; n++) {
+            client.call(push);
+        }
+        assertThat(client.call("LLEN", "list")).isEqualTo(":3200000");
+        assertThat(client.call("LRANGE", "list", "0", "-1").toString().startsWith("-ERR the command reads"))
+                .isTrue();
+        assertThat((List<?>) client.call("LRANGE", "list", "0", "99999")).hasSize(100_000);
+    }
+
+    @Test
     void scriptMayNameAKeyAfterTheTime() throws IOException {
         front = new Front(directory, 1, Front.Secrecy.PLAIN);
         var millis = new AtomicLong(System.currentTimeMillis());

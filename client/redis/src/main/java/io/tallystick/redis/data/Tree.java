@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * tree, takes one request for each level below the root. A range goes from one rank up to, but not including, another.
  */
 final class Tree {
+    /** What an item that is read counts besides its bytes, so that millions of tiny ones cannot exhaust the heap. */
+    private static final int ITEM_BYTES = 16;
+
     private static final int UNSPLIT_ITEMS = 8192;
 
     /** The part of a range that lies in one child, in that child's ranks. */
@@ -59,6 +62,7 @@ final class Tree {
     List<byte[]> slice(long from, long to) {
         var items = new ArrayList<byte[]>();
         if (from < to) {
+            forest.records.copied((to - from) * ITEM_BYTES);
             collect(root, from, to, items);
         }
         return items;
