@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -97,13 +98,16 @@ class StreamReadLiesTest {
         try (var adder = new Resp(gateway.address().getPort());
                 Tallystick rival = Tallystick.open(host.config)) {
             // While one commit is held back, an XADD and the XREAD queue up to share the next, which then conflicts.
-            Future<Future<Result<Boolean>>> queued = host.before("held", () -> {
+            var deleted = new AtomicReference<Future<Result<Boolean>>>();
+            Future<Boolean> queued = host.before("held", () -> {
                 adder.send("PING\nXADD log NOMKSTREAM 100 f unmade\n").read();
                 block("log $");
-                return host.before("unmade", () -> rival.delete(RecordKeys.KEYS.keyBytes("log")));
+                deleted.set(host.before("unmade", () -> rival.delete(RecordKeys.KEYS.keyBytes("log"))));
+                return true;
             });
             writer.call("XADD", "log", "1", "f", "held");
-            assertThat(queued.get().get().value()).isTrue();
+            queued.get();
+            assertThat(deleted.get().get().value()).isTrue();
             assertThat(adder.read()).isEqualTo("$-1");
         }
         writer.send(add("log", 2)).read();
