@@ -156,7 +156,7 @@
         <test>**/lying/*Test,CrashTest,ServerTest,NeighboursTest,**/cluster/*Test</test>
       </properties>
     </profile>
-    <!-- An hour and a half on three nodes, with kills. -->
+    <!-- An hour on three nodes, with kills and splits. -->
     <profile>
       <id>soak</id>
       <properties>

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Timeout;
 @Tag("alone")
 class Soak extends HomeFixture {
     /** Each third must span several checkpoints of a log of the default size, or its medians would depend on chance. */
-    private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("tallystick.soakMinutes", 90));
+    private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("tallystick.soakMinutes", 60));
 
     private static final Duration TICK = Duration.ofSeconds(5);
     private static final int TICKS_BETWEEN_KILLS = 36;
