@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,7 +41,7 @@ class ClusterUpgradeTest extends UpgradeCase {
         customer.trade();
         released.run(0, home, "backup", file("backup"));
 
-        stop(0);
+        stopReleased(0);
         upgraded.assertRefuses(2, "nodes [1, 2] run an earlier release", home.node(0), "serve");
         Commands.Ran status = tally.run("cluster", "status");
         assertThat(status.code()).isEqualTo(4);
@@ -52,7 +54,7 @@ class ClusterUpgradeTest extends UpgradeCase {
         start(released, List.of(), 0);
         awaitSettled(released);
 
-        stop(0, 1, 2);
+        stopReleased(0, 1, 2);
         start(upgraded, SHORT_LOGS, 0, 1, 2);
         awaitSettled(upgraded);
         customer.assertWhole(home);
@@ -142,6 +144,20 @@ class ClusterUpgradeTest extends UpgradeCase {
     private void stop(int... numbers) throws InterruptedException {
         for (int node : numbers) {
             assertThat(nodes.get(node).terminate()).isZero();
+        }
+    }
+
+    /** Ratis can deadlock as it closes, and the release waits for it without end. Such a node is killed, as the manual says. */
+    private void stopReleased(int... numbers) throws Exception {
+        for (int node : numbers) {
+            ProcessHandle process = ProcessHandle.of(nodes.get(node).pid()).orElseThrow();
+            process.destroy();
+            try {
+                process.onExit().get(1, TimeUnit.MINUTES);
+                assertThat(nodes.get(node).awaitExit()).isZero();
+            } catch (TimeoutException e) {
+                kill(node);
+            }
         }
     }
 
