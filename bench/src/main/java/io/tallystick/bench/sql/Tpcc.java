@@ -20,6 +20,7 @@ public final class Tpcc {
     private static final int ITEMS = 10_000;
     private static final int DELIVERED = CUSTOMERS * 7 / 10;
     private static final int NAMES = CUSTOMERS / 3;
+    private static final int MAX_TRIES = 10_000;
     private static final String FILLER = "x".repeat(60);
 
     /** Each counts the rows that break one of the specification's consistency conditions: 1 to 10, and 12. */
@@ -107,11 +108,11 @@ public final class Tpcc {
         return IntStream.rangeClosed(1, count).mapToObj(row);
     }
 
-    /** Runs one transaction, again while it conflicts, and returns its name. */
+    /** Runs one transaction, again while it conflicts, and returns its name. It throws a conflict that never ends. */
     public String next() throws SQLException {
         int roll = random.nextInt(100);
         long seed = random.nextLong();
-        while (true) {
+        for (int tries = 1; ; tries++) {
             try {
                 var choices = new Random(seed);
                 int d = 1 + choices.nextInt(DISTRICTS);
@@ -126,7 +127,7 @@ public final class Tpcc {
                 return name;
             } catch (SQLException e) {
                 sql.connection.rollback();
-                if (!Objects.equals(e.getSQLState(), "40001")) {
+                if (!Objects.equals(e.getSQLState(), "40001") || tries == MAX_TRIES) {
                     throw e;
                 }
             }

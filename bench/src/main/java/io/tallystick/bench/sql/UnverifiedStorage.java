@@ -24,6 +24,7 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -96,7 +97,7 @@ public final class UnverifiedStorage implements Storage {
                     items,
                     true,
                     range.descending()
-                            ? new KeyRange(Bytes.successor(next), range.to())
+                            ? new KeyRange(Bytes.successor(next), range.to(), true)
                             : new KeyRange(range.from(), next));
         };
     }
@@ -119,9 +120,13 @@ public final class UnverifiedStorage implements Storage {
 
             @Override
             public void ifUnchanged(Chunk chunk) {
-                var digest = new EntryDigest();
-                chunk.items().forEach(item -> digest.addVersion(item.key(), 0, item.key().length, version(item), 0));
                 var covered = (KeyRange) chunk.proof();
+                var inKeyOrder = new ArrayList<>(chunk.items());
+                if (covered.descending()) {
+                    Collections.reverse(inKeyOrder);
+                }
+                var digest = new EntryDigest();
+                inKeyOrder.forEach(item -> digest.addVersion(item.key(), 0, item.key().length, version(item), 0));
                 Buffer summary = new Buffer().i32(chunk.items().size()).raw(digest.finish());
                 Op.IF_RANGE.write(conditions, covered.from(), covered.to(), summary.toArray());
             }
