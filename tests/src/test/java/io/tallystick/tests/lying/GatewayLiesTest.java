@@ -1,5 +1,6 @@
 package io.tallystick.tests.lying;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +18,7 @@ import io.tallystick.redis.data.Sweeper;
 import io.tallystick.tests.support.Front;
 import io.tallystick.tests.support.Resp;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -187,6 +189,27 @@ class GatewayLiesTest {
         assertThat(client.call("LINDEX", "c", "1")).isEqualTo("$1001");
         host.crash();
         assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+    }
+
+    @Test
+    void nodeThatNamesItselfAsItsChildIsNotFollowed() throws IOException {
+        withContainer(Mode.DEFERRED, "RPUSH c", " ", "LSET c 0 true");
+        host.alter("true", GatewayLiesTest::branchOverItself);
+        assertThat(client.call("LINDEX", "c", "1")).isEqualTo("$1001");
+        host.crash();
+        assertThat(client.call("WAIT", "1", "0")).asString().startsWith("-UNCONFIRMED");
+    }
+
+    /** Makes a list's first leaf, whose items have four bytes each, into a branch with the same stamp, count and length. */
+    private static String branchOverItself(String leaf) {
+        ByteBuffer node = ByteBuffer.wrap(leaf.getBytes(ISO_8859_1));
+        long stamp = node.getLong();
+        int length = node.remaining();
+        long firstNumber = 1;
+        node.put((byte) 1).putLong(firstNumber).putLong(stamp);
+        node.putLong((length - 1) / (Integer.BYTES + 4)).putInt(length);
+        node.putInt(node.remaining() - Integer.BYTES);
+        return Forger.text(node.array());
     }
 
     @Test

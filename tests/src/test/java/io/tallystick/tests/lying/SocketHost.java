@@ -37,6 +37,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** A {@link ScriptedHost} on a loopback port. It is honest, except that it can tell one lie. */
 final class SocketHost implements Closeable {
@@ -77,7 +78,7 @@ final class SocketHost implements Closeable {
     private String misled;
     private String ledTo;
     private String altered;
-    private String alteredTo;
+    private UnaryOperator<String> alteration;
     private Disguise disguise;
     private int opened;
 
@@ -133,9 +134,14 @@ final class SocketHost implements Closeable {
     }
 
     /** Stalls, and replaces this text, wherever a value has it, with text of the same length for the next step on that cell. */
-    synchronized void alter(String text, String shown) {
+    void alter(String text, String shown) {
+        alter(text, value -> value.replace(text, shown));
+    }
+
+    /** Stalls, and changes the next value that has this text, for one step. The change must keep the value's length. */
+    synchronized void alter(String text, UnaryOperator<String> change) {
         altered = text;
-        alteredTo = shown;
+        alteration = change;
         stall();
     }
 
@@ -285,7 +291,7 @@ final class SocketHost implements Closeable {
             return;
         }
         if (altered != null && !inRange && valueOf(key).contains(altered)) {
-            host.stepAndForget(host.cells.get(key).withValue(valueOf(key).replace(altered, alteredTo)));
+            host.stepAndForget(host.cells.get(key).withValue(alteration.apply(valueOf(key))));
             host.flush();
             altered = null;
             return;
