@@ -121,6 +121,10 @@ public final class VerifiedEngine implements Store {
         return delay;
     }
 
+    public long deferredCells() {
+        return shard.metrics().gauges().deferredCells();
+    }
+
     /** All that the verifier can reach, by JOL. */
     public long verifierBytes() {
         return GraphLayout.parseInstance(verifier).totalSize();

@@ -51,6 +51,7 @@ public final class DelaySuite {
         var all = new ArrayList<List<Sample>>();
         for (Duration delay : plan.delays()) {
             ours.call(stores -> stores.first().verifyWithin(delay));
+            runUntilPagedOut(ours, contender);
             // A turn holds a whole epoch, and a longer delay has more warm cells to find.
             Duration turn = Collections.max(List.of(plan.turn(), delay));
             Duration warmUp = delay.compareTo(Plan.VERIFY_WITHIN) < 0
@@ -67,5 +68,16 @@ public final class DelaySuite {
             delays.add(line, delay, (double) row.worstDelayNanos() / delay.toNanos());
         }
         ours.call(stores -> stores.first().verifyWithin(Plan.VERIFY_WITHIN));
+    }
+
+    /** A shorter delay has room for fewer deferred cells. Until the rest are paged out, every epoch must sweep them. */
+    private void runUntilPagedOut(Worker<Stores<VerifiedEngine>> ours, Turns.Contender contender) throws IOException {
+        long after = ours.call(stores -> stores.first().deferredCells());
+        long before;
+        do {
+            before = after;
+            contender.run(plan.turn());
+            after = ours.call(stores -> stores.first().deferredCells());
+        } while (after < before);
     }
 }
